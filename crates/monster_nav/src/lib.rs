@@ -1,1 +1,19 @@
-//! x
+#![doc = include_str!("../README.md")]
+
+mod body;
+mod frontier;
+mod grid;
+mod lattice;
+mod queue;
+mod route;
+mod router;
+mod search;
+mod sight;
+mod steer;
+mod trip;
+
+pub use grid::{Cell, Grid, GridError};
+pub use route::Route;
+pub use router::Router;
+pub use steer::{Side, Steered, steer};
+pub use trip::Trip;

@@ -1,0 +1,193 @@
+//! Where a round body can stand and walk.
+//!
+//! Positions are rounded to `f32`, so a walker that stops part-way is slightly off the line that was checked. Three
+//! nested tolerances absorb that: lines that we choose are held to the tightest, lines that we are asked about to a
+//! looser one, and standing still to the loosest. A body already past a tolerance may move, but no deeper.
+
+use glam::{DVec2, IVec2, Vec2};
+
+use crate::grid::{Grid, cell_of, floor};
+
+// How far a body may overlap a blocked cell, in multiples of the frame's slack.
+const PLANNING: f64 = 0.5;
+const WALKING: f64 = 1.0;
+const STANDING: f64 = 4.0;
+
+impl Grid {
+    /// Whether a body stands clear of every cell that blocks walking. Touching is allowed.
+    ///
+    /// Here and elsewhere, a negative or NaN radius counts as 0.
+    pub fn fits(&self, at: Vec2, radius: f32) -> bool {
+        self.room(self.frame.local(at), self.frame.radius(radius)).is_some()
+    }
+
+    /// Whether a body stays clear of every cell that blocks walking, all the way along a straight line.
+    ///
+    /// No corner is cut, even with radius 0, and a radius of half a cell passes a one-cell gap. Any point of an
+    /// accepted line [`fits`](Self::fits) and can be walked on from. The cost is that of the cells crossed up to the
+    /// first block.
+    pub fn can_walk(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        self.sweep(from, to, radius, WALKING)
+    }
+
+    /// Like [`can_walk`](Self::can_walk), with enough to spare that the rest of the line passes from any point on it.
+    pub(crate) fn can_plan(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        self.sweep(from, to, radius, PLANNING)
+    }
+
+    /// The furthest point that a body reaches on the way to `to`. That is `from` if it does not fit there.
+    pub fn walk_until_blocked(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+        if self.can_walk(from, to, radius) {
+            return to;
+        }
+        let start = self.frame.local(from);
+        let line = (self.frame.local(to) - start).clamp_length_max(self.frame.size.element_sum().into());
+        let (mut reached, mut share, mut stride) = (from, 0.0, 0.5);
+        while line.is_finite() && stride * line.abs().max_element() > self.frame.slack / 4.0 {
+            let point = self.frame.world(start + line * (share + stride));
+            if self.can_plan(from, point, radius) {
+                (reached, share) = (point, share + stride);
+            }
+            stride /= 2.0;
+        }
+        reached
+    }
+
+    /// Where to put a body that may be in a wall or off the map.
+    ///
+    /// That is `at` if it fits, a point just clear if it only grazes a wall, and otherwise the middle of the nearest
+    /// free cell (for a wide body, the nearest free square of cells). `None` if there is no room or `at` is not finite.
+    pub fn nearest_fit(&self, at: Vec2, radius: f32) -> Option<Vec2> {
+        if self.fits(at, radius) {
+            return Some(at);
+        }
+        let footprint = self.frame.footprint(radius);
+        if !at.is_finite() || footprint > self.frame.size.min_element() {
+            return None;
+        }
+        let at = self.frame.local(at);
+        let place = self.nudge(at, self.frame.radius(radius)).or_else(|| self.nearest_square(at, footprint));
+        place.map(|place| self.frame.world(place))
+    }
+
+    fn nudge(&self, mut at: DVec2, radius: f64) -> Option<DVec2> {
+        // A corner of the room takes two pushes, and a doorpost beside it another.
+        for _ in 0..4 {
+            if !self.holds(at, 0.0) {
+                return None;
+            }
+            let Some(away) = self.away_from_block(at, radius - self.frame.slack / 8.0) else { return Some(at) };
+            at += away.try_normalize()? * radius - away;
+        }
+        None
+    }
+
+    fn nearest_square(&self, at: DVec2, side: i32) -> Option<DVec2> {
+        let last = self.frame.size - side;
+        let half = f64::from(side) / 2.0;
+        let wanted = (at - half).clamp(DVec2::ZERO, last.as_dvec2());
+        let middle = cell_of(wanted + 0.5);
+        let (mut best, mut best_distance) = (None, f64::INFINITY);
+        // The cell that spoilt one square usually spoils the next, which saves scanning a wide one.
+        let mut spoiler = IVec2::NEG_ONE;
+        for ring in 0..=last.max_element() {
+            if f64::from(ring) - 0.5 > best_distance {
+                break;
+            }
+            let edges = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y].into_iter();
+            for low in edges.flat_map(|out| (-ring..=ring).map(move |i| middle + out * ring + out.perp() * i)) {
+                let high = low + side - 1;
+                let distance = low.as_dvec2().distance(wanted);
+                if low != low.clamp(IVec2::ZERO, last)
+                    || distance >= best_distance
+                    || spoiler == spoiler.clamp(low, high)
+                {
+                    continue;
+                }
+                match self.blocks(low, high).next() {
+                    Some(cell) => spoiler = cell,
+                    None => (best, best_distance) = (Some(low.as_dvec2() + half), distance),
+                }
+            }
+        }
+        best
+    }
+
+    fn blocks(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
+        let cells = (low.y..high.y + 1).flat_map(move |y| (low.x..high.x + 1).map(move |x| IVec2::new(x, y)));
+        cells.filter(|&cell| self.get(cell).blocks_walking())
+    }
+
+    /// Whether a point is at least `margin` inside the edge of the map. False for NaN.
+    fn holds(&self, at: DVec2, margin: f64) -> bool {
+        at.cmpge(DVec2::splat(margin)).all() && at.cmple(self.frame.size.as_dvec2() - margin).all()
+    }
+
+    /// The offset to `at` from the nearest blocked point, if one is closer than `reach`.
+    fn away_from_block(&self, at: DVec2, reach: f64) -> Option<DVec2> {
+        let (mut nearest, mut limit) = (None, reach * reach);
+        self.blocks(cell_of(at - reach), cell_of(at + reach)).for_each(|cell| {
+            let away = away_from(cell, at);
+            if away.length_squared() < limit {
+                (nearest, limit) = (Some(away), away.length_squared());
+            }
+        });
+        nearest
+    }
+
+    /// The distance to the nearest block, up to `radius`, if the body fits.
+    fn room(&self, at: DVec2, radius: f64) -> Option<f64> {
+        let least = radius - STANDING * self.frame.slack;
+        if !self.holds(at, least) {
+            return None;
+        }
+        Some(self.away_from_block(at, radius).map_or(radius, DVec2::length)).filter(|&room| room >= least)
+    }
+
+    fn sweep(&self, from: Vec2, to: Vec2, radius: f32, overlap: f64) -> bool {
+        let (from, to, radius) = (self.frame.local(from), self.frame.local(to), self.frame.radius(radius));
+        let Some(room) = self.room(from, radius) else { return false };
+        let reach = (radius - overlap * self.frame.slack).min(room - 1e-9);
+        if !self.holds(to, reach) {
+            return false;
+        }
+        let line = to - from;
+        if line == DVec2::ZERO {
+            return true;
+        }
+        // Scan strips across the longer axis, which is called x from here on.
+        let steep = line.y.abs() > line.x.abs();
+        let (a, b) = if steep { (DVec2::new(from.y, from.x), DVec2::new(to.y, to.x)) } else { (from, to) };
+        let slope = (b.y - a.y) / (b.x - a.x);
+        let (low, high) = (a.min(b) - reach, a.max(b) + reach);
+        let spread = slope.abs() * (0.5 + reach) + reach;
+        let (first, last) = (floor(low.x), floor(high.x));
+        for strip in 0..last - first + 1 {
+            let x = if a.x < b.x { first + strip } else { last - strip };
+            let middle = a.y + (f64::from(x) + 0.5 - a.x) * slope;
+            // Both bounds are inside the map, so truncating them is flooring them.
+            for y in (middle - spread).max(low.y) as i32..(middle + spread).min(high.y) as i32 + 1 {
+                let cell = if steep { IVec2::new(y, x) } else { IVec2::new(x, y) };
+                if self.get(cell).blocks_walking() && gap_squared(cell, from, line) < reach * reach {
+                    return false;
+                }
+            }
+        }
+        true
+    }
+}
+
+fn away_from(cell: IVec2, point: DVec2) -> DVec2 {
+    point - point.clamp(cell.as_dvec2(), cell.as_dvec2() + 1.0)
+}
+
+/// The squared distance between a cell and a segment.
+fn gap_squared(cell: IVec2, from: DVec2, line: DVec2) -> f64 {
+    // The endless line comes closest to the cell on the diagonal that lies across it. Distance to a square is convex
+    // along a line, so the closest point of the segment is the one nearest to that.
+    let (middle, normal) = (cell.as_dvec2() + 0.5, line.perp());
+    let diagonal = normal.signum() * 0.5;
+    let closest = middle + diagonal * (normal.dot(from - middle) / normal.dot(diagonal)).clamp(-1.0, 1.0);
+    let share = ((closest - from).dot(line) / line.length_squared()).clamp(0.0, 1.0);
+    away_from(cell, from + line * share).length_squared()
+}

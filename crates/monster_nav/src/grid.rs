@@ -1,0 +1,205 @@
+//! The map: its cells, and where they lie in the world.
+
+use std::fmt;
+
+use glam::{DVec2, IVec2, UVec2, Vec2};
+
+/// What fills one square of a [`Grid`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Cell {
+    /// Blocks nothing.
+    #[default]
+    Free,
+    /// Blocks walking and sight.
+    Wall,
+    /// Blocks walking only.
+    Water,
+    /// Blocks sight only.
+    Smoke,
+}
+
+impl Cell {
+    /// Whether bodies must keep out of this cell.
+    #[inline]
+    pub const fn blocks_walking(self) -> bool {
+        matches!(self, Cell::Wall | Cell::Water)
+    }
+
+    /// Whether this cell hides what is behind it.
+    #[inline]
+    pub const fn blocks_sight(self) -> bool {
+        matches!(self, Cell::Wall | Cell::Smoke)
+    }
+}
+
+/// Why a [`Grid`] was refused.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum GridError {
+    /// A side of this size is 0 or above [`Grid::MAX_SIDE`].
+    Size(UVec2),
+    /// This cell size is not a positive, finite number.
+    CellSize(f32),
+    /// This origin is not finite, or puts the map so far out that an `f32` cannot place a body within a cell.
+    Origin(Vec2),
+}
+
+impl fmt::Display for GridError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Size(size) => {
+                write!(f, "a map has 1 to {} cells a side, not {} by {}", Grid::MAX_SIDE, size.x, size.y)
+            }
+            Self::CellSize(size) => write!(f, "the cell size must be a positive, finite number, not {size}"),
+            Self::Origin(origin) => {
+                write!(f, "the origin {origin} must keep the whole map within {FARTHEST} cells of (0, 0)")
+            }
+        }
+    }
+}
+
+impl std::error::Error for GridError {}
+
+/// In cells. Beyond it the rounding of positions is a noticeable part of a cell.
+const FARTHEST: f64 = 131_072.0;
+
+/// Converts between world units and cells. Geometry is done in cells and in `f64`, so that the only rounding that
+/// matters is that of the `f32` positions going in and out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Frame {
+    pub(crate) size: IVec2,
+    origin: DVec2,
+    pub(crate) cell_size: f64,
+    /// In cells: a few times the rounding error of a position anywhere on the map.
+    pub(crate) slack: f64,
+}
+
+impl Frame {
+    fn new(size: IVec2, origin: Vec2, cell_size: f32) -> Result<Frame, GridError> {
+        if !(cell_size.is_normal() && cell_size > 0.0 && (size.as_vec2() * cell_size).is_finite()) {
+            return Err(GridError::CellSize(cell_size));
+        }
+        let corner = origin + size.as_vec2() * cell_size;
+        let farthest = f64::from(origin.abs().max(corner.abs()).max_element()) / f64::from(cell_size);
+        if !corner.is_finite() || farthest > FARTHEST {
+            return Err(GridError::Origin(origin));
+        }
+        let slack = (2.0 * f64::from(f32::EPSILON) * farthest).max(1e-5);
+        Ok(Frame { size, origin: origin.as_dvec2(), cell_size: cell_size.into(), slack })
+    }
+
+    #[inline]
+    pub(crate) fn local(&self, point: Vec2) -> DVec2 {
+        (point.as_dvec2() - self.origin) / self.cell_size
+    }
+
+    #[inline]
+    pub(crate) fn world(&self, local: DVec2) -> Vec2 {
+        (local * self.cell_size + self.origin).as_vec2()
+    }
+
+    #[inline]
+    pub(crate) fn cells(&self, length: f32) -> f64 {
+        f64::from(length) / self.cell_size
+    }
+
+    /// A body's radius in cells. A point is given a sliver of width, which keeps it from slipping through corners.
+    #[inline]
+    pub(crate) fn radius(&self, radius: f32) -> f64 {
+        self.cells(radius).max(8.0 * self.slack)
+    }
+
+    /// The side, in cells, of the smallest square of whole cells that holds a body.
+    #[inline]
+    pub(crate) fn footprint(&self, radius: f32) -> i32 {
+        let width = 2.0 * self.radius(radius) - self.slack / 4.0;
+        width.min(Grid::MAX_SIDE.into()) as i32 + 1
+    }
+}
+
+/// The cell that holds a point given in cells. `floor` is a library call on baseline x86-64, and this is not.
+#[inline]
+pub(crate) fn cell_of(local: DVec2) -> IVec2 {
+    IVec2::new(floor(local.x), floor(local.y))
+}
+
+#[inline]
+pub(crate) fn floor(value: f64) -> i32 {
+    let whole = value as i32;
+    whole.saturating_sub((f64::from(whole) > value).into())
+}
+
+/// A map of square cells. Everything outside it is [`Cell::Wall`].
+///
+/// Cell (0, 0) has its low corner at the origin, and cells count up along +x and +y.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grid {
+    pub(crate) frame: Frame,
+    pub(crate) cells: Vec<Cell>,
+}
+
+impl Grid {
+    /// The most cells along either side.
+    pub const MAX_SIDE: u32 = 4096;
+
+    /// Fills a grid by calling `cell` for each cell, row by row from y = 0. The origin is (0, 0) and the cell size 1.
+    pub fn from_fn(width: u32, height: u32, cell: impl FnMut(IVec2) -> Cell) -> Result<Grid, GridError> {
+        let size = UVec2::new(width, height);
+        if size.min_element() == 0 || size.max_element() > Self::MAX_SIDE {
+            return Err(GridError::Size(size));
+        }
+        let size = size.as_ivec2();
+        let cells = (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))).map(cell).collect();
+        Ok(Grid { frame: Frame::new(size, Vec2::ZERO, 1.0)?, cells })
+    }
+
+    /// Puts the low corner at `origin` and makes each cell `cell_size` world units wide.
+    pub fn placed(self, origin: Vec2, cell_size: f32) -> Result<Grid, GridError> {
+        Ok(Grid { frame: Frame::new(self.frame.size, origin, cell_size)?, ..self })
+    }
+
+    /// Width and height, in cells.
+    pub fn size(&self) -> UVec2 {
+        self.frame.size.as_uvec2()
+    }
+
+    /// The low corner of cell (0, 0).
+    pub fn origin(&self) -> Vec2 {
+        self.frame.origin.as_vec2()
+    }
+
+    /// The side of a cell, in world units.
+    pub fn cell_size(&self) -> f32 {
+        self.frame.cell_size as f32
+    }
+
+    /// What fills a cell.
+    #[inline]
+    pub fn get(&self, cell: IVec2) -> Cell {
+        self.index(cell).map_or(Cell::Wall, |index| self.cells[index])
+    }
+
+    /// Changes a cell. Outside the map it does nothing and returns false.
+    pub fn set(&mut self, cell: IVec2, to: Cell) -> bool {
+        self.index(cell).map(|index| self.cells[index] = to).is_some()
+    }
+
+    /// The cell that holds a point, which may be outside the map. A NaN point is outside.
+    #[inline]
+    pub fn cell_at(&self, point: Vec2) -> IVec2 {
+        if point.is_nan() { IVec2::MIN } else { cell_of(self.frame.local(point)) }
+    }
+
+    /// The middle of a cell.
+    #[inline]
+    pub fn center(&self, cell: IVec2) -> Vec2 {
+        self.frame.world(cell.as_dvec2() + 0.5)
+    }
+
+    #[inline]
+    fn index(&self, cell: IVec2) -> Option<usize> {
+        let size = self.frame.size;
+        cell.as_uvec2().cmplt(size.as_uvec2()).all().then(|| (cell.y * size.x + cell.x) as usize)
+    }
+}

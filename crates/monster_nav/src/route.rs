@@ -1,0 +1,89 @@
+//! Walking a route that was found.
+
+use glam::Vec2;
+
+use crate::grid::Grid;
+
+/// How many points ahead a short cut is looked for at once.
+const LOOK_AHEAD: usize = 6;
+/// The longest short cut, in cells. It bounds the cost of checking the line again at every call.
+const LONGEST_CUT: f64 = 32.0;
+/// How many points back a displaced walker looks, beyond those of its last leg.
+const LOOK_BACK: usize = 12;
+
+/// The way to a goal, and how far along it the walker is. The default route is finished.
+#[derive(Clone, Debug, Default)]
+pub struct Route {
+    points: Vec<Vec2>,
+    next: usize,
+    /// What `next` was before the last leg, which the walker may not have completed.
+    previous: usize,
+}
+
+impl Route {
+    pub(crate) fn new(points: Vec<Vec2>) -> Route {
+        Route { points, next: 0, previous: 0 }
+    }
+
+    /// The points still to be walked through, ending with the goal. The start is not among them.
+    pub fn points(&self) -> impl Iterator<Item = Vec2> + '_ {
+        self.points[self.next..].iter().copied()
+    }
+
+    /// Whether the last leg reached the end.
+    pub fn is_finished(&self) -> bool {
+        self.next == self.points.len()
+    }
+
+    /// Walks up to `length` from `from`, calling `visit` for each corner passed and for the point where it stops.
+    ///
+    /// It takes straight short cuts, and checks every piece against the grid as it is now. `from` need not be where
+    /// the last call ended: a walker that was pushed aside or held back rejoins the route, even a finished one.
+    ///
+    /// Returns false if the route can no longer be followed, or the body does not fit at `from`. Points visited up to
+    /// then are safe to walk.
+    pub fn follow(&mut self, grid: &Grid, from: Vec2, radius: f32, length: f32, mut visit: impl FnMut(Vec2)) -> bool {
+        if self.is_finished() && self.points.last().is_none_or(|&end| end == from) {
+            return true;
+        }
+        let Some(next) = self.rejoin(grid, from, radius) else { return false };
+        (self.next, self.previous) = (next, next);
+        let (mut at, mut left) = (from, f64::from(length));
+        while left > 0.0 {
+            self.cut_ahead(grid, at, radius);
+            let target = self.points[self.next];
+            let line = target.as_dvec2() - at.as_dvec2();
+            let distance = line.length();
+            let arrives = distance <= left;
+            let stop = if arrives { target } else { (at.as_dvec2() + line * (left / distance)).as_vec2() };
+            if !grid.can_walk(at, stop, radius) {
+                return false;
+            }
+            if stop != at {
+                visit(stop);
+            }
+            self.next += usize::from(arrives);
+            if self.is_finished() {
+                break;
+            }
+            (at, left) = (stop, left - distance);
+        }
+        true
+    }
+
+    /// The point to head for from `at`.
+    fn rejoin(&self, grid: &Grid, at: Vec2, radius: f32) -> Option<usize> {
+        let next = self.next.min(self.points.len() - 1);
+        let in_reach = |&index: &usize| grid.can_walk(at, self.points[index], radius);
+        // Going back is pointless if it is the route itself that has been blocked.
+        let leads_on = |&index: &usize| grid.can_walk(self.points[index], self.points[index + 1], radius);
+        let behind = (self.previous.saturating_sub(LOOK_BACK)..next).rev().take_while(leads_on);
+        (next..self.points.len()).take(LOOK_AHEAD).chain(behind).find(in_reach)
+    }
+
+    fn cut_ahead(&mut self, grid: &Grid, at: Vec2, radius: f32) {
+        let in_reach =
+            |&&point: &&Vec2| grid.frame.cells(at.distance(point)) <= LONGEST_CUT && grid.can_plan(at, point, radius);
+        self.next += self.points[self.next + 1..].iter().take(LOOK_AHEAD).take_while(in_reach).count();
+    }
+}

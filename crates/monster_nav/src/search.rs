@@ -1,0 +1,208 @@
+//! A* from the goal outwards, so that one search serves every walker with that goal and can stop and resume.
+
+use glam::{I16Vec2, IVec2, Vec2};
+
+use crate::frontier::Frontier;
+use crate::grid::Grid;
+use crate::lattice::{Lattice, STEPS};
+use crate::trip::Trip;
+
+// Their ratio is √2 to one part in 100,000, and the longest possible route still fits a `u32`.
+const STRAIGHT: u32 = 169;
+const DIAGONAL: u32 = 239;
+
+/// Stands for the step into a node from which the trip ends.
+const LAST: u8 = 8;
+
+/// The most steps between two points of a route. Points along a straight give a walker places to cut across to.
+const LONGEST_PIECE: u32 = 6;
+
+/// What a search knows of a node. It means nothing unless `generation` is the search's own.
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    cost: u32,
+    generation: u16,
+    /// Which of `STEPS` led here, once the node is settled.
+    step: u8,
+    settled: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Open {
+    node: I16Vec2,
+    cost: u32,
+    step: u8,
+}
+
+/// The box of nodes that a search heads for.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Aim {
+    low: IVec2,
+    high: IVec2,
+}
+
+impl Aim {
+    pub(crate) fn at(node: IVec2) -> Aim {
+        Aim { low: node, high: node }
+    }
+
+    pub(crate) fn union(self, other: Aim) -> Aim {
+        Aim { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    #[inline]
+    fn estimate(&self, node: IVec2) -> u32 {
+        let gap = (self.low - node).max(node - self.high).max(IVec2::ZERO).as_uvec2();
+        gap.max_element() * STRAIGHT + gap.min_element() * (DIAGONAL - STRAIGHT)
+    }
+}
+
+/// What is searched for. It stays the same from `Search::start` on.
+pub(crate) struct Goal<'a> {
+    pub(crate) lattice: &'a Lattice,
+    /// Its `from` plays no part.
+    pub(crate) trip: &'a Trip,
+    /// How far outside the leash a walker may be on its way back in.
+    pub(crate) leeway: f64,
+}
+
+pub(crate) enum Outcome {
+    Found,
+    NoRoute,
+    OutOfBudget,
+}
+
+/// The memory of a search, reused by the next one.
+#[derive(Default)]
+pub(crate) struct Search {
+    marks: Vec<Mark>,
+    generation: u16,
+    frontier: Frontier<Open>,
+    aim: Option<Aim>,
+    /// Nodes taken from the frontier since `start`.
+    pub(crate) spent: u64,
+}
+
+impl Search {
+    pub(crate) fn start(&mut self, goal: &Goal) {
+        if self.generation == u16::MAX || self.marks.len() != goal.lattice.exits.len() {
+            self.marks = vec![Mark::default(); goal.lattice.exits.len()];
+            self.generation = 0;
+        }
+        self.generation += 1;
+        self.frontier.reset(goal.lattice.last_nodes(goal.trip).map(|(node, left)| Open {
+            node: node.as_i16vec2(),
+            cost: (left * f64::from(STRAIGHT) + 0.5) as u32,
+            step: LAST,
+        }));
+        self.aim = None;
+        self.spent = 0;
+    }
+
+    /// Searches until the way from `entry` is known or `spent` reaches `limit`. Any `aim` gives the shortest way.
+    pub(crate) fn reach(&mut self, grid: &Grid, goal: &Goal, entry: IVec2, aim: Aim, limit: u64) -> Outcome {
+        let (lattice, generation) = (goal.lattice, self.generation);
+        let settled = |marks: &[Mark], node| {
+            let mark = marks[lattice.index(node)];
+            mark.generation == generation && mark.settled
+        };
+        if settled(&self.marks, entry) {
+            return Outcome::Found;
+        }
+        if self.aim.replace(aim) != Some(aim) {
+            self.frontier.rekey(|open| {
+                let node = open.node.as_ivec2();
+                (!settled(&self.marks, node)).then(|| open.cost + aim.estimate(node))
+            });
+        }
+        while self.spent < limit {
+            let Some(open) = self.frontier.pop() else { return Outcome::NoRoute };
+            let node = open.node.as_ivec2();
+            if settled(&self.marks, node) {
+                continue;
+            }
+            self.spent += 1;
+            // Sight is checked this late because most places in range are never needed.
+            if open.step == LAST && goal.trip.end_from(grid, lattice.position(node)).is_none() {
+                continue;
+            }
+            self.settle(goal, open, aim);
+            if node == entry {
+                return Outcome::Found;
+            }
+        }
+        Outcome::OutOfBudget
+    }
+
+    #[inline]
+    fn settle(&mut self, goal: &Goal, open: Open, aim: Aim) {
+        let (lattice, generation, node) = (goal.lattice, self.generation, open.node.as_ivec2());
+        let index = lattice.index(node);
+        self.marks[index] = Mark { cost: open.cost, generation, step: open.step, settled: true };
+        let mut exits = lattice.exits[index] & onward(open.step);
+        if goal.trip.leash.is_some() {
+            exits &= leashed_steps(goal, node);
+        }
+        while exits != 0 {
+            let step = exits.trailing_zeros() as u8;
+            exits &= exits - 1;
+            let next = node + STEPS[usize::from(step)];
+            let cost = open.cost + if step.is_multiple_of(2) { STRAIGHT } else { DIAGONAL };
+            let mark = &mut self.marks[lattice.index(next)];
+            if mark.generation != generation || (cost < mark.cost && !mark.settled) {
+                *mark = Mark { cost, generation, step, settled: false };
+                self.frontier.push(cost + aim.estimate(next), Open { node: next.as_i16vec2(), cost, step });
+            }
+        }
+    }
+
+    /// The points that lead from `from` to the goal, through an `entry` that was found.
+    pub(crate) fn trace(&self, grid: &Grid, goal: &Goal, from: Vec2, entry: IVec2) -> Vec<Vec2> {
+        let mut points = Vec::with_capacity(16);
+        let mut add = |point| {
+            if point != *points.last().unwrap_or(&from) {
+                points.push(point);
+            }
+        };
+        let (mut node, mut heading, mut piece) = (entry, LAST, 0);
+        loop {
+            let step = self.marks[goal.lattice.index(node)].step;
+            if step == LAST {
+                break;
+            }
+            if step != heading || piece == LONGEST_PIECE {
+                add(goal.lattice.position(node));
+                (heading, piece) = (step, 0);
+            }
+            node -= STEPS[usize::from(step)];
+            piece += 1;
+        }
+        let last = goal.lattice.position(node);
+        add(last);
+        add(goal.trip.end_from(grid, last).unwrap_or(last));
+        points
+    }
+}
+
+/// The steps worth taking after `step`. A sharper turn is always longer than a way that skips this node.
+#[inline]
+fn onward(step: u8) -> u8 {
+    match step {
+        LAST => u8::MAX,
+        _ if step.is_multiple_of(2) => 0b1100_0111_u8.rotate_left(step.into()),
+        _ => 0b1000_0011_u8.rotate_left(step.into()),
+    }
+}
+
+/// The steps that the leash allows. The search runs backwards, so it may leave the circle but never re-enter it.
+fn leashed_steps(goal: &Goal, node: IVec2) -> u8 {
+    let excess = |node| goal.trip.leash.map_or(0.0, |leash| leash.excess(goal.lattice.position(node)));
+    let here = excess(node);
+    if here < -2.0 * goal.lattice.frame.cell_size {
+        return u8::MAX;
+    }
+    STEPS.iter().rev().fold(0, |bits, &step| {
+        let there = excess(node + step);
+        bits << 1 | u8::from(there <= goal.leeway && (here <= 0.0 || there > 0.0))
+    })
+}

@@ -1,0 +1,9 @@
+//! What a user of the crate can observe.
+
+mod bodies;
+mod following;
+mod maps;
+mod queueing;
+mod routes;
+mod scene;
+mod steering;
