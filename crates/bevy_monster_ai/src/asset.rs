@@ -1,0 +1,213 @@
+//! Tables and maps through `bevy_asset`, with hot reload.
+//!
+//! Each file is an asset of plain bytes, and the set is compiled from those by the reader that the headless path uses.
+//! So a file with a mistake in it, or one that does not exist yet, is still watched.
+
+use std::{
+    collections::BTreeMap,
+    mem,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use bevy_app::{App, PreStartup, PreUpdate};
+use bevy_asset::{
+    Asset, AssetApp, AssetLoader, AssetPath, AssetServer, AssetTrackingSystems, Assets, AsyncReadExt, Handle,
+    LoadContext, LoadState, io::Reader,
+};
+use bevy_ecs::prelude::*;
+use bevy_reflect::TypePath;
+use glam::Vec2;
+
+use crate::{
+    input::{Diagnostic, Document, LoadError, MAX_BYTES, Store},
+    map::Map,
+    settings::MonsterAiSettings,
+    tables::Tables,
+};
+
+/// Tables or a map did not load from the asset server. Whatever loaded before stays in use, and saving the repaired
+/// file loads it again.
+#[derive(Event, Clone, Debug)]
+#[non_exhaustive]
+pub struct LoadFailed {
+    /// Names the file and line of each fault.
+    pub error: LoadError,
+}
+
+pub(crate) fn load_tables(app: &mut App, path: String) {
+    requests(app).tables = Some(Watch::new(path));
+}
+
+pub(crate) fn load_map(app: &mut App, path: String) {
+    requests(app).map = Some(Watch::new(path));
+}
+
+#[derive(Resource, Default)]
+struct Requests {
+    tables: Option<Watch>,
+    map: Option<Watch>,
+}
+
+fn requests(app: &mut App) -> Mut<'_, Requests> {
+    if !app.world().contains_resource::<Requests>() {
+        app.init_resource::<Requests>().add_systems(PreStartup, start);
+    }
+    app.world_mut().resource_mut()
+}
+
+/// Waits for startup because `AssetPlugin` may be added after this plugin, and `Plugin::finish` may never be called.
+fn start(world: &mut World) {
+    if !world.contains_resource::<AssetServer>() {
+        let Requests { tables, map } = world.remove_resource().unwrap_or_default();
+        for watch in [map, tables].into_iter().flatten() {
+            let fault = Diagnostic::error(watch.root, "there is no asset server to load the file with");
+            let advice = "add `AssetPlugin`, or read the file with `Tables::load` or `Map::load`";
+            fail(&mut world.commands(), LoadError::new(fault.suggesting(Some(advice.into()))));
+        }
+        return world.flush();
+    }
+    // Only an `App` can register an asset type, so the world is lent to one.
+    let mut app = App::empty();
+    mem::swap(app.world_mut(), world);
+    app.init_asset::<FileBytes>().register_asset_loader(FileLoader);
+    app.add_systems(PreUpdate, reload.after(AssetTrackingSystems));
+    mem::swap(app.world_mut(), world);
+}
+
+fn reload(
+    mut requests: ResMut<Requests>,
+    server: Res<AssetServer>,
+    assets: Res<Assets<FileBytes>>,
+    settings: Res<MonsterAiSettings>,
+    mut commands: Commands,
+) {
+    let Requests { tables, map } = &mut *requests;
+    let read_map = |store: Store, root: &Path| {
+        let place = |map: Map| {
+            let misplaced = |why| Diagnostic::error(root, format!("the map does not fit the scale setting: {why}"));
+            map.placed(Vec2::ZERO, settings.scale).map_err(|why| LoadError::new(misplaced(why)))
+        };
+        let map = store.open(root).and_then(|source| Map::from_source(&source, settings.plane));
+        (map.and_then(place), vec![root.into()])
+    };
+    match map.as_mut().and_then(|watch| watch.poll(&server, &assets, read_map)) {
+        Some(Ok(map)) => commands.insert_resource(map),
+        Some(Err(error)) => fail(&mut commands, error),
+        None => {}
+    }
+    // Nothing spawns without tables, so holding them back keeps units out of walls that are still to come.
+    if map.as_ref().is_some_and(|watch| !watch.settled) {
+        return;
+    }
+    let document = tables.as_mut().and_then(|watch| watch.poll(&server, &assets, Document::gather));
+    match document.map(|document| Tables::from_document(&document?)) {
+        Some(Ok(tables)) => {
+            tables.warnings().iter().for_each(|warning| log::warn!("{warning}"));
+            commands.insert_resource(tables);
+        }
+        Some(Err(error)) => fail(&mut commands, error),
+        None => {}
+    }
+}
+
+fn fail(commands: &mut Commands, error: LoadError) {
+    log::error!("{error}");
+    commands.trigger(LoadFailed { error });
+}
+
+/// A file, and the files that reading it has led to.
+struct Watch {
+    root: String,
+    files: BTreeMap<PathBuf, Watched>,
+    /// Whether it has loaded or failed at least once.
+    settled: bool,
+}
+
+struct Watched {
+    handle: Handle<FileBytes>,
+    /// `None` until it has loaded or failed.
+    content: Option<Result<Arc<[u8]>, String>>,
+}
+
+impl Watch {
+    fn new(root: String) -> Self {
+        Self { root, files: BTreeMap::new(), settled: false }
+    }
+
+    /// The outcome of `read`, once after each change. `read` also says which files it looked for, and runs again when
+    /// those have arrived.
+    fn poll<T>(
+        &mut self,
+        server: &AssetServer,
+        assets: &Assets<FileBytes>,
+        read: impl FnOnce(Store, &Path) -> (Result<T, LoadError>, Vec<PathBuf>),
+    ) -> Option<Result<T, LoadError>> {
+        let root = match AssetPath::try_parse(&self.root) {
+            Ok(root) => root,
+            Err(why) => {
+                let error = || Err(LoadError::new(Diagnostic::error(&self.root, why.to_string())));
+                return (!mem::replace(&mut self.settled, true)).then(error);
+            }
+        };
+        let mut changed = self.files.is_empty();
+        for file in self.files.values_mut() {
+            changed |= file.refresh(server, assets);
+        }
+        if !changed {
+            return None;
+        }
+        let contents = self.files.iter().map(|(path, file)| Some((path.clone(), file.content.clone()?)));
+        let (outcome, wanted) = read(Store::Memory(contents.collect::<Option<_>>()?), root.path());
+        let mut before = mem::take(&mut self.files);
+        for path in wanted {
+            let file = before.remove(&path).unwrap_or_else(|| {
+                let asset = AssetPath::from_path_buf(path.clone()).with_source(root.source().clone_owned());
+                Watched { handle: server.load(asset), content: None }
+            });
+            self.files.insert(path, file);
+        }
+        let complete = self.files.values().all(|file| file.content.is_some());
+        self.settled |= complete;
+        complete.then_some(outcome)
+    }
+}
+
+impl Watched {
+    /// Whether the content is new.
+    fn refresh(&mut self, server: &AssetServer, assets: &Assets<FileBytes>) -> bool {
+        let now = match (server.load_state(&self.handle), assets.get(&self.handle)) {
+            (LoadState::Failed(why), _) => Err(why.to_string()),
+            (LoadState::Loaded, Some(bytes)) => Ok(bytes.0.clone()),
+            _ if self.handle.path().is_none() => Err("the asset server does not load from that path".into()),
+            _ => return false,
+        };
+        let same = match (&self.content, &now) {
+            (Some(Ok(before)), Ok(now)) => Arc::ptr_eq(before, now),
+            (Some(Err(before)), Err(now)) => before == now,
+            _ => false,
+        };
+        self.content = Some(now);
+        !same
+    }
+}
+
+#[derive(Asset, TypePath)]
+struct FileBytes(Arc<[u8]>);
+
+/// Claims no extension: it is chosen by the type of the handle.
+#[derive(TypePath)]
+struct FileLoader;
+
+impl AssetLoader for FileLoader {
+    type Asset = FileBytes;
+    type Settings = ();
+    type Error = std::io::Error;
+
+    async fn load(&self, reader: &mut dyn Reader, _: &(), _: &mut LoadContext<'_>) -> std::io::Result<FileBytes> {
+        let mut bytes = Vec::new();
+        // One byte past the limit is enough for the file to be refused.
+        reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
+        Ok(FileBytes(bytes.into()))
+    }
+}

@@ -1,0 +1,122 @@
+//! A file together with all that it includes.
+
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
+
+use super::{
+    MAX_BYTES,
+    diagnostic::LoadError,
+    node::Node,
+    report::Report,
+    source::{Source, Store, shorten},
+    syntax,
+};
+
+/// The newest file format that this version reads.
+const FORMAT: u32 = 1;
+const MAX_FILES: usize = 256;
+
+/// A RON file and the files that it `include`s, decoded and with their syntax checked. Give it to
+/// [`Tables::read`](crate::Tables::read).
+///
+/// A path in a file is relative to that file. A file that is included twice, or in a cycle, is read once.
+#[derive(Clone, Debug)]
+pub struct Document {
+    store: Store,
+    /// Each after the files that it includes, so the first to be named is last.
+    sources: Vec<Source>,
+}
+
+impl Document {
+    /// The fields that every file may have, which are read as it is opened.
+    pub(crate) const HEADER: [&str; 2] = ["format", "include"];
+
+    /// Reads a file from disk.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        Self::gather(Store::Disk, path.as_ref()).0
+    }
+
+    /// Reads text that names no other file. Diagnostics call it `name`.
+    pub fn parse(name: &str, text: &str) -> Result<Self, LoadError> {
+        Self::embedded(name, &[(name, text)])
+    }
+
+    /// Reads the file `root` from a set of paths and texts, with no file system. Includes and map files come from the
+    /// same set.
+    pub fn embedded(root: &str, files: &[(&str, &str)]) -> Result<Self, LoadError> {
+        let files = files.iter().map(|(path, text)| (shorten(path.as_ref()), Ok(text.as_bytes().into())));
+        Self::gather(Store::Memory(files.collect()), &shorten(root.as_ref())).0
+    }
+
+    /// Also gives every path that it tried, whether or not that could be read.
+    pub(crate) fn gather(store: Store, root: &Path) -> (Result<Self, LoadError>, Vec<PathBuf>) {
+        let report = Report::new(&store);
+        let mut walk = Walk { report: &report, seen: [store.identity(root)].into(), bytes: 0, sources: Vec::new() };
+        match store.open(root) {
+            Ok(source) => walk.visit(source),
+            Err(error) => report.absorb(error),
+        }
+        let Walk { sources, seen, .. } = walk;
+        (report.finish().map(|_| Self { store, sources }), seen.into_iter().collect())
+    }
+
+    pub(crate) fn report(&self) -> Report<'_> {
+        Report::new(&self.store)
+    }
+
+    pub(crate) fn paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.sources.iter().map(|source| source.path.clone())
+    }
+
+    /// The value of each file, in the order of [`Self::paths`].
+    pub(crate) fn roots<'a>(&'a self, report: &'a Report<'a>) -> Vec<Node<'a>> {
+        self.sources.iter().map(|source| Node::root(report, source, syntax::skip_comments(&source.text))).collect()
+    }
+}
+
+struct Walk<'a> {
+    report: &'a Report<'a>,
+    seen: BTreeSet<PathBuf>,
+    bytes: usize,
+    sources: Vec<Source>,
+}
+
+impl Walk<'_> {
+    fn visit(&mut self, source: Source) {
+        self.bytes += source.text.len();
+        match syntax::check(&source) {
+            Ok(value) => self.header(Node::root(self.report, &source, value), &source.path),
+            Err(fault) => self.report.absorb(LoadError::new(fault)),
+        }
+        self.sources.push(source);
+    }
+
+    fn header(&mut self, root: Node, path: &Path) {
+        let Some(header) = root.some_fields(&Document::HEADER) else { return };
+        if let Some(node) = header.get("format")
+            && let Some(format) = node.integer(1..=u32::MAX).filter(|&format| format > FORMAT)
+        {
+            let message = format!("the file is in format {format}, and this version reads formats up to {FORMAT}");
+            return node.error_with(message, "update bevy_monster_ai");
+        }
+        for node in header.list_up_to("include", MAX_FILES) {
+            let Some(relative) = node.text() else { continue };
+            let store = self.report.store;
+            let identity = store.identity(&store.locate(path, &relative));
+            if self.seen.contains(&identity) {
+                continue;
+            }
+            if self.seen.len() == MAX_FILES {
+                return node.error(format_args!("more files are included than the limit of {MAX_FILES}"));
+            }
+            self.seen.insert(identity);
+            let Some(source) = node.open(|source| Ok(source.clone())) else { continue };
+            if self.bytes + source.text.len() > MAX_BYTES {
+                return node.error(format_args!("together the files exceed the limit of {} MiB", MAX_BYTES >> 20));
+            }
+            self.visit(source);
+        }
+    }
+}

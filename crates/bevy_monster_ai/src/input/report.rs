@@ -1,0 +1,54 @@
+//! The faults found in one pass over a document.
+
+use std::{
+    cell::{Cell, RefCell},
+    path::PathBuf,
+};
+
+use super::{
+    diagnostic::{Diagnostic, LoadError, Severity},
+    source::Store,
+};
+
+/// Of errors, and of warnings. Placing a diagnostic takes time in proportion to the file.
+const MAX_LISTED: usize = 100;
+
+pub(crate) struct Report<'a> {
+    pub(super) store: &'a Store,
+    /// Files that values of the document led to, such as maps.
+    pub(super) opened: RefCell<Vec<PathBuf>>,
+    diagnostics: RefCell<Vec<Diagnostic>>,
+    errors: Cell<usize>,
+    warnings: Cell<usize>,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn new(store: &'a Store) -> Self {
+        let (opened, diagnostics, errors, warnings) = Default::default();
+        Self { store, opened, diagnostics, errors, warnings }
+    }
+
+    pub(super) fn add(&self, severity: Severity, diagnostic: impl FnOnce() -> Diagnostic) {
+        let count = if severity == Severity::Error { &self.errors } else { &self.warnings };
+        if count.replace(count.get() + 1) < MAX_LISTED {
+            let diagnostic = Diagnostic { severity, ..diagnostic() };
+            self.diagnostics.borrow_mut().push(diagnostic);
+        }
+    }
+
+    pub(super) fn absorb(&self, error: LoadError) {
+        error.0.into_iter().for_each(|diagnostic| self.add(diagnostic.severity, || diagnostic));
+    }
+
+    pub(crate) fn opened(&self) -> Vec<PathBuf> {
+        self.opened.borrow().clone()
+    }
+
+    /// The warnings, if there was no error.
+    pub(crate) fn finish(&self) -> Result<Vec<Diagnostic>, LoadError> {
+        let mut all = self.diagnostics.take();
+        all.sort_by(|a, b| (a.file(), a.line(), a.column()).cmp(&(b.file(), b.line(), b.column())));
+        all.dedup();
+        if self.errors.get() == 0 { Ok(all) } else { Err(LoadError(all)) }
+    }
+}

@@ -1,0 +1,214 @@
+//! RON, one level at a time. `ron` does the parsing; each value comes back as a slice of the file, which is its
+//! position.
+
+use std::{borrow::Cow, fmt};
+
+use ron::{Deserializer, Options, value::RawValue};
+use serde::de::{self, Deserialize, Deserializer as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
+
+use super::{diagnostic::Diagnostic, source::Source};
+
+/// Each level is parsed again by the level above it, so this bounds time as well as stack.
+const MAX_DEPTH: usize = 16;
+const MAX_ITEMS: usize = 1_000_000;
+
+pub(super) enum Shape<'a> {
+    None,
+    Some(&'a str),
+    Bool(bool),
+    Integer(i128),
+    Float(f64),
+    Text(Cow<'a, str>),
+    /// `[a, b]`, `(a, b)`, or with a name before it `Name(a, b)` and the bare `Name`.
+    Items(Vec<&'a str>),
+    /// `(a: 1)`, `{"a": 1}` or `Name(a: 1)`.
+    Pairs(Vec<(&'a str, &'a str)>),
+}
+
+/// Checks the syntax of a whole file, and gives its one value.
+pub(super) fn check(source: &Source) -> Result<&str, Diagnostic> {
+    let text = source.text.as_str();
+    let body = body(text).map_err(|error| {
+        let line = text.split('\n').nth(error.span.end.line.saturating_sub(1)).unwrap_or(text);
+        source.error(line, error.code.to_string())
+    })?;
+    if body.is_empty() {
+        let advice = "write `()` for a file with no entries".to_owned();
+        return Err(source.error(&text[..0], "the file is empty").suggesting(Some(advice)));
+    }
+    // `ron` counts a container and its element as a level each.
+    let options = Options::default().with_recursion_limit(2 * MAX_DEPTH);
+    let mut parser =
+        Deserializer::from_str_with_options(body, &options).map_err(|error| source.error(body, error.to_string()))?;
+    match IgnoredAny::deserialize(&mut parser).and_then(|_| parser.end()) {
+        Ok(()) => Ok(body),
+        Err(error) => Err(explain(source, text.len() - parser.remainder().len(), &error)),
+    }
+}
+
+/// What follows any leading comments and `#![enable(..)]` headers. Every form that those enable is accepted anyway.
+fn body(text: &str) -> Result<&str, Box<ron::de::SpannedError>> {
+    Ok(Deserializer::from_str(text)?.remainder())
+}
+
+pub(super) fn skip_comments(text: &str) -> &str {
+    if text.starts_with(|c: char| c.is_ascii_graphic() && c != '/' && c != '#') {
+        text
+    } else {
+        body(text).unwrap_or(text)
+    }
+}
+
+fn explain(source: &Source, at: usize, error: &ron::Error) -> Diagnostic {
+    let (before, rest) = source.text.split_at(at);
+    let line_before = before.rsplit('\n').next().unwrap_or_default();
+    // A curly closing quote leaves its string open, so the parser stops somewhere after it.
+    let stray = rest.matches(|_| true).take(1).chain(line_before.matches(['“', '”']));
+    if let Some((part, plain)) = stray.filter_map(|part| Some((part, plain_form(part.chars().next()?)?))).next() {
+        let advice = if plain == ' ' { "write a plain space".into() } else { format!("write the ASCII `{plain}`") };
+        let message = format!("`{part}` is full-width or typographic punctuation, which RON does not read");
+        return source.error(part, message).suggesting(Some(advice));
+    }
+    if rest.trim().is_empty() {
+        let last = before.trim_end().rmatches(|_| true).next().unwrap_or(rest);
+        let advice = "look for a bracket or a comment that is not closed".to_owned();
+        return source.error(last, "the file ends too early").suggesting(Some(advice));
+    }
+    let advice = match error {
+        _ if rest.starts_with('%') => Some("write a fraction: 0.25 for 25%"),
+        _ if rest.starts_with('=') => Some("write `:` between a field and its value"),
+        _ if rest.starts_with('#') => Some("a comment begins with `//`"),
+        ron::Error::ExpectedComma => Some("look for a missing comma, quote or bracket before this"),
+        ron::Error::ExpectedChar => Some("write text in double quotes"),
+        ron::Error::InvalidEscape(_) => Some("write `/` between folders, and `\\\\` for a backslash"),
+        ron::Error::TrailingCharacters => Some("a file holds one value: put its sections inside `(` and `)`"),
+        _ => None,
+    };
+    let message = match error {
+        ron::Error::ExceededRecursionLimit => format!("values are nested deeper than the limit of {MAX_DEPTH}"),
+        _ => error.to_string(),
+    };
+    source.error(&rest[..rest.ceil_char_boundary(1)], message).suggesting(advice.map(Into::into))
+}
+
+fn plain_form(c: char) -> Option<char> {
+    match c {
+        '“' | '”' | '‘' | '’' | '「' | '」' => Some('"'),
+        '、' => Some(','),
+        '。' => Some('.'),
+        '【' => Some('['),
+        '】' => Some(']'),
+        '−' | '–' | '—' => Some('-'),
+        '\u{3000}' | '\u{A0}' => Some(' '),
+        '！'..='～' => char::from_u32(c as u32 - '！' as u32 + '!' as u32),
+        _ => None,
+    }
+}
+
+/// The identifier that a value begins with, and what follows it.
+pub(super) fn head(value: &str) -> Option<(&str, &str)> {
+    if value.starts_with(|c: char| c.is_ascii() && !c.is_ascii_alphabetic() && c != '_') {
+        return None;
+    }
+    let mut parser = Deserializer::from_str(value).ok()?;
+    match parser.deserialize_identifier(Level { quoted_keys: false }) {
+        Ok(Shape::Text(Cow::Borrowed(name))) => Some((name, skip_comments(parser.remainder()))),
+        _ => None,
+    }
+}
+
+/// A value without the comments after it, for a diagnostic to underline.
+pub(super) fn extent(value: &str) -> &str {
+    let start = &value[..value.floor_char_boundary(1000)];
+    if let Some((name, _)) = head(start).filter(|(_, rest)| !rest.starts_with('(')) {
+        return name;
+    }
+    let Ok(mut parser) = Deserializer::from_str(start) else { return start };
+    IgnoredAny::deserialize(&mut parser).map_or(start, |_| &start[..start.len() - parser.remainder().len()])
+}
+
+/// The outermost level of a value from a file that passed [`check`].
+pub(super) fn shape(value: &str) -> Result<Shape<'_>, String> {
+    let mut parser = Deserializer::from_str(value).map_err(|error| error.code.to_string())?;
+    parser.deserialize_any(Level { quoted_keys: value.starts_with('{') }).map_err(|error| match error {
+        ron::Error::Message(message) => message,
+        _ => "this form of value is not used here; a range is written as a pair, such as (1, 5)".into(),
+    })
+}
+
+struct Level {
+    /// The keys of a map are values; those of a struct are bare identifiers.
+    quoted_keys: bool,
+}
+
+fn slice(raw: &RawValue) -> &str {
+    skip_comments(raw.get_ron())
+}
+
+fn push<T, E: de::Error>(items: &mut Vec<T>, item: T) -> Result<(), E> {
+    if items.len() == MAX_ITEMS {
+        return Err(E::custom(format!("the list is longer than the limit of {MAX_ITEMS} items")));
+    }
+    items.push(item);
+    Ok(())
+}
+
+impl<'a> Visitor<'a> for Level {
+    type Value = Shape<'a>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Shape<'a>, E> {
+        Ok(Shape::Bool(value))
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Shape<'a>, E> {
+        Ok(Shape::Integer(value.into()))
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Shape<'a>, E> {
+        Ok(Shape::Integer(value.into()))
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Shape<'a>, E> {
+        Ok(Shape::Float(value))
+    }
+
+    fn visit_borrowed_str<E>(self, text: &'a str) -> Result<Shape<'a>, E> {
+        Ok(Shape::Text(text.into()))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Shape<'a>, E> {
+        Ok(Shape::Text(text.to_owned().into()))
+    }
+
+    fn visit_none<E>(self) -> Result<Shape<'a>, E> {
+        Ok(Shape::None)
+    }
+
+    fn visit_some<D: de::Deserializer<'a>>(self, inner: D) -> Result<Shape<'a>, D::Error> {
+        <&RawValue>::deserialize(inner).map(slice).map(Shape::Some)
+    }
+
+    fn visit_unit<E>(self) -> Result<Shape<'a>, E> {
+        Ok(Shape::Items(Vec::new()))
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut access: A) -> Result<Shape<'a>, A::Error> {
+        let mut items = Vec::new();
+        while let Some(item) = access.next_element()? {
+            push(&mut items, slice(item))?;
+        }
+        Ok(Shape::Items(items))
+    }
+
+    fn visit_map<A: MapAccess<'a>>(self, mut access: A) -> Result<Shape<'a>, A::Error> {
+        let mut pairs = Vec::new();
+        while let Some(key) = if self.quoted_keys { access.next_key()?.map(slice) } else { access.next_key()? } {
+            push(&mut pairs, (key, slice(access.next_value()?)))?;
+        }
+        Ok(Shape::Pairs(pairs))
+    }
+}

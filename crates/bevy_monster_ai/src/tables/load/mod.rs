@@ -1,0 +1,114 @@
+//! From files to a checked set. Each section is read after those that it refers to. An entry at fault is kept with
+//! defaults where it can be, so that one mistake is not reported again at every reference to it.
+
+mod attributes;
+mod effects;
+mod entries;
+mod factions;
+mod monsters;
+mod rules;
+mod skills;
+mod spawns;
+mod summons;
+mod tactics;
+
+use std::{path::Path, sync::Arc};
+
+use super::{
+    names::MonsterRef,
+    set::{TableSet, Tables},
+};
+use crate::input::{Diagnostic, Document, Fields, LoadError};
+
+const SECTIONS: [&str; 8] =
+    ["attributes", "ranks", "factions", "monsters", "skills", "effects", "spawn_points", "waves"];
+
+impl Tables {
+    /// Reads a table file from disk, with all that it includes.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
+        Self::from_document(&Document::load(path)?)
+    }
+
+    /// Reads the text of a table file that includes no other. For several embedded files, see [`Document::embedded`].
+    ///
+    /// ```
+    /// use bevy_monster_ai::{Level, Rank, Tables};
+    ///
+    /// let tables = Tables::parse(r#"(monsters: [(id: 1, name: "wolf", attrs: {"hp_max": 40})])"#)?;
+    /// assert_eq!(tables.attribute("wolf", "hp_max", Level::FIRST, &Rank::Elite), Some(120.0));
+    /// # Ok::<(), bevy_monster_ai::input::LoadError>(())
+    /// ```
+    pub fn parse(text: &str) -> Result<Self, LoadError> {
+        Self::from_document(&Document::parse("<tables>", text)?)
+    }
+
+    /// Reads a document that holds nothing but tables.
+    pub fn from_document(document: &Document) -> Result<Self, LoadError> {
+        Self::read(document, &[], |_, _| Some(())).map(|(tables, ())| tables)
+    }
+
+    /// Reads a document whose first file may also have the top-level fields `extra`, which `read` reads.
+    ///
+    /// `read` runs even if the tables are at fault, on as much of them as could be read, so that all faults are
+    /// reported together. An error that it records fails the load; it should give `None` only after recording one.
+    /// Its warnings join [`Tables::warnings`].
+    pub fn read<T>(
+        document: &Document,
+        extra: &[&str],
+        read: impl FnOnce(&Self, &Fields) -> Option<T>,
+    ) -> Result<(Self, T), LoadError> {
+        let report = document.report();
+        let roots = document.roots(&report);
+        let known =
+            |index| [&Document::HEADER[..], &SECTIONS, if index + 1 == roots.len() { extra } else { &[] }].concat();
+        let files: Vec<_> = roots.iter().enumerate().filter_map(|(index, root)| root.fields(&known(index))).collect();
+        let mut tables = Self(Arc::new(compile(&files)));
+        let value = files.last().and_then(|root| read(&tables, root));
+        let set = Arc::make_mut(&mut tables.0);
+        set.warnings = report.finish()?;
+        set.files = document.paths().chain(report.opened()).collect();
+        let unread = || Diagnostic::error(document.paths().last().unwrap_or_default(), "the file could not be read");
+        Ok((tables, value.ok_or_else(|| LoadError::new(unread()))?))
+    }
+
+    /// A copy in which one number of one monster differs. `name` is an attribute, whose level 1 value changes, or one
+    /// of `move_speed`, `radius`, `view_range`, `alert_range`, `attack_range`, `track_range`, `attack_cooldown` and
+    /// `wind_up`. The value has the unit and the limits that it has in a file, and no other value changes with it.
+    pub fn with_value(&self, monster: impl Into<MonsterRef>, name: &str, value: f64) -> Result<Self, LoadError> {
+        let monster = match monster.into() {
+            MonsterRef::Id(id) => id.to_string(),
+            MonsterRef::Name(name) => format!("{name:?}"),
+        };
+        let mut set = TableSet::clone(&self.0);
+        // Going through the reader gives arguments the checks and the suggestions that files get.
+        let text = format!("(monster: {monster}, name: {name:?}, value: {value:?})");
+        let document = Document::parse("", &text).map_err(LoadError::unplaced)?;
+        let report = document.report();
+        document.roots(&report).into_iter().try_for_each(|root| monsters::change(root, &mut set));
+        report.finish().map(|_| Self(Arc::new(set))).map_err(LoadError::unplaced)
+    }
+}
+
+/// The built-in attributes, ranks, factions and `"burn"`, and no monsters.
+impl Default for Tables {
+    fn default() -> Self {
+        Self(Arc::new(compile(&[])))
+    }
+}
+
+fn compile(files: &[Fields]) -> TableSet {
+    let mut set = TableSet { attributes: attributes::read(files).into(), ..Default::default() };
+    set.ranks = attributes::read_ranks(files, &set);
+    factions::read(files, &mut set);
+    effects::read(files, &mut set);
+    let entries = monsters::read(files, &mut set);
+    skills::read(files, &mut set);
+    for (id, fields) in &entries {
+        let rules = tactics::read(fields, &set);
+        set.monsters.entry(*id).and_modify(|monster| Arc::make_mut(monster).rules = rules);
+    }
+    summons::check(&entries, &set);
+    set.spawn_points = spawns::read_points(files, &set);
+    set.waves = spawns::read_waves(files, &set);
+    set
+}

@@ -1,0 +1,202 @@
+//! The monster table, but for skills and rules, which can refer back to it.
+
+use std::sync::Arc;
+
+use super::entries::{MAX_ENTRIES, MAX_LIST, Unique, items, period};
+use crate::{
+    input::{Fields, Node, same_word},
+    tables::{
+        lookup::Section,
+        monster::{How, MonsterDef, Profession, Slot, Whom},
+        names::Faction,
+        set::TableSet,
+    },
+};
+
+const MAX_RADIUS: f64 = 1000.0;
+
+type Setter = fn(&mut MonsterDef, Node) -> Option<()>;
+
+/// The plain numbers of an entry, which a sweep can also vary.
+const NUMBERS: [(&str, Setter); 8] = [
+    ("move_speed", |def, node| node.distance().map(|value| def.move_speed = value)),
+    ("radius", |def, node| node.number(0.0..=MAX_RADIUS).map(|value| def.radius = value as f32)),
+    ("view_range", |def, node| node.distance().map(|value| def.view_range = value)),
+    ("alert_range", |def, node| node.distance().map(|value| def.alert_range = value)),
+    ("attack_range", |def, node| node.distance().map(|value| def.attack_range = value)),
+    ("track_range", |def, node| node.distance().map(|value| def.track_range = value)),
+    ("attack_cooldown", |def, node| period(node).map(|value| def.attack_cooldown = value)),
+    ("wind_up", |def, node| node.millis().map(|value| def.wind_up = value)),
+];
+
+#[rustfmt::skip]
+const OTHER_FIELDS: [&str; 16] = [
+    "id", "name", "faction", "profession", "class", "aggressive", "attrs", "attack_type", "ai", "steer_only", "talents",
+    "skills", "rules", "prefab", "scale", "collision_group",
+];
+
+const PROFESSIONS: [(&str, Profession); 5] = [
+    ("Warrior", Profession::Warrior),
+    ("Remote", Profession::Remote),
+    ("Mage", Profession::Mage),
+    ("Support", Profession::Support),
+    ("Assassin", Profession::Assassin),
+];
+
+/// Gives the fields of each entry that it added, by id.
+pub(super) fn read<'a>(files: &[Fields<'a>], set: &mut TableSet) -> Vec<(u32, Fields<'a>)> {
+    let known = [&OTHER_FIELDS[..], &NUMBERS.map(|(name, _)| name)].concat();
+    let (mut ids, mut names) = (Unique::new("monster id"), Unique::new("monster name"));
+    let mut entries = Vec::new();
+    for fields in items(files, "monsters", MAX_ENTRIES).into_iter().filter_map(|node| node.entry("monster", &known)) {
+        let id = fields
+            .require("id")
+            .and_then(|node| node.integer(0..=u32::MAX).filter(|&id| ids.claim(id, node).is_some()));
+        let name = fields.require("name").and_then(|node| names.read(node));
+        let def = monster(&fields, id.unwrap_or_default(), name.as_deref().unwrap_or_default(), set);
+        if name.is_some() {
+            set.monster_ids.insert(def.name.clone(), def.id);
+        }
+        if let Some(id) = id {
+            set.monsters.insert(id, Arc::new(def));
+            entries.push((id, fields));
+        }
+    }
+    entries
+}
+
+fn monster(fields: &Fields, id: u32, name: &str, set: &TableSet) -> MonsterDef {
+    let profession = fields.or("profession", Profession::default(), |node| node.choice("profession", &PROFESSIONS));
+    let (attack_range, whom, how) = match profession {
+        Profession::Warrior => (1.5, Whom::MostDamage, How::Strongest),
+        Profession::Remote => (7.0, Whom::Nearest, How::Strongest),
+        Profession::Mage => (6.0, Whom::MostDamage, How::WeakestDefence),
+        Profession::Support => (5.0, Whom::InTurn, How::Strongest),
+        Profession::Assassin => (1.5, Whom::LowestHealth, How::Strongest),
+    };
+    let (chosen_whom, chosen_how) = attack_type(fields);
+    let mut def = MonsterDef {
+        id,
+        name: name.into(),
+        faction: fields.or("faction", Faction::MONSTERS, |node| set.read_faction(node)),
+        profession,
+        class: fields.or("class", 0, |node| node.integer(0..=9)),
+        aggressive: fields.or("aggressive", true, Node::boolean),
+        attrs: set.attributes.iter().map(|attr| attr.default).collect(),
+        move_speed: 3.0,
+        radius: 0.4,
+        view_range: 8.0,
+        alert_range: 0.0,
+        attack_range,
+        track_range: 15.0,
+        attack_cooldown: 1000,
+        wind_up: 0,
+        whom: chosen_whom.unwrap_or(whom),
+        how: chosen_how.unwrap_or(how),
+        steer_only: fields.or("steer_only", false, Node::boolean),
+        slots: slots(fields),
+        talents: fields.list_up_to("talents", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node)).collect(),
+        rules: Vec::new(),
+        prefab: fields.get("prefab").and_then(Node::text).map(Into::into),
+        scale: fields.or("scale", 1.0, Node::distance),
+        collision_group: fields.or("collision_group", 0, |node| node.integer(0..=u32::MAX)),
+    };
+    for (index, value) in fields.get("attrs").map(|node| set.read_attributes(node)).unwrap_or_default() {
+        def.attrs[index] = value;
+    }
+    for (name, apply) in NUMBERS {
+        fields.get(name).and_then(|node| apply(&mut def, node));
+    }
+    if fields.get("alert_range").is_none() {
+        def.alert_range = def.view_range;
+    }
+    def
+}
+
+/// Applies `(monster: .., name: .., value: ..)` to an entry.
+pub(super) fn change(node: Node, set: &mut TableSet) -> Option<()> {
+    let fields = node.fields(&["monster", "name", "value"])?;
+    let (key, value) = (fields.require("name")?, fields.require("value")?);
+    let (id, name) = (set.read_monster(fields.require("monster")?)?, key.text()?);
+    if let Some((_, apply)) = NUMBERS.iter().find(|(known, _)| *known == name) {
+        return apply(Arc::make_mut(set.monsters.get_mut(&id)?), value);
+    }
+    let Some(index) = set.attribute(&name) else {
+        key.unknown("attribute or field", set.names(Section::Attributes).chain(NUMBERS.map(|(name, _)| name)));
+        return None;
+    };
+    let attr = &set.attributes[index];
+    Arc::make_mut(set.monsters.get_mut(&id)?).attrs[index] = attr.read(value, attr.bounds())?;
+    Some(())
+}
+
+fn attack_type(fields: &Fields) -> (Option<Whom>, Option<How>) {
+    const WORDS: [(&str, (Option<Whom>, Option<How>)); 8] = [
+        ("most damage", (Some(Whom::MostDamage), None)),
+        ("in turn", (Some(Whom::InTurn), None)),
+        ("nearest", (Some(Whom::Nearest), None)),
+        ("lowest health", (Some(Whom::LowestHealth), None)),
+        ("threat", (Some(Whom::Threat), None)),
+        ("strongest", (None, Some(How::Strongest))),
+        ("weakest defence", (None, Some(How::WeakestDefence))),
+        ("weakest defense", (None, Some(How::WeakestDefence))),
+    ];
+    let mut chosen = (None, None);
+    for node in fields.list_up_to("attack_type", 2) {
+        let part = if node.is_number() { attack_code(node) } else { node.choice("attack type", &WORDS) };
+        let Some((whom, how)) = part else { continue };
+        if chosen.0.and(whom).is_some() || chosen.1.and(how).is_some() {
+            node.error("give at most one way to choose the target, and one to choose the attack");
+        }
+        chosen = (chosen.0.or(whom), chosen.1.or(how));
+    }
+    chosen
+}
+
+fn attack_code(node: Node) -> Option<(Option<Whom>, Option<How>)> {
+    let code = node.integer(0..=u16::MAX)?;
+    let whom = [Whom::MostDamage, Whom::InTurn].get(usize::from(code / 10)).copied();
+    let how = [How::Strongest, How::WeakestDefence].get(usize::from(code % 10)).copied();
+    if whom.and(how).is_none() {
+        node.error_with(format_args!("unknown attack type {code}"), "the codes are 0, 1, 10 and 11");
+        return None;
+    }
+    Some((whom, how))
+}
+
+fn slots(fields: &Fields) -> Vec<Slot> {
+    let mut slots: Vec<Slot> = Vec::new();
+    for node in fields.list_up_to("ai", Slot::MAX) {
+        let Some(slot) = slot(node) else { continue };
+        let shadows = |earlier: &Slot| match (*earlier, slot) {
+            (Slot::Call(_), Slot::Call(_)) => true,
+            (Slot::Answer(earlier), Slot::Answer(class)) => earlier == 0 || earlier == class,
+            _ => false,
+        };
+        if let Some(earlier) = slots.iter().position(shadows) {
+            node.warn(format_args!("this slot can never fire: whenever it applies, slot {earlier} fires first"));
+        }
+        slots.push(slot);
+    }
+    slots
+}
+
+fn slot(node: Node) -> Option<Slot> {
+    let all = || {
+        (0..=9).flat_map(|class| [(100, "call", Slot::Call(class), class), (110, "answer", Slot::Answer(class), class)])
+    };
+    let found = if node.is_number() {
+        let code = node.integer(i64::MIN..=i64::MAX)?;
+        all().find(|&(base, _, _, class)| base + i64::from(class) == code)
+    } else {
+        let text = node.text()?;
+        all().find(|&(_, verb, _, class)| {
+            same_word(&text, &format!("{verb} {class}")) || class == 0 && same_word(&text, &format!("{verb} any"))
+        })
+    };
+    if found.is_none() {
+        let advice = "write 100 to 109 or \"call any\", \"call 2\"; or 110 to 119 or \"answer any\", \"answer 2\"";
+        node.error_with(format_args!("unknown slot code {}", node.written()), advice);
+    }
+    found.map(|(_, _, slot, _)| slot)
+}

@@ -1,0 +1,88 @@
+//! The skill table.
+
+use std::sync::Arc;
+
+use super::{
+    effects::{AMOUNT_FIELDS, amount_of, area, flat_amount},
+    entries::{MAX_ENTRIES, Unique, items},
+};
+use crate::{
+    input::{Fields, Node},
+    tables::{
+        attribute::AttrDef,
+        set::TableSet,
+        skill::{DamageKind, Side, SkillDef, SkillEffect},
+    },
+};
+
+const FIELDS: [&str; 7] = ["name", "range", "cooldown", "mana", "cast_time", "area", "effects"];
+const MAX_EFFECTS: usize = 16;
+const MAX_CAP: u32 = 1000;
+
+pub(super) fn read(files: &[Fields], set: &mut TableSet) {
+    let mut names = Unique::new("skill");
+    for fields in items(files, "skills", MAX_ENTRIES).into_iter().filter_map(|node| node.entry("skill", &FIELDS)) {
+        let written = fields.require("effects").map(|node| node.items_up_to(MAX_EFFECTS)).unwrap_or_default();
+        let effects: Vec<_> = written.into_iter().filter_map(|node| effect(node, set)).collect();
+        let harms = effects.iter().any(SkillEffect::harms);
+        let name = fields.require("name").and_then(|node| names.read(node));
+        let skill = SkillDef {
+            name: name.clone().unwrap_or_default(),
+            range: fields.or("range", 1.5, Node::distance),
+            cooldown: fields.or("cooldown", 1000, Node::millis),
+            mana: fields.or("mana", 0.0, |node| node.number(0.0..=AttrDef::LIMIT)),
+            cast_time: fields.or("cast_time", 0, Node::millis),
+            area: fields.get("area").and_then(|node| area(&node.fields(&["radius", "on"])?, harms)),
+            effects,
+        };
+        set.skills.extend(name.map(|name| (name, Arc::new(skill))));
+    }
+}
+
+fn effect(node: Node, set: &TableSet) -> Option<SkillEffect> {
+    let only = || node.args().map(|[only]| only);
+    Some(match node.variant("skill effect", &["Damage", "Heal", "Summon", "Apply", "Remove", "Taunt"])? {
+        "Damage" if node.is_struct() => damage(&node.fields(&[&AMOUNT_FIELDS[..], &["kind"]].concat())?),
+        "Damage" => SkillEffect::Damage(flat_amount(only()?)?, DamageKind::Physical),
+        "Heal" if node.is_struct() => SkillEffect::Heal(amount_of(&node.fields(&AMOUNT_FIELDS)?)),
+        "Heal" => SkillEffect::Heal(flat_amount(only()?)?),
+        "Summon" => summon(&node.fields(&["monster", "count", "cap"])?, set)?,
+        "Apply" => SkillEffect::Apply(set.read_effect(only()?)?),
+        "Remove" => SkillEffect::Remove(set.read_effect(only()?)?),
+        _ => SkillEffect::Taunt(only()?.millis()?),
+    })
+}
+
+fn damage(fields: &Fields) -> SkillEffect {
+    let kinds = [("Physical", DamageKind::Physical), ("Magic", DamageKind::Magic), ("Pure", DamageKind::Pure)];
+    let amount = amount_of(fields);
+    let usual = if amount.map > 0.0 { DamageKind::Magic } else { DamageKind::Physical };
+    SkillEffect::Damage(amount, fields.or("kind", usual, |node| node.choice("kind of damage", &kinds)))
+}
+
+fn summon(fields: &Fields, set: &TableSet) -> Option<SkillEffect> {
+    let count = fields.or("count", 1, |node| node.integer(1..=MAX_CAP));
+    let cap = fields.or("cap", count, |node| node.integer(count..=MAX_CAP));
+    Some(SkillEffect::Summon { monster: set.read_monster(fields.require("monster")?)?, count, cap })
+}
+
+impl SkillEffect {
+    fn harms(&self) -> bool {
+        match self {
+            Self::Damage(..) | Self::Taunt(_) => true,
+            Self::Apply(effect) => effect.harms(),
+            Self::Remove(effect) => !effect.harms(),
+            Self::Heal(_) | Self::Summon { .. } => false,
+        }
+    }
+}
+
+impl SkillDef {
+    /// Whether it is cast at an enemy. An area with no range is centred on its caster instead.
+    pub(super) fn aims_at_enemy(&self) -> bool {
+        match self.area {
+            Some(area) => area.on == Side::Enemies && self.range > 0.0,
+            None => self.effects.iter().any(SkillEffect::harms),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Spawn points and waves.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::entries::{MAX_ENTRIES, MAX_LIST, Unique, items, period, shared_name, time_span};
+use crate::{
+    input::{Fields, Node},
+    tables::{
+        names::{Level, Rank},
+        set::{TableSet, Tables},
+        spawning::{Idle, SpawnDef, SpawnPointDef, WaveDef},
+    },
+};
+
+const SPAWN_FIELDS: [&str; 11] =
+    ["monster", "level", "rank", "count", "at", "area", "effects", "pack", "wander", "patrol", "march"];
+const MAX_POINTS: usize = 1_000_000;
+const MAX_WAYPOINTS: usize = 1000;
+const MAX_TIMES: u32 = 1_000_000;
+const RESPAWN: u32 = 30_000;
+
+pub(super) fn read_points(files: &[Fields], set: &TableSet) -> Vec<SpawnPointDef> {
+    let known = [&["name", "respawn", "grace"], &SPAWN_FIELDS[..]].concat();
+    let mut names = Unique::new("spawn point");
+    let mut units = 0;
+    let mut points: Vec<_> = (items(files, "spawn_points", MAX_POINTS).into_iter())
+        .filter_map(|node| {
+            let fields = node.entry("spawn point", &known)?;
+            let name = fields.get("name").and_then(|node| names.read(node)).unwrap_or_default();
+            let respawn = fields.get_even_none("respawn").map_or(Some((RESPAWN, RESPAWN)), respawn);
+            let grace = fields.or("grace", 0, Node::millis);
+            Some(SpawnPointDef { name, spawn: spawn(&fields, &mut units, set)?, respawn, grace })
+        })
+        .collect();
+    name_the_rest(points.iter_mut().map(|point| (&mut point.name, point.spawn.monster)), &names, set);
+    points
+}
+
+fn respawn(node: Node) -> Option<(u32, u32)> {
+    if node.is_text() {
+        node.choice("respawn time", &[("Never", None)])?
+    } else if node.is_none() {
+        None
+    } else {
+        time_span(node)
+    }
+}
+
+pub(super) fn read_waves(files: &[Fields], set: &TableSet) -> Vec<WaveDef> {
+    let known = [&["name", "start", "times", "every", "spawns"], &SPAWN_FIELDS[..]].concat();
+    let mut names = Unique::new("wave");
+    let mut waves = Vec::new();
+    for fields in items(files, "waves", MAX_ENTRIES).into_iter().filter_map(|node| node.entry("wave", &known)) {
+        let times = fields.or("times", 1, |node| node.integer(1..=MAX_TIMES));
+        let every = if times > 1 { fields.require("every") } else { fields.get("every") };
+        if let Some(node) = every.filter(|_| fields.get("times").is_none()) {
+            node.warn("the wave comes once, because it has no `times`");
+        }
+        if fields.get("name").or(fields.get("start")).is_none() {
+            fields.node().warn("the wave has no `start`, and no `name` for the game to start it by");
+        }
+        waves.push(WaveDef {
+            name: fields.get("name").and_then(|node| names.read(node)).unwrap_or_default(),
+            start: fields.get("start").and_then(Node::millis),
+            times,
+            every: every.and_then(period).unwrap_or(0),
+            spawns: wave_spawns(&fields, set),
+        });
+    }
+    let led = waves.iter_mut().filter_map(|wave| Some((&mut wave.name, wave.spawns.first()?.monster)));
+    name_the_rest(led, &names, set);
+    waves
+}
+
+/// A wave of one kind of monster has the fields of a spawn itself.
+fn wave_spawns(wave: &Fields, set: &TableSet) -> Vec<SpawnDef> {
+    let mut units = 0;
+    let listed = wave.list("spawns");
+    if listed.is_empty() {
+        return spawn(wave, &mut units, set).into_iter().collect();
+    }
+    for stray in SPAWN_FIELDS.iter().filter_map(|name| wave.get(name)) {
+        stray.error_with("a wave with `spawns` has no such field of its own", "move it into each of the spawns");
+    }
+    listed.into_iter().filter_map(|node| spawn(&node.fields(&SPAWN_FIELDS)?, &mut units, set)).collect()
+}
+
+/// Names each entry that has no name after its monster: "wolf 1", "wolf 2". Entries of other monsters can then come
+/// and go without changing it.
+fn name_the_rest<'a>(entries: impl Iterator<Item = (&'a mut Arc<str>, u32)>, taken: &Unique<Arc<str>>, set: &TableSet) {
+    let mut counts = BTreeMap::<u32, u32>::new();
+    for (name, monster) in entries.filter(|(name, _)| name.is_empty()) {
+        let Some(def) = set.monsters.get(&monster) else { continue };
+        let count = counts.entry(monster).or_default();
+        while name.is_empty() || taken.has(name) {
+            *count += 1;
+            *name = format!("{} {count}", def.name).into();
+        }
+    }
+}
+
+/// Adds its count to `units`, the number that appear together with it.
+fn spawn(fields: &Fields, units: &mut u64, set: &TableSet) -> Option<SpawnDef> {
+    let monster = fields.require("monster").and_then(|node| set.read_monster(node));
+    let at = fields.require("at").and_then(Node::point);
+    let count = fields.or("count", 1, |node| node.integer(1..=Tables::MAX_UNITS));
+    let limit = u64::from(Tables::MAX_UNITS);
+    if *units <= limit && *units + u64::from(count) > limit {
+        let node = fields.get("count").unwrap_or(fields.node());
+        node.error(format_args!("together with those before it, that is more than the limit of {limit} units"));
+    }
+    *units += u64::from(count);
+    let effects = fields.list_up_to("effects", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node));
+    let spawn = SpawnDef {
+        monster: monster.unwrap_or_default(),
+        level: fields.or("level", Level::FIRST, Level::read),
+        rank: fields.or("rank", Rank::Normal, |node| set.read_rank(node)),
+        count,
+        at: at.unwrap_or_default(),
+        area: fields.or("area", 0.0, Node::distance),
+        effects: effects.map(|effect| effect.name.clone()).collect(),
+        idle: idle(fields),
+        pack: fields.get("pack").and_then(shared_name),
+    };
+    monster.map(|_| spawn)
+}
+
+fn idle(fields: &Fields) -> Idle {
+    let ways = ["wander", "patrol", "march"].map(|name| fields.get(name));
+    for extra in ways.iter().flatten().skip(1) {
+        extra.error("give only one of `wander`, `patrol` and `march`");
+    }
+    let [wander, patrol, march] = ways;
+    let wander = wander.and_then(Node::distance).map(Idle::Wander);
+    wander.or(patrol.and_then(route)).or(march.and_then(Node::coordinate).map(Idle::March)).unwrap_or_default()
+}
+
+fn route(node: Node) -> Option<Idle> {
+    let points = match node.items_up_to(MAX_WAYPOINTS) {
+        // Either one bare point, or a mistake that reading it as one explains.
+        items if items.first().is_none_or(|first| first.is_number()) => vec![node],
+        items => items,
+    };
+    Some(Idle::Patrol(points.into_iter().filter_map(Node::point).collect()))
+}

@@ -1,0 +1,185 @@
+//! What a tool needs to know of the tables: the names in them, and how to read references to those from a file.
+
+use std::{ops::RangeInclusive, path::PathBuf, sync::Arc};
+
+use super::{
+    attribute::AttrDef,
+    names::{Faction, Level, MonsterRef, Rank},
+    set::{TableSet, Tables},
+    skill::{EffectDef, SkillDef},
+};
+use crate::input::{Diagnostic, Node};
+
+/// One of the tables in a set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Section {
+    /// `attributes`, the built-in ones included.
+    Attributes,
+    /// `ranks`, the built-in ones included.
+    Ranks,
+    /// `factions`, the built-in ones included.
+    Factions,
+    /// `monsters`.
+    Monsters,
+    /// `skills`.
+    Skills,
+    /// `effects`, with `"burn"`.
+    Effects,
+    /// `spawn_points`.
+    SpawnPoints,
+    /// `waves`.
+    Waves,
+}
+
+impl Section {
+    /// What messages call one entry.
+    pub(super) fn noun(self) -> &'static str {
+        match self {
+            Self::Attributes => "attribute",
+            Self::Ranks => "rank",
+            Self::Factions => "faction",
+            Self::Monsters => "monster",
+            Self::Skills => "skill",
+            Self::Effects => "effect",
+            Self::SpawnPoints => "spawn point",
+            Self::Waves => "wave",
+        }
+    }
+}
+
+impl Tables {
+    /// What loaded but has no effect, such as a slot that can never fire.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.0.warnings
+    }
+
+    /// Every file that was read, includes and a scenario's map among them.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.0.files
+    }
+
+    /// The name of every entry in a section, in an order that depends only on the files.
+    pub fn names(&self, section: Section) -> impl Iterator<Item = &str> {
+        self.0.names(section)
+    }
+
+    /// A monster's id and name, given either.
+    pub fn identify(&self, monster: impl Into<MonsterRef>) -> Option<(u32, &str)> {
+        self.0.monster(&monster.into()).map(|def| (def.id, def.name.as_str()))
+    }
+
+    /// The least and most that an attribute can be.
+    pub fn attribute_bounds(&self, name: &str) -> Option<RangeInclusive<f64>> {
+        self.0.attribute(name).map(|index| self.0.attributes[index].bounds())
+    }
+
+    /// Reads a monster's id or name, and gives its id.
+    pub fn read_monster(&self, node: Node) -> Option<u32> {
+        self.0.read_monster(node)
+    }
+
+    /// Reads the name of an entry in a section, and gives it as the tables spell it.
+    pub fn read_name(&self, section: Section, node: Node) -> Option<&str> {
+        self.0.read_position(section, node).and_then(|index| self.0.names(section).nth(index))
+    }
+
+    /// Reads attribute values such as `{"hp_max": 40}`, each within its bounds. Those at fault are left out.
+    pub fn read_attributes(&self, node: Node) -> Vec<(&str, f64)> {
+        let values = self.0.read_attributes(node).into_iter();
+        values.map(|(index, value)| (self.0.attributes[index].name.as_str(), value)).collect()
+    }
+}
+
+impl Level {
+    /// The highest level that a file can state.
+    pub const MAX_IN_FILES: u32 = 1_000_000;
+
+    /// Reads a level, from 1 to [`Self::MAX_IN_FILES`].
+    pub fn read(node: Node) -> Option<Self> {
+        let level = Self::new(node.integer(0..=Self::MAX_IN_FILES)?);
+        if level.is_none() {
+            node.error_with("level 0 would leave it with no health", "levels count from 1");
+        }
+        level
+    }
+}
+
+impl AttrDef {
+    pub(super) fn bounds(&self) -> RangeInclusive<f64> {
+        self.min..=self.max
+    }
+
+    /// Reads a number in this attribute's unit.
+    pub(super) fn read(&self, node: Node, range: RangeInclusive<f64>) -> Option<f64> {
+        if self.ratio { node.ratio(range) } else { node.number(range) }
+    }
+}
+
+impl TableSet {
+    pub(super) fn names(&self, section: Section) -> Box<dyn Iterator<Item = &str> + '_> {
+        match section {
+            Section::Attributes => Box::new(self.attributes.iter().map(|def| def.name.as_str())),
+            Section::Ranks => Box::new(self.ranks.iter().map(|def| def.rank.name())),
+            Section::Factions => Box::new(self.factions.iter().map(|def| def.faction.name())),
+            Section::Monsters => Box::new(self.monster_ids.keys().map(String::as_str)),
+            Section::Skills => Box::new(self.skills.keys().map(|name| &**name)),
+            Section::Effects => Box::new(self.effects.keys().map(|name| &**name)),
+            Section::SpawnPoints => Box::new(self.spawn_points.iter().map(|def| &*def.name)),
+            Section::Waves => Box::new(self.waves.iter().map(|def| &*def.name)),
+        }
+    }
+
+    fn resolve<T>(&self, section: Section, node: Node, find: impl FnOnce(&str) -> Option<T>) -> Option<T> {
+        let found = find(&node.name()?);
+        if found.is_none() {
+            node.unknown(section.noun(), self.names(section));
+        }
+        found
+    }
+
+    /// Where the named entry comes among [`Self::names`].
+    pub(super) fn read_position(&self, section: Section, node: Node) -> Option<usize> {
+        let any_case = section == Section::Ranks;
+        self.resolve(section, node, |name| {
+            self.names(section).position(|known| known == name || any_case && known.eq_ignore_ascii_case(name))
+        })
+    }
+
+    pub(super) fn read_rank(&self, node: Node) -> Option<Rank> {
+        self.read_position(Section::Ranks, node).map(|index| self.ranks[index].rank.clone())
+    }
+
+    pub(super) fn read_faction(&self, node: Node) -> Option<Faction> {
+        self.read_position(Section::Factions, node).map(|index| self.factions[index].faction.clone())
+    }
+
+    pub(super) fn read_skill(&self, node: Node) -> Option<Arc<SkillDef>> {
+        self.resolve(Section::Skills, node, |name| self.skills.get(name).cloned())
+    }
+
+    pub(super) fn read_effect(&self, node: Node) -> Option<Arc<EffectDef>> {
+        self.resolve(Section::Effects, node, |name| self.effects.get(name).cloned())
+    }
+
+    pub(super) fn read_monster(&self, node: Node) -> Option<u32> {
+        if !node.is_number() {
+            return self.resolve(Section::Monsters, node, |name| self.monster_ids.get(name).copied());
+        }
+        let id = node.integer(0..=u32::MAX)?;
+        if !self.monsters.contains_key(&id) {
+            node.error(format_args!("unknown monster id {id}"));
+            return None;
+        }
+        Some(id)
+    }
+
+    pub(super) fn read_attributes(&self, node: Node) -> Vec<(usize, f64)> {
+        let read = |(key, value)| {
+            let index = self.read_position(Section::Attributes, key)?;
+            let def = &self.attributes[index];
+            Some((index, def.read(value, def.bounds())?))
+        };
+        node.pairs().into_iter().filter_map(read).collect()
+    }
+}

@@ -1,0 +1,23 @@
+//! The game's data, checked and compiled: what every unit of a kind shares.
+
+mod attribute;
+mod load;
+mod lookup;
+mod monster;
+mod names;
+mod rule;
+mod set;
+mod skill;
+mod spawning;
+
+pub use attribute::scale_attribute;
+pub(crate) use attribute::{Attr, AttrDef, RankDef};
+pub use lookup::Section;
+pub(crate) use monster::{How, MonsterDef, Whom};
+pub use monster::{Profession, Slot};
+pub use names::{Faction, Level, MonsterRef, Rank};
+pub(crate) use rule::{Action, Condition, Custom, During, Rule, RuleList, RuleTarget, Trigger};
+pub use set::Tables;
+pub(crate) use skill::{Amount, Area, EffectDef, Side, SkillDef, SkillEffect, Stacking, Statuses};
+pub use skill::{DamageKind, Status};
+pub(crate) use spawning::{Idle, SpawnDef};

@@ -1,0 +1,90 @@
+//! A monster entry. Distances are in table units, times in milliseconds.
+
+use std::sync::Arc;
+
+use super::{names::Faction, rule::RuleList, skill::EffectDef};
+
+#[derive(Clone, Debug)]
+pub(crate) struct MonsterDef {
+    pub id: u32,
+    pub name: String,
+    pub faction: Faction,
+    pub profession: Profession,
+    /// The assist class, 0 to 9.
+    pub class: u8,
+    pub aggressive: bool,
+    /// Level 1, unranked; one for each attribute.
+    pub attrs: Vec<f64>,
+    /// Per second.
+    pub move_speed: f32,
+    pub radius: f32,
+    pub view_range: f32,
+    pub alert_range: f32,
+    pub attack_range: f32,
+    pub track_range: f32,
+    /// At least 10.
+    pub attack_cooldown: u32,
+    pub wind_up: u32,
+    pub whom: Whom,
+    pub how: How,
+    pub steer_only: bool,
+    /// At most [`Slot::MAX`].
+    pub slots: Vec<Slot>,
+    pub talents: Vec<Arc<EffectDef>>,
+    /// Includes a list for the entry's `skills` that no written rule uses.
+    pub rules: Vec<RuleList>,
+    pub prefab: Option<String>,
+    pub scale: f32,
+    pub collision_group: u32,
+}
+
+/// A monster's way of fighting, which presets its `attack_range` and `attack_type`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub enum Profession {
+    /// Range 1.5; strikes whoever hurt it most.
+    #[default]
+    Warrior,
+    /// Range 7; shoots the nearest enemy.
+    Remote,
+    /// Range 6; strikes whoever hurt it most, at their weakest defence.
+    Mage,
+    /// Range 5; strikes each enemy in turn.
+    Support,
+    /// Range 1.5; strikes the enemy with the lowest health.
+    Assassin,
+}
+
+/// How a monster chooses its target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Whom {
+    MostDamage,
+    InTurn,
+    Nearest,
+    LowestHealth,
+    Threat,
+}
+
+/// How a monster chooses between physical and magic attacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum How {
+    Strongest,
+    WeakestDefence,
+}
+
+/// One of a monster's call-and-respond slots. The number is an assist class; 0 means any.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub enum Slot {
+    /// Code `10X`: if it was damaged this cycle, call allies of this class.
+    Call(u8),
+    /// Code `11X`: if it was not, take the target of the nearest caller of this class.
+    Answer(u8),
+}
+
+impl Slot {
+    /// How many slots a monster can have.
+    pub const MAX: usize = 4;
+}

@@ -1,0 +1,86 @@
+//! The tables as one checked set.
+
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+
+use bevy_ecs::prelude::*;
+
+use super::{
+    attribute::{AttrDef, RankDef, scale_attribute},
+    monster::MonsterDef,
+    names::{Faction, Level, MonsterRef, Rank},
+    skill::{EffectDef, SkillDef},
+    spawning::{SpawnPointDef, WaveDef},
+};
+use crate::input::Diagnostic;
+
+/// Attributes, ranks, factions, monsters, skills, effects, spawn points and waves, checked together.
+///
+/// Cloning is cheap. Insert a new value as a resource to swap the tables of a running zone: live units take the new
+/// values and keep their health fraction.
+#[derive(Resource, Clone, Debug)]
+pub struct Tables(pub(crate) Arc<TableSet>);
+
+/// Every reference in it resolves.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct TableSet {
+    pub attributes: Arc<[AttrDef]>,
+    /// Always holds the three built-in ranks.
+    pub ranks: Vec<RankDef>,
+    /// At most 32, the first two being monsters and heroes.
+    pub factions: Vec<FactionDef>,
+    pub monsters: BTreeMap<u32, Arc<MonsterDef>>,
+    pub monster_ids: BTreeMap<String, u32>,
+    pub skills: BTreeMap<Arc<str>, Arc<SkillDef>>,
+    pub effects: BTreeMap<Arc<str>, Arc<EffectDef>>,
+    pub spawn_points: Vec<SpawnPointDef>,
+    pub waves: Vec<WaveDef>,
+    pub files: Vec<PathBuf>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FactionDef {
+    pub faction: Faction,
+    /// Bit n is set if it fights faction n, which then fights it too. Its own bit is clear.
+    pub hostile: u32,
+}
+
+impl Tables {
+    /// The most units that one zone holds.
+    pub const MAX_UNITS: u32 = 4_000_000;
+
+    /// A monster's attribute at a level and rank, within the attribute's bounds. `None` if the tables lack the
+    /// monster, the rank or the attribute.
+    pub fn attribute(&self, monster: impl Into<MonsterRef>, name: &str, level: Level, rank: &Rank) -> Option<f64> {
+        let values = self.0.scaled(self.0.monster(&monster.into())?, level, self.0.rank(rank)?);
+        values.get(self.0.attribute(name)?).copied()
+    }
+}
+
+impl TableSet {
+    pub(crate) fn monster(&self, monster: &MonsterRef) -> Option<&Arc<MonsterDef>> {
+        match monster {
+            MonsterRef::Id(id) => self.monsters.get(id),
+            MonsterRef::Name(name) => self.monsters.get(self.monster_ids.get(&**name)?),
+        }
+    }
+
+    pub(crate) fn rank(&self, rank: &Rank) -> Option<&RankDef> {
+        self.ranks.iter().find(|def| def.rank.name().eq_ignore_ascii_case(rank.name()))
+    }
+
+    pub(crate) fn attribute(&self, name: &str) -> Option<usize> {
+        self.attributes.iter().position(|def| def.name == name)
+    }
+
+    pub(crate) fn faction(&self, faction: &Faction) -> Option<usize> {
+        self.factions.iter().position(|def| def.faction == *faction)
+    }
+
+    /// Every attribute of a monster at a level and rank.
+    pub(crate) fn scaled(&self, monster: &MonsterDef, level: Level, rank: &RankDef) -> Vec<f64> {
+        let rows = self.attributes.iter().zip(&monster.attrs).zip(&rank.multipliers);
+        rows.map(|((def, &base), &by)| def.bound(if def.scales { scale_attribute(base, level, by) } else { base }))
+            .collect()
+    }
+}
