@@ -86,7 +86,7 @@ fn reload(
     let read_map = |store: Store, root: &Path| {
         let place = |map: Map| {
             let misplaced = |why| Diagnostic::error(root, format!("the map does not fit the scale setting: {why}"));
-            map.placed(Vec2::ZERO, settings.scale).map_err(|why| LoadError::new(misplaced(why)))
+            map.placed(Vec2::ZERO, settings.valid_scale()).map_err(|why| LoadError::new(misplaced(why)))
         };
         let map = store.open(root).and_then(|source| Map::from_source(&source, settings.plane));
         (map.and_then(place), vec![root.into()])

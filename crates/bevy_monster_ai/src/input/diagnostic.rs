@@ -22,9 +22,9 @@ pub enum Severity {
 pub struct Diagnostic {
     pub(super) severity: Severity,
     pub(super) file: PathBuf,
-    pub(super) place: Option<Place>,
-    pub(super) entry: Option<String>,
-    pub(super) field: Option<String>,
+    pub(super) place: Option<Box<Place>>,
+    pub(super) entry: Option<Box<str>>,
+    pub(super) field: Option<Box<str>>,
     pub(super) message: String,
     pub(super) suggestion: Option<String>,
 }

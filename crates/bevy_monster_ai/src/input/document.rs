@@ -87,6 +87,8 @@ impl Walk<'_> {
     fn visit(&mut self, source: Source) {
         self.bytes += source.text.len();
         match syntax::check(&source) {
+            // Saves parsing a large file of plain entries once more.
+            Ok(value) if !Document::HEADER.iter().any(|field| value.contains(field)) => {}
             Ok(value) => self.header(Node::root(self.report, &source, value), &source.path),
             Err(fault) => self.report.absorb(LoadError::new(fault)),
         }

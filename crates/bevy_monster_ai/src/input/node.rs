@@ -52,7 +52,7 @@ impl<'a> Node<'a> {
         self.report.add(severity, || {
             let (message, suggestion) = text();
             let entry = self.entry.map(|(kind, name)| match name {
-                Some(name) => format!("{kind} {}", self.child(name).written()),
+                Some(name) => format!("{kind} {}", self.child(name).written()).into(),
                 None => kind.into(),
             });
             let placed = self.source.error(part.unwrap_or_else(|| syntax::extent(self.raw)), message);

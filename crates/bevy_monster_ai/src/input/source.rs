@@ -130,7 +130,7 @@ impl Source {
             span: start - from..(start - from + part.len()).min(excerpt.len()),
             excerpt: excerpt.into(),
         };
-        Diagnostic { place: Some(place), ..Diagnostic::error(&self.path, message) }
+        Diagnostic { place: Some(Box::new(place)), ..Diagnostic::error(&self.path, message) }
     }
 }
 

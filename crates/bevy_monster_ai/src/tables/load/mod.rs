@@ -11,6 +11,8 @@ mod skills;
 mod spawns;
 mod summons;
 mod tactics;
+#[cfg(test)]
+mod tests;
 
 use std::{path::Path, sync::Arc};
 
