@@ -2,7 +2,8 @@
 //!
 //! Positions are rounded to `f32`, so a walker that stops part-way is slightly off the line that was checked. Three
 //! nested tolerances absorb that: lines that we choose are held to the tightest, lines that we are asked about to a
-//! looser one, and standing still to the loosest. A body already past a tolerance may move, but no deeper.
+//! looser one, and standing still to the loosest. Wherever a body may stand it may also arrive and leave, as long as
+//! it goes no deeper on the way.
 
 use glam::{DVec2, IVec2, Vec2};
 
@@ -12,6 +13,9 @@ use crate::grid::{Grid, cell_of, floor};
 const PLANNING: f64 = 0.5;
 const WALKING: f64 = 1.0;
 const STANDING: f64 = 4.0;
+
+/// In cells: more than the rounding error of the `f64` geometry.
+const HAIR: f64 = 1e-9;
 
 impl Grid {
     /// Whether a body stands clear of every cell that blocks walking. Touching is allowed.
@@ -27,12 +31,15 @@ impl Grid {
     /// accepted line [`fits`](Self::fits) and can be walked on from. The cost is that of the cells crossed up to the
     /// first block.
     pub fn can_walk(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
-        self.sweep(from, to, radius, WALKING)
+        let (to, radius) = (self.frame.local(to), self.frame.radius(radius));
+        let reach = |room: f64| (radius - WALKING * self.frame.slack).min(room - HAIR);
+        self.room(to, radius).is_some_and(|room| self.sweep(self.frame.local(from), to, radius, reach(room)))
     }
 
     /// Like [`can_walk`](Self::can_walk), with enough to spare that the rest of the line passes from any point on it.
     pub(crate) fn can_plan(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
-        self.sweep(from, to, radius, PLANNING)
+        let radius = self.frame.radius(radius);
+        self.sweep(self.frame.local(from), self.frame.local(to), radius, radius - PLANNING * self.frame.slack)
     }
 
     /// The furthest point that a body reaches on the way to `to`. That is `from` if it does not fit there.
@@ -144,10 +151,10 @@ impl Grid {
         Some(self.away_from_block(at, radius).map_or(radius, DVec2::length)).filter(|&room| room >= least)
     }
 
-    fn sweep(&self, from: Vec2, to: Vec2, radius: f32, overlap: f64) -> bool {
-        let (from, to, radius) = (self.frame.local(from), self.frame.local(to), self.frame.radius(radius));
+    /// Whether the body fits at `from`, and the line keeps `reach` from every block or as far as `from` does.
+    fn sweep(&self, from: DVec2, to: DVec2, radius: f64, reach: f64) -> bool {
         let Some(room) = self.room(from, radius) else { return false };
-        let reach = (radius - overlap * self.frame.slack).min(room - 1e-9);
+        let reach = reach.min(room - HAIR);
         if !self.holds(to, reach) {
             return false;
         }

@@ -139,7 +139,7 @@ impl Search {
         let (lattice, generation, node) = (goal.lattice, self.generation, open.node.as_ivec2());
         let index = lattice.index(node);
         self.marks[index] = Mark { cost: open.cost, generation, step: open.step, settled: true };
-        let mut exits = lattice.exits[index] & onward(open.step);
+        let mut exits = lattice.exits[index] & onward(goal, node, open.step);
         if goal.trip.leash.is_some() {
             exits &= leashed_steps(goal, node);
         }
@@ -184,14 +184,24 @@ impl Search {
     }
 }
 
-/// The steps worth taking after `step`. A sharper turn is always longer than a way that skips this node.
+/// The steps worth taking from a node that was entered by `step`.
 #[inline]
-fn onward(step: u8) -> u8 {
-    match step {
-        LAST => u8::MAX,
-        _ if step.is_multiple_of(2) => 0b1100_0111_u8.rotate_left(step.into()),
-        _ => 0b1000_0011_u8.rotate_left(step.into()),
+fn onward(goal: &Goal, node: IVec2, step: u8) -> u8 {
+    if step == LAST {
+        return u8::MAX;
     }
+    // Bit 0 is straight on. A sharper turn than these is always longer than a way that skips this node.
+    let turns: u8 = if !step.is_multiple_of(2) {
+        0b1000_0011
+    } else if goal.trip.leash.is_some() {
+        0b1100_0111
+    } else {
+        // Turning off a straight is no better than turning a node earlier, unless a wall was in the way there.
+        let earlier = goal.lattice.exits[goal.lattice.index(node - STEPS[usize::from(step)])];
+        let missed = !earlier.rotate_right(step.into());
+        1 | ((missed & 0b10) * 0b11) | ((missed >> 7) * 0b1100_0000)
+    };
+    turns.rotate_left(step.into())
 }
 
 /// The steps that the leash allows. The search runs backwards, so it may leave the circle but never re-enter it.

@@ -54,12 +54,25 @@ fn a_walker_can_stop_anywhere_on_an_accepted_line_and_go_on() {
             for _ in 0..300 {
                 let end = grid.walk_until_blocked(at, anywhere(&mut rng, &grid), radius);
                 assert!(grid.can_walk(at, end, radius));
-                at = if rng.bool() { end } else { at.lerp(end, rng.f32()) };
+                at = if rng.bool() { end } else { at + (end - at) * rng.f32() };
                 assert!(grid.fits(at, radius));
                 assert!(grid.can_walk(at, grid.center(grid.cell_at(at)), radius), "{at}, radius {radius}");
             }
         }
     }
+}
+
+#[test]
+fn wherever_a_body_fits_it_can_arrive_and_leave() {
+    let (grid, open) = (drawn(&["..#"]), vec2(0.5, 0.5));
+    let ever_closer = (0..100).map(|i| vec2(1.6 + i as f32 * 1e-6, 0.5));
+    let mut fitting = 0;
+    for at in ever_closer {
+        let fits = grid.fits(at, 0.4);
+        assert_eq!((grid.can_walk(open, at, 0.4), grid.can_walk(at, open, 0.4)), (fits, fits), "{at}");
+        fitting += u32::from(fits);
+    }
+    assert!((1..100).contains(&fitting));
 }
 
 #[test]
