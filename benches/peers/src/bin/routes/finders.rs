@@ -11,8 +11,10 @@ pub const RADIUS: f32 = 0.4;
 /// Finds a route between two cells. It lists the route's points only when given somewhere to put them.
 pub type Finder<'a> = Box<dyn FnMut(IVec2, IVec2, Option<&mut Vec<Vec2>>) -> bool + 'a>;
 
-/// Each prepares a finder for a map. The first is the yardstick.
-pub const FINDERS: [(&str, fn(&Grid) -> Finder<'_>); 4] = [
+type Prepare = fn(&Grid) -> Finder<'_>;
+
+/// The first is the yardstick.
+pub const FINDERS: [(&str, Prepare); 4] = [
     ("monster_nav", ours),
     ("pathfinding", plain_astar),
     ("northstar HPA*", |grid| northstar(grid, PathfindMode::Refined)),

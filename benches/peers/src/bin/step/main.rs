@@ -21,8 +21,10 @@ use workload::{Contender, MONSTERS, Workload};
 #[global_allocator]
 static HEAP: Cap<System> = Cap::new(System, usize::MAX);
 
+type Measure = fn(Workload) -> Figures;
+
 /// The first is the yardstick for times and attacks.
-const CONTENDERS: &[(&str, fn(Workload) -> Figures)] = &[
+const CONTENDERS: &[(&str, Measure)] = &[
     ("hand-written bevy_ecs", measure::<by_hand::ByHand>),
     ("big-brain 0.22", measure::<brain::BigBrain>),
     ("bevy_behave 0.5", measure::<behave::BevyBehave>),
