@@ -1,0 +1,352 @@
+//! What the plugin tells the game. Each is an observer event, so none expires unread.
+
+use std::{sync::Arc, time::Duration};
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+
+use crate::{
+    reason::Reason,
+    tables::DamageKind,
+    unit::{LifeState, Stop, Unit},
+};
+
+/// A [`Monster`](crate::Monster) has been built and placed: time to attach its visuals.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Spawned {
+    /// The monster.
+    pub entity: Entity,
+    /// Its id, name, level, rank, radius and prefab.
+    pub unit: Unit,
+    /// Where it stands.
+    pub position: Vec2,
+    /// Its master, if it is a summon.
+    pub summoner: Option<Entity>,
+    /// The name of the spawn point or wave that made it.
+    pub origin: Option<Arc<str>>,
+    /// Whether it replaces one that died.
+    pub respawned: bool,
+}
+
+/// A unit died. It fires once for each life.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Died {
+    /// The unit.
+    pub entity: Entity,
+    /// Whoever dealt it the most in the fatal step, or the fatal hit.
+    pub killer: Option<Entity>,
+    /// Each attacker's damage over the whole fight, in id order.
+    pub damage: Vec<(Entity, f64)>,
+}
+
+/// A unit's [`LifeState`] changed.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct StateChanged {
+    /// The unit.
+    pub entity: Entity,
+    /// Its new state.
+    pub state: LifeState,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// A unit entered or left combat.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct CombatChanged {
+    /// The unit.
+    pub entity: Entity,
+    /// Whether it is now in combat.
+    pub in_combat: bool,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// A unit took, changed or dropped its target.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct TargetChanged {
+    /// The unit.
+    pub entity: Entity,
+    /// Its new target.
+    pub target: Option<Entity>,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// A monster called its allies, by a slot or a rule.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Called {
+    /// The caller.
+    pub entity: Entity,
+    /// The enemy that it wants help against.
+    pub target: Option<Entity>,
+    /// The assist class that it calls; 0 is any.
+    pub class: u8,
+    /// The slot that fired, counted from 0; `None` for a rule.
+    pub slot: Option<u8>,
+}
+
+/// A monster answered a call.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Answered {
+    /// The one who answered.
+    pub entity: Entity,
+    /// The caller.
+    pub caller: Entity,
+    /// The enemy that it now fights.
+    pub target: Entity,
+    /// The slot that fired, counted from 0; `None` if a rule called.
+    pub slot: Option<u8>,
+}
+
+/// A monster announced an attack, or a unit began a cast. [`Attacked`], [`SkillUsed`] or [`Interrupted`] follows.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct WindingUp {
+    /// The unit.
+    pub entity: Entity,
+    /// Whom it aims at.
+    pub target: Entity,
+    /// The skill; `None` for a plain attack.
+    pub skill: Option<Arc<str>>,
+    /// The table's wind-up or cast time. It lands at the first step after that.
+    pub duration: Duration,
+}
+
+/// A wind-up or a cast came to nothing, or a cast that the game ordered could not begin.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Interrupted {
+    /// The unit.
+    pub entity: Entity,
+    /// The skill; `None` for a plain attack.
+    pub skill: Option<Arc<str>>,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// A monster made a plain attack.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Attacked {
+    /// The attacker.
+    pub entity: Entity,
+    /// The victim.
+    pub target: Entity,
+    /// Physical or magic.
+    pub kind: DamageKind,
+    /// Its `ap` or `map`, before the formula.
+    pub power: f64,
+}
+
+/// A unit's skill took effect.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct SkillUsed {
+    /// The caster.
+    pub entity: Entity,
+    /// The skill's name.
+    pub skill: Arc<str>,
+    /// Its target, or the centre of its area.
+    pub target: Entity,
+    /// The radius of its area in world units, if it has one.
+    pub area: Option<f32>,
+}
+
+/// A unit was hit. If the game keeps its health, this is the game's cue to lower it.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Damaged {
+    /// The victim.
+    pub entity: Entity,
+    /// The attacker.
+    pub by: Option<Entity>,
+    /// The final damage, which may exceed the health that was left.
+    pub amount: f64,
+    /// How the hit went.
+    pub outcome: Outcome,
+    /// The skill or effect that dealt it.
+    pub cause: Option<Arc<str>>,
+}
+
+/// How a hit went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// An ordinary hit.
+    Normal,
+    /// It dealt `critical_damage` more.
+    Critical,
+    /// It dealt nothing, but counts as an attack.
+    Dodged,
+    /// The victim is going home or has just respawned. The hit leaves nothing behind.
+    Immune,
+}
+
+/// A unit was healed. If the game keeps its health, this is the game's cue to raise it.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Healed {
+    /// The unit.
+    pub entity: Entity,
+    /// The healer.
+    pub by: Option<Entity>,
+    /// The health gained or, if the game keeps it, offered.
+    pub amount: f64,
+    /// The skill or effect that healed, or `"lifesteal"`.
+    pub cause: Option<Arc<str>>,
+}
+
+/// A unit gained or lost an effect, or a stack of one.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct EffectChanged {
+    /// The unit.
+    pub entity: Entity,
+    /// The effect's name.
+    pub effect: Arc<str>,
+    /// How many stacks it now has; 0 when the effect has ended.
+    pub stacks: u32,
+    /// Who applied it.
+    pub by: Option<Entity>,
+}
+
+/// One of a monster's rules fired.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct RuleFired {
+    /// The monster.
+    pub entity: Entity,
+    /// The rule's name.
+    pub rule: Arc<str>,
+    /// The rule's target.
+    pub target: Entity,
+    /// The monster's phase once the rule has run.
+    pub phase: u8,
+}
+
+/// A rule's `Emit` action fired.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Emitted {
+    /// The monster.
+    pub entity: Entity,
+    /// The name that the table gives.
+    pub name: Arc<str>,
+    /// The rule's target.
+    pub target: Entity,
+}
+
+/// A monster reached the end of its lane, or the place that it was ordered to.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Arrived {
+    /// The monster.
+    pub entity: Entity,
+    /// Where it stands.
+    pub position: Vec2,
+}
+
+/// A monster's way is barred: by an ally or a block in its lane, by walls, by its leash or by the game's physics.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Halted {
+    /// The monster.
+    pub entity: Entity,
+    /// What stops it.
+    pub stop: Stop,
+}
+
+/// The game gave the plugin something that it had to ignore, such as an unknown monster or a NaN. It is also logged
+/// as a warning.
+#[derive(Event, Clone, Debug)]
+#[non_exhaustive]
+pub struct Fault {
+    /// The entity concerned, if there is one.
+    pub entity: Option<Entity>,
+    /// What was wrong, for a person to read.
+    pub message: String,
+}
+
+macro_rules! reports {
+    ($($event:ident),*) => {
+        /// Any event, waiting to be triggered.
+        pub(crate) enum Report {
+            $($event($event)),*
+        }
+
+        $(impl From<$event> for Report {
+            fn from(event: $event) -> Self {
+                Self::$event(event)
+            }
+        })*
+
+        impl Report {
+            fn trigger(self, world: &mut World) {
+                match self {
+                    $(Self::$event(event) => world.trigger(event)),*
+                }
+            }
+        }
+    };
+}
+
+reports! {
+    Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked,
+    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault
+}
+
+/// Events wait here until the state that they describe is whole.
+#[derive(Resource, Default)]
+pub(crate) struct Outbox {
+    reports: Vec<Report>,
+    /// The two events that every attack makes are skipped in steps when nobody observes them.
+    pub skip_attacked: bool,
+    pub skip_damaged: bool,
+}
+
+impl Outbox {
+    pub(crate) fn push(&mut self, report: impl Into<Report>) {
+        self.reports.push(report.into());
+    }
+
+    pub(crate) fn fault(&mut self, entity: impl Into<Option<Entity>>, message: impl Into<String>) {
+        self.push(Fault { entity: entity.into(), message: message.into() });
+    }
+
+    pub(crate) fn note_observers(world: &mut World) {
+        let (skip_attacked, skip_damaged) = (!is_observed::<Attacked>(world), !is_observed::<Damaged>(world));
+        if let Some(mut outbox) = world.get_resource_mut::<Self>() {
+            (outbox.skip_attacked, outbox.skip_damaged) = (skip_attacked, skip_damaged);
+        }
+    }
+
+    pub(crate) fn deliver(world: &mut World) {
+        let Some(mut outbox) = world.get_resource_mut::<Self>() else { return };
+        outbox.skip_damaged = false;
+        // Observers may give orders, which deliver their own events while these are still going out.
+        let mut reports = std::mem::take(&mut outbox.reports);
+        for report in reports.drain(..) {
+            if let Report::Fault(fault) = &report {
+                log::warn!("{}", fault.message);
+            }
+            report.trigger(world);
+            world.flush();
+        }
+        if let Some(mut outbox) = world.get_resource_mut::<Self>() {
+            reports.append(&mut outbox.reports);
+            outbox.reports = reports;
+        }
+    }
+}
+
+fn is_observed<E: Event>(world: &World) -> bool {
+    let observers = world.event_key::<E>().and_then(|key| world.observers().try_get_observers(key));
+    observers.is_some_and(|all| !all.global_observers().is_empty() || !all.entity_observers().is_empty())
+}

@@ -1,0 +1,117 @@
+//! How power becomes damage.
+
+use std::{cell::RefCell, sync::Arc};
+
+use bevy_ecs::prelude::*;
+
+use crate::{
+    dice::Dice,
+    events::Outcome,
+    tables::{Attr, DamageKind},
+    unit::MonAttrs,
+};
+
+/// Turns an attack's power into damage. The default is `power × 100 / (100 + defence)`. Insert your own as a resource;
+/// dodge, critical, lifesteal and burn follow either one.
+///
+/// ```
+/// # use bevy_monster_ai::DamageFormula;
+/// let formula = DamageFormula::new(|strike| (strike.power() - strike.defence()).max(1.0) * (0.9 + 0.2 * strike.roll()));
+/// ```
+#[derive(Resource, Clone, Default)]
+pub struct DamageFormula(Option<Arc<dyn Fn(&Strike) -> f64 + Send + Sync>>);
+
+impl DamageFormula {
+    /// A result that is negative or not finite is reported as a [`Fault`](crate::Fault), and the hit is ignored.
+    pub fn new(formula: impl Fn(&Strike) -> f64 + Send + Sync + 'static) -> Self {
+        Self(Some(Arc::new(formula)))
+    }
+
+    pub(crate) fn roll(
+        &self,
+        attacker: Option<&MonAttrs>,
+        victim: &MonAttrs,
+        kind: DamageKind,
+        power: f64,
+        dice: Dice,
+    ) -> Rolled {
+        if kind == DamageKind::Pure {
+            return Rolled::pure(power);
+        }
+        let strike = Strike { attacker, victim, kind, power, dice: RefCell::new(dice) };
+        let mut amount = match &self.0 {
+            Some(formula) => formula(&strike),
+            None => power * 100.0 / (100.0 + strike.defence().max(0.0)),
+        };
+        let mut dice = strike.dice.into_inner();
+        if dice.chance(victim.value(Attr::Dodge)) {
+            return Rolled { outcome: Outcome::Dodged, ..Rolled::pure(0.0) };
+        }
+        let of_attacker = |attr| attacker.map_or(0.0, |attacker| attacker.value(attr));
+        let critical = dice.chance(of_attacker(Attr::Critical));
+        if critical {
+            amount *= 1.0 + of_attacker(Attr::CriticalDamage);
+        }
+        Rolled {
+            amount,
+            outcome: if critical { Outcome::Critical } else { Outcome::Normal },
+            steals: of_attacker(Attr::Lifesteal) > 0.0,
+            burns: dice.chance(of_attacker(Attr::BurnChance)),
+        }
+    }
+}
+
+/// An attack, as a [`DamageFormula`] sees it.
+pub struct Strike<'a> {
+    attacker: Option<&'a MonAttrs>,
+    victim: &'a MonAttrs,
+    kind: DamageKind,
+    power: f64,
+    dice: RefCell<Dice>,
+}
+
+impl Strike<'_> {
+    /// The attacker's attributes, if it is a unit.
+    pub fn attacker(&self) -> Option<&MonAttrs> {
+        self.attacker
+    }
+
+    /// The victim's attributes.
+    pub fn victim(&self) -> &MonAttrs {
+        self.victim
+    }
+
+    /// Physical or magic.
+    pub fn kind(&self) -> DamageKind {
+        self.kind
+    }
+
+    /// The attacker's `ap` or `map`, a skill's amount, or the power of a reported hit.
+    pub fn power(&self) -> f64 {
+        self.power
+    }
+
+    /// The victim's `def` or `mdef`, whichever meets this kind.
+    pub fn defence(&self) -> f64 {
+        self.victim.value(if self.kind == DamageKind::Magic { Attr::Mdef } else { Attr::Def })
+    }
+
+    /// A random number in [0, 1) that is the same in every run with this seed.
+    pub fn roll(&self) -> f64 {
+        self.dice.borrow_mut().fraction()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rolled {
+    pub amount: f64,
+    pub outcome: Outcome,
+    pub steals: bool,
+    pub burns: bool,
+}
+
+impl Rolled {
+    pub(crate) fn pure(amount: f64) -> Self {
+        Self { amount, outcome: Outcome::Normal, steals: false, burns: false }
+    }
+}

@@ -1,0 +1,154 @@
+//! What a game tells the plugin. Trigger these in any frame; each takes effect at once.
+
+use std::{sync::Arc, time::Duration};
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+
+use crate::tables::DamageKind;
+
+/// A hit that the game reports. Health drops and [`Died`](crate::Died) fires at once, and the victim reacts at the next
+/// step. A hit on something that is dead, gone or no unit is ignored; a negative or NaN one is also a
+/// [`Fault`](crate::Fault).
+#[derive(EntityEvent, Clone, Debug)]
+pub struct Hit {
+    #[event_target]
+    pub(crate) entity: Entity,
+    pub(crate) by: Option<Entity>,
+    pub(crate) amount: f64,
+    pub(crate) kind: DamageKind,
+}
+
+impl Hit {
+    /// A hit that deals exactly `damage`.
+    pub fn new(victim: Entity, damage: f64) -> Self {
+        Self::with_power(victim, DamageKind::Pure, damage)
+    }
+
+    /// A hit whose `power` goes through the [`DamageFormula`](crate::DamageFormula), dodge and critical.
+    pub fn with_power(victim: Entity, kind: DamageKind, power: f64) -> Self {
+        Self { entity: victim, by: None, amount: power, kind }
+    }
+
+    /// Names the attacker. Only a hit by an enemy starts or prolongs a fight.
+    pub fn by(self, attacker: Entity) -> Self {
+        Self { by: Some(attacker), ..self }
+    }
+}
+
+/// A command for one unit. An order for something that is gone or no unit is ignored; an unknown name or an impossible
+/// number is a [`Fault`](crate::Fault).
+#[derive(EntityEvent, Clone, Debug)]
+pub struct Order {
+    #[event_target]
+    pub(crate) entity: Entity,
+    pub(crate) by: Option<Entity>,
+    pub(crate) what: What,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum What {
+    Heal(f64),
+    Kill,
+    Revive,
+    SetHealth { hp: f64, hp_max: f64 },
+    Taunt(Entity, Duration),
+    Cast(Arc<str>, Entity),
+    AddEffect(Arc<str>),
+    RemoveEffect(Arc<str>),
+    SetTarget(Option<Entity>),
+    SetHome(Vec2),
+    MoveTo(Vec2),
+}
+
+impl Order {
+    fn of(entity: Entity, what: What) -> Self {
+        Self { entity, by: None, what }
+    }
+
+    /// Heals a living unit.
+    pub fn heal(unit: Entity, amount: f64) -> Self {
+        Self::of(unit, What::Heal(amount))
+    }
+
+    /// Kills a unit, even one that cannot be hurt.
+    pub fn kill(unit: Entity) -> Self {
+        Self::of(unit, What::Kill)
+    }
+
+    /// Brings a dead unit back with full health, where its `Transform` is. Its enemies have forgotten it.
+    pub fn revive(unit: Entity) -> Self {
+        Self::of(unit, What::Revive)
+    }
+
+    /// Reports a living unit's health; 0 kills it. If the plugin keeps the health, it takes the fraction `hp / hp_max`
+    /// of the unit's own maximum.
+    pub fn set_health(unit: Entity, hp: f64, hp_max: f64) -> Self {
+        Self::of(unit, What::SetHealth { hp, hp_max })
+    }
+
+    /// Makes a monster fight `taunter` for a time, and gives the taunter as much threat as anyone has.
+    pub fn taunt(monster: Entity, taunter: Entity, duration: Duration) -> Self {
+        Self::of(monster, What::Taunt(taunter, duration))
+    }
+
+    /// Has any unit use any skill of the tables on `target`, which may be itself. The game judges the range; cooldown,
+    /// mana, cast time and statuses apply, and a refusal fires [`Interrupted`](crate::Interrupted).
+    pub fn cast(caster: Entity, skill: &str, target: Entity) -> Self {
+        Self::of(caster, What::Cast(skill.into(), target))
+    }
+
+    /// Applies an effect of the tables.
+    pub fn add_effect(unit: Entity, effect: &str) -> Self {
+        Self::of(unit, What::AddEffect(effect.into()))
+    }
+
+    /// Ends an effect, if the unit has it.
+    pub fn remove_effect(unit: Entity, effect: &str) -> Self {
+        Self::of(unit, What::RemoveEffect(effect.into()))
+    }
+
+    /// Fixes a unit's target until that dies or cannot be reached, a taunt overrides it, or the fight ends.
+    pub fn set_target(unit: Entity, enemy: Entity) -> Self {
+        Self::of(unit, What::SetTarget(Some(enemy)))
+    }
+
+    /// Drops a unit's target, and leaves the next choice to the AI.
+    pub fn clear_target(unit: Entity) -> Self {
+        Self::of(unit, What::SetTarget(None))
+    }
+
+    /// Moves the centre of a monster's leash. It goes there after its next fight.
+    pub fn set_home(monster: Entity, home: Vec2) -> Self {
+        Self::of(monster, What::SetHome(home))
+    }
+
+    /// Has a monster walk to a place from the next step on, whatever its leash and target, and make its home there.
+    /// [`Arrived`](crate::Arrived) or [`Halted`](crate::Halted) follows.
+    pub fn move_to(monster: Entity, place: Vec2) -> Self {
+        Self::of(monster, What::MoveTo(place))
+    }
+
+    /// Names who heals, kills or applies the effect.
+    pub fn by(self, source: Entity) -> Self {
+        Self { by: Some(source), ..self }
+    }
+}
+
+/// Starts a wave of the tables at the next step.
+#[derive(Event, Clone, Debug)]
+pub struct StartWave(pub(crate) Arc<str>);
+
+impl StartWave {
+    /// The wave with this name.
+    pub fn new(name: &str) -> Self {
+        Self(name.into())
+    }
+}
+
+/// Starts the zone afresh. Summons and the monsters of spawn points and waves are despawned, and the spawn points and
+/// timed waves begin again at the next step. Monsters that the game spawned are put home, whole and at peace, and
+/// revived if their corpses remain. Players only leave combat.
+#[derive(Event, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ResetZone;

@@ -1,0 +1,130 @@
+//! The plugin itself.
+
+use bevy_app::{App, Plugin};
+
+use crate::{
+    clock::MonsterAiClock,
+    events::Outbox,
+    formula::DamageFormula,
+    obey,
+    settings::MonsterAiSettings,
+    stages::{act::Registry, call_respond::Calls, combat_state::News, sense, spawn, steer::Places},
+    step,
+    tables::Tables,
+    unit::{AiSlots, BattleMove, CallBuffer, CombatState, MonAttrs},
+    zone::{Agenda, Library, Pass, Roster, Routes},
+};
+
+/// Adds the monster AI to an app. It needs no other plugin, and leaves `Time<Fixed>` alone.
+///
+/// With `default()` nothing runs until the game inserts a [`Tables`] resource.
+#[derive(Clone, Debug, Default)]
+pub struct MonsterAiPlugin {
+    tables: Option<Tables>,
+    settings: Option<MonsterAiSettings>,
+    #[cfg(feature = "asset")]
+    tables_path: Option<String>,
+    #[cfg(feature = "asset")]
+    map_path: Option<String>,
+}
+
+impl MonsterAiPlugin {
+    /// Runs on these tables, with no asset server.
+    pub fn new(tables: Tables) -> Self {
+        Self { tables: Some(tables), ..Self::default() }
+    }
+
+    /// Loads the tables through the asset server, and again whenever it sees one of their files saved. Units and
+    /// orders wait until then. A failure fires [`LoadFailed`](crate::LoadFailed), and the old tables stay.
+    #[cfg(feature = "asset")]
+    pub fn from_assets(index: impl Into<String>) -> Self {
+        Self { tables_path: Some(index.into()), ..Self::default() }
+    }
+
+    /// Loads the [`Map`](crate::Map) through the asset server in the same way. A cell is one table unit wide.
+    #[cfg(feature = "asset")]
+    pub fn with_map_asset(self, path: impl Into<String>) -> Self {
+        Self { map_path: Some(path.into()), ..self }
+    }
+
+    /// Changes the settings from their defaults. They replace any that the app already has.
+    ///
+    /// ```
+    /// # use bevy_monster_ai::{MonsterAiPlugin, Plane, Tables};
+    /// let plugin = MonsterAiPlugin::new(Tables::default()).configure(|settings| settings.plane = Plane::Xz);
+    /// ```
+    pub fn configure(mut self, change: impl FnOnce(&mut MonsterAiSettings)) -> Self {
+        change(self.settings.get_or_insert_default());
+        self
+    }
+}
+
+impl Plugin for MonsterAiPlugin {
+    fn build(&self, app: &mut App) {
+        if let Some(settings) = &self.settings {
+            app.insert_resource(settings.clone());
+        }
+        if let Some(tables) = &self.tables {
+            app.insert_resource(tables.clone());
+        }
+        app.init_resource::<MonsterAiSettings>()
+            .init_resource::<MonsterAiClock>()
+            .init_resource::<DamageFormula>()
+            .init_resource::<Library>()
+            .init_resource::<Roster>()
+            .init_resource::<Routes>()
+            .init_resource::<Agenda>()
+            .init_resource::<Outbox>()
+            .init_resource::<Pass>()
+            .init_resource::<spawn::Spawner>()
+            .init_resource::<News>()
+            .init_resource::<Calls>()
+            .init_resource::<Registry>()
+            .init_resource::<Places>()
+            .add_observer(sense::forget_parent)
+            .add_observer(spawn::forget_unit)
+            .add_observer(spawn::free_seat);
+        let world = app.world_mut();
+        world.register_component::<BattleMove>();
+        world.register_component::<MonAttrs>();
+        world.register_component::<CombatState>();
+        world.register_component::<AiSlots>();
+        world.register_component::<CallBuffer>();
+        #[cfg(feature = "reflect")]
+        register_types(app);
+
+        spawn::enlist(app);
+        obey::listen(app);
+        step::install(app);
+
+        #[cfg(feature = "asset")]
+        {
+            self.map_path.iter().for_each(|path| crate::asset::load_map(app, path.clone()));
+            self.tables_path.iter().for_each(|path| crate::asset::load_tables(app, path.clone()));
+        }
+    }
+}
+
+#[cfg(feature = "reflect")]
+fn register_types(app: &mut App) {
+    use crate::{tables::Faction, unit};
+
+    app.init_resource::<bevy_ecs::reflect::AppTypeRegistry>()
+        .register_type::<MonsterAiSettings>()
+        .register_type::<MonsterAiClock>()
+        .register_type::<BattleMove>()
+        .register_type::<MonAttrs>()
+        .register_type::<CombatState>()
+        .register_type::<AiSlots>()
+        .register_type::<CallBuffer>()
+        .register_type::<Faction>()
+        .register_type::<unit::Unit>()
+        .register_type::<unit::Monster>()
+        .register_type::<unit::Player>()
+        .register_type::<unit::Summon>()
+        .register_type::<unit::Manual>()
+        .register_type::<unit::GameHealth>()
+        .register_type::<unit::GameHits>()
+        .register_type::<unit::KeepCorpse>()
+        .register_type::<unit::DesiredVelocity>();
+}

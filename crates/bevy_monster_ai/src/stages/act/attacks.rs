@@ -1,0 +1,108 @@
+//! Plain attacks.
+
+use std::time::Duration;
+
+use bevy_ecs::prelude::*;
+
+use crate::{
+    clock::Millis,
+    dice::Purpose,
+    events::{Attacked, Interrupted, Outbox, WindingUp},
+    formula::DamageFormula,
+    reason::Reason,
+    stages::target_select::turn_order,
+    tables::{Attr, DamageKind, How, Status, Whom},
+    unit::{Attacks, BattleMove, CombatState, GameHits, MonAttrs, Pulse, Unit},
+    zone::{Agenda, Blow, Out, Pass, Seen, Senses},
+};
+
+pub(crate) fn make_attacks(
+    senses: Senses,
+    formula: Res<DamageFormula>,
+    outbox: Res<Outbox>,
+    mut pass: ResMut<Pass>,
+    mut agenda: ResMut<Agenda>,
+    mut units: Query<(&Pulse, &Unit, &CombatState, &MonAttrs, &BattleMove, &mut Attacks, Has<GameHits>)>,
+    victims: Query<&MonAttrs>,
+) {
+    let scene = senses.scene();
+    let (clock, announce) = (scene.clock, !outbox.skip_attacked);
+    // The pass writes straight after the blows that skills have dealt.
+    std::mem::swap(&mut pass.out.blows, &mut agenda.batch.blows);
+    pass.run(
+        &scene,
+        &mut units,
+        |unit| unit.0.thinks(),
+        |(_, unit, combat, attrs, movement, mut attacks, game_hits), out| {
+            let (true, Some(def)) = (combat.in_combat, unit.def()) else { return };
+            let Some(me) = scene.actor(unit, movement) else { return };
+            let (who, attacks) = (unit.who, attacks.bypass_change_detection());
+            let in_reach = |id| scene.roster.enemy(me.seen.faction, id).filter(|seen| scene.can_strike(&me, seen));
+
+            let mut count = 0;
+            let mut strike = |victim: &Seen, attacks: &mut Attacks, out: &mut Out| {
+                let Ok(defender) = victims.get(victim.who.entity) else { return };
+                let (kind, power) = choose_kind(def.how, attrs, defender);
+                (attacks.struck, attacks.last_victim) = (true, Some(victim.who.id));
+                if announce {
+                    out.report(who, Attacked { entity: who.entity, target: victim.who.entity, kind, power });
+                }
+                if !game_hits {
+                    count += 1;
+                    let dice = scene.dice(who.id, Purpose::Attack).fork(count);
+                    let rolled = formula.roll(Some(attrs), defender, kind, power, dice);
+                    out.blows.push(Blow { source: Some(who), victim: victim.who, rolled, cause: None });
+                }
+            };
+
+            let wind_up =
+                attacks.tactics.as_mut().and_then(|tactics| tactics.wind_up.take_if(|(_, at)| *at <= clock.now));
+            if let Some((victim, _)) = wind_up {
+                match in_reach(victim.id) {
+                    Some(victim) => strike(victim, attacks, out),
+                    None => {
+                        out.report(who, Interrupted { entity: who.entity, skill: None, reason: Reason::OutOfReach })
+                    }
+                }
+            }
+
+            let unable = attacks.is_busy() || attacks.flight().is_some() || attrs.has_status(Status::Stun);
+            let Some(mut victim) = combat.target.filter(|_| !unable).and_then(|target| in_reach(target.id)) else {
+                return;
+            };
+            let mut again = false;
+            while clock.take(&mut attacks.ready_at, def.attack_cooldown.into()) {
+                if def.wind_up > 0 {
+                    attacks.tactics_mut().wind_up = Some((victim.who, clock.now + Millis::from(def.wind_up)));
+                    let duration = Duration::from_millis(def.wind_up.into());
+                    return out.report(
+                        who,
+                        WindingUp { entity: who.entity, target: victim.who.entity, skill: None, duration },
+                    );
+                }
+                // A monster that strikes several times a step must not wait for target-select to pass the turn on.
+                if std::mem::replace(&mut again, true) && def.whom == Whom::InTurn && combat.held_until <= clock.now {
+                    let order = |seen: &Seen, _| Some(turn_order(attacks.last_victim, seen));
+                    let next = scene.best_in_sight(&me, scene.enemies_of(&me), me.kind.view, order, |seen| {
+                        scene.can_strike(&me, seen)
+                    });
+                    victim = next.map_or(victim, |(_, seen)| seen);
+                }
+                strike(victim, attacks, out);
+            }
+        },
+    );
+    std::mem::swap(&mut pass.out.blows, &mut agenda.batch.blows);
+}
+
+/// The kind of attack that `attacker` uses on `victim`, and its power. Physical wins every tie.
+fn choose_kind(how: How, attacker: &MonAttrs, victim: &MonAttrs) -> (DamageKind, f64) {
+    let [ap, map] = attacker.power();
+    let magic = match how {
+        How::WeakestDefence if ap > 0.0 && map > 0.0 && victim.value(Attr::Mdef) != victim.value(Attr::Def) => {
+            victim.value(Attr::Mdef) < victim.value(Attr::Def)
+        }
+        _ => map > ap,
+    };
+    if magic { (DamageKind::Magic, map) } else { (DamageKind::Physical, ap) }
+}

@@ -1,0 +1,134 @@
+//! Conditions and actions that the game supplies.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
+
+use bevy_app::App;
+use bevy_ecs::{prelude::*, system::SystemId};
+
+use crate::{
+    events::Outbox,
+    tables::Custom,
+    unit::{CombatState, HasRules, Pulse, Unit, UnitId},
+};
+
+/// What a game's own condition or action is given.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RuleInput {
+    /// The monster whose rule it is.
+    pub entity: Entity,
+    /// For a condition, the monster's current target. For an action, the rule's target.
+    pub target: Option<Entity>,
+    /// The numbers after the name in `Custom("name", 1, 2.5)`.
+    pub args: Arc<[f64]>,
+}
+
+/// Lets a game add to the vocabulary of rules. A table names either as `Custom("name")`; a name that nobody has
+/// registered is reported once as a [`Fault`](crate::Fault), and is false or does nothing.
+pub trait MonsterAiApp {
+    /// Registers a system as a condition. It is asked once a step for each monster whose rules name it and may run, so
+    /// it should change nothing.
+    fn add_monster_condition<M>(
+        &mut self,
+        name: &str,
+        condition: impl IntoSystem<In<RuleInput>, bool, M> + 'static,
+    ) -> &mut Self;
+
+    /// Registers a system as an action. It runs within the step in which its rule fires.
+    fn add_monster_action<M>(
+        &mut self,
+        name: &str,
+        action: impl IntoSystem<In<RuleInput>, (), M> + 'static,
+    ) -> &mut Self;
+}
+
+impl MonsterAiApp for App {
+    fn add_monster_condition<M>(
+        &mut self,
+        name: &str,
+        condition: impl IntoSystem<In<RuleInput>, bool, M> + 'static,
+    ) -> &mut Self {
+        let system = self.world_mut().register_system(condition);
+        self.world_mut().get_resource_or_init::<Registry>().conditions.insert(name.into(), system);
+        self
+    }
+
+    fn add_monster_action<M>(
+        &mut self,
+        name: &str,
+        action: impl IntoSystem<In<RuleInput>, (), M> + 'static,
+    ) -> &mut Self {
+        let system = self.world_mut().register_system(action);
+        self.world_mut().get_resource_or_init::<Registry>().actions.insert(name.into(), system);
+        self
+    }
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Registry {
+    conditions: BTreeMap<Arc<str>, SystemId<In<RuleInput>, bool>>,
+    actions: BTreeMap<Arc<str>, SystemId<In<RuleInput>>>,
+    reported: BTreeSet<Arc<str>>,
+    /// The conditions that hold in this step, in the order of their units.
+    holding: Vec<(UnitId, Custom)>,
+}
+
+impl Registry {
+    pub(super) fn holds(&self, id: UnitId, custom: &Custom) -> bool {
+        let from = self.holding.partition_point(|held| held.0 < id);
+        self.holding[from..].iter().take_while(|held| held.0 == id).any(|held| held.1 == *custom)
+    }
+}
+
+/// Runs one of the game's systems, and reports the first failure of each name.
+fn run<O: 'static>(
+    world: &mut World,
+    system: Option<SystemId<In<RuleInput>, O>>,
+    (entity, target): (Entity, Option<Entity>),
+    Custom { name, args }: &Custom,
+) -> Option<O> {
+    let message =
+        match system.map(|system| world.run_system_with(system, RuleInput { entity, target, args: args.clone() })) {
+            Some(Ok(result)) => return Some(result),
+            Some(Err(error)) => format!("the game's `{name}` could not run: {error}"),
+            None => format!("a rule names `Custom(\"{name}\")`, which the game has not registered"),
+        };
+    if world.resource_mut::<Registry>().reported.insert(name.clone()) {
+        world.resource_mut::<Outbox>().fault(entity, message);
+    }
+    None
+}
+
+pub(super) fn run_action(world: &mut World, entity: Entity, target: Entity, custom: &Custom) {
+    let system = world.resource::<Registry>().actions.get(&custom.name).copied();
+    run(world, system, (entity, Some(target)), custom);
+}
+
+/// The game's systems need the whole world, so they are asked before the rules run.
+pub(crate) fn ask_custom_conditions(
+    world: &mut World,
+    units: &mut QueryState<(&Pulse, &Unit, &CombatState), With<HasRules>>,
+) {
+    let asks = |(pulse, unit, combat): &(&Pulse, &Unit, &CombatState)| {
+        pulse.thinks()
+            && !unit.kind.customs.is_empty()
+            && (combat.in_combat || unit.kind.restless || combat.triggers != 0)
+    };
+    let mut askers: Vec<_> =
+        units.iter(world).filter(asks).map(|(_, unit, combat)| (unit.clone(), combat.target())).collect();
+    askers.sort_by_key(|(unit, _)| unit.who);
+    world.resource_mut::<Registry>().holding.clear();
+    for (unit, target) in askers {
+        for custom in &unit.kind.customs {
+            let system = world.resource::<Registry>().conditions.get(&custom.name).copied();
+            if world.get_entity(unit.who.entity).is_ok()
+                && run(world, system, (unit.who.entity, target), custom) == Some(true)
+            {
+                world.resource_mut::<Registry>().holding.push((unit.who.id, custom.clone()));
+            }
+        }
+    }
+}

@@ -1,0 +1,208 @@
+//! Combat-state: alerts, packs, and the timers that end a fight.
+
+use std::{ops::ControlFlow, sync::Arc};
+
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
+
+use crate::{
+    clock::{Millis, millis},
+    reason::Reason,
+    tables::{Status, Whom},
+    unit::{Attacks, BattleMove, CombatState, LifeState, MonAttrs, Pack, Pulse, Pursuit, Unit, UnitId, Who},
+    zone::{Actor, Board, Change, Out, Pass, Scene, Senses, Zone},
+};
+
+/// What has happened to others since the last step that a unit may react to.
+#[derive(Resource, Default)]
+pub(crate) struct News {
+    alarms: Board,
+    /// In the order of the healed.
+    heal_threat: Vec<(UnitId, Who, f64)>,
+}
+
+pub(crate) fn spread_news(mut news: ResMut<News>, mut zone: Zone) {
+    news.alarms.post(zone.agenda.alarms.drain(..));
+    for alarm in news.alarms.shouts() {
+        zone.rouse(|roster, found| roster.sleepers(alarm.faction, alarm.position, alarm.range, |_| alarm.range, found));
+    }
+    news.heal_threat.clear();
+    news.heal_threat.append(&mut zone.agenda.heal_threat);
+    news.heal_threat.sort_by_key(|&(healed, healer, _)| (healed, healer));
+}
+
+type Fighter<'a> = (&'a Pulse, &'a Unit, Mut<'a, CombatState>, Mut<'a, Attacks>, &'a BattleMove, &'a MonAttrs);
+
+pub(crate) fn run_timers(
+    senses: Senses,
+    news: Res<News>,
+    mut pass: ResMut<Pass>,
+    mut units: Query<(&Pulse, &Unit, &mut CombatState, &mut Attacks, &BattleMove, &MonAttrs)>,
+) {
+    let scene = senses.scene();
+    pass.run(&scene, &mut units, |unit| unit.0.awake, |unit, out| decide(&scene, &news, unit, out));
+}
+
+fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, mut attacks, movement, attrs): Fighter, out: &mut Out) {
+    let (combat, who, clock) = (combat.bypass_change_detection(), unit.who, scene.clock);
+    combat.alarmed = false;
+    let Some(me) = scene.actor(unit, movement) else { return };
+    let mut change = |change| out.changes.push((who, change));
+    match combat.state {
+        LifeState::Normal => {}
+        LifeState::Reborn if combat.since < clock.step() && combat.held_until <= clock.now => {
+            change(Change::Recover(Reason::GraceEnded));
+        }
+        LifeState::Back => {
+            let patience = scene.settings.give_up_after.unwrap_or(scene.settings.combat_timeout);
+            if count_cut_off(combat, movement.pursuit, clock.length) >= millis(patience).max(1) {
+                change(Change::Recover(Reason::NoWayHome));
+            }
+            return;
+        }
+        LifeState::Reborn | LifeState::Dead => return,
+    }
+
+    if !combat.in_combat {
+        if let Some(ally) = alerted_by(scene, news, &me, true).filter(|_| pulse.driven) {
+            change(Change::Alert(ally));
+        }
+        return;
+    }
+    if drop_lost_enemies(scene, &me, combat) {
+        change(Change::Target(None, Reason::TargetGone));
+    }
+    if pulse.driven && combat.active_at < clock.now && alerted_by(scene, news, &me, false).is_some() {
+        combat.active_at = clock.now;
+    }
+    if !news.heal_threat.is_empty() && unit.def().is_some_and(|def| def.whom == Whom::Threat) {
+        let target = combat.target.filter(|target| combat.ledger.get(target.id).is_none());
+        for enemy in combat.ledger.enemies().map(|line| line.who).chain(target) {
+            let from = news.heal_threat.partition_point(|heal| heal.0 < enemy.id);
+            for &(_, healer, threat) in news.heal_threat[from..].iter().take_while(|heal| heal.0 == enemy.id) {
+                if scene.roster.enemy(me.seen.faction, healer.id).is_some() {
+                    change(Change::Threat(healer, threat));
+                }
+            }
+        }
+    }
+
+    let struck = attacks.struck && std::mem::take(&mut attacks.struck);
+    let paused = attrs.has_status(Status::Stun) || attacks.flight().is_some();
+    note_barred(scene, combat, movement.pursuit);
+    if let Some(reason) = tick(scene, combat, movement.pursuit, struck, paused) {
+        change(Change::Leave(reason));
+    }
+}
+
+/// An ally whose alert it hears: the nearest, or any if that does not matter.
+fn alerted_by(scene: &Scene, news: &News, me: &Actor, nearest: bool) -> Option<Entity> {
+    let mut best: Option<(f32, Who)> = None;
+    let _ = news.alarms.heard(me.seen.faction, me.position, scene.salt(me.seen), |alarm, far| {
+        if alarm.who != me.seen.who
+            && best.is_none_or(|best| (far, alarm.who) < best)
+            && scene.sees(me.position, alarm.position)
+        {
+            best = Some((far, alarm.who));
+        }
+        if best.is_some() && !nearest { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    best.map(|(_, ally)| ally.entity)
+}
+
+/// Strikes dead and vanished units off its enemies, and says whether its target is one of them.
+pub(crate) fn drop_lost_enemies(scene: &Scene, me: &Actor, combat: &mut CombatState) -> bool {
+    let lost = |who: Who| scene.roster.enemy(me.seen.faction, who.id).is_none();
+    for line in combat.ledger.entries.iter_mut().filter(|line| line.enemy && lost(line.who)) {
+        (line.enemy, line.cycle, line.threat, line.barred) = (false, 0.0, 0.0, None);
+    }
+    combat.target.is_some_and(lost)
+}
+
+/// Remembers a failed chase, so that target-select does not send it back there.
+fn note_barred(scene: &Scene, combat: &mut CombatState, pursuit: Pursuit) {
+    let Some(target) = combat.target else { return };
+    match (pursuit, scene.roster.present(target.id)) {
+        (Pursuit::Unreachable, Some(seen)) if seen.is_open() => {
+            combat.ledger.enemy(target).bar(seen.position(), scene.clock.now, scene.routes.map_version);
+        }
+        (Pursuit::Reachable, _) if combat.ledger.get(target.id).is_some_and(|line| line.barred.is_some()) => {
+            combat.ledger.entry(target).barred = None;
+        }
+        _ => {}
+    }
+}
+
+fn count_cut_off(combat: &mut CombatState, pursuit: Pursuit, step: Millis) -> Millis {
+    match pursuit {
+        Pursuit::Reachable => combat.cut_off = 0,
+        Pursuit::Unreachable => combat.cut_off = combat.cut_off.saturating_add(step as u32),
+        Pursuit::Waiting | Pursuit::None => {}
+    }
+    combat.cut_off.into()
+}
+
+/// Runs both timers over the last step, and says why the unit leaves combat, if it does.
+fn tick(scene: &Scene, combat: &mut CombatState, pursuit: Pursuit, struck: bool, paused: bool) -> Option<Reason> {
+    let (settings, now, step) = (scene.settings, scene.clock.now, scene.clock.length);
+    let pursues = settings.pursuit_holds_combat && matches!(pursuit, Pursuit::Reachable | Pursuit::Waiting);
+    if struck {
+        (combat.switches, combat.struck_target) = (0, true);
+    }
+    if struck || pursues && !paused {
+        combat.active_at = combat.active_at.max(now.saturating_sub(step));
+    }
+    if paused {
+        combat.active_at = now.min(combat.active_at + step);
+        return None;
+    }
+    let has_enemies = combat.target.is_some() || combat.ledger.enemies().next().is_some();
+    let cut_off = count_cut_off(combat, if struck || !has_enemies { Pursuit::Reachable } else { pursuit }, step);
+    let gives_up = cut_off > 0 && settings.give_up_after.is_some_and(|after| cut_off >= millis(after));
+    let timed_out = now.saturating_sub(combat.active_at) >= millis(settings.combat_timeout);
+    (gives_up || timed_out).then_some(if cut_off > 0 { Reason::Leashed } else { Reason::TimedOut })
+}
+
+/// What the fighting members of a pack have in common.
+struct PackFight {
+    active_at: Millis,
+    cut_off: u32,
+    /// The first member that has a target, and that target.
+    lead: Option<(Who, Who)>,
+}
+
+/// A pack leaves combat as one, shares its timers, and brings its idle members into a fight.
+pub(crate) fn link_packs(members: Query<(&Unit, &Pack)>, mut zone: Zone) {
+    let broken = std::mem::take(&mut zone.agenda.broken_packs);
+    let mut fights: HashMap<&Arc<str>, PackFight> = HashMap::default();
+    for (unit, pack) in
+        members.iter().filter(|(unit, _)| zone.roster.get(unit.who.id).is_some_and(|seen| !seen.is_asleep()))
+    {
+        let Some(item) = zone.units.get(unit.who.entity).ok().filter(|item| item.combat.in_combat) else { continue };
+        let fight = fights.entry(&pack.0).or_insert(PackFight { active_at: 0, cut_off: u32::MAX, lead: None });
+        fight.active_at = fight.active_at.max(item.combat.active_at);
+        if let Some(target) = item.combat.target {
+            fight.cut_off = fight.cut_off.min(item.combat.cut_off);
+            fight.lead = Some(fight.lead.map_or((unit.who, target), |lead| lead.min((unit.who, target))));
+        }
+    }
+    if fights.is_empty() {
+        return;
+    }
+    let mut linked: Vec<_> =
+        members.iter().filter_map(|(unit, pack)| Some((unit.who, &pack.0, fights.get(&pack.0)?))).collect();
+    linked.sort_by_key(|&(who, ..)| who);
+    for (who, pack, fight) in linked {
+        if broken.contains(pack) {
+            zone.leave_combat(who, Reason::Pack);
+        } else if let Some((_, target)) = fight.lead {
+            if zone.units.get(who.entity).is_ok_and(|item| item.pulse.driven && item.combat.target.is_none()) {
+                zone.set_target(who, Some(target), Reason::Pack);
+            }
+            if let Some(mut item) = zone.units.get_mut(who.entity).ok().filter(|item| item.combat.in_combat) {
+                let combat = item.combat.bypass_change_detection();
+                (combat.active_at, combat.cut_off) = (combat.active_at.max(fight.active_at), fight.cut_off);
+            }
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! Death: effects run, the step's damage and healing land together, and the dead are cleared away.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+
+use super::combat_state::drop_lost_enemies;
+use crate::{
+    clock::{Millis, MonsterAiClock},
+    formula::Rolled,
+    reason::Reason,
+    tables::{Attr, EffectDef},
+    unit::{ActiveEffect, BattleMove, CombatState, MonAttrs, Pulse, Span, Summon, Unit, Who},
+    zone::{Agenda, Batch, Blow, Change, Mend, Pass, Presence, Senses, Zone},
+};
+
+/// Ledgers clear before this step's damage lands, so that it counts towards the next cycle rather than none.
+pub(crate) fn end_cycle(senses: Senses, mut pass: ResMut<Pass>, mut units: Query<(&Pulse, &mut CombatState)>) {
+    let scene = senses.scene();
+    if scene.clock.cycle_ends {
+        pass.run(
+            &scene,
+            &mut units,
+            |unit| unit.0.awake,
+            |(_, mut combat), _| {
+                if combat.ledger.cycle_damage > 0.0 {
+                    combat.ledger.end_cycle();
+                }
+            },
+        );
+    }
+}
+
+pub(crate) fn settle(mut zone: Zone, mut ticking: Local<Vec<Who>>, mut held: Local<Vec<(Who, Arc<EffectDef>, Who)>>) {
+    zone.roster.forget_fallen();
+    let mut batch = std::mem::take(&mut zone.agenda.batch);
+    ticking.clear();
+    ticking.extend(&zone.agenda.ticking);
+    for &who in &*ticking {
+        if let Some(mut item) =
+            zone.units.get_mut(who.entity).ok().filter(|item| item.unit.who == who && item.combat.is_alive())
+        {
+            run_effects(who, &mut item.attrs, &zone.clock, &mut batch);
+        }
+    }
+    zone.settle(&mut batch);
+    zone.agenda.batch = batch;
+
+    hold_auras(&mut zone, &mut held);
+    for &who in &*ticking {
+        zone.strip_effects(who, |effect| effect.span == Span::Over);
+        let runs = |attrs: &MonAttrs| regains_mana(attrs) || attrs.active().iter().any(needs_steps);
+        if !zone
+            .units
+            .get(who.entity)
+            .is_ok_and(|item| item.unit.who == who && item.combat.is_alive() && runs(item.attrs))
+        {
+            zone.agenda.ticking.remove(&who);
+        }
+    }
+}
+
+fn regains_mana(attrs: &MonAttrs) -> bool {
+    attrs.mp < attrs.mp_max() && attrs.value(Attr::MpRegen) > 0.0
+}
+
+fn needs_steps(ActiveEffect { def, span, .. }: &ActiveEffect) -> bool {
+    !matches!(span, Span::Talent | Span::UntilReset) || def.damage.is_some() || def.heal.is_some() || def.aura.is_some()
+}
+
+/// Runs one step of a unit's effects and mana.
+fn run_effects(who: Who, attrs: &mut Mut<MonAttrs>, clock: &MonsterAiClock, batch: &mut Batch) {
+    if regains_mana(attrs) {
+        attrs.mp = attrs.mp_max().min(attrs.mp + attrs.value(Attr::MpRegen) * clock.length as f64 / 1000.0);
+    }
+    let hp_max = attrs.hp_max;
+    for effect in attrs.bypass_change_detection().active_mut() {
+        let (lasted, span) = match effect.span {
+            Span::Timed(left) if left > clock.length => (clock.length, Span::Timed(left - clock.length)),
+            Span::Timed(left) => (left, Span::Over),
+            Span::Held => (clock.length, Span::Over),
+            lasting => (clock.length, lasting),
+        };
+        let (period, waited) = (Millis::from(effect.def.period.max(1)), effect.since_tick + lasted);
+        (effect.span, effect.since_tick) = (span, waited % period);
+        let times = (waited / period) as f64 * f64::from(effect.stacks);
+        let (source, cause) = (effect.source, || Some(effect.def.name.clone()));
+        if let Some(amount) = effect.def.damage.filter(|_| times > 0.0) {
+            let rolled = Rolled::pure(times * amount.of(effect.power, hp_max));
+            batch.blows.push(Blow { source, victim: who, rolled, cause: cause() });
+        }
+        if let Some(amount) = effect.def.heal.filter(|_| times > 0.0) {
+            batch.mends.push(Mend {
+                source,
+                patient: who,
+                amount: times * amount.of(effect.power, hp_max),
+                cause: cause(),
+            });
+        }
+    }
+}
+
+/// Each living owner of an aura renews its effect on those in range. `held` is room for (unit, effect, owner).
+fn hold_auras(zone: &mut Zone, held: &mut Vec<(Who, Arc<EffectDef>, Who)>) {
+    let mut reached = Vec::new();
+    for &owner in &zone.agenda.ticking {
+        let (Some(seen), Ok(item)) = (zone.roster.present(owner.id), zone.units.get(owner.entity)) else { continue };
+        let lasting = item.attrs.active().iter().filter(|effect| effect.span != Span::Over);
+        for (area, def) in lasting.filter_map(|effect| effect.def.aura.as_ref()) {
+            zone.in_area(seen.faction, seen.position(), *area, &mut reached);
+            held.extend(reached.drain(..).map(|who| (who, def.clone(), owner)));
+        }
+    }
+    held.sort_by(|one, other| (one.0, &one.1.name).cmp(&(other.0, &other.1.name)));
+    for owners in held.chunk_by(|one, other| (one.0, &one.1.name) == (other.0, &other.1.name)) {
+        let (who, def, first) = &owners[0];
+        zone.hold_effect(*who, def, *first, owners.len());
+    }
+    held.clear();
+}
+
+/// Takes out of the fight the summons that have lost their master, and counts the rest. Lists them, the corpses whose
+/// time is up, and the monsters that a rule despawns.
+pub(crate) fn gather_leavers(summons: Query<(&Unit, &Summon)>, mut zone: Zone, mut listed: Local<Vec<(Who, Summon)>>) {
+    for who in zone.agenda.leaving.clone() {
+        zone.roster.set_presence(who.id, Presence::Absent);
+    }
+    // In id order a master comes before its summons, so a whole chain goes in one step.
+    listed.extend(summons.iter().map(|(unit, summon)| (unit.who, summon.clone())));
+    listed.sort_by_key(|(who, _)| *who);
+    zone.agenda.summons.clear();
+    for (who, Summon { master, resets }) in listed.drain(..) {
+        let served = zone.roster.present(master.id).is_some()
+            && zone.units.get(master.entity).is_ok_and(|master| master.combat.resets == resets);
+        if !served {
+            zone.roster.set_presence(who.id, Presence::Absent);
+            zone.agenda.leaving.push(who);
+        } else if zone.units.get(who.entity).is_ok_and(|item| item.combat.is_alive()) {
+            *zone.agenda.summons.entry(master.id).or_default() += 1;
+        }
+    }
+
+    while let Some(&(due, who)) = zone.agenda.corpses.first().filter(|(due, _)| *due <= zone.clock.now) {
+        zone.agenda.corpses.pop_first();
+        // It may have been revived, and even have died again, since.
+        let lies = |combat: &CombatState| !combat.is_alive() && combat.held_until == due;
+        if zone.units.get(who.entity).is_ok_and(|item| item.unit.who == who && lies(item.combat))
+            && zone.trappings.get(who.entity).is_ok_and(|trappings| !trappings.keep_corpse)
+        {
+            zone.agenda.leaving.push(who);
+        }
+    }
+}
+
+/// Nobody ends a step with a dead target.
+pub(crate) fn drop_the_dead(
+    senses: Senses,
+    mut pass: ResMut<Pass>,
+    mut units: Query<(&Pulse, &Unit, &mut CombatState, &BattleMove)>,
+) {
+    let scene = senses.scene();
+    if scene.roster.any_fell() {
+        pass.run(
+            &scene,
+            &mut units,
+            |unit| unit.0.awake,
+            |(_, unit, mut combat, movement), out| {
+                if combat.in_combat
+                    && let Some(me) = scene.actor(unit, movement)
+                    && drop_lost_enemies(&scene, &me, combat.bypass_change_detection())
+                {
+                    out.changes.push((unit.who, Change::Target(None, Reason::TargetGone)));
+                }
+            },
+        );
+    }
+}
+
+/// This comes after the step's events, whose observers may still want to read these entities.
+pub(crate) fn despawn_leavers(mut agenda: ResMut<Agenda>, mut commands: Commands) {
+    for who in agenda.leaving.drain(..) {
+        commands.queue(move |world: &mut World| {
+            if world.get::<Unit>(who.entity).is_some_and(|unit| unit.who == who) {
+                world.despawn(who.entity);
+            }
+        });
+    }
+}

@@ -1,0 +1,168 @@
+//! Building a unit on an entity of the game's, and taking it off again.
+
+use std::sync::Arc;
+
+use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+use bevy_transform::components::Transform;
+
+use super::refit::{add_talents, describe, kind_of, refit_all};
+use crate::{
+    clock::MonsterAiClock,
+    events::Outbox,
+    settings::MonsterAiSettings,
+    tables::{Faction, Tables},
+    unit::{
+        ActiveEffect, AiSlots, Attacks, BattleMove, CallBuffer, CombatState, HasRules, Manual, MonAttrs, Monster, Pack,
+        Player, Pulse, Seat, Span, Summon, Unit, Who,
+    },
+    zone::{Agenda, Library, Roster},
+};
+
+/// Entities that wait for tables: for the first, or for some that know their monster.
+#[derive(Resource, Default)]
+pub(crate) struct Lobby(Vec<Entity>);
+
+/// All that makes an entity a unit. With any part gone, the rest goes too.
+type Core = (Unit, Pulse, MonAttrs, CombatState, BattleMove, Attacks, AiSlots, CallBuffer, Faction, Monster, Player);
+
+pub(crate) fn enlist(app: &mut bevy_app::App) {
+    app.add_observer(|inserted: On<Insert<(Monster, Player)>>, mut commands: Commands| {
+        let entity = inserted.entity;
+        commands.queue(move |world: &mut World| {
+            take_tables(world);
+            build(world, entity);
+        });
+    });
+    app.add_observer(|inserted: On<Insert<Faction>>, mut commands: Commands| {
+        let entity = inserted.entity;
+        commands.queue(move |world: &mut World| take_faction(world, entity));
+    });
+    app.add_observer(|removed: On<Remove<(Core, Transform)>>, mut commands: Commands, units: Query<(), With<Unit>>| {
+        if removed.trigger().new_archetype.is_some() && units.contains(removed.entity) {
+            commands.entity(removed.entity).try_remove::<(Core, HasRules, Summon, Pack, Seat)>();
+        }
+    });
+    let world = app.world_mut();
+    let mut earlier = world.query_filtered::<Entity, Or<(With<Monster>, With<Player>, With<Faction>)>>();
+    let mut earlier: Vec<_> = earlier.iter(world).collect();
+    earlier.sort_by_key(|entity| entity.index_u32());
+    world.insert_resource(Lobby(earlier));
+}
+
+/// Puts the game's newest tables and scale to use, if they are not in use yet.
+pub(crate) fn take_tables(world: &mut World) {
+    let Some(tables) = world.get_resource::<Tables>() else { return };
+    let (library, scale) = (world.resource::<Library>(), world.resource::<MonsterAiSettings>().valid_scale());
+    if library.ready && Arc::ptr_eq(&library.tables.0, &tables.0) && library.scale == scale {
+        return;
+    }
+    let library = Library::new(tables.clone(), scale);
+    *world.resource_mut::<Library>() = library;
+    refit_all(world);
+    for entity in std::mem::take(&mut world.resource_mut::<Lobby>().0) {
+        if world.get::<Unit>(entity).is_none() {
+            build(world, entity);
+        }
+    }
+}
+
+fn take_faction(world: &mut World, entity: Entity) {
+    let Ok(unit) = world.get_entity(entity) else { return };
+    if unit.contains::<Unit>() {
+        describe(world, entity);
+    } else if !unit.contains::<Monster>() && !unit.contains::<Player>() {
+        take_tables(world);
+        build(world, entity);
+    }
+}
+
+fn build(world: &mut World, entity: Entity) {
+    let wanted =
+        |unit: EntityRef| unit.contains::<Monster>() || unit.contains::<Player>() || unit.contains::<Faction>();
+    if !world.get_entity(entity).is_ok_and(wanted) {
+        return;
+    }
+    let Some(kind) = world.resource::<Library>().ready.then(|| kind_of(world, entity)).flatten() else {
+        return world.resource_mut::<Lobby>().0.push(entity);
+    };
+    let Some(who) = world.resource_mut::<Roster>().admit(entity) else {
+        let message = format!("the zone already has {} units, which is the limit", Tables::MAX_UNITS);
+        return world.resource_mut::<Outbox>().fault(entity, message);
+    };
+    let extras = world.get::<Monster>(entity).and_then(|monster| monster.extras.clone()).unwrap_or_default();
+
+    let mut attrs = MonAttrs::new(kind.base.clone());
+    let mut slots = AiSlots::default();
+    if let Some(def) = &kind.def {
+        slots.fill(&def.slots);
+        if !def.talents.is_empty() {
+            attrs.change_effects(|effects| add_talents(effects, &kind));
+        }
+    }
+    for name in &extras.effects {
+        match world.resource::<Library>().tables.0.effects.get(name) {
+            Some(_) if attrs.has_effect(name) => {}
+            Some(def) => {
+                let span = if def.duration.is_some() { Span::of(def) } else { Span::Talent };
+                attrs.change_effects(|effects| effects.push(ActiveEffect::inborn(def, span, &kind.base)));
+            }
+            None => world.resource_mut::<Outbox>().fault(entity, format!("the tables have no effect `{name}`")),
+        }
+    }
+
+    let master = extras.summoner.and_then(|master| world.get_entity(master).ok());
+    let summon = extras.summoner.map(|entity| Summon {
+        master: master.and_then(|master| master.get::<Unit>()).map_or(Who::stranger(entity), |unit| unit.who),
+        resets: master.and_then(|master| master.get::<CombatState>()).map_or(0, |combat| combat.resets),
+    });
+    // When a unit is rebuilt as another monster, the faction that its old entry gave it is not the game's choice.
+    let old_default = world.get::<Unit>(entity).and_then(Unit::def).map(|def| &def.faction);
+    let faction = (world.get::<Faction>(entity).filter(|&own| Some(own) != old_default))
+        .or(master.and_then(|master| master.get()))
+        .or(kind.def.as_ref().map(|def| &def.faction))
+        .map_or(Faction::HEROES, Faction::clone);
+
+    let has_rules = kind.def.as_ref().is_some_and(|def| !def.rules.is_empty());
+    let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
+    let pulse =
+        Pulse { awake: true, driven: kind.def.is_some() && world.get::<Manual>(entity).is_none(), walking: false };
+    world.resource_mut::<Agenda>().unplaced.push((who, false));
+    let parts = (pulse, attrs, combat, BattleMove::default(), Attacks::default(), slots, CallBuffer::default());
+    // The game's observers run at each insertion, and may despawn the entity.
+    if let Ok(mut unit) = world.get_entity_mut(entity) {
+        unit.insert((Unit { who, kind }, faction, parts));
+    }
+    set(world, entity, has_rules.then_some(HasRules));
+    set(world, entity, summon);
+    set(world, entity, extras.pack.map(Pack));
+}
+
+fn set<C: Component>(world: &mut World, entity: Entity, component: Option<C>) {
+    match (world.get_entity_mut(entity), component) {
+        (Ok(mut unit), Some(component)) => _ = unit.insert(component),
+        (Ok(mut unit), None) if unit.contains::<C>() => _ = unit.remove::<C>(),
+        _ => {}
+    }
+}
+
+pub(crate) fn forget_unit(gone: On<Discard<Unit>>, units: Query<&Unit, Allow<Disabled>>, mut roster: ResMut<Roster>) {
+    if let Ok(unit) = units.get(gone.entity) {
+        roster.release(Who { id: unit.who.id, entity: gone.entity });
+    }
+}
+
+/// A spawn point replaces a unit that the game despawns, as it does one that dies.
+pub(crate) fn free_seat(
+    gone: On<Discard<Seat>>,
+    seats: Query<&Seat, Allow<Disabled>>,
+    clock: Res<MonsterAiClock>,
+    mut agenda: ResMut<Agenda>,
+) {
+    if let Ok(seat) = seats.get(gone.entity)
+        && seat.of_point
+        && !seat.vacated
+        && let Some(point) = agenda.points.get_mut(&seat.origin)
+    {
+        point.vacate(clock.now);
+    }
+}

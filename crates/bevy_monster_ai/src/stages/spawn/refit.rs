@@ -1,0 +1,90 @@
+//! Fitting a unit to the tables, when it is built and whenever they change.
+
+use std::sync::Arc;
+
+use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+
+use crate::{
+    events::Outbox,
+    tables::Faction,
+    unit::{ActiveEffect, AiSlots, HasRules, Kind, MonAttrs, Monster, Player, Pulse, Span, Unit},
+    zone::{Agenda, Library, Roster, Routes},
+};
+
+/// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.
+pub(super) fn kind_of(world: &mut World, entity: Entity) -> Option<Arc<Kind>> {
+    let mut faults = Vec::new();
+    let kind = match world.get::<Monster>(entity).cloned() {
+        Some(monster) => world.resource_mut::<Library>().monster(&monster).map_err(|fault| faults.push(fault)).ok(),
+        None => Some(world.resource::<Library>().player(world.get::<Player>(entity), &mut faults)),
+    };
+    faults.into_iter().for_each(|fault| world.resource_mut::<Outbox>().fault(entity, fault));
+    kind
+}
+
+pub(super) fn add_talents(effects: &mut Vec<ActiveEffect>, kind: &Kind) {
+    for talent in kind.def.iter().flat_map(|def| &def.talents) {
+        effects.retain(|effect| effect.def.name != talent.name);
+        effects.push(ActiveEffect::inborn(talent, Span::Talent, &kind.base));
+    }
+}
+
+/// Tells the roster a unit's faction and size, and wakes it.
+pub(super) fn describe(world: &mut World, entity: Entity) {
+    let (Some(unit), Some(faction)) = (world.get::<Unit>(entity).cloned(), world.get::<Faction>(entity)) else {
+        return;
+    };
+    let faction = world.resource::<Library>().faction(faction).unwrap_or_else(|fault| {
+        world.resource_mut::<Outbox>().fault(entity, fault);
+        Roster::NEUTRAL
+    });
+    if let Some(mut pulse) = world.get_mut::<Pulse>(entity) {
+        pulse.awake = true;
+    }
+    let mut roster = world.resource_mut::<Roster>();
+    roster.describe(unit.who.id, &unit.kind, faction);
+    if roster.present(unit.who.id).is_some() {
+        world.resource_mut::<Agenda>().described.push(unit.who);
+    }
+    let radii = &mut world.resource_mut::<Routes>().into_inner().radii;
+    if unit.kind.speed > 0.0 && !radii.contains(&unit.kind.radius) {
+        radii.push(unit.kind.radius);
+    }
+}
+
+/// Gives every unit the values of the library's new tables.
+pub(super) fn refit_all(world: &mut World) {
+    let Library { tables, scale, .. } = world.resource::<Library>();
+    let (tables, scale) = (tables.clone(), *scale);
+    world.resource_mut::<Roster>().configure(&tables, scale);
+    world.resource_mut::<Routes>().radii.clear();
+
+    let mut units: Vec<Unit> = world.query_filtered::<&Unit, Allow<Disabled>>().iter(world).cloned().collect();
+    units.sort_by_key(|unit| unit.who);
+    let mut parts = world.query_filtered::<(&mut Unit, &mut MonAttrs, &mut AiSlots), Allow<Disabled>>();
+    for Unit { who, kind: old } in units {
+        // One whose entry has gone keeps its old values.
+        if let Some(kind) = kind_of(world, who.entity)
+            && let Ok((mut unit, mut attrs, mut slots)) = parts.get_mut(world, who.entity)
+        {
+            let was_talent = |name: &Arc<str>| old.def.iter().flat_map(|def| &def.talents).any(|def| def.name == *name);
+            attrs.rebase(kind.base.clone(), |effects| {
+                effects.retain_mut(|effect| {
+                    let new = tables.0.effects.get(&effect.def.name).filter(|def| !was_talent(&def.name));
+                    new.map(|def| effect.def = def.clone()).is_some()
+                });
+                add_talents(effects, &kind);
+            });
+            if let Some(def) = kind.def.as_ref().filter(|_| !slots.custom) {
+                slots.fill(&def.slots);
+            }
+            let has_rules = kind.def.as_ref().is_some_and(|def| !def.rules.is_empty());
+            unit.kind = kind;
+            world.resource_mut::<Agenda>().ticking.insert(who);
+            if has_rules && let Ok(mut unit) = world.get_entity_mut(who.entity) {
+                unit.insert_if_new(HasRules);
+            }
+        }
+        describe(world, who.entity);
+    }
+}

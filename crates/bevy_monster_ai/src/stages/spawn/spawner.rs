@@ -1,0 +1,131 @@
+//! Spawn points and waves.
+
+use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
+
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+
+use crate::{
+    clock::Millis,
+    dice::{Dice, Purpose},
+    events::Outbox,
+    tables::{Idle, SpawnDef},
+    unit::{Monster, Seat},
+    zone::{Agenda, Library, Scene, Senses},
+};
+
+#[derive(Resource, Default)]
+pub(crate) struct Spawner {
+    /// When the zone began or was last reset.
+    pub began: Millis,
+    /// Waves that the game has started since the last step.
+    pub requested: Vec<Arc<str>>,
+    /// Waves whose start time has passed.
+    timed: BTreeSet<Arc<str>>,
+    running: Vec<RunningWave>,
+}
+
+struct RunningWave {
+    name: Arc<str>,
+    next_at: Millis,
+    done: u32,
+}
+
+impl Spawner {
+    pub(crate) fn beginning(began: Millis) -> Self {
+        Self { began, ..Self::default() }
+    }
+}
+
+pub(crate) fn run_spawners(
+    senses: Senses,
+    library: Res<Library>,
+    mut spawner: ResMut<Spawner>,
+    mut agenda: ResMut<Agenda>,
+    mut outbox: ResMut<Outbox>,
+    mut commands: Commands,
+) {
+    let (scene, tables, now) = (senses.scene(), &library.tables.0, senses.scene().clock.now);
+    let dice = |name: &str| Dice::new(scene.settings.seed, scene.clock.step().get(), 0, Purpose::Spawn).fork_name(name);
+    let mut room = scene.roster.room();
+    let mut spawn = |def: &SpawnDef, origin: &Arc<str>, of_point, grace, dice: &mut Dice| {
+        let fits = room > 0;
+        if fits {
+            room -= 1;
+            commands
+                .spawn((bundle(&scene, def, grace, dice), Seat { origin: origin.clone(), of_point, vacated: false }));
+        }
+        fits
+    };
+
+    for def in &tables.spawn_points {
+        let point = agenda.points.entry(def.name.clone()).or_default();
+        let seats = point.live + (point.vacated.len() + point.due.len()) as u32;
+        if point.vacated.is_empty() && seats >= def.spawn.count && point.due.peek().is_none_or(|due| due.0 > now) {
+            continue;
+        }
+        let mut dice = dice(&def.name);
+        for left_at in point.vacated.drain(..) {
+            point.due.push(Reverse(def.respawn.map_or(Millis::MAX, |delay| left_at + dice.between(delay))));
+        }
+        for _ in seats..def.spawn.count {
+            point.live += u32::from(spawn(&def.spawn, &def.name, true, None, &mut dice));
+        }
+        while point.due.peek().is_some_and(|due| due.0 <= now) {
+            point.due.pop();
+            if point.live < def.spawn.count {
+                point.live += u32::from(spawn(&def.spawn, &def.name, true, Some(def.grace), &mut dice));
+            }
+        }
+    }
+
+    let Spawner { began, requested, timed, running } = &mut *spawner;
+    for def in &tables.waves {
+        if let Some(next_at) = def.start.map(|start| *began + Millis::from(start)).filter(|&at| at <= now)
+            && timed.insert(def.name.clone())
+        {
+            // A wave that new tables add after its time starts now, rather than catching up.
+            let next_at = if next_at + scene.clock.length > now { next_at } else { now };
+            running.push(RunningWave { name: def.name.clone(), next_at, done: 0 });
+        }
+    }
+    running.extend(requested.drain(..).map(|name| RunningWave { name, next_at: now, done: 0 }));
+    let mut serial = 0;
+    running.retain_mut(|wave| {
+        let Some(def) = tables.waves.iter().find(|def| def.name == wave.name) else {
+            outbox.fault(None, format!("the tables have no wave `{}`", wave.name));
+            return false;
+        };
+        while wave.done < def.times && wave.next_at <= now {
+            serial += 1;
+            let mut dice = dice(&def.name).fork(serial);
+            let mut units = def.spawns.iter().flat_map(|group| std::iter::repeat_n(group, group.count as usize));
+            if !units.all(|group| spawn(group, &def.name, false, None, &mut dice)) {
+                outbox.fault(None, format!("wave `{}` is cut short: the zone is full", wave.name));
+                return false;
+            }
+            (wave.done, wave.next_at) = (wave.done + 1, wave.next_at + Millis::from(def.every));
+        }
+        wave.done < def.times
+    });
+}
+
+fn bundle(scene: &Scene, def: &SpawnDef, grace: Option<u32>, dice: &mut Dice) -> (Monster, Transform) {
+    let (scale, centre) = (scene.scale, def.at * scene.scale);
+    let mut monster = Monster::new(def.monster).level(def.level.get()).rank(def.rank.clone());
+    if grace.is_some() || !def.effects.is_empty() || def.pack.is_some() || def.idle != Idle::Stand {
+        monster = monster.with(|extras| {
+            (extras.effects, extras.pack, extras.grace) = (def.effects.clone(), def.pack.clone(), grace);
+            extras.idle = match &def.idle {
+                Idle::Stand => Idle::Stand,
+                Idle::Wander(radius) => Idle::Wander(radius * scale),
+                Idle::Patrol(points) => Idle::Patrol(points.iter().map(|&point| point * scale).collect()),
+                Idle::March(x) => Idle::March(x * scale),
+            };
+        });
+    }
+    // A place on the same side of the walls as the centre, if a few tries find one.
+    let mut tries = (0..8).map(|_| centre + dice.in_disc() * def.area * scale);
+    let place = tries.find(|&place| scene.can_walk(centre, place, 0.0)).unwrap_or(centre);
+    (monster, Transform::from_translation(scene.settings.plane.lift(place, 0.0)))
+}

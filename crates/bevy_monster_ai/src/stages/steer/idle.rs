@@ -1,0 +1,133 @@
+//! Moving outside a fight: errands, going home, following a master, wandering and patrolling.
+
+use glam::Vec2;
+
+use super::walker::{Progress, Walker};
+use crate::{
+    dice::Purpose,
+    events::Arrived,
+    reason::Reason,
+    tables::Idle,
+    unit::{Pursuit, Stop},
+    zone::{Change, Seen},
+};
+
+/// A wanderer's pace, against its full speed.
+const STROLL: f32 = 0.5;
+/// How long a wanderer rests between strolls, in milliseconds.
+const REST: (u32, u32) = (2000, 6000);
+/// A summon sets off when its master is this far, and stops at half of it; table units between their bodies.
+const FOLLOW_GAP: f32 = 2.0;
+
+impl Walker<'_> {
+    fn fit(&self, point: Vec2) -> Vec2 {
+        self.scene.map.and_then(|map| map.nearest_fit(point, self.me.kind.radius)).unwrap_or(point)
+    }
+
+    /// A move that the game ordered. Where it ends becomes its home.
+    pub(super) fn run_errand(&mut self, errand: Vec2) -> Progress {
+        let (who, place) = (self.me.seen.who, self.fit(errand));
+        self.me.leash = None;
+        let mut stop = None;
+        if self.is_at(place) {
+            self.out.report(who, Arrived { entity: who.entity, position: self.me.position });
+        } else {
+            let progress = self.go_to(place);
+            stop = progress.stop;
+            if progress.pursuit != Pursuit::Unreachable || stop.is_none() {
+                return Progress::new(Pursuit::Waiting, stop);
+            }
+        }
+        self.movement.home = self.me.position;
+        self.movement.trail_mut().errand = None;
+        Progress::new(Pursuit::Waiting, stop)
+    }
+
+    /// `may_arrive` is false in the step in which it turned back, so that the game can see that state.
+    pub(super) fn go_home(&mut self, may_arrive: bool) -> Progress {
+        let home = self.fit(self.movement.home);
+        // One that was thrown out of its leash may need a way round that leads further out first.
+        self.me.leash =
+            self.me.leash.filter(|&(centre, track)| centre.distance(self.from).max(centre.distance(home)) <= track);
+        let (progress, reason) = if self.is_at(home) {
+            (Progress::IDLE, Some(Reason::ArrivedHome))
+        } else {
+            let progress = self.go_to(home);
+            let hopeless = progress.pursuit == Pursuit::Unreachable && progress.stop.is_some();
+            (progress, hopeless.then_some(Reason::NoWayHome))
+        };
+        if let Some(reason) = reason.filter(|_| may_arrive) {
+            self.out.changes.push((self.me.seen.who, Change::Recover(reason)));
+        }
+        progress
+    }
+
+    pub(super) fn follow(&mut self, master: &Seen) -> Progress {
+        let (touch, gap, at) = (self.me.touch(master), FOLLOW_GAP * self.scene.scale, master.position());
+        if self.scene.in_range(&self.me, master, touch + gap) {
+            return Progress::IDLE;
+        }
+        self.me.leash = None;
+        // Each has a side of its own, by the golden angle, so that they do not walk in one heap.
+        let golden = Vec2::new(-0.737_368_9, 0.675_490_3);
+        let side = (0..self.me.seen.who.id.get() % 13).fold(Vec2::X, |side, _| golden.rotate(side));
+        let place = at + side * (touch + gap / 2.0);
+        let stop = if self.length > 0.0 && self.is_free(self.from, place) && self.scene.sees(place, at) {
+            self.go_straight(place);
+            None
+        } else {
+            self.approach(master, touch + gap / 2.0).stop
+        };
+        Progress::new(Pursuit::None, stop)
+    }
+
+    pub(super) fn pass_time(&mut self) -> Progress {
+        let stop = match *self.movement.idle() {
+            Idle::Wander(radius) => self.wander(radius),
+            Idle::Patrol(_) => self.patrol(),
+            Idle::Stand | Idle::March(_) => None,
+        };
+        Progress::new(Pursuit::None, stop)
+    }
+
+    fn wander(&mut self, radius: f32) -> Option<Stop> {
+        let (now, home) = (self.scene.clock.now, self.movement.home);
+        let mut dice = self.scene.dice(self.me.seen.who.id, Purpose::Wander);
+        let trail = self.movement.trail_mut();
+        let (stroll, rests_until) = (trail.stroll.take(), trail.rests_until);
+        let stroll = stroll.or_else(|| (rests_until <= now).then(|| home + dice.in_disc() * radius))?;
+        if self.is_at(stroll) {
+            self.movement.trail_mut().rests_until = now + dice.between(REST);
+        } else if self.is_free(self.from, stroll) {
+            self.length *= STROLL;
+            self.go_straight(stroll);
+            let goes_on = !self.movement.held;
+            self.movement.trail_mut().stroll = goes_on.then_some(stroll);
+            return self.immobile()?.stop;
+        }
+        None
+    }
+
+    fn patrol(&mut self) -> Option<Stop> {
+        self.me.leash = None;
+        let point = |walker: &mut Self, advance: usize| {
+            let trail = walker.movement.trail_mut();
+            let Idle::Patrol(points) = &trail.idle else { return None };
+            trail.patrol_index = (trail.patrol_index + advance).checked_rem(points.len())?;
+            let point = points[trail.patrol_index];
+            if advance > 0 {
+                walker.movement.forget_chase();
+            }
+            Some(walker.fit(point))
+        };
+        let mut next = point(self, 0)?;
+        if self.is_at(next) {
+            next = point(self, 1).filter(|&next| !self.is_at(next))?;
+        }
+        let stop = self.go_to(next).stop;
+        if stop == Some(Stop::Unreachable) {
+            point(self, 1);
+        }
+        stop
+    }
+}

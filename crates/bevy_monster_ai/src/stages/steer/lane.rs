@@ -1,0 +1,93 @@
+//! Marching along a lane.
+
+use std::ops::ControlFlow;
+
+use glam::Vec2;
+
+use super::walker::{Progress, Walker};
+use crate::{
+    events::{Arrived, Fault},
+    unit::{Lane, Pursuit, Stop},
+    zone::Seen,
+};
+
+impl Walker<'_> {
+    pub(super) fn march(&mut self, target: Option<&Seen>) -> Progress {
+        let fights = target.is_some_and(|target| self.scene.can_strike(&self.me, target));
+        let pursuit = if fights { Pursuit::Reachable } else { Pursuit::None };
+        let Some(lane) = self.movement.lane().copied().filter(|lane| lane.moving) else {
+            return Progress::new(pursuit, None);
+        };
+        let (who, position) = (self.me.seen.who, self.me.position);
+
+        let Some(room) = room_to_limit(&lane, position.x, self.slack) else {
+            self.movement.trail_mut().lane = Some(Lane { moving: false, ..lane });
+            if lane.target_x.is_nan() {
+                let message = "a lane's `target_x` cannot be NaN; the unit stands".into();
+                self.out.report(who, Fault { entity: Some(who.entity), message });
+            } else {
+                self.out.report(who, Arrived { entity: who.entity, position });
+            }
+            return Progress::new(pursuit, None);
+        };
+        let stop = if fights {
+            Some(Stop::Enemy)
+        } else {
+            self.immobile().map_or_else(|| self.advance(&lane, room), |immobile| immobile.stop)
+        };
+        Progress::new(pursuit, stop)
+    }
+
+    /// Goes as far as the lane's limit, the map and the other units allow.
+    fn advance(&mut self, lane: &Lane, room: f32) -> Option<Stop> {
+        let (scene, me, sign, slack) = (self.scene, self.me, lane.sign(), 1e-3 * self.scene.scale);
+        let (mut room, mut stop) = (room.min(self.length), Stop::Block);
+        if let Some(map) = scene.map {
+            let free = map.walk_until_blocked(self.from, self.from + Vec2::X * sign * room, me.kind.radius);
+            room = room.min((free.x - self.from.x) * sign);
+        }
+
+        // The gap along the lane to a unit whose body is in it.
+        let gap = |other: &Seen| {
+            let offset = other.position() - me.position;
+            let ahead = offset.x * sign > 0.0 || offset.x == 0.0 && other.who < me.seen.who;
+            (ahead && offset.y.abs() < me.touch(other)).then(|| offset.x * sign - me.touch(other))
+        };
+        let bodies = me.kind.radius + scene.roster.widest;
+        let sight = (2.0 * self.length + 2.0 * bodies).max(me.kind.range * 1.001);
+        let mut enemy_room = f32::INFINITY;
+        scene.roster.within(scene.enemies_of(&me), me.position, sight, |enemy, _| {
+            let in_range = enemy.is_open() && scene.can_strike(&me, enemy);
+            enemy_room = enemy_room.min(if in_range { 0.0 } else { gap(enemy).map_or(f32::INFINITY, |gap| gap / 2.0) });
+            if enemy_room <= 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        if enemy_room <= slack {
+            return Some(Stop::Enemy);
+        }
+        room = room.min(enemy_room);
+        if room > slack {
+            stop = Stop::Ally;
+            scene.roster.within(1 << me.seen.faction, me.position, self.length + 2.0 * bodies, |ally, _| {
+                room = room.min(gap(ally).filter(|_| ally.lane() == lane.direction as i8).unwrap_or(room));
+                if room <= slack { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+        }
+        if room <= slack {
+            return Some(stop);
+        }
+        let lands = room == (lane.target_x - self.from.x) * sign;
+        self.movement.leg.push(Vec2::new(if lands { lane.target_x } else { self.from.x + sign * room }, self.from.y));
+        None
+    }
+}
+
+/// How far it may march from `x`, or `None` if it has arrived.
+fn room_to_limit(lane: &Lane, x: f32, slack: f32) -> Option<f32> {
+    let to_target = (lane.target_x - x) * lane.sign();
+    let to_bound = lane.bounds.map(|(least, most)| if lane.sign() < 0.0 { x - least } else { most - x });
+    if to_target > slack {
+        Some(to_bound.map_or(to_target, |to_bound| to_target.min(to_bound)))
+    } else {
+        to_bound.filter(|_| to_target < -slack)
+    }
+}

@@ -1,0 +1,233 @@
+//! Steer: each monster plans its next leg, and those with nothing to do fall asleep.
+
+mod chase;
+mod idle;
+mod lane;
+mod places;
+mod walker;
+
+use bevy_ecs::{prelude::*, query::QueryData, system::SystemParam};
+use glam::Vec2;
+
+pub(crate) use self::places::Places;
+use self::walker::{Progress, Walker};
+use crate::{
+    clock::MonsterAiClock,
+    events::Halted,
+    map::Map,
+    settings::MonsterAiSettings,
+    tables::{Attr, Idle, Status},
+    unit::{
+        Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pulse, Stop, Summon, Unit,
+        UnitId,
+    },
+    zone::{Ask, Out, Pass, Roster, Routes, Scene, Senses},
+};
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Mover {
+    pulse: &'static mut Pulse,
+    unit: &'static Unit,
+    movement: &'static mut BattleMove,
+    combat: &'static CombatState,
+    attrs: &'static MonAttrs,
+    attacks: &'static Attacks,
+    summon: Option<&'static Summon>,
+    physics: Has<DesiredVelocity>,
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Movers<'w, 's> {
+    movers: Query<'w, 's, Mover>,
+    fighters: Query<'w, 's, &'static CombatState>,
+    places: ResMut<'w, Places>,
+    pass: ResMut<'w, Pass>,
+}
+
+pub(crate) fn plan_legs(senses: Senses, Movers { mut movers, fighters, mut places, mut pass }: Movers) {
+    let scene = senses.scene();
+    pass.run(
+        &scene,
+        &mut movers,
+        |mover| mover.pulse.awake,
+        |mover, out| {
+            if rests(&scene, &mover) {
+                out.marked.push(mover.unit.who);
+            }
+            plan(&scene, &places, &fighters, mover, true, out);
+        },
+    );
+
+    // Places are given out one at a time, and those who asked then plan again.
+    places.forget_the_gone(&scene);
+    let mut asks = std::mem::take(&mut pass.out.asks);
+    for (who, ask) in asks.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(_))) {
+        let Ask::Place(target) = ask else { continue };
+        let claim = places
+            .claim(&scene, who, target, |entity| movers.get(entity).ok().map(|mover| (mover.unit, mover.movement)));
+        if let Ok(mut mover) = movers.get_mut(who.entity) {
+            mover.movement.bypass_change_detection().claim = claim;
+            plan(&scene, &places, &fighters, mover, false, &mut pass.out);
+        }
+    }
+    asks.append(&mut pass.out.asks);
+    pass.out.asks = asks;
+}
+
+/// Spends the step's budget on route searches, and hands out the answers.
+pub(crate) fn search_routes(
+    map: Option<Res<Map>>,
+    settings: Res<MonsterAiSettings>,
+    clock: Res<MonsterAiClock>,
+    roster: Res<Roster>,
+    mut routes: ResMut<Routes>,
+    mut pass: ResMut<Pass>,
+    mut movers: Query<&mut BattleMove>,
+) {
+    let Routes { router, map_version, answered, .. } = &mut *routes;
+    for (who, ask) in pass.out.asks.drain(..) {
+        match ask {
+            Ask::Route(trip) => router.request(who.id.to_bits(), trip),
+            Ask::NoRoute => router.cancel(who.id.to_bits()),
+            Ask::Place(_) => {}
+        }
+    }
+    answered.clear();
+    let Some(map) = map else { return };
+    router.run(&map, settings.route_budget.max(1), |id, route| {
+        if let Some(seen) = roster.present(UnitId::from_bits(id))
+            && let Ok(mut movement) = movers.get_mut(seen.who.entity)
+            && let trail = movement.bypass_change_detection().trail_mut()
+            && let Some(goal) = trail.asked.take()
+        {
+            trail.failed = route.is_none().then_some((goal, *map_version, clock.now));
+            trail.route = route.map(|route| (route, goal));
+            answered.push(seen.who);
+        }
+    });
+}
+
+/// Those whose search has just ended plan again, so that a route costs no step of waiting.
+pub(crate) fn follow_new_routes(senses: Senses, Movers { mut movers, fighters, places, mut pass }: Movers) {
+    let scene = senses.scene();
+    for who in &scene.routes.answered {
+        if let Ok(mover) = movers.get_mut(who.entity) {
+            plan(&scene, &places, &fighters, mover, false, &mut pass.out);
+        }
+    }
+}
+
+pub(crate) fn fall_asleep(mut pass: ResMut<Pass>, mut roster: ResMut<Roster>, mut pulses: Query<&mut Pulse>) {
+    for who in pass.out.marked.drain(..) {
+        if let Ok(mut pulse) = pulses.get_mut(who.entity) {
+            pulse.awake = false;
+            roster.set_asleep(who.id, true);
+        }
+    }
+}
+
+/// Whether no step can change this unit until something wakes it: a hit, an order, an alert, an enemy in view, a move
+/// by the game or a change of the map.
+fn rests(scene: &Scene, MoverItem { pulse, unit, movement, combat, attacks, summon, .. }: &MoverItem) -> bool {
+    if combat.in_combat || combat.ledger.cycle_damage > 0.0 || attacks.struck {
+        return false;
+    }
+    let Some(seen) = scene.roster.get(unit.who.id) else { return false };
+    let rules_wait = pulse.driven && combat.triggers != 0 && unit.def().is_some_and(|def| !def.rules.is_empty());
+    let settled = movement.motion == Motion::Idle && (seen.drift() == Vec2::ZERO || !seen.is_present());
+    let busy = || {
+        summon.is_some()
+            || unit.kind.restless
+            || movement.errand().is_some()
+            || *movement.idle() != Idle::Stand
+            || movement.lane().is_some_and(|lane| lane.moving)
+            || scene.roster.is_watchful(seen)
+    };
+    match combat.state {
+        LifeState::Dead => !rules_wait,
+        LifeState::Normal => !rules_wait && settled && !(pulse.driven && busy()),
+        LifeState::Back | LifeState::Reborn => false,
+    }
+}
+
+fn plan(
+    scene: &Scene,
+    places: &Places,
+    fighters: &Query<&CombatState>,
+    mover: MoverItem,
+    may_claim: bool,
+    out: &mut Out,
+) {
+    let MoverItem { mut pulse, unit, mut movement, combat, attrs, attacks, summon, physics } = mover;
+    let (who, before) = (unit.who, (movement.motion, movement.heading, movement.home, movement.leg.is_empty()));
+    let moves = movement.bypass_change_detection();
+    moves.leg.clear();
+
+    // Those with no fixed post carry their home along.
+    let master = summon.and_then(|summon| scene.roster.present(summon.master.id));
+    let patrols = matches!(moves.idle(), Idle::Patrol(_)) && !combat.in_combat && combat.state != LifeState::Back;
+    if let Some(master) = master {
+        moves.home = master.position();
+    } else if patrols || !pulse.driven || moves.lane().is_some() {
+        moves.home = moves.position;
+    }
+
+    let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
+    let mut progress = Progress::IDLE;
+    let target = combat.target.and_then(|target| scene.roster.present(target.id));
+    if let Some(me) = scene.actor(unit, moves).filter(|_| pulse.driven && combat.state != LifeState::Reborn) {
+        let rooted = attrs.has_status(Status::Stun) || attrs.has_status(Status::Root);
+        let speed = if rooted { 0.0 } else { me.kind.speed * (1.0 + attrs.value(Attr::Speed) as f32).max(0.0) };
+        let steer_only = unit.def().is_some_and(|def| def.steer_only);
+        let mut walker = Walker::new(scene, me, moves, speed * scene.clock.seconds(), steer_only, physics, out);
+        progress = if let Some(errand) = walker.movement.errand() {
+            walker.run_errand(errand)
+        } else if combat.state == LifeState::Back {
+            walker.go_home(combat.since < scene.clock.step())
+        } else if let Some(flight) = attacks.flight() {
+            walker.flee(flight, target)
+        } else if me.marches {
+            walker.march(target)
+        } else if let Some(target) = target {
+            let keep = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance);
+            let fights = |entity| fighters.get(entity).ok().and_then(|combat| combat.target);
+            walker.chase(target, keep, places, may_claim, fights)
+        } else if let Some(master) = master {
+            walker.follow(master)
+        } else if combat.in_combat {
+            Progress::IDLE
+        } else {
+            walker.pass_time()
+        };
+        progress = walker.finish(progress, target, attacks.is_busy());
+    }
+
+    let asking = moves.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
+    if was_asking && !asking {
+        out.asks.push((who, Ask::NoRoute));
+    }
+    moves.pursuit = progress.pursuit;
+    if progress.deferred {
+        return;
+    }
+    moves.motion = match progress.stop {
+        Some(stop) if moves.leg.is_empty() || stop == Stop::Held => Motion::Stopped(stop),
+        _ if moves.leg.is_empty() => Motion::Idle,
+        _ => Motion::Moving,
+    };
+    let faces = moves.leg.first().copied().or(target.filter(|_| pulse.driven).map(|target| target.position()));
+    if let Some(heading) = faces.and_then(|point| (point - moves.position).try_normalize()) {
+        moves.heading = heading;
+    }
+    if let Motion::Stopped(stop @ (Stop::Ally | Stop::Block | Stop::Stuck | Stop::Unreachable | Stop::Held)) =
+        moves.motion
+        && moves.motion != before.0
+    {
+        out.report(who, Halted { entity: who.entity, stop });
+    }
+    pulse.bypass_change_detection().walking = !moves.leg.is_empty();
+    if pulse.walking || before != (moves.motion, moves.heading, moves.home, true) {
+        movement.set_changed();
+    }
+}

@@ -1,0 +1,132 @@
+//! The places round a target, so that its attackers do not stand in each other.
+
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
+use glam::Vec2;
+
+use crate::{
+    clock::Step,
+    unit::{BattleMove, Claim, Unit, UnitId, Who},
+    zone::{Actor, Scene, Seen},
+};
+
+/// How many bearings an attacker tries, and so the most places that one target has.
+const BEARINGS: usize = 32;
+/// The turn from one bearing to the next.
+const TURN: Vec2 = Vec2::new(0.980_785_25, 0.195_090_32);
+/// How many steps pass between clear-outs of the places round targets that have gone.
+const CLEAR_OUT: u64 = 64;
+
+/// How far from its target an attacker likes to stand: a little inside its range.
+pub(super) fn stand_off(me: &Actor, target: &Seen, scale: f32) -> f32 {
+    let reach = me.reach(target);
+    (reach - (0.2 * reach).min(0.6 * scale)).max(me.touch(target))
+}
+
+struct Holder {
+    who: Who,
+    offset: Vec2,
+    radius: f32,
+}
+
+#[derive(Default)]
+struct Ring {
+    /// Some may have left; they are struck off when the next attacker asks.
+    holders: Vec<Holder>,
+    /// When it last had no place for an attacker of this radius and stand-off. The rest of a crowd is told at once.
+    full: Option<(Step, f32, f32)>,
+}
+
+/// By target.
+#[derive(Resource, Default)]
+pub(crate) struct Places(HashMap<UnitId, Ring>);
+
+impl Places {
+    fn holders(&self, target: &Seen) -> &[Holder] {
+        self.0.get(&target.who.id).map_or(&[], |ring| &ring.holders)
+    }
+
+    /// Whether it stands in its target or in another of the target's attackers.
+    pub(super) fn is_crowded(&self, scene: &Scene, me: &Actor, target: &Seen) -> bool {
+        let others = self.holders(target).iter().filter(|holder| holder.who != me.seen.who);
+        let mut bodies = others.filter_map(|holder| scene.roster.present(holder.who.id)).chain([target]);
+        bodies.any(|other| other.position().distance(me.position) < 0.99 * me.touch(other))
+    }
+
+    pub(super) fn has_vacancy(&self, scene: &Scene, target: &Seen, fights: impl Fn(Entity) -> Option<Who>) -> bool {
+        let left = |holder: &Holder| {
+            scene.roster.present(holder.who.id).is_none() || fights(holder.who.entity) != Some(target.who)
+        };
+        self.holders(target).iter().any(left)
+    }
+
+    pub(super) fn forget_the_gone(&mut self, scene: &Scene) {
+        if scene.clock.step().get().is_multiple_of(CLEAR_OUT) {
+            self.0.retain(|&target, _| scene.roster.present(target).is_some());
+        }
+    }
+
+    /// Takes the free place nearest to the attacker's own bearing that it can walk straight to.
+    pub(super) fn claim<'a>(
+        &mut self,
+        scene: &Scene<'a>,
+        who: Who,
+        target: Who,
+        mover: impl Fn(Entity) -> Option<(&'a Unit, &'a BattleMove)>,
+    ) -> Option<Claim> {
+        let (unit, movement) = mover(who.entity)?;
+        let (me, target) = (scene.actor(unit, movement)?, scene.roster.present(target.id)?);
+        let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(&me, target, scene.scale));
+        let ring = self.0.entry(target.who.id).or_default();
+        let mut claim = Claim { target: target.who.id, offset: None, looks: 0 };
+        let size = Some((scene.clock.step(), radius, stand_off));
+        if ring.full == size {
+            return Some(claim);
+        }
+        ring.holders.retain(|holder| {
+            let held = mover(holder.who.entity).and_then(|(_, movement)| movement.claim);
+            held.is_some_and(|held| held.target == target.who.id && held.offset == Some(holder.offset))
+        });
+
+        // Behind a target that stands still, the others may have come to rest off their places.
+        let still = target.drift() == Vec2::ZERO;
+        let is_taken = |offset: Vec2| {
+            ring.holders.iter().any(|holder| {
+                let near =
+                    |other: Vec2| other.distance_squared(offset) < (radius + holder.radius) * (radius + holder.radius);
+                let rests_there = |seen: &Seen| seen.drift() == Vec2::ZERO && near(seen.position() - at);
+                near(holder.offset) || still && scene.roster.present(holder.who.id).is_some_and(rests_there)
+            })
+        };
+        let is_open = |place: Vec2| {
+            me.leash.is_none_or(|(home, track)| home.distance(place) <= track)
+                && scene.can_walk(me.position, place, radius)
+                && scene.sees(place, at)
+        };
+
+        let (bearing, distance) = (me.position - at).normalize_and_length();
+        let own = if distance > 0.0 { bearing } else { Vec2::X };
+        // A short-ranged attacker needs the widest ring; one that shoots has room where it is.
+        let ring_radius = distance.max(4.0 * radius).min(stand_off).max(me.touch(target));
+        let (mut left, mut right, mut any_free) = (own, own, false);
+        let bearings = (0..BEARINGS).map(|index| match index {
+            0 => own,
+            _ if index % 2 == 1 => {
+                left = TURN.rotate(left);
+                left
+            }
+            _ => {
+                right = (TURN * Vec2::new(1.0, -1.0)).rotate(right);
+                right
+            }
+        });
+        let free = bearings.map(|bearing| bearing * ring_radius).filter(|&offset| !is_taken(offset));
+        claim.offset = free.inspect(|_| any_free = true).find(|&offset| is_open(at + offset));
+        match claim.offset.filter(|_| ring.holders.len() < BEARINGS) {
+            Some(offset) => ring.holders.push(Holder { who, offset, radius }),
+            None if !any_free && ring_radius == stand_off => ring.full = size,
+            None => {}
+        }
+        Some(claim)
+    }
+}

@@ -1,0 +1,243 @@
+//! Getting somewhere: straight, by steering or by a route.
+
+use std::ops::ControlFlow;
+
+use glam::Vec2;
+use monster_nav::{Grid, Trip, steer};
+
+use crate::{
+    clock::Millis,
+    unit::{BattleMove, Pursuit, Stop},
+    zone::{Actor, Ask, Out, Scene, Seen},
+};
+
+/// How long a failed search is believed while the goal and the map stay as they are.
+const RETRY_AFTER: Millis = 2000;
+/// The longest way round by one turn, against the straight line, that is not worth a search.
+const SHORT_DETOUR: f32 = 1.1;
+
+/// How a plan went.
+#[derive(Clone, Copy)]
+pub(super) struct Progress {
+    pub pursuit: Pursuit,
+    /// Why it stands, if it has no leg.
+    pub stop: Option<Stop>,
+    /// Whether it has asked for a place, and plans again in this step.
+    pub deferred: bool,
+}
+
+impl Progress {
+    pub(super) const IDLE: Self = Self::new(Pursuit::None, None);
+    pub(super) const ON_THE_WAY: Self = Self::new(Pursuit::Reachable, None);
+    pub(super) const IN_RANGE: Self = Self::new(Pursuit::Reachable, Some(Stop::Enemy));
+    pub(super) const UNREACHABLE: Self = Self::new(Pursuit::Unreachable, Some(Stop::Unreachable));
+
+    pub(super) const fn new(pursuit: Pursuit, stop: Option<Stop>) -> Self {
+        Self { pursuit, stop, deferred: false }
+    }
+}
+
+/// One unit planning one leg.
+pub(super) struct Walker<'a> {
+    pub scene: &'a Scene<'a>,
+    pub me: Actor<'a>,
+    pub movement: &'a mut BattleMove,
+    pub out: &'a mut Out,
+    /// Its position, moved clear of the walls if physics has pressed it against one.
+    pub from: Vec2,
+    /// The longest that the leg may be.
+    pub length: f32,
+    /// How near counts as there.
+    pub slack: f32,
+    steer_only: bool,
+    physics: bool,
+    /// Whether this plan keeps its route.
+    routed: bool,
+}
+
+impl<'a> Walker<'a> {
+    pub(super) fn new(
+        scene: &'a Scene<'a>,
+        me: Actor<'a>,
+        movement: &'a mut BattleMove,
+        length: f32,
+        steer_only: bool,
+        physics: bool,
+        out: &'a mut Out,
+    ) -> Self {
+        let clear = scene.map.filter(|_| physics).and_then(|map| map.nearest_fit(me.position, me.kind.radius));
+        let slack = if physics { me.kind.radius.max(0.1 * scene.scale) } else { 1e-3 * scene.scale };
+        Self {
+            scene,
+            me,
+            movement,
+            out,
+            from: clear.unwrap_or(me.position),
+            length,
+            slack,
+            steer_only,
+            physics,
+            routed: false,
+        }
+    }
+
+    pub(super) fn is_at(&self, point: Vec2) -> bool {
+        self.me.position.distance_squared(point) <= self.slack * self.slack
+    }
+
+    /// A unit that the game has thrown outside its leash may still walk back in.
+    pub(super) fn leash_holds(&self, point: Vec2) -> bool {
+        self.me.leash.is_none_or(|(home, track)| {
+            home.distance_squared(point) <= (track * track).max(home.distance_squared(self.from))
+        })
+    }
+
+    pub(super) fn is_free(&self, from: Vec2, to: Vec2) -> bool {
+        self.leash_holds(to) && self.scene.can_walk(from, to, self.me.kind.radius)
+    }
+
+    /// Walks towards a point that it has a free line to.
+    pub(super) fn go_straight(&mut self, to: Vec2) {
+        let distance = self.from.distance(to);
+        if distance > 0.0 && self.length > 0.0 {
+            let part = self.from + (to - self.from) * (self.length / distance);
+            self.movement.leg.push(if distance <= self.length { to } else { part });
+        }
+    }
+
+    /// What stops it from walking at all. A root is no fault of the goal's; having no legs is.
+    pub(super) fn immobile(&self) -> Option<Progress> {
+        let pursuit = if self.me.kind.speed > 0.0 { Pursuit::Waiting } else { Pursuit::Unreachable };
+        (self.length <= 0.0).then_some(Progress::new(pursuit, Some(Stop::Immobile)))
+    }
+
+    pub(super) fn go_to(&mut self, point: Vec2) -> Progress {
+        let trip = self.me.leashed(Trip::new(self.from, point, self.me.kind.radius));
+        self.travel(Some(point), point, trip)
+    }
+
+    /// Goes straight to `aim` if it can, and otherwise makes `trip`, which is to or near `goal`.
+    pub(super) fn travel(&mut self, aim: Option<Vec2>, goal: Vec2, trip: Trip) -> Progress {
+        if let Some(immobile) = self.immobile() {
+            return immobile;
+        }
+        if let Some(aim) = aim.filter(|&aim| self.is_free(self.from, aim)) {
+            self.go_straight(aim);
+            return Progress::ON_THE_WAY;
+        }
+        let Some(map) = self.scene.map else { return Progress::UNREACHABLE };
+        self.routed = true;
+        let toward = aim.unwrap_or(goal);
+        if self.steer_only {
+            return self.steer_alone(toward, goal);
+        }
+
+        let (now, version) = (self.scene.clock.now, self.scene.routes.map_version);
+        let failed = self.movement.trail_mut().failed.is_some_and(|(at, then_version, then)| {
+            then_version == version && now < then + RETRY_AFTER && at.distance(goal) < map.cell_size()
+        });
+        if failed || !self.scene.routes.router.may_reach(map, &trip) {
+            return Progress::UNREACHABLE;
+        }
+        if let Some(asked_for) = self.follow_route(map) {
+            // A far goal may drift a good way before the first part of the route stops being the right one.
+            if asked_for.distance(goal) > map.cell_size().max(self.from.distance(goal) / 4.0) {
+                self.ask(goal, trip);
+            }
+            return Progress::ON_THE_WAY;
+        }
+        let turned = self.steer(toward);
+        if let (Some(aim), Some((corner, 1))) = (aim, turned)
+            && self.from.distance(corner) + corner.distance(aim) <= SHORT_DETOUR * self.from.distance(aim)
+            && self.is_free(corner, aim)
+        {
+            return Progress::ON_THE_WAY;
+        }
+        self.ask(goal, trip);
+        Progress::new(Pursuit::Waiting, None)
+    }
+
+    fn ask(&mut self, goal: Vec2, trip: Trip) {
+        self.movement.trail_mut().asked = Some(goal);
+        self.out.asks.push((self.me.seen.who, Ask::Route(trip)));
+    }
+
+    /// Walks a leg of its route, and returns the goal that the route was asked for.
+    fn follow_route(&mut self, map: &Grid) -> Option<Vec2> {
+        let (mut route, goal) = self.movement.trail_mut().route.take()?;
+        let leg = &mut self.movement.leg;
+        let follows = route.follow(map, self.from, self.me.kind.radius, self.length, |point| leg.push(point));
+        // Home may have moved since the search. The slack allows for rounding on the very edge of the leash.
+        let inside = |point: &Vec2| self.leash_holds(point.move_towards(self.movement.home, 1e-3 * self.scene.scale));
+        if !follows
+            || self.movement.leg.last().is_none_or(|&end| end == self.from)
+            || !self.movement.leg.iter().all(inside)
+        {
+            self.movement.leg.clear();
+            return None;
+        }
+        self.movement.trail_mut().route = Some((route, goal));
+        Some(goal)
+    }
+
+    /// Takes one leg by the 45° rule, and returns its end and how many turns it took.
+    pub(super) fn steer(&mut self, toward: Vec2) -> Option<(Vec2, u8)> {
+        let mut side = self.movement.trail_mut().side;
+        let steered = steer(self.from, toward, self.length, &mut side, |from, to| self.is_free(from, to))?;
+        self.movement.trail_mut().side = side;
+        self.movement.leg.push(steered.to);
+        Some((steered.to, steered.turns))
+    }
+
+    /// With no route to go by, only a leg that ends nearer than ever before shows that the goal can be reached.
+    fn steer_alone(&mut self, toward: Vec2, goal: Vec2) -> Progress {
+        let Some((end, _)) = self.steer(toward) else { return Progress::new(Pursuit::Unreachable, Some(Stop::Stuck)) };
+        let (nearest, distance) = (&mut self.movement.trail_mut().nearest, end.distance(goal));
+        if nearest.is_some_and(|nearest| distance > nearest - 0.01 * self.length) {
+            return Progress::new(Pursuit::Unreachable, None);
+        }
+        *nearest = Some(distance);
+        Progress::ON_THE_WAY
+    }
+
+    /// Applies what holds whatever the plan was. A `busy` unit still plans, so that its leash runs as anyone's.
+    pub(super) fn finish(self, mut progress: Progress, target: Option<&Seen>, busy: bool) -> Progress {
+        if let Some(trail) =
+            self.movement.trail.as_mut().filter(|_| !self.routed && !progress.deferred && self.length > 0.0)
+        {
+            (trail.route, trail.nearest) = (None, None);
+        }
+        if self.movement.leg.is_empty() {
+            return progress;
+        }
+        if busy {
+            self.movement.leg.clear();
+            progress.stop = Some(Stop::Busy);
+        } else if self.physics {
+            // One velocity has to last the whole step, so the leg ends where it would first have to turn.
+            let leg = &self.movement.leg;
+            let end = leg.iter().rev().copied().find(|&point| self.is_free(self.from, point)).unwrap_or(leg[0]);
+            self.movement.leg.clear();
+            self.movement.leg.push(end);
+            if self.movement.held {
+                progress.stop = Some(Stop::Held);
+                if !target.is_some_and(|target| self.scene.can_strike(&self.me, target)) {
+                    progress.pursuit = if self.queues(end) { Pursuit::Waiting } else { Pursuit::Unreachable };
+                }
+            }
+        }
+        progress
+    }
+
+    /// Whether an ally's body is in its way.
+    fn queues(&self, toward: Vec2) -> bool {
+        let (me, mut queues) = (&self.me, false);
+        let range = 1.2 * (me.kind.radius + self.scene.roster.widest);
+        self.scene.roster.within(1 << me.seen.faction, me.position, range, |ally, far| {
+            let ahead = (ally.position() - me.position).dot(toward - me.position) > 0.0;
+            queues = ahead && far.sqrt() <= 1.2 * me.touch(ally);
+            if queues { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        queues
+    }
+}

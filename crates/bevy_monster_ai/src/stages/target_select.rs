@@ -1,0 +1,176 @@
+//! Target-select: whom each monster fights.
+
+use bevy_ecs::prelude::*;
+
+use crate::{
+    reason::Reason,
+    tables::{Status, Whom},
+    unit::{
+        AiSlots, Attacks, BattleMove, CombatState, LedgerEntry, LifeState, MonAttrs, Pulse, Pursuit, Summon, Unit,
+        UnitId, Who,
+    },
+    zone::{Actor, Change, Pass, Scene, Seen, Senses},
+};
+
+/// How much of the target's threat a rival needs to take over, from close by and from afar.
+const MELEE_OVERTAKE: f64 = 1.1;
+const RANGED_OVERTAKE: f64 = 1.3;
+/// The widest gap between two bodies that is close by, in table units.
+const MELEE_GAP: f32 = 1.5;
+
+pub(crate) fn select_targets(
+    senses: Senses,
+    mut pass: ResMut<Pass>,
+    mut units: Query<(&Pulse, &Unit, &CombatState, &BattleMove, &Attacks, &AiSlots, &MonAttrs, Option<&Summon>)>,
+    others: Query<(&CombatState, &MonAttrs)>,
+) {
+    let scene = senses.scene();
+    pass.run(
+        &scene,
+        &mut units,
+        |unit| unit.0.thinks(),
+        |(_, unit, combat, movement, attacks, slots, attrs, summon), out| {
+            let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return };
+            let fighting = combat.target.is_some() && movement.pursuit == Pursuit::Reachable;
+            let by_ledger = matches!(def.whom, Whom::MostDamage | Whom::Threat);
+            if fighting && by_ledger && combat.ledger.entries.is_empty() && summon.is_none() {
+                return;
+            }
+            let answered = slots.fired.is_some() && !combat.ledger.damaged;
+            let Some(me) = scene.actor(unit, movement).filter(|_| !answered && !attrs.has_status(Status::Stun)) else {
+                return;
+            };
+            let chooser = Chooser {
+                scene: &scene,
+                me,
+                combat,
+                aggressive: def.aggressive,
+                masters_target: summon.and_then(|summon| others.get(summon.master.entity).ok()?.0.target),
+                last_victim: attacks.last_victim,
+            };
+            let health = |seen: &Seen| others.get(seen.who.entity).ok().map(|(_, attrs)| attrs.hp);
+            let choice = chooser.choose(def.whom, movement.pursuit, health);
+            if let Some((target, reason)) = choice.filter(|&(target, _)| Some(target) != combat.target) {
+                out.changes.push((unit.who, Change::Target(Some(target), reason)));
+            }
+        },
+    );
+}
+
+struct Chooser<'a> {
+    scene: &'a Scene<'a>,
+    me: Actor<'a>,
+    combat: &'a CombatState,
+    aggressive: bool,
+    masters_target: Option<Who>,
+    last_victim: Option<UnitId>,
+}
+
+impl<'a> Chooser<'a> {
+    /// `None` keeps things as they are.
+    fn choose(&self, whom: Whom, pursuit: Pursuit, health: impl Fn(&Seen) -> Option<f64>) -> Option<(Who, Reason)> {
+        let combat = self.combat;
+        let current = combat.target.and_then(|target| self.enemy(target)).filter(|seen| match pursuit {
+            Pursuit::Reachable | Pursuit::Waiting => true,
+            Pursuit::Unreachable | Pursuit::None => self.reaches(seen),
+        });
+        if current.is_some() && (combat.held_until > self.scene.clock.now || combat.must_strike_first()) {
+            return None;
+        }
+        if let Some(target) =
+            self.masters_target.filter(|&target| self.enemy(target).is_some_and(|seen| self.reaches(seen)))
+        {
+            return Some((target, Reason::Master));
+        }
+
+        let looks = combat.in_combat || self.aggressive;
+        let chosen = match whom {
+            Whom::MostDamage => self.most_damage(current).map(|who| (who, Reason::MostDamage)),
+            Whom::Threat => self.most_threat(current).map(|who| (who, Reason::Threat)),
+            _ if !looks => None,
+            Whom::InTurn => self.in_turn(current).map(|who| (who, Reason::InTurn)),
+            Whom::Nearest => self.lowest(current, |_, far| Some(far)).map(|who| (who, Reason::Nearest)),
+            Whom::LowestHealth => self.lowest(current, |seen, _| health(seen)).map(|who| (who, Reason::LowestHealth)),
+        };
+        if chosen.is_some() || current.is_some() {
+            return chosen;
+        }
+
+        let why = |reason| if combat.target.is_some() { Reason::Reachable } else { reason };
+        let attacker = combat.ledger.top_attacker(|line| self.reaches_line(line));
+        let seen = || self.aggressive.then(|| self.lowest(None, |_, far| Some(far))).flatten();
+        // With nobody to reach it still faces an enemy, so that the leash can run its course.
+        let beyond_reach = || combat.target.is_none().then(|| combat.ledger.top_attacker(|_| true)).flatten();
+        (attacker.map(|who| (who, why(Reason::MostDamage))))
+            .or_else(|| seen().map(|who| (who, why(Reason::Saw))))
+            .or_else(|| beyond_reach().map(|who| (who, Reason::MostDamage)))
+    }
+
+    fn enemy(&self, who: Who) -> Option<&'a Seen> {
+        self.scene.roster.enemy(self.me.seen.faction, who.id)
+    }
+
+    fn reaches(&self, other: &Seen) -> bool {
+        self.scene.can_reach(&self.me, other, self.combat.ledger.get(other.who.id))
+    }
+
+    fn reaches_line(&self, line: &LedgerEntry) -> bool {
+        self.enemy(line.who).is_some_and(|seen| self.scene.can_reach(&self.me, seen, Some(line)))
+    }
+
+    /// A monster that cannot walk still turns on an enemy in view, and is ready when that one comes in range.
+    fn may_take_by_sight(&self, other: &Seen) -> bool {
+        let waits = self.me.kind.speed == 0.0 && !self.me.marches && self.combat.target.is_none();
+        waits && self.me.leash_allows(other) || self.reaches(other)
+    }
+
+    fn most_damage(&self, current: Option<&Seen>) -> Option<Who> {
+        let (top, tied) =
+            self.combat.ledger.top(|line| line.cycle, |line| line.cycle > 0.0 && self.reaches_line(line))?;
+        (!tied || current.is_none()).then_some(top.who)
+    }
+
+    fn most_threat(&self, current: Option<&Seen>) -> Option<Who> {
+        let held = current.map(|seen| self.combat.ledger.get(seen.who.id).map_or(0.0, |line| line.threat));
+        let overtakes = |line: &LedgerEntry| {
+            let close = |seen: &Seen| {
+                seen.position().distance(self.me.position) <= self.me.touch(seen) + MELEE_GAP * self.scene.scale
+            };
+            let margin = if self.enemy(line.who).is_some_and(close) { MELEE_OVERTAKE } else { RANGED_OVERTAKE };
+            held.is_none_or(|held| line.threat > held * margin)
+        };
+        self.combat
+            .ledger
+            .top(|line| line.threat, |line| overtakes(line) && self.reaches_line(line))
+            .map(|(top, _)| top.who)
+    }
+
+    fn in_turn(&self, current: Option<&Seen>) -> Option<Who> {
+        // A target keeps its turn until it has been attacked.
+        if current.is_some() && !self.combat.struck_target {
+            return None;
+        }
+        let order = |seen: &Seen, _| Some(turn_order(self.last_victim, seen));
+        let (scene, me) = (self.scene, &self.me);
+        let next =
+            scene.best_in_sight(me, scene.enemies_of(me), me.kind.view, order, |seen| self.may_take_by_sight(seen));
+        next.map(|(_, seen)| seen.who)
+    }
+
+    /// The enemy in sight with the lowest score, unless the current target is in sight and scores as low.
+    fn lowest<S: PartialOrd>(&self, current: Option<&Seen>, score: impl Fn(&Seen, f32) -> Option<S>) -> Option<Who> {
+        let (scene, me) = (self.scene, &self.me);
+        let (best, seen) =
+            scene.best_in_sight(me, scene.enemies_of(me), me.kind.view, &score, |seen| self.may_take_by_sight(seen))?;
+        let stays = current.is_some_and(|current| {
+            let far = current.position().distance_squared(me.position);
+            score(current, far).is_some_and(|held| held <= best) && far <= me.kind.view * me.kind.view
+        });
+        (!stays).then_some(seen.who)
+    }
+}
+
+/// Sorts enemies by id, starting after the last victim and wrapping round.
+pub(crate) fn turn_order(last_victim: Option<UnitId>, enemy: &Seen) -> (bool, UnitId) {
+    (Some(enemy.who.id) <= last_victim, enemy.who.id)
+}

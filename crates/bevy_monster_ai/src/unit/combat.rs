@@ -1,0 +1,135 @@
+//! Whether a unit lives, whether it fights, and whom.
+
+use std::fmt;
+
+use bevy_ecs::prelude::*;
+
+use super::{
+    identity::Who,
+    ledger::{Ledger, LedgerEntry},
+};
+use crate::{
+    clock::{Millis, Step},
+    reason::Reason,
+    tables::Trigger,
+};
+
+/// Where a unit is in its life.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub enum LifeState {
+    /// Alive, in or out of combat.
+    #[default]
+    Normal,
+    /// Going home after a fight.
+    Back,
+    /// A corpse.
+    Dead,
+    /// Just respawned: it does nothing for a step, or for its spawn point's grace time.
+    Reborn,
+}
+
+impl fmt::Display for LifeState {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Normal => "normal",
+            Self::Back => "back",
+            Self::Dead => "dead",
+            Self::Reborn => "reborn",
+        })
+    }
+}
+
+/// A unit's life state, combat flag, target and ledger. It is marked changed when one of those changes, not when a
+/// timer runs.
+#[derive(Component, Clone, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+pub struct CombatState {
+    pub(crate) state: LifeState,
+    pub(crate) since: Step,
+    pub(crate) in_combat: bool,
+    pub(crate) target: Option<Who>,
+    pub(crate) reason: Reason,
+    pub(crate) ledger: Ledger,
+    /// The last thing that keeps it in combat.
+    pub(crate) active_at: Millis,
+    /// Until then a taunt or an order fixes its target, or it stays `reborn`.
+    pub(crate) held_until: Millis,
+    /// How long it has had no reachable enemy, or no way home.
+    pub(crate) cut_off: u32,
+    /// Changes of target since its last attack.
+    pub(crate) switches: u8,
+    /// Whether it has attacked since it took its target.
+    pub(crate) struck_target: bool,
+    /// The phase less one.
+    pub(crate) later_phase: u8,
+    /// Whether it has had a target in this fight.
+    pub(crate) aggroed: bool,
+    /// Whether its allies are about to hear of an attack on it.
+    pub(crate) alarmed: bool,
+    /// A bit for each [`Trigger`] that its rules have yet to see.
+    pub(crate) triggers: u8,
+    /// Counts deaths and ends of combat, so that its summons notice.
+    pub(crate) resets: u16,
+}
+
+impl CombatState {
+    /// Where it is in its life.
+    pub fn state(&self) -> LifeState {
+        self.state
+    }
+
+    /// The step at which that state began.
+    pub fn since(&self) -> Step {
+        self.since
+    }
+
+    /// Whether it is in any state but `dead`.
+    pub fn is_alive(&self) -> bool {
+        self.state != LifeState::Dead
+    }
+
+    /// Whether it is in combat.
+    pub fn is_in_combat(&self) -> bool {
+        self.in_combat
+    }
+
+    /// Whom it fights. A target that dies or is despawned between steps is dropped at the next one.
+    pub fn target(&self) -> Option<Entity> {
+        self.target.map(|target| target.entity)
+    }
+
+    /// The reason for its last change of state, combat or target.
+    pub fn reason(&self) -> Reason {
+        self.reason
+    }
+
+    /// The phase that its rules have set. Every fight starts in phase 1.
+    pub fn phase(&self) -> u8 {
+        self.later_phase.saturating_add(1)
+    }
+
+    /// The damage that it has taken in this cycle, from every source.
+    pub fn cycle_damage(&self) -> f64 {
+        self.ledger.cycle_damage
+    }
+
+    /// The units that have hit it in this fight, and its earlier targets, in id order.
+    pub fn ledger(&self) -> impl Iterator<Item = &LedgerEntry> {
+        self.ledger.entries.iter()
+    }
+
+    pub(crate) fn raise(&mut self, trigger: Trigger) {
+        self.triggers |= 1 << trigger as u8;
+    }
+
+    pub(crate) fn raised(triggers: u8, trigger: Trigger) -> bool {
+        triggers & (1 << trigger as u8) != 0
+    }
+
+    /// Two archers could otherwise shuttle it between them for ever.
+    pub(crate) fn must_strike_first(&self) -> bool {
+        self.target.is_some() && self.switches >= 2
+    }
+}

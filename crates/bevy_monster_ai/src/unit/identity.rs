@@ -1,0 +1,224 @@
+//! Who a unit is, and whom it belongs with.
+
+use std::{fmt, num::NonZeroU64, sync::Arc};
+
+use bevy_ecs::prelude::*;
+
+use super::attrs::Base;
+use crate::tables::{Custom, Level, MonsterDef, Profession, Rank};
+
+/// A unit's serial number. Ids rise in spawn order, are never reused, and break all ties.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub struct UnitId(NonZeroU64);
+
+impl UnitId {
+    /// The low bits hold the unit's row in the roster, which makes a look-up one index and one comparison.
+    const ROW_BITS: u32 = 22;
+    /// Stands for an entity that is no unit, such as a trap.
+    pub(crate) const STRANGER: Self = Self(NonZeroU64::MAX);
+
+    pub(crate) fn new(serial: u64, row: u32) -> Self {
+        NonZeroU64::new(serial << Self::ROW_BITS | u64::from(row)).map_or(Self::STRANGER, Self)
+    }
+
+    /// The serial number, from 1.
+    pub fn get(self) -> u64 {
+        self.0.get() >> Self::ROW_BITS
+    }
+
+    pub(crate) fn row(self) -> usize {
+        (self.0.get() & ((1 << Self::ROW_BITS) - 1)) as usize
+    }
+
+    pub(crate) fn to_bits(self) -> u64 {
+        self.0.get()
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        NonZeroU64::new(bits).map_or(Self::STRANGER, Self)
+    }
+}
+
+impl fmt::Debug for UnitId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "UnitId({self})")
+    }
+}
+
+impl fmt::Display for UnitId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.get().fmt(f)
+    }
+}
+
+/// A reference to a unit that may have gone since. It orders by id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub(crate) struct Who {
+    pub id: UnitId,
+    pub entity: Entity,
+}
+
+impl Who {
+    pub(crate) fn stranger(entity: Entity) -> Self {
+        Self { id: UnitId::STRANGER, entity }
+    }
+}
+
+/// What all units of one entry, level and rank share. Distances are in world units.
+#[derive(Debug, Default)]
+pub(crate) struct Kind {
+    /// `None` for a player.
+    pub def: Option<Arc<MonsterDef>>,
+    pub level: Option<Level>,
+    pub rank: Rank,
+    pub base: Arc<Base>,
+    pub speed: f32,
+    pub radius: f32,
+    pub view: f32,
+    pub alert: f32,
+    pub range: f32,
+    pub track: f32,
+    /// How near an enemy must come to wake it: its view, if it is aggressive.
+    pub watch: f32,
+    /// Whether it has rules that run out of combat.
+    pub restless: bool,
+    /// The game's own conditions that its rules ask about.
+    pub customs: Vec<Custom>,
+    /// Whether it is only a faction, so that the game keeps its health.
+    pub bare: bool,
+}
+
+/// Who a unit is: its id, and what its table entry says. The plugin puts it on every unit. Distances are in world
+/// units; for a unit with no entry they are 0, except the radius.
+#[derive(Component, Clone, Debug)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+pub struct Unit {
+    pub(crate) who: Who,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) kind: Arc<Kind>,
+}
+
+impl Unit {
+    /// The unit's serial id.
+    pub fn id(&self) -> UnitId {
+        self.who.id
+    }
+
+    /// The id of its table entry; `None` for a player.
+    pub fn entry(&self) -> Option<u32> {
+        self.def().map(|def| def.id)
+    }
+
+    /// The name of its table entry, or `"player"`.
+    pub fn name(&self) -> &str {
+        self.def().map_or("player", |def| &def.name)
+    }
+
+    /// The level that it spawned with.
+    pub fn level(&self) -> Level {
+        self.kind.level.unwrap_or(Level::FIRST)
+    }
+
+    /// The rank that it spawned with.
+    pub fn rank(&self) -> &Rank {
+        &self.kind.rank
+    }
+
+    /// The entry's profession.
+    pub fn profession(&self) -> Profession {
+        self.def().map(|def| def.profession).unwrap_or_default()
+    }
+
+    /// The entry's assist class, from 0 to 9.
+    pub fn class(&self) -> u8 {
+        self.def().map_or(0, |def| def.class)
+    }
+
+    /// The radius of its body.
+    pub fn radius(&self) -> f32 {
+        self.kind.radius
+    }
+
+    /// How far it sees and calls.
+    pub fn view_range(&self) -> f32 {
+        self.kind.view
+    }
+
+    /// How far it attacks, centre to centre.
+    pub fn attack_range(&self) -> f32 {
+        self.kind.range
+    }
+
+    /// How far it goes from home.
+    pub fn track_range(&self) -> f32 {
+        self.kind.track
+    }
+
+    /// The entry's `prefab`: a path for the game to load.
+    pub fn prefab(&self) -> Option<&str> {
+        self.def()?.prefab.as_deref()
+    }
+
+    /// The entry's `scale`: how large the game should draw the prefab.
+    pub fn prefab_scale(&self) -> f32 {
+        self.def().map_or(1.0, |def| def.scale)
+    }
+
+    /// The entry's `collision_group`, for the game's physics.
+    pub fn collision_group(&self) -> u32 {
+        self.def().map_or(0, |def| def.collision_group)
+    }
+
+    pub(crate) fn def(&self) -> Option<&MonsterDef> {
+        self.kind.def.as_deref()
+    }
+}
+
+/// The one column that every pass reads for every unit. It is tiny so that passing over sleepers costs next to nothing.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub(crate) struct Pulse {
+    /// A unit sleeps only while a step could not change it.
+    pub awake: bool,
+    /// Whether the AI decides for it.
+    pub driven: bool,
+    /// Whether it may have a leg to glide along.
+    pub walking: bool,
+}
+
+impl Pulse {
+    pub(crate) fn thinks(self) -> bool {
+        self.awake && self.driven
+    }
+}
+
+/// On a summoned monster. It follows its master, takes its target, and is despawned when the master dies, leaves
+/// combat or is despawned.
+#[derive(Component, Clone, Debug)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+pub struct Summon {
+    pub(crate) master: Who,
+    /// How often the master had reset when this one came.
+    pub(crate) resets: u16,
+}
+
+impl Summon {
+    /// Who summoned it.
+    pub fn master(&self) -> Entity {
+        self.master.entity
+    }
+}
+
+#[derive(Component, Clone, Debug)]
+pub(crate) struct Pack(pub Arc<str>);
+
+/// On a monster that a spawn point or a wave made.
+#[derive(Component, Debug)]
+pub(crate) struct Seat {
+    /// The name of the spawn point or the wave.
+    pub origin: Arc<str>,
+    pub of_point: bool,
+    /// Whether its spawn point has been told to replace it.
+    pub vacated: bool,
+}

@@ -1,0 +1,138 @@
+//! Who has done what to a unit in this fight.
+
+use bevy_ecs::entity::Entity;
+use glam::Vec2;
+
+use super::identity::{UnitId, Who};
+use crate::clock::Millis;
+
+/// One line of a unit's ledger: a unit that it has been hit by or has targeted in this fight.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub struct LedgerEntry {
+    pub(crate) who: Who,
+    pub(crate) cycle: f64,
+    pub(crate) total: f64,
+    pub(crate) threat: f64,
+    /// False for a friend, and once the unit has died or gone: the line then stays only for the kill credit.
+    pub(crate) enemy: bool,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) barred: Option<Box<Barred>>,
+}
+
+/// Where and when a chase of an enemy last failed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Barred {
+    pub at: Vec2,
+    pub time: Millis,
+    pub map_version: u32,
+}
+
+impl LedgerEntry {
+    /// The other unit, which may have been despawned since.
+    pub fn entity(&self) -> Entity {
+        self.who.entity
+    }
+
+    /// The damage that it dealt in this cycle.
+    pub fn cycle_damage(&self) -> f64 {
+        self.cycle
+    }
+
+    /// The damage that it dealt over the whole fight.
+    pub fn total_damage(&self) -> f64 {
+        self.total
+    }
+
+    /// Its lasting threat: its damage, plus half its healing of other enemies, raised by taunts.
+    pub fn threat(&self) -> f64 {
+        self.threat
+    }
+
+    pub(crate) fn bar(&mut self, at: Vec2, time: Millis, map_version: u32) {
+        let barred = Barred { at, time, map_version };
+        **self.barred.get_or_insert_with(|| Box::new(barred)) = barred;
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub(crate) struct Ledger {
+    /// In id order.
+    pub entries: Vec<LedgerEntry>,
+    /// From every source.
+    pub cycle_damage: f64,
+    /// Whether an enemy dealt any of that.
+    pub damaged: bool,
+}
+
+impl Ledger {
+    /// A fight that never ends must not grow without end: past this length, lines of units that are gone are dropped.
+    const LONG: usize = 256;
+
+    pub(crate) fn get(&self, id: UnitId) -> Option<&LedgerEntry> {
+        self.entries.get(self.entries.binary_search_by_key(&id, |entry| entry.who.id).ok()?)
+    }
+
+    pub(crate) fn entry(&mut self, who: Who) -> &mut LedgerEntry {
+        let index = self.entries.binary_search_by_key(&who.id, |entry| entry.who.id).unwrap_or_else(|index| {
+            let entry = LedgerEntry { who, cycle: 0.0, total: 0.0, threat: 0.0, enemy: false, barred: None };
+            self.entries.insert(index, entry);
+            index
+        });
+        &mut self.entries[index]
+    }
+
+    pub(crate) fn enemy(&mut self, who: Who) -> &mut LedgerEntry {
+        let entry = self.entry(who);
+        entry.enemy = true;
+        entry
+    }
+
+    pub(crate) fn record(&mut self, by: Who, amount: f64, enemy: bool) {
+        let entry = self.entry(by);
+        entry.total += amount;
+        if enemy {
+            entry.enemy = true;
+            entry.cycle += amount;
+            entry.threat += amount;
+            self.damaged |= amount > 0.0;
+        }
+    }
+
+    pub(crate) fn enemies(&self) -> impl Iterator<Item = &LedgerEntry> {
+        self.entries.iter().filter(|entry| entry.enemy)
+    }
+
+    /// The accepted enemy with the highest score, the lowest id among equals, and whether it had an equal.
+    pub(crate) fn top<S: PartialOrd>(
+        &self,
+        score: impl Fn(&LedgerEntry) -> S,
+        mut accept: impl FnMut(&LedgerEntry) -> bool,
+    ) -> Option<(&LedgerEntry, bool)> {
+        let mut best: Option<(&LedgerEntry, bool)> = None;
+        for entry in self.enemies() {
+            match &mut best {
+                Some((top, _)) if score(entry) < score(top) => {}
+                Some((top, tied)) if score(entry) == score(top) => *tied = *tied || accept(entry),
+                _ if accept(entry) => best = Some((entry, false)),
+                _ => {}
+            }
+        }
+        best
+    }
+
+    /// The accepted enemy that dealt most in this cycle or, failing that, in the fight.
+    pub(crate) fn top_attacker(&self, accept: impl FnMut(&LedgerEntry) -> bool) -> Option<Who> {
+        self.top(|entry| (entry.cycle, entry.total), accept).map(|(entry, _)| entry.who)
+    }
+
+    pub(crate) fn end_cycle(&mut self) {
+        self.cycle_damage = 0.0;
+        self.damaged = false;
+        self.entries.iter_mut().for_each(|entry| entry.cycle = 0.0);
+        if self.entries.len() > Self::LONG {
+            self.entries.retain(|entry| entry.enemy);
+        }
+    }
+}

@@ -1,0 +1,339 @@
+//! Where a unit stands, and the leg that it walks.
+
+use std::{f64::consts::TAU, fmt};
+
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+use glam::{Affine3A, Vec2, Vec3};
+use monster_nav::{Grid, Route, Side};
+use smallvec::SmallVec;
+
+use super::identity::UnitId;
+use crate::{clock::Millis, settings::Plane, tables::Idle};
+
+/// A unit's position, home, heading, leg and lane, in world units.
+#[derive(Component, Clone, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+pub struct BattleMove {
+    pub(crate) position: Vec2,
+    pub(crate) home: Vec2,
+    pub(crate) heading: Vec2,
+    pub(crate) leg: SmallVec<[Vec2; 2]>,
+    pub(crate) motion: Motion,
+    /// The translation that the plugin last wrote or read, by which it notices the game's moves.
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) drawn: Vec3,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) pursuit: Pursuit,
+    /// Whether the game kept it from walking its last leg.
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) held: bool,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) claim: Option<Claim>,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) trail: Option<Box<Trail>>,
+}
+
+/// How the last step's attempt to reach its target, or home, went.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Pursuit {
+    #[default]
+    None,
+    Reachable,
+    /// For a route, for a root to end, or in a queue: no fault of the target's.
+    Waiting,
+    Unreachable,
+}
+
+/// An attacker's place beside its target.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Claim {
+    pub target: UnitId,
+    /// From the target; `None` if every place was taken.
+    pub offset: Option<Vec2>,
+    /// How many steps it has spent in reach since it or the target last had to move.
+    pub looks: u8,
+}
+
+/// Boxed, since a monster that stands or chases in the open needs none of it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Trail {
+    /// With the goal that it was asked for.
+    pub route: Option<(Route, Vec2)>,
+    /// The goal that it waits for a route to.
+    pub asked: Option<Vec2>,
+    /// The goal and map version for which the last search failed, and when.
+    pub failed: Option<(Vec2, u32, Millis)>,
+    pub side: Side,
+    /// The nearest that steering has brought it to its goal.
+    pub nearest: Option<f32>,
+    pub idle: Idle,
+    pub stroll: Option<Vec2>,
+    pub rests_until: Millis,
+    pub patrol_index: usize,
+    pub lane: Option<Lane>,
+    pub errand: Option<Vec2>,
+    /// From its parent's space to the world.
+    pub parent: Option<Affine3A>,
+}
+
+/// What a unit's legs are doing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub enum Motion {
+    /// It has nowhere to go.
+    #[default]
+    Idle,
+    /// It is walking a leg.
+    Moving,
+    /// It has somewhere to go, and stands still.
+    Stopped(Stop),
+}
+
+/// Why a unit stands still. `Display` gives a short phrase.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub enum Stop {
+    /// An enemy is in range.
+    Enemy,
+    /// An ally is ahead in its lane.
+    Ally,
+    /// A blocked cell or a bound is ahead in its lane.
+    Block,
+    /// Steering found no free direction.
+    Stuck,
+    /// There is no way to its goal inside its leash.
+    Unreachable,
+    /// The game, or its physics, did not let the body walk its last leg. It keeps trying.
+    Held,
+    /// It is stunned or rooted, or has no speed.
+    Immobile,
+    /// It is casting or winding up.
+    Busy,
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Enemy => "enemy in range",
+            Self::Ally => "ally ahead",
+            Self::Block => "blocked",
+            Self::Stuck => "stuck",
+            Self::Unreachable => "no way there",
+            Self::Held => "body did not move",
+            Self::Immobile => "cannot move",
+            Self::Busy => "busy",
+        })
+    }
+}
+
+/// A march along x. A marcher keeps its other coordinate, chases nobody and has no leash.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Lane {
+    /// The way that it marches.
+    pub direction: LaneDirection,
+    /// Where it stops and fires [`Arrived`](crate::Arrived). If this lies behind it, it marches to its bound, or has
+    /// arrived if it has none.
+    pub target_x: f32,
+    /// Whether it marches. Arriving turns it off.
+    pub moving: bool,
+    /// The least and the greatest x that it marches to. By default there are none.
+    pub bounds: Option<(f32, f32)>,
+}
+
+impl Lane {
+    /// A march that is under way.
+    pub fn new(direction: LaneDirection, target_x: f32) -> Self {
+        Self { direction, target_x, moving: true, bounds: None }
+    }
+
+    pub(crate) fn sign(&self) -> f32 {
+        f32::from(self.direction as i8)
+    }
+}
+
+/// A way along the x axis. Cast it to a number for −1 or +1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub enum LaneDirection {
+    /// Towards −x.
+    Left = -1,
+    /// Towards +x.
+    Right = 1,
+}
+
+/// Put this on a monster that the game's physics moves. The plugin then leaves its `Transform` alone, publishes here
+/// the velocity that it wants, and reads the position back at each step. Only spawning in a wall, being put home and a
+/// zone reset still move it.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+pub struct DesiredVelocity(pub(crate) Vec2);
+
+impl DesiredVelocity {
+    /// In world units a second, on the plane.
+    pub fn get(self) -> Vec2 {
+        self.0
+    }
+}
+
+impl BattleMove {
+    /// Where it stood at the latest step, or where its leg was cut short. Between steps its `Transform` is ahead.
+    pub fn position(&self) -> Vec2 {
+        self.position
+    }
+
+    /// The centre of its leash, where it goes back to.
+    pub fn home(&self) -> Vec2 {
+        self.home
+    }
+
+    /// The points that it walks through before the next step, ending where it will stand.
+    pub fn leg(&self) -> &[Vec2] {
+        &self.leg
+    }
+
+    /// The corners of its route that lie beyond this leg.
+    pub fn route(&self) -> impl Iterator<Item = Vec2> {
+        self.trail.iter().flat_map(|trail| &trail.route).flat_map(|(route, _)| route.points())
+    }
+
+    /// Whether it moves and, if it should but does not, why.
+    pub fn motion(&self) -> Motion {
+        self.motion
+    }
+
+    /// The way that it faces, of length 1: along its leg or, standing, at its target.
+    pub fn heading(&self) -> Vec2 {
+        self.heading
+    }
+
+    /// The heading in radians, in [0, 2π), from +x towards +y (towards +z on XZ).
+    pub fn angle(&self) -> f64 {
+        let angle = f64::from(self.heading.y).atan2(self.heading.x.into()).rem_euclid(TAU);
+        if angle < TAU { angle.abs() } else { 0.0 }
+    }
+
+    /// [`Self::angle`] × 10⁸, rounded down, for network clients.
+    pub fn angle_e8(&self) -> u32 {
+        (self.angle() * 1e8) as u32
+    }
+
+    /// Its lane, if it is a marcher.
+    pub fn lane(&self) -> Option<&Lane> {
+        self.trail.as_ref()?.lane.as_ref()
+    }
+
+    /// Its lane, to change from the next step on.
+    pub fn lane_mut(&mut self) -> Option<&mut Lane> {
+        self.trail.as_mut()?.lane.as_mut()
+    }
+
+    /// Makes it a marcher from the next step on or, with `None`, a monster whose home is where it stands.
+    pub fn set_lane(&mut self, lane: Option<Lane>) {
+        self.trail_mut().lane = lane;
+    }
+
+    pub(crate) fn trail_mut(&mut self) -> &mut Trail {
+        self.trail.get_or_insert_default()
+    }
+
+    pub(crate) fn idle(&self) -> &Idle {
+        self.trail.as_ref().map_or(&Idle::Stand, |trail| &trail.idle)
+    }
+
+    pub(crate) fn errand(&self) -> Option<Vec2> {
+        self.trail.as_ref()?.errand
+    }
+
+    pub(crate) fn parent(&self) -> Option<&Affine3A> {
+        self.trail.as_ref()?.parent.as_ref()
+    }
+
+    pub(crate) fn set_parent(&mut self, space: Option<Affine3A>, plane: Plane) {
+        self.trail_mut().parent = space;
+        let carried_to = self.locate(self.drawn, plane);
+        if self.leg.is_empty() && carried_to.is_finite() {
+            self.position = carried_to;
+        }
+    }
+
+    /// Its direction while allies behind it must queue: until it has arrived. Otherwise 0.
+    pub(crate) fn lane_in_queue(&self) -> i8 {
+        let short_of_target = |lane: &&Lane| (lane.target_x - self.position.x) * lane.sign() > 0.0;
+        self.lane().filter(|lane| lane.moving || short_of_target(lane)).map_or(0, |lane| lane.direction as i8)
+    }
+
+    /// Forgets what it has learnt about reaching its last goal.
+    pub(crate) fn forget_chase(&mut self) {
+        (self.pursuit, self.claim) = (Pursuit::None, None);
+        if let Some(trail) = &mut self.trail {
+            (trail.route, trail.failed, trail.nearest) = (None, None, None);
+        }
+    }
+
+    fn segments(&self) -> impl Iterator<Item = (Vec2, Vec2)> {
+        self.leg.iter().scan(self.position, |from, &to| Some((std::mem::replace(from, to), to)))
+    }
+
+    /// The point at `fraction` of the leg's length, and how many of the leg's points lie before it.
+    pub(crate) fn along_leg(&self, fraction: f32) -> (Vec2, usize) {
+        if let [end] = self.leg[..] {
+            return (if fraction < 1.0 { self.position + (end - self.position) * fraction } else { end }, 0);
+        }
+        let mut left = fraction * self.segments().map(|(from, to)| from.distance(to)).sum::<f32>();
+        for (index, (from, to)) in self.segments().enumerate() {
+            let length = from.distance(to);
+            if left < length && fraction < 1.0 {
+                return (from + (to - from) * (left / length), index);
+            }
+            left -= length;
+        }
+        (self.leg.last().copied().unwrap_or(self.position), self.leg.len())
+    }
+
+    /// Whether the leg is still free from `fraction` on.
+    pub(crate) fn leg_is_free(&self, fraction: f32, map: &Grid, radius: f32) -> bool {
+        let (mut from, passed) = self.along_leg(fraction);
+        self.leg[passed..].iter().all(|&to| map.can_walk(std::mem::replace(&mut from, to), to, radius))
+    }
+
+    pub(crate) fn end_leg(&mut self, at: Vec2) {
+        self.position = at;
+        self.leg.clear();
+        if self.motion == Motion::Moving {
+            self.motion = Motion::Idle;
+        }
+    }
+
+    pub(crate) fn world(&self, translation: Vec3) -> Vec3 {
+        self.parent().map_or(translation, |parent| parent.transform_point3(translation))
+    }
+
+    /// Where a translation of this unit lies on the plane.
+    pub(crate) fn locate(&self, translation: Vec3, plane: Plane) -> Vec2 {
+        plane.project(self.world(translation))
+    }
+
+    /// Whether the game has moved the unit along the plane since the plugin last drew it.
+    pub(crate) fn was_moved(&self, translation: Vec3, plane: Plane) -> bool {
+        let (now, drawn) = (self.locate(translation, plane), self.locate(self.drawn, plane));
+        // Under a tilted parent a change of height leaks into the plane by rounding.
+        let slack = if self.parent().is_some() { drawn.abs().max_element().max(1.0) * 1e-6 } else { 0.0 };
+        !now.abs_diff_eq(drawn, slack)
+    }
+
+    /// Puts the `Transform` at `point`, leaving its height alone.
+    pub(crate) fn draw(&mut self, point: Vec2, transform: &mut Mut<Transform>, plane: Plane) {
+        let height = plane.height(self.world(transform.translation));
+        let world = plane.lift(point, height);
+        let local = self.parent().map_or(world, |parent| parent.inverse().transform_point3(world));
+        if (local.is_finite() || self.parent().is_none()) && local != transform.translation {
+            transform.translation = local;
+        }
+        self.drawn = transform.translation;
+    }
+}

@@ -1,0 +1,143 @@
+//! The components that a game writes to ask for a unit.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+use glam::Vec2;
+
+use crate::tables::{Idle, MonsterRef, Rank};
+
+/// Makes an entity a unit from the monster table, at its `Transform`. Heroes that the AI plays are monsters too.
+///
+/// The unit is built as soon as the tables have loaded, and announced with [`Spawned`](crate::Spawned). An unknown
+/// monster or rank, or level 0, is reported as a [`Fault`](crate::Fault). Remove this component to take the entity out
+/// of the fight, along with all that the plugin put on it.
+#[derive(Component, Clone, Debug)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[component(immutable)]
+#[require(Transform)]
+pub struct Monster {
+    pub(crate) entry: MonsterRef,
+    pub(crate) level: u32,
+    pub(crate) rank: Rank,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) extras: Option<Box<Extras>>,
+}
+
+/// Boxed, since most monsters have none of these.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Extras {
+    pub effects: Vec<Arc<str>>,
+    pub summoner: Option<Entity>,
+    /// In world units.
+    pub idle: Idle,
+    pub pack: Option<Arc<str>>,
+    /// Set on a respawn.
+    pub grace: Option<u32>,
+}
+
+impl Monster {
+    /// The entry with this id or name, at level 1 and normal rank.
+    pub fn new(entry: impl Into<MonsterRef>) -> Self {
+        Self { entry: entry.into(), level: 1, rank: Rank::Normal, extras: None }
+    }
+
+    /// Sets the level, from 1.
+    pub fn level(self, level: u32) -> Self {
+        Self { level, ..self }
+    }
+
+    /// Sets the rank.
+    pub fn rank(self, rank: Rank) -> Self {
+        Self { rank, ..self }
+    }
+
+    /// Adds an effect from the tables that it starts with.
+    pub fn effect(self, name: &str) -> Self {
+        self.with(|extras| extras.effects.push(name.into()))
+    }
+
+    /// Makes it a [`Summon`](crate::Summon) of `master`, on the master's side.
+    pub fn summoner(self, master: Entity) -> Self {
+        self.with(|extras| extras.summoner = Some(master))
+    }
+
+    /// Links it to the other monsters with this pack name: they join a fight and reset together.
+    pub fn pack(self, name: &str) -> Self {
+        self.with(|extras| extras.pack = Some(name.into()))
+    }
+
+    /// Out of combat it strolls within `radius` world units of home.
+    pub fn wander(self, radius: f32) -> Self {
+        self.with(|extras| extras.idle = Idle::Wander(radius))
+    }
+
+    /// Out of combat it walks round these points, over and over.
+    pub fn patrol(self, points: impl IntoIterator<Item = Vec2>) -> Self {
+        self.with(|extras| extras.idle = Idle::Patrol(points.into_iter().collect()))
+    }
+
+    /// It marches along its [`Lane`](crate::Lane) to this x, in world units.
+    pub fn march(self, target_x: f32) -> Self {
+        self.with(|extras| extras.idle = Idle::March(target_x))
+    }
+
+    pub(crate) fn with(mut self, change: impl FnOnce(&mut Extras)) -> Self {
+        change(self.extras.get_or_insert_default());
+        self
+    }
+}
+
+/// Makes an entity a unit that the game moves and the plugin keeps the health of. It is one of the
+/// [`Faction::HEROES`](crate::Faction::HEROES) unless it is spawned with another faction.
+#[derive(Component, Clone, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[component(immutable)]
+#[require(Transform)]
+pub struct Player {
+    pub(crate) attrs: Vec<(String, f64)>,
+    pub(crate) radius: Option<f32>,
+}
+
+impl Player {
+    /// A player whose attributes all have their table defaults.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets an attribute, such as `"hp_max"` or `"def"`. An unknown one is reported as a [`Fault`](crate::Fault).
+    pub fn attr(mut self, name: &str, value: f64) -> Self {
+        self.attrs.push((name.into(), value));
+        self
+    }
+
+    /// Sets the body radius in world units. The default is 0.4 table units.
+    pub fn radius(self, radius: f32) -> Self {
+        Self { radius: Some(radius), ..self }
+    }
+}
+
+/// While a [`Monster`] has this, it decides nothing: the game moves it and attacks for it. It keeps its attributes,
+/// effects and skills, and is still fought.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+pub struct Manual;
+
+/// The game keeps this unit's health. Hits feed its ledger and fire [`Damaged`](crate::Damaged), and the game answers
+/// with [`Order::set_health`](crate::Order::set_health), [`Order::kill`](crate::Order::kill) and
+/// [`Order::revive`](crate::Order::revive). A unit that is only a [`Faction`](crate::Faction) is always treated so.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+pub struct GameHealth;
+
+/// The game lands this monster's attacks, with a projectile for instance. They fire [`Attacked`](crate::Attacked) and
+/// deal nothing until the game reports a [`Hit`](crate::Hit).
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+pub struct GameHits;
+
+/// This monster's corpse is left for the game to despawn.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+pub struct KeepCorpse;

@@ -1,0 +1,188 @@
+//! The system parameters through which stages read and change the zone.
+
+use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::QueryData, system::SystemParam};
+use bevy_transform::components::Transform;
+use glam::{Affine3A, Vec2};
+
+use super::{
+    agenda::Agenda,
+    library::Library,
+    roster::{Presence, Roster},
+    scene::{Routes, Scene},
+};
+use crate::{
+    clock::MonsterAiClock,
+    events::Outbox,
+    formula::DamageFormula,
+    map::Map,
+    settings::MonsterAiSettings,
+    unit::{
+        Attacks, BattleMove, CombatState, DesiredVelocity, GameHealth, KeepCorpse, LifeState, MonAttrs, Monster, Pack,
+        Pulse, Seat, Summon, Unit, Who,
+    },
+};
+
+/// Read access, for the pass in which units decide.
+#[derive(SystemParam)]
+pub(crate) struct Senses<'w> {
+    roster: Res<'w, Roster>,
+    map: Option<Res<'w, Map>>,
+    routes: Res<'w, Routes>,
+    settings: Res<'w, MonsterAiSettings>,
+    clock: Res<'w, MonsterAiClock>,
+    library: Res<'w, Library>,
+}
+
+impl Senses<'_> {
+    pub(crate) fn scene(&self) -> Scene<'_> {
+        let Self { roster, map, routes, settings, clock, library } = self;
+        Scene { roster, map: map.as_deref().map(|map| &**map), routes, settings, clock, scale: library.scale }
+    }
+}
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct UnitMut {
+    pub unit: &'static Unit,
+    pub pulse: &'static mut Pulse,
+    pub attrs: &'static mut MonAttrs,
+    pub combat: &'static mut CombatState,
+    pub movement: &'static mut BattleMove,
+    pub attacks: &'static mut Attacks,
+    game_health: Has<GameHealth>,
+}
+
+impl UnitMutItem<'_, '_> {
+    pub(crate) fn game_keeps_health(&self) -> bool {
+        self.game_health || self.unit.kind.bare
+    }
+
+    pub(crate) fn wake(&mut self, roster: &mut Roster) {
+        if !self.pulse.awake {
+            self.pulse.awake = true;
+            roster.set_asleep(self.unit.who.id, false);
+        }
+    }
+}
+
+/// What only some units have, and only rare changes need.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Trappings {
+    pub monster: Option<&'static Monster>,
+    pub summon: Option<&'static Summon>,
+    pub pack: Option<&'static Pack>,
+    pub seat: Option<&'static mut Seat>,
+    pub keep_corpse: Has<KeepCorpse>,
+    pub physics: Has<DesiredVelocity>,
+    pub disabled: Has<Disabled>,
+}
+
+/// Write access to every unit. Its methods are the only ways in which a unit's life, target, health and effects
+/// change, for the AI and the game alike. Each does nothing for a unit that has gone.
+#[derive(SystemParam)]
+pub(crate) struct Zone<'w, 's> {
+    pub roster: ResMut<'w, Roster>,
+    pub agenda: ResMut<'w, Agenda>,
+    pub outbox: ResMut<'w, Outbox>,
+    pub map: Option<Res<'w, Map>>,
+    routes: Res<'w, Routes>,
+    pub settings: Res<'w, MonsterAiSettings>,
+    pub clock: Res<'w, MonsterAiClock>,
+    pub library: Res<'w, Library>,
+    pub formula: Res<'w, DamageFormula>,
+    pub units: Query<'w, 's, UnitMut, Allow<Disabled>>,
+    pub trappings: Query<'w, 's, Trappings, With<Unit>>,
+    pub transforms: Query<'w, 's, &'static mut Transform, Allow<Disabled>>,
+    pub parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
+    pub commands: Commands<'w, 's>,
+}
+
+impl Zone<'_, '_> {
+    pub(crate) fn scene(&self) -> Scene<'_> {
+        let Self { roster, map, routes, settings, clock, library, .. } = self;
+        Scene { roster, map: map.as_deref().map(|map| &**map), routes, settings, clock, scale: library.scale }
+    }
+
+    pub(crate) fn who(&self, entity: Entity) -> Option<Who> {
+        self.units.get(entity).ok().map(|item| item.unit.who)
+    }
+
+    pub(crate) fn wake(&mut self, who: Who) {
+        if let Ok(mut item) = self.units.get_mut(who.entity) {
+            item.wake(&mut self.roster);
+        }
+    }
+
+    /// Wakes the sleepers that `find` lists.
+    pub(crate) fn rouse(&mut self, find: impl FnOnce(&Roster, &mut Vec<Who>)) {
+        find(&self.roster, &mut self.agenda.scratch);
+        while let Some(sleeper) = self.agenda.scratch.pop() {
+            self.wake(sleeper);
+        }
+    }
+
+    /// Brings the index up to date with a unit's published position, and wakes the enemies that can now see it.
+    pub(crate) fn announce_position(&mut self, who: Who) {
+        self.roster.reindex(who.id);
+        self.rouse(|roster, found| roster.present(who.id).into_iter().for_each(|seen| roster.watchers_of(seen, found)));
+    }
+
+    /// Makes what others see of a unit agree with its life state.
+    pub(crate) fn show(&mut self, who: Who) {
+        let Ok(item) = self.units.get(who.entity) else { return };
+        let presence = match item.combat.state {
+            _ if self.trappings.get(who.entity).is_ok_and(|trappings| trappings.disabled) => Presence::Absent,
+            LifeState::Dead => Presence::Absent,
+            LifeState::Back if self.settings.immune_going_back => Presence::Shielded,
+            LifeState::Reborn if item.combat.held_until > self.clock.now => Presence::Shielded,
+            _ => Presence::Open,
+        };
+        self.roster.set_presence(who.id, presence);
+        self.announce_position(who);
+    }
+
+    /// Ends a unit's leg where it is drawn.
+    pub(crate) fn halt(&mut self, who: Who) {
+        let physics = self.trappings.get(who.entity).is_ok_and(|trappings| trappings.physics);
+        if let Ok(mut item) = self.units.get_mut(who.entity)
+            && !item.movement.leg.is_empty()
+        {
+            let (at, _) = item.movement.along_leg(if physics { 0.0 } else { self.clock.drawn });
+            item.movement.end_leg(at);
+        }
+    }
+
+    /// Puts a unit at the place nearest to `point` where it fits.
+    pub(crate) fn put(&mut self, who: Who, point: Vec2) {
+        let (Ok(mut item), Ok(mut transform)) = (self.units.get_mut(who.entity), self.transforms.get_mut(who.entity))
+        else {
+            return;
+        };
+        let map = self.map.as_ref().filter(|_| item.unit.def().is_some());
+        let point = map.and_then(|map| map.nearest_fit(point, item.unit.kind.radius)).unwrap_or(point);
+        if point == item.movement.locate(transform.translation, self.settings.plane) {
+            item.movement.drawn = transform.translation;
+        } else {
+            item.movement.draw(point, &mut transform, self.settings.plane);
+        }
+        item.movement.end_leg(point);
+        item.wake(&mut self.roster);
+        if let Some(seen) = self.roster.get(who.id) {
+            seen.publish(point, Vec2::ZERO, item.movement.lane_in_queue());
+        }
+        self.announce_position(who);
+    }
+}
+
+/// The transform from the space of an entity's parent to the world. It is read from the ancestors' own transforms,
+/// since `GlobalTransform` is stale until the end of the frame.
+pub(crate) fn parent_space(
+    entity: Entity,
+    parent_of: impl Fn(Entity) -> Option<Entity>,
+    transform_of: impl Fn(Entity) -> Option<Transform>,
+) -> Option<Affine3A> {
+    // The limit only ends a hierarchy that loops.
+    let ancestors = std::iter::successors(parent_of(entity), |&ancestor| parent_of(ancestor)).take(1024);
+    ancestors.map_while(transform_of).map(|transform| transform.compute_affine()).reduce(|inner, outer| outer * inner)
+}

@@ -1,0 +1,103 @@
+//! What has to be done later: in this step, in the next, or when a timer runs out.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet, BinaryHeap},
+    sync::Arc,
+};
+
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
+
+use super::cells::Shout;
+use crate::{
+    clock::Millis,
+    formula::Rolled,
+    tables::SkillDef,
+    unit::{UnitId, Who},
+};
+
+#[derive(Resource, Default)]
+pub(crate) struct Agenda {
+    /// Built but not yet in the index, and whether a fault in its position has been reported.
+    pub unplaced: Vec<(Who, bool)>,
+    /// Units that have changed sides or ranges, which may concern sleepers.
+    pub described: Vec<Who>,
+    /// All that lands at the end of this step.
+    pub batch: Batch,
+    /// Room for what one of the game's hits or orders lands.
+    pub spare_batch: Batch,
+    /// Attacks that allies hear of in the next combat-state stage.
+    pub alarms: Vec<Shout>,
+    /// Who was healed, by whom, and for how much threat.
+    pub heal_threat: Vec<(UnitId, Who, f64)>,
+    /// Units with an effect that runs, or mana to regain. Keeping them here lets them sleep.
+    pub ticking: BTreeSet<Who>,
+    pub casting: BTreeSet<Who>,
+    /// By the time at which each goes.
+    pub corpses: BTreeSet<(Millis, Who)>,
+    /// Units to despawn at the end of the step.
+    pub leaving: Vec<Who>,
+    /// Packs of which a member has just left combat.
+    pub broken_packs: Vec<Arc<str>>,
+    /// Living summons, by master.
+    pub summons: HashMap<UnitId, u32>,
+    pub points: BTreeMap<Arc<str>, Point>,
+    /// Counts the game's hits and casts since the last step, so that each rolls afresh.
+    pub reported: u64,
+    /// Spare room for lists of units.
+    pub scratch: Vec<Who>,
+}
+
+/// Damage, healing and the rest of skills, which land together.
+#[derive(Default)]
+pub(crate) struct Batch {
+    pub blows: Vec<Blow>,
+    pub mends: Vec<Mend>,
+    pub deeds: Vec<Deed>,
+}
+
+pub(crate) struct Blow {
+    pub source: Option<Who>,
+    pub victim: Who,
+    pub rolled: Rolled,
+    pub cause: Option<Arc<str>>,
+}
+
+pub(crate) struct Mend {
+    pub source: Option<Who>,
+    pub patient: Who,
+    pub amount: f64,
+    pub cause: Option<Arc<str>>,
+}
+
+/// The effect of a skill at `index`, if it is neither damage nor healing.
+pub(crate) struct Deed {
+    pub caster: Who,
+    pub target: Who,
+    pub skill: Arc<SkillDef>,
+    pub index: usize,
+}
+
+/// The seats of one spawn point.
+#[derive(Default)]
+pub(crate) struct Point {
+    pub live: u32,
+    /// When each seat was left whose delay has not been rolled yet.
+    pub vacated: Vec<Millis>,
+    pub due: BinaryHeap<Reverse<Millis>>,
+}
+
+impl Point {
+    pub(crate) fn vacate(&mut self, now: Millis) {
+        self.live = self.live.saturating_sub(1);
+        self.vacated.push(now);
+    }
+
+    /// Gives a revived unit a seat back, unless all have been filled.
+    pub(crate) fn reclaim(&mut self) -> bool {
+        let free = self.vacated.pop().is_some() || self.due.pop().is_some();
+        self.live += u32::from(free);
+        free
+    }
+}

@@ -1,0 +1,172 @@
+//! The spatial index: square cells, apart for each faction.
+
+use std::ops::ControlFlow;
+
+use bevy_platform::collections::HashMap;
+use glam::{IVec2, Vec2};
+use smallvec::SmallVec;
+
+use crate::unit::Who;
+
+/// How many of a cell's items a bounded search looks at.
+pub(crate) const SAMPLE: usize = 32;
+
+/// A faction and a cell's two coordinates, packed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Key(u64);
+
+impl Key {
+    const BITS: u32 = 28;
+    const HALF: i32 = 1 << (Self::BITS - 1);
+
+    fn new(faction: u8, cell: IVec2) -> Self {
+        let (x, y) = ((cell.x + Self::HALF) as u64, (cell.y + Self::HALF) as u64);
+        Self(u64::from(faction) << (2 * Self::BITS) | y << Self::BITS | x)
+    }
+
+    fn split(self) -> (u8, IVec2) {
+        let part = |shift: u32| (self.0 >> shift & ((1 << Self::BITS) - 1)) as i32 - Self::HALF;
+        ((self.0 >> (2 * Self::BITS)) as u8, IVec2::new(part(0), part(Self::BITS)))
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Cell {
+    /// In the order of their units' ids, so that a sample is the same in every run.
+    pub items: SmallVec<[u32; 4]>,
+    pub sleepers: u32,
+}
+
+impl Cell {
+    /// All items or, in a crowd, a window of them that `salt` moves, so that each is seen in time.
+    pub(crate) fn sample(&self, salt: u64) -> impl Iterator<Item = u32> {
+        let len = self.items.len();
+        let start = if len > SAMPLE { (salt.wrapping_mul(SAMPLE as u64) % len as u64) as usize } else { 0 };
+        let (wrapped, first) = self.items.split_at(start);
+        first.iter().chain(wrapped).take(SAMPLE).copied()
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Cells {
+    per_unit: f32,
+    pub map: HashMap<Key, Cell>,
+}
+
+impl Default for Cells {
+    fn default() -> Self {
+        Self::new(1.0)
+    }
+}
+
+impl Cells {
+    pub(crate) fn new(size: f32) -> Self {
+        Self { per_unit: size.recip(), map: HashMap::default() }
+    }
+
+    fn cell(&self, point: Vec2) -> IVec2 {
+        // `floor` is a library call on baseline x86-64.
+        let floor = |value: f32| {
+            let whole = (value as i32).clamp(1 - Key::HALF, Key::HALF - 1);
+            whole - i32::from(value < whole as f32)
+        };
+        IVec2::new(floor(point.x * self.per_unit), floor(point.y * self.per_unit))
+    }
+
+    pub(crate) fn key(&self, faction: u8, point: Vec2) -> Key {
+        Key::new(faction, self.cell(point))
+    }
+
+    /// Visits the occupied cells of `factions` that a circle may touch, in no stated order.
+    pub(crate) fn around<'a>(
+        &'a self,
+        factions: u64,
+        centre: Vec2,
+        range: f32,
+        mut visit: impl FnMut(&'a Cell) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let (low, high) = (self.cell(centre - range), self.cell(centre + range));
+        let span = (high - low + 1).as_i64vec2();
+        if span.x * span.y > 16 + self.map.len() as i64 {
+            return self.map.iter().try_for_each(|(key, cell)| {
+                let (faction, at) = key.split();
+                let inside = factions >> faction & 1 == 1 && at.cmpge(low).all() && at.cmple(high).all();
+                if inside { visit(cell) } else { ControlFlow::Continue(()) }
+            });
+        }
+        let mut left = factions;
+        while left != 0 {
+            let faction = left.trailing_zeros() as u8;
+            left &= left - 1;
+            for y in low.y..high.y + 1 {
+                for x in low.x..high.x + 1 {
+                    if let Some(cell) = self.map.get(&Key::new(faction, IVec2::new(x, y))) {
+                        visit(cell)?;
+                    }
+                }
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// An alert or a call, which allies within its range may hear.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shout {
+    pub who: Who,
+    pub faction: u8,
+    pub position: Vec2,
+    pub range: f32,
+}
+
+/// The shouts of one step, by place. Listeners come to it, so a shout costs the same in any crowd.
+#[derive(Debug, Default)]
+pub(crate) struct Board {
+    shouts: Vec<Shout>,
+    cells: Cells,
+    factions: u64,
+    longest: f32,
+}
+
+impl Board {
+    pub(crate) fn post(&mut self, shouts: impl Iterator<Item = Shout>) {
+        self.shouts.clear();
+        self.shouts.extend(shouts);
+        self.shouts.sort_by_key(|shout| shout.who.id);
+        self.longest = self.shouts.iter().fold(0.0, |longest, shout| shout.range.max(longest));
+        let mean = self.shouts.iter().map(|shout| shout.range).sum::<f32>() / self.shouts.len() as f32;
+        // Cells as wide as a usual shout keep a listener to nine of them, and a rare long one to a bounded number.
+        self.cells.per_unit = mean.max(self.longest / 4.0).max(1e-6).recip();
+        self.cells.map.clear();
+        self.factions = 0;
+        for (index, shout) in self.shouts.iter().enumerate() {
+            self.factions |= 1 << shout.faction;
+            let key = self.cells.key(shout.faction, shout.position);
+            self.cells.map.entry(key).or_default().items.push(index as u32);
+        }
+    }
+
+    pub(crate) fn shouts(&self) -> &[Shout] {
+        &self.shouts
+    }
+
+    /// Visits a bounded number of the shouts of `faction` that carry to `position`, with their squared distances.
+    pub(crate) fn heard<'a>(
+        &'a self,
+        faction: u8,
+        position: Vec2,
+        salt: u64,
+        mut visit: impl FnMut(&'a Shout, f32) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        if self.factions >> faction & 1 == 0 {
+            return ControlFlow::Continue(());
+        }
+        self.cells.around(1 << faction, position, self.longest, |cell| {
+            cell.sample(salt).try_for_each(|index| {
+                let shout = &self.shouts[index as usize];
+                let distance = shout.position.distance_squared(position);
+                if distance <= shout.range * shout.range { visit(shout, distance) } else { ControlFlow::Continue(()) }
+            })
+        })
+    }
+}

@@ -1,0 +1,210 @@
+//! Damage, healing and death.
+
+use super::{
+    access::Zone,
+    agenda::{Batch, Blow, Mend},
+    roster::Presence,
+};
+use crate::{
+    clock::millis,
+    events::{Damaged, Died, Healed, Outcome},
+    reason::Reason,
+    tables::{Attr, AttrDef, EffectDef, Trigger},
+    unit::{LifeState, Span, UnitId, Who},
+};
+
+/// The threat that one point of healing makes among the enemies of the healed.
+const HEAL_THREAT: f64 = 0.5;
+
+impl Zone<'_, '_> {
+    /// Lands a batch and empties it. All damage and healing is summed before any death is decided, so the order
+    /// within the batch favours nobody.
+    pub(crate) fn settle(&mut self, batch: &mut Batch) {
+        let mut falling = Vec::new();
+        let mut burning = Vec::new();
+        for blow in &batch.blows {
+            let Some(falls) = self.hurt(blow) else { continue };
+            if falls {
+                falling.push(blow.victim);
+            }
+            let Some(source) = blow.source else { continue };
+            if blow.rolled.burns {
+                burning.push((blow.victim, source));
+            }
+            if blow.rolled.steals
+                && let Ok(item) = self.units.get(source.entity)
+            {
+                let amount = blow.rolled.amount * item.attrs.value(Attr::Lifesteal);
+                batch.mends.push(Mend {
+                    source: Some(source),
+                    patient: source,
+                    amount,
+                    cause: Some("lifesteal".into()),
+                });
+            }
+        }
+        for mend in batch.mends.drain(..) {
+            self.heal(mend);
+        }
+
+        falling.sort();
+        falling.dedup();
+        falling.retain(|who| self.units.get(who.entity).is_ok_and(|item| item.attrs.hp <= 0.0));
+        for (who, killer) in falling.iter().zip(killers(&falling, &batch.blows)) {
+            self.die(*who, killer);
+        }
+        batch.blows.clear();
+
+        if !burning.is_empty()
+            && let Some(burn) = self.library.tables.0.effects.get(EffectDef::BURN).cloned()
+        {
+            burning.into_iter().for_each(|(victim, source)| self.add_effect(victim, &burn, Some(source)));
+        }
+        batch.deeds.drain(..).for_each(|deed| self.do_deed(&deed));
+    }
+
+    /// Takes one blow off the victim's health, which may go below zero until the batch has landed. Returns whether
+    /// that is so, or `None` if the blow came to nothing.
+    fn hurt(&mut self, blow: &Blow) -> Option<bool> {
+        let (victim, mut amount, mut outcome) = (blow.victim, blow.rolled.amount, blow.rolled.outcome);
+        if !(0.0..f64::INFINITY).contains(&amount) {
+            self.outbox.fault(victim.entity, format!("damage cannot be {amount}; the hit is ignored"));
+            return None;
+        }
+        let seen = self.roster.present(victim.id)?;
+        let (faction, shielded) = (seen.faction, seen.presence == Presence::Shielded);
+        let mut item = self.units.get_mut(victim.entity).ok()?;
+        let mut falls = None;
+        if shielded {
+            (amount, outcome) = (0.0, Outcome::Immune);
+        } else {
+            // Far above any health, and far below where sums would overflow.
+            amount = amount.min(AttrDef::LIMIT * 1e3);
+            item.wake(&mut self.roster);
+            item.combat.ledger.cycle_damage += amount;
+            if let Some(source) = blow.source.filter(|source| source.id != victim.id && source.id != UnitId::STRANGER) {
+                let hostile = self.roster.get(source.id).is_some_and(|by| self.roster.are_hostile(faction, by.faction));
+                let attacked = hostile && item.combat.state != LifeState::Back;
+                item.combat.ledger.record(source, amount, attacked);
+                if attacked {
+                    self.agenda.alarms.extend(item.provoke(self.clock.now, &mut self.roster, &mut self.outbox));
+                }
+            }
+            let ours = !item.game_keeps_health();
+            if ours && amount > 0.0 {
+                item.attrs.hp -= amount;
+            }
+            falls = Some(ours && item.attrs.hp <= 0.0);
+        }
+        if !self.outbox.skip_damaged {
+            let (by, cause) = (blow.source.map(|source| source.entity), blow.cause.clone());
+            self.outbox.push(Damaged { entity: victim.entity, by, amount, outcome, cause });
+        }
+        falls
+    }
+
+    fn heal(&mut self, Mend { source, patient, mut amount, cause }: Mend) {
+        let (Some(_), Ok(mut item)) = (self.roster.present(patient.id), self.units.get_mut(patient.entity)) else {
+            return;
+        };
+        if !item.game_keeps_health() {
+            let (hp, hp_max) = (item.attrs.hp, item.attrs.hp_max);
+            amount = amount.min(hp_max - hp);
+            if amount > 0.0 {
+                item.attrs.hp = if amount == hp_max - hp { hp_max } else { hp + amount };
+            }
+        }
+        if amount > 0.0 {
+            self.outbox.push(Healed { entity: patient.entity, by: source.map(|source| source.entity), amount, cause });
+            if let Some(healer) = source.filter(|healer| healer.id != patient.id) {
+                self.agenda.heal_threat.push((patient.id, healer, amount * HEAL_THREAT));
+            }
+        }
+    }
+
+    /// Full health and mana.
+    pub(crate) fn restore(&mut self, who: Who) {
+        let Ok(mut item) = self.units.get_mut(who.entity) else { return };
+        if item.attrs.mp != item.attrs.mp_max() {
+            item.attrs.mp = item.attrs.mp_max();
+        }
+        let amount = item.attrs.hp_max - item.attrs.hp;
+        self.heal(Mend { source: None, patient: who, amount, cause: None });
+    }
+
+    pub(crate) fn die(&mut self, who: Who, killer: Option<Who>) {
+        let Ok(mut item) = self.units.get_mut(who.entity) else { return };
+        if !item.combat.is_alive() {
+            return;
+        }
+        item.attrs.hp = 0.0;
+        let lines = item.combat.ledger().filter(|line| line.total > 0.0);
+        let damage = lines.map(|line| (line.who.entity, line.total)).collect();
+        self.halt(who);
+        self.set_state(who, LifeState::Dead, Reason::Killed);
+        self.end_fight(who, Reason::Killed);
+        self.strip_effects(who, |effect| effect.span != Span::Talent);
+        self.outbox.push(Died { entity: who.entity, killer: killer.map(|killer| killer.entity), damage });
+
+        let (Ok(mut item), Ok(trappings)) = (self.units.get_mut(who.entity), self.trappings.get_mut(who.entity)) else {
+            return;
+        };
+        let Some(def) = item.unit.def() else { return };
+        if !def.rules.is_empty() {
+            item.combat.raise(Trigger::Death);
+            item.attacks.tactics_mut().killer = killer;
+        }
+        // At least until the next step, in which its death rules run.
+        item.combat.held_until = self.clock.now + millis(self.settings.corpse_time).max(1);
+        self.agenda.corpses.insert((item.combat.held_until, who));
+        if let Some(mut seat) = trappings.seat.filter(|seat| seat.of_point) {
+            seat.vacated = true;
+            if let Some(point) = self.agenda.points.get_mut(&seat.origin) {
+                point.vacate(self.clock.now);
+            }
+        }
+    }
+
+    /// Brings a dead unit back where its `Transform` is, with full health.
+    pub(crate) fn revive(&mut self, who: Who, reason: Reason) -> Result<(), &'static str> {
+        let (Ok(mut item), Ok(trappings)) = (self.units.get_mut(who.entity), self.trappings.get_mut(who.entity)) else {
+            return Ok(());
+        };
+        if item.combat.is_alive() {
+            return Ok(());
+        }
+        if let Some(mut seat) = trappings.seat.filter(|seat| seat.of_point) {
+            if self.agenda.points.get_mut(&seat.origin).is_some_and(|point| !point.reclaim()) {
+                return Err("the unit cannot be revived: its spawn point has replaced it");
+            }
+            seat.vacated = false;
+        }
+        (item.attrs.hp, item.attrs.mp) = (item.attrs.hp_max, item.attrs.mp_max());
+        (item.combat.held_until, item.combat.later_phase, item.combat.triggers) = (0, 0, 0);
+        item.combat.raise(Trigger::Spawn);
+        let lies = self.transforms.get(who.entity).map(|at| item.movement.locate(at.translation, self.settings.plane));
+        let at = lies.ok().filter(|at| at.is_finite()).unwrap_or(item.movement.position);
+        self.put(who, at);
+        self.set_state(who, LifeState::Normal, reason);
+        self.agenda.ticking.insert(who);
+        Ok(())
+    }
+}
+
+/// For each of the `dead`, which is sorted, whoever dealt it the most in `blows`; the lowest id among equals.
+fn killers(dead: &[Who], blows: &[Blow]) -> Vec<Option<Who>> {
+    if dead.is_empty() {
+        return Vec::new();
+    }
+    let fatal = |blow: &Blow| Some((dead.binary_search(&blow.victim).ok()?, blow.source?, blow.rolled.amount));
+    let mut dealt: Vec<_> = blows.iter().filter_map(fatal).collect();
+    dealt.sort_by_key(|&(victim, source, _)| (victim, source));
+    let mut best = vec![(None, 0.0); dead.len()];
+    for run in dealt.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)) {
+        let (victim, source, total) = (run[0].0, run[0].1, run.iter().map(|blow| blow.2).sum::<f64>());
+        if total > best[victim].1 {
+            best[victim] = (Some(source), total);
+        }
+    }
+    best.into_iter().map(|(killer, _)| killer).collect()
+}

@@ -1,0 +1,24 @@
+//! What the stages and the game's orders share: the zone's resources, and every way to change a unit.
+//!
+//! A stage first decides for all units at once from a read-only [`Scene`], writing only its own components, and then
+//! [`Zone`] applies the decisions one at a time in id order.
+
+mod access;
+mod agenda;
+mod cells;
+mod combat;
+mod effects;
+mod health;
+mod library;
+mod pass;
+mod roster;
+mod scene;
+mod skills;
+
+pub(crate) use access::{Senses, Zone, parent_space};
+pub(crate) use agenda::{Agenda, Batch, Blow, Mend};
+pub(crate) use cells::{Board, Shout};
+pub(crate) use library::Library;
+pub(crate) use pass::{Ask, Change, Out, Pass};
+pub(crate) use roster::{Presence, Roster, Seen};
+pub(crate) use scene::{Actor, Routes, Scene};

@@ -1,0 +1,371 @@
+//! What every unit can know of every other, in one dense table with a spatial index.
+
+use std::{
+    ops::ControlFlow,
+    sync::atomic::{AtomicI8, AtomicU32, Ordering::Relaxed},
+};
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+
+use super::cells::{Cells, Key, SAMPLE};
+use crate::{
+    tables::Tables,
+    unit::{Kind, UnitId, Who},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Presence {
+    /// Not in the index: dead, disabled or not placed yet.
+    Absent,
+    /// It cannot be targeted or hurt.
+    Shielded,
+    Open,
+}
+
+/// A unit as others see it.
+#[derive(Debug)]
+pub(crate) struct Seen {
+    pub who: Who,
+    /// Position and drift. They are atomic so that each unit can write its own from the parallel sense pass.
+    motion: [AtomicU32; 4],
+    /// Its direction while it holds a place in a lane's queue, or 0.
+    lane: AtomicI8,
+    key: Key,
+    pub radius: f32,
+    /// Its attack range, or infinity if it cannot close in on anyone.
+    pub stops_at: f32,
+    watch: f32,
+    pub faction: u8,
+    pub presence: Presence,
+    /// Whether it has been absent since its enemies last looked, so that they drop it even if it is back.
+    fell: bool,
+    asleep: bool,
+}
+
+impl Seen {
+    fn load(&self, at: usize) -> Vec2 {
+        Vec2::new(f32::from_bits(self.motion[at].load(Relaxed)), f32::from_bits(self.motion[at + 1].load(Relaxed)))
+    }
+
+    pub(crate) fn position(&self) -> Vec2 {
+        self.load(0)
+    }
+
+    /// How far it moved between the last two steps.
+    pub(crate) fn drift(&self) -> Vec2 {
+        self.load(2)
+    }
+
+    pub(crate) fn lane(&self) -> i8 {
+        self.lane.load(Relaxed)
+    }
+
+    /// Call [`Roster::reindex`] afterwards if it may have left its cell.
+    pub(crate) fn publish(&self, position: Vec2, drift: Vec2, lane: i8) {
+        for (slot, value) in self.motion.iter().zip([position.x, position.y, drift.x, drift.y]) {
+            slot.store(value.to_bits(), Relaxed);
+        }
+        self.lane.store(lane, Relaxed);
+    }
+
+    pub(crate) fn is_present(&self) -> bool {
+        self.presence != Presence::Absent
+    }
+
+    pub(crate) fn is_asleep(&self) -> bool {
+        self.asleep
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.presence == Presence::Open && !self.fell
+    }
+}
+
+/// A faction's bit in every mask; one more than the tables allow stands for an unknown faction.
+const FACTIONS: usize = 33;
+
+#[derive(Resource, Debug)]
+pub(crate) struct Roster {
+    rows: Vec<Seen>,
+    free: Vec<u32>,
+    serial: u64,
+    cells: Cells,
+    hostile: [u64; FACTIONS],
+    /// By faction: how many aggressive units sleep, and the furthest that one of them ever saw.
+    watchers: [(u32, f32); FACTIONS],
+    /// The factions that have such sleepers.
+    watching: u64,
+    awake: usize,
+    fallen: Vec<UnitId>,
+    pub widest: f32,
+}
+
+impl Default for Roster {
+    fn default() -> Self {
+        Self {
+            rows: Vec::new(),
+            free: Vec::new(),
+            serial: 0,
+            cells: Cells::default(),
+            hostile: [0; FACTIONS],
+            watchers: [(0, 0.0); FACTIONS],
+            watching: 0,
+            awake: 0,
+            fallen: Vec::new(),
+            widest: 0.0,
+        }
+    }
+}
+
+impl Roster {
+    /// Hostile to nobody.
+    pub(crate) const NEUTRAL: u8 = FACTIONS as u8 - 1;
+
+    /// Takes the hostilities and the cell size that suit new tables.
+    pub(crate) fn configure(&mut self, tables: &Tables, scale: f32) {
+        self.hostile = std::array::from_fn(|index| tables.0.factions.get(index).map_or(0, |def| def.hostile.into()));
+        let mut views: Vec<f32> = tables.0.monsters.values().map(|def| def.view_range).collect();
+        views.sort_by(f32::total_cmp);
+        let usual = views.get(views.len() / 2).map_or(8.0, |usual| usual.max(2.0));
+        self.cells = Cells::new(usual * scale);
+        let mut ids: Vec<_> = self.rows.iter().filter(|seen| seen.is_present()).map(|seen| seen.who.id).collect();
+        ids.sort();
+        ids.into_iter().for_each(|id| self.link(id.row()));
+    }
+
+    /// Gives the entity an id and a row, absent and awake. `None` if the zone is full.
+    pub(crate) fn admit(&mut self, entity: Entity) -> Option<Who> {
+        let row = self.free.pop().or(Some(self.rows.len() as u32).filter(|&len| len < Tables::MAX_UNITS))?;
+        self.serial += 1;
+        let who = Who { id: UnitId::new(self.serial, row), entity };
+        let seen = Seen {
+            who,
+            motion: Default::default(),
+            lane: AtomicI8::new(0),
+            key: Key::default(),
+            radius: 0.0,
+            stops_at: f32::INFINITY,
+            watch: 0.0,
+            faction: Self::NEUTRAL,
+            presence: Presence::Absent,
+            fell: false,
+            asleep: false,
+        };
+        match self.rows.get_mut(row as usize) {
+            Some(old) => *old = seen,
+            None => self.rows.push(seen),
+        }
+        self.awake += 1;
+        Some(who)
+    }
+
+    pub(crate) fn release(&mut self, who: Who) {
+        // A clone of a unit carries the original's id until it is rebuilt.
+        if self.get(who.id).is_some_and(|seen| seen.who == who) {
+            self.set_asleep(who.id, false);
+            self.set_presence(who.id, Presence::Absent);
+            self.rows[who.id.row()].who.id = UnitId::new(0, 0);
+            self.free.push(who.id.row() as u32);
+            self.awake -= 1;
+        }
+    }
+
+    pub(crate) fn get(&self, id: UnitId) -> Option<&Seen> {
+        self.rows.get(id.row()).filter(|seen| seen.who.id == id)
+    }
+
+    pub(crate) fn present(&self, id: UnitId) -> Option<&Seen> {
+        self.get(id).filter(|seen| seen.is_present())
+    }
+
+    /// The unit, if `faction` may attack it.
+    pub(crate) fn enemy(&self, faction: u8, id: UnitId) -> Option<&Seen> {
+        self.get(id).filter(|seen| seen.is_open() && self.are_hostile(faction, seen.faction))
+    }
+
+    pub(crate) fn hostile_to(&self, faction: u8) -> u64 {
+        self.hostile[usize::from(faction)]
+    }
+
+    pub(crate) fn are_hostile(&self, one: u8, other: u8) -> bool {
+        self.hostile_to(one) >> other & 1 == 1
+    }
+
+    /// The sleeping factions that must wake when this one comes near.
+    pub(crate) fn watching(&self, faction: u8) -> u64 {
+        self.hostile_to(faction) & self.watching
+    }
+
+    /// How many more units the zone can hold.
+    pub(crate) fn room(&self) -> usize {
+        Tables::MAX_UNITS as usize - self.rows.len() + self.free.len()
+    }
+
+    #[cfg(feature = "parallel")]
+    pub(crate) fn awake(&self) -> usize {
+        self.awake
+    }
+
+    pub(crate) fn describe(&mut self, id: UnitId, kind: &Kind, faction: u8) {
+        self.widest = self.widest.max(kind.radius);
+        self.set_asleep(id, false);
+        self.relink(id, |seen| {
+            (seen.radius, seen.watch, seen.faction) = (kind.radius, kind.watch, faction);
+            seen.stops_at = if kind.speed > 0.0 { kind.range } else { f32::INFINITY };
+        });
+    }
+
+    pub(crate) fn set_presence(&mut self, id: UnitId, presence: Presence) {
+        let falls = presence == Presence::Absent && self.present(id).is_some();
+        self.relink(id, |seen| (seen.presence, seen.fell) = (presence, seen.fell || falls));
+        if falls {
+            self.fallen.push(id);
+        }
+    }
+
+    pub(crate) fn any_fell(&self) -> bool {
+        !self.fallen.is_empty()
+    }
+
+    pub(crate) fn forget_fallen(&mut self) {
+        for id in self.fallen.drain(..) {
+            self.rows[id.row()].fell = false;
+        }
+    }
+
+    pub(crate) fn set_asleep(&mut self, id: UnitId, asleep: bool) {
+        let Some(seen) = self.rows.get_mut(id.row()).filter(|seen| seen.who.id == id && seen.asleep != asleep) else {
+            return;
+        };
+        seen.asleep = asleep;
+        let more = if asleep { 1 } else { -1 };
+        self.awake = self.awake.saturating_add_signed(-more as isize);
+        if let Some(cell) = self.cells.map.get_mut(&seen.key).filter(|_| seen.is_present()) {
+            cell.sleepers = cell.sleepers.saturating_add_signed(more);
+        }
+        if seen.watch > 0.0 {
+            let (count, range) = &mut self.watchers[usize::from(seen.faction)];
+            (*count, *range) = (count.saturating_add_signed(more), range.max(seen.watch));
+            self.watching = self.watching & !(1 << seen.faction) | u64::from(*count > 0) << seen.faction;
+        }
+    }
+
+    pub(crate) fn left_its_cell(&self, seen: &Seen) -> bool {
+        self.cells.key(seen.faction, seen.position()) != seen.key
+    }
+
+    pub(crate) fn reindex(&mut self, id: UnitId) {
+        if self.present(id).is_some_and(|seen| self.left_its_cell(seen)) {
+            self.relink(id, |_| {});
+        }
+    }
+
+    fn relink(&mut self, id: UnitId, change: impl FnOnce(&mut Seen)) {
+        let Some(seen) = self.get(id) else { return };
+        let (key, asleep) = (seen.key, seen.asleep);
+        if seen.is_present()
+            && let Some(cell) = self.cells.map.get_mut(&key)
+            && let Ok(index) = cell.items.binary_search_by_key(&id, |&row| self.rows[row as usize].who.id)
+        {
+            cell.items.remove(index);
+            cell.sleepers -= u32::from(asleep);
+            if cell.items.is_empty() {
+                self.cells.map.remove(&key);
+            }
+        }
+        change(&mut self.rows[id.row()]);
+        if self.rows[id.row()].is_present() {
+            self.link(id.row());
+        }
+    }
+
+    fn link(&mut self, row: usize) {
+        let seen = &mut self.rows[row];
+        seen.key = self.cells.key(seen.faction, seen.position());
+        let (id, cell) = (seen.who.id, self.cells.map.entry(seen.key).or_default());
+        cell.sleepers += u32::from(seen.asleep);
+        let index = cell.items.partition_point(|&other| self.rows[other as usize].who.id < id);
+        cell.items.insert(index, row as u32);
+    }
+
+    /// Visits every unit of `factions` within `range`, with its squared distance, in no stated order.
+    pub(crate) fn within<'a>(
+        &'a self,
+        factions: u64,
+        centre: Vec2,
+        range: f32,
+        mut visit: impl FnMut(&'a Seen, f32) -> ControlFlow<()>,
+    ) {
+        let _ = self.cells.around(factions, centre, range, |cell| {
+            self.in_range(cell.items.iter().copied(), centre, range).try_for_each(|(seen, far)| visit(seen, far))
+        });
+    }
+
+    /// As [`Self::within`], but looks at a bounded sample of each crowded cell.
+    pub(crate) fn sample<'a>(
+        &'a self,
+        factions: u64,
+        centre: Vec2,
+        range: f32,
+        salt: u64,
+        mut visit: impl FnMut(&'a Seen, f32),
+    ) {
+        let _ = self.cells.around(factions, centre, range, |cell| {
+            self.in_range(cell.sample(salt), centre, range).for_each(|(seen, far)| visit(seen, far));
+            ControlFlow::Continue(())
+        });
+    }
+
+    fn in_range(
+        &self,
+        rows: impl Iterator<Item = u32>,
+        centre: Vec2,
+        range: f32,
+    ) -> impl Iterator<Item = (&Seen, f32)> {
+        rows.map(move |row| &self.rows[row as usize])
+            .map(move |seen| (seen, seen.position().distance_squared(centre)))
+            .filter(move |&(_, far)| far <= range * range)
+    }
+
+    /// Whether an enemy may be near enough to keep this unit awake.
+    pub(crate) fn is_watchful(&self, me: &Seen) -> bool {
+        let near = |cell: &super::cells::Cell| {
+            let found = cell.items.len() > SAMPLE || self.in_range(cell.sample(0), me.position(), me.watch).count() > 0;
+            if found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        me.watch > 0.0 && self.cells.around(self.hostile_to(me.faction), me.position(), me.watch, near).is_break()
+    }
+
+    /// Lists the sleepers that can see this unit.
+    pub(crate) fn watchers_of(&self, unit: &Seen, found: &mut Vec<Who>) {
+        let mut factions = self.watching(unit.faction);
+        while factions != 0 {
+            let faction = factions.trailing_zeros() as u8;
+            factions &= factions - 1;
+            let range = self.watchers[usize::from(faction)].1;
+            self.sleepers(faction, unit.position(), range, |seen| seen.watch, found);
+        }
+    }
+
+    /// Lists the sleepers of `faction` that are within their own `reach` of `centre`, which is at most `range`. A
+    /// crowded cell is listed whole: once awake it is skipped, which bounds the cost of many such calls in a step.
+    pub(crate) fn sleepers(
+        &self,
+        faction: u8,
+        centre: Vec2,
+        range: f32,
+        reach: impl Fn(&Seen) -> f32,
+        found: &mut Vec<Who>,
+    ) {
+        let _ = self.cells.around(1 << faction, centre, range, |cell| {
+            if cell.sleepers > 0 {
+                let crowded = cell.items.len() > SAMPLE;
+                let reached = |seen: &Seen| seen.position().distance_squared(centre) <= reach(seen) * reach(seen);
+                let rows = cell.items.iter().map(|&row| &self.rows[row as usize]);
+                found.extend(rows.filter(|seen| seen.asleep && (crowded || reached(seen))).map(|seen| seen.who));
+            }
+            ControlFlow::Continue(())
+        });
+    }
+}

@@ -1,0 +1,166 @@
+//! The zone as a deciding unit sees it: sight, range and reach.
+
+use bevy_ecs::{change_detection::Tick, prelude::*};
+use glam::Vec2;
+use monster_nav::{Grid, Router, Trip};
+
+use super::roster::{Roster, Seen};
+use crate::{
+    clock::{Millis, MonsterAiClock},
+    dice::{Dice, Purpose},
+    settings::MonsterAiSettings,
+    unit::{BattleMove, Kind, LedgerEntry, Unit, UnitId, Who},
+};
+
+/// How long a failed chase is remembered for an enemy that has moved since.
+const BARRED_FOR: Millis = 5000;
+
+#[derive(Resource, Default)]
+pub(crate) struct Routes {
+    pub router: Router,
+    /// Rises with every change of the map.
+    pub map_version: u32,
+    pub map_tick: Option<Tick>,
+    /// The body radii in use.
+    pub radii: Vec<f32>,
+    /// The units whose searches ended in this step.
+    pub answered: Vec<Who>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Scene<'a> {
+    pub roster: &'a Roster,
+    pub map: Option<&'a Grid>,
+    pub routes: &'a Routes,
+    pub settings: &'a MonsterAiSettings,
+    pub clock: &'a MonsterAiClock,
+    /// World units for each table unit.
+    pub scale: f32,
+}
+
+/// The unit that is deciding.
+#[derive(Clone, Copy)]
+pub(crate) struct Actor<'a> {
+    pub seen: &'a Seen,
+    pub kind: &'a Kind,
+    pub position: Vec2,
+    /// Its centre and radius.
+    pub leash: Option<(Vec2, f32)>,
+    pub marches: bool,
+}
+
+impl Actor<'_> {
+    pub(crate) fn touch(&self, other: &Seen) -> f32 {
+        self.kind.radius + other.radius
+    }
+
+    /// How far `range` carries against `other`. Touching bodies are always in range, and the slack lets two that each
+    /// close half the gap get there.
+    pub(crate) fn stretch(&self, range: f32, other: &Seen) -> f32 {
+        (range * 1.0001).max(self.touch(other) * 1.05)
+    }
+
+    pub(crate) fn reach(&self, other: &Seen) -> f32 {
+        self.stretch(self.kind.range, other)
+    }
+
+    /// Whether some place inside the leash has `other` in range.
+    pub(crate) fn leash_allows(&self, other: &Seen) -> bool {
+        self.leash.is_none_or(|(home, track)| home.distance(other.position()) <= track + self.reach(other) * 0.99)
+    }
+
+    /// A trip to a place inside the leash from which it can attack `other`.
+    pub(crate) fn trip_to(&self, from: Vec2, other: &Seen) -> Trip {
+        self.leashed(Trip::new(from, other.position(), self.kind.radius).within(self.reach(other) * 0.9999))
+    }
+
+    pub(crate) fn leashed(&self, trip: Trip) -> Trip {
+        self.leash.map_or(trip, |(home, track)| trip.leashed(home, track))
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// `None` for a unit that is dead or not placed.
+    pub(crate) fn actor(&self, unit: &'a Unit, movement: &BattleMove) -> Option<Actor<'a>> {
+        self.actor_dead_or_alive(unit, movement).filter(|me| me.seen.is_present())
+    }
+
+    pub(crate) fn actor_dead_or_alive(&self, unit: &'a Unit, movement: &BattleMove) -> Option<Actor<'a>> {
+        let (seen, marches) = (self.roster.get(unit.who.id)?, movement.lane().is_some());
+        let leash = (self.settings.leash && !marches).then_some((movement.home, unit.kind.track));
+        Some(Actor { seen, kind: &unit.kind, position: seen.position(), leash, marches })
+    }
+
+    pub(crate) fn dice(&self, id: UnitId, purpose: Purpose) -> Dice {
+        Dice::new(self.settings.seed, self.clock.step().get(), id.get(), purpose)
+    }
+
+    /// Moves a unit's window on a crowd from step to step.
+    pub(crate) fn salt(&self, me: &Seen) -> u64 {
+        self.clock.step().get().wrapping_add(me.who.id.get())
+    }
+
+    pub(crate) fn sees(&self, from: Vec2, to: Vec2) -> bool {
+        self.map.is_none_or(|map| map.sees(from, to))
+    }
+
+    pub(crate) fn can_walk(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        self.map.is_none_or(|map| map.can_walk(from, to, radius))
+    }
+
+    /// Whether `other` is within `range` of the actor, with a clear line.
+    pub(crate) fn in_range(&self, me: &Actor, other: &Seen, range: f32) -> bool {
+        let reach = me.stretch(range, other);
+        me.position.distance_squared(other.position()) <= reach * reach && self.sees(me.position, other.position())
+    }
+
+    pub(crate) fn can_strike(&self, me: &Actor, other: &Seen) -> bool {
+        self.in_range(me, other, me.kind.range)
+    }
+
+    /// Whether it can attack `other` now or, as far as is known without a search, walk to where it could.
+    pub(crate) fn can_reach(&self, me: &Actor, other: &Seen, line: Option<&LedgerEntry>) -> bool {
+        let open = |map| self.routes.router.may_reach(map, &me.trip_to(me.position, other));
+        let walks = !me.marches && me.kind.speed > 0.0;
+        self.can_strike(me, other)
+            || walks && me.leash_allows(other) && self.map.is_none_or(open) && !self.is_barred(me, other, line)
+    }
+
+    fn is_barred(&self, me: &Actor, other: &Seen, line: Option<&LedgerEntry>) -> bool {
+        line.and_then(|line| line.barred.as_deref()).is_some_and(|barred| {
+            let stayed = barred.at.distance(other.position()) < 2.0 * self.scale;
+            barred.map_version == self.routes.map_version
+                && (stayed || self.clock.now < barred.time + BARRED_FOR)
+                && !self.can_walk(me.position, other.position(), me.kind.radius)
+        })
+    }
+
+    /// Among the units of `factions` in sight within `range`, the accepted one with the lowest score, and the lowest
+    /// id among equals. `score` gets the squared distance. The cost is bounded in any crowd.
+    pub(crate) fn best_in_sight<S: PartialOrd>(
+        &self,
+        me: &Actor,
+        factions: u64,
+        range: f32,
+        mut score: impl FnMut(&Seen, f32) -> Option<S>,
+        mut accept: impl FnMut(&Seen) -> bool,
+    ) -> Option<(S, &'a Seen)> {
+        let mut best: Option<(S, &Seen)> = None;
+        self.roster.sample(factions, me.position, range, self.salt(me.seen), |other, far| {
+            if other.is_open()
+                && other.who.id != me.seen.who.id
+                && let Some(score) = score(other, far)
+                && best.as_ref().is_none_or(|(top, seen)| (&score, other.who.id) < (top, seen.who.id))
+                && self.sees(me.position, other.position())
+                && accept(other)
+            {
+                best = Some((score, other));
+            }
+        });
+        best
+    }
+
+    pub(crate) fn enemies_of(&self, me: &Actor) -> u64 {
+        self.roster.hostile_to(me.seen.faction)
+    }
+}
