@@ -37,7 +37,6 @@ mod syntax;
 pub use diagnostic::{Diagnostic, LoadError, Severity, suggest};
 pub use document::Document;
 pub use node::{Fields, Node};
-pub(crate) use report::Report;
 pub(crate) use scalar::same_word;
 pub(crate) use source::{Source, Store};
 

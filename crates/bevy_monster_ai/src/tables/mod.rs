@@ -11,12 +11,12 @@ mod skill;
 mod spawning;
 
 pub use attribute::scale_attribute;
-pub(crate) use attribute::{Attr, AttrDef, RankDef};
+pub(crate) use attribute::{Attr, AttrDef};
 pub use lookup::Section;
 pub(crate) use monster::{How, MonsterDef, Whom};
 pub use monster::{Profession, Slot};
 pub use names::{Faction, Level, MonsterRef, Rank};
-pub(crate) use rule::{Action, Condition, Custom, During, Rule, RuleList, RuleTarget, Trigger};
+pub(crate) use rule::{Action, Condition, Custom, During, Rule, RuleTarget, Trigger};
 pub use set::Tables;
 pub(crate) use skill::{Amount, Area, EffectDef, Side, SkillDef, SkillEffect, Stacking, Statuses};
 pub use skill::{DamageKind, Status};

@@ -1,0 +1,186 @@
+//! Tables and maps through the asset server, with real files and the real watcher.
+
+use std::{fs, thread, time::Duration};
+
+use bevy_app::{App, TaskPoolPlugin};
+use bevy_asset::AssetPlugin;
+use bevy_ecs::prelude::*;
+use bevy_monster_ai::{input::LoadError, *};
+use bevy_transform::components::Transform;
+use glam::{IVec2, Vec2};
+use monster_nav::Cell;
+use tempfile::TempDir;
+
+const INDEX: (&str, &str) = ("tables/index.ron", r#"(include: ["../beasts/wolf.ron"])"#);
+const WOLF: &str = "beasts/wolf.ron";
+
+fn wolf(hp_max: u32) -> String {
+    format!("(monsters: [\n(id: 1, name: \"wolf\", attrs: {{\"hp_max\": {hp_max}}}),\n])")
+}
+
+#[derive(Resource, Default)]
+struct Failures(Vec<LoadError>);
+
+struct Game {
+    app: App,
+    folder: TempDir,
+}
+
+impl Game {
+    /// A game that has these files, and neither plugin yet.
+    fn bare(files: &[(&str, &str)]) -> Self {
+        let mut app = App::new();
+        app.add_plugins(TaskPoolPlugin::default()).init_resource::<Failures>();
+        app.add_observer(|failed: On<LoadFailed>, mut all: ResMut<Failures>| all.0.push(failed.error.clone()));
+        let game = Self { app, folder: tempfile::tempdir().unwrap() };
+        for folder in ["tables", "beasts"] {
+            fs::create_dir(game.folder.path().join(folder)).unwrap();
+        }
+        files.iter().for_each(|(path, text)| game.save(path, text));
+        game
+    }
+
+    fn new(files: &[(&str, &str)]) -> Self {
+        Self::bare(files).with_assets().with(MonsterAiPlugin::from_assets(INDEX.0))
+    }
+
+    fn with_assets(mut self) -> Self {
+        let file_path = self.folder.path().canonicalize().unwrap().to_str().unwrap().into();
+        self.app.add_plugins(AssetPlugin { file_path, watch_for_changes_override: Some(true), ..Default::default() });
+        self
+    }
+
+    fn with(mut self, plugin: MonsterAiPlugin) -> Self {
+        self.app.add_plugins(plugin);
+        self
+    }
+
+    fn save(&self, path: &str, text: &str) {
+        fs::write(self.folder.path().join(path), text).unwrap();
+    }
+
+    /// Runs frames, each with a step. The bound only ends a test that has already failed.
+    #[track_caller]
+    fn play_until(&mut self, done: impl Fn(&World) -> bool) {
+        for _ in 0..6000 {
+            self.app.update();
+            self.app.world_mut().step_monster_ai();
+            if done(self.app.world()) {
+                return;
+            }
+            thread::sleep(Duration::from_millis(10));
+        }
+        panic!("it never happened; failures: {:?}", self.app.world().resource::<Failures>().0);
+    }
+
+    #[track_caller]
+    fn next_failure(&mut self) -> String {
+        self.play_until(|world| !world.resource::<Failures>().0.is_empty());
+        self.app.world_mut().resource_mut::<Failures>().0.remove(0).to_string()
+    }
+
+    fn spawn_wolf(&mut self) -> Entity {
+        let wolf = Monster::new("wolf").level(2).rank(Rank::Elite);
+        self.app.world_mut().spawn((wolf, Transform::from_xyz(0.5, 0.5, 0.0))).id()
+    }
+
+    fn attrs(&self, unit: Entity) -> &MonAttrs {
+        self.app.world().get(unit).unwrap()
+    }
+}
+
+fn has_hp_max(unit: Entity, hp_max: f64) -> impl Fn(&World) -> bool {
+    move |world| world.get::<MonAttrs>(unit).is_some_and(|attrs| attrs.hp_max() == hp_max)
+}
+
+#[test]
+fn saving_an_included_file_changes_live_monsters_and_keeps_their_health_fraction() {
+    let mut game = Game::new(&[INDEX, (WOLF, &wolf(10))]);
+    let unit = game.spawn_wolf();
+    game.play_until(has_hp_max(unit, 60.0));
+    game.app.world_mut().trigger(Hit::new(unit, 15.0));
+
+    game.save(WOLF, &wolf(100));
+    game.play_until(has_hp_max(unit, 600.0));
+    assert_eq!(game.attrs(unit).hp(), 450.0);
+}
+
+#[test]
+fn a_broken_edit_keeps_the_old_tables_until_it_is_repaired() {
+    let mut game = Game::new(&[INDEX, (WOLF, &wolf(10))]);
+    let unit = game.spawn_wolf();
+    game.play_until(has_hp_max(unit, 60.0));
+
+    game.save(WOLF, &wolf(20).replace("attrs", "atrs"));
+    let failure = game.next_failure().replace('\\', "/");
+    assert!(failure.starts_with("beasts/wolf.ron:2:23: "), "{failure}");
+    let newcomer = game.spawn_wolf();
+    game.play_until(has_hp_max(newcomer, 60.0));
+
+    game.save(WOLF, &wolf(20));
+    game.play_until(has_hp_max(unit, 120.0));
+}
+
+#[test]
+fn a_first_load_that_fails_is_repaired_file_by_file() {
+    let mut game = Game::new(&[]);
+    let unit = game.spawn_wolf();
+    assert!(game.next_failure().contains("index.ron: error: cannot read"));
+    game.save(INDEX.0, INDEX.1);
+    assert!(game.next_failure().contains("wolf.ron"));
+    game.save(WOLF, &wolf(10));
+    game.play_until(has_hp_max(unit, 60.0));
+}
+
+#[test]
+fn a_monster_spawned_before_the_tables_equals_one_spawned_long_after() {
+    let mut game = Game::bare(&[INDEX, (WOLF, &wolf(10))]).with(MonsterAiPlugin::from_assets(INDEX.0)).with_assets();
+    let early = game.spawn_wolf();
+    game.play_until(has_hp_max(early, 60.0));
+    (0..100).for_each(|_| game.play_until(|_| true));
+    let late = game.spawn_wolf();
+    game.play_until(has_hp_max(late, 60.0));
+
+    let [early, late] = [early, late].map(|unit| (game.attrs(unit).hp(), game.attrs(unit).iter().collect::<Vec<_>>()));
+    assert_eq!(early, late);
+}
+
+#[test]
+fn the_map_arrives_before_the_tables_and_follows_its_file() {
+    let mut game = Game::bare(&[INDEX, (WOLF, &wolf(10)), ("cave.map", "#..\n...")]).with_assets().with(
+        MonsterAiPlugin::from_assets(INDEX.0).with_map_asset("cave.map").configure(|settings| {
+            settings.plane = Plane::Xz;
+            settings.scale = 16.0;
+        }),
+    );
+    game.play_until(|world| world.contains_resource::<Tables>());
+    let map = game.app.world().resource::<Map>();
+    assert_eq!((map.get(IVec2::ZERO), map.center(IVec2::ZERO)), (Cell::Wall, Vec2::splat(8.0)));
+
+    game.save("cave.map", "~..\n..");
+    assert!(game.next_failure().starts_with("cave.map:2:1: error: the map is ragged"));
+    assert_eq!(game.app.world().resource::<Map>().get(IVec2::ZERO), Cell::Wall);
+
+    game.save("cave.map", "~..\n...");
+    game.play_until(|world| world.resource::<Map>().get(IVec2::ZERO) == Cell::Water);
+}
+
+#[test]
+fn a_missing_map_is_reported_and_does_not_hold_the_tables_back() {
+    let plugin = MonsterAiPlugin::from_assets(INDEX.0).with_map_asset("cave.map");
+    let mut game = Game::bare(&[INDEX, (WOLF, &wolf(10))]).with_assets().with(plugin);
+    assert!(game.next_failure().starts_with("cave.map: error: cannot read"));
+    game.play_until(|world| world.contains_resource::<Tables>());
+}
+
+#[test]
+fn an_include_outside_the_asset_folder_is_reported() {
+    let mut game = Game::new(&[(INDEX.0, r#"(include: "../../wolf.ron")"#)]);
+    assert!(game.next_failure().contains("does not load from that path"));
+}
+
+#[test]
+fn a_game_with_no_asset_server_is_told_so() {
+    let mut game = Game::bare(&[]).with(MonsterAiPlugin::from_assets(INDEX.0));
+    assert!(game.next_failure().contains("add `AssetPlugin`"));
+}
