@@ -42,6 +42,12 @@ fn deep_nesting_is_refused_on_a_small_stack() {
 }
 
 #[test]
+fn an_overlong_list_is_refused() {
+    let error = message(Tables::parse(&format!("(monsters: [{}])", "true,".repeat(1_000_001))));
+    assert!(error.contains("longer than the limit of 1000000 items"), "{error}");
+}
+
+#[test]
 fn a_chain_of_includes_ends_at_the_limit() {
     let files: Vec<_> = (0..300).map(|n| (format!("{n}.ron"), format!("(include: \"{}.ron\")", n + 1))).collect();
     let files: Vec<_> = files.iter().map(|(name, text)| (name.as_str(), text.as_str())).collect();

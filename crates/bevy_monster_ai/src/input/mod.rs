@@ -26,6 +26,7 @@
 //! # Ok::<(), bevy_monster_ai::input::LoadError>(())
 //! ```
 
+mod bounded;
 mod diagnostic;
 mod document;
 mod node;

@@ -6,11 +6,10 @@ use std::{borrow::Cow, fmt};
 use ron::{Deserializer, Options, value::RawValue};
 use serde::de::{self, Deserialize, Deserializer as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{diagnostic::Diagnostic, source::Source};
+use super::{bounded::Bounded, diagnostic::Diagnostic, source::Source};
 
 /// Each level is parsed again by the level above it, so this bounds time as well as stack.
 const MAX_DEPTH: usize = 16;
-const MAX_ITEMS: usize = 1_000_000;
 
 pub(super) enum Shape<'a> {
     None,
@@ -40,7 +39,7 @@ pub(super) fn check(source: &Source) -> Result<&str, Diagnostic> {
     let options = Options::default().with_recursion_limit(2 * MAX_DEPTH);
     let mut parser =
         Deserializer::from_str_with_options(body, &options).map_err(|error| source.error(body, error.to_string()))?;
-    match IgnoredAny::deserialize(&mut parser).and_then(|_| parser.end()) {
+    match Bounded::deserialize(&mut parser).and_then(|_| parser.end()) {
         Ok(()) => Ok(body),
         Err(error) => Err(explain(source, text.len() - parser.remainder().len(), &error)),
     }
@@ -128,12 +127,11 @@ pub(super) fn extent(value: &str) -> &str {
 }
 
 /// The outermost level of a value from a file that passed [`check`].
-pub(super) fn shape(value: &str) -> Result<Shape<'_>, String> {
-    let mut parser = Deserializer::from_str(value).map_err(|error| error.code.to_string())?;
-    parser.deserialize_any(Level { quoted_keys: value.starts_with('{') }).map_err(|error| match error {
-        ron::Error::Message(message) => message,
-        _ => "this form of value is not used here; a range is written as a pair, such as (1, 5)".into(),
-    })
+pub(super) fn shape(value: &str) -> Result<Shape<'_>, &'static str> {
+    const UNUSED_FORM: &str = "this form of value is not used here; a range is written as a pair, such as (1, 5)";
+
+    let mut parser = Deserializer::from_str(value).map_err(|_| UNUSED_FORM)?;
+    parser.deserialize_any(Level { quoted_keys: value.starts_with('{') }).map_err(|_| UNUSED_FORM)
 }
 
 struct Level {
@@ -143,14 +141,6 @@ struct Level {
 
 fn slice(raw: &RawValue) -> &str {
     skip_comments(raw.get_ron())
-}
-
-fn push<T, E: de::Error>(items: &mut Vec<T>, item: T) -> Result<(), E> {
-    if items.len() == MAX_ITEMS {
-        return Err(E::custom(format!("the list is longer than the limit of {MAX_ITEMS} items")));
-    }
-    items.push(item);
-    Ok(())
 }
 
 impl<'a> Visitor<'a> for Level {
@@ -199,7 +189,7 @@ impl<'a> Visitor<'a> for Level {
     fn visit_seq<A: SeqAccess<'a>>(self, mut access: A) -> Result<Shape<'a>, A::Error> {
         let mut items = Vec::new();
         while let Some(item) = access.next_element()? {
-            push(&mut items, slice(item))?;
+            items.push(slice(item));
         }
         Ok(Shape::Items(items))
     }
@@ -207,7 +197,7 @@ impl<'a> Visitor<'a> for Level {
     fn visit_map<A: MapAccess<'a>>(self, mut access: A) -> Result<Shape<'a>, A::Error> {
         let mut pairs = Vec::new();
         while let Some(key) = if self.quoted_keys { access.next_key()?.map(slice) } else { access.next_key()? } {
-            push(&mut pairs, (key, slice(access.next_value()?)))?;
+            pairs.push((key, slice(access.next_value()?)));
         }
         Ok(Shape::Pairs(pairs))
     }
