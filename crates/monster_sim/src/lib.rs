@@ -1,1 +1,30 @@
-//! x
+//! Scenarios for [`bevy_monster_ai`]: one RON file holds tables, a map, units, a script and expectations.
+//!
+//! [`Scenario::install`] stages one in any app, with or without a window, and [`Scenario::verify`] plays one against
+//! its expectations. The `monster-sim` command runs, checks and sweeps them.
+//!
+//! ```
+//! use monster_sim::Scenario;
+//!
+//! let scenario = Scenario::parse(
+//!     r#"Scenario(
+//!         duration: 2,
+//!         monsters: [(id: 1, name: "wolf")],
+//!         spawns: [(label: "wolf", monster: "wolf", at: (0, 0))],
+//!         players: [(label: "hunter", at: (3, 0))],
+//!         expect: [(time: 1, unit: "wolf", target: "hunter")],
+//!     )"#,
+//! )?;
+//! scenario.verify()?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#[doc(hidden)]
+pub mod cli;
+mod fight;
+mod scenario;
+mod stage;
+mod text;
+
+pub use fight::Failure;
+pub use scenario::Scenario;

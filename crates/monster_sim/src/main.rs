@@ -1,1 +1,5 @@
-fn main(){}
+//! The `monster-sim` command.
+
+fn main() -> std::process::ExitCode {
+    monster_sim::cli::main()
+}

@@ -1,0 +1,12 @@
+//! Playing a scenario with no window, and what can be seen of it.
+
+pub(crate) mod event;
+pub(crate) mod judge;
+mod play;
+mod record;
+mod sentence;
+pub(crate) mod tally;
+pub(crate) mod view;
+
+pub use judge::Failure;
+pub(crate) use play::Fight;

@@ -1,0 +1,94 @@
+//! The loop that steps a scenario.
+
+use std::time::Duration;
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_monster_ai::{MonsterAiClock, MonsterAiWorld};
+
+use super::{
+    event::Event,
+    record::{self, Log},
+    view::View,
+};
+use crate::{
+    Scenario,
+    scenario::limits,
+    stage::cast::{Cast, Member},
+};
+
+pub(crate) struct Fight {
+    app: App,
+    last_step: u64,
+    unit_steps: u64,
+    /// The step that ran last, and its time.
+    pub step: u64,
+    pub time: Duration,
+    /// What happened in that step.
+    pub events: Vec<Event>,
+    /// The units that are there after it, corpses included, in id order.
+    present: Vec<Member>,
+    enrolled: usize,
+}
+
+impl Fight {
+    pub(crate) fn new(scenario: &Scenario) -> Self {
+        Self::in_app(scenario, App::new())
+    }
+
+    pub(crate) fn in_app(scenario: &Scenario, mut app: App) -> Self {
+        record::listen(&mut app);
+        scenario.install(&mut app);
+        let (step, time, events, present, unit_steps, enrolled) = Default::default();
+        Self { app, last_step: scenario.plan.last_step, unit_steps, step, time, events, present, enrolled }
+    }
+
+    /// Runs the next step, or gives false if the time is up. Summons and respawns cannot be counted at load, so they
+    /// can take a fight past the limits, which is an error.
+    pub(crate) fn advance(&mut self) -> Result<bool, String> {
+        let clock = self.app.world().resource::<MonsterAiClock>();
+        if clock.step().get() > self.last_step {
+            return Ok(false);
+        }
+        (self.step, self.time) = (clock.step().get(), clock.time());
+        self.app.step_monster_ai();
+        self.events.clear();
+        std::mem::swap(&mut self.events, &mut self.app.world_mut().resource_mut::<Log>().0);
+
+        let world = self.app.world();
+        let members = &world.resource::<Cast>().members;
+        self.present.extend_from_slice(&members[self.enrolled..]);
+        self.enrolled = members.len();
+        self.present.retain(|member| world.entities().contains(member.entity));
+        self.unit_steps += self.present.len() as u64;
+        let passed = if members.len() as u64 > 2 * limits::UNITS {
+            format!("{} units", 2 * limits::UNITS)
+        } else if self.unit_steps > limits::UNIT_STEPS {
+            format!("{} unit-steps", limits::UNIT_STEPS)
+        } else {
+            return Ok(true);
+        };
+        Err(format!("at {} s, summons and respawns take the fight past the limit of {passed}", self.seconds()))
+    }
+
+    pub(crate) fn seconds(&self) -> f64 {
+        super::event::seconds(self.time)
+    }
+
+    fn world(&self) -> &World {
+        self.app.world()
+    }
+
+    pub(crate) fn cast(&self) -> &Cast {
+        self.world().resource()
+    }
+
+    pub(crate) fn units(&self) -> impl Iterator<Item = View<'_>> {
+        self.present.iter().filter_map(|member| self.view(member))
+    }
+
+    /// `None` once it has been despawned.
+    pub(crate) fn view<'a>(&'a self, member: &'a Member) -> Option<View<'a>> {
+        View::of(self.world(), member)
+    }
+}

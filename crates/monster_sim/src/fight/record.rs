@@ -1,0 +1,162 @@
+//! Listening to the plugin's events.
+
+use std::sync::Arc;
+
+use bevy_app::App;
+use bevy_ecs::{event::EventPattern, prelude::*};
+use bevy_monster_ai::{self as ai, DamageKind, MonsterAiClock, Outcome, Reason};
+
+use super::event::{self, Cause, Name, What, Why, pair, seconds};
+use crate::stage::{
+    cast::{Cast, Member},
+    director::Skipped,
+};
+
+/// The events since it was last emptied.
+#[derive(Resource, Default)]
+pub(super) struct Log(pub Vec<event::Event>);
+
+fn note<E: EventPattern>(app: &mut App, read: fn(&E::Event, &Cast) -> (Option<Entity>, What, Why)) {
+    app.add_observer(move |on: On<E>, cast: Res<Cast>, clock: Res<MonsterAiClock>, mut log: ResMut<Log>| {
+        let (entity, what, why) = read(on.event(), &cast);
+        log.0.push(event::Event {
+            t: seconds(clock.time()),
+            event: what.facets().0,
+            unit: who(&cast, entity),
+            what,
+            why,
+        });
+    });
+}
+
+fn who(cast: &Cast, entity: impl Into<Option<Entity>>) -> Option<Member> {
+    cast.of(entity.into()?).cloned()
+}
+
+fn name(name: &Arc<str>) -> Name {
+    Name(name.clone())
+}
+
+fn because(reason: Cause) -> Why {
+    Why { reason, ally: None, slot: None }
+}
+
+fn word(word: &'static str) -> Why {
+    because(Cause::Word(word))
+}
+
+fn text(text: impl Into<Arc<str>>) -> Why {
+    because(Cause::Text(Name(text.into())))
+}
+
+fn reason(cast: &Cast, reason: Reason) -> Why {
+    let (ally, slot) = match reason {
+        Reason::Alerted(ally) | Reason::Helped(ally) => (who(cast, ally), None),
+        Reason::Answered(ally, slot) => (who(cast, ally), Some(slot)),
+        _ => (None, None),
+    };
+    Why { reason: Cause::Reason(reason), ally, slot }
+}
+
+pub(super) fn listen(app: &mut App) {
+    app.init_resource::<Log>();
+    life(app);
+    decisions(app);
+    blows(app);
+    note::<ai::Fault>(app, |e, _| (e.entity, What::Fault {}, text(&*e.message)));
+    note::<Skipped>(app, |e, _| (None, What::Fault {}, text(&*e.0)));
+}
+
+fn life(app: &mut App) {
+    note::<ai::Spawned>(app, |e, cast| {
+        let what = What::Spawned {
+            monster: e.unit.name().into(),
+            level: e.unit.level().get(),
+            rank: e.unit.rank().to_string(),
+            faction: cast.of(e.entity).map_or("", |member| member.faction.name()).into(),
+            pos: pair(e.position),
+            summoner: who(cast, e.summoner),
+            origin: e.origin.as_ref().map(name),
+        };
+        let why = match e.summoner {
+            Some(_) => word("summoned"),
+            None => reason(cast, if e.respawned { Reason::Respawned } else { Reason::Spawned }),
+        };
+        (Some(e.entity), what, why)
+    });
+    note::<ai::Died>(app, |e, cast| {
+        let damage = e.damage.iter().map(|&(by, amount)| (who(cast, by), amount)).collect();
+        (Some(e.entity), What::Died { killer: who(cast, e.killer), damage }, reason(cast, Reason::Killed))
+    });
+    note::<Remove<ai::Unit>>(app, |e, _| (Some(e.entity), What::Despawned {}, word("removed")));
+    note::<ai::StateChanged>(app, |e, cast| {
+        (Some(e.entity), What::StateChanged { state: e.state }, reason(cast, e.reason))
+    });
+    note::<ai::Arrived>(app, |e, _| {
+        (Some(e.entity), What::Arrived { pos: pair(e.position) }, word("reached its goal"))
+    });
+    note::<ai::Halted>(app, |e, _| (Some(e.entity), What::Halted {}, text(e.stop.to_string())));
+}
+
+fn decisions(app: &mut App) {
+    note::<ai::CombatChanged>(app, |e, cast| {
+        (Some(e.entity), What::CombatChanged { combat: e.in_combat }, reason(cast, e.reason))
+    });
+    note::<ai::TargetChanged>(app, |e, cast| {
+        (Some(e.entity), What::TargetChanged { target: who(cast, e.target) }, reason(cast, e.reason))
+    });
+    note::<ai::Called>(app, |e, cast| {
+        let why = Why { slot: e.slot, ..word(if e.slot.is_some() { "damaged" } else { "rule" }) };
+        (Some(e.entity), What::Called { target: who(cast, e.target), class: e.class }, why)
+    });
+    note::<ai::Answered>(app, |e, cast| {
+        let what = What::Answered { caller: who(cast, e.caller), target: who(cast, e.target) };
+        (Some(e.entity), what, Why { slot: e.slot, ..word("called") })
+    });
+    note::<ai::RuleFired>(app, |e, cast| {
+        (
+            Some(e.entity),
+            What::RuleFired { target: who(cast, e.target), rule: name(&e.rule), phase: e.phase },
+            word("rule"),
+        )
+    });
+    note::<ai::Emitted>(app, |e, cast| {
+        (Some(e.entity), What::Emitted { target: who(cast, e.target), name: name(&e.name) }, word("rule"))
+    });
+}
+
+fn blows(app: &mut App) {
+    note::<ai::WindingUp>(app, |e, cast| {
+        let (target, skill) = (who(cast, e.target), e.skill.as_ref().map(name));
+        let why = word(if skill.is_some() { "skill" } else { "attack" });
+        (Some(e.entity), What::WindingUp { target, skill, duration: seconds(e.duration) }, why)
+    });
+    note::<ai::Interrupted>(app, |e, cast| {
+        (Some(e.entity), What::Interrupted { skill: e.skill.as_ref().map(name) }, reason(cast, e.reason))
+    });
+    note::<ai::Attacked>(app, |e, cast| {
+        let kind = if e.kind == DamageKind::Magic { "magic" } else { "physical" };
+        (Some(e.entity), What::Attacked { target: who(cast, e.target), kind, power: e.power }, word("in range"))
+    });
+    note::<ai::SkillUsed>(app, |e, cast| {
+        (Some(e.entity), What::SkillUsed { target: who(cast, e.target), skill: name(&e.skill) }, word("skill"))
+    });
+    note::<ai::Damaged>(app, |e, cast| {
+        let outcome = match e.outcome {
+            Outcome::Critical => "critical",
+            Outcome::Dodged => "dodged",
+            Outcome::Immune => "immune",
+            _ => "normal",
+        };
+        let what = What::Damaged { by: who(cast, e.by), amount: e.amount, outcome, cause: e.cause.as_ref().map(name) };
+        (Some(e.entity), what, e.cause.clone().map_or(word("attack"), text))
+    });
+    note::<ai::Healed>(app, |e, cast| {
+        let what = What::Healed { by: who(cast, e.by), amount: e.amount, cause: e.cause.as_ref().map(name) };
+        (Some(e.entity), what, e.cause.clone().map_or(word("restored"), text))
+    });
+    note::<ai::EffectChanged>(app, |e, cast| {
+        let what = What::EffectChanged { by: who(cast, e.by), effect: name(&e.effect), stacks: e.stacks };
+        (Some(e.entity), what, word(if e.stacks > 0 { "applied" } else { "ended" }))
+    });
+}

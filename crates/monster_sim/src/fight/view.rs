@@ -1,0 +1,80 @@
+//! A unit after a step.
+
+use bevy_ecs::prelude::*;
+use bevy_monster_ai::{AiSlots, BattleMove, CombatState, MonAttrs, MonsterAiClock, Summon};
+use bevy_transform::components::Transform;
+use glam::Vec2;
+use serde::Serialize;
+
+use super::event::pair;
+use crate::stage::{
+    cast::{Cast, Member},
+    director::Walk,
+};
+
+pub(crate) struct View<'a> {
+    pub member: &'a Member,
+    pub attrs: &'a MonAttrs,
+    pub combat: &'a CombatState,
+    entity: EntityRef<'a>,
+    world: &'a World,
+}
+
+/// One line of `--states`.
+#[derive(Serialize)]
+pub(crate) struct State<'a> {
+    t: f64,
+    unit: &'a Member,
+    pos: [f32; 2],
+    leg: Vec<[f32; 2]>,
+    hp: f64,
+    state: String,
+    combat: bool,
+    target: Option<&'a Member>,
+    slot: Option<usize>,
+}
+
+impl<'a> View<'a> {
+    pub(super) fn of(world: &'a World, member: &'a Member) -> Option<Self> {
+        let entity = world.get_entity(member.entity).ok()?;
+        Some(Self { member, attrs: entity.get()?, combat: entity.get()?, entity, world })
+    }
+
+    pub(crate) fn position(&self) -> Vec2 {
+        self.entity.get::<Transform>().map_or(Vec2::ZERO, |transform| transform.translation.truncate())
+    }
+
+    pub(crate) fn target(&self) -> Option<&'a Member> {
+        self.world.resource::<Cast>().of(self.combat.target()?)
+    }
+
+    pub(crate) fn master(&self) -> Option<&'a Member> {
+        self.world.resource::<Cast>().of(self.entity.get::<Summon>()?.master())
+    }
+
+    pub(crate) fn slot(&self) -> Option<usize> {
+        self.entity.get::<AiSlots>()?.fired()
+    }
+
+    fn leg(&self) -> Vec<Vec2> {
+        let Some(walk) = self.entity.get::<Walk>().filter(|_| self.combat.is_alive()) else {
+            return self.entity.get::<BattleMove>().map_or(Vec::new(), |movement| movement.leg().into());
+        };
+        let next = walk.position(self.world.resource::<MonsterAiClock>().time());
+        Vec::from_iter((next != self.position()).then_some(next))
+    }
+
+    pub(crate) fn state(&self, t: f64) -> State<'a> {
+        State {
+            t,
+            unit: self.member,
+            pos: pair(self.position()),
+            leg: self.leg().into_iter().map(pair).collect(),
+            hp: self.attrs.hp(),
+            state: self.combat.state().to_string(),
+            combat: self.combat.is_in_combat(),
+            target: self.target(),
+            slot: self.slot(),
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The `script` of a scenario.
+
+use std::{sync::Arc, time::Duration};
+
+use bevy_monster_ai::{
+    Cell, DamageKind, Section,
+    input::{Fields, Node},
+};
+use glam::{IVec2, Vec2};
+
+use super::{
+    labels::{Bearer, Label},
+    reader::Reader,
+    units::Spawn,
+};
+
+const LARGEST_AMOUNT: f64 = 1e15;
+
+/// Each action, with its fields. Those of `Spawn` are a spawn's.
+const ACTIONS: [(&str, &[&str]); 20] = [
+    ("Hit", &["by", "target", "damage", "kind"]),
+    ("Walk", &["unit", "to", "speed"]),
+    ("Teleport", &["unit", "to"]),
+    ("Despawn", &["unit"]),
+    ("Heal", &["by", "target", "amount"]),
+    ("Kill", &["by", "unit"]),
+    ("Revive", &["unit"]),
+    ("SetHealth", &["unit", "fraction"]),
+    ("Taunt", &["by", "target", "duration"]),
+    ("Cast", &["unit", "skill", "target"]),
+    ("AddEffect", &["by", "unit", "effect"]),
+    ("RemoveEffect", &["unit", "effect"]),
+    ("SetTarget", &["unit", "target"]),
+    ("ClearTarget", &["unit"]),
+    ("SetHome", &["unit", "to"]),
+    ("MoveTo", &["unit", "to"]),
+    ("StartWave", &["wave"]),
+    ("ResetZone", &[]),
+    ("SetCell", &["cell", "to"]),
+    ("Spawn", &[]),
+];
+
+#[derive(Debug)]
+pub(crate) struct Cue {
+    pub time: Duration,
+    pub action: Action,
+}
+
+#[derive(Debug)]
+pub(crate) enum Action {
+    Unit { unit: Label, by: Option<Label>, deed: Deed },
+    Spawn(Box<Spawn>),
+    StartWave(Arc<str>),
+    ResetZone,
+    SetCell(IVec2, Cell),
+}
+
+/// What happens to one unit.
+#[derive(Debug)]
+pub(crate) enum Deed {
+    Hit(DamageKind, f64),
+    Walk { to: Vec2, speed: f32 },
+    Teleport(Vec2),
+    Despawn,
+    Heal(f64),
+    Kill,
+    Revive,
+    SetHealth(f64),
+    Taunt(Label, Duration),
+    Cast(Arc<str>, Label),
+    AddEffect(Arc<str>),
+    RemoveEffect(Arc<str>),
+    SetTarget(Label),
+    ClearTarget,
+    SetHome(Vec2),
+    MoveTo(Vec2),
+}
+
+impl Action {
+    pub(crate) fn spawn(&self) -> Option<&Spawn> {
+        if let Self::Spawn(spawn) = self { Some(spawn) } else { None }
+    }
+}
+
+pub(super) fn read(nodes: Vec<Node>, reader: &mut Reader) -> Vec<Cue> {
+    let names = ACTIONS.map(|(name, _)| name);
+    let mut lines = Vec::new();
+    for fields in nodes.into_iter().filter_map(|node| node.entry("script line", &["time", "action"])) {
+        let time = fields.require("time").and_then(|node| reader.moment(node)).map(|(time, _)| time);
+        let Some(node) = fields.require("action") else { continue };
+        let Some(name) = node.variant("action", &names) else { continue };
+        // Spawns are read first, so that any line can use their labels.
+        let spawn = (name == "Spawn").then(|| Spawn::read(node, reader));
+        lines.push((time, name, node, spawn));
+    }
+    let cues = lines.into_iter().filter_map(|(time, name, node, spawn)| {
+        let action = match spawn {
+            Some(spawn) => Action::Spawn(Box::new(spawn?)),
+            None => action(name, node, reader)?,
+        };
+        Some(Cue { time: time?, action })
+    });
+    let mut cues: Vec<_> = cues.collect();
+    cues.sort_by_key(|cue| cue.time);
+    cues
+}
+
+fn action(name: &str, node: Node, reader: &Reader) -> Option<Action> {
+    if name == "ResetZone" {
+        return node.args().map(|[]| Action::ResetZone);
+    }
+    let known = ACTIONS.iter().find(|action| action.0 == name)?.1;
+    let fields = node.fields(known)?;
+    match name {
+        "StartWave" => reader.name(Section::Waves, fields.require("wave")?).map(Action::StartWave),
+        "SetCell" => set_cell(&fields, reader),
+        _ => {
+            let subject = fields.require(if known.contains(&"unit") { "unit" } else { "target" });
+            let unit = subject.and_then(|node| reader.unit(node).filter(|label| suits(name, label, node, reader)));
+            let by = fields.get("by").filter(|_| name != "Taunt").and_then(|node| reader.unit(node));
+            let deed = deed(name, &fields, reader)?;
+            Some(Action::Unit { unit: unit?, by, deed })
+        }
+    }
+}
+
+/// Only players walk by script, and only monsters take orders to move or to fight.
+fn suits(action: &str, label: &str, node: Node, reader: &Reader) -> bool {
+    match (action, reader.labels.bearer(label) == Some(Bearer::Player)) {
+        ("Walk", false) => node.error_with(format_args!("{label:?} is not a player"), "use `MoveTo` for a monster"),
+        ("MoveTo", true) => node.error_with(format_args!("{label:?} is a player"), "use `Walk` for a player"),
+        ("SetHome" | "Taunt", true) => node.error(format_args!("{label:?} is a player, which has no AI")),
+        _ => return true,
+    }
+    false
+}
+
+fn deed(name: &str, fields: &Fields, reader: &Reader) -> Option<Deed> {
+    let unit = |field| reader.unit(fields.require(field)?);
+    let amount = |field| fields.require(field)?.number(0.0..=LARGEST_AMOUNT);
+    let named = |section, field| reader.name(section, fields.require(field)?);
+    let to = || reader.place(fields.require("to")?);
+    Some(match name {
+        "Hit" => {
+            let kinds = [("Pure", DamageKind::Pure), ("Physical", DamageKind::Physical), ("Magic", DamageKind::Magic)];
+            Deed::Hit(fields.or("kind", DamageKind::Pure, |node| node.choice("kind", &kinds)), amount("damage")?)
+        }
+        "Walk" => {
+            let (to, speed) = to().zip(fields.require("speed").and_then(Node::distance))?;
+            Deed::Walk { to, speed }
+        }
+        "Teleport" => Deed::Teleport(to()?),
+        "Despawn" => Deed::Despawn,
+        "Heal" => Deed::Heal(amount("amount")?),
+        "Kill" => Deed::Kill,
+        "Revive" => Deed::Revive,
+        "SetHealth" => Deed::SetHealth(fields.require("fraction")?.ratio(0.0..=1.0)?),
+        "Taunt" => {
+            let (by, duration) = unit("by").zip(fields.require("duration").and_then(Node::seconds))?;
+            Deed::Taunt(by, duration)
+        }
+        "Cast" => {
+            let (skill, target) = named(Section::Skills, "skill").zip(unit("target"))?;
+            Deed::Cast(skill, target)
+        }
+        "AddEffect" => Deed::AddEffect(named(Section::Effects, "effect")?),
+        "RemoveEffect" => Deed::RemoveEffect(named(Section::Effects, "effect")?),
+        "SetTarget" => Deed::SetTarget(unit("target")?),
+        "ClearTarget" => Deed::ClearTarget,
+        "SetHome" => Deed::SetHome(to()?),
+        _ => Deed::MoveTo(to()?),
+    })
+}
+
+fn set_cell(fields: &Fields, reader: &Reader) -> Option<Action> {
+    let cells = [("Free", Cell::Free), ("Wall", Cell::Wall), ("Water", Cell::Water), ("Smoke", Cell::Smoke)];
+    let to = fields.require("to").and_then(|node| node.choice("cell", &cells));
+    let node = fields.require("cell")?;
+    let point = node.point()?;
+    let Some(map) = reader.map else {
+        node.error("the scenario has no map");
+        return None;
+    };
+    let (cell, size) = (map.cell_at(point), map.size());
+    if point.min_element() < 0.0 || point.x >= size.x as f32 || point.y >= size.y as f32 {
+        node.error(format_args!("the map's cells are (0, 0) to ({}, {})", size.x - 1, size.y - 1));
+    }
+    Some(Action::SetCell(cell, to?))
+}

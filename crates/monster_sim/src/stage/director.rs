@@ -1,0 +1,200 @@
+//! Spawning a scenario's units and carrying out its script.
+
+use std::{sync::Arc, time::Duration};
+
+use bevy_ecs::prelude::*;
+use bevy_monster_ai::{BattleMove, CombatState, Hit, Map, MonsterAiClock, Order, ResetZone, StartWave, Unit};
+use bevy_transform::components::Transform;
+use fastrand::Rng;
+use glam::Vec2;
+
+use super::cast::Cast;
+use crate::scenario::{
+    Plan, Scenario,
+    script::{Action, Cue, Deed},
+    units::Spawn,
+};
+
+#[derive(Resource)]
+pub(crate) struct Director {
+    plan: Arc<Plan>,
+    next_cue: usize,
+    scatter: Rng,
+}
+
+/// A script line named a unit that is not there.
+#[derive(Event)]
+pub(crate) struct Skipped(pub String);
+
+/// On a player that the script walks. It goes straight, whatever is in the way.
+#[derive(Component)]
+pub(crate) struct Walk {
+    from: Vec2,
+    to: Vec2,
+    speed: f32,
+    since: Duration,
+}
+
+impl Walk {
+    pub(crate) fn position(&self, time: Duration) -> Vec2 {
+        let (walked, length) =
+            (self.speed * time.saturating_sub(self.since).as_secs_f32(), self.from.distance(self.to));
+        if walked < length { self.from + (self.to - self.from) / length * walked } else { self.to }
+    }
+}
+
+impl Director {
+    pub(super) fn open(scenario: &Scenario, world: &mut World) {
+        let plan = &scenario.plan;
+        world.insert_resource(Self {
+            plan: plan.clone(),
+            next_cue: 0,
+            scatter: Rng::with_seed(scenario.settings.seed),
+        });
+        plan.spawns.iter().for_each(|group| spawn(world, group));
+        for player in &plan.players {
+            world.spawn((
+                Name::new(player.label.to_string()),
+                player.player.clone(),
+                player.faction.clone(),
+                at(player.at),
+            ));
+            world.flush();
+        }
+    }
+}
+
+fn at(point: Vec2) -> Transform {
+    Transform::from_translation(point.extend(0.0))
+}
+
+fn spawn(world: &mut World, group: &Spawn) {
+    for _ in 0..group.count {
+        let parts = (group.monster.clone(), at(scatter(world, group)));
+        let name = group.label.as_ref().map(|label| match group.count {
+            1 => Name::new(label.to_string()),
+            _ => Name::new(world.resource_mut::<Cast>().next_label(label)),
+        });
+        // The unit is built as soon as it has its `Monster`, so that comes last.
+        let mut entity = world.spawn_empty();
+        if let Some(name) = name {
+            entity.insert(name);
+        }
+        match &group.faction {
+            Some(faction) => entity.insert((parts, faction.clone())),
+            None => entity.insert(parts),
+        };
+        world.flush();
+    }
+}
+
+/// A place in a group's area on the same side of the walls as its centre, if a few tries find one.
+fn scatter(world: &mut World, group: &Spawn) -> Vec2 {
+    let mut dice = world.resource_mut::<Director>().scatter.fork();
+    let open = |place| world.get_resource::<Map>().is_none_or(|map| map.can_walk(group.at, place, 0.0));
+    let offsets = (0..12).map(|_| Vec2::new(dice.f32(), dice.f32()) * 2.0 - 1.0);
+    let mut places =
+        offsets.filter(|offset| offset.length_squared() <= 1.0).map(|offset| group.at + offset * group.area);
+    places.find(|&place| open(place)).unwrap_or(group.at)
+}
+
+pub(super) fn direct(
+    world: &mut World,
+    walkers: &mut QueryState<(&Walk, &CombatState, &mut Transform)>,
+    movers: &mut QueryState<(&BattleMove, &mut Transform)>,
+) {
+    let now = world.resource::<MonsterAiClock>().time();
+    let mut director = world.resource_mut::<Director>();
+    let (plan, first) = (director.plan.clone(), director.next_cue);
+    director.next_cue += plan.script[first..].partition_point(|cue| cue.time <= now);
+    let due = &plan.script[first..director.next_cue];
+
+    // A kill, a stun or a door ends a leg where the unit is drawn, which depends on the frames unless it is settled here.
+    if !due.is_empty() {
+        for (movement, mut transform) in movers.iter_mut(world) {
+            if let Some(end) = movement.leg().last() {
+                transform.translation = end.extend(transform.translation.z);
+            }
+        }
+    }
+    let mut walk_until = |world: &mut World, time| {
+        for (walk, _, mut transform) in walkers.iter_mut(world).filter(|(_, combat, _)| combat.is_alive()) {
+            transform.translation = walk.position(time).extend(transform.translation.z);
+        }
+    };
+    for cues in due.chunk_by(|one, other| one.time == other.time) {
+        walk_until(world, cues[0].time);
+        for cue in cues {
+            if let Err(message) = perform(world, cue) {
+                world.trigger(Skipped(message));
+            }
+            world.flush();
+        }
+    }
+    walk_until(world, now);
+}
+
+fn find(world: &World, label: &str) -> Result<Entity, String> {
+    let entity = world.resource::<Cast>().named(label).map(|member| member.entity);
+    let present = entity.filter(|&entity| world.get::<Unit>(entity).is_some());
+    present.ok_or_else(|| format!("a script line is skipped, because there is no unit {label:?} at this time"))
+}
+
+fn perform(world: &mut World, cue: &Cue) -> Result<(), String> {
+    match &cue.action {
+        Action::Unit { unit, by, deed } => {
+            let (unit, by) = (find(world, unit)?, by.as_ref().map(|by| find(world, by)).transpose()?);
+            return act(world, unit, by, deed, cue.time);
+        }
+        Action::Spawn(group) => spawn(world, group),
+        Action::StartWave(name) => world.trigger(StartWave::new(name)),
+        Action::ResetZone => world.trigger(ResetZone::default()),
+        &Action::SetCell(cell, to) => _ = world.get_resource_mut::<Map>().map(|mut map| map.set(cell, to)),
+    }
+    Ok(())
+}
+
+fn act(world: &mut World, unit: Entity, by: Option<Entity>, deed: &Deed, time: Duration) -> Result<(), String> {
+    let order = match *deed {
+        Deed::Hit(kind, power) => {
+            world.trigger(by.into_iter().fold(Hit::with_power(unit, kind, power), Hit::by));
+            None
+        }
+        Deed::Walk { to, speed } => {
+            let from = world.get::<Transform>(unit).map_or(to, |transform| transform.translation.truncate());
+            world.entity_mut(unit).insert(Walk { from, to, speed, since: time });
+            None
+        }
+        Deed::Teleport(to) => {
+            if let Some(mut transform) = world.entity_mut(unit).remove::<Walk>().get_mut::<Transform>() {
+                transform.translation = to.extend(transform.translation.z);
+            }
+            None
+        }
+        Deed::Despawn => {
+            world.despawn(unit);
+            None
+        }
+        Deed::Revive => {
+            if world.get::<CombatState>(unit).is_some_and(|combat| !combat.is_alive()) {
+                world.entity_mut(unit).remove::<Walk>();
+            }
+            Some(Order::revive(unit))
+        }
+        Deed::Heal(amount) => Some(Order::heal(unit, amount)),
+        Deed::Kill => Some(Order::kill(unit)),
+        Deed::SetHealth(fraction) => Some(Order::set_health(unit, fraction, 1.0)),
+        Deed::Taunt(ref taunter, duration) => Some(Order::taunt(unit, find(world, taunter)?, duration)),
+        Deed::Cast(ref skill, ref target) => Some(Order::cast(unit, skill, find(world, target)?)),
+        Deed::AddEffect(ref effect) => Some(Order::add_effect(unit, effect)),
+        Deed::RemoveEffect(ref effect) => Some(Order::remove_effect(unit, effect)),
+        Deed::SetTarget(ref target) => Some(Order::set_target(unit, find(world, target)?)),
+        Deed::ClearTarget => Some(Order::clear_target(unit)),
+        Deed::SetHome(home) => Some(Order::set_home(unit, home)),
+        Deed::MoveTo(place) => Some(Order::move_to(unit, place)),
+    };
+    if let Some(order) = order {
+        world.trigger(by.into_iter().fold(order, Order::by));
+    }
+    Ok(())
+}
