@@ -117,6 +117,8 @@ pub struct WindingUp {
     pub skill: Option<Arc<str>>,
     /// The table's wind-up or cast time. It lands at the first step after that.
     pub duration: Duration,
+    /// The radius of the skill's area round the target in world units, if it has one.
+    pub area: Option<f32>,
 }
 
 /// A wind-up or a cast came to nothing, or a cast that the game ordered could not begin.

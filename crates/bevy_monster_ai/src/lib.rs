@@ -3,6 +3,8 @@
 #[cfg(feature = "asset")]
 mod asset;
 mod clock;
+#[cfg(feature = "debug")]
+mod debug;
 mod dice;
 mod events;
 mod formula;
@@ -23,6 +25,8 @@ mod zone;
 #[cfg(feature = "asset")]
 pub use asset::LoadFailed;
 pub use clock::{MonsterAiClock, Step};
+#[cfg(feature = "debug")]
+pub use debug::{MonsterDebug, MonsterDebugPlugin};
 pub use events::{
     Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, EffectChanged, Emitted, Fault, Halted, Healed,
     Interrupted, Outcome, RuleFired, SkillUsed, Spawned, StateChanged, TargetChanged, WindingUp,
@@ -37,7 +41,7 @@ pub use settings::{MonsterAiSettings, Plane};
 pub use stages::act::{MonsterAiApp, RuleInput};
 pub use step::{MonsterAiSet, MonsterAiStep, MonsterAiWorld};
 pub use tables::{
-    DamageKind, Faction, Level, MonsterRef, Profession, Rank, Section, Slot, Status, Tables, scale_attribute,
+    DamageKind, Faction, Level, MonsterRef, Origin, Profession, Rank, Section, Slot, Status, Tables, scale_attribute,
 };
 pub use unit::{
     AiSlots, BattleMove, CallBuffer, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Lane,

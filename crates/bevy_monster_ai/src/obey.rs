@@ -136,6 +136,14 @@ fn obey(zone: &mut Zone, who: Who, source: Option<Who>, what: What, batch: &mut 
                 zone.hold_target(who, enemy, Millis::MAX, Reason::Ordered);
             }
         }
+        What::CancelMove => {
+            if let Some(mut item) = zone.units.get_mut(who.entity).ok().filter(|item| item.movement.errand().is_some())
+            {
+                item.movement.home = item.movement.along_leg(1.0).0;
+                item.movement.trail_mut().errand = None;
+                item.movement.forget_chase();
+            }
+        }
         What::SetHome(place) | What::MoveTo(place) => {
             if !place.is_finite() {
                 return Err(format!("a unit cannot be sent to {place}; the order is ignored"));

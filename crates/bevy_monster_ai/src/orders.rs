@@ -59,6 +59,7 @@ pub(crate) enum What {
     SetTarget(Option<Entity>),
     SetHome(Vec2),
     MoveTo(Vec2),
+    CancelMove,
 }
 
 impl Order {
@@ -127,6 +128,11 @@ impl Order {
     /// [`Arrived`](crate::Arrived) or [`Halted`](crate::Halted) follows.
     pub fn move_to(monster: Entity, place: Vec2) -> Self {
         Self::of(monster, What::MoveTo(place))
+    }
+
+    /// Ends a [`Self::move_to`] at the next step. The monster makes its home where it then stands.
+    pub fn cancel_move(monster: Entity) -> Self {
+        Self::of(monster, What::CancelMove)
     }
 
     /// Names who heals, kills or applies the effect.

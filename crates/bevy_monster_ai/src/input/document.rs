@@ -38,6 +38,11 @@ impl Document {
         Self::gather(Store::Disk, path.as_ref()).0
     }
 
+    /// Every file that [`Self::load`] would try to read, as canonical paths, even if some are broken.
+    pub fn files(path: impl AsRef<Path>) -> Vec<PathBuf> {
+        Self::gather(Store::Disk, path.as_ref()).1
+    }
+
     /// Reads text that names no other file. Diagnostics call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self, LoadError> {
         Self::embedded(name, &[(name, text)])

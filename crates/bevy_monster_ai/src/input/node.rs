@@ -100,7 +100,7 @@ impl<'a> Node<'a> {
     }
 
     /// `file:line`, for a message about another place to refer to. It is worked out only if it is shown.
-    pub(crate) fn place(self) -> impl fmt::Display {
+    pub fn place(self) -> impl fmt::Display {
         fmt::from_fn(move |f| {
             let line = self.source.error(self.raw, "").line().unwrap_or(1);
             write!(f, "{}:{line}", self.source.path.display())
@@ -294,7 +294,8 @@ impl<'a> Fields<'a> {
         self.get_even_none(name).filter(|node| !node.is_none())
     }
 
-    pub(crate) fn get_even_none(&self, name: &str) -> Option<Node<'a>> {
+    /// As [`Self::get`], for a field where `None` means something other than leaving it out.
+    pub fn get_even_none(&self, name: &str) -> Option<Node<'a>> {
         self.found.iter().copied().find(|node| node.field == Some(name))
     }
 

@@ -122,8 +122,8 @@ fn hold_auras(zone: &mut Zone, held: &mut Vec<(Who, Arc<EffectDef>, Who)>) {
 /// Takes out of the fight the summons that have lost their master, and counts the rest. Lists them, the corpses whose
 /// time is up, and the monsters that a rule despawns.
 pub(crate) fn gather_leavers(summons: Query<(&Unit, &Summon)>, mut zone: Zone, mut listed: Local<Vec<(Who, Summon)>>) {
-    for who in zone.agenda.leaving.clone() {
-        zone.roster.set_presence(who.id, Presence::Absent);
+    for who in std::mem::take(&mut zone.agenda.leaving) {
+        dismiss(&mut zone, who, Reason::Ordered);
     }
     // In id order a master comes before its summons, so a whole chain goes in one step.
     listed.extend(summons.iter().map(|(unit, summon)| (unit.who, summon.clone())));
@@ -133,8 +133,7 @@ pub(crate) fn gather_leavers(summons: Query<(&Unit, &Summon)>, mut zone: Zone, m
         let served = zone.roster.present(master.id).is_some()
             && zone.units.get(master.entity).is_ok_and(|master| master.combat.resets == resets);
         if !served {
-            zone.roster.set_presence(who.id, Presence::Absent);
-            zone.agenda.leaving.push(who);
+            dismiss(&mut zone, who, Reason::Master);
         } else if zone.units.get(who.entity).is_ok_and(|item| item.combat.is_alive()) {
             *zone.agenda.summons.entry(master.id).or_default() += 1;
         }
@@ -150,6 +149,12 @@ pub(crate) fn gather_leavers(summons: Query<(&Unit, &Summon)>, mut zone: Zone, m
             zone.agenda.leaving.push(who);
         }
     }
+}
+
+fn dismiss(zone: &mut Zone, who: Who, reason: Reason) {
+    zone.end_fight(who, reason);
+    zone.roster.set_presence(who.id, Presence::Absent);
+    zone.agenda.leaving.push(who);
 }
 
 /// Nobody ends a step with a dead target.

@@ -1,6 +1,6 @@
 //! What a tool needs to know of the tables: the names in them, and how to read references to those from a file.
 
-use std::{ops::RangeInclusive, path::PathBuf, sync::Arc};
+use std::{ops::RangeInclusive, path::PathBuf, sync::Arc, time::Duration};
 
 use super::{
     attribute::AttrDef,
@@ -30,6 +30,26 @@ pub enum Section {
     SpawnPoints,
     /// `waves`.
     Waves,
+}
+
+/// A spawn point, or one spawn of a wave.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Origin<'a> {
+    /// The name of the spawn point or wave.
+    pub name: &'a str,
+    /// The id of the monster that it makes.
+    pub monster: u32,
+    /// How many it keeps alive, or brings each time.
+    pub count: u32,
+    /// When it first does so; `None` for a wave that only the game starts.
+    pub start: Option<Duration>,
+    /// How many times a wave comes; 1 for a spawn point.
+    pub times: u32,
+    /// The time between those.
+    pub every: Duration,
+    /// Whether it replaces its dead.
+    pub respawns: bool,
 }
 
 impl Section {
@@ -67,6 +87,41 @@ impl Tables {
     /// A monster's id and name, given either.
     pub fn identify(&self, monster: impl Into<MonsterRef>) -> Option<(u32, &str)> {
         self.0.monster(&monster.into()).map(|def| (def.id, def.name.as_str()))
+    }
+
+    /// The faction of a monster's entry.
+    pub fn faction(&self, monster: impl Into<MonsterRef>) -> Option<&Faction> {
+        self.0.monster(&monster.into()).map(|def| &def.faction)
+    }
+
+    /// Whether two factions fight. One that the tables lack fights nobody.
+    pub fn are_hostile(&self, one: &Faction, other: &Faction) -> bool {
+        let pair = self.0.faction(one).zip(self.0.faction(other));
+        pair.is_some_and(|(one, other)| self.0.factions[one].hostile >> other & 1 == 1)
+    }
+
+    /// What the spawn points and waves bring: one item for each spawn point, and for each spawn of a wave.
+    pub fn origins(&self) -> impl Iterator<Item = Origin<'_>> {
+        let time = |millis: u32| Duration::from_millis(millis.into());
+        let points = self.0.spawn_points.iter().map(|point| Origin {
+            name: &point.name,
+            monster: point.spawn.monster,
+            count: point.spawn.count,
+            start: Some(Duration::ZERO),
+            times: 1,
+            every: Duration::ZERO,
+            respawns: point.respawn.is_some(),
+        });
+        let spawns = self.0.waves.iter().flat_map(|wave| wave.spawns.iter().map(move |spawn| (wave, spawn)));
+        points.chain(spawns.map(move |(wave, spawn)| Origin {
+            name: &wave.name,
+            monster: spawn.monster,
+            count: spawn.count,
+            start: wave.start.map(time),
+            times: wave.times,
+            every: time(wave.every),
+            respawns: false,
+        }))
     }
 
     /// The least and most that an attribute can be.

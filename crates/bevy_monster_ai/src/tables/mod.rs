@@ -12,7 +12,7 @@ mod spawning;
 
 pub use attribute::scale_attribute;
 pub(crate) use attribute::{Attr, AttrDef};
-pub use lookup::Section;
+pub use lookup::{Origin, Section};
 pub(crate) use monster::{How, MonsterDef, Whom};
 pub use monster::{Profession, Slot};
 pub use names::{Faction, Level, MonsterRef, Rank};

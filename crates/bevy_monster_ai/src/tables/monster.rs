@@ -1,6 +1,6 @@
 //! A monster entry. Distances are in table units, times in milliseconds.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use super::{names::Faction, rule::RuleList, skill::EffectDef};
 
@@ -87,4 +87,15 @@ pub enum Slot {
 impl Slot {
     /// How many slots a monster can have.
     pub const MAX: usize = 4;
+}
+
+/// As tables write it: `call any`, `answer 2`.
+impl fmt::Display for Slot {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (verb, class) = match *self {
+            Self::Call(class) => ("call", class),
+            Self::Answer(class) => ("answer", class),
+        };
+        if class == 0 { write!(f, "{verb} any") } else { write!(f, "{verb} {class}") }
+    }
 }

@@ -143,6 +143,11 @@ impl MonAttrs {
         self.active().iter().map(|effect| (&*effect.def.name, effect.stacks.into()))
     }
 
+    /// The name and radius, in table units, of each effect on it that is an aura.
+    pub fn auras(&self) -> impl Iterator<Item = (&str, f32)> {
+        self.active().iter().filter_map(|effect| Some((&*effect.def.name, effect.def.aura.as_ref()?.0.radius)))
+    }
+
     /// Whether it has the effect of this name.
     pub fn has_effect(&self, name: &str) -> bool {
         self.effects().any(|(effect, _)| effect == name)

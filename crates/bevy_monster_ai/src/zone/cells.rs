@@ -86,8 +86,8 @@ impl Cells {
         mut visit: impl FnMut(&'a Cell) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (low, high) = (self.cell(centre - range), self.cell(centre + range));
-        let span = (high - low + 1).as_i64vec2();
-        if span.x * span.y > 16 + self.map.len() as i64 {
+        let span = high - low + 1;
+        if i64::from(span.x) * i64::from(span.y) > 16 + self.map.len() as i64 {
             return self.map.iter().try_for_each(|(key, cell)| {
                 let (faction, at) = key.split();
                 let inside = factions >> faction & 1 == 1 && at.cmpge(low).all() && at.cmple(high).all();

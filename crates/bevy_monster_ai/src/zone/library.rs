@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_platform::collections::HashMap;
+use bevy_platform::collections::{HashMap, HashSet};
 
+use super::roster::Roster;
 use crate::{
     tables::{Condition, Custom, During, Faction, Level, MonsterDef, Rank, Tables},
     unit::{Base, Kind, Monster, Player},
@@ -20,11 +21,12 @@ pub(crate) struct Library {
     /// False until the game's tables have loaded.
     pub ready: bool,
     kinds: HashMap<(u32, Level, Rank), Arc<Kind>>,
+    unknown_factions: HashSet<Faction>,
 }
 
 impl Library {
     pub(crate) fn new(tables: Tables, scale: f32) -> Self {
-        Self { tables, scale, ready: true, kinds: HashMap::default() }
+        Self { tables, scale, ready: true, kinds: HashMap::default(), unknown_factions: HashSet::default() }
     }
 
     pub(crate) fn monster(&mut self, monster: &Monster) -> Result<Arc<Kind>, String> {
@@ -74,9 +76,13 @@ impl Library {
         Arc::new(Kind { base: Arc::new(Base { defs, values }), radius, bare: player.is_none(), ..Kind::default() })
     }
 
-    pub(crate) fn faction(&self, faction: &Faction) -> Result<u8, String> {
-        let index = self.tables.0.faction(faction).map(|index| index as u8);
-        index.ok_or_else(|| format!("the tables have no faction `{}`; the unit fights nobody", faction.name()))
+    /// An unknown faction is neutral, and a fault the first time.
+    pub(crate) fn faction(&mut self, faction: &Faction, faults: &mut Vec<String>) -> u8 {
+        let index = self.tables.0.faction(faction);
+        if index.is_none() && self.unknown_factions.insert(faction.clone()) {
+            faults.push(format!("the tables have no faction `{}`; its units fight nobody", faction.name()));
+        }
+        index.map_or(Roster::NEUTRAL, |index| index as u8)
     }
 }
 

@@ -98,6 +98,8 @@ pub(crate) struct Roster {
     watching: u64,
     awake: usize,
     fallen: Vec<UnitId>,
+    /// Whether there were any when they were last forgotten.
+    some_fell: bool,
     pub widest: f32,
 }
 
@@ -113,6 +115,7 @@ impl Default for Roster {
             watching: 0,
             awake: 0,
             fallen: Vec::new(),
+            some_fell: false,
             widest: 0.0,
         }
     }
@@ -225,10 +228,11 @@ impl Roster {
     }
 
     pub(crate) fn any_fell(&self) -> bool {
-        !self.fallen.is_empty()
+        self.some_fell || !self.fallen.is_empty()
     }
 
     pub(crate) fn forget_fallen(&mut self) {
+        self.some_fell = !self.fallen.is_empty();
         for id in self.fallen.drain(..) {
             self.rows[id.row()].fell = false;
         }

@@ -59,7 +59,8 @@ impl Zone<'_, '_> {
             return self.land_skill(who, skill, cast.target, batch);
         }
         let (target, duration) = (cast.target.entity, Duration::from_millis(skill.cast_time.into()));
-        self.outbox.push(WindingUp { entity: who.entity, target, skill: Some(skill.name.clone()), duration });
+        let area = skill.area.map(|area| area.radius * self.library.scale);
+        self.outbox.push(WindingUp { entity: who.entity, target, skill: Some(skill.name.clone()), duration, area });
         cast.lands_at = now + Millis::from(skill.cast_time);
         tactics.cast = Some(cast);
         self.agenda.casting.insert(who);

@@ -7,6 +7,7 @@ mod behave;
 mod brain;
 mod by_hand;
 mod nearest;
+mod ours;
 mod scene;
 mod workload;
 
@@ -28,6 +29,7 @@ const CONTENDERS: &[(&str, Measure)] = &[
     ("hand-written bevy_ecs", measure::<by_hand::ByHand>),
     ("big-brain 0.22", measure::<brain::BigBrain>),
     ("bevy_behave 0.5", measure::<behave::BevyBehave>),
+    ("bevy_monster_ai", measure::<ours::Ours>),
 ];
 
 const WARM_UP_STEPS: usize = 20;

@@ -77,7 +77,7 @@ pub(crate) fn make_attacks(
                     let duration = Duration::from_millis(def.wind_up.into());
                     return out.report(
                         who,
-                        WindingUp { entity: who.entity, target: victim.who.entity, skill: None, duration },
+                        WindingUp { entity: who.entity, target: victim.who.entity, skill: None, duration, area: None },
                     );
                 }
                 // A monster that strikes several times a step must not wait for target-select to pass the turn on.

@@ -13,13 +13,19 @@ use crate::{
 
 /// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.
 pub(super) fn kind_of(world: &mut World, entity: Entity) -> Option<Arc<Kind>> {
+    let (monster, player) = (world.get::<Monster>(entity).cloned(), world.get::<Player>(entity).cloned());
+    consult(world, entity, |library, faults| match monster {
+        Some(monster) => library.monster(&monster).map_err(|fault| faults.push(fault)).ok(),
+        None => Some(library.player(player.as_ref(), faults)),
+    })
+}
+
+/// Asks the library about an entity, and reports the faults that it finds.
+fn consult<T>(world: &mut World, entity: Entity, ask: impl FnOnce(&mut Library, &mut Vec<String>) -> T) -> T {
     let mut faults = Vec::new();
-    let kind = match world.get::<Monster>(entity).cloned() {
-        Some(monster) => world.resource_mut::<Library>().monster(&monster).map_err(|fault| faults.push(fault)).ok(),
-        None => Some(world.resource::<Library>().player(world.get::<Player>(entity), &mut faults)),
-    };
+    let answer = ask(&mut world.resource_mut(), &mut faults);
     faults.into_iter().for_each(|fault| world.resource_mut::<Outbox>().fault(entity, fault));
-    kind
+    answer
 }
 
 pub(super) fn add_talents(effects: &mut Vec<ActiveEffect>, kind: &Kind) {
@@ -31,13 +37,11 @@ pub(super) fn add_talents(effects: &mut Vec<ActiveEffect>, kind: &Kind) {
 
 /// Tells the roster a unit's faction and size, and wakes it.
 pub(super) fn describe(world: &mut World, entity: Entity) {
-    let (Some(unit), Some(faction)) = (world.get::<Unit>(entity).cloned(), world.get::<Faction>(entity)) else {
+    let (Some(unit), Some(faction)) = (world.get::<Unit>(entity).cloned(), world.get::<Faction>(entity).cloned())
+    else {
         return;
     };
-    let faction = world.resource::<Library>().faction(faction).unwrap_or_else(|fault| {
-        world.resource_mut::<Outbox>().fault(entity, fault);
-        Roster::NEUTRAL
-    });
+    let faction = consult(world, entity, |library, faults| library.faction(&faction, faults));
     if let Some(mut pulse) = world.get_mut::<Pulse>(entity) {
         pulse.awake = true;
     }

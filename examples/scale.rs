@@ -1,0 +1,213 @@
+//! Times the step in large zones: `cargo run --release --example scale -- [CASE...]`.
+//!
+//! Monsters stand one to 25 square units, see 8, reach 1.5 and walk 2 a step. Players walk 0.25 a step and cannot die.
+
+use std::{
+    error::Error,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_monster_ai::{Cell, prelude::*};
+use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
+use bevy_time::TimeUpdateStrategy;
+use bevy_transform::components::Transform;
+use clap::{Parser, ValueEnum};
+use fastrand::Rng;
+use glam::Vec2;
+
+const TABLES: &str = r#"(monsters: [
+    (id: 1, name: "plain", move_speed: 4, attack_cooldown: 0.5, track_range: 1000),
+    (id: 2, name: "social", move_speed: 4, attack_cooldown: 0.5, ai: [100, 110], attrs: {"hp_max": 1e12}),
+])"#;
+const WARM_UP_STEPS: usize = 20;
+const TIMED_STEPS: usize = 60;
+
+#[derive(Parser)]
+struct Args {
+    /// By default, all.
+    cases: Vec<Case>,
+    /// A map file for the case `walls`, which is skipped without one.
+    #[arg(long)]
+    map: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Case {
+    /// No players at all.
+    Idle,
+    /// A million monsters and 10,000 players, and a frame between steps.
+    Million,
+    /// One player to four monsters, so that nearly all fight, on one thread and on two.
+    Threads,
+    /// Ten times the units, spread out.
+    Spread,
+    /// Ten times the units on one map.
+    Walls,
+    /// Ten times the units in one pile, half of them hit in every step.
+    Pile,
+}
+
+struct Zone {
+    app: App,
+    rng: Rng,
+    monsters: Vec<Entity>,
+    /// With their headings.
+    players: Vec<(Entity, Vec2)>,
+    side: f32,
+    /// Whether the players hit the monsters.
+    hitting: bool,
+}
+
+/// In milliseconds.
+struct Times {
+    first: f64,
+    median: f64,
+    worst: f64,
+}
+
+impl Zone {
+    fn new(entry: u32, monsters: usize, players: usize, side: f32, map: Option<&Map>) -> Self {
+        let (mut app, mut rng) = (App::new(), Rng::with_seed(1));
+        let tables = Tables::parse(TABLES).expect("the tables are valid");
+        app.add_plugins(MonsterAiPlugin::new(tables).configure(|settings| settings.parallel = false));
+        if let Some(map) = map {
+            app.insert_resource(map.clone());
+        }
+        let mut place = || loop {
+            let at = Vec2::new(rng.f32(), rng.f32()) * side;
+            if map.is_none_or(|map| map.get(map.cell_at(at)) == Cell::Free) {
+                break Transform::from_translation(at.extend(0.0));
+            }
+        };
+        let world = app.world_mut();
+        let monsters = (0..monsters).map(|_| world.spawn((Monster::new(entry), place())).id()).collect();
+        let players =
+            (0..players).map(|_| (world.spawn((Player::new().attr("hp_max", 1e15), place())).id(), Vec2::ZERO));
+        Self { players: players.collect(), app, rng, monsters, side, hitting: false }
+    }
+
+    fn open(monsters: usize, players: usize) -> Self {
+        Self::new(1, monsters, players, (monsters as f32 * 25.0).sqrt(), None)
+    }
+
+    fn on_two_threads(mut self) -> Self {
+        self.app.world_mut().resource_mut::<MonsterAiSettings>().parallel = true;
+        self
+    }
+
+    fn walk_players(&mut self) {
+        let world = self.app.world_mut();
+        for (player, heading) in &mut self.players {
+            let Some(at) = world.get::<Transform>(*player).map(|at| at.translation.truncate() + *heading * 0.25) else {
+                continue;
+            };
+            let inside = at.min_element() > 0.0 && at.max_element() < self.side;
+            let free = inside && world.get_resource::<Map>().is_none_or(|map| map.fits(at, 0.4));
+            if let Some(mut transform) = world.get_mut::<Transform>(*player).filter(|_| free) {
+                transform.translation = at.extend(0.0);
+            }
+            if !free || *heading == Vec2::ZERO || self.rng.u32(..40) == 0 {
+                *heading = Vec2::from_angle(self.rng.f32() * std::f32::consts::TAU);
+            }
+        }
+    }
+
+    /// The game's hits are timed with the step.
+    fn step(&mut self) -> f64 {
+        self.walk_players();
+        let start = Instant::now();
+        for (index, &monster) in self.monsters.iter().enumerate().step_by(2).take_while(|_| self.hitting) {
+            self.app.world_mut().trigger(Hit::new(monster, 1.0).by(self.players[index / 2 % self.players.len()].0));
+            self.app.world_mut().flush();
+        }
+        self.app.step_monster_ai();
+        start.elapsed().as_secs_f64() * 1e3
+    }
+
+    fn time(&mut self) -> Times {
+        let mut times: Vec<_> = (0..WARM_UP_STEPS + TIMED_STEPS).map(|_| self.step()).collect();
+        let (first, timed) = (times[0], &mut times[WARM_UP_STEPS..]);
+        timed.sort_by(f64::total_cmp);
+        Times { first, median: timed[TIMED_STEPS / 2], worst: timed[TIMED_STEPS - 1] }
+    }
+
+    fn report(&mut self, name: &str) -> f64 {
+        let Times { first, median, worst } = self.time();
+        let (count, world) = (self.monsters.len(), self.app.world());
+        let fights = |monster: &&Entity| world.get::<CombatState>(**monster).is_some_and(CombatState::is_in_combat);
+        let (each, fighting) = (median * 1e6 / count as f64, 100 * self.monsters.iter().filter(fights).count() / count);
+        println!(
+            "{name:22}{count:9}{:9}{fighting:9}%{median:11.3}{worst:10.3}{first:10.1}{each:12.1}",
+            self.players.len()
+        );
+        median
+    }
+
+    /// The median cost of a frame that holds no step.
+    fn frame(&mut self) -> f64 {
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(16)));
+        let frame = |_| {
+            let start = Instant::now();
+            self.app.update();
+            start.elapsed().as_secs_f64() * 1e3
+        };
+        let mut times: Vec<_> = (0..21).map(frame).collect();
+        times.sort_by(f64::total_cmp);
+        times[10]
+    }
+
+    /// Every monster's position, in order.
+    fn positions(&self) -> Vec<Option<Vec2>> {
+        self.monsters.iter().map(|&monster| self.app.world().get(monster).map(BattleMove::position)).collect()
+    }
+}
+
+fn ten_times(name: &str, small: usize, zone: impl Fn(usize) -> Zone) {
+    let [small, large] = [small, 10 * small].map(|count| zone(count).report(name));
+    println!("  ten times the units cost {:.1} times the time", large / small);
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let Args { cases, map } = Args::parse();
+    let map = map.map(|path| Map::load(path, Plane::Xy)).transpose()?;
+    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(2).build());
+    println!(
+        "{:22}{:>9}{:>9}{:>10}{:>11}{:>10}{:>10}{:>12}",
+        "", "monsters", "players", "fighting", "median ms", "worst ms", "first ms", "ns/monster"
+    );
+    for case in if cases.is_empty() { Case::value_variants() } else { &cases } {
+        match (case, &map) {
+            (Case::Idle, _) => {
+                [10_000, 1_000_000].into_iter().for_each(|count| _ = Zone::open(count, 0).report("idle"))
+            }
+            (Case::Million, _) => {
+                Zone::open(1_000_000, 10_000).report("million, one thread");
+                let mut zone = Zone::open(1_000_000, 10_000).on_two_threads();
+                zone.report("million, two threads");
+                println!("  a frame between steps takes {:.2} ms", zone.frame());
+            }
+            (Case::Threads, _) => {
+                let (mut one, mut two) = (Zone::open(100_000, 25_000), Zone::open(100_000, 25_000).on_two_threads());
+                let gain = one.report("fighting, one thread") / two.report("fighting, two threads");
+                if one.positions() != two.positions() {
+                    return Err("two threads gave another fight".into());
+                }
+                println!("  two threads are {gain:.2} times as fast, with the same result");
+            }
+            (Case::Spread, _) => ten_times("spread out", 10_000, |count| Zone::open(count, count / 100)),
+            (Case::Walls, None) => println!("walls: skipped, as it needs --map"),
+            (Case::Walls, Some(map)) => {
+                ten_times("walls", 1000, |count| {
+                    Zone::new(1, count, count / 100, map.size().max_element() as f32, Some(map))
+                });
+            }
+            (Case::Pile, _) => {
+                ten_times("pile", 1000, |count| Zone { hitting: true, ..Zone::new(2, count, count / 100, 6.0, None) })
+            }
+        }
+    }
+    Ok(())
+}

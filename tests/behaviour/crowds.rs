@@ -1,0 +1,106 @@
+use crate::scene::*;
+
+#[track_caller]
+fn assert_spread_and_still(scene: &mut Scene, pack: &[Entity], target: Entity) {
+    let places: Vec<_> = pack.iter().map(|&monster| scene.at(monster)).collect();
+    for (index, place) in places.iter().enumerate() {
+        assert!(
+            place.distance(scene.at(target)) <= scene.get::<Unit>(pack[index]).attack_range() * 1.001,
+            "{places:?}"
+        );
+        assert!(places[..index].iter().all(|other| other.distance(*place) > 0.78), "{places:?}");
+    }
+    for _ in 0..20 {
+        scene.step();
+        assert!(pack.iter().zip(&places).all(|(&monster, &place)| scene.at(monster) == place));
+    }
+}
+
+#[test]
+fn six_chasers_in_a_line_take_six_places_when_the_player_stops() {
+    for (range, pace) in [(1.5, 0.25), (1.5, 1.0), (1.5, 1.5), (6.0, 1.0)] {
+        let mut scene = with_monster(&format!("view_range: 20, track_range: 99, attack_range: {range}"));
+        let pack: Vec<_> = (0..6).map(|index| scene.monster(-(index as f32), 0.0)).collect();
+        let player = scene.player(4.0, 0.0);
+        for step in 0..20 {
+            scene.teleport(player, 4.0 + pace * step as f32, 0.0);
+            scene.step();
+        }
+        scene.steps(12);
+        assert_spread_and_still(&mut scene, &pack, player);
+    }
+}
+
+#[test]
+fn monsters_that_spawn_in_one_heap_spread_out() {
+    let mut scene = with_monster("");
+    let pack: Vec<_> = (0..8).map(|_| scene.monster(0.0, 0.0)).collect();
+    let player = scene.player(0.0, 0.0);
+    scene.steps(6);
+    assert_spread_and_still(&mut scene, &pack, player);
+}
+
+#[test]
+fn a_pack_passes_a_one_cell_door_without_jamming_or_turning_back() {
+    let mut scene = with_monster("aggressive: false, track_range: 99").on(field(|x, y| x == 0 && y != 0));
+    let pack: Vec<_> = (0..8).map(|index| scene.monster(-3.5 - (index % 2) as f32, index as f32 - 3.5)).collect();
+    let player = scene.player(6.5, 5.5);
+    pack.iter().for_each(|&monster| scene.hit(monster, player, 1.0));
+    for _ in 0..14 {
+        scene.step();
+        for &monster in &pack {
+            scene.assert_clear(monster);
+            let end = scene.get::<BattleMove>(monster).leg().last().copied();
+            assert!(scene.at(monster).x > 1.0 || end.is_some_and(|end| end.x > scene.at(monster).x));
+        }
+    }
+    assert_spread_and_still(&mut scene, &pack, player);
+}
+
+#[test]
+fn more_attackers_than_places_all_attack_and_come_to_rest() {
+    let mut scene = with_monster("");
+    let horde: Vec<_> = (0..30).map(|index| scene.monster(5.0, index as f32 / 5.0 - 3.0)).collect();
+    scene.player(0.0, 0.0);
+    scene.steps(12);
+    for _ in 0..20 {
+        scene.step();
+        assert!(horde.iter().all(|&monster| scene.motion(monster) == Motion::Stopped(Stop::Enemy)));
+    }
+    assert!(horde.iter().all(|&monster| !scene.victims(monster).is_empty()));
+}
+
+#[test]
+fn a_brawl_between_two_ai_parties_comes_to_rest() {
+    let mut scene = with_monster(r#"attrs: {"hp_max": 1e9}"#);
+    let mut units: Vec<_> = (0..5).map(|index| scene.monster(-3.0, index as f32 * 0.5)).collect();
+    units.extend((0..4).map(|index| scene.spawn((Monster::new("m"), Faction::HEROES), 3.0, index as f32)));
+    scene.run_to(20.0);
+    for _ in 0..20 {
+        scene.step();
+        assert!(units.iter().all(|&unit| scene.motion(unit) == Motion::Stopped(Stop::Enemy)));
+    }
+}
+
+#[test]
+fn two_who_charge_each_other_never_pass() {
+    let mut scene = with_monster("move_speed: 12");
+    let (left, right) = (scene.monster(0.0, 0.0), scene.spawn((Monster::new("m"), Faction::HEROES), 7.0, 0.0));
+    for _ in 0..6 {
+        scene.step();
+        assert!(scene.at(right).x - scene.at(left).x >= 0.79);
+    }
+    assert_eq!(scene.lost(left), scene.lost(right));
+}
+
+#[test]
+fn in_a_dense_pile_everyone_is_alerted_and_answers() {
+    let mut scene = with_monster("aggressive: false, ai: [100, 110], move_speed: 0, attack_range: 9");
+    let pile: Vec<_> =
+        (0..400).map(|index| scene.monster((index % 20) as f32 * 0.1, (index / 20) as f32 * 0.1)).collect();
+    let player = scene.player(4.0, 4.0);
+    scene.steps(2);
+    pile.iter().step_by(2).for_each(|&monster| scene.hit(monster, player, 1.0));
+    scene.run_to(2.0);
+    assert!(pile.iter().all(|&monster| scene.target(monster) == Some(player)));
+}

@@ -1,0 +1,263 @@
+//! Sets a scene in a few lines.
+
+use std::time::Duration;
+
+use bevy_app::App;
+pub(crate) use bevy_ecs::prelude::*;
+pub(crate) use bevy_monster_ai::*;
+use bevy_time::{Time, TimePlugin, TimeUpdateStrategy, Virtual};
+pub(crate) use bevy_transform::components::Transform;
+pub(crate) use glam::{Vec2, vec2};
+
+/// Every event of one type, with its time in seconds.
+#[derive(Resource)]
+struct Log<E>(Vec<(f32, E)>);
+
+pub(crate) struct Scene {
+    pub app: App,
+}
+
+/// A scene whose tables have one monster, `"m"`, with these fields.
+pub(crate) fn with_monster(fields: &str) -> Scene {
+    with_tables(&format!(r#"monsters: [(id: 1, name: "m", {fields})]"#))
+}
+
+pub(crate) fn with_tables(sections: &str) -> Scene {
+    with_plugin(MonsterAiPlugin::new(tables(sections)))
+}
+
+pub(crate) fn tables(sections: &str) -> Tables {
+    Tables::parse(&format!("({sections})")).unwrap()
+}
+
+pub(crate) fn with_plugin(plugin: MonsterAiPlugin) -> Scene {
+    fn log<E: Event + Clone>(app: &mut App) {
+        app.insert_resource(Log::<E>(Vec::new()));
+        app.add_observer(|event: On<E>, clock: Res<MonsterAiClock>, mut log: ResMut<Log<E>>| {
+            log.0.push((clock.time().as_secs_f32(), event.event().clone()));
+        });
+    }
+    let mut app = App::new();
+    app.add_plugins(plugin);
+    macro_rules! log {
+        ($($event:ty),*) => { $(log::<$event>(&mut app);)* };
+    }
+    log!(Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked);
+    log!(SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault);
+    Scene { app }
+}
+
+/// An open map from (-20, -20) to (20, 20) with walls wherever `blocked` says, given a cell's low corner.
+pub(crate) fn field(blocked: impl Fn(i32, i32) -> bool) -> Map {
+    field_of(|x, y| if blocked(x, y) { Cell::Wall } else { Cell::Free })
+}
+
+pub(crate) fn field_of(cell: impl Fn(i32, i32) -> Cell) -> Map {
+    Map::from_fn(40, 40, |at| cell(at.x - 20, at.y - 20)).unwrap().placed(Vec2::splat(-20.0), 1.0).unwrap()
+}
+
+/// A field with a moat round the cell at (5, 0): one can see and shoot across it, but not walk.
+pub(crate) fn island() -> Map {
+    field_of(|x, y| if (1..=2).contains(&(x - 5).abs().max(y.abs())) { Cell::Water } else { Cell::Free })
+}
+
+impl Scene {
+    pub(crate) fn world(&mut self) -> &mut World {
+        self.app.world_mut()
+    }
+
+    pub(crate) fn on(mut self, map: Map) -> Self {
+        self.app.insert_resource(map);
+        self
+    }
+
+    pub(crate) fn set(mut self, change: impl FnOnce(&mut MonsterAiSettings)) -> Self {
+        change(&mut self.world().resource_mut());
+        self
+    }
+
+    /// Lets frames of any length drive the steps, and runs the frame that holds step 0.
+    pub(crate) fn start_frames(&mut self) {
+        self.app.add_plugins(TimePlugin);
+        self.time().set_max_delta(Duration::from_secs(3600));
+        self.frame(0);
+    }
+
+    pub(crate) fn time(&mut self) -> Mut<'_, Time<Virtual>> {
+        self.world().resource_mut()
+    }
+
+    pub(crate) fn frame(&mut self, millis: u64) {
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_millis(millis))).update();
+    }
+
+    fn plane(&self) -> Plane {
+        self.app.world().resource::<MonsterAiSettings>().plane
+    }
+
+    pub(crate) fn spawn(&mut self, unit: impl Bundle, x: f32, y: f32) -> Entity {
+        let at = Transform::from_translation(self.plane().lift(vec2(x, y), 0.0));
+        self.world().spawn((unit, at)).id()
+    }
+
+    pub(crate) fn monster(&mut self, x: f32, y: f32) -> Entity {
+        self.spawn(Monster::new("m"), x, y)
+    }
+
+    /// A player with a million health.
+    pub(crate) fn player(&mut self, x: f32, y: f32) -> Entity {
+        self.spawn(Player::new().attr("hp_max", 1e6), x, y)
+    }
+
+    pub(crate) fn teleport(&mut self, unit: Entity, x: f32, y: f32) {
+        let to = self.plane().lift(vec2(x, y), 0.0);
+        self.world().get_mut::<Transform>(unit).unwrap().translation = to;
+    }
+
+    pub(crate) fn set_cell(&mut self, x: f32, y: f32, to: Cell) {
+        let mut map = self.world().resource_mut::<Map>();
+        let cell = map.cell_at(vec2(x, y));
+        assert!(map.set(cell, to));
+    }
+
+    pub(crate) fn tell<'a>(&mut self, event: impl Event<Trigger<'a>: Default>) {
+        self.world().trigger(event);
+        self.world().flush();
+    }
+
+    pub(crate) fn hit(&mut self, victim: Entity, by: Entity, damage: f64) {
+        self.tell(Hit::new(victim, damage).by(by));
+    }
+
+    pub(crate) fn step(&mut self) {
+        self.app.step_monster_ai();
+    }
+
+    pub(crate) fn steps(&mut self, count: usize) {
+        (0..count).for_each(|_| self.step());
+    }
+
+    /// The time of the next step.
+    pub(crate) fn now(&self) -> f32 {
+        self.app.world().resource::<MonsterAiClock>().time().as_secs_f32()
+    }
+
+    /// Runs the steps up to and including the one at `time`.
+    pub(crate) fn run_to(&mut self, time: f32) {
+        while self.now() <= time {
+            self.step();
+        }
+    }
+
+    /// Steps until `done`, and returns the time of the last step.
+    #[track_caller]
+    pub(crate) fn run_until(&mut self, limit: f32, mut done: impl FnMut(&mut Self) -> bool) -> f32 {
+        loop {
+            let time = self.now();
+            assert!(time <= limit, "it had not happened by {limit} s");
+            self.step();
+            if done(self) {
+                return time;
+            }
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn get<C: Component>(&self, unit: Entity) -> &C {
+        self.app.world().get(unit).unwrap()
+    }
+
+    pub(crate) fn exists(&self, unit: Entity) -> bool {
+        self.app.world().get_entity(unit).is_ok()
+    }
+
+    pub(crate) fn hp(&self, unit: Entity) -> f64 {
+        self.get::<MonAttrs>(unit).hp()
+    }
+
+    /// The health that it lacks.
+    pub(crate) fn lost(&self, unit: Entity) -> f64 {
+        self.get::<MonAttrs>(unit).hp_max() - self.hp(unit)
+    }
+
+    pub(crate) fn attr(&self, unit: Entity, name: &str) -> f64 {
+        self.get::<MonAttrs>(unit).get(name).unwrap()
+    }
+
+    pub(crate) fn at(&self, unit: Entity) -> Vec2 {
+        self.get::<BattleMove>(unit).position()
+    }
+
+    pub(crate) fn drawn(&self, unit: Entity) -> Vec2 {
+        self.plane().project(self.get::<Transform>(unit).translation)
+    }
+
+    pub(crate) fn motion(&self, unit: Entity) -> Motion {
+        self.get::<BattleMove>(unit).motion()
+    }
+
+    pub(crate) fn target(&self, unit: Entity) -> Option<Entity> {
+        self.get::<CombatState>(unit).target()
+    }
+
+    pub(crate) fn fights(&self, unit: Entity) -> bool {
+        self.get::<CombatState>(unit).is_in_combat()
+    }
+
+    pub(crate) fn state(&self, unit: Entity) -> LifeState {
+        self.get::<CombatState>(unit).state()
+    }
+
+    pub(crate) fn slot(&self, unit: Entity) -> Option<usize> {
+        self.get::<AiSlots>(unit).fired()
+    }
+
+    /// The living monsters of this name, oldest first.
+    pub(crate) fn living(&mut self, name: &str) -> Vec<Entity> {
+        let mut units = self.world().query::<(Entity, &Unit, &CombatState)>();
+        let living = units.iter(self.app.world()).filter(|(_, unit, combat)| unit.name() == name && combat.is_alive());
+        let mut living: Vec<_> = living.map(|(entity, unit, _)| (unit.id(), entity)).collect();
+        living.sort();
+        living.into_iter().map(|(_, entity)| entity).collect()
+    }
+
+    pub(crate) fn events<E: Event + Clone>(&self) -> Vec<E> {
+        self.app.world().resource::<Log<E>>().0.iter().map(|(_, event)| event.clone()).collect()
+    }
+
+    pub(crate) fn times<E: Event>(&self, wanted: impl Fn(&E) -> bool) -> Vec<f32> {
+        let log = &self.app.world().resource::<Log<E>>().0;
+        log.iter().filter(|(_, event)| wanted(event)).map(|&(time, _)| time).collect()
+    }
+
+    pub(crate) fn count<E: Event>(&self) -> usize {
+        self.times::<E>(|_| true).len()
+    }
+
+    pub(crate) fn victims(&self, attacker: Entity) -> Vec<Entity> {
+        self.events::<Attacked>()
+            .iter()
+            .filter(|attack| attack.entity == attacker)
+            .map(|attack| attack.target)
+            .collect()
+    }
+
+    /// Its body is clear of blocked cells where it stands and all along its leg.
+    #[track_caller]
+    pub(crate) fn assert_clear(&self, unit: Entity) {
+        let (map, movement) = (self.app.world().resource::<Map>(), self.get::<BattleMove>(unit));
+        let (radius, mut from) = (self.get::<Unit>(unit).radius(), movement.position());
+        assert!(map.fits(from, radius), "in a wall at {from}");
+        for &to in movement.leg() {
+            assert!(map.can_walk(from, to, radius), "through a wall from {from} to {to}");
+            from = to;
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn assert_reset(&self, unit: Entity, home: Vec2) {
+        let combat = self.get::<CombatState>(unit);
+        assert_eq!((combat.state(), combat.is_in_combat(), combat.target()), (LifeState::Normal, false, None));
+        assert_eq!((self.at(unit), self.lost(unit), combat.ledger().count()), (home, 0.0, 0));
+    }
+}
