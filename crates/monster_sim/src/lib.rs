@@ -22,8 +22,10 @@
 #[doc(hidden)]
 pub mod cli;
 mod fight;
+mod report;
 mod scenario;
 mod stage;
+mod sweep;
 mod text;
 
 pub use fight::Failure;

@@ -1,10 +1,15 @@
 //! The `monster-sim` command. It is public only so that the binary can reach it.
 
+mod account;
+mod check;
 mod common;
+mod init;
 mod output;
 mod problem;
 mod run;
 mod summary;
+mod sweep;
+mod sweep_args;
 
 use std::process::ExitCode;
 
@@ -16,15 +21,24 @@ use clap::Parser;
 enum Command {
     /// Play a scenario, tell the fight and test its expectations
     Run(run::Run),
+    /// Find the faults in tables, maps and scenarios
+    Check(check::Check),
+    /// Play a scenario at many levels, ranks and seeds, and report who wins
+    Sweep(sweep::Sweep),
+    /// Write a small commented set of tables and a scenario to start from
+    Init(init::Init),
 }
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Run(run) => run.execute(),
+        Command::Check(check) => check.execute(),
+        Command::Sweep(sweep) => sweep.execute(),
+        Command::Init(init) => init.execute(),
     };
     result.unwrap_or_else(|problem| {
         problem.show();
-        ExitCode::from(2)
+        problem::BAD_INPUT.into()
     })
 }

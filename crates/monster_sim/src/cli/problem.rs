@@ -5,7 +5,10 @@ use std::io::{self, IsTerminal, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use bevy_monster_ai::input::{Diagnostic, LoadError, Severity};
 
-/// Whatever ends a command with status 2.
+/// The exit status.
+pub(super) const BAD_INPUT: u8 = 2;
+
+/// Whatever ends a command with that status.
 pub(super) enum Problem {
     Load(LoadError),
     Other(String),

@@ -5,24 +5,16 @@ use std::{path::PathBuf, process::ExitCode};
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 
 use super::{
+    account::Account,
     common::{Threads, load},
     output::{Output, Outputs},
     problem::{Problem, advised, complain},
-    summary::summary,
 };
 use crate::{
     Scenario,
-    fight::{
-        Fight,
-        event::{Event, What},
-        judge::Judge,
-        tally::Tally,
-    },
-    text::counted,
+    fight::{Fight, event::What, judge::Judge, tally::Tally},
 };
 
-const MOST_TOLD: usize = 100;
-const MOST_TOLD_IN_A_STEP: usize = 12;
 const MOST_FAULTS: usize = 20;
 
 #[derive(clap::Args)]
@@ -57,8 +49,7 @@ impl Run {
         }
         let mut outputs = Outputs::new(if self.scenario.is_some() { tables.files() } else { &[] });
         let (mut states, mut trace) = (outputs.open(self.states.as_deref())?, outputs.open(self.trace.as_deref())?);
-        let mut account =
-            outputs.stdout().map(|out| Account { out, unit: self.explain.as_deref(), told: 0, untold: 0 });
+        let mut account = outputs.stdout().map(|out| Account::new(out, self.explain.as_deref()));
         if account.is_none() && self.explain.is_some() {
             return Err("--explain needs standard output, and another output goes there".to_owned().into());
         }
@@ -100,62 +91,5 @@ impl Run {
             },
             |_| ExitCode::SUCCESS,
         ))
-    }
-}
-
-/// The fight, or one unit's part in it, in sentences.
-struct Account<'a> {
-    out: Output,
-    unit: Option<&'a str>,
-    told: usize,
-    untold: usize,
-}
-
-/// Leaves out what another sentence or the summary already tells.
-fn is_news(event: &Event) -> bool {
-    match event.what {
-        What::Spawned { .. } => event.t > 0.0,
-        What::CombatChanged { combat } => !combat || event.why.reason.to_string() != "saw",
-        What::TargetChanged { ref target } => target.is_some() && event.why.ally.is_none(),
-        What::RuleFired { .. } | What::EffectChanged { .. } | What::Halted {} | What::Despawned {} => false,
-        What::Fault {} => false,
-        _ => true,
-    }
-}
-
-impl Account<'_> {
-    fn tell(&mut self, events: &[Event]) -> Result<(), String> {
-        let room = if self.unit.is_some() { usize::MAX } else { MOST_TOLD.min(self.told + MOST_TOLD_IN_A_STEP) };
-        for event in events.iter().filter(|event| event.is_decision()) {
-            if !self.unit.map_or_else(|| is_news(event), |unit| event.is_of(unit)) {
-                continue;
-            }
-            if self.told < room {
-                self.told += 1;
-                self.out.write(event.sentence() + "\n")?;
-            } else {
-                self.untold += 1;
-            }
-        }
-        Ok(())
-    }
-
-    fn close(mut self, fight: &Fight, tally: &Tally, held: usize) -> Result<Output, String> {
-        if self.untold > 0 {
-            let more = counted(self.untold, "more event");
-            self.out.write(format!("          ... and {more}: --explain UNIT follows one unit, --trace has all.\n"))?;
-        }
-        match self.unit {
-            Some(unit) if fight.cast().named(unit).is_none() && self.out.is_open() => {
-                return Err(format!("no unit {unit:?} appears in the fight"));
-            }
-            Some(unit) if self.told == 0 => self.out.write(format!("{unit} decides nothing.\n"))?,
-            Some(_) => {}
-            None => self.out.write(format!("{}{}", if self.told > 0 { "\n" } else { "" }, summary(fight, tally)))?,
-        }
-        if held > 0 {
-            self.out.write(format!("\n{} held.\n", counted(held, "expectation")))?;
-        }
-        Ok(self.out)
     }
 }

@@ -21,6 +21,12 @@ fn named<'a>(name: &'a Option<Name>, plain: &'a str) -> &'a str {
 }
 
 impl Why {
+    /// Whether it is a way of choosing a target.
+    pub(crate) fn is_choice(&self) -> bool {
+        use Reason::*;
+        matches!(self.reason, Cause::Reason(Saw | MostDamage | InTurn | Nearest | LowestHealth | Threat))
+    }
+
     /// What follows "because". `enemy` is the unit's new target.
     fn clause(&self, enemy: &str) -> String {
         let Cause::Reason(reason) = self.reason else { return self.reason.to_string() };
@@ -74,7 +80,7 @@ impl Event {
         format!("{time:>6} s  {subject}{}.", self.predicate())
     }
 
-    fn predicate(&self) -> String {
+    pub(crate) fn predicate(&self) -> String {
         let because = |deed: &str| format!("{deed}, because {}", self.why.clause("an enemy"));
         let slot = self.why.slot.map_or(String::new(), |slot| format!(" (slot {slot})"));
         match &self.what {
@@ -88,6 +94,7 @@ impl Event {
             What::StateChanged { state: LifeState::Back } => because("turns for home"),
             What::StateChanged { state: LifeState::Normal } => because("is ready to fight again"),
             What::StateChanged { state } => because(&format!("is {state}")),
+            What::CombatChanged { .. } if self.why.is_choice() => "enters combat, because it found a target".into(),
             What::CombatChanged { combat: true } => because("enters combat"),
             What::CombatChanged { combat: false } => because("leaves combat"),
             What::TargetChanged { target: None } => because("drops its target"),

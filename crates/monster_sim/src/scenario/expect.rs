@@ -9,7 +9,6 @@ use bevy_monster_ai::{
 };
 use glam::Vec2;
 
-use super::reader::EvenNone;
 use super::{labels::Label, reader::Reader};
 
 const TIMES: [&str; 4] = ["time", "throughout", "sometime", "never"];
@@ -251,7 +250,7 @@ impl Expectation {
             stray.error_with(format_args!("an expectation of {kind} has no such field"), "give it a line of its own");
         }
         let (steps, mode) = when?;
-        Some(Self { place: format!("{node:?}"), steps, mode, claim: claim? })
+        Some(Self { place: node.place().to_string(), steps, mode, claim: claim? })
     }
 }
 

@@ -1,8 +1,10 @@
 //! A scenario, and reading one from a file.
 
+pub(crate) mod arrivals;
 pub(crate) mod expect;
 pub(crate) mod labels;
 pub(crate) mod limits;
+pub(crate) mod plan;
 mod reader;
 pub(crate) mod script;
 mod settings;
@@ -17,9 +19,8 @@ use bevy_monster_ai::{
 
 use self::{
     expect::Expectation,
-    labels::Labels,
+    plan::Plan,
     reader::Reader,
-    script::Cue,
     units::{PlayerSpawn, Spawn},
 };
 
@@ -31,20 +32,6 @@ pub struct Scenario {
     pub(crate) tables: Tables,
     pub(crate) settings: MonsterAiSettings,
     pub(crate) plan: Arc<Plan>,
-}
-
-/// The part that every variation of a scenario shares.
-#[derive(Debug)]
-pub(crate) struct Plan {
-    pub duration: Duration,
-    pub last_step: u64,
-    pub map: Option<Map>,
-    pub labels: Labels,
-    pub spawns: Vec<Spawn>,
-    pub players: Vec<PlayerSpawn>,
-    /// By time, and then in the order of the file.
-    pub script: Vec<Cue>,
-    pub expectations: Vec<Expectation>,
 }
 
 impl Scenario {
@@ -107,10 +94,10 @@ fn read(tables: &Tables, root: &Fields) -> Option<(MonsterAiSettings, Plan)> {
     let listed = root.get("expect").map(|node| node.items_up_to(limits::EXPECTATIONS)).unwrap_or_default();
     let expectations = listed.into_iter().filter_map(|node| Expectation::read(node, &reader)).collect();
 
-    let (last_step, labels) = (reader.last_step?, reader.labels);
-    let plan = Plan { duration: duration?, last_step, map, labels, spawns, players, script, expectations };
-    let scripted = plan.script.iter().filter_map(|cue| cue.action.spawn());
-    let units = plan.spawns.iter().chain(scripted).map(|spawn| u64::from(spawn.count)).sum::<u64>();
-    limits::check(root.get("duration")?, last_step + 1, units + plan.players.len() as u64);
+    let (last_step, labels) = (reader.last_step?, Arc::new(reader.labels));
+    let (end, map) = (settings.step * last_step as u32, map.map(Arc::new));
+    let plan = Plan { duration: duration?, last_step, end, map, labels, spawns, players, script, expectations };
+    let units = arrivals::arrivals(tables, &plan).iter().map(|group| group.units).fold(0, u64::saturating_add);
+    limits::check(root.get("duration")?, last_step + 1, units);
     Some((settings, plan))
 }

@@ -77,14 +77,3 @@ impl<'a> Reader<'a> {
         None
     }
 }
-
-/// The fields of a struct, those set to `None` included.
-pub(super) trait EvenNone<'a> {
-    fn get_even_none(&self, name: &str) -> Option<Node<'a>>;
-}
-
-impl<'a> EvenNone<'a> for bevy_monster_ai::input::Fields<'a> {
-    fn get_even_none(&self, name: &str) -> Option<Node<'a>> {
-        self.node().pairs().into_iter().find(|(key, _)| key.text().is_some_and(|key| key == name)).map(|pair| pair.1)
-    }
-}

@@ -40,13 +40,13 @@ const ACTIONS: [(&str, &[&str]); 20] = [
     ("Spawn", &[]),
 ];
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Cue {
     pub time: Duration,
     pub action: Action,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Action {
     Unit { unit: Label, by: Option<Label>, deed: Deed },
     Spawn(Box<Spawn>),
@@ -56,7 +56,7 @@ pub(crate) enum Action {
 }
 
 /// What happens to one unit.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Deed {
     Hit(DamageKind, f64),
     Walk { to: Vec2, speed: f32 },
@@ -74,12 +74,6 @@ pub(crate) enum Deed {
     ClearTarget,
     SetHome(Vec2),
     MoveTo(Vec2),
-}
-
-impl Action {
-    pub(crate) fn spawn(&self) -> Option<&Spawn> {
-        if let Self::Spawn(spawn) = self { Some(spawn) } else { None }
-    }
 }
 
 pub(super) fn read(nodes: Vec<Node>, reader: &mut Reader) -> Vec<Cue> {

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use super::reader::EvenNone;
 use bevy_monster_ai::{MonsterAiSettings, input::Node};
 
 const FIELDS: [&str; 11] = [

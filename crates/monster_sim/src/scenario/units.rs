@@ -16,7 +16,7 @@ const MOST_EFFECTS: usize = 64;
 const MOST_WAYPOINTS: usize = 1000;
 const LARGEST_RADIUS: f64 = 1000.0;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Spawn {
     pub label: Option<Label>,
     pub entry: u32,
@@ -76,7 +76,7 @@ fn dress(monster: Monster, fields: &Fields, reader: &Reader) -> Monster {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct PlayerSpawn {
     pub label: Label,
     pub player: Player,

@@ -10,7 +10,8 @@ use glam::Vec2;
 
 use super::cast::Cast;
 use crate::scenario::{
-    Plan, Scenario,
+    Scenario,
+    plan::Plan,
     script::{Action, Cue, Deed},
     units::Spawn,
 };

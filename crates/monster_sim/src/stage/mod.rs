@@ -5,7 +5,7 @@ pub(crate) mod director;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{MonsterAiPlugin, MonsterAiSet, MonsterAiStep};
+use bevy_monster_ai::{Map, MonsterAiPlugin, MonsterAiSet, MonsterAiStep};
 
 use self::{cast::Cast, director::Director};
 use crate::Scenario;
@@ -24,7 +24,7 @@ impl Scenario {
             .add_observer(cast::enrol)
             .add_systems(MonsterAiStep, director::direct.before(MonsterAiSet::Sense));
         if let Some(map) = &self.plan.map {
-            app.insert_resource(map.clone());
+            app.insert_resource(Map::clone(map));
         }
         Director::open(self, app.world_mut());
     }

@@ -1,0 +1,77 @@
+//! Who is due to appear in a scenario, summons aside.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use bevy_monster_ai::{Faction, Tables};
+
+use super::{plan::Plan, script::Action};
+
+pub(crate) struct Arrival<'a> {
+    pub label: Option<&'a str>,
+    /// `None` for a player.
+    pub monster: Option<u32>,
+    pub faction: &'a Faction,
+    /// Over the whole scenario, not counting respawns.
+    pub units: u64,
+    /// When the last of them comes; the greatest time there is if they respawn.
+    pub last: Duration,
+}
+
+pub(crate) fn arrivals<'a>(tables: &'a Tables, plan: &'a Plan) -> Vec<Arrival<'a>> {
+    let mut spawns: Vec<_> = plan.spawns.iter().map(|spawn| (spawn, Duration::ZERO)).collect();
+    // How often, and when last, the zone begins and each wave is started.
+    let (mut beginnings, mut started) = ((1, Duration::ZERO), BTreeMap::<&str, (u64, Duration)>::new());
+    for cue in &plan.script {
+        let starts = match &cue.action {
+            Action::ResetZone => &mut beginnings,
+            Action::StartWave(wave) => started.entry(wave).or_default(),
+            Action::Spawn(spawn) => {
+                spawns.push((spawn, cue.time));
+                continue;
+            }
+            _ => continue,
+        };
+        *starts = (starts.0 + 1, cue.time);
+    }
+
+    let players = plan.players.iter().map(|player| Arrival {
+        label: Some(&player.label),
+        monster: None,
+        faction: &player.faction,
+        units: 1,
+        last: Duration::ZERO,
+    });
+    let spawns = spawns.into_iter().filter_map(|(spawn, last)| {
+        let faction = spawn.faction.as_ref().or(tables.faction(spawn.entry))?;
+        Some(Arrival {
+            label: spawn.label.as_deref(),
+            monster: Some(spawn.entry),
+            faction,
+            units: spawn.count.into(),
+            last,
+        })
+    });
+    let origins = tables.origins().filter_map(|origin| {
+        // How many times it comes, and when last, if it starts at `first`.
+        let comings = |first: Duration| {
+            let repeats = plan.end.checked_sub(first)?.as_millis().checked_div(origin.every.as_millis()).unwrap_or(0);
+            let repeats = repeats.min(u128::from(origin.times) - 1) as u32;
+            Some((u64::from(repeats) + 1, first + origin.every * repeats))
+        };
+        // Every run of a wave is taken to be as long as the longest can be.
+        let runs = |(runs, latest): (u64, Duration), delay| {
+            Some((runs * comings(delay)?.0, comings(latest + delay).map_or(latest, |(_, last)| last)))
+        };
+        let timed = origin.start.and_then(|start| runs(beginnings, start));
+        let scripted = started.get(origin.name).and_then(|&starts| runs(starts, Duration::ZERO));
+        let (times, last) = timed.into_iter().chain(scripted).reduce(|a, b| (a.0 + b.0, a.1.max(b.1)))?;
+        Some(Arrival {
+            label: None,
+            monster: Some(origin.monster),
+            faction: tables.faction(origin.monster)?,
+            units: times.saturating_mul(origin.count.into()),
+            last: if origin.respawns { Duration::MAX } else { last },
+        })
+    });
+    players.chain(spawns).chain(origins).collect()
+}

@@ -1,0 +1,115 @@
+//! One fight between the heroes and their enemies, played until it is decided.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use bevy_monster_ai::{Faction, Tables};
+
+use crate::{
+    Scenario,
+    fight::{Fight, tally::Tally},
+    scenario::{
+        arrivals::arrivals,
+        script::{Action, Deed},
+        units::Spawn,
+    },
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Side {
+    Heroes,
+    /// Every faction that is hostile to the heroes.
+    Enemies,
+}
+
+impl Side {
+    pub(crate) const BOTH: [Self; 2] = [Self::Heroes, Self::Enemies];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["heroes", "enemies"][self as usize]
+    }
+
+    pub(crate) fn of(tables: &Tables, faction: &Faction) -> Option<Self> {
+        let hostile = || tables.are_hostile(faction, &Faction::HEROES).then_some(Self::Enemies);
+        (*faction == Faction::HEROES).then_some(Self::Heroes).or_else(hostile)
+    }
+
+    pub(super) fn of_monster(tables: &Tables, monster: u32) -> Option<Self> {
+        Self::of(tables, tables.faction(monster)?)
+    }
+
+    pub(super) fn of_spawn(tables: &Tables, spawn: &Spawn) -> Option<Self> {
+        Self::of(tables, spawn.faction.as_ref().or(tables.faction(spawn.entry))?)
+    }
+
+    /// The last time at which a unit can join this side or come back to life on it; `None` if it never has one.
+    pub(crate) fn last_arrival(self, scenario: &Scenario) -> Option<Duration> {
+        let (tables, plan) = (&scenario.tables, &scenario.plan);
+        let ours = arrivals(tables, plan).into_iter().filter(|group| Self::of(tables, group.faction) == Some(self));
+        let revivals = plan
+            .script
+            .iter()
+            .filter(|cue| matches!(cue.action, Action::ResetZone | Action::Unit { deed: Deed::Revive, .. }));
+        Some(revivals.map(|cue| cue.time).fold(ours.map(|group| group.last).max()?, Duration::max))
+    }
+}
+
+/// From the heroes' point of view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    Win,
+    /// Also if both sides fall together.
+    Loss,
+    TimeOut,
+}
+
+/// Who dealt damage, and with what. Numbered units are one source: `wolf` stands for `wolf#1` and `wolf#2`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Source {
+    pub side: Side,
+    pub unit: String,
+    pub skill: String,
+}
+
+pub(crate) struct Bout {
+    pub seed: u64,
+    pub outcome: Outcome,
+    /// When the last of the losing side fell, or the time ran out.
+    pub seconds: f64,
+    pub damage: BTreeMap<Source, f64>,
+}
+
+/// The label without its number.
+pub(crate) fn stem(label: &str) -> &str {
+    label.rsplit_once('#').map_or(label, |(stem, _)| stem)
+}
+
+/// `watch` sees the fight after each step.
+pub(crate) fn play(scenario: &Scenario, mut watch: impl FnMut(&Fight)) -> Result<Bout, String> {
+    let (mut fight, mut tally) = (Fight::new(scenario), Tally::default());
+    let last_arrivals = Side::BOTH.map(|side| side.last_arrival(scenario).unwrap_or_default());
+    let (mut sides, mut empty_since, mut ending) = (Vec::new(), [None; 2], None);
+    while ending.is_none() && fight.advance()? {
+        tally.watch(&fight);
+        watch(&fight);
+        let newcomers = &fight.cast().members[sides.len()..];
+        sides.extend(newcomers.iter().map(|member| Side::of(&scenario.tables, &member.faction)));
+        let [heroes_fell, enemies_fell] = Side::BOTH.map(|side| {
+            let stands = fight.units().any(|unit| sides[unit.member.index] == Some(side) && unit.combat.is_alive());
+            let since = &mut empty_since[side as usize];
+            *since = (!stands).then(|| since.unwrap_or(fight.seconds()));
+            since.filter(|_| fight.time >= last_arrivals[side as usize])
+        });
+        ending = heroes_fell.map(|at| (Outcome::Loss, at)).or(enemies_fell.map(|at| (Outcome::Win, at)));
+    }
+
+    let mut damage = BTreeMap::new();
+    for ((member, score), side) in fight.cast().members.iter().zip(&tally.scores).zip(sides) {
+        let Some(side) = side else { continue };
+        for (cause, amount) in &score.dealt {
+            let (unit, skill) = (stem(&member.label).into(), cause.as_deref().unwrap_or("attack").into());
+            *damage.entry(Source { side, unit, skill }).or_default() += amount;
+        }
+    }
+    let (outcome, seconds) = ending.unwrap_or((Outcome::TimeOut, fight.seconds()));
+    Ok(Bout { seed: scenario.settings.seed, outcome, seconds, damage })
+}
