@@ -1,0 +1,334 @@
+//! An overlay that shows what the AI sees and intends.
+
+use std::time::Duration;
+
+use bevy_app::{App, Plugin, PostUpdate};
+use bevy_camera::{Camera, CameraUpdateSystems};
+use bevy_color::Color;
+use bevy_ecs::{entity::EntityHashMap, prelude::*};
+use bevy_gizmos::{config::GizmoConfigStore, gizmos::Gizmos};
+use bevy_math::Isometry3d;
+use bevy_transform::{TransformSystems, components::GlobalTransform};
+use glam::{IVec2, Quat, Vec2, Vec3};
+use monster_nav::{Cell, Grid};
+
+use crate::{
+    clock::MonsterAiClock,
+    events::{Answered, Called},
+    map::Map,
+    reason::Reason,
+    settings::{MonsterAiSettings, Plane},
+    unit::{BattleMove, CombatState, LifeState, Motion, Unit},
+};
+
+const WALL: Color = Color::srgb(0.85, 0.85, 0.9);
+const WATER: Color = Color::srgb(0.25, 0.6, 1.0);
+const SMOKE: Color = Color::srgb(0.6, 0.5, 0.7);
+const VIEW: Color = Color::srgba(0.4, 0.8, 1.0, 0.3);
+const LEASH: Color = Color::srgba(1.0, 0.55, 0.15, 0.35);
+const ROUTE: Color = Color::srgb(0.35, 0.9, 0.5);
+const TARGET: Color = Color::srgba(1.0, 0.25, 0.25, 0.8);
+const CALL: Color = Color::srgb(1.0, 0.85, 0.25);
+
+/// The height of a capital letter, and the length of an arrow's tip, in pixels.
+const LETTER: f32 = 8.0;
+/// How many cells are drawn on each side of the middle of the screen.
+const CELL_REACH: i32 = 48;
+/// How long a call or an answer is shown, on the plugin's clock.
+const ECHO: Duration = Duration::from_millis(1500);
+
+/// Draws the layers of [`MonsterDebug`] with Bevy's default gizmo group, on either [`Plane`] and at any scale.
+///
+/// It draws what is near the middle of the screen, as seen by the active camera with the lowest order. In an app with no
+/// camera or no gizmos it does nothing.
+#[derive(Clone, Debug, Default)]
+pub struct MonsterDebugPlugin;
+
+impl Plugin for MonsterDebugPlugin {
+    fn build(&self, app: &mut App) {
+        #[cfg(feature = "reflect")]
+        app.init_resource::<bevy_ecs::reflect::AppTypeRegistry>().register_type::<MonsterDebug>();
+        let can_draw = resource_exists::<GizmoConfigStore>.and_then(resource_exists::<MonsterAiSettings>);
+        app.init_resource::<MonsterDebug>()
+            .init_resource::<Echoes>()
+            .add_observer(|call: On<Called>, clock: Res<MonsterAiClock>, mut echoes: ResMut<Echoes>| {
+                echoes.0.insert(call.entity, (None, clock.time()));
+            })
+            .add_observer(|answer: On<Answered>, clock: Res<MonsterAiClock>, mut echoes: ResMut<Echoes>| {
+                echoes.0.insert(answer.entity, (Some(answer.caller), clock.time()));
+            })
+            .add_systems(
+                PostUpdate,
+                (forget_echoes, draw.run_if(can_draw))
+                    .chain()
+                    .after(TransformSystems::Propagate)
+                    .after(CameraUpdateSystems),
+            );
+    }
+}
+
+/// What [`MonsterDebugPlugin`] draws. Insert it before the plugin, or change it while running. By default every layer
+/// is on.
+///
+/// ```
+/// # use bevy_monster_ai::MonsterDebug;
+/// let mut only_routes = MonsterDebug::all(false);
+/// only_routes.routes = true;
+/// ```
+#[derive(Resource, Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Resource))]
+#[non_exhaustive]
+pub struct MonsterDebug {
+    /// The outlines of walls (white), water (blue) and smoke (mauve), at height 0 and within 48 cells of the middle of
+    /// the screen.
+    pub cells: bool,
+    /// Each monster's view range (light blue).
+    pub view: bool,
+    /// Each monster's home, and its leash round that (orange).
+    pub leash: bool,
+    /// The leg that each monster walks, and the route beyond it (green).
+    pub routes: bool,
+    /// An arrow from each unit to its target (red).
+    pub targets: bool,
+    /// Rings round each caller, and an arrow to it from each ally that answered (yellow), for 1.5 s.
+    pub calls: bool,
+    /// Each monster's state and last reason, and why it stands still.
+    pub labels: bool,
+    /// Draws this unit alone, even off the screen. Default `None`.
+    pub only: Option<Entity>,
+    /// The most units that are drawn; the nearest to the middle of the screen come first. Default 200.
+    pub max_units: usize,
+    /// The most of those that get a label. A label that would cover another is left out. Default 24.
+    pub max_labels: usize,
+}
+
+impl MonsterDebug {
+    /// Every layer on, or every layer off.
+    pub fn all(on: bool) -> Self {
+        Self {
+            cells: on,
+            view: on,
+            leash: on,
+            routes: on,
+            targets: on,
+            calls: on,
+            labels: on,
+            only: None,
+            max_units: 200,
+            max_labels: 24,
+        }
+    }
+
+    fn draws_units(&self) -> bool {
+        self.view || self.leash || self.routes || self.targets || self.calls || self.labels
+    }
+}
+
+impl Default for MonsterDebug {
+    fn default() -> Self {
+        Self::all(true)
+    }
+}
+
+/// Who has lately called, or answered which caller, and when.
+#[derive(Resource, Default)]
+struct Echoes(EntityHashMap<(Option<Entity>, Duration)>);
+
+fn forget_echoes(clock: Option<Res<MonsterAiClock>>, mut echoes: ResMut<Echoes>) {
+    if let Some(clock) = clock {
+        echoes.0.retain(|_, (_, time)| clock.time().saturating_sub(*time) <= ECHO);
+    }
+}
+
+/// A camera, looking at the plane.
+struct Eye<'a> {
+    camera: &'a Camera,
+    transform: &'a GlobalTransform,
+    plane: Plane,
+}
+
+impl Eye<'_> {
+    /// The way out of the plane.
+    fn normal(&self) -> Vec3 {
+        self.plane.lift(Vec2::ZERO, 1.0)
+    }
+
+    /// The point of the plane in the middle of the screen or, if the camera looks past the plane, below the camera.
+    fn focus(&self) -> Vec2 {
+        let (from, forward) = (self.transform.translation(), *self.transform.forward());
+        let far = -from.dot(self.normal()) / forward.dot(self.normal());
+        self.plane.project(if far.is_finite() && far > 0.0 { from + forward * far } else { from })
+    }
+
+    /// How far from the middle of the screen a point is, if it is on the screen or just off it.
+    fn off_centre(&self, point: Vec3) -> Option<f32> {
+        let ndc = self.camera.world_to_ndc(self.transform, point)?;
+        (ndc.truncate().abs().max_element() <= 1.2 && (0.0..=1.0).contains(&ndc.z)).then(|| ndc.truncate().length())
+    }
+
+    /// Where a point is on the screen, and how many world units a pixel covers there.
+    fn locate(&self, point: Vec3) -> Option<(Vec2, f32)> {
+        let on_screen = |point| self.camera.world_to_viewport(self.transform, point).ok();
+        let (pixel, beside) = (on_screen(point)?, on_screen(point + *self.transform.right())?);
+        Some((pixel, pixel.distance(beside).recip())).filter(|(_, size)| size.is_finite())
+    }
+
+    fn circle(&self, gizmos: &mut Gizmos, centre: Vec3, radius: f32, color: Color) {
+        let flat = Isometry3d::new(centre, Quat::from_rotation_arc(Vec3::Z, self.normal()));
+        gizmos.circle(flat, radius, color).resolution(48);
+    }
+}
+
+fn draw(
+    debug: Res<MonsterDebug>,
+    settings: Res<MonsterAiSettings>,
+    echoes: Res<Echoes>,
+    map: Option<Res<Map>>,
+    cameras: Query<(&Camera, &GlobalTransform)>,
+    units: Query<(Entity, &Unit, &CombatState, &BattleMove, &GlobalTransform)>,
+    mut gizmos: Gizmos,
+) {
+    let active = cameras.iter().filter(|(camera, _)| camera.is_active);
+    let Some((camera, transform)) = active.min_by_key(|(camera, _)| camera.order) else { return };
+    let (eye, plane) = (Eye { camera, transform, plane: settings.plane }, settings.plane);
+    if let Some(map) = map.filter(|_| debug.cells) {
+        outline(&map, eye.focus(), |from, to, color| gizmos.line(plane.lift(from, 0.0), plane.lift(to, 0.0), color));
+    }
+    if !debug.draws_units() {
+        return;
+    }
+
+    let mut shown: Vec<_> = match debug.only {
+        Some(only) => vec![(0.0, only)],
+        None => units.iter().filter_map(|unit| Some((eye.off_centre(unit.4.translation())?, unit.0))).collect(),
+    };
+    shown.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
+    let place_of = |entity| units.get(entity).ok().map(|unit| unit.4.translation());
+    let mut labelled: Vec<Vec2> = Vec::new();
+    for (entity, unit, combat, movement, transform) in
+        shown.iter().take(debug.max_units).filter_map(|&(_, entity)| units.get(entity).ok())
+    {
+        let at = transform.translation();
+        let Some((pixel, pixel_size)) = eye.locate(at) else { continue };
+        let (letter, level) = (LETTER * pixel_size, |point| plane.lift(point, plane.height(at)));
+        let (is_monster, alive) = (unit.entry().is_some(), combat.is_alive());
+
+        if debug.view && is_monster && alive {
+            eye.circle(&mut gizmos, at, unit.view_range(), VIEW);
+        }
+        if debug.leash && is_monster && alive && settings.leash && movement.lane().is_none() {
+            let home = level(movement.home());
+            eye.circle(&mut gizmos, home, unit.track_range(), LEASH);
+            eye.circle(&mut gizmos, home, letter / 2.0, LEASH);
+            gizmos.line(at, home, LEASH);
+        }
+        if debug.routes && !movement.leg().is_empty() {
+            let points = [movement.position()].into_iter().chain(movement.leg().iter().copied());
+            gizmos.linestrip(points.chain(movement.route()).map(level), ROUTE);
+        }
+        if let Some(target) = combat.target().filter(|_| debug.targets).and_then(place_of) {
+            arrow(&mut gizmos, at, target, letter, TARGET);
+        }
+        match echoes.0.get(&entity).filter(|_| debug.calls) {
+            Some((None, _)) => {
+                (1..=2u8).for_each(|ring| eye.circle(&mut gizmos, at, unit.radius() + f32::from(ring) * letter, CALL))
+            }
+            Some(&(Some(caller), _)) => {
+                place_of(caller).into_iter().for_each(|to| arrow(&mut gizmos, at, to, letter, CALL))
+            }
+            None => {}
+        }
+
+        let covers = |other: &Vec2| (*other - pixel).abs().cmplt(Vec2::new(10.0, 4.0) * LETTER).all();
+        if debug.labels && is_monster && labelled.len() < debug.max_labels && !labelled.iter().any(covers) {
+            labelled.push(pixel);
+            let below = at + eye.transform.down() * (unit.radius() + letter / 2.0);
+            let facing = Isometry3d::new(below, eye.transform.rotation());
+            gizmos.text(facing, &label(combat, movement.motion()), letter, Vec2::new(0.0, 0.5), Color::WHITE);
+        }
+    }
+}
+
+/// It stops short, so that the tip is not lost under whatever it points at.
+fn arrow(gizmos: &mut Gizmos, from: Vec3, to: Vec3, tip: f32, color: Color) {
+    if from.distance(to) > 2.0 * tip {
+        gizmos.arrow(from, to.move_towards(from, 1.5 * tip), color).with_tip_length(tip);
+    }
+}
+
+fn label(combat: &CombatState, motion: Motion) -> String {
+    let mut text = match combat.state() {
+        LifeState::Normal if combat.is_in_combat() => format!("combat: {}", combat.reason()),
+        state => format!("{state}: {}", combat.reason()),
+    };
+    if let Reason::Answered(_, slot) = combat.reason() {
+        text += &format!(", slot {slot}");
+    }
+    if let Motion::Stopped(stop) = motion {
+        text += &format!("\n{stop}");
+    }
+    text
+}
+
+/// Gives `line` each side that a blocked cell near `focus` shares with a cell of another kind.
+fn outline(grid: &Grid, focus: Vec2, mut line: impl FnMut(Vec2, Vec2, Color)) {
+    let (middle, reach) = (grid.cell_at(focus), IVec2::splat(CELL_REACH));
+    // The ring outside the map is blocked too.
+    let least = middle.saturating_sub(reach).max(IVec2::NEG_ONE);
+    let most = middle.saturating_add(reach).min(grid.size().as_ivec2());
+    for cell in (least.y..=most.y).flat_map(|y| (least.x..=most.x).map(move |x| IVec2::new(x, y))) {
+        let kind = grid.get(cell);
+        let color = match kind {
+            Cell::Free => continue,
+            Cell::Water => WATER,
+            Cell::Smoke => SMOKE,
+            _ => WALL,
+        };
+        for side in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
+            if grid.get(cell + side) != kind {
+                let (centre, out) = (grid.center(cell), side.as_vec2() * grid.cell_size() / 2.0);
+                line(centre + out - out.perp(), centre + out + out.perp(), color);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{MonsterAiPlugin, Tables};
+
+    fn sides(grid: &Grid, focus: Vec2, of: Color) -> Vec<(Vec2, Vec2)> {
+        let mut found = Vec::new();
+        outline(grid, focus, |from, to, color| found.extend((color == of).then_some((from, to))));
+        found
+    }
+
+    #[test]
+    fn a_pool_is_outlined_at_the_scale_of_its_map_and_not_ruled_inside() {
+        let map = Map::from_rows(["....", ".~~.", "...."], Plane::Xy).unwrap().placed(Vec2::ZERO, 32.0).unwrap();
+        let shore = sides(&map, Vec2::ZERO, WATER);
+        assert_eq!(shore.len(), 6);
+        assert!(shore.contains(&(Vec2::new(96.0, 32.0), Vec2::new(96.0, 64.0))));
+        assert_eq!(sides(&map, Vec2::ZERO, WALL).len(), 14);
+    }
+
+    #[test]
+    fn cells_far_from_the_middle_of_the_screen_are_not_drawn() {
+        let pool = |cell: IVec2| if cell == IVec2::splat(200) { Cell::Water } else { Cell::Free };
+        let grid = Grid::from_fn(300, 300, pool).unwrap();
+        assert_eq!(sides(&grid, Vec2::splat(190.0), WATER).len(), 4);
+        for focus in [Vec2::ZERO, Vec2::INFINITY, Vec2::NEG_INFINITY, Vec2::NAN] {
+            assert!(sides(&grid, focus, WATER).is_empty());
+        }
+    }
+
+    #[test]
+    fn an_app_with_no_gizmos_runs_and_keeps_the_layers_that_it_chose() {
+        let mut app = App::new();
+        app.insert_resource(MonsterDebug::all(false))
+            .add_plugins((MonsterDebugPlugin, MonsterAiPlugin::new(Tables::default())))
+            .update();
+        assert_eq!(*app.world().resource::<MonsterDebug>(), MonsterDebug::all(false));
+    }
+}
