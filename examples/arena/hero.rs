@@ -1,0 +1,112 @@
+//! Playing the hero. A key takes it from the AI, and the AI takes it back when the keys are left alone.
+
+use bevy::prelude::*;
+use bevy_monster_ai::{DamageKind, Manual, Status, prelude::*};
+
+use crate::{
+    party::Hero,
+    stage::{Figure, Notice, Sparks, palette},
+};
+
+const SPEED: f32 = 5.0;
+const STRIKE_COOLDOWN: f32 = 0.4;
+/// Seconds of game time without a key, after which the AI plays.
+const PATIENCE: f32 = 6.0;
+const WAYS: [([KeyCode; 2], Vec2); 4] = [
+    ([KeyCode::KeyW, KeyCode::ArrowUp], Vec2::Y),
+    ([KeyCode::KeyA, KeyCode::ArrowLeft], Vec2::NEG_X),
+    ([KeyCode::KeyS, KeyCode::ArrowDown], Vec2::NEG_Y),
+    ([KeyCode::KeyD, KeyCode::ArrowRight], Vec2::X),
+];
+const STRIKE: KeyCode = KeyCode::Space;
+const WHIRLWIND: KeyCode = KeyCode::KeyQ;
+pub(crate) const USE: KeyCode = KeyCode::KeyE;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(Update, (hand_over, (walk, strike, whirl).run_if(can_act)).chain());
+}
+
+/// A tap can begin and end within one slow frame.
+fn is_down(keys: &ButtonInput<KeyCode>, key: KeyCode) -> bool {
+    keys.pressed(key) || keys.just_pressed(key)
+}
+
+fn hand_over(
+    keys: Res<ButtonInput<KeyCode>>,
+    time: Res<Time>,
+    hero: Single<(Entity, &CombatState, Has<Manual>), With<Hero>>,
+    mut notice: ResMut<Notice>,
+    mut last_key: Local<f32>,
+    mut commands: Commands,
+) {
+    let (hero, state, manual) = *hero;
+    if WAYS.iter().flat_map(|way| way.0).chain([STRIKE, WHIRLWIND, USE]).any(|key| is_down(&keys, key)) {
+        *last_key = time.elapsed_secs();
+        commands.entity(hero).insert_if_new(Manual);
+    } else if manual && time.elapsed_secs() > *last_key + PATIENCE {
+        commands.entity(hero).remove::<Manual>();
+    }
+    notice.0 = match (state.is_alive(), manual) {
+        (false, _) => "You have fallen, and will wake in the camp.",
+        (true, true) => "You are playing.",
+        (true, false) => "The hero plays itself. Move to take over.",
+    }
+    .into();
+}
+
+fn can_act(time: Res<Time<Virtual>>, hero: Query<(&CombatState, &MonAttrs), With<Hero>>) -> bool {
+    !time.is_paused() && hero.iter().any(|(state, attrs)| state.is_alive() && !attrs.has_status(Status::Stun))
+}
+
+fn walk(
+    keys: Res<ButtonInput<KeyCode>>,
+    time: Res<Time>,
+    map: If<Res<Map>>,
+    hero: Single<(&Unit, &MonAttrs, &mut Transform), (With<Hero>, With<Manual>)>,
+) {
+    let (unit, attrs, mut transform) = hero.into_inner();
+    let way: Vec2 = WAYS.iter().filter(|way| way.0.iter().any(|&key| is_down(&keys, key))).map(|way| way.1).sum();
+    let Some(way) = way.try_normalize().filter(|_| !attrs.has_status(Status::Root)) else { return };
+    let stride = way * SPEED * (1.0 + attrs.get("speed").unwrap_or(0.0) as f32) * time.delta_secs();
+    // One axis at a time, so that the hero slides along a wall.
+    let slide = |from, part| map.walk_until_blocked(from, from + part, unit.radius());
+    let end = [stride.with_y(0.0), stride.with_x(0.0)].into_iter().fold(transform.translation.truncate(), slide);
+    transform.translation = end.extend(0.0);
+}
+
+/// Swings at the nearest monster in reach, or else straight ahead.
+fn strike(
+    keys: Res<ButtonInput<KeyCode>>,
+    time: Res<Time>,
+    map: If<Res<Map>>,
+    tables: If<Res<Tables>>,
+    hero: Single<(Entity, &Unit, &MonAttrs, &Faction, &Transform, &mut Figure), With<Hero>>,
+    others: Query<(Entity, &Unit, &CombatState, &Faction, &Transform)>,
+    mut sparks: Sparks,
+    mut ready_at: Local<f32>,
+    mut commands: Commands,
+) {
+    if !is_down(&keys, STRIKE) || time.elapsed_secs() < *ready_at {
+        return;
+    }
+    *ready_at = time.elapsed_secs() + STRIKE_COOLDOWN;
+    let (hero, unit, attrs, side, transform, mut figure) = hero.into_inner();
+    let (from, reach) = (transform.translation.truncate(), unit.attack_range());
+    let victim = (others.iter())
+        .filter(|(_, _, state, faction, _)| state.is_alive() && tables.are_hostile(side, faction))
+        .map(|(entity, other, _, _, at)| (entity, at.translation.truncate(), other.radius()))
+        .filter(|&(_, at, radius)| from.distance(at) <= reach + radius && map.sees(from, at))
+        .min_by(|one, other| from.distance(one.1).total_cmp(&from.distance(other.1)));
+    if let Some((victim, at, _)) = victim {
+        figure.face(at - from);
+        commands.trigger(Hit::with_power(victim, DamageKind::Physical, attrs.get("ap").unwrap_or(0.0)).by(hero));
+    }
+    sparks.swipe(from, figure.facing() * reach, palette::HERO);
+}
+
+/// The plugin keeps the cooldown, and refuses a cast that comes too soon.
+fn whirl(keys: Res<ButtonInput<KeyCode>>, hero: Single<Entity, With<Hero>>, mut commands: Commands) {
+    if keys.just_pressed(WHIRLWIND) {
+        commands.trigger(Order::cast(*hero, "whirlwind", *hero));
+    }
+}
