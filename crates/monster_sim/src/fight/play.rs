@@ -33,10 +33,7 @@ pub(crate) struct Fight {
 
 impl Fight {
     pub(crate) fn new(scenario: &Scenario) -> Self {
-        Self::in_app(scenario, App::new())
-    }
-
-    pub(crate) fn in_app(scenario: &Scenario, mut app: App) -> Self {
+        let mut app = App::new();
         record::listen(&mut app);
         scenario.install(&mut app);
         let (step, time, events, present, unit_steps, enrolled) = Default::default();

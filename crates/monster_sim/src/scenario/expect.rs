@@ -319,7 +319,11 @@ fn facts(fields: &Fields, reader: &Reader) -> Vec<Fact> {
         let read = reader.name(Section::Attributes, key).zip(Bound::read(value, any_number));
         facts.extend(read.map(|(name, bound)| Fact::Number(Quantity::Attribute(name), bound)));
     }
-    let stated = |name: &&str| fields.get(name).is_some_and(|node| !node.items().is_empty());
+    // A field at fault has been reported already.
+    let stated = |&name: &&str| match fields.get(name) {
+        Some(node) if name == "attrs" && node.is_struct() => !node.pairs().is_empty(),
+        node => node.is_some_and(|node| !node.items().is_empty()),
+    };
     if facts.is_empty() && !OF_UNIT[1..].iter().any(stated) {
         fields.node().error_with("it expects nothing of the unit", "add a field such as `target`, `state` or `hp`");
     }

@@ -17,7 +17,7 @@ use super::{
 const LARGEST_AMOUNT: f64 = 1e15;
 
 /// Each action, with its fields. Those of `Spawn` are a spawn's.
-const ACTIONS: [(&str, &[&str]); 20] = [
+const ACTIONS: [(&str, &[&str]); 21] = [
     ("Hit", &["by", "target", "damage", "kind"]),
     ("Walk", &["unit", "to", "speed"]),
     ("Teleport", &["unit", "to"]),
@@ -34,6 +34,7 @@ const ACTIONS: [(&str, &[&str]); 20] = [
     ("ClearTarget", &["unit"]),
     ("SetHome", &["unit", "to"]),
     ("MoveTo", &["unit", "to"]),
+    ("CancelMove", &["unit"]),
     ("StartWave", &["wave"]),
     ("ResetZone", &[]),
     ("SetCell", &["cell", "to"]),
@@ -74,6 +75,7 @@ pub(crate) enum Deed {
     ClearTarget,
     SetHome(Vec2),
     MoveTo(Vec2),
+    CancelMove,
 }
 
 pub(super) fn read(nodes: Vec<Node>, reader: &mut Reader) -> Vec<Cue> {
@@ -123,7 +125,9 @@ fn suits(action: &str, label: &str, node: Node, reader: &Reader) -> bool {
     match (action, reader.labels.bearer(label) == Some(Bearer::Player)) {
         ("Walk", false) => node.error_with(format_args!("{label:?} is not a player"), "use `MoveTo` for a monster"),
         ("MoveTo", true) => node.error_with(format_args!("{label:?} is a player"), "use `Walk` for a player"),
-        ("SetHome" | "Taunt", true) => node.error(format_args!("{label:?} is a player, which has no AI")),
+        ("SetHome" | "Taunt" | "CancelMove", true) => {
+            node.error(format_args!("{label:?} is a player, which has no AI"))
+        }
         _ => return true,
     }
     false
@@ -162,7 +166,8 @@ fn deed(name: &str, fields: &Fields, reader: &Reader) -> Option<Deed> {
         "SetTarget" => Deed::SetTarget(unit("target")?),
         "ClearTarget" => Deed::ClearTarget,
         "SetHome" => Deed::SetHome(to()?),
-        _ => Deed::MoveTo(to()?),
+        "MoveTo" => Deed::MoveTo(to()?),
+        _ => Deed::CancelMove,
     })
 }
 

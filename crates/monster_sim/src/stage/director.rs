@@ -192,6 +192,7 @@ fn act(world: &mut World, unit: Entity, by: Option<Entity>, deed: &Deed, time: D
         Deed::SetTarget(ref target) => Some(Order::set_target(unit, find(world, target)?)),
         Deed::ClearTarget => Some(Order::clear_target(unit)),
         Deed::SetHome(home) => Some(Order::set_home(unit, home)),
+        Deed::CancelMove => Some(Order::cancel_move(unit)),
         Deed::MoveTo(place) => Some(Order::move_to(unit, place)),
     };
     if let Some(order) = order {

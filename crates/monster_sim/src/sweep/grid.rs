@@ -91,6 +91,11 @@ impl Grid {
         for (knob, &value) in self.knobs.iter().zip(&setup.values) {
             scenario.tables = scenario.tables.with_value(&*knob.monster, &knob.attribute, value)?;
         }
+        scenario.tables = scenario.tables.with_spawns(|monster, level, rank| {
+            if self.takes_origin(monster) {
+                (*level, *rank) = (setup.level.unwrap_or(*level), setup.rank.as_ref().unwrap_or(rank).clone());
+            }
+        });
         let plan = Arc::make_mut(&mut scenario.plan);
         let scripted = plan.script.iter_mut().filter_map(|cue| match &mut cue.action {
             Action::Spawn(spawn) => Some(&mut **spawn),

@@ -1,0 +1,10 @@
+//! The simulator, as a designer and a game use it.
+
+mod checking;
+mod expectations;
+mod mutations;
+mod outputs;
+mod running;
+mod staging;
+mod sweeping;
+mod workshop;
