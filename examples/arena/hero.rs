@@ -67,11 +67,19 @@ fn walk(
     let (unit, attrs, mut transform) = hero.into_inner();
     let way: Vec2 = WAYS.iter().filter(|way| way.0.iter().any(|&key| is_down(&keys, key))).map(|way| way.1).sum();
     let Some(way) = way.try_normalize().filter(|_| !attrs.has_status(Status::Root)) else { return };
-    let stride = way * SPEED * (1.0 + attrs.get("speed").unwrap_or(0.0) as f32) * time.delta_secs();
-    // One axis at a time, so that the hero slides along a wall.
-    let slide = |from, part| map.walk_until_blocked(from, from + part, unit.radius());
-    let end = [stride.with_y(0.0), stride.with_x(0.0)].into_iter().fold(transform.translation.truncate(), slide);
-    transform.translation = end.extend(0.0);
+    let length = SPEED * (1.0 + attrs.get("speed").unwrap_or(0.0) as f32) * time.delta_secs();
+    transform.translation = slide(&map, transform.translation.truncate(), way, length, unit.radius()).extend(0.0);
+}
+
+/// Where a stride ends. It slides along a wall, and steps aside from a corner that the body only just clips.
+fn slide(map: &Map, from: Vec2, way: Vec2, length: f32, radius: f32) -> Vec2 {
+    let walk = |from, stride| map.walk_until_blocked(from, from + stride, radius);
+    let end = walk(walk(from, way.with_y(0.0) * length), way.with_x(0.0) * length);
+    let opens_the_way = |&side: &Vec2| map.can_walk(end + side, end + side + way * radius, radius);
+    match [1.0, -1.0, 2.0, -2.0].map(|radii| way.perp() * radii * radius).into_iter().find(opens_the_way) {
+        Some(side) if from.distance(end) < length / 2.0 => walk(end, side.clamp_length_max(length / 2.0)),
+        _ => end,
+    }
 }
 
 /// Swings at the nearest monster in reach, or else straight ahead.

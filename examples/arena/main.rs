@@ -44,7 +44,7 @@ fn play(shot: Shot) -> AppExit {
         .run()
 }
 
-fn watch(path: &Path, shot: Shot) -> AppExit {
+fn watch(path: &Path, mut shot: Shot) -> AppExit {
     let scenario = match Scenario::load(path) {
         Ok(scenario) => scenario,
         Err(error) => {
@@ -52,12 +52,13 @@ fn watch(path: &Path, shot: Shot) -> AppExit {
             return AppExit::from_code(2);
         }
     };
+    let end = scenario.duration();
+    shot.end = Some(end);
     let title = path.file_name().unwrap_or_default().display().to_string();
     let mut app = App::new();
     app.add_plugins(Stage { title, keys: &[], shot: shot.or_after(4.0) });
     scenario.install(&mut app);
 
-    let end = scenario.duration();
     let pause_at_the_end =
         move |clock: Res<MonsterAiClock>, mut time: ResMut<Time<Virtual>>, mut notice: ResMut<Notice>| {
             if clock.time() >= end && notice.0.is_empty() {

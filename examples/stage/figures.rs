@@ -3,7 +3,7 @@
 use std::f32::consts::{FRAC_PI_2, TAU};
 
 use bevy::{ecs::query::QueryData, prelude::*};
-use bevy_monster_ai::{Manual, Status, prelude::*};
+use bevy_monster_ai::{Manual, MonsterDebug, Status, prelude::*};
 
 use super::{
     canvas::{Canvas, Layer},
@@ -205,6 +205,7 @@ fn add_tags(mut units: Query<(Shown, &mut Figure)>, mut commands: Commands) {
 
 fn move_tags(
     canvas: Res<Canvas>,
+    debug: Res<MonsterDebug>,
     units: Query<Shown>,
     mut tags: Query<(Entity, &Tag, &mut Transform), Without<Unit>>,
     mut commands: Commands,
@@ -212,7 +213,9 @@ fn move_tags(
     for (entity, tag, mut transform) in &mut tags {
         match units.get(tag.0) {
             Ok(shown) => {
-                let at = shown.at() - Vec2::Y * (shown.radius(&canvas) + 13.0 * canvas.pixel);
+                // The debug overlay writes just under a unit too.
+                let gap = if debug.labels { 42.0 } else { 13.0 };
+                let at = shown.at() - Vec2::Y * (shown.radius(&canvas) + gap * canvas.pixel);
                 *transform = canvas.pin(at);
             }
             Err(_) => commands.entity(entity).despawn(),

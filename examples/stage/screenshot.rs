@@ -6,12 +6,12 @@ use bevy::{
     prelude::*,
     render::view::screenshot::{Screenshot, ScreenshotCaptured},
 };
-use bevy_monster_ai::{LoadFailed, prelude::*};
+use bevy_monster_ai::{LoadFailed, MonsterAiClock, prelude::*};
 
 use super::controls::single_step;
 
-/// A scene in which nobody fights is pictured after this many steps.
-const MOST_STEPS: u32 = 1200;
+/// A scene with too little fighting is pictured at this time, if it has not ended before.
+const LATEST: Duration = Duration::from_secs(600);
 /// Shaders and glyphs need a few frames, and the camera needs time to settle.
 const WARM_UP: (u32, Duration) = (8, Duration::from_millis(1500));
 
@@ -23,6 +23,9 @@ pub(crate) struct Shot {
     /// Take the screenshot after this much fighting
     #[arg(long, value_name = "SECONDS", requires = "screenshot")]
     after: Option<f32>,
+    /// When the scene ends, if it does.
+    #[arg(skip)]
+    pub(crate) end: Option<Duration>,
 }
 
 impl Shot {
@@ -43,8 +46,9 @@ impl Shot {
 }
 
 fn fast_forward(world: &mut World, states: &mut QueryState<&CombatState>) {
-    let mut left = world.resource::<Shot>().after.unwrap_or_default();
-    for _ in 0..MOST_STEPS {
+    let shot = world.resource::<Shot>();
+    let (mut left, latest) = (shot.after.unwrap_or_default(), shot.end.map_or(LATEST, |end| end.min(LATEST)));
+    while world.resource::<MonsterAiClock>().time() <= latest {
         single_step(world);
         if states.iter(world).any(|state| state.target().is_some()) {
             left -= world.resource::<MonsterAiSettings>().step.as_secs_f32();

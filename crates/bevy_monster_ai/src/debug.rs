@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy_app::{App, Plugin, PostUpdate};
 use bevy_camera::{Camera, CameraUpdateSystems};
-use bevy_color::Color;
+use bevy_color::{Alpha, Color};
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use bevy_gizmos::{config::GizmoConfigStore, gizmos::Gizmos};
 use bevy_math::Isometry3d;
@@ -24,8 +24,8 @@ use crate::{
 const WALL: Color = Color::srgb(0.85, 0.85, 0.9);
 const WATER: Color = Color::srgb(0.25, 0.6, 1.0);
 const SMOKE: Color = Color::srgb(0.6, 0.5, 0.7);
-const VIEW: Color = Color::srgba(0.4, 0.8, 1.0, 0.3);
-const LEASH: Color = Color::srgba(1.0, 0.55, 0.15, 0.35);
+const VIEW: Color = Color::srgb(0.4, 0.8, 1.0);
+const LEASH: Color = Color::srgb(1.0, 0.55, 0.15);
 const ROUTE: Color = Color::srgb(0.35, 0.9, 0.5);
 const TARGET: Color = Color::srgba(1.0, 0.25, 0.25, 0.8);
 const CALL: Color = Color::srgb(1.0, 0.85, 0.25);
@@ -82,9 +82,9 @@ pub struct MonsterDebug {
     /// The outlines of walls (white), water (blue) and smoke (mauve), at height 0 and within 48 cells of the middle of
     /// the screen.
     pub cells: bool,
-    /// Each monster's view range (light blue).
+    /// Each monster's view range (light blue), faint while it is at peace.
     pub view: bool,
-    /// Each monster's home, and its leash round that (orange).
+    /// Each monster's home, and its leash round that (orange), faint while it is at peace.
     pub leash: bool,
     /// The leg that each monster walks, and the route beyond it (green).
     pub routes: bool,
@@ -212,13 +212,16 @@ fn draw(
         let Some((pixel, pixel_size)) = eye.locate(at) else { continue };
         let (letter, level) = (LETTER * pixel_size, |point| plane.lift(point, plane.height(at)));
         let (is_monster, alive) = (unit.entry().is_some(), combat.is_alive());
+        // The ranges of a whole zone at peace would hide those that matter.
+        let matters = combat.is_in_combat() || debug.only.is_some();
+        let range_color = |color: Color| color.with_alpha(if matters { 0.5 } else { 0.08 });
 
         if debug.view && is_monster && alive {
-            eye.circle(&mut gizmos, at, unit.view_range(), VIEW);
+            eye.circle(&mut gizmos, at, unit.view_range(), range_color(VIEW));
         }
         if debug.leash && is_monster && alive && settings.leash && movement.lane().is_none() {
             let home = level(movement.home());
-            eye.circle(&mut gizmos, home, unit.track_range(), LEASH);
+            eye.circle(&mut gizmos, home, unit.track_range(), range_color(LEASH));
             eye.circle(&mut gizmos, home, letter / 2.0, LEASH);
             gizmos.line(at, home, LEASH);
         }
