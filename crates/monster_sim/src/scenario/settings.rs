@@ -37,7 +37,7 @@ pub(super) fn read(node: Node) -> Option<MonsterAiSettings> {
     ] {
         *time = fields.or(name, *time, Node::seconds);
     }
-    settings.step = fields.or("step", settings.step, |node| node.number(0.001..=3600.0).and_then(|_| node.seconds()));
+    settings.step = fields.or("step", settings.step, |node| node.number(0.001..=10.0).and_then(|_| node.seconds()));
     settings.route_budget = fields.or("route_budget", settings.route_budget, |node| node.integer(1..=u32::MAX));
     settings.give_up_after = fields.get_even_none("give_up_after").and_then(patience).unwrap_or(settings.give_up_after);
     Some(settings)

@@ -110,7 +110,7 @@ pub(super) fn direct(
     director.next_cue += plan.script[first..].partition_point(|cue| cue.time <= now);
     let due = &plan.script[first..director.next_cue];
 
-    // A kill, a stun or a door ends a leg where the unit is drawn, which depends on the frames unless it is settled here.
+    // A kill, a stun or a door ends a leg where the unit is drawn. That depends on the frames, so legs finish first.
     if !due.is_empty() {
         for (movement, mut transform) in movers.iter_mut(world) {
             if let Some(end) = movement.leg().last() {
