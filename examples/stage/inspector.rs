@@ -148,15 +148,11 @@ fn why(state: &CombatState, movement: &BattleMove, memory: &Memory, name: impl F
 
 fn attributes(attrs: &MonAttrs) -> Vec<String> {
     let shown = attrs.iter().filter(|&(name, value)| value != 0.0 && !name.ends_with("_max"));
-    let values: Vec<_> = shown
-        .map(|(name, value)| match attrs.bonus(name).filter(|&bonus| bonus != 0.0) {
-            Some(bonus) => format!("{name} {} ({:+})", rounded(value), rounded(bonus)),
-            None => format!("{name} {}", rounded(value)),
-        })
-        .collect();
-    let mut lines: Vec<_> = values.chunks(2).map(|pair| format!("{:16} {}", pair[0], pair[1..].concat())).collect();
-    lines.extend(attrs.effects().map(|(effect, stacks)| format!("effect: {effect} x{stacks}")));
-    lines
+    let values = shown.map(|(name, value)| {
+        let bonus = attrs.bonus(name).filter(|&bonus| bonus != 0.0).map(|bonus| format!("({:+})", rounded(bonus)));
+        format!("{name:16}{:7} {}", rounded(value), bonus.unwrap_or_default())
+    });
+    values.chain(attrs.effects().map(|(effect, stacks)| format!("effect: {effect} x{stacks}"))).collect()
 }
 
 fn rounded(value: f64) -> f64 {
