@@ -38,7 +38,7 @@ fn main() -> AppExit {
 fn play(shot: Shot) -> AppExit {
     let keys = &[("WASD", "move"), ("Space", "strike"), ("Q", "whirlwind"), ("E", "door")];
     App::new()
-        .add_plugins(Stage { title: "The lich king's keep".into(), keys, shot: shot.or_after(40.0) })
+        .add_plugins(Stage { title: "The lich king's keep".into(), keys, shot: shot.or_after(35.0) })
         .add_plugins(MonsterAiPlugin::from_assets("zones/arena.ron").with_map_asset("maps/keep.map"))
         .add_plugins((party::plugin, hero::plugin, door::plugin))
         .run()
