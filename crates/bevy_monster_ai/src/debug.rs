@@ -242,7 +242,7 @@ fn draw(
             None => {}
         }
 
-        let covers = |other: &Vec2| (*other - pixel).abs().cmplt(Vec2::new(10.0, 4.0) * LETTER).all();
+        let covers = |other: &Vec2| (*other - pixel).abs().cmplt(Vec2::new(20.0, 4.0) * LETTER).all();
         if debug.labels && is_monster && labelled.len() < debug.max_labels && !labelled.iter().any(covers) {
             labelled.push(pixel);
             let below = at + eye.transform.down() * (unit.radius() + letter / 2.0);
