@@ -36,7 +36,7 @@ struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Case {
-    /// No players at all.
+    /// One player, so that nearly all are idle.
     Idle,
     /// A million monsters and 10,000 players, and a frame between steps.
     Million,
@@ -181,7 +181,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     for case in if cases.is_empty() { Case::value_variants() } else { &cases } {
         match (case, &map) {
             (Case::Idle, _) => {
-                [10_000, 1_000_000].into_iter().for_each(|count| _ = Zone::open(count, 0).report("idle"))
+                [10_000, 1_000_000].into_iter().for_each(|count| _ = Zone::open(count, 1).report("idle"))
             }
             (Case::Million, _) => {
                 Zone::open(1_000_000, 10_000).report("million, one thread");

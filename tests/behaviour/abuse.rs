@@ -162,8 +162,8 @@ fn war(size: u32, steps: usize, parallel: bool, sleepless: bool) -> u64 {
 }
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release too.
-const LONG_FIGHT: u64 = 0;
-const LARGE_FIGHT: u64 = 0;
+const LONG_FIGHT: u64 = 0x2c24_7625_3200_c218;
+const LARGE_FIGHT: u64 = 0xbed1_82fb_ba67_9de0;
 
 #[test]
 fn a_long_fight_has_one_hash_whether_or_not_idle_monsters_sleep() {

@@ -127,13 +127,13 @@ fn an_idle_monster_wakes_when_an_enemy_walks_into_view_or_it_is_moved() {
     scene.steps(10);
     assert!(!scene.fights(waiting));
     scene.teleport(player, 7.9, 0.0);
-    scene.tell(Order::set_home(moved, vec2(10.0, 0.0)));
+
     scene.steps(1);
     assert_eq!(scene.target(waiting), Some(player));
     scene.steps(5);
     scene.teleport(moved, 10.0, 0.0);
     scene.step();
-    assert_eq!(scene.target(moved), Some(player));
+    assert_eq!((scene.target(moved), scene.get::<BattleMove>(moved).home()), (Some(player), vec2(10.0, 0.0)));
 }
 
 #[test]

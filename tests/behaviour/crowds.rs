@@ -83,6 +83,15 @@ fn a_brawl_between_two_ai_parties_comes_to_rest() {
 }
 
 #[test]
+fn archers_with_different_targets_do_not_share_a_spot() {
+    let mut scene = with_monster("profession: Remote");
+    let pairs = [-3.0, 3.0].map(|y| (scene.monster(0.0, 0.0), scene.player(4.0, y)));
+    pairs.into_iter().for_each(|(archer, player)| scene.tell(Order::set_target(archer, player)));
+    scene.steps(4);
+    assert!(scene.at(pairs[0].0).distance(scene.at(pairs[1].0)) > 0.79);
+}
+
+#[test]
 fn two_who_charge_each_other_never_pass() {
     let mut scene = with_monster("move_speed: 12");
     let (left, right) = (scene.monster(0.0, 0.0), scene.spawn((Monster::new("m"), Faction::HEROES), 7.0, 0.0));

@@ -228,6 +228,21 @@ fn a_game_can_turn_a_stage_off_and_supply_its_own() {
 }
 
 #[test]
+fn a_game_that_steers_for_itself_brings_its_monsters_home() {
+    let mut scene = with_monster("");
+    scene.app.configure_sets(MonsterAiStep, MonsterAiSet::Steer.run_if(|| false));
+    let (monster, player) = (scene.monster(0.0, 0.0), scene.player(5.0, 0.0));
+    scene.step();
+    scene.teleport(monster, 4.0, 0.0);
+    scene.run_until(2.0, |scene| scene.lost(player) > 0.0);
+    scene.world().despawn(player);
+    scene.run_until(9.0, |scene| scene.state(monster) == LifeState::Back);
+    scene.teleport(monster, 0.1, 0.0);
+    scene.step();
+    assert_eq!(scene.state(monster), LifeState::Normal);
+}
+
+#[test]
 fn components_are_not_marked_changed_when_nothing_changes() {
     #[derive(Resource, Default)]
     struct Touched(Vec<Entity>);

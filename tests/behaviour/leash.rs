@@ -28,12 +28,8 @@ fn it_takes_no_target_on_the_way_home() {
     scene.world().despawn(first);
     scene.run_until(20.0, |scene| scene.state(monster) == LifeState::Back);
     let second = scene.player(3.0, 1.0);
-    scene.run_until(30.0, |scene| {
-        assert_eq!(scene.target(monster), None);
-        scene.state(monster) == LifeState::Normal
-    });
-    scene.step();
-    assert_eq!(scene.target(monster), Some(second));
+    scene.run_until(30.0, |scene| scene.target(monster).is_some());
+    assert_eq!((scene.at(monster), scene.target(monster)), (Vec2::ZERO, Some(second)));
 }
 
 #[test]

@@ -65,6 +65,16 @@ fn a_move_order_that_cannot_be_carried_out_says_so() {
 }
 
 #[test]
+fn an_idle_monster_walks_to_the_home_that_the_game_sets() {
+    let mut scene = with_monster("");
+    let monster = scene.monster(0.0, 0.0);
+    scene.steps(4);
+    scene.tell(Order::set_home(monster, vec2(0.0, 30.0)));
+    scene.run_to(15.0);
+    scene.assert_reset(monster, vec2(0.0, 30.0));
+}
+
+#[test]
 fn a_monster_goes_back_to_the_home_that_the_game_sets() {
     let mut scene = with_monster("");
     let (monster, player) = (scene.monster(0.0, 0.0), scene.player(1.0, 0.0));

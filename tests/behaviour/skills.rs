@@ -35,7 +35,8 @@ fn a_zero_cooldown_is_once_a_step() {
         r#"(name: "jab", cooldown: 0, effects: Damage(1))"#,
         r#"rules: [(list: [(do: Use("jab"))]), (list: [(do: Use("jab"))])]"#,
     );
-    (scene.monster(0.0, 0.0), scene.player(1.0, 0.0));
+    scene.monster(0.0, 0.0);
+    scene.player(1.0, 0.0);
     scene.steps(10);
     assert_eq!(scene.count::<SkillUsed>(), 10);
 }
@@ -122,7 +123,8 @@ fn each_status_stops_what_it_should() {
     ] {
         let mut scene = zone(r#"(name: "bolt", effects: Damage(1))"#, r#"skills: ["bolt"]"#);
         let (fighter, runner) = (scene.monster(0.0, 0.0), scene.monster(100.0, 0.0));
-        (scene.player(1.0, 0.0), scene.player(108.0, 0.0));
+        scene.player(1.0, 0.0);
+        scene.player(108.0, 0.0);
         [fighter, runner].into_iter().for_each(|monster| scene.tell(Order::add_effect(monster, effect)));
         assert!(scene.get::<MonAttrs>(fighter).has_status(status));
         scene.steps(4);
@@ -236,6 +238,16 @@ fn summons_are_gone_by_the_next_step_when_their_master_dies_or_is_despawned() {
         scene.step();
         assert!(imps.len() == 3 && imps.iter().all(|&imp| !scene.exists(imp)));
     }
+}
+
+#[test]
+fn a_summoner_killed_in_the_step_of_its_cast_leaves_nobody() {
+    let mut scene = zone(r#"(name: "raise", effects: Summon(monster: "imp"))"#, r#"skills: ["raise"]"#);
+    let (master, hero) =
+        (scene.monster(0.0, 0.0), scene.spawn((Monster::new("imp").level(50), Faction::HEROES), 1.0, 0.0));
+    scene.tell(Order::set_target(hero, master));
+    scene.steps(2);
+    assert_eq!((scene.count::<SkillUsed>(), scene.living("imp")), (1, vec![hero]));
 }
 
 #[test]

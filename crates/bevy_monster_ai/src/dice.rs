@@ -20,12 +20,12 @@ pub(crate) struct Dice(u64);
 
 impl Dice {
     pub(crate) fn new(seed: u64, step: u64, who: u64, purpose: Purpose) -> Self {
-        Self(seed).fork(step).fork(who).fork(purpose as u64)
+        Self(0).fork(seed).fork(step).fork(who).fork(purpose as u64)
     }
 
-    /// An unrelated stream for each `salt`.
-    pub(crate) fn fork(mut self, salt: u64) -> Self {
-        Self(self.next() ^ salt)
+    /// An unrelated stream for each `salt`. It is cheap, since most streams are never drawn from.
+    pub(crate) fn fork(self, salt: u64) -> Self {
+        Self((self.0 ^ salt).wrapping_add(1).wrapping_mul(0xd6e8_feb8_6659_fd93).rotate_left(29))
     }
 
     pub(crate) fn fork_name(self, name: &str) -> Self {

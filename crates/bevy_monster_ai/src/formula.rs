@@ -8,7 +8,7 @@ use crate::{
     dice::Dice,
     events::Outcome,
     tables::{Attr, DamageKind},
-    unit::MonAttrs,
+    unit::{Guard, MonAttrs},
 };
 
 /// Turns an attack's power into damage. The default is `power × 100 / (100 + defence)`. Insert your own as a resource;
@@ -27,24 +27,26 @@ impl DamageFormula {
         Self(Some(Arc::new(formula)))
     }
 
-    pub(crate) fn roll(
+    /// `victim` is called only if the game's own formula needs it.
+    #[inline]
+    pub(crate) fn roll<'a>(
         &self,
         attacker: Option<&MonAttrs>,
-        victim: &MonAttrs,
+        (guard, victim): (Guard, impl FnOnce() -> Option<&'a MonAttrs>),
         kind: DamageKind,
         power: f64,
-        dice: Dice,
+        mut dice: Dice,
     ) -> Rolled {
         if kind == DamageKind::Pure {
             return Rolled::pure(power);
         }
-        let strike = Strike { attacker, victim, kind, power, dice: RefCell::new(dice) };
-        let mut amount = match &self.0 {
-            Some(formula) => formula(&strike),
-            None => power * 100.0 / (100.0 + strike.defence().max(0.0)),
+        let mut amount = match self.0.as_ref().and_then(|formula| Some((formula, victim()?))) {
+            Some((formula, victim)) => {
+                formula(&Strike { attacker, victim, kind, power, dice: RefCell::new(dice.clone().fork(0)) })
+            }
+            None => power * 100.0 / (100.0 + guard.against(kind)),
         };
-        let mut dice = strike.dice.into_inner();
-        if dice.chance(victim.value(Attr::Dodge)) {
+        if dice.chance(guard.dodge) {
             return Rolled { outcome: Outcome::Dodged, ..Rolled::pure(0.0) };
         }
         let of_attacker = |attr| attacker.map_or(0.0, |attacker| attacker.value(attr));
@@ -93,7 +95,7 @@ impl Strike<'_> {
 
     /// The victim's `def` or `mdef`, whichever meets this kind.
     pub fn defence(&self) -> f64 {
-        self.victim.value(if self.kind == DamageKind::Magic { Attr::Mdef } else { Attr::Def })
+        self.victim.guard().against(self.kind)
     }
 
     /// A random number in [0, 1) that is the same in every run with this seed.

@@ -82,8 +82,9 @@ fn strike(zone: &Zone, victim: Who, source: Option<Who>, hit: &Hit, batch: &mut 
     let attrs = |who: Who| zone.units.get(who.entity).ok().map(|item| item.attrs);
     if let Some(defender) = attrs(victim) {
         let dice = zone.scene().dice(victim.id, Purpose::ReportedHit).fork(zone.agenda.reported);
-        let rolled = zone.formula.roll(source.and_then(attrs), defender, hit.kind, power, dice);
-        batch.blows.push(Blow { source, victim, rolled, cause: None });
+        let rolled =
+            zone.formula.roll(source.and_then(attrs), (defender.guard(), || Some(defender)), hit.kind, power, dice);
+        batch.blows.push(Blow::new(source, victim, rolled, None));
     }
     Ok(())
 }
@@ -186,7 +187,7 @@ fn reset_zone(_: On<ResetZone>, mut spawner: ResMut<Spawner>, mut zone: Zone) {
     zone.agenda.points.clear();
     zone.agenda.alarms.clear();
     zone.agenda.summons.clear();
-    zone.agenda.batch = Batch::default();
+    zone.agenda.batch.clear();
     let mut units: Vec<_> =
         zone.units.iter().map(|item| (item.unit.who, item.pulse.driven, item.movement.home)).collect();
     units.sort_by_key(|unit| unit.0);

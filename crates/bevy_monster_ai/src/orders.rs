@@ -119,7 +119,7 @@ impl Order {
         Self::of(unit, What::SetTarget(None))
     }
 
-    /// Moves the centre of a monster's leash. It goes there after its next fight.
+    /// Moves the centre of a monster's leash. Out of combat it walks there.
     pub fn set_home(monster: Entity, home: Vec2) -> Self {
         Self::of(monster, What::SetHome(home))
     }

@@ -77,6 +77,7 @@ impl Plugin for MonsterAiPlugin {
             .init_resource::<Outbox>()
             .init_resource::<Pass>()
             .init_resource::<spawn::Spawner>()
+            .init_resource::<sense::Planned>()
             .init_resource::<News>()
             .init_resource::<Calls>()
             .init_resource::<Registry>()

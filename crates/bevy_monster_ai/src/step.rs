@@ -167,7 +167,7 @@ fn step(world: &mut World) -> bool {
         Outbox::deliver(world);
         run(world, death::despawn_leavers);
         run(world, publish_velocities);
-        world.resource_mut::<Agenda>().reported = 0;
+        world.resource_mut::<Agenda>().end_step();
         world.resource_mut::<MonsterAiClock>().end_step();
     }
     world.resource_mut::<Frames>().stepping = false;
@@ -209,9 +209,10 @@ fn run_frame(world: &mut World) {
     let mut waited = if clock.step().get() == 0 { length } else { clock.waited.saturating_add(time.delta()) };
     if settings.step_on_frames && !time.is_paused() {
         for _ in 0..settings.max_catch_up.max(1) {
-            if waited >= length && step(world) {
-                waited -= length;
+            if waited < length || !step(world) {
+                break;
             }
+            waited -= length;
         }
         waited = Duration::from_nanos((waited.as_nanos() % length.as_nanos()) as u64);
     }

@@ -19,31 +19,38 @@ pub(crate) struct News {
     alarms: Board,
     /// In the order of the healed.
     heal_threat: Vec<(UnitId, Who, f64)>,
+    /// Whether any unit may have stopped being someone's enemy.
+    losses: bool,
 }
 
 pub(crate) fn spread_news(mut news: ResMut<News>, mut zone: Zone) {
     news.alarms.post(zone.agenda.alarms.drain(..));
     for alarm in news.alarms.shouts() {
-        zone.rouse(|roster, found| roster.sleepers(alarm.faction, alarm.position, alarm.range, |_| alarm.range, found));
+        zone.rouse(|roster, found| {
+            _ = roster.sleepers(alarm.faction, (alarm.position, alarm.range), |_| alarm.range, true, found)
+        });
     }
+    news.losses = std::mem::take(&mut zone.roster.losses);
     news.heal_threat.clear();
     news.heal_threat.append(&mut zone.agenda.heal_threat);
     news.heal_threat.sort_by_key(|&(healed, healer, _)| (healed, healer));
 }
 
-type Fighter<'a> = (&'a Pulse, &'a Unit, Mut<'a, CombatState>, Mut<'a, Attacks>, &'a BattleMove, &'a MonAttrs);
+type Fighter<'a> = (&'a Pulse, &'a Unit, Mut<'a, CombatState>, &'a Attacks, &'a BattleMove, &'a MonAttrs);
 
 pub(crate) fn run_timers(
     senses: Senses,
     news: Res<News>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&Pulse, &Unit, &mut CombatState, &mut Attacks, &BattleMove, &MonAttrs)>,
+    mut units: Query<(&Pulse, &Unit, &mut CombatState, &Attacks, &BattleMove, &MonAttrs)>,
 ) {
     let scene = senses.scene();
-    pass.run(&scene, &mut units, |unit| unit.0.awake, |unit, out| decide(&scene, &news, unit, out));
+    let quiet = !news.losses && news.alarms.shouts().is_empty() && news.heal_threat.is_empty();
+    let wanted = |pulse: Pulse| pulse.awake && !(pulse.steady && quiet);
+    pass.run(&scene, &mut units, |unit| wanted(*unit.0), |unit, out| decide(&scene, &news, unit, out));
 }
 
-fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, mut attacks, movement, attrs): Fighter, out: &mut Out) {
+fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, attacks, movement, attrs): Fighter, out: &mut Out) {
     let (combat, who, clock) = (combat.bypass_change_detection(), unit.who, scene.clock);
     combat.alarmed = false;
     let Some(me) = scene.actor(unit, movement) else { return };
@@ -55,7 +62,11 @@ fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, mut attacks, mov
         }
         LifeState::Back => {
             let patience = scene.settings.give_up_after.unwrap_or(scene.settings.combat_timeout);
-            if count_cut_off(combat, movement.pursuit, clock.length) >= millis(patience).max(1) {
+            // Physics, or a game that steers for itself, never lands a body exactly.
+            let slack = if movement.pursuit == Pursuit::None { me.kind.radius } else { 0.0 };
+            if me.position.distance(scene.fit(movement.home, me.kind.radius)) <= slack.max(scene.hair()) {
+                change(Change::Recover(Reason::ArrivedHome));
+            } else if count_cut_off(combat, movement.pursuit, clock.length) >= millis(patience).max(1) {
                 change(Change::Recover(Reason::NoWayHome));
             }
             return;
@@ -69,7 +80,7 @@ fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, mut attacks, mov
         }
         return;
     }
-    if drop_lost_enemies(scene, &me, combat) {
+    if news.losses && drop_lost_enemies(scene, &me, combat) {
         change(Change::Target(None, Reason::TargetGone));
     }
     if pulse.driven && combat.active_at < clock.now && alerted_by(scene, news, &me, false).is_some() {
@@ -87,7 +98,9 @@ fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, mut attacks, mov
         }
     }
 
-    let struck = attacks.struck && std::mem::take(&mut attacks.struck);
+    let struck_at = attacks.last_victim.map(|_| attacks.struck_at);
+    let struck = struck_at.is_some_and(|at| at + clock.length >= clock.now);
+    combat.active_at = combat.active_at.max(movement.pursued_at).max(struck_at.unwrap_or(0));
     let paused = attrs.has_status(Status::Stun) || attacks.flight().is_some();
     note_barred(scene, combat, movement.pursuit);
     if let Some(reason) = tick(scene, combat, movement.pursuit, struck, paused) {
@@ -145,12 +158,8 @@ fn count_cut_off(combat: &mut CombatState, pursuit: Pursuit, step: Millis) -> Mi
 /// Runs both timers over the last step, and says why the unit leaves combat, if it does.
 fn tick(scene: &Scene, combat: &mut CombatState, pursuit: Pursuit, struck: bool, paused: bool) -> Option<Reason> {
     let (settings, now, step) = (scene.settings, scene.clock.now, scene.clock.length);
-    let pursues = settings.pursuit_holds_combat && matches!(pursuit, Pursuit::Reachable | Pursuit::Waiting);
     if struck {
         (combat.switches, combat.struck_target) = (0, true);
-    }
-    if struck || pursues && !paused {
-        combat.active_at = combat.active_at.max(now.saturating_sub(step));
     }
     if paused {
         combat.active_at = now.min(combat.active_at + step);
@@ -180,7 +189,7 @@ pub(crate) fn link_packs(members: Query<(&Unit, &Pack)>, mut zone: Zone) {
     {
         let Some(item) = zone.units.get(unit.who.entity).ok().filter(|item| item.combat.in_combat) else { continue };
         let fight = fights.entry(&pack.0).or_insert(PackFight { active_at: 0, cut_off: u32::MAX, lead: None });
-        fight.active_at = fight.active_at.max(item.combat.active_at);
+        fight.active_at = fight.active_at.max(item.combat.active_at).max(item.movement.pursued_at);
         if let Some(target) = item.combat.target {
             fight.cut_off = fight.cut_off.min(item.combat.cut_off);
             fight.lead = Some(fight.lead.map_or((unit.who, target), |lead| lead.min((unit.who, target))));

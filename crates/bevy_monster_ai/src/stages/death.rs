@@ -87,7 +87,7 @@ fn run_effects(who: Who, attrs: &mut Mut<MonAttrs>, clock: &MonsterAiClock, batc
         let (source, cause) = (effect.source, || Some(effect.def.name.clone()));
         if let Some(amount) = effect.def.damage.filter(|_| times > 0.0) {
             let rolled = Rolled::pure(times * amount.of(effect.power, hp_max));
-            batch.blows.push(Blow { source, victim: who, rolled, cause: cause() });
+            batch.blows.push(Blow::new(source, who, rolled, cause()));
         }
         if let Some(amount) = effect.def.heal.filter(|_| times > 0.0) {
             batch.mends.push(Mend {

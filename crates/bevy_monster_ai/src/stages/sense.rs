@@ -1,6 +1,6 @@
 //! Sense: finishes each leg, or accepts where the game has put the unit, and tells the others.
 
-use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+use bevy_ecs::{change_detection::Tick, entity_disabling::Disabled, prelude::*};
 use bevy_transform::components::Transform;
 
 use crate::{
@@ -8,7 +8,8 @@ use crate::{
     events::Fault,
     map::Map,
     settings::MonsterAiSettings,
-    unit::{BattleMove, DesiredVelocity, Pulse, Unit},
+    tables::Idle,
+    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Pulse, Unit},
     zone::{Out, Pass, Routes, Scene, Senses, Zone, parent_space},
 };
 
@@ -57,36 +58,50 @@ pub(crate) fn forget_parent(
     }
 }
 
-type Sensed<'a> = (&'a Pulse, &'a Unit, Mut<'a, BattleMove>, Mut<'a, Transform>, bool);
+/// When legs were last planned, which tells the plugin's own changes to a `BattleMove` from the game's.
+#[derive(Resource, Default)]
+pub(crate) struct Planned(pub Tick);
+
+type Sensed<'a> = (Mut<'a, Pulse>, &'a Unit, Mut<'a, BattleMove>, Mut<'a, Transform>, &'a CombatState, bool);
 
 pub(crate) fn read_positions(
     senses: Senses,
+    planned: Res<Planned>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&Pulse, &Unit, &mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
+    mut units: Query<(&mut Pulse, &Unit, &mut BattleMove, &mut Transform, &CombatState, Has<DesiredVelocity>)>,
     mut map_version: Local<u32>,
 ) {
-    let scene = senses.scene();
+    let (scene, planned) = (senses.scene(), planned.0);
     let new_map = std::mem::replace(&mut *map_version, scene.routes.map_version) != scene.routes.map_version;
+    let touched = |(_, _, movement, transform, ..): &Sensed| {
+        transform.is_changed() || movement.is_changed() && movement.last_changed() != planned
+    };
     pass.run(
         &scene,
         &mut units,
-        |(pulse, _, movement, transform, _)| pulse.awake || new_map || transform.is_changed() || movement.is_changed(),
-        |unit, out| sense(&scene, new_map, unit, out),
+        |unit| unit.0.walking || new_map || touched(unit),
+        |unit, out| sense(&scene, new_map, touched(&unit), unit, out),
     );
 }
 
-fn sense(scene: &Scene, new_map: bool, (pulse, unit, mut movement, mut transform, physics): Sensed, out: &mut Out) {
+fn sense(scene: &Scene, new_map: bool, touched: bool, unit: Sensed, out: &mut Out) {
+    let (mut pulse, unit, mut movement, mut transform, combat, physics) = unit;
+    let pulse = pulse.bypass_change_detection();
+    pulse.walking = false;
     let Some(seen) = scene.roster.present(unit.who.id) else { return };
     let (plane, radius, before) = (scene.settings.plane, unit.kind.radius, seen.position());
-    let touched = transform.is_changed() || movement.is_changed();
 
     let mut position = movement.position;
     // Whether it is known to fit where it stands.
     let mut fits = !new_map && position == before;
+    // A monster that the game moves at peace has been posted elsewhere; one thrown about in a fight has not.
+    let mut rehomed = false;
     if movement.was_moved(transform.translation, plane) {
         let moved_to = movement.locate(transform.translation, plane);
         if moved_to.is_finite() {
             (position, fits) = (moved_to, false);
+            let at_post = before == movement.home || matches!(movement.idle(), Idle::Wander(_));
+            rehomed = !physics && at_post && !combat.in_combat && combat.state != LifeState::Back;
             movement.drawn = transform.translation;
         } else if transform.is_changed() {
             let message = format!("a unit's position cannot be {moved_to}; it stays at {position}");
@@ -101,12 +116,15 @@ fn sense(scene: &Scene, new_map: bool, (pulse, unit, mut movement, mut transform
         let planned = movement.leg.last().map_or(0.0, |end| end.distance(before));
         movement.bypass_change_detection().held = position.distance(before) < 0.1 * planned;
     } else if pulse.driven {
-        if let Some(map) = scene.map.filter(|_| !fits) {
-            position = map.nearest_fit(position, radius).unwrap_or(position);
+        if !fits {
+            position = scene.fit(position, radius);
         }
         if position != before || movement.locate(transform.translation, plane) != position {
             movement.bypass_change_detection().draw(position, &mut transform, plane);
         }
+    }
+    if rehomed {
+        movement.home = position;
     }
     if position != movement.position || !movement.leg.is_empty() {
         movement.position = position;
@@ -114,9 +132,12 @@ fn sense(scene: &Scene, new_map: bool, (pulse, unit, mut movement, mut transform
     }
 
     seen.publish(position, position - before, movement.lane_in_queue());
-    let noticed = position != before && (scene.roster.left_its_cell(seen) || scene.roster.watching(seen.faction) != 0);
-    if noticed || !pulse.awake && (touched || position != before) {
-        out.marked.push(unit.who);
+    pulse.walking = position != before;
+    // Sleepers do not move, so they can be looked for while others do. Waking a crowd is left to one thread.
+    let handled =
+        !pulse.walking || !scene.roster.left_its_cell(seen) && scene.roster.watchers_of(seen, false, &mut out.marked);
+    if !handled || !pulse.awake && (touched || pulse.walking) {
+        out.moved.push(unit.who);
     }
 }
 
@@ -126,10 +147,12 @@ pub(crate) fn rewind_glide(mut clock: ResMut<MonsterAiClock>) {
 }
 
 pub(crate) fn update_index(mut pass: ResMut<Pass>, mut zone: Zone) {
-    for who in pass.out.marked.drain(..) {
+    let Out { marked: watchers, moved, .. } = &mut pass.out;
+    for &who in watchers.iter().chain(&*moved) {
         if zone.roster.present(who.id).is_some_and(|seen| seen.is_asleep()) {
             zone.wake(who);
         }
-        zone.announce_position(who);
     }
+    watchers.clear();
+    moved.drain(..).for_each(|who| zone.announce_position(who));
 }

@@ -28,14 +28,9 @@ pub(crate) fn select_targets(
     pass.run(
         &scene,
         &mut units,
-        |unit| unit.0.thinks(),
+        |unit| unit.0.thinks() && !unit.0.steady,
         |(_, unit, combat, movement, attacks, slots, attrs, summon), out| {
             let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return };
-            let fighting = combat.target.is_some() && movement.pursuit == Pursuit::Reachable;
-            let by_ledger = matches!(def.whom, Whom::MostDamage | Whom::Threat);
-            if fighting && by_ledger && combat.ledger.entries.is_empty() && summon.is_none() {
-                return;
-            }
             let answered = slots.fired.is_some() && !combat.ledger.damaged;
             let Some(me) = scene.actor(unit, movement).filter(|_| !answered && !attrs.has_status(Status::Stun)) else {
                 return;

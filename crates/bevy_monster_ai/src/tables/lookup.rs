@@ -94,6 +94,17 @@ impl Tables {
         self.0.monster(&monster.into()).map(|def| &def.faction)
     }
 
+    /// A copy in which `change` has been given the monster id, level and rank of every spawn point and of every spawn of a
+    /// wave. A rank that the tables lack is a [`Fault`](crate::Fault) when it spawns.
+    pub fn with_spawns(&self, mut change: impl FnMut(u32, &mut Level, &mut Rank)) -> Self {
+        let mut set = TableSet::clone(&self.0);
+        let points = set.spawn_points.iter_mut().map(|point| &mut point.spawn);
+        for spawn in points.chain(set.waves.iter_mut().flat_map(|wave| &mut wave.spawns)) {
+            change(spawn.monster, &mut spawn.level, &mut spawn.rank);
+        }
+        Self(Arc::new(set))
+    }
+
     /// Whether two factions fight. One that the tables lack fights nobody.
     pub fn are_hostile(&self, one: &Faction, other: &Faction) -> bool {
         let pair = self.0.faction(one).zip(self.0.faction(other));

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use super::identity::Who;
 use crate::{
     clock::Millis,
-    tables::{Attr, AttrDef, EffectDef, Status, Statuses},
+    tables::{Attr, AttrDef, DamageKind, EffectDef, Status, Statuses},
 };
 
 /// Attribute values after level and rank, shared by every unit of a kind.
@@ -50,6 +50,20 @@ pub(crate) struct ActiveEffect {
     pub stacks: u16,
     pub span: Span,
     pub since_tick: Millis,
+}
+
+/// What an attack meets.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Guard {
+    pub def: f64,
+    pub mdef: f64,
+    pub dodge: f64,
+}
+
+impl Guard {
+    pub(crate) fn against(self, kind: DamageKind) -> f64 {
+        if kind == DamageKind::Magic { self.mdef } else { self.def }
+    }
 }
 
 /// How long an effect has left.
@@ -167,6 +181,10 @@ impl MonAttrs {
 
     pub(crate) fn power(&self) -> [f64; 2] {
         [self.value(Attr::Ap), self.value(Attr::Map)]
+    }
+
+    pub(crate) fn guard(&self) -> Guard {
+        Guard { def: self.value(Attr::Def), mdef: self.value(Attr::Mdef), dodge: self.value(Attr::Dodge) }
     }
 
     pub(crate) fn active(&self) -> &[ActiveEffect] {

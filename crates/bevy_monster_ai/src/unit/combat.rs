@@ -128,6 +128,16 @@ impl CombatState {
         triggers & (1 << trigger as u8) != 0
     }
 
+    /// Whether its target is its only enemy, with no switch or failed chase behind it.
+    pub(crate) fn has_one_plain_enemy(&self) -> bool {
+        let plain = match &self.ledger.entries[..] {
+            [] => self.target.is_some(),
+            [only] => self.target == Some(only.who) && only.barred.is_none(),
+            _ => false,
+        };
+        plain && self.switches == 0 && self.cut_off == 0
+    }
+
     /// Two archers could otherwise shuttle it between them for ever.
     pub(crate) fn must_strike_first(&self) -> bool {
         self.target.is_some() && self.switches >= 2

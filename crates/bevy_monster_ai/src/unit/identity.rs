@@ -183,13 +183,20 @@ pub(crate) struct Pulse {
     pub awake: bool,
     /// Whether the AI decides for it.
     pub driven: bool,
-    /// Whether it may have a leg to glide along.
+    /// Whether it has a leg, or its last move is still on show as its drift.
     pub walking: bool,
+    /// Whether it is after its only enemy, and nothing has touched it since its last leg was planned. Its timers and
+    /// its choice of target then cannot change, unless there is news of others.
+    pub steady: bool,
 }
 
 impl Pulse {
     pub(crate) fn thinks(self) -> bool {
-        self.awake && self.driven
+        self.awake & self.driven
+    }
+
+    pub(crate) fn wake(&mut self) {
+        (self.awake, self.steady) = (true, false);
     }
 }
 

@@ -10,7 +10,7 @@ mod spec;
 mod tactics;
 
 pub use attrs::MonAttrs;
-pub(crate) use attrs::{ActiveEffect, Base, Span};
+pub(crate) use attrs::{ActiveEffect, Base, Guard, Span};
 pub use combat::{CombatState, LifeState};
 pub(crate) use identity::{Kind, Pack, Pulse, Seat, Who};
 pub use identity::{Summon, Unit, UnitId};

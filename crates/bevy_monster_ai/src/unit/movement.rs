@@ -25,6 +25,9 @@ pub struct BattleMove {
     pub(crate) drawn: Vec3,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) pursuit: Pursuit,
+    /// When its pursuit last counted as attacking.
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) pursued_at: Millis,
     /// Whether the game kept it from walking its last leg.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) held: bool,

@@ -91,7 +91,7 @@ impl Monster {
 
 /// Makes an entity a unit that the game moves and the plugin keeps the health of. It is one of the
 /// [`Faction::HEROES`](crate::Faction::HEROES) unless it is spawned with another faction.
-#[derive(Component, Clone, Debug, Default)]
+#[derive(Component, Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
 #[component(immutable)]
 #[require(Transform)]

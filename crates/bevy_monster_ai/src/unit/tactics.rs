@@ -12,8 +12,8 @@ pub(crate) struct Attacks {
     pub ready_at: Option<Millis>,
     /// Whom it attacked last in this fight.
     pub last_victim: Option<UnitId>,
-    /// Whether it has attacked since the combat-state stage last looked.
-    pub struck: bool,
+    /// When it last attacked, if there is a last victim.
+    pub struck_at: Millis,
     pub tactics: Option<Box<Tactics>>,
 }
 

@@ -59,9 +59,9 @@ impl UnitMutItem<'_, '_> {
 
     pub(crate) fn wake(&mut self, roster: &mut Roster) {
         if !self.pulse.awake {
-            self.pulse.awake = true;
             roster.set_asleep(self.unit.who.id, false);
         }
+        self.pulse.bypass_change_detection().wake();
     }
 }
 
@@ -125,7 +125,7 @@ impl Zone<'_, '_> {
     /// Brings the index up to date with a unit's published position, and wakes the enemies that can now see it.
     pub(crate) fn announce_position(&mut self, who: Who) {
         self.roster.reindex(who.id);
-        self.rouse(|roster, found| roster.present(who.id).into_iter().for_each(|seen| roster.watchers_of(seen, found)));
+        self.rouse(|roster, found| _ = roster.present(who.id).map(|seen| roster.watchers_of(seen, true, found)));
     }
 
     /// Makes what others see of a unit agree with its life state.

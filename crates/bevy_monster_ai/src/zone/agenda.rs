@@ -49,12 +49,30 @@ pub(crate) struct Agenda {
     pub scratch: Vec<Who>,
 }
 
+impl Agenda {
+    pub(crate) fn end_step(&mut self) {
+        self.reported = 0;
+        // Nothing is left unless the game has turned the death stage off.
+        self.batch.clear();
+    }
+}
+
 /// Damage, healing and the rest of skills, which land together.
 #[derive(Default)]
 pub(crate) struct Batch {
     pub blows: Vec<Blow>,
     pub mends: Vec<Mend>,
     pub deeds: Vec<Deed>,
+    /// Room for the order of the blows by victim.
+    pub order: Vec<u64>,
+}
+
+impl Batch {
+    pub(crate) fn clear(&mut self) {
+        self.blows.clear();
+        self.mends.clear();
+        self.deeds.clear();
+    }
 }
 
 pub(crate) struct Blow {
@@ -62,6 +80,14 @@ pub(crate) struct Blow {
     pub victim: Who,
     pub rolled: Rolled,
     pub cause: Option<Arc<str>>,
+    /// Whether the source is known to be a living enemy, which saves looking it up.
+    pub by_enemy: bool,
+}
+
+impl Blow {
+    pub(crate) fn new(source: Option<Who>, victim: Who, rolled: Rolled, cause: Option<Arc<str>>) -> Self {
+        Self { source, victim, rolled, cause, by_enemy: false }
+    }
 }
 
 pub(crate) struct Mend {
@@ -77,6 +103,8 @@ pub(crate) struct Deed {
     pub target: Who,
     pub skill: Arc<SkillDef>,
     pub index: usize,
+    /// Whether a death rule used the skill.
+    pub posthumous: bool,
 }
 
 /// The seats of one spawn point.

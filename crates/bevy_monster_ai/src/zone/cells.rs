@@ -11,6 +11,15 @@ use crate::unit::Who;
 /// How many of a cell's items a bounded search looks at.
 pub(crate) const SAMPLE: usize = 32;
 
+/// The factions in a mask.
+pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = u8> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as u8);
+        mask &= mask.wrapping_sub(1);
+        lowest
+    })
+}
+
 /// A faction and a cell's two coordinates, packed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Key(u64);
@@ -94,10 +103,7 @@ impl Cells {
                 if inside { visit(cell) } else { ControlFlow::Continue(()) }
             });
         }
-        let mut left = factions;
-        while left != 0 {
-            let faction = left.trailing_zeros() as u8;
-            left &= left - 1;
+        for faction in bits(factions) {
             for y in low.y..high.y + 1 {
                 for x in low.x..high.x + 1 {
                     if let Some(cell) = self.map.get(&Key::new(faction, IVec2::new(x, y))) {

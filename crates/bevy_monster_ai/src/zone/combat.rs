@@ -53,6 +53,7 @@ impl Zone<'_, '_> {
             }
             Change::Threat(healer, amount) => {
                 if let Ok(mut item) = self.units.get_mut(who.entity) {
+                    item.wake(&mut self.roster);
                     item.combat.ledger.enemy(healer).threat += amount;
                 }
             }
@@ -91,6 +92,7 @@ impl Zone<'_, '_> {
         }
         (item.combat.target, item.combat.reason, item.combat.held_until) = (target, reason, 0);
         item.combat.struck_target = false;
+        item.wake(&mut self.roster);
         item.movement.bypass_change_detection().forget_chase();
         self.outbox.push(TargetChanged { entity: who.entity, target: target.map(|target| target.entity), reason });
     }
@@ -101,6 +103,7 @@ impl Zone<'_, '_> {
         if let Ok(mut item) = self.units.get_mut(who.entity)
             && item.combat.target == Some(target)
         {
+            item.wake(&mut self.roster);
             (item.combat.held_until, item.combat.active_at) = (until, self.clock.now);
         }
     }
@@ -178,6 +181,7 @@ impl Zone<'_, '_> {
     }
 
     pub(crate) fn leave_combat(&mut self, who: Who, reason: Reason) {
+        let hair = self.scene().hair();
         let (Ok(mut item), Ok(trappings)) = (self.units.get_mut(who.entity), self.trappings.get(who.entity)) else {
             return;
         };
@@ -195,7 +199,7 @@ impl Zone<'_, '_> {
             self.settings.give_up_after.is_some_and(|after| Millis::from(item.combat.cut_off) >= millis(after));
         let patrols = matches!(item.movement.idle(), Idle::Patrol(_)) && !helpless;
         let resumes = !item.pulse.driven || patrols || item.movement.lane().is_some() || trappings.summon.is_some();
-        let at_home = item.movement.position.distance(item.movement.home) <= 1e-3 * self.library.scale;
+        let at_home = item.movement.position.distance(item.movement.home) <= hair;
         let unhurt_at_home = at_home && item.attrs.hp >= item.attrs.hp_max;
 
         self.end_fight(who, reason);

@@ -62,6 +62,8 @@ impl Zone<'_, '_> {
             Some(index) => item.attrs.change_effects(|effects| effects[index] = effect),
             None => item.attrs.change_effects(|effects| effects.push(effect)),
         }
+        self.roster.set_guard(who.id, item.attrs.guard());
+        item.wake(&mut self.roster);
         let by = source.map(|source| source.entity);
         self.outbox.push(EffectChanged { entity: who.entity, effect: def.name.clone(), stacks: stacks.into(), by });
         if def.statuses.has(Status::Stun) || def.statuses.has(Status::Root) {
@@ -83,6 +85,7 @@ impl Zone<'_, '_> {
                     self.outbox.push(EffectChanged { entity: who.entity, effect, stacks: 0, by });
                 }
             });
+            self.roster.set_guard(who.id, item.attrs.guard());
         }
     }
 }

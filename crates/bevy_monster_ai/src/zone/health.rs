@@ -3,11 +3,12 @@
 use super::{
     access::Zone,
     agenda::{Batch, Blow, Mend},
-    roster::Presence,
+    roster::{Presence, Seen},
 };
 use crate::{
     clock::millis,
     events::{Damaged, Died, Healed, Outcome},
+    formula::Rolled,
     reason::Reason,
     tables::{Attr, AttrDef, EffectDef, Trigger},
     unit::{LifeState, Span, UnitId, Who},
@@ -20,27 +21,33 @@ impl Zone<'_, '_> {
     /// Lands a batch and empties it. All damage and healing is summed before any death is decided, so the order
     /// within the batch favours nobody.
     pub(crate) fn settle(&mut self, batch: &mut Batch) {
-        let mut falling = Vec::new();
-        let mut burning = Vec::new();
-        for blow in &batch.blows {
-            let Some(falls) = self.hurt(blow) else { continue };
-            if falls {
-                falling.push(blow.victim);
-            }
-            let Some(source) = blow.source else { continue };
-            if blow.rolled.burns {
-                burning.push((blow.victim, source));
-            }
-            if blow.rolled.steals
-                && let Ok(item) = self.units.get(source.entity)
+        // Taking each victim's blows together fetches its components once, and in the order in which they lie in memory.
+        let Batch { blows, order, .. } = batch;
+        order.clear();
+        order.extend((0..).zip(&*blows).map(|(index, blow)| (blow.victim.id.row() as u64) << 32 | index));
+        order.sort_unstable();
+        let blow = |key: &u64| &blows[*key as u32 as usize];
+        let (mut falling, mut spoils) = (Vec::new(), Vec::new());
+        for keys in order.chunk_by(|one, other| one >> 32 == other >> 32) {
+            // A row's earlier holder may have been struck just before it was despawned.
+            let victim =
+                keys.iter().map(|key| blow(key).victim).find(|victim| self.roster.present(victim.id).is_some());
+            if let Some(victim) = victim
+                && self.hurt(victim, keys.iter().map(blow).filter(|blow| blow.victim == victim), &mut spoils)
             {
-                let amount = blow.rolled.amount * item.attrs.value(Attr::Lifesteal);
-                batch.mends.push(Mend {
-                    source: Some(source),
-                    patient: source,
-                    amount,
-                    cause: Some("lifesteal".into()),
-                });
+                falling.push(victim);
+            }
+        }
+
+        let mut burning = Vec::new();
+        spoils.sort_by_key(|&(source, victim, _)| (source, victim));
+        for (source, victim, rolled) in spoils {
+            if rolled.burns {
+                burning.push((victim, source));
+            }
+            if let Some(item) = self.units.get(source.entity).ok().filter(|_| rolled.steals) {
+                let (amount, cause) = (rolled.amount * item.attrs.value(Attr::Lifesteal), Some("lifesteal".into()));
+                batch.mends.push(Mend { source: Some(source), patient: source, amount, cause });
             }
         }
         for mend in batch.mends.drain(..) {
@@ -48,7 +55,7 @@ impl Zone<'_, '_> {
         }
 
         falling.sort();
-        falling.dedup();
+
         falling.retain(|who| self.units.get(who.entity).is_ok_and(|item| item.attrs.hp <= 0.0));
         for (who, killer) in falling.iter().zip(killers(&falling, &batch.blows)) {
             self.die(*who, killer);
@@ -63,44 +70,55 @@ impl Zone<'_, '_> {
         batch.deeds.drain(..).for_each(|deed| self.do_deed(&deed));
     }
 
-    /// Takes one blow off the victim's health, which may go below zero until the batch has landed. Returns whether
-    /// that is so, or `None` if the blow came to nothing.
-    fn hurt(&mut self, blow: &Blow) -> Option<bool> {
-        let (victim, mut amount, mut outcome) = (blow.victim, blow.rolled.amount, blow.rolled.outcome);
-        if !(0.0..f64::INFINITY).contains(&amount) {
-            self.outbox.fault(victim.entity, format!("damage cannot be {amount}; the hit is ignored"));
-            return None;
-        }
-        let seen = self.roster.present(victim.id)?;
+    /// Takes blows off one victim's health, which may go below zero until the batch has landed, and returns whether it
+    /// has. The source, victim and roll of each blow that steals or burns are added to `spoils`.
+    fn hurt<'a>(
+        &mut self,
+        victim: Who,
+        blows: impl Iterator<Item = &'a Blow>,
+        spoils: &mut Vec<(Who, Who, Rolled)>,
+    ) -> bool {
+        let (Some(seen), Ok(mut item)) = (self.roster.present(victim.id), self.units.get_mut(victim.entity)) else {
+            return false;
+        };
         let (faction, shielded) = (seen.faction, seen.presence == Presence::Shielded);
-        let mut item = self.units.get_mut(victim.entity).ok()?;
-        let mut falls = None;
-        if shielded {
-            (amount, outcome) = (0.0, Outcome::Immune);
-        } else {
-            // Far above any health, and far below where sums would overflow.
-            amount = amount.min(AttrDef::LIMIT * 1e3);
-            item.wake(&mut self.roster);
-            item.combat.ledger.cycle_damage += amount;
-            if let Some(source) = blow.source.filter(|source| source.id != victim.id && source.id != UnitId::STRANGER) {
-                let hostile = self.roster.get(source.id).is_some_and(|by| self.roster.are_hostile(faction, by.faction));
-                let attacked = hostile && item.combat.state != LifeState::Back;
-                item.combat.ledger.record(source, amount, attacked);
-                if attacked {
+        let (ours, mut provoked) = (!item.game_keeps_health(), false);
+        for blow in blows {
+            let Rolled { mut amount, mut outcome, steals, burns } = blow.rolled;
+            if !(0.0..f64::INFINITY).contains(&amount) {
+                self.outbox.fault(victim.entity, format!("damage cannot be {amount}; the hit is ignored"));
+                continue;
+            }
+            if shielded {
+                (amount, outcome) = (0.0, Outcome::Immune);
+            } else {
+                // Far above any health, and far below where sums would overflow.
+                amount = amount.min(AttrDef::LIMIT * 1e3);
+                item.combat.ledger.cycle_damage += amount;
+                if ours && amount > 0.0 {
+                    item.attrs.hp -= amount;
+                }
+                spoils.extend(blow.source.filter(|_| steals || burns).map(|source| (source, victim, blow.rolled)));
+            }
+            if let Some(source) = blow.source.filter(|by| !shielded && by.id != victim.id && by.id != UnitId::STRANGER)
+            {
+                let hostile = |by: &Seen| self.roster.are_hostile(faction, by.faction);
+                let attacked = item.combat.state != LifeState::Back
+                    && (blow.by_enemy || self.roster.get(source.id).is_some_and(hostile));
+                // A dead enemy's arrow still starts a fight, but gives nobody to fight.
+                let enemy = attacked && (blow.by_enemy || self.roster.enemy(faction, source.id).is_some());
+                item.combat.ledger.record(source, amount, enemy);
+                if attacked && !std::mem::replace(&mut provoked, true) {
                     self.agenda.alarms.extend(item.provoke(self.clock.now, &mut self.roster, &mut self.outbox));
                 }
             }
-            let ours = !item.game_keeps_health();
-            if ours && amount > 0.0 {
-                item.attrs.hp -= amount;
+            if !self.outbox.skip_damaged {
+                let (by, cause) = (blow.source.map(|source| source.entity), blow.cause.clone());
+                self.outbox.push(Damaged { entity: victim.entity, by, amount, outcome, cause });
             }
-            falls = Some(ours && item.attrs.hp <= 0.0);
         }
-        if !self.outbox.skip_damaged {
-            let (by, cause) = (blow.source.map(|source| source.entity), blow.cause.clone());
-            self.outbox.push(Damaged { entity: victim.entity, by, amount, outcome, cause });
-        }
-        falls
+        item.wake(&mut self.roster);
+        ours && item.attrs.hp <= 0.0
     }
 
     fn heal(&mut self, Mend { source, patient, mut amount, cause }: Mend) {

@@ -21,12 +21,14 @@ pub(crate) struct Library {
     /// False until the game's tables have loaded.
     pub ready: bool,
     kinds: HashMap<(u32, Level, Rank), Arc<Kind>>,
+    /// Players tend to come alike, and can then share a kind.
+    last_player: Option<(Option<Player>, Arc<Kind>)>,
     unknown_factions: HashSet<Faction>,
 }
 
 impl Library {
     pub(crate) fn new(tables: Tables, scale: f32) -> Self {
-        Self { tables, scale, ready: true, kinds: HashMap::default(), unknown_factions: HashSet::default() }
+        Self { tables, scale, ready: true, ..Self::default() }
     }
 
     pub(crate) fn monster(&mut self, monster: &Monster) -> Result<Arc<Kind>, String> {
@@ -57,7 +59,10 @@ impl Library {
     }
 
     /// The kind of a player or, with `None`, of a bare faction. What has to be ignored is added to `faults`.
-    pub(crate) fn player(&self, player: Option<&Player>, faults: &mut Vec<String>) -> Arc<Kind> {
+    pub(crate) fn player(&mut self, player: Option<&Player>, faults: &mut Vec<String>) -> Arc<Kind> {
+        if let Some((_, kind)) = self.last_player.as_ref().filter(|(last, _)| last.as_ref() == player) {
+            return kind.clone();
+        }
         let defs = self.tables.0.attributes.clone();
         let mut values: Vec<f64> = defs.iter().map(|def| def.default).collect();
         for (name, value) in player.iter().flat_map(|player| &player.attrs) {
@@ -73,7 +78,8 @@ impl Library {
             Some(own) => faults.push(format!("a player's radius cannot be {own}")),
             None => {}
         }
-        Arc::new(Kind { base: Arc::new(Base { defs, values }), radius, bare: player.is_none(), ..Kind::default() })
+        let kind = Kind { base: Arc::new(Base { defs, values }), radius, bare: player.is_none(), ..Kind::default() };
+        self.last_player.insert((player.cloned(), Arc::new(kind))).1.clone()
     }
 
     /// An unknown faction is neutral, and a fault the first time.

@@ -40,6 +40,8 @@ pub(crate) struct Out {
     pub asks: Vec<(Who, Ask)>,
     /// Units that the stage has more to do for.
     pub marked: Vec<Who>,
+    /// Units whose place in the index may be out of date, in no stated order.
+    pub moved: Vec<Who>,
 }
 
 impl Out {
@@ -164,6 +166,7 @@ mod threads {
             join(written, |part| &mut part.blows, |blow| blow.source, &mut out.blows);
             join(written, |part| &mut part.asks, |(who, _)| *who, &mut out.asks);
             join(written, |part| &mut part.marked, |who| *who, &mut out.marked);
+            written.iter_mut().for_each(|part| out.moved.append(&mut part.moved));
             empty.append(written);
         }
     }

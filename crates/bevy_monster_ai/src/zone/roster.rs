@@ -8,10 +8,10 @@ use std::{
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use super::cells::{Cells, Key, SAMPLE};
+use super::cells::{Cell, Cells, Key, SAMPLE, bits};
 use crate::{
     tables::Tables,
-    unit::{Kind, UnitId, Who},
+    unit::{Guard, Kind, UnitId, Who},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +25,7 @@ pub(crate) enum Presence {
 
 /// A unit as others see it.
 #[derive(Debug)]
+#[repr(align(64))]
 pub(crate) struct Seen {
     pub who: Who,
     /// Position and drift. They are atomic so that each unit can write its own from the parallel sense pass.
@@ -100,6 +101,10 @@ pub(crate) struct Roster {
     fallen: Vec<UnitId>,
     /// Whether there were any when they were last forgotten.
     some_fell: bool,
+    /// Whether a unit has fallen, become shielded or changed sides since this was last cleared.
+    pub losses: bool,
+    /// By row.
+    guards: Vec<Guard>,
     pub widest: f32,
 }
 
@@ -116,6 +121,8 @@ impl Default for Roster {
             awake: 0,
             fallen: Vec::new(),
             some_fell: false,
+            losses: false,
+            guards: Vec::new(),
             widest: 0.0,
         }
     }
@@ -159,6 +166,7 @@ impl Roster {
             Some(old) => *old = seen,
             None => self.rows.push(seen),
         }
+        self.guards.resize(self.rows.len(), Guard::default());
         self.awake += 1;
         Some(who)
     }
@@ -195,11 +203,6 @@ impl Roster {
         self.hostile_to(one) >> other & 1 == 1
     }
 
-    /// The sleeping factions that must wake when this one comes near.
-    pub(crate) fn watching(&self, faction: u8) -> u64 {
-        self.hostile_to(faction) & self.watching
-    }
-
     /// How many more units the zone can hold.
     pub(crate) fn room(&self) -> usize {
         Tables::MAX_UNITS as usize - self.rows.len() + self.free.len()
@@ -212,6 +215,7 @@ impl Roster {
 
     pub(crate) fn describe(&mut self, id: UnitId, kind: &Kind, faction: u8) {
         self.widest = self.widest.max(kind.radius);
+        self.losses |= self.present(id).is_some();
         self.set_asleep(id, false);
         self.relink(id, |seen| {
             (seen.radius, seen.watch, seen.faction) = (kind.radius, kind.watch, faction);
@@ -219,8 +223,21 @@ impl Roster {
         });
     }
 
+    /// A copy of the unit's defences, which spares each attack a look-up of its victim's components.
+    pub(crate) fn guard(&self, seen: &Seen) -> Guard {
+        self.guards[seen.who.id.row()]
+    }
+
+    pub(crate) fn set_guard(&mut self, id: UnitId, guard: Guard) {
+        if self.get(id).is_some() {
+            self.guards[id.row()] = guard;
+        }
+    }
+
     pub(crate) fn set_presence(&mut self, id: UnitId, presence: Presence) {
-        let falls = presence == Presence::Absent && self.present(id).is_some();
+        let was_present = self.present(id).is_some();
+        let falls = was_present && presence == Presence::Absent;
+        self.losses |= was_present && presence != Presence::Open;
         self.relink(id, |seen| (seen.presence, seen.fell) = (presence, seen.fell || falls));
         if falls {
             self.fallen.push(id);
@@ -334,42 +351,45 @@ impl Roster {
 
     /// Whether an enemy may be near enough to keep this unit awake.
     pub(crate) fn is_watchful(&self, me: &Seen) -> bool {
-        let near = |cell: &super::cells::Cell| {
+        let near = |cell: &Cell| {
             let found = cell.items.len() > SAMPLE || self.in_range(cell.sample(0), me.position(), me.watch).count() > 0;
             if found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         me.watch > 0.0 && self.cells.around(self.hostile_to(me.faction), me.position(), me.watch, near).is_break()
     }
 
-    /// Lists the sleepers that can see this unit.
-    pub(crate) fn watchers_of(&self, unit: &Seen, found: &mut Vec<Who>) {
-        let mut factions = self.watching(unit.faction);
-        while factions != 0 {
-            let faction = factions.trailing_zeros() as u8;
-            factions &= factions - 1;
+    /// Lists the sleepers that can see this unit, as [`Self::sleepers`] does.
+    pub(crate) fn watchers_of(&self, unit: &Seen, crowds: bool, found: &mut Vec<Who>) -> bool {
+        let mut factions = bits(self.hostile_to(unit.faction) & self.watching);
+        factions.all(|faction| {
             let range = self.watchers[usize::from(faction)].1;
-            self.sleepers(faction, unit.position(), range, |seen| seen.watch, found);
-        }
+            self.sleepers(faction, (unit.position(), range), |seen| seen.watch, crowds, found)
+        })
     }
 
-    /// Lists the sleepers of `faction` that are within their own `reach` of `centre`, which is at most `range`. A
-    /// crowded cell is listed whole: once awake it is skipped, which bounds the cost of many such calls in a step.
+    /// Lists the sleepers of `faction` that are within their own `reach` of a centre, which is at most the range given
+    /// with it. With `crowds` a crowded cell is listed whole: once awake it is skipped, which bounds the cost of many
+    /// such calls in a step. Without, the search ends at such a cell and returns false.
     pub(crate) fn sleepers(
         &self,
         faction: u8,
-        centre: Vec2,
-        range: f32,
+        (centre, range): (Vec2, f32),
         reach: impl Fn(&Seen) -> f32,
+        crowds: bool,
         found: &mut Vec<Who>,
-    ) {
-        let _ = self.cells.around(1 << faction, centre, range, |cell| {
+    ) -> bool {
+        let list = |cell: &Cell| {
+            let crowded = cell.items.len() > SAMPLE;
             if cell.sleepers > 0 {
-                let crowded = cell.items.len() > SAMPLE;
+                if crowded && !crowds {
+                    return ControlFlow::Break(());
+                }
                 let reached = |seen: &Seen| seen.position().distance_squared(centre) <= reach(seen) * reach(seen);
                 let rows = cell.items.iter().map(|&row| &self.rows[row as usize]);
-                found.extend(rows.filter(|seen| seen.asleep && (crowded || reached(seen))).map(|seen| seen.who));
+                found.extend(rows.filter(|seen| seen.asleep & (crowded | reached(seen))).map(|seen| seen.who));
             }
             ControlFlow::Continue(())
-        });
+        };
+        self.cells.around(1 << faction, centre, range, list).is_continue()
     }
 }

@@ -81,14 +81,18 @@ impl Actor<'_> {
 
 impl<'a> Scene<'a> {
     /// `None` for a unit that is dead or not placed.
+    #[inline]
     pub(crate) fn actor(&self, unit: &'a Unit, movement: &BattleMove) -> Option<Actor<'a>> {
-        self.actor_dead_or_alive(unit, movement).filter(|me| me.seen.is_present())
+        let marches = movement.lane().is_some();
+        let leash = (self.settings.leash && !marches).then_some((movement.home, unit.kind.track));
+        self.standing(unit).filter(|me| me.seen.is_present()).map(|me| Actor { leash, marches, ..me })
     }
 
-    pub(crate) fn actor_dead_or_alive(&self, unit: &'a Unit, movement: &BattleMove) -> Option<Actor<'a>> {
-        let (seen, marches) = (self.roster.get(unit.who.id)?, movement.lane().is_some());
-        let leash = (self.settings.leash && !marches).then_some((movement.home, unit.kind.track));
-        Some(Actor { seen, kind: &unit.kind, position: seen.position(), leash, marches })
+    /// A unit, dead or alive, for questions that involve no walking.
+    #[inline]
+    pub(crate) fn standing(&self, unit: &'a Unit) -> Option<Actor<'a>> {
+        let seen = self.roster.get(unit.who.id)?;
+        Some(Actor { seen, kind: &unit.kind, position: seen.position(), leash: None, marches: false })
     }
 
     pub(crate) fn dice(&self, id: UnitId, purpose: Purpose) -> Dice {
@@ -98,6 +102,16 @@ impl<'a> Scene<'a> {
     /// Moves a unit's window on a crowd from step to step.
     pub(crate) fn salt(&self, me: &Seen) -> u64 {
         self.clock.step().get().wrapping_add(me.who.id.get())
+    }
+
+    /// A distance too small to matter.
+    pub(crate) fn hair(&self) -> f32 {
+        1e-3 * self.scale
+    }
+
+    /// The place nearest to `point` where a body fits.
+    pub(crate) fn fit(&self, point: Vec2, radius: f32) -> Vec2 {
+        self.map.and_then(|map| map.nearest_fit(point, radius)).unwrap_or(point)
     }
 
     pub(crate) fn sees(&self, from: Vec2, to: Vec2) -> bool {

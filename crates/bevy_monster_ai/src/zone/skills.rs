@@ -94,7 +94,13 @@ impl Zone<'_, '_> {
         let dice = self.scene().dice(who.id, Purpose::Skill).fork_name(&skill.name);
         let (source, cause) = (Some(who), || Some(skill.name.clone()));
         for (index, effect) in skill.effects.iter().enumerate() {
-            let deed = |target| Deed { caster: who, target, skill: skill.clone(), index };
+            let deed = |target| Deed {
+                caster: who,
+                target,
+                skill: skill.clone(),
+                index,
+                posthumous: !caster.combat.is_alive(),
+            };
             if matches!(effect, SkillEffect::Summon { .. }) {
                 batch.deeds.push(deed(who));
                 continue;
@@ -106,8 +112,14 @@ impl Zone<'_, '_> {
                 match effect {
                     SkillEffect::Damage(amount, kind) => {
                         let dice = dice.clone().fork(other.id.get()).fork(index as u64);
-                        let rolled = self.formula.roll(Some(caster.attrs), attrs, *kind, size(amount), dice);
-                        batch.blows.push(Blow { source, victim: other, rolled, cause: cause() });
+                        let rolled = self.formula.roll(
+                            Some(caster.attrs),
+                            (attrs.guard(), || Some(attrs)),
+                            *kind,
+                            size(amount),
+                            dice,
+                        );
+                        batch.blows.push(Blow::new(source, other, rolled, cause()));
                     }
                     SkillEffect::Heal(amount) => {
                         batch.mends.push(Mend { source, patient: other, amount: size(amount), cause: cause() });
@@ -124,12 +136,15 @@ impl Zone<'_, '_> {
         if enemy.is_some() && starts_a_fight {
             self.set_target(who, enemy, Reason::Saw);
         }
-        if let (Some(_), Ok(mut item)) = (enemy, self.units.get_mut(who.entity)) {
-            item.attacks.struck = item.combat.in_combat;
+        if let (Some(enemy), Ok(mut item)) = (enemy, self.units.get_mut(who.entity))
+            && item.combat.in_combat
+        {
+            item.attacks.struck_at = self.clock.now;
+            item.attacks.last_victim.get_or_insert(enemy.id);
         }
     }
 
-    pub(super) fn do_deed(&mut self, &Deed { caster, target, ref skill, index }: &Deed) {
+    pub(super) fn do_deed(&mut self, &Deed { caster, target, ref skill, index, posthumous }: &Deed) {
         if self.may_fight(target, caster)
             && let Ok(mut item) = self.units.get_mut(target.entity)
         {
@@ -141,18 +156,20 @@ impl Zone<'_, '_> {
             SkillEffect::Remove(effect) => self.strip_effects(target, |active| active.def.name == effect.name),
             // It takes hold from the next step on.
             SkillEffect::Taunt(time) => self.taunt(target, caster, self.clock.now + 1 + Millis::from(*time)),
-            SkillEffect::Summon { monster, count, cap } => self.summon(caster, *monster, *count, *cap),
+            SkillEffect::Summon { monster, count, cap } => self.summon(caster, *monster, *count, *cap, posthumous),
             SkillEffect::Damage(..) | SkillEffect::Heal(_) => {}
         }
     }
 
-    fn summon(&mut self, master: Who, entry: u32, count: u32, cap: u32) {
+    fn summon(&mut self, master: Who, entry: u32, count: u32, cap: u32, posthumous: bool) {
         let (Ok(item), Some(seen)) = (self.units.get(master.entity), self.roster.get(master.id)) else { return };
         let count = count.min(cap.saturating_sub(self.summon_count(master)));
         let mut monster = Monster::new(entry).level(item.unit.level().get());
         // What a death rule summons has nobody to follow, and stays.
-        if item.combat.is_alive() {
-            monster = monster.summoner(master.entity);
+        match (posthumous, item.combat.is_alive()) {
+            (true, _) => {}
+            (false, true) => monster = monster.summoner(master.entity),
+            (false, false) => return,
         }
         let faction = self.library.tables.0.factions.get(usize::from(seen.faction));
         let faction = faction.map_or(Faction::MONSTERS, |def| def.faction.clone());

@@ -11,8 +11,8 @@ use crate::{
     formula::DamageFormula,
     reason::Reason,
     stages::target_select::turn_order,
-    tables::{Attr, DamageKind, How, Status, Whom},
-    unit::{Attacks, BattleMove, CombatState, GameHits, MonAttrs, Pulse, Unit},
+    tables::{DamageKind, How, Status, Whom},
+    unit::{Attacks, CombatState, GameHits, Guard, MonAttrs, Pulse, Unit},
     zone::{Agenda, Blow, Out, Pass, Seen, Senses},
 };
 
@@ -22,7 +22,7 @@ pub(crate) fn make_attacks(
     outbox: Res<Outbox>,
     mut pass: ResMut<Pass>,
     mut agenda: ResMut<Agenda>,
-    mut units: Query<(&Pulse, &Unit, &CombatState, &MonAttrs, &BattleMove, &mut Attacks, Has<GameHits>)>,
+    mut units: Query<(&Pulse, &Unit, &CombatState, &MonAttrs, &mut Attacks, Has<GameHits>)>,
     victims: Query<&MonAttrs>,
 ) {
     let scene = senses.scene();
@@ -33,25 +33,26 @@ pub(crate) fn make_attacks(
         &scene,
         &mut units,
         |unit| unit.0.thinks(),
-        |(_, unit, combat, attrs, movement, mut attacks, game_hits), out| {
+        |(_, unit, combat, attrs, mut attacks, game_hits), out| {
             let (true, Some(def)) = (combat.in_combat, unit.def()) else { return };
-            let Some(me) = scene.actor(unit, movement) else { return };
+            let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present()) else { return };
             let (who, attacks) = (unit.who, attacks.bypass_change_detection());
             let in_reach = |id| scene.roster.enemy(me.seen.faction, id).filter(|seen| scene.can_strike(&me, seen));
 
             let mut count = 0;
             let mut strike = |victim: &Seen, attacks: &mut Attacks, out: &mut Out| {
-                let Ok(defender) = victims.get(victim.who.entity) else { return };
-                let (kind, power) = choose_kind(def.how, attrs, defender);
-                (attacks.struck, attacks.last_victim) = (true, Some(victim.who.id));
+                let guard = scene.roster.guard(victim);
+                let (kind, power) = choose_kind(def.how, attrs, guard);
+                (attacks.struck_at, attacks.last_victim) = (clock.now, Some(victim.who.id));
                 if announce {
                     out.report(who, Attacked { entity: who.entity, target: victim.who.entity, kind, power });
                 }
                 if !game_hits {
                     count += 1;
                     let dice = scene.dice(who.id, Purpose::Attack).fork(count);
-                    let rolled = formula.roll(Some(attrs), defender, kind, power, dice);
-                    out.blows.push(Blow { source: Some(who), victim: victim.who, rolled, cause: None });
+                    let rolled =
+                        formula.roll(Some(attrs), (guard, || victims.get(victim.who.entity).ok()), kind, power, dice);
+                    out.blows.push(Blow { by_enemy: true, ..Blow::new(Some(who), victim.who, rolled, None) });
                 }
             };
 
@@ -96,12 +97,10 @@ pub(crate) fn make_attacks(
 }
 
 /// The kind of attack that `attacker` uses on `victim`, and its power. Physical wins every tie.
-fn choose_kind(how: How, attacker: &MonAttrs, victim: &MonAttrs) -> (DamageKind, f64) {
+fn choose_kind(how: How, attacker: &MonAttrs, victim: Guard) -> (DamageKind, f64) {
     let [ap, map] = attacker.power();
     let magic = match how {
-        How::WeakestDefence if ap > 0.0 && map > 0.0 && victim.value(Attr::Mdef) != victim.value(Attr::Def) => {
-            victim.value(Attr::Mdef) < victim.value(Attr::Def)
-        }
+        How::WeakestDefence if ap > 0.0 && map > 0.0 && victim.mdef != victim.def => victim.mdef < victim.def,
         _ => map > ap,
     };
     if magic { (DamageKind::Magic, map) } else { (DamageKind::Physical, ap) }

@@ -34,7 +34,7 @@ fn try_judge(zone: &Zone, registry: &Registry, who: Who, index: usize, rule: &Ru
         return None;
     }
 
-    let me = scene.actor_dead_or_alive(item.unit, item.movement)?;
+    let me = scene.standing(item.unit)?;
     let range = skill.map(|skill| skill.range * scene.scale);
     let mut case = Case {
         zone,

@@ -125,7 +125,7 @@ fn build(world: &mut World, entity: Entity) {
     let has_rules = kind.def.as_ref().is_some_and(|def| !def.rules.is_empty());
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
     let pulse =
-        Pulse { awake: true, driven: kind.def.is_some() && world.get::<Manual>(entity).is_none(), walking: false };
+        Pulse { awake: true, driven: kind.def.is_some() && world.get::<Manual>(entity).is_none(), ..Pulse::default() };
     world.resource_mut::<Agenda>().unplaced.push((who, false));
     let parts = (pulse, attrs, combat, BattleMove::default(), Attacks::default(), slots, CallBuffer::default());
     // The game's observers run at each insertion, and may despawn the entity.

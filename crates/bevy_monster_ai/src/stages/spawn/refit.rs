@@ -43,9 +43,11 @@ pub(super) fn describe(world: &mut World, entity: Entity) {
     };
     let faction = consult(world, entity, |library, faults| library.faction(&faction, faults));
     if let Some(mut pulse) = world.get_mut::<Pulse>(entity) {
-        pulse.awake = true;
+        pulse.wake();
     }
+    let guard = world.get(entity).map(MonAttrs::guard).unwrap_or_default();
     let mut roster = world.resource_mut::<Roster>();
+    roster.set_guard(unit.who.id, guard);
     roster.describe(unit.who.id, &unit.kind, faction);
     if roster.present(unit.who.id).is_some() {
         world.resource_mut::<Agenda>().described.push(unit.who);
@@ -83,8 +85,9 @@ pub(super) fn refit_all(world: &mut World) {
                 slots.fill(&def.slots);
             }
             let has_rules = kind.def.as_ref().is_some_and(|def| !def.rules.is_empty());
+            let ticks = !attrs.active().is_empty() || attrs.mp < attrs.mp_max();
             unit.kind = kind;
-            world.resource_mut::<Agenda>().ticking.insert(who);
+            world.resource_mut::<Agenda>().ticking.extend(ticks.then_some(who));
             if has_rules && let Ok(mut unit) = world.get_entity_mut(who.entity) {
                 unit.insert_if_new(HasRules);
             }

@@ -21,7 +21,7 @@ const FOLLOW_GAP: f32 = 2.0;
 
 impl Walker<'_> {
     fn fit(&self, point: Vec2) -> Vec2 {
-        self.scene.map.and_then(|map| map.nearest_fit(point, self.me.kind.radius)).unwrap_or(point)
+        self.scene.fit(point, self.me.kind.radius)
     }
 
     /// A move that the game ordered. Where it ends becomes its home.
@@ -34,7 +34,7 @@ impl Walker<'_> {
         } else {
             let progress = self.go_to(place);
             stop = progress.stop;
-            if progress.pursuit != Pursuit::Unreachable || stop.is_none() {
+            if !progress.is_hopeless() {
                 return Progress::new(Pursuit::Waiting, stop);
             }
         }
@@ -43,21 +43,18 @@ impl Walker<'_> {
         Progress::new(Pursuit::Waiting, stop)
     }
 
-    /// `may_arrive` is false in the step in which it turned back, so that the game can see that state.
-    pub(super) fn go_home(&mut self, may_arrive: bool) -> Progress {
+    /// `may_end` is false in the step in which it turned back, so that the game can see that state.
+    pub(super) fn go_home(&mut self, may_end: bool) -> Progress {
         let home = self.fit(self.movement.home);
+        if self.is_at(home) {
+            return Progress::IDLE;
+        }
         // One that was thrown out of its leash may need a way round that leads further out first.
-        self.me.leash =
-            self.me.leash.filter(|&(centre, track)| centre.distance(self.from).max(centre.distance(home)) <= track);
-        let (progress, reason) = if self.is_at(home) {
-            (Progress::IDLE, Some(Reason::ArrivedHome))
-        } else {
-            let progress = self.go_to(home);
-            let hopeless = progress.pursuit == Pursuit::Unreachable && progress.stop.is_some();
-            (progress, hopeless.then_some(Reason::NoWayHome))
-        };
-        if let Some(reason) = reason.filter(|_| may_arrive) {
-            self.out.changes.push((self.me.seen.who, Change::Recover(reason)));
+        let inside = |&(centre, track): &(Vec2, f32)| centre.distance(self.from).max(centre.distance(home)) <= track;
+        self.me.leash = self.me.leash.filter(inside);
+        let progress = self.go_to(home);
+        if may_end && progress.is_hopeless() {
+            self.out.changes.push((self.me.seen.who, Change::Recover(Reason::NoWayHome)));
         }
         progress
     }
@@ -85,9 +82,23 @@ impl Walker<'_> {
         let stop = match *self.movement.idle() {
             Idle::Wander(radius) => self.wander(radius),
             Idle::Patrol(_) => self.patrol(),
-            Idle::Stand | Idle::March(_) => None,
+            Idle::Stand | Idle::March(_) => self.keep_post(),
         };
         Progress::new(Pursuit::None, stop)
+    }
+
+    /// Walks to a home that the game has moved, or that physics has pushed it from.
+    fn keep_post(&mut self) -> Option<Stop> {
+        let home = self.fit(self.movement.home);
+        if self.is_at(home) {
+            return None;
+        }
+        self.me.leash = None;
+        let progress = self.go_to(home);
+        if progress.is_hopeless() {
+            self.movement.home = self.me.position;
+        }
+        progress.stop
     }
 
     fn wander(&mut self, radius: f32) -> Option<Stop> {

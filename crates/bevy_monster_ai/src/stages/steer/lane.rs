@@ -40,7 +40,7 @@ impl Walker<'_> {
 
     /// Goes as far as the lane's limit, the map and the other units allow.
     fn advance(&mut self, lane: &Lane, room: f32) -> Option<Stop> {
-        let (scene, me, sign, slack) = (self.scene, self.me, lane.sign(), 1e-3 * self.scene.scale);
+        let (scene, me, sign, slack) = (self.scene, self.me, lane.sign(), self.scene.hair());
         let (mut room, mut stop) = (room.min(self.length), Stop::Block);
         if let Some(map) = scene.map {
             let free = map.walk_until_blocked(self.from, self.from + Vec2::X * sign * room, me.kind.radius);

@@ -6,20 +6,25 @@ mod lane;
 mod places;
 mod walker;
 
-use bevy_ecs::{prelude::*, query::QueryData, system::SystemParam};
+use bevy_ecs::{
+    prelude::*,
+    query::QueryData,
+    system::{SystemChangeTick, SystemParam},
+};
 use glam::Vec2;
 
 pub(crate) use self::places::Places;
-use self::walker::{Progress, Walker};
+use self::walker::{Progress, Walker, slack};
 use crate::{
     clock::MonsterAiClock,
     events::Halted,
     map::Map,
     settings::MonsterAiSettings,
-    tables::{Attr, Idle, Status},
+    stages::sense::Planned,
+    tables::{Attr, Idle, Status, Whom},
     unit::{
-        Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pulse, Stop, Summon, Unit,
-        UnitId,
+        Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pulse, Pursuit, Stop, Summon,
+        Unit, UnitId,
     },
     zone::{Ask, Out, Pass, Roster, Routes, Scene, Senses},
 };
@@ -45,8 +50,14 @@ pub(crate) struct Movers<'w, 's> {
     pass: ResMut<'w, Pass>,
 }
 
-pub(crate) fn plan_legs(senses: Senses, Movers { mut movers, fighters, mut places, mut pass }: Movers) {
+pub(crate) fn plan_legs(
+    senses: Senses,
+    ticks: SystemChangeTick,
+    mut planned: ResMut<Planned>,
+    Movers { mut movers, fighters, mut places, mut pass }: Movers,
+) {
     let scene = senses.scene();
+    planned.0 = ticks.this_run();
     pass.run(
         &scene,
         &mut movers,
@@ -129,8 +140,8 @@ pub(crate) fn fall_asleep(mut pass: ResMut<Pass>, mut roster: ResMut<Roster>, mu
 
 /// Whether no step can change this unit until something wakes it: a hit, an order, an alert, an enemy in view, a move
 /// by the game or a change of the map.
-fn rests(scene: &Scene, MoverItem { pulse, unit, movement, combat, attacks, summon, .. }: &MoverItem) -> bool {
-    if combat.in_combat || combat.ledger.cycle_damage > 0.0 || attacks.struck {
+fn rests(scene: &Scene, MoverItem { pulse, unit, movement, combat, summon, physics, .. }: &MoverItem) -> bool {
+    if combat.in_combat || combat.ledger.cycle_damage > 0.0 {
         return false;
     }
     let Some(seen) = scene.roster.get(unit.who.id) else { return false };
@@ -139,6 +150,7 @@ fn rests(scene: &Scene, MoverItem { pulse, unit, movement, combat, attacks, summ
     let busy = || {
         summon.is_some()
             || unit.kind.restless
+            || movement.position.distance(movement.home) > slack(scene, unit.kind.radius, *physics)
             || movement.errand().is_some()
             || *movement.idle() != Idle::Stand
             || movement.lane().is_some_and(|lane| lane.moving)
@@ -226,8 +238,19 @@ fn plan(
     {
         out.report(who, Halted { entity: who.entity, stop });
     }
-    pulse.bypass_change_detection().walking = !moves.leg.is_empty();
-    if pulse.walking || before != (moves.motion, moves.heading, moves.home, true) {
+    let paused = attrs.has_status(Status::Stun) || attacks.flight().is_some();
+    let holds = scene.settings.pursuit_holds_combat && !paused;
+    if holds && matches!(moves.pursuit, Pursuit::Reachable | Pursuit::Waiting) {
+        moves.pursued_at = scene.clock.now;
+    }
+    let pulse = pulse.bypass_change_detection();
+    pulse.walking |= !moves.leg.is_empty();
+    pulse.steady = moves.pursuit == Pursuit::Reachable
+        && holds
+        && summon.is_none()
+        && unit.def().is_some_and(|def| matches!(def.whom, Whom::MostDamage | Whom::Threat))
+        && combat.has_one_plain_enemy();
+    if !moves.leg.is_empty() || before != (moves.motion, moves.heading, moves.home, true) {
         movement.set_changed();
     }
 }

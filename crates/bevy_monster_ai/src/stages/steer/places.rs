@@ -88,16 +88,6 @@ impl Places {
             held.is_some_and(|held| held.target == target.who.id && held.offset == Some(holder.offset))
         });
 
-        // Behind a target that stands still, the others may have come to rest off their places.
-        let still = target.drift() == Vec2::ZERO;
-        let is_taken = |offset: Vec2| {
-            ring.holders.iter().any(|holder| {
-                let near =
-                    |other: Vec2| other.distance_squared(offset) < (radius + holder.radius) * (radius + holder.radius);
-                let rests_there = |seen: &Seen| seen.drift() == Vec2::ZERO && near(seen.position() - at);
-                near(holder.offset) || still && scene.roster.present(holder.who.id).is_some_and(rests_there)
-            })
-        };
         let is_open = |place: Vec2| {
             me.leash.is_none_or(|(home, track)| home.distance(place) <= track)
                 && scene.can_walk(me.position, place, radius)
@@ -108,23 +98,35 @@ impl Places {
         let own = if distance > 0.0 { bearing } else { Vec2::X };
         // A short-ranged attacker needs the widest ring; one that shoots has room where it is.
         let ring_radius = distance.max(4.0 * radius).min(stand_off).max(me.touch(target));
-        let (mut left, mut right, mut any_free) = (own, own, false);
-        let bearings = (0..BEARINGS).map(|index| match index {
-            0 => own,
-            _ if index % 2 == 1 => {
-                left = TURN.rotate(left);
-                left
-            }
-            _ => {
-                right = (TURN * Vec2::new(1.0, -1.0)).rotate(right);
-                right
-            }
-        });
-        let free = bearings.map(|bearing| bearing * ring_radius).filter(|&offset| !is_taken(offset));
-        claim.offset = free.inspect(|_| any_free = true).find(|&offset| is_open(at + offset));
+        let mut offsets = [own * ring_radius; BEARINGS];
+        for index in 1..BEARINGS {
+            let turn = if index % 2 == 1 { TURN } else { TURN * Vec2::new(1.0, -1.0) };
+            offsets[index] = turn.rotate(offsets[index.saturating_sub(2)]);
+        }
+        let mut taken = 0_u32;
+        let mut take = |body: Vec2, body_radius: f32| {
+            let touch = (radius + body_radius) * (radius + body_radius);
+            taken |= (0..)
+                .zip(offsets)
+                .fold(0, |mask, (bit, at)| mask | u32::from(body.distance_squared(at) < touch) << bit);
+        };
+        ring.holders.iter().for_each(|holder| take(holder.offset, holder.radius));
+        // Round a target that stands still, others may be at rest too: off their places, or fighting someone else.
+        if target.drift() == Vec2::ZERO {
+            let (factions, range) =
+                (scene.enemies_of(&me) | 1 << me.seen.faction, ring_radius + radius + scene.roster.widest);
+            scene.roster.sample(factions, at, range, scene.salt(me.seen), |other, _| {
+                if other.drift() == Vec2::ZERO && other.who != who && other.who != target.who {
+                    let leaves_for = mover(other.who.entity).and_then(|(_, movement)| movement.leg.last().copied());
+                    take(leaves_for.unwrap_or(other.position()) - at, other.radius);
+                }
+            });
+        }
+        let mut free = (0..).zip(offsets).filter(|(bit, _)| taken >> bit & 1 == 0).map(|(_, offset)| offset);
+        claim.offset = free.find(|&offset| is_open(at + offset));
         match claim.offset.filter(|_| ring.holders.len() < BEARINGS) {
             Some(offset) => ring.holders.push(Holder { who, offset, radius }),
-            None if !any_free && ring_radius == stand_off => ring.full = size,
+            None if taken == u32::MAX && ring_radius == stand_off => ring.full = size,
             None => {}
         }
         Some(claim)

@@ -35,6 +35,16 @@ impl Progress {
     pub(super) const fn new(pursuit: Pursuit, stop: Option<Stop>) -> Self {
         Self { pursuit, stop, deferred: false }
     }
+
+    /// Unlike a leg of steering that gains nothing, this will not get better by walking on.
+    pub(super) fn is_hopeless(self) -> bool {
+        self.pursuit == Pursuit::Unreachable && self.stop.is_some()
+    }
+}
+
+/// How near a place counts as there. Physics never lands a body exactly.
+pub(super) fn slack(scene: &Scene, radius: f32, physics: bool) -> f32 {
+    if physics { radius.max(scene.hair()) } else { scene.hair() }
 }
 
 /// One unit planning one leg.
@@ -65,20 +75,9 @@ impl<'a> Walker<'a> {
         physics: bool,
         out: &'a mut Out,
     ) -> Self {
-        let clear = scene.map.filter(|_| physics).and_then(|map| map.nearest_fit(me.position, me.kind.radius));
-        let slack = if physics { me.kind.radius.max(0.1 * scene.scale) } else { 1e-3 * scene.scale };
-        Self {
-            scene,
-            me,
-            movement,
-            out,
-            from: clear.unwrap_or(me.position),
-            length,
-            slack,
-            steer_only,
-            physics,
-            routed: false,
-        }
+        let from = if physics { scene.fit(me.position, me.kind.radius) } else { me.position };
+        let slack = slack(scene, me.kind.radius, physics);
+        Self { scene, me, movement, out, from, length, slack, steer_only, physics, routed: false }
     }
 
     pub(super) fn is_at(&self, point: Vec2) -> bool {
@@ -168,7 +167,7 @@ impl<'a> Walker<'a> {
         let leg = &mut self.movement.leg;
         let follows = route.follow(map, self.from, self.me.kind.radius, self.length, |point| leg.push(point));
         // Home may have moved since the search. The slack allows for rounding on the very edge of the leash.
-        let inside = |point: &Vec2| self.leash_holds(point.move_towards(self.movement.home, 1e-3 * self.scene.scale));
+        let inside = |point: &Vec2| self.leash_holds(point.move_towards(self.movement.home, self.scene.hair()));
         if !follows
             || self.movement.leg.last().is_none_or(|&end| end == self.from)
             || !self.movement.leg.iter().all(inside)
@@ -208,6 +207,7 @@ impl<'a> Walker<'a> {
             (trail.route, trail.nearest) = (None, None);
         }
         if self.movement.leg.is_empty() {
+            self.movement.held = false;
             return progress;
         }
         if busy {
