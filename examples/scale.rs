@@ -2,7 +2,7 @@
 //!
 //! Monsters stand one to 25 square units, see 8, reach 1.5 and walk 2 a step. Players walk 0.25 a step and cannot die.
 
-use std::{
+use std::{alloc::System,
     error::Error,
     path::PathBuf,
     time::{Duration, Instant},
@@ -14,9 +14,13 @@ use bevy_monster_ai::{Cell, prelude::*};
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use bevy_time::TimeUpdateStrategy;
 use bevy_transform::components::Transform;
+use cap::Cap;
 use clap::{Parser, ValueEnum};
 use fastrand::Rng;
 use glam::Vec2;
+
+#[global_allocator]
+static HEAP: Cap<System> = Cap::new(System, usize::MAX);
 
 const TABLES: &str = r#"(monsters: [
     (id: 1, name: "plain", move_speed: 4, attack_cooldown: 0.5, track_range: 1000),
@@ -187,7 +191,8 @@ fn main() -> Result<(), Box<dyn Error>> {
                 Zone::open(1_000_000, 10_000).report("million, one thread");
                 let mut zone = Zone::open(1_000_000, 10_000).on_two_threads();
                 zone.report("million, two threads");
-                println!("  a frame between steps takes {:.2} ms", zone.frame());
+                let bytes = (HEAP.allocated() - size_of_val(&zone.monsters[..])) / zone.monsters.len();
+println!("  a frame between steps takes {:.2} ms; the app holds {bytes} bytes a monster", zone.frame());
             }
             (Case::Threads, _) => {
                 let (mut one, mut two) = (Zone::open(100_000, 25_000), Zone::open(100_000, 25_000).on_two_threads());

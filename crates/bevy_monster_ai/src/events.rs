@@ -322,6 +322,10 @@ impl Outbox {
         self.push(Fault { entity: entity.into(), message: message.into() });
     }
 
+    pub(crate) fn shrink(&mut self) {
+        self.reports.shrink_to_fit();
+    }
+
     pub(crate) fn note_observers(world: &mut World) {
         let (skip_attacked, skip_damaged) = (!is_observed::<Attacked>(world), !is_observed::<Damaged>(world));
         if let Some(mut outbox) = world.get_resource_mut::<Self>() {

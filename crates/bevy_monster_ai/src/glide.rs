@@ -8,7 +8,7 @@ use crate::{
     clock::{MonsterAiClock, Step},
     map::Map,
     unit::{BattleMove, DesiredVelocity, Pulse, Unit},
-    zone::{Pass, Senses},
+    zone::{Pass, Senses, mask},
 };
 
 /// Moves each `Transform` along its leg. Nothing here feeds back, except that a leg ends where the game has moved the
@@ -24,10 +24,11 @@ pub(crate) fn glide(
     let (clock, plane, new_map) = (scene.clock, scene.settings.plane, map.filter(|map| map.is_changed()));
     let (step, fraction) = std::mem::replace(&mut *drawn, (clock.step(), clock.drawn));
     let so_far = if step == clock.step() { fraction } else { 0.0 };
-    pass.run(
+    pass.scan(
         &scene,
         &mut units,
-        |unit| unit.0.walking,
+        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.walking),
+        |(_, _, movements, transforms), row| (movements[row].warm(), transforms[row].translation.x),
         |(_, unit, mut movement, mut transform), _| {
             if movement.leg.is_empty() {
                 return;

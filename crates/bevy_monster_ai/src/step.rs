@@ -16,7 +16,7 @@ use crate::{
     obey::carry_out_early,
     settings::MonsterAiSettings,
     stages::{act, apply_changes, call_respond, combat_state, death, sense, spawn, steer, target_select},
-    zone::{Agenda, Library},
+    zone::{Agenda, Batch, Library, Pass},
 };
 
 /// The schedule that runs once a step. Add your own systems to it, before or after a [`MonsterAiSet`].
@@ -168,6 +168,12 @@ fn step(world: &mut World) -> bool {
         run(world, death::despawn_leavers);
         run(world, publish_velocities);
         world.resource_mut::<Agenda>().end_step();
+        // A mass spawn or a great battle must not hold its buffers for ever.
+        if world.resource::<MonsterAiClock>().step().get().is_multiple_of(64) {
+            *world.resource_mut::<Pass>() = Pass::default();
+            world.resource_mut::<Agenda>().batch = Batch::default();
+            world.resource_mut::<Outbox>().shrink();
+        }
         world.resource_mut::<MonsterAiClock>().end_step();
     }
     world.resource_mut::<Frames>().stepping = false;

@@ -40,24 +40,19 @@ pub(crate) fn post_calls(
         }
     }
     if scene.clock.cycle_ends {
-        pass.run(
-            &scene,
-            &mut units,
-            |unit| unit.0.thinks(),
-            |(_, unit, combat, attrs, mut slots, mut buffer), out| {
-                if !combat.ledger.damaged || !runs_slots(combat, attrs) {
-                    return;
-                }
-                let call = |(index, slot)| if let Slot::Call(class) = slot { Some((index, class)) } else { None };
-                let Some((index, class)) = (0..).zip(slots.iter()).find_map(call) else { return };
-                let target = combat.target.or_else(|| combat.ledger.top_attacker(|_| true));
-                slots.fired = Some(index);
-                *buffer = CallBuffer { class: Some(class), target };
-                let target = target.map(|target| target.entity);
-                out.report(unit.who, Called { entity: unit.who.entity, target, class, slot: Some(index) });
-                out.marked.push(unit.who);
-            },
-        );
+        pass.run(&scene, &mut units, Pulse::thinks, |(_, unit, combat, attrs, mut slots, mut buffer), out| {
+            if !combat.ledger.damaged || !runs_slots(combat, attrs) {
+                return;
+            }
+            let call = |(index, slot)| if let Slot::Call(class) = slot { Some((index, class)) } else { None };
+            let Some((index, class)) = (0..).zip(slots.iter()).find_map(call) else { return };
+            let target = combat.target.or_else(|| combat.ledger.top_attacker(|_| true));
+            slots.fired = Some(index);
+            *buffer = CallBuffer { class: Some(class), target };
+            let target = target.map(|target| target.entity);
+            out.report(unit.who, Called { entity: unit.who.entity, target, class, slot: Some(index) });
+            out.marked.push(unit.who);
+        });
     }
     calls.board.post(pass.out.marked.iter().filter_map(|&who| {
         let (seen, range) = (scene.roster.get(who.id)?, units.get(who.entity).ok()?.1.kind.view);
@@ -77,32 +72,27 @@ pub(crate) fn answer_calls(
         return;
     }
     let scene = senses.scene();
-    pass.run(
-        &scene,
-        &mut units,
-        |unit| unit.0.thinks(),
-        |(_, unit, combat, attrs, movement, mut slots), out| {
-            if combat.ledger.damaged || !runs_slots(combat, attrs) {
-                return;
-            }
-            let Some(me) = scene.actor(unit, movement) else { return };
-            let bound = combat.must_strike_first() || combat.held_until > scene.clock.now;
-            let answer = (0..).zip(slots.iter()).find_map(|(index, slot)| {
-                let Slot::Answer(wanted) = slot else { return None };
-                let found = nearest_caller(&scene, &calls.board, &me, |caller| {
-                    let (caller, call) = callers.get(caller).ok()?;
-                    let meant = matches(wanted, caller.class()) && matches(call.class?, unit.class());
-                    call.target.filter(|&target| meant && (!bound || combat.target == Some(target)))
-                });
-                found.map(|(caller, target)| (index, caller, target))
+    pass.run(&scene, &mut units, Pulse::thinks, |(_, unit, combat, attrs, movement, mut slots), out| {
+        if combat.ledger.damaged || !runs_slots(combat, attrs) {
+            return;
+        }
+        let Some(me) = scene.actor(unit, movement) else { return };
+        let bound = combat.must_strike_first() || combat.held_until > scene.clock.now;
+        let answer = (0..).zip(slots.iter()).find_map(|(index, slot)| {
+            let Slot::Answer(wanted) = slot else { return None };
+            let found = nearest_caller(&scene, &calls.board, &me, |caller| {
+                let (caller, call) = callers.get(caller).ok()?;
+                let meant = matches(wanted, caller.class()) && matches(call.class?, unit.class());
+                call.target.filter(|&target| meant && (!bound || combat.target == Some(target)))
             });
-            if let Some((slot, caller, target)) = answer {
-                slots.fired = Some(slot);
-                out.changes.push((unit.who, Change::Answer { caller: caller.entity, slot, target }));
-                out.marked.push(unit.who);
-            }
-        },
-    );
+            found.map(|(caller, target)| (index, caller, target))
+        });
+        if let Some((slot, caller, target)) = answer {
+            slots.fired = Some(slot);
+            out.changes.push((unit.who, Change::Answer { caller: caller.entity, slot, target }));
+            out.marked.push(unit.who);
+        }
+    });
     calls.fired.append(&mut pass.out.marked);
 }
 

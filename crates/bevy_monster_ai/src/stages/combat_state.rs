@@ -46,8 +46,8 @@ pub(crate) fn run_timers(
 ) {
     let scene = senses.scene();
     let quiet = !news.losses && news.alarms.shouts().is_empty() && news.heal_threat.is_empty();
-    let wanted = |pulse: Pulse| pulse.awake && !(pulse.steady && quiet);
-    pass.run(&scene, &mut units, |unit| wanted(*unit.0), |unit, out| decide(&scene, &news, unit, out));
+    let wanted = |pulse: Pulse| pulse.awake & !(pulse.steady & quiet);
+    pass.run(&scene, &mut units, wanted, |unit, out| decide(&scene, &news, unit, out));
 }
 
 fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, attacks, movement, attrs): Fighter, out: &mut Out) {

@@ -21,7 +21,7 @@ pub(crate) fn end_cycle(senses: Senses, mut pass: ResMut<Pass>, mut units: Query
         pass.run(
             &scene,
             &mut units,
-            |unit| unit.0.awake,
+            |pulse| pulse.awake,
             |(_, mut combat), _| {
                 if combat.ledger.cycle_damage > 0.0 {
                     combat.ledger.end_cycle();
@@ -168,7 +168,7 @@ pub(crate) fn drop_the_dead(
         pass.run(
             &scene,
             &mut units,
-            |unit| unit.0.awake,
+            |pulse| pulse.awake,
             |(_, unit, mut combat, movement), out| {
                 if combat.in_combat
                     && let Some(me) = scene.actor(unit, movement)

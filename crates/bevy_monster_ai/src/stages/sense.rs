@@ -10,7 +10,7 @@ use crate::{
     settings::MonsterAiSettings,
     tables::Idle,
     unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Pulse, Unit},
-    zone::{Out, Pass, Routes, Scene, Senses, Zone, parent_space},
+    zone::{Out, Pass, Routes, Scene, Senses, Zone, mask, parent_space},
 };
 
 /// Keeps the router's knowledge of the map current.
@@ -73,24 +73,31 @@ pub(crate) fn read_positions(
 ) {
     let (scene, planned) = (senses.scene(), planned.0);
     let new_map = std::mem::replace(&mut *map_version, scene.routes.map_version) != scene.routes.map_version;
-    let touched = |(_, _, movement, transform, ..): &Sensed| {
-        transform.is_changed() || movement.is_changed() && movement.last_changed() != planned
-    };
-    pass.run(
+    pass.scan(
         &scene,
         &mut units,
-        |unit| unit.0.walking || new_map || touched(unit),
-        |unit, out| sense(&scene, new_map, touched(&unit), unit, out),
+        |(pulses, _, movements, transforms, ..), rows| {
+            let is_new = transforms.is_new();
+            mask(&pulses[rows.clone()], |pulse| pulse.walking | new_map)
+                | mask(&transforms.changed_at()[rows.clone()], is_new)
+                | mask(&movements.changed_at()[rows], |tick| is_new(tick) & (tick != planned))
+        },
+        |(_, units, movements, transforms, ..), row| {
+            (scene.roster.get(units[row].who.id).is_some(), movements[row].warm(), transforms[row].translation.x)
+        },
+        |unit, out| sense(&scene, new_map, planned, unit, out),
     );
 }
 
-fn sense(scene: &Scene, new_map: bool, touched: bool, unit: Sensed, out: &mut Out) {
+#[inline]
+fn sense(scene: &Scene, new_map: bool, planned: Tick, unit: Sensed, out: &mut Out) {
     let (mut pulse, unit, mut movement, mut transform, combat, physics) = unit;
     let pulse = pulse.bypass_change_detection();
     pulse.walking = false;
     let Some(seen) = scene.roster.present(unit.who.id) else { return };
     let (plane, radius, before) = (scene.settings.plane, unit.kind.radius, seen.position());
 
+    let touched = transform.is_changed() || movement.is_changed() && movement.last_changed() != planned;
     let mut position = movement.position;
     // Whether it is known to fit where it stands.
     let mut fits = !new_map && position == before;

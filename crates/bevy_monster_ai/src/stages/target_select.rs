@@ -28,7 +28,7 @@ pub(crate) fn select_targets(
     pass.run(
         &scene,
         &mut units,
-        |unit| unit.0.thinks() && !unit.0.steady,
+        |pulse| pulse.thinks() & !pulse.steady,
         |(_, unit, combat, movement, attacks, slots, attrs, summon), out| {
             let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return };
             let answered = slots.fired.is_some() && !combat.ledger.damaged;

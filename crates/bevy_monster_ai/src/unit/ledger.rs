@@ -74,12 +74,16 @@ impl Ledger {
         self.entries.get(self.entries.binary_search_by_key(&id, |entry| entry.who.id).ok()?)
     }
 
-    pub(crate) fn entry(&mut self, who: Who) -> &mut LedgerEntry {
-        let index = self.entries.binary_search_by_key(&who.id, |entry| entry.who.id).unwrap_or_else(|index| {
+    fn index(&mut self, who: Who) -> usize {
+        self.entries.binary_search_by_key(&who.id, |entry| entry.who.id).unwrap_or_else(|index| {
             let entry = LedgerEntry { who, cycle: 0.0, total: 0.0, threat: 0.0, enemy: false, barred: None };
             self.entries.insert(index, entry);
             index
-        });
+        })
+    }
+
+    pub(crate) fn entry(&mut self, who: Who) -> &mut LedgerEntry {
+        let index = self.index(who);
         &mut self.entries[index]
     }
 
@@ -89,8 +93,13 @@ impl Ledger {
         entry
     }
 
-    pub(crate) fn record(&mut self, by: Who, amount: f64, enemy: bool) {
-        let entry = self.entry(by);
+    /// `next` is where the line is likely to be, and is moved on: a step's attackers come in the ledger's own order.
+    #[inline]
+    pub(crate) fn record(&mut self, by: Who, amount: f64, enemy: bool, next: &mut usize) {
+        let index =
+            if self.entries.get(*next).is_some_and(|entry| entry.who.id == by.id) { *next } else { self.index(by) };
+        *next = index + 1;
+        let entry = &mut self.entries[index];
         entry.total += amount;
         if enemy {
             entry.enemy = true;

@@ -56,6 +56,8 @@ pub(crate) struct Claim {
     pub offset: Option<Vec2>,
     /// How many steps it has spent in reach since it or the target last had to move.
     pub looks: u8,
+    /// Whether it stood in another body when it made the claim.
+    pub jostled: bool,
 }
 
 /// Boxed, since a monster that stands or chases in the open needs none of it.
@@ -238,6 +240,11 @@ impl BattleMove {
     /// Makes it a marcher from the next step on or, with `None`, a monster whose home is where it stands.
     pub fn set_lane(&mut self, lane: Option<Lane>) {
         self.trail_mut().lane = lane;
+    }
+
+    /// Reads fields that lie far apart.
+    pub(crate) fn warm(&self) -> (usize, f32, Motion) {
+        (self.leg.len(), self.drawn.x + self.position.x, self.motion)
     }
 
     pub(crate) fn trail_mut(&mut self) -> &mut Trail {

@@ -20,14 +20,24 @@ use crate::tables::{Idle, MonsterRef, Rank};
 pub struct Monster {
     pub(crate) entry: MonsterRef,
     pub(crate) level: u32,
-    pub(crate) rank: Rank,
+    /// `None` if the table added it, and it is among the extras.
+    rank: Option<BuiltInRank>,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) extras: Option<Box<Extras>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+enum BuiltInRank {
+    Normal,
+    Elite,
+    Boss,
 }
 
 /// Boxed, since most monsters have none of these.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Extras {
+    rank: Rank,
     pub effects: Vec<Arc<str>>,
     pub summoner: Option<Entity>,
     /// In world units.
@@ -40,7 +50,7 @@ pub(crate) struct Extras {
 impl Monster {
     /// The entry with this id or name, at level 1 and normal rank.
     pub fn new(entry: impl Into<MonsterRef>) -> Self {
-        Self { entry: entry.into(), level: 1, rank: Rank::Normal, extras: None }
+        Self { entry: entry.into(), level: 1, rank: Some(BuiltInRank::Normal), extras: None }
     }
 
     /// Sets the level, from 1.
@@ -50,7 +60,21 @@ impl Monster {
 
     /// Sets the rank.
     pub fn rank(self, rank: Rank) -> Self {
-        Self { rank, ..self }
+        match rank {
+            Rank::Normal => Self { rank: Some(BuiltInRank::Normal), ..self },
+            Rank::Elite => Self { rank: Some(BuiltInRank::Elite), ..self },
+            Rank::Boss => Self { rank: Some(BuiltInRank::Boss), ..self },
+            other => Self { rank: None, ..self }.with(|extras| extras.rank = other),
+        }
+    }
+
+    pub(crate) fn wanted_rank(&self) -> Rank {
+        match self.rank {
+            Some(BuiltInRank::Normal) => Rank::Normal,
+            Some(BuiltInRank::Elite) => Rank::Elite,
+            Some(BuiltInRank::Boss) => Rank::Boss,
+            None => self.extras.as_ref().map(|extras| extras.rank.clone()).unwrap_or_default(),
+        }
     }
 
     /// Adds an effect from the tables that it starts with.

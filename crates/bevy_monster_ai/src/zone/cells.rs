@@ -11,7 +11,7 @@ use crate::unit::Who;
 /// How many of a cell's items a bounded search looks at.
 pub(crate) const SAMPLE: usize = 32;
 
-/// The factions in a mask.
+/// The places of the bits that are set.
 pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = u8> {
     std::iter::from_fn(move || {
         let lowest = (mask != 0).then(|| mask.trailing_zeros() as u8);
@@ -43,7 +43,6 @@ impl Key {
 pub(crate) struct Cell {
     /// In the order of their units' ids, so that a sample is the same in every run.
     pub items: SmallVec<[u32; 4]>,
-    pub sleepers: u32,
 }
 
 impl Cell {
@@ -92,6 +91,18 @@ impl Cells {
         factions: u64,
         centre: Vec2,
         range: f32,
+        visit: impl FnMut(&'a Cell) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.around_where(factions, centre, range, |_| true, visit)
+    }
+
+    #[inline]
+    pub(crate) fn around_where<'a>(
+        &'a self,
+        factions: u64,
+        centre: Vec2,
+        range: f32,
+        wanted: impl Fn(Key) -> bool,
         mut visit: impl FnMut(&'a Cell) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (low, high) = (self.cell(centre - range), self.cell(centre + range));
@@ -100,19 +111,54 @@ impl Cells {
             return self.map.iter().try_for_each(|(key, cell)| {
                 let (faction, at) = key.split();
                 let inside = factions >> faction & 1 == 1 && at.cmpge(low).all() && at.cmple(high).all();
-                if inside { visit(cell) } else { ControlFlow::Continue(()) }
+                if inside && wanted(*key) { visit(cell) } else { ControlFlow::Continue(()) }
             });
         }
         for faction in bits(factions) {
             for y in low.y..high.y + 1 {
                 for x in low.x..high.x + 1 {
-                    if let Some(cell) = self.map.get(&Key::new(faction, IVec2::new(x, y))) {
+                    let key = Key::new(faction, IVec2::new(x, y));
+                    if wanted(key)
+                        && let Some(cell) = self.map.get(&key)
+                    {
                         visit(cell)?;
                     }
                 }
             }
         }
         ControlFlow::Continue(())
+    }
+}
+
+/// Counts of something by cell, in a flat array that is far cheaper to ask than the index. Cells far apart may share
+/// a count, so only a zero is certain.
+#[derive(Debug)]
+pub(crate) struct Tally(Vec<u32>);
+
+impl Tally {
+    pub(crate) fn new(units: usize) -> Self {
+        Self(vec![0; units.max(256).next_power_of_two()])
+    }
+
+    pub(crate) fn is_outgrown(&self, units: usize) -> bool {
+        units > self.0.len()
+    }
+
+    /// Neighbours along x stay side by side; rows are scattered.
+    #[inline]
+    fn index(&self, key: Key) -> usize {
+        let row = (key.0 >> Key::BITS).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        row.wrapping_add(key.0) as usize & (self.0.len() - 1)
+    }
+
+    pub(crate) fn add(&mut self, key: Key, count: i32) {
+        let index = self.index(key);
+        self.0[index] = self.0[index].saturating_add_signed(count);
+    }
+
+    #[inline]
+    pub(crate) fn any(&self, key: Key) -> bool {
+        self.0[self.index(key)] > 0
     }
 }
 

@@ -82,7 +82,7 @@ impl Zone<'_, '_> {
             return false;
         };
         let (faction, shielded) = (seen.faction, seen.presence == Presence::Shielded);
-        let (ours, mut provoked) = (!item.game_keeps_health(), false);
+        let (ours, mut provoked, mut line) = (!item.game_keeps_health(), false, 0);
         for blow in blows {
             let Rolled { mut amount, mut outcome, steals, burns } = blow.rolled;
             if !(0.0..f64::INFINITY).contains(&amount) {
@@ -107,7 +107,7 @@ impl Zone<'_, '_> {
                     && (blow.by_enemy || self.roster.get(source.id).is_some_and(hostile));
                 // A dead enemy's arrow still starts a fight, but gives nobody to fight.
                 let enemy = attacked && (blow.by_enemy || self.roster.enemy(faction, source.id).is_some());
-                item.combat.ledger.record(source, amount, enemy);
+                item.combat.ledger.record(source, amount, enemy, &mut line);
                 if attacked && !std::mem::replace(&mut provoked, true) {
                     self.agenda.alarms.extend(item.provoke(self.clock.now, &mut self.roster, &mut self.outbox));
                 }

@@ -35,7 +35,8 @@ impl Library {
         let (tables, entry) = (&self.tables.0, &monster.entry);
         let def = tables.monster(entry).ok_or_else(|| format!("the tables have no monster `{entry}`"))?;
         let level = Level::new(monster.level).ok_or_else(|| format!("`{entry}` has level 0; levels start at 1"))?;
-        let rank = tables.rank(&monster.rank).ok_or_else(|| format!("the tables have no rank `{}`", monster.rank))?;
+        let rank = monster.wanted_rank();
+        let rank = tables.rank(&rank).ok_or_else(|| format!("the tables have no rank `{rank}`"))?;
         let kind = self.kinds.entry((def.id, level, rank.rank.clone())).or_insert_with(|| {
             let lists = || def.rules.iter();
             Arc::new(Kind {

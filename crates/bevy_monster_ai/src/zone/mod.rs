@@ -12,6 +12,7 @@ mod health;
 mod library;
 mod pass;
 mod roster;
+mod rows;
 mod scene;
 mod skills;
 
@@ -21,4 +22,5 @@ pub(crate) use cells::{Board, Shout};
 pub(crate) use library::Library;
 pub(crate) use pass::{Ask, Change, Out, Pass};
 pub(crate) use roster::{Presence, Roster, Seen};
+pub(crate) use rows::mask;
 pub(crate) use scene::{Actor, Routes, Scene};

@@ -1,13 +1,21 @@
 //! One pass over all units, on one thread or many, with the same result.
 
-use bevy_ecs::{
-    prelude::*,
-    query::{IterQueryData, QueryFilter, QueryItem},
-};
+use std::{hint::black_box, ops::Range};
+
+use bevy_ecs::{prelude::*, query::ArchetypeFilter};
 use monster_nav::Trip;
 
-use super::{agenda::Blow, scene::Scene};
-use crate::{events::Report, reason::Reason, unit::Who};
+use super::{
+    agenda::Blow,
+    cells::bits,
+    rows::{Pulsed, mask},
+    scene::Scene,
+};
+use crate::{
+    events::Report,
+    reason::Reason,
+    unit::{Pulse, Who},
+};
 
 /// What a unit decided that reaches beyond the components that its stage writes.
 pub(crate) enum Change {
@@ -66,33 +74,53 @@ pub(crate) struct Pass {
 }
 
 impl Pass {
-    /// Calls `decide` for each item that `wanted` accepts. `wanted` should read nothing but the unit's pulse.
-    pub(crate) fn run<'s, D: IterQueryData, F: QueryFilter>(
+    /// Calls `decide` for each unit whose pulse is `wanted`.
+    pub(crate) fn run<'s, D: Pulsed, F: ArchetypeFilter>(
         &mut self,
         scene: &Scene,
         query: &mut Query<'_, 's, D, F>,
-        wanted: impl Fn(&QueryItem<'_, 's, D>) -> bool + Sync,
-        decide: impl Fn(QueryItem<'_, 's, D>, &mut Out) + Sync,
+        wanted: impl Fn(Pulse) -> bool + Sync,
+        decide: impl Fn(D::Item<'_, 's>, &mut Out) + Sync,
     ) {
+        self.scan(scene, query, |columns, rows| mask(&D::pulses(columns)[rows], &wanted), |_, _| (), decide);
+    }
+
+    /// As [`Self::run`], for the passes that most time goes to. `wanted` gives a [`mask`] of up to 64 rows. `warm` reads
+    /// what `decide` will need of a row: doing that for all wanted rows first lets their cache misses overlap.
+    pub(crate) fn scan<'s, D: Pulsed, F: ArchetypeFilter, W>(
+        &mut self,
+        scene: &Scene,
+        query: &mut Query<'_, 's, D, F>,
+        wanted: impl Fn(&D::Columns<'_>, Range<usize>) -> u64 + Sync,
+        warm: impl Fn(&D::Columns<'_>, usize) -> W + Sync,
+        decide: impl Fn(D::Item<'_, 's>, &mut Out) + Sync,
+    ) {
+        let scan_table = |mut columns: D::Columns<'_>, out: &mut Out| {
+            let len = D::pulses(&columns).len();
+            for start in (0..len).step_by(64) {
+                let chosen = wanted(&columns, start..len.min(start + 64));
+                let rows = || bits(chosen).map(|bit| start + usize::from(bit));
+                if scene.roster.is_large() {
+                    rows().for_each(|row| _ = black_box(warm(&columns, row)));
+                }
+                rows().for_each(|row| decide(D::row(&mut columns, row), out));
+            }
+        };
+        // Neither can fail: every component of a unit is stored in tables.
         #[cfg(feature = "parallel")]
-        if threads::pay_off(scene) {
-            query.par_iter_mut().batching_strategy(threads::batching()).for_each_init(
-                || self.parts.borrow(),
-                |part, item| {
-                    if wanted(&item) {
-                        decide(item, &mut part.out);
-                    }
-                },
-            );
+        if threads::pay_off(scene)
+            && let Ok(tables) = query.contiguous_par_iter_mut()
+        {
+            let scan_part = |part: &mut threads::Part, table| scan_table(D::columns(table), &mut part.out);
+            tables.batching_strategy(threads::batching()).for_each_init(|| self.parts.borrow(), scan_part);
             self.parts.merge_into(&mut self.out);
             return self.out.sort();
         }
-        let _ = scene;
-        query.iter_mut().for_each(|item| {
-            if wanted(&item) {
-                decide(item, &mut self.out);
-            }
-        });
+        query
+            .contiguous_iter_mut()
+            .into_iter()
+            .flatten()
+            .for_each(|table| scan_table(D::columns(table), &mut self.out));
         self.out.sort();
     }
 }

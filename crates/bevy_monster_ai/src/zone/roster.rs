@@ -6,12 +6,13 @@ use std::{
 };
 
 use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
 use glam::Vec2;
 
-use super::cells::{Cell, Cells, Key, SAMPLE, bits};
+use super::cells::{Cell, Cells, Key, SAMPLE, Tally, bits};
 use crate::{
     tables::Tables,
-    unit::{Guard, Kind, UnitId, Who},
+    unit::{CombatState, Guard, Kind, UnitId, Who},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +38,7 @@ pub(crate) struct Seen {
     /// Its attack range, or infinity if it cannot close in on anyone.
     pub stops_at: f32,
     watch: f32,
+    guard: u32,
     pub faction: u8,
     pub presence: Presence,
     /// Whether it has been absent since its enemies last looked, so that they drop it even if it is back.
@@ -92,6 +94,7 @@ pub(crate) struct Roster {
     free: Vec<u32>,
     serial: u64,
     cells: Cells,
+    sleepers: Tally,
     hostile: [u64; FACTIONS],
     /// By faction: how many aggressive units sleep, and the furthest that one of them ever saw.
     watchers: [(u32, f32); FACTIONS],
@@ -103,8 +106,8 @@ pub(crate) struct Roster {
     some_fell: bool,
     /// Whether a unit has fallen, become shielded or changed sides since this was last cleared.
     pub losses: bool,
-    /// By row.
-    guards: Vec<Guard>,
+    /// Each set of defences that any unit has had, and where it is in that list.
+    guards: (Vec<Guard>, HashMap<[u64; 3], u32>),
     pub widest: f32,
 }
 
@@ -115,6 +118,7 @@ impl Default for Roster {
             free: Vec::new(),
             serial: 0,
             cells: Cells::default(),
+            sleepers: Tally::new(0),
             hostile: [0; FACTIONS],
             watchers: [(0, 0.0); FACTIONS],
             watching: 0,
@@ -122,7 +126,7 @@ impl Default for Roster {
             fallen: Vec::new(),
             some_fell: false,
             losses: false,
-            guards: Vec::new(),
+            guards: (vec![Guard::default()], HashMap::default()),
             widest: 0.0,
         }
     }
@@ -139,6 +143,7 @@ impl Roster {
         views.sort_by(f32::total_cmp);
         let usual = views.get(views.len() / 2).map_or(8.0, |usual| usual.max(2.0));
         self.cells = Cells::new(usual * scale);
+        self.sleepers = Tally::new(self.rows.len());
         let mut ids: Vec<_> = self.rows.iter().filter(|seen| seen.is_present()).map(|seen| seen.who.id).collect();
         ids.sort();
         ids.into_iter().for_each(|id| self.link(id.row()));
@@ -157,6 +162,7 @@ impl Roster {
             radius: 0.0,
             stops_at: f32::INFINITY,
             watch: 0.0,
+            guard: 0,
             faction: Self::NEUTRAL,
             presence: Presence::Absent,
             fell: false,
@@ -166,7 +172,14 @@ impl Roster {
             Some(old) => *old = seen,
             None => self.rows.push(seen),
         }
-        self.guards.resize(self.rows.len(), Guard::default());
+
+        if self.sleepers.is_outgrown(self.rows.len()) {
+            self.sleepers = Tally::new(self.rows.len());
+            self.rows
+                .iter()
+                .filter(|seen| seen.asleep && seen.is_present())
+                .for_each(|seen| self.sleepers.add(seen.key, 1));
+        }
         self.awake += 1;
         Some(who)
     }
@@ -203,6 +216,18 @@ impl Roster {
         self.hostile_to(one) >> other & 1 == 1
     }
 
+    /// Whether its units are too many to stay in the processor's nearer caches.
+    pub(crate) fn is_large(&self) -> bool {
+        self.rows.len() > 4096
+    }
+
+    /// Reads the rows of a unit and of its target.
+    #[inline]
+    pub(crate) fn warm(&self, id: UnitId, combat: &CombatState) -> bool {
+        let target = combat.target.map_or(id, |target| target.id);
+        self.get(id).is_some() & self.get(target).is_some() & combat.in_combat
+    }
+
     /// How many more units the zone can hold.
     pub(crate) fn room(&self) -> usize {
         Tables::MAX_UNITS as usize - self.rows.len() + self.free.len()
@@ -225,12 +250,17 @@ impl Roster {
 
     /// A copy of the unit's defences, which spares each attack a look-up of its victim's components.
     pub(crate) fn guard(&self, seen: &Seen) -> Guard {
-        self.guards[seen.who.id.row()]
+        self.guards.0[seen.guard as usize]
     }
 
     pub(crate) fn set_guard(&mut self, id: UnitId, guard: Guard) {
         if self.get(id).is_some() {
-            self.guards[id.row()] = guard;
+            let (list, places) = &mut self.guards;
+            let key = [guard.def, guard.mdef, guard.dodge].map(f64::to_bits);
+            self.rows[id.row()].guard = *places.entry(key).or_insert_with(|| {
+                list.push(guard);
+                list.len() as u32 - 1
+            });
         }
     }
 
@@ -262,8 +292,8 @@ impl Roster {
         seen.asleep = asleep;
         let more = if asleep { 1 } else { -1 };
         self.awake = self.awake.saturating_add_signed(-more as isize);
-        if let Some(cell) = self.cells.map.get_mut(&seen.key).filter(|_| seen.is_present()) {
-            cell.sleepers = cell.sleepers.saturating_add_signed(more);
+        if seen.is_present() {
+            self.sleepers.add(seen.key, more);
         }
         if seen.watch > 0.0 {
             let (count, range) = &mut self.watchers[usize::from(seen.faction)];
@@ -290,7 +320,7 @@ impl Roster {
             && let Ok(index) = cell.items.binary_search_by_key(&id, |&row| self.rows[row as usize].who.id)
         {
             cell.items.remove(index);
-            cell.sleepers -= u32::from(asleep);
+            self.sleepers.add(key, -i32::from(asleep));
             if cell.items.is_empty() {
                 self.cells.map.remove(&key);
             }
@@ -304,8 +334,8 @@ impl Roster {
     fn link(&mut self, row: usize) {
         let seen = &mut self.rows[row];
         seen.key = self.cells.key(seen.faction, seen.position());
+        self.sleepers.add(seen.key, seen.asleep.into());
         let (id, cell) = (seen.who.id, self.cells.map.entry(seen.key).or_default());
-        cell.sleepers += u32::from(seen.asleep);
         let index = cell.items.partition_point(|&other| self.rows[other as usize].who.id < id);
         cell.items.insert(index, row as u32);
     }
@@ -380,16 +410,14 @@ impl Roster {
     ) -> bool {
         let list = |cell: &Cell| {
             let crowded = cell.items.len() > SAMPLE;
-            if cell.sleepers > 0 {
-                if crowded && !crowds {
-                    return ControlFlow::Break(());
-                }
-                let reached = |seen: &Seen| seen.position().distance_squared(centre) <= reach(seen) * reach(seen);
-                let rows = cell.items.iter().map(|&row| &self.rows[row as usize]);
-                found.extend(rows.filter(|seen| seen.asleep & (crowded | reached(seen))).map(|seen| seen.who));
+            if crowded && !crowds {
+                return ControlFlow::Break(());
             }
+            let reached = |seen: &Seen| seen.position().distance_squared(centre) <= reach(seen) * reach(seen);
+            let rows = cell.items.iter().map(|&row| &self.rows[row as usize]);
+            found.extend(rows.filter(|seen| seen.asleep & (crowded | reached(seen))).map(|seen| seen.who));
             ControlFlow::Continue(())
         };
-        self.cells.around(1 << faction, centre, range, list).is_continue()
+        self.cells.around_where(1 << faction, centre, range, |key| self.sleepers.any(key), list).is_continue()
     }
 }

@@ -13,7 +13,7 @@ use crate::{
     stages::target_select::turn_order,
     tables::{DamageKind, How, Status, Whom},
     unit::{Attacks, CombatState, GameHits, Guard, MonAttrs, Pulse, Unit},
-    zone::{Agenda, Blow, Out, Pass, Seen, Senses},
+    zone::{Agenda, Blow, Out, Pass, Seen, Senses, mask},
 };
 
 pub(crate) fn make_attacks(
@@ -29,10 +29,13 @@ pub(crate) fn make_attacks(
     let (clock, announce) = (scene.clock, !outbox.skip_attacked);
     // The pass writes straight after the blows that skills have dealt.
     std::mem::swap(&mut pass.out.blows, &mut agenda.batch.blows);
-    pass.run(
+    pass.scan(
         &scene,
         &mut units,
-        |unit| unit.0.thinks(),
+        |(pulses, ..), rows| mask(&pulses[rows], Pulse::thinks),
+        |(_, units, combats, attrs, attacks, _), row| {
+            (scene.roster.warm(units[row].who.id, &combats[row]), attrs[row].hp, attacks[row].struck_at)
+        },
         |(_, unit, combat, attrs, mut attacks, game_hits), out| {
             let (true, Some(def)) = (combat.in_combat, unit.def()) else { return };
             let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present()) else { return };

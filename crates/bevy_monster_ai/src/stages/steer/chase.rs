@@ -20,6 +20,7 @@ const CROWDED_RETRY: u64 = 8;
 
 impl Walker<'_> {
     /// `fights` says whom an entity fights.
+    #[inline]
     pub(super) fn chase(
         &mut self,
         target: &Seen,
@@ -78,7 +79,7 @@ impl Walker<'_> {
             } else {
                 let looks = held.looks < LOOKS && place.is_some_and(|place| !self.is_at(place));
                 held.looks = held.looks.saturating_add(1);
-                if !looks || !places.is_crowded(self.scene, &me, target) {
+                if !looks || !(std::mem::take(&mut held.jostled) || places.is_crowded(self.scene, &me, target)) {
                     self.movement.claim = claim;
                     return Progress::IN_RANGE;
                 }

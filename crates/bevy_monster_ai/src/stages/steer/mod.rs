@@ -8,7 +8,7 @@ mod walker;
 
 use bevy_ecs::{
     prelude::*,
-    query::QueryData,
+    query::QueryItem,
     system::{SystemChangeTick, SystemParam},
 };
 use glam::Vec2;
@@ -26,21 +26,20 @@ use crate::{
         Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pulse, Pursuit, Stop, Summon,
         Unit, UnitId,
     },
-    zone::{Ask, Out, Pass, Roster, Routes, Scene, Senses},
+    zone::{Ask, Out, Pass, Roster, Routes, Scene, Senses, mask},
 };
 
-#[derive(QueryData)]
-#[query_data(mutable)]
-pub(crate) struct Mover {
-    pulse: &'static mut Pulse,
-    unit: &'static Unit,
-    movement: &'static mut BattleMove,
-    combat: &'static CombatState,
-    attrs: &'static MonAttrs,
-    attacks: &'static Attacks,
-    summon: Option<&'static Summon>,
-    physics: Has<DesiredVelocity>,
-}
+type Mover = (
+    &'static mut Pulse,
+    &'static Unit,
+    &'static mut BattleMove,
+    &'static CombatState,
+    &'static MonAttrs,
+    &'static Attacks,
+    Option<&'static Summon>,
+    Has<DesiredVelocity>,
+);
+type MoverItem<'w, 's> = QueryItem<'w, 's, Mover>;
 
 #[derive(SystemParam)]
 pub(crate) struct Movers<'w, 's> {
@@ -58,13 +57,22 @@ pub(crate) fn plan_legs(
 ) {
     let scene = senses.scene();
     planned.0 = ticks.this_run();
-    pass.run(
+    pass.scan(
         &scene,
         &mut movers,
-        |mover| mover.pulse.awake,
+        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.awake),
+        |(_, units, movements, combats, attrs, attacks, ..), row| {
+            (
+                scene.roster.warm(units[row].who.id, &combats[row]),
+                movements[row].warm(),
+                attrs[row].hp,
+                attacks[row].struck_at,
+            )
+        },
         |mover, out| {
-            if rests(&scene, &mover) {
-                out.marked.push(mover.unit.who);
+            let (_, unit, _, combat, ..) = mover;
+            if !combat.in_combat && rests(&scene, &mover) {
+                out.marked.push(unit.who);
             }
             plan(&scene, &places, &fighters, mover, true, out);
         },
@@ -75,10 +83,11 @@ pub(crate) fn plan_legs(
     let mut asks = std::mem::take(&mut pass.out.asks);
     for (who, ask) in asks.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(_))) {
         let Ask::Place(target) = ask else { continue };
-        let claim = places
-            .claim(&scene, who, target, |entity| movers.get(entity).ok().map(|mover| (mover.unit, mover.movement)));
+        let claim = places.claim(&scene, who, target, |entity| {
+            movers.get(entity).ok().map(|(_, unit, movement, ..)| (unit, movement))
+        });
         if let Ok(mut mover) = movers.get_mut(who.entity) {
-            mover.movement.bypass_change_detection().claim = claim;
+            mover.2.bypass_change_detection().claim = claim;
             plan(&scene, &places, &fighters, mover, false, &mut pass.out);
         }
     }
@@ -138,10 +147,10 @@ pub(crate) fn fall_asleep(mut pass: ResMut<Pass>, mut roster: ResMut<Roster>, mu
     }
 }
 
-/// Whether no step can change this unit until something wakes it: a hit, an order, an alert, an enemy in view, a move
+/// Whether no step can change this unit, which is at peace, until something wakes it: a hit, an order, an alert, an enemy in view, a move
 /// by the game or a change of the map.
-fn rests(scene: &Scene, MoverItem { pulse, unit, movement, combat, summon, physics, .. }: &MoverItem) -> bool {
-    if combat.in_combat || combat.ledger.cycle_damage > 0.0 {
+fn rests(scene: &Scene, (pulse, unit, movement, combat, _, _, summon, physics): &MoverItem) -> bool {
+    if combat.ledger.cycle_damage > 0.0 {
         return false;
     }
     let Some(seen) = scene.roster.get(unit.who.id) else { return false };
@@ -163,6 +172,7 @@ fn rests(scene: &Scene, MoverItem { pulse, unit, movement, combat, summon, physi
     }
 }
 
+#[inline(always)]
 fn plan(
     scene: &Scene,
     places: &Places,
@@ -171,7 +181,7 @@ fn plan(
     may_claim: bool,
     out: &mut Out,
 ) {
-    let MoverItem { mut pulse, unit, mut movement, combat, attrs, attacks, summon, physics } = mover;
+    let (mut pulse, unit, mut movement, combat, attrs, attacks, summon, physics) = mover;
     let (who, before) = (unit.who, (movement.motion, movement.heading, movement.home, movement.leg.is_empty()));
     let moves = movement.bypass_change_detection();
     moves.leg.clear();

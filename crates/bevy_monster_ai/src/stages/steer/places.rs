@@ -3,6 +3,7 @@
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 use glam::Vec2;
+use smallvec::SmallVec;
 
 use crate::{
     clock::Step,
@@ -78,7 +79,7 @@ impl Places {
         let (me, target) = (scene.actor(unit, movement)?, scene.roster.present(target.id)?);
         let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(&me, target, scene.scale));
         let ring = self.0.entry(target.who.id).or_default();
-        let mut claim = Claim { target: target.who.id, offset: None, looks: 0 };
+        let mut claim = Claim { target: target.who.id, offset: None, looks: 0, jostled: false };
         let size = Some((scene.clock.step(), radius, stand_off));
         if ring.full == size {
             return Some(claim);
@@ -98,19 +99,7 @@ impl Places {
         let own = if distance > 0.0 { bearing } else { Vec2::X };
         // A short-ranged attacker needs the widest ring; one that shoots has room where it is.
         let ring_radius = distance.max(4.0 * radius).min(stand_off).max(me.touch(target));
-        let mut offsets = [own * ring_radius; BEARINGS];
-        for index in 1..BEARINGS {
-            let turn = if index % 2 == 1 { TURN } else { TURN * Vec2::new(1.0, -1.0) };
-            offsets[index] = turn.rotate(offsets[index.saturating_sub(2)]);
-        }
-        let mut taken = 0_u32;
-        let mut take = |body: Vec2, body_radius: f32| {
-            let touch = (radius + body_radius) * (radius + body_radius);
-            taken |= (0..)
-                .zip(offsets)
-                .fold(0, |mask, (bit, at)| mask | u32::from(body.distance_squared(at) < touch) << bit);
-        };
-        ring.holders.iter().for_each(|holder| take(holder.offset, holder.radius));
+        let mut bodies: SmallVec<[_; 16]> = ring.holders.iter().map(|holder| (holder.offset, holder.radius)).collect();
         // Round a target that stands still, others may be at rest too: off their places, or fighting someone else.
         if target.drift() == Vec2::ZERO {
             let (factions, range) =
@@ -118,15 +107,25 @@ impl Places {
             scene.roster.sample(factions, at, range, scene.salt(me.seen), |other, _| {
                 if other.drift() == Vec2::ZERO && other.who != who && other.who != target.who {
                     let leaves_for = mover(other.who.entity).and_then(|(_, movement)| movement.leg.last().copied());
-                    take(leaves_for.unwrap_or(other.position()) - at, other.radius);
+                    let body = leaves_for.unwrap_or(other.position());
+                    claim.jostled |= body.distance(me.position) < 0.99 * me.touch(other);
+                    bodies.push((body - at, other.radius));
                 }
             });
         }
-        let mut free = (0..).zip(offsets).filter(|(bit, _)| taken >> bit & 1 == 0).map(|(_, offset)| offset);
+        let turns =
+            |turn: Vec2| std::iter::successors(Some(own * ring_radius), move |&offset| Some(turn.rotate(offset)));
+        let both_ways =
+            turns(TURN * Vec2::new(1.0, -1.0)).zip(turns(TURN).skip(1)).flat_map(|(right, left)| [right, left]);
+        let clear = |offset: &Vec2| {
+            bodies.iter().all(|(body, size)| body.distance_squared(*offset) >= (radius + size) * (radius + size))
+        };
+        let mut free = both_ways.take(BEARINGS).filter(clear).peekable();
+        let full = free.peek().is_none();
         claim.offset = free.find(|&offset| is_open(at + offset));
         match claim.offset.filter(|_| ring.holders.len() < BEARINGS) {
             Some(offset) => ring.holders.push(Holder { who, offset, radius }),
-            None if taken == u32::MAX && ring_radius == stand_off => ring.full = size,
+            None if full && ring_radius == stand_off => ring.full = size,
             None => {}
         }
         Some(claim)
