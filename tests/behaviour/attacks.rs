@@ -173,3 +173,19 @@ fn an_archer_walks_to_a_clear_line_and_never_shoots_through_a_wall() {
     assert!(scene.app.world().resource::<Map>().sees(scene.at(archer), scene.at(player)));
     assert!(scene.at(archer).distance(vec2(0.5, 0.5)) > 2.0);
 }
+
+#[test]
+fn a_wind_up_keeps_damage_per_second_and_leaves_room_for_skills_and_moves() {
+    let (mut scene, ..) = duel("wind_up: 0.1, attack_cooldown: 0.3", &[]);
+    scene.run_to(60.5);
+    assert_eq!(scene.count::<Attacked>(), 201);
+
+    let mut scene = with_tables(
+        r#"skills: [(name: "bolt", range: 9, cooldown: 3, effects: Damage(1))],
+        monsters: [(id: 1, name: "m", wind_up: 0.6, skills: ["bolt"])]"#,
+    );
+    let (pair, _) = ([(); 2].map(|()| scene.monster(0.0, 0.0)), scene.player(1.0, 0.0));
+    scene.run_to(60.0);
+    assert!(scene.times(|used: &SkillUsed| used.entity == pair[0]).len() >= 20);
+    assert!(scene.at(pair[0]).distance(scene.at(pair[1])) > 0.79);
+}

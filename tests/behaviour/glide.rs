@@ -121,6 +121,7 @@ fn a_standing_monster_rides_along_with_its_parent() {
         (scene.at(monster), scene.drawn(monster), scene.target(monster)),
         (vec2(6.0, 0.0), vec2(1.0, 0.0), Some(player))
     );
+    assert_eq!(scene.get::<BattleMove>(monster).home(), vec2(6.0, 0.0));
 }
 
 #[test]

@@ -98,3 +98,22 @@ fn the_game_can_turn_a_marcher_round_and_it_stays_in_bounds() {
         (-5.0, Vec2::NEG_X, 0)
     );
 }
+
+#[test]
+fn marchers_fight_whatever_stops_them_even_beyond_their_view() {
+    let mut scene = with_monster("attack_range: 10");
+    marcher(&mut scene, Faction::HEROES, -20.0, 99.0);
+    marcher(&mut scene, Faction::MONSTERS, 20.0, -99.0);
+    scene.run_until(30.0, |scene| scene.count::<Died>() == 2);
+}
+
+#[test]
+fn a_marcher_keeps_its_cooldowns_from_fight_to_fight() {
+    let mut scene = with_tables(
+        r#"skills: [(name: "nuke", cooldown: 120, effects: Damage(1))], monsters: [(id: 1, name: "m", skills: ["nuke"])]"#,
+    );
+    marcher(&mut scene, Faction::MONSTERS, 0.0, -99.0);
+    [-10.0, -50.0].into_iter().for_each(|x| _ = scene.spawn(Player::new().attr("hp_max", 15.0), x, 0.0));
+    scene.run_to(40.0);
+    assert_eq!((scene.count::<Died>(), scene.count::<SkillUsed>()), (2, 1));
+}

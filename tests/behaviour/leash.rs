@@ -187,3 +187,60 @@ fn a_pack_joins_a_fight_and_resets_together() {
     assert_eq!(left, [left[0]; 3]);
     pack.into_iter().zip([0.0, 12.0, 24.0]).for_each(|(member, y)| scene.assert_reset(member, vec2(0.0, y)));
 }
+
+/// A river at x = 3 whose only ford lies outside the leash.
+fn river() -> Map {
+    field_of(|x, y| if x == 3 && y < 18 { Cell::Water } else { Cell::Free })
+}
+
+#[test]
+fn keeping_it_rooted_from_out_of_reach_kills_nothing() {
+    for map in [island(), river()] {
+        let mut scene =
+            with_tables(r#"effects: [(name: "root", duration: 3, statuses: Root)], monsters: [(id: 1, name: "m")]"#)
+                .on(map);
+        let (monster, player) = (scene.monster(0.5, 0.5), scene.player(5.5, 0.5));
+        for _ in 0..60 {
+            scene.tell(Order::add_effect(monster, "root").by(player));
+            scene.hit(monster, player, 8.0);
+            scene.step();
+        }
+        assert_eq!(scene.count::<Died>(), 0);
+    }
+}
+
+#[test]
+fn two_archers_who_take_turns_across_a_river_kill_nothing() {
+    for fields in ["", "steer_only: true"] {
+        let mut scene = with_monster(&format!(r#"attrs: {{"hp_max": 1000}}, {fields}"#)).on(river());
+        let (monster, archers) = (scene.monster(0.5, 0.5), [scene.player(7.5, 3.5), scene.player(7.5, -3.5)]);
+        for step in 0..240 {
+            scene.teleport(archers[0], 7.5, 3.5 + 3.0 * (step as f32 * 0.4).sin());
+            scene.teleport(archers[1], 7.5, -3.5 + 3.0 * (step as f32 * 0.3).sin());
+            scene.hit(monster, archers[step / 4 % 2], 10.0);
+            scene.step();
+        }
+        assert_eq!(scene.count::<Died>(), 0, "{fields}");
+    }
+}
+
+#[test]
+fn having_given_up_on_an_enemy_it_ignores_the_sight_of_them_until_they_move() {
+    for fields in ["", "steer_only: true", "move_speed: 0"] {
+        let mut scene = with_monster(fields).on(river());
+        let (monster, player) = (scene.monster(0.5, 0.5), scene.player(7.5, 0.5));
+        scene.run_to(60.0);
+        assert_eq!(scene.times(|change: &CombatChanged| change.in_combat), [0.0], "{fields}");
+        scene.teleport(player, 1.5, 0.5);
+        scene.step();
+        assert_eq!(scene.target(monster), Some(player));
+    }
+}
+
+#[test]
+fn a_wanderer_goes_to_a_new_home_behind_a_wall() {
+    let mut scene = with_monster("").on(field(|x, y| x == 5 && y < 9));
+    let monster = scene.spawn(Monster::new("m").wander(2.0), 0.5, 0.5);
+    scene.tell(Order::set_home(monster, vec2(10.5, 0.5)));
+    scene.run_until(20.0, |scene| scene.at(monster).distance(vec2(10.5, 0.5)) <= 2.0);
+}

@@ -238,3 +238,48 @@ fn every_public_component_and_the_settings_are_reflected() {
         assert!(registry.get_type_data::<ReflectResource>(resource).is_some());
     }
 }
+
+#[test]
+fn a_pooled_unit_comes_back_where_the_game_has_moved_it() {
+    let mut scene = with_monster("");
+    let (monster, player) = (scene.monster(0.0, 0.0), scene.player(100.0, 0.0));
+    scene.steps(2);
+    scene.world().entity_mut(monster).insert(Disabled);
+    scene.teleport(monster, 99.0, 0.0);
+    scene.steps(4);
+    scene.world().entity_mut(monster).remove::<Disabled>();
+    scene.step();
+    assert_eq!(scene.victims(monster), [player]);
+}
+
+#[test]
+fn the_ai_comes_off_a_disabled_or_moving_entity_whole() {
+    let mut scene = with_monster("");
+    let monster = scene.spawn((Monster::new("m"), DesiredVelocity::default()), 0.0, 0.0);
+    scene.player(5.0, 0.0);
+    scene.step();
+    scene.world().entity_mut(monster).insert(Disabled).remove::<Monster>().remove::<Disabled>();
+    assert!(!scene.world().entity(monster).contains::<Unit>());
+    assert_eq!(scene.get::<DesiredVelocity>(monster).get(), Vec2::ZERO);
+}
+
+#[test]
+fn a_player_who_changes_gear_keeps_their_health_fraction_and_enemies() {
+    let mut scene = with_monster("");
+    let (monster, player) = (scene.monster(0.0, 0.0), scene.spawn(Player::new(), 1.0, 0.0));
+    scene.step();
+    scene.world().entity_mut(player).insert(Player::new().attr("hp_max", 200.0).attr("def", 100.0));
+    scene.steps(2);
+    assert_eq!((scene.hp(player), scene.times(|change: &TargetChanged| change.entity == monster)), (175.0, vec![0.0]));
+}
+
+#[test]
+fn a_player_revived_this_frame_is_fought_for_what_they_do_next() {
+    let mut scene = with_monster("aggressive: false");
+    let (monster, player) = (scene.monster(0.0, 0.0), scene.player(1.0, 0.0));
+    scene.tell(Order::kill(player));
+    scene.tell(Order::revive(player));
+    scene.hit(monster, player, 1.0);
+    scene.step();
+    assert_eq!(scene.target(monster), Some(player));
+}

@@ -142,3 +142,50 @@ fn observers_may_give_orders_and_despawn_while_events_go_out() {
         ([false; 2], 2, 20.0)
     );
 }
+
+#[test]
+fn events_keep_their_order_when_an_observer_gives_an_order() {
+    let mut scene = with_tables(
+        r#"skills: [(name: "sting", effects: [Damage(1), Apply("burn")])], monsters: [(id: 1, name: "m", skills: ["sting"])]"#,
+    );
+    scene.monster(0.0, 0.0);
+    scene.spawn(Faction::HEROES, 1.0, 0.0);
+    scene.app.add_observer(|hit: On<Damaged>, mut commands: Commands| commands.trigger(Order::kill(hit.entity)));
+    scene.step();
+    assert_eq!(scene.events::<EffectChanged>().iter().map(|change| change.stacks).collect::<Vec<_>>(), [1, 0]);
+}
+
+#[test]
+fn a_long_chain_of_deaths_does_not_overflow_the_stack() {
+    let mut scene = with_monster("");
+    let mut chain: Vec<_> = (0..2000).map(|index| scene.monster(index as f32, 0.0)).collect();
+    let first = chain.remove(0);
+    scene.app.add_observer(move |_: On<Died>, mut commands: Commands| {
+        chain.pop().into_iter().for_each(|next| commands.trigger(Hit::new(next, 500.0)));
+    });
+    scene.tell(Order::kill(first));
+    assert_eq!(scene.count::<Died>(), 2000);
+}
+
+#[test]
+fn every_impossible_move_order_ends_in_a_halt() {
+    for fields in ["", "steer_only: true", "move_speed: 0"] {
+        let mut scene = with_monster(fields).on(island());
+        let monster = scene.monster(0.5, 0.5);
+        for orders in 1..=3 {
+            scene.tell(Order::move_to(monster, vec2(5.5, 0.5)));
+            scene.run_until(scene.now() + 30.0, |scene| scene.count::<Halted>() == orders);
+        }
+    }
+}
+
+#[test]
+fn a_zone_reset_ends_errands_and_marches() {
+    let mut scene = with_monster("");
+    let (sent, marcher) = (scene.monster(0.0, 0.0), scene.spawn(Monster::new("m").march(-9.0), 0.0, 5.0));
+    scene.tell(Order::move_to(sent, vec2(50.0, 0.0)));
+    scene.steps(9);
+    scene.tell(ResetZone::default());
+    scene.steps(2);
+    assert_eq!((scene.at(sent), scene.at(marcher)), (Vec2::ZERO, vec2(-1.5, 5.0)));
+}

@@ -222,3 +222,37 @@ fn a_custom_name_that_nobody_registered_is_reported_once() {
     scene.steps(9);
     assert_eq!((scene.count::<Fault>(), scene.count::<Emitted>()), (1, 0));
 }
+
+#[test]
+fn a_coward_with_nobody_to_flee_from_leaves_combat() {
+    let (mut scene, monster, player) = fighting("(list: [(when: HealthBelow(0.3), do: Flee(3))])");
+    scene.hit(monster, player, 80.0);
+    scene.steps(2);
+    scene.teleport(player, 900.0, 0.0);
+    scene.run_to(20.0);
+    scene.assert_reset(monster, Vec2::ZERO);
+}
+
+#[test]
+fn keeping_distance_never_takes_an_archer_out_of_sight() {
+    let scene = with_monster("profession: Remote, rules: [(list: [(on: Aggro, do: KeepDistance(5))])]");
+    let mut scene = scene.on(field(|x, y| !(y == 0 && x >= 0 || x == 0 && y >= 0)));
+    let (archer, _) = (scene.monster(1.5, 0.5), scene.player(3.5, 0.5));
+    scene.run_to(20.0);
+    assert_eq!((scene.count::<Attacked>(), scene.motion(archer)), (21, Motion::Stopped(Stop::Enemy)));
+}
+
+#[test]
+fn guards_summoned_at_spawn_outlast_an_alert_and_return_with_the_zone() {
+    let mut scene = ruled(r#"(list: [(on: Spawn, do: Use("split"))]), (list: [(on: Death, do: Use("split"))])"#);
+    let (boss, bystander, player) = (scene.monster(0.0, 0.0), scene.monster(-7.0, 0.0), scene.player(99.0, 0.0));
+    scene.steps(3);
+    scene.hit(bystander, player, 500.0);
+    scene.step();
+    assert!(scene.fights(boss));
+    scene.steps(14);
+    assert_eq!((scene.fights(boss), scene.living("ally").len()), (false, 4), "two guards, and two that the dead left");
+    scene.tell(ResetZone::default());
+    scene.steps(2);
+    assert_eq!(scene.living("ally").len(), 2);
+}

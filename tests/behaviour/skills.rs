@@ -43,7 +43,8 @@ fn a_zero_cooldown_is_once_a_step() {
 
 #[test]
 fn a_cast_takes_its_time_and_a_stun_silence_or_death_interrupts_it() {
-    let cases: [(fn(Entity) -> Order, _); 4] = [
+    type Interruption = fn(Entity) -> Order;
+    let cases: [(Interruption, _); 4] = [
         (|monster| Order::add_effect(monster, "root"), None),
         (|monster| Order::add_effect(monster, "stun"), Some(Reason::Stunned)),
         (|monster| Order::add_effect(monster, "hush"), Some(Reason::Silenced)),
@@ -263,4 +264,16 @@ fn a_players_pet_follows_and_fights_for_them() {
     let monster = scene.monster(44.0, 0.0);
     scene.tell(Order::set_target(player, monster));
     scene.run_until(30.0, |scene| scene.lost(monster) > 0.0);
+}
+
+#[test]
+fn skill_cooldowns_carry_their_remainders() {
+    for (cooldown, casts) in [(0.6, 101), (1.1, 55)] {
+        let mut scene =
+            zone(&format!(r#"(name: "jab", cooldown: {cooldown}, effects: Damage(1))"#), r#"skills: ["jab"]"#);
+        scene.monster(0.0, 0.0);
+        scene.player(1.0, 0.0);
+        scene.run_to(60.0);
+        assert_eq!(scene.count::<SkillUsed>(), casts);
+    }
 }

@@ -1,6 +1,6 @@
 //! What the plugin tells the game. Each is an observer event, so none expires unread.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
@@ -23,7 +23,7 @@ pub struct Spawned {
     pub position: Vec2,
     /// Its master, if it is a summon.
     pub summoner: Option<Entity>,
-    /// The name of the spawn point or wave that made it.
+    /// The name of the spawn point, wave or death rule's skill that made it.
     pub origin: Option<Arc<str>>,
     /// Whether it replaces one that died.
     pub respawned: bool,
@@ -307,7 +307,8 @@ reports! {
 /// Events wait here until the state that they describe is whole.
 #[derive(Resource, Default)]
 pub(crate) struct Outbox {
-    reports: Vec<Report>,
+    reports: VecDeque<Report>,
+    delivering: bool,
     /// The two events that every attack makes are skipped in steps when nobody observes them.
     pub skip_attacked: bool,
     pub skip_damaged: bool,
@@ -315,7 +316,7 @@ pub(crate) struct Outbox {
 
 impl Outbox {
     pub(crate) fn push(&mut self, report: impl Into<Report>) {
-        self.reports.push(report.into());
+        self.reports.push_back(report.into());
     }
 
     pub(crate) fn fault(&mut self, entity: impl Into<Option<Entity>>, message: impl Into<String>) {
@@ -336,18 +337,17 @@ impl Outbox {
     pub(crate) fn deliver(world: &mut World) {
         let Some(mut outbox) = world.get_resource_mut::<Self>() else { return };
         outbox.skip_damaged = false;
-        // Observers may give orders, which deliver their own events while these are still going out.
-        let mut reports = std::mem::take(&mut outbox.reports);
-        for report in reports.drain(..) {
+        // The events of an order that an observer gives join the queue, so all arrive in order and nothing recurses.
+        if std::mem::replace(&mut outbox.delivering, true) {
+            return;
+        }
+        while let Some(mut outbox) = world.get_resource_mut::<Self>() {
+            let Some(report) = outbox.reports.pop_front() else { return outbox.delivering = false };
             if let Report::Fault(fault) = &report {
                 log::warn!("{}", fault.message);
             }
             report.trigger(world);
             world.flush();
-        }
-        if let Some(mut outbox) = world.get_resource_mut::<Self>() {
-            reports.append(&mut outbox.reports);
-            outbox.reports = reports;
         }
     }
 }

@@ -10,7 +10,8 @@ use crate::{
     orders::{Hit, Order, ResetZone, StartWave, What},
     reason::Reason,
     stages::spawn::{Spawner, place_new},
-    unit::{Cast, LifeState, Manual, Span, Who},
+    tables::Trigger,
+    unit::{Cast, LifeState, Manual, Motion, Span, Who},
     zone::{Batch, Blow, Mend, Presence, Zone},
 };
 
@@ -156,6 +157,10 @@ fn obey(zone: &mut Zone, who: Who, source: Option<Who>, what: What, batch: &mut 
                     What::SetHome(_) => item.movement.home = place,
                     _ => item.movement.trail_mut().errand = Some(place),
                 }
+                // So that a new failure is reported as one.
+                if item.movement.motion != Motion::Moving {
+                    item.movement.motion = Motion::Idle;
+                }
             }
         }
     }
@@ -188,11 +193,10 @@ fn reset_zone(_: On<ResetZone>, mut spawner: ResMut<Spawner>, mut zone: Zone) {
     zone.agenda.alarms.clear();
     zone.agenda.summons.clear();
     zone.agenda.batch.clear();
-    let mut units: Vec<_> =
-        zone.units.iter().map(|item| (item.unit.who, item.pulse.driven, item.movement.home)).collect();
+    let mut units: Vec<_> = zone.units.iter().map(|item| (item.unit.who, item.pulse.driven)).collect();
     units.sort_by_key(|unit| unit.0);
     let mut leaving = Vec::new();
-    for (who, driven, home) in units {
+    for (who, driven) in units {
         let Ok(trappings) = zone.trappings.get_mut(who.entity) else { continue };
         if trappings.seat.map(|mut seat| seat.vacated = true).is_some() || trappings.summon.is_some() {
             zone.roster.set_presence(who.id, Presence::Absent);
@@ -200,7 +204,12 @@ fn reset_zone(_: On<ResetZone>, mut spawner: ResMut<Spawner>, mut zone: Zone) {
             continue;
         }
         zone.end_fight(who, Reason::ZoneReset);
-        if driven && zone.revive(who, Reason::ZoneReset).is_ok() {
+        if driven
+            && zone.revive(who, Reason::ZoneReset).is_ok()
+            && let Ok(mut item) = zone.units.get_mut(who.entity)
+        {
+            let home = item.movement.restart();
+            item.combat.raise(Trigger::Spawn);
             zone.strip_effects(who, |effect| effect.span != Span::Talent);
             zone.put(who, home);
             zone.set_state(who, LifeState::Normal, Reason::ZoneReset);
@@ -237,7 +246,12 @@ fn show_later(mut commands: Commands, entity: Entity) {
         if let Some(who) = zone.who(entity).filter(|who| zone.agenda.unplaced.iter().all(|new| new.0 != *who)) {
             zone.halt(who);
             zone.wake(who);
+            zone.drop_lost_targets();
             zone.show(who);
+            // No step saw the game move it while it was disabled.
+            if let Ok(mut transform) = zone.transforms.get_mut(entity) {
+                transform.set_changed();
+            }
         }
     }
     commands.run_system_cached_with(show, entity);

@@ -152,7 +152,7 @@ impl StartWave {
     }
 }
 
-/// Starts the zone afresh. Summons and the monsters of spawn points and waves are despawned, and the spawn points and
+/// Starts the zone afresh. Every monster that the plugin made is despawned, and the spawn points and
 /// timed waves begin again at the next step. Monsters that the game spawned are put home, whole and at peace, and
 /// revived if their corpses remain. Players only leave combat.
 #[derive(Event, Clone, Debug, Default)]

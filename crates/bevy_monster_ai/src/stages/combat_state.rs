@@ -80,7 +80,7 @@ fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, attacks, movemen
         }
         return;
     }
-    if news.losses && drop_lost_enemies(scene, &me, combat) {
+    if news.losses && scene.roster.drop_lost_enemies(me.seen, combat) {
         change(Change::Target(None, Reason::TargetGone));
     }
     if pulse.driven && combat.active_at < clock.now && alerted_by(scene, news, &me, false).is_some() {
@@ -121,15 +121,6 @@ fn alerted_by(scene: &Scene, news: &News, me: &Actor, nearest: bool) -> Option<E
         if best.is_some() && !nearest { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     best.map(|(_, ally)| ally.entity)
-}
-
-/// Strikes dead and vanished units off its enemies, and says whether its target is one of them.
-pub(crate) fn drop_lost_enemies(scene: &Scene, me: &Actor, combat: &mut CombatState) -> bool {
-    let lost = |who: Who| scene.roster.enemy(me.seen.faction, who.id).is_none();
-    for line in combat.ledger.entries.iter_mut().filter(|line| line.enemy && lost(line.who)) {
-        (line.enemy, line.cycle, line.threat, line.barred) = (false, 0.0, 0.0, None);
-    }
-    combat.target.is_some_and(lost)
 }
 
 /// Remembers a failed chase, so that target-select does not send it back there.

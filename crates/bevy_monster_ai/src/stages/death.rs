@@ -4,13 +4,12 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::combat_state::drop_lost_enemies;
 use crate::{
     clock::{Millis, MonsterAiClock},
     formula::Rolled,
     reason::Reason,
     tables::{Attr, EffectDef},
-    unit::{ActiveEffect, BattleMove, CombatState, MonAttrs, Pulse, Span, Summon, Unit, Who},
+    unit::{ActiveEffect, CombatState, MonAttrs, Pulse, Span, Summon, Unit, Who},
     zone::{Agenda, Batch, Blow, Change, Mend, Pass, Presence, Senses, Zone},
 };
 
@@ -32,7 +31,6 @@ pub(crate) fn end_cycle(senses: Senses, mut pass: ResMut<Pass>, mut units: Query
 }
 
 pub(crate) fn settle(mut zone: Zone, mut ticking: Local<Vec<Who>>, mut held: Local<Vec<(Who, Arc<EffectDef>, Who)>>) {
-    zone.roster.forget_fallen();
     let mut batch = std::mem::take(&mut zone.agenda.batch);
     ticking.clear();
     ticking.extend(&zone.agenda.ticking);
@@ -161,18 +159,18 @@ fn dismiss(zone: &mut Zone, who: Who, reason: Reason) {
 pub(crate) fn drop_the_dead(
     senses: Senses,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&Pulse, &Unit, &mut CombatState, &BattleMove)>,
+    mut units: Query<(&Pulse, &Unit, &mut CombatState)>,
 ) {
     let scene = senses.scene();
-    if scene.roster.any_fell() {
+    if scene.roster.losses {
         pass.run(
             &scene,
             &mut units,
             |pulse| pulse.awake,
-            |(_, unit, mut combat, movement), out| {
+            |(_, unit, mut combat), out| {
                 if combat.in_combat
-                    && let Some(me) = scene.actor(unit, movement)
-                    && drop_lost_enemies(&scene, &me, combat.bypass_change_detection())
+                    && let Some(me) = scene.roster.present(unit.who.id)
+                    && scene.roster.drop_lost_enemies(me, combat.bypass_change_detection())
                 {
                     out.changes.push((unit.who, Change::Target(None, Reason::TargetGone)));
                 }

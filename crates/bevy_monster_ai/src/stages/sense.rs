@@ -42,7 +42,7 @@ pub(crate) fn track_parents(
             _ => parent_space(entity, parent_of, |entity| transforms.get(entity).ok().copied()),
         };
         last = Some((parent_of(entity), space));
-        if movement.parent() != space.as_ref() {
+        if movement.trail.as_ref().and_then(|trail| trail.parent) != space {
             movement.set_parent(space, settings.plane);
         }
     }

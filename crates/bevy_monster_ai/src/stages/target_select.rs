@@ -6,8 +6,8 @@ use crate::{
     reason::Reason,
     tables::{Status, Whom},
     unit::{
-        AiSlots, Attacks, BattleMove, CombatState, LedgerEntry, LifeState, MonAttrs, Pulse, Pursuit, Summon, Unit,
-        UnitId, Who,
+        AiSlots, Attacks, Barred, BattleMove, CombatState, LedgerEntry, LifeState, MonAttrs, Pulse, Pursuit, Summon,
+        Unit, UnitId, Who,
     },
     zone::{Actor, Change, Pass, Scene, Seen, Senses},
 };
@@ -42,6 +42,14 @@ pub(crate) fn select_targets(
                 aggressive: def.aggressive,
                 masters_target: summon.and_then(|summon| others.get(summon.master.entity).ok()?.0.target),
                 last_victim: attacks.last_victim,
+                shunned: attacks.tactics.as_ref().map_or(&[], |tactics| &tactics.shunned),
+                // Whatever stops a march must be fought, or two armies would stand and stare.
+                sight: match movement.lane() {
+                    Some(lane) if lane.moving => {
+                        me.kind.view.max(me.kind.range.max(me.kind.radius + scene.roster.widest) * 1.06)
+                    }
+                    _ => me.kind.view,
+                },
             };
             let health = |seen: &Seen| others.get(seen.who.entity).ok().map(|(_, attrs)| attrs.hp);
             let choice = chooser.choose(def.whom, movement.pursuit, health);
@@ -59,6 +67,8 @@ struct Chooser<'a> {
     aggressive: bool,
     masters_target: Option<Who>,
     last_victim: Option<UnitId>,
+    shunned: &'a [(UnitId, Barred)],
+    sight: f32,
 }
 
 impl<'a> Chooser<'a> {
@@ -116,6 +126,10 @@ impl<'a> Chooser<'a> {
     /// A monster that cannot walk still turns on an enemy in view, and is ready when that one comes in range.
     fn may_take_by_sight(&self, other: &Seen) -> bool {
         let waits = self.me.kind.speed == 0.0 && !self.me.marches && self.combat.target.is_none();
+        let shuns = |(id, barred): &(UnitId, Barred)| *id == other.who.id && self.scene.still_bars(barred, other);
+        if self.shunned.iter().any(shuns) {
+            return self.scene.can_strike(&self.me, other);
+        }
         waits && self.me.leash_allows(other) || self.reaches(other)
     }
 
@@ -148,7 +162,7 @@ impl<'a> Chooser<'a> {
         let order = |seen: &Seen, _| Some(turn_order(self.last_victim, seen));
         let (scene, me) = (self.scene, &self.me);
         let next =
-            scene.best_in_sight(me, scene.enemies_of(me), me.kind.view, order, |seen| self.may_take_by_sight(seen));
+            scene.best_in_sight(me, scene.enemies_of(me), self.sight, order, |seen| self.may_take_by_sight(seen));
         next.map(|(_, seen)| seen.who)
     }
 
@@ -156,10 +170,10 @@ impl<'a> Chooser<'a> {
     fn lowest<S: PartialOrd>(&self, current: Option<&Seen>, score: impl Fn(&Seen, f32) -> Option<S>) -> Option<Who> {
         let (scene, me) = (self.scene, &self.me);
         let (best, seen) =
-            scene.best_in_sight(me, scene.enemies_of(me), me.kind.view, &score, |seen| self.may_take_by_sight(seen))?;
+            scene.best_in_sight(me, scene.enemies_of(me), self.sight, &score, |seen| self.may_take_by_sight(seen))?;
         let stays = current.is_some_and(|current| {
             let far = current.position().distance_squared(me.position);
-            score(current, far).is_some_and(|held| held <= best) && far <= me.kind.view * me.kind.view
+            score(current, far).is_some_and(|held| held <= best) && far <= self.sight * self.sight
         });
         (!stays).then_some(seen.who)
     }

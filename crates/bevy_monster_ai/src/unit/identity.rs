@@ -90,6 +90,12 @@ pub(crate) struct Kind {
     pub bare: bool,
 }
 
+impl Kind {
+    pub(crate) fn has_rules(&self) -> bool {
+        self.def.as_ref().is_some_and(|def| !def.rules.is_empty())
+    }
+}
+
 /// Who a unit is: its id, and what its table entry says. The plugin puts it on every unit. Distances are in world
 /// units; for a unit with no entry they are 0, except the radius.
 #[derive(Component, Clone, Debug)]
@@ -220,10 +226,10 @@ impl Summon {
 #[derive(Component, Clone, Debug)]
 pub(crate) struct Pack(pub Arc<str>);
 
-/// On a monster that a spawn point or a wave made.
+/// On a monster that a spawn point, a wave or a death rule made.
 #[derive(Component, Debug)]
 pub(crate) struct Seat {
-    /// The name of the spawn point or the wave.
+    /// The name of the spawn point, the wave or the skill.
     pub origin: Arc<str>,
     pub of_point: bool,
     /// Whether its spawn point has been told to replace it.

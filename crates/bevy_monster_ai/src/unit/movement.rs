@@ -43,7 +43,7 @@ pub(crate) enum Pursuit {
     #[default]
     None,
     Reachable,
-    /// For a route, for a root to end, or in a queue: no fault of the target's.
+    /// For a route, in a queue, or to see where steering leads.
     Waiting,
     Unreachable,
 }
@@ -70,16 +70,18 @@ pub(crate) struct Trail {
     /// The goal and map version for which the last search failed, and when.
     pub failed: Option<(Vec2, u32, Millis)>,
     pub side: Side,
-    /// The nearest that steering has brought it to its goal.
-    pub nearest: Option<f32>,
+    /// The nearest that steering has brought it to its goal, and when.
+    pub nearest: Option<(f32, Millis)>,
     pub idle: Idle,
     pub stroll: Option<Vec2>,
     pub rests_until: Millis,
     pub patrol_index: usize,
     pub lane: Option<Lane>,
     pub errand: Option<Vec2>,
-    /// From its parent's space to the world.
-    pub parent: Option<Affine3A>,
+    /// Where a marcher or a patroller, whose home goes with it, began.
+    pub start: Option<Vec2>,
+    /// Its parent, and the transform from that one's space to the world.
+    pub parent: Option<(Entity, Affine3A)>,
 }
 
 /// What a unit's legs are doing.
@@ -260,15 +262,35 @@ impl BattleMove {
     }
 
     pub(crate) fn parent(&self) -> Option<&Affine3A> {
-        self.trail.as_ref()?.parent.as_ref()
+        self.trail.as_ref()?.parent.as_ref().map(|(_, space)| space)
     }
 
-    pub(crate) fn set_parent(&mut self, space: Option<Affine3A>, plane: Plane) {
-        self.trail_mut().parent = space;
+    /// A parent that moves carries the unit's home along, and the unit too if it stands.
+    pub(crate) fn set_parent(&mut self, parent: Option<(Entity, Affine3A)>, plane: Plane) {
+        let (home, at_home) = (plane.lift(self.home, plane.height(self.world(self.drawn))), self.position == self.home);
+        let old = std::mem::replace(&mut self.trail_mut().parent, parent);
         let carried_to = self.locate(self.drawn, plane);
         if self.leg.is_empty() && carried_to.is_finite() {
             self.position = carried_to;
         }
+        if let Some(((_, old), (_, new))) = old.zip(parent).filter(|(old, new)| old.0 == new.0) {
+            let home = if at_home && self.leg.is_empty() {
+                carried_to
+            } else {
+                plane.project((new * old.inverse()).transform_point3(home))
+            };
+            self.home = if home.is_finite() { home } else { self.home };
+        }
+    }
+
+    /// Where it belongs when the zone starts afresh; it forgets its errand and how far it has come.
+    pub(crate) fn restart(&mut self) -> Vec2 {
+        if let Some(trail) = &mut self.trail {
+            (trail.errand, trail.stroll, trail.patrol_index) = (None, None, 0);
+            trail.lane.iter_mut().for_each(|lane| lane.moving = true);
+            self.home = trail.start.unwrap_or(self.home);
+        }
+        self.home
     }
 
     /// Its direction while allies behind it must queue: until it has arrived. Otherwise 0.

@@ -114,7 +114,8 @@ impl Monster {
 }
 
 /// Makes an entity a unit that the game moves and the plugin keeps the health of. It is one of the
-/// [`Faction::HEROES`](crate::Faction::HEROES) unless it is spawned with another faction.
+/// [`Faction::HEROES`](crate::Faction::HEROES) unless it is spawned with another faction. Insert a new one to change
+/// its attributes; it keeps its health fraction, effects and enemies.
 #[derive(Component, Clone, Debug, Default, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
 #[component(immutable)]

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::identity::{UnitId, Who};
+use super::{
+    identity::{UnitId, Who},
+    ledger::Barred,
+};
 use crate::{clock::Millis, tables::SkillDef};
 
 #[derive(Component, Debug, Default)]
@@ -20,8 +23,7 @@ pub(crate) struct Attacks {
 /// Boxed, since a plain fighter needs none of it.
 #[derive(Debug, Default)]
 pub(crate) struct Tactics {
-    /// The victim of an announced attack, and when it lands.
-    pub wind_up: Option<(Who, Millis)>,
+    pub wind_up: Option<WindUp>,
     pub cast: Option<Cast>,
     pub skills_ready_at: Vec<(Arc<str>, Millis)>,
     pub flight: Option<Flight>,
@@ -33,6 +35,16 @@ pub(crate) struct Tactics {
     pub rules_ready_at: Vec<Millis>,
     /// The current target of its death rules.
     pub killer: Option<Who>,
+    /// Enemies that it gave up on, which the sight of does not start another fight.
+    pub shunned: Vec<(UnitId, Barred)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct WindUp {
+    pub victim: Who,
+    pub lands_at: Millis,
+    /// More than one if the cooldown is shorter than a step.
+    pub attacks: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -64,8 +76,21 @@ impl Attacks {
         self.tactics.as_ref().is_some_and(|tactics| tactics.cast.is_some())
     }
 
-    pub(crate) fn is_busy(&self) -> bool {
-        self.tactics.as_ref().is_some_and(|tactics| tactics.cast.is_some() || tactics.wind_up.is_some())
+    /// A wind-up that lands in this step leaves the unit free for what comes next.
+    pub(crate) fn is_busy(&self, now: Millis) -> bool {
+        let winds_up = |tactics: &Tactics| tactics.wind_up.is_some_and(|wind_up| wind_up.lands_at > now);
+        self.tactics.as_ref().is_some_and(|tactics| tactics.cast.is_some() || winds_up(tactics))
+    }
+
+    /// Forgets all that lasts for one fight. `shunned` are added to those that still exist.
+    pub(crate) fn end_fight(&mut self, shunned: Vec<(UnitId, Barred)>, exists: impl Fn(UnitId) -> bool) {
+        let mut old = std::mem::take(self).tactics.unwrap_or_default();
+        old.shunned.retain(|&(id, _)| exists(id) && shunned.iter().all(|new| new.0 != id));
+        old.shunned.extend(shunned);
+        if !old.shunned.is_empty() || !old.skills_ready_at.is_empty() {
+            *old = Tactics { shunned: old.shunned, skills_ready_at: old.skills_ready_at, ..Tactics::default() };
+            self.tactics = Some(old);
+        }
     }
 }
 

@@ -175,14 +175,15 @@ impl Zone<'_, '_> {
     }
 }
 
-/// The transform from the space of an entity's parent to the world. It is read from the ancestors' own transforms,
+/// An entity's parent, and the transform from its space to the world. It is read from the ancestors' own transforms,
 /// since `GlobalTransform` is stale until the end of the frame.
 pub(crate) fn parent_space(
     entity: Entity,
     parent_of: impl Fn(Entity) -> Option<Entity>,
     transform_of: impl Fn(Entity) -> Option<Transform>,
-) -> Option<Affine3A> {
+) -> Option<(Entity, Affine3A)> {
     // The limit only ends a hierarchy that loops.
     let ancestors = std::iter::successors(parent_of(entity), |&ancestor| parent_of(ancestor)).take(1024);
-    ancestors.map_while(transform_of).map(|transform| transform.compute_affine()).reduce(|inner, outer| outer * inner)
+    let spaces = ancestors.map_while(transform_of).map(|transform| transform.compute_affine());
+    parent_of(entity).zip(spaces.reduce(|inner, outer| outer * inner))
 }

@@ -143,6 +143,33 @@ impl Zone<'_, '_> {
         }
     }
 
+    /// Has everyone drop the dead and the gone now rather than at the next step, as one of them is about to come back.
+    pub(crate) fn drop_lost_targets(&mut self) {
+        if !self.roster.losses {
+            return;
+        }
+        let mut bereft = Vec::new();
+        self.units.iter_mut().for_each(|mut item| {
+            if item.pulse.awake
+                && let Some(me) = self.roster.present(item.unit.who.id)
+            {
+                let target = self.roster.drop_lost_enemies(me, item.combat.bypass_change_detection());
+                let cast = item.attacks.tactics.as_ref().and_then(|tactics| tactics.cast.as_ref());
+                let aim = cast.is_some_and(|cast| self.roster.present(cast.target.id).is_none());
+                bereft.extend((target || aim).then_some((me.who, target, aim)));
+            }
+        });
+        bereft.sort();
+        for (who, target, aim) in bereft {
+            if target {
+                self.set_target(who, None, Reason::TargetGone);
+            }
+            if aim {
+                self.interrupt_cast(who, Reason::TargetGone);
+            }
+        }
+    }
+
     pub(crate) fn set_state(&mut self, who: Who, state: LifeState, reason: Reason) {
         let Ok(mut item) = self.units.get_mut(who.entity) else { return };
         item.wake(&mut self.roster);
@@ -164,12 +191,15 @@ impl Zone<'_, '_> {
         }
         let Ok(mut item) = self.units.get_mut(who.entity) else { return };
         let combat = &mut *item.combat;
-        combat.ledger = Default::default();
-        (combat.cut_off, combat.switches, combat.aggroed) = (0, 0, false);
+        let ledger = std::mem::take(&mut combat.ledger);
         if resets {
-            combat.resets = combat.resets.wrapping_add(1);
-            *item.attacks = Default::default();
+            // The end of a mere alert is no reset.
+            combat.resets = combat.resets.wrapping_add((combat.aggroed || !combat.is_alive()).into());
+            let never_struck = ledger.enemies().filter(|line| Some(line.who.id) != item.attacks.last_victim);
+            let shunned = never_struck.filter_map(|line| Some((line.who.id, **line.barred.as_ref()?))).collect();
+            item.attacks.end_fight(shunned, |id| self.roster.present(id).is_some());
         }
+        (combat.cut_off, combat.switches, combat.aggroed) = (0, 0, false);
         // Death rules still need the phase.
         if combat.is_alive() {
             combat.later_phase = 0;

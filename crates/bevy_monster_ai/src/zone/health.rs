@@ -140,11 +140,14 @@ impl Zone<'_, '_> {
         }
     }
 
-    /// Full health and mana.
+    /// Full health and mana, and every skill ready.
     pub(crate) fn restore(&mut self, who: Who) {
         let Ok(mut item) = self.units.get_mut(who.entity) else { return };
         if item.attrs.mp != item.attrs.mp_max() {
             item.attrs.mp = item.attrs.mp_max();
+        }
+        if let Some(tactics) = &mut item.attacks.tactics {
+            tactics.skills_ready_at.clear();
         }
         let amount = item.attrs.hp_max - item.attrs.hp;
         self.heal(Mend { source: None, patient: who, amount, cause: None });
@@ -156,8 +159,10 @@ impl Zone<'_, '_> {
             return;
         }
         item.attrs.hp = 0.0;
+        item.movement.trail.iter_mut().for_each(|trail| trail.errand = None);
         let lines = item.combat.ledger().filter(|line| line.total > 0.0);
         let damage = lines.map(|line| (line.who.entity, line.total)).collect();
+        self.agenda.summons.remove(&who.id);
         self.halt(who);
         self.set_state(who, LifeState::Dead, Reason::Killed);
         self.end_fight(who, Reason::Killed);
@@ -167,8 +172,10 @@ impl Zone<'_, '_> {
         let (Ok(mut item), Ok(trappings)) = (self.units.get_mut(who.entity), self.trappings.get_mut(who.entity)) else {
             return;
         };
-        let Some(def) = item.unit.def() else { return };
-        if !def.rules.is_empty() {
+        if item.unit.def().is_none() {
+            return;
+        }
+        if item.unit.kind.has_rules() {
             item.combat.raise(Trigger::Death);
             item.attacks.tactics_mut().killer = killer;
         }
@@ -202,6 +209,7 @@ impl Zone<'_, '_> {
         item.combat.raise(Trigger::Spawn);
         let lies = self.transforms.get(who.entity).map(|at| item.movement.locate(at.translation, self.settings.plane));
         let at = lies.ok().filter(|at| at.is_finite()).unwrap_or(item.movement.position);
+        self.drop_lost_targets();
         self.put(who, at);
         self.set_state(who, LifeState::Normal, reason);
         self.agenda.ticking.insert(who);

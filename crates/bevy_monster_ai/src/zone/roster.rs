@@ -41,8 +41,7 @@ pub(crate) struct Seen {
     guard: u32,
     pub faction: u8,
     pub presence: Presence,
-    /// Whether it has been absent since its enemies last looked, so that they drop it even if it is back.
-    fell: bool,
+
     asleep: bool,
 }
 
@@ -81,7 +80,7 @@ impl Seen {
     }
 
     pub(crate) fn is_open(&self) -> bool {
-        self.presence == Presence::Open && !self.fell
+        self.presence == Presence::Open
     }
 }
 
@@ -101,9 +100,7 @@ pub(crate) struct Roster {
     /// The factions that have such sleepers.
     watching: u64,
     awake: usize,
-    fallen: Vec<UnitId>,
-    /// Whether there were any when they were last forgotten.
-    some_fell: bool,
+
     /// Whether a unit has fallen, become shielded or changed sides since this was last cleared.
     pub losses: bool,
     /// Each set of defences that any unit has had, and where it is in that list.
@@ -123,8 +120,7 @@ impl Default for Roster {
             watchers: [(0, 0.0); FACTIONS],
             watching: 0,
             awake: 0,
-            fallen: Vec::new(),
-            some_fell: false,
+
             losses: false,
             guards: (vec![Guard::default()], HashMap::default()),
             widest: 0.0,
@@ -165,7 +161,6 @@ impl Roster {
             guard: 0,
             faction: Self::NEUTRAL,
             presence: Presence::Absent,
-            fell: false,
             asleep: false,
         };
         match self.rows.get_mut(row as usize) {
@@ -265,24 +260,17 @@ impl Roster {
     }
 
     pub(crate) fn set_presence(&mut self, id: UnitId, presence: Presence) {
-        let was_present = self.present(id).is_some();
-        let falls = was_present && presence == Presence::Absent;
-        self.losses |= was_present && presence != Presence::Open;
-        self.relink(id, |seen| (seen.presence, seen.fell) = (presence, seen.fell || falls));
-        if falls {
-            self.fallen.push(id);
-        }
+        self.losses |= presence != Presence::Open && self.present(id).is_some();
+        self.relink(id, |seen| seen.presence = presence);
     }
 
-    pub(crate) fn any_fell(&self) -> bool {
-        self.some_fell || !self.fallen.is_empty()
-    }
-
-    pub(crate) fn forget_fallen(&mut self) {
-        self.some_fell = !self.fallen.is_empty();
-        for id in self.fallen.drain(..) {
-            self.rows[id.row()].fell = false;
+    /// Strikes dead and vanished units off a unit's enemies, and says whether its target is one of them.
+    pub(crate) fn drop_lost_enemies(&self, me: &Seen, combat: &mut CombatState) -> bool {
+        let lost = |who: Who| self.enemy(me.faction, who.id).is_none();
+        for line in combat.ledger.entries.iter_mut().filter(|line| line.enemy && lost(line.who)) {
+            (line.enemy, line.cycle, line.threat, line.barred) = (false, 0.0, 0.0, None);
         }
+        combat.target.is_some_and(lost)
     }
 
     pub(crate) fn set_asleep(&mut self, id: UnitId, asleep: bool) {

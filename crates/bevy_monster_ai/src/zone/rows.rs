@@ -137,8 +137,10 @@ macro_rules! tuples {
 
 tuples! {
     (A 1)
+    (A 1, B 2)
     (A 1, B 2, C 3)
     (A 1, B 2, C 3, D 4, E 5)
+    (A 1, B 2, C 3, D 4, E 5, F 6)
     (A 1, B 2, C 3, D 4, E 5, F 6, G 7)
 }
 

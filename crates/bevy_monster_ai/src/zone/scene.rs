@@ -9,7 +9,7 @@ use crate::{
     clock::{Millis, MonsterAiClock},
     dice::{Dice, Purpose},
     settings::MonsterAiSettings,
-    unit::{BattleMove, Kind, LedgerEntry, Unit, UnitId, Who},
+    unit::{Barred, BattleMove, Kind, LedgerEntry, Unit, UnitId, Who},
 };
 
 /// How long a failed chase is remembered for an enemy that has moved since.
@@ -140,12 +140,15 @@ impl<'a> Scene<'a> {
             || walks && me.leash_allows(other) && self.map.is_none_or(open) && !self.is_barred(me, other, line)
     }
 
+    /// Whether the enemy and the map are as they were when a chase failed.
+    pub(crate) fn still_bars(&self, barred: &Barred, other: &Seen) -> bool {
+        barred.map_version == self.routes.map_version && barred.at.distance(other.position()) < 2.0 * self.scale
+    }
+
     fn is_barred(&self, me: &Actor, other: &Seen, line: Option<&LedgerEntry>) -> bool {
         line.and_then(|line| line.barred.as_deref()).is_some_and(|barred| {
-            let stayed = barred.at.distance(other.position()) < 2.0 * self.scale;
-            barred.map_version == self.routes.map_version
-                && (stayed || self.clock.now < barred.time + BARRED_FOR)
-                && !self.can_walk(me.position, other.position(), me.kind.radius)
+            let recent = barred.map_version == self.routes.map_version && self.clock.now < barred.time + BARRED_FOR;
+            (recent || self.still_bars(barred, other)) && !self.can_walk(me.position, other.position(), me.kind.radius)
         })
     }
 

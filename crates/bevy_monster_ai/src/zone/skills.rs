@@ -15,7 +15,7 @@ use crate::{
     events::{Interrupted, SkillUsed, WindingUp},
     reason::Reason,
     tables::{Amount, Area, Faction, Side, SkillDef, SkillEffect, Status},
-    unit::{Cast, Monster, Who},
+    unit::{Cast, Monster, Seat, Who},
 };
 
 impl Amount {
@@ -52,9 +52,11 @@ impl Zone<'_, '_> {
             self.agenda.ticking.insert(who);
         }
         let (tactics, now) = (item.attacks.tactics_mut(), self.clock.now);
-        tactics.skills_ready_at.retain(|(_, ready_at)| *ready_at > now);
+        let own = tactics.skills_ready_at.iter().position(|(name, _)| *name == skill.name);
+        let mut ready_at = own.map(|index| tactics.skills_ready_at.swap_remove(index).1);
+        self.clock.take(&mut ready_at, skill.cooldown.into());
         // Even with no cooldown a skill is used at most once a step.
-        tactics.skills_ready_at.push((skill.name.clone(), now + Millis::from(skill.cooldown.max(1))));
+        tactics.skills_ready_at.push((skill.name.clone(), ready_at.unwrap_or(0).max(now + 1)));
         if skill.cast_time == 0 || at_once {
             return self.land_skill(who, skill, cast.target, batch);
         }
@@ -156,17 +158,20 @@ impl Zone<'_, '_> {
             SkillEffect::Remove(effect) => self.strip_effects(target, |active| active.def.name == effect.name),
             // It takes hold from the next step on.
             SkillEffect::Taunt(time) => self.taunt(target, caster, self.clock.now + 1 + Millis::from(*time)),
-            SkillEffect::Summon { monster, count, cap } => self.summon(caster, *monster, *count, *cap, posthumous),
+            SkillEffect::Summon { monster, count, cap } => {
+                self.summon(caster, *monster, *count, *cap, posthumous.then_some(&skill.name))
+            }
             SkillEffect::Damage(..) | SkillEffect::Heal(_) => {}
         }
     }
 
-    fn summon(&mut self, master: Who, entry: u32, count: u32, cap: u32, posthumous: bool) {
+    /// `legacy` names the skill if a death rule used it.
+    fn summon(&mut self, master: Who, entry: u32, count: u32, cap: u32, legacy: Option<&Arc<str>>) {
         let (Ok(item), Some(seen)) = (self.units.get(master.entity), self.roster.get(master.id)) else { return };
         let count = count.min(cap.saturating_sub(self.summon_count(master)));
         let mut monster = Monster::new(entry).level(item.unit.level().get());
         // What a death rule summons has nobody to follow, and stays.
-        match (posthumous, item.combat.is_alive()) {
+        match (legacy.is_some(), item.combat.is_alive()) {
             (true, _) => {}
             (false, true) => monster = monster.summoner(master.entity),
             (false, false) => return,
@@ -182,11 +187,14 @@ impl Zone<'_, '_> {
             .map(|place| if scene.can_walk(centre, place, 0.0) { place } else { centre })
             .collect();
         for place in places {
-            self.commands.spawn((
+            let mut unit = self.commands.spawn((
                 monster.clone(),
                 faction.clone(),
                 Transform::from_translation(plane.lift(place, height)),
             ));
+            if let Some(skill) = legacy {
+                unit.try_insert(Seat { origin: skill.clone(), of_point: false, vacated: false });
+            }
         }
         *self.agenda.summons.entry(master.id).or_default() += count;
     }

@@ -12,7 +12,7 @@ use crate::{
     reason::Reason,
     stages::target_select::turn_order,
     tables::{DamageKind, How, Status, Whom},
-    unit::{Attacks, CombatState, GameHits, Guard, MonAttrs, Pulse, Unit},
+    unit::{Attacks, BattleMove, CombatState, GameHits, Guard, MonAttrs, Motion, Pulse, Stop, Unit, WindUp},
     zone::{Agenda, Blow, Out, Pass, Seen, Senses, mask},
 };
 
@@ -22,7 +22,7 @@ pub(crate) fn make_attacks(
     outbox: Res<Outbox>,
     mut pass: ResMut<Pass>,
     mut agenda: ResMut<Agenda>,
-    mut units: Query<(&Pulse, &Unit, &CombatState, &MonAttrs, &mut Attacks, Has<GameHits>)>,
+    mut units: Query<(&Pulse, &Unit, &CombatState, &MonAttrs, &mut Attacks, &BattleMove, Has<GameHits>)>,
     victims: Query<&MonAttrs>,
 ) {
     let scene = senses.scene();
@@ -33,10 +33,10 @@ pub(crate) fn make_attacks(
         &scene,
         &mut units,
         |(pulses, ..), rows| mask(&pulses[rows], Pulse::thinks),
-        |(_, units, combats, attrs, attacks, _), row| {
+        |(_, units, combats, attrs, attacks, ..), row| {
             (scene.roster.warm(units[row].who.id, &combats[row]), attrs[row].hp, attacks[row].struck_at)
         },
-        |(_, unit, combat, attrs, mut attacks, game_hits), out| {
+        |(_, unit, combat, attrs, mut attacks, movement, game_hits), out| {
             let (true, Some(def)) = (combat.in_combat, unit.def()) else { return };
             let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present()) else { return };
             let (who, attacks) = (unit.who, attacks.bypass_change_detection());
@@ -59,31 +59,36 @@ pub(crate) fn make_attacks(
                 }
             };
 
-            let wind_up =
-                attacks.tactics.as_mut().and_then(|tactics| tactics.wind_up.take_if(|(_, at)| *at <= clock.now));
-            if let Some((victim, _)) = wind_up {
-                match in_reach(victim.id) {
-                    Some(victim) => strike(victim, attacks, out),
+            let due = |wind_up: &mut WindUp| wind_up.lands_at <= clock.now;
+            if let Some(wind_up) = attacks.tactics.as_mut().and_then(|tactics| tactics.wind_up.take_if(due)) {
+                match in_reach(wind_up.victim.id) {
+                    Some(victim) => (0..wind_up.attacks).for_each(|_| strike(victim, attacks, out)),
                     None => {
                         out.report(who, Interrupted { entity: who.entity, skill: None, reason: Reason::OutOfReach })
                     }
                 }
+                // One that has been waiting to move does so before it winds up again.
+                if movement.motion == Motion::Stopped(Stop::Busy) {
+                    return;
+                }
             }
 
-            let unable = attacks.is_busy() || attacks.flight().is_some() || attrs.has_status(Status::Stun);
+            let unable = attacks.is_busy(clock.now) || attacks.flight().is_some() || attrs.has_status(Status::Stun);
             let Some(mut victim) = combat.target.filter(|_| !unable).and_then(|target| in_reach(target.id)) else {
                 return;
             };
+            if def.wind_up > 0 {
+                let ready = (0..).take_while(|_| clock.take(&mut attacks.ready_at, def.attack_cooldown.into())).count();
+                if ready > 0 {
+                    let (target, lands_at) = (victim.who.entity, clock.now + Millis::from(def.wind_up));
+                    attacks.tactics_mut().wind_up = Some(WindUp { victim: victim.who, lands_at, attacks: ready });
+                    let duration = Duration::from_millis(def.wind_up.into());
+                    out.report(who, WindingUp { entity: who.entity, target, skill: None, duration, area: None });
+                }
+                return;
+            }
             let mut again = false;
             while clock.take(&mut attacks.ready_at, def.attack_cooldown.into()) {
-                if def.wind_up > 0 {
-                    attacks.tactics_mut().wind_up = Some((victim.who, clock.now + Millis::from(def.wind_up)));
-                    let duration = Duration::from_millis(def.wind_up.into());
-                    return out.report(
-                        who,
-                        WindingUp { entity: who.entity, target: victim.who.entity, skill: None, duration, area: None },
-                    );
-                }
                 // A monster that strikes several times a step must not wait for target-select to pass the turn on.
                 if std::mem::replace(&mut again, true) && def.whom == Whom::InTurn && combat.held_until <= clock.now {
                     let order = |seen: &Seen, _| Some(turn_order(attacks.last_victim, seen));

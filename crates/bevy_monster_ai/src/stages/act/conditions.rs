@@ -28,8 +28,9 @@ fn try_judge(zone: &Zone, registry: &Registry, who: Who, index: usize, rule: &Ru
         return None;
     }
     let skill = rule.actions.iter().find_map(|action| if let Action::Use(skill) = action { Some(skill) } else { None });
-    let at_cap =
-        |effect: &SkillEffect| matches!(effect, SkillEffect::Summon { cap, .. } if zone.summon_count(who) >= *cap);
+    // A mere alert ends with no reset, which would leave its summons standing.
+    let merely_alerted = combat.in_combat && !combat.aggroed && rule.on.is_none();
+    let at_cap = |effect: &SkillEffect| matches!(effect, SkillEffect::Summon { cap, .. } if merely_alerted || zone.summon_count(who) >= *cap);
     if skill.is_some_and(|skill| zone.skill_fault(who, skill).is_some() || skill.effects.iter().all(at_cap)) {
         return None;
     }
@@ -59,7 +60,7 @@ fn try_judge(zone: &Zone, registry: &Registry, who: Who, index: usize, rule: &Ru
     let in_range = target.who == who || range.is_none_or(|range| scene.in_range(&me, target, range));
     (in_range && all_hold(&mut case, true) && dice.chance(rule.chance.into())).then_some(())?;
 
-    let waits = skill.is_some() && rule.on.is_none() && item.attacks.is_busy();
+    let waits = skill.is_some() && rule.on.is_none() && item.attacks.is_busy(scene.clock.now);
     Some(if waits { Verdict::Later } else { Verdict::Fire(target.who) })
 }
 

@@ -154,7 +154,11 @@ fn fire(zone: &mut Zone, who: Who, index: usize, rule: &Rule, target: Who) {
             &Action::Flee { time, for_help } => {
                 let flight =
                     Flight { until: now + Millis::from(time), refuge: for_help.then(|| refuge(zone, who)).flatten() };
-                if let Some(mut item) = zone.units.get_mut(entity).ok().filter(|item| item.combat.in_combat) {
+                // A flight pauses the timers, so one with nobody to flee from could keep it in combat for ever.
+                let place = |who: Who| zone.roster.present(who.id).map(Seen::position);
+                let threatened =
+                    enemy.and_then(place).zip(place(who)).is_some_and(|(enemy, me)| enemy.distance(me) <= view);
+                if let Some(mut item) = zone.units.get_mut(entity).ok().filter(|_| threatened) {
                     item.attacks.tactics_mut().flight = Some(flight);
                 }
             }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use bevy_transform::components::Transform;
 
-use super::refit::{add_talents, describe, kind_of, refit_all};
+use super::refit::{add_talents, describe, kind_of, refit, refit_all};
 use crate::{
     clock::MonsterAiClock,
     events::Outbox,
     settings::MonsterAiSettings,
     tables::{Faction, Tables},
     unit::{
-        ActiveEffect, AiSlots, Attacks, BattleMove, CallBuffer, CombatState, HasRules, Manual, MonAttrs, Monster, Pack,
-        Player, Pulse, Seat, Span, Summon, Unit, Who,
+        ActiveEffect, AiSlots, Attacks, BattleMove, CallBuffer, CombatState, DesiredVelocity, HasRules, Manual,
+        MonAttrs, Monster, Pack, Player, Pulse, Seat, Span, Summon, Unit, Who,
     },
     zone::{Agenda, Library, Roster},
 };
@@ -30,18 +30,28 @@ pub(crate) fn enlist(app: &mut bevy_app::App) {
         let entity = inserted.entity;
         commands.queue(move |world: &mut World| {
             take_tables(world);
-            build(world, entity);
+            let stays_a_player = world.get::<Monster>(entity).is_none()
+                && world.get::<Unit>(entity).is_some_and(|unit| unit.def().is_none());
+            if stays_a_player { refit(world, entity) } else { build(world, entity) }
         });
     });
     app.add_observer(|inserted: On<Insert<Faction>>, mut commands: Commands| {
         let entity = inserted.entity;
         commands.queue(move |world: &mut World| take_faction(world, entity));
     });
-    app.add_observer(|removed: On<Remove<(Core, Transform)>>, mut commands: Commands, units: Query<(), With<Unit>>| {
-        if removed.trigger().new_archetype.is_some() && units.contains(removed.entity) {
-            commands.entity(removed.entity).try_remove::<(Core, HasRules, Summon, Pack, Seat)>();
-        }
-    });
+    app.add_observer(
+        |removed: On<Remove<(Core, Transform)>>,
+         mut commands: Commands,
+         units: Query<Has<DesiredVelocity>, (With<Unit>, Allow<Disabled>)>| {
+            if removed.trigger().new_archetype.is_some()
+                && let Ok(physics) = units.get(removed.entity)
+            {
+                let mut unit = commands.entity(removed.entity);
+                unit.try_remove::<(Core, HasRules, Summon, Pack, Seat)>()
+                    .try_insert_if(DesiredVelocity::default(), || physics);
+            }
+        },
+    );
     let world = app.world_mut();
     let mut earlier = world.query_filtered::<Entity, Or<(With<Monster>, With<Player>, With<Faction>)>>();
     let mut earlier: Vec<_> = earlier.iter(world).collect();
@@ -122,7 +132,7 @@ fn build(world: &mut World, entity: Entity) {
         .or(kind.def.as_ref().map(|def| &def.faction))
         .map_or(Faction::HEROES, Faction::clone);
 
-    let has_rules = kind.def.as_ref().is_some_and(|def| !def.rules.is_empty());
+    let has_rules = kind.has_rules();
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
     let pulse =
         Pulse { awake: true, driven: kind.def.is_some() && world.get::<Manual>(entity).is_none(), ..Pulse::default() };

@@ -72,6 +72,9 @@ fn place(zone: &mut Zone, who: Who, position: Vec2) {
         }
         idle => zone.outbox.fault(who.entity, format!("a monster cannot follow {idle:?}; it stands instead")),
     }
+    if item.movement.lane().is_some() || matches!(item.movement.idle(), Idle::Patrol(_)) {
+        item.movement.trail_mut().start = Some(position);
+    }
     if let Some(seen) = zone.roster.get(who.id) {
         seen.publish(position, Vec2::ZERO, item.movement.lane_in_queue());
     }

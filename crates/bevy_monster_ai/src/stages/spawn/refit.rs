@@ -65,33 +65,37 @@ pub(super) fn refit_all(world: &mut World) {
     world.resource_mut::<Roster>().configure(&tables, scale);
     world.resource_mut::<Routes>().radii.clear();
 
-    let mut units: Vec<Unit> = world.query_filtered::<&Unit, Allow<Disabled>>().iter(world).cloned().collect();
-    units.sort_by_key(|unit| unit.who);
-    let mut parts = world.query_filtered::<(&mut Unit, &mut MonAttrs, &mut AiSlots), Allow<Disabled>>();
-    for Unit { who, kind: old } in units {
-        // One whose entry has gone keeps its old values.
-        if let Some(kind) = kind_of(world, who.entity)
-            && let Ok((mut unit, mut attrs, mut slots)) = parts.get_mut(world, who.entity)
-        {
-            let was_talent = |name: &Arc<str>| old.def.iter().flat_map(|def| &def.talents).any(|def| def.name == *name);
-            attrs.rebase(kind.base.clone(), |effects| {
-                effects.retain_mut(|effect| {
-                    let new = tables.0.effects.get(&effect.def.name).filter(|def| !was_talent(&def.name));
-                    new.map(|def| effect.def = def.clone()).is_some()
-                });
-                add_talents(effects, &kind);
+    let mut units: Vec<_> = world.query_filtered::<&Unit, Allow<Disabled>>().iter(world).map(|unit| unit.who).collect();
+    units.sort();
+    units.into_iter().for_each(|who| refit(world, who.entity));
+}
+
+/// Gives a unit the values that the tables now make of it, and keeps all that has happened to it. One whose entry has
+/// gone keeps its old values.
+pub(super) fn refit(world: &mut World, entity: Entity) {
+    let tables = world.resource::<Library>().tables.clone();
+    if let Some(kind) = kind_of(world, entity)
+        && let Ok(mut parts) = world.get_entity_mut(entity)
+        && let Ok((mut unit, mut attrs, mut slots)) =
+            parts.get_components_mut::<(&mut Unit, &mut MonAttrs, &mut AiSlots)>()
+    {
+        let old = std::mem::replace(&mut unit.kind, kind.clone());
+        let was_talent = |name: &Arc<str>| old.def.iter().flat_map(|def| &def.talents).any(|def| def.name == *name);
+        attrs.rebase(kind.base.clone(), |effects| {
+            effects.retain_mut(|effect| {
+                let new = tables.0.effects.get(&effect.def.name).filter(|def| !was_talent(&def.name));
+                new.map(|def| effect.def = def.clone()).is_some()
             });
-            if let Some(def) = kind.def.as_ref().filter(|_| !slots.custom) {
-                slots.fill(&def.slots);
-            }
-            let has_rules = kind.def.as_ref().is_some_and(|def| !def.rules.is_empty());
-            let ticks = !attrs.active().is_empty() || attrs.mp < attrs.mp_max();
-            unit.kind = kind;
-            world.resource_mut::<Agenda>().ticking.extend(ticks.then_some(who));
-            if has_rules && let Ok(mut unit) = world.get_entity_mut(who.entity) {
-                unit.insert_if_new(HasRules);
-            }
+            add_talents(effects, &kind);
+        });
+        if let Some(def) = kind.def.as_ref().filter(|_| !slots.custom) {
+            slots.fill(&def.slots);
         }
-        describe(world, who.entity);
+        let ticks = (!attrs.active().is_empty() || attrs.mp < attrs.mp_max()).then_some(unit.who);
+        if kind.has_rules() {
+            parts.insert_if_new(HasRules);
+        }
+        world.resource_mut::<Agenda>().ticking.extend(ticks);
     }
+    describe(world, entity);
 }

@@ -43,7 +43,7 @@ impl Walker<'_> {
         }
         let keep_distance = keep_distance.min(reach * 0.98);
         if in_range && distance < keep_distance - self.slack {
-            self.back_away(at, keep_distance - distance);
+            self.back_away(at, keep_distance - distance, true);
             return Progress::IN_RANGE;
         }
 
@@ -115,12 +115,13 @@ impl Walker<'_> {
         self.travel(self.scene.sees(aim, at).then_some(aim), at, me.trip_to(self.from, target))
     }
 
-    /// Steps up to `length` away from a point, unless it is cornered.
-    fn back_away(&mut self, from: Vec2, length: f32) {
+    /// Steps up to `length` away from a point, unless it is cornered or must stay `in_sight` and could not.
+    fn back_away(&mut self, from: Vec2, length: f32, in_sight: bool) {
         self.length = self.length.min(length);
         let away = (self.from - from).normalize_or(-self.movement.heading);
         let now = self.from.distance_squared(from);
-        let gains = |(end, _): (Vec2, u8)| end.distance_squared(from) > now;
+        let scene = self.scene;
+        let gains = |(end, _): (Vec2, u8)| end.distance_squared(from) > now && (!in_sight || scene.sees(end, from));
         if !self.steer(self.from + away * 2.0 * self.length).is_some_and(gains) {
             self.movement.leg.clear();
         }
@@ -132,7 +133,7 @@ impl Walker<'_> {
             (Some(immobile), ..) => immobile.stop,
             (_, Some(ally), _) => self.approach(ally, self.me.touch(ally) + 0.5 * self.scene.scale).stop,
             (_, _, Some(enemy)) => {
-                self.back_away(enemy.position(), self.length);
+                self.back_away(enemy.position(), self.length, false);
                 Some(Stop::Stuck)
             }
             _ => None,

@@ -37,6 +37,7 @@ impl Walker<'_> {
             if !progress.is_hopeless() {
                 return Progress::new(Pursuit::Waiting, stop);
             }
+            stop = Some(Stop::Unreachable);
         }
         self.movement.home = self.me.position;
         self.movement.trail_mut().errand = None;
@@ -103,6 +104,9 @@ impl Walker<'_> {
 
     fn wander(&mut self, radius: f32) -> Option<Stop> {
         let (now, home) = (self.scene.clock.now, self.movement.home);
+        if self.me.position.distance(home) > radius + self.slack {
+            return self.keep_post();
+        }
         let mut dice = self.scene.dice(self.me.seen.who.id, Purpose::Wander);
         let trail = self.movement.trail_mut();
         let (stroll, rests_until) = (trail.stroll.take(), trail.rests_until);

@@ -154,7 +154,7 @@ fn rests(scene: &Scene, (pulse, unit, movement, combat, _, _, summon, physics): 
         return false;
     }
     let Some(seen) = scene.roster.get(unit.who.id) else { return false };
-    let rules_wait = pulse.driven && combat.triggers != 0 && unit.def().is_some_and(|def| !def.rules.is_empty());
+    let rules_wait = pulse.driven && combat.triggers != 0 && unit.kind.has_rules();
     let settled = movement.motion == Motion::Idle && (seen.drift() == Vec2::ZERO || !seen.is_present());
     let busy = || {
         summon.is_some()
@@ -199,8 +199,10 @@ fn plan(
     let mut progress = Progress::IDLE;
     let target = combat.target.and_then(|target| scene.roster.present(target.id));
     if let Some(me) = scene.actor(unit, moves).filter(|_| pulse.driven && combat.state != LifeState::Reborn) {
-        let rooted = attrs.has_status(Status::Stun) || attrs.has_status(Status::Root);
-        let speed = if rooted { 0.0 } else { me.kind.speed * (1.0 + attrs.value(Attr::Speed) as f32).max(0.0) };
+        let pace = 1.0 + attrs.value(Attr::Speed) as f32;
+        let rooted = pace <= 0.0 || attrs.has_status(Status::Stun) || attrs.has_status(Status::Root);
+        let hold = if rooted { Some(Stop::Immobile) } else { attacks.is_busy(scene.clock.now).then_some(Stop::Busy) };
+        let speed = if rooted { me.kind.speed } else { me.kind.speed * pace };
         let steer_only = unit.def().is_some_and(|def| def.steer_only);
         let mut walker = Walker::new(scene, me, moves, speed * scene.clock.seconds(), steer_only, physics, out);
         progress = if let Some(errand) = walker.movement.errand() {
@@ -222,7 +224,7 @@ fn plan(
         } else {
             walker.pass_time()
         };
-        progress = walker.finish(progress, target, attacks.is_busy());
+        progress = walker.finish(progress, target, hold);
     }
 
     let asking = moves.trail.as_ref().is_some_and(|trail| trail.asked.is_some());

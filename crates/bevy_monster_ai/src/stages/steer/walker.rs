@@ -13,6 +13,8 @@ use crate::{
 
 /// How long a failed search is believed while the goal and the map stay as they are.
 const RETRY_AFTER: Millis = 2000;
+/// How long steering may gain nothing before the goal counts as out of reach.
+const FRUITLESS: Millis = 5000;
 /// The longest way round by one turn, against the straight line, that is not worth a search.
 const SHORT_DETOUR: f32 = 1.1;
 
@@ -104,10 +106,9 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// What stops it from walking at all. A root is no fault of the goal's; having no legs is.
+    /// How any plan goes for a monster that has no speed.
     pub(super) fn immobile(&self) -> Option<Progress> {
-        let pursuit = if self.me.kind.speed > 0.0 { Pursuit::Waiting } else { Pursuit::Unreachable };
-        (self.length <= 0.0).then_some(Progress::new(pursuit, Some(Stop::Immobile)))
+        (self.length <= 0.0).then_some(Progress::new(Pursuit::Unreachable, Some(Stop::Immobile)))
     }
 
     pub(super) fn go_to(&mut self, point: Vec2) -> Progress {
@@ -188,31 +189,40 @@ impl<'a> Walker<'a> {
         Some((steered.to, steered.turns))
     }
 
-    /// With no route to go by, only a leg that ends nearer than ever before shows that the goal can be reached.
+    /// With no route to go by, only a clear line shows that the goal can be reached. Until then a leg that ends nearer
+    /// than ever before gives it more time, and any other counts against it.
     fn steer_alone(&mut self, toward: Vec2, goal: Vec2) -> Progress {
         let Some((end, _)) = self.steer(toward) else { return Progress::new(Pursuit::Unreachable, Some(Stop::Stuck)) };
         let (nearest, distance) = (&mut self.movement.trail_mut().nearest, end.distance(goal));
-        if nearest.is_some_and(|nearest| distance > nearest - 0.01 * self.length) {
-            return Progress::new(Pursuit::Unreachable, None);
+        match *nearest {
+            Some((best, since)) if distance > best - 0.01 * self.length => {
+                if self.scene.clock.now < since + FRUITLESS {
+                    return Progress::new(Pursuit::Unreachable, None);
+                }
+                *nearest = None;
+                self.movement.leg.clear();
+                Progress::UNREACHABLE
+            }
+            _ => {
+                *nearest = Some((distance, self.scene.clock.now));
+                Progress::new(Pursuit::Waiting, None)
+            }
         }
-        *nearest = Some(distance);
-        Progress::ON_THE_WAY
     }
 
-    /// Applies what holds whatever the plan was. A `busy` unit still plans, so that its leash runs as anyone's.
-    pub(super) fn finish(self, mut progress: Progress, target: Option<&Seen>, busy: bool) -> Progress {
-        if let Some(trail) =
-            self.movement.trail.as_mut().filter(|_| !self.routed && !progress.deferred && self.length > 0.0)
-        {
+    /// Applies what holds whatever the plan was. A unit that a root or a cast will `hold` still plans, so that its leash runs
+    /// as anyone's.
+    pub(super) fn finish(self, mut progress: Progress, target: Option<&Seen>, hold: Option<Stop>) -> Progress {
+        if let Some(trail) = self.movement.trail.as_mut().filter(|_| !self.routed && !progress.deferred) {
             (trail.route, trail.nearest) = (None, None);
         }
         if self.movement.leg.is_empty() {
             self.movement.held = false;
             return progress;
         }
-        if busy {
+        if hold.is_some() {
             self.movement.leg.clear();
-            progress.stop = Some(Stop::Busy);
+            progress.stop = hold;
         } else if self.physics {
             // One velocity has to last the whole step, so the leg ends where it would first have to turn.
             let leg = &self.movement.leg;
