@@ -2,7 +2,8 @@
 //!
 //! Monsters stand one to 25 square units, see 8, reach 1.5 and walk 2 a step. Players walk 0.25 a step and cannot die.
 
-use std::{alloc::System,
+use std::{
+    alloc::System,
     error::Error,
     path::PathBuf,
     time::{Duration, Instant},
@@ -42,6 +43,8 @@ struct Args {
 enum Case {
     /// One player, so that nearly all are idle.
     Idle,
+    /// Bytes on the heap. Bevy's tables grow by doubling, and 16,160 units fill them.
+    Memory,
     /// A million monsters and 10,000 players, and a frame between steps.
     Million,
     /// One player to four monsters, so that nearly all fight, on one thread and on two.
@@ -163,6 +166,11 @@ impl Zone {
         times[10]
     }
 
+    /// The whole heap, less this program's list of monsters, for each monster.
+    fn bytes(&self) -> usize {
+        (HEAP.allocated() - size_of_val(&self.monsters[..])) / self.monsters.len()
+    }
+
     /// Every monster's position, in order.
     fn positions(&self) -> Vec<Option<Vec2>> {
         self.monsters.iter().map(|&monster| self.app.world().get(monster).map(BattleMove::position)).collect()
@@ -187,12 +195,17 @@ fn main() -> Result<(), Box<dyn Error>> {
             (Case::Idle, _) => {
                 [10_000, 1_000_000].into_iter().for_each(|count| _ = Zone::open(count, 1).report("idle"))
             }
+            (Case::Memory, _) => {
+                let mut zone = Zone::open(16_000, 160);
+                zone.report("memory");
+                println!("  the app holds {} bytes a monster", zone.bytes());
+            }
             (Case::Million, _) => {
                 Zone::open(1_000_000, 10_000).report("million, one thread");
                 let mut zone = Zone::open(1_000_000, 10_000).on_two_threads();
                 zone.report("million, two threads");
-                let bytes = (HEAP.allocated() - size_of_val(&zone.monsters[..])) / zone.monsters.len();
-println!("  a frame between steps takes {:.2} ms; the app holds {bytes} bytes a monster", zone.frame());
+                let bytes = zone.bytes();
+                println!("  a frame between steps takes {:.2} ms; the app holds {bytes} bytes a monster", zone.frame());
             }
             (Case::Threads, _) => {
                 let (mut one, mut two) = (Zone::open(100_000, 25_000), Zone::open(100_000, 25_000).on_two_threads());
@@ -202,12 +215,16 @@ println!("  a frame between steps takes {:.2} ms; the app holds {bytes} bytes a 
                 }
                 println!("  two threads are {gain:.2} times as fast, with the same result");
             }
-            (Case::Spread, _) => ten_times("spread out", 10_000, |count| Zone::open(count, count / 100)),
+            (Case::Spread, _) => {
+                for small in [1000, 10_000, 100_000] {
+                    ten_times("spread out", small, |count| Zone::open(count, count / 100));
+                }
+            }
             (Case::Walls, None) => println!("walls: skipped, as it needs --map"),
             (Case::Walls, Some(map)) => {
-                ten_times("walls", 1000, |count| {
-                    Zone::new(1, count, count / 100, map.size().max_element() as f32, Some(map))
-                });
+                let side = map.size().max_element() as f32;
+                ten_times("walls", 1000, |count| Zone::new(1, count, count / 100, side, Some(map)));
+                ten_times("walls, same players", 1000, |count| Zone::new(1, count, 100, side, Some(map)));
             }
             (Case::Pile, _) => {
                 ten_times("pile", 1000, |count| Zone { hitting: true, ..Zone::new(2, count, count / 100, 6.0, None) })

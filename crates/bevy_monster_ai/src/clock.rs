@@ -79,10 +79,10 @@ impl MonsterAiClock {
 
     /// Takes one use of something that is next ready at `ready_at`, if it is ready. While every chance is taken the
     /// remainder carries over, so the rate is right for any cooldown; after a missed chance only one use is held.
-    pub(crate) fn take(&self, ready_at: &mut Option<Millis>, cooldown: Millis) -> bool {
-        let due = ready_at.filter(|at| at + self.length > self.now).unwrap_or(self.now);
+    pub(crate) fn take(&self, ready_at: &mut Millis, cooldown: Millis) -> bool {
+        let due = if *ready_at + self.length > self.now { *ready_at } else { self.now };
         if due <= self.now {
-            *ready_at = Some(due + cooldown);
+            *ready_at = due + cooldown;
         }
         due <= self.now
     }
@@ -93,7 +93,7 @@ mod tests {
     use super::*;
 
     fn uses_by_step(cooldown: Millis, trying: impl Fn(u64) -> bool) -> Vec<usize> {
-        let (mut clock, mut ready_at) = (MonsterAiClock::default(), None);
+        let (mut clock, mut ready_at) = (MonsterAiClock::default(), 0);
         let mut step = |n| {
             clock.begin_step(&MonsterAiSettings::default());
             let uses = (0..9).take_while(|_| trying(n) && clock.take(&mut ready_at, cooldown)).count();

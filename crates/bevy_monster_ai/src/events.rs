@@ -336,7 +336,7 @@ impl Outbox {
 
     pub(crate) fn deliver(world: &mut World) {
         let Some(mut outbox) = world.get_resource_mut::<Self>() else { return };
-        outbox.skip_damaged = false;
+
         // The events of an order that an observer gives join the queue, so all arrive in order and nothing recurses.
         if std::mem::replace(&mut outbox.delivering, true) {
             return;

@@ -52,7 +52,7 @@ pub(crate) fn carry_out_early(mut early: ResMut<Early>, mut zone: Zone) {
 
 fn carry_out_all(early: &mut Early, zone: &mut Zone) {
     place_new(zone);
-    let mut batch = std::mem::take(&mut zone.agenda.spare_batch);
+    let (mut batch, mut out) = std::mem::take(&mut zone.agenda.spare);
     for request in early.0.drain(..) {
         let (Request::Hit(Hit { entity, by, .. }) | Request::Order(Order { entity, by, .. })) = request;
         let Some(who) = zone.who(entity) else { continue };
@@ -65,9 +65,9 @@ fn carry_out_all(early: &mut Early, zone: &mut Zone) {
         if let Err(message) = done {
             zone.outbox.fault(entity, message);
         }
-        zone.settle(&mut batch);
+        zone.settle(&mut batch, &mut out);
     }
-    zone.agenda.spare_batch = batch;
+    zone.agenda.spare = (batch, out);
 }
 
 fn amount(what: &str, amount: f64) -> Result<f64, String> {

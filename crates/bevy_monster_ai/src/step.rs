@@ -84,6 +84,8 @@ fn add_stages(schedule: &mut Schedule) {
             .in_set(Steer),
         (
             death::end_cycle,
+            death::gather_blows,
+            death::land_blows,
             death::settle,
             spawn::place_units,
             death::gather_leavers,

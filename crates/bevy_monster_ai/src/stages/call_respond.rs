@@ -48,8 +48,8 @@ pub(crate) fn post_calls(
             let Some((index, class)) = (0..).zip(slots.iter()).find_map(call) else { return };
             let target = combat.target.or_else(|| combat.ledger.top_attacker(|_| true));
             slots.fired = Some(index);
-            *buffer = CallBuffer { class: Some(class), target };
             let target = target.map(|target| target.entity);
+            *buffer = CallBuffer { class: Some(class), target };
             out.report(unit.who, Called { entity: unit.who.entity, target, class, slot: Some(index) });
             out.marked.push(unit.who);
         });
@@ -83,7 +83,8 @@ pub(crate) fn answer_calls(
             let found = nearest_caller(&scene, &calls.board, &me, |caller| {
                 let (caller, call) = callers.get(caller).ok()?;
                 let meant = matches(wanted, caller.class()) && matches(call.class?, unit.class());
-                call.target.filter(|&target| meant && (!bound || combat.target == Some(target)))
+                let target = callers.get(call.target.filter(|_| meant)?).ok()?.0.who;
+                (!bound || combat.target == Some(target)).then_some(target)
             });
             found.map(|(caller, target)| (index, caller, target))
         });

@@ -6,11 +6,12 @@ use bevy_ecs::prelude::*;
 
 use crate::{
     clock::{Millis, MonsterAiClock},
+    events::Outbox,
     formula::Rolled,
     reason::Reason,
     tables::{Attr, EffectDef},
-    unit::{ActiveEffect, CombatState, MonAttrs, Pulse, Span, Summon, Unit, Who},
-    zone::{Agenda, Batch, Blow, Change, Mend, Pass, Presence, Senses, Zone},
+    unit::{ActiveEffect, CombatState, GameHealth, LedgerEntry, MonAttrs, Pulse, Span, Summon, Unit, Who},
+    zone::{Agenda, Batch, Blow, Change, Mend, Pass, Presence, Senses, Victim, Zone, mask},
 };
 
 /// Ledgers clear before this step's damage lands, so that it counts towards the next cycle rather than none.
@@ -30,22 +31,64 @@ pub(crate) fn end_cycle(senses: Senses, mut pass: ResMut<Pass>, mut units: Query
     }
 }
 
-pub(crate) fn settle(mut zone: Zone, mut ticking: Local<Vec<Who>>, mut held: Local<Vec<(Who, Arc<EffectDef>, Who)>>) {
-    let mut batch = std::mem::take(&mut zone.agenda.batch);
-    ticking.clear();
-    ticking.extend(&zone.agenda.ticking);
+/// Adds the ticks of effects to the step's batch, and tells each victim where its blows are.
+pub(crate) fn gather_blows(mut zone: Zone, mut victims: Local<Vec<(Who, u32)>>) {
+    let (units, Agenda { ticking, batch, .. }) = (&mut zone.units, &mut *zone.agenda);
     for &who in &*ticking {
         if let Some(mut item) =
-            zone.units.get_mut(who.entity).ok().filter(|item| item.unit.who == who && item.combat.is_alive())
+            units.get_mut(who.entity).ok().filter(|item| item.unit.who == who && item.combat.is_alive())
         {
-            run_effects(who, &mut item.attrs, &zone.clock, &mut batch);
+            run_effects(who, &mut item.attrs, &zone.clock, batch);
         }
     }
-    zone.settle(&mut batch);
+    batch.sort();
+    victims.extend(batch.victims(&zone.roster));
+    for (who, start) in victims.drain(..) {
+        if let Ok(mut item) = units.get_mut(who.entity) {
+            item.wake(&mut zone.roster);
+            (item.pulse.struck, item.combat.bypass_change_detection().first_blow) = (true, start);
+        }
+    }
+}
+
+pub(crate) fn land_blows(
+    senses: Senses,
+    agenda: Res<Agenda>,
+    outbox: Res<Outbox>,
+    mut pass: ResMut<Pass>,
+    mut units: Query<(&mut Pulse, &Unit, &mut MonAttrs, &mut CombatState, Has<GameHealth>)>,
+) {
+    let (scene, batch, report) = (senses.scene(), &agenda.batch, !outbox.skip_damaged);
+    pass.scan(
+        &scene,
+        &mut units,
+        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.struck),
+        |(_, units, _, combats, _), row| {
+            let dealt = batch.blows_on(units[row].who.id, combats[row].first_blow).take(8).count();
+            (dealt, combats[row].ledger().take(8).map(LedgerEntry::total_damage).sum::<f64>())
+        },
+        |(mut pulse, unit, attrs, combat, game_health), out| {
+            pulse.struck = false;
+            let blows = batch.blows_on(unit.who.id, combat.first_blow);
+            Victim { unit, attrs, combat, game_health }.take(&scene, blows, report, out);
+        },
+    );
+}
+
+/// Lands the rest of the batch, decides the deaths, renews auras and ends the effects that are over.
+pub(crate) fn settle(
+    mut zone: Zone,
+    mut pass: ResMut<Pass>,
+    mut ticking: Local<Vec<Who>>,
+    mut held: Local<Vec<(Who, Arc<EffectDef>, Who)>>,
+) {
+    let mut batch = std::mem::take(&mut zone.agenda.batch);
+    zone.finish_batch(&mut batch, &mut pass.out);
     zone.agenda.batch = batch;
 
     hold_auras(&mut zone, &mut held);
-    for &who in &*ticking {
+    ticking.extend(&zone.agenda.ticking);
+    for who in ticking.drain(..) {
         zone.strip_effects(who, |effect| effect.span == Span::Over);
         let runs = |attrs: &MonAttrs| regains_mana(attrs) || attrs.active().iter().any(needs_steps);
         if !zone

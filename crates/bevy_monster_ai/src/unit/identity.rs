@@ -177,6 +177,10 @@ impl Unit {
         self.def().map_or(0, |def| def.collision_group)
     }
 
+    pub(crate) fn game_keeps_health(&self, has_marker: bool) -> bool {
+        has_marker || self.kind.bare
+    }
+
     pub(crate) fn def(&self) -> Option<&MonsterDef> {
         self.kind.def.as_deref()
     }
@@ -194,6 +198,8 @@ pub(crate) struct Pulse {
     /// Whether it is after its only enemy, and nothing has touched it since its last leg was planned. Its timers and
     /// its choice of target then cannot change, unless there is news of others.
     pub steady: bool,
+    /// Whether blows of this step have yet to land on it.
+    pub struck: bool,
 }
 
 impl Pulse {

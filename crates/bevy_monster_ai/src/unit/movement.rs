@@ -17,6 +17,7 @@ use crate::{clock::Millis, settings::Plane, tables::Idle};
 pub struct BattleMove {
     pub(crate) position: Vec2,
     pub(crate) home: Vec2,
+    /// Of any length but 0, since most are never asked for.
     pub(crate) heading: Vec2,
     pub(crate) leg: SmallVec<[Vec2; 2]>,
     pub(crate) motion: Motion,
@@ -215,7 +216,7 @@ impl BattleMove {
 
     /// The way that it faces, of length 1: along its leg or, standing, at its target.
     pub fn heading(&self) -> Vec2 {
-        self.heading
+        self.heading.normalize_or(Vec2::X)
     }
 
     /// The heading in radians, in [0, 2π), from +x towards +y (towards +z on XZ).

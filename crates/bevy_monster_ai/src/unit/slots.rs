@@ -2,7 +2,6 @@
 
 use bevy_ecs::prelude::*;
 
-use super::identity::Who;
 use crate::tables::Slot;
 
 /// A monster's call-and-respond slots. At the end of each cycle, in combat, the first that applies fires.
@@ -48,7 +47,7 @@ impl AiSlots {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
 pub struct CallBuffer {
     pub(crate) class: Option<u8>,
-    pub(crate) target: Option<Who>,
+    pub(crate) target: Option<Entity>,
 }
 
 impl CallBuffer {
@@ -64,6 +63,6 @@ impl CallBuffer {
 
     /// The enemy that it wants help against.
     pub fn target(&self) -> Option<Entity> {
-        self.target.map(|target| target.entity)
+        self.target
     }
 }

@@ -12,7 +12,7 @@ use crate::{clock::Millis, tables::SkillDef};
 
 #[derive(Component, Debug, Default)]
 pub(crate) struct Attacks {
-    pub ready_at: Option<Millis>,
+    pub ready_at: Millis,
     /// Whom it attacked last in this fight.
     pub last_victim: Option<UnitId>,
     /// When it last attacked, if there is a last victim.
@@ -30,7 +30,7 @@ pub(crate) struct Tactics {
     /// In world units.
     pub keep_distance: f32,
     /// By rule list.
-    pub lists_ready_at: Vec<Option<Millis>>,
+    pub lists_ready_at: Vec<Millis>,
     /// By rule, counted through all lists.
     pub rules_ready_at: Vec<Millis>,
     /// The current target of its death rules.

@@ -36,7 +36,7 @@ pub(crate) struct Senses<'w> {
 impl Senses<'_> {
     pub(crate) fn scene(&self) -> Scene<'_> {
         let Self { roster, map, routes, settings, clock, library } = self;
-        Scene { roster, map: map.as_deref().map(|map| &**map), routes, settings, clock, scale: library.scale }
+        Scene::new(roster, map.as_deref(), routes, settings, clock, library)
     }
 }
 
@@ -49,12 +49,12 @@ pub(crate) struct UnitMut {
     pub combat: &'static mut CombatState,
     pub movement: &'static mut BattleMove,
     pub attacks: &'static mut Attacks,
-    game_health: Has<GameHealth>,
+    pub game_health: Has<GameHealth>,
 }
 
 impl UnitMutItem<'_, '_> {
     pub(crate) fn game_keeps_health(&self) -> bool {
-        self.game_health || self.unit.kind.bare
+        self.unit.game_keeps_health(self.game_health)
     }
 
     pub(crate) fn wake(&mut self, roster: &mut Roster) {
@@ -86,7 +86,7 @@ pub(crate) struct Zone<'w, 's> {
     pub agenda: ResMut<'w, Agenda>,
     pub outbox: ResMut<'w, Outbox>,
     pub map: Option<Res<'w, Map>>,
-    routes: Res<'w, Routes>,
+    pub routes: Res<'w, Routes>,
     pub settings: Res<'w, MonsterAiSettings>,
     pub clock: Res<'w, MonsterAiClock>,
     pub library: Res<'w, Library>,
@@ -101,7 +101,7 @@ pub(crate) struct Zone<'w, 's> {
 impl Zone<'_, '_> {
     pub(crate) fn scene(&self) -> Scene<'_> {
         let Self { roster, map, routes, settings, clock, library, .. } = self;
-        Scene { roster, map: map.as_deref().map(|map| &**map), routes, settings, clock, scale: library.scale }
+        Scene::new(roster, map.as_deref(), routes, settings, clock, library)
     }
 
     pub(crate) fn who(&self, entity: Entity) -> Option<Who> {

@@ -9,7 +9,7 @@ use std::{
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 
-use super::cells::Shout;
+use super::{cells::Shout, pass::Out};
 use crate::{
     clock::Millis,
     formula::Rolled,
@@ -26,7 +26,7 @@ pub(crate) struct Agenda {
     /// All that lands at the end of this step.
     pub batch: Batch,
     /// Room for what one of the game's hits or orders lands.
-    pub spare_batch: Batch,
+    pub spare: (Batch, Out),
     /// Attacks that allies hear of in the next combat-state stage.
     pub alarms: Vec<Shout>,
     /// Who was healed, by whom, and for how much threat.

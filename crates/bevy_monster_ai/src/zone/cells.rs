@@ -72,6 +72,7 @@ impl Cells {
         Self { per_unit: size.recip(), map: HashMap::default() }
     }
 
+    #[inline]
     fn cell(&self, point: Vec2) -> IVec2 {
         // `floor` is a library call on baseline x86-64.
         let floor = |value: f32| {

@@ -26,16 +26,6 @@ impl UnitMutItem<'_, '_> {
             outbox.push(CombatChanged { entity: self.unit.who.entity, in_combat: true, reason });
         }
     }
-
-    /// Takes note of an enemy's attack. Returns the alert for its allies, unless one is already on its way.
-    pub(super) fn provoke(&mut self, now: Millis, roster: &mut Roster, outbox: &mut Outbox) -> Option<Shout> {
-        self.engage(Reason::Attacked, now, roster, outbox);
-        let (who, range) = (self.unit.who, self.unit.kind.alert);
-        if range <= 0.0 || std::mem::replace(&mut self.combat.alarmed, true) {
-            return None;
-        }
-        roster.get(who.id).map(|seen| Shout { who, faction: seen.faction, position: seen.position(), range })
-    }
 }
 
 impl Zone<'_, '_> {
@@ -51,6 +41,7 @@ impl Zone<'_, '_> {
                     item.engage(Reason::Alerted(by), self.clock.now, &mut self.roster, &mut self.outbox);
                 }
             }
+            Change::Provoked => self.provoke(who),
             Change::Threat(healer, amount) => {
                 if let Ok(mut item) = self.units.get_mut(who.entity) {
                     item.wake(&mut self.roster);
@@ -60,6 +51,19 @@ impl Zone<'_, '_> {
             Change::Leave(reason) => self.leave_combat(who, reason),
             Change::Recover(reason) => self.recover(who, reason),
             Change::Report(report) => self.outbox.push(report),
+        }
+    }
+
+    /// Takes note of an enemy's attack, and has its allies alerted.
+    pub(super) fn provoke(&mut self, who: Who) {
+        let Ok(mut item) = self.units.get_mut(who.entity) else { return };
+        item.engage(Reason::Attacked, self.clock.now, &mut self.roster, &mut self.outbox);
+        let range = item.unit.kind.alert;
+        if range > 0.0
+            && !std::mem::replace(&mut item.combat.alarmed, true)
+            && let Some(seen) = self.roster.get(who.id)
+        {
+            self.agenda.alarms.push(Shout { who, faction: seen.faction, position: seen.position(), range });
         }
     }
 

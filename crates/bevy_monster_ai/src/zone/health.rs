@@ -1,47 +1,49 @@
 //! Damage, healing and death.
 
+use smallvec::SmallVec;
+
 use super::{
-    access::Zone,
+    access::{UnitMutItem, Zone},
     agenda::{Batch, Blow, Mend},
-    roster::{Presence, Seen},
+    blows::Victim,
+    pass::Out,
+    scene::Scene,
 };
 use crate::{
     clock::millis,
-    events::{Damaged, Died, Healed, Outcome},
-    formula::Rolled,
+    events::{Died, Healed},
     reason::Reason,
-    tables::{Attr, AttrDef, EffectDef, Trigger},
-    unit::{LifeState, Span, UnitId, Who},
+    tables::{Attr, EffectDef, Trigger},
+    unit::{LifeState, Span, Who},
 };
 
 /// The threat that one point of healing makes among the enemies of the healed.
 const HEAL_THREAT: f64 = 0.5;
 
 impl Zone<'_, '_> {
-    /// Lands a batch and empties it. All damage and healing is summed before any death is decided, so the order
-    /// within the batch favours nobody.
-    pub(crate) fn settle(&mut self, batch: &mut Batch) {
-        // Taking each victim's blows together fetches its components once, and in the order in which they lie in memory.
-        let Batch { blows, order, .. } = batch;
-        order.clear();
-        order.extend((0..).zip(&*blows).map(|(index, blow)| (blow.victim.id.row() as u64) << 32 | index));
-        order.sort_unstable();
-        let blow = |key: &u64| &blows[*key as u32 as usize];
-        let (mut falling, mut spoils) = (Vec::new(), Vec::new());
-        for keys in order.chunk_by(|one, other| one >> 32 == other >> 32) {
-            // A row's earlier holder may have been struck just before it was despawned.
-            let victim =
-                keys.iter().map(|key| blow(key).victim).find(|victim| self.roster.present(victim.id).is_some());
-            if let Some(victim) = victim
-                && self.hurt(victim, keys.iter().map(blow).filter(|blow| blow.victim == victim), &mut spoils)
-            {
-                falling.push(victim);
+    /// Lands a batch on this thread, and empties it.
+    pub(crate) fn settle(&mut self, batch: &mut Batch, out: &mut Out) {
+        batch.sort();
+        let victims: SmallVec<[_; 4]> = batch.victims(&self.roster).collect();
+        for (who, start) in victims {
+            self.wake(who);
+            let Self { roster, map, routes, settings, clock, library, units, .. } = self;
+            let scene = Scene::new(roster, map.as_deref(), routes, settings, clock, library);
+            if let Ok(UnitMutItem { unit, attrs, combat, game_health, .. }) = units.get_mut(who.entity) {
+                Victim { unit, attrs, combat, game_health }.take(&scene, batch.blows_on(who.id, start), true, out);
             }
         }
+        self.finish_batch(batch, out);
+    }
 
+    /// Does the rest once the victims have taken their blows, given the output of that. All damage and healing is summed
+    /// before any death is decided, so the order within the batch favours nobody.
+    pub(crate) fn finish_batch(&mut self, batch: &mut Batch, out: &mut Out) {
+        let Out { changes, spoils, marked: falling, .. } = out;
+        changes.drain(..).for_each(|(who, change)| self.apply(who, change));
         let mut burning = Vec::new();
         spoils.sort_by_key(|&(source, victim, _)| (source, victim));
-        for (source, victim, rolled) in spoils {
+        for (source, victim, rolled) in spoils.drain(..) {
             if rolled.burns {
                 burning.push((victim, source));
             }
@@ -57,9 +59,10 @@ impl Zone<'_, '_> {
         falling.sort();
 
         falling.retain(|who| self.units.get(who.entity).is_ok_and(|item| item.attrs.hp <= 0.0));
-        for (who, killer) in falling.iter().zip(killers(&falling, &batch.blows)) {
+        for (who, killer) in falling.iter().zip(killers(falling, &batch.blows)) {
             self.die(*who, killer);
         }
+        falling.clear();
         batch.blows.clear();
 
         if !burning.is_empty()
@@ -68,57 +71,6 @@ impl Zone<'_, '_> {
             burning.into_iter().for_each(|(victim, source)| self.add_effect(victim, &burn, Some(source)));
         }
         batch.deeds.drain(..).for_each(|deed| self.do_deed(&deed));
-    }
-
-    /// Takes blows off one victim's health, which may go below zero until the batch has landed, and returns whether it
-    /// has. The source, victim and roll of each blow that steals or burns are added to `spoils`.
-    fn hurt<'a>(
-        &mut self,
-        victim: Who,
-        blows: impl Iterator<Item = &'a Blow>,
-        spoils: &mut Vec<(Who, Who, Rolled)>,
-    ) -> bool {
-        let (Some(seen), Ok(mut item)) = (self.roster.present(victim.id), self.units.get_mut(victim.entity)) else {
-            return false;
-        };
-        let (faction, shielded) = (seen.faction, seen.presence == Presence::Shielded);
-        let (ours, mut provoked, mut line) = (!item.game_keeps_health(), false, 0);
-        for blow in blows {
-            let Rolled { mut amount, mut outcome, steals, burns } = blow.rolled;
-            if !(0.0..f64::INFINITY).contains(&amount) {
-                self.outbox.fault(victim.entity, format!("damage cannot be {amount}; the hit is ignored"));
-                continue;
-            }
-            if shielded {
-                (amount, outcome) = (0.0, Outcome::Immune);
-            } else {
-                // Far above any health, and far below where sums would overflow.
-                amount = amount.min(AttrDef::LIMIT * 1e3);
-                item.combat.ledger.cycle_damage += amount;
-                if ours && amount > 0.0 {
-                    item.attrs.hp -= amount;
-                }
-                spoils.extend(blow.source.filter(|_| steals || burns).map(|source| (source, victim, blow.rolled)));
-            }
-            if let Some(source) = blow.source.filter(|by| !shielded && by.id != victim.id && by.id != UnitId::STRANGER)
-            {
-                let hostile = |by: &Seen| self.roster.are_hostile(faction, by.faction);
-                let attacked = item.combat.state != LifeState::Back
-                    && (blow.by_enemy || self.roster.get(source.id).is_some_and(hostile));
-                // A dead enemy's arrow still starts a fight, but gives nobody to fight.
-                let enemy = attacked && (blow.by_enemy || self.roster.enemy(faction, source.id).is_some());
-                item.combat.ledger.record(source, amount, enemy, &mut line);
-                if attacked && !std::mem::replace(&mut provoked, true) {
-                    self.agenda.alarms.extend(item.provoke(self.clock.now, &mut self.roster, &mut self.outbox));
-                }
-            }
-            if !self.outbox.skip_damaged {
-                let (by, cause) = (blow.source.map(|source| source.entity), blow.cause.clone());
-                self.outbox.push(Damaged { entity: victim.entity, by, amount, outcome, cause });
-            }
-        }
-        item.wake(&mut self.roster);
-        ours && item.attrs.hp <= 0.0
     }
 
     fn heal(&mut self, Mend { source, patient, mut amount, cause }: Mend) {

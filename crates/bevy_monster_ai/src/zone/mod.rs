@@ -5,6 +5,7 @@
 
 mod access;
 mod agenda;
+mod blows;
 mod cells;
 mod combat;
 mod effects;
@@ -18,6 +19,7 @@ mod skills;
 
 pub(crate) use access::{Senses, Zone, parent_space};
 pub(crate) use agenda::{Agenda, Batch, Blow, Mend};
+pub(crate) use blows::Victim;
 pub(crate) use cells::{Board, Shout};
 pub(crate) use library::Library;
 pub(crate) use pass::{Ask, Change, Out, Pass};

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     events::Report,
+    formula::Rolled,
     reason::Reason,
     unit::{Pulse, Who},
 };
@@ -26,6 +27,8 @@ pub(crate) enum Change {
         target: Who,
     },
     Alert(Entity),
+    /// An enemy has attacked it.
+    Provoked,
     Threat(Who, f64),
     Leave(Reason),
     /// From `back` or `reborn` to `normal`.
@@ -45,6 +48,8 @@ pub(crate) enum Ask {
 pub(crate) struct Out {
     pub changes: Vec<(Who, Change)>,
     pub blows: Vec<Blow>,
+    /// The source, victim and roll of each blow that steals or burns, in no stated order between victims.
+    pub spoils: Vec<(Who, Who, Rolled)>,
     pub asks: Vec<(Who, Ask)>,
     /// Units that the stage has more to do for.
     pub marked: Vec<Who>,
@@ -194,7 +199,10 @@ mod threads {
             join(written, |part| &mut part.blows, |blow| blow.source, &mut out.blows);
             join(written, |part| &mut part.asks, |(who, _)| *who, &mut out.asks);
             join(written, |part| &mut part.marked, |who| *who, &mut out.marked);
-            written.iter_mut().for_each(|part| out.moved.append(&mut part.moved));
+            for part in &mut *written {
+                out.moved.append(&mut part.moved);
+                out.spoils.append(&mut part.spoils);
+            }
             empty.append(written);
         }
     }

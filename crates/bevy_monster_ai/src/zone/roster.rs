@@ -2,7 +2,7 @@
 
 use std::{
     ops::ControlFlow,
-    sync::atomic::{AtomicI8, AtomicU32, Ordering::Relaxed},
+    sync::atomic::{AtomicI8, AtomicU64, Ordering::Relaxed},
 };
 
 use bevy_ecs::prelude::*;
@@ -30,7 +30,7 @@ pub(crate) enum Presence {
 pub(crate) struct Seen {
     pub who: Who,
     /// Position and drift. They are atomic so that each unit can write its own from the parallel sense pass.
-    motion: [AtomicU32; 4],
+    motion: [AtomicU64; 2],
     /// Its direction while it holds a place in a lane's queue, or 0.
     lane: AtomicI8,
     key: Key,
@@ -47,7 +47,8 @@ pub(crate) struct Seen {
 
 impl Seen {
     fn load(&self, at: usize) -> Vec2 {
-        Vec2::new(f32::from_bits(self.motion[at].load(Relaxed)), f32::from_bits(self.motion[at + 1].load(Relaxed)))
+        let bits = self.motion[at].load(Relaxed);
+        Vec2::new(f32::from_bits(bits as u32), f32::from_bits((bits >> 32) as u32))
     }
 
     pub(crate) fn position(&self) -> Vec2 {
@@ -56,7 +57,7 @@ impl Seen {
 
     /// How far it moved between the last two steps.
     pub(crate) fn drift(&self) -> Vec2 {
-        self.load(2)
+        self.load(1)
     }
 
     pub(crate) fn lane(&self) -> i8 {
@@ -65,8 +66,8 @@ impl Seen {
 
     /// Call [`Roster::reindex`] afterwards if it may have left its cell.
     pub(crate) fn publish(&self, position: Vec2, drift: Vec2, lane: i8) {
-        for (slot, value) in self.motion.iter().zip([position.x, position.y, drift.x, drift.y]) {
-            slot.store(value.to_bits(), Relaxed);
+        for (slot, value) in self.motion.iter().zip([position, drift]) {
+            slot.store(u64::from(value.x.to_bits()) | u64::from(value.y.to_bits()) << 32, Relaxed);
         }
         self.lane.store(lane, Relaxed);
     }
@@ -196,6 +197,10 @@ impl Roster {
 
     pub(crate) fn present(&self, id: UnitId) -> Option<&Seen> {
         self.get(id).filter(|seen| seen.is_present())
+    }
+
+    pub(crate) fn present_in_row(&self, row: usize) -> Option<&Seen> {
+        self.rows.get(row).filter(|seen| seen.is_present())
     }
 
     /// The unit, if `faction` may attack it.

@@ -4,10 +4,14 @@ use bevy_ecs::{change_detection::Tick, prelude::*};
 use glam::Vec2;
 use monster_nav::{Grid, Router, Trip};
 
-use super::roster::{Roster, Seen};
+use super::{
+    library::Library,
+    roster::{Roster, Seen},
+};
 use crate::{
     clock::{Millis, MonsterAiClock},
     dice::{Dice, Purpose},
+    map::Map,
     settings::MonsterAiSettings,
     unit::{Barred, BattleMove, Kind, LedgerEntry, Unit, UnitId, Who},
 };
@@ -80,6 +84,17 @@ impl Actor<'_> {
 }
 
 impl<'a> Scene<'a> {
+    pub(super) fn new(
+        roster: &'a Roster,
+        map: Option<&'a Map>,
+        routes: &'a Routes,
+        settings: &'a MonsterAiSettings,
+        clock: &'a MonsterAiClock,
+        library: &Library,
+    ) -> Self {
+        Self { roster, map: map.map(|map| &**map), routes, settings, clock, scale: library.scale }
+    }
+
     /// `None` for a unit that is dead or not placed.
     #[inline]
     pub(crate) fn actor(&self, unit: &'a Unit, movement: &BattleMove) -> Option<Actor<'a>> {
@@ -114,20 +129,24 @@ impl<'a> Scene<'a> {
         self.map.and_then(|map| map.nearest_fit(point, radius)).unwrap_or(point)
     }
 
+    #[inline]
     pub(crate) fn sees(&self, from: Vec2, to: Vec2) -> bool {
         self.map.is_none_or(|map| map.sees(from, to))
     }
 
+    #[inline]
     pub(crate) fn can_walk(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
         self.map.is_none_or(|map| map.can_walk(from, to, radius))
     }
 
     /// Whether `other` is within `range` of the actor, with a clear line.
+    #[inline(always)]
     pub(crate) fn in_range(&self, me: &Actor, other: &Seen, range: f32) -> bool {
         let reach = me.stretch(range, other);
         me.position.distance_squared(other.position()) <= reach * reach && self.sees(me.position, other.position())
     }
 
+    #[inline(always)]
     pub(crate) fn can_strike(&self, me: &Actor, other: &Seen) -> bool {
         self.in_range(me, other, me.kind.range)
     }

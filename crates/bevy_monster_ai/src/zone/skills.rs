@@ -53,10 +53,10 @@ impl Zone<'_, '_> {
         }
         let (tactics, now) = (item.attacks.tactics_mut(), self.clock.now);
         let own = tactics.skills_ready_at.iter().position(|(name, _)| *name == skill.name);
-        let mut ready_at = own.map(|index| tactics.skills_ready_at.swap_remove(index).1);
+        let mut ready_at = own.map_or(0, |index| tactics.skills_ready_at.swap_remove(index).1);
         self.clock.take(&mut ready_at, skill.cooldown.into());
         // Even with no cooldown a skill is used at most once a step.
-        tactics.skills_ready_at.push((skill.name.clone(), ready_at.unwrap_or(0).max(now + 1)));
+        tactics.skills_ready_at.push((skill.name.clone(), ready_at.max(now + 1)));
         if skill.cast_time == 0 || at_once {
             return self.land_skill(who, skill, cast.target, batch);
         }
@@ -151,7 +151,7 @@ impl Zone<'_, '_> {
             && let Ok(mut item) = self.units.get_mut(target.entity)
         {
             item.combat.ledger.enemy(caster);
-            self.agenda.alarms.extend(item.provoke(self.clock.now, &mut self.roster, &mut self.outbox));
+            self.provoke(target);
         }
         match &skill.effects[index] {
             SkillEffect::Apply(effect) => self.add_effect(target, effect, Some(caster)),

@@ -12,6 +12,7 @@ mod scene;
 mod workload;
 
 use std::alloc::System;
+use std::ops::RangeInclusive;
 use std::process::ExitCode;
 use std::time::Instant;
 
@@ -34,8 +35,9 @@ const CONTENDERS: &[(&str, Measure)] = &[
 
 const WARM_UP_STEPS: usize = 20;
 const TIMED_STEPS: usize = 60;
-/// How far a contender's attacks may be from the yardstick's, as a share of them.
-const ATTACK_TOLERANCE: f64 = 0.3;
+/// The least and most attacks, against the yardstick's. With walking players the toolkits lose a step on each change of
+/// action, and our monsters gain by striking on the move.
+const COMPARABLE: RangeInclusive<f64> = 0.7..=1.5;
 
 /// Times and bytes are for one monster.
 struct Figures {
@@ -86,7 +88,7 @@ fn main() -> ExitCode {
         for (name, Figures { median_ns, worst_ns, bytes, attacks }) in &results {
             let ratio = median_ns / yardstick.median_ns;
             println!("{name:24}{median_ns:12.1}{ratio:8.2}{worst_ns:10.0}{bytes:15}{attacks:10}");
-            if attacks.abs_diff(yardstick.attacks) as f64 >= yardstick.attacks as f64 * ATTACK_TOLERANCE {
+            if !COMPARABLE.contains(&(*attacks as f64 / yardstick.attacks as f64)) {
                 eprintln!("{name} did not make a comparable number of attacks");
                 status = ExitCode::FAILURE;
             }

@@ -74,7 +74,7 @@ fn run_lists(zone: &mut Zone, registry: &Registry, who: Who, def: &MonsterDef) {
     }
     let raised = std::mem::take(&mut item.combat.bypass_change_detection().triggers);
     let tactics = item.attacks.tactics_mut();
-    tactics.lists_ready_at.resize(def.rules.len(), None);
+    tactics.lists_ready_at.resize(def.rules.len(), 0);
     tactics.rules_ready_at.resize(def.rules.iter().map(|list| list.rules.len()).sum(), 0);
     // A cast would make a trigger's skill wait, and with it the trigger's other rules.
     let raised = if tactics.cast.is_some() {
@@ -93,8 +93,8 @@ fn run_lists(zone: &mut Zone, registry: &Registry, who: Who, def: &MonsterDef) {
             }
         }
         let wanted = list.during == During::Always || in_combat == (list.during == During::Combat);
-        let ready_at = |zone: &Zone| zone.units.get(who.entity).ok()?.attacks.tactics.as_ref()?.lists_ready_at[index];
-        let mut next = ready_at(zone);
+        let tactics = zone.units.get(who.entity).ok().and_then(|item| item.attacks.tactics.as_ref());
+        let mut next = tactics.map_or(0, |tactics| tactics.lists_ready_at[index]);
         if wanted
             && state == LifeState::Normal
             && zone.clock.take(&mut next, Millis::from(list.every).max(zone.clock.length))

@@ -30,7 +30,7 @@ impl Walker<'_> {
         fights: impl Fn(Entity) -> Option<Who>,
     ) -> Progress {
         let (me, at, drift) = (self.me, target.position(), target.drift());
-        let (reach, distance) = (me.reach(target), me.position.distance(at));
+        let (reach, distance) = (me.reach(target), || me.position.distance(at));
         let in_range = self.scene.can_strike(&me, target);
         if in_range && self.length <= 0.0 {
             return Progress::IN_RANGE;
@@ -42,17 +42,17 @@ impl Walker<'_> {
             return immobile;
         }
         let keep_distance = keep_distance.min(reach * 0.98);
-        if in_range && distance < keep_distance - self.slack {
-            self.back_away(at, keep_distance - distance, true);
+        if keep_distance > 0.0 && in_range && distance() < keep_distance - self.slack {
+            self.back_away(at, keep_distance - distance(), true);
             return Progress::IN_RANGE;
         }
 
         // Two that run at each other take half the gap each, so they never pass. Anyone else is met where it is heading:
         // a chaser that aimed at where its target was would always be one step short.
-        let opposed = !in_range && distance > target.stops_at && fights(target.who.entity) == Some(me.seen.who);
+        let opposed = !in_range && distance() > target.stops_at && fights(target.who.entity) == Some(me.seen.who);
         if opposed {
             self.length =
-                self.length.min((distance - me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
+                self.length.min((distance() - me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
         }
         let moving = drift != Vec2::ZERO;
         let leads = moving
@@ -63,7 +63,7 @@ impl Walker<'_> {
 
         let mut claim = self.movement.claim.filter(|claim| claim.target == target.who.id);
         let stays = in_range && me.position.distance_squared(ahead) <= reach * reach;
-        let near = distance <= reach + self.length;
+
         if stays && moving {
             self.movement.claim = claim.map(|claim| Claim { looks: 0, ..claim });
             return Progress::IN_RANGE;
@@ -87,11 +87,11 @@ impl Walker<'_> {
         }
         // It gives up a place that it would have to run past a moving target for, or that a wall has taken.
         if let Some(old) = place
-            && (moving && (old - ahead).dot(me.position - ahead) < -0.5 * reach * distance || !usable(self, old))
+            && (moving && (old - ahead).dot(me.position - ahead) < -0.5 * reach * distance() || !usable(self, old))
         {
             (claim, place) = (None, None);
         }
-        if claim.is_none() && may_claim && near && (stays || usable(self, own_side)) {
+        if claim.is_none() && may_claim && distance() <= reach + self.length && (stays || usable(self, own_side)) {
             self.movement.claim = None;
             self.out.asks.push((me.seen.who, Ask::Place(target.who)));
             return Progress { deferred: true, ..Progress::ON_THE_WAY };
@@ -118,7 +118,7 @@ impl Walker<'_> {
     /// Steps up to `length` away from a point, unless it is cornered or must stay `in_sight` and could not.
     fn back_away(&mut self, from: Vec2, length: f32, in_sight: bool) {
         self.length = self.length.min(length);
-        let away = (self.from - from).normalize_or(-self.movement.heading);
+        let away = (self.from - from).normalize_or(-self.movement.heading());
         let now = self.from.distance_squared(from);
         let scene = self.scene;
         let gains = |(end, _): (Vec2, u8)| end.distance_squared(from) > now && (!in_sight || scene.sees(end, from));

@@ -241,7 +241,7 @@ fn plan(
         _ => Motion::Moving,
     };
     let faces = moves.leg.first().copied().or(target.filter(|_| pulse.driven).map(|target| target.position()));
-    if let Some(heading) = faces.and_then(|point| (point - moves.position).try_normalize()) {
+    if let Some(heading) = faces.map(|point| point - moves.position).filter(|&heading| heading != Vec2::ZERO) {
         moves.heading = heading;
     }
     if let Motion::Stopped(stop @ (Stop::Ally | Stop::Block | Stop::Stuck | Stop::Unreachable | Stop::Held)) =
