@@ -5,7 +5,7 @@
 
 use avian2d::prelude::*;
 use bevy::prelude::*;
-use bevy_monster_ai::{Cell, DamageKind, DesiredVelocity, GameHealth, GameHits, prelude::*};
+use bevy_monster_ai::prelude::*;
 
 /// Pixels for each cell of the map, and each unit of distance in the tables.
 const SCALE: f32 = 40.0;

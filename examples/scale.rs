@@ -11,7 +11,7 @@ use std::{
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{Cell, prelude::*};
+use bevy_monster_ai::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use bevy_time::TimeUpdateStrategy;
 use bevy_transform::components::Transform;

@@ -1,1 +1,10 @@
-//! x
+//! Owns the examples and the tests that span crates, and has `cargo test` run the Rust samples of the manual.
+
+/// Its sample is a game with a window, which needs the `bevy` facade.
+#[cfg(all(doctest, feature = "window"))]
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/game.md")]
+struct Game;

@@ -79,8 +79,9 @@ fn the_bestiary_loads_without_warnings() {
 }
 
 #[test]
-fn every_example_in_the_reference_loads_without_warnings() {
-    let blocks: Vec<_> = include_str!("../docs/tables.md").split("```ron").skip(1).collect();
+fn every_example_in_the_manual_loads_without_warnings() {
+    let pages = [include_str!("../docs/tables.md"), include_str!("../README.md")];
+    let blocks: Vec<_> = pages.iter().flat_map(|page| page.split("```ron").skip(1)).collect();
     assert!(!blocks.is_empty());
     for block in blocks {
         let text = block.split("```").next().unwrap();

@@ -27,7 +27,7 @@ pub(crate) fn glide(
     pass.scan(
         &scene,
         &mut units,
-        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.walking),
+        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::WALKING)),
         |(_, _, movements, transforms), row| (movements[row].warm(), transforms[row].translation.x),
         |(_, unit, mut movement, mut transform), _| {
             if movement.leg.is_empty() {

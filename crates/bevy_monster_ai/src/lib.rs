@@ -1,4 +1,98 @@
-//! The monsters of an online RPG, as a Bevy plugin.
+//! The monsters of a good online RPG, as a Bevy plugin. They spawn from RON tables, scale by level and rank, choose
+//! targets, call for help, use skills, walk round walls, give up, die and return.
+//!
+//! # A whole fight
+//!
+//! ```
+//! # use {bevy_app::prelude::*, bevy_ecs::prelude::*, bevy_transform::prelude::*};
+//! use bevy_monster_ai::prelude::*;
+//!
+//! let tables = Tables::parse(
+//!     r#"(monsters: [(id: 1, name: "wolf", aggressive: false, attrs: {"hp_max": 40, "ap": 4}, ai: ["call any", "answer any"])])"#,
+//! )?;
+//! let mut app = App::new();
+//! app.add_plugins(MonsterAiPlugin::new(tables));
+//!
+//! let world = app.world_mut();
+//! let player = world.spawn(Player::new().attr("hp_max", 500.0)).id();
+//! let leader = world.spawn((Monster::new("wolf").level(3).rank(Rank::Elite), Transform::from_xyz(6.0, 0.0, 0.0))).id();
+//! let cub = world.spawn((Monster::new("wolf"), Transform::from_xyz(7.0, 2.0, 0.0))).id();
+//!
+//! // The player strikes the leader, which runs over to bite and calls the cub.
+//! world.trigger(Hit::new(leader, 25.0).by(player));
+//! for _ in 0..10 {
+//!     world.step_monster_ai();
+//! }
+//! assert_eq!(world.get::<MonAttrs>(leader).unwrap().hp(), 40.0 * 3.0 * 3.0 - 25.0);
+//! assert_eq!(world.get::<CombatState>(cub).unwrap().target(), Some(player));
+//! assert!(world.get::<MonAttrs>(player).unwrap().hp() < 500.0);
+//! # Ok::<(), bevy_monster_ai::input::LoadError>(())
+//! ```
+//!
+//! In a game, frames run the steps, and `MonsterAiPlugin::from_assets` loads the tables and reloads them.
+//!
+//! # Concepts
+//!
+//! - **[`Tables`]** hold the monsters, attributes, ranks, factions, skills, effects, spawn points and waves.
+//! - A **unit** is an entity with a [`Monster`], a [`Player`] or just a [`Faction`]. Its state is in [`Unit`],
+//!   [`MonAttrs`], [`CombatState`], [`BattleMove`], [`AiSlots`] and [`CallBuffer`].
+//! - Monsters decide once a **step**, 500 ms on the plugin's own clock, in the stages of [`MonsterAiSet`]. Between steps
+//!   each `Transform` glides along its **leg**.
+//! - Once a **cycle**, 2 s, a monster that has been hurt calls and one that has not answers, as its **slots** say. Its
+//!   **ledger** records who hurt it.
+//! - A [`Map`] is optional. [`MonsterAiSettings`] has the plane, the scale, the seed and every part of the leash.
+//!
+//! # Giving orders and reacting
+//!
+//! Trigger a [`Hit`] or an [`Order`] in any frame. All that happens comes back as observer events, such as [`Spawned`],
+//! [`Attacked`], [`Damaged`] and [`Died`], and every change of state or target carries its [`Reason`].
+//!
+//! ```
+//! # use {bevy_app::prelude::*, bevy_ecs::prelude::*};
+//! # use bevy_monster_ai::prelude::*;
+//! # let mut app = App::new();
+//! # app.add_plugins(MonsterAiPlugin::new(Tables::parse(r#"(monsters: [(id: 1, name: "wolf")])"#).unwrap()));
+//! #[derive(Component)]
+//! struct Gold(u32);
+//!
+//! app.add_observer(|died: On<Died>, units: Query<&Unit>, mut purses: Query<&mut Gold>| {
+//!     if let (Ok(unit), Some(Ok(mut gold))) = (units.get(died.entity), died.killer.map(|killer| purses.get_mut(killer))) {
+//!         gold.0 += 10 * unit.level().get();
+//!     }
+//! });
+//!
+//! let world = app.world_mut();
+//! let (player, wolf) = (world.spawn((Faction::HEROES, Gold(0))).id(), world.spawn(Monster::new("wolf").level(2)).id());
+//! world.commands().trigger(Order::kill(wolf).by(player));
+//! world.flush();
+//! assert_eq!(world.get::<Gold>(player).unwrap().0, 20);
+//! ```
+//!
+//! # Keeping parts for your game
+//!
+//! | To keep your own | Use |
+//! |---|---|
+//! | health | [`GameHealth`] |
+//! | projectiles | [`GameHits`] |
+//! | physics | [`DesiredVelocity`] |
+//! | damage formula | [`DamageFormula`] |
+//! | conditions and actions in rules | [`MonsterAiApp`] |
+//! | loop | [`MonsterAiWorld::step_monster_ai`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `asset` (default) | tables and maps through the asset server, with hot reload |
+//! | `reflect` | components and settings for inspectors |
+//! | `parallel` | large zones on Bevy's compute task pool |
+//! | `debug` | `MonsterDebugPlugin`, which draws ranges, routes, targets and reasons |
+//!
+//! # When something is wrong
+//!
+//! Nothing that a game or a file can do panics. What the plugin has to ignore is logged and fires a [`Fault`].
+//! [`BattleMove::motion`] says why a monster stands still, and [`CombatState::reason`] why it last changed its mind. If
+//! monsters crawl or see nothing in a 2D game, set [`MonsterAiSettings::scale`] to your pixels for each table unit.
 
 #[cfg(feature = "asset")]
 mod asset;
@@ -51,8 +145,8 @@ pub use unit::{
 /// What most games need: `use bevy_monster_ai::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        AiSlots, Attacked, BattleMove, CallBuffer, CombatState, Damaged, Died, Faction, Hit, LifeState, Map, MonAttrs,
-        Monster, MonsterAiApp, MonsterAiPlugin, MonsterAiSettings, MonsterAiWorld, Order, Plane, Player, Rank, Spawned,
-        Tables, Unit,
+        AiSlots, Attacked, BattleMove, CallBuffer, Cell, CombatState, DamageKind, Damaged, DesiredVelocity, Died,
+        Faction, GameHealth, GameHits, Healed, Hit, LifeState, Map, MonAttrs, Monster, MonsterAiApp, MonsterAiPlugin,
+        MonsterAiSettings, MonsterAiWorld, Order, Plane, Player, Rank, Spawned, Tables, Unit,
     };
 }

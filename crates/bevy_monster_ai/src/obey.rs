@@ -11,7 +11,7 @@ use crate::{
     reason::Reason,
     stages::spawn::{Spawner, place_new},
     tables::Trigger,
-    unit::{Cast, LifeState, Manual, Motion, Span, Who},
+    unit::{Cast, LifeState, Manual, Motion, Pulse, Span, Who},
     zone::{Batch, Blow, Mend, Presence, Zone},
 };
 
@@ -193,7 +193,7 @@ fn reset_zone(_: On<ResetZone>, mut spawner: ResMut<Spawner>, mut zone: Zone) {
     zone.agenda.alarms.clear();
     zone.agenda.summons.clear();
     zone.agenda.batch.clear();
-    let mut units: Vec<_> = zone.units.iter().map(|item| (item.unit.who, item.pulse.driven)).collect();
+    let mut units: Vec<_> = zone.units.iter().map(|item| (item.unit.who, item.pulse.is(Pulse::DRIVEN))).collect();
     units.sort_by_key(|unit| unit.0);
     let mut leaving = Vec::new();
     for (who, driven) in units {
@@ -225,7 +225,7 @@ fn reset_zone(_: On<ResetZone>, mut spawner: ResMut<Spawner>, mut zone: Zone) {
 fn set_driven(mut zone: Zone, entity: Entity, driven: bool) {
     let Some(mut item) = zone.units.get_mut(entity).ok().filter(|item| item.unit.def().is_some()) else { return };
     let (who, goes_back) = (item.unit.who, item.combat.state == LifeState::Back);
-    item.pulse.driven = driven;
+    item.pulse.set(Pulse::DRIVEN, driven);
     item.wake(&mut zone.roster);
     item.movement.forget_chase();
     if !driven {

@@ -46,7 +46,7 @@ pub(crate) fn run_timers(
 ) {
     let scene = senses.scene();
     let quiet = !news.losses && news.alarms.shouts().is_empty() && news.heal_threat.is_empty();
-    let wanted = |pulse: Pulse| pulse.awake & !(pulse.steady & quiet);
+    let wanted = |pulse: Pulse| pulse.is(Pulse::AWAKE) & !(pulse.is(Pulse::STEADY) & quiet);
     pass.run(&scene, &mut units, wanted, |unit, out| decide(&scene, &news, unit, out));
 }
 
@@ -75,7 +75,7 @@ fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, attacks, movemen
     }
 
     if !combat.in_combat {
-        if let Some(ally) = alerted_by(scene, news, &me, true).filter(|_| pulse.driven) {
+        if let Some(ally) = alerted_by(scene, news, &me, true).filter(|_| pulse.is(Pulse::DRIVEN)) {
             change(Change::Alert(ally));
         }
         return;
@@ -83,7 +83,7 @@ fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, attacks, movemen
     if news.losses && scene.roster.drop_lost_enemies(me.seen, combat) {
         change(Change::Target(None, Reason::TargetGone));
     }
-    if pulse.driven && combat.active_at < clock.now && alerted_by(scene, news, &me, false).is_some() {
+    if pulse.is(Pulse::DRIVEN) && combat.active_at < clock.now && alerted_by(scene, news, &me, false).is_some() {
         combat.active_at = clock.now;
     }
     if !news.heal_threat.is_empty() && unit.def().is_some_and(|def| def.whom == Whom::Threat) {
@@ -196,7 +196,8 @@ pub(crate) fn link_packs(members: Query<(&Unit, &Pack)>, mut zone: Zone) {
         if broken.contains(pack) {
             zone.leave_combat(who, Reason::Pack);
         } else if let Some((_, target)) = fight.lead {
-            if zone.units.get(who.entity).is_ok_and(|item| item.pulse.driven && item.combat.target.is_none()) {
+            if zone.units.get(who.entity).is_ok_and(|item| item.pulse.is(Pulse::DRIVEN) && item.combat.target.is_none())
+            {
                 zone.set_target(who, Some(target), Reason::Pack);
             }
             if let Some(mut item) = zone.units.get_mut(who.entity).ok().filter(|item| item.combat.in_combat) {

@@ -21,7 +21,7 @@ pub(crate) fn end_cycle(senses: Senses, mut pass: ResMut<Pass>, mut units: Query
         pass.run(
             &scene,
             &mut units,
-            |pulse| pulse.awake,
+            |pulse| pulse.is(Pulse::AWAKE),
             |(_, mut combat), _| {
                 if combat.ledger.cycle_damage > 0.0 {
                     combat.ledger.end_cycle();
@@ -46,7 +46,8 @@ pub(crate) fn gather_blows(mut zone: Zone, mut victims: Local<Vec<(Who, u32)>>) 
     for (who, start) in victims.drain(..) {
         if let Ok(mut item) = units.get_mut(who.entity) {
             item.wake(&mut zone.roster);
-            (item.pulse.struck, item.combat.bypass_change_detection().first_blow) = (true, start);
+            item.pulse.set(Pulse::STRUCK, true);
+            item.combat.bypass_change_detection().first_blow = start;
         }
     }
 }
@@ -62,13 +63,13 @@ pub(crate) fn land_blows(
     pass.scan(
         &scene,
         &mut units,
-        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.struck),
+        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::STRUCK)),
         |(_, units, _, combats, _), row| {
             let dealt = batch.blows_on(units[row].who.id, combats[row].first_blow).take(8).count();
             (dealt, combats[row].ledger().take(8).map(LedgerEntry::total_damage).sum::<f64>())
         },
         |(mut pulse, unit, attrs, combat, game_health), out| {
-            pulse.struck = false;
+            pulse.set(Pulse::STRUCK, false);
             let blows = batch.blows_on(unit.who.id, combat.first_blow);
             Victim { unit, attrs, combat, game_health }.take(&scene, blows, report, out);
         },
@@ -209,7 +210,7 @@ pub(crate) fn drop_the_dead(
         pass.run(
             &scene,
             &mut units,
-            |pulse| pulse.awake,
+            |pulse| pulse.is(Pulse::AWAKE),
             |(_, unit, mut combat), out| {
                 if combat.in_combat
                     && let Some(me) = scene.roster.present(unit.who.id)

@@ -77,10 +77,9 @@ pub(crate) fn read_positions(
         &scene,
         &mut units,
         |(pulses, _, movements, transforms, ..), rows| {
-            let is_new = transforms.is_new();
-            mask(&pulses[rows.clone()], |pulse| pulse.walking | new_map)
-                | mask(&transforms.changed_at()[rows.clone()], is_new)
-                | mask(&movements.changed_at()[rows], |tick| is_new(tick) & (tick != planned))
+            mask(&pulses[rows.clone()], |pulse| pulse.is(Pulse::WALKING) | new_map)
+                | transforms.changed(rows.clone(), |_| true)
+                | movements.changed(rows, |tick| tick != planned)
         },
         |(_, units, movements, transforms, ..), row| {
             (scene.roster.get(units[row].who.id).is_some(), movements[row].warm(), transforms[row].translation.x)
@@ -93,7 +92,7 @@ pub(crate) fn read_positions(
 fn sense(scene: &Scene, new_map: bool, planned: Tick, unit: Sensed, out: &mut Out) {
     let (mut pulse, unit, mut movement, mut transform, combat, physics) = unit;
     let pulse = pulse.bypass_change_detection();
-    pulse.walking = false;
+    pulse.set(Pulse::WALKING, false);
     let Some(seen) = scene.roster.present(unit.who.id) else { return };
     let (plane, radius, before) = (scene.settings.plane, unit.kind.radius, seen.position());
 
@@ -122,7 +121,7 @@ fn sense(scene: &Scene, new_map: bool, planned: Tick, unit: Sensed, out: &mut Ou
     if physics {
         let planned = movement.leg.last().map_or(0.0, |end| end.distance(before));
         movement.bypass_change_detection().held = position.distance(before) < 0.1 * planned;
-    } else if pulse.driven {
+    } else if pulse.is(Pulse::DRIVEN) {
         if !fits {
             position = scene.fit(position, radius);
         }
@@ -139,11 +138,11 @@ fn sense(scene: &Scene, new_map: bool, planned: Tick, unit: Sensed, out: &mut Ou
     }
 
     seen.publish(position, position - before, movement.lane_in_queue());
-    pulse.walking = position != before;
+    pulse.set(Pulse::WALKING, position != before);
     // Sleepers do not move, so they can be looked for while others do. Waking a crowd is left to one thread.
-    let handled =
-        !pulse.walking || !scene.roster.left_its_cell(seen) && scene.roster.watchers_of(seen, false, &mut out.marked);
-    if !handled || !pulse.awake && (touched || pulse.walking) {
+    let handled = !pulse.is(Pulse::WALKING)
+        || !scene.roster.left_its_cell(seen) && scene.roster.watchers_of(seen, false, &mut out.marked);
+    if !handled || !pulse.is(Pulse::AWAKE) && (touched || pulse.is(Pulse::WALKING)) {
         out.moved.push(unit.who);
     }
 }

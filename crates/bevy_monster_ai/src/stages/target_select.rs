@@ -28,7 +28,7 @@ pub(crate) fn select_targets(
     pass.run(
         &scene,
         &mut units,
-        |pulse| pulse.thinks() & !pulse.steady,
+        |pulse| pulse.thinks() & !pulse.is(Pulse::STEADY),
         |(_, unit, combat, movement, attacks, slots, attrs, summon), out| {
             let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return };
             let answered = slots.fired.is_some() && !combat.ledger.damaged;

@@ -58,7 +58,7 @@ impl UnitMutItem<'_, '_> {
     }
 
     pub(crate) fn wake(&mut self, roster: &mut Roster) {
-        if !self.pulse.awake {
+        if !self.pulse.is(Pulse::AWAKE) {
             roster.set_asleep(self.unit.who.id, false);
         }
         self.pulse.bypass_change_detection().wake();

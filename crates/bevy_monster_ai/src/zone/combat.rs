@@ -13,7 +13,7 @@ use crate::{
     events::{Answered, Called, CombatChanged, Outbox, StateChanged, TargetChanged},
     reason::Reason,
     tables::{Idle, Trigger},
-    unit::{LifeState, Span, Who},
+    unit::{LifeState, Pulse, Span, Who},
 };
 
 impl UnitMutItem<'_, '_> {
@@ -131,7 +131,7 @@ impl Zone<'_, '_> {
         let (Some(me), Some(foe)) = (scene.roster.get(who.id), scene.roster.get(enemy.id)) else { return };
         scene.roster.sample(1 << me.faction, me.position(), range, scene.salt(me), |ally, _| {
             if let Ok(item) = self.units.get(ally.who.entity)
-                && item.pulse.driven
+                && item.pulse.is(Pulse::DRIVEN)
                 && item.combat.target.is_none()
                 && self.may_fight(ally.who, enemy)
                 && scene.actor(item.unit, item.movement).is_some_and(|helper| helper.leash_allows(foe))
@@ -154,7 +154,7 @@ impl Zone<'_, '_> {
         }
         let mut bereft = Vec::new();
         self.units.iter_mut().for_each(|mut item| {
-            if item.pulse.awake
+            if item.pulse.is(Pulse::AWAKE)
                 && let Some(me) = self.roster.present(item.unit.who.id)
             {
                 let target = self.roster.drop_lost_enemies(me, item.combat.bypass_change_detection());
@@ -189,7 +189,8 @@ impl Zone<'_, '_> {
     pub(crate) fn end_fight(&mut self, who: Who, reason: Reason) {
         self.set_target(who, None, reason);
         // A player's casts and cooldowns are not the AI's to reset.
-        let resets = self.units.get(who.entity).is_ok_and(|item| item.pulse.driven || !item.combat.is_alive());
+        let resets =
+            self.units.get(who.entity).is_ok_and(|item| item.pulse.is(Pulse::DRIVEN) || !item.combat.is_alive());
         if resets {
             self.interrupt(who, reason);
         }
@@ -232,7 +233,8 @@ impl Zone<'_, '_> {
         let helpless =
             self.settings.give_up_after.is_some_and(|after| Millis::from(item.combat.cut_off) >= millis(after));
         let patrols = matches!(item.movement.idle(), Idle::Patrol(_)) && !helpless;
-        let resumes = !item.pulse.driven || patrols || item.movement.lane().is_some() || trappings.summon.is_some();
+        let resumes =
+            !item.pulse.is(Pulse::DRIVEN) || patrols || item.movement.lane().is_some() || trappings.summon.is_some();
         let at_home = item.movement.position.distance(item.movement.home) <= hair;
         let unhurt_at_home = at_home && item.attrs.hp >= item.attrs.hp_max;
 

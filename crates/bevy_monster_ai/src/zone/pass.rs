@@ -4,6 +4,7 @@ use std::{hint::black_box, ops::Range};
 
 use bevy_ecs::{prelude::*, query::ArchetypeFilter};
 use monster_nav::Trip;
+use smallvec::SmallVec;
 
 use super::{
     agenda::Blow,
@@ -17,6 +18,9 @@ use crate::{
     reason::Reason,
     unit::{Pulse, Who},
 };
+
+/// Fights cluster, so equal parts are unequal work.
+const PARTS_PER_THREAD: usize = 8;
 
 /// What a unit decided that reaches beyond the components that its stage writes.
 pub(crate) enum Change {
@@ -62,6 +66,15 @@ impl Out {
         self.changes.push((who, Change::Report(report.into())));
     }
 
+    fn append(&mut self, other: &mut Self) {
+        self.changes.append(&mut other.changes);
+        self.blows.append(&mut other.blows);
+        self.spoils.append(&mut other.spoils);
+        self.asks.append(&mut other.asks);
+        self.marked.append(&mut other.marked);
+        self.moved.append(&mut other.moved);
+    }
+
     /// The sorts are stable, and a unit's items all come from one thread, so their order stays.
     fn sort(&mut self) {
         self.changes.sort_by_key(|(who, _)| who.id);
@@ -74,8 +87,8 @@ impl Out {
 #[derive(Resource, Default)]
 pub(crate) struct Pass {
     pub out: Out,
-    #[cfg(feature = "parallel")]
-    parts: threads::Parts,
+    /// The output of each part of a pass on threads. They keep their room from step to step.
+    parts: Vec<Out>,
 }
 
 impl Pass {
@@ -111,99 +124,54 @@ impl Pass {
                 rows().for_each(|row| decide(D::row(&mut columns, row), out));
             }
         };
-        // Neither can fail: every component of a unit is stored in tables.
-        #[cfg(feature = "parallel")]
-        if threads::pay_off(scene)
-            && let Ok(tables) = query.contiguous_par_iter_mut()
-        {
-            let scan_part = |part: &mut threads::Part, table| scan_table(D::columns(table), &mut part.out);
-            tables.batching_strategy(threads::batching()).for_each_init(|| self.parts.borrow(), scan_part);
-            self.parts.merge_into(&mut self.out);
+        // This cannot fail: every component of a unit is stored in tables.
+        let mut tables: SmallVec<[_; 4]> = query.contiguous_iter_mut().into_iter().flatten().map(D::table).collect();
+        let threads = threads::count(scene);
+        if threads < 2 {
+            tables.iter_mut().for_each(|table| scan_table(D::columns(table), &mut self.out));
             return self.out.sort();
         }
-        query
-            .contiguous_iter_mut()
-            .into_iter()
-            .flatten()
-            .for_each(|table| scan_table(D::columns(table), &mut self.out));
+
+        let (size, mut parts) = (scene.roster.len().div_ceil(threads * PARTS_PER_THREAD), Vec::new());
+        for mut columns in tables.iter_mut().map(D::columns) {
+            while let left @ 1.. = D::pulses(&columns).len() {
+                parts.push(D::cut(&mut columns, size.min(left)));
+            }
+        }
+        if self.parts.len() < parts.len() {
+            self.parts.resize_with(parts.len(), Out::default);
+        }
+        let jobs = parts.into_iter().zip(&mut self.parts);
+        threads::run(jobs.map(|(columns, out)| || scan_table(columns, out)));
+        self.parts.iter_mut().for_each(|part| self.out.append(part));
         self.out.sort();
     }
 }
 
 #[cfg(feature = "parallel")]
 mod threads {
-    use std::sync::{Mutex, MutexGuard, PoisonError};
-
-    use bevy_ecs::batching::BatchingStrategy;
     use bevy_tasks::ComputeTaskPool;
-
-    use super::{Out, Scene};
 
     /// With fewer units awake, waking the pool costs more than it saves.
     const WORTH_THREADS: usize = 2048;
 
-    pub(super) fn pay_off(scene: &Scene) -> bool {
-        scene.settings.parallel
-            && scene.roster.awake() >= WORTH_THREADS
-            && ComputeTaskPool::try_get().is_some_and(|pool| pool.thread_num() > 1)
+    pub(super) fn count(scene: &super::Scene) -> usize {
+        let worth_it = scene.settings.parallel && scene.roster.awake() >= WORTH_THREADS;
+        ComputeTaskPool::try_get().filter(|_| worth_it).map_or(1, |pool| pool.thread_num())
     }
 
-    pub(super) fn batching() -> BatchingStrategy {
-        BatchingStrategy::new().batches_per_thread(8).min_batch_size(256)
+    pub(super) fn run(jobs: impl Iterator<Item = impl FnOnce() + Send>) {
+        ComputeTaskPool::get().scope(|scope| jobs.for_each(|job| scope.spawn(async { job() })));
+    }
+}
+
+#[cfg(not(feature = "parallel"))]
+mod threads {
+    pub(super) fn count(_: &super::Scene) -> usize {
+        1
     }
 
-    /// Each batch writes a part of its own, and the parts keep their room from step to step.
-    #[derive(Default)]
-    pub(super) struct Parts(Mutex<Shelves>);
-
-    #[derive(Default)]
-    struct Shelves {
-        empty: Vec<Out>,
-        written: Vec<Out>,
-    }
-
-    pub(super) struct Part<'a> {
-        pub out: Out,
-        home: &'a Parts,
-    }
-
-    impl Drop for Part<'_> {
-        fn drop(&mut self) {
-            self.home.lock().written.push(std::mem::take(&mut self.out));
-        }
-    }
-
-    impl Parts {
-        fn lock(&self) -> MutexGuard<'_, Shelves> {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner)
-        }
-
-        pub(super) fn borrow(&self) -> Part<'_> {
-            Part { out: self.lock().empty.pop().unwrap_or_default(), home: self }
-        }
-
-        pub(super) fn merge_into(&self, out: &mut Out) {
-            let Shelves { empty, written } = &mut *self.lock();
-            // Batches mostly hold ids in order, so joining them by their first ids leaves little to sort.
-            fn join<T, K: Ord>(
-                parts: &mut [Out],
-                list: fn(&mut Out) -> &mut Vec<T>,
-                key: fn(&T) -> K,
-                into: &mut Vec<T>,
-            ) {
-                let mut lists: Vec<_> = parts.iter_mut().map(list).collect();
-                lists.sort_by_key(|list| list.first().map(key));
-                lists.into_iter().for_each(|list| into.append(list));
-            }
-            join(written, |part| &mut part.changes, |(who, _)| *who, &mut out.changes);
-            join(written, |part| &mut part.blows, |blow| blow.source, &mut out.blows);
-            join(written, |part| &mut part.asks, |(who, _)| *who, &mut out.asks);
-            join(written, |part| &mut part.marked, |who| *who, &mut out.marked);
-            for part in &mut *written {
-                out.moved.append(&mut part.moved);
-                out.spoils.append(&mut part.spoils);
-            }
-            empty.append(written);
-        }
+    pub(super) fn run(jobs: impl Iterator<Item = impl FnOnce()>) {
+        jobs.for_each(|job| job());
     }
 }

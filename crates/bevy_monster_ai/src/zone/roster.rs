@@ -216,6 +216,11 @@ impl Roster {
         self.hostile_to(one) >> other & 1 == 1
     }
 
+    /// How many units it has.
+    pub(crate) fn len(&self) -> usize {
+        self.rows.len() - self.free.len()
+    }
+
     /// Whether its units are too many to stay in the processor's nearer caches.
     pub(crate) fn is_large(&self) -> bool {
         self.rows.len() > 4096
@@ -230,7 +235,7 @@ impl Roster {
 
     /// How many more units the zone can hold.
     pub(crate) fn room(&self) -> usize {
-        Tables::MAX_UNITS as usize - self.rows.len() + self.free.len()
+        Tables::MAX_UNITS as usize - self.len()
     }
 
     #[cfg(feature = "parallel")]

@@ -1,6 +1,9 @@
 //! A query's tables as plain columns, so that a pass can scan one column and touch only the rows that it wants.
 
-use std::{ops::Deref, panic::Location};
+use std::{
+    ops::{Deref, Range},
+    panic::Location,
+};
 
 use bevy_ecs::{
     change_detection::{ContiguousComponentTicksMut, MaybeLocation, Tick},
@@ -12,10 +15,19 @@ use bevy_ecs::{
 use crate::unit::Pulse;
 
 /// Query data whose rows can be picked by index. They come out as the items that the query would give.
+///
+/// Tables are cut up here, as Bevy 0.20.1's own parallel form of this fails a debug assertion on read-only columns.
 pub(crate) trait Rows: ContiguousQueryData {
-    type Columns<'w>;
+    /// Holds what the columns borrow.
+    type Table<'w>;
+    type Columns<'a>: Send;
 
-    fn columns<'w>(table: Self::Contiguous<'w, '_>) -> Self::Columns<'w>;
+    fn table<'w>(contiguous: Self::Contiguous<'w, '_>) -> Self::Table<'w>;
+
+    fn columns<'a>(table: &'a mut Self::Table<'_>) -> Self::Columns<'a>;
+
+    /// Takes the first `count` rows off.
+    fn cut<'a>(columns: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a>;
 
     fn row<'a, 's>(columns: &'a mut Self::Columns<'_>, index: usize) -> Self::Item<'a, 's>;
 }
@@ -26,10 +38,19 @@ pub(crate) trait Pulsed: Rows {
 }
 
 impl<T: Component> Rows for &T {
-    type Columns<'w> = &'w [T];
+    type Table<'w> = &'w [T];
+    type Columns<'a> = &'a [T];
 
-    fn columns<'w>(table: Self::Contiguous<'w, '_>) -> &'w [T] {
-        table
+    fn table<'w>(column: Self::Contiguous<'w, '_>) -> &'w [T] {
+        column
+    }
+
+    fn columns<'a>(column: &'a mut &[T]) -> &'a [T] {
+        column
+    }
+
+    fn cut<'a>(column: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a> {
+        column.split_off(..count).unwrap_or_default()
     }
 
     #[inline]
@@ -38,24 +59,42 @@ impl<T: Component> Rows for &T {
     }
 }
 
-impl<T: Component> Rows for Option<&T> {
-    type Columns<'w> = Option<&'w [T]>;
+impl<R: Rows> Rows for Option<R> {
+    type Table<'w> = Option<R::Table<'w>>;
+    type Columns<'a> = Option<R::Columns<'a>>;
 
-    fn columns<'w>(table: Self::Contiguous<'w, '_>) -> Option<&'w [T]> {
-        table
+    fn table<'w>(column: Self::Contiguous<'w, '_>) -> Self::Table<'w> {
+        column.map(R::table)
+    }
+
+    fn columns<'a>(column: &'a mut Self::Table<'_>) -> Self::Columns<'a> {
+        column.as_mut().map(R::columns)
+    }
+
+    fn cut<'a>(column: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a> {
+        column.as_mut().map(|column| R::cut(column, count))
     }
 
     #[inline]
-    fn row<'a, 's>(column: &'a mut Option<&[T]>, index: usize) -> Self::Item<'a, 's> {
-        column.map(|column| &column[index])
+    fn row<'a, 's>(column: &'a mut Self::Columns<'_>, index: usize) -> Self::Item<'a, 's> {
+        column.as_mut().map(|column| R::row(column, index))
     }
 }
 
 impl<T: Component> Rows for Has<T> {
-    type Columns<'w> = bool;
+    type Table<'w> = bool;
+    type Columns<'a> = bool;
 
-    fn columns<'w>(has: Self::Contiguous<'w, '_>) -> Self::Columns<'w> {
+    fn table<'w>(has: Self::Contiguous<'w, '_>) -> Self::Table<'w> {
         has
+    }
+
+    fn columns(has: &mut bool) -> bool {
+        *has
+    }
+
+    fn cut<'a>(has: &mut Self::Columns<'a>, _: usize) -> Self::Columns<'a> {
+        *has
     }
 
     #[inline]
@@ -64,22 +103,20 @@ impl<T: Component> Rows for Has<T> {
     }
 }
 
-pub(crate) struct ColumnMut<'w, T> {
-    values: &'w mut [T],
-    ticks: ContiguousComponentTicksMut<'w>,
+pub(crate) struct ColumnMut<'a, T> {
+    values: &'a mut [T],
+    changed: &'a mut [Tick],
+    last_run: Tick,
+    this_run: Tick,
     /// Bevy lends a column's added and changed ticks only one at a time, and no pass asks what was added or by whom.
     unused: (Tick, MaybeLocation),
 }
 
 impl<T> ColumnMut<'_, T> {
-    pub(crate) fn changed_at(&self) -> &[Tick] {
-        self.ticks.changed()
-    }
-
-    /// Tells from one of [`Self::changed_at`] whether its row has changed since the system last ran.
-    pub(crate) fn is_new(&self) -> impl Fn(Tick) -> bool + Copy + use<T> {
-        let (last_run, this_run) = (self.ticks.last_run(), self.ticks.this_run());
-        move |tick| tick.is_newer_than(last_run, this_run)
+    /// The [`mask`] of the rows that have changed since the system last ran, at a tick that `counts`.
+    #[inline]
+    pub(crate) fn changed(&self, rows: Range<usize>, counts: impl Fn(Tick) -> bool) -> u64 {
+        mask(&self.changed[rows], |tick| tick.is_newer_than(self.last_run, self.this_run) & counts(tick))
     }
 }
 
@@ -92,29 +129,57 @@ impl<T> Deref for ColumnMut<'_, T> {
 }
 
 impl<T: Component<Mutability = Mutable>> Rows for &mut T {
-    type Columns<'w> = ColumnMut<'w, T>;
+    type Table<'w> = (&'w mut [T], ContiguousComponentTicksMut<'w>);
+    type Columns<'a> = ColumnMut<'a, T>;
 
-    fn columns<'w>(table: Self::Contiguous<'w, '_>) -> ColumnMut<'w, T> {
-        const { assert!(!T::HAS_SUMMARY_TICK, "a row would have to mark its whole column changed too") };
-        let (values, ticks) = ContiguousMut::bypass_change_detection_split(table);
-        ColumnMut { values, unused: (ticks.last_run(), MaybeLocation::new(Location::caller())), ticks }
+    fn table<'w>(mut column: Self::Contiguous<'w, '_>) -> Self::Table<'w> {
+        // Rows cannot mark their whole column changed, so one that keeps such a mark gets it here.
+        if T::HAS_SUMMARY_TICK {
+            column.reborrow().slice(0..0).mark_all_as_changed();
+        }
+        ContiguousMut::bypass_change_detection_split(column)
+    }
+
+    fn columns<'a>((values, ticks): &'a mut Self::Table<'_>) -> ColumnMut<'a, T> {
+        let (last_run, this_run) = (ticks.last_run(), ticks.this_run());
+        let unused = (last_run, MaybeLocation::new(Location::caller()));
+        ColumnMut { values, changed: ticks.changed_mut(), last_run, this_run, unused }
+    }
+
+    fn cut<'a>(column: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a> {
+        let values = column.values.split_off_mut(..count).unwrap_or_default();
+        ColumnMut { values, changed: column.changed.split_off_mut(..count).unwrap_or_default(), ..*column }
     }
 
     #[inline]
     fn row<'a, 's>(column: &'a mut ColumnMut<'_, T>, index: usize) -> Self::Item<'a, 's> {
-        let ColumnMut { values, ticks, unused: (added, caller) } = column;
-        let (last_run, this_run) = (ticks.last_run(), ticks.this_run());
-        Mut::new(&mut values[index], added, &mut ticks.changed_mut()[index], None, last_run, this_run, caller.as_mut())
+        let ColumnMut { values, changed, last_run, this_run, unused: (added, caller) } = column;
+        Mut::new(&mut values[index], added, &mut changed[index], None, *last_run, *this_run, caller.as_mut())
     }
 }
 
+/// Implements the traits for tuples of each length, adding the fields in brackets one at a time.
 macro_rules! tuples {
-    ($(($($name:ident $at:tt),*))*) => {$(
+    ([] $($name:ident $at:tt)*) => {};
+    ([$next:ident $next_at:tt $($rest:tt)*] $($name:ident $at:tt)*) => {
+        tuples!(@rows $($name $at)* $next $next_at);
+        tuples!([$($rest)*] $($name $at)* $next $next_at);
+    };
+    (@rows $($name:ident $at:tt)*) => {
         impl<P: Rows, $($name: Rows),*> Rows for (P, $($name),*) {
-            type Columns<'w> = (P::Columns<'w>, $($name::Columns<'w>),*);
+            type Table<'w> = (P::Table<'w>, $($name::Table<'w>),*);
+            type Columns<'a> = (P::Columns<'a>, $($name::Columns<'a>),*);
 
-            fn columns<'w>(table: Self::Contiguous<'w, '_>) -> Self::Columns<'w> {
-                (P::columns(table.0), $($name::columns(table.$at)),*)
+            fn table<'w>(table: Self::Contiguous<'w, '_>) -> Self::Table<'w> {
+                (P::table(table.0), $($name::table(table.$at)),*)
+            }
+
+            fn columns<'a>(table: &'a mut Self::Table<'_>) -> Self::Columns<'a> {
+                (P::columns(&mut table.0), $($name::columns(&mut table.$at)),*)
+            }
+
+            fn cut<'a>(columns: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a> {
+                (P::cut(&mut columns.0, count), $($name::cut(&mut columns.$at, count)),*)
             }
 
             #[inline]
@@ -123,10 +188,10 @@ macro_rules! tuples {
             }
         }
 
-        tuples!(@pulsed &Pulse, $($name),*);
-        tuples!(@pulsed &mut Pulse, $($name),*);
-    )*};
-    (@pulsed $pulse:ty, $($name:ident),*) => {
+        tuples!(@pulsed &Pulse, $($name)*);
+        tuples!(@pulsed &mut Pulse, $($name)*);
+    };
+    (@pulsed $pulse:ty, $($name:ident)*) => {
         impl<$($name: Rows),*> Pulsed for ($pulse, $($name),*) {
             fn pulses<'a>(columns: &'a Self::Columns<'_>) -> &'a [Pulse] {
                 &columns.0
@@ -135,15 +200,7 @@ macro_rules! tuples {
     };
 }
 
-tuples! {
-    (A 1)
-    (A 1, B 2)
-    (A 1, B 2, C 3)
-    (A 1, B 2, C 3, D 4)
-    (A 1, B 2, C 3, D 4, E 5)
-    (A 1, B 2, C 3, D 4, E 5, F 6)
-    (A 1, B 2, C 3, D 4, E 5, F 6, G 7)
-}
+tuples!([A 1 B 2 C 3 D 4 E 5 F 6 G 7]);
 
 /// A bit for each of up to 64 items, set if it is wanted. Mostly none is, which the first loop finds out many at a time.
 #[inline]

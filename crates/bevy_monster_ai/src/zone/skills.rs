@@ -15,7 +15,7 @@ use crate::{
     events::{Interrupted, SkillUsed, WindingUp},
     reason::Reason,
     tables::{Amount, Area, Faction, Side, SkillDef, SkillEffect, Status},
-    unit::{Cast, Monster, Seat, Who},
+    unit::{Cast, Monster, Pulse, Seat, Who},
 };
 
 impl Amount {
@@ -132,7 +132,7 @@ impl Zone<'_, '_> {
         }
 
         let enemy = touched.into_iter().find(|other| self.roster.enemy(me.faction, other.id).is_some());
-        let starts_a_fight = caster.pulse.driven && !caster.combat.in_combat;
+        let starts_a_fight = caster.pulse.is(Pulse::DRIVEN) && !caster.combat.in_combat;
         let area = skill.area.map(|area| area.radius * self.library.scale);
         self.outbox.push(SkillUsed { entity: who.entity, skill: skill.name.clone(), target: target.entity, area });
         if enemy.is_some() && starts_a_fight {

@@ -189,7 +189,7 @@ fn refuge(zone: &Zone, who: Who) -> Option<Who> {
     let me = scene.actor(item.unit, item.movement)?;
     let idle = |ally: &Seen| {
         zone.units.get(ally.who.entity).is_ok_and(|ally| {
-            ally.pulse.driven && ally.combat.target.is_none() && ally.combat.state == LifeState::Normal
+            ally.pulse.is(Pulse::DRIVEN) && ally.combat.target.is_none() && ally.combat.state == LifeState::Normal
         })
     };
     let accept = |ally: &Seen| idle(ally) && scene.can_reach(&me, ally, None);

@@ -134,8 +134,9 @@ fn build(world: &mut World, entity: Entity) {
 
     let has_rules = kind.has_rules();
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
-    let pulse =
-        Pulse { awake: true, driven: kind.def.is_some() && world.get::<Manual>(entity).is_none(), ..Pulse::default() };
+    let mut pulse = Pulse::default();
+    pulse.wake();
+    pulse.set(Pulse::DRIVEN, kind.def.is_some() && world.get::<Manual>(entity).is_none());
     world.resource_mut::<Agenda>().unplaced.push((who, false));
     let parts = (pulse, attrs, combat, BattleMove::default(), Attacks::default(), slots, CallBuffer::default());
     // The game's observers run at each insertion, and may despawn the entity.

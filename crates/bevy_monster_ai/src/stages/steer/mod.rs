@@ -60,7 +60,7 @@ pub(crate) fn plan_legs(
     pass.scan(
         &scene,
         &mut movers,
-        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.awake),
+        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::AWAKE)),
         |(_, units, movements, combats, attrs, attacks, ..), row| {
             (
                 scene.roster.warm(units[row].who.id, &combats[row]),
@@ -141,7 +141,7 @@ pub(crate) fn follow_new_routes(senses: Senses, Movers { mut movers, fighters, p
 pub(crate) fn fall_asleep(mut pass: ResMut<Pass>, mut roster: ResMut<Roster>, mut pulses: Query<&mut Pulse>) {
     for who in pass.out.marked.drain(..) {
         if let Ok(mut pulse) = pulses.get_mut(who.entity) {
-            pulse.awake = false;
+            pulse.set(Pulse::AWAKE, false);
             roster.set_asleep(who.id, true);
         }
     }
@@ -154,7 +154,7 @@ fn rests(scene: &Scene, (pulse, unit, movement, combat, _, _, summon, physics): 
         return false;
     }
     let Some(seen) = scene.roster.get(unit.who.id) else { return false };
-    let rules_wait = pulse.driven && combat.triggers != 0 && unit.kind.has_rules();
+    let rules_wait = pulse.is(Pulse::DRIVEN) && combat.triggers != 0 && unit.kind.has_rules();
     let settled = movement.motion == Motion::Idle && (seen.drift() == Vec2::ZERO || !seen.is_present());
     let busy = || {
         summon.is_some()
@@ -167,7 +167,7 @@ fn rests(scene: &Scene, (pulse, unit, movement, combat, _, _, summon, physics): 
     };
     match combat.state {
         LifeState::Dead => !rules_wait,
-        LifeState::Normal => !rules_wait && settled && !(pulse.driven && busy()),
+        LifeState::Normal => !rules_wait && settled && !(pulse.is(Pulse::DRIVEN) && busy()),
         LifeState::Back | LifeState::Reborn => false,
     }
 }
@@ -191,14 +191,15 @@ fn plan(
     let patrols = matches!(moves.idle(), Idle::Patrol(_)) && !combat.in_combat && combat.state != LifeState::Back;
     if let Some(master) = master {
         moves.home = master.position();
-    } else if patrols || !pulse.driven || moves.lane().is_some() {
+    } else if patrols || !pulse.is(Pulse::DRIVEN) || moves.lane().is_some() {
         moves.home = moves.position;
     }
 
     let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
     let mut progress = Progress::IDLE;
     let target = combat.target.and_then(|target| scene.roster.present(target.id));
-    if let Some(me) = scene.actor(unit, moves).filter(|_| pulse.driven && combat.state != LifeState::Reborn) {
+    if let Some(me) = scene.actor(unit, moves).filter(|_| pulse.is(Pulse::DRIVEN) && combat.state != LifeState::Reborn)
+    {
         let pace = 1.0 + attrs.value(Attr::Speed) as f32;
         let rooted = pace <= 0.0 || attrs.has_status(Status::Stun) || attrs.has_status(Status::Root);
         let hold = if rooted { Some(Stop::Immobile) } else { attacks.is_busy(scene.clock.now).then_some(Stop::Busy) };
@@ -240,7 +241,8 @@ fn plan(
         _ if moves.leg.is_empty() => Motion::Idle,
         _ => Motion::Moving,
     };
-    let faces = moves.leg.first().copied().or(target.filter(|_| pulse.driven).map(|target| target.position()));
+    let faces =
+        moves.leg.first().copied().or(target.filter(|_| pulse.is(Pulse::DRIVEN)).map(|target| target.position()));
     if let Some(heading) = faces.map(|point| point - moves.position).filter(|&heading| heading != Vec2::ZERO) {
         moves.heading = heading;
     }
@@ -256,12 +258,13 @@ fn plan(
         moves.pursued_at = scene.clock.now;
     }
     let pulse = pulse.bypass_change_detection();
-    pulse.walking |= !moves.leg.is_empty();
-    pulse.steady = moves.pursuit == Pursuit::Reachable
+    pulse.set(Pulse::WALKING, pulse.is(Pulse::WALKING) || !moves.leg.is_empty());
+    let steady = moves.pursuit == Pursuit::Reachable
         && holds
         && summon.is_none()
         && unit.def().is_some_and(|def| matches!(def.whom, Whom::MostDamage | Whom::Threat))
         && combat.has_one_plain_enemy();
+    pulse.set(Pulse::STEADY, steady);
     if !moves.leg.is_empty() || before != (moves.motion, moves.heading, moves.home, true) {
         movement.set_changed();
     }
