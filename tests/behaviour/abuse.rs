@@ -162,8 +162,8 @@ fn war(size: u32, steps: usize, parallel: bool, sleepless: bool) -> u64 {
 }
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release too.
-const LONG_FIGHT: u64 = 0xf829_1e16_1358_742b;
-const LARGE_FIGHT: u64 = 0xa70d_d777_eac5_8302;
+const LONG_FIGHT: u64 = 0x72bb_1f12_d3d7_1c45;
+const LARGE_FIGHT: u64 = 0x6479_a713_c57b_7425;
 
 #[test]
 fn a_long_fight_has_one_hash_whether_or_not_idle_monsters_sleep() {

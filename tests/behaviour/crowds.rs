@@ -32,6 +32,19 @@ fn six_chasers_in_a_line_take_six_places_when_the_player_stops() {
 }
 
 #[test]
+fn chasers_still_spread_out_after_the_player_doubles_back() {
+    let mut scene = with_monster("move_speed: 5, track_range: 99");
+    let pack: Vec<_> = (0..4).map(|index| scene.monster(-(index as f32), 0.0)).collect();
+    let player = scene.player(4.0, 0.0);
+    for step in 0..40 {
+        scene.teleport(player, 19.0 - (15.0 - step as f32).abs(), 0.0);
+        scene.step();
+    }
+    scene.steps(8);
+    assert_spread_and_still(&mut scene, &pack, player);
+}
+
+#[test]
 fn monsters_that_spawn_in_one_heap_spread_out() {
     let mut scene = with_monster("");
     let pack: Vec<_> = (0..8).map(|_| scene.monster(0.0, 0.0)).collect();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::identity::Who;
+use super::id::Who;
 use crate::{
     clock::Millis,
     tables::{Attr, AttrDef, DamageKind, EffectDef, Status, Statuses},

@@ -5,7 +5,7 @@ use std::fmt;
 use bevy_ecs::prelude::*;
 
 use super::{
-    identity::Who,
+    id::Who,
     ledger::{Ledger, LedgerEntry},
 };
 use crate::{

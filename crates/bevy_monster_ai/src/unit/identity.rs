@@ -1,70 +1,14 @@
 //! Who a unit is, and whom it belongs with.
 
-use std::{fmt, num::NonZeroU64, sync::Arc};
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::attrs::Base;
+use super::{
+    attrs::Base,
+    id::{UnitId, Who},
+};
 use crate::tables::{Custom, Level, MonsterDef, Profession, Rank};
-
-/// A unit's serial number. Ids rise in spawn order, are never reused, and break all ties.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-pub struct UnitId(NonZeroU64);
-
-impl UnitId {
-    /// The low bits hold the unit's row in the roster, which makes a look-up one index and one comparison.
-    const ROW_BITS: u32 = 22;
-    /// Stands for an entity that is no unit, such as a trap.
-    pub(crate) const STRANGER: Self = Self(NonZeroU64::MAX);
-
-    pub(crate) fn new(serial: u64, row: u32) -> Self {
-        NonZeroU64::new(serial << Self::ROW_BITS | u64::from(row)).map_or(Self::STRANGER, Self)
-    }
-
-    /// The serial number, from 1.
-    pub fn get(self) -> u64 {
-        self.0.get() >> Self::ROW_BITS
-    }
-
-    pub(crate) fn row(self) -> usize {
-        (self.0.get() & ((1 << Self::ROW_BITS) - 1)) as usize
-    }
-
-    pub(crate) fn to_bits(self) -> u64 {
-        self.0.get()
-    }
-
-    pub(crate) fn from_bits(bits: u64) -> Self {
-        NonZeroU64::new(bits).map_or(Self::STRANGER, Self)
-    }
-}
-
-impl fmt::Debug for UnitId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "UnitId({self})")
-    }
-}
-
-impl fmt::Display for UnitId {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.get().fmt(f)
-    }
-}
-
-/// A reference to a unit that may have gone since. It orders by id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-pub(crate) struct Who {
-    pub id: UnitId,
-    pub entity: Entity,
-}
-
-impl Who {
-    pub(crate) fn stranger(entity: Entity) -> Self {
-        Self { id: UnitId::STRANGER, entity }
-    }
-}
 
 /// What all units of one entry, level and rank share. Distances are in world units.
 #[derive(Debug, Default)]
@@ -183,40 +127,6 @@ impl Unit {
 
     pub(crate) fn def(&self) -> Option<&MonsterDef> {
         self.kind.def.as_deref()
-    }
-}
-
-/// The one column that every pass reads for every unit. It is tiny so that passing over sleepers costs next to nothing.
-#[derive(Component, Clone, Copy, Debug, Default)]
-pub(crate) struct Pulse(u8);
-
-impl Pulse {
-    /// A unit sleeps only while a step could not change it.
-    pub(crate) const AWAKE: u8 = 1;
-    /// The AI decides for it.
-    pub(crate) const DRIVEN: u8 = 2;
-    /// It has a leg, or its last move is still on show as its drift.
-    pub(crate) const WALKING: u8 = 4;
-    /// It is after its only enemy, and nothing has touched it since its last leg was planned. Its timers and its choice
-    /// of target then cannot change, unless there is news of others.
-    pub(crate) const STEADY: u8 = 8;
-    /// Blows of this step have yet to land on it.
-    pub(crate) const STRUCK: u8 = 16;
-
-    pub(crate) fn is(self, flags: u8) -> bool {
-        self.0 & flags == flags
-    }
-
-    pub(crate) fn set(&mut self, flag: u8, on: bool) {
-        self.0 = if on { self.0 | flag } else { self.0 & !flag };
-    }
-
-    pub(crate) fn thinks(self) -> bool {
-        self.is(Self::AWAKE | Self::DRIVEN)
-    }
-
-    pub(crate) fn wake(&mut self) {
-        self.0 = self.0 & !Self::STEADY | Self::AWAKE;
     }
 }
 

@@ -3,7 +3,7 @@
 use bevy_ecs::entity::Entity;
 use glam::Vec2;
 
-use super::identity::{UnitId, Who};
+use super::id::{UnitId, Who};
 use crate::clock::Millis;
 
 /// One line of a unit's ledger: a unit that it has been hit by or has targeted in this fight.

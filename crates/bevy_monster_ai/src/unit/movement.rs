@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use monster_nav::{Grid, Route, Side};
 use smallvec::SmallVec;
 
-use super::identity::UnitId;
+use super::id::UnitId;
 use crate::{clock::Millis, settings::Plane, tables::Idle};
 
 /// A unit's position, home, heading, leg and lane, in world units.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use super::{
-    identity::{UnitId, Who},
+    id::{UnitId, Who},
     ledger::Barred,
 };
 use crate::{clock::Millis, tables::SkillDef};

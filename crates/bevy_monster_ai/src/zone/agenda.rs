@@ -9,11 +9,9 @@ use std::{
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 
-use super::{cells::Shout, pass::Out};
+use super::{batch::Batch, cells::Shout, pass::Out};
 use crate::{
     clock::Millis,
-    formula::Rolled,
-    tables::SkillDef,
     unit::{UnitId, Who},
 };
 
@@ -55,56 +53,6 @@ impl Agenda {
         // Nothing is left unless the game has turned the death stage off.
         self.batch.clear();
     }
-}
-
-/// Damage, healing and the rest of skills, which land together.
-#[derive(Default)]
-pub(crate) struct Batch {
-    pub blows: Vec<Blow>,
-    pub mends: Vec<Mend>,
-    pub deeds: Vec<Deed>,
-    /// Room for the order of the blows by victim.
-    pub order: Vec<u64>,
-}
-
-impl Batch {
-    pub(crate) fn clear(&mut self) {
-        self.blows.clear();
-        self.mends.clear();
-        self.deeds.clear();
-    }
-}
-
-pub(crate) struct Blow {
-    pub source: Option<Who>,
-    pub victim: Who,
-    pub rolled: Rolled,
-    pub cause: Option<Arc<str>>,
-    /// Whether the source is known to be a living enemy, which saves looking it up.
-    pub by_enemy: bool,
-}
-
-impl Blow {
-    pub(crate) fn new(source: Option<Who>, victim: Who, rolled: Rolled, cause: Option<Arc<str>>) -> Self {
-        Self { source, victim, rolled, cause, by_enemy: false }
-    }
-}
-
-pub(crate) struct Mend {
-    pub source: Option<Who>,
-    pub patient: Who,
-    pub amount: f64,
-    pub cause: Option<Arc<str>>,
-}
-
-/// The effect of a skill at `index`, if it is neither damage nor healing.
-pub(crate) struct Deed {
-    pub caster: Who,
-    pub target: Who,
-    pub skill: Arc<SkillDef>,
-    pub index: usize,
-    /// Whether a death rule used the skill.
-    pub posthumous: bool,
 }
 
 /// The seats of one spawn point.

@@ -3,39 +3,17 @@
 use bevy_ecs::prelude::*;
 
 use super::{
-    agenda::{Batch, Blow},
+    batch::Blow,
     pass::{Change, Out},
-    roster::{Presence, Roster, Seen},
+    roster::{Presence, Seen},
     scene::Scene,
 };
 use crate::{
     events::{Damaged, Fault, Outcome},
     formula::Rolled,
     tables::AttrDef,
-    unit::{CombatState, LifeState, MonAttrs, Unit, UnitId, Who},
+    unit::{CombatState, LifeState, MonAttrs, Unit, UnitId},
 };
-
-impl Batch {
-    /// Orders the blows by victim, so that each victim is fetched once, and in the order in which they lie in memory.
-    pub(crate) fn sort(&mut self) {
-        self.order.clear();
-        self.order.extend((0..).zip(&self.blows).map(|(index, blow)| (blow.victim.id.row() as u64) << 32 | index));
-        self.order.sort_unstable();
-    }
-
-    /// Each victim that is present, with where its blows begin in that order.
-    pub(crate) fn victims<'a>(&'a self, roster: &'a Roster) -> impl Iterator<Item = (Who, u32)> {
-        let runs = self.order.chunk_by(|one, other| one >> 32 == other >> 32);
-        let starts = runs.scan(0, |next, run| Some((run[0] >> 32, std::mem::replace(next, *next + run.len() as u32))));
-        starts.filter_map(|(row, start)| Some((roster.present_in_row(row as usize)?.who, start)))
-    }
-
-    pub(crate) fn blows_on(&self, victim: UnitId, start: u32) -> impl Iterator<Item = &Blow> {
-        let run = self.order.iter().skip(start as usize).take_while(move |&key| key >> 32 == victim.row() as u64);
-        // The row's earlier holder may have been struck just before it was despawned.
-        run.map(|&key| &self.blows[key as u32 as usize]).filter(move |blow| blow.victim.id == victim)
-    }
-}
 
 /// The parts of a unit that blows land on.
 pub(crate) struct Victim<'a> {

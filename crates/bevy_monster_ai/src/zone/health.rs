@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{
     access::{UnitMutItem, Zone},
-    agenda::{Batch, Blow, Mend},
+    batch::{Batch, Blow, Mend},
     blows::Victim,
     pass::Out,
     scene::Scene,

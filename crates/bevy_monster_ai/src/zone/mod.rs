@@ -5,6 +5,7 @@
 
 mod access;
 mod agenda;
+mod batch;
 mod blows;
 mod cells;
 mod combat;
@@ -18,7 +19,8 @@ mod scene;
 mod skills;
 
 pub(crate) use access::{Senses, Zone, parent_space};
-pub(crate) use agenda::{Agenda, Batch, Blow, Mend};
+pub(crate) use agenda::Agenda;
+pub(crate) use batch::{Batch, Blow, Mend};
 pub(crate) use blows::Victim;
 pub(crate) use cells::{Board, Shout};
 pub(crate) use library::Library;

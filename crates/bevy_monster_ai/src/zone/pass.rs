@@ -7,7 +7,7 @@ use monster_nav::Trip;
 use smallvec::SmallVec;
 
 use super::{
-    agenda::Blow,
+    batch::Blow,
     cells::bits,
     rows::{Pulsed, mask},
     scene::Scene,

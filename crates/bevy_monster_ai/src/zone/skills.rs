@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{
     access::Zone,
-    agenda::{Batch, Blow, Deed, Mend},
+    batch::{Batch, Blow, Deed, Mend},
 };
 use crate::{
     clock::Millis,

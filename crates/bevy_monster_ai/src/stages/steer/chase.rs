@@ -70,7 +70,10 @@ impl Walker<'_> {
         }
         let usable = |walker: &Self, place: Vec2| walker.scene.sees(place, at) && walker.is_free(walker.from, place);
         let own_side = ahead + (me.position - ahead).clamp_length_max(stand_off(&me, target, self.scene.scale));
-        let mut place = claim.and_then(|claim| claim.offset).map(|offset| ahead + offset);
+        // Rather than run past a moving target for its place, it takes the opposite one until the target stops.
+        let behind = |offset: Vec2| moving && offset.dot(me.position - ahead) < -0.5 * reach * distance();
+        let offset = claim.and_then(|claim| claim.offset).map(|offset| if behind(offset) { -offset } else { offset });
+        let mut place = offset.map(|offset| ahead + offset);
 
         if stays && let Some(held) = &mut claim {
             let retries = held.offset.is_none() && self.scene.salt(me.seen).is_multiple_of(CROWDED_RETRY);
@@ -85,10 +88,7 @@ impl Walker<'_> {
                 }
             }
         }
-        // It gives up a place that it would have to run past a moving target for, or that a wall has taken.
-        if let Some(old) = place
-            && (moving && (old - ahead).dot(me.position - ahead) < -0.5 * reach * distance() || !usable(self, old))
-        {
+        if place.is_some_and(|place| !usable(self, place)) {
             (claim, place) = (None, None);
         }
         if claim.is_none() && may_claim && distance() <= reach + self.length && (stays || usable(self, own_side)) {

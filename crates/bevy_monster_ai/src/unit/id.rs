@@ -1,0 +1,64 @@
+//! Referring to a unit.
+
+use std::{fmt, num::NonZeroU64};
+
+use bevy_ecs::entity::Entity;
+
+/// A unit's serial number. Ids rise in spawn order, are never reused, and break all ties.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub struct UnitId(NonZeroU64);
+
+impl UnitId {
+    /// The low bits hold the unit's row in the roster, which makes a look-up one index and one comparison.
+    const ROW_BITS: u32 = 22;
+    /// Stands for an entity that is no unit, such as a trap.
+    pub(crate) const STRANGER: Self = Self(NonZeroU64::MAX);
+
+    pub(crate) fn new(serial: u64, row: u32) -> Self {
+        NonZeroU64::new(serial << Self::ROW_BITS | u64::from(row)).map_or(Self::STRANGER, Self)
+    }
+
+    /// The serial number, from 1.
+    pub fn get(self) -> u64 {
+        self.0.get() >> Self::ROW_BITS
+    }
+
+    pub(crate) fn row(self) -> usize {
+        (self.0.get() & ((1 << Self::ROW_BITS) - 1)) as usize
+    }
+
+    pub(crate) fn to_bits(self) -> u64 {
+        self.0.get()
+    }
+
+    pub(crate) fn from_bits(bits: u64) -> Self {
+        NonZeroU64::new(bits).map_or(Self::STRANGER, Self)
+    }
+}
+
+impl fmt::Debug for UnitId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "UnitId({self})")
+    }
+}
+
+impl fmt::Display for UnitId {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.get().fmt(f)
+    }
+}
+
+/// A reference to a unit that may have gone since. It orders by id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub(crate) struct Who {
+    pub id: UnitId,
+    pub entity: Entity,
+}
+
+impl Who {
+    pub(crate) fn stranger(entity: Entity) -> Self {
+        Self { id: UnitId::STRANGER, entity }
+    }
+}
