@@ -31,7 +31,7 @@ fn units(scene: &mut Scene) -> Vec<Entity> {
 
 fn meddle(scene: &mut Scene, rng: &mut Rng, tables: &[Tables]) {
     let all = units(scene);
-    let (unit, other) = (all[rng.usize(..all.len())], all[rng.usize(..all.len())]);
+    let Some((&unit, &other)) = rng.choice(&all).zip(rng.choice(&all)) else { return };
     let (x, y) = (rng.f32() * 44.0 - 22.0, rng.f32() * 44.0 - 22.0);
     let name = |section, rng: &mut Rng| rng.choice(tables[0].names(section).collect::<Vec<_>>()).unwrap();
     match rng.u8(..40) {
