@@ -161,7 +161,7 @@ fn lose_health(
 ) {
     let Ok((mut health, paint)) = bodies.get_mut(damaged.entity) else { return };
     health.now = (health.now - damaged.amount).max(0.0);
-    commands.trigger(Order::set_health(damaged.entity, health.now, health.full));
+    commands.trigger(Order::report_health(damaged.entity, health.now, health.full));
     if health.now == 0.0 {
         commands.entity(damaged.entity).try_despawn();
     } else if let Some(mut paint) = paints.get_mut(paint) {

@@ -157,10 +157,10 @@ fn hits_only_feed_the_ledger_of_a_unit_whose_health_the_game_keeps() {
         (Some(hero), 0.0, 0.0, 0)
     );
     assert_eq!(scene.times(|hit: &Damaged| hit.entity == hero).len(), 31);
-    scene.tell(Order::set_health(monster, 30.0, 600.0));
+    scene.tell(Order::report_health(monster, 30.0, 600.0));
     assert_eq!(scene.get::<MonAttrs>(monster).hp_fraction(), 0.05);
-    scene.tell(Order::set_health(monster, 0.0, 600.0).by(hero));
-    assert_eq!(scene.events::<Died>()[0].damage, [(hero, 5000.0)]);
+    scene.tell(Order::report_health(monster, 0.0, 600.0).by(hero));
+    assert_eq!(scene.events::<Died>()[0].attackers[0].total_damage(), 5000.0);
 }
 
 #[test]
@@ -188,4 +188,15 @@ fn a_wind_up_keeps_damage_per_second_and_leaves_room_for_skills_and_moves() {
     scene.run_to(60.0);
     assert!(scene.times(|used: &SkillUsed| used.entity == pair[0]).len() >= 20);
     assert!(scene.at(pair[0]).distance(scene.at(pair[1])) > 0.79);
+}
+
+#[test]
+fn a_death_that_the_game_reports_is_credited_to_the_top_attacker_of_the_latest_step() {
+    let mut scene = with_monster("");
+    let attackers = [1, 3, 2].map(|level| scene.spawn(Monster::new("m").level(level), 0.0, 0.0));
+    let hero = scene.spawn(Faction::HEROES, 1.0, 0.0);
+    scene.hit(hero, attackers[0], 1000.0);
+    scene.step();
+    scene.tell(Order::report_health(hero, 0.0, 50.0));
+    assert_eq!(scene.events::<Died>()[0].killer, Some(attackers[1]));
 }

@@ -78,7 +78,9 @@ fn death_fires_at_once_and_names_every_attacker() {
     scene.steps(6);
     scene.hit(monster, q, 40.0);
     let [died] = &scene.events::<Died>()[..] else { panic!("it dies once") };
-    assert_eq!((died.killer, &died.damage[..]), (Some(q), &[(p, 70.0), (q, 40.0)][..]));
+    let damage: Vec<_> = died.attackers.iter().map(|line| (line.entity(), line.total_damage())).collect();
+    assert_eq!((died.killer, damage), (Some(q), vec![(p, 70.0), (q, 40.0)]));
+    assert_eq!((died.unit.name(), died.position), ("m", scene.at(monster)));
     assert_eq!((scene.state(monster), scene.hp(monster)), (LifeState::Dead, 0.0));
     assert_eq!(scene.get::<CombatState>(monster).since().get(), 6);
 }
@@ -282,4 +284,17 @@ fn a_player_revived_this_frame_is_fought_for_what_they_do_next() {
     scene.hit(monster, player, 1.0);
     scene.step();
     assert_eq!(scene.target(monster), Some(player));
+}
+
+#[test]
+fn an_id_from_the_network_finds_its_unit_and_never_a_later_one() {
+    let mut scene = with_monster("");
+    let first = scene.monster(0.0, 0.0);
+    let bits = scene.get::<Unit>(first).id().to_bits();
+    let find = |scene: &Scene, bits| scene.app.world().resource::<Roster>().entity(UnitId::from_bits(bits));
+    assert_eq!(find(&scene, bits), Some(first));
+    scene.world().despawn(first);
+    assert_eq!([bits, 0, 1, u64::MAX].map(|bits| find(&scene, bits)), [None; 4]);
+    scene.monster(0.0, 0.0);
+    assert_eq!(find(&scene, bits), None);
 }

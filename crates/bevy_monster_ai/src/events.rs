@@ -8,7 +8,7 @@ use glam::Vec2;
 use crate::{
     reason::Reason,
     tables::DamageKind,
-    unit::{LifeState, Stop, Unit},
+    unit::{LedgerEntry, LifeState, Stop, Unit},
 };
 
 /// A [`Monster`](crate::Monster) has been built and placed: time to attach its visuals.
@@ -35,10 +35,15 @@ pub struct Spawned {
 pub struct Died {
     /// The unit.
     pub entity: Entity,
-    /// Whoever dealt it the most in the fatal step, or the fatal hit.
+    /// Its id, name, level and rank.
+    pub unit: Unit,
+    /// Where it fell.
+    pub position: Vec2,
+    /// Whoever dealt it the most in the fatal step, or the fatal hit. If the game keeps its health and names nobody,
+    /// that is the latest step or hit that hurt it.
     pub killer: Option<Entity>,
-    /// Each attacker's damage over the whole fight, in id order.
-    pub damage: Vec<(Entity, f64)>,
+    /// Everyone who damaged it in this fight and by how much, in id order.
+    pub attackers: Vec<LedgerEntry>,
 }
 
 /// A unit's [`LifeState`] changed.
@@ -201,7 +206,7 @@ pub struct Healed {
     pub by: Option<Entity>,
     /// The health gained or, if the game keeps it, offered.
     pub amount: f64,
-    /// The skill or effect that healed, or `"lifesteal"`.
+    /// The skill or effect that healed, `"lifesteal"`, or `"reset"` on arriving home and when the zone is reset.
     pub cause: Option<Arc<str>>,
 }
 

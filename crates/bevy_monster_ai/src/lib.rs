@@ -55,9 +55,9 @@
 //! #[derive(Component)]
 //! struct Gold(u32);
 //!
-//! app.add_observer(|died: On<Died>, units: Query<&Unit>, mut purses: Query<&mut Gold>| {
-//!     if let (Ok(unit), Some(Ok(mut gold))) = (units.get(died.entity), died.killer.map(|killer| purses.get_mut(killer))) {
-//!         gold.0 += 10 * unit.level().get();
+//! app.add_observer(|died: On<Died>, mut purses: Query<&mut Gold>| {
+//!     if let Some(mut gold) = died.killer.and_then(|killer| purses.get_mut(killer).ok()) {
+//!         gold.0 += 10 * died.unit.level().get();
 //!     }
 //! });
 //!
@@ -142,11 +142,22 @@ pub use unit::{
     LaneDirection, LedgerEntry, LifeState, Manual, MonAttrs, Monster, Motion, Player, Stop, Summon, Unit, UnitId,
 };
 
+pub use zone::Roster;
+
+/// Keeps the extension traits from being implemented elsewhere, so that they can grow.
+mod sealed {
+    pub trait Sealed {}
+
+    impl Sealed for bevy_app::App {}
+    impl Sealed for bevy_ecs::world::World {}
+}
+
 /// What most games need: `use bevy_monster_ai::prelude::*;`.
 pub mod prelude {
     pub use crate::{
         AiSlots, Attacked, BattleMove, CallBuffer, Cell, CombatState, DamageKind, Damaged, DesiredVelocity, Died,
-        Faction, GameHealth, GameHits, Healed, Hit, LifeState, Map, MonAttrs, Monster, MonsterAiApp, MonsterAiPlugin,
-        MonsterAiSettings, MonsterAiWorld, Order, Plane, Player, Rank, Spawned, Tables, Unit,
+        Faction, Fault, GameHealth, GameHits, Healed, Hit, LifeState, Map, MonAttrs, Monster, MonsterAiApp,
+        MonsterAiPlugin, MonsterAiSettings, MonsterAiWorld, Order, Plane, Player, Rank, ResetZone, Spawned, StartWave,
+        StateChanged, Tables, Unit, UnitId,
     };
 }

@@ -78,13 +78,14 @@ impl Order {
     }
 
     /// Brings a dead unit back with full health, where its `Transform` is. Its enemies have forgotten it.
+    /// A game that keeps the unit's health refills its own.
     pub fn revive(unit: Entity) -> Self {
         Self::of(unit, What::Revive)
     }
 
     /// Reports a living unit's health; 0 kills it. If the plugin keeps the health, it takes the fraction `hp / hp_max`
     /// of the unit's own maximum.
-    pub fn set_health(unit: Entity, hp: f64, hp_max: f64) -> Self {
+    pub fn report_health(unit: Entity, hp: f64, hp_max: f64) -> Self {
         Self::of(unit, What::SetHealth { hp, hp_max })
     }
 
@@ -135,7 +136,7 @@ impl Order {
         Self::of(monster, What::CancelMove)
     }
 
-    /// Names who heals, kills or applies the effect.
+    /// Names who heals, applies the effect, or kills, by [`Self::kill`] or a report of no health.
     pub fn by(self, source: Entity) -> Self {
         Self { by: Some(source), ..self }
     }

@@ -104,7 +104,7 @@ pub(crate) fn install(app: &mut App) {
 }
 
 /// Stepping by hand, for simulations, servers and tests.
-pub trait MonsterAiWorld {
+pub trait MonsterAiWorld: crate::sealed::Sealed {
     /// Runs exactly one step, even while the game is paused. It does nothing until the tables have loaded.
     fn step_monster_ai(&mut self);
 }

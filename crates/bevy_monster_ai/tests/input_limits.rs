@@ -43,8 +43,10 @@ fn deep_nesting_is_refused_on_a_small_stack() {
 
 #[test]
 fn an_overlong_list_is_refused() {
-    let error = message(Tables::parse(&format!("(monsters: [{}])", "true,".repeat(1_000_001))));
-    assert!(error.contains("longer than the limit of 1000000 items"), "{error}");
+    let error = message(Tables::parse(&format!("(spawn_points: [{}])", "true,".repeat(200_001))));
+    assert!(error.contains("longer than the limit of 200000 items"), "{error}");
+    let error = message(Tables::parse(&format!("(monsters: [{}])", "true,".repeat(50_001))));
+    assert!(error.contains("longer than the limit of 50000 items"), "{error}");
 }
 
 #[test]

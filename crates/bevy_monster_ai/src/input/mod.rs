@@ -35,6 +35,7 @@ mod scalar;
 mod source;
 mod syntax;
 
+pub(crate) use bounded::{MAX_ENTRIES, MAX_ITEMS};
 pub use diagnostic::{Diagnostic, LoadError, Severity, suggest};
 pub use document::Document;
 pub use node::{Fields, Node};

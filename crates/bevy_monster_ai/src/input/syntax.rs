@@ -4,7 +4,7 @@
 use std::{borrow::Cow, fmt};
 
 use ron::{Deserializer, Options, value::RawValue};
-use serde::de::{self, Deserialize, Deserializer as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, Deserialize, DeserializeSeed, Deserializer as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::{bounded::Bounded, diagnostic::Diagnostic, source::Source};
 
@@ -39,7 +39,7 @@ pub(super) fn check(source: &Source) -> Result<&str, Diagnostic> {
     let options = Options::default().with_recursion_limit(2 * MAX_DEPTH);
     let mut parser =
         Deserializer::from_str_with_options(body, &options).map_err(|error| source.error(body, error.to_string()))?;
-    match Bounded::deserialize(&mut parser).and_then(|_| parser.end()) {
+    match Bounded::ANY.deserialize(&mut parser).and_then(|_| parser.end()) {
         Ok(()) => Ok(body),
         Err(error) => Err(explain(source, text.len() - parser.remainder().len(), &error)),
     }

@@ -4,7 +4,7 @@ use std::{fmt, num::NonZeroU64};
 
 use bevy_ecs::entity::Entity;
 
-/// A unit's serial number. Ids rise in spawn order, are never reused, and break all ties.
+/// A unit's serial number. Ids rise in spawn order, are never reused within a zone, and break all ties.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct UnitId(NonZeroU64);
@@ -28,11 +28,13 @@ impl UnitId {
         (self.0.get() & ((1 << Self::ROW_BITS) - 1)) as usize
     }
 
-    pub(crate) fn to_bits(self) -> u64 {
+    /// The id as a number to send over a network. It is not the serial number, which [`Self::from_bits`] cannot use.
+    pub fn to_bits(self) -> u64 {
         self.0.get()
     }
 
-    pub(crate) fn from_bits(bits: u64) -> Self {
+    /// Undoes [`Self::to_bits`]. Any other number gives an id that [`Roster::entity`](crate::Roster::entity) does not know.
+    pub fn from_bits(bits: u64) -> Self {
         NonZeroU64::new(bits).map_or(Self::STRANGER, Self)
     }
 }

@@ -61,7 +61,7 @@ impl Unit {
         self.def().map(|def| def.id)
     }
 
-    /// The name of its table entry, or `"player"`.
+    /// The name of its table entry; `"player"` for any unit that has none.
     pub fn name(&self) -> &str {
         self.def().map_or("player", |def| &def.name)
     }

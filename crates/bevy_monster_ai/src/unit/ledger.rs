@@ -14,6 +14,8 @@ pub struct LedgerEntry {
     pub(crate) cycle: f64,
     pub(crate) total: f64,
     pub(crate) threat: f64,
+    /// Its damage since [`Ledger::begin_batch`].
+    latest: f64,
     /// False for a friend, and once the unit has died or gone: the line then stays only for the kill credit.
     pub(crate) enemy: bool,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
@@ -32,6 +34,11 @@ impl LedgerEntry {
     /// The other unit, which may have been despawned since.
     pub fn entity(&self) -> Entity {
         self.who.entity
+    }
+
+    /// That unit's id, which stays meaningful when it has gone.
+    pub fn id(&self) -> UnitId {
+        self.who.id
     }
 
     /// The damage that it dealt in this cycle.
@@ -76,7 +83,8 @@ impl Ledger {
 
     fn index(&mut self, who: Who) -> usize {
         self.entries.binary_search_by_key(&who.id, |entry| entry.who.id).unwrap_or_else(|index| {
-            let entry = LedgerEntry { who, cycle: 0.0, total: 0.0, threat: 0.0, enemy: false, barred: None };
+            let entry =
+                LedgerEntry { who, cycle: 0.0, total: 0.0, threat: 0.0, latest: 0.0, enemy: false, barred: None };
             self.entries.insert(index, entry);
             index
         })
@@ -101,6 +109,7 @@ impl Ledger {
         *next = index + 1;
         let entry = &mut self.entries[index];
         entry.total += amount;
+        entry.latest += amount;
         if enemy {
             entry.enemy = true;
             entry.cycle += amount;
@@ -134,6 +143,17 @@ impl Ledger {
     /// The accepted enemy that dealt most in this cycle or, failing that, in the fight.
     pub(crate) fn top_attacker(&self, accept: impl FnMut(&LedgerEntry) -> bool) -> Option<Who> {
         self.top(|entry| (entry.cycle, entry.total), accept).map(|(entry, _)| entry.who)
+    }
+
+    /// Lets [`Self::latest_top`] tell of the blows that come next.
+    pub(crate) fn begin_batch(&mut self) {
+        self.entries.iter_mut().for_each(|entry| entry.latest = 0.0);
+    }
+
+    /// Whoever dealt most in the latest batch; the lowest id among equals.
+    pub(crate) fn latest_top(&self) -> Option<Who> {
+        let dealt = self.entries.iter().rev().filter(|entry| entry.latest > 0.0);
+        dealt.max_by(|one, other| one.latest.total_cmp(&other.latest)).map(|entry| entry.who)
     }
 
     pub(crate) fn end_cycle(&mut self) {

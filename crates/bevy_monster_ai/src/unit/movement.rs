@@ -351,6 +351,11 @@ impl BattleMove {
         plane.project(self.world(translation))
     }
 
+    /// Where its `Transform` shows it, if that is anywhere.
+    pub(crate) fn drawn_at(&self, transform: Option<&Transform>, plane: Plane) -> Vec2 {
+        transform.map(|at| self.locate(at.translation, plane)).filter(|at| at.is_finite()).unwrap_or(self.position)
+    }
+
     /// Whether the game has moved the unit along the plane since the plugin last drew it.
     pub(crate) fn was_moved(&self, translation: Vec3, plane: Plane) -> bool {
         let (now, drawn) = (self.locate(translation, plane), self.locate(self.drawn, plane));

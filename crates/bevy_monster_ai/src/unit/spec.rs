@@ -150,7 +150,7 @@ impl Player {
 pub struct Manual;
 
 /// The game keeps this unit's health. Hits feed its ledger and fire [`Damaged`](crate::Damaged), and the game answers
-/// with [`Order::set_health`](crate::Order::set_health), [`Order::kill`](crate::Order::kill) and
+/// with [`Order::report_health`](crate::Order::report_health), [`Order::kill`](crate::Order::kill) and
 /// [`Order::revive`](crate::Order::revive). A unit that is only a [`Faction`](crate::Faction) is always treated so.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]

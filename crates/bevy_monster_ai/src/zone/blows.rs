@@ -37,6 +37,10 @@ impl Victim<'_> {
         let Some(me) = roster.present(who.id) else { return };
         let (ours, shielded) = (!self.unit.game_keeps_health(self.game_health), me.presence == Presence::Shielded);
         let (mut provoked, mut line) = (false, 0);
+        // The game reports the death later, and may not say whose work it was.
+        if !ours {
+            self.combat.ledger.begin_batch();
+        }
         for blow in blows {
             let Rolled { mut amount, mut outcome, steals, burns } = blow.rolled;
             if !(0.0..f64::INFINITY).contains(&amount) {

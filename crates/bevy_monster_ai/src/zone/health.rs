@@ -102,7 +102,7 @@ impl Zone<'_, '_> {
             tactics.skills_ready_at.clear();
         }
         let amount = item.attrs.hp_max - item.attrs.hp;
-        self.heal(Mend { source: None, patient: who, amount, cause: None });
+        self.heal(Mend { source: None, patient: who, amount, cause: Some("reset".into()) });
     }
 
     pub(crate) fn die(&mut self, who: Who, killer: Option<Who>) {
@@ -112,14 +112,22 @@ impl Zone<'_, '_> {
         }
         item.attrs.hp = 0.0;
         item.movement.trail.iter_mut().for_each(|trail| trail.errand = None);
-        let lines = item.combat.ledger().filter(|line| line.total > 0.0);
-        let damage = lines.map(|line| (line.who.entity, line.total)).collect();
+        let killer = killer.or_else(|| item.combat.ledger.latest_top().filter(|_| item.game_keeps_health()));
+        let attackers = item.combat.ledger().filter(|line| line.total > 0.0).cloned().collect();
+        let (unit, position) =
+            (item.unit.clone(), item.movement.drawn_at(self.transforms.get(who.entity).ok(), self.settings.plane));
         self.agenda.summons.remove(&who.id);
         self.halt(who);
         self.set_state(who, LifeState::Dead, Reason::Killed);
         self.end_fight(who, Reason::Killed);
         self.strip_effects(who, |effect| effect.span != Span::Talent);
-        self.outbox.push(Died { entity: who.entity, killer: killer.map(|killer| killer.entity), damage });
+        self.outbox.push(Died {
+            entity: who.entity,
+            unit,
+            position,
+            killer: killer.map(|killer| killer.entity),
+            attackers,
+        });
 
         let (Ok(mut item), Ok(trappings)) = (self.units.get_mut(who.entity), self.trappings.get_mut(who.entity)) else {
             return;
@@ -159,8 +167,7 @@ impl Zone<'_, '_> {
         (item.attrs.hp, item.attrs.mp) = (item.attrs.hp_max, item.attrs.mp_max());
         (item.combat.held_until, item.combat.later_phase, item.combat.triggers) = (0, 0, 0);
         item.combat.raise(Trigger::Spawn);
-        let lies = self.transforms.get(who.entity).map(|at| item.movement.locate(at.translation, self.settings.plane));
-        let at = lies.ok().filter(|at| at.is_finite()).unwrap_or(item.movement.position);
+        let at = item.movement.drawn_at(self.transforms.get(who.entity).ok(), self.settings.plane);
         self.drop_lost_targets();
         self.put(who, at);
         self.set_state(who, LifeState::Normal, reason);

@@ -25,6 +25,7 @@ pub(crate) use blows::Victim;
 pub(crate) use cells::{Board, Shout};
 pub(crate) use library::Library;
 pub(crate) use pass::{Ask, Change, Out, Pass};
-pub(crate) use roster::{Presence, Roster, Seen};
+pub use roster::Roster;
+pub(crate) use roster::{Presence, Seen};
 pub(crate) use rows::mask;
 pub(crate) use scene::{Actor, Routes, Scene};

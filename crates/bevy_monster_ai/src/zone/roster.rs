@@ -88,8 +88,9 @@ impl Seen {
 /// A faction's bit in every mask; one more than the tables allow stands for an unknown faction.
 const FACTIONS: usize = 33;
 
+/// The zone's units, by id.
 #[derive(Resource, Debug)]
-pub(crate) struct Roster {
+pub struct Roster {
     rows: Vec<Seen>,
     free: Vec<u32>,
     serial: u64,
@@ -103,10 +104,10 @@ pub(crate) struct Roster {
     awake: usize,
 
     /// Whether a unit has fallen, become shielded or changed sides since this was last cleared.
-    pub losses: bool,
+    pub(crate) losses: bool,
     /// Each set of defences that any unit has had, and where it is in that list.
     guards: (Vec<Guard>, HashMap<[u64; 3], u32>),
-    pub widest: f32,
+    pub(crate) widest: f32,
 }
 
 impl Default for Roster {
@@ -132,6 +133,11 @@ impl Default for Roster {
 impl Roster {
     /// Hostile to nobody.
     pub(crate) const NEUTRAL: u8 = FACTIONS as u8 - 1;
+
+    /// The entity of a unit, dead or alive; `None` once it has been despawned.
+    pub fn entity(&self, id: UnitId) -> Option<Entity> {
+        self.get(id).map(|seen| seen.who.entity)
+    }
 
     /// Takes the hostilities and the cell size that suit new tables.
     pub(crate) fn configure(&mut self, tables: &Tables, scale: f32) {

@@ -85,7 +85,7 @@ fn life(app: &mut App) {
         (Some(e.entity), what, why)
     });
     note::<ai::Died>(app, |e, cast| {
-        let damage = e.damage.iter().map(|&(by, amount)| (who(cast, by), amount)).collect();
+        let damage = e.attackers.iter().map(|line| (who(cast, line.entity()), line.total_damage())).collect();
         (Some(e.entity), What::Died { killer: who(cast, e.killer), damage }, reason(cast, Reason::Killed))
     });
     note::<Remove<ai::Unit>>(app, |e, _| (Some(e.entity), What::Despawned {}, word("removed")));

@@ -374,7 +374,7 @@ fn event_name(event: &str, node: Node, reader: &Reader) -> Option<Arc<str>> {
     let (what, sections, more): (_, &[_], &[_]) = match event {
         "rule_fired" | "emitted" => return node.name().map(Arc::from),
         "spawned" => ("spawn point or wave", &[Section::SpawnPoints, Section::Waves], &[]),
-        "damaged" | "healed" => ("skill or effect", &[Section::Skills, Section::Effects], &["lifesteal"]),
+        "damaged" | "healed" => ("skill or effect", &[Section::Skills, Section::Effects], &["lifesteal", "reset"]),
         "effect_changed" => return reader.name(Section::Effects, node),
         _ => return reader.name(Section::Skills, node),
     };

@@ -184,7 +184,7 @@ fn act(world: &mut World, unit: Entity, by: Option<Entity>, deed: &Deed, time: D
         }
         Deed::Heal(amount) => Some(Order::heal(unit, amount)),
         Deed::Kill => Some(Order::kill(unit)),
-        Deed::SetHealth(fraction) => Some(Order::set_health(unit, fraction, 1.0)),
+        Deed::SetHealth(fraction) => Some(Order::report_health(unit, fraction, 1.0)),
         Deed::Taunt(ref taunter, duration) => Some(Order::taunt(unit, find(world, taunter)?, duration)),
         Deed::Cast(ref skill, ref target) => Some(Order::cast(unit, skill, find(world, target)?)),
         Deed::AddEffect(ref effect) => Some(Order::add_effect(unit, effect)),

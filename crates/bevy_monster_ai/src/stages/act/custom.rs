@@ -28,7 +28,7 @@ pub struct RuleInput {
 
 /// Lets a game add to the vocabulary of rules. A table names either as `Custom("name")`; a name that nobody has
 /// registered is reported once as a [`Fault`](crate::Fault), and is false or does nothing.
-pub trait MonsterAiApp {
+pub trait MonsterAiApp: crate::sealed::Sealed {
     /// Registers a system as a condition. It is asked once a step for each monster whose rules name it and may run, so
     /// it should change nothing.
     fn add_monster_condition<M>(

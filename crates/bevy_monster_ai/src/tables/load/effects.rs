@@ -2,9 +2,9 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use super::entries::{MAX_ENTRIES, MAX_LIST, Unique, items, period};
+use super::entries::{MAX_LIST, Unique, items, period};
 use crate::{
-    input::{Fields, Node},
+    input::{Fields, MAX_ENTRIES, Node},
     tables::{
         attribute::{Attr, AttrDef},
         lookup::Section,

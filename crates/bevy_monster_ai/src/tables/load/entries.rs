@@ -8,8 +8,6 @@ use std::{
 
 use crate::input::{Fields, Node};
 
-/// Of monsters, of skills, of effects and of waves.
-pub(super) const MAX_ENTRIES: usize = 50_000;
 /// Of each list inside an entry.
 pub(super) const MAX_LIST: usize = 64;
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::entries::{MAX_ENTRIES, MAX_LIST, Unique, items, period};
+use super::entries::{MAX_LIST, Unique, items, period};
 use crate::{
-    input::{Fields, Node, same_word},
+    input::{Fields, MAX_ENTRIES, Node, same_word},
     tables::{
         lookup::Section,
         monster::{How, MonsterDef, Profession, Slot, Whom},

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{
     effects::{AMOUNT_FIELDS, amount_of, area, flat_amount},
-    entries::{MAX_ENTRIES, Unique, items},
+    entries::{Unique, items},
 };
 use crate::{
-    input::{Fields, Node},
+    input::{Fields, MAX_ENTRIES, Node},
     tables::{
         attribute::AttrDef,
         set::TableSet,

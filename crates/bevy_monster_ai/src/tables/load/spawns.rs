@@ -2,9 +2,9 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::entries::{MAX_ENTRIES, MAX_LIST, Unique, items, period, shared_name, time_span};
+use super::entries::{MAX_LIST, Unique, items, period, shared_name, time_span};
 use crate::{
-    input::{Fields, Node},
+    input::{Fields, MAX_ENTRIES, MAX_ITEMS, Node},
     tables::{
         names::{Level, Rank},
         set::{TableSet, Tables},
@@ -14,7 +14,6 @@ use crate::{
 
 const SPAWN_FIELDS: [&str; 11] =
     ["monster", "level", "rank", "count", "at", "area", "effects", "pack", "wander", "patrol", "march"];
-const MAX_POINTS: usize = 1_000_000;
 const MAX_WAYPOINTS: usize = 1000;
 const MAX_TIMES: u32 = 1_000_000;
 const RESPAWN: u32 = 30_000;
@@ -23,7 +22,7 @@ pub(super) fn read_points(files: &[Fields], set: &TableSet) -> Vec<SpawnPointDef
     let known = [&["name", "respawn", "grace"], &SPAWN_FIELDS[..]].concat();
     let mut names = Unique::new("spawn point");
     let mut units = 0;
-    let mut points: Vec<_> = (items(files, "spawn_points", MAX_POINTS).into_iter())
+    let mut points: Vec<_> = (items(files, "spawn_points", MAX_ITEMS).into_iter())
         .filter_map(|node| {
             let fields = node.entry("spawn point", &known)?;
             let name = fields.get("name").and_then(|node| names.read(node)).unwrap_or_default();
