@@ -99,7 +99,7 @@ fn obey(zone: &mut Zone, who: Who, source: Option<Who>, what: What, batch: &mut 
         }
         What::Kill => zone.die(who, source),
         What::Revive => zone.revive(who, Reason::Revived)?,
-        What::SetHealth { hp, hp_max } => set_health(zone, who, source, hp, hp_max)?,
+        What::ReportHealth { hp, hp_max } => report_health(zone, who, source, hp, hp_max)?,
         What::Taunt(taunter, time) => {
             if let Some(taunter) = zone.who(taunter) {
                 zone.taunt(who, taunter, now + millis(time));
@@ -167,7 +167,7 @@ fn obey(zone: &mut Zone, who: Who, source: Option<Who>, what: What, batch: &mut 
     Ok(())
 }
 
-fn set_health(zone: &mut Zone, who: Who, source: Option<Who>, hp: f64, hp_max: f64) -> Result<(), String> {
+fn report_health(zone: &mut Zone, who: Who, source: Option<Who>, hp: f64, hp_max: f64) -> Result<(), String> {
     if hp.is_nan() || !hp_max.is_normal() || hp_max < 0.0 {
         return Err(format!("health cannot be {hp} of {hp_max}; it is ignored"));
     }

@@ -51,7 +51,7 @@ pub(crate) enum What {
     Heal(f64),
     Kill,
     Revive,
-    SetHealth { hp: f64, hp_max: f64 },
+    ReportHealth { hp: f64, hp_max: f64 },
     Taunt(Entity, Duration),
     Cast(Arc<str>, Entity),
     AddEffect(Arc<str>),
@@ -86,7 +86,7 @@ impl Order {
     /// Reports a living unit's health; 0 kills it. If the plugin keeps the health, it takes the fraction `hp / hp_max`
     /// of the unit's own maximum.
     pub fn report_health(unit: Entity, hp: f64, hp_max: f64) -> Self {
-        Self::of(unit, What::SetHealth { hp, hp_max })
+        Self::of(unit, What::ReportHealth { hp, hp_max })
     }
 
     /// Makes a monster fight `taunter` for a time, and gives the taunter as much threat as anyone has.

@@ -8,7 +8,7 @@ use bevy_platform::collections::HashMap;
 use crate::{
     clock::{Millis, millis},
     reason::Reason,
-    tables::{Status, Whom},
+    tables::Whom,
     unit::{Attacks, BattleMove, CombatState, LifeState, MonAttrs, Pack, Pulse, Pursuit, Unit, UnitId, Who},
     zone::{Actor, Board, Change, Out, Pass, Scene, Senses, Zone},
 };
@@ -101,7 +101,7 @@ fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, attacks, movemen
     let struck_at = attacks.last_victim.map(|_| attacks.struck_at);
     let struck = struck_at.is_some_and(|at| at + clock.length >= clock.now);
     combat.active_at = combat.active_at.max(movement.pursued_at).max(struck_at.unwrap_or(0));
-    let paused = attrs.has_status(Status::Stun) || attacks.flight().is_some();
+    let paused = attacks.pauses_timers(attrs);
     note_barred(scene, combat, movement.pursuit);
     if let Some(reason) = tick(scene, combat, movement.pursuit, struck, paused) {
         change(Change::Leave(reason));

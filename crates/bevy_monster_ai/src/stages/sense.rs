@@ -119,8 +119,8 @@ fn sense(scene: &Scene, new_map: bool, planned: Tick, unit: Sensed, out: &mut Ou
     }
 
     if physics {
-        let planned = movement.leg.last().map_or(0.0, |end| end.distance(before));
-        movement.bypass_change_detection().held = position.distance(before) < 0.1 * planned;
+        let leg_length = movement.leg.last().map_or(0.0, |end| end.distance(before));
+        movement.bypass_change_detection().held = position.distance(before) < 0.1 * leg_length;
     } else if pulse.is(Pulse::DRIVEN) {
         if !fits {
             position = scene.fit(position, radius);

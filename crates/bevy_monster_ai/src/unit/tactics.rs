@@ -5,10 +5,14 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use super::{
+    attrs::MonAttrs,
     id::{UnitId, Who},
     ledger::Barred,
 };
-use crate::{clock::Millis, tables::SkillDef};
+use crate::{
+    clock::Millis,
+    tables::{SkillDef, Status},
+};
 
 #[derive(Component, Debug, Default)]
 pub(crate) struct Attacks {
@@ -70,6 +74,11 @@ impl Attacks {
 
     pub(crate) fn flight(&self) -> Option<Flight> {
         self.tactics.as_ref()?.flight
+    }
+
+    /// A stun or a flight stops the timers that end a fight.
+    pub(crate) fn pauses_timers(&self, attrs: &MonAttrs) -> bool {
+        attrs.has_status(Status::Stun) || self.flight().is_some()
     }
 
     pub(crate) fn is_casting(&self) -> bool {

@@ -41,7 +41,7 @@ pub(crate) struct Agenda {
     /// Living summons, by master.
     pub summons: HashMap<UnitId, u32>,
     pub points: BTreeMap<Arc<str>, Point>,
-    /// Counts the game's hits and casts since the last step, so that each rolls afresh.
+    /// Counts the game's hits and orders since the last step, so that each hit rolls afresh.
     pub reported: u64,
     /// Spare room for lists of units.
     pub scratch: Vec<Who>,

@@ -29,8 +29,8 @@ pub(super) type Mover = (
 );
 type MoverItem<'w, 's> = QueryItem<'w, 's, Mover>;
 
-/// Whether no step can change this unit, which is at peace, until something wakes it: a hit, an order, an alert, an enemy in view, a move
-/// by the game or a change of the map.
+/// Whether no step can change this unit, which is at peace, until something wakes it: a hit, an order, an alert, an
+/// enemy in view, a move by the game or a change of the map.
 pub(super) fn rests(scene: &Scene, (pulse, unit, movement, combat, _, _, summon, physics): &MoverItem) -> bool {
     if combat.ledger.cycle_damage > 0.0 {
         return false;
@@ -134,8 +134,7 @@ pub(super) fn plan(
     {
         out.report(who, Halted { entity: who.entity, stop });
     }
-    let paused = attrs.has_status(Status::Stun) || attacks.flight().is_some();
-    let holds = scene.settings.pursuit_holds_combat && !paused;
+    let holds = scene.settings.pursuit_holds_combat && !attacks.pauses_timers(attrs);
     if holds && matches!(moves.pursuit, Pursuit::Reachable | Pursuit::Waiting) {
         moves.pursued_at = scene.clock.now;
     }

@@ -210,8 +210,8 @@ impl<'a> Walker<'a> {
         }
     }
 
-    /// Applies what holds whatever the plan was. A unit that a root or a cast will `hold` still plans, so that its leash runs
-    /// as anyone's.
+    /// Applies what holds whatever the plan was. A unit that a root or a cast will `hold` still plans, so that its
+    /// leash runs as anyone's.
     pub(super) fn finish(self, mut progress: Progress, target: Option<&Seen>, hold: Option<Stop>) -> Progress {
         if let Some(trail) = self.movement.trail.as_mut().filter(|_| !self.routed && !progress.deferred) {
             (trail.route, trail.nearest) = (None, None);
