@@ -163,7 +163,7 @@ fn war(size: u32, steps: usize, parallel: bool, sleepless: bool) -> u64 {
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release too.
 const LONG_FIGHT: u64 = 0x72bb_1f12_d3d7_1c45;
-const LARGE_FIGHT: u64 = 0x6479_a713_c57b_7425;
+const LARGE_FIGHT: u64 = 0xeae3_f0a3_dde6_a3fa;
 
 #[test]
 fn a_long_fight_has_one_hash_whether_or_not_idle_monsters_sleep() {

@@ -40,6 +40,8 @@ pub struct MonsterAiClock {
     pub(crate) now: Millis,
     /// The length of the step that is running or ran last.
     pub(crate) length: Millis,
+    /// The same.
+    pub(crate) seconds: f32,
     pub(crate) cycle_ends: bool,
     /// Frame time since the last step.
     pub(crate) waited: Duration,
@@ -64,6 +66,7 @@ impl MonsterAiClock {
 
     pub(crate) fn begin_step(&mut self, settings: &MonsterAiSettings) {
         self.length = Self::step_length(settings);
+        self.seconds = self.length as f32 / 1000.0;
         let cycle = (millis(settings.cycle) / self.length).max(1);
         self.cycle_ends = self.step.0 > 0 && self.step.0.is_multiple_of(cycle);
     }
@@ -71,10 +74,6 @@ impl MonsterAiClock {
     pub(crate) fn end_step(&mut self) {
         self.step.0 += 1;
         self.now += self.length;
-    }
-
-    pub(crate) fn seconds(&self) -> f32 {
-        self.length as f32 / 1000.0
     }
 
     /// Takes one use of something that is next ready at `ready_at`, if it is ready. While every chance is taken the

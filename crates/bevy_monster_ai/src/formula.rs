@@ -27,24 +27,29 @@ impl DamageFormula {
         Self(Some(Arc::new(formula)))
     }
 
-    /// `victim` is called only if the game's own formula needs it.
-    #[inline]
+    /// `victim` and `dice` are called only if they are needed, which for most attacks they are not.
+    #[inline(always)]
     pub(crate) fn roll<'a>(
         &self,
         attacker: Option<&MonAttrs>,
-        (guard, victim): (Guard, impl FnOnce() -> Option<&'a MonAttrs>),
+        (guard, victim): (&Guard, impl FnOnce() -> Option<&'a MonAttrs>),
         kind: DamageKind,
         power: f64,
-        mut dice: Dice,
+        dice: impl FnOnce() -> Dice,
     ) -> Rolled {
         if kind == DamageKind::Pure {
             return Rolled::pure(power);
         }
+        let usual = power * 100.0 / (100.0 + guard.against(kind));
+        if self.0.is_none() && guard.dodge <= 0.0 && !attacker.is_some_and(MonAttrs::is_lucky) {
+            return Rolled::pure(usual);
+        }
+        let mut dice = dice();
         let mut amount = match self.0.as_ref().and_then(|formula| Some((formula, victim()?))) {
             Some((formula, victim)) => {
                 formula(&Strike { attacker, victim, kind, power, dice: RefCell::new(dice.clone().fork(0)) })
             }
-            None => power * 100.0 / (100.0 + guard.against(kind)),
+            None => usual,
         };
         if dice.chance(guard.dodge) {
             return Rolled { outcome: Outcome::Dodged, ..Rolled::pure(0.0) };

@@ -82,10 +82,10 @@ fn strike(zone: &Zone, victim: Who, source: Option<Who>, hit: &Hit, batch: &mut 
     let power = amount("a hit", hit.amount)?;
     let attrs = |who: Who| zone.units.get(who.entity).ok().map(|item| item.attrs);
     if let Some(defender) = attrs(victim) {
-        let dice = zone.scene().dice(victim.id, Purpose::ReportedHit).fork(zone.agenda.reported);
+        let dice = || zone.scene().dice(victim.id, Purpose::ReportedHit).fork(zone.agenda.reported);
         let rolled =
-            zone.formula.roll(source.and_then(attrs), (defender.guard(), || Some(defender)), hit.kind, power, dice);
-        batch.blows.push(Blow::new(source, victim, rolled, None));
+            zone.formula.roll(source.and_then(attrs), (&defender.guard(), || Some(defender)), hit.kind, power, dice);
+        batch.blows.push(Blow::new(source, victim.id, rolled, None));
     }
     Ok(())
 }
@@ -176,7 +176,7 @@ fn report_health(zone: &mut Zone, who: Who, source: Option<Who>, hp: f64, hp_max
     };
     let hp = hp.clamp(0.0, hp_max);
     if item.game_keeps_health() {
-        (item.attrs.hp, item.attrs.hp_max, item.attrs.reported_max) = (hp, hp_max, true);
+        item.attrs.report_health(hp, hp_max);
     } else {
         item.attrs.hp = hp / hp_max * item.attrs.hp_max;
     }

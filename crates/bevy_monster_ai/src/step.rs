@@ -84,7 +84,8 @@ fn add_stages(schedule: &mut Schedule) {
             .in_set(Steer),
         (
             death::end_cycle,
-            death::gather_blows,
+            death::tick_effects,
+            death::mark_victims,
             death::land_blows,
             death::settle,
             spawn::place_units,

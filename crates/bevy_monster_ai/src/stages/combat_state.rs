@@ -9,7 +9,7 @@ use crate::{
     clock::{Millis, millis},
     reason::Reason,
     tables::Whom,
-    unit::{Attacks, BattleMove, CombatState, LifeState, MonAttrs, Pack, Pulse, Pursuit, Unit, UnitId, Who},
+    unit::{Attacks, Barred, BattleMove, CombatState, LifeState, MonAttrs, Pack, Pulse, Pursuit, Unit, UnitId, Who},
     zone::{Actor, Board, Change, Out, Pass, Scene, Senses, Zone},
 };
 
@@ -36,23 +36,32 @@ pub(crate) fn spread_news(mut news: ResMut<News>, mut zone: Zone) {
     news.heal_threat.sort_by_key(|&(healed, healer, _)| (healed, healer));
 }
 
-type Fighter<'a> = (&'a Pulse, &'a Unit, Mut<'a, CombatState>, &'a Attacks, &'a BattleMove, &'a MonAttrs);
+type Fighter<'a> = (Mut<'a, Pulse>, &'a Unit, Mut<'a, CombatState>, &'a Attacks, &'a BattleMove, &'a MonAttrs);
 
 pub(crate) fn run_timers(
     senses: Senses,
     news: Res<News>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&Pulse, &Unit, &mut CombatState, &Attacks, &BattleMove, &MonAttrs)>,
+    mut units: Query<(&mut Pulse, &Unit, &mut CombatState, &Attacks, &BattleMove, &MonAttrs)>,
 ) {
     let scene = senses.scene();
     let quiet = !news.losses && news.alarms.shouts().is_empty() && news.heal_threat.is_empty();
     let wanted = |pulse: Pulse| pulse.is(Pulse::AWAKE) & !(pulse.is(Pulse::STEADY) & quiet);
-    pass.run(&scene, &mut units, wanted, |unit, out| decide(&scene, &news, unit, out));
+    pass.run(
+        &scene,
+        &mut units,
+        wanted,
+        #[inline(always)]
+        |unit, out| decide(&scene, &news, unit, out),
+    );
 }
 
-fn decide(scene: &Scene, news: &News, (pulse, unit, mut combat, attacks, movement, attrs): Fighter, out: &mut Out) {
+#[inline(always)]
+fn decide(scene: &Scene, news: &News, (mut pulse, unit, mut combat, attacks, movement, attrs): Fighter, out: &mut Out) {
     let (combat, who, clock) = (combat.bypass_change_detection(), unit.who, scene.clock);
     combat.alarmed = false;
+    // Its target may have changed size.
+    pulse.bypass_change_detection().set(Pulse::SETTLED, false);
     let Some(me) = scene.actor(unit, movement) else { return };
     let mut change = |change| out.changes.push((who, change));
     match combat.state {
@@ -124,13 +133,19 @@ fn alerted_by(scene: &Scene, news: &News, me: &Actor, nearest: bool) -> Option<E
 }
 
 /// Remembers a failed chase, so that target-select does not send it back there.
+#[inline(always)]
 fn note_barred(scene: &Scene, combat: &mut CombatState, pursuit: Pursuit) {
     let Some(target) = combat.target else { return };
     match (pursuit, scene.roster.present(target.id)) {
         (Pursuit::Unreachable, Some(seen)) if seen.is_open() => {
-            combat.ledger.enemy(target).bar(seen.position(), scene.clock.now, scene.routes.map_version);
+            combat.ledger.bar(
+                target,
+                Barred { at: seen.position(), time: scene.clock.now, map_version: scene.routes.map_version },
+            );
         }
-        (Pursuit::Reachable, _) if combat.ledger.get(target.id).is_some_and(|line| line.barred.is_some()) => {
+        (Pursuit::Reachable, _)
+            if combat.ledger.any_barred && combat.ledger.get(target.id).is_some_and(|line| line.barred.is_some()) =>
+        {
             combat.ledger.entry(target).barred = None;
         }
         _ => {}
@@ -147,6 +162,7 @@ fn count_cut_off(combat: &mut CombatState, pursuit: Pursuit, step: Millis) -> Mi
 }
 
 /// Runs both timers over the last step, and says why the unit leaves combat, if it does.
+#[inline(always)]
 fn tick(scene: &Scene, combat: &mut CombatState, pursuit: Pursuit, struck: bool, paused: bool) -> Option<Reason> {
     let (settings, now, step) = (scene.settings, scene.clock.now, scene.clock.length);
     if struck {

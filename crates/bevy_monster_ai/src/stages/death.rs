@@ -10,8 +10,8 @@ use crate::{
     formula::Rolled,
     reason::Reason,
     tables::{Attr, EffectDef},
-    unit::{ActiveEffect, CombatState, GameHealth, LedgerEntry, MonAttrs, Pulse, Span, Summon, Unit, Who},
-    zone::{Agenda, Batch, Blow, Change, Mend, Pass, Presence, Senses, Victim, Zone, mask},
+    unit::{ActiveEffect, CombatState, GameHealth, LedgerEntry, MonAttrs, Pulse, Span, Summon, Unit, UnitId, Who},
+    zone::{Agenda, Batch, Blow, Change, Mend, Pass, Presence, Roster, Senses, Victim, Zone, mask},
 };
 
 /// Ledgers clear before this step's damage lands, so that it counts towards the next cycle rather than none.
@@ -31,8 +31,8 @@ pub(crate) fn end_cycle(senses: Senses, mut pass: ResMut<Pass>, mut units: Query
     }
 }
 
-/// Adds the ticks of effects to the step's batch, and tells each victim where its blows are.
-pub(crate) fn gather_blows(mut zone: Zone, mut victims: Local<Vec<(Who, u32)>>) {
+/// Adds the ticks of effects to the step's batch.
+pub(crate) fn tick_effects(mut zone: Zone) {
     let (units, Agenda { ticking, batch, .. }) = (&mut zone.units, &mut *zone.agenda);
     for &who in &*ticking {
         if let Some(mut item) =
@@ -41,15 +41,23 @@ pub(crate) fn gather_blows(mut zone: Zone, mut victims: Local<Vec<(Who, u32)>>) 
             run_effects(who, &mut item.attrs, &zone.clock, batch);
         }
     }
-    batch.sort();
-    victims.extend(batch.victims(&zone.roster));
-    for (who, start) in victims.drain(..) {
-        if let Ok(mut item) = units.get_mut(who.entity) {
-            item.wake(&mut zone.roster);
-            item.pulse.set(Pulse::STRUCK, true);
-            item.combat.bypass_change_detection().first_blow = start;
+}
+
+pub(crate) fn mark_victims(
+    mut agenda: ResMut<Agenda>,
+    mut roster: ResMut<Roster>,
+    mut pulses: Query<&mut Pulse>,
+    mut sleepers: Local<Vec<UnitId>>,
+) {
+    agenda.batch.group();
+    for victim in agenda.batch.victims(&roster) {
+        if let Ok(mut pulse) = pulses.get_mut(victim.who.entity) {
+            sleepers.extend(victim.is_asleep().then_some(victim.who.id));
+            pulse.wake();
+            pulse.set(Pulse::STRUCK, true);
         }
     }
+    sleepers.drain(..).for_each(|id| roster.set_asleep(id, false));
 }
 
 pub(crate) fn land_blows(
@@ -65,12 +73,13 @@ pub(crate) fn land_blows(
         &mut units,
         |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::STRUCK)),
         |(_, units, _, combats, _), row| {
-            let dealt = batch.blows_on(units[row].who.id, combats[row].first_blow).take(8).count();
-            (dealt, combats[row].ledger().take(8).map(LedgerEntry::total_damage).sum::<f64>())
+            let dealt = batch.blows_on(units[row].who.id).next().is_some();
+            (dealt, combats[row].ledger().next().map(LedgerEntry::total_damage))
         },
+        #[inline(always)]
         |(mut pulse, unit, attrs, combat, game_health), out| {
             pulse.set(Pulse::STRUCK, false);
-            let blows = batch.blows_on(unit.who.id, combat.first_blow);
+            let blows = batch.blows_on(unit.who.id);
             Victim { unit, attrs, combat, game_health }.take(&scene, blows, report, out);
         },
     );
@@ -129,7 +138,7 @@ fn run_effects(who: Who, attrs: &mut Mut<MonAttrs>, clock: &MonsterAiClock, batc
         let (source, cause) = (effect.source, || Some(effect.def.name.clone()));
         if let Some(amount) = effect.def.damage.filter(|_| times > 0.0) {
             let rolled = Rolled::pure(times * amount.of(effect.power, hp_max));
-            batch.blows.push(Blow::new(source, who, rolled, cause()));
+            batch.blows.push(Blow::new(source, who.id, rolled, cause()));
         }
         if let Some(amount) = effect.def.heal.filter(|_| times > 0.0) {
             batch.mends.push(Mend {

@@ -84,15 +84,16 @@ pub(crate) fn read_positions(
         |(_, units, movements, transforms, ..), row| {
             (scene.roster.get(units[row].who.id).is_some(), movements[row].warm(), transforms[row].translation.x)
         },
+        #[inline(always)]
         |unit, out| sense(&scene, new_map, planned, unit, out),
     );
 }
 
-#[inline]
+#[inline(always)]
 fn sense(scene: &Scene, new_map: bool, planned: Tick, unit: Sensed, out: &mut Out) {
     let (mut pulse, unit, mut movement, mut transform, combat, physics) = unit;
     let pulse = pulse.bypass_change_detection();
-    pulse.set(Pulse::WALKING, false);
+    pulse.set(Pulse::WALKING | Pulse::SETTLED, false);
     let Some(seen) = scene.roster.present(unit.who.id) else { return };
     let (plane, radius, before) = (scene.settings.plane, unit.kind.radius, seen.position());
 
@@ -113,13 +114,13 @@ fn sense(scene: &Scene, new_map: bool, planned: Tick, unit: Sensed, out: &mut Ou
             let message = format!("a unit's position cannot be {moved_to}; it stays at {position}");
             out.report(unit.who, Fault { entity: Some(unit.who.entity), message });
         }
-    } else if let Some(&end) = movement.leg.last().filter(|_| !physics) {
+    } else if let Some(end) = movement.leg_end().filter(|_| !physics) {
         let cut = new_map && scene.map.is_some_and(|map| !movement.leg_is_free(scene.clock.drawn, map, radius));
         (position, fits) = if cut { (movement.along_leg(scene.clock.drawn).0, false) } else { (end, true) };
     }
 
     if physics {
-        let leg_length = movement.leg.last().map_or(0.0, |end| end.distance(before));
+        let leg_length = movement.leg_end().map_or(0.0, |end| end.distance(before));
         movement.bypass_change_detection().held = position.distance(before) < 0.1 * leg_length;
     } else if pulse.is(Pulse::DRIVEN) {
         if !fits {
@@ -132,9 +133,9 @@ fn sense(scene: &Scene, new_map: bool, planned: Tick, unit: Sensed, out: &mut Ou
     if rehomed {
         movement.home = position;
     }
-    if position != movement.position || !movement.leg.is_empty() {
+    if position != movement.position || movement.has_leg() {
         movement.position = position;
-        movement.leg.clear();
+        movement.clear_leg();
     }
 
     seen.publish(position, position - before, movement.lane_in_queue());

@@ -134,6 +134,9 @@ impl<'a> Chooser<'a> {
     }
 
     fn most_damage(&self, current: Option<&Seen>) -> Option<Who> {
+        if !self.combat.ledger.damaged {
+            return None;
+        }
         let (top, tied) =
             self.combat.ledger.top(|line| line.cycle, |line| line.cycle > 0.0 && self.reaches_line(line))?;
         (!tied || current.is_none()).then_some(top.who)

@@ -10,11 +10,60 @@ use crate::{
     tables::{Attr, AttrDef, DamageKind, EffectDef, Status, Statuses},
 };
 
-/// Attribute values after level and rank, shared by every unit of a kind.
-#[derive(Debug, Default)]
-pub(crate) struct Base {
-    pub defs: Arc<[AttrDef]>,
-    pub values: Vec<f64>,
+/// Attribute values, and the effects behind them. All units of a kind share one, until an effect sets a unit apart.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sheet {
+    defs: Arc<[AttrDef]>,
+    /// Base plus bonuses, within bounds.
+    values: Vec<f64>,
+    effects: Vec<ActiveEffect>,
+    /// The kind's sheet, if this is not it.
+    base: Option<Arc<Self>>,
+    /// Whether the unit's `hp_max` is the game's figure rather than the attribute's.
+    reported_max: bool,
+    statuses: Statuses,
+    /// What every fighter needs in every step, read off the values once.
+    power: [f64; 2],
+    pace: f32,
+    lucky: bool,
+}
+
+impl Sheet {
+    /// From values after level and rank.
+    pub(crate) fn new(defs: Arc<[AttrDef]>, values: Vec<f64>) -> Arc<Self> {
+        let mut sheet = Self { defs, values, ..Self::default() };
+        sheet.sum_up();
+        Arc::new(sheet)
+    }
+
+    fn value(&self, attr: Attr) -> f64 {
+        self.values.get(attr as usize).copied().unwrap_or(0.0)
+    }
+
+    fn sum_up(&mut self) {
+        self.statuses = self.effects.iter().fold(Statuses::default(), |all, effect| all.union(effect.def.statuses));
+        self.power = [Attr::Ap, Attr::Map].map(|attr| self.value(attr));
+        let rooted = self.statuses.has(Status::Stun) || self.statuses.has(Status::Root);
+        self.pace = if rooted { 0.0 } else { 1.0 + self.value(Attr::Speed) as f32 };
+        self.lucky = [Attr::Critical, Attr::Lifesteal, Attr::BurnChance].into_iter().any(|attr| self.value(attr) > 0.0);
+    }
+
+    fn add_bonuses(&mut self, base: Arc<Self>) {
+        self.defs.clone_from(&base.defs);
+        self.values.clone_from(&base.values);
+        for effect in &self.effects {
+            for bonus in &effect.def.bonuses {
+                if let (Some(value), Some(base)) = (self.values.get_mut(bonus.attr), base.values.get(bonus.attr)) {
+                    *value += f64::from(effect.stacks) * (bonus.add + bonus.share * base);
+                }
+            }
+        }
+        for (value, def) in self.values.iter_mut().zip(base.defs.iter()) {
+            *value = def.bound(*value);
+        }
+        self.base = Some(base);
+        self.sum_up();
+    }
 }
 
 /// A unit's attributes: base values, current health and mana, bonuses and negative statuses, kept apart.
@@ -25,20 +74,8 @@ pub struct MonAttrs {
     pub(crate) hp: f64,
     pub(crate) hp_max: f64,
     pub(crate) mp: f64,
-    statuses: Statuses,
-    /// Whether `hp_max` is the game's figure rather than the attribute's.
-    pub(crate) reported_max: bool,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
-    base: Arc<Base>,
-    #[cfg_attr(feature = "reflect", reflect(ignore))]
-    modified: Option<Box<Modified>>,
-}
-
-#[derive(Clone, Debug, Default)]
-struct Modified {
-    effects: Vec<ActiveEffect>,
-    /// Base plus bonuses, within bounds.
-    values: Vec<f64>,
+    sheet: Arc<Sheet>,
 }
 
 #[derive(Clone, Debug)]
@@ -80,9 +117,8 @@ pub(crate) enum Span {
 
 impl ActiveEffect {
     /// An effect that a unit with these attributes is born with.
-    pub(crate) fn inborn(def: &Arc<EffectDef>, span: Span, base: &Base) -> Self {
-        let power = [Attr::Ap, Attr::Map].map(|attr| base.values.get(attr as usize).copied().unwrap_or(0.0));
-        Self { def: def.clone(), source: None, power, stacks: 1, span, since_tick: 0 }
+    pub(crate) fn inborn(def: &Arc<EffectDef>, span: Span, base: &Sheet) -> Self {
+        Self { def: def.clone(), source: None, power: base.power, stacks: 1, span, since_tick: 0 }
     }
 }
 
@@ -93,13 +129,9 @@ impl Span {
 }
 
 impl MonAttrs {
-    pub(crate) fn new(base: Arc<Base>) -> Self {
-        let statuses = Statuses::default();
-        let mut attrs = Self { hp: 0.0, hp_max: 0.0, mp: 0.0, statuses, reported_max: false, base, modified: None };
-        attrs.hp_max = attrs.value(Attr::HpMax);
-        attrs.hp = attrs.hp_max;
-        attrs.mp = attrs.mp_max();
-        attrs
+    pub(crate) fn new(sheet: Arc<Sheet>) -> Self {
+        let hp_max = sheet.value(Attr::HpMax);
+        Self { hp: hp_max, hp_max, mp: sheet.value(Attr::MpMax), sheet }
     }
 
     /// Current health, from 0 to [`Self::hp_max`].
@@ -129,12 +161,12 @@ impl MonAttrs {
 
     /// An attribute with its bonuses, within its bounds; `None` if the tables have none of this name.
     pub fn get(&self, name: &str) -> Option<f64> {
-        self.values().get(self.index(name)?).copied()
+        self.sheet.values.get(self.index(name)?).copied()
     }
 
     /// An attribute after level and rank, without bonuses.
     pub fn base(&self, name: &str) -> Option<f64> {
-        self.base.values.get(self.index(name)?).copied()
+        self.base_sheet().values.get(self.index(name)?).copied()
     }
 
     /// What effects add to an attribute.
@@ -144,12 +176,12 @@ impl MonAttrs {
 
     /// Every attribute's name and value with bonuses, in table order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.base.defs.iter().zip(self.values()).map(|(def, &value)| (def.name.as_str(), value))
+        self.sheet.defs.iter().zip(&self.sheet.values).map(|(def, &value)| (def.name.as_str(), value))
     }
 
     /// Whether an effect puts this status on it.
     pub fn has_status(&self, status: Status) -> bool {
-        self.statuses.has(status)
+        self.sheet.statuses.has(status)
     }
 
     /// The name and stack count of each effect on it, talents included, oldest first.
@@ -168,19 +200,30 @@ impl MonAttrs {
     }
 
     fn index(&self, name: &str) -> Option<usize> {
-        self.base.defs.iter().position(|def| def.name == name)
+        self.sheet.defs.iter().position(|def| def.name == name)
     }
 
-    fn values(&self) -> &[f64] {
-        self.modified.as_ref().map_or(&self.base.values, |modified| &modified.values)
+    fn base_sheet(&self) -> &Arc<Sheet> {
+        self.sheet.base.as_ref().unwrap_or(&self.sheet)
     }
 
     pub(crate) fn value(&self, attr: Attr) -> f64 {
-        self.values().get(attr as usize).copied().unwrap_or(0.0)
+        self.sheet.value(attr)
     }
 
+    /// Its `ap` and `map`.
     pub(crate) fn power(&self) -> [f64; 2] {
-        [self.value(Attr::Ap), self.value(Attr::Map)]
+        self.sheet.power
+    }
+
+    /// Its speed against its entry's; 0 or less if it cannot move.
+    pub(crate) fn pace(&self) -> f32 {
+        self.sheet.pace
+    }
+
+    /// Whether its attacks can be critical, steal or burn.
+    pub(crate) fn is_lucky(&self) -> bool {
+        self.sheet.lucky
     }
 
     pub(crate) fn guard(&self) -> Guard {
@@ -188,42 +231,41 @@ impl MonAttrs {
     }
 
     pub(crate) fn active(&self) -> &[ActiveEffect] {
-        self.modified.as_ref().map_or(&[], |modified| &modified.effects)
+        &self.sheet.effects
     }
 
     /// For timers only: anything that alters a bonus goes through [`Self::change_effects`].
     pub(crate) fn active_mut(&mut self) -> &mut [ActiveEffect] {
-        self.modified.as_mut().map_or(&mut [], |modified| &mut modified.effects)
+        if self.active().is_empty() { &mut [] } else { &mut Arc::make_mut(&mut self.sheet).effects }
     }
 
     pub(crate) fn change_effects(&mut self, change: impl FnOnce(&mut Vec<ActiveEffect>)) {
-        self.rebase(self.base.clone(), change);
+        self.rebase(self.base_sheet().clone(), change);
+    }
+
+    /// Takes the game's figures, after which no bonus changes `hp_max`.
+    pub(crate) fn report_health(&mut self, hp: f64, hp_max: f64) {
+        (self.hp, self.hp_max) = (hp, hp_max);
+        if !self.sheet.reported_max {
+            let base = Some(self.base_sheet().clone());
+            let own = Arc::make_mut(&mut self.sheet);
+            (own.reported_max, own.base) = (true, base);
+        }
     }
 
     /// Takes new base values and effects, keeping the fractions of health and mana.
-    pub(crate) fn rebase(&mut self, base: Arc<Base>, change: impl FnOnce(&mut Vec<ActiveEffect>)) {
+    pub(crate) fn rebase(&mut self, base: Arc<Sheet>, change: impl FnOnce(&mut Vec<ActiveEffect>)) {
         let old_mp_max = self.mp_max();
-        let mut modified = self.modified.take().unwrap_or_default();
-        change(&mut modified.effects);
-
-        modified.values.clone_from(&base.values);
-        self.statuses = Statuses::default();
-        for effect in &modified.effects {
-            self.statuses = self.statuses.union(effect.def.statuses);
-            for bonus in &effect.def.bonuses {
-                if let (Some(value), Some(base)) = (modified.values.get_mut(bonus.attr), base.values.get(bonus.attr)) {
-                    *value += f64::from(effect.stacks) * (bonus.add + bonus.share * base);
-                }
-            }
+        let own = Arc::make_mut(&mut self.sheet);
+        change(&mut own.effects);
+        if own.effects.is_empty() && !own.reported_max {
+            self.sheet = base;
+        } else {
+            own.add_bonuses(base);
         }
-        for (value, def) in modified.values.iter_mut().zip(base.defs.iter()) {
-            *value = def.bound(*value);
-        }
-        self.base = base;
-        self.modified = (!modified.effects.is_empty()).then_some(modified);
 
         self.mp = keep_fraction(self.mp, old_mp_max, self.mp_max());
-        if !self.reported_max {
+        if !self.sheet.reported_max {
             let hp_max = self.value(Attr::HpMax);
             self.hp = keep_fraction(self.hp, self.hp_max, hp_max);
             self.hp_max = hp_max;

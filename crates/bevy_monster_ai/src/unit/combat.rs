@@ -58,8 +58,6 @@ pub struct CombatState {
     pub(crate) held_until: Millis,
     /// How long it has had no reachable enemy, or no way home.
     pub(crate) cut_off: u32,
-    /// Where the blows that are about to land on it begin in their batch.
-    pub(crate) first_blow: u32,
     /// Changes of target since its last attack.
     pub(crate) switches: u8,
     /// Whether it has attacked since it took its target.

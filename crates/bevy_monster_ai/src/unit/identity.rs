@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use super::{
-    attrs::Base,
+    attrs::Sheet,
     id::{UnitId, Who},
 };
 use crate::tables::{Custom, Level, MonsterDef, Profession, Rank};
@@ -17,7 +17,7 @@ pub(crate) struct Kind {
     pub def: Option<Arc<MonsterDef>>,
     pub level: Option<Level>,
     pub rank: Rank,
-    pub base: Arc<Base>,
+    pub base: Arc<Sheet>,
     pub speed: f32,
     pub radius: f32,
     pub view: f32,

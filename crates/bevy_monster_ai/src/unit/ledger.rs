@@ -55,11 +55,6 @@ impl LedgerEntry {
     pub fn threat(&self) -> f64 {
         self.threat
     }
-
-    pub(crate) fn bar(&mut self, at: Vec2, time: Millis, map_version: u32) {
-        let barred = Barred { at, time, map_version };
-        **self.barred.get_or_insert_with(|| Box::new(barred)) = barred;
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -71,6 +66,8 @@ pub(crate) struct Ledger {
     pub cycle_damage: f64,
     /// Whether an enemy dealt any of that.
     pub damaged: bool,
+    /// Whether a chase has failed in this fight.
+    pub any_barred: bool,
 }
 
 impl Ledger {
@@ -99,6 +96,11 @@ impl Ledger {
         let entry = self.entry(who);
         entry.enemy = true;
         entry
+    }
+
+    pub(crate) fn bar(&mut self, who: Who, barred: Barred) {
+        self.any_barred = true;
+        **self.enemy(who).barred.get_or_insert_with(|| Box::new(barred)) = barred;
     }
 
     /// `next` is where the line is likely to be, and is moved on: a step's attackers come in the ledger's own order.

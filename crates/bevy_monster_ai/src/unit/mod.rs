@@ -12,7 +12,7 @@ mod spec;
 mod tactics;
 
 pub use attrs::MonAttrs;
-pub(crate) use attrs::{ActiveEffect, Base, Guard, Span};
+pub(crate) use attrs::{ActiveEffect, Guard, Sheet, Span};
 pub use combat::{CombatState, LifeState};
 pub use id::UnitId;
 pub(crate) use id::Who;

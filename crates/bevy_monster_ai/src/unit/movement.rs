@@ -6,9 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec2, Vec3};
 use monster_nav::{Grid, Route, Side};
-use smallvec::SmallVec;
 
-use super::id::UnitId;
 use crate::{clock::Millis, settings::Plane, tables::Idle};
 
 /// A unit's position, home, heading, leg and lane, in world units.
@@ -19,7 +17,9 @@ pub struct BattleMove {
     pub(crate) home: Vec2,
     /// Of any length but 0, since most are never asked for.
     pub(crate) heading: Vec2,
-    pub(crate) leg: SmallVec<[Vec2; 2]>,
+    /// Where its leg ends, if it has one.
+    end: Vec2,
+    shape: Shape,
     pub(crate) motion: Motion,
     /// The translation that the plugin last wrote or read, by which it notices the game's moves.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
@@ -38,6 +38,17 @@ pub struct BattleMove {
     pub(crate) trail: Option<Box<Trail>>,
 }
 
+/// The shape of a leg.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+enum Shape {
+    #[default]
+    None,
+    Straight,
+    /// Its points are in the trail.
+    Bent,
+}
+
 /// How the last step's attempt to reach its target, or home, went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Pursuit {
@@ -49,10 +60,9 @@ pub(crate) enum Pursuit {
     Unreachable,
 }
 
-/// An attacker's place beside its target.
+/// An attacker's place beside its target. It goes when the target changes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Claim {
-    pub target: UnitId,
     /// From the target; `None` if every place was taken.
     pub offset: Option<Vec2>,
     /// How many steps it has spent in reach since it or the target last had to move.
@@ -70,6 +80,8 @@ pub(crate) struct Trail {
     pub asked: Option<Vec2>,
     /// The goal and map version for which the last search failed, and when.
     pub failed: Option<(Vec2, u32, Millis)>,
+    /// The points of a bent leg.
+    bends: Vec<Vec2>,
     pub side: Side,
     /// The nearest that steering has brought it to its goal, and when.
     pub nearest: Option<(f32, Millis)>,
@@ -201,7 +213,11 @@ impl BattleMove {
 
     /// The points that it walks through before the next step, ending where it will stand.
     pub fn leg(&self) -> &[Vec2] {
-        &self.leg
+        match (self.shape, &self.trail) {
+            (Shape::None, _) => &[],
+            (Shape::Bent, Some(trail)) => &trail.bends,
+            _ => std::slice::from_ref(&self.end),
+        }
     }
 
     /// The corners of its route that lie beyond this leg.
@@ -246,8 +262,46 @@ impl BattleMove {
     }
 
     /// Reads fields that lie far apart.
-    pub(crate) fn warm(&self) -> (usize, f32, Motion) {
-        (self.leg.len(), self.drawn.x + self.position.x, self.motion)
+    pub(crate) fn warm(&self) -> (bool, f32) {
+        (self.has_leg() & self.trail.is_some() & self.claim.is_some(), self.drawn.x + self.position.x)
+    }
+
+    pub(crate) fn has_leg(&self) -> bool {
+        self.shape != Shape::None
+    }
+
+    pub(crate) fn leg_end(&self) -> Option<Vec2> {
+        self.has_leg().then_some(self.end)
+    }
+
+    pub(crate) fn clear_leg(&mut self) {
+        self.shape = Shape::None;
+    }
+
+    /// Makes the leg one straight line.
+    pub(crate) fn head_for(&mut self, end: Vec2) {
+        (self.shape, self.end) = (Shape::Straight, end);
+    }
+
+    /// Turns towards a point, and says whether that is a new heading.
+    #[inline]
+    pub(crate) fn face(&mut self, point: Vec2) -> bool {
+        let heading = point - self.position;
+        heading != Vec2::ZERO && std::mem::replace(&mut self.heading, heading) != heading
+    }
+
+    pub(crate) fn extend_leg(&mut self, to: Vec2) {
+        let (shape, corner) = (self.shape, self.end);
+        self.head_for(to);
+        if shape != Shape::None {
+            self.shape = Shape::Bent;
+            let bends = &mut self.trail_mut().bends;
+            if shape == Shape::Straight {
+                bends.clear();
+                bends.push(corner);
+            }
+            bends.push(to);
+        }
     }
 
     pub(crate) fn trail_mut(&mut self) -> &mut Trail {
@@ -271,11 +325,11 @@ impl BattleMove {
         let (home, at_home) = (plane.lift(self.home, plane.height(self.world(self.drawn))), self.position == self.home);
         let old = std::mem::replace(&mut self.trail_mut().parent, parent);
         let carried_to = self.locate(self.drawn, plane);
-        if self.leg.is_empty() && carried_to.is_finite() {
+        if !self.has_leg() && carried_to.is_finite() {
             self.position = carried_to;
         }
         if let Some(((_, old), (_, new))) = old.zip(parent).filter(|(old, new)| old.0 == new.0) {
-            let home = if at_home && self.leg.is_empty() {
+            let home = if at_home && !self.has_leg() {
                 carried_to
             } else {
                 plane.project((new * old.inverse()).transform_point3(home))
@@ -309,12 +363,12 @@ impl BattleMove {
     }
 
     fn segments(&self) -> impl Iterator<Item = (Vec2, Vec2)> {
-        self.leg.iter().scan(self.position, |from, &to| Some((std::mem::replace(from, to), to)))
+        self.leg().iter().scan(self.position, |from, &to| Some((std::mem::replace(from, to), to)))
     }
 
     /// The point at `fraction` of the leg's length, and how many of the leg's points lie before it.
     pub(crate) fn along_leg(&self, fraction: f32) -> (Vec2, usize) {
-        if let [end] = self.leg[..] {
+        if let [end] = *self.leg() {
             return (if fraction < 1.0 { self.position + (end - self.position) * fraction } else { end }, 0);
         }
         let mut left = fraction * self.segments().map(|(from, to)| from.distance(to)).sum::<f32>();
@@ -325,18 +379,18 @@ impl BattleMove {
             }
             left -= length;
         }
-        (self.leg.last().copied().unwrap_or(self.position), self.leg.len())
+        (self.leg_end().unwrap_or(self.position), self.leg().len())
     }
 
     /// Whether the leg is still free from `fraction` on.
     pub(crate) fn leg_is_free(&self, fraction: f32, map: &Grid, radius: f32) -> bool {
         let (mut from, passed) = self.along_leg(fraction);
-        self.leg[passed..].iter().all(|&to| map.can_walk(std::mem::replace(&mut from, to), to, radius))
+        self.leg()[passed..].iter().all(|&to| map.can_walk(std::mem::replace(&mut from, to), to, radius))
     }
 
     pub(crate) fn end_leg(&mut self, at: Vec2) {
         self.position = at;
-        self.leg.clear();
+        self.clear_leg();
         if self.motion == Motion::Moving {
             self.motion = Motion::Idle;
         }
@@ -357,7 +411,12 @@ impl BattleMove {
     }
 
     /// Whether the game has moved the unit along the plane since the plugin last drew it.
+    #[inline]
     pub(crate) fn was_moved(&self, translation: Vec3, plane: Plane) -> bool {
+        translation != self.drawn && self.strays(translation, plane)
+    }
+
+    fn strays(&self, translation: Vec3, plane: Plane) -> bool {
         let (now, drawn) = (self.locate(translation, plane), self.locate(self.drawn, plane));
         // Under a tilted parent a change of height leaks into the plane by rounding.
         let slack = if self.parent().is_some() { drawn.abs().max_element().max(1.0) * 1e-6 } else { 0.0 };
@@ -365,13 +424,21 @@ impl BattleMove {
     }
 
     /// Puts the `Transform` at `point`, leaving its height alone.
+    #[inline(always)]
     pub(crate) fn draw(&mut self, point: Vec2, transform: &mut Mut<Transform>, plane: Plane) {
-        let height = plane.height(self.world(transform.translation));
-        let world = plane.lift(point, height);
-        let local = self.parent().map_or(world, |parent| parent.inverse().transform_point3(world));
-        if (local.is_finite() || self.parent().is_none()) && local != transform.translation {
-            transform.translation = local;
+        let old = transform.translation;
+        self.drawn = match self.parent() {
+            None => plane.lift(point, plane.height(old)),
+            Some(parent) => under(parent, point, old, plane),
+        };
+        if self.drawn != old {
+            transform.translation = self.drawn;
         }
-        self.drawn = transform.translation;
     }
+}
+
+/// The translation under `parent` that shows a unit at `point`, at the height of its `old` one; that one if none does.
+fn under(parent: &Affine3A, point: Vec2, old: Vec3, plane: Plane) -> Vec3 {
+    let world = plane.lift(point, plane.height(parent.transform_point3(old)));
+    Some(parent.inverse().transform_point3(world)).filter(|local| local.is_finite()).unwrap_or(old)
 }

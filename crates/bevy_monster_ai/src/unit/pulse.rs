@@ -19,6 +19,9 @@ impl Pulse {
     /// Blows of this step have yet to land on it.
     pub(crate) const STRUCK: u8 = 16;
 
+    /// It is steady, and at rest in its place beside a target that stands still. Until either moves it needs no plan.
+    pub(crate) const SETTLED: u8 = 32;
+
     pub(crate) fn is(self, flags: u8) -> bool {
         self.0 & flags == flags
     }
@@ -32,6 +35,6 @@ impl Pulse {
     }
 
     pub(crate) fn wake(&mut self) {
-        self.0 = self.0 & !Self::STEADY | Self::AWAKE;
+        self.0 = self.0 & !(Self::STEADY | Self::SETTLED) | Self::AWAKE;
     }
 }

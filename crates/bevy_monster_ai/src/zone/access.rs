@@ -146,7 +146,7 @@ impl Zone<'_, '_> {
     pub(crate) fn halt(&mut self, who: Who) {
         let physics = self.trappings.get(who.entity).is_ok_and(|trappings| trappings.physics);
         if let Ok(mut item) = self.units.get_mut(who.entity)
-            && !item.movement.leg.is_empty()
+            && item.movement.has_leg()
         {
             let (at, _) = item.movement.along_leg(if physics { 0.0 } else { self.clock.drawn });
             item.movement.end_leg(at);

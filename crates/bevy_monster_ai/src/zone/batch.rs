@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::roster::Roster;
+use super::roster::{Roster, Seen};
 use crate::{
     formula::Rolled,
     tables::SkillDef,
@@ -15,8 +15,18 @@ pub(crate) struct Batch {
     pub blows: Vec<Blow>,
     pub mends: Vec<Mend>,
     pub deeds: Vec<Deed>,
-    /// Room for the order of the blows by victim.
-    pub order: Vec<u64>,
+    chains: Chains,
+}
+
+/// The blows on each victim, as a linked list. A link is a blow's index plus one, or 0 at the end.
+#[derive(Default)]
+struct Chains {
+    /// By roster row.
+    first: Vec<u32>,
+    /// By blow.
+    next: Vec<u32>,
+    /// The rows that have a list.
+    rows: Vec<u32>,
 }
 
 impl Batch {
@@ -26,30 +36,44 @@ impl Batch {
         self.deeds.clear();
     }
 
-    /// Orders the blows by victim, so that each victim is fetched once, and in the order in which they lie in memory.
-    pub(crate) fn sort(&mut self) {
-        self.order.clear();
-        self.order.extend((0..).zip(&self.blows).map(|(index, blow)| (blow.victim.id.row() as u64) << 32 | index));
-        self.order.sort_unstable();
+    /// Groups the blows by victim, so that each victim is fetched once.
+    pub(crate) fn group(&mut self) {
+        let Chains { first, next, rows } = &mut self.chains;
+        rows.drain(..).for_each(|row| first[row as usize] = 0);
+        next.resize(self.blows.len(), 0);
+        for (index, (blow, next)) in self.blows.iter().zip(next).enumerate().rev() {
+            let row = blow.victim.row();
+            if row >= first.len() {
+                first.resize(row + 1, 0);
+            }
+            *next = std::mem::replace(&mut first[row], index as u32 + 1);
+            if *next == 0 {
+                rows.push(row as u32);
+            }
+        }
     }
 
-    /// Each victim that is present, with where its blows begin in that order.
-    pub(crate) fn victims<'a>(&'a self, roster: &'a Roster) -> impl Iterator<Item = (Who, u32)> {
-        let runs = self.order.chunk_by(|one, other| one >> 32 == other >> 32);
-        let starts = runs.scan(0, |next, run| Some((run[0] >> 32, std::mem::replace(next, *next + run.len() as u32))));
-        starts.filter_map(|(row, start)| Some((roster.present_in_row(row as usize)?.who, start)))
+    /// Each victim that is present, once the blows are grouped.
+    pub(crate) fn victims<'a>(&self, roster: &'a Roster) -> impl Iterator<Item = &'a Seen> {
+        self.chains.rows.iter().filter_map(|&row| roster.present_in_row(row as usize))
     }
 
-    pub(crate) fn blows_on(&self, victim: UnitId, start: u32) -> impl Iterator<Item = &Blow> {
-        let run = self.order.iter().skip(start as usize).take_while(move |&key| key >> 32 == victim.row() as u64);
+    /// In the order in which they were dealt.
+    pub(crate) fn blows_on(&self, victim: UnitId) -> impl Iterator<Item = &Blow> {
+        let mut link = self.chains.first.get(victim.row()).copied().unwrap_or(0);
+        let chain = std::iter::from_fn(move || {
+            let index = (link as usize).wrapping_sub(1);
+            link = *self.chains.next.get(index)?;
+            self.blows.get(index)
+        });
         // The row's earlier holder may have been struck just before it was despawned.
-        run.map(|&key| &self.blows[key as u32 as usize]).filter(move |blow| blow.victim.id == victim)
+        chain.filter(move |blow| blow.victim == victim)
     }
 }
 
 pub(crate) struct Blow {
     pub source: Option<Who>,
-    pub victim: Who,
+    pub victim: UnitId,
     pub rolled: Rolled,
     pub cause: Option<Arc<str>>,
     /// Whether the source is known to be a living enemy, which saves looking it up.
@@ -57,7 +81,7 @@ pub(crate) struct Blow {
 }
 
 impl Blow {
-    pub(crate) fn new(source: Option<Who>, victim: Who, rolled: Rolled, cause: Option<Arc<str>>) -> Self {
+    pub(crate) fn new(source: Option<Who>, victim: UnitId, rolled: Rolled, cause: Option<Arc<str>>) -> Self {
         Self { source, victim, rolled, cause, by_enemy: false }
     }
 }

@@ -12,8 +12,11 @@ use crate::{
     events::{Damaged, Fault, Outcome},
     formula::Rolled,
     tables::AttrDef,
-    unit::{CombatState, LifeState, MonAttrs, Unit, UnitId},
+    unit::{CombatState, LifeState, MonAttrs, Unit, UnitId, Who},
 };
+
+/// Far above any health, and far below where sums would overflow.
+const MOST_DAMAGE: f64 = AttrDef::LIMIT * 1e3;
 
 /// The parts of a unit that blows land on.
 pub(crate) struct Victim<'a> {
@@ -25,7 +28,7 @@ pub(crate) struct Victim<'a> {
 
 impl Victim<'_> {
     /// Health may go below zero until the whole batch has landed; the victim is marked if it does.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take<'a>(
         mut self,
         scene: &Scene,
@@ -35,52 +38,79 @@ impl Victim<'_> {
     ) {
         let (who, roster) = (self.unit.who, scene.roster);
         let Some(me) = roster.present(who.id) else { return };
-        let (ours, shielded) = (!self.unit.game_keeps_health(self.game_health), me.presence == Presence::Shielded);
-        let (mut provoked, mut line) = (false, 0);
+        if me.presence == Presence::Shielded {
+            return shrug_off(who, blows, report, out);
+        }
+        let ours = !self.unit.game_keeps_health(self.game_health);
+        let (combat, mut hp) = (&mut *self.combat, self.attrs.hp);
         // The game reports the death later, and may not say whose work it was.
         if !ours {
-            self.combat.ledger.begin_batch();
+            combat.ledger.begin_batch();
         }
+        let fights = combat.state != LifeState::Back;
+        let mut news = !combat.in_combat || self.unit.kind.alert > 0.0 && !combat.alarmed;
+        let mut line = 0;
         for blow in blows {
-            let Rolled { mut amount, mut outcome, steals, burns } = blow.rolled;
-            if !(0.0..f64::INFINITY).contains(&amount) {
-                let message = format!("damage cannot be {amount}; the hit is ignored");
-                out.report(who, Fault { entity: Some(who.entity), message });
-                continue;
-            }
-            if shielded {
-                (amount, outcome) = (0.0, Outcome::Immune);
-            } else {
-                // Far above any health, and far below where sums would overflow.
-                amount = amount.min(AttrDef::LIMIT * 1e3);
-                self.combat.ledger.cycle_damage += amount;
-                if ours && amount > 0.0 {
-                    self.attrs.hp -= amount;
+            let Some(amount) = valid_amount(who, blow, out) else { continue };
+            combat.ledger.cycle_damage += amount;
+            hp -= amount;
+            if let Some(source) = blow.source {
+                if blow.rolled.steals || blow.rolled.burns {
+                    out.spoils.push((source, who, Rolled { amount, ..blow.rolled }));
                 }
-                let spoils = blow.source.filter(|_| steals || burns);
-                out.spoils.extend(spoils.map(|source| (source, who, Rolled { amount, ..blow.rolled })));
-            }
-            if let Some(source) = blow.source.filter(|by| !shielded && by.id != who.id && by.id != UnitId::STRANGER) {
-                let hostile = |by: &Seen| roster.are_hostile(me.faction, by.faction);
-                let attacked = self.combat.state != LifeState::Back
-                    && (blow.by_enemy || roster.get(source.id).is_some_and(hostile));
-                // A dead enemy's arrow still starts a fight, but gives nobody to fight.
-                let enemy = attacked && (blow.by_enemy || roster.enemy(me.faction, source.id).is_some());
-                self.combat.ledger.record(source, amount, enemy, &mut line);
-                if attacked && !std::mem::replace(&mut provoked, true) {
-                    self.combat.active_at = scene.clock.now;
-                    if !self.combat.in_combat || self.unit.kind.alert > 0.0 && !self.combat.alarmed {
-                        out.changes.push((who, Change::Provoked));
+                if blow.by_enemy || source.id != who.id && source.id != UnitId::STRANGER {
+                    let hostile = |by: &Seen| roster.are_hostile(me.faction, by.faction);
+                    let attacked = fights && (blow.by_enemy || roster.get(source.id).is_some_and(hostile));
+                    // A dead enemy's arrow still starts a fight, but gives nobody to fight.
+                    let enemy = attacked && (blow.by_enemy || roster.enemy(me.faction, source.id).is_some());
+                    combat.ledger.record(source, amount, enemy, &mut line);
+                    if attacked {
+                        combat.active_at = scene.clock.now;
+                        if std::mem::take(&mut news) {
+                            out.changes.push((who, Change::Provoked));
+                        }
                     }
                 }
             }
             if report {
-                let (by, cause) = (blow.source.map(|source| source.entity), blow.cause.clone());
-                out.report(who, Damaged { entity: who.entity, by, amount, outcome, cause });
+                announce(who, blow, amount, blow.rolled.outcome, out);
             }
         }
-        if ours && self.attrs.hp <= 0.0 {
+        if ours && hp != self.attrs.hp {
+            self.attrs.hp = hp;
+        }
+        if ours && hp <= 0.0 {
             out.marked.push(who);
         }
     }
+}
+
+#[cold]
+fn shrug_off<'a>(who: Who, blows: impl Iterator<Item = &'a Blow>, report: bool, out: &mut Out) {
+    for blow in blows {
+        if valid_amount(who, blow, out).is_some() && report {
+            announce(who, blow, 0.0, Outcome::Immune, out);
+        }
+    }
+}
+
+#[inline(always)]
+fn valid_amount(who: Who, blow: &Blow, out: &mut Out) -> Option<f64> {
+    #[cold]
+    fn unusual(who: Who, amount: f64, out: &mut Out) -> Option<f64> {
+        if amount > 0.0 && amount.is_finite() {
+            return Some(MOST_DAMAGE);
+        }
+        let message = format!("damage cannot be {amount}; the hit is ignored");
+        out.report(who, Fault { entity: Some(who.entity), message });
+        None
+    }
+    let amount = blow.rolled.amount;
+    if (0.0..=MOST_DAMAGE).contains(&amount) { Some(amount) } else { unusual(who, amount, out) }
+}
+
+#[inline(never)]
+fn announce(who: Who, blow: &Blow, amount: f64, outcome: Outcome, out: &mut Out) {
+    let (by, cause) = (blow.source.map(|source| source.entity), blow.cause.clone());
+    out.report(who, Damaged { entity: who.entity, by, amount, outcome, cause });
 }

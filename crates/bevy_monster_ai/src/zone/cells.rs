@@ -41,7 +41,7 @@ impl Key {
 
 #[derive(Debug, Default)]
 pub(crate) struct Cell {
-    /// In the order of their units' ids, so that a sample is the same in every run.
+    /// Sorted, so that a sample is the same in every run.
     pub items: SmallVec<[u32; 4]>,
 }
 
@@ -74,10 +74,14 @@ impl Cells {
 
     #[inline]
     fn cell(&self, point: Vec2) -> IVec2 {
-        // `floor` is a library call on baseline x86-64.
+        // `floor` is a library call on baseline x86-64. Adding this leaves a number's rounded value in the lowest bits.
+        const ROUNDER: f32 = (3 << 22) as f32;
+        // Further out, cells merge.
+        const EDGE: f32 = 4e6;
         let floor = |value: f32| {
-            let whole = (value as i32).clamp(1 - Key::HALF, Key::HALF - 1);
-            whole - i32::from(value < whole as f32)
+            let value = if value < EDGE { value } else { EDGE };
+            let value = if value > -EDGE { value } else { -EDGE };
+            (value - 0.5 + ROUNDER).to_bits() as i32 - ROUNDER.to_bits() as i32
         };
         IVec2::new(floor(point.x * self.per_unit), floor(point.y * self.per_unit))
     }

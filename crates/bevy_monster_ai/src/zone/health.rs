@@ -23,14 +23,15 @@ const HEAL_THREAT: f64 = 0.5;
 impl Zone<'_, '_> {
     /// Lands a batch on this thread, and empties it.
     pub(crate) fn settle(&mut self, batch: &mut Batch, out: &mut Out) {
-        batch.sort();
-        let victims: SmallVec<[_; 4]> = batch.victims(&self.roster).collect();
-        for (who, start) in victims {
+        batch.group();
+        let mut victims: SmallVec<[_; 4]> = batch.victims(&self.roster).map(|seen| seen.who).collect();
+        victims.sort();
+        for who in victims {
             self.wake(who);
             let Self { roster, map, routes, settings, clock, library, units, .. } = self;
             let scene = Scene::new(roster, map.as_deref(), routes, settings, clock, library);
             if let Ok(UnitMutItem { unit, attrs, combat, game_health, .. }) = units.get_mut(who.entity) {
-                Victim { unit, attrs, combat, game_health }.take(&scene, batch.blows_on(who.id, start), true, out);
+                Victim { unit, attrs, combat, game_health }.take(&scene, batch.blows_on(who.id), true, out);
             }
         }
         self.finish_batch(batch, out);
@@ -181,7 +182,9 @@ fn killers(dead: &[Who], blows: &[Blow]) -> Vec<Option<Who>> {
     if dead.is_empty() {
         return Vec::new();
     }
-    let fatal = |blow: &Blow| Some((dead.binary_search(&blow.victim).ok()?, blow.source?, blow.rolled.amount));
+    let fatal = |blow: &Blow| {
+        Some((dead.binary_search_by_key(&blow.victim, |who| who.id).ok()?, blow.source?, blow.rolled.amount))
+    };
     let mut dealt: Vec<_> = blows.iter().filter_map(fatal).collect();
     dealt.sort_by_key(|&(victim, source, _)| (victim, source));
     let mut best = vec![(None, 0.0); dead.len()];

@@ -8,7 +8,7 @@ use bevy_platform::collections::{HashMap, HashSet};
 use super::roster::Roster;
 use crate::{
     tables::{Condition, Custom, During, Faction, Level, MonsterDef, Rank, Tables},
-    unit::{Base, Kind, Monster, Player},
+    unit::{Kind, Monster, Player, Sheet},
 };
 
 /// The body radius of a unit that has no table entry, in table units.
@@ -43,7 +43,7 @@ impl Library {
                 def: Some(def.clone()),
                 level: Some(level),
                 rank: rank.rank.clone(),
-                base: Arc::new(Base { defs: tables.attributes.clone(), values: tables.scaled(def, level, rank) }),
+                base: Sheet::new(tables.attributes.clone(), tables.scaled(def, level, rank)),
                 speed: def.move_speed * self.scale,
                 radius: def.radius * self.scale,
                 view: def.view_range * self.scale,
@@ -79,7 +79,7 @@ impl Library {
             Some(own) => faults.push(format!("a player's radius cannot be {own}")),
             None => {}
         }
-        let kind = Kind { base: Arc::new(Base { defs, values }), radius, bare: player.is_none(), ..Kind::default() };
+        let kind = Kind { base: Sheet::new(defs, values), radius, bare: player.is_none(), ..Kind::default() };
         self.last_player.insert((player.cloned(), Arc::new(kind))).1.clone()
     }
 

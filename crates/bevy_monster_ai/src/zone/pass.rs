@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Fights cluster, so equal parts are unequal work.
-const PARTS_PER_THREAD: usize = 8;
+const PARTS_PER_THREAD: usize = 16;
 
 /// What a unit decided that reaches beyond the components that its stage writes.
 pub(crate) enum Change {
@@ -115,13 +115,20 @@ impl Pass {
     ) {
         let scan_table = |mut columns: D::Columns<'_>, out: &mut Out| {
             let len = D::pulses(&columns).len();
+            // This shows the compiler that the columns are equally long, so that one bounds check serves them all.
+            let mut columns = D::cut(&mut columns, len);
             for start in (0..len).step_by(64) {
                 let chosen = wanted(&columns, start..len.min(start + 64));
                 let rows = || bits(chosen).map(|bit| start + usize::from(bit));
-                if scene.roster.is_large() {
-                    rows().for_each(|row| _ = black_box(warm(&columns, row)));
+                // The processor fetches ahead by itself where most rows are wanted.
+                if chosen != 0 && scene.roster.is_large() && chosen.count_ones() < 48 {
+                    for row in rows() {
+                        black_box(warm(&columns, row));
+                    }
                 }
-                rows().for_each(|row| decide(D::row(&mut columns, row), out));
+                for row in rows() {
+                    decide(D::row(&mut columns, row), out);
+                }
             }
         };
         // This cannot fail: every component of a unit is stored in tables.
@@ -141,8 +148,7 @@ impl Pass {
         if self.parts.len() < parts.len() {
             self.parts.resize_with(parts.len(), Out::default);
         }
-        let jobs = parts.into_iter().zip(&mut self.parts);
-        threads::run(jobs.map(|(columns, out)| || scan_table(columns, out)));
+        threads::run(threads, parts.into_iter().zip(&mut self.parts), |(columns, out)| scan_table(columns, out));
         self.parts.iter_mut().for_each(|part| self.out.append(part));
         self.out.sort();
     }
@@ -150,6 +156,8 @@ impl Pass {
 
 #[cfg(feature = "parallel")]
 mod threads {
+    use std::sync::Mutex;
+
     use bevy_tasks::ComputeTaskPool;
 
     /// With fewer units awake, waking the pool costs more than it saves.
@@ -160,8 +168,16 @@ mod threads {
         ComputeTaskPool::try_get().filter(|_| worth_it).map_or(1, |pool| pool.thread_num())
     }
 
-    pub(super) fn run(jobs: impl Iterator<Item = impl FnOnce() + Send>) {
-        ComputeTaskPool::get().scope(|scope| jobs.for_each(|job| scope.spawn(async { job() })));
+    /// The calling thread takes jobs from the front and its helpers from the back, so that from pass to pass most rows
+    /// stay in one core's cache.
+    pub(super) fn run<J>(threads: usize, jobs: impl DoubleEndedIterator<Item = J> + Send, work: impl Fn(J) + Sync) {
+        let jobs = Mutex::new(jobs);
+        let take = |front| jobs.lock().ok().and_then(|mut jobs| if front { jobs.next() } else { jobs.next_back() });
+        let drain = |front| std::iter::from_fn(|| take(front)).for_each(&work);
+        ComputeTaskPool::get().scope(|scope| {
+            (1..threads).for_each(|_| scope.spawn(async { drain(false) }));
+            drain(true);
+        });
     }
 }
 
@@ -171,7 +187,7 @@ mod threads {
         1
     }
 
-    pub(super) fn run(jobs: impl Iterator<Item = impl FnOnce()>) {
-        jobs.for_each(|job| job());
+    pub(super) fn run<J>(_: usize, jobs: impl Iterator<Item = J>, work: impl Fn(J)) {
+        jobs.for_each(work);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     ops::ControlFlow,
-    sync::atomic::{AtomicI8, AtomicU64, Ordering::Relaxed},
+    sync::atomic::{AtomicI8, AtomicU32, Ordering::Relaxed},
 };
 
 use bevy_ecs::prelude::*;
@@ -30,7 +30,7 @@ pub(crate) enum Presence {
 pub(crate) struct Seen {
     pub who: Who,
     /// Position and drift. They are atomic so that each unit can write its own from the parallel sense pass.
-    motion: [AtomicU64; 2],
+    motion: [AtomicU32; 4],
     /// Its direction while it holds a place in a lane's queue, or 0.
     lane: AtomicI8,
     key: Key,
@@ -47,8 +47,7 @@ pub(crate) struct Seen {
 
 impl Seen {
     fn load(&self, at: usize) -> Vec2 {
-        let bits = self.motion[at].load(Relaxed);
-        Vec2::new(f32::from_bits(bits as u32), f32::from_bits((bits >> 32) as u32))
+        Vec2::from([at, at + 1].map(|at| f32::from_bits(self.motion[at].load(Relaxed))))
     }
 
     pub(crate) fn position(&self) -> Vec2 {
@@ -57,7 +56,11 @@ impl Seen {
 
     /// How far it moved between the last two steps.
     pub(crate) fn drift(&self) -> Vec2 {
-        self.load(1)
+        self.load(2)
+    }
+
+    pub(crate) fn is_still(&self) -> bool {
+        self.drift() == Vec2::ZERO
     }
 
     pub(crate) fn lane(&self) -> i8 {
@@ -66,8 +69,8 @@ impl Seen {
 
     /// Call [`Roster::reindex`] afterwards if it may have left its cell.
     pub(crate) fn publish(&self, position: Vec2, drift: Vec2, lane: i8) {
-        for (slot, value) in self.motion.iter().zip([position, drift]) {
-            slot.store(u64::from(value.x.to_bits()) | u64::from(value.y.to_bits()) << 32, Relaxed);
+        for (slot, value) in self.motion.iter().zip([position.x, position.y, drift.x, drift.y]) {
+            slot.store(value.to_bits(), Relaxed);
         }
         self.lane.store(lane, Relaxed);
     }
@@ -147,9 +150,11 @@ impl Roster {
         let usual = views.get(views.len() / 2).map_or(8.0, |usual| usual.max(2.0));
         self.cells = Cells::new(usual * scale);
         self.sleepers = Tally::new(self.rows.len());
-        let mut ids: Vec<_> = self.rows.iter().filter(|seen| seen.is_present()).map(|seen| seen.who.id).collect();
-        ids.sort();
-        ids.into_iter().for_each(|id| self.link(id.row()));
+        for row in 0..self.rows.len() {
+            if self.rows[row].is_present() {
+                self.link(row);
+            }
+        }
     }
 
     /// Gives the entity an id and a row, absent and awake. `None` if the zone is full.
@@ -260,8 +265,8 @@ impl Roster {
     }
 
     /// A copy of the unit's defences, which spares each attack a look-up of its victim's components.
-    pub(crate) fn guard(&self, seen: &Seen) -> Guard {
-        self.guards.0[seen.guard as usize]
+    pub(crate) fn guard(&self, seen: &Seen) -> &Guard {
+        &self.guards.0[seen.guard as usize]
     }
 
     pub(crate) fn set_guard(&mut self, id: UnitId, guard: Guard) {
@@ -321,7 +326,7 @@ impl Roster {
         let (key, asleep) = (seen.key, seen.asleep);
         if seen.is_present()
             && let Some(cell) = self.cells.map.get_mut(&key)
-            && let Ok(index) = cell.items.binary_search_by_key(&id, |&row| self.rows[row as usize].who.id)
+            && let Ok(index) = cell.items.binary_search(&(id.row() as u32))
         {
             cell.items.remove(index);
             self.sleepers.add(key, -i32::from(asleep));
@@ -339,9 +344,8 @@ impl Roster {
         let seen = &mut self.rows[row];
         seen.key = self.cells.key(seen.faction, seen.position());
         self.sleepers.add(seen.key, seen.asleep.into());
-        let (id, cell) = (seen.who.id, self.cells.map.entry(seen.key).or_default());
-        let index = cell.items.partition_point(|&other| self.rows[other as usize].who.id < id);
-        cell.items.insert(index, row as u32);
+        let items = &mut self.cells.map.entry(seen.key).or_default().items;
+        items.insert(items.partition_point(|&other| other < row as u32), row as u32);
     }
 
     /// Visits every unit of `factions` within `range`, with its squared distance, in no stated order.
@@ -393,9 +397,9 @@ impl Roster {
     }
 
     /// Lists the sleepers that can see this unit, as [`Self::sleepers`] does.
+    #[inline]
     pub(crate) fn watchers_of(&self, unit: &Seen, crowds: bool, found: &mut Vec<Who>) -> bool {
-        let mut factions = bits(self.hostile_to(unit.faction) & self.watching);
-        factions.all(|faction| {
+        bits(self.hostile_to(unit.faction) & self.watching).all(|faction| {
             let range = self.watchers[usize::from(faction)].1;
             self.sleepers(faction, (unit.position(), range), |seen| seen.watch, crowds, found)
         })
@@ -404,6 +408,7 @@ impl Roster {
     /// Lists the sleepers of `faction` that are within their own `reach` of a centre, which is at most the range given
     /// with it. With `crowds` a crowded cell is listed whole: once awake it is skipped, which bounds the cost of many
     /// such calls in a step. Without, the search ends at such a cell and returns false.
+    #[inline(never)]
     pub(crate) fn sleepers(
         &self,
         faction: u8,
@@ -418,8 +423,11 @@ impl Roster {
                 return ControlFlow::Break(());
             }
             let reached = |seen: &Seen| seen.position().distance_squared(centre) <= reach(seen) * reach(seen);
-            let rows = cell.items.iter().map(|&row| &self.rows[row as usize]);
-            found.extend(rows.filter(|seen| seen.asleep & (crowded | reached(seen))).map(|seen| seen.who));
+            for seen in cell.items.iter().map(|&row| &self.rows[row as usize]) {
+                if seen.asleep & (crowded | reached(seen)) {
+                    found.push(seen.who);
+                }
+            }
             ControlFlow::Continue(())
         };
         self.cells.around_where(1 << faction, centre, range, |key| self.sleepers.any(key), list).is_continue()

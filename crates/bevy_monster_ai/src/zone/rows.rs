@@ -26,7 +26,7 @@ pub(crate) trait Rows: ContiguousQueryData {
 
     fn columns<'a>(table: &'a mut Self::Table<'_>) -> Self::Columns<'a>;
 
-    /// Takes the first `count` rows off.
+    /// Takes the first `count` rows off. There must be as many.
     fn cut<'a>(columns: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a>;
 
     fn row<'a, 's>(columns: &'a mut Self::Columns<'_>, index: usize) -> Self::Item<'a, 's>;
@@ -49,8 +49,11 @@ impl<T: Component> Rows for &T {
         column
     }
 
+    #[inline]
     fn cut<'a>(column: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a> {
-        column.split_off(..count).unwrap_or_default()
+        let (front, rest) = column.split_at(count);
+        *column = rest;
+        front
     }
 
     #[inline]
@@ -71,6 +74,7 @@ impl<R: Rows> Rows for Option<R> {
         column.as_mut().map(R::columns)
     }
 
+    #[inline]
     fn cut<'a>(column: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a> {
         column.as_mut().map(|column| R::cut(column, count))
     }
@@ -146,9 +150,12 @@ impl<T: Component<Mutability = Mutable>> Rows for &mut T {
         ColumnMut { values, changed: ticks.changed_mut(), last_run, this_run, unused }
     }
 
+    #[inline]
     fn cut<'a>(column: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a> {
-        let values = column.values.split_off_mut(..count).unwrap_or_default();
-        ColumnMut { values, changed: column.changed.split_off_mut(..count).unwrap_or_default(), ..*column }
+        let (values, changed);
+        (values, column.values) = std::mem::take(&mut column.values).split_at_mut(count);
+        (changed, column.changed) = std::mem::take(&mut column.changed).split_at_mut(count);
+        ColumnMut { values, changed, ..*column }
     }
 
     #[inline]
@@ -178,11 +185,12 @@ macro_rules! tuples {
                 (P::columns(&mut table.0), $($name::columns(&mut table.$at)),*)
             }
 
+            #[inline(always)]
             fn cut<'a>(columns: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a> {
                 (P::cut(&mut columns.0, count), $($name::cut(&mut columns.$at, count)),*)
             }
 
-            #[inline]
+            #[inline(always)]
             fn row<'a, 's>(columns: &'a mut Self::Columns<'_>, index: usize) -> Self::Item<'a, 's> {
                 (P::row(&mut columns.0, index), $($name::row(&mut columns.$at, index)),*)
             }
@@ -202,11 +210,18 @@ macro_rules! tuples {
 
 tuples!([A 1 B 2 C 3 D 4 E 5 F 6 G 7]);
 
-/// A bit for each of up to 64 items, set if it is wanted. Mostly none is, which the first loop finds out many at a time.
+/// A bit for each of up to 64 items, set if it is wanted. Both loops take many items at a time.
 #[inline]
 pub(crate) fn mask<T: Copy>(items: &[T], wanted: impl Fn(T) -> bool) -> u64 {
-    if !items.iter().fold(false, |any, &item| any | wanted(item)) {
+    let mut flags = [0; 64];
+    match items.first_chunk::<64>() {
+        Some(items) => flags = items.map(|item| wanted(item).into()),
+        None => flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = wanted(item).into()),
+    }
+    if flags == [0; 64] {
         return 0;
     }
-    items.iter().rev().fold(0, |mask, &item| mask << 1 | u64::from(wanted(item)))
+    // The product gathers the lowest bits of eight bytes in the top one.
+    let pack = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+    flags.as_chunks().0.iter().rev().fold(0, |mask, eight| mask << 8 | pack(eight))
 }

@@ -61,7 +61,8 @@ impl Actor<'_> {
     /// How far `range` carries against `other`. Touching bodies are always in range, and the slack lets two that each
     /// close half the gap get there.
     pub(crate) fn stretch(&self, range: f32, other: &Seen) -> f32 {
-        (range * 1.0001).max(self.touch(other) * 1.05)
+        let (range, touch) = (range * 1.0001, self.touch(other) * 1.05);
+        if range > touch { range } else { touch }
     }
 
     pub(crate) fn reach(&self, other: &Seen) -> f32 {

@@ -113,15 +113,15 @@ impl Zone<'_, '_> {
                 let size = |amount: &Amount| amount.of(caster.attrs.power(), attrs.hp_max);
                 match effect {
                     SkillEffect::Damage(amount, kind) => {
-                        let dice = dice.clone().fork(other.id.get()).fork(index as u64);
+                        let dice = || dice.clone().fork(other.id.get()).fork(index as u64);
                         let rolled = self.formula.roll(
                             Some(caster.attrs),
-                            (attrs.guard(), || Some(attrs)),
+                            (&attrs.guard(), || Some(attrs)),
                             *kind,
                             size(amount),
                             dice,
                         );
-                        batch.blows.push(Blow::new(source, other, rolled, cause()));
+                        batch.blows.push(Blow::new(source, other.id, rolled, cause()));
                     }
                     SkillEffect::Heal(amount) => {
                         batch.mends.push(Mend { source, patient: other, amount: size(amount), cause: cause() });

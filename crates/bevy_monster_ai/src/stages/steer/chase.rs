@@ -1,15 +1,14 @@
 //! Moving in a fight: closing in, spreading round the target, keeping distance and fleeing.
 
-use bevy_ecs::entity::Entity;
 use glam::Vec2;
 use monster_nav::Trip;
 
 use super::{
-    places::{Places, stand_off},
-    walker::{Progress, Walker},
+    places::stand_off,
+    walker::{Planner, Progress, Walker},
 };
 use crate::{
-    unit::{Claim, Flight, Pursuit, Stop, Who},
+    unit::{Flight, Pursuit, Stop},
     zone::{Ask, Seen},
 };
 
@@ -19,19 +18,11 @@ const LOOKS: u8 = 3;
 const CROWDED_RETRY: u64 = 8;
 
 impl Walker<'_> {
-    /// `fights` says whom an entity fights.
-    #[inline]
-    pub(super) fn chase(
-        &mut self,
-        target: &Seen,
-        keep_distance: f32,
-        places: &Places,
-        may_claim: bool,
-        fights: impl Fn(Entity) -> Option<Who>,
-    ) -> Progress {
+    #[inline(always)]
+    pub(super) fn chase(&mut self, target: &Seen, keep_distance: f32, planner: &Planner) -> Progress {
         let (me, at, drift) = (self.me, target.position(), target.drift());
-        let (reach, distance) = (me.reach(target), || me.position.distance(at));
-        let in_range = self.scene.can_strike(&me, target);
+        let (reach, distance) = (me.reach(target), me.position.distance(at));
+        let in_range = me.position.distance_squared(at) <= reach * reach && self.scene.sees(me.position, at);
         if in_range && self.length <= 0.0 {
             return Progress::IN_RANGE;
         }
@@ -41,69 +32,85 @@ impl Walker<'_> {
         if let Some(immobile) = self.immobile() {
             return immobile;
         }
-        let keep_distance = keep_distance.min(reach * 0.98);
-        if keep_distance > 0.0 && in_range && distance() < keep_distance - self.slack {
-            self.back_away(at, keep_distance - distance(), true);
+        if keep_distance > 0.0 && in_range && distance < keep_distance.min(reach * 0.98) - self.slack {
+            self.back_away(at, keep_distance.min(reach * 0.98) - distance, true);
             return Progress::IN_RANGE;
+        }
+        let moving = drift != Vec2::ZERO;
+        if in_range && !moving && !self.seeks_room(target, planner) {
+            let settled = self.movement.claim.is_some_and(|claim| claim.offset.is_some() && claim.looks >= LOOKS);
+            return Progress { settled, ..Progress::IN_RANGE };
         }
 
         // Two that run at each other take half the gap each, so they never pass. Anyone else is met where it is heading:
         // a chaser that aimed at where its target was would always be one step short.
-        let opposed = !in_range && distance() > target.stops_at && fights(target.who.entity) == Some(me.seen.who);
+        let opposed =
+            distance > target.stops_at && !in_range && planner.target_of(target.who.entity) == Some(me.seen.who);
         if opposed {
             self.length =
-                self.length.min((distance() - me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
+                self.length.min((distance - me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
         }
-        let moving = drift != Vec2::ZERO;
         let leads = moving
             && !opposed
             && drift.length_squared() <= 4.0 * self.length * self.length
             && self.scene.sees(at, at + drift);
         let ahead = if leads { at + drift } else { at };
-
-        let mut claim = self.movement.claim.filter(|claim| claim.target == target.who.id);
         let stays = in_range && me.position.distance_squared(ahead) <= reach * reach;
-
+        if let Some(claim) = self.movement.claim.as_mut().filter(|_| moving || !stays) {
+            claim.looks = 0;
+        }
         if stays && moving {
-            self.movement.claim = claim.map(|claim| Claim { looks: 0, ..claim });
             return Progress::IN_RANGE;
         }
-        let usable = |walker: &Self, place: Vec2| walker.scene.sees(place, at) && walker.is_free(walker.from, place);
-        let own_side = ahead + (me.position - ahead).clamp_length_max(stand_off(&me, target, self.scene.scale));
-        // Rather than run past a moving target for its place, it takes the opposite one until the target stops.
-        let behind = |offset: Vec2| moving && offset.dot(me.position - ahead) < -0.5 * reach * distance();
-        let offset = claim.and_then(|claim| claim.offset).map(|offset| if behind(offset) { -offset } else { offset });
-        let mut place = offset.map(|offset| ahead + offset);
 
-        if stays && let Some(held) = &mut claim {
-            let retries = held.offset.is_none() && self.scene.salt(me.seen).is_multiple_of(CROWDED_RETRY);
-            if retries && places.has_vacancy(self.scene, target, fights) {
-                claim = None;
-            } else {
-                let looks = held.looks < LOOKS && place.is_some_and(|place| !self.is_at(place));
-                held.looks = held.looks.saturating_add(1);
-                if !looks || !(std::mem::take(&mut held.jostled) || places.is_crowded(self.scene, &me, target)) {
-                    self.movement.claim = claim;
-                    return Progress::IN_RANGE;
-                }
+        if let Some(offset) = self.movement.claim.and_then(|claim| claim.offset) {
+            // Rather than run past a moving target for its place, it takes the opposite one until the target stops.
+            let behind = moving & (offset.dot(me.position - ahead) < -0.5 * reach * distance);
+            let place = ahead + offset * (1.0 - 2.0 * f32::from(u8::from(behind)));
+            if self.can_fight_from(place, at) {
+                self.go_straight(place);
+                return if in_range { Progress::IN_RANGE } else { Progress::ON_THE_WAY };
             }
-        }
-        if place.is_some_and(|place| !usable(self, place)) {
-            (claim, place) = (None, None);
-        }
-        if claim.is_none() && may_claim && distance() <= reach + self.length && (stays || usable(self, own_side)) {
             self.movement.claim = None;
+        }
+        let near = planner.first && distance <= reach + self.length;
+        self.close_in(target, ahead, near, in_range, stays)
+    }
+
+    #[inline(always)]
+    fn can_fight_from(&self, place: Vec2, target: Vec2) -> bool {
+        self.scene.sees(place, target) && self.is_free(self.from, place)
+    }
+
+    /// Whether an attacker in reach of a target that stands still should take a place, or move to the one that it has.
+    #[inline(always)]
+    fn seeks_room(&mut self, target: &Seen, planner: &Planner) -> bool {
+        let Some(claim) = &mut self.movement.claim else { return true };
+        let (scene, looks) = (self.scene, claim.looks);
+        claim.looks = looks.saturating_add(1);
+        let Some(offset) = claim.offset else {
+            let retries = scene.salt(self.me.seen).is_multiple_of(CROWDED_RETRY)
+                && planner.places.has_vacancy(scene, target, |entity| planner.target_of(entity));
+            return self.movement.claim.take_if(|_| retries).is_some();
+        };
+        looks < LOOKS
+            && !self.is_at(target.position() + offset)
+            && (self.movement.claim.as_mut().is_some_and(|claim| std::mem::take(&mut claim.jostled))
+                || planner.places.is_crowded(scene, &self.me, target))
+    }
+
+    /// Chases with no place to go to. It asks for one if it is `near`, and meanwhile keeps to its own side of where the
+    /// target will be.
+    #[inline(never)]
+    fn close_in(&mut self, target: &Seen, ahead: Vec2, near: bool, in_range: bool, stays: bool) -> Progress {
+        let (me, at) = (self.me, target.position());
+        let own_side = ahead + (me.position - ahead).clamp_length_max(stand_off(&me, target, self.scene.scale));
+        if self.movement.claim.is_none() && near && (stays || self.can_fight_from(own_side, at)) {
             self.out.asks.push((me.seen.who, Ask::Place(target.who)));
             return Progress { deferred: true, ..Progress::ON_THE_WAY };
         }
-        self.movement.claim = if stays { claim } else { claim.map(|claim| Claim { looks: 0, ..claim }) };
-
-        if let Some(place) = place {
-            self.go_straight(place);
-            return if in_range { Progress::IN_RANGE } else { Progress::ON_THE_WAY };
-        }
         if in_range {
-            if !stays && usable(self, own_side) {
+            if !stays && self.can_fight_from(own_side, at) {
                 self.go_straight(own_side);
             }
             return Progress::IN_RANGE;
@@ -123,7 +130,7 @@ impl Walker<'_> {
         let scene = self.scene;
         let gains = |(end, _): (Vec2, u8)| end.distance_squared(from) > now && (!in_sight || scene.sees(end, from));
         if !self.steer(self.from + away * 2.0 * self.length).is_some_and(gains) {
-            self.movement.leg.clear();
+            self.movement.clear_leg();
         }
     }
 

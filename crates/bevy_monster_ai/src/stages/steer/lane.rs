@@ -76,7 +76,7 @@ impl Walker<'_> {
             return Some(stop);
         }
         let lands = room == (lane.target_x - self.from.x) * sign;
-        self.movement.leg.push(Vec2::new(if lands { lane.target_x } else { self.from.x + sign * room }, self.from.y));
+        self.movement.head_for(Vec2::new(if lands { lane.target_x } else { self.from.x + sign * room }, self.from.y));
         None
     }
 }

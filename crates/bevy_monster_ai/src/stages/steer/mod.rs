@@ -13,7 +13,7 @@ use bevy_ecs::{
 };
 
 pub(crate) use self::places::Places;
-use self::plan::{Mover, plan, rests};
+use self::{plan::Mover, walker::Planner};
 use crate::{
     clock::MonsterAiClock,
     map::Map,
@@ -39,6 +39,7 @@ pub(crate) fn plan_legs(
 ) {
     let scene = senses.scene();
     planned.0 = ticks.this_run();
+    let planner = Planner { scene, places: &places, fighters: &fighters, first: true };
     pass.scan(
         &scene,
         &mut movers,
@@ -51,13 +52,8 @@ pub(crate) fn plan_legs(
                 attacks[row].struck_at,
             )
         },
-        |mover, out| {
-            let (_, unit, _, combat, ..) = mover;
-            if !combat.in_combat && rests(&scene, &mover) {
-                out.marked.push(unit.who);
-            }
-            plan(&scene, &places, &fighters, mover, true, out);
-        },
+        #[inline(always)]
+        |mover, out| planner.plan(mover, out),
     );
 
     // Places are given out one at a time, and those who asked then plan again.
@@ -66,11 +62,11 @@ pub(crate) fn plan_legs(
     for (who, ask) in asks.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(_))) {
         let Ask::Place(target) = ask else { continue };
         let claim = places.claim(&scene, who, target, |entity| {
-            movers.get(entity).ok().map(|(_, unit, movement, ..)| (unit, movement))
+            movers.get(entity).ok().map(|(_, unit, movement, combat, ..)| (unit, movement, combat))
         });
         if let Ok(mut mover) = movers.get_mut(who.entity) {
             mover.2.bypass_change_detection().claim = claim;
-            plan(&scene, &places, &fighters, mover, false, &mut pass.out);
+            Planner { scene, places: &places, fighters: &fighters, first: false }.plan(mover, &mut pass.out);
         }
     }
     asks.append(&mut pass.out.asks);
@@ -115,7 +111,7 @@ pub(crate) fn follow_new_routes(senses: Senses, Movers { mut movers, fighters, p
     let scene = senses.scene();
     for who in &scene.routes.answered {
         if let Ok(mover) = movers.get_mut(who.entity) {
-            plan(&scene, &places, &fighters, mover, false, &mut pass.out);
+            Planner { scene, places: &places, fighters: &fighters, first: false }.plan(mover, &mut pass.out);
         }
     }
 }

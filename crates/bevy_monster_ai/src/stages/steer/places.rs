@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::{
     clock::Step,
-    unit::{BattleMove, Claim, Unit, UnitId, Who},
+    unit::{BattleMove, Claim, CombatState, Unit, UnitId, Who},
     zone::{Actor, Scene, Seen},
 };
 
@@ -73,20 +73,22 @@ impl Places {
         scene: &Scene<'a>,
         who: Who,
         target: Who,
-        mover: impl Fn(Entity) -> Option<(&'a Unit, &'a BattleMove)>,
+        mover: impl Fn(Entity) -> Option<(&'a Unit, &'a BattleMove, &'a CombatState)>,
     ) -> Option<Claim> {
-        let (unit, movement) = mover(who.entity)?;
+        let (unit, movement, _) = mover(who.entity)?;
         let (me, target) = (scene.actor(unit, movement)?, scene.roster.present(target.id)?);
         let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(&me, target, scene.scale));
         let ring = self.0.entry(target.who.id).or_default();
-        let mut claim = Claim { target: target.who.id, offset: None, looks: 0, jostled: false };
+        let mut claim = Claim { offset: None, looks: 0, jostled: false };
         let size = Some((scene.clock.step(), radius, stand_off));
         if ring.full == size {
             return Some(claim);
         }
         ring.holders.retain(|holder| {
-            let held = mover(holder.who.entity).and_then(|(_, movement)| movement.claim);
-            held.is_some_and(|held| held.target == target.who.id && held.offset == Some(holder.offset))
+            mover(holder.who.entity).is_some_and(|(_, movement, combat)| {
+                combat.target == Some(target.who)
+                    && movement.claim.is_some_and(|held| held.offset == Some(holder.offset))
+            })
         });
 
         let is_open = |place: Vec2| {
@@ -106,7 +108,7 @@ impl Places {
                 (scene.enemies_of(&me) | 1 << me.seen.faction, ring_radius + radius + scene.roster.widest);
             scene.roster.sample(factions, at, range, scene.salt(me.seen), |other, _| {
                 if other.drift() == Vec2::ZERO && other.who != who && other.who != target.who {
-                    let leaves_for = mover(other.who.entity).and_then(|(_, movement)| movement.leg.last().copied());
+                    let leaves_for = mover(other.who.entity).and_then(|(_, movement, _)| movement.leg_end());
                     let body = leaves_for.unwrap_or(other.position());
                     claim.jostled |= body.distance(me.position) < 0.99 * me.touch(other);
                     bodies.push((body - at, other.radius));

@@ -3,18 +3,15 @@
 use bevy_ecs::{prelude::*, query::QueryItem};
 use glam::Vec2;
 
-use super::{
-    places::Places,
-    walker::{Progress, Walker, slack},
-};
+use super::walker::{Planner, Progress, Walker, slack};
 use crate::{
     events::Halted,
-    tables::{Attr, Idle, Status, Whom},
+    tables::{Idle, Whom},
     unit::{
         Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pulse, Pursuit, Stop, Summon,
-        Unit,
+        Unit, Who,
     },
-    zone::{Ask, Out, Scene},
+    zone::{Ask, Out, Scene, Seen},
 };
 
 pub(super) type Mover = (
@@ -27,11 +24,27 @@ pub(super) type Mover = (
     Option<&'static Summon>,
     Has<DesiredVelocity>,
 );
-type MoverItem<'w, 's> = QueryItem<'w, 's, Mover>;
+
+/// What a plan reads of a unit.
+#[derive(Clone, Copy)]
+struct Parts<'a> {
+    unit: &'a Unit,
+    combat: &'a CombatState,
+    attrs: &'a MonAttrs,
+    attacks: &'a Attacks,
+    summon: Option<&'a Summon>,
+    physics: bool,
+}
 
 /// Whether no step can change this unit, which is at peace, until something wakes it: a hit, an order, an alert, an
 /// enemy in view, a move by the game or a change of the map.
-pub(super) fn rests(scene: &Scene, (pulse, unit, movement, combat, _, _, summon, physics): &MoverItem) -> bool {
+#[inline(never)]
+fn rests(
+    scene: &Scene,
+    pulse: Pulse,
+    movement: &BattleMove,
+    Parts { unit, combat, summon, physics, .. }: Parts,
+) -> bool {
     if combat.ledger.cycle_damage > 0.0 {
         return false;
     }
@@ -41,7 +54,7 @@ pub(super) fn rests(scene: &Scene, (pulse, unit, movement, combat, _, _, summon,
     let busy = || {
         summon.is_some()
             || unit.kind.restless
-            || movement.position.distance(movement.home) > slack(scene, unit.kind.radius, *physics)
+            || movement.position.distance(movement.home) > slack(scene, unit.kind.radius, physics)
             || movement.errand().is_some()
             || *movement.idle() != Idle::Stand
             || movement.lane().is_some_and(|lane| lane.moving)
@@ -54,41 +67,72 @@ pub(super) fn rests(scene: &Scene, (pulse, unit, movement, combat, _, _, summon,
     }
 }
 
-#[inline(always)]
-pub(super) fn plan(
-    scene: &Scene,
-    places: &Places,
-    fighters: &Query<&CombatState>,
-    mover: MoverItem,
-    may_claim: bool,
-    out: &mut Out,
-) {
-    let (mut pulse, unit, mut movement, combat, attrs, attacks, summon, physics) = mover;
-    let (who, before) = (unit.who, (movement.motion, movement.heading, movement.home, movement.leg.is_empty()));
-    let moves = movement.bypass_change_detection();
-    moves.leg.clear();
+impl Planner<'_> {
+    #[inline(always)]
+    pub(super) fn plan(&self, mover: QueryItem<Mover>, out: &mut Out) {
+        let (mut pulse, unit, mut movement, combat, attrs, attacks, summon, physics) = mover;
+        let (pulse, moves) = (pulse.bypass_change_detection(), movement.bypass_change_detection());
+        let (scene, parts) = (&self.scene, || Parts { unit, combat, attrs, attacks, summon, physics });
+        let driven = pulse.is(Pulse::DRIVEN);
+        let target = combat.target.filter(|_| driven).and_then(|target| scene.roster.present(target.id));
+        if pulse.is(Pulse::SETTLED)
+            && attacks.tactics.is_none()
+            && scene.settings.pursuit_holds_combat
+            && target.is_some_and(|target| target.is_still() && target.position() - moves.position == moves.heading)
+        {
+            moves.pursued_at = scene.clock.now;
+            return;
+        }
+        if !combat.in_combat && self.first && rests(scene, *pulse, moves, parts()) {
+            out.marked.push(unit.who);
+        }
 
-    // Those with no fixed post carry their home along.
-    let master = summon.and_then(|summon| scene.roster.present(summon.master.id));
-    let patrols = matches!(moves.idle(), Idle::Patrol(_)) && !combat.in_combat && combat.state != LifeState::Back;
-    if let Some(master) = master {
-        moves.home = master.position();
-    } else if patrols || !pulse.is(Pulse::DRIVEN) || moves.lane().is_some() {
-        moves.home = moves.position;
+        let (mut changed, home) = (moves.has_leg(), moves.home);
+        moves.clear_leg();
+        let mut was_asking = false;
+        if !driven || moves.trail.is_some() || summon.is_some() {
+            was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
+            carry_home(scene, driven, moves, parts());
+        }
+        let progress = if driven { self.walk(moves, parts(), target, out) } else { Progress::IDLE };
+        if was_asking && moves.trail.as_ref().is_none_or(|trail| trail.asked.is_none()) {
+            out.asks.push((unit.who, Ask::NoRoute));
+        }
+        moves.pursuit = progress.pursuit;
+        if progress.deferred {
+            return pulse.set(Pulse::SETTLED, false);
+        }
+        changed |= show(unit.who, moves, progress.stop, target, out);
+
+        let holds = matches!(progress.pursuit, Pursuit::Reachable | Pursuit::Waiting)
+            && scene.settings.pursuit_holds_combat
+            && !attacks.pauses_timers(attrs);
+        if holds {
+            moves.pursued_at = scene.clock.now;
+        }
+        // Whatever could make a steady unit disloyal also wakes it.
+        let steady = holds && progress.pursuit == Pursuit::Reachable && (pulse.is(Pulse::STEADY) || is_loyal(parts()));
+        let mut next = *pulse;
+        next.set(Pulse::WALKING, pulse.is(Pulse::WALKING) | moves.has_leg());
+        next.set(Pulse::STEADY, steady);
+        next.set(Pulse::SETTLED, steady & progress.settled);
+        *pulse = next;
+        if changed || moves.home != home {
+            movement.set_changed();
+        }
     }
 
-    let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
-    let mut progress = Progress::IDLE;
-    let target = combat.target.and_then(|target| scene.roster.present(target.id));
-    if let Some(me) = scene.actor(unit, moves).filter(|_| pulse.is(Pulse::DRIVEN) && combat.state != LifeState::Reborn)
-    {
-        let pace = 1.0 + attrs.value(Attr::Speed) as f32;
-        let rooted = pace <= 0.0 || attrs.has_status(Status::Stun) || attrs.has_status(Status::Root);
-        let hold = if rooted { Some(Stop::Immobile) } else { attacks.is_busy(scene.clock.now).then_some(Stop::Busy) };
-        let speed = if rooted { me.kind.speed } else { me.kind.speed * pace };
-        let steer_only = unit.def().is_some_and(|def| def.steer_only);
-        let mut walker = Walker::new(scene, me, moves, speed * scene.clock.seconds(), steer_only, physics, out);
-        progress = if let Some(errand) = walker.movement.errand() {
+    /// Plans the leg of a unit that the AI drives.
+    #[inline(always)]
+    fn walk(&self, moves: &mut BattleMove, parts: Parts, target: Option<&Seen>, out: &mut Out) -> Progress {
+        let (scene, Parts { unit, combat, attrs, attacks, summon, physics }) = (&self.scene, parts);
+        let Some(me) = scene.actor(unit, moves).filter(|_| combat.state != LifeState::Reborn) else {
+            return Progress::IDLE;
+        };
+        let rooted = attrs.pace() <= 0.0;
+        let speed = if rooted { me.kind.speed } else { me.kind.speed * attrs.pace() };
+        let mut walker = Walker::new(scene, me, moves, speed * scene.clock.seconds, physics, out);
+        let progress = if let Some(errand) = walker.movement.errand() {
             walker.run_errand(errand)
         } else if combat.state == LifeState::Back {
             walker.go_home(combat.since < scene.clock.step())
@@ -97,56 +141,52 @@ pub(super) fn plan(
         } else if me.marches {
             walker.march(target)
         } else if let Some(target) = target {
-            let keep = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance);
-            let fights = |entity| fighters.get(entity).ok().and_then(|combat| combat.target);
-            walker.chase(target, keep, places, may_claim, fights)
-        } else if let Some(master) = master {
+            walker.chase(target, attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance), self)
+        } else if let Some(master) = summon.and_then(|summon| scene.roster.present(summon.master.id)) {
             walker.follow(master)
         } else if combat.in_combat {
             Progress::IDLE
         } else {
             walker.pass_time()
         };
-        progress = walker.finish(progress, target, hold);
+        let hold = if rooted { Some(Stop::Immobile) } else { attacks.is_busy(scene.clock.now).then_some(Stop::Busy) };
+        walker.finish(progress, target, hold)
     }
+}
 
-    let asking = moves.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
-    if was_asking && !asking {
-        out.asks.push((who, Ask::NoRoute));
+/// Those with no fixed post carry their home along.
+#[inline(always)]
+fn carry_home(scene: &Scene, driven: bool, moves: &mut BattleMove, Parts { combat, summon, .. }: Parts) {
+    let patrols = matches!(moves.idle(), Idle::Patrol(_)) && !combat.in_combat && combat.state != LifeState::Back;
+    if let Some(master) = summon.and_then(|summon| scene.roster.present(summon.master.id)) {
+        moves.home = master.position();
+    } else if patrols || !driven || moves.lane().is_some() {
+        moves.home = moves.position;
     }
-    moves.pursuit = progress.pursuit;
-    if progress.deferred {
-        return;
+}
+
+/// Whether it keeps its target until something happens to it.
+#[inline(always)]
+fn is_loyal(Parts { unit, combat, summon, .. }: Parts) -> bool {
+    summon.is_none()
+        && unit.def().is_some_and(|def| matches!(def.whom, Whom::MostDamage | Whom::Threat))
+        && combat.has_one_plain_enemy()
+}
+
+/// Sets the motion and heading that go with a unit's new leg, and says whether anything that a game sees is new.
+#[inline(always)]
+fn show(who: Who, moves: &mut BattleMove, stop: Option<Stop>, target: Option<&Seen>, out: &mut Out) -> bool {
+    if let Some(&first) = moves.leg().first() {
+        moves.face(first);
+        if stop != Some(Stop::Held) {
+            moves.motion = Motion::Moving;
+            return true;
+        }
     }
-    moves.motion = match progress.stop {
-        Some(stop) if moves.leg.is_empty() || stop == Stop::Held => Motion::Stopped(stop),
-        _ if moves.leg.is_empty() => Motion::Idle,
-        _ => Motion::Moving,
-    };
-    let faces =
-        moves.leg.first().copied().or(target.filter(|_| pulse.is(Pulse::DRIVEN)).map(|target| target.position()));
-    if let Some(heading) = faces.map(|point| point - moves.position).filter(|&heading| heading != Vec2::ZERO) {
-        moves.heading = heading;
-    }
-    if let Motion::Stopped(stop @ (Stop::Ally | Stop::Block | Stop::Stuck | Stop::Unreachable | Stop::Held)) =
-        moves.motion
-        && moves.motion != before.0
-    {
+    let motion = stop.map_or(Motion::Idle, Motion::Stopped);
+    let new = std::mem::replace(&mut moves.motion, motion) != motion;
+    if new && let Some(stop @ (Stop::Ally | Stop::Block | Stop::Stuck | Stop::Unreachable | Stop::Held)) = stop {
         out.report(who, Halted { entity: who.entity, stop });
     }
-    let holds = scene.settings.pursuit_holds_combat && !attacks.pauses_timers(attrs);
-    if holds && matches!(moves.pursuit, Pursuit::Reachable | Pursuit::Waiting) {
-        moves.pursued_at = scene.clock.now;
-    }
-    let pulse = pulse.bypass_change_detection();
-    pulse.set(Pulse::WALKING, pulse.is(Pulse::WALKING) || !moves.leg.is_empty());
-    let steady = moves.pursuit == Pursuit::Reachable
-        && holds
-        && summon.is_none()
-        && unit.def().is_some_and(|def| matches!(def.whom, Whom::MostDamage | Whom::Threat))
-        && combat.has_one_plain_enemy();
-    pulse.set(Pulse::STEADY, steady);
-    if !moves.leg.is_empty() || before != (moves.motion, moves.heading, moves.home, true) {
-        movement.set_changed();
-    }
+    (moves.has_leg() || target.is_some_and(|target| moves.face(target.position()))) | new
 }

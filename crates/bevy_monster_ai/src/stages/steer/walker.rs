@@ -2,12 +2,14 @@
 
 use std::ops::ControlFlow;
 
+use bevy_ecs::prelude::*;
 use glam::Vec2;
 use monster_nav::{Grid, Trip, steer};
 
+use super::places::Places;
 use crate::{
     clock::Millis,
-    unit::{BattleMove, Pursuit, Stop},
+    unit::{BattleMove, CombatState, Pursuit, Stop, Who},
     zone::{Actor, Ask, Out, Scene, Seen},
 };
 
@@ -26,6 +28,8 @@ pub(super) struct Progress {
     pub stop: Option<Stop>,
     /// Whether it has asked for a place, and plans again in this step.
     pub deferred: bool,
+    /// Whether every plan will end as this one until it or its target moves.
+    pub settled: bool,
 }
 
 impl Progress {
@@ -35,7 +39,7 @@ impl Progress {
     pub(super) const UNREACHABLE: Self = Self::new(Pursuit::Unreachable, Some(Stop::Unreachable));
 
     pub(super) const fn new(pursuit: Pursuit, stop: Option<Stop>) -> Self {
-        Self { pursuit, stop, deferred: false }
+        Self { pursuit, stop, deferred: false, settled: false }
     }
 
     /// Unlike a leg of steering that gains nothing, this will not get better by walking on.
@@ -47,6 +51,22 @@ impl Progress {
 /// How near a place counts as there. Physics never lands a body exactly.
 pub(super) fn slack(scene: &Scene, radius: f32, physics: bool) -> f32 {
     if physics { radius.max(scene.hair()) } else { scene.hair() }
+}
+
+/// What all plans of a step share.
+pub(super) struct Planner<'a> {
+    pub scene: Scene<'a>,
+    pub places: &'a Places,
+    pub fighters: &'a Query<'a, 'a, &'static CombatState>,
+    /// False when a unit plans again within the step.
+    pub first: bool,
+}
+
+impl Planner<'_> {
+    /// Whom an entity fights.
+    pub(super) fn target_of(&self, entity: Entity) -> Option<Who> {
+        self.fighters.get(entity).ok()?.target
+    }
 }
 
 /// One unit planning one leg.
@@ -61,48 +81,54 @@ pub(super) struct Walker<'a> {
     pub length: f32,
     /// How near counts as there.
     pub slack: f32,
-    steer_only: bool,
+
     physics: bool,
     /// Whether this plan keeps its route.
     routed: bool,
 }
 
 impl<'a> Walker<'a> {
+    #[inline(always)]
     pub(super) fn new(
         scene: &'a Scene<'a>,
         me: Actor<'a>,
         movement: &'a mut BattleMove,
         length: f32,
-        steer_only: bool,
+
         physics: bool,
         out: &'a mut Out,
     ) -> Self {
         let from = if physics { scene.fit(me.position, me.kind.radius) } else { me.position };
         let slack = slack(scene, me.kind.radius, physics);
-        Self { scene, me, movement, out, from, length, slack, steer_only, physics, routed: false }
+        Self { scene, me, movement, out, from, length, slack, physics, routed: false }
     }
 
+    #[inline(always)]
     pub(super) fn is_at(&self, point: Vec2) -> bool {
         self.me.position.distance_squared(point) <= self.slack * self.slack
     }
 
     /// A unit that the game has thrown outside its leash may still walk back in.
+    #[inline(always)]
     pub(super) fn leash_holds(&self, point: Vec2) -> bool {
         self.me.leash.is_none_or(|(home, track)| {
-            home.distance_squared(point) <= (track * track).max(home.distance_squared(self.from))
+            let far = home.distance_squared(point);
+            far <= track * track || far <= home.distance_squared(self.from)
         })
     }
 
+    #[inline(always)]
     pub(super) fn is_free(&self, from: Vec2, to: Vec2) -> bool {
         self.leash_holds(to) && self.scene.can_walk(from, to, self.me.kind.radius)
     }
 
     /// Walks towards a point that it has a free line to.
+    #[inline(always)]
     pub(super) fn go_straight(&mut self, to: Vec2) {
         let distance = self.from.distance(to);
         if distance > 0.0 && self.length > 0.0 {
             let part = self.from + (to - self.from) * (self.length / distance);
-            self.movement.leg.push(if distance <= self.length { to } else { part });
+            self.movement.head_for(if distance <= self.length { to } else { part });
         }
     }
 
@@ -128,7 +154,7 @@ impl<'a> Walker<'a> {
         let Some(map) = self.scene.map else { return Progress::UNREACHABLE };
         self.routed = true;
         let toward = aim.unwrap_or(goal);
-        if self.steer_only {
+        if self.me.kind.def.as_ref().is_some_and(|def| def.steer_only) {
             return self.steer_alone(toward, goal);
         }
 
@@ -165,15 +191,16 @@ impl<'a> Walker<'a> {
     /// Walks a leg of its route, and returns the goal that the route was asked for.
     fn follow_route(&mut self, map: &Grid) -> Option<Vec2> {
         let (mut route, goal) = self.movement.trail_mut().route.take()?;
-        let leg = &mut self.movement.leg;
-        let follows = route.follow(map, self.from, self.me.kind.radius, self.length, |point| leg.push(point));
+        let movement = &mut *self.movement;
+        let follows =
+            route.follow(map, self.from, self.me.kind.radius, self.length, |point| movement.extend_leg(point));
         // Home may have moved since the search. The slack allows for rounding on the very edge of the leash.
         let inside = |point: &Vec2| self.leash_holds(point.move_towards(self.movement.home, self.scene.hair()));
         if !follows
-            || self.movement.leg.last().is_none_or(|&end| end == self.from)
-            || !self.movement.leg.iter().all(inside)
+            || self.movement.leg_end().is_none_or(|end| end == self.from)
+            || !self.movement.leg().iter().all(inside)
         {
-            self.movement.leg.clear();
+            self.movement.clear_leg();
             return None;
         }
         self.movement.trail_mut().route = Some((route, goal));
@@ -185,7 +212,7 @@ impl<'a> Walker<'a> {
         let mut side = self.movement.trail_mut().side;
         let steered = steer(self.from, toward, self.length, &mut side, |from, to| self.is_free(from, to))?;
         self.movement.trail_mut().side = side;
-        self.movement.leg.push(steered.to);
+        self.movement.head_for(steered.to);
         Some((steered.to, steered.turns))
     }
 
@@ -200,7 +227,7 @@ impl<'a> Walker<'a> {
                     return Progress::new(Pursuit::Unreachable, None);
                 }
                 *nearest = None;
-                self.movement.leg.clear();
+                self.movement.clear_leg();
                 Progress::UNREACHABLE
             }
             _ => {
@@ -212,23 +239,23 @@ impl<'a> Walker<'a> {
 
     /// Applies what holds whatever the plan was. A unit that a root or a cast will `hold` still plans, so that its
     /// leash runs as anyone's.
-    pub(super) fn finish(self, mut progress: Progress, target: Option<&Seen>, hold: Option<Stop>) -> Progress {
+    #[inline(always)]
+    pub(super) fn finish(&mut self, mut progress: Progress, target: Option<&Seen>, hold: Option<Stop>) -> Progress {
         if let Some(trail) = self.movement.trail.as_mut().filter(|_| !self.routed && !progress.deferred) {
             (trail.route, trail.nearest) = (None, None);
         }
-        if self.movement.leg.is_empty() {
+        if !self.movement.has_leg() {
             self.movement.held = false;
             return progress;
         }
         if hold.is_some() {
-            self.movement.leg.clear();
+            self.movement.clear_leg();
             progress.stop = hold;
         } else if self.physics {
             // One velocity has to last the whole step, so the leg ends where it would first have to turn.
-            let leg = &self.movement.leg;
+            let leg = self.movement.leg();
             let end = leg.iter().rev().copied().find(|&point| self.is_free(self.from, point)).unwrap_or(leg[0]);
-            self.movement.leg.clear();
-            self.movement.leg.push(end);
+            self.movement.head_for(end);
             if self.movement.held {
                 progress.stop = Some(Stop::Held);
                 if !target.is_some_and(|target| self.scene.can_strike(&self.me, target)) {
