@@ -27,7 +27,7 @@ impl DamageFormula {
         Self(Some(Arc::new(formula)))
     }
 
-    /// `victim` and `dice` are called only if they are needed, which for most attacks they are not.
+    /// The damage, and the luck behind it. `victim` and `dice` are called only if they are needed.
     #[inline(always)]
     pub(crate) fn roll<'a>(
         &self,
@@ -36,13 +36,13 @@ impl DamageFormula {
         kind: DamageKind,
         power: f64,
         dice: impl FnOnce() -> Dice,
-    ) -> Rolled {
+    ) -> (f64, Luck) {
         if kind == DamageKind::Pure {
-            return Rolled::pure(power);
+            return (power, Luck::NONE);
         }
         let usual = power * 100.0 / (100.0 + guard.against(kind));
         if self.0.is_none() && guard.dodge <= 0.0 && !attacker.is_some_and(MonAttrs::is_lucky) {
-            return Rolled::pure(usual);
+            return (usual, Luck::NONE);
         }
         let mut dice = dice();
         let mut amount = match self.0.as_ref().and_then(|formula| Some((formula, victim()?))) {
@@ -52,19 +52,16 @@ impl DamageFormula {
             None => usual,
         };
         if dice.chance(guard.dodge) {
-            return Rolled { outcome: Outcome::Dodged, ..Rolled::pure(0.0) };
+            return (0.0, Luck { outcome: Outcome::Dodged, ..Luck::NONE });
         }
         let of_attacker = |attr| attacker.map_or(0.0, |attacker| attacker.value(attr));
         let critical = dice.chance(of_attacker(Attr::Critical));
         if critical {
             amount *= 1.0 + of_attacker(Attr::CriticalDamage);
         }
-        Rolled {
-            amount,
-            outcome: if critical { Outcome::Critical } else { Outcome::Normal },
-            steals: of_attacker(Attr::Lifesteal) > 0.0,
-            burns: dice.chance(of_attacker(Attr::BurnChance)),
-        }
+        let outcome = if critical { Outcome::Critical } else { Outcome::Normal };
+        let (steals, burns) = (of_attacker(Attr::Lifesteal) > 0.0, dice.chance(of_attacker(Attr::BurnChance)));
+        (amount, Luck { outcome, steals, burns })
     }
 }
 
@@ -109,16 +106,14 @@ impl Strike<'_> {
     }
 }
 
+/// What the dice gave a blow.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rolled {
-    pub amount: f64,
+pub(crate) struct Luck {
     pub outcome: Outcome,
     pub steals: bool,
     pub burns: bool,
 }
 
-impl Rolled {
-    pub(crate) fn pure(amount: f64) -> Self {
-        Self { amount, outcome: Outcome::Normal, steals: false, burns: false }
-    }
+impl Luck {
+    pub(crate) const NONE: Self = Self { outcome: Outcome::Normal, steals: false, burns: false };
 }

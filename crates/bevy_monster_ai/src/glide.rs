@@ -8,7 +8,7 @@ use crate::{
     clock::{MonsterAiClock, Step},
     map::Map,
     unit::{BattleMove, DesiredVelocity, Pulse, Unit},
-    zone::{Pass, Senses, mask},
+    zone::{Pass, Senses},
 };
 
 /// Moves each `Transform` along its leg. Nothing here feeds back, except that a leg ends where the game has moved the
@@ -24,11 +24,10 @@ pub(crate) fn glide(
     let (clock, plane, new_map) = (scene.clock, scene.settings.plane, map.filter(|map| map.is_changed()));
     let (step, fraction) = std::mem::replace(&mut *drawn, (clock.step(), clock.drawn));
     let so_far = if step == clock.step() { fraction } else { 0.0 };
-    pass.scan(
+    pass.run(
         &scene,
         &mut units,
-        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::WALKING)),
-        |(_, _, movements, transforms), row| (movements[row].warm(), transforms[row].translation.x),
+        |pulse| pulse.is(Pulse::WALKING),
         |(_, unit, mut movement, mut transform), _| {
             if !movement.has_leg() {
                 return;

@@ -85,7 +85,7 @@ fn strike(zone: &Zone, victim: Who, source: Option<Who>, hit: &Hit, batch: &mut 
         let dice = || zone.scene().dice(victim.id, Purpose::ReportedHit).fork(zone.agenda.reported);
         let rolled =
             zone.formula.roll(source.and_then(attrs), (&defender.guard(), || Some(defender)), hit.kind, power, dice);
-        batch.blows.push(Blow::new(source, victim.id, rolled, None));
+        batch.blows.push(Blow::new(source, victim.id, rolled));
     }
     Ok(())
 }

@@ -27,7 +27,7 @@ pub(crate) fn spread_news(mut news: ResMut<News>, mut zone: Zone) {
     news.alarms.post(zone.agenda.alarms.drain(..));
     for alarm in news.alarms.shouts() {
         zone.rouse(|roster, found| {
-            _ = roster.sleepers(alarm.faction, (alarm.position, alarm.range), |_| alarm.range, true, found)
+            _ = roster.sleepers(alarm.faction, alarm.position, alarm.range, |_| alarm.range, true, found)
         });
     }
     news.losses = std::mem::take(&mut zone.roster.losses);
@@ -172,8 +172,10 @@ fn tick(scene: &Scene, combat: &mut CombatState, pursuit: Pursuit, struck: bool,
         combat.active_at = now.min(combat.active_at + step);
         return None;
     }
-    let has_enemies = combat.target.is_some() || combat.ledger.enemies().next().is_some();
-    let cut_off = count_cut_off(combat, if struck || !has_enemies { Pursuit::Reachable } else { pursuit }, step);
+    let has_enemies = || combat.target.is_some() || combat.ledger.enemies().next().is_some();
+    let at_stake = combat.cut_off > 0 || pursuit == Pursuit::Unreachable;
+    let pursuit = if at_stake && !struck && has_enemies() { pursuit } else { Pursuit::Reachable };
+    let cut_off = count_cut_off(combat, pursuit, step);
     let gives_up = cut_off > 0 && settings.give_up_after.is_some_and(|after| cut_off >= millis(after));
     let timed_out = now.saturating_sub(combat.active_at) >= millis(settings.combat_timeout);
     (gives_up || timed_out).then_some(if cut_off > 0 { Reason::Leashed } else { Reason::TimedOut })

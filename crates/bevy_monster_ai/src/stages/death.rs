@@ -7,11 +7,11 @@ use bevy_ecs::prelude::*;
 use crate::{
     clock::{Millis, MonsterAiClock},
     events::Outbox,
-    formula::Rolled,
+    formula::Luck,
     reason::Reason,
-    tables::{Attr, EffectDef},
-    unit::{ActiveEffect, CombatState, GameHealth, LedgerEntry, MonAttrs, Pulse, Span, Summon, Unit, UnitId, Who},
-    zone::{Agenda, Batch, Blow, Change, Mend, Pass, Presence, Roster, Senses, Victim, Zone, mask},
+    tables::{Amount, Attr, EffectDef},
+    unit::{ActiveEffect, CombatState, GameHealth, MonAttrs, Pulse, Span, Summon, Unit, UnitId, Who},
+    zone::{Agenda, Batch, Blow, Change, Mend, Pass, Presence, Roster, Senses, Victim, Zone, mask, prefetch},
 };
 
 /// Ledgers clear before this step's damage lands, so that it counts towards the next cycle rather than none.
@@ -53,6 +53,7 @@ pub(crate) fn mark_victims(
     for victim in agenda.batch.victims(&roster) {
         if let Ok(mut pulse) = pulses.get_mut(victim.who.entity) {
             sleepers.extend(victim.is_asleep().then_some(victim.who.id));
+            let pulse = pulse.bypass_change_detection();
             pulse.wake();
             pulse.set(Pulse::STRUCK, true);
         }
@@ -73,14 +74,19 @@ pub(crate) fn land_blows(
         &mut units,
         |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::STRUCK)),
         |(_, units, _, combats, _), row| {
-            let dealt = batch.blows_on(units[row].who.id).next().is_some();
-            (dealt, combats[row].ledger().next().map(LedgerEntry::total_damage))
+            if !scene.roster.is_large() {
+                return;
+            }
+            scene.roster.prefetch(units[row].who.id, None);
+            batch.prefetch(units[row].who.id);
+            let lines = &combats[row].ledger.entries;
+            (0..lines.len().min(16)).for_each(|line| prefetch(lines, line));
         },
         #[inline(always)]
         |(mut pulse, unit, attrs, combat, game_health), out| {
-            pulse.set(Pulse::STRUCK, false);
-            let blows = batch.blows_on(unit.who.id);
-            Victim { unit, attrs, combat, game_health }.take(&scene, blows, report, out);
+            pulse.bypass_change_detection().set(Pulse::STRUCK, false);
+
+            Victim { unit, attrs, combat, game_health }.take(&scene, batch, report, out);
         },
     );
 }
@@ -135,18 +141,13 @@ fn run_effects(who: Who, attrs: &mut Mut<MonAttrs>, clock: &MonsterAiClock, batc
         let (period, waited) = (Millis::from(effect.def.period.max(1)), effect.since_tick + lasted);
         (effect.span, effect.since_tick) = (span, waited % period);
         let times = (waited / period) as f64 * f64::from(effect.stacks);
-        let (source, cause) = (effect.source, || Some(effect.def.name.clone()));
-        if let Some(amount) = effect.def.damage.filter(|_| times > 0.0) {
-            let rolled = Rolled::pure(times * amount.of(effect.power, hp_max));
-            batch.blows.push(Blow::new(source, who.id, rolled, cause()));
+        let (source, name) = (effect.source, &effect.def.name);
+        let size = |amount: Option<Amount>| Some(times * amount.filter(|_| times > 0.0)?.of(effect.power, hp_max));
+        if let Some(amount) = size(effect.def.damage) {
+            batch.deal(Blow::new(source, who.id, (amount, Luck::NONE)), name);
         }
-        if let Some(amount) = effect.def.heal.filter(|_| times > 0.0) {
-            batch.mends.push(Mend {
-                source,
-                patient: who,
-                amount: times * amount.of(effect.power, hp_max),
-                cause: cause(),
-            });
+        if let Some(amount) = size(effect.def.heal) {
+            batch.mends.push(Mend { source, patient: who, amount, cause: Some(name.clone()) });
         }
     }
 }

@@ -62,17 +62,19 @@ pub(crate) fn forget_parent(
 #[derive(Resource, Default)]
 pub(crate) struct Planned(pub Tick);
 
-type Sensed<'a> = (Mut<'a, Pulse>, &'a Unit, Mut<'a, BattleMove>, Mut<'a, Transform>, &'a CombatState, bool);
+type Sensed<'a> = (Mut<'a, Pulse>, &'a Unit, Mut<'a, BattleMove>, Mut<'a, Transform>, bool);
 
 pub(crate) fn read_positions(
     senses: Senses,
     planned: Res<Planned>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&mut Pulse, &Unit, &mut BattleMove, &mut Transform, &CombatState, Has<DesiredVelocity>)>,
+    mut units: Query<(&mut Pulse, &Unit, &mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
+    fighters: Query<&CombatState>,
     mut map_version: Local<u32>,
 ) {
     let (scene, planned) = (senses.scene(), planned.0);
     let new_map = std::mem::replace(&mut *map_version, scene.routes.map_version) != scene.routes.map_version;
+    let large = scene.roster.is_large();
     pass.scan(
         &scene,
         &mut units,
@@ -81,69 +83,78 @@ pub(crate) fn read_positions(
                 | transforms.changed(rows.clone(), |_| true)
                 | movements.changed(rows, |tick| tick != planned)
         },
-        |(_, units, movements, transforms, ..), row| {
-            (scene.roster.get(units[row].who.id).is_some(), movements[row].warm(), transforms[row].translation.x)
+        |(_, units, ..), row| {
+            if large {
+                scene.roster.prefetch(units[row].who.id, None)
+            }
         },
         #[inline(always)]
-        |unit, out| sense(&scene, new_map, planned, unit, out),
+        |unit, out| sense(&scene, new_map, planned, &fighters, unit, out),
     );
 }
 
 #[inline(always)]
-fn sense(scene: &Scene, new_map: bool, planned: Tick, unit: Sensed, out: &mut Out) {
-    let (mut pulse, unit, mut movement, mut transform, combat, physics) = unit;
+fn sense(scene: &Scene, new_map: bool, planned: Tick, fighters: &Query<&CombatState>, unit: Sensed, out: &mut Out) {
+    let (mut pulse, unit, mut movement, mut transform, physics) = unit;
     let pulse = pulse.bypass_change_detection();
     pulse.set(Pulse::WALKING | Pulse::SETTLED, false);
     let Some(seen) = scene.roster.present(unit.who.id) else { return };
     let (plane, radius, before) = (scene.settings.plane, unit.kind.radius, seen.position());
+    let (asleep, driven) = (!pulse.is(Pulse::AWAKE), pulse.is(Pulse::DRIVEN));
+    let roused = asleep && (transform.is_changed() || movement.is_changed() && movement.last_changed() != planned);
 
-    let touched = transform.is_changed() || movement.is_changed() && movement.last_changed() != planned;
-    let mut position = movement.position;
-    // Whether it is known to fit where it stands.
-    let mut fits = !new_map && position == before;
-    // A monster that the game moves at peace has been posted elsewhere; one thrown about in a fight has not.
+    let moves = movement.bypass_change_detection();
+    let mut changed = moves.has_leg();
+    // With whether it is known to fit there.
+    let (mut position, mut fits) = (moves.position, !new_map && moves.position == before);
     let mut rehomed = false;
-    if movement.was_moved(transform.translation, plane) {
-        let moved_to = movement.locate(transform.translation, plane);
+    if moves.was_moved(transform.translation, plane) {
+        let moved_to = moves.locate(transform.translation, plane);
         if moved_to.is_finite() {
-            (position, fits) = (moved_to, false);
-            let at_post = before == movement.home || matches!(movement.idle(), Idle::Wander(_));
-            rehomed = !physics && at_post && !combat.in_combat && combat.state != LifeState::Back;
-            movement.drawn = transform.translation;
+            (position, fits, changed, moves.drawn) = (moved_to, false, true, transform.translation);
+            // A monster that the game moves at peace has been posted elsewhere; one thrown about in a fight has not.
+            let at_peace = |combat: &CombatState| !combat.in_combat && combat.state != LifeState::Back;
+            rehomed = driven
+                && !physics
+                && (before == moves.home || matches!(moves.idle(), Idle::Wander(_)))
+                && fighters.get(unit.who.entity).is_ok_and(at_peace);
         } else if transform.is_changed() {
-            let message = format!("a unit's position cannot be {moved_to}; it stays at {position}");
+            let message = format!("a unit's position cannot be {moved_to}; it stays at {}", moves.position);
             out.report(unit.who, Fault { entity: Some(unit.who.entity), message });
         }
-    } else if let Some(end) = movement.leg_end().filter(|_| !physics) {
-        let cut = new_map && scene.map.is_some_and(|map| !movement.leg_is_free(scene.clock.drawn, map, radius));
-        (position, fits) = if cut { (movement.along_leg(scene.clock.drawn).0, false) } else { (end, true) };
+    } else if let Some(end) = moves.leg_end().filter(|_| !physics) {
+        let cut = new_map && scene.map.is_some_and(|map| !moves.leg_is_free(scene.clock.drawn, map, radius));
+        (position, fits) = if cut { (moves.along_leg(scene.clock.drawn).0, false) } else { (end, true) };
     }
 
     if physics {
-        let leg_length = movement.leg_end().map_or(0.0, |end| end.distance(before));
-        movement.bypass_change_detection().held = position.distance(before) < 0.1 * leg_length;
-    } else if pulse.is(Pulse::DRIVEN) {
+        let leg_length = moves.leg_end().map_or(0.0, |end| end.distance(before));
+        moves.held = position.distance(before) < 0.1 * leg_length;
+    } else if driven {
         if !fits {
             position = scene.fit(position, radius);
         }
-        if position != before || movement.locate(transform.translation, plane) != position {
-            movement.bypass_change_detection().draw(position, &mut transform, plane);
+        if position != before || moves.locate(transform.translation, plane) != position {
+            moves.draw(position, &mut transform, plane);
         }
     }
     if rehomed {
-        movement.home = position;
+        moves.home = position;
     }
-    if position != movement.position || movement.has_leg() {
-        movement.position = position;
-        movement.clear_leg();
+    changed = changed || position != moves.position;
+    moves.position = position;
+    moves.clear_leg();
+    seen.publish(position, position - before, moves.lane_in_queue());
+    if changed {
+        movement.set_changed();
     }
 
-    seen.publish(position, position - before, movement.lane_in_queue());
-    pulse.set(Pulse::WALKING, position != before);
+    let walked = position != before;
+    pulse.set(Pulse::WALKING, walked);
     // Sleepers do not move, so they can be looked for while others do. Waking a crowd is left to one thread.
-    let handled = !pulse.is(Pulse::WALKING)
-        || !scene.roster.left_its_cell(seen) && scene.roster.watchers_of(seen, false, &mut out.marked);
-    if !handled || !pulse.is(Pulse::AWAKE) && (touched || pulse.is(Pulse::WALKING)) {
+    let mut handled =
+        || !scene.roster.is_outside_its_cell(seen, position) && scene.roster.watchers_of(seen, false, &mut out.marked);
+    if roused || walked && (asleep || !handled()) {
         out.moved.push(unit.who);
     }
 }

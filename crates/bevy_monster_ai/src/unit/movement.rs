@@ -261,11 +261,6 @@ impl BattleMove {
         self.trail_mut().lane = lane;
     }
 
-    /// Reads fields that lie far apart.
-    pub(crate) fn warm(&self) -> (bool, f32) {
-        (self.has_leg() & self.trail.is_some() & self.claim.is_some(), self.drawn.x + self.position.x)
-    }
-
     pub(crate) fn has_leg(&self) -> bool {
         self.shape != Shape::None
     }
@@ -427,12 +422,14 @@ impl BattleMove {
     #[inline(always)]
     pub(crate) fn draw(&mut self, point: Vec2, transform: &mut Mut<Transform>, plane: Plane) {
         let old = transform.translation;
-        self.drawn = match self.parent() {
+        let Vec3 { x, y, z } = match self.parent() {
             None => plane.lift(point, plane.height(old)),
             Some(parent) => under(parent, point, old, plane),
         };
-        if self.drawn != old {
-            transform.translation = self.drawn;
+        // One coordinate at a time, or the copy waits for the stores before it.
+        (self.drawn.x, self.drawn.y, self.drawn.z) = (x, y, z);
+        if Vec3::new(x, y, z) != old {
+            transform.translation = Vec3::new(x, y, z);
         }
     }
 }

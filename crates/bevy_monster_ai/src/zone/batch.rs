@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
-use super::roster::{Roster, Seen};
+use super::{
+    roster::{Roster, Seen},
+    rows::prefetch,
+};
 use crate::{
-    formula::Rolled,
+    formula::Luck,
     tables::SkillDef,
     unit::{UnitId, Who},
 };
@@ -15,6 +18,8 @@ pub(crate) struct Batch {
     pub blows: Vec<Blow>,
     pub mends: Vec<Mend>,
     pub deeds: Vec<Deed>,
+    /// The skills and effects that dealt blows.
+    causes: Vec<Arc<str>>,
     chains: Chains,
 }
 
@@ -31,9 +36,24 @@ struct Chains {
 
 impl Batch {
     pub(crate) fn clear(&mut self) {
-        self.blows.clear();
+        self.clear_blows();
         self.mends.clear();
         self.deeds.clear();
+    }
+
+    pub(crate) fn clear_blows(&mut self) {
+        self.blows.clear();
+        self.causes.clear();
+    }
+
+    /// Adds the blow of a skill or an effect.
+    pub(crate) fn deal(&mut self, blow: Blow, cause: &Arc<str>) {
+        self.blows.push(Blow { cause: self.causes.len() as u32, ..blow });
+        self.causes.push(cause.clone());
+    }
+
+    pub(crate) fn cause(&self, blow: &Blow) -> Option<Arc<str>> {
+        self.causes.get(blow.cause as usize).cloned()
     }
 
     /// Groups the blows by victim, so that each victim is fetched once.
@@ -58,31 +78,47 @@ impl Batch {
         self.chains.rows.iter().filter_map(|&row| roster.present_in_row(row as usize))
     }
 
-    /// In the order in which they were dealt.
-    pub(crate) fn blows_on(&self, victim: UnitId) -> impl Iterator<Item = &Blow> {
+    fn chain(&self, victim: UnitId) -> impl Iterator<Item = usize> {
         let mut link = self.chains.first.get(victim.row()).copied().unwrap_or(0);
-        let chain = std::iter::from_fn(move || {
+        std::iter::from_fn(move || {
             let index = (link as usize).wrapping_sub(1);
             link = *self.chains.next.get(index)?;
-            self.blows.get(index)
-        });
+            Some(index)
+        })
+    }
+
+    pub(crate) fn prefetch(&self, victim: UnitId) {
+        self.chain(victim).take(16).for_each(|index| prefetch(&self.blows, index));
+    }
+
+    /// In the order in which they were dealt.
+    pub(crate) fn blows_on(&self, victim: UnitId) -> impl Iterator<Item = &Blow> {
         // The row's earlier holder may have been struck just before it was despawned.
-        chain.filter(move |blow| blow.victim == victim)
+        self.chain(victim).filter_map(|index| self.blows.get(index)).filter(move |blow| blow.victim == victim)
     }
 }
 
+/// Small, since a step can have one for every unit.
+#[derive(Clone, Copy)]
 pub(crate) struct Blow {
     pub source: Option<Who>,
     pub victim: UnitId,
-    pub rolled: Rolled,
-    pub cause: Option<Arc<str>>,
+    pub amount: f64,
+    pub luck: Luck,
     /// Whether the source is known to be a living enemy, which saves looking it up.
     pub by_enemy: bool,
+    /// An index into the batch's causes, or past them.
+    cause: u32,
 }
 
 impl Blow {
-    pub(crate) fn new(source: Option<Who>, victim: UnitId, rolled: Rolled, cause: Option<Arc<str>>) -> Self {
-        Self { source, victim, rolled, cause, by_enemy: false }
+    pub(crate) fn new(source: Option<Who>, victim: UnitId, (amount, luck): (f64, Luck)) -> Self {
+        Self { source, victim, amount, luck, by_enemy: false, cause: u32::MAX }
+    }
+
+    /// A plain attack on an enemy.
+    pub(crate) fn attack(source: Who, victim: UnitId, rolled: (f64, Luck)) -> Self {
+        Self { by_enemy: true, ..Self::new(Some(source), victim, rolled) }
     }
 }
 

@@ -3,14 +3,13 @@
 use bevy_ecs::prelude::*;
 
 use super::{
-    batch::Blow,
+    batch::{Batch, Blow},
     pass::{Change, Out},
     roster::{Presence, Seen},
     scene::Scene,
 };
 use crate::{
     events::{Damaged, Fault, Outcome},
-    formula::Rolled,
     tables::AttrDef,
     unit::{CombatState, LifeState, MonAttrs, Unit, UnitId, Who},
 };
@@ -29,17 +28,11 @@ pub(crate) struct Victim<'a> {
 impl Victim<'_> {
     /// Health may go below zero until the whole batch has landed; the victim is marked if it does.
     #[inline(always)]
-    pub(crate) fn take<'a>(
-        mut self,
-        scene: &Scene,
-        blows: impl Iterator<Item = &'a Blow>,
-        report: bool,
-        out: &mut Out,
-    ) {
+    pub(crate) fn take(mut self, scene: &Scene, batch: &Batch, report: bool, out: &mut Out) {
         let (who, roster) = (self.unit.who, scene.roster);
         let Some(me) = roster.present(who.id) else { return };
         if me.presence == Presence::Shielded {
-            return shrug_off(who, blows, report, out);
+            return shrug_off(who, batch, report, out);
         }
         let ours = !self.unit.game_keeps_health(self.game_health);
         let (combat, mut hp) = (&mut *self.combat, self.attrs.hp);
@@ -50,13 +43,13 @@ impl Victim<'_> {
         let fights = combat.state != LifeState::Back;
         let mut news = !combat.in_combat || self.unit.kind.alert > 0.0 && !combat.alarmed;
         let mut line = 0;
-        for blow in blows {
+        for blow in batch.blows_on(who.id) {
             let Some(amount) = valid_amount(who, blow, out) else { continue };
             combat.ledger.cycle_damage += amount;
             hp -= amount;
             if let Some(source) = blow.source {
-                if blow.rolled.steals || blow.rolled.burns {
-                    out.spoils.push((source, who, Rolled { amount, ..blow.rolled }));
+                if blow.luck.steals || blow.luck.burns {
+                    out.spoils.push((source, who, amount, blow.luck));
                 }
                 if blow.by_enemy || source.id != who.id && source.id != UnitId::STRANGER {
                     let hostile = |by: &Seen| roster.are_hostile(me.faction, by.faction);
@@ -73,7 +66,7 @@ impl Victim<'_> {
                 }
             }
             if report {
-                announce(who, blow, amount, blow.rolled.outcome, out);
+                announce(who, batch, blow, amount, blow.luck.outcome, out);
             }
         }
         if ours && hp != self.attrs.hp {
@@ -86,10 +79,10 @@ impl Victim<'_> {
 }
 
 #[cold]
-fn shrug_off<'a>(who: Who, blows: impl Iterator<Item = &'a Blow>, report: bool, out: &mut Out) {
-    for blow in blows {
+fn shrug_off(who: Who, batch: &Batch, report: bool, out: &mut Out) {
+    for blow in batch.blows_on(who.id) {
         if valid_amount(who, blow, out).is_some() && report {
-            announce(who, blow, 0.0, Outcome::Immune, out);
+            announce(who, batch, blow, 0.0, Outcome::Immune, out);
         }
     }
 }
@@ -105,12 +98,12 @@ fn valid_amount(who: Who, blow: &Blow, out: &mut Out) -> Option<f64> {
         out.report(who, Fault { entity: Some(who.entity), message });
         None
     }
-    let amount = blow.rolled.amount;
+    let amount = blow.amount;
     if (0.0..=MOST_DAMAGE).contains(&amount) { Some(amount) } else { unusual(who, amount, out) }
 }
 
 #[inline(never)]
-fn announce(who: Who, blow: &Blow, amount: f64, outcome: Outcome, out: &mut Out) {
-    let (by, cause) = (blow.source.map(|source| source.entity), blow.cause.clone());
+fn announce(who: Who, batch: &Batch, blow: &Blow, amount: f64, outcome: Outcome, out: &mut Out) {
+    let (by, cause) = (blow.source.map(|source| source.entity), batch.cause(blow));
     out.report(who, Damaged { entity: who.entity, by, amount, outcome, cause });
 }

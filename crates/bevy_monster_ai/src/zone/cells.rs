@@ -39,6 +39,19 @@ impl Key {
     }
 }
 
+/// Cells side by side along x.
+#[derive(Clone, Copy)]
+pub(crate) struct Strip {
+    first: Key,
+    len: u64,
+}
+
+impl Strip {
+    fn keys(self) -> impl Iterator<Item = Key> {
+        (0..self.len).map(move |x| Key(self.first.0 + x))
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Cell {
     /// Sorted, so that a sample is the same in every run.
@@ -76,13 +89,10 @@ impl Cells {
     fn cell(&self, point: Vec2) -> IVec2 {
         // `floor` is a library call on baseline x86-64. Adding this leaves a number's rounded value in the lowest bits.
         const ROUNDER: f32 = (3 << 22) as f32;
+        const ZERO: i32 = ROUNDER.to_bits() as i32;
         // Further out, cells merge.
-        const EDGE: f32 = 4e6;
-        let floor = |value: f32| {
-            let value = if value < EDGE { value } else { EDGE };
-            let value = if value > -EDGE { value } else { -EDGE };
-            (value - 0.5 + ROUNDER).to_bits() as i32 - ROUNDER.to_bits() as i32
-        };
+        const EDGE: i32 = 4_000_000;
+        let floor = |value: f32| ((value - 0.5 + ROUNDER).to_bits() as i32).clamp(ZERO - EDGE, ZERO + EDGE) - ZERO;
         IVec2::new(floor(point.x * self.per_unit), floor(point.y * self.per_unit))
     }
 
@@ -96,74 +106,86 @@ impl Cells {
         factions: u64,
         centre: Vec2,
         range: f32,
-        visit: impl FnMut(&'a Cell) -> ControlFlow<()>,
+        mut visit: impl FnMut(&'a Cell) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        self.around_where(factions, centre, range, |_| true, visit)
+        self.strips_around(factions, centre, range, |strip| {
+            strip.keys().filter_map(|key| self.map.get(&key)).try_for_each(&mut visit)
+        })
     }
 
-    #[inline]
-    pub(crate) fn around_where<'a>(
-        &'a self,
+    /// Visits strips that cover those cells.
+    #[inline(always)]
+    pub(crate) fn strips_around(
+        &self,
         factions: u64,
         centre: Vec2,
         range: f32,
-        wanted: impl Fn(Key) -> bool,
-        mut visit: impl FnMut(&'a Cell) -> ControlFlow<()>,
+        mut visit: impl FnMut(Strip) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (low, high) = (self.cell(centre - range), self.cell(centre + range));
         let span = high - low + 1;
         if i64::from(span.x) * i64::from(span.y) > 16 + self.map.len() as i64 {
-            return self.map.iter().try_for_each(|(key, cell)| {
+            let inside = |key: &Key| {
                 let (faction, at) = key.split();
-                let inside = factions >> faction & 1 == 1 && at.cmpge(low).all() && at.cmple(high).all();
-                if inside && wanted(*key) { visit(cell) } else { ControlFlow::Continue(()) }
-            });
+                factions >> faction & 1 == 1 && at.cmpge(low).all() && at.cmple(high).all()
+            };
+            return self.map.keys().copied().filter(inside).try_for_each(|first| visit(Strip { first, len: 1 }));
         }
         for faction in bits(factions) {
             for y in low.y..high.y + 1 {
-                for x in low.x..high.x + 1 {
-                    let key = Key::new(faction, IVec2::new(x, y));
-                    if wanted(key)
-                        && let Some(cell) = self.map.get(&key)
-                    {
-                        visit(cell)?;
-                    }
-                }
+                visit(Strip { first: Key::new(faction, IVec2::new(low.x, y)), len: span.x.max(0) as u64 })?;
             }
         }
         ControlFlow::Continue(())
     }
 }
 
-/// Counts of something by cell, in a flat array that is far cheaper to ask than the index. Cells far apart may share
-/// a count, so only a zero is certain.
+/// Counts of rows by cell, in a flat array that is far cheaper to ask than the index. Cells far apart may share a count.
 #[derive(Debug)]
-pub(crate) struct Tally(Vec<u32>);
+pub(crate) struct Tally {
+    /// A power of two of them.
+    counts: Vec<Count>,
+    /// How far apart the counts of two neighbours along y are.
+    stride: u64,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Count {
+    pub rows: u32,
+    /// The exclusive or of the rows, and so the row itself if there is only one.
+    pub only: u32,
+}
 
 impl Tally {
     pub(crate) fn new(units: usize) -> Self {
-        Self(vec![0; units.max(256).next_power_of_two()])
+        let len = (units / 2).max(256).next_power_of_two();
+        Self { counts: vec![Count::default(); len], stride: len.isqrt() as u64 | 1 }
     }
 
     pub(crate) fn is_outgrown(&self, units: usize) -> bool {
-        units > self.0.len()
+        units / 2 > self.counts.len()
     }
 
-    /// Neighbours along x stay side by side; rows are scattered.
+    /// The array is a grid that wraps round, so the cells of a zone that fits it share nothing.
     #[inline]
     fn index(&self, key: Key) -> usize {
-        let row = (key.0 >> Key::BITS).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-        row.wrapping_add(key.0) as usize & (self.0.len() - 1)
+        let (faction, y) = (key.0 >> (2 * Key::BITS), key.0 >> Key::BITS);
+        key.0.wrapping_add(y.wrapping_mul(self.stride)).wrapping_add(faction * 0x9e37_79b9) as usize
     }
 
-    pub(crate) fn add(&mut self, key: Key, count: i32) {
-        let index = self.index(key);
-        self.0[index] = self.0[index].saturating_add_signed(count);
+    /// Counts a row in, or out again.
+    pub(crate) fn count(&mut self, key: Key, row: usize, present: bool) {
+        let index = self.index(key) & (self.counts.len() - 1);
+        let Count { rows, only } = &mut self.counts[index];
+        (*rows, *only) = (rows.saturating_add_signed(if present { 1 } else { -1 }), *only ^ row as u32);
     }
 
-    #[inline]
-    pub(crate) fn any(&self, key: Key) -> bool {
-        self.0[self.index(key)] > 0
+    /// The counts of a strip of cells that are not zero.
+    #[inline(always)]
+    pub(crate) fn along(&self, strip: Strip) -> impl Iterator<Item = (Key, Count)> {
+        let (first, wrap) = (self.index(strip.first), self.counts.len() - 1);
+        let counts = (0..).map(move |x| self.counts[first.wrapping_add(x) & wrap]);
+        strip.keys().zip(counts).filter(|(_, count)| count.rows > 0)
     }
 }
 

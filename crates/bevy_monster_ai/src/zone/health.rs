@@ -31,7 +31,7 @@ impl Zone<'_, '_> {
             let Self { roster, map, routes, settings, clock, library, units, .. } = self;
             let scene = Scene::new(roster, map.as_deref(), routes, settings, clock, library);
             if let Ok(UnitMutItem { unit, attrs, combat, game_health, .. }) = units.get_mut(who.entity) {
-                Victim { unit, attrs, combat, game_health }.take(&scene, batch.blows_on(who.id), true, out);
+                Victim { unit, attrs, combat, game_health }.take(&scene, batch, true, out);
             }
         }
         self.finish_batch(batch, out);
@@ -43,13 +43,13 @@ impl Zone<'_, '_> {
         let Out { changes, spoils, marked: falling, .. } = out;
         changes.drain(..).for_each(|(who, change)| self.apply(who, change));
         let mut burning = Vec::new();
-        spoils.sort_by_key(|&(source, victim, _)| (source, victim));
-        for (source, victim, rolled) in spoils.drain(..) {
-            if rolled.burns {
+        spoils.sort_by_key(|&(source, victim, ..)| (source, victim));
+        for (source, victim, dealt, luck) in spoils.drain(..) {
+            if luck.burns {
                 burning.push((victim, source));
             }
-            if let Some(item) = self.units.get(source.entity).ok().filter(|_| rolled.steals) {
-                let (amount, cause) = (rolled.amount * item.attrs.value(Attr::Lifesteal), Some("lifesteal".into()));
+            if let Some(item) = self.units.get(source.entity).ok().filter(|_| luck.steals) {
+                let (amount, cause) = (dealt * item.attrs.value(Attr::Lifesteal), Some("lifesteal".into()));
                 batch.mends.push(Mend { source: Some(source), patient: source, amount, cause });
             }
         }
@@ -64,7 +64,7 @@ impl Zone<'_, '_> {
             self.die(*who, killer);
         }
         falling.clear();
-        batch.blows.clear();
+        batch.clear_blows();
 
         if !burning.is_empty()
             && let Some(burn) = self.library.tables.0.effects.get(EffectDef::BURN).cloned()
@@ -182,9 +182,8 @@ fn killers(dead: &[Who], blows: &[Blow]) -> Vec<Option<Who>> {
     if dead.is_empty() {
         return Vec::new();
     }
-    let fatal = |blow: &Blow| {
-        Some((dead.binary_search_by_key(&blow.victim, |who| who.id).ok()?, blow.source?, blow.rolled.amount))
-    };
+    let fatal =
+        |blow: &Blow| Some((dead.binary_search_by_key(&blow.victim, |who| who.id).ok()?, blow.source?, blow.amount));
     let mut dealt: Vec<_> = blows.iter().filter_map(fatal).collect();
     dealt.sort_by_key(|&(victim, source, _)| (victim, source));
     let mut best = vec![(None, 0.0); dead.len()];

@@ -27,5 +27,5 @@ pub(crate) use library::Library;
 pub(crate) use pass::{Ask, Change, Out, Pass};
 pub use roster::Roster;
 pub(crate) use roster::{Presence, Seen};
-pub(crate) use rows::mask;
+pub(crate) use rows::{mask, prefetch};
 pub(crate) use scene::{Actor, Routes, Scene};

@@ -1,6 +1,6 @@
 //! One pass over all units, on one thread or many, with the same result.
 
-use std::{hint::black_box, ops::Range};
+use std::ops::Range;
 
 use bevy_ecs::{prelude::*, query::ArchetypeFilter};
 use monster_nav::Trip;
@@ -14,13 +14,18 @@ use super::{
 };
 use crate::{
     events::Report,
-    formula::Rolled,
+    formula::Luck,
     reason::Reason,
     unit::{Pulse, Who},
 };
 
 /// Fights cluster, so equal parts are unequal work.
 const PARTS_PER_THREAD: usize = 16;
+
+/// How many wanted rows a pass gathers before it works on them.
+const BUNCH: usize = 256;
+/// How many rows ahead of its work a pass prefetches what a row refers to. The row itself comes twice as early.
+const LEAD: usize = 4;
 
 /// What a unit decided that reaches beyond the components that its stage writes.
 pub(crate) enum Change {
@@ -52,8 +57,8 @@ pub(crate) enum Ask {
 pub(crate) struct Out {
     pub changes: Vec<(Who, Change)>,
     pub blows: Vec<Blow>,
-    /// The source, victim and roll of each blow that steals or burns, in no stated order between victims.
-    pub spoils: Vec<(Who, Who, Rolled)>,
+    /// The source, victim, damage and luck of each blow that steals or burns, in no stated order between victims.
+    pub spoils: Vec<(Who, Who, f64, Luck)>,
     pub asks: Vec<(Who, Ask)>,
     /// Units that the stage has more to do for.
     pub marked: Vec<Who>,
@@ -103,31 +108,42 @@ impl Pass {
         self.scan(scene, query, |columns, rows| mask(&D::pulses(columns)[rows], &wanted), |_, _| (), decide);
     }
 
-    /// As [`Self::run`], for the passes that most time goes to. `wanted` gives a [`mask`] of up to 64 rows. `warm` reads
-    /// what `decide` will need of a row: doing that for all wanted rows first lets their cache misses overlap.
-    pub(crate) fn scan<'s, D: Pulsed, F: ArchetypeFilter, W>(
+    /// As [`Self::run`], for the passes that most time goes to. `wanted` gives a [`mask`] of up to 64 rows. `prefetch`
+    /// asks for what `decide` will need beyond a row's own components.
+    pub(crate) fn scan<'s, D: Pulsed, F: ArchetypeFilter>(
         &mut self,
         scene: &Scene,
         query: &mut Query<'_, 's, D, F>,
         wanted: impl Fn(&D::Columns<'_>, Range<usize>) -> u64 + Sync,
-        warm: impl Fn(&D::Columns<'_>, usize) -> W + Sync,
+        prefetch: impl Fn(&D::Columns<'_>, usize) + Sync,
         decide: impl Fn(D::Item<'_, 's>, &mut Out) + Sync,
     ) {
         let scan_table = |mut columns: D::Columns<'_>, out: &mut Out| {
             let len = D::pulses(&columns).len();
             // This shows the compiler that the columns are equally long, so that one bounds check serves them all.
             let mut columns = D::cut(&mut columns, len);
-            for start in (0..len).step_by(64) {
-                let chosen = wanted(&columns, start..len.min(start + 64));
-                let rows = || bits(chosen).map(|bit| start + usize::from(bit));
-                // The processor fetches ahead by itself where most rows are wanted.
-                if chosen != 0 && scene.roster.is_large() && chosen.count_ones() < 48 {
-                    for row in rows() {
-                        black_box(warm(&columns, row));
+            let (mut rows, mut next) = ([0; BUNCH + 64 + 2 * LEAD], 0);
+            while next < len {
+                let (start, mut count) = (next, 0);
+                while count < BUNCH && next < len {
+                    let chosen = wanted(&columns, next..len.min(next + 64));
+                    for (row, bit) in rows[count..count + 64].iter_mut().zip(bits(chosen)) {
+                        *row = next + usize::from(bit);
                     }
+                    (count, next) = (count + chosen.count_ones() as usize, next + 64);
                 }
-                for row in rows() {
-                    decide(D::row(&mut columns, row), out);
+                // The processor fetches ahead by itself where most rows are wanted.
+                let sparse = 4 * count < 3 * (next - start);
+                if sparse {
+                    rows[..count.min(2 * LEAD)].iter().for_each(|&row| D::prefetch(&columns, row));
+                }
+                // Past the count lie rows of earlier bunches, which do no harm.
+                for ahead in rows[..count + 2 * LEAD].windows(2 * LEAD + 1) {
+                    if sparse {
+                        D::prefetch(&columns, ahead[2 * LEAD]);
+                    }
+                    prefetch(&columns, ahead[LEAD]);
+                    decide(D::row(&mut columns, ahead[0]), out);
                 }
             }
         };

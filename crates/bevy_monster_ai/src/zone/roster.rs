@@ -8,8 +8,12 @@ use std::{
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 use glam::Vec2;
+use smallvec::SmallVec;
 
-use super::cells::{Cell, Cells, Key, SAMPLE, Tally, bits};
+use super::{
+    cells::{Cell, Cells, Count, Key, SAMPLE, Tally, bits},
+    rows::prefetch,
+};
 use crate::{
     tables::Tables,
     unit::{CombatState, Guard, Kind, UnitId, Who},
@@ -185,7 +189,7 @@ impl Roster {
             self.rows
                 .iter()
                 .filter(|seen| seen.asleep && seen.is_present())
-                .for_each(|seen| self.sleepers.add(seen.key, 1));
+                .for_each(|seen| self.sleepers.count(seen.key, seen.who.id.row(), true));
         }
         self.awake += 1;
         Some(who)
@@ -232,16 +236,16 @@ impl Roster {
         self.rows.len() - self.free.len()
     }
 
-    /// Whether its units are too many to stay in the processor's nearer caches.
+    /// Whether its units are too many for the processor's caches.
     pub(crate) fn is_large(&self) -> bool {
-        self.rows.len() > 4096
+        self.rows.len() > 32_768
     }
 
-    /// Reads the rows of a unit and of its target.
-    #[inline]
-    pub(crate) fn warm(&self, id: UnitId, combat: &CombatState) -> bool {
-        let target = combat.target.map_or(id, |target| target.id);
-        self.get(id).is_some() & self.get(target).is_some() & combat.in_combat
+    /// Prefetches the rows of a unit and of its target.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, id: UnitId, target: Option<Who>) {
+        prefetch(&self.rows, id.row());
+        prefetch(&self.rows, target.map_or(id, |target| target.id).row());
     }
 
     /// How many more units the zone can hold.
@@ -302,7 +306,7 @@ impl Roster {
         let more = if asleep { 1 } else { -1 };
         self.awake = self.awake.saturating_add_signed(-more as isize);
         if seen.is_present() {
-            self.sleepers.add(seen.key, more);
+            self.sleepers.count(seen.key, id.row(), asleep);
         }
         if seen.watch > 0.0 {
             let (count, range) = &mut self.watchers[usize::from(seen.faction)];
@@ -311,12 +315,13 @@ impl Roster {
         }
     }
 
-    pub(crate) fn left_its_cell(&self, seen: &Seen) -> bool {
-        self.cells.key(seen.faction, seen.position()) != seen.key
+    #[inline]
+    pub(crate) fn is_outside_its_cell(&self, seen: &Seen, position: Vec2) -> bool {
+        self.cells.key(seen.faction, position) != seen.key
     }
 
     pub(crate) fn reindex(&mut self, id: UnitId) {
-        if self.present(id).is_some_and(|seen| self.left_its_cell(seen)) {
+        if self.present(id).is_some_and(|seen| self.is_outside_its_cell(seen, seen.position())) {
             self.relink(id, |_| {});
         }
     }
@@ -329,7 +334,9 @@ impl Roster {
             && let Ok(index) = cell.items.binary_search(&(id.row() as u32))
         {
             cell.items.remove(index);
-            self.sleepers.add(key, -i32::from(asleep));
+            if asleep {
+                self.sleepers.count(key, id.row(), false);
+            }
             if cell.items.is_empty() {
                 self.cells.map.remove(&key);
             }
@@ -343,7 +350,9 @@ impl Roster {
     fn link(&mut self, row: usize) {
         let seen = &mut self.rows[row];
         seen.key = self.cells.key(seen.faction, seen.position());
-        self.sleepers.add(seen.key, seen.asleep.into());
+        if seen.asleep {
+            self.sleepers.count(seen.key, row, true);
+        }
         let items = &mut self.cells.map.entry(seen.key).or_default().items;
         items.insert(items.partition_point(|&other| other < row as u32), row as u32);
     }
@@ -401,35 +410,57 @@ impl Roster {
     pub(crate) fn watchers_of(&self, unit: &Seen, crowds: bool, found: &mut Vec<Who>) -> bool {
         bits(self.hostile_to(unit.faction) & self.watching).all(|faction| {
             let range = self.watchers[usize::from(faction)].1;
-            self.sleepers(faction, (unit.position(), range), |seen| seen.watch, crowds, found)
+            self.sleepers(faction, unit.position(), range, |seen| seen.watch, crowds, found)
         })
     }
 
-    /// Lists the sleepers of `faction` that are within their own `reach` of a centre, which is at most the range given
-    /// with it. With `crowds` a crowded cell is listed whole: once awake it is skipped, which bounds the cost of many
+    /// Lists the sleepers of `faction` that are within their own `reach` of a centre, which is at most `range`.
+    /// With `crowds` a crowded cell is listed whole: once awake it is skipped, which bounds the cost of many
     /// such calls in a step. Without, the search ends at such a cell and returns false.
     #[inline(never)]
     pub(crate) fn sleepers(
         &self,
         faction: u8,
-        (centre, range): (Vec2, f32),
+        centre: Vec2,
+        range: f32,
         reach: impl Fn(&Seen) -> f32,
         crowds: bool,
         found: &mut Vec<Who>,
     ) -> bool {
-        let list = |cell: &Cell| {
-            let crowded = cell.items.len() > SAMPLE;
-            if crowded && !crowds {
-                return ControlFlow::Break(());
-            }
-            let reached = |seen: &Seen| seen.position().distance_squared(centre) <= reach(seen) * reach(seen);
-            for seen in cell.items.iter().map(|&row| &self.rows[row as usize]) {
-                if seen.asleep & (crowded | reached(seen)) {
-                    found.push(seen.who);
+        // Each loop's loads are independent, so that their cache misses overlap.
+        let (mut rows, mut cells) = (SmallVec::<[u32; 64]>::new(), SmallVec::<[&Cell; 16]>::new());
+        let _ = self.cells.strips_around(
+            1 << faction,
+            centre,
+            range,
+            #[inline(always)]
+            |strip| {
+                for (key, Count { rows: count, only }) in self.sleepers.along(strip) {
+                    if count == 1 {
+                        rows.push(only);
+                    } else if let Some(cell) = self.cells.map.get(&key) {
+                        cells.push(cell);
+                    }
                 }
+                ControlFlow::Continue(())
+            },
+        );
+        for Cell { items } in &cells {
+            if items.len() <= SAMPLE {
+                rows.extend_from_slice(items);
+            } else if crowds {
+                let all = items.iter().map(|&row| &self.rows[row as usize]);
+                found.extend(all.filter(|seen| seen.asleep).map(|seen| seen.who));
+            } else {
+                return false;
             }
-            ControlFlow::Continue(())
-        };
-        self.cells.around_where(1 << faction, centre, range, |key| self.sleepers.any(key), list).is_continue()
+        }
+        for seen in rows.iter().filter_map(|&row| self.rows.get(row as usize)) {
+            let reached = seen.position().distance_squared(centre) <= reach(seen) * reach(seen);
+            if reached & seen.asleep & (seen.faction == faction) {
+                found.push(seen.who);
+            }
+        }
+        true
     }
 }

@@ -30,6 +30,9 @@ pub(crate) trait Rows: ContiguousQueryData {
     fn cut<'a>(columns: &mut Self::Columns<'a>, count: usize) -> Self::Columns<'a>;
 
     fn row<'a, 's>(columns: &'a mut Self::Columns<'_>, index: usize) -> Self::Item<'a, 's>;
+
+    /// [`prefetch`]es a row.
+    fn prefetch(_: &Self::Columns<'_>, _index: usize) {}
 }
 
 /// Query data that begins with the unit's pulse.
@@ -60,6 +63,11 @@ impl<T: Component> Rows for &T {
     fn row<'a, 's>(column: &'a mut &[T], index: usize) -> Self::Item<'a, 's> {
         &column[index]
     }
+
+    #[inline(always)]
+    fn prefetch(column: &&[T], index: usize) {
+        prefetch(column, index);
+    }
 }
 
 impl<R: Rows> Rows for Option<R> {
@@ -82,6 +90,11 @@ impl<R: Rows> Rows for Option<R> {
     #[inline]
     fn row<'a, 's>(column: &'a mut Self::Columns<'_>, index: usize) -> Self::Item<'a, 's> {
         column.as_mut().map(|column| R::row(column, index))
+    }
+
+    #[inline(always)]
+    fn prefetch(column: &Self::Columns<'_>, index: usize) {
+        column.iter().for_each(|column| R::prefetch(column, index));
     }
 }
 
@@ -163,6 +176,11 @@ impl<T: Component<Mutability = Mutable>> Rows for &mut T {
         let ColumnMut { values, changed, last_run, this_run, unused: (added, caller) } = column;
         Mut::new(&mut values[index], added, &mut changed[index], None, *last_run, *this_run, caller.as_mut())
     }
+
+    #[inline(always)]
+    fn prefetch(column: &ColumnMut<T>, index: usize) {
+        prefetch(column.values, index);
+    }
 }
 
 /// Implements the traits for tuples of each length, adding the fields in brackets one at a time.
@@ -194,6 +212,11 @@ macro_rules! tuples {
             fn row<'a, 's>(columns: &'a mut Self::Columns<'_>, index: usize) -> Self::Item<'a, 's> {
                 (P::row(&mut columns.0, index), $($name::row(&mut columns.$at, index)),*)
             }
+
+            #[inline(always)]
+            fn prefetch(columns: &Self::Columns<'_>, index: usize) {
+                $($name::prefetch(&columns.$at, index);)*
+            }
         }
 
         tuples!(@pulsed &Pulse, $($name)*);
@@ -210,6 +233,18 @@ macro_rules! tuples {
 
 tuples!([A 1 B 2 C 3 D 4 E 5 F 6 G 7]);
 
+/// Asks the processor to bring an item into its cache, and does not wait. Any index will do.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+    const LINE: usize = 64;
+    let (start, size) = (items.as_ptr().wrapping_add(index), size_of::<T>());
+    let fetch = |offset| branches::prefetch_read_data::<T, 0>(start.wrapping_byte_add(offset));
+    (0..size.div_ceil(LINE)).for_each(|line| fetch(line * LINE));
+    if size > align_of::<T>() {
+        fetch(size - 1);
+    }
+}
+
 /// A bit for each of up to 64 items, set if it is wanted. Both loops take many items at a time.
 #[inline]
 pub(crate) fn mask<T: Copy>(items: &[T], wanted: impl Fn(T) -> bool) -> u64 {
@@ -218,10 +253,10 @@ pub(crate) fn mask<T: Copy>(items: &[T], wanted: impl Fn(T) -> bool) -> u64 {
         Some(items) => flags = items.map(|item| wanted(item).into()),
         None => flags.iter_mut().zip(items).for_each(|(flag, &item)| *flag = wanted(item).into()),
     }
-    if flags == [0; 64] {
+    let words: [u64; 8] = std::array::from_fn(|index| u64::from_le_bytes(flags.as_chunks().0[index]));
+    if words.iter().fold(0, |any, word| any | word) == 0 {
         return 0;
     }
     // The product gathers the lowest bits of eight bytes in the top one.
-    let pack = |&eight| u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-    flags.as_chunks().0.iter().rev().fold(0, |mask, eight| mask << 8 | pack(eight))
+    words.iter().rev().fold(0, |mask, word| mask << 8 | word.wrapping_mul(0x0102_0408_1020_4080) >> 56)
 }

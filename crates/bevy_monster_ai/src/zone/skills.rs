@@ -121,7 +121,7 @@ impl Zone<'_, '_> {
                             size(amount),
                             dice,
                         );
-                        batch.blows.push(Blow::new(source, other.id, rolled, cause()));
+                        batch.deal(Blow::new(source, other.id, rolled), &skill.name);
                     }
                     SkillEffect::Heal(amount) => {
                         batch.mends.push(Mend { source, patient: other, amount: size(amount), cause: cause() });

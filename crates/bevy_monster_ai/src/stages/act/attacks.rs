@@ -16,15 +16,8 @@ use crate::{
     zone::{Actor, Agenda, Blow, Out, Pass, Scene, Seen, Senses, mask},
 };
 
-type Fighter = (
-    &'static Pulse,
-    &'static Unit,
-    &'static CombatState,
-    &'static MonAttrs,
-    &'static mut Attacks,
-    &'static BattleMove,
-    Has<GameHits>,
-);
+type Fighter =
+    (&'static Pulse, &'static Unit, &'static CombatState, &'static MonAttrs, &'static mut Attacks, Has<GameHits>);
 
 pub(crate) fn make_attacks(
     senses: Senses,
@@ -34,6 +27,7 @@ pub(crate) fn make_attacks(
     mut agenda: ResMut<Agenda>,
     mut units: Query<Fighter>,
     victims: Query<&'static MonAttrs>,
+    movements: Query<&BattleMove>,
 ) {
     let scene = senses.scene();
     let field = Field { scene, formula: &formula, victims: &victims, announce: !outbox.skip_attacked };
@@ -43,11 +37,9 @@ pub(crate) fn make_attacks(
         &scene,
         &mut units,
         |(pulses, ..), rows| mask(&pulses[rows], Pulse::thinks),
-        |(_, units, combats, attrs, attacks, ..), row| {
-            (scene.roster.warm(units[row].who.id, &combats[row]), attrs[row].hp, attacks[row].struck_at)
-        },
+        |(_, units, combats, ..), row| scene.roster.prefetch(units[row].who.id, combats[row].target),
         #[inline(always)]
-        |(_, unit, combat, attrs, mut attacks, movement, game_hits), out| {
+        |(_, unit, combat, attrs, mut attacks, game_hits), out| {
             let (true, Some(def)) = (combat.in_combat, unit.def()) else { return };
             let Some(me) = field.scene.standing(unit).filter(|me| me.seen.is_present()) else { return };
             let attacks = attacks.bypass_change_detection();
@@ -55,7 +47,8 @@ pub(crate) fn make_attacks(
             if def.wind_up == 0 && attacks.tactics.is_none() {
                 attacker().attack(attacks, out);
             } else {
-                attacker().attack_when_free(attacks, movement, out);
+                let motion = || movements.get(unit.who.entity).map_or(Motion::Idle, BattleMove::motion);
+                attacker().attack_when_free(attacks, motion, out);
             }
         },
     );
@@ -111,7 +104,7 @@ impl<'a> Attacker<'a> {
 
     /// For one that winds up, or may be casting or fleeing.
     #[inline(never)]
-    fn attack_when_free(mut self, attacks: &mut Attacks, movement: &BattleMove, out: &mut Out) {
+    fn attack_when_free(mut self, attacks: &mut Attacks, motion: impl FnOnce() -> Motion, out: &mut Out) {
         let (clock, def, who) = (self.field.scene.clock, self.def, self.me.seen.who);
         let due = |wind_up: &mut WindUp| wind_up.lands_at <= clock.now;
         if let Some(wind_up) = attacks.tactics.as_mut().and_then(|tactics| tactics.wind_up.take_if(due)) {
@@ -120,7 +113,7 @@ impl<'a> Attacker<'a> {
                 None => out.report(who, Interrupted { entity: who.entity, skill: None, reason: Reason::OutOfReach }),
             }
             // One that has been waiting to move does so before it winds up again.
-            if movement.motion == Motion::Stopped(Stop::Busy) {
+            if motion() == Motion::Stopped(Stop::Busy) {
                 return;
             }
         }
@@ -154,7 +147,7 @@ impl<'a> Attacker<'a> {
             let dice = || scene.dice(who.id, Purpose::Attack).fork(self.count);
             let defender = (guard, || victims.get(victim.who.entity).ok());
             let rolled = formula.roll(Some(self.attrs), defender, kind, power, dice);
-            out.blows.push(Blow { by_enemy: true, ..Blow::new(Some(who), victim.who.id, rolled, None) });
+            out.blows.push(Blow::attack(who, victim.who.id, rolled));
         }
     }
 }

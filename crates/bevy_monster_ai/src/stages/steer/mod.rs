@@ -44,14 +44,7 @@ pub(crate) fn plan_legs(
         &scene,
         &mut movers,
         |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::AWAKE)),
-        |(_, units, movements, combats, attrs, attacks, ..), row| {
-            (
-                scene.roster.warm(units[row].who.id, &combats[row]),
-                movements[row].warm(),
-                attrs[row].hp,
-                attacks[row].struck_at,
-            )
-        },
+        |(_, units, _, combats, ..), row| scene.roster.prefetch(units[row].who.id, combats[row].target),
         #[inline(always)]
         |mover, out| planner.plan(mover, out),
     );
