@@ -41,7 +41,7 @@ pub(crate) fn post_calls(
     }
     if scene.clock.cycle_ends {
         pass.run(&scene, &mut units, Pulse::thinks, |(_, unit, combat, attrs, mut slots, mut buffer), out| {
-            if !combat.ledger.damaged || !runs_slots(combat, attrs) {
+            if !combat.damaged || !runs_slots(combat, attrs) {
                 return;
             }
             let call = |(index, slot)| if let Slot::Call(class) = slot { Some((index, class)) } else { None };
@@ -73,7 +73,7 @@ pub(crate) fn answer_calls(
     }
     let scene = senses.scene();
     pass.run(&scene, &mut units, Pulse::thinks, |(_, unit, combat, attrs, movement, mut slots), out| {
-        if combat.ledger.damaged || !runs_slots(combat, attrs) {
+        if combat.damaged || !runs_slots(combat, attrs) {
             return;
         }
         let Some(me) = scene.actor(unit, movement) else { return };

@@ -138,14 +138,12 @@ fn note_barred(scene: &Scene, combat: &mut CombatState, pursuit: Pursuit) {
     let Some(target) = combat.target else { return };
     match (pursuit, scene.roster.present(target.id)) {
         (Pursuit::Unreachable, Some(seen)) if seen.is_open() => {
-            combat.ledger.bar(
+            combat.bar(
                 target,
                 Barred { at: seen.position(), time: scene.clock.now, map_version: scene.routes.map_version },
             );
         }
-        (Pursuit::Reachable, _)
-            if combat.ledger.any_barred && combat.ledger.get(target.id).is_some_and(|line| line.barred.is_some()) =>
-        {
+        (Pursuit::Reachable, _) if combat.barred(target.id).is_some() => {
             combat.ledger.entry(target).barred = None;
         }
         _ => {}

@@ -24,7 +24,7 @@ pub(crate) fn end_cycle(senses: Senses, mut pass: ResMut<Pass>, mut units: Query
             |pulse| pulse.is(Pulse::AWAKE),
             |(_, mut combat), _| {
                 if combat.ledger.cycle_damage > 0.0 {
-                    combat.ledger.end_cycle();
+                    combat.end_cycle();
                 }
             },
         );

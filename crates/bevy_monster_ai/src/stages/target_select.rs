@@ -31,7 +31,7 @@ pub(crate) fn select_targets(
         |pulse| pulse.thinks() & !pulse.is(Pulse::STEADY),
         |(_, unit, combat, movement, attacks, slots, attrs, summon), out| {
             let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return };
-            let answered = slots.fired.is_some() && !combat.ledger.damaged;
+            let answered = slots.fired.is_some() && !combat.damaged;
             let Some(me) = scene.actor(unit, movement).filter(|_| !answered && !attrs.has_status(Status::Stun)) else {
                 return;
             };
@@ -116,11 +116,11 @@ impl<'a> Chooser<'a> {
     }
 
     fn reaches(&self, other: &Seen) -> bool {
-        self.scene.can_reach(&self.me, other, self.combat.ledger.get(other.who.id))
+        self.scene.can_reach(&self.me, other, self.combat.barred(other.who.id))
     }
 
     fn reaches_line(&self, line: &LedgerEntry) -> bool {
-        self.enemy(line.who).is_some_and(|seen| self.scene.can_reach(&self.me, seen, Some(line)))
+        self.enemy(line.who).is_some_and(|seen| self.scene.can_reach(&self.me, seen, line.barred.as_deref()))
     }
 
     /// A monster that cannot walk still turns on an enemy in view, and is ready when that one comes in range.
@@ -134,7 +134,7 @@ impl<'a> Chooser<'a> {
     }
 
     fn most_damage(&self, current: Option<&Seen>) -> Option<Who> {
-        if !self.combat.ledger.damaged {
+        if !self.combat.damaged {
             return None;
         }
         let (top, tied) =

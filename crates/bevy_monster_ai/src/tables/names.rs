@@ -1,6 +1,6 @@
 //! How a game names things in the tables.
 
-use std::{borrow::Cow, fmt, num::NonZeroU32};
+use std::{borrow::Cow, fmt, num::NonZeroU32, sync::Arc};
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
@@ -13,7 +13,7 @@ pub enum MonsterRef {
     /// The entry's `id`.
     Id(u32),
     /// The entry's `name`.
-    Name(Cow<'static, str>),
+    Name(Arc<str>),
 }
 
 impl From<u32> for MonsterRef {
@@ -24,7 +24,7 @@ impl From<u32> for MonsterRef {
 
 impl From<&str> for MonsterRef {
     fn from(name: &str) -> Self {
-        name.to_owned().into()
+        Self::Name(name.into())
     }
 }
 

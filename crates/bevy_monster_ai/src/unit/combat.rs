@@ -5,8 +5,8 @@ use std::fmt;
 use bevy_ecs::prelude::*;
 
 use super::{
-    id::Who,
-    ledger::{Ledger, LedgerEntry},
+    id::{UnitId, Who},
+    ledger::{Barred, LazyLedger, LedgerEntry},
 };
 use crate::{
     clock::{Millis, Step},
@@ -51,7 +51,12 @@ pub struct CombatState {
     pub(crate) in_combat: bool,
     pub(crate) target: Option<Who>,
     pub(crate) reason: Reason,
-    pub(crate) ledger: Ledger,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) ledger: LazyLedger,
+    /// Whether an enemy has damaged it in this cycle.
+    pub(crate) damaged: bool,
+    /// Whether a chase has failed in this fight.
+    pub(crate) any_barred: bool,
     /// The last thing that keeps it in combat.
     pub(crate) active_at: Millis,
     /// Until then a taunt or an order fixes its target, or it stays `reborn`.
@@ -118,6 +123,26 @@ impl CombatState {
     /// The units that have hit it in this fight, and its earlier targets, in id order.
     pub fn ledger(&self) -> impl Iterator<Item = &LedgerEntry> {
         self.ledger.entries.iter()
+    }
+
+    /// The last failed chase of an enemy.
+    pub(crate) fn barred(&self, id: UnitId) -> Option<&Barred> {
+        if self.any_barred { self.ledger.get(id)?.barred.as_deref() } else { None }
+    }
+
+    pub(crate) fn bar(&mut self, who: Who, barred: Barred) {
+        self.any_barred = true;
+        **self.ledger.enemy(who).barred.get_or_insert_with(|| Box::new(barred)) = barred;
+    }
+
+    pub(crate) fn end_cycle(&mut self) {
+        self.damaged = false;
+        self.ledger.end_cycle();
+    }
+
+    pub(crate) fn take_ledger(&mut self) -> LazyLedger {
+        (self.damaged, self.any_barred) = (false, false);
+        std::mem::take(&mut self.ledger)
     }
 
     pub(crate) fn raise(&mut self, trigger: Trigger) {

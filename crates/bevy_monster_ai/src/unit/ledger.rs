@@ -1,5 +1,7 @@
 //! Who has done what to a unit in this fight.
 
+use std::ops::{Deref, DerefMut};
+
 use bevy_ecs::entity::Entity;
 use glam::Vec2;
 
@@ -57,17 +59,39 @@ impl LedgerEntry {
     }
 }
 
+/// A ledger that takes no room until it is first written to, since most monsters are never hit.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub(crate) struct LazyLedger(Option<Box<Ledger>>);
+
+impl LazyLedger {
+    pub(crate) fn lines_mut(&mut self) -> &mut [LedgerEntry] {
+        self.0.as_mut().map_or(&mut [], |ledger| &mut ledger.entries)
+    }
+}
+
+impl Deref for LazyLedger {
+    type Target = Ledger;
+
+    fn deref(&self) -> &Ledger {
+        static EMPTY: Ledger = Ledger { entries: Vec::new(), cycle_damage: 0.0, last: 0 };
+        self.0.as_deref().unwrap_or(&EMPTY)
+    }
+}
+
+impl DerefMut for LazyLedger {
+    fn deref_mut(&mut self) -> &mut Ledger {
+        self.0.get_or_insert_default()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Ledger {
     /// In id order.
     pub entries: Vec<LedgerEntry>,
     /// From every source.
     pub cycle_damage: f64,
-    /// Whether an enemy dealt any of that.
-    pub damaged: bool,
-    /// Whether a chase has failed in this fight.
-    pub any_barred: bool,
+    /// The line that was written last.
+    last: usize,
 }
 
 impl Ledger {
@@ -82,6 +106,9 @@ impl Ledger {
         self.entries.binary_search_by_key(&who.id, |entry| entry.who.id).unwrap_or_else(|index| {
             let entry =
                 LedgerEntry { who, cycle: 0.0, total: 0.0, threat: 0.0, latest: 0.0, enemy: false, barred: None };
+            if self.entries.len() == self.entries.capacity() {
+                self.entries.reserve_exact(1 + self.entries.len() / 4);
+            }
             self.entries.insert(index, entry);
             index
         })
@@ -98,17 +125,19 @@ impl Ledger {
         entry
     }
 
-    pub(crate) fn bar(&mut self, who: Who, barred: Barred) {
-        self.any_barred = true;
-        **self.enemy(who).barred.get_or_insert_with(|| Box::new(barred)) = barred;
-    }
-
-    /// `next` is where the line is likely to be, and is moved on: a step's attackers come in the ledger's own order.
     #[inline]
-    pub(crate) fn record(&mut self, by: Who, amount: f64, enemy: bool, next: &mut usize) {
-        let index =
-            if self.entries.get(*next).is_some_and(|entry| entry.who.id == by.id) { *next } else { self.index(by) };
-        *next = index + 1;
+    pub(crate) fn record(&mut self, by: Who, amount: f64, enemy: bool) {
+        // A step's attackers come in the ledger's own order, and a lone one comes again.
+        let next = if self.last + 1 < self.entries.len() { self.last + 1 } else { 0 };
+        let is_its = |index: usize| self.entries.get(index).is_some_and(|entry| entry.who.id == by.id);
+        let index = if is_its(next) {
+            next
+        } else if is_its(self.last) {
+            self.last
+        } else {
+            self.index(by)
+        };
+        self.last = index;
         let entry = &mut self.entries[index];
         entry.total += amount;
         entry.latest += amount;
@@ -116,7 +145,6 @@ impl Ledger {
             entry.enemy = true;
             entry.cycle += amount;
             entry.threat += amount;
-            self.damaged |= amount > 0.0;
         }
     }
 
@@ -160,7 +188,7 @@ impl Ledger {
 
     pub(crate) fn end_cycle(&mut self) {
         self.cycle_damage = 0.0;
-        self.damaged = false;
+
         self.entries.iter_mut().for_each(|entry| entry.cycle = 0.0);
         if self.entries.len() > Self::LONG {
             self.entries.retain(|entry| entry.enemy);

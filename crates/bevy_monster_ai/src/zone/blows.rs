@@ -36,16 +36,17 @@ impl Victim<'_> {
         }
         let ours = !self.unit.game_keeps_health(self.game_health);
         let (combat, mut hp) = (&mut *self.combat, self.attrs.hp);
+        let ledger = &mut *combat.ledger;
         // The game reports the death later, and may not say whose work it was.
         if !ours {
-            combat.ledger.begin_batch();
+            ledger.begin_batch();
         }
         let fights = combat.state != LifeState::Back;
         let mut news = !combat.in_combat || self.unit.kind.alert > 0.0 && !combat.alarmed;
-        let mut line = 0;
+
         for blow in batch.blows_on(who.id) {
             let Some(amount) = valid_amount(who, blow, out) else { continue };
-            combat.ledger.cycle_damage += amount;
+            ledger.cycle_damage += amount;
             hp -= amount;
             if let Some(source) = blow.source {
                 if blow.luck.steals || blow.luck.burns {
@@ -56,7 +57,8 @@ impl Victim<'_> {
                     let attacked = fights && (blow.by_enemy || roster.get(source.id).is_some_and(hostile));
                     // A dead enemy's arrow still starts a fight, but gives nobody to fight.
                     let enemy = attacked && (blow.by_enemy || roster.enemy(me.faction, source.id).is_some());
-                    combat.ledger.record(source, amount, enemy, &mut line);
+                    ledger.record(source, amount, enemy);
+                    combat.damaged |= enemy && amount > 0.0;
                     if attacked {
                         combat.active_at = scene.clock.now;
                         if std::mem::take(&mut news) {

@@ -196,7 +196,7 @@ impl Zone<'_, '_> {
         }
         let Ok(mut item) = self.units.get_mut(who.entity) else { return };
         let combat = &mut *item.combat;
-        let ledger = std::mem::take(&mut combat.ledger);
+        let ledger = combat.take_ledger();
         if resets {
             // The end of a mere alert is no reset.
             combat.resets = combat.resets.wrapping_add((combat.aggroed || !combat.is_alive()).into());

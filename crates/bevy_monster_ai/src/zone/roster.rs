@@ -292,7 +292,7 @@ impl Roster {
     /// Strikes dead and vanished units off a unit's enemies, and says whether its target is one of them.
     pub(crate) fn drop_lost_enemies(&self, me: &Seen, combat: &mut CombatState) -> bool {
         let lost = |who: Who| self.enemy(me.faction, who.id).is_none();
-        for line in combat.ledger.entries.iter_mut().filter(|line| line.enemy && lost(line.who)) {
+        for line in combat.ledger.lines_mut().iter_mut().filter(|line| line.enemy && lost(line.who)) {
             (line.enemy, line.cycle, line.threat, line.barred) = (false, 0.0, 0.0, None);
         }
         combat.target.is_some_and(lost)

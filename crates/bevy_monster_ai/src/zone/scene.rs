@@ -13,7 +13,7 @@ use crate::{
     dice::{Dice, Purpose},
     map::Map,
     settings::MonsterAiSettings,
-    unit::{Barred, BattleMove, Kind, LedgerEntry, Unit, UnitId, Who},
+    unit::{Barred, BattleMove, Kind, Unit, UnitId, Who},
 };
 
 /// How long a failed chase is remembered for an enemy that has moved since.
@@ -153,11 +153,11 @@ impl<'a> Scene<'a> {
     }
 
     /// Whether it can attack `other` now or, as far as is known without a search, walk to where it could.
-    pub(crate) fn can_reach(&self, me: &Actor, other: &Seen, line: Option<&LedgerEntry>) -> bool {
+    pub(crate) fn can_reach(&self, me: &Actor, other: &Seen, barred: Option<&Barred>) -> bool {
         let open = |map| self.routes.router.may_reach(map, &me.trip_to(me.position, other));
         let walks = !me.marches && me.kind.speed > 0.0;
         self.can_strike(me, other)
-            || walks && me.leash_allows(other) && self.map.is_none_or(open) && !self.is_barred(me, other, line)
+            || walks && me.leash_allows(other) && self.map.is_none_or(open) && !self.is_barred(me, other, barred)
     }
 
     /// Whether the enemy and the map are as they were when a chase failed.
@@ -165,8 +165,8 @@ impl<'a> Scene<'a> {
         barred.map_version == self.routes.map_version && barred.at.distance(other.position()) < 2.0 * self.scale
     }
 
-    fn is_barred(&self, me: &Actor, other: &Seen, line: Option<&LedgerEntry>) -> bool {
-        line.and_then(|line| line.barred.as_deref()).is_some_and(|barred| {
+    fn is_barred(&self, me: &Actor, other: &Seen, barred: Option<&Barred>) -> bool {
+        barred.is_some_and(|barred| {
             let recent = barred.map_version == self.routes.map_version && self.clock.now < barred.time + BARRED_FOR;
             (recent || self.still_bars(barred, other)) && !self.can_walk(me.position, other.position(), me.kind.radius)
         })

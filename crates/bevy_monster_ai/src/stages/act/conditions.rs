@@ -113,11 +113,11 @@ impl<'a> Case<'a, '_, '_> {
                 self.current.is_some_and(|seen| scene.in_range(&me, seen, range * scene.scale))
             }
             Condition::CannotRetaliate => {
-                ledger.damaged && !self.current.is_some_and(|seen| scene.can_strike(&me, seen))
+                self.combat.damaged && !self.current.is_some_and(|seen| scene.can_strike(&me, seen))
             }
             Condition::Damaged => {
                 self.found = self.found.or_else(|| scene.roster.present(ledger.top_attacker(|_| true)?.id));
-                ledger.damaged
+                self.combat.damaged
             }
             Condition::EffectMissing(effect) => {
                 self.target.and_then(|seen| self.attrs_of(seen)).is_some_and(|attrs| !attrs.has_effect(&effect.name))

@@ -17,12 +17,26 @@ const LOOKS: u8 = 3;
 /// How many steps pass between the tries of an attacker that found no place.
 const CROWDED_RETRY: u64 = 8;
 
+/// How a chaser stands to its target.
+#[derive(Clone, Copy)]
+struct Gap {
+    at: Vec2,
+    drift: Vec2,
+    distance: f32,
+    reach: f32,
+    in_range: bool,
+}
+
+/// Where a chaser expects its target at the next step, and whether that will be in reach of where it stands.
+#[derive(Clone, Copy)]
+struct Lead {
+    ahead: Vec2,
+    stays: bool,
+}
+
 impl Walker<'_> {
-    #[inline(always)]
     pub(super) fn chase(&mut self, target: &Seen, keep_distance: f32, planner: &Planner) -> Progress {
-        let (me, at, drift) = (self.me, target.position(), target.drift());
-        let (reach, distance) = (me.reach(target), me.position.distance(at));
-        let in_range = me.position.distance_squared(at) <= reach * reach && self.scene.sees(me.position, at);
+        let (me, gap @ Gap { distance, reach, in_range, .. }) = (self.me, self.gap(target));
         if in_range && self.length <= 0.0 {
             return Progress::IN_RANGE;
         }
@@ -32,49 +46,72 @@ impl Walker<'_> {
         if let Some(immobile) = self.immobile() {
             return immobile;
         }
-        if keep_distance > 0.0 && in_range && distance < keep_distance.min(reach * 0.98) - self.slack {
-            self.back_away(at, keep_distance.min(reach * 0.98) - distance, true);
+        let keep_distance = keep_distance.min(reach * 0.98);
+        if in_range && distance < keep_distance - self.slack {
+            self.back_away(gap.at, keep_distance - distance, true);
             return Progress::IN_RANGE;
         }
-        let moving = drift != Vec2::ZERO;
-        if in_range && !moving && !self.seeks_room(target, planner) {
+        if in_range && gap.drift == Vec2::ZERO && !self.seeks_room(target, planner) {
             let settled = self.movement.claim.is_some_and(|claim| claim.offset.is_some() && claim.looks >= LOOKS);
             return Progress { settled, ..Progress::IN_RANGE };
         }
 
-        // Two that run at each other take half the gap each, so they never pass. Anyone else is met where it is heading:
-        // a chaser that aimed at where its target was would always be one step short.
-        let opposed =
-            distance > target.stops_at && !in_range && planner.target_of(target.who.entity) == Some(me.seen.who);
+        // Two that run at each other take half the gap each, so they never pass.
+        let opposed = may_oppose(target, gap) && planner.target_of(target.who.entity) == Some(me.seen.who);
         if opposed {
             self.length =
                 self.length.min((distance - me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
         }
-        let leads = moving
+        let lead = self.lead(gap, opposed);
+        self.take_place(gap, lead).unwrap_or_else(|| self.close_in(target, gap, lead, planner.first))
+    }
+
+    /// A [`Self::chase`] of a target that moves, if it needs no more than a straight walk to the place that it has.
+    #[inline(always)]
+    pub(super) fn keep_up(&mut self, target: &Seen) -> Option<Progress> {
+        let gap = self.gap(target);
+        let plain = self.length > 0.0 && (gap.in_range || self.me.leash_allows(target) && !may_oppose(target, gap));
+        if plain { self.take_place(gap, self.lead(gap, false)) } else { None }
+    }
+
+    #[inline(always)]
+    fn gap(&self, target: &Seen) -> Gap {
+        let (from, at, reach) = (self.me.position, target.position(), self.me.reach(target));
+        let in_range = from.distance_squared(at) <= reach * reach && self.scene.sees(from, at);
+        Gap { at, drift: target.drift(), distance: from.distance(at), reach, in_range }
+    }
+
+    /// A chaser that aimed at where its target was would always be one step short.
+    #[inline(always)]
+    fn lead(&self, Gap { at, drift, reach, in_range, .. }: Gap, opposed: bool) -> Lead {
+        let leads = drift != Vec2::ZERO
             && !opposed
             && drift.length_squared() <= 4.0 * self.length * self.length
             && self.scene.sees(at, at + drift);
         let ahead = if leads { at + drift } else { at };
-        let stays = in_range && me.position.distance_squared(ahead) <= reach * reach;
+        Lead { ahead, stays: in_range & (self.me.position.distance_squared(ahead) <= reach * reach) }
+    }
+
+    /// Goes to its place beside the target, if it needs to. `None` if it has none that it can walk to.
+    #[inline(always)]
+    fn take_place(&mut self, gap: Gap, Lead { ahead, stays }: Lead) -> Option<Progress> {
+        let moving = gap.drift != Vec2::ZERO;
         if let Some(claim) = self.movement.claim.as_mut().filter(|_| moving || !stays) {
             claim.looks = 0;
         }
         if stays && moving {
-            return Progress::IN_RANGE;
+            return Some(Progress::IN_RANGE);
         }
-
-        if let Some(offset) = self.movement.claim.and_then(|claim| claim.offset) {
-            // Rather than run past a moving target for its place, it takes the opposite one until the target stops.
-            let behind = moving & (offset.dot(me.position - ahead) < -0.5 * reach * distance);
-            let place = ahead + offset * (1.0 - 2.0 * f32::from(u8::from(behind)));
-            if self.can_fight_from(place, at) {
-                self.go_straight(place);
-                return if in_range { Progress::IN_RANGE } else { Progress::ON_THE_WAY };
-            }
+        let offset = self.movement.claim?.offset?;
+        // Rather than run past a moving target for its place, it takes the opposite one until the target stops.
+        let behind = moving & (offset.dot(self.me.position - ahead) < -0.5 * gap.reach * gap.distance);
+        let place = ahead + if behind { -offset } else { offset };
+        if !self.can_fight_from(place, gap.at) {
             self.movement.claim = None;
+            return None;
         }
-        let near = planner.first && distance <= reach + self.length;
-        self.close_in(target, ahead, near, in_range, stays)
+        self.go_straight(place);
+        Some(if gap.in_range { Progress::IN_RANGE } else { Progress::ON_THE_WAY })
     }
 
     #[inline(always)]
@@ -83,7 +120,6 @@ impl Walker<'_> {
     }
 
     /// Whether an attacker in reach of a target that stands still should take a place, or move to the one that it has.
-    #[inline(always)]
     fn seeks_room(&mut self, target: &Seen, planner: &Planner) -> bool {
         let Some(claim) = &mut self.movement.claim else { return true };
         let (scene, looks) = (self.scene, claim.looks);
@@ -99,11 +135,10 @@ impl Walker<'_> {
                 || planner.places.is_crowded(scene, &self.me, target))
     }
 
-    /// Chases with no place to go to. It asks for one if it is `near`, and meanwhile keeps to its own side of where the
-    /// target will be.
-    #[inline(never)]
-    fn close_in(&mut self, target: &Seen, ahead: Vec2, near: bool, in_range: bool, stays: bool) -> Progress {
-        let (me, at) = (self.me, target.position());
+    /// Chases with no place to go to. Once near, it asks for one if it `may_claim`; until then it keeps to its own side.
+    fn close_in(&mut self, target: &Seen, gap: Gap, Lead { ahead, stays }: Lead, may_claim: bool) -> Progress {
+        let (me, Gap { at, in_range, .. }) = (self.me, gap);
+        let near = may_claim && gap.distance <= gap.reach + self.length;
         let own_side = ahead + (me.position - ahead).clamp_length_max(stand_off(&me, target, self.scene.scale));
         if self.movement.claim.is_none() && near && (stays || self.can_fight_from(own_side, at)) {
             self.out.asks.push((me.seen.who, Ask::Place(target.who)));
@@ -155,4 +190,9 @@ impl Walker<'_> {
         let trip = self.me.leashed(Trip::new(self.from, at, self.me.kind.radius).within(distance));
         self.travel(self.scene.sees(aim, at).then_some(aim), at, trip)
     }
+}
+
+/// Whether the target would come to meet the chaser, if it fought that one.
+fn may_oppose(target: &Seen, gap: Gap) -> bool {
+    gap.distance > target.stops_at && !gap.in_range
 }

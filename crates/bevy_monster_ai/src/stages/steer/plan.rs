@@ -72,35 +72,60 @@ impl Planner<'_> {
     pub(super) fn plan(&self, mover: QueryItem<Mover>, out: &mut Out) {
         let (mut pulse, unit, mut movement, combat, attrs, attacks, summon, physics) = mover;
         let (pulse, moves) = (pulse.bypass_change_detection(), movement.bypass_change_detection());
-        let (scene, parts) = (&self.scene, || Parts { unit, combat, attrs, attacks, summon, physics });
+        let parts = || Parts { unit, combat, attrs, attacks, summon, physics };
+        let quick = if pulse.is(Pulse::STEADY) { self.carry_on(pulse, moves, parts(), out) } else { None };
+        if quick.unwrap_or_else(|| self.plan_afresh(pulse, moves, parts(), out)) {
+            movement.set_changed();
+        }
+    }
+
+    /// What [`Self::plan_afresh`] would do for a steady unit, in the two cases that most of a large fight is in: at rest
+    /// by a target that stands, and keeping up with one that walks.
+    #[inline(always)]
+    fn carry_on(&self, pulse: &mut Pulse, moves: &mut BattleMove, parts: Parts, out: &mut Out) -> Option<bool> {
+        let (scene, Parts { unit, combat, attrs, attacks, physics, .. }) = (&self.scene, parts);
+        let target = scene.roster.present(combat.target?.id)?;
+        if attacks.tactics.is_some() || !scene.settings.pursuit_holds_combat {
+            return None;
+        }
+        let mut changed = false;
+        if target.is_still() {
+            (pulse.is(Pulse::SETTLED) && target.position() - moves.position == moves.heading).then_some(())?;
+        } else {
+            (moves.trail.is_none() && !moves.has_leg() && !physics).then_some(())?;
+            let me = scene.actor(unit, moves)?;
+            let length = me.kind.speed * attrs.pace() * scene.clock.seconds;
+            let progress = Walker::new(scene, me, moves, length, false, out).keep_up(target)?;
+            changed = show(unit.who, moves, progress.stop, Some(target), out);
+            pulse.set(Pulse::SETTLED, false);
+            pulse.set(Pulse::WALKING, pulse.is(Pulse::WALKING) | moves.has_leg());
+        }
+        moves.pursued_at = scene.clock.now;
+        Some(changed)
+    }
+
+    /// Returns whether anything that a game can see has changed.
+    #[inline(never)]
+    fn plan_afresh(&self, pulse: &mut Pulse, moves: &mut BattleMove, parts: Parts, out: &mut Out) -> bool {
+        let (scene, Parts { unit, combat, attrs, attacks, .. }) = (&self.scene, parts);
         let driven = pulse.is(Pulse::DRIVEN);
         let target = combat.target.filter(|_| driven).and_then(|target| scene.roster.present(target.id));
-        if pulse.is(Pulse::SETTLED)
-            && attacks.tactics.is_none()
-            && scene.settings.pursuit_holds_combat
-            && target.is_some_and(|target| target.is_still() && target.position() - moves.position == moves.heading)
-        {
-            moves.pursued_at = scene.clock.now;
-            return;
-        }
-        if !combat.in_combat && self.first && rests(scene, *pulse, moves, parts()) {
+        if !combat.in_combat && self.first && rests(scene, *pulse, moves, parts) {
             out.marked.push(unit.who);
         }
 
         let (mut changed, home) = (moves.has_leg(), moves.home);
         moves.clear_leg();
-        let mut was_asking = false;
-        if !driven || moves.trail.is_some() || summon.is_some() {
-            was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
-            carry_home(scene, driven, moves, parts());
-        }
-        let progress = if driven { self.walk(moves, parts(), target, out) } else { Progress::IDLE };
+        let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
+        carry_home(scene, driven, moves, parts);
+        let progress = if driven { self.walk(moves, parts, target, out) } else { Progress::IDLE };
         if was_asking && moves.trail.as_ref().is_none_or(|trail| trail.asked.is_none()) {
             out.asks.push((unit.who, Ask::NoRoute));
         }
         moves.pursuit = progress.pursuit;
         if progress.deferred {
-            return pulse.set(Pulse::SETTLED, false);
+            pulse.set(Pulse::SETTLED, false);
+            return false;
         }
         changed |= show(unit.who, moves, progress.stop, target, out);
 
@@ -111,19 +136,15 @@ impl Planner<'_> {
             moves.pursued_at = scene.clock.now;
         }
         // Whatever could make a steady unit disloyal also wakes it.
-        let steady = holds && progress.pursuit == Pursuit::Reachable && (pulse.is(Pulse::STEADY) || is_loyal(parts()));
-        let mut next = *pulse;
-        next.set(Pulse::WALKING, pulse.is(Pulse::WALKING) | moves.has_leg());
-        next.set(Pulse::STEADY, steady);
-        next.set(Pulse::SETTLED, steady & progress.settled);
-        *pulse = next;
-        if changed || moves.home != home {
-            movement.set_changed();
-        }
+        let steady = holds && progress.pursuit == Pursuit::Reachable && (pulse.is(Pulse::STEADY) || is_loyal(parts));
+        pulse.set(Pulse::WALKING, pulse.is(Pulse::WALKING) | moves.has_leg());
+        pulse.set(Pulse::STEADY, steady);
+        pulse.set(Pulse::SETTLED, steady && progress.settled);
+        changed || moves.home != home
     }
 
     /// Plans the leg of a unit that the AI drives.
-    #[inline(always)]
+    #[inline(never)]
     fn walk(&self, moves: &mut BattleMove, parts: Parts, target: Option<&Seen>, out: &mut Out) -> Progress {
         let (scene, Parts { unit, combat, attrs, attacks, summon, physics }) = (&self.scene, parts);
         let Some(me) = scene.actor(unit, moves).filter(|_| combat.state != LifeState::Reborn) else {
@@ -166,7 +187,6 @@ fn carry_home(scene: &Scene, driven: bool, moves: &mut BattleMove, Parts { comba
 }
 
 /// Whether it keeps its target until something happens to it.
-#[inline(always)]
 fn is_loyal(Parts { unit, combat, summon, .. }: Parts) -> bool {
     summon.is_none()
         && unit.def().is_some_and(|def| matches!(def.whom, Whom::MostDamage | Whom::Threat))
