@@ -43,6 +43,8 @@ pub struct MonsterAiClock {
     /// The same.
     pub(crate) seconds: f32,
     pub(crate) cycle_ends: bool,
+    /// The setting, for this step.
+    pub(crate) combat_timeout: Millis,
     /// Frame time since the last step.
     pub(crate) waited: Duration,
     /// How much of the current legs has been drawn, from 0 to 1.
@@ -67,6 +69,7 @@ impl MonsterAiClock {
     pub(crate) fn begin_step(&mut self, settings: &MonsterAiSettings) {
         self.length = Self::step_length(settings);
         self.seconds = self.length as f32 / 1000.0;
+        self.combat_timeout = millis(settings.combat_timeout);
         let cycle = (millis(settings.cycle) / self.length).max(1);
         self.cycle_ends = self.step.0 > 0 && self.step.0.is_multiple_of(cycle);
     }

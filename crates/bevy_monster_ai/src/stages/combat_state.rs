@@ -175,7 +175,7 @@ fn tick(scene: &Scene, combat: &mut CombatState, pursuit: Pursuit, struck: bool,
     let pursuit = if at_stake && !struck && has_enemies() { pursuit } else { Pursuit::Reachable };
     let cut_off = count_cut_off(combat, pursuit, step);
     let gives_up = cut_off > 0 && settings.give_up_after.is_some_and(|after| cut_off >= millis(after));
-    let timed_out = now.saturating_sub(combat.active_at) >= millis(settings.combat_timeout);
+    let timed_out = now.saturating_sub(combat.active_at) >= scene.clock.combat_timeout;
     (gives_up || timed_out).then_some(if cut_off > 0 { Reason::Leashed } else { Reason::TimedOut })
 }
 

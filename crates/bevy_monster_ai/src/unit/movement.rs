@@ -265,6 +265,11 @@ impl BattleMove {
         self.shape != Shape::None
     }
 
+    /// Whether nothing is left of any plan.
+    pub(crate) fn is_at_rest(&self) -> bool {
+        !self.has_leg() && self.trail.is_none() && self.pursuit == Pursuit::None && self.motion == Motion::Idle
+    }
+
     pub(crate) fn leg_end(&self) -> Option<Vec2> {
         self.has_leg().then_some(self.end)
     }

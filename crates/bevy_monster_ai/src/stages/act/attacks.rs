@@ -89,16 +89,30 @@ impl<'a> Attacker<'a> {
     /// Strikes its target as often as its cooldown allows.
     #[inline(always)]
     fn attack(mut self, attacks: &mut Attacks, out: &mut Out) {
-        let (scene, def, me) = (&self.field.scene, self.def, self.me);
-        let Some(mut victim) = self.victim() else { return };
-        let mut again = false;
+        let clock = self.field.scene.clock;
+        if let Some(victim) = self.victim()
+            && clock.take(&mut attacks.ready_at, self.def.attack_cooldown.into())
+        {
+            self.strike(victim, attacks, out);
+            if attacks.ready_at <= clock.now {
+                Self { ..self }.strike_again(victim, attacks, out);
+            }
+        }
+    }
+
+    /// For one whose cooldown is shorter than a step.
+    #[inline(never)]
+    fn strike_again(mut self, mut victim: &'a Seen, attacks: &mut Attacks, out: &mut Out) {
+        let (scene, def, me) = (&self.field.scene, self.def, &{ self.me });
         while scene.clock.take(&mut attacks.ready_at, def.attack_cooldown.into()) {
-            // A monster that strikes several times a step must not wait for target-select to pass the turn on.
-            if again && def.whom == Whom::InTurn && self.combat.held_until <= scene.clock.now {
-                victim = next_in_turn(scene, me, attacks).unwrap_or(victim);
+            // It must not wait for target-select to pass the turn on.
+            if def.whom == Whom::InTurn && self.combat.held_until <= scene.clock.now {
+                let order = |seen: &Seen, _| Some(turn_order(attacks.last_victim, seen));
+                let next = scene
+                    .best_in_sight(me, scene.enemies_of(me), me.kind.view, order, |seen| scene.can_strike(me, seen));
+                victim = next.map_or(victim, |(_, seen)| seen);
             }
             self.strike(victim, attacks, out);
-            again = true;
         }
     }
 
@@ -150,13 +164,6 @@ impl<'a> Attacker<'a> {
             out.blows.push(Blow::attack(who, victim.who.id, rolled));
         }
     }
-}
-
-#[inline(never)]
-fn next_in_turn<'a>(scene: &Scene<'a>, me: Actor, attacks: &Attacks) -> Option<&'a Seen> {
-    let order = |seen: &Seen, _| Some(turn_order(attacks.last_victim, seen));
-    let next = scene.best_in_sight(&me, scene.enemies_of(&me), me.kind.view, order, |seen| scene.can_strike(&me, seen));
-    next.map(|(_, seen)| seen)
 }
 
 /// The kind of attack that `attacker` uses on `victim`, and its power. Physical wins every tie.

@@ -73,7 +73,14 @@ impl Planner<'_> {
         let (mut pulse, unit, mut movement, combat, attrs, attacks, summon, physics) = mover;
         let (pulse, moves) = (pulse.bypass_change_detection(), movement.bypass_change_detection());
         let parts = || Parts { unit, combat, attrs, attacks, summon, physics };
-        let quick = if pulse.is(Pulse::STEADY) { self.carry_on(pulse, moves, parts(), out) } else { None };
+        let quick = if pulse.is(Pulse::STEADY) {
+            self.carry_on(pulse, moves, parts(), out)
+        } else if combat.in_combat && !pulse.is(Pulse::DRIVEN) && moves.is_at_rest() && summon.is_none() {
+            // A player in a fight.
+            Some(std::mem::replace(&mut moves.home, moves.position) != moves.position)
+        } else {
+            None
+        };
         if quick.unwrap_or_else(|| self.plan_afresh(pulse, moves, parts(), out)) {
             movement.set_changed();
         }
