@@ -74,6 +74,7 @@ fn add_stages(schedule: &mut Schedule) {
             .in_set(Act),
         (
             sense::watch_map,
+            steer::check_settled,
             steer::plan_legs,
             steer::search_routes,
             steer::follow_new_routes,

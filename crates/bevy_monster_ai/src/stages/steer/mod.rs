@@ -19,8 +19,8 @@ use crate::{
     map::Map,
     settings::MonsterAiSettings,
     stages::sense::Planned,
-    unit::{BattleMove, CombatState, Pulse, UnitId},
-    zone::{Ask, Pass, Roster, Routes, Senses, mask},
+    unit::{Attacks, BattleMove, CombatState, Pulse, UnitId},
+    zone::{Ask, Pass, Roster, Routes, Seen, Senses, mask},
 };
 
 #[derive(SystemParam)]
@@ -29,6 +29,31 @@ pub(crate) struct Movers<'w, 's> {
     fighters: Query<'w, 's, &'static CombatState>,
     places: ResMut<'w, Places>,
     pass: ResMut<'w, Pass>,
+}
+
+/// A settled attacker stays so, with no plan, while its target is where it was.
+pub(crate) fn check_settled(
+    senses: Senses,
+    mut pass: ResMut<Pass>,
+    mut units: Query<(&mut Pulse, &mut BattleMove, &CombatState, &Attacks)>,
+) {
+    let scene = senses.scene();
+    let (roster, holds, now) = (scene.roster, scene.settings.pursuit_holds_combat, scene.clock.now);
+    pass.run(
+        &scene,
+        &mut units,
+        |pulse| pulse.is(Pulse::SETTLED),
+        |(mut pulse, mut movement, combat, attacks), _| {
+            let target = combat.target.and_then(|target| roster.present(target.id));
+            let unmoved =
+                |target: &Seen| target.is_still() && target.position() - movement.position == movement.heading;
+            if holds && attacks.tactics.is_none() && target.is_some_and(unmoved) {
+                movement.bypass_change_detection().pursued_at = now;
+            } else {
+                pulse.bypass_change_detection().set(Pulse::SETTLED, false);
+            }
+        },
+    );
 }
 
 pub(crate) fn plan_legs(
@@ -43,7 +68,7 @@ pub(crate) fn plan_legs(
     pass.scan(
         &scene,
         &mut movers,
-        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::AWAKE)),
+        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::AWAKE) & !pulse.is(Pulse::SETTLED)),
         |(_, units, _, combats, ..), row| scene.roster.prefetch(units[row].who.id, combats[row].target),
         #[inline(always)]
         |mover, out| planner.plan(mover, out),

@@ -86,29 +86,22 @@ impl Planner<'_> {
         }
     }
 
-    /// What [`Self::plan_afresh`] would do for a steady unit, in the two cases that most of a large fight is in: at rest
-    /// by a target that stands, and keeping up with one that walks.
+    /// What [`Self::plan_afresh`] would do for a steady unit that only has to keep up with its target, as most do in a
+    /// large fight.
     #[inline(always)]
     fn carry_on(&self, pulse: &mut Pulse, moves: &mut BattleMove, parts: Parts, out: &mut Out) -> Option<bool> {
         let (scene, Parts { unit, combat, attrs, attacks, physics, .. }) = (&self.scene, parts);
+        let plain = attacks.tactics.is_none() && moves.trail.is_none() && !moves.has_leg() && !physics;
         let target = scene.roster.present(combat.target?.id)?;
-        if attacks.tactics.is_some() || !scene.settings.pursuit_holds_combat {
+        if !plain || target.is_still() || !scene.settings.pursuit_holds_combat {
             return None;
         }
-        let mut changed = false;
-        if target.is_still() {
-            (pulse.is(Pulse::SETTLED) && target.position() - moves.position == moves.heading).then_some(())?;
-        } else {
-            (moves.trail.is_none() && !moves.has_leg() && !physics).then_some(())?;
-            let me = scene.actor(unit, moves)?;
-            let length = me.kind.speed * attrs.pace() * scene.clock.seconds;
-            let progress = Walker::new(scene, me, moves, length, false, out).keep_up(target)?;
-            changed = show(unit.who, moves, progress.stop, Some(target), out);
-            pulse.set(Pulse::SETTLED, false);
-            pulse.set(Pulse::WALKING, pulse.is(Pulse::WALKING) | moves.has_leg());
-        }
+        let me = scene.actor(unit, moves)?;
+        let length = me.kind.speed * attrs.pace() * scene.clock.seconds;
+        let progress = Walker::new(scene, me, moves, length, false, out).keep_up(target)?;
         moves.pursued_at = scene.clock.now;
-        Some(changed)
+        pulse.set(Pulse::WALKING, pulse.is(Pulse::WALKING) | moves.has_leg());
+        Some(show(unit.who, moves, progress.stop, Some(target), out))
     }
 
     /// Returns whether anything that a game can see has changed.
@@ -131,7 +124,6 @@ impl Planner<'_> {
         }
         moves.pursuit = progress.pursuit;
         if progress.deferred {
-            pulse.set(Pulse::SETTLED, false);
             return false;
         }
         changed |= show(unit.who, moves, progress.stop, target, out);
