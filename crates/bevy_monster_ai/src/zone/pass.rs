@@ -25,7 +25,7 @@ const PARTS_PER_THREAD: usize = 16;
 /// How many wanted rows a pass gathers before it works on them.
 const BUNCH: usize = 256;
 /// How many rows ahead of its work a pass prefetches what a row refers to. The row itself comes twice as early.
-const LEAD: usize = 4;
+const LEAD: usize = 8;
 
 /// What a unit decided that reaches beyond the components that its stage writes.
 pub(crate) enum Change {

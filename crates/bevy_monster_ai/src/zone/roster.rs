@@ -455,7 +455,8 @@ impl Roster {
                 return false;
             }
         }
-        for seen in rows.iter().filter_map(|&row| self.rows.get(row as usize)) {
+        rows.iter().for_each(|&row| prefetch(&self.rows, row as usize));
+for seen in rows.iter().filter_map(|&row| self.rows.get(row as usize)) {
             let reached = seen.position().distance_squared(centre) <= reach(seen) * reach(seen);
             if reached & seen.asleep & (seen.faction == faction) {
                 found.push(seen.who);
