@@ -43,7 +43,7 @@ struct Args {
 enum Case {
     /// One player, so that nearly all are idle.
     Idle,
-    /// Bytes on the heap. Bevy's tables grow by doubling, and 16,160 units fill them.
+    /// Bytes on the heap. Bevy's tables grow by doubling: 16,000 monsters nearly fill them, and 10,000 do not.
     Memory,
     /// A million monsters and 10,000 players, and a frame between steps.
     Million,
@@ -166,9 +166,17 @@ impl Zone {
         times[10]
     }
 
-    /// The whole heap, less this program's list of monsters, for each monster.
-    fn bytes(&self) -> usize {
-        (HEAP.allocated() - size_of_val(&self.monsters[..])) / self.monsters.len()
+    /// What the units add to the heap of an app that has none, for each monster.
+    fn bytes(self) -> usize {
+        let Self { app, monsters, .. } = self;
+        let held = |app: App| {
+            let with = HEAP.allocated();
+            drop(app);
+            with - HEAP.allocated()
+        };
+        let mut empty = Self::open(0, 0);
+        empty.step();
+        (held(app) - held(empty.app)) / monsters.len()
     }
 
     /// Every monster's position, in order.
@@ -196,16 +204,18 @@ fn main() -> Result<(), Box<dyn Error>> {
                 [10_000, 1_000_000].into_iter().for_each(|count| _ = Zone::open(count, 1).report("idle"))
             }
             (Case::Memory, _) => {
-                let mut zone = Zone::open(16_000, 160);
-                zone.report("memory");
-                println!("  the app holds {} bytes a monster", zone.bytes());
+                for count in [10_000, 16_000] {
+                    let mut zone = Zone::open(count, count / 100);
+                    zone.report("memory");
+                    println!("  the units hold {} bytes a monster", zone.bytes());
+                }
             }
             (Case::Million, _) => {
                 Zone::open(1_000_000, 10_000).report("million, one thread");
                 let mut zone = Zone::open(1_000_000, 10_000).on_two_threads();
                 zone.report("million, two threads");
-                let bytes = zone.bytes();
-                println!("  a frame between steps takes {:.2} ms; the app holds {bytes} bytes a monster", zone.frame());
+                println!("  a frame between steps takes {:.2} ms", zone.frame());
+                println!("  the units hold {} bytes a monster", zone.bytes());
             }
             (Case::Threads, _) => {
                 let (mut one, mut two) = (Zone::open(100_000, 25_000), Zone::open(100_000, 25_000).on_two_threads());

@@ -126,3 +126,67 @@ fn in_a_dense_pile_everyone_is_alerted_and_answers() {
     scene.run_to(2.0);
     assert!(pile.iter().all(|&monster| scene.target(monster) == Some(player)));
 }
+
+/// A monster that has fought a standing player for long enough to have stopped planning.
+fn settled(fields: &str, player: Player) -> (Scene, Entity, Entity) {
+    let mut scene = with_monster(fields);
+    let (monster, player) = (scene.monster(0.0, 0.0), scene.spawn(player.attr("hp_max", 1e6), 6.0, 0.0));
+    scene.steps(20);
+    assert_eq!(scene.motion(monster), Motion::Stopped(Stop::Enemy));
+    (scene, monster, player)
+}
+
+#[test]
+fn an_attacker_at_rest_sets_off_in_the_step_in_which_its_target_does() {
+    let (mut scene, monster, player) = settled("", Player::new());
+    scene.teleport(player, 10.0, 0.0);
+    scene.step();
+    assert_eq!(scene.motion(monster), Motion::Moving);
+}
+
+#[test]
+fn an_attacker_at_rest_closes_in_on_a_target_that_shrinks() {
+    let (mut scene, monster, player) = settled("", Player::new().radius(3.0));
+    scene.world().entity_mut(player).insert(Player::new().attr("hp_max", 1e6));
+    scene.steps(6);
+    assert!(scene.at(monster).distance(scene.at(player)) <= 1.5);
+}
+
+#[test]
+fn an_attacker_at_rest_closes_in_when_new_tables_shorten_its_range() {
+    let (mut scene, monster, player) = settled("attack_range: 5", Player::new());
+    let shorter = with_monster("attack_range: 2").world().resource::<Tables>().clone();
+    scene.world().insert_resource(shorter);
+    scene.steps(6);
+    assert!(scene.at(monster).distance(scene.at(player)) <= 2.0);
+}
+
+#[test]
+fn a_slow_attacker_at_rest_stays_in_combat_between_its_attacks() {
+    let (mut scene, monster, player) = settled("attack_cooldown: 60", Player::new());
+    scene.teleport(player, 6.1, 0.0);
+    scene.steps(3);
+    assert_eq!(scene.times(|change: &CombatChanged| change.entity == monster).len(), 1);
+}
+
+#[test]
+fn chasers_that_have_once_had_a_lane_move_as_those_that_never_had() {
+    // Those that never had one take a shorter way through the code.
+    let [plain, other] = [false, true].map(|had_lane| {
+        let mut scene = with_monster("track_range: 12");
+        let pack: Vec<_> = (0..9).map(|index| scene.monster(index as f32 - 4.0, 0.0)).collect();
+        let player = scene.spawn(Player::new().attr("hp_max", 1e6), 0.0, 3.0);
+        for &monster in pack.iter().filter(|_| had_lane) {
+            scene.world().get_mut::<BattleMove>(monster).unwrap().set_lane(None);
+        }
+        let mut track = Vec::new();
+        for step in 0..120 {
+            let at = Vec2::from_angle(step as f32 * 0.1) * (3.0 + step as f32 * 0.1);
+            scene.teleport(player, at.x, at.y);
+            scene.step();
+            track.extend(pack.iter().map(|&monster| (scene.at(monster), scene.motion(monster), scene.fights(monster))));
+        }
+        (track, scene.lost(player))
+    });
+    assert!(plain.1 > 0.0 && plain == other);
+}

@@ -1,16 +1,17 @@
 //! What a tool needs to know of the tables: the names in them, and how to read references to those from a file.
 
-use std::{ops::RangeInclusive, path::PathBuf, sync::Arc, time::Duration};
+use std::{collections::BTreeSet, ops::RangeInclusive, path::PathBuf, sync::Arc, time::Duration};
 
 use super::{
     attribute::AttrDef,
     names::{Faction, Level, MonsterRef, Rank},
+    rule::Action,
     set::{TableSet, Tables},
     skill::{EffectDef, SkillDef},
 };
 use crate::input::{Diagnostic, Node};
 
-/// One of the tables in a set.
+/// One of the tables in a set, or another list of names in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Section {
@@ -30,6 +31,10 @@ pub enum Section {
     SpawnPoints,
     /// `waves`.
     Waves,
+    /// The rules of all monsters.
+    Rules,
+    /// What those rules `Emit`.
+    Emits,
 }
 
 /// A spawn point, or one spawn of a wave.
@@ -64,6 +69,8 @@ impl Section {
             Self::Effects => "effect",
             Self::SpawnPoints => "spawn point",
             Self::Waves => "wave",
+            Self::Rules => "rule",
+            Self::Emits => "emitted event",
         }
     }
 }
@@ -100,7 +107,7 @@ impl Tables {
         let mut set = TableSet::clone(&self.0);
         let points = set.spawn_points.iter_mut().map(|point| &mut point.spawn);
         for spawn in points.chain(set.waves.iter_mut().flat_map(|wave| &mut wave.spawns)) {
-            change(spawn.monster, &mut spawn.level, &mut spawn.rank);
+            change(spawn.monster, &mut spawn.outfit.level, &mut spawn.outfit.rank);
         }
         Self(Arc::new(set))
     }
@@ -162,7 +169,7 @@ impl Level {
     pub const MAX_IN_FILES: u32 = 1_000_000;
 
     /// Reads a level, from 1 to [`Self::MAX_IN_FILES`].
-    pub fn read(node: Node) -> Option<Self> {
+    pub(super) fn read(node: Node) -> Option<Self> {
         let level = Self::new(node.integer(0..=Self::MAX_IN_FILES)?);
         if level.is_none() {
             node.error_with("level 0 would leave it with no health", "levels count from 1");
@@ -184,6 +191,7 @@ impl AttrDef {
 
 impl TableSet {
     pub(super) fn names(&self, section: Section) -> Box<dyn Iterator<Item = &str> + '_> {
+        let rules = || self.monsters.values().flat_map(|def| &def.rules).flat_map(|list| &list.rules);
         match section {
             Section::Attributes => Box::new(self.attributes.iter().map(|def| def.name.as_str())),
             Section::Ranks => Box::new(self.ranks.iter().map(|def| def.rank.name())),
@@ -193,6 +201,13 @@ impl TableSet {
             Section::Effects => Box::new(self.effects.keys().map(|name| &**name)),
             Section::SpawnPoints => Box::new(self.spawn_points.iter().map(|def| &*def.name)),
             Section::Waves => Box::new(self.waves.iter().map(|def| &*def.name)),
+            Section::Rules => Box::new(BTreeSet::from_iter(rules().map(|rule| &*rule.name)).into_iter()),
+            Section::Emits => {
+                let actions = rules().flat_map(|rule| &rule.actions);
+                let emitted =
+                    actions.filter_map(|action| if let Action::Emit(name) = action { Some(&**name) } else { None });
+                Box::new(BTreeSet::from_iter(emitted).into_iter())
+            }
         }
     }
 

@@ -20,4 +20,4 @@ pub(crate) use rule::{Action, Condition, Custom, During, Rule, RuleTarget, Trigg
 pub use set::Tables;
 pub(crate) use skill::{Amount, Area, EffectDef, Side, SkillDef, SkillEffect, Stacking, Statuses};
 pub use skill::{DamageKind, Status};
-pub(crate) use spawning::{Idle, SpawnDef};
+pub(crate) use spawning::{Idle, Outfit, SpawnDef};

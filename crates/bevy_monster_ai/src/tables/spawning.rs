@@ -10,12 +10,18 @@ use super::names::{Level, Rank};
 #[derive(Clone, Debug)]
 pub(crate) struct SpawnDef {
     pub monster: u32,
-    pub level: Level,
-    pub rank: Rank,
+    pub outfit: Outfit,
     pub count: u32,
     pub at: Vec2,
     /// Each unit appears at a random place within this distance of `at`.
     pub area: f32,
+}
+
+/// What sets a spawn apart from others of its entry.
+#[derive(Clone, Debug)]
+pub(crate) struct Outfit {
+    pub level: Level,
+    pub rank: Rank,
     /// Names of effects that it starts with.
     pub effects: Vec<Arc<str>>,
     pub idle: Idle,

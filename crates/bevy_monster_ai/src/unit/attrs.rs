@@ -4,67 +4,8 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::id::Who;
-use crate::{
-    clock::Millis,
-    tables::{Attr, AttrDef, DamageKind, EffectDef, Status, Statuses},
-};
-
-/// Attribute values, and the effects behind them. All units of a kind share one, until an effect sets a unit apart.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Sheet {
-    defs: Arc<[AttrDef]>,
-    /// Base plus bonuses, within bounds.
-    values: Vec<f64>,
-    effects: Vec<ActiveEffect>,
-    /// The kind's sheet, if this is not it.
-    base: Option<Arc<Self>>,
-    /// Whether the unit's `hp_max` is the game's figure rather than the attribute's.
-    reported_max: bool,
-    statuses: Statuses,
-    /// What every fighter needs in every step, read off the values once.
-    power: [f64; 2],
-    pace: f32,
-    lucky: bool,
-}
-
-impl Sheet {
-    /// From values after level and rank.
-    pub(crate) fn new(defs: Arc<[AttrDef]>, values: Vec<f64>) -> Arc<Self> {
-        let mut sheet = Self { defs, values, ..Self::default() };
-        sheet.sum_up();
-        Arc::new(sheet)
-    }
-
-    fn value(&self, attr: Attr) -> f64 {
-        self.values.get(attr as usize).copied().unwrap_or(0.0)
-    }
-
-    fn sum_up(&mut self) {
-        self.statuses = self.effects.iter().fold(Statuses::default(), |all, effect| all.union(effect.def.statuses));
-        self.power = [Attr::Ap, Attr::Map].map(|attr| self.value(attr));
-        let rooted = self.statuses.has(Status::Stun) || self.statuses.has(Status::Root);
-        self.pace = if rooted { 0.0 } else { 1.0 + self.value(Attr::Speed) as f32 };
-        self.lucky = [Attr::Critical, Attr::Lifesteal, Attr::BurnChance].into_iter().any(|attr| self.value(attr) > 0.0);
-    }
-
-    fn add_bonuses(&mut self, base: Arc<Self>) {
-        self.defs.clone_from(&base.defs);
-        self.values.clone_from(&base.values);
-        for effect in &self.effects {
-            for bonus in &effect.def.bonuses {
-                if let (Some(value), Some(base)) = (self.values.get_mut(bonus.attr), base.values.get(bonus.attr)) {
-                    *value += f64::from(effect.stacks) * (bonus.add + bonus.share * base);
-                }
-            }
-        }
-        for (value, def) in self.values.iter_mut().zip(base.defs.iter()) {
-            *value = def.bound(*value);
-        }
-        self.base = Some(base);
-        self.sum_up();
-    }
-}
+use super::sheet::{ActiveEffect, Sheet};
+use crate::tables::{Attr, DamageKind, Status};
 
 /// A unit's attributes: base values, current health and mana, bonuses and negative statuses, kept apart.
 /// Change them with a [`Hit`](crate::Hit) or an [`Order`](crate::Order).
@@ -78,17 +19,6 @@ pub struct MonAttrs {
     sheet: Arc<Sheet>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct ActiveEffect {
-    pub def: Arc<EffectDef>,
-    pub source: Option<Who>,
-    /// The source's `ap` and `map` when it applied the effect.
-    pub power: [f64; 2],
-    pub stacks: u16,
-    pub span: Span,
-    pub since_tick: Millis,
-}
-
 /// What an attack meets.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Guard {
@@ -100,31 +30,6 @@ pub(crate) struct Guard {
 impl Guard {
     pub(crate) fn against(self, kind: DamageKind) -> f64 {
         if kind == DamageKind::Magic { self.mdef } else { self.def }
-    }
-}
-
-/// How long an effect has left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Span {
-    Timed(Millis),
-    UntilReset,
-    Talent,
-    /// By an aura, which renews it every step.
-    Held,
-    /// It ends with this step, unless something renews it first.
-    Over,
-}
-
-impl ActiveEffect {
-    /// An effect that a unit with these attributes is born with.
-    pub(crate) fn inborn(def: &Arc<EffectDef>, span: Span, base: &Sheet) -> Self {
-        Self { def: def.clone(), source: None, power: base.power, stacks: 1, span, since_tick: 0 }
-    }
-}
-
-impl Span {
-    pub(crate) fn of(def: &EffectDef) -> Self {
-        def.duration.map_or(Self::UntilReset, |duration| Self::Timed(duration.into()))
     }
 }
 

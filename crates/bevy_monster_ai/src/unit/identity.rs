@@ -5,8 +5,8 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use super::{
-    attrs::Sheet,
     id::{UnitId, Who},
+    sheet::Sheet,
 };
 use crate::tables::{Custom, Level, MonsterDef, Profession, Rank};
 

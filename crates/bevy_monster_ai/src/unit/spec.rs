@@ -6,7 +6,10 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::Vec2;
 
-use crate::tables::{Idle, MonsterRef, Rank};
+use crate::{
+    input::{Fields, Node},
+    tables::{Idle, MonsterRef, Outfit, Rank, Tables},
+};
 
 /// Makes an entity a unit from the monster table, at its `Transform`. Heroes that the AI plays are monsters too.
 ///
@@ -105,6 +108,25 @@ impl Monster {
     /// It marches along its [`Lane`](crate::Lane) to this x, in world units.
     pub fn march(self, target_x: f32) -> Self {
         self.with(|extras| extras.idle = Idle::March(target_x))
+    }
+
+    /// For a tool with a file of its own: sets what a spawn's `level`, `rank`, `effects`, `pack`, `wander`, `patrol` and
+    /// `march` say, with one world unit to a table unit. `point` reads each point of a patrol. See [`input`](crate::input).
+    pub fn read(self, fields: &Fields, tables: &Tables, point: impl Fn(Node) -> Option<Vec2>) -> Self {
+        self.outfit(&Outfit::read(fields, &tables.0, &point), 1.0)
+    }
+
+    /// `scale` is the world units in a table unit.
+    pub(crate) fn outfit(self, Outfit { level, rank, effects, idle, pack }: &Outfit, scale: f32) -> Self {
+        let monster = self.level(level.get()).rank(rank.clone());
+        let monster = effects.iter().fold(monster, |monster, name| monster.effect(name));
+        let monster = pack.iter().fold(monster, |monster, name| monster.pack(name));
+        match idle {
+            Idle::Stand => monster,
+            Idle::Wander(radius) => monster.wander(radius * scale),
+            Idle::Patrol(points) => monster.patrol(points.iter().map(|&point| point * scale)),
+            Idle::March(x) => monster.march(x * scale),
+        }
     }
 
     pub(crate) fn with(mut self, change: impl FnOnce(&mut Extras)) -> Self {

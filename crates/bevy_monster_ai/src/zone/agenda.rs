@@ -9,7 +9,7 @@ use std::{
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 
-use super::{batch::Batch, cells::Shout, pass::Out};
+use super::{batch::Batch, board::Shout, pass::Out};
 use crate::{
     clock::Millis,
     unit::{UnitId, Who},

@@ -6,8 +6,6 @@ use bevy_platform::collections::HashMap;
 use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
 
-use crate::unit::Who;
-
 /// How many of a cell's items a bounded search looks at.
 pub(crate) const SAMPLE: usize = 32;
 
@@ -83,6 +81,12 @@ impl Default for Cells {
 impl Cells {
     pub(crate) fn new(size: f32) -> Self {
         Self { per_unit: size.recip(), map: HashMap::default() }
+    }
+
+    /// Empties it for cells of a new size.
+    pub(crate) fn reset(&mut self, size: f32) {
+        self.per_unit = size.recip();
+        self.map.clear();
     }
 
     #[inline]
@@ -189,63 +193,22 @@ impl Tally {
     }
 }
 
-/// An alert or a call, which allies within its range may hear.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Shout {
-    pub who: Who,
-    pub faction: u8,
-    pub position: Vec2,
-    pub range: f32,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// The shouts of one step, by place. Listeners come to it, so a shout costs the same in any crowd.
-#[derive(Debug, Default)]
-pub(crate) struct Board {
-    shouts: Vec<Shout>,
-    cells: Cells,
-    factions: u64,
-    longest: f32,
-}
-
-impl Board {
-    pub(crate) fn post(&mut self, shouts: impl Iterator<Item = Shout>) {
-        self.shouts.clear();
-        self.shouts.extend(shouts);
-        self.shouts.sort_by_key(|shout| shout.who.id);
-        self.longest = self.shouts.iter().fold(0.0, |longest, shout| shout.range.max(longest));
-        let mean = self.shouts.iter().map(|shout| shout.range).sum::<f32>() / self.shouts.len() as f32;
-        // Cells as wide as a usual shout keep a listener to nine of them, and a rare long one to a bounded number.
-        self.cells.per_unit = mean.max(self.longest / 4.0).max(1e-6).recip();
-        self.cells.map.clear();
-        self.factions = 0;
-        for (index, shout) in self.shouts.iter().enumerate() {
-            self.factions |= 1 << shout.faction;
-            let key = self.cells.key(shout.faction, shout.position);
-            self.cells.map.entry(key).or_default().items.push(index as u32);
+    #[test]
+    fn a_search_visits_the_cell_of_every_point_in_range_however_far_out() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5000 {
+            let scale = 10.0_f32.powi(rng.i32(0..13));
+            let mut number = |scale: f32| ((rng.f32() - 0.5) * scale).round();
+            let centre = Vec2::new(number(scale), number(scale));
+            let point = centre + Vec2::new(number(16.0), number(16.0));
+            let mut cells = Cells::new(4.0);
+            cells.map.insert(cells.key(1, point), Cell::default());
+            let found = |factions| cells.around(factions, centre, 8.0, |_| ControlFlow::Break(())).is_break();
+            assert_eq!((found(0b10), found(0b01)), (true, false), "{point} from {centre}");
         }
-    }
-
-    pub(crate) fn shouts(&self) -> &[Shout] {
-        &self.shouts
-    }
-
-    /// Visits a bounded number of the shouts of `faction` that carry to `position`, with their squared distances.
-    pub(crate) fn heard<'a>(
-        &'a self,
-        faction: u8,
-        position: Vec2,
-        salt: u64,
-        mut visit: impl FnMut(&'a Shout, f32) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        if self.factions >> faction & 1 == 0 {
-            return ControlFlow::Continue(());
-        }
-        self.cells.around(1 << faction, position, self.longest, |cell| {
-            cell.sample(salt).try_for_each(|index| {
-                let shout = &self.shouts[index as usize];
-                let distance = shout.position.distance_squared(position);
-                if distance <= shout.range * shout.range { visit(shout, distance) } else { ControlFlow::Continue(()) }
-            })
-        })
     }
 }

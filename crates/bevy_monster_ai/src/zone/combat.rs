@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 
 use super::{
     access::{UnitMutItem, Zone},
-    cells::Shout,
+    board::Shout,
     pass::Change,
     roster::Roster,
 };

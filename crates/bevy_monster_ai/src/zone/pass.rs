@@ -8,8 +8,7 @@ use smallvec::SmallVec;
 
 use super::{
     batch::Blow,
-    cells::bits,
-    rows::{Pulsed, mask},
+    rows::{Pulsed, mask, visit},
     scene::Scene,
 };
 use crate::{
@@ -21,11 +20,6 @@ use crate::{
 
 /// Fights cluster, so equal parts are unequal work.
 const PARTS_PER_THREAD: usize = 16;
-
-/// How many wanted rows a pass gathers before it works on them.
-const BUNCH: usize = 256;
-/// How many rows ahead of its work a pass prefetches what a row refers to. The row itself comes twice as early.
-const LEAD: usize = 8;
 
 /// What a unit decided that reaches beyond the components that its stage writes.
 pub(crate) enum Change {
@@ -118,35 +112,7 @@ impl Pass {
         prefetch: impl Fn(&D::Columns<'_>, usize) + Sync,
         decide: impl Fn(D::Item<'_, 's>, &mut Out) + Sync,
     ) {
-        let scan_table = |mut columns: D::Columns<'_>, out: &mut Out| {
-            let len = D::pulses(&columns).len();
-            // This shows the compiler that the columns are equally long, so that one bounds check serves them all.
-            let mut columns = D::cut(&mut columns, len);
-            let (mut rows, mut next) = ([0; BUNCH + 64 + 2 * LEAD], 0);
-            while next < len {
-                let (start, mut count) = (next, 0);
-                while count < BUNCH && next < len {
-                    let chosen = wanted(&columns, next..len.min(next + 64));
-                    for (row, bit) in rows[count..count + 64].iter_mut().zip(bits(chosen)) {
-                        *row = next + usize::from(bit);
-                    }
-                    (count, next) = (count + chosen.count_ones() as usize, next + 64);
-                }
-                // The processor fetches ahead by itself where most rows are wanted.
-                let sparse = 4 * count < 3 * (next - start);
-                if sparse {
-                    rows[..count.min(2 * LEAD)].iter().for_each(|&row| D::prefetch(&columns, row));
-                }
-                // Past the count lie rows of earlier bunches, which do no harm.
-                for ahead in rows[..count + 2 * LEAD].windows(2 * LEAD + 1) {
-                    if sparse {
-                        D::prefetch(&columns, ahead[2 * LEAD]);
-                    }
-                    prefetch(&columns, ahead[LEAD]);
-                    decide(D::row(&mut columns, ahead[0]), out);
-                }
-            }
-        };
+        let scan_table = |columns, out: &mut Out| visit::<D, _>(columns, &wanted, &prefetch, &decide, out);
         // This cannot fail: every component of a unit is stored in tables.
         let mut tables: SmallVec<[_; 4]> = query.contiguous_iter_mut().into_iter().flatten().map(D::table).collect();
         let threads = threads::count(scene);

@@ -12,6 +12,7 @@ use bevy_ecs::{
     query::ContiguousQueryData,
 };
 
+use super::cells::bits;
 use crate::unit::Pulse;
 
 /// Query data whose rows can be picked by index. They come out as the items that the query would give.
@@ -232,6 +233,48 @@ macro_rules! tuples {
 }
 
 tuples!([A 1 B 2 C 3 D 4 E 5 F 6 G 7]);
+
+/// How many wanted rows [`visit`] gathers before it works on them.
+const BUNCH: usize = 256;
+/// How many rows ahead of its work it prefetches what a row refers to. The row itself comes twice as early.
+const LEAD: usize = 8;
+
+/// Calls `decide` for each row that is `wanted`, in order, with its memory asked for ahead of time.
+pub(crate) fn visit<'s, D: Pulsed, O>(
+    mut columns: D::Columns<'_>,
+    wanted: &impl Fn(&D::Columns<'_>, Range<usize>) -> u64,
+    prefetch: &impl Fn(&D::Columns<'_>, usize),
+    decide: &impl Fn(D::Item<'_, 's>, &mut O),
+    out: &mut O,
+) {
+    let len = D::pulses(&columns).len();
+    // This shows the compiler that the columns are equally long, so that one bounds check serves them all.
+    let mut columns = D::cut(&mut columns, len);
+    let (mut rows, mut next) = ([0; BUNCH + 64 + 2 * LEAD], 0);
+    while next < len {
+        let (start, mut count) = (next, 0);
+        while count < BUNCH && next < len {
+            let chosen = wanted(&columns, next..len.min(next + 64));
+            for (row, bit) in rows[count..count + 64].iter_mut().zip(bits(chosen)) {
+                *row = next + usize::from(bit);
+            }
+            (count, next) = (count + chosen.count_ones() as usize, next + 64);
+        }
+        // The processor fetches ahead by itself where most rows are wanted.
+        let sparse = 4 * count < 3 * (next - start);
+        if sparse {
+            rows[..count.min(2 * LEAD)].iter().for_each(|&row| D::prefetch(&columns, row));
+        }
+        // Past the count lie rows of earlier bunches, which do no harm.
+        for ahead in rows[..count + 2 * LEAD].windows(2 * LEAD + 1) {
+            if sparse {
+                D::prefetch(&columns, ahead[2 * LEAD]);
+            }
+            prefetch(&columns, ahead[LEAD]);
+            decide(D::row(&mut columns, ahead[0]), out);
+        }
+    }
+}
 
 /// Asks the processor to bring an item into its cache, and does not wait. Any index will do.
 #[inline(always)]

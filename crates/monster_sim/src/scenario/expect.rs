@@ -2,7 +2,6 @@
 
 use std::{fmt, ops::RangeInclusive, sync::Arc};
 
-use bevy_ecs::entity::Entity;
 use bevy_monster_ai::{
     Faction, LifeState, Reason, Section, Slot,
     input::{Fields, Node},
@@ -56,43 +55,6 @@ const EVENTS: [(&str, &[&str]); 20] = [
     ("halted", &[]),
     ("fault", &[]),
 ];
-const REASONS: [Reason; 31] = {
-    use Reason::*;
-    const ANY: Entity = Entity::PLACEHOLDER;
-    [
-        Spawned,
-        Respawned,
-        GraceEnded,
-        Attacked,
-        Alerted(ANY),
-        Saw,
-        MostDamage,
-        InTurn,
-        Nearest,
-        LowestHealth,
-        Threat,
-        Taunted,
-        Answered(ANY, 0),
-        Helped(ANY),
-        Pack,
-        Master,
-        Ordered,
-        Reachable,
-        TargetGone,
-        TimedOut,
-        Leashed,
-        ArrivedHome,
-        NoWayHome,
-        Killed,
-        Revived,
-        ZoneReset,
-        Stunned,
-        Silenced,
-        OutOfReach,
-        NotReady,
-        NoMana,
-    ]
-};
 
 #[derive(Debug)]
 pub(crate) struct Expectation {
@@ -356,8 +318,7 @@ fn events(node: Node, fields: &Fields, reader: &Reader) -> Option<Claim> {
         }
         Some(node)
     });
-    let reasons = REASONS.map(|reason| reason.to_string());
-    let reasons: Vec<_> = reasons.iter().map(String::as_str).chain(["summoned"]).collect();
+    let reasons = [Reason::PHRASES, &["summoned"]].concat();
     let pattern = Pattern {
         event,
         unit: fields.get("unit").and_then(|node| reader.unit(node)),
@@ -372,7 +333,8 @@ fn events(node: Node, fields: &Fields, reader: &Reader) -> Option<Claim> {
 
 fn event_name(event: &str, node: Node, reader: &Reader) -> Option<Arc<str>> {
     let (what, sections, more): (_, &[_], &[_]) = match event {
-        "rule_fired" | "emitted" => return node.name().map(Arc::from),
+        "rule_fired" => return reader.name(Section::Rules, node),
+        "emitted" => return reader.name(Section::Emits, node),
         "spawned" => ("spawn point or wave", &[Section::SpawnPoints, Section::Waves], &[]),
         "damaged" | "healed" => ("skill or effect", &[Section::Skills, Section::Effects], &["lifesteal", "reset"]),
         "effect_changed" => return reader.name(Section::Effects, node),

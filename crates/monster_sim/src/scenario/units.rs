@@ -1,9 +1,6 @@
 //! The `spawns` and `players` of a scenario.
 
-use bevy_monster_ai::{
-    Faction, Level, Monster, Player, Rank, Section,
-    input::{Fields, Node},
-};
+use bevy_monster_ai::{Faction, Monster, Player, input::Node};
 use glam::Vec2;
 
 use super::{
@@ -12,8 +9,6 @@ use super::{
     reader::Reader,
 };
 
-const MOST_EFFECTS: usize = 64;
-const MOST_WAYPOINTS: usize = 1000;
 const LARGEST_RADIUS: f64 = 1000.0;
 
 #[derive(Clone, Debug)]
@@ -42,37 +37,8 @@ impl Spawn {
         let at = fields.require("at").and_then(|node| reader.place(node));
         let faction = fields.get("faction").and_then(|node| reader.faction(node));
         let area = fields.or("area", 0.0, Node::distance);
-        let monster = dress(Monster::new(entry.unwrap_or_default()), &fields, reader);
+        let monster = Monster::new(entry.unwrap_or_default()).read(&fields, reader.tables, |node| reader.place(node));
         Some(Self { label, entry: entry?, monster, faction, count, at: at?, area })
-    }
-}
-
-fn dress(monster: Monster, fields: &Fields, reader: &Reader) -> Monster {
-    let rank = fields.or("rank", Rank::Normal, |node| reader.tables.read_name(Section::Ranks, node).map(Rank::named));
-    let mut monster = monster.level(fields.or("level", Level::FIRST, Level::read).get()).rank(rank);
-    let effects = fields.get("effects").into_iter().flat_map(|node| node.items_up_to(MOST_EFFECTS));
-    for effect in effects.filter_map(|node| reader.tables.read_name(Section::Effects, node)) {
-        monster = monster.effect(effect);
-    }
-    if let Some(pack) = fields.get("pack").and_then(Node::name) {
-        monster = monster.pack(&pack);
-    }
-
-    let ways = ["wander", "patrol", "march"].map(|name| fields.get(name));
-    for extra in ways.iter().flatten().skip(1) {
-        extra.error("give only one of `wander`, `patrol` and `march`");
-    }
-    let [wander, patrol, march] = ways;
-    if let Some(radius) = wander.and_then(Node::distance) {
-        monster.wander(radius)
-    } else if let Some(route) = patrol {
-        let points = route.items_up_to(MOST_WAYPOINTS);
-        let one_point = points.first().is_none_or(|first| first.is_number());
-        monster.patrol(if one_point { vec![route] } else { points }.into_iter().filter_map(|node| reader.place(node)))
-    } else if let Some(x) = march.and_then(Node::coordinate) {
-        monster.march(x)
-    } else {
-        monster
     }
 }
 

@@ -83,6 +83,8 @@ fn an_expectation_that_could_test_nothing_is_refused_where_it_stands() {
         (r#"(time: 1, unit: "wolf", hp: (9, 1))"#, "least and then the most"),
         ("(never: All, event: Dide)", r#"did you mean "died"?"#),
         (r#"(never: All, event: SkillUsed, name: "bite")"#, "unknown skill"),
+        (r#"(never: All, event: RuleFired, name: "rage")"#, "unknown rule"),
+        (r#"(never: All, event: Emitted, name: "roar")"#, "unknown emitted event"),
         (r#"(never: All, event: Arrived, other: "wolf")"#, "cannot be told by"),
         ("(throughout: All, event: Died)", "does not last"),
     ] {

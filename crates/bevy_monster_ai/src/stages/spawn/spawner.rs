@@ -9,7 +9,7 @@ use crate::{
     clock::Millis,
     dice::{Dice, Purpose},
     events::Outbox,
-    tables::{Idle, SpawnDef},
+    tables::SpawnDef,
     unit::{Monster, Seat},
     zone::{Agenda, Library, Scene, Senses},
 };
@@ -112,17 +112,9 @@ pub(crate) fn run_spawners(
 
 fn bundle(scene: &Scene, def: &SpawnDef, grace: Option<u32>, dice: &mut Dice) -> (Monster, Transform) {
     let (scale, centre) = (scene.scale, def.at * scene.scale);
-    let mut monster = Monster::new(def.monster).level(def.level.get()).rank(def.rank.clone());
-    if grace.is_some() || !def.effects.is_empty() || def.pack.is_some() || def.idle != Idle::Stand {
-        monster = monster.with(|extras| {
-            (extras.effects, extras.pack, extras.grace) = (def.effects.clone(), def.pack.clone(), grace);
-            extras.idle = match &def.idle {
-                Idle::Stand => Idle::Stand,
-                Idle::Wander(radius) => Idle::Wander(radius * scale),
-                Idle::Patrol(points) => Idle::Patrol(points.iter().map(|&point| point * scale).collect()),
-                Idle::March(x) => Idle::March(x * scale),
-            };
-        });
+    let mut monster = Monster::new(def.monster).outfit(&def.outfit, scale);
+    if grace.is_some() {
+        monster = monster.with(|extras| extras.grace = grace);
     }
     // A place on the same side of the walls as the centre, if a few tries find one.
     let mut tries = (0..8).map(|_| centre + dice.in_disc() * def.area * scale);

@@ -106,7 +106,8 @@ impl Walker<'_> {
         // Rather than run past a moving target for its place, it takes the opposite one until the target stops.
         let behind = moving & (offset.dot(self.me.position - ahead) < -0.5 * gap.reach * gap.distance);
         let place = ahead + if behind { -offset } else { offset };
-        if !self.can_fight_from(place, gap.at) {
+        // New tables, or a new size of the target, may have left the place out of reach.
+        if offset.length_squared() > gap.reach * gap.reach || !self.can_fight_from(place, gap.at) {
             self.movement.claim = None;
             return None;
         }

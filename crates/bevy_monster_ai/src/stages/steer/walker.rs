@@ -58,7 +58,7 @@ pub(super) struct Planner<'a> {
     pub scene: Scene<'a>,
     pub places: &'a Places,
     pub fighters: &'a Query<'a, 'a, &'static CombatState>,
-    /// False when a unit plans again within the step.
+    /// Whether these are the first plans of the step. Only those may ask for a place, or lead to sleep.
     pub first: bool,
 }
 

@@ -2,13 +2,15 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use glam::Vec2;
+
 use super::entries::{MAX_LIST, Unique, items, period, shared_name, time_span};
 use crate::{
     input::{Fields, MAX_ENTRIES, MAX_ITEMS, Node},
     tables::{
         names::{Level, Rank},
         set::{TableSet, Tables},
-        spawning::{Idle, SpawnDef, SpawnPointDef, WaveDef},
+        spawning::{Idle, Outfit, SpawnDef, SpawnPointDef, WaveDef},
     },
 };
 
@@ -109,36 +111,43 @@ fn spawn(fields: &Fields, units: &mut u64, set: &TableSet) -> Option<SpawnDef> {
         node.error(format_args!("together with those before it, that is more than the limit of {limit} units"));
     }
     *units += u64::from(count);
-    let effects = fields.list_up_to("effects", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node));
-    let spawn = SpawnDef {
-        monster: monster.unwrap_or_default(),
-        level: fields.or("level", Level::FIRST, Level::read),
-        rank: fields.or("rank", Rank::Normal, |node| set.read_rank(node)),
-        count,
-        at: at.unwrap_or_default(),
-        area: fields.or("area", 0.0, Node::distance),
-        effects: effects.map(|effect| effect.name.clone()).collect(),
-        idle: idle(fields),
-        pack: fields.get("pack").and_then(shared_name),
-    };
-    monster.map(|_| spawn)
+    let (area, outfit) = (fields.or("area", 0.0, Node::distance), Outfit::read(fields, set, &|node| node.point()));
+    Some(SpawnDef { monster: monster?, outfit, count, at: at.unwrap_or_default(), area })
 }
 
-fn idle(fields: &Fields) -> Idle {
+type ReadPoint<'a> = &'a dyn Fn(Node) -> Option<Vec2>;
+
+impl Outfit {
+    pub(crate) fn read(fields: &Fields, set: &TableSet, point: ReadPoint) -> Self {
+        let effects = fields.list_up_to("effects", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node));
+        Self {
+            level: fields.or("level", Level::FIRST, Level::read),
+            rank: fields.or("rank", Rank::Normal, |node| set.read_rank(node)),
+            effects: effects.map(|effect| effect.name.clone()).collect(),
+            idle: idle(fields, point),
+            pack: fields.get("pack").and_then(shared_name),
+        }
+    }
+}
+
+fn idle(fields: &Fields, point: ReadPoint) -> Idle {
     let ways = ["wander", "patrol", "march"].map(|name| fields.get(name));
     for extra in ways.iter().flatten().skip(1) {
         extra.error("give only one of `wander`, `patrol` and `march`");
     }
     let [wander, patrol, march] = ways;
     let wander = wander.and_then(Node::distance).map(Idle::Wander);
-    wander.or(patrol.and_then(route)).or(march.and_then(Node::coordinate).map(Idle::March)).unwrap_or_default()
+    wander
+        .or(patrol.map(|node| route(node, point)))
+        .or(march.and_then(Node::coordinate).map(Idle::March))
+        .unwrap_or_default()
 }
 
-fn route(node: Node) -> Option<Idle> {
+fn route(node: Node, point: ReadPoint) -> Idle {
     let points = match node.items_up_to(MAX_WAYPOINTS) {
         // Either one bare point, or a mistake that reading it as one explains.
         items if items.first().is_none_or(|first| first.is_number()) => vec![node],
         items => items,
     };
-    Some(Idle::Patrol(points.into_iter().filter_map(Node::point).collect()))
+    Idle::Patrol(points.into_iter().filter_map(point).collect())
 }

@@ -1,0 +1,101 @@
+//! Attribute values, and the effects that alter them.
+
+use std::sync::Arc;
+
+use super::id::Who;
+use crate::{
+    clock::Millis,
+    tables::{Attr, AttrDef, EffectDef, Status, Statuses},
+};
+
+/// Attribute values, and the effects behind them. All units of a kind share one, until an effect sets a unit apart.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sheet {
+    pub(super) defs: Arc<[AttrDef]>,
+    /// Base plus bonuses, within bounds.
+    pub(super) values: Vec<f64>,
+    pub(super) effects: Vec<ActiveEffect>,
+    /// The kind's sheet, if this is not it.
+    pub(super) base: Option<Arc<Self>>,
+    /// Whether the unit's `hp_max` is the game's figure rather than the attribute's.
+    pub(super) reported_max: bool,
+    pub(super) statuses: Statuses,
+    /// What every fighter needs in every step, read off the values once.
+    pub(super) power: [f64; 2],
+    pub(super) pace: f32,
+    pub(super) lucky: bool,
+}
+
+impl Sheet {
+    /// From values after level and rank.
+    pub(crate) fn new(defs: Arc<[AttrDef]>, values: Vec<f64>) -> Arc<Self> {
+        let mut sheet = Self { defs, values, ..Self::default() };
+        sheet.sum_up();
+        Arc::new(sheet)
+    }
+
+    pub(super) fn value(&self, attr: Attr) -> f64 {
+        self.values.get(attr as usize).copied().unwrap_or(0.0)
+    }
+
+    fn sum_up(&mut self) {
+        self.statuses = self.effects.iter().fold(Statuses::default(), |all, effect| all.union(effect.def.statuses));
+        self.power = [Attr::Ap, Attr::Map].map(|attr| self.value(attr));
+        let rooted = self.statuses.has(Status::Stun) || self.statuses.has(Status::Root);
+        self.pace = if rooted { 0.0 } else { 1.0 + self.value(Attr::Speed) as f32 };
+        self.lucky = [Attr::Critical, Attr::Lifesteal, Attr::BurnChance].into_iter().any(|attr| self.value(attr) > 0.0);
+    }
+
+    pub(super) fn add_bonuses(&mut self, base: Arc<Self>) {
+        self.defs.clone_from(&base.defs);
+        self.values.clone_from(&base.values);
+        for effect in &self.effects {
+            for bonus in &effect.def.bonuses {
+                if let (Some(value), Some(base)) = (self.values.get_mut(bonus.attr), base.values.get(bonus.attr)) {
+                    *value += f64::from(effect.stacks) * (bonus.add + bonus.share * base);
+                }
+            }
+        }
+        for (value, def) in self.values.iter_mut().zip(base.defs.iter()) {
+            *value = def.bound(*value);
+        }
+        self.base = Some(base);
+        self.sum_up();
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ActiveEffect {
+    pub def: Arc<EffectDef>,
+    pub source: Option<Who>,
+    /// The source's `ap` and `map` when it applied the effect.
+    pub power: [f64; 2],
+    pub stacks: u16,
+    pub span: Span,
+    pub since_tick: Millis,
+}
+
+/// How long an effect has left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Span {
+    Timed(Millis),
+    UntilReset,
+    Talent,
+    /// By an aura, which renews it every step.
+    Held,
+    /// It ends with this step, unless something renews it first.
+    Over,
+}
+
+impl ActiveEffect {
+    /// An effect that a unit with these attributes is born with.
+    pub(crate) fn inborn(def: &Arc<EffectDef>, span: Span, base: &Sheet) -> Self {
+        Self { def: def.clone(), source: None, power: base.power, stacks: 1, span, since_tick: 0 }
+    }
+}
+
+impl Span {
+    pub(crate) fn of(def: &EffectDef) -> Self {
+        def.duration.map_or(Self::UntilReset, |duration| Self::Timed(duration.into()))
+    }
+}
