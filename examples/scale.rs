@@ -186,8 +186,12 @@ impl Zone {
 }
 
 fn ten_times(name: &str, small: usize, zone: impl Fn(usize) -> Zone) {
-    let [small, large] = [small, 10 * small].map(|count| zone(count).report(name));
-    println!("  ten times the units cost {:.1} times the time", large / small);
+    let mut ratios = [(); 3].map(|()| {
+        let [small, large] = [small, 10 * small].map(|count| zone(count).report(name));
+        large / small
+    });
+    ratios.sort_by(f64::total_cmp);
+    println!("  ten times the units cost {ratios:.1?} times the time");
 }
 
 fn main() -> Result<(), Box<dyn Error>> {

@@ -33,6 +33,8 @@ const CONTENDERS: &[(&str, Measure)] = &[
     ("bevy_monster_ai", measure::<ours::Ours>),
 ];
 
+/// The contenders take turns, and each keeps its best round, so that a busy spell of the machine favours none.
+const ROUNDS: usize = 5;
 const WARM_UP_STEPS: usize = 20;
 const TIMED_STEPS: usize = 60;
 /// The least and most attacks, against the yardstick's. With walking players the toolkits lose a step on each change of
@@ -82,8 +84,15 @@ fn main() -> ExitCode {
             "{:24}{:>12}{:>8}{:>10}{:>15}{:>10}",
             "", "ns/monster", "ratio", "worst ns", "bytes/monster", "attacks"
         );
-        let results: Vec<_> =
-            CONTENDERS.iter().map(|(name, run)| (name, run(Workload::new(players, walking)))).collect();
+        let round = || CONTENDERS.iter().map(|(name, run)| (name, run(Workload::new(players, walking))));
+        let mut results: Vec<_> = round().collect();
+        for _ in 1..ROUNDS {
+            for (best, again) in results.iter_mut().zip(round()) {
+                if again.1.median_ns < best.1.median_ns {
+                    *best = again;
+                }
+            }
+        }
         let yardstick = &results[0].1;
         for (name, Figures { median_ns, worst_ns, bytes, attacks }) in &results {
             let ratio = median_ns / yardstick.median_ns;
