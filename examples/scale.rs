@@ -28,7 +28,7 @@ const TABLES: &str = r#"(monsters: [
     (id: 2, name: "social", move_speed: 4, attack_cooldown: 0.5, ai: [100, 110], attrs: {"hp_max": 1e12}),
 ])"#;
 const WARM_UP_STEPS: usize = 20;
-const TIMED_STEPS: usize = 60;
+const STEPS: usize = WARM_UP_STEPS + 60;
 
 #[derive(Parser)]
 struct Args {
@@ -66,13 +66,6 @@ struct Zone {
     side: f32,
     /// Whether the players hit the monsters.
     hitting: bool,
-}
-
-/// In milliseconds.
-struct Times {
-    first: f64,
-    median: f64,
-    worst: f64,
 }
 
 impl Zone {
@@ -122,7 +115,7 @@ impl Zone {
         }
     }
 
-    /// The game's hits are timed with the step.
+    /// In milliseconds. The game's hits are timed with the step.
     fn step(&mut self) -> f64 {
         self.walk_players();
         let start = Instant::now();
@@ -134,15 +127,16 @@ impl Zone {
         start.elapsed().as_secs_f64() * 1e3
     }
 
-    fn time(&mut self) -> Times {
-        let mut times: Vec<_> = (0..WARM_UP_STEPS + TIMED_STEPS).map(|_| self.step()).collect();
-        let (first, timed) = (times[0], &mut times[WARM_UP_STEPS..]);
-        timed.sort_by(f64::total_cmp);
-        Times { first, median: timed[TIMED_STEPS / 2], worst: timed[TIMED_STEPS - 1] }
+    fn report(&mut self, name: &str) -> f64 {
+        let times = (0..STEPS).map(|_| self.step()).collect();
+        self.print(name, times)
     }
 
-    fn report(&mut self, name: &str) -> f64 {
-        let Times { first, median, worst } = self.time();
+    /// Prints a row for the times of all steps, and returns their median.
+    fn print(&self, name: &str, mut times: Vec<f64>) -> f64 {
+        let (first, timed) = (times[0], &mut times[WARM_UP_STEPS..]);
+        timed.sort_by(f64::total_cmp);
+        let (median, worst) = (timed[timed.len() / 2], timed[timed.len() - 1]);
         let (count, world) = (self.monsters.len(), self.app.world());
         let fights = |monster: &&Entity| world.get::<CombatState>(**monster).is_some_and(CombatState::is_in_combat);
         let (each, fighting) = (median * 1e6 / count as f64, 100 * self.monsters.iter().filter(fights).count() / count);
@@ -194,6 +188,18 @@ fn ten_times(name: &str, small: usize, zone: impl Fn(usize) -> Zone) {
     println!("  ten times the units cost {ratios:.1?} times the time");
 }
 
+/// The two zones take turns, so that a busy spell of the machine favours neither.
+fn two_threads(count: usize) -> Result<(), &'static str> {
+    let (mut one, mut two) = (Zone::open(count, count / 4), Zone::open(count, count / 4).on_two_threads());
+    let (alone, together) = (0..STEPS).map(|_| (one.step(), two.step())).unzip();
+    let gain = one.print("fighting, one thread", alone) / two.print("fighting, two threads", together);
+    if one.positions() != two.positions() {
+        return Err("two threads gave another fight");
+    }
+    println!("  two threads are {gain:.2} times as fast, with the same result");
+    Ok(())
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let Args { cases, map } = Args::parse();
     let map = map.map(|path| Map::load(path, Plane::Xy)).transpose()?;
@@ -215,19 +221,16 @@ fn main() -> Result<(), Box<dyn Error>> {
                 }
             }
             (Case::Million, _) => {
-                Zone::open(1_000_000, 10_000).report("million, one thread");
+                let mut zone = Zone::open(1_000_000, 10_000);
+                zone.report("million, one thread");
+                println!("  the units hold {} bytes a monster", zone.bytes());
                 let mut zone = Zone::open(1_000_000, 10_000).on_two_threads();
                 zone.report("million, two threads");
                 println!("  a frame between steps takes {:.2} ms", zone.frame());
-                println!("  the units hold {} bytes a monster", zone.bytes());
             }
             (Case::Threads, _) => {
-                let (mut one, mut two) = (Zone::open(100_000, 25_000), Zone::open(100_000, 25_000).on_two_threads());
-                let gain = one.report("fighting, one thread") / two.report("fighting, two threads");
-                if one.positions() != two.positions() {
-                    return Err("two threads gave another fight".into());
-                }
-                println!("  two threads are {gain:.2} times as fast, with the same result");
+                two_threads(100_000)?;
+                two_threads(1_000_000)?;
             }
             (Case::Spread, _) => {
                 for small in [1000, 10_000, 100_000] {

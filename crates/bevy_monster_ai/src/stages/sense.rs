@@ -9,7 +9,7 @@ use crate::{
     map::Map,
     settings::MonsterAiSettings,
     tables::Idle,
-    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Pulse, Unit},
+    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Pulse, Unit, Who},
     zone::{Out, Pass, Routes, Scene, Senses, Zone, mask, parent_space},
 };
 
@@ -166,11 +166,21 @@ pub(crate) fn rewind_glide(mut clock: ResMut<MonsterAiClock>) {
 
 pub(crate) fn update_index(mut pass: ResMut<Pass>, mut zone: Zone) {
     let Out { marked: watchers, moved, .. } = &mut pass.out;
-    for &who in watchers.iter().chain(&*moved) {
+    let wake = |zone: &mut Zone, who: Who| {
         if zone.roster.present(who.id).is_some_and(|seen| seen.is_asleep()) {
             zone.wake(who);
         }
+    };
+    watchers.drain(..).for_each(|who| wake(&mut zone, who));
+    for some in moved.chunks(64) {
+        if zone.roster.is_large() {
+            some.iter().for_each(|who| zone.roster.prefetch(who.id, None));
+            some.iter().for_each(|who| zone.roster.preview_reindex(who.id));
+        }
+        for &who in some {
+            wake(&mut zone, who);
+            zone.announce_position(who);
+        }
     }
-    watchers.clear();
-    moved.drain(..).for_each(|who| zone.announce_position(who));
+    moved.clear();
 }

@@ -61,15 +61,20 @@ impl Batch {
         let Chains { first, next, rows } = &mut self.chains;
         rows.drain(..).for_each(|row| first[row as usize] = 0);
         next.resize(self.blows.len(), 0);
+        // With many blows the victims are listed afterwards, in the order in which they lie in memory.
+        let few = self.blows.len() * 4 <= first.len();
         for (index, (blow, next)) in self.blows.iter().zip(next).enumerate().rev() {
             let row = blow.victim.row();
             if row >= first.len() {
                 first.resize(row + 1, 0);
             }
             *next = std::mem::replace(&mut first[row], index as u32 + 1);
-            if *next == 0 {
+            if few && *next == 0 {
                 rows.push(row as u32);
             }
+        }
+        if !few {
+            rows.extend((0..).zip(&*first).filter(|&(_, &link)| link != 0).map(|(row, _)| row));
         }
     }
 

@@ -130,7 +130,13 @@ impl Pass {
         if self.parts.len() < parts.len() {
             self.parts.resize_with(parts.len(), Out::default);
         }
-        threads::run(threads, parts.into_iter().zip(&mut self.parts), |(columns, out)| scan_table(columns, out));
+        // This thread's parts come first, so they need no copying.
+        threads::run(
+            threads,
+            parts.into_iter().zip(&mut self.parts),
+            |(columns, _)| scan_table(columns, &mut self.out),
+            |(columns, out)| scan_table(columns, out),
+        );
         self.parts.iter_mut().for_each(|part| self.out.append(part));
         self.out.sort();
     }
@@ -138,7 +144,7 @@ impl Pass {
 
 #[cfg(feature = "parallel")]
 mod threads {
-    use std::sync::Mutex;
+    use std::{iter::from_fn, sync::Mutex};
 
     use bevy_tasks::ComputeTaskPool;
 
@@ -150,15 +156,20 @@ mod threads {
         ComputeTaskPool::try_get().filter(|_| worth_it).map_or(1, |pool| pool.thread_num())
     }
 
-    /// The calling thread takes jobs from the front and its helpers from the back, so that from pass to pass most rows
-    /// stay in one core's cache.
-    pub(super) fn run<J>(threads: usize, jobs: impl DoubleEndedIterator<Item = J> + Send, work: impl Fn(J) + Sync) {
+    /// The calling thread does jobs from the front with `own`, and its helpers from the back with `help`. From pass to
+    /// pass most rows then stay in one core's cache.
+    pub(super) fn run<J>(
+        threads: usize,
+        jobs: impl DoubleEndedIterator<Item = J> + Send,
+        own: impl FnMut(J),
+        help: impl Fn(J) + Sync,
+    ) {
         let jobs = Mutex::new(jobs);
-        let take = |front| jobs.lock().ok().and_then(|mut jobs| if front { jobs.next() } else { jobs.next_back() });
-        let drain = |front| std::iter::from_fn(|| take(front)).for_each(&work);
         ComputeTaskPool::get().scope(|scope| {
-            (1..threads).for_each(|_| scope.spawn(async { drain(false) }));
-            drain(true);
+            for _ in 1..threads {
+                scope.spawn(async { from_fn(|| jobs.lock().ok()?.next_back()).for_each(&help) });
+            }
+            from_fn(|| jobs.lock().ok()?.next()).for_each(own);
         });
     }
 }
@@ -169,7 +180,7 @@ mod threads {
         1
     }
 
-    pub(super) fn run<J>(_: usize, jobs: impl Iterator<Item = J>, work: impl Fn(J)) {
-        jobs.for_each(work);
+    pub(super) fn run<J>(_: usize, jobs: impl Iterator<Item = J>, own: impl FnMut(J), _: impl Fn(J)) {
+        jobs.for_each(own);
     }
 }

@@ -318,6 +318,14 @@ impl Roster {
         self.cells.key(seen.faction, position) != seen.key
     }
 
+    /// Reads what [`Self::reindex`] will. In a loop of nothing else, the cache misses of many units overlap.
+    pub(crate) fn preview_reindex(&self, id: UnitId) {
+        if let Some(seen) = self.rows.get(id.row()) {
+            let keys = [seen.key, self.cells.key(seen.faction, seen.position())];
+            std::hint::black_box(keys.map(|key| self.cells.map.contains_key(&key)));
+        }
+    }
+
     pub(crate) fn reindex(&mut self, id: UnitId) {
         if self.present(id).is_some_and(|seen| self.is_outside_its_cell(seen, seen.position())) {
             self.relink(id, |_| {});
