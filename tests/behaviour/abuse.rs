@@ -1,6 +1,9 @@
 //! Seeded random worlds, and what must hold in all of them.
 
-use std::{collections::HashSet, time::Duration};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Duration,
+};
 
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use fastrand::Rng;
@@ -49,7 +52,7 @@ fn meddle(scene: &mut Scene, rng: &mut Rng, tables: &[Tables]) {
         31 => scene.tell(Order::set_target(unit, other)),
         32 => scene.tell(Order::move_to(unit, vec2(x, y))),
         33 => _ = scene.world().entity_mut(unit).remove::<Monster>(),
-        34 if rng.u8(..8) == 0 => scene.tell(ResetZone::default()),
+        34 if rng.u8(..8) == 0 => scene.tell(ResetZone::new()),
         35 => _ = scene.player(x, y),
         _ => _ = scene.spawn(Monster::new(name(Section::Monsters, rng)).level(rng.u32(1..4)), x, y),
     }
@@ -72,6 +75,29 @@ fn check_invariants(units: Query<(&Unit, &BattleMove, &MonAttrs, &CombatState, &
     }
 }
 
+/// Runs at the end of every step: a client that is sent only the components marked changed knows all that is public.
+fn check_change_marks(
+    units: Query<(&Unit, Ref<BattleMove>, Ref<MonAttrs>, Ref<CombatState>)>,
+    mut sent: Local<HashMap<(UnitId, usize), String>>,
+) {
+    for (unit, movement, attrs, combat) in &units {
+        let route: Vec<_> = movement.route().collect();
+        let walk = (movement.position(), movement.home(), movement.leg(), route, movement.motion(), movement.heading());
+        let sheet = (attrs.hp(), attrs.hp_max(), attrs.mp(), Vec::from_iter(attrs.effects()), attrs.get("ap"));
+        let ledger = Vec::from_iter(combat.ledger().map(|line| (line.id(), line.cycle_damage(), line.threat())));
+        let fight = (combat.state(), combat.is_in_combat(), combat.target(), combat.cycle_damage(), ledger);
+        let parts = [
+            (movement.is_changed(), format!("{walk:?}")),
+            (attrs.is_changed(), format!("{sheet:?}")),
+            (combat.is_changed(), format!("{fight:?}")),
+        ];
+        for (index, (marked, now)) in parts.into_iter().enumerate() {
+            let known = sent.insert((unit.id(), index), now.clone());
+            assert!(marked || known.as_ref() == Some(&now), "{known:?} became {now} unmarked");
+        }
+    }
+}
+
 #[test]
 fn random_worlds_hold_together_and_come_to_rest() {
     let tables = [2, 4].map(|count| {
@@ -85,7 +111,7 @@ fn random_worlds_hold_together_and_come_to_rest() {
         println!("seed {seed}");
         let mut rng = Rng::with_seed(seed);
         let mut scene = with_plugin(MonsterAiPlugin::new(tables[0].clone())).on(walls(&mut rng));
-        scene.app.add_systems(MonsterAiStep, check_invariants.after(MonsterAiSet::Death));
+        scene.app.add_systems(MonsterAiStep, (check_invariants, check_change_marks).after(MonsterAiSet::Death));
         scene.start_frames();
         for _ in 0..300 {
             (0..rng.u8(..3)).for_each(|_| meddle(&mut scene, &mut rng, &tables));

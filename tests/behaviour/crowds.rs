@@ -190,3 +190,21 @@ fn chasers_that_have_once_had_a_lane_move_as_those_that_never_had() {
     });
     assert!(plain.1 > 0.0 && plain == other);
 }
+
+#[test]
+fn the_order_of_despawns_does_not_change_whom_a_crowd_picks() {
+    let [forwards, backwards] = [false, true].map(|reversed| {
+        let mut scene = with_monster("");
+        let mut gone: Vec<_> = (0..100).map(|_| scene.player(1.0, 1.0)).collect();
+        scene.step();
+        if reversed {
+            gone.reverse();
+        }
+        gone.into_iter().for_each(|player| _ = scene.world().despawn(player));
+        (0..100).for_each(|index| _ = scene.player(1.0 + index as f32 * 0.01, 1.0));
+        let pack: Vec<_> = (0..8).map(|_| scene.monster(6.0, 1.0)).collect();
+        scene.step();
+        pack.iter().map(|&monster| scene.get::<Unit>(scene.target(monster).unwrap()).id().get()).collect::<Vec<_>>()
+    });
+    assert_eq!(forwards, backwards);
+}

@@ -298,3 +298,29 @@ fn an_id_from_the_network_finds_its_unit_and_never_a_later_one() {
     scene.monster(0.0, 0.0);
     assert_eq!(find(&scene, bits), None);
 }
+
+#[test]
+fn a_revival_offers_full_health_once_to_a_game_that_keeps_it() {
+    let mut scene = with_monster(r#"attrs: {"hp_max": 40}"#);
+    let monster = scene.spawn((Monster::new(1), GameHealth), 0.0, 0.0);
+    scene.tell(Order::kill(monster));
+    scene.tell(Order::revive(monster));
+    scene.tell(Order::kill(monster));
+    scene.tell(ResetZone::new());
+    let heals: Vec<_> = scene.events::<Healed>().into_iter().map(|heal| (heal.amount, heal.cause)).collect();
+    assert_eq!(heals, [(40.0, Some("revive".into())), (40.0, Some("reset".into()))]);
+}
+
+#[test]
+fn new_tables_change_the_side_of_a_monster_that_is_on_its_entrys_and_announce_lost_effects() {
+    let mut scene = with_tables(r#"effects: [(name: "old")], monsters: [(id: 1, name: "wolf", faction: "heroes")]"#);
+    let plain = scene.spawn(Monster::new(1).effect("old"), 0.0, 0.0);
+    let chosen = scene.spawn((Monster::new(1), Faction::named("owls")), 30.0, 0.0);
+    let player = scene.player(3.0, 0.0);
+    scene.step();
+    scene.world().insert_resource(tables(r#"monsters: [(id: 1, name: "wolf")]"#));
+    scene.step();
+    assert_eq!([plain, chosen].map(|unit| scene.get::<Faction>(unit).name()), ["monsters", "owls"]);
+    assert_eq!(scene.target(plain), Some(player));
+    assert_eq!(scene.times(|lost: &EffectChanged| &*lost.effect == "old" && lost.stacks == 0).len(), 1);
+}

@@ -185,7 +185,7 @@ fn a_zone_reset_ends_errands_and_marches() {
     let (sent, marcher) = (scene.monster(0.0, 0.0), scene.spawn(Monster::new("m").march(-9.0), 0.0, 5.0));
     scene.tell(Order::move_to(sent, vec2(50.0, 0.0)));
     scene.steps(9);
-    scene.tell(ResetZone::default());
+    scene.tell(ResetZone::new());
     scene.steps(2);
     assert_eq!((scene.at(sent), scene.at(marcher)), (Vec2::ZERO, vec2(-1.5, 5.0)));
 }

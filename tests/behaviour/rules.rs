@@ -252,7 +252,7 @@ fn guards_summoned_at_spawn_outlast_an_alert_and_return_with_the_zone() {
     assert!(scene.fights(boss));
     scene.steps(14);
     assert_eq!((scene.fights(boss), scene.living("ally").len()), (false, 4), "two guards, and two that the dead left");
-    scene.tell(ResetZone::default());
+    scene.tell(ResetZone::new());
     scene.steps(2);
     assert_eq!(scene.living("ally").len(), 2);
 }

@@ -89,7 +89,7 @@ fn resetting_the_zone_starts_it_afresh() {
     let before = scene.living("m");
     scene.tell(Order::kill(before[1]));
     scene.teleport(player, 20.0, 0.0);
-    scene.tell(ResetZone::default());
+    scene.tell(ResetZone::new());
     assert_eq!(before.iter().map(|&unit| scene.exists(unit)).collect::<Vec<_>>(), [true, false, false, false]);
     scene.assert_reset(placed, Vec2::ZERO);
     scene.step();

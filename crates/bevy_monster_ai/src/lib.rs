@@ -155,9 +155,10 @@ mod sealed {
 /// What most games need: `use bevy_monster_ai::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        AiSlots, Attacked, BattleMove, CallBuffer, Cell, CombatState, DamageKind, Damaged, DesiredVelocity, Died,
-        Faction, Fault, GameHealth, GameHits, Healed, Hit, LifeState, Map, MonAttrs, Monster, MonsterAiApp,
-        MonsterAiPlugin, MonsterAiSettings, MonsterAiWorld, Order, Plane, Player, Rank, ResetZone, Spawned, StartWave,
-        StateChanged, Tables, Unit, UnitId,
+        AiSlots, Answered, Arrived, Attacked, BattleMove, CallBuffer, Called, Cell, CombatChanged, CombatState,
+        DamageKind, Damaged, DesiredVelocity, Died, EffectChanged, Emitted, Faction, Fault, GameHealth, GameHits,
+        Halted, Healed, Hit, Interrupted, LifeState, Map, MonAttrs, Monster, MonsterAiApp, MonsterAiPlugin,
+        MonsterAiSettings, MonsterAiWorld, Order, Plane, Player, Rank, ResetZone, RuleFired, SkillUsed, Spawned,
+        StartWave, StateChanged, Tables, TargetChanged, Unit, UnitId, WindingUp,
     };
 }

@@ -78,7 +78,7 @@ impl Order {
     }
 
     /// Brings a dead unit back with full health, where its `Transform` is. Its enemies have forgotten it.
-    /// A game that keeps the unit's health refills its own.
+    /// That health comes as a [`Healed`](crate::Healed), for a game that keeps its own.
     pub fn revive(unit: Entity) -> Self {
         Self::of(unit, What::Revive)
     }
@@ -159,3 +159,10 @@ impl StartWave {
 #[derive(Event, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ResetZone;
+
+impl ResetZone {
+    /// The event, for `commands.trigger(ResetZone::new())`.
+    pub fn new() -> Self {
+        Self
+    }
+}

@@ -36,13 +36,13 @@ pub(crate) fn spread_news(mut news: ResMut<News>, mut zone: Zone) {
     news.heal_threat.sort_by_key(|&(healed, healer, _)| (healed, healer));
 }
 
-type Fighter<'a> = (Mut<'a, Pulse>, &'a Unit, Mut<'a, CombatState>, &'a Attacks, &'a BattleMove, &'a MonAttrs);
+type Fighter<'a> = (&'a Pulse, &'a Unit, Mut<'a, CombatState>, &'a Attacks, &'a BattleMove, &'a MonAttrs);
 
 pub(crate) fn run_timers(
     senses: Senses,
     news: Res<News>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&mut Pulse, &Unit, &mut CombatState, &Attacks, &BattleMove, &MonAttrs)>,
+    mut units: Query<(&Pulse, &Unit, &mut CombatState, &Attacks, &BattleMove, &MonAttrs)>,
 ) {
     let scene = senses.scene();
     let quiet = !news.losses && news.alarms.shouts().is_empty() && news.heal_threat.is_empty();
@@ -57,11 +57,10 @@ pub(crate) fn run_timers(
 }
 
 #[inline(always)]
-fn decide(scene: &Scene, news: &News, (mut pulse, unit, mut combat, attacks, movement, attrs): Fighter, out: &mut Out) {
-    let (combat, who, clock) = (combat.bypass_change_detection(), unit.who, scene.clock);
+fn decide(scene: &Scene, news: &News, (pulse, unit, mut tracked, attacks, movement, attrs): Fighter, out: &mut Out) {
+    let (combat, who, clock) = (tracked.bypass_change_detection(), unit.who, scene.clock);
     combat.alarmed = false;
-    // Its target may have changed size.
-    pulse.bypass_change_detection().set(Pulse::SETTLED, false);
+
     let Some(me) = scene.actor(unit, movement) else { return };
     let mut change = |change| out.changes.push((who, change));
     match combat.state {
@@ -89,9 +88,10 @@ fn decide(scene: &Scene, news: &News, (mut pulse, unit, mut combat, attacks, mov
         }
         return;
     }
-    if news.losses && scene.roster.drop_lost_enemies(me.seen, combat) {
+    if news.losses && scene.roster.drop_lost_enemies(me.seen, &mut tracked) {
         change(Change::Target(None, Reason::TargetGone));
     }
+    let combat = tracked.bypass_change_detection();
     if pulse.is(Pulse::DRIVEN) && combat.active_at < clock.now && alerted_by(scene, news, &me, false).is_some() {
         combat.active_at = clock.now;
     }
@@ -111,8 +111,8 @@ fn decide(scene: &Scene, news: &News, (mut pulse, unit, mut combat, attacks, mov
     let struck = struck_at.is_some_and(|at| at + clock.length >= clock.now);
     combat.active_at = combat.active_at.max(movement.pursued_at).max(struck_at.unwrap_or(0));
     let paused = attacks.pauses_timers(attrs);
-    note_barred(scene, combat, movement.pursuit);
-    if let Some(reason) = tick(scene, combat, movement.pursuit, struck, paused) {
+    note_barred(scene, &mut tracked, movement.pursuit);
+    if let Some(reason) = tick(scene, tracked.bypass_change_detection(), movement.pursuit, struck, paused) {
         change(Change::Leave(reason));
     }
 }
@@ -134,17 +134,20 @@ fn alerted_by(scene: &Scene, news: &News, me: &Actor, nearest: bool) -> Option<E
 
 /// Remembers a failed chase, so that target-select does not send it back there.
 #[inline(always)]
-fn note_barred(scene: &Scene, combat: &mut CombatState, pursuit: Pursuit) {
+fn note_barred(scene: &Scene, combat: &mut Mut<CombatState>, pursuit: Pursuit) {
     let Some(target) = combat.target else { return };
     match (pursuit, scene.roster.present(target.id)) {
         (Pursuit::Unreachable, Some(seen)) if seen.is_open() => {
-            combat.bar(
+            if combat.ledger.get(target.id).is_none() {
+                combat.set_changed();
+            }
+            combat.bypass_change_detection().bar(
                 target,
                 Barred { at: seen.position(), time: scene.clock.now, map_version: scene.routes.map_version },
             );
         }
         (Pursuit::Reachable, _) if combat.barred(target.id).is_some() => {
-            combat.ledger.entry(target).barred = None;
+            combat.bypass_change_detection().ledger.entry(target).barred = None;
         }
         _ => {}
     }

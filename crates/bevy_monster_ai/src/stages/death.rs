@@ -224,7 +224,7 @@ pub(crate) fn drop_the_dead(
             |(_, unit, mut combat), out| {
                 if combat.in_combat
                     && let Some(me) = scene.roster.present(unit.who.id)
-                    && scene.roster.drop_lost_enemies(me, combat.bypass_change_detection())
+                    && scene.roster.drop_lost_enemies(me, &mut combat)
                 {
                     out.changes.push((unit.who, Change::Target(None, Reason::TargetGone)));
                 }

@@ -114,10 +114,9 @@ fn sense(scene: &Scene, new_map: bool, planned: Tick, fighters: &Query<&CombatSt
             (position, fits, changed, moves.drawn) = (moved_to, false, true, transform.translation);
             // A monster that the game moves at peace has been posted elsewhere; one thrown about in a fight has not.
             let at_peace = |combat: &CombatState| !combat.in_combat && combat.state != LifeState::Back;
-            rehomed = driven
-                && !physics
+            rehomed = !physics
                 && (before == moves.home || matches!(moves.idle(), Idle::Wander(_)))
-                && fighters.get(unit.who.entity).is_ok_and(at_peace);
+                && (!driven || fighters.get(unit.who.entity).is_ok_and(at_peace));
         } else if transform.is_changed() {
             let message = format!("a unit's position cannot be {moved_to}; it stays at {}", moves.position);
             out.report(unit.who, Fault { entity: Some(unit.who.entity), message });

@@ -16,8 +16,8 @@ use crate::input::Diagnostic;
 /// Attributes, ranks, factions, monsters, skills, effects, spawn points and waves, checked together.
 ///
 /// Cloning is cheap. Insert a new value as a resource to swap the tables of a running zone: live units take the new
-/// values and keep their health fraction, by the next frame or step. A maximum that the game has reported stands, and a
-/// monster whose entry has gone keeps its old values.
+/// values and keep their health fraction, by the next frame or step. A maximum that the game has reported stands, as does
+/// a cooldown or an effect's time that is already running. A monster whose entry has gone keeps its old values.
 #[derive(Resource, Clone, Debug)]
 pub struct Tables(pub(crate) Arc<TableSet>);
 

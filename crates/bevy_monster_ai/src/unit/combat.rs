@@ -51,7 +51,6 @@ pub struct CombatState {
     pub(crate) in_combat: bool,
     pub(crate) target: Option<Who>,
     pub(crate) reason: Reason,
-    #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) ledger: LazyLedger,
     /// Whether an enemy has damaged it in this cycle.
     pub(crate) damaged: bool,

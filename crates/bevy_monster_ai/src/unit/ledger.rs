@@ -61,13 +61,8 @@ impl LedgerEntry {
 
 /// A ledger that takes no room until it is first written to, since most monsters are never hit.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug))]
 pub(crate) struct LazyLedger(Option<Box<Ledger>>);
-
-impl LazyLedger {
-    pub(crate) fn lines_mut(&mut self) -> &mut [LedgerEntry] {
-        self.0.as_mut().map_or(&mut [], |ledger| &mut ledger.entries)
-    }
-}
 
 impl Deref for LazyLedger {
     type Target = Ledger;

@@ -311,7 +311,7 @@ impl BattleMove {
     /// Whether the game has moved the unit along the plane since the plugin last drew it.
     #[inline]
     pub(crate) fn was_moved(&self, translation: Vec3, plane: Plane) -> bool {
-        translation != self.drawn && self.strays(translation, plane)
+        (translation != self.drawn || self.parent().is_some()) && self.strays(translation, plane)
     }
 
     fn strays(&self, translation: Vec3, plane: Plane) -> bool {

@@ -19,7 +19,7 @@ impl Pulse {
     /// Blows of this step have yet to land on it.
     pub(crate) const STRUCK: u8 = 16;
 
-    /// It is steady, and at rest in its place beside a target that stands still. Until either moves it needs no plan.
+    /// It is steady, and at rest with a place beside a target that stands still. Until either moves it needs no plan.
     pub(crate) const SETTLED: u8 = 32;
 
     pub(crate) fn is(self, flags: u8) -> bool {

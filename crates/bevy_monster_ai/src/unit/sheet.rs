@@ -8,7 +8,8 @@ use crate::{
     tables::{Attr, AttrDef, EffectDef, Status, Statuses},
 };
 
-/// Attribute values, and the effects behind them. All units of a kind share one, until an effect sets a unit apart.
+/// Attribute values, and the effects behind them. Units of a kind share one, except those that have an
+/// effect or whose health the game reports.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Sheet {
     pub(super) defs: Arc<[AttrDef]>,

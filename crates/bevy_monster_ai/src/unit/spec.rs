@@ -110,10 +110,11 @@ impl Monster {
         self.with(|extras| extras.idle = Idle::March(target_x))
     }
 
-    /// For a tool with a file of its own: sets what a spawn's `level`, `rank`, `effects`, `pack`, `wander`, `patrol` and
-    /// `march` say, with one world unit to a table unit. `point` reads each point of a patrol. See [`input`](crate::input).
-    pub fn read(self, fields: &Fields, tables: &Tables, point: impl Fn(Node) -> Option<Vec2>) -> Self {
-        self.outfit(&Outfit::read(fields, &tables.0, &point), 1.0)
+    /// For a tool with a file of its own: the entry with this id, as a spawn's `level`, `rank`, `effects`, `pack`,
+    /// `wander`, `patrol` and `march` describe it, with one world unit to a table unit. `point` reads each point of a
+    /// patrol. See [`input`](crate::input).
+    pub fn read(id: u32, fields: &Fields, tables: &Tables, point: impl Fn(Node) -> Option<Vec2>) -> Self {
+        Self::new(id).outfit(&Outfit::read(fields, &tables.0, &point), 1.0)
     }
 
     /// `scale` is the world units in a table unit.
@@ -174,6 +175,7 @@ pub struct Manual;
 /// The game keeps this unit's health. Hits feed its ledger and fire [`Damaged`](crate::Damaged), and the game answers
 /// with [`Order::report_health`](crate::Order::report_health), [`Order::kill`](crate::Order::kill) and
 /// [`Order::revive`](crate::Order::revive). A unit that is only a [`Faction`](crate::Faction) is always treated so.
+/// Once the game has reported a maximum, bonuses to `hp_max` no longer change it.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
 pub struct GameHealth;

@@ -31,7 +31,7 @@ impl Victim<'_> {
     pub(crate) fn take(mut self, scene: &Scene, batch: &Batch, report: bool, out: &mut Out) {
         let (who, roster) = (self.unit.who, scene.roster);
         let Some(me) = roster.present(who.id) else { return };
-        if me.presence == Presence::Shielded {
+        if me.presence == Presence::Shielded || !batch.blows_on(who.id).any(|blow| is_valid(blow.amount)) {
             return shrug_off(who, batch, report, out);
         }
         let ours = !self.unit.game_keeps_health(self.game_health);
@@ -80,6 +80,11 @@ impl Victim<'_> {
     }
 }
 
+fn is_valid(amount: f64) -> bool {
+    (0.0..f64::INFINITY).contains(&amount)
+}
+
+/// Reports blows that change nothing.
 #[cold]
 fn shrug_off(who: Who, batch: &Batch, report: bool, out: &mut Out) {
     for blow in batch.blows_on(who.id) {
@@ -93,7 +98,7 @@ fn shrug_off(who: Who, batch: &Batch, report: bool, out: &mut Out) {
 fn valid_amount(who: Who, blow: &Blow, out: &mut Out) -> Option<f64> {
     #[cold]
     fn unusual(who: Who, amount: f64, out: &mut Out) -> Option<f64> {
-        if amount > 0.0 && amount.is_finite() {
+        if is_valid(amount) {
             return Some(MOST_DAMAGE);
         }
         let message = format!("damage cannot be {amount}; the hit is ignored");

@@ -17,6 +17,14 @@ use crate::{
 };
 
 impl UnitMutItem<'_, '_> {
+    /// Of all that this forgets, a game sees only the route.
+    fn forget_chase(&mut self) {
+        if self.movement.route().next().is_some() {
+            self.movement.set_changed();
+        }
+        self.movement.bypass_change_detection().forget_chase();
+    }
+
     /// Enters combat, or restarts its timer.
     fn engage(&mut self, reason: Reason, now: Millis, roster: &mut Roster, outbox: &mut Outbox) {
         self.wake(roster);
@@ -97,7 +105,7 @@ impl Zone<'_, '_> {
         (item.combat.target, item.combat.reason, item.combat.held_until) = (target, reason, 0);
         item.combat.struck_target = false;
         item.wake(&mut self.roster);
-        item.movement.bypass_change_detection().forget_chase();
+        item.forget_chase();
         self.outbox.push(TargetChanged { entity: who.entity, target: target.map(|target| target.entity), reason });
     }
 
@@ -157,7 +165,7 @@ impl Zone<'_, '_> {
             if item.pulse.is(Pulse::AWAKE)
                 && let Some(me) = self.roster.present(item.unit.who.id)
             {
-                let target = self.roster.drop_lost_enemies(me, item.combat.bypass_change_detection());
+                let target = self.roster.drop_lost_enemies(me, &mut item.combat);
                 let cast = item.attacks.tactics.as_ref().and_then(|tactics| tactics.cast.as_ref());
                 let aim = cast.is_some_and(|cast| self.roster.present(cast.target.id).is_none());
                 bereft.extend((target || aim).then_some((me.who, target, aim)));
@@ -253,7 +261,7 @@ impl Zone<'_, '_> {
     fn recover(&mut self, who: Who, reason: Reason) {
         let Ok(mut item) = self.units.get_mut(who.entity) else { return };
         item.combat.held_until = 0;
-        item.movement.bypass_change_detection().forget_chase();
+        item.forget_chase();
         if reason == Reason::NoWayHome {
             if self.settings.put_home {
                 let home = item.movement.home;

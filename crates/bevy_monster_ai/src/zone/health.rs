@@ -165,13 +165,16 @@ impl Zone<'_, '_> {
             }
             seat.vacated = false;
         }
-        (item.attrs.hp, item.attrs.mp) = (item.attrs.hp_max, item.attrs.mp_max());
+        let amount = item.attrs.hp_max;
+        (item.attrs.hp, item.attrs.mp) = (amount, item.attrs.mp_max());
         (item.combat.held_until, item.combat.later_phase, item.combat.triggers) = (0, 0, 0);
         item.combat.raise(Trigger::Spawn);
         let at = item.movement.drawn_at(self.transforms.get(who.entity).ok(), self.settings.plane);
         self.drop_lost_targets();
         self.put(who, at);
         self.set_state(who, LifeState::Normal, reason);
+        let cause = if reason == Reason::ZoneReset { "reset" } else { "revive" };
+        self.outbox.push(Healed { entity: who.entity, by: None, amount, cause: Some(cause.into()) });
         self.agenda.ticking.insert(who);
         Ok(())
     }

@@ -143,8 +143,12 @@ impl<'a> Scene<'a> {
     /// Whether `other` is within `range` of the actor, with a clear line.
     #[inline(always)]
     pub(crate) fn in_range(&self, me: &Actor, other: &Seen, range: f32) -> bool {
-        let reach = me.stretch(range, other);
-        me.position.distance_squared(other.position()) <= reach * reach && self.sees(me.position, other.position())
+        self.reaches(me.position, other.position(), me.stretch(range, other))
+    }
+
+    #[inline(always)]
+    pub(crate) fn reaches(&self, from: Vec2, to: Vec2, reach: f32) -> bool {
+        from.distance_squared(to) <= reach * reach && self.sees(from, to)
     }
 
     #[inline(always)]

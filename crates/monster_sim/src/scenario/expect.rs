@@ -336,7 +336,9 @@ fn event_name(event: &str, node: Node, reader: &Reader) -> Option<Arc<str>> {
         "rule_fired" => return reader.name(Section::Rules, node),
         "emitted" => return reader.name(Section::Emits, node),
         "spawned" => ("spawn point or wave", &[Section::SpawnPoints, Section::Waves], &[]),
-        "damaged" | "healed" => ("skill or effect", &[Section::Skills, Section::Effects], &["lifesteal", "reset"]),
+        "damaged" | "healed" => {
+            ("skill or effect", &[Section::Skills, Section::Effects], &["lifesteal", "revive", "reset"])
+        }
         "effect_changed" => return reader.name(Section::Effects, node),
         _ => return reader.name(Section::Skills, node),
     };

@@ -37,7 +37,7 @@ impl Spawn {
         let at = fields.require("at").and_then(|node| reader.place(node));
         let faction = fields.get("faction").and_then(|node| reader.faction(node));
         let area = fields.or("area", 0.0, Node::distance);
-        let monster = Monster::new(entry.unwrap_or_default()).read(&fields, reader.tables, |node| reader.place(node));
+        let monster = Monster::read(entry.unwrap_or_default(), &fields, reader.tables, |node| reader.place(node));
         Some(Self { label, entry: entry?, monster, faction, count, at: at?, area })
     }
 }

@@ -149,7 +149,7 @@ fn perform(world: &mut World, cue: &Cue) -> Result<(), String> {
         }
         Action::Spawn(group) => spawn(world, group),
         Action::StartWave(name) => world.trigger(StartWave::new(name)),
-        Action::ResetZone => world.trigger(ResetZone::default()),
+        Action::ResetZone => world.trigger(ResetZone::new()),
         &Action::SetCell(cell, to) => _ = world.get_resource_mut::<Map>().map(|mut map| map.set(cell, to)),
     }
     Ok(())

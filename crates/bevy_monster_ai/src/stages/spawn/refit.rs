@@ -5,9 +5,9 @@ use std::sync::Arc;
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 
 use crate::{
-    events::Outbox,
+    events::{EffectChanged, Outbox},
     tables::Faction,
-    unit::{ActiveEffect, AiSlots, HasRules, Kind, MonAttrs, Monster, Player, Pulse, Span, Unit},
+    unit::{ActiveEffect, AiSlots, HasRules, Kind, MonAttrs, Monster, Player, Pulse, Span, Summon, Unit},
     zone::{Agenda, Library, Roster, Routes},
 };
 
@@ -81,6 +81,7 @@ pub(super) fn refit(world: &mut World, entity: Entity) {
     {
         let old = std::mem::replace(&mut unit.kind, kind.clone());
         let was_talent = |name: &Arc<str>| old.def.iter().flat_map(|def| &def.talents).any(|def| def.name == *name);
+        let before = attrs.clone();
         attrs.rebase(kind.base.clone(), |effects| {
             effects.retain_mut(|effect| {
                 let new = tables.0.effects.get(&effect.def.name).filter(|def| !was_talent(&def.name));
@@ -91,11 +92,29 @@ pub(super) fn refit(world: &mut World, entity: Entity) {
         if let Some(def) = kind.def.as_ref().filter(|_| !slots.custom) {
             slots.fill(&def.slots);
         }
+        let only_in = |one: &MonAttrs, other: &MonAttrs| {
+            let names = one.active().iter().map(|effect| effect.def.name.clone());
+            names.filter(|name| !other.has_effect(name)).collect::<Vec<_>>()
+        };
+        let news = [(only_in(&before, &attrs), 0), (only_in(&attrs, &before), 1)];
         let ticks = (!attrs.active().is_empty() || attrs.mp < attrs.mp_max()).then_some(unit.who);
         if kind.has_rules() {
             parts.insert_if_new(HasRules);
         }
+        // One on its entry's side changes sides with it. A summon is on its master's.
+        if let Some((old, new)) =
+            old.def.as_ref().zip(kind.def.as_ref()).filter(|(old, new)| old.faction != new.faction)
+            && !parts.is_despawned()
+            && parts.get() == Some(&old.faction)
+            && !parts.contains::<Summon>()
+        {
+            parts.insert(new.faction.clone());
+        }
         world.resource_mut::<Agenda>().ticking.extend(ticks);
+        for (names, stacks) in news {
+            let mut outbox = world.resource_mut::<Outbox>();
+            names.into_iter().for_each(|effect| outbox.push(EffectChanged { entity, effect, stacks, by: None }));
+        }
     }
     describe(world, entity);
 }

@@ -77,7 +77,7 @@ impl Walker<'_> {
     #[inline(always)]
     fn gap(&self, target: &Seen) -> Gap {
         let (from, at, reach) = (self.me.position, target.position(), self.me.reach(target));
-        let in_range = from.distance_squared(at) <= reach * reach && self.scene.sees(from, at);
+        let in_range = self.scene.reaches(from, at, reach);
         Gap { at, drift: target.drift(), distance: from.distance(at), reach, in_range }
     }
 

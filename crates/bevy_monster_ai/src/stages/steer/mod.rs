@@ -31,14 +31,16 @@ pub(crate) struct Movers<'w, 's> {
     pass: ResMut<'w, Pass>,
 }
 
-/// A settled attacker stays so, with no plan, while its target is where it was.
+/// A settled attacker stays so, with no plan, while its target is where it was and no wall or body has changed.
 pub(crate) fn check_settled(
     senses: Senses,
     mut pass: ResMut<Pass>,
     mut units: Query<(&mut Pulse, &mut BattleMove, &CombatState, &Attacks)>,
+    mut versions: Local<[u32; 2]>,
 ) {
     let scene = senses.scene();
-    let (roster, holds, now) = (scene.roster, scene.settings.pursuit_holds_combat, scene.clock.now);
+    let (roster, now, latest) = (scene.roster, scene.clock.now, [scene.routes.map_version, scene.roster.body_version]);
+    let holds = std::mem::replace(&mut *versions, latest) == latest && scene.settings.pursuit_holds_combat;
     pass.run(
         &scene,
         &mut units,
@@ -47,7 +49,7 @@ pub(crate) fn check_settled(
             let target = combat.target.and_then(|target| roster.present(target.id));
             let unmoved =
                 |target: &Seen| target.is_still() && target.position() - movement.position == movement.heading;
-            if holds && attacks.tactics.is_none() && target.is_some_and(unmoved) {
+            if holds && attacks.tactics.is_none() && movement.lane().is_none() && target.is_some_and(unmoved) {
                 movement.bypass_change_detection().pursued_at = now;
             } else {
                 pulse.bypass_change_detection().set(Pulse::SETTLED, false);
@@ -118,7 +120,10 @@ pub(crate) fn search_routes(
             && let Some(goal) = trail.asked.take()
         {
             trail.failed = route.is_none().then_some((goal, *map_version, clock.now));
-            trail.route = route.map(|route| (route, goal));
+            let old = std::mem::replace(&mut trail.route, route.map(|route| (route, goal)));
+            if old.is_some() || trail.route.is_some() {
+                movement.set_changed();
+            }
             answered.push(seen.who);
         }
     });

@@ -103,11 +103,11 @@ impl Places {
         let ring_radius = distance.max(4.0 * radius).min(stand_off).max(me.touch(target));
         let mut bodies: SmallVec<[_; 16]> = ring.holders.iter().map(|holder| (holder.offset, holder.radius)).collect();
         // Round a target that stands still, others may be at rest too: off their places, or fighting someone else.
-        if target.drift() == Vec2::ZERO {
+        if target.is_still() {
             let (factions, range) =
                 (scene.enemies_of(&me) | 1 << me.seen.faction, ring_radius + radius + scene.roster.widest);
             scene.roster.sample(factions, at, range, scene.salt(me.seen), |other, _| {
-                if other.drift() == Vec2::ZERO && other.who != who && other.who != target.who {
+                if other.is_still() && other.who != who && other.who != target.who {
                     let leaves_for = mover(other.who.entity).and_then(|(_, movement, _)| movement.leg_end());
                     let body = leaves_for.unwrap_or(other.position());
                     claim.jostled |= body.distance(me.position) < 0.99 * me.touch(other);

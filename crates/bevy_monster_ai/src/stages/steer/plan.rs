@@ -1,7 +1,6 @@
 //! What one unit's legs are for in this step.
 
 use bevy_ecs::{prelude::*, query::QueryItem};
-use glam::Vec2;
 
 use super::walker::{Planner, Progress, Walker, slack};
 use crate::{
@@ -50,7 +49,7 @@ fn rests(
     }
     let Some(seen) = scene.roster.get(unit.who.id) else { return false };
     let rules_wait = pulse.is(Pulse::DRIVEN) && combat.triggers != 0 && unit.kind.has_rules();
-    let settled = movement.motion == Motion::Idle && (seen.drift() == Vec2::ZERO || !seen.is_present());
+    let settled = movement.motion == Motion::Idle && (seen.is_still() || !seen.is_present());
     let busy = || {
         summon.is_some()
             || unit.kind.restless
@@ -114,7 +113,8 @@ impl Planner<'_> {
             out.marked.push(unit.who);
         }
 
-        let (mut changed, home) = (moves.has_leg(), moves.home);
+        let shown = |moves: &BattleMove| (moves.home, moves.route().count());
+        let (mut changed, before) = (moves.has_leg(), shown(moves));
         moves.clear_leg();
         let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
         carry_home(scene, driven, moves, parts);
@@ -139,7 +139,7 @@ impl Planner<'_> {
         pulse.set(Pulse::WALKING, pulse.is(Pulse::WALKING) | moves.has_leg());
         pulse.set(Pulse::STEADY, steady);
         pulse.set(Pulse::SETTLED, steady && progress.settled);
-        changed || moves.home != home
+        changed || shown(moves) != before
     }
 
     /// Plans the leg of a unit that the AI drives.

@@ -2,7 +2,11 @@
 
 mod search;
 
-use std::sync::atomic::{AtomicI8, AtomicU32, Ordering::Relaxed};
+use std::{
+    cmp::Reverse,
+    collections::BinaryHeap,
+    sync::atomic::{AtomicI8, AtomicU32, Ordering::Relaxed},
+};
 
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
@@ -97,7 +101,8 @@ const FACTIONS: usize = 33;
 #[derive(Resource, Debug)]
 pub struct Roster {
     rows: Vec<Seen>,
-    free: Vec<u32>,
+    /// The lowest is used first, so that the order of despawns does not show.
+    free: BinaryHeap<Reverse<u32>>,
     serial: u64,
     cells: Cells,
     sleepers: Tally,
@@ -113,13 +118,15 @@ pub struct Roster {
     /// Each set of defences that any unit has had, and where it is in that list.
     guards: (Vec<Guard>, HashMap<[u64; 3], u32>),
     pub(crate) widest: f32,
+    /// Rises whenever a unit in the zone takes another size.
+    pub(crate) body_version: u32,
 }
 
 impl Default for Roster {
     fn default() -> Self {
         Self {
             rows: Vec::new(),
-            free: Vec::new(),
+            free: BinaryHeap::new(),
             serial: 0,
             cells: Cells::default(),
             sleepers: Tally::new(0),
@@ -131,6 +138,7 @@ impl Default for Roster {
             losses: false,
             guards: (vec![Guard::default()], HashMap::default()),
             widest: 0.0,
+            body_version: 0,
         }
     }
 }
@@ -161,7 +169,8 @@ impl Roster {
 
     /// Gives the entity an id and a row, absent and awake. `None` if the zone is full.
     pub(crate) fn admit(&mut self, entity: Entity) -> Option<Who> {
-        let row = self.free.pop().or(Some(self.rows.len() as u32).filter(|&len| len < Tables::MAX_UNITS))?;
+        let reused = self.free.pop().map(|Reverse(row)| row);
+        let row = reused.or(Some(self.rows.len() as u32).filter(|&len| len < Tables::MAX_UNITS))?;
         self.serial += 1;
         let who = Who { id: UnitId::new(self.serial, row), entity };
         let seen = Seen {
@@ -199,7 +208,7 @@ impl Roster {
             self.set_asleep(who.id, false);
             self.set_presence(who.id, Presence::Absent);
             self.rows[who.id.row()].who.id = UnitId::new(0, 0);
-            self.free.push(who.id.row() as u32);
+            self.free.push(Reverse(who.id.row() as u32));
             self.awake -= 1;
         }
     }
@@ -259,6 +268,8 @@ impl Roster {
     pub(crate) fn describe(&mut self, id: UnitId, kind: &Kind, faction: u8) {
         self.widest = self.widest.max(kind.radius);
         self.losses |= self.present(id).is_some();
+        let resized = self.present(id).is_some_and(|seen| seen.radius != kind.radius);
+        self.body_version = self.body_version.wrapping_add(resized.into());
         self.set_asleep(id, false);
         self.relink(id, |seen| {
             (seen.radius, seen.watch, seen.faction) = (kind.radius, kind.watch, faction);
@@ -288,10 +299,12 @@ impl Roster {
     }
 
     /// Strikes dead and vanished units off a unit's enemies, and says whether its target is one of them.
-    pub(crate) fn drop_lost_enemies(&self, me: &Seen, combat: &mut CombatState) -> bool {
+    pub(crate) fn drop_lost_enemies(&self, me: &Seen, combat: &mut Mut<CombatState>) -> bool {
         let lost = |who: Who| self.enemy(me.faction, who.id).is_none();
-        for line in combat.ledger.lines_mut().iter_mut().filter(|line| line.enemy && lost(line.who)) {
-            (line.enemy, line.cycle, line.threat, line.barred) = (false, 0.0, 0.0, None);
+        if combat.ledger.enemies().any(|line| lost(line.who)) {
+            for line in combat.ledger.entries.iter_mut().filter(|line| line.enemy && lost(line.who)) {
+                (line.enemy, line.cycle, line.threat, line.barred) = (false, 0.0, 0.0, None);
+            }
         }
         combat.target.is_some_and(lost)
     }

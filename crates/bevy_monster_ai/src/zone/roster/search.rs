@@ -73,8 +73,8 @@ impl Roster {
     }
 
     /// Lists the sleepers of `faction` that are within their own `reach` of a centre, which is at most `range`. With
-    /// `crowds` a crowded cell is listed whole: once awake it is skipped, which bounds the cost of many such calls in a
-    /// step. Without, the search ends at such a cell and returns false.
+    /// `crowds`, a crowded cell that has several is listed whole: once awake it is skipped, which bounds the cost of many
+    /// such calls in a step. Without, the search ends at such a cell and returns false.
     #[inline(never)]
     pub(crate) fn sleepers(
         &self,
