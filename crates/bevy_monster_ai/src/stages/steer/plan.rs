@@ -123,8 +123,9 @@ impl Planner<'_> {
             out.asks.push((unit.who, Ask::NoRoute));
         }
         moves.pursuit = progress.pursuit;
+        changed |= shown(moves) != before;
         if progress.deferred {
-            return false;
+            return changed;
         }
         changed |= show(unit.who, moves, progress.stop, target, out);
 
@@ -139,7 +140,7 @@ impl Planner<'_> {
         pulse.set(Pulse::WALKING, pulse.is(Pulse::WALKING) | moves.has_leg());
         pulse.set(Pulse::STEADY, steady);
         pulse.set(Pulse::SETTLED, steady && progress.settled);
-        changed || shown(moves) != before
+        changed
     }
 
     /// Plans the leg of a unit that the AI drives.
