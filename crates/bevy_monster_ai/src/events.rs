@@ -206,7 +206,8 @@ pub struct Healed {
     pub by: Option<Entity>,
     /// The health gained or, if the game keeps it, offered.
     pub amount: f64,
-    /// The skill or effect that healed, `"lifesteal"`, `"revive"`, or `"reset"` on arriving home and when the zone is reset.
+    /// The skill or effect that healed, `"lifesteal"`, `"revive"`, or `"reset"` on arriving home and when the zone is
+    /// reset.
     pub cause: Option<Arc<str>>,
 }
 
