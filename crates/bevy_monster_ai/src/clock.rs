@@ -40,7 +40,7 @@ pub struct MonsterAiClock {
     pub(crate) now: Millis,
     /// The length of the step that is running or ran last.
     pub(crate) length: Millis,
-    /// The same.
+    /// That length in seconds.
     pub(crate) seconds: f32,
     pub(crate) cycle_ends: bool,
     /// The setting, for this step.

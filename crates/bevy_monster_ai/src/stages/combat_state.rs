@@ -60,7 +60,6 @@ pub(crate) fn run_timers(
 fn decide(scene: &Scene, news: &News, (pulse, unit, mut tracked, attacks, movement, attrs): Fighter, out: &mut Out) {
     let (combat, who, clock) = (tracked.bypass_change_detection(), unit.who, scene.clock);
     combat.alarmed = false;
-
     let Some(me) = scene.actor(unit, movement) else { return };
     let mut change = |change| out.changes.push((who, change));
     match combat.state {

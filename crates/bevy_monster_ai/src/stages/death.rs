@@ -43,6 +43,7 @@ pub(crate) fn tick_effects(mut zone: Zone) {
     }
 }
 
+/// Wakes each victim of the step's blows, and has the next pass visit it.
 pub(crate) fn mark_victims(
     mut agenda: ResMut<Agenda>,
     mut roster: ResMut<Roster>,
@@ -85,7 +86,6 @@ pub(crate) fn land_blows(
         #[inline(always)]
         |(mut pulse, unit, attrs, combat, game_health), out| {
             pulse.bypass_change_detection().set(Pulse::STRUCK, false);
-
             Victim { unit, attrs, combat, game_health }.take(&scene, batch, report, out);
         },
     );

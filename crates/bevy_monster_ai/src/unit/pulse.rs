@@ -18,7 +18,6 @@ impl Pulse {
     pub(crate) const STEADY: u8 = 8;
     /// Blows of this step have yet to land on it.
     pub(crate) const STRUCK: u8 = 16;
-
     /// It is steady, and at rest with a place beside a target that stands still. Until either moves it needs no plan.
     pub(crate) const SETTLED: u8 = 32;
 

@@ -119,9 +119,10 @@ impl Monster {
 
     /// `scale` is the world units in a table unit.
     pub(crate) fn outfit(self, Outfit { level, rank, effects, idle, pack }: &Outfit, scale: f32) -> Self {
-        let monster = self.level(level.get()).rank(rank.clone());
-        let monster = effects.iter().fold(monster, |monster, name| monster.effect(name));
-        let monster = pack.iter().fold(monster, |monster, name| monster.pack(name));
+        let mut monster = self.level(level.get()).rank(rank.clone());
+        if !effects.is_empty() || pack.is_some() {
+            monster = monster.with(|extras| (extras.effects, extras.pack) = (effects.clone(), pack.clone()));
+        }
         match idle {
             Idle::Stand => monster,
             Idle::Wander(radius) => monster.wander(radius * scale),

@@ -95,6 +95,7 @@ impl<'a> Attacker<'a> {
         {
             self.strike(victim, attacks, out);
             if attacks.ready_at <= clock.now {
+                // A copy made only here lets the usual path keep its fields in registers.
                 Self { ..self }.strike_again(victim, attacks, out);
             }
         }
@@ -103,13 +104,13 @@ impl<'a> Attacker<'a> {
     /// For one whose cooldown is shorter than a step.
     #[inline(never)]
     fn strike_again(mut self, mut victim: &'a Seen, attacks: &mut Attacks, out: &mut Out) {
-        let (scene, def, me) = (&self.field.scene, self.def, &{ self.me });
+        let (scene, def, me) = (&self.field.scene, self.def, self.me);
         while scene.clock.take(&mut attacks.ready_at, def.attack_cooldown.into()) {
             // It must not wait for target-select to pass the turn on.
             if def.whom == Whom::InTurn && self.combat.held_until <= scene.clock.now {
                 let order = |seen: &Seen, _| Some(turn_order(attacks.last_victim, seen));
                 let next = scene
-                    .best_in_sight(me, scene.enemies_of(me), me.kind.view, order, |seen| scene.can_strike(me, seen));
+                    .best_in_sight(&me, scene.enemies_of(&me), me.kind.view, order, |seen| scene.can_strike(&me, seen));
                 victim = next.map_or(victim, |(_, seen)| seen);
             }
             self.strike(victim, attacks, out);

@@ -49,7 +49,7 @@ fn rests(
     }
     let Some(seen) = scene.roster.get(unit.who.id) else { return false };
     let rules_wait = pulse.is(Pulse::DRIVEN) && combat.triggers != 0 && unit.kind.has_rules();
-    let settled = movement.motion == Motion::Idle && (seen.is_still() || !seen.is_present());
+    let still = movement.motion == Motion::Idle && (seen.is_still() || !seen.is_present());
     let busy = || {
         summon.is_some()
             || unit.kind.restless
@@ -61,7 +61,7 @@ fn rests(
     };
     match combat.state {
         LifeState::Dead => !rules_wait,
-        LifeState::Normal => !rules_wait && settled && !(pulse.is(Pulse::DRIVEN) && busy()),
+        LifeState::Normal => !rules_wait && still && !(pulse.is(Pulse::DRIVEN) && busy()),
         LifeState::Back | LifeState::Reborn => false,
     }
 }

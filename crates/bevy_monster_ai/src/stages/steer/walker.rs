@@ -81,7 +81,6 @@ pub(super) struct Walker<'a> {
     pub length: f32,
     /// How near counts as there.
     pub slack: f32,
-
     physics: bool,
     /// Whether this plan keeps its route.
     routed: bool,
@@ -94,7 +93,6 @@ impl<'a> Walker<'a> {
         me: Actor<'a>,
         movement: &'a mut BattleMove,
         length: f32,
-
         physics: bool,
         out: &'a mut Out,
     ) -> Self {
