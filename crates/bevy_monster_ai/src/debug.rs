@@ -13,12 +13,12 @@ use glam::{IVec2, Quat, Vec2, Vec3};
 use monster_nav::{Cell, Grid};
 
 use crate::{
-    clock::MonsterAiClock,
     events::{Answered, Called},
     map::Map,
     reason::Reason,
     settings::{MonsterAiSettings, Plane},
     unit::{BattleMove, CombatState, LifeState, Motion, Unit},
+    zone::MonsterAiClock,
 };
 
 const WALL: Color = Color::srgb(0.85, 0.85, 0.9);

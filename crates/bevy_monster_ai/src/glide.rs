@@ -5,10 +5,11 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 use crate::{
-    clock::{MonsterAiClock, Step},
     map::Map,
-    unit::{BattleMove, DesiredVelocity, Pulse, Unit},
-    zone::{Pass, Senses},
+    ops::Senses,
+    scratch::Pass,
+    unit::{Activity, BattleMove, DesiredVelocity, Unit},
+    zone::{MonsterAiClock, Step},
 };
 
 /// Moves each `Transform` along its leg. Nothing here feeds back, except that a leg ends where the game has moved the
@@ -17,7 +18,7 @@ pub(crate) fn glide(
     senses: Senses,
     map: Option<Res<Map>>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&Pulse, &Unit, &mut BattleMove, &mut Transform), Without<DesiredVelocity>>,
+    mut units: Query<(&Activity, &Unit, &mut BattleMove, &mut Transform), Without<DesiredVelocity>>,
     mut drawn: Local<(Step, f32)>,
 ) {
     let scene = senses.scene();
@@ -27,7 +28,7 @@ pub(crate) fn glide(
     pass.run(
         &scene,
         &mut units,
-        |pulse| pulse.is(Pulse::WALKING),
+        |activity| activity.is(Activity::WALKING),
         |(_, unit, mut movement, mut transform), _| {
             if !movement.has_leg() {
                 return;

@@ -94,21 +94,23 @@
 //! [`BattleMove::motion`] says why a monster stands still, and [`CombatState::reason`] why it last changed its mind. If
 //! monsters crawl or see nothing in a 2D game, set [`MonsterAiSettings::scale`] to your pixels for each table unit.
 
+mod apply_orders;
 #[cfg(feature = "asset")]
 mod asset;
-mod clock;
 #[cfg(feature = "debug")]
 mod debug;
 mod dice;
 mod events;
 mod formula;
 mod glide;
+mod index;
 pub mod input;
 mod map;
-mod obey;
+mod ops;
 mod orders;
 mod plugin;
 mod reason;
+mod scratch;
 mod settings;
 mod stages;
 mod step;
@@ -118,7 +120,6 @@ mod zone;
 
 #[cfg(feature = "asset")]
 pub use asset::LoadFailed;
-pub use clock::{MonsterAiClock, Step};
 #[cfg(feature = "debug")]
 pub use debug::{MonsterDebug, MonsterDebugPlugin};
 pub use events::{
@@ -126,6 +127,7 @@ pub use events::{
     Interrupted, Outcome, RuleFired, SkillUsed, Spawned, StateChanged, TargetChanged, WindingUp,
 };
 pub use formula::{DamageFormula, Strike};
+pub use index::Roster;
 pub use map::Map;
 pub use monster_nav::{Cell, Grid, GridError};
 pub use orders::{Hit, Order, ResetZone, StartWave};
@@ -141,8 +143,7 @@ pub use unit::{
     AiSlots, BattleMove, CallBuffer, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Lane,
     LaneDirection, LedgerEntry, LifeState, Manual, MonAttrs, Monster, Motion, Player, Stop, Summon, Unit, UnitId,
 };
-
-pub use zone::Roster;
+pub use zone::{MonsterAiClock, Step};
 
 /// Keeps the extension traits from being implemented elsewhere, so that they can grow.
 mod sealed {

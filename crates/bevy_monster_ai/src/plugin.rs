@@ -3,16 +3,17 @@
 use bevy_app::{App, Plugin};
 
 use crate::{
-    clock::MonsterAiClock,
+    apply_orders,
     events::Outbox,
     formula::DamageFormula,
-    obey,
+    index::{KindCache, Roster, Routes},
+    scratch::Pass,
     settings::MonsterAiSettings,
     stages::{act::Registry, call_respond::Calls, combat_state::News, sense, spawn, steer::Places},
     step,
     tables::Tables,
     unit::{AiSlots, BattleMove, CallBuffer, CombatState, MonAttrs},
-    zone::{Agenda, Library, Pass, Roster, Routes},
+    zone::{MonsterAiClock, Pending},
 };
 
 /// Adds the monster AI to an app. It needs no other plugin, and leaves `Time<Fixed>` alone.
@@ -70,10 +71,10 @@ impl Plugin for MonsterAiPlugin {
         app.init_resource::<MonsterAiSettings>()
             .init_resource::<MonsterAiClock>()
             .init_resource::<DamageFormula>()
-            .init_resource::<Library>()
+            .init_resource::<KindCache>()
             .init_resource::<Roster>()
             .init_resource::<Routes>()
-            .init_resource::<Agenda>()
+            .init_resource::<Pending>()
             .init_resource::<Outbox>()
             .init_resource::<Pass>()
             .init_resource::<spawn::Spawner>()
@@ -95,7 +96,7 @@ impl Plugin for MonsterAiPlugin {
         register_types(app);
 
         spawn::enlist(app);
-        obey::listen(app);
+        apply_orders::listen(app);
         step::install(app);
 
         #[cfg(feature = "asset")]

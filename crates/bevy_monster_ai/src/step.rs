@@ -10,13 +10,14 @@ use bevy_ecs::{
 use bevy_time::{Real, Time, TimeUpdateStrategy, Virtual};
 
 use crate::{
-    clock::MonsterAiClock,
+    apply_orders::carry_out_early,
     events::Outbox,
     glide::{glide, publish_velocities},
-    obey::carry_out_early,
+    index::KindCache,
+    scratch::{Batch, Pass},
     settings::MonsterAiSettings,
     stages::{act, apply_changes, call_respond, combat_state, death, sense, spawn, steer, target_select},
-    zone::{Agenda, Batch, Library, Pass},
+    zone::{MonsterAiClock, Pending},
 };
 
 /// The schedule that runs once a step. Add your own systems to it, before or after a [`MonsterAiSet`].
@@ -149,7 +150,7 @@ impl Frames {
 fn prepare(world: &mut World) -> bool {
     world.flush();
     spawn::take_tables(world);
-    let ready = world.resource::<Library>().ready;
+    let ready = world.resource::<KindCache>().ready;
     if ready {
         run(world, carry_out_early);
     }
@@ -171,11 +172,11 @@ fn step(world: &mut World) -> bool {
         Outbox::deliver(world);
         run(world, death::despawn_leavers);
         run(world, publish_velocities);
-        world.resource_mut::<Agenda>().end_step();
+        world.resource_mut::<Pending>().end_step();
         // A mass spawn or a great battle must not hold its buffers for ever.
         if world.resource::<MonsterAiClock>().step().get().is_multiple_of(64) {
             *world.resource_mut::<Pass>() = Pass::default();
-            world.resource_mut::<Agenda>().batch = Batch::default();
+            world.resource_mut::<Pending>().batch = Batch::default();
             world.resource_mut::<Outbox>().shrink();
         }
         world.resource_mut::<MonsterAiClock>().end_step();

@@ -6,14 +6,16 @@ use bevy_ecs::prelude::*;
 
 use crate::{
     events::Called,
+    index::{Actor, Scene},
+    ops::Senses,
+    scratch::{CallIndex, Change, Pass, Shout},
     tables::{Slot, Status},
-    unit::{AiSlots, BattleMove, CallBuffer, CombatState, LifeState, MonAttrs, Pulse, Unit, Who},
-    zone::{Actor, Board, Change, Pass, Scene, Senses, Shout},
+    unit::{Activity, AiSlots, BattleMove, CallBuffer, CombatState, LifeState, MonAttrs, Unit, Who},
 };
 
 #[derive(Resource, Default)]
 pub(crate) struct Calls {
-    board: Board,
+    board: CallIndex,
     /// The units whose slots fired in the latest step.
     fired: Vec<Who>,
 }
@@ -30,7 +32,7 @@ pub(crate) fn post_calls(
     senses: Senses,
     mut calls: ResMut<Calls>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&Pulse, &Unit, &CombatState, &MonAttrs, &mut AiSlots, &mut CallBuffer)>,
+    mut units: Query<(&Activity, &Unit, &CombatState, &MonAttrs, &mut AiSlots, &mut CallBuffer)>,
 ) {
     let scene = senses.scene();
     for who in calls.fired.drain(..) {
@@ -40,7 +42,7 @@ pub(crate) fn post_calls(
         }
     }
     if scene.clock.cycle_ends {
-        pass.run(&scene, &mut units, Pulse::thinks, |(_, unit, combat, attrs, mut slots, mut buffer), out| {
+        pass.run(&scene, &mut units, Activity::thinks, |(_, unit, combat, attrs, mut slots, mut buffer), out| {
             if !combat.damaged || !runs_slots(combat, attrs) {
                 return;
             }
@@ -65,14 +67,14 @@ pub(crate) fn answer_calls(
     senses: Senses,
     mut calls: ResMut<Calls>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&Pulse, &Unit, &CombatState, &MonAttrs, &BattleMove, &mut AiSlots)>,
+    mut units: Query<(&Activity, &Unit, &CombatState, &MonAttrs, &BattleMove, &mut AiSlots)>,
     callers: Query<(&Unit, &CallBuffer)>,
 ) {
     if calls.board.shouts().is_empty() {
         return;
     }
     let scene = senses.scene();
-    pass.run(&scene, &mut units, Pulse::thinks, |(_, unit, combat, attrs, movement, mut slots), out| {
+    pass.run(&scene, &mut units, Activity::thinks, |(_, unit, combat, attrs, movement, mut slots), out| {
         if combat.damaged || !runs_slots(combat, attrs) {
             return;
         }
@@ -100,7 +102,7 @@ pub(crate) fn answer_calls(
 /// The nearest caller in sight whose call is for this unit, and the enemy that `call_of` says it carries.
 fn nearest_caller(
     scene: &Scene,
-    board: &Board,
+    board: &CallIndex,
     me: &Actor,
     call_of: impl Fn(Entity) -> Option<Who>,
 ) -> Option<(Who, Who)> {

@@ -6,17 +6,19 @@ use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 
 use crate::{
-    clock::{Millis, millis},
+    index::{Actor, Scene},
+    ops::{Senses, Zone},
     reason::Reason,
+    scratch::{CallIndex, Change, Out, Pass},
     tables::Whom,
-    unit::{Attacks, Barred, BattleMove, CombatState, LifeState, MonAttrs, Pack, Pulse, Pursuit, Unit, UnitId, Who},
-    zone::{Actor, Board, Change, Out, Pass, Scene, Senses, Zone},
+    unit::{Activity, Attacks, Barred, BattleMove, CombatState, LifeState, MonAttrs, Pack, Pursuit, Unit, UnitId, Who},
+    zone::{Millis, millis},
 };
 
 /// What has happened to others since the last step that a unit may react to.
 #[derive(Resource, Default)]
 pub(crate) struct News {
-    alarms: Board,
+    alarms: CallIndex,
     /// In the order of the healed.
     heal_threat: Vec<(UnitId, Who, f64)>,
     /// Whether any unit may have stopped being someone's enemy.
@@ -24,7 +26,7 @@ pub(crate) struct News {
 }
 
 pub(crate) fn spread_news(mut news: ResMut<News>, mut zone: Zone) {
-    news.alarms.post(zone.agenda.alarms.drain(..));
+    news.alarms.post(zone.pending.alarms.drain(..));
     for alarm in news.alarms.shouts() {
         zone.rouse(|roster, found| {
             _ = roster.sleepers(alarm.faction, alarm.position, alarm.range, |_| alarm.range, true, found)
@@ -32,21 +34,21 @@ pub(crate) fn spread_news(mut news: ResMut<News>, mut zone: Zone) {
     }
     news.losses = std::mem::take(&mut zone.roster.losses);
     news.heal_threat.clear();
-    news.heal_threat.append(&mut zone.agenda.heal_threat);
+    news.heal_threat.append(&mut zone.pending.heal_threat);
     news.heal_threat.sort_by_key(|&(healed, healer, _)| (healed, healer));
 }
 
-type Fighter<'a> = (&'a Pulse, &'a Unit, Mut<'a, CombatState>, &'a Attacks, &'a BattleMove, &'a MonAttrs);
+type Fighter<'a> = (&'a Activity, &'a Unit, Mut<'a, CombatState>, &'a Attacks, &'a BattleMove, &'a MonAttrs);
 
 pub(crate) fn run_timers(
     senses: Senses,
     news: Res<News>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&Pulse, &Unit, &mut CombatState, &Attacks, &BattleMove, &MonAttrs)>,
+    mut units: Query<(&Activity, &Unit, &mut CombatState, &Attacks, &BattleMove, &MonAttrs)>,
 ) {
     let scene = senses.scene();
     let quiet = !news.losses && news.alarms.shouts().is_empty() && news.heal_threat.is_empty();
-    let wanted = |pulse: Pulse| pulse.is(Pulse::AWAKE) & !(pulse.is(Pulse::STEADY) & quiet);
+    let wanted = |activity: Activity| activity.is(Activity::AWAKE) & !(activity.is(Activity::STEADY) & quiet);
     pass.run(
         &scene,
         &mut units,
@@ -57,7 +59,7 @@ pub(crate) fn run_timers(
 }
 
 #[inline(always)]
-fn decide(scene: &Scene, news: &News, (pulse, unit, mut tracked, attacks, movement, attrs): Fighter, out: &mut Out) {
+fn decide(scene: &Scene, news: &News, (activity, unit, mut tracked, attacks, movement, attrs): Fighter, out: &mut Out) {
     let (combat, who, clock) = (tracked.bypass_change_detection(), unit.who, scene.clock);
     combat.alarmed = false;
     let Some(me) = scene.actor(unit, movement) else { return };
@@ -82,7 +84,7 @@ fn decide(scene: &Scene, news: &News, (pulse, unit, mut tracked, attacks, moveme
     }
 
     if !combat.in_combat {
-        if let Some(ally) = alerted_by(scene, news, &me, true).filter(|_| pulse.is(Pulse::DRIVEN)) {
+        if let Some(ally) = alerted_by(scene, news, &me, true).filter(|_| activity.is(Activity::DRIVEN)) {
             change(Change::Alert(ally));
         }
         return;
@@ -91,7 +93,7 @@ fn decide(scene: &Scene, news: &News, (pulse, unit, mut tracked, attacks, moveme
         change(Change::Target(None, Reason::TargetGone));
     }
     let combat = tracked.bypass_change_detection();
-    if pulse.is(Pulse::DRIVEN) && combat.active_at < clock.now && alerted_by(scene, news, &me, false).is_some() {
+    if activity.is(Activity::DRIVEN) && combat.active_at < clock.now && alerted_by(scene, news, &me, false).is_some() {
         combat.active_at = clock.now;
     }
     if !news.heal_threat.is_empty() && unit.def().is_some_and(|def| def.whom == Whom::Threat) {
@@ -191,7 +193,7 @@ struct PackFight {
 
 /// A pack leaves combat as one, shares its timers, and brings its idle members into a fight.
 pub(crate) fn link_packs(members: Query<(&Unit, &Pack)>, mut zone: Zone) {
-    let broken = std::mem::take(&mut zone.agenda.broken_packs);
+    let broken = std::mem::take(&mut zone.pending.broken_packs);
     let mut fights: HashMap<&Arc<str>, PackFight> = HashMap::default();
     for (unit, pack) in
         members.iter().filter(|(unit, _)| zone.roster.get(unit.who.id).is_some_and(|seen| !seen.is_asleep()))
@@ -214,7 +216,10 @@ pub(crate) fn link_packs(members: Query<(&Unit, &Pack)>, mut zone: Zone) {
         if broken.contains(pack) {
             zone.leave_combat(who, Reason::Pack);
         } else if let Some((_, target)) = fight.lead {
-            if zone.units.get(who.entity).is_ok_and(|item| item.pulse.is(Pulse::DRIVEN) && item.combat.target.is_none())
+            if zone
+                .units
+                .get(who.entity)
+                .is_ok_and(|item| item.activity.is(Activity::DRIVEN) && item.combat.target.is_none())
             {
                 zone.set_target(who, Some(target), Reason::Pack);
             }

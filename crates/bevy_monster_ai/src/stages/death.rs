@@ -5,23 +5,25 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use crate::{
-    clock::{Millis, MonsterAiClock},
     events::Outbox,
     formula::Luck,
+    index::{Presence, Roster},
+    ops::{Senses, Victim, Zone},
     reason::Reason,
+    scratch::{Batch, Change, Pass, PendingDamage, PendingHeal, mask, prefetch},
     tables::{Amount, Attr, EffectDef},
-    unit::{ActiveEffect, CombatState, GameHealth, MonAttrs, Pulse, Span, Summon, Unit, UnitId, Who},
-    zone::{Agenda, Batch, Blow, Change, Mend, Pass, Presence, Roster, Senses, Victim, Zone, mask, prefetch},
+    unit::{ActiveEffect, Activity, CombatState, GameHealth, MonAttrs, Span, Summon, Unit, UnitId, Who},
+    zone::{Millis, MonsterAiClock, Pending},
 };
 
 /// Ledgers clear before this step's damage lands, so that it counts towards the next cycle rather than none.
-pub(crate) fn end_cycle(senses: Senses, mut pass: ResMut<Pass>, mut units: Query<(&Pulse, &mut CombatState)>) {
+pub(crate) fn end_cycle(senses: Senses, mut pass: ResMut<Pass>, mut units: Query<(&Activity, &mut CombatState)>) {
     let scene = senses.scene();
     if scene.clock.cycle_ends {
         pass.run(
             &scene,
             &mut units,
-            |pulse| pulse.is(Pulse::AWAKE),
+            |activity| activity.is(Activity::AWAKE),
             |(_, mut combat), _| {
                 if combat.ledger.cycle_damage > 0.0 {
                     combat.end_cycle();
@@ -33,7 +35,7 @@ pub(crate) fn end_cycle(senses: Senses, mut pass: ResMut<Pass>, mut units: Query
 
 /// Adds the ticks of effects to the step's batch.
 pub(crate) fn tick_effects(mut zone: Zone) {
-    let (units, Agenda { ticking, batch, .. }) = (&mut zone.units, &mut *zone.agenda);
+    let (units, Pending { ticking, batch, .. }) = (&mut zone.units, &mut *zone.pending);
     for &who in &*ticking {
         if let Some(mut item) =
             units.get_mut(who.entity).ok().filter(|item| item.unit.who == who && item.combat.is_alive())
@@ -45,18 +47,18 @@ pub(crate) fn tick_effects(mut zone: Zone) {
 
 /// Wakes each victim of the step's blows, and has the next pass visit it.
 pub(crate) fn mark_victims(
-    mut agenda: ResMut<Agenda>,
+    mut pending: ResMut<Pending>,
     mut roster: ResMut<Roster>,
-    mut pulses: Query<&mut Pulse>,
+    mut activities: Query<&mut Activity>,
     mut sleepers: Local<Vec<UnitId>>,
 ) {
-    agenda.batch.group();
-    for victim in agenda.batch.victims(&roster) {
-        if let Ok(mut pulse) = pulses.get_mut(victim.who.entity) {
+    pending.batch.group();
+    for victim in pending.batch.victims(&roster) {
+        if let Ok(mut activity) = activities.get_mut(victim.who.entity) {
             sleepers.extend(victim.is_asleep().then_some(victim.who.id));
-            let pulse = pulse.bypass_change_detection();
-            pulse.wake();
-            pulse.set(Pulse::STRUCK, true);
+            let activity = activity.bypass_change_detection();
+            activity.wake();
+            activity.set(Activity::STRUCK, true);
         }
     }
     sleepers.drain(..).for_each(|id| roster.set_asleep(id, false));
@@ -64,16 +66,16 @@ pub(crate) fn mark_victims(
 
 pub(crate) fn land_blows(
     senses: Senses,
-    agenda: Res<Agenda>,
+    pending: Res<Pending>,
     outbox: Res<Outbox>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&mut Pulse, &Unit, &mut MonAttrs, &mut CombatState, Has<GameHealth>)>,
+    mut units: Query<(&mut Activity, &Unit, &mut MonAttrs, &mut CombatState, Has<GameHealth>)>,
 ) {
-    let (scene, batch, report) = (senses.scene(), &agenda.batch, !outbox.skip_damaged);
+    let (scene, batch, report) = (senses.scene(), &pending.batch, !outbox.skip_damaged);
     pass.scan(
         &scene,
         &mut units,
-        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::STRUCK)),
+        |(activities, ..), rows| mask(&activities[rows], |activity| activity.is(Activity::STRUCK)),
         |(_, units, _, combats, _), row| {
             if !scene.roster.is_large() {
                 return;
@@ -84,8 +86,8 @@ pub(crate) fn land_blows(
             (0..lines.len().min(16)).for_each(|line| prefetch(lines, line));
         },
         #[inline(always)]
-        |(mut pulse, unit, attrs, combat, game_health), out| {
-            pulse.bypass_change_detection().set(Pulse::STRUCK, false);
+        |(mut activity, unit, attrs, combat, game_health), out| {
+            activity.bypass_change_detection().set(Activity::STRUCK, false);
             Victim { unit, attrs, combat, game_health }.take(&scene, batch, report, out);
         },
     );
@@ -98,12 +100,12 @@ pub(crate) fn settle(
     mut ticking: Local<Vec<Who>>,
     mut held: Local<Vec<(Who, Arc<EffectDef>, Who)>>,
 ) {
-    let mut batch = std::mem::take(&mut zone.agenda.batch);
+    let mut batch = std::mem::take(&mut zone.pending.batch);
     zone.finish_batch(&mut batch, &mut pass.out);
-    zone.agenda.batch = batch;
+    zone.pending.batch = batch;
 
     hold_auras(&mut zone, &mut held);
-    ticking.extend(&zone.agenda.ticking);
+    ticking.extend(&zone.pending.ticking);
     for who in ticking.drain(..) {
         zone.strip_effects(who, |effect| effect.span == Span::Over);
         let runs = |attrs: &MonAttrs| regains_mana(attrs) || attrs.active().iter().any(needs_steps);
@@ -112,7 +114,7 @@ pub(crate) fn settle(
             .get(who.entity)
             .is_ok_and(|item| item.unit.who == who && item.combat.is_alive() && runs(item.attrs))
         {
-            zone.agenda.ticking.remove(&who);
+            zone.pending.ticking.remove(&who);
         }
     }
 }
@@ -144,10 +146,10 @@ fn run_effects(who: Who, attrs: &mut Mut<MonAttrs>, clock: &MonsterAiClock, batc
         let (source, name) = (effect.source, &effect.def.name);
         let size = |amount: Option<Amount>| Some(times * amount.filter(|_| times > 0.0)?.of(effect.power, hp_max));
         if let Some(amount) = size(effect.def.damage) {
-            batch.deal(Blow::new(source, who.id, (amount, Luck::NONE)), name);
+            batch.deal(PendingDamage::new(source, who.id, (amount, Luck::NONE)), name);
         }
         if let Some(amount) = size(effect.def.heal) {
-            batch.mends.push(Mend { source, patient: who, amount, cause: Some(name.clone()) });
+            batch.heals.push(PendingHeal { source, patient: who, amount, cause: Some(name.clone()) });
         }
     }
 }
@@ -155,7 +157,7 @@ fn run_effects(who: Who, attrs: &mut Mut<MonAttrs>, clock: &MonsterAiClock, batc
 /// Each living owner of an aura renews its effect on those in range. `held` is room for (unit, effect, owner).
 fn hold_auras(zone: &mut Zone, held: &mut Vec<(Who, Arc<EffectDef>, Who)>) {
     let mut reached = Vec::new();
-    for &owner in &zone.agenda.ticking {
+    for &owner in &zone.pending.ticking {
         let (Some(seen), Ok(item)) = (zone.roster.present(owner.id), zone.units.get(owner.entity)) else { continue };
         let lasting = item.attrs.active().iter().filter(|effect| effect.span != Span::Over);
         for (area, def) in lasting.filter_map(|effect| effect.def.aura.as_ref()) {
@@ -174,31 +176,31 @@ fn hold_auras(zone: &mut Zone, held: &mut Vec<(Who, Arc<EffectDef>, Who)>) {
 /// Takes out of the fight the summons that have lost their master, and counts the rest. Lists them, the corpses whose
 /// time is up, and the monsters that a rule despawns.
 pub(crate) fn gather_leavers(summons: Query<(&Unit, &Summon)>, mut zone: Zone, mut listed: Local<Vec<(Who, Summon)>>) {
-    for who in std::mem::take(&mut zone.agenda.leaving) {
+    for who in std::mem::take(&mut zone.pending.leaving) {
         dismiss(&mut zone, who, Reason::Ordered);
     }
     // In id order a master comes before its summons, so a whole chain goes in one step.
     listed.extend(summons.iter().map(|(unit, summon)| (unit.who, summon.clone())));
     listed.sort_by_key(|(who, _)| *who);
-    zone.agenda.summons.clear();
+    zone.pending.summons.clear();
     for (who, Summon { master, resets }) in listed.drain(..) {
         let served = zone.roster.present(master.id).is_some()
             && zone.units.get(master.entity).is_ok_and(|master| master.combat.resets == resets);
         if !served {
             dismiss(&mut zone, who, Reason::Master);
         } else if zone.units.get(who.entity).is_ok_and(|item| item.combat.is_alive()) {
-            *zone.agenda.summons.entry(master.id).or_default() += 1;
+            *zone.pending.summons.entry(master.id).or_default() += 1;
         }
     }
 
-    while let Some(&(due, who)) = zone.agenda.corpses.first().filter(|(due, _)| *due <= zone.clock.now) {
-        zone.agenda.corpses.pop_first();
+    while let Some(&(due, who)) = zone.pending.corpses.first().filter(|(due, _)| *due <= zone.clock.now) {
+        zone.pending.corpses.pop_first();
         // It may have been revived, and even have died again, since.
         let lies = |combat: &CombatState| !combat.is_alive() && combat.held_until == due;
         if zone.units.get(who.entity).is_ok_and(|item| item.unit.who == who && lies(item.combat))
-            && zone.trappings.get(who.entity).is_ok_and(|trappings| !trappings.keep_corpse)
+            && zone.optional.get(who.entity).is_ok_and(|optional| !optional.keep_corpse)
         {
-            zone.agenda.leaving.push(who);
+            zone.pending.leaving.push(who);
         }
     }
 }
@@ -206,21 +208,21 @@ pub(crate) fn gather_leavers(summons: Query<(&Unit, &Summon)>, mut zone: Zone, m
 fn dismiss(zone: &mut Zone, who: Who, reason: Reason) {
     zone.end_fight(who, reason);
     zone.roster.set_presence(who.id, Presence::Absent);
-    zone.agenda.leaving.push(who);
+    zone.pending.leaving.push(who);
 }
 
 /// Nobody ends a step with a dead target.
 pub(crate) fn drop_the_dead(
     senses: Senses,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&Pulse, &Unit, &mut CombatState)>,
+    mut units: Query<(&Activity, &Unit, &mut CombatState)>,
 ) {
     let scene = senses.scene();
     if scene.roster.losses {
         pass.run(
             &scene,
             &mut units,
-            |pulse| pulse.is(Pulse::AWAKE),
+            |activity| activity.is(Activity::AWAKE),
             |(_, unit, mut combat), out| {
                 if combat.in_combat
                     && let Some(me) = scene.roster.present(unit.who.id)
@@ -234,8 +236,8 @@ pub(crate) fn drop_the_dead(
 }
 
 /// This comes after the step's events, whose observers may still want to read these entities.
-pub(crate) fn despawn_leavers(mut agenda: ResMut<Agenda>, mut commands: Commands) {
-    for who in agenda.leaving.drain(..) {
+pub(crate) fn despawn_leavers(mut pending: ResMut<Pending>, mut commands: Commands) {
+    for who in pending.leaving.drain(..) {
         commands.queue(move |world: &mut World| {
             if world.get::<Unit>(who.entity).is_some_and(|unit| unit.who == who) {
                 world.despawn(who.entity);

@@ -11,7 +11,7 @@ pub(crate) mod target_select;
 
 use bevy_ecs::prelude::*;
 
-use crate::zone::{Pass, Zone};
+use crate::{ops::Zone, scratch::Pass};
 
 /// Carries out what the last pass decided, in id order.
 pub(crate) fn apply_changes(mut pass: ResMut<Pass>, mut zone: Zone) {

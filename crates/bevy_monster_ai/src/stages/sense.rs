@@ -4,13 +4,15 @@ use bevy_ecs::{change_detection::Tick, entity_disabling::Disabled, prelude::*};
 use bevy_transform::components::Transform;
 
 use crate::{
-    clock::MonsterAiClock,
     events::Fault,
+    index::{Routes, Scene},
     map::Map,
+    ops::{Senses, Zone, parent_space},
+    scratch::{Out, Pass, mask},
     settings::MonsterAiSettings,
     tables::Idle,
-    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Pulse, Unit, Who},
-    zone::{Out, Pass, Routes, Scene, Senses, Zone, mask, parent_space},
+    unit::{Activity, BattleMove, CombatState, DesiredVelocity, LifeState, Unit, Who},
+    zone::MonsterAiClock,
 };
 
 /// Keeps the router's knowledge of the map current.
@@ -62,13 +64,13 @@ pub(crate) fn forget_parent(
 #[derive(Resource, Default)]
 pub(crate) struct Planned(pub Tick);
 
-type Sensed<'a> = (Mut<'a, Pulse>, &'a Unit, Mut<'a, BattleMove>, Mut<'a, Transform>, bool);
+type Sensed<'a> = (Mut<'a, Activity>, &'a Unit, Mut<'a, BattleMove>, Mut<'a, Transform>, bool);
 
 pub(crate) fn read_positions(
     senses: Senses,
     planned: Res<Planned>,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&mut Pulse, &Unit, &mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
+    mut units: Query<(&mut Activity, &Unit, &mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
     fighters: Query<&CombatState>,
     mut map_version: Local<u32>,
 ) {
@@ -78,8 +80,8 @@ pub(crate) fn read_positions(
     pass.scan(
         &scene,
         &mut units,
-        |(pulses, _, movements, transforms, ..), rows| {
-            mask(&pulses[rows.clone()], |pulse| pulse.is(Pulse::WALKING) | new_map)
+        |(activities, _, movements, transforms, ..), rows| {
+            mask(&activities[rows.clone()], |activity| activity.is(Activity::WALKING) | new_map)
                 | transforms.changed(rows.clone(), |_| true)
                 | movements.changed(rows, |tick| tick != planned)
         },
@@ -95,12 +97,12 @@ pub(crate) fn read_positions(
 
 #[inline(always)]
 fn sense(scene: &Scene, new_map: bool, planned: Tick, fighters: &Query<&CombatState>, unit: Sensed, out: &mut Out) {
-    let (mut pulse, unit, mut movement, mut transform, physics) = unit;
-    let pulse = pulse.bypass_change_detection();
-    pulse.set(Pulse::WALKING | Pulse::SETTLED, false);
+    let (mut activity, unit, mut movement, mut transform, physics) = unit;
+    let activity = activity.bypass_change_detection();
+    activity.set(Activity::WALKING | Activity::SETTLED, false);
     let Some(seen) = scene.roster.present(unit.who.id) else { return };
     let (plane, radius, before) = (scene.settings.plane, unit.kind.radius, seen.position());
-    let (asleep, driven) = (!pulse.is(Pulse::AWAKE), pulse.is(Pulse::DRIVEN));
+    let (asleep, driven) = (!activity.is(Activity::AWAKE), activity.is(Activity::DRIVEN));
     let roused = asleep && (transform.is_changed() || movement.is_changed() && movement.last_changed() != planned);
 
     let moves = movement.bypass_change_detection();
@@ -149,7 +151,7 @@ fn sense(scene: &Scene, new_map: bool, planned: Tick, fighters: &Query<&CombatSt
     }
 
     let walked = position != before;
-    pulse.set(Pulse::WALKING, walked);
+    activity.set(Activity::WALKING, walked);
     // Sleepers do not move, so they can be looked for while others do. Waking a crowd is left to one thread.
     let mut handled =
         || !scene.roster.is_outside_its_cell(seen, position) && scene.roster.watchers_of(seen, false, &mut out.marked);

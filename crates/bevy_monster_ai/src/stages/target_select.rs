@@ -3,13 +3,15 @@
 use bevy_ecs::prelude::*;
 
 use crate::{
+    index::{Actor, Scene, Seen},
+    ops::Senses,
     reason::Reason,
+    scratch::{Change, Pass},
     tables::{Status, Whom},
     unit::{
-        AiSlots, Attacks, Barred, BattleMove, CombatState, LedgerEntry, LifeState, MonAttrs, Pulse, Pursuit, Summon,
+        Activity, AiSlots, Attacks, Barred, BattleMove, CombatState, LedgerEntry, LifeState, MonAttrs, Pursuit, Summon,
         Unit, UnitId, Who,
     },
-    zone::{Actor, Change, Pass, Scene, Seen, Senses},
 };
 
 /// How much of the target's threat a rival needs to take over, from close by and from afar.
@@ -21,14 +23,14 @@ const MELEE_GAP: f32 = 1.5;
 pub(crate) fn select_targets(
     senses: Senses,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&Pulse, &Unit, &CombatState, &BattleMove, &Attacks, &AiSlots, &MonAttrs, Option<&Summon>)>,
+    mut units: Query<(&Activity, &Unit, &CombatState, &BattleMove, &Attacks, &AiSlots, &MonAttrs, Option<&Summon>)>,
     others: Query<(&CombatState, &MonAttrs)>,
 ) {
     let scene = senses.scene();
     pass.run(
         &scene,
         &mut units,
-        |pulse| pulse.thinks() & !pulse.is(Pulse::STEADY),
+        |activity| activity.thinks() & !activity.is(Activity::STEADY),
         |(_, unit, combat, movement, attacks, slots, attrs, summon), out| {
             let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return };
             let answered = slots.fired.is_some() && !combat.damaged;

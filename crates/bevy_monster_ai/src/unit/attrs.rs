@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::sheet::{ActiveEffect, Sheet};
+use super::stats::{ActiveEffect, Stats};
 use crate::tables::{Attr, DamageKind, Status};
 
 /// A unit's attributes: base values, current health and mana, bonuses and negative statuses, kept apart.
@@ -16,7 +16,7 @@ pub struct MonAttrs {
     pub(crate) hp_max: f64,
     pub(crate) mp: f64,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
-    sheet: Arc<Sheet>,
+    stats: Arc<Stats>,
 }
 
 /// What an attack meets.
@@ -34,9 +34,9 @@ impl Guard {
 }
 
 impl MonAttrs {
-    pub(crate) fn new(sheet: Arc<Sheet>) -> Self {
-        let hp_max = sheet.value(Attr::HpMax);
-        Self { hp: hp_max, hp_max, mp: sheet.value(Attr::MpMax), sheet }
+    pub(crate) fn new(stats: Arc<Stats>) -> Self {
+        let hp_max = stats.value(Attr::HpMax);
+        Self { hp: hp_max, hp_max, mp: stats.value(Attr::MpMax), stats }
     }
 
     /// Current health, from 0 to [`Self::hp_max`].
@@ -66,12 +66,12 @@ impl MonAttrs {
 
     /// An attribute with its bonuses, within its bounds; `None` if the tables have none of this name.
     pub fn get(&self, name: &str) -> Option<f64> {
-        self.sheet.values.get(self.index(name)?).copied()
+        self.stats.values.get(self.index(name)?).copied()
     }
 
     /// An attribute after level and rank, without bonuses.
     pub fn base(&self, name: &str) -> Option<f64> {
-        self.base_sheet().values.get(self.index(name)?).copied()
+        self.base_stats().values.get(self.index(name)?).copied()
     }
 
     /// What effects add to an attribute.
@@ -81,12 +81,12 @@ impl MonAttrs {
 
     /// Every attribute's name and value with bonuses, in table order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.sheet.defs.iter().zip(&self.sheet.values).map(|(def, &value)| (def.name.as_str(), value))
+        self.stats.defs.iter().zip(&self.stats.values).map(|(def, &value)| (def.name.as_str(), value))
     }
 
     /// Whether an effect puts this status on it.
     pub fn has_status(&self, status: Status) -> bool {
-        self.sheet.statuses.has(status)
+        self.stats.statuses.has(status)
     }
 
     /// The name and stack count of each effect on it, talents included, oldest first.
@@ -105,30 +105,30 @@ impl MonAttrs {
     }
 
     fn index(&self, name: &str) -> Option<usize> {
-        self.sheet.defs.iter().position(|def| def.name == name)
+        self.stats.defs.iter().position(|def| def.name == name)
     }
 
-    fn base_sheet(&self) -> &Arc<Sheet> {
-        self.sheet.base.as_ref().unwrap_or(&self.sheet)
+    fn base_stats(&self) -> &Arc<Stats> {
+        self.stats.base.as_ref().unwrap_or(&self.stats)
     }
 
     pub(crate) fn value(&self, attr: Attr) -> f64 {
-        self.sheet.value(attr)
+        self.stats.value(attr)
     }
 
     /// Its `ap` and `map`.
     pub(crate) fn power(&self) -> [f64; 2] {
-        self.sheet.power
+        self.stats.power
     }
 
     /// Its speed against its entry's; 0 or less if it cannot move.
     pub(crate) fn pace(&self) -> f32 {
-        self.sheet.pace
+        self.stats.pace
     }
 
     /// Whether its attacks can be critical, steal or burn.
     pub(crate) fn is_lucky(&self) -> bool {
-        self.sheet.lucky
+        self.stats.lucky
     }
 
     pub(crate) fn guard(&self) -> Guard {
@@ -136,41 +136,41 @@ impl MonAttrs {
     }
 
     pub(crate) fn active(&self) -> &[ActiveEffect] {
-        &self.sheet.effects
+        &self.stats.effects
     }
 
     /// For timers only: anything that alters a bonus goes through [`Self::change_effects`].
     pub(crate) fn active_mut(&mut self) -> &mut [ActiveEffect] {
-        if self.active().is_empty() { &mut [] } else { &mut Arc::make_mut(&mut self.sheet).effects }
+        if self.active().is_empty() { &mut [] } else { &mut Arc::make_mut(&mut self.stats).effects }
     }
 
     pub(crate) fn change_effects(&mut self, change: impl FnOnce(&mut Vec<ActiveEffect>)) {
-        self.rebase(self.base_sheet().clone(), change);
+        self.rebase(self.base_stats().clone(), change);
     }
 
     /// Takes the game's figures, after which no bonus changes `hp_max`.
     pub(crate) fn report_health(&mut self, hp: f64, hp_max: f64) {
         (self.hp, self.hp_max) = (hp, hp_max);
-        if !self.sheet.reported_max {
-            let base = Some(self.base_sheet().clone());
-            let own = Arc::make_mut(&mut self.sheet);
+        if !self.stats.reported_max {
+            let base = Some(self.base_stats().clone());
+            let own = Arc::make_mut(&mut self.stats);
             (own.reported_max, own.base) = (true, base);
         }
     }
 
     /// Takes new base values and effects, keeping the fractions of health and mana.
-    pub(crate) fn rebase(&mut self, base: Arc<Sheet>, change: impl FnOnce(&mut Vec<ActiveEffect>)) {
+    pub(crate) fn rebase(&mut self, base: Arc<Stats>, change: impl FnOnce(&mut Vec<ActiveEffect>)) {
         let old_mp_max = self.mp_max();
-        let own = Arc::make_mut(&mut self.sheet);
+        let own = Arc::make_mut(&mut self.stats);
         change(&mut own.effects);
         if own.effects.is_empty() && !own.reported_max {
-            self.sheet = base;
+            self.stats = base;
         } else {
             own.add_bonuses(base);
         }
 
         self.mp = keep_fraction(self.mp, old_mp_max, self.mp_max());
-        if !self.sheet.reported_max {
+        if !self.stats.reported_max {
             let hp_max = self.value(Attr::HpMax);
             self.hp = keep_fraction(self.hp, self.hp_max, hp_max);
             self.hp_max = hp_max;

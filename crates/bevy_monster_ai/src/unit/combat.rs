@@ -9,9 +9,9 @@ use super::{
     ledger::{Barred, LazyLedger, LedgerEntry},
 };
 use crate::{
-    clock::{Millis, Step},
     reason::Reason,
     tables::Trigger,
+    zone::{Millis, Step},
 };
 
 /// Where a unit is in its life.

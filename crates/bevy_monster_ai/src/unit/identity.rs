@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 
 use super::{
     id::{UnitId, Who},
-    sheet::Sheet,
+    stats::Stats,
 };
 use crate::tables::{Custom, Level, MonsterDef, Profession, Rank};
 
@@ -17,7 +17,7 @@ pub(crate) struct Kind {
     pub def: Option<Arc<MonsterDef>>,
     pub level: Option<Level>,
     pub rank: Rank,
-    pub base: Arc<Sheet>,
+    pub base: Arc<Stats>,
     pub speed: f32,
     pub radius: f32,
     pub view: f32,

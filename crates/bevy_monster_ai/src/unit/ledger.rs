@@ -6,7 +6,7 @@ use bevy_ecs::entity::Entity;
 use glam::Vec2;
 
 use super::id::{UnitId, Who};
-use crate::clock::Millis;
+use crate::zone::Millis;
 
 /// One line of a unit's ledger: a unit that it has been hit by or has targeted in this fight.
 #[derive(Clone, Debug, PartialEq)]

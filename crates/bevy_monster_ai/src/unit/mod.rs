@@ -1,5 +1,6 @@
 //! The components of a unit: those that a game writes, and those that the plugin keeps.
 
+mod activity;
 mod attrs;
 mod combat;
 mod id;
@@ -7,12 +8,12 @@ mod identity;
 mod ledger;
 mod motion;
 mod movement;
-mod pulse;
-mod sheet;
 mod slots;
 mod spec;
+mod stats;
 mod tactics;
 
+pub(crate) use activity::Activity;
 pub(crate) use attrs::Guard;
 pub use attrs::MonAttrs;
 pub use combat::{CombatState, LifeState};
@@ -25,8 +26,7 @@ pub use ledger::LedgerEntry;
 pub use motion::{DesiredVelocity, Lane, LaneDirection, Motion, Stop};
 pub use movement::BattleMove;
 pub(crate) use movement::{Claim, Pursuit};
-pub(crate) use pulse::Pulse;
-pub(crate) use sheet::{ActiveEffect, Sheet, Span};
 pub use slots::{AiSlots, CallBuffer};
 pub use spec::{GameHealth, GameHits, KeepCorpse, Manual, Monster, Player};
+pub(crate) use stats::{ActiveEffect, Span, Stats};
 pub(crate) use tactics::{Attacks, Cast, Flight, HasRules, WindUp};

@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use monster_nav::{Grid, Route, Side};
 
 use super::motion::{Lane, Motion};
-use crate::{clock::Millis, settings::Plane, tables::Idle};
+use crate::{settings::Plane, tables::Idle, zone::Millis};
 
 /// A unit's position, home, heading, leg and lane, in world units.
 #[derive(Component, Clone, Debug, Default)]

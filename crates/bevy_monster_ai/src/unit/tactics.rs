@@ -10,8 +10,8 @@ use super::{
     ledger::Barred,
 };
 use crate::{
-    clock::Millis,
     tables::{SkillDef, Status},
+    zone::Millis,
 };
 
 #[derive(Component, Debug, Default)]

@@ -5,26 +5,28 @@ use std::time::Duration;
 use bevy_ecs::prelude::*;
 
 use crate::{
-    clock::Millis,
     dice::Purpose,
     events::{Attacked, Interrupted, Outbox, WindingUp},
     formula::DamageFormula,
+    index::{Actor, Scene, Seen},
+    ops::Senses,
     reason::Reason,
+    scratch::{Out, Pass, PendingDamage, mask},
     stages::target_select::turn_order,
     tables::{DamageKind, How, MonsterDef, Status, Whom},
-    unit::{Attacks, BattleMove, CombatState, GameHits, Guard, MonAttrs, Motion, Pulse, Stop, Unit, Who, WindUp},
-    zone::{Actor, Agenda, Blow, Out, Pass, Scene, Seen, Senses, mask},
+    unit::{Activity, Attacks, BattleMove, CombatState, GameHits, Guard, MonAttrs, Motion, Stop, Unit, Who, WindUp},
+    zone::{Millis, Pending},
 };
 
 type Fighter =
-    (&'static Pulse, &'static Unit, &'static CombatState, &'static MonAttrs, &'static mut Attacks, Has<GameHits>);
+    (&'static Activity, &'static Unit, &'static CombatState, &'static MonAttrs, &'static mut Attacks, Has<GameHits>);
 
 pub(crate) fn make_attacks(
     senses: Senses,
     formula: Res<DamageFormula>,
     outbox: Res<Outbox>,
     mut pass: ResMut<Pass>,
-    mut agenda: ResMut<Agenda>,
+    mut pending: ResMut<Pending>,
     mut units: Query<Fighter>,
     victims: Query<&'static MonAttrs>,
     movements: Query<&BattleMove>,
@@ -32,11 +34,11 @@ pub(crate) fn make_attacks(
     let scene = senses.scene();
     let field = Field { scene, formula: &formula, victims: &victims, announce: !outbox.skip_attacked };
     // The pass writes straight after the blows that skills have dealt.
-    std::mem::swap(&mut pass.out.blows, &mut agenda.batch.blows);
+    std::mem::swap(&mut pass.out.blows, &mut pending.batch.blows);
     pass.scan(
         &scene,
         &mut units,
-        |(pulses, ..), rows| mask(&pulses[rows], Pulse::thinks),
+        |(activities, ..), rows| mask(&activities[rows], Activity::thinks),
         |(_, units, combats, ..), row| scene.roster.prefetch(units[row].who.id, combats[row].target),
         #[inline(always)]
         |(_, unit, combat, attrs, mut attacks, game_hits), out| {
@@ -52,7 +54,7 @@ pub(crate) fn make_attacks(
             }
         },
     );
-    std::mem::swap(&mut pass.out.blows, &mut agenda.batch.blows);
+    std::mem::swap(&mut pass.out.blows, &mut pending.batch.blows);
 }
 
 /// What all attackers share.
@@ -162,7 +164,7 @@ impl<'a> Attacker<'a> {
             let dice = || scene.dice(who.id, Purpose::Attack).fork(self.count);
             let defender = (guard, || victims.get(victim.who.entity).ok());
             let rolled = formula.roll(Some(self.attrs), defender, kind, power, dice);
-            out.blows.push(Blow::attack(who, victim.who.id, rolled));
+            out.blows.push(PendingDamage::attack(who, victim.who.id, rolled));
         }
     }
 }

@@ -3,9 +3,10 @@
 use super::custom::Registry;
 use crate::{
     dice::{Dice, Purpose},
+    index::{Actor, Scene, Seen},
+    ops::Zone,
     tables::{Action, Condition, Rule, RuleTarget, SkillEffect},
     unit::{CombatState, MonAttrs, Who},
-    zone::{Actor, Scene, Seen, Zone},
 };
 
 pub(super) enum Verdict {

@@ -11,7 +11,7 @@ use bevy_ecs::{prelude::*, system::SystemId};
 use crate::{
     events::Outbox,
     tables::Custom,
-    unit::{CombatState, HasRules, Pulse, Unit, UnitId},
+    unit::{Activity, CombatState, HasRules, Unit, UnitId},
 };
 
 /// What a game's own condition or action is given.
@@ -110,10 +110,10 @@ pub(super) fn run_action(world: &mut World, entity: Entity, target: Entity, cust
 /// The game's systems need the whole world, so they are asked before the rules run.
 pub(crate) fn ask_custom_conditions(
     world: &mut World,
-    units: &mut QueryState<(&Pulse, &Unit, &CombatState), With<HasRules>>,
+    units: &mut QueryState<(&Activity, &Unit, &CombatState), With<HasRules>>,
 ) {
-    let asks = |(pulse, unit, combat): &(&Pulse, &Unit, &CombatState)| {
-        pulse.thinks()
+    let asks = |(activity, unit, combat): &(&Activity, &Unit, &CombatState)| {
+        activity.thinks()
             && !unit.kind.customs.is_empty()
             && (combat.in_combat || unit.kind.restless || combat.triggers != 0)
     };

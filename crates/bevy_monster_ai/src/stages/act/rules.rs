@@ -9,21 +9,22 @@ use super::{
     custom::{Registry, run_action},
 };
 use crate::{
-    clock::Millis,
     dice::Purpose,
     events::{Emitted, RuleFired},
+    index::Seen,
+    ops::Zone,
     reason::Reason,
     tables::{Action, During, MonsterDef, Rule, Status, Trigger},
-    unit::{Cast, CombatState, Flight, HasRules, LifeState, Pulse, Unit, Who},
-    zone::{Seen, Zone},
+    unit::{Activity, Cast, CombatState, Flight, HasRules, LifeState, Unit, Who},
+    zone::Millis,
 };
 
 /// How near a fleeing monster comes to its refuge before it calls, in table units between their bodies.
 const REFUGE_GAP: f32 = 1.0;
 
 pub(crate) fn finish_casts(mut zone: Zone) {
-    let mut casting = std::mem::take(&mut zone.agenda.casting);
-    let mut batch = std::mem::take(&mut zone.agenda.batch);
+    let mut casting = std::mem::take(&mut zone.pending.casting);
+    let mut batch = std::mem::take(&mut zone.pending.batch);
     casting.retain(|&who| {
         let scene = zone.scene();
         let Some(item) = zone.units.get(who.entity).ok().filter(|item| item.unit.who == who) else { return false };
@@ -45,16 +46,16 @@ pub(crate) fn finish_casts(mut zone: Zone) {
         }
         false
     });
-    (zone.agenda.casting, zone.agenda.batch) = (casting, batch);
+    (zone.pending.casting, zone.pending.batch) = (casting, batch);
 }
 
 pub(crate) fn run_rules(
-    mut params: ParamSet<(Query<(&Pulse, &Unit, &CombatState), With<HasRules>>, Zone)>,
+    mut params: ParamSet<(Query<(&Activity, &Unit, &CombatState), With<HasRules>>, Zone)>,
     registry: Res<Registry>,
     mut due: Local<Vec<(Who, Arc<MonsterDef>)>>,
 ) {
-    params.p0().iter().for_each(|(pulse, unit, combat)| {
-        if pulse.thinks() && (combat.in_combat || combat.triggers != 0 || unit.kind.restless) {
+    params.p0().iter().for_each(|(activity, unit, combat)| {
+        if activity.thinks() && (combat.in_combat || combat.triggers != 0 || unit.kind.restless) {
             due.extend(unit.kind.def.clone().map(|def| (unit.who, def)));
         }
     });
@@ -130,7 +131,7 @@ fn fire_first<'a>(
 
 fn fire(zone: &mut Zone, who: Who, index: usize, rule: &Rule, target: Who) {
     let cooldown = zone.scene().dice(who.id, Purpose::Cooldown).fork(index as u64).between(rule.cooldown);
-    let (now, scale, entity) = (zone.clock.now, zone.library.scale, who.entity);
+    let (now, scale, entity) = (zone.clock.now, zone.kinds.scale, who.entity);
     let Ok(mut item) = zone.units.get_mut(entity) else { return };
     item.attacks.tactics_mut().rules_ready_at[index] = if rule.once { Millis::MAX } else { now + cooldown };
     for action in &rule.actions {
@@ -147,9 +148,9 @@ fn fire(zone: &mut Zone, who: Who, index: usize, rule: &Rule, target: Who) {
         match action {
             Action::Use(skill) => {
                 let cast = Cast { skill: skill.clone(), target, lands_at: now, ordered: false };
-                let mut batch = std::mem::take(&mut zone.agenda.batch);
+                let mut batch = std::mem::take(&mut zone.pending.batch);
                 zone.begin_skill(who, cast, at_once, &mut batch);
-                zone.agenda.batch = batch;
+                zone.pending.batch = batch;
             }
             &Action::Flee { time, for_help } => {
                 let flight =
@@ -174,7 +175,7 @@ fn fire(zone: &mut Zone, who: Who, index: usize, rule: &Rule, target: Who) {
             }
             Action::SetPhase(_) => {}
             Action::Emit(name) => zone.outbox.push(Emitted { entity, name: name.clone(), target: target.entity }),
-            Action::Despawn => zone.agenda.leaving.push(who),
+            Action::Despawn => zone.pending.leaving.push(who),
             Action::Custom(custom) => {
                 let custom = custom.clone();
                 zone.commands.queue(move |world: &mut World| run_action(world, entity, target.entity, &custom));
@@ -189,7 +190,7 @@ fn refuge(zone: &Zone, who: Who) -> Option<Who> {
     let me = scene.actor(item.unit, item.movement)?;
     let idle = |ally: &Seen| {
         zone.units.get(ally.who.entity).is_ok_and(|ally| {
-            ally.pulse.is(Pulse::DRIVEN) && ally.combat.target.is_none() && ally.combat.state == LifeState::Normal
+            ally.activity.is(Activity::DRIVEN) && ally.combat.target.is_none() && ally.combat.state == LifeState::Normal
         })
     };
     let accept = |ally: &Seen| idle(ally) && scene.can_reach(&me, ally, None);

@@ -7,15 +7,15 @@ use bevy_transform::components::Transform;
 
 use super::refit::{add_talents, describe, kind_of, refit, refit_all};
 use crate::{
-    clock::MonsterAiClock,
     events::Outbox,
+    index::{KindCache, Roster},
     settings::MonsterAiSettings,
     tables::{Faction, Tables},
     unit::{
-        ActiveEffect, AiSlots, Attacks, BattleMove, CallBuffer, CombatState, DesiredVelocity, HasRules, Manual,
-        MonAttrs, Monster, Pack, Player, Pulse, Seat, Span, Summon, Unit, Who,
+        ActiveEffect, Activity, AiSlots, Attacks, BattleMove, CallBuffer, CombatState, DesiredVelocity, HasRules,
+        Manual, MonAttrs, Monster, Pack, Player, Seat, Span, Summon, Unit, Who,
     },
-    zone::{Agenda, Library, Roster},
+    zone::{MonsterAiClock, Pending},
 };
 
 /// Entities that wait for tables: for the first, or for some that know their monster.
@@ -23,7 +23,7 @@ use crate::{
 pub(crate) struct Lobby(Vec<Entity>);
 
 /// All that makes an entity a unit. With any part gone, the rest goes too.
-type Core = (Unit, Pulse, MonAttrs, CombatState, BattleMove, Attacks, AiSlots, CallBuffer, Faction, Monster, Player);
+type Core = (Unit, Activity, MonAttrs, CombatState, BattleMove, Attacks, AiSlots, CallBuffer, Faction, Monster, Player);
 
 pub(crate) fn enlist(app: &mut bevy_app::App) {
     app.add_observer(|inserted: On<Insert<(Monster, Player)>>, mut commands: Commands| {
@@ -62,12 +62,12 @@ pub(crate) fn enlist(app: &mut bevy_app::App) {
 /// Puts the game's newest tables and scale to use, if they are not in use yet.
 pub(crate) fn take_tables(world: &mut World) {
     let Some(tables) = world.get_resource::<Tables>() else { return };
-    let (library, scale) = (world.resource::<Library>(), world.resource::<MonsterAiSettings>().valid_scale());
-    if library.ready && Arc::ptr_eq(&library.tables.0, &tables.0) && library.scale == scale {
+    let (kinds, scale) = (world.resource::<KindCache>(), world.resource::<MonsterAiSettings>().valid_scale());
+    if kinds.ready && Arc::ptr_eq(&kinds.tables.0, &tables.0) && kinds.scale == scale {
         return;
     }
-    let library = Library::new(tables.clone(), scale);
-    *world.resource_mut::<Library>() = library;
+    let kinds = KindCache::new(tables.clone(), scale);
+    *world.resource_mut::<KindCache>() = kinds;
     refit_all(world);
     for entity in std::mem::take(&mut world.resource_mut::<Lobby>().0) {
         if world.get::<Unit>(entity).is_none() {
@@ -92,7 +92,7 @@ fn build(world: &mut World, entity: Entity) {
     if !world.get_entity(entity).is_ok_and(wanted) {
         return;
     }
-    let Some(kind) = world.resource::<Library>().ready.then(|| kind_of(world, entity)).flatten() else {
+    let Some(kind) = world.resource::<KindCache>().ready.then(|| kind_of(world, entity)).flatten() else {
         return world.resource_mut::<Lobby>().0.push(entity);
     };
     let Some(who) = world.resource_mut::<Roster>().admit(entity) else {
@@ -110,7 +110,7 @@ fn build(world: &mut World, entity: Entity) {
         }
     }
     for name in &extras.effects {
-        match world.resource::<Library>().tables.0.effects.get(name) {
+        match world.resource::<KindCache>().tables.0.effects.get(name) {
             Some(_) if attrs.has_effect(name) => {}
             Some(def) => {
                 let span = if def.duration.is_some() { Span::of(def) } else { Span::Talent };
@@ -134,11 +134,11 @@ fn build(world: &mut World, entity: Entity) {
 
     let has_rules = kind.has_rules();
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
-    let mut pulse = Pulse::default();
-    pulse.wake();
-    pulse.set(Pulse::DRIVEN, kind.def.is_some() && world.get::<Manual>(entity).is_none());
-    world.resource_mut::<Agenda>().unplaced.push((who, false));
-    let parts = (pulse, attrs, combat, BattleMove::default(), Attacks::default(), slots, CallBuffer::default());
+    let mut activity = Activity::default();
+    activity.wake();
+    activity.set(Activity::DRIVEN, kind.def.is_some() && world.get::<Manual>(entity).is_none());
+    world.resource_mut::<Pending>().unplaced.push((who, false));
+    let parts = (activity, attrs, combat, BattleMove::default(), Attacks::default(), slots, CallBuffer::default());
     // The game's observers run at each insertion, and may despawn the entity.
     if let Ok(mut unit) = world.get_entity_mut(entity) {
         unit.insert((Unit { who, kind }, faction, parts));
@@ -167,12 +167,12 @@ pub(crate) fn free_seat(
     gone: On<Discard<Seat>>,
     seats: Query<&Seat, Allow<Disabled>>,
     clock: Res<MonsterAiClock>,
-    mut agenda: ResMut<Agenda>,
+    mut pending: ResMut<Pending>,
 ) {
     if let Ok(seat) = seats.get(gone.entity)
         && seat.of_point
         && !seat.vacated
-        && let Some(point) = agenda.points.get_mut(&seat.origin)
+        && let Some(point) = pending.points.get_mut(&seat.origin)
     {
         point.vacate(clock.now);
     }

@@ -5,12 +5,12 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use crate::{
-    clock::Millis,
     events::Spawned,
+    ops::{Zone, parent_space},
     reason::Reason,
     tables::{Idle, Trigger},
     unit::{Lane, LaneDirection, LifeState, Who},
-    zone::{Zone, parent_space},
+    zone::Millis,
 };
 
 pub(crate) fn place_units(mut zone: Zone) {
@@ -18,10 +18,10 @@ pub(crate) fn place_units(mut zone: Zone) {
 }
 
 pub(crate) fn place_new(zone: &mut Zone) {
-    for who in std::mem::take(&mut zone.agenda.described) {
+    for who in std::mem::take(&mut zone.pending.described) {
         zone.announce_position(who);
     }
-    for (who, reported) in std::mem::take(&mut zone.agenda.unplaced) {
+    for (who, reported) in std::mem::take(&mut zone.pending.unplaced) {
         let Some(position) = locate(zone, who) else { continue };
         if position.is_finite() {
             place(zone, who, position);
@@ -30,7 +30,7 @@ pub(crate) fn place_new(zone: &mut Zone) {
         if !reported {
             zone.outbox.fault(who.entity, format!("a unit cannot spawn at {position}; it waits for a position"));
         }
-        zone.agenda.unplaced.push((who, true));
+        zone.pending.unplaced.push((who, true));
     }
 }
 
@@ -46,17 +46,17 @@ fn locate(zone: &mut Zone, who: Who) -> Option<Vec2> {
 
 fn place(zone: &mut Zone, who: Who, position: Vec2) {
     zone.put(who, position);
-    let (Ok(mut item), Ok(trappings)) = (zone.units.get_mut(who.entity), zone.trappings.get(who.entity)) else {
+    let (Ok(mut item), Ok(optional)) = (zone.units.get_mut(who.entity), zone.optional.get(who.entity)) else {
         return;
     };
     let position = item.movement.position;
     (item.movement.home, item.movement.heading) = (position, Vec2::X);
     item.combat.raise(Trigger::Spawn);
     if !item.attrs.active().is_empty() {
-        zone.agenda.ticking.insert(who);
+        zone.pending.ticking.insert(who);
     }
 
-    let extras = trappings.monster.and_then(|monster| monster.extras.as_deref());
+    let extras = optional.monster.and_then(|monster| monster.extras.as_deref());
     match extras.map_or(&Idle::Stand, |extras| &extras.idle) {
         Idle::Stand => {}
         &Idle::March(x) if x.is_finite() => {
@@ -80,13 +80,13 @@ fn place(zone: &mut Zone, who: Who, position: Vec2) {
     }
 
     let grace = extras.and_then(|extras| extras.grace);
-    if trappings.monster.is_some() {
+    if optional.monster.is_some() {
         zone.outbox.push(Spawned {
             entity: who.entity,
             unit: item.unit.clone(),
             position,
-            summoner: trappings.summon.map(|summon| summon.master()),
-            origin: trappings.seat.map(|seat| seat.origin.clone()),
+            summoner: optional.summon.map(|summon| summon.master()),
+            origin: optional.seat.map(|seat| seat.origin.clone()),
             respawned: grace.is_some(),
         });
     }

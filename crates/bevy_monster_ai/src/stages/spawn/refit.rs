@@ -6,22 +6,23 @@ use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 
 use crate::{
     events::{EffectChanged, Outbox},
+    index::{KindCache, Roster, Routes},
     tables::Faction,
-    unit::{ActiveEffect, AiSlots, HasRules, Kind, MonAttrs, Monster, Player, Pulse, Span, Summon, Unit},
-    zone::{Agenda, Library, Roster, Routes},
+    unit::{ActiveEffect, Activity, AiSlots, HasRules, Kind, MonAttrs, Monster, Player, Span, Summon, Unit},
+    zone::Pending,
 };
 
 /// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.
 pub(super) fn kind_of(world: &mut World, entity: Entity) -> Option<Arc<Kind>> {
     let (monster, player) = (world.get::<Monster>(entity).cloned(), world.get::<Player>(entity).cloned());
-    consult(world, entity, |library, faults| match monster {
-        Some(monster) => library.monster(&monster).map_err(|fault| faults.push(fault)).ok(),
-        None => Some(library.player(player.as_ref(), faults)),
+    consult(world, entity, |kinds, faults| match monster {
+        Some(monster) => kinds.monster(&monster).map_err(|fault| faults.push(fault)).ok(),
+        None => Some(kinds.player(player.as_ref(), faults)),
     })
 }
 
 /// Asks the library about an entity, and reports the faults that it finds.
-fn consult<T>(world: &mut World, entity: Entity, ask: impl FnOnce(&mut Library, &mut Vec<String>) -> T) -> T {
+fn consult<T>(world: &mut World, entity: Entity, ask: impl FnOnce(&mut KindCache, &mut Vec<String>) -> T) -> T {
     let mut faults = Vec::new();
     let answer = ask(&mut world.resource_mut(), &mut faults);
     faults.into_iter().for_each(|fault| world.resource_mut::<Outbox>().fault(entity, fault));
@@ -41,16 +42,16 @@ pub(super) fn describe(world: &mut World, entity: Entity) {
     else {
         return;
     };
-    let faction = consult(world, entity, |library, faults| library.faction(&faction, faults));
-    if let Some(mut pulse) = world.get_mut::<Pulse>(entity) {
-        pulse.wake();
+    let faction = consult(world, entity, |kinds, faults| kinds.faction(&faction, faults));
+    if let Some(mut activity) = world.get_mut::<Activity>(entity) {
+        activity.wake();
     }
     let guard = world.get(entity).map(MonAttrs::guard).unwrap_or_default();
     let mut roster = world.resource_mut::<Roster>();
     roster.set_guard(unit.who.id, guard);
     roster.describe(unit.who.id, &unit.kind, faction);
     if roster.present(unit.who.id).is_some() {
-        world.resource_mut::<Agenda>().described.push(unit.who);
+        world.resource_mut::<Pending>().described.push(unit.who);
     }
     let radii = &mut world.resource_mut::<Routes>().into_inner().radii;
     if unit.kind.speed > 0.0 && !radii.contains(&unit.kind.radius) {
@@ -58,9 +59,9 @@ pub(super) fn describe(world: &mut World, entity: Entity) {
     }
 }
 
-/// Gives every unit the values of the library's new tables.
+/// Gives every unit the values of the kinds's new tables.
 pub(super) fn refit_all(world: &mut World) {
-    let Library { tables, scale, .. } = world.resource::<Library>();
+    let KindCache { tables, scale, .. } = world.resource::<KindCache>();
     let (tables, scale) = (tables.clone(), *scale);
     world.resource_mut::<Roster>().configure(&tables, scale);
     world.resource_mut::<Routes>().radii.clear();
@@ -73,7 +74,7 @@ pub(super) fn refit_all(world: &mut World) {
 /// Gives a unit the values that the tables now make of it, and keeps all that has happened to it. One whose entry has
 /// gone keeps its old values.
 pub(super) fn refit(world: &mut World, entity: Entity) {
-    let tables = world.resource::<Library>().tables.clone();
+    let tables = world.resource::<KindCache>().tables.clone();
     if let Some(kind) = kind_of(world, entity)
         && let Ok(mut parts) = world.get_entity_mut(entity)
         && let Ok((mut unit, mut attrs, mut slots)) =
@@ -110,7 +111,7 @@ pub(super) fn refit(world: &mut World, entity: Entity) {
         {
             parts.insert(new.faction.clone());
         }
-        world.resource_mut::<Agenda>().ticking.extend(ticks);
+        world.resource_mut::<Pending>().ticking.extend(ticks);
         for (names, stacks) in news {
             let mut outbox = world.resource_mut::<Outbox>();
             names.into_iter().for_each(|effect| outbox.push(EffectChanged { entity, effect, stacks, by: None }));

@@ -6,12 +6,13 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 
 use crate::{
-    clock::Millis,
     dice::{Dice, Purpose},
     events::Outbox,
+    index::{KindCache, Scene},
+    ops::Senses,
     tables::SpawnDef,
     unit::{Monster, Seat},
-    zone::{Agenda, Library, Scene, Senses},
+    zone::{Millis, Pending},
 };
 
 #[derive(Resource, Default)]
@@ -39,13 +40,13 @@ impl Spawner {
 
 pub(crate) fn run_spawners(
     senses: Senses,
-    library: Res<Library>,
+    kinds: Res<KindCache>,
     mut spawner: ResMut<Spawner>,
-    mut agenda: ResMut<Agenda>,
+    mut pending: ResMut<Pending>,
     mut outbox: ResMut<Outbox>,
     mut commands: Commands,
 ) {
-    let (scene, tables, now) = (senses.scene(), &library.tables.0, senses.scene().clock.now);
+    let (scene, tables, now) = (senses.scene(), &kinds.tables.0, senses.scene().clock.now);
     let dice = |name: &str| Dice::new(scene.settings.seed, scene.clock.step().get(), 0, Purpose::Spawn).fork_name(name);
     let mut room = scene.roster.room();
     let mut spawn = |def: &SpawnDef, origin: &Arc<str>, of_point, grace, dice: &mut Dice| {
@@ -59,7 +60,7 @@ pub(crate) fn run_spawners(
     };
 
     for def in &tables.spawn_points {
-        let point = agenda.points.entry(def.name.clone()).or_default();
+        let point = pending.points.entry(def.name.clone()).or_default();
         let seats = point.live + (point.vacated.len() + point.due.len()) as u32;
         if point.vacated.is_empty() && seats >= def.spawn.count && point.due.peek().is_none_or(|due| due.0 > now) {
             continue;

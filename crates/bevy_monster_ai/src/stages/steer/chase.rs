@@ -8,8 +8,9 @@ use super::{
     walker::{Planner, Progress, Walker},
 };
 use crate::{
+    index::Seen,
+    scratch::Ask,
     unit::{Flight, Pursuit, Stop},
-    zone::{Ask, Seen},
 };
 
 /// For how many steps an attacker that has come to rest still makes room. One's move can crowd the next.

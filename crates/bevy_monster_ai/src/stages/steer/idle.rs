@@ -6,10 +6,11 @@ use super::walker::{Progress, Walker};
 use crate::{
     dice::Purpose,
     events::Arrived,
+    index::Seen,
     reason::Reason,
+    scratch::Change,
     tables::Idle,
     unit::{Pursuit, Stop},
-    zone::{Change, Seen},
 };
 
 /// A wanderer's pace, against its full speed.

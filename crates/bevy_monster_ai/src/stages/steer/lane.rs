@@ -7,8 +7,8 @@ use glam::Vec2;
 use super::walker::{Progress, Walker};
 use crate::{
     events::{Arrived, Fault},
+    index::Seen,
     unit::{Lane, Pursuit, Stop},
-    zone::Seen,
 };
 
 impl Walker<'_> {

@@ -15,12 +15,14 @@ use bevy_ecs::{
 pub(crate) use self::places::Places;
 use self::{plan::Mover, walker::Planner};
 use crate::{
-    clock::MonsterAiClock,
+    index::{Roster, Routes, Seen},
     map::Map,
+    ops::Senses,
+    scratch::{Ask, Pass, mask},
     settings::MonsterAiSettings,
     stages::sense::Planned,
-    unit::{Attacks, BattleMove, CombatState, Pulse, UnitId},
-    zone::{Ask, Pass, Roster, Routes, Seen, Senses, mask},
+    unit::{Activity, Attacks, BattleMove, CombatState, UnitId},
+    zone::MonsterAiClock,
 };
 
 #[derive(SystemParam)]
@@ -35,7 +37,7 @@ pub(crate) struct Movers<'w, 's> {
 pub(crate) fn check_settled(
     senses: Senses,
     mut pass: ResMut<Pass>,
-    mut units: Query<(&mut Pulse, &mut BattleMove, &CombatState, &Attacks)>,
+    mut units: Query<(&mut Activity, &mut BattleMove, &CombatState, &Attacks)>,
     mut versions: Local<[u32; 2]>,
 ) {
     let scene = senses.scene();
@@ -44,15 +46,15 @@ pub(crate) fn check_settled(
     pass.run(
         &scene,
         &mut units,
-        |pulse| pulse.is(Pulse::SETTLED),
-        |(mut pulse, mut movement, combat, attacks), _| {
+        |activity| activity.is(Activity::SETTLED),
+        |(mut activity, mut movement, combat, attacks), _| {
             let target = combat.target.and_then(|target| roster.present(target.id));
             let unmoved =
                 |target: &Seen| target.is_still() && target.position() - movement.position == movement.heading;
             if holds && attacks.tactics.is_none() && movement.lane().is_none() && target.is_some_and(unmoved) {
                 movement.bypass_change_detection().pursued_at = now;
             } else {
-                pulse.bypass_change_detection().set(Pulse::SETTLED, false);
+                activity.bypass_change_detection().set(Activity::SETTLED, false);
             }
         },
     );
@@ -70,7 +72,9 @@ pub(crate) fn plan_legs(
     pass.scan(
         &scene,
         &mut movers,
-        |(pulses, ..), rows| mask(&pulses[rows], |pulse| pulse.is(Pulse::AWAKE) & !pulse.is(Pulse::SETTLED)),
+        |(activities, ..), rows| {
+            mask(&activities[rows], |activity| activity.is(Activity::AWAKE) & !activity.is(Activity::SETTLED))
+        },
         |(_, units, _, combats, ..), row| scene.roster.prefetch(units[row].who.id, combats[row].target),
         #[inline(always)]
         |mover, out| planner.plan(mover, out),
@@ -139,10 +143,10 @@ pub(crate) fn follow_new_routes(senses: Senses, Movers { mut movers, fighters, p
     }
 }
 
-pub(crate) fn fall_asleep(mut pass: ResMut<Pass>, mut roster: ResMut<Roster>, mut pulses: Query<&mut Pulse>) {
+pub(crate) fn fall_asleep(mut pass: ResMut<Pass>, mut roster: ResMut<Roster>, mut activities: Query<&mut Activity>) {
     for who in pass.out.marked.drain(..) {
-        if let Ok(mut pulse) = pulses.get_mut(who.entity) {
-            pulse.set(Pulse::AWAKE, false);
+        if let Ok(mut activity) = activities.get_mut(who.entity) {
+            activity.set(Activity::AWAKE, false);
             roster.set_asleep(who.id, true);
         }
     }

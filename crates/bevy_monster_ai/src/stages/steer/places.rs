@@ -6,9 +6,9 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use crate::{
-    clock::Step,
+    index::{Actor, Scene, Seen},
     unit::{BattleMove, Claim, CombatState, Unit, UnitId, Who},
-    zone::{Actor, Scene, Seen},
+    zone::Step,
 };
 
 /// How many bearings an attacker tries, and so the most places that one target has.

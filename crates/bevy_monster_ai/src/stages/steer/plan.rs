@@ -5,16 +5,17 @@ use bevy_ecs::{prelude::*, query::QueryItem};
 use super::walker::{Planner, Progress, Walker, slack};
 use crate::{
     events::Halted,
+    index::{Scene, Seen},
+    scratch::{Ask, Out},
     tables::{Idle, Whom},
     unit::{
-        Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pulse, Pursuit, Stop, Summon,
-        Unit, Who,
+        Activity, Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pursuit, Stop,
+        Summon, Unit, Who,
     },
-    zone::{Ask, Out, Scene, Seen},
 };
 
 pub(super) type Mover = (
-    &'static mut Pulse,
+    &'static mut Activity,
     &'static Unit,
     &'static mut BattleMove,
     &'static CombatState,
@@ -40,7 +41,7 @@ struct Parts<'a> {
 #[inline(never)]
 fn rests(
     scene: &Scene,
-    pulse: Pulse,
+    activity: Activity,
     movement: &BattleMove,
     Parts { unit, combat, summon, physics, .. }: Parts,
 ) -> bool {
@@ -48,7 +49,7 @@ fn rests(
         return false;
     }
     let Some(seen) = scene.roster.get(unit.who.id) else { return false };
-    let rules_wait = pulse.is(Pulse::DRIVEN) && combat.triggers != 0 && unit.kind.has_rules();
+    let rules_wait = activity.is(Activity::DRIVEN) && combat.triggers != 0 && unit.kind.has_rules();
     let still = movement.motion == Motion::Idle && (seen.is_still() || !seen.is_present());
     let busy = || {
         summon.is_some()
@@ -61,7 +62,7 @@ fn rests(
     };
     match combat.state {
         LifeState::Dead => !rules_wait,
-        LifeState::Normal => !rules_wait && still && !(pulse.is(Pulse::DRIVEN) && busy()),
+        LifeState::Normal => !rules_wait && still && !(activity.is(Activity::DRIVEN) && busy()),
         LifeState::Back | LifeState::Reborn => false,
     }
 }
@@ -69,18 +70,18 @@ fn rests(
 impl Planner<'_> {
     #[inline(always)]
     pub(super) fn plan(&self, mover: QueryItem<Mover>, out: &mut Out) {
-        let (mut pulse, unit, mut movement, combat, attrs, attacks, summon, physics) = mover;
-        let (pulse, moves) = (pulse.bypass_change_detection(), movement.bypass_change_detection());
+        let (mut activity, unit, mut movement, combat, attrs, attacks, summon, physics) = mover;
+        let (activity, moves) = (activity.bypass_change_detection(), movement.bypass_change_detection());
         let parts = || Parts { unit, combat, attrs, attacks, summon, physics };
-        let quick = if pulse.is(Pulse::STEADY) {
-            self.carry_on(pulse, moves, parts(), out)
-        } else if combat.in_combat && !pulse.is(Pulse::DRIVEN) && moves.is_at_rest() && summon.is_none() {
+        let quick = if activity.is(Activity::STEADY) {
+            self.carry_on(activity, moves, parts(), out)
+        } else if combat.in_combat && !activity.is(Activity::DRIVEN) && moves.is_at_rest() && summon.is_none() {
             // A player in a fight.
             Some(std::mem::replace(&mut moves.home, moves.position) != moves.position)
         } else {
             None
         };
-        if quick.unwrap_or_else(|| self.plan_afresh(pulse, moves, parts(), out)) {
+        if quick.unwrap_or_else(|| self.plan_afresh(activity, moves, parts(), out)) {
             movement.set_changed();
         }
     }
@@ -88,7 +89,7 @@ impl Planner<'_> {
     /// What [`Self::plan_afresh`] would do for a steady unit that only has to keep up with its target, as most do in a
     /// large fight.
     #[inline(always)]
-    fn carry_on(&self, pulse: &mut Pulse, moves: &mut BattleMove, parts: Parts, out: &mut Out) -> Option<bool> {
+    fn carry_on(&self, activity: &mut Activity, moves: &mut BattleMove, parts: Parts, out: &mut Out) -> Option<bool> {
         let (scene, Parts { unit, combat, attrs, attacks, physics, .. }) = (&self.scene, parts);
         let plain = attacks.tactics.is_none() && moves.trail.is_none() && !moves.has_leg() && !physics;
         let target = scene.roster.present(combat.target?.id)?;
@@ -99,17 +100,17 @@ impl Planner<'_> {
         let length = me.kind.speed * attrs.pace() * scene.clock.seconds;
         let progress = Walker::new(scene, me, moves, length, false, out).keep_up(target)?;
         moves.pursued_at = scene.clock.now;
-        pulse.set(Pulse::WALKING, pulse.is(Pulse::WALKING) | moves.has_leg());
+        activity.set(Activity::WALKING, activity.is(Activity::WALKING) | moves.has_leg());
         Some(show(unit.who, moves, progress.stop, Some(target), out))
     }
 
     /// Returns whether anything that a game can see has changed.
     #[inline(never)]
-    fn plan_afresh(&self, pulse: &mut Pulse, moves: &mut BattleMove, parts: Parts, out: &mut Out) -> bool {
+    fn plan_afresh(&self, activity: &mut Activity, moves: &mut BattleMove, parts: Parts, out: &mut Out) -> bool {
         let (scene, Parts { unit, combat, attrs, attacks, .. }) = (&self.scene, parts);
-        let driven = pulse.is(Pulse::DRIVEN);
+        let driven = activity.is(Activity::DRIVEN);
         let target = combat.target.filter(|_| driven).and_then(|target| scene.roster.present(target.id));
-        if !combat.in_combat && self.first && rests(scene, *pulse, moves, parts) {
+        if !combat.in_combat && self.first && rests(scene, *activity, moves, parts) {
             out.marked.push(unit.who);
         }
 
@@ -136,10 +137,11 @@ impl Planner<'_> {
             moves.pursued_at = scene.clock.now;
         }
         // Whatever could make a steady unit disloyal also wakes it.
-        let steady = holds && progress.pursuit == Pursuit::Reachable && (pulse.is(Pulse::STEADY) || is_loyal(parts));
-        pulse.set(Pulse::WALKING, pulse.is(Pulse::WALKING) | moves.has_leg());
-        pulse.set(Pulse::STEADY, steady);
-        pulse.set(Pulse::SETTLED, steady && progress.settled);
+        let steady =
+            holds && progress.pursuit == Pursuit::Reachable && (activity.is(Activity::STEADY) || is_loyal(parts));
+        activity.set(Activity::WALKING, activity.is(Activity::WALKING) | moves.has_leg());
+        activity.set(Activity::STEADY, steady);
+        activity.set(Activity::SETTLED, steady && progress.settled);
         changed
     }
 

@@ -8,9 +8,10 @@ use monster_nav::{Grid, Trip, steer};
 
 use super::places::Places;
 use crate::{
-    clock::Millis,
+    index::{Actor, Scene, Seen},
+    scratch::{Ask, Out},
     unit::{BattleMove, CombatState, Pursuit, Stop, Who},
-    zone::{Actor, Ask, Out, Scene, Seen},
+    zone::Millis,
 };
 
 /// How long a failed search is believed while the goal and the map stay as they are.

@@ -12,11 +12,9 @@ use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 use glam::Vec2;
 
-use super::{
-    cells::{Cells, Key, Tally},
-    rows::prefetch,
-};
+use super::cells::{Cells, Key, Tally};
 use crate::{
+    scratch::prefetch,
     tables::Tables,
     unit::{CombatState, Guard, Kind, UnitId, Who},
 };

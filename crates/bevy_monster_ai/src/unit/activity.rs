@@ -4,9 +4,9 @@ use bevy_ecs::prelude::*;
 
 /// The one column that every pass reads for every unit. It is tiny so that passing over sleepers costs next to nothing.
 #[derive(Component, Clone, Copy, Debug, Default)]
-pub(crate) struct Pulse(u8);
+pub(crate) struct Activity(u8);
 
-impl Pulse {
+impl Activity {
     /// A unit sleeps only while a step could not change it.
     pub(crate) const AWAKE: u8 = 1;
     /// The AI decides for it.

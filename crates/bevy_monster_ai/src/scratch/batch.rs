@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{
-    roster::{Roster, Seen},
-    rows::prefetch,
-};
 use crate::{
     formula::Luck,
+    index::{Roster, Seen},
+    scratch::prefetch,
     tables::SkillDef,
     unit::{UnitId, Who},
 };
@@ -15,9 +13,9 @@ use crate::{
 /// Damage, healing and the rest of skills, which land together.
 #[derive(Default)]
 pub(crate) struct Batch {
-    pub blows: Vec<Blow>,
-    pub mends: Vec<Mend>,
-    pub deeds: Vec<Deed>,
+    pub blows: Vec<PendingDamage>,
+    pub heals: Vec<PendingHeal>,
+    pub effects: Vec<PendingEffect>,
     /// The skills and effects that dealt blows.
     causes: Vec<Arc<str>>,
     chains: Chains,
@@ -37,8 +35,8 @@ struct Chains {
 impl Batch {
     pub(crate) fn clear(&mut self) {
         self.clear_blows();
-        self.mends.clear();
-        self.deeds.clear();
+        self.heals.clear();
+        self.effects.clear();
     }
 
     pub(crate) fn clear_blows(&mut self) {
@@ -47,12 +45,12 @@ impl Batch {
     }
 
     /// Adds the blow of a skill or an effect.
-    pub(crate) fn deal(&mut self, blow: Blow, cause: &Arc<str>) {
-        self.blows.push(Blow { cause: self.causes.len() as u32, ..blow });
+    pub(crate) fn deal(&mut self, blow: PendingDamage, cause: &Arc<str>) {
+        self.blows.push(PendingDamage { cause: self.causes.len() as u32, ..blow });
         self.causes.push(cause.clone());
     }
 
-    pub(crate) fn cause(&self, blow: &Blow) -> Option<Arc<str>> {
+    pub(crate) fn cause(&self, blow: &PendingDamage) -> Option<Arc<str>> {
         self.causes.get(blow.cause as usize).cloned()
     }
 
@@ -97,7 +95,7 @@ impl Batch {
     }
 
     /// In the order in which they were dealt.
-    pub(crate) fn blows_on(&self, victim: UnitId) -> impl Iterator<Item = &Blow> {
+    pub(crate) fn blows_on(&self, victim: UnitId) -> impl Iterator<Item = &PendingDamage> {
         // The row's earlier holder may have been struck just before it was despawned.
         self.chain(victim).filter_map(|index| self.blows.get(index)).filter(move |blow| blow.victim == victim)
     }
@@ -105,7 +103,7 @@ impl Batch {
 
 /// Small, since a step can have one for every unit.
 #[derive(Clone, Copy)]
-pub(crate) struct Blow {
+pub(crate) struct PendingDamage {
     pub source: Option<Who>,
     pub victim: UnitId,
     pub amount: f64,
@@ -116,7 +114,7 @@ pub(crate) struct Blow {
     cause: u32,
 }
 
-impl Blow {
+impl PendingDamage {
     pub(crate) fn new(source: Option<Who>, victim: UnitId, (amount, luck): (f64, Luck)) -> Self {
         Self { source, victim, amount, luck, by_enemy: false, cause: u32::MAX }
     }
@@ -127,7 +125,7 @@ impl Blow {
     }
 }
 
-pub(crate) struct Mend {
+pub(crate) struct PendingHeal {
     pub source: Option<Who>,
     pub patient: Who,
     pub amount: f64,
@@ -135,7 +133,7 @@ pub(crate) struct Mend {
 }
 
 /// The effect of a skill at `index`, if it is neither damage nor healing.
-pub(crate) struct Deed {
+pub(crate) struct PendingEffect {
     pub caster: Who,
     pub target: Who,
     pub skill: Arc<SkillDef>,

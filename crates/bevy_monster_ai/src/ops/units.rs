@@ -4,22 +4,17 @@ use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::QueryData, system:
 use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec2};
 
-use super::{
-    agenda::Agenda,
-    library::Library,
-    roster::{Presence, Roster},
-    scene::{Routes, Scene},
-};
 use crate::{
-    clock::MonsterAiClock,
     events::Outbox,
     formula::DamageFormula,
+    index::{KindCache, Presence, Roster, Routes, Scene},
     map::Map,
     settings::MonsterAiSettings,
     unit::{
-        Attacks, BattleMove, CombatState, DesiredVelocity, GameHealth, KeepCorpse, LifeState, MonAttrs, Monster, Pack,
-        Pulse, Seat, Summon, Unit, Who,
+        Activity, Attacks, BattleMove, CombatState, DesiredVelocity, GameHealth, KeepCorpse, LifeState, MonAttrs,
+        Monster, Pack, Seat, Summon, Unit, Who,
     },
+    zone::{MonsterAiClock, Pending},
 };
 
 /// Read access, for the pass in which units decide.
@@ -30,13 +25,13 @@ pub(crate) struct Senses<'w> {
     routes: Res<'w, Routes>,
     settings: Res<'w, MonsterAiSettings>,
     clock: Res<'w, MonsterAiClock>,
-    library: Res<'w, Library>,
+    kinds: Res<'w, KindCache>,
 }
 
 impl Senses<'_> {
     pub(crate) fn scene(&self) -> Scene<'_> {
-        let Self { roster, map, routes, settings, clock, library } = self;
-        Scene::new(roster, map.as_deref(), routes, settings, clock, library)
+        let Self { roster, map, routes, settings, clock, kinds } = self;
+        Scene::new(roster, map.as_deref(), routes, settings, clock, kinds)
     }
 }
 
@@ -44,7 +39,7 @@ impl Senses<'_> {
 #[query_data(mutable)]
 pub(crate) struct UnitMut {
     pub unit: &'static Unit,
-    pub pulse: &'static mut Pulse,
+    pub activity: &'static mut Activity,
     pub attrs: &'static mut MonAttrs,
     pub combat: &'static mut CombatState,
     pub movement: &'static mut BattleMove,
@@ -58,17 +53,17 @@ impl UnitMutItem<'_, '_> {
     }
 
     pub(crate) fn wake(&mut self, roster: &mut Roster) {
-        if !self.pulse.is(Pulse::AWAKE) {
+        if !self.activity.is(Activity::AWAKE) {
             roster.set_asleep(self.unit.who.id, false);
         }
-        self.pulse.bypass_change_detection().wake();
+        self.activity.bypass_change_detection().wake();
     }
 }
 
 /// What only some units have, and only rare changes need.
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(crate) struct Trappings {
+pub(crate) struct OptionalParts {
     pub monster: Option<&'static Monster>,
     pub summon: Option<&'static Summon>,
     pub pack: Option<&'static Pack>,
@@ -83,16 +78,16 @@ pub(crate) struct Trappings {
 #[derive(SystemParam)]
 pub(crate) struct Zone<'w, 's> {
     pub roster: ResMut<'w, Roster>,
-    pub agenda: ResMut<'w, Agenda>,
+    pub pending: ResMut<'w, Pending>,
     pub outbox: ResMut<'w, Outbox>,
     pub map: Option<Res<'w, Map>>,
     pub routes: Res<'w, Routes>,
     pub settings: Res<'w, MonsterAiSettings>,
     pub clock: Res<'w, MonsterAiClock>,
-    pub library: Res<'w, Library>,
+    pub kinds: Res<'w, KindCache>,
     pub formula: Res<'w, DamageFormula>,
     pub units: Query<'w, 's, UnitMut, Allow<Disabled>>,
-    pub trappings: Query<'w, 's, Trappings, With<Unit>>,
+    pub optional: Query<'w, 's, OptionalParts, With<Unit>>,
     pub transforms: Query<'w, 's, &'static mut Transform, Allow<Disabled>>,
     pub parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
     pub commands: Commands<'w, 's>,
@@ -100,8 +95,8 @@ pub(crate) struct Zone<'w, 's> {
 
 impl Zone<'_, '_> {
     pub(crate) fn scene(&self) -> Scene<'_> {
-        let Self { roster, map, routes, settings, clock, library, .. } = self;
-        Scene::new(roster, map.as_deref(), routes, settings, clock, library)
+        let Self { roster, map, routes, settings, clock, kinds, .. } = self;
+        Scene::new(roster, map.as_deref(), routes, settings, clock, kinds)
     }
 
     pub(crate) fn who(&self, entity: Entity) -> Option<Who> {
@@ -116,8 +111,8 @@ impl Zone<'_, '_> {
 
     /// Wakes the sleepers that `find` lists.
     pub(crate) fn rouse(&mut self, find: impl FnOnce(&Roster, &mut Vec<Who>)) {
-        find(&self.roster, &mut self.agenda.scratch);
-        while let Some(sleeper) = self.agenda.scratch.pop() {
+        find(&self.roster, &mut self.pending.scratch);
+        while let Some(sleeper) = self.pending.scratch.pop() {
             self.wake(sleeper);
         }
     }
@@ -132,7 +127,7 @@ impl Zone<'_, '_> {
     pub(crate) fn show(&mut self, who: Who) {
         let Ok(item) = self.units.get(who.entity) else { return };
         let presence = match item.combat.state {
-            _ if self.trappings.get(who.entity).is_ok_and(|trappings| trappings.disabled) => Presence::Absent,
+            _ if self.optional.get(who.entity).is_ok_and(|optional| optional.disabled) => Presence::Absent,
             LifeState::Dead => Presence::Absent,
             LifeState::Back if self.settings.immune_going_back => Presence::Shielded,
             LifeState::Reborn if item.combat.held_until > self.clock.now => Presence::Shielded,
@@ -144,7 +139,7 @@ impl Zone<'_, '_> {
 
     /// Ends a unit's leg where it is drawn.
     pub(crate) fn halt(&mut self, who: Who) {
-        let physics = self.trappings.get(who.entity).is_ok_and(|trappings| trappings.physics);
+        let physics = self.optional.get(who.entity).is_ok_and(|optional| optional.physics);
         if let Ok(mut item) = self.units.get_mut(who.entity)
             && item.movement.has_leg()
         {

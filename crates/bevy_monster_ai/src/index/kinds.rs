@@ -5,17 +5,17 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::{HashMap, HashSet};
 
-use super::roster::Roster;
 use crate::{
+    index::Roster,
     tables::{Condition, Custom, During, Faction, Level, MonsterDef, Rank, Tables},
-    unit::{Kind, Monster, Player, Sheet},
+    unit::{Kind, Monster, Player, Stats},
 };
 
 /// The body radius of a unit that has no table entry, in table units.
 const PLAYER_RADIUS: f32 = 0.4;
 
 #[derive(Resource, Default)]
-pub(crate) struct Library {
+pub(crate) struct KindCache {
     pub tables: Tables,
     pub scale: f32,
     /// False until the game's tables have loaded.
@@ -26,7 +26,7 @@ pub(crate) struct Library {
     unknown_factions: HashSet<Faction>,
 }
 
-impl Library {
+impl KindCache {
     pub(crate) fn new(tables: Tables, scale: f32) -> Self {
         Self { tables, scale, ready: true, ..Self::default() }
     }
@@ -43,7 +43,7 @@ impl Library {
                 def: Some(def.clone()),
                 level: Some(level),
                 rank: rank.rank.clone(),
-                base: Sheet::new(tables.attributes.clone(), tables.scaled(def, level, rank)),
+                base: Stats::new(tables.attributes.clone(), tables.scaled(def, level, rank)),
                 speed: def.move_speed * self.scale,
                 radius: def.radius * self.scale,
                 view: def.view_range * self.scale,
@@ -79,7 +79,7 @@ impl Library {
             Some(own) => faults.push(format!("a player's radius cannot be {own}")),
             None => {}
         }
-        let kind = Kind { base: Sheet::new(defs, values), radius, bare: player.is_none(), ..Kind::default() };
+        let kind = Kind { base: Stats::new(defs, values), radius, bare: player.is_none(), ..Kind::default() };
         self.last_player.insert((player.cloned(), Arc::new(kind))).1.clone()
     }
 

@@ -2,14 +2,10 @@
 
 use bevy_ecs::prelude::*;
 
-use super::{
-    batch::{Batch, Blow},
-    pass::{Change, Out},
-    roster::{Presence, Seen},
-    scene::Scene,
-};
 use crate::{
     events::{Damaged, Fault, Outcome},
+    index::{Presence, Scene, Seen},
+    scratch::{Batch, Change, Out, PendingDamage},
     tables::AttrDef,
     unit::{CombatState, LifeState, MonAttrs, Unit, UnitId, Who},
 };
@@ -95,7 +91,7 @@ fn shrug_off(who: Who, batch: &Batch, report: bool, out: &mut Out) {
 }
 
 #[inline(always)]
-fn valid_amount(who: Who, blow: &Blow, out: &mut Out) -> Option<f64> {
+fn valid_amount(who: Who, blow: &PendingDamage, out: &mut Out) -> Option<f64> {
     #[cold]
     fn unusual(who: Who, amount: f64, out: &mut Out) -> Option<f64> {
         if is_valid(amount) {
@@ -110,7 +106,7 @@ fn valid_amount(who: Who, blow: &Blow, out: &mut Out) -> Option<f64> {
 }
 
 #[inline(never)]
-fn announce(who: Who, batch: &Batch, blow: &Blow, amount: f64, outcome: Outcome, out: &mut Out) {
+fn announce(who: Who, batch: &Batch, blow: &PendingDamage, amount: f64, outcome: Outcome, out: &mut Out) {
     let (by, cause) = (blow.source.map(|source| source.entity), batch.cause(blow));
     out.report(who, Damaged { entity: who.entity, by, amount, outcome, cause });
 }

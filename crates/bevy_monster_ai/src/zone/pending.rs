@@ -9,14 +9,14 @@ use std::{
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 
-use super::{batch::Batch, board::Shout, pass::Out};
 use crate::{
-    clock::Millis,
+    scratch::{Batch, Out, Shout},
     unit::{UnitId, Who},
+    zone::Millis,
 };
 
 #[derive(Resource, Default)]
-pub(crate) struct Agenda {
+pub(crate) struct Pending {
     /// Built but not yet in the index, and whether a fault in its position has been reported.
     pub unplaced: Vec<(Who, bool)>,
     /// Units that have changed sides or ranges, which may concern sleepers.
@@ -47,7 +47,7 @@ pub(crate) struct Agenda {
     pub scratch: Vec<Who>,
 }
 
-impl Agenda {
+impl Pending {
     pub(crate) fn end_step(&mut self) {
         self.reported = 0;
         // Nothing is left unless the game has turned the death stage off.

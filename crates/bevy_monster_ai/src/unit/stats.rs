@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use super::id::Who;
 use crate::{
-    clock::Millis,
     tables::{Attr, AttrDef, EffectDef, Status, Statuses},
+    zone::Millis,
 };
 
 /// Attribute values, and the effects behind them. Units of a kind share one, except those that have an
 /// effect or whose health the game reports.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Sheet {
+pub(crate) struct Stats {
     pub(super) defs: Arc<[AttrDef]>,
     /// Base plus bonuses, within bounds.
     pub(super) values: Vec<f64>,
     pub(super) effects: Vec<ActiveEffect>,
-    /// The kind's sheet, if this is not it.
+    /// The kind's stats, if this is not it.
     pub(super) base: Option<Arc<Self>>,
     /// Whether the unit's `hp_max` is the game's figure rather than the attribute's.
     pub(super) reported_max: bool,
@@ -27,12 +27,12 @@ pub(crate) struct Sheet {
     pub(super) lucky: bool,
 }
 
-impl Sheet {
+impl Stats {
     /// From values after level and rank.
     pub(crate) fn new(defs: Arc<[AttrDef]>, values: Vec<f64>) -> Arc<Self> {
-        let mut sheet = Self { defs, values, ..Self::default() };
-        sheet.sum_up();
-        Arc::new(sheet)
+        let mut stats = Self { defs, values, ..Self::default() };
+        stats.sum_up();
+        Arc::new(stats)
     }
 
     pub(super) fn value(&self, attr: Attr) -> f64 {
@@ -90,7 +90,7 @@ pub(crate) enum Span {
 
 impl ActiveEffect {
     /// An effect that a unit with these attributes is born with.
-    pub(crate) fn inborn(def: &Arc<EffectDef>, span: Span, base: &Sheet) -> Self {
+    pub(crate) fn inborn(def: &Arc<EffectDef>, span: Span, base: &Stats) -> Self {
         Self { def: def.clone(), source: None, power: base.power, stacks: 1, span, since_tick: 0 }
     }
 }

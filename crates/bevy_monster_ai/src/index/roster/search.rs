@@ -5,14 +5,9 @@ use std::ops::ControlFlow;
 use glam::Vec2;
 use smallvec::SmallVec;
 
+use super::super::cells::{Cell, Count, SAMPLE, bits};
 use super::{Roster, Seen};
-use crate::{
-    unit::Who,
-    zone::{
-        cells::{Cell, Count, SAMPLE, bits},
-        rows::prefetch,
-    },
-};
+use crate::{scratch::prefetch, unit::Who};
 
 impl Roster {
     /// Visits every unit of `factions` within `range`, with its squared distance, in no stated order.

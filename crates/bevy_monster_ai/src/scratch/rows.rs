@@ -12,8 +12,8 @@ use bevy_ecs::{
     query::ContiguousQueryData,
 };
 
-use super::cells::bits;
-use crate::unit::Pulse;
+use crate::index::cells::bits;
+use crate::unit::Activity;
 
 /// Query data whose rows can be picked by index. They come out as the items that the query would give.
 ///
@@ -36,9 +36,9 @@ pub(crate) trait Rows: ContiguousQueryData {
     fn prefetch(_: &Self::Columns<'_>, _index: usize) {}
 }
 
-/// Query data that begins with the unit's pulse.
-pub(crate) trait Pulsed: Rows {
-    fn pulses<'a>(columns: &'a Self::Columns<'_>) -> &'a [Pulse];
+/// Query data that begins with the unit's activity.
+pub(crate) trait WithActivity: Rows {
+    fn activities<'a>(columns: &'a Self::Columns<'_>) -> &'a [Activity];
 }
 
 impl<T: Component> Rows for &T {
@@ -220,12 +220,12 @@ macro_rules! tuples {
             }
         }
 
-        tuples!(@pulsed &Pulse, $($name)*);
-        tuples!(@pulsed &mut Pulse, $($name)*);
+        tuples!(@pulsed &Activity, $($name)*);
+        tuples!(@pulsed &mut Activity, $($name)*);
     };
-    (@pulsed $pulse:ty, $($name:ident)*) => {
-        impl<$($name: Rows),*> Pulsed for ($pulse, $($name),*) {
-            fn pulses<'a>(columns: &'a Self::Columns<'_>) -> &'a [Pulse] {
+    (@pulsed $activity:ty, $($name:ident)*) => {
+        impl<$($name: Rows),*> WithActivity for ($activity, $($name),*) {
+            fn activities<'a>(columns: &'a Self::Columns<'_>) -> &'a [Activity] {
                 &columns.0
             }
         }
@@ -240,14 +240,14 @@ const BUNCH: usize = 256;
 const LEAD: usize = 8;
 
 /// Calls `decide` for each row that is `wanted`, in order, with its memory asked for ahead of time.
-pub(crate) fn visit<'s, D: Pulsed, O>(
+pub(crate) fn visit<'s, D: WithActivity, O>(
     mut columns: D::Columns<'_>,
     wanted: &impl Fn(&D::Columns<'_>, Range<usize>) -> u64,
     prefetch: &impl Fn(&D::Columns<'_>, usize),
     decide: &impl Fn(D::Item<'_, 's>, &mut O),
     out: &mut O,
 ) {
-    let len = D::pulses(&columns).len();
+    let len = D::activities(&columns).len();
     // This shows the compiler that the columns are equally long, so that one bounds check serves them all.
     let mut columns = D::cut(&mut columns, len);
     let (mut rows, mut next) = ([0; BUNCH + 64 + 2 * LEAD], 0);

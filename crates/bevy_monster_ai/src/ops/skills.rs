@@ -5,17 +5,15 @@ use std::{ops::ControlFlow, sync::Arc, time::Duration};
 use bevy_transform::components::Transform;
 use glam::Vec2;
 
-use super::{
-    access::Zone,
-    batch::{Batch, Blow, Deed, Mend},
-};
 use crate::{
-    clock::Millis,
     dice::Purpose,
     events::{Interrupted, SkillUsed, WindingUp},
+    ops::Zone,
     reason::Reason,
+    scratch::{Batch, PendingDamage, PendingEffect, PendingHeal},
     tables::{Amount, Area, Faction, Side, SkillDef, SkillEffect, Status},
-    unit::{Cast, Monster, Pulse, Seat, Who},
+    unit::{Activity, Cast, Monster, Seat, Who},
+    zone::Millis,
 };
 
 impl Amount {
@@ -41,7 +39,7 @@ impl Zone<'_, '_> {
     }
 
     pub(crate) fn summon_count(&self, who: Who) -> u32 {
-        self.agenda.summons.get(&who.id).copied().unwrap_or(0)
+        self.pending.summons.get(&who.id).copied().unwrap_or(0)
     }
 
     /// Pays for a skill, and either begins to cast it or, if it is instant or `at_once`, adds it to `batch`.
@@ -49,7 +47,7 @@ impl Zone<'_, '_> {
         let (Ok(mut item), skill) = (self.units.get_mut(who.entity), &cast.skill) else { return };
         if skill.mana > 0.0 {
             item.attrs.mp -= skill.mana;
-            self.agenda.ticking.insert(who);
+            self.pending.ticking.insert(who);
         }
         let (tactics, now) = (item.attacks.tactics_mut(), self.clock.now);
         let own = tactics.skills_ready_at.iter().position(|(name, _)| *name == skill.name);
@@ -61,11 +59,11 @@ impl Zone<'_, '_> {
             return self.land_skill(who, skill, cast.target, batch);
         }
         let (target, duration) = (cast.target.entity, Duration::from_millis(skill.cast_time.into()));
-        let area = skill.area.map(|area| area.radius * self.library.scale);
+        let area = skill.area.map(|area| area.radius * self.kinds.scale);
         self.outbox.push(WindingUp { entity: who.entity, target, skill: Some(skill.name.clone()), duration, area });
         cast.lands_at = now + Millis::from(skill.cast_time);
         tactics.cast = Some(cast);
-        self.agenda.casting.insert(who);
+        self.pending.casting.insert(who);
         self.halt(who);
     }
 
@@ -96,7 +94,7 @@ impl Zone<'_, '_> {
         let dice = self.scene().dice(who.id, Purpose::Skill).fork_name(&skill.name);
         let (source, cause) = (Some(who), || Some(skill.name.clone()));
         for (index, effect) in skill.effects.iter().enumerate() {
-            let deed = |target| Deed {
+            let deed = |target| PendingEffect {
                 caster: who,
                 target,
                 skill: skill.clone(),
@@ -104,7 +102,7 @@ impl Zone<'_, '_> {
                 posthumous: !caster.combat.is_alive(),
             };
             if matches!(effect, SkillEffect::Summon { .. }) {
-                batch.deeds.push(deed(who));
+                batch.effects.push(deed(who));
                 continue;
             }
             for (other, attrs) in
@@ -121,19 +119,19 @@ impl Zone<'_, '_> {
                             size(amount),
                             dice,
                         );
-                        batch.deal(Blow::new(source, other.id, rolled), &skill.name);
+                        batch.deal(PendingDamage::new(source, other.id, rolled), &skill.name);
                     }
                     SkillEffect::Heal(amount) => {
-                        batch.mends.push(Mend { source, patient: other, amount: size(amount), cause: cause() });
+                        batch.heals.push(PendingHeal { source, patient: other, amount: size(amount), cause: cause() });
                     }
-                    _ => batch.deeds.push(deed(other)),
+                    _ => batch.effects.push(deed(other)),
                 }
             }
         }
 
         let enemy = touched.into_iter().find(|other| self.roster.enemy(me.faction, other.id).is_some());
-        let starts_a_fight = caster.pulse.is(Pulse::DRIVEN) && !caster.combat.in_combat;
-        let area = skill.area.map(|area| area.radius * self.library.scale);
+        let starts_a_fight = caster.activity.is(Activity::DRIVEN) && !caster.combat.in_combat;
+        let area = skill.area.map(|area| area.radius * self.kinds.scale);
         self.outbox.push(SkillUsed { entity: who.entity, skill: skill.name.clone(), target: target.entity, area });
         if enemy.is_some() && starts_a_fight {
             self.set_target(who, enemy, Reason::Saw);
@@ -146,7 +144,10 @@ impl Zone<'_, '_> {
         }
     }
 
-    pub(super) fn do_deed(&mut self, &Deed { caster, target, ref skill, index, posthumous }: &Deed) {
+    pub(super) fn apply_effect(
+        &mut self,
+        &PendingEffect { caster, target, ref skill, index, posthumous }: &PendingEffect,
+    ) {
         if self.may_fight(target, caster)
             && let Ok(mut item) = self.units.get_mut(target.entity)
         {
@@ -176,7 +177,7 @@ impl Zone<'_, '_> {
             (false, true) => monster = monster.summoner(master.entity),
             (false, false) => return,
         }
-        let faction = self.library.tables.0.factions.get(usize::from(seen.faction));
+        let faction = self.kinds.tables.0.factions.get(usize::from(seen.faction));
         let faction = faction.map_or(Faction::MONSTERS, |def| def.faction.clone());
         let (scene, centre, plane) = (self.scene(), seen.position(), self.settings.plane);
         let height =
@@ -196,7 +197,7 @@ impl Zone<'_, '_> {
                 unit.try_insert(Seat { origin: skill.clone(), of_point: false, vacated: false });
             }
         }
-        *self.agenda.summons.entry(master.id).or_default() += count;
+        *self.pending.summons.entry(master.id).or_default() += count;
     }
 
     pub(crate) fn interrupt_cast(&mut self, who: Who, reason: Reason) {

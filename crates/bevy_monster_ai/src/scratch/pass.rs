@@ -6,16 +6,14 @@ use bevy_ecs::{prelude::*, query::ArchetypeFilter};
 use monster_nav::Trip;
 use smallvec::SmallVec;
 
-use super::{
-    batch::Blow,
-    rows::{Pulsed, mask, visit},
-    scene::Scene,
-};
+use super::rows::{WithActivity, visit};
 use crate::{
     events::Report,
     formula::Luck,
+    index::Scene,
     reason::Reason,
-    unit::{Pulse, Who},
+    scratch::{PendingDamage, mask},
+    unit::{Activity, Who},
 };
 
 /// Fights cluster, so equal parts are unequal work.
@@ -50,7 +48,7 @@ pub(crate) enum Ask {
 #[derive(Default)]
 pub(crate) struct Out {
     pub changes: Vec<(Who, Change)>,
-    pub blows: Vec<Blow>,
+    pub blows: Vec<PendingDamage>,
     /// The source, victim, damage and luck of each blow that steals or burns, in no stated order between victims.
     pub spoils: Vec<(Who, Who, f64, Luck)>,
     pub asks: Vec<(Who, Ask)>,
@@ -91,20 +89,20 @@ pub(crate) struct Pass {
 }
 
 impl Pass {
-    /// Calls `decide` for each unit whose pulse is `wanted`.
-    pub(crate) fn run<'s, D: Pulsed, F: ArchetypeFilter>(
+    /// Calls `decide` for each unit whose activity is `wanted`.
+    pub(crate) fn run<'s, D: WithActivity, F: ArchetypeFilter>(
         &mut self,
         scene: &Scene,
         query: &mut Query<'_, 's, D, F>,
-        wanted: impl Fn(Pulse) -> bool + Sync,
+        wanted: impl Fn(Activity) -> bool + Sync,
         decide: impl Fn(D::Item<'_, 's>, &mut Out) + Sync,
     ) {
-        self.scan(scene, query, |columns, rows| mask(&D::pulses(columns)[rows], &wanted), |_, _| (), decide);
+        self.scan(scene, query, |columns, rows| mask(&D::activities(columns)[rows], &wanted), |_, _| (), decide);
     }
 
     /// As [`Self::run`], for the passes that most time goes to. `wanted` gives a [`mask`] of up to 64 rows. `prefetch`
     /// asks for what `decide` will need beyond a row's own components.
-    pub(crate) fn scan<'s, D: Pulsed, F: ArchetypeFilter>(
+    pub(crate) fn scan<'s, D: WithActivity, F: ArchetypeFilter>(
         &mut self,
         scene: &Scene,
         query: &mut Query<'_, 's, D, F>,
@@ -123,7 +121,7 @@ impl Pass {
 
         let (size, mut parts) = (scene.roster.len().div_ceil(threads * PARTS_PER_THREAD), Vec::new());
         for mut columns in tables.iter_mut().map(D::columns) {
-            while let left @ 1.. = D::pulses(&columns).len() {
+            while let left @ 1.. = D::activities(&columns).len() {
                 parts.push(D::cut(&mut columns, size.min(left)));
             }
         }

@@ -2,18 +2,15 @@
 
 use bevy_ecs::prelude::*;
 
-use super::{
-    access::{UnitMutItem, Zone},
-    board::Shout,
-    pass::Change,
-    roster::Roster,
-};
 use crate::{
-    clock::{Millis, millis},
     events::{Answered, Called, CombatChanged, Outbox, StateChanged, TargetChanged},
+    index::Roster,
+    ops::{UnitMutItem, Zone},
     reason::Reason,
+    scratch::{Change, Shout},
     tables::{Idle, Trigger},
-    unit::{LifeState, Pulse, Span, Who},
+    unit::{Activity, LifeState, Span, Who},
+    zone::{Millis, millis},
 };
 
 impl UnitMutItem<'_, '_> {
@@ -71,7 +68,7 @@ impl Zone<'_, '_> {
             && !std::mem::replace(&mut item.combat.alarmed, true)
             && let Some(seen) = self.roster.get(who.id)
         {
-            self.agenda.alarms.push(Shout { who, faction: seen.faction, position: seen.position(), range });
+            self.pending.alarms.push(Shout { who, faction: seen.faction, position: seen.position(), range });
         }
     }
 
@@ -139,7 +136,7 @@ impl Zone<'_, '_> {
         let (Some(me), Some(foe)) = (scene.roster.get(who.id), scene.roster.get(enemy.id)) else { return };
         scene.roster.sample(1 << me.faction, me.position(), range, scene.salt(me), |ally, _| {
             if let Ok(item) = self.units.get(ally.who.entity)
-                && item.pulse.is(Pulse::DRIVEN)
+                && item.activity.is(Activity::DRIVEN)
                 && item.combat.target.is_none()
                 && self.may_fight(ally.who, enemy)
                 && scene.actor(item.unit, item.movement).is_some_and(|helper| helper.leash_allows(foe))
@@ -162,7 +159,7 @@ impl Zone<'_, '_> {
         }
         let mut bereft = Vec::new();
         self.units.iter_mut().for_each(|mut item| {
-            if item.pulse.is(Pulse::AWAKE)
+            if item.activity.is(Activity::AWAKE)
                 && let Some(me) = self.roster.present(item.unit.who.id)
             {
                 let target = self.roster.drop_lost_enemies(me, &mut item.combat);
@@ -198,7 +195,7 @@ impl Zone<'_, '_> {
         self.set_target(who, None, reason);
         // A player's casts and cooldowns are not the AI's to reset.
         let resets =
-            self.units.get(who.entity).is_ok_and(|item| item.pulse.is(Pulse::DRIVEN) || !item.combat.is_alive());
+            self.units.get(who.entity).is_ok_and(|item| item.activity.is(Activity::DRIVEN) || !item.combat.is_alive());
         if resets {
             self.interrupt(who, reason);
         }
@@ -225,7 +222,7 @@ impl Zone<'_, '_> {
 
     pub(crate) fn leave_combat(&mut self, who: Who, reason: Reason) {
         let hair = self.scene().hair();
-        let (Ok(mut item), Ok(trappings)) = (self.units.get_mut(who.entity), self.trappings.get(who.entity)) else {
+        let (Ok(mut item), Ok(optional)) = (self.units.get_mut(who.entity), self.optional.get(who.entity)) else {
             return;
         };
         if !item.combat.in_combat {
@@ -234,15 +231,17 @@ impl Zone<'_, '_> {
         if reason == Reason::Leashed {
             item.combat.raise(Trigger::GiveUp);
         }
-        if let Some(pack) = trappings.pack.filter(|_| reason != Reason::Pack && item.combat.aggroed) {
-            self.agenda.broken_packs.push(pack.0.clone());
+        if let Some(pack) = optional.pack.filter(|_| reason != Reason::Pack && item.combat.aggroed) {
+            self.pending.broken_packs.push(pack.0.clone());
         }
         // A patroller that walked on unhealed could be shot dead from where it cannot follow.
         let helpless =
             self.settings.give_up_after.is_some_and(|after| Millis::from(item.combat.cut_off) >= millis(after));
         let patrols = matches!(item.movement.idle(), Idle::Patrol(_)) && !helpless;
-        let resumes =
-            !item.pulse.is(Pulse::DRIVEN) || patrols || item.movement.lane().is_some() || trappings.summon.is_some();
+        let resumes = !item.activity.is(Activity::DRIVEN)
+            || patrols
+            || item.movement.lane().is_some()
+            || optional.summon.is_some();
         let at_home = item.movement.position.distance(item.movement.home) <= hair;
         let unhurt_at_home = at_home && item.attrs.hp >= item.attrs.hp_max;
 

@@ -2,19 +2,15 @@
 
 use smallvec::SmallVec;
 
-use super::{
-    access::{UnitMutItem, Zone},
-    batch::{Batch, Blow, Mend},
-    blows::Victim,
-    pass::Out,
-    scene::Scene,
-};
 use crate::{
-    clock::millis,
     events::{Died, Healed},
+    index::Scene,
+    ops::{UnitMutItem, Victim, Zone},
     reason::Reason,
+    scratch::{Batch, Out, PendingDamage, PendingHeal},
     tables::{Attr, EffectDef, Trigger},
     unit::{LifeState, Span, Who},
+    zone::millis,
 };
 
 /// The threat that one point of healing makes among the enemies of the healed.
@@ -28,8 +24,8 @@ impl Zone<'_, '_> {
         victims.sort();
         for who in victims {
             self.wake(who);
-            let Self { roster, map, routes, settings, clock, library, units, .. } = self;
-            let scene = Scene::new(roster, map.as_deref(), routes, settings, clock, library);
+            let Self { roster, map, routes, settings, clock, kinds, units, .. } = self;
+            let scene = Scene::new(roster, map.as_deref(), routes, settings, clock, kinds);
             if let Ok(UnitMutItem { unit, attrs, combat, game_health, .. }) = units.get_mut(who.entity) {
                 Victim { unit, attrs, combat, game_health }.take(&scene, batch, true, out);
             }
@@ -50,10 +46,10 @@ impl Zone<'_, '_> {
             }
             if let Some(item) = self.units.get(source.entity).ok().filter(|_| luck.steals) {
                 let (amount, cause) = (dealt * item.attrs.value(Attr::Lifesteal), Some("lifesteal".into()));
-                batch.mends.push(Mend { source: Some(source), patient: source, amount, cause });
+                batch.heals.push(PendingHeal { source: Some(source), patient: source, amount, cause });
             }
         }
-        for mend in batch.mends.drain(..) {
+        for mend in batch.heals.drain(..) {
             self.heal(mend);
         }
 
@@ -67,14 +63,14 @@ impl Zone<'_, '_> {
         batch.clear_blows();
 
         if !burning.is_empty()
-            && let Some(burn) = self.library.tables.0.effects.get(EffectDef::BURN).cloned()
+            && let Some(burn) = self.kinds.tables.0.effects.get(EffectDef::BURN).cloned()
         {
             burning.into_iter().for_each(|(victim, source)| self.add_effect(victim, &burn, Some(source)));
         }
-        batch.deeds.drain(..).for_each(|deed| self.do_deed(&deed));
+        batch.effects.drain(..).for_each(|deed| self.apply_effect(&deed));
     }
 
-    fn heal(&mut self, Mend { source, patient, mut amount, cause }: Mend) {
+    fn heal(&mut self, PendingHeal { source, patient, mut amount, cause }: PendingHeal) {
         let (Some(_), Ok(mut item)) = (self.roster.present(patient.id), self.units.get_mut(patient.entity)) else {
             return;
         };
@@ -88,7 +84,7 @@ impl Zone<'_, '_> {
         if amount > 0.0 {
             self.outbox.push(Healed { entity: patient.entity, by: source.map(|source| source.entity), amount, cause });
             if let Some(healer) = source.filter(|healer| healer.id != patient.id) {
-                self.agenda.heal_threat.push((patient.id, healer, amount * HEAL_THREAT));
+                self.pending.heal_threat.push((patient.id, healer, amount * HEAL_THREAT));
             }
         }
     }
@@ -103,7 +99,7 @@ impl Zone<'_, '_> {
             tactics.skills_ready_at.clear();
         }
         let amount = item.attrs.hp_max - item.attrs.hp;
-        self.heal(Mend { source: None, patient: who, amount, cause: Some("reset".into()) });
+        self.heal(PendingHeal { source: None, patient: who, amount, cause: Some("reset".into()) });
     }
 
     pub(crate) fn die(&mut self, who: Who, killer: Option<Who>) {
@@ -117,7 +113,7 @@ impl Zone<'_, '_> {
         let attackers = item.combat.ledger().filter(|line| line.total > 0.0).cloned().collect();
         let (unit, position) =
             (item.unit.clone(), item.movement.drawn_at(self.transforms.get(who.entity).ok(), self.settings.plane));
-        self.agenda.summons.remove(&who.id);
+        self.pending.summons.remove(&who.id);
         self.halt(who);
         self.set_state(who, LifeState::Dead, Reason::Killed);
         self.end_fight(who, Reason::Killed);
@@ -130,7 +126,7 @@ impl Zone<'_, '_> {
             attackers,
         });
 
-        let (Ok(mut item), Ok(trappings)) = (self.units.get_mut(who.entity), self.trappings.get_mut(who.entity)) else {
+        let (Ok(mut item), Ok(optional)) = (self.units.get_mut(who.entity), self.optional.get_mut(who.entity)) else {
             return;
         };
         if item.unit.def().is_none() {
@@ -142,10 +138,10 @@ impl Zone<'_, '_> {
         }
         // At least until the next step, in which its death rules run.
         item.combat.held_until = self.clock.now + millis(self.settings.corpse_time).max(1);
-        self.agenda.corpses.insert((item.combat.held_until, who));
-        if let Some(mut seat) = trappings.seat.filter(|seat| seat.of_point) {
+        self.pending.corpses.insert((item.combat.held_until, who));
+        if let Some(mut seat) = optional.seat.filter(|seat| seat.of_point) {
             seat.vacated = true;
-            if let Some(point) = self.agenda.points.get_mut(&seat.origin) {
+            if let Some(point) = self.pending.points.get_mut(&seat.origin) {
                 point.vacate(self.clock.now);
             }
         }
@@ -153,14 +149,14 @@ impl Zone<'_, '_> {
 
     /// Brings a dead unit back where its `Transform` is, with full health.
     pub(crate) fn revive(&mut self, who: Who, reason: Reason) -> Result<(), &'static str> {
-        let (Ok(mut item), Ok(trappings)) = (self.units.get_mut(who.entity), self.trappings.get_mut(who.entity)) else {
+        let (Ok(mut item), Ok(optional)) = (self.units.get_mut(who.entity), self.optional.get_mut(who.entity)) else {
             return Ok(());
         };
         if item.combat.is_alive() {
             return Ok(());
         }
-        if let Some(mut seat) = trappings.seat.filter(|seat| seat.of_point) {
-            if self.agenda.points.get_mut(&seat.origin).is_some_and(|point| !point.reclaim()) {
+        if let Some(mut seat) = optional.seat.filter(|seat| seat.of_point) {
+            if self.pending.points.get_mut(&seat.origin).is_some_and(|point| !point.reclaim()) {
                 return Err("the unit cannot be revived: its spawn point has replaced it");
             }
             seat.vacated = false;
@@ -175,18 +171,19 @@ impl Zone<'_, '_> {
         self.set_state(who, LifeState::Normal, reason);
         let cause = if reason == Reason::ZoneReset { "reset" } else { "revive" };
         self.outbox.push(Healed { entity: who.entity, by: None, amount, cause: Some(cause.into()) });
-        self.agenda.ticking.insert(who);
+        self.pending.ticking.insert(who);
         Ok(())
     }
 }
 
 /// For each of the `dead`, which is sorted, whoever dealt it the most in `blows`; the lowest id among equals.
-fn killers(dead: &[Who], blows: &[Blow]) -> Vec<Option<Who>> {
+fn killers(dead: &[Who], blows: &[PendingDamage]) -> Vec<Option<Who>> {
     if dead.is_empty() {
         return Vec::new();
     }
-    let fatal =
-        |blow: &Blow| Some((dead.binary_search_by_key(&blow.victim, |who| who.id).ok()?, blow.source?, blow.amount));
+    let fatal = |blow: &PendingDamage| {
+        Some((dead.binary_search_by_key(&blow.victim, |who| who.id).ok()?, blow.source?, blow.amount))
+    };
     let mut dealt: Vec<_> = blows.iter().filter_map(fatal).collect();
     dealt.sort_by_key(|&(victim, source, _)| (victim, source));
     let mut best = vec![(None, 0.0); dead.len()];

@@ -4,16 +4,13 @@ use bevy_ecs::{change_detection::Tick, prelude::*};
 use glam::Vec2;
 use monster_nav::{Grid, Router, Trip};
 
-use super::{
-    library::Library,
-    roster::{Roster, Seen},
-};
 use crate::{
-    clock::{Millis, MonsterAiClock},
     dice::{Dice, Purpose},
+    index::{KindCache, Roster, Seen},
     map::Map,
     settings::MonsterAiSettings,
     unit::{Barred, BattleMove, Kind, Unit, UnitId, Who},
+    zone::{Millis, MonsterAiClock},
 };
 
 /// How long a failed chase is remembered for an enemy that has moved since.
@@ -85,15 +82,15 @@ impl Actor<'_> {
 }
 
 impl<'a> Scene<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         roster: &'a Roster,
         map: Option<&'a Map>,
         routes: &'a Routes,
         settings: &'a MonsterAiSettings,
         clock: &'a MonsterAiClock,
-        library: &Library,
+        kinds: &KindCache,
     ) -> Self {
-        Self { roster, map: map.map(|map| &**map), routes, settings, clock, scale: library.scale }
+        Self { roster, map: map.map(|map| &**map), routes, settings, clock, scale: kinds.scale }
     }
 
     /// `None` for a unit that is dead or not placed.

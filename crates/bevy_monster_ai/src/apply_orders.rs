@@ -4,15 +4,17 @@ use bevy_app::App;
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 
 use crate::{
-    clock::{Millis, millis},
     dice::Purpose,
     events::{Interrupted, Outbox},
+    index::Presence,
+    ops::Zone,
     orders::{Hit, Order, ResetZone, StartWave, What},
     reason::Reason,
-    stages::spawn::{Spawner, place_new},
+    scratch::{Batch, PendingDamage, PendingHeal},
+    stages::{spawn::Spawner, spawn::place_new},
     tables::Trigger,
-    unit::{Cast, LifeState, Manual, Motion, Pulse, Span, Who},
-    zone::{Batch, Blow, Mend, Presence, Zone},
+    unit::{Activity, Cast, LifeState, Manual, Motion, Span, Who},
+    zone::{Millis, millis},
 };
 
 /// Hits and orders that came before the tables had loaded.
@@ -40,7 +42,7 @@ pub(crate) fn listen(app: &mut App) {
 
 fn receive(request: Request, mut early: ResMut<Early>, mut zone: Zone) {
     early.0.push(request);
-    if zone.library.ready {
+    if zone.kinds.ready {
         carry_out_all(&mut early, &mut zone);
         zone.commands.queue(Outbox::deliver);
     }
@@ -52,22 +54,22 @@ pub(crate) fn carry_out_early(mut early: ResMut<Early>, mut zone: Zone) {
 
 fn carry_out_all(early: &mut Early, zone: &mut Zone) {
     place_new(zone);
-    let (mut batch, mut out) = std::mem::take(&mut zone.agenda.spare);
+    let (mut batch, mut out) = std::mem::take(&mut zone.pending.spare);
     for request in early.0.drain(..) {
         let (Request::Hit(Hit { entity, by, .. }) | Request::Order(Order { entity, by, .. })) = request;
         let Some(who) = zone.who(entity) else { continue };
         let source = by.map(|by| zone.who(by).unwrap_or(Who::stranger(by)));
-        zone.agenda.reported += 1;
+        zone.pending.reported += 1;
         let done = match request {
             Request::Hit(hit) => strike(zone, who, source, &hit, &mut batch),
-            Request::Order(order) => obey(zone, who, source, order.what, &mut batch),
+            Request::Order(order) => apply_order(zone, who, source, order.what, &mut batch),
         };
         if let Err(message) = done {
             zone.outbox.fault(entity, message);
         }
         zone.settle(&mut batch, &mut out);
     }
-    zone.agenda.spare = (batch, out);
+    zone.pending.spare = (batch, out);
 }
 
 fn amount(what: &str, amount: f64) -> Result<f64, String> {
@@ -82,20 +84,20 @@ fn strike(zone: &Zone, victim: Who, source: Option<Who>, hit: &Hit, batch: &mut 
     let power = amount("a hit", hit.amount)?;
     let attrs = |who: Who| zone.units.get(who.entity).ok().map(|item| item.attrs);
     if let Some(defender) = attrs(victim) {
-        let dice = || zone.scene().dice(victim.id, Purpose::ReportedHit).fork(zone.agenda.reported);
+        let dice = || zone.scene().dice(victim.id, Purpose::ReportedHit).fork(zone.pending.reported);
         let rolled =
             zone.formula.roll(source.and_then(attrs), (&defender.guard(), || Some(defender)), hit.kind, power, dice);
-        batch.blows.push(Blow::new(source, victim.id, rolled));
+        batch.blows.push(PendingDamage::new(source, victim.id, rolled));
     }
     Ok(())
 }
 
-fn obey(zone: &mut Zone, who: Who, source: Option<Who>, what: What, batch: &mut Batch) -> Result<(), String> {
-    let (tables, now) = (zone.library.tables.clone(), zone.clock.now);
+fn apply_order(zone: &mut Zone, who: Who, source: Option<Who>, what: What, batch: &mut Batch) -> Result<(), String> {
+    let (tables, now) = (zone.kinds.tables.clone(), zone.clock.now);
     let effect = |name| tables.0.effects.get(&name).ok_or_else(|| format!("the tables have no effect `{name}`"));
     match what {
         What::Heal(size) => {
-            batch.mends.push(Mend { source, patient: who, amount: amount("a heal", size)?, cause: None })
+            batch.heals.push(PendingHeal { source, patient: who, amount: amount("a heal", size)?, cause: None })
         }
         What::Kill => zone.die(who, source),
         What::Revive => zone.revive(who, Reason::Revived)?,
@@ -189,16 +191,16 @@ fn report_health(zone: &mut Zone, who: Who, source: Option<Who>, hp: f64, hp_max
 fn reset_zone(_: On<ResetZone>, mut spawner: ResMut<Spawner>, mut zone: Zone) {
     place_new(&mut zone);
     *spawner = Spawner::beginning(zone.clock.now);
-    zone.agenda.points.clear();
-    zone.agenda.alarms.clear();
-    zone.agenda.summons.clear();
-    zone.agenda.batch.clear();
-    let mut units: Vec<_> = zone.units.iter().map(|item| (item.unit.who, item.pulse.is(Pulse::DRIVEN))).collect();
+    zone.pending.points.clear();
+    zone.pending.alarms.clear();
+    zone.pending.summons.clear();
+    zone.pending.batch.clear();
+    let mut units: Vec<_> = zone.units.iter().map(|item| (item.unit.who, item.activity.is(Activity::DRIVEN))).collect();
     units.sort_by_key(|unit| unit.0);
     let mut leaving = Vec::new();
     for (who, driven) in units {
-        let Ok(trappings) = zone.trappings.get_mut(who.entity) else { continue };
-        if trappings.seat.map(|mut seat| seat.vacated = true).is_some() || trappings.summon.is_some() {
+        let Ok(optional) = zone.optional.get_mut(who.entity) else { continue };
+        if optional.seat.map(|mut seat| seat.vacated = true).is_some() || optional.summon.is_some() {
             zone.roster.set_presence(who.id, Presence::Absent);
             leaving.push(who.entity);
             continue;
@@ -225,7 +227,7 @@ fn reset_zone(_: On<ResetZone>, mut spawner: ResMut<Spawner>, mut zone: Zone) {
 fn set_driven(mut zone: Zone, entity: Entity, driven: bool) {
     let Some(mut item) = zone.units.get_mut(entity).ok().filter(|item| item.unit.def().is_some()) else { return };
     let (who, goes_back) = (item.unit.who, item.combat.state == LifeState::Back);
-    item.pulse.set(Pulse::DRIVEN, driven);
+    item.activity.set(Activity::DRIVEN, driven);
     item.wake(&mut zone.roster);
     item.movement.forget_chase();
     if !driven {
@@ -243,7 +245,7 @@ fn set_driven(mut zone: Zone, entity: Entity, driven: bool) {
 /// A disabled unit is out of the fight until it is enabled again.
 fn show_later(mut commands: Commands, entity: Entity) {
     fn show(In(entity): In<Entity>, mut zone: Zone) {
-        if let Some(who) = zone.who(entity).filter(|who| zone.agenda.unplaced.iter().all(|new| new.0 != *who)) {
+        if let Some(who) = zone.who(entity).filter(|who| zone.pending.unplaced.iter().all(|new| new.0 != *who)) {
             zone.halt(who);
             zone.wake(who);
             zone.drop_lost_targets();

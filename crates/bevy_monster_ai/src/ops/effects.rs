@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::access::Zone;
 use crate::{
     events::EffectChanged,
+    ops::Zone,
     reason::Reason,
     tables::{EffectDef, Stacking, Status},
     unit::{ActiveEffect, Span, Who},
@@ -56,7 +56,7 @@ impl Zone<'_, '_> {
         let since_tick = old.map_or(0, |old| old.since_tick);
         let effect = ActiveEffect { def: def.clone(), source, power, stacks, span, since_tick };
 
-        self.agenda.ticking.insert(who);
+        self.pending.ticking.insert(who);
         match index {
             Some(index) if unchanged => return item.attrs.bypass_change_detection().active_mut()[index] = effect,
             Some(index) => item.attrs.change_effects(|effects| effects[index] = effect),

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use glam::Vec2;
 
-use super::cells::Cells;
+use crate::index::cells::Cells;
 use crate::unit::Who;
 
 /// An alert or a call, which allies within its range may hear.
@@ -18,14 +18,14 @@ pub(crate) struct Shout {
 
 /// The shouts of one step, by place. Listeners come to it, so a shout costs the same in any crowd.
 #[derive(Debug, Default)]
-pub(crate) struct Board {
+pub(crate) struct CallIndex {
     shouts: Vec<Shout>,
     cells: Cells,
     factions: u64,
     longest: f32,
 }
 
-impl Board {
+impl CallIndex {
     pub(crate) fn post(&mut self, shouts: impl Iterator<Item = Shout>) {
         self.shouts.clear();
         self.shouts.extend(shouts);
