@@ -144,8 +144,8 @@ fn random_worlds_hold_together_and_come_to_rest() {
     }
 }
 
-/// Reduces a war of `size` units a side to one number. Sleep is prevented by touching every `Transform`.
-fn war(size: u32, steps: usize, parallel: bool, sleepless: bool) -> u64 {
+/// Reduces a war of `size` units a side to one number.
+fn war(size: u32, steps: usize, parallel: bool, skipping: bool) -> u64 {
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).build());
     let area = (size as f32).sqrt() * 3.0;
     // The tables are written here, so that tuning the bestiary cannot change the hash.
@@ -164,16 +164,13 @@ fn war(size: u32, steps: usize, parallel: bool, sleepless: bool) -> u64 {
         ]"#,
         few = size / 8
     ))
-    .set(|settings| settings.parallel = parallel);
+    .set(|settings| (settings.parallel, settings.skipping) = (parallel, skipping));
     let side = 2 * area as u32 + 8;
     let map = Map::from_fn(side, side, |at| if at.x % 9 == 0 && at.y % 7 < 3 { Cell::Wall } else { Cell::Free });
     scene = scene.on(map.unwrap().placed(Vec2::splat(-(side as f32) / 2.0), 1.0).unwrap());
 
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;
     for _ in 0..steps {
-        if sleepless {
-            scene.world().query::<&mut Transform>().iter_mut(scene.world()).for_each(|mut at| at.set_changed());
-        }
         scene.step();
         for unit in units(&mut scene) {
             let target = scene.target(unit).map_or(0, |target| scene.get::<Unit>(target).id().get());
@@ -192,11 +189,11 @@ const LONG_FIGHT: u64 = 0x72bb_1f12_d3d7_1c45;
 const LARGE_FIGHT: u64 = 0xeae3_f0a3_dde6_a3fa;
 
 #[test]
-fn a_long_fight_has_one_hash_whether_or_not_idle_monsters_sleep() {
-    assert_eq!([false, true].map(|sleepless| war(48, 400, false, sleepless)), [LONG_FIGHT; 2]);
+fn a_long_fight_has_one_hash_with_and_without_skipping() {
+    assert_eq!([false, true].map(|skipping| war(48, 400, false, skipping)), [LONG_FIGHT; 2]);
 }
 
 #[test]
 fn a_large_fight_has_one_hash_on_one_thread_and_on_several() {
-    assert_eq!([false, true].map(|parallel| war(3000, 12, parallel, false)), [LARGE_FIGHT; 2]);
+    assert_eq!([false, true].map(|parallel| war(3000, 12, parallel, true)), [LARGE_FIGHT; 2]);
 }

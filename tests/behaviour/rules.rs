@@ -121,7 +121,7 @@ fn conditions_hold_only_when_they_should() {
         (vec![0.0, 0.5, 1.0], vec![0.0, 0.5, 1.0, 1.5, 2.0])
     );
     assert_eq!(scene.times(|event: &Emitted| event.target == player).len(), 5);
-    assert_eq!(emitted(&scene, "company"), [3.5]);
+    assert_eq!(emitted(&scene, "company"), [3.0, 3.5]);
 }
 
 #[test]

@@ -97,7 +97,7 @@ fn reload(
         None => {}
     }
     // Nothing spawns without tables, so holding them back keeps units out of walls that are still to come.
-    if map.as_ref().is_some_and(|watch| !watch.settled) {
+    if map.as_ref().is_some_and(|watch| !watch.answered) {
         return;
     }
     let document = tables.as_mut().and_then(|watch| watch.poll(&server, &assets, Document::gather));
@@ -121,7 +121,7 @@ struct Watch {
     root: String,
     files: BTreeMap<PathBuf, Watched>,
     /// Whether it has loaded or failed at least once.
-    settled: bool,
+    answered: bool,
 }
 
 struct Watched {
@@ -132,7 +132,7 @@ struct Watched {
 
 impl Watch {
     fn new(root: String) -> Self {
-        Self { root, files: BTreeMap::new(), settled: false }
+        Self { root, files: BTreeMap::new(), answered: false }
     }
 
     /// The outcome of `read`, once after each change. `read` also says which files it looked for, and runs again when
@@ -147,7 +147,7 @@ impl Watch {
             Ok(root) => root,
             Err(why) => {
                 let error = || Err(LoadError::new(Diagnostic::error(&self.root, why.to_string())));
-                return (!mem::replace(&mut self.settled, true)).then(error);
+                return (!mem::replace(&mut self.answered, true)).then(error);
             }
         };
         let mut changed = self.files.is_empty();
@@ -168,7 +168,7 @@ impl Watch {
             self.files.insert(path, file);
         }
         let complete = self.files.values().all(|file| file.content.is_some());
-        self.settled |= complete;
+        self.answered |= complete;
         complete.then_some(outcome)
     }
 }

@@ -1,6 +1,6 @@
 //! What the plugin tells the game. Each is an observer event, so none expires unread.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
@@ -280,85 +280,4 @@ pub struct Fault {
     pub entity: Option<Entity>,
     /// What was wrong, for a person to read.
     pub message: String,
-}
-
-macro_rules! reports {
-    ($($event:ident),*) => {
-        /// Any event, waiting to be triggered.
-        pub(crate) enum Report {
-            $($event($event)),*
-        }
-
-        $(impl From<$event> for Report {
-            fn from(event: $event) -> Self {
-                Self::$event(event)
-            }
-        })*
-
-        impl Report {
-            fn trigger(self, world: &mut World) {
-                match self {
-                    $(Self::$event(event) => world.trigger(event)),*
-                }
-            }
-        }
-    };
-}
-
-reports! {
-    Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked,
-    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault
-}
-
-/// Events wait here until the state that they describe is whole.
-#[derive(Resource, Default)]
-pub(crate) struct Outbox {
-    reports: VecDeque<Report>,
-    delivering: bool,
-    /// The two events that every attack makes are skipped in steps when nobody observes them.
-    pub skip_attacked: bool,
-    pub skip_damaged: bool,
-}
-
-impl Outbox {
-    pub(crate) fn push(&mut self, report: impl Into<Report>) {
-        self.reports.push_back(report.into());
-    }
-
-    pub(crate) fn fault(&mut self, entity: impl Into<Option<Entity>>, message: impl Into<String>) {
-        self.push(Fault { entity: entity.into(), message: message.into() });
-    }
-
-    pub(crate) fn shrink(&mut self) {
-        self.reports.shrink_to_fit();
-    }
-
-    pub(crate) fn note_observers(world: &mut World) {
-        let (skip_attacked, skip_damaged) = (!is_observed::<Attacked>(world), !is_observed::<Damaged>(world));
-        if let Some(mut outbox) = world.get_resource_mut::<Self>() {
-            (outbox.skip_attacked, outbox.skip_damaged) = (skip_attacked, skip_damaged);
-        }
-    }
-
-    pub(crate) fn deliver(world: &mut World) {
-        let Some(mut outbox) = world.get_resource_mut::<Self>() else { return };
-
-        // The events of an order that an observer gives join the queue, so all arrive in order and nothing recurses.
-        if std::mem::replace(&mut outbox.delivering, true) {
-            return;
-        }
-        while let Some(mut outbox) = world.get_resource_mut::<Self>() {
-            let Some(report) = outbox.reports.pop_front() else { return outbox.delivering = false };
-            if let Report::Fault(fault) = &report {
-                log::warn!("{}", fault.message);
-            }
-            report.trigger(world);
-            world.flush();
-        }
-    }
-}
-
-fn is_observed<E: Event>(world: &World) -> bool {
-    let observers = world.event_key::<E>().and_then(|key| world.observers().try_get_observers(key));
-    observers.is_some_and(|all| !all.global_observers().is_empty() || !all.entity_observers().is_empty())
 }

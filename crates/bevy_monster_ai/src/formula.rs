@@ -106,7 +106,7 @@ impl Strike<'_> {
     }
 }
 
-/// What the dice gave a blow.
+/// What the dice gave a hit.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Luck {
     pub outcome: Outcome,

@@ -5,47 +5,41 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 use crate::{
+    index::{Duty, Pass},
     map::Map,
-    ops::Senses,
-    scratch::Pass,
-    unit::{Activity, BattleMove, DesiredVelocity, Unit},
-    zone::{MonsterAiClock, Step},
+    settings::MonsterAiSettings,
+    unit::{BattleMove, DesiredVelocity},
+    zone::{MonsterAiClock, Routes},
 };
 
-/// Moves each `Transform` along its leg. Nothing here feeds back, except that a leg ends where the game has moved the
-/// unit or closed a door on it.
+/// Moves each `Transform` along its leg, from `so_far` of it to where the clock has come. Nothing here feeds back,
+/// except that a leg ends where the game has moved the unit or closed a door on it.
 pub(crate) fn glide(
-    senses: Senses,
+    In(so_far): In<f32>,
+    clock: Res<MonsterAiClock>,
+    settings: Res<MonsterAiSettings>,
     map: Option<Res<Map>>,
-    mut pass: ResMut<Pass>,
-    mut units: Query<(&Activity, &Unit, &mut BattleMove, &mut Transform), Without<DesiredVelocity>>,
-    mut drawn: Local<(Step, f32)>,
+    mut routes: ResMut<Routes>,
+    mut units: Pass<(&mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
 ) {
-    let scene = senses.scene();
-    let (clock, plane, new_map) = (scene.clock, scene.settings.plane, map.filter(|map| map.is_changed()));
-    let (step, fraction) = std::mem::replace(&mut *drawn, (clock.step(), clock.drawn));
-    let so_far = if step == clock.step() { fraction } else { 0.0 };
-    pass.run(
-        &scene,
-        &mut units,
-        |activity| activity.is(Activity::WALKING),
-        |(_, unit, mut movement, mut transform), _| {
-            if !movement.has_leg() {
-                return;
-            }
-            if movement.was_moved(transform.translation, plane) {
-                // The sense stage reads the new position.
-                let planned_from = movement.position;
-                movement.end_leg(planned_from);
-            } else if new_map.as_ref().is_some_and(|map| !movement.leg_is_free(so_far, map, unit.kind.radius)) {
-                let (at, _) = movement.along_leg(so_far);
-                movement.end_leg(at);
-            } else {
-                let (at, _) = movement.along_leg(clock.drawn);
-                movement.bypass_change_detection().draw(at, &mut transform, plane);
-            }
-        },
-    );
+    let changed = routes.seen_by_frames.notices(map.as_ref());
+    let (plane, new_map) = (settings.plane, map.filter(|_| changed));
+    units.among(Duty::Steer, |unit, (mut movement, mut transform, physics), (): &mut ()| {
+        if physics || !movement.has_leg() {
+            return;
+        }
+        if movement.was_moved(transform.translation, plane) {
+            // The sense stage reads the new position.
+            let planned_from = movement.position;
+            movement.end_leg(planned_from);
+        } else if new_map.as_ref().is_some_and(|map| !movement.leg_is_free(so_far, map, unit.kind.radius)) {
+            let (at, _) = movement.along_leg(so_far);
+            movement.end_leg(at);
+        } else {
+            let (at, _) = movement.along_leg(clock.drawn);
+            movement.bypass_change_detection().draw(at, &mut transform, plane);
+        }
+    })
 }
 
 /// Tells the game's physics of each leg, which for such a unit is one straight line.

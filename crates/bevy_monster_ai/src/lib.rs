@@ -99,9 +99,11 @@ mod apply_orders;
 mod asset;
 #[cfg(feature = "debug")]
 mod debug;
+mod delivery;
 mod dice;
 mod events;
 mod formula;
+mod frames;
 mod glide;
 mod index;
 pub mod input;
@@ -110,6 +112,7 @@ mod ops;
 mod orders;
 mod plugin;
 mod reason;
+mod rules;
 mod scratch;
 mod settings;
 mod stages;
@@ -133,8 +136,8 @@ pub use monster_nav::{Cell, Grid, GridError};
 pub use orders::{Hit, Order, ResetZone, StartWave};
 pub use plugin::MonsterAiPlugin;
 pub use reason::Reason;
+pub use rules::{MonsterAiApp, RuleInput};
 pub use settings::{MonsterAiSettings, Plane};
-pub use stages::act::{MonsterAiApp, RuleInput};
 pub use step::{MonsterAiSet, MonsterAiStep, MonsterAiWorld};
 pub use tables::{
     DamageKind, Faction, Level, MonsterRef, Origin, Profession, Rank, Section, Slot, Status, Tables, scale_attribute,

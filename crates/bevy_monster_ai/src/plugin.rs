@@ -4,16 +4,17 @@ use bevy_app::{App, Plugin};
 
 use crate::{
     apply_orders,
-    events::Outbox,
+    delivery::Delivering,
     formula::DamageFormula,
-    index::{KindCache, Roster, Routes},
-    scratch::Pass,
+    frames, index, ops,
+    rules::Registry,
+    scratch::{Batch, Outbox},
     settings::MonsterAiSettings,
-    stages::{act::Registry, call_respond::Calls, combat_state::News, sense, spawn, steer::Places},
+    stages::sense,
     step,
     tables::Tables,
     unit::{AiSlots, BattleMove, CallBuffer, CombatState, MonAttrs},
-    zone::{MonsterAiClock, Pending},
+    zone,
 };
 
 /// Adds the monster AI to an app. It needs no other plugin, and leaves `Time<Fixed>` alone.
@@ -69,23 +70,12 @@ impl Plugin for MonsterAiPlugin {
             app.insert_resource(tables.clone());
         }
         app.init_resource::<MonsterAiSettings>()
-            .init_resource::<MonsterAiClock>()
             .init_resource::<DamageFormula>()
-            .init_resource::<KindCache>()
-            .init_resource::<Roster>()
-            .init_resource::<Routes>()
-            .init_resource::<Pending>()
+            .init_resource::<Batch>()
             .init_resource::<Outbox>()
-            .init_resource::<Pass>()
-            .init_resource::<spawn::Spawner>()
-            .init_resource::<sense::Planned>()
-            .init_resource::<News>()
-            .init_resource::<Calls>()
+            .init_resource::<Delivering>()
             .init_resource::<Registry>()
-            .init_resource::<Places>()
-            .add_observer(sense::forget_parent)
-            .add_observer(spawn::forget_unit)
-            .add_observer(spawn::free_seat);
+            .add_observer(sense::forget_parent);
         let world = app.world_mut();
         world.register_component::<BattleMove>();
         world.register_component::<MonAttrs>();
@@ -95,9 +85,12 @@ impl Plugin for MonsterAiPlugin {
         #[cfg(feature = "reflect")]
         register_types(app);
 
-        spawn::enlist(app);
+        zone::install(app);
+        index::install(app);
+        ops::install(app);
         apply_orders::listen(app);
         step::install(app);
+        frames::install(app);
 
         #[cfg(feature = "asset")]
         {
@@ -113,7 +106,7 @@ fn register_types(app: &mut App) {
 
     app.init_resource::<bevy_ecs::reflect::AppTypeRegistry>()
         .register_type::<MonsterAiSettings>()
-        .register_type::<MonsterAiClock>()
+        .register_type::<zone::MonsterAiClock>()
         .register_type::<BattleMove>()
         .register_type::<MonAttrs>()
         .register_type::<CombatState>()

@@ -93,4 +93,6 @@ reasons! {
     NotReady = "not ready",
     /// It lacks the mana.
     NoMana = "no mana",
+    /// New tables do not have the skill.
+    SkillGone = "skill gone",
 }

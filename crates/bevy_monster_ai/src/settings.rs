@@ -47,6 +47,9 @@ pub struct MonsterAiSettings {
     /// Whether large zones use Bevy's compute task pool, given the `parallel` feature and a pool. The results are the
     /// same either way. Default on.
     pub parallel: bool,
+    /// Whether a step passes over the units that it could not change. The results are the same either way, so turn it
+    /// off only to check that. Default on.
+    pub skipping: bool,
 }
 
 impl Default for MonsterAiSettings {
@@ -69,6 +72,7 @@ impl Default for MonsterAiSettings {
             corpse_time: Duration::from_secs(5),
             route_budget: 200_000,
             parallel: true,
+            skipping: true,
         }
     }
 }

@@ -1,23 +1,22 @@
-//! The step: its order, and what drives it.
+//! The step, and the order of its stages.
 
 use std::time::Duration;
 
-use bevy_app::{App, RunFixedMainLoop, RunFixedMainLoopSystems};
+use crate::{
+    apply_orders::carry_out_waiting,
+    delivery::deliver,
+    glide::publish_velocities,
+    index::{self, KindCache, activity},
+    ops, rules,
+    scratch::{Batch, Outbox, run},
+    settings::MonsterAiSettings,
+    stages::{act, call_respond, combat_state, death, sense, spawn, steer, target_select},
+    zone::{MonsterAiClock, Pending},
+};
+use bevy_app::App;
 use bevy_ecs::{
     prelude::*,
     schedule::{ScheduleLabel, SingleThreadedExecutor},
-};
-use bevy_time::{Real, Time, TimeUpdateStrategy, Virtual};
-
-use crate::{
-    apply_orders::carry_out_early,
-    events::Outbox,
-    glide::{glide, publish_velocities},
-    index::KindCache,
-    scratch::{Batch, Pass},
-    settings::MonsterAiSettings,
-    stages::{act, apply_changes, call_respond, combat_state, death, sense, spawn, steer, target_select},
-    zone::{MonsterAiClock, Pending},
 };
 
 /// The schedule that runs once a step. Add your own systems to it, before or after a [`MonsterAiSet`].
@@ -53,57 +52,60 @@ fn add_stages(schedule: &mut Schedule) {
     // Every stage needs the one before it, so threads are used within stages rather than between them.
     schedule.set_executor(SingleThreadedExecutor::new());
     schedule.configure_sets((Sense, Spawn, CombatState, CallRespond, TargetSelect, Act, Steer, Death).chain());
+    let sense = (
+        sense::watch_map,
+        sense::track_parents,
+        activity::wake_the_moved,
+        sense::read_positions.pipe(sense::update_index),
+    );
+    let spawn = (spawn::run_spawners, spawn::place_units, sense::watch_map);
+    let combat_state = (
+        ops::targets::drop_lost_enemies,
+        combat_state::spread_news.pipe(combat_state::run_timers).pipe(combat_state::apply_changes),
+        combat_state::find_fighting_packs.pipe(combat_state::link_packs),
+    );
+    let call_respond = call_respond::post_calls.pipe(call_respond::answer_calls).pipe(call_respond::apply_answers);
+    let target_select = (
+        activity::find_seen_enemies.pipe(activity::wake_watchers),
+        target_select::select_targets.pipe(target_select::apply_choices),
+    );
+    let act = (
+        act::find_ended_casts.pipe(act::finish_casts),
+        act::find_ended_flights.pipe(act::end_flights),
+        rules::raise_triggers,
+        rules::ask_custom_conditions.pipe(act::run_rules),
+        act::make_attacks.pipe(act::queue_attacks),
+    );
+    let steer = (
+        sense::watch_map,
+        (steer::plan_legs.pipe(steer::search_routes).pipe(steer::follow_new_routes))
+            .pipe(steer::queue_routes)
+            .pipe(steer::apply_findings),
+    );
+    let death = (
+        ops::targets::end_cycle,
+        ops::effects::tick_effects,
+        ops::damage::wake_victims,
+        ops::damage::take_damage.pipe(ops::damage::finish_batch),
+        ops::find_auras.pipe(ops::renew_auras),
+        spawn::place_units,
+        death::find_old_corpses.pipe(death::gather_leavers),
+        ops::targets::drop_lost_enemies,
+    );
     schedule.add_systems((
-        (
-            sense::watch_map,
-            sense::track_parents,
-            sense::read_positions,
-            sense::rewind_glide,
-            sense::update_index,
-            apply_changes,
-        )
-            .chain()
-            .in_set(Sense),
-        (spawn::run_spawners, spawn::place_units, sense::watch_map).chain().in_set(Spawn),
-        (combat_state::spread_news, combat_state::run_timers, apply_changes, combat_state::link_packs)
-            .chain()
-            .in_set(CombatState),
-        (call_respond::post_calls, call_respond::answer_calls, apply_changes).chain().in_set(CallRespond),
-        (target_select::select_targets, apply_changes).chain().in_set(TargetSelect),
-        (act::finish_casts, act::ask_custom_conditions, act::run_rules, act::make_attacks, apply_changes)
-            .chain()
-            .in_set(Act),
-        (
-            sense::watch_map,
-            steer::check_settled,
-            steer::plan_legs,
-            steer::search_routes,
-            steer::follow_new_routes,
-            steer::fall_asleep,
-            apply_changes,
-        )
-            .chain()
-            .in_set(Steer),
-        (
-            death::end_cycle,
-            death::tick_effects,
-            death::mark_victims,
-            death::land_blows,
-            death::settle,
-            spawn::place_units,
-            death::gather_leavers,
-            death::drop_the_dead,
-            apply_changes,
-        )
-            .chain()
-            .in_set(Death),
+        sense.chain().in_set(Sense),
+        spawn.chain().in_set(Spawn),
+        combat_state.chain().in_set(CombatState),
+        call_respond.in_set(CallRespond),
+        target_select.chain().in_set(TargetSelect),
+        act.chain().in_set(Act),
+        steer.chain().in_set(Steer),
+        death.chain().in_set(Death),
     ));
 }
 
 pub(crate) fn install(app: &mut App) {
-    app.edit_schedule(MonsterAiStep, add_stages)
-        .init_resource::<Frames>()
-        .add_systems(RunFixedMainLoop, run_frame.in_set(RunFixedMainLoopSystems::AfterFixedMainLoop));
+    app.edit_schedule(MonsterAiStep, add_stages).init_resource::<Stepping>();
 }
 
 /// Stepping by hand, for simulations, servers and tests.
@@ -114,12 +116,12 @@ pub trait MonsterAiWorld: crate::sealed::Sealed {
 
 impl MonsterAiWorld for World {
     fn step_monster_ai(&mut self) {
-        let Some(mut frames) = self.get_resource_mut::<Frames>() else {
+        let Some(mut stepping) = self.get_resource_mut::<Stepping>() else {
             return log::warn!("step_monster_ai was called on a world without MonsterAiPlugin");
         };
-        frames.steps_since_last += 1;
+        stepping.steps_since_frame += 1;
         // Only frames clear Bevy's record of removed components, so a loop without any has to do it.
-        if frames.steps_since_last.is_multiple_of(Frames::PRESUMED_ABSENT) {
+        if stepping.steps_since_frame.is_multiple_of(Stepping::STEPS_WITH_NO_FRAME) {
             self.clear_trackers();
         }
         if step(self) {
@@ -135,102 +137,76 @@ impl MonsterAiWorld for App {
 }
 
 #[derive(Resource, Default)]
-struct Frames {
-    steps_since_last: u64,
-    stepping: bool,
-    /// Whether the app has no `TimePlugin`, so that time has to be run from here.
-    keeps_time: bool,
+pub(crate) struct Stepping {
+    pub steps_since_frame: u64,
+    pub part: Part,
 }
 
-impl Frames {
-    const PRESUMED_ABSENT: u64 = 1024;
+/// Which part of a step is running.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Part {
+    #[default]
+    None,
+    Stages,
+    /// The state is whole, but the clock still tells of this step, and the leavers have yet to go.
+    Events,
 }
 
-/// Takes in new tables, new units and waiting orders. Returns whether there are tables.
-fn prepare(world: &mut World) -> bool {
+impl Stepping {
+    /// After this many steps by hand, the app is taken to run no frames.
+    const STEPS_WITH_NO_FRAME: u64 = 1024;
+}
+
+/// Takes in new tables and settings, new units and waiting orders. Returns whether there are tables.
+pub(crate) fn prepare(world: &mut World) -> bool {
     world.flush();
-    spawn::take_tables(world);
+    ops::take_tables(world);
     let ready = world.resource::<KindCache>().ready;
     if ready {
-        run(world, carry_out_early);
+        index::follow_settings(world);
+        run(world, carry_out_waiting, ());
     }
-    Outbox::deliver(world);
+    deliver(world);
     ready
 }
 
-fn step(world: &mut World) -> bool {
-    if std::mem::replace(&mut world.resource_mut::<Frames>().stepping, true) {
+/// Returns whether it ran.
+pub(crate) fn step(world: &mut World) -> bool {
+    if world.resource::<Stepping>().part != Part::None {
         world.resource_mut::<Outbox>().fault(None, "a step cannot be run from inside a step");
         return false;
     }
-    let ready = prepare(world);
-    if ready {
-        let settings = world.resource::<MonsterAiSettings>().clone();
-        world.resource_mut::<MonsterAiClock>().begin_step(&settings);
-        Outbox::note_observers(world);
-        world.run_schedule(MonsterAiStep);
-        Outbox::deliver(world);
-        run(world, death::despawn_leavers);
-        run(world, publish_velocities);
-        world.resource_mut::<Pending>().end_step();
-        // A mass spawn or a great battle must not hold its buffers for ever.
-        if world.resource::<MonsterAiClock>().step().get().is_multiple_of(64) {
-            *world.resource_mut::<Pass>() = Pass::default();
-            world.resource_mut::<Pending>().batch = Batch::default();
-            world.resource_mut::<Outbox>().shrink();
-        }
-        world.resource_mut::<MonsterAiClock>().end_step();
-    }
-    world.resource_mut::<Frames>().stepping = false;
-    ready
-}
-
-fn run<M>(world: &mut World, system: impl IntoSystem<(), (), M> + 'static) {
-    if let Err(error) = world.run_system_cached(system) {
-        log::error!("the monster AI could not run: {error}");
-    }
-}
-
-/// The game's time, as it pauses and scales it.
-fn frame_time(world: &mut World) -> Time<Virtual> {
-    if !world.contains_resource::<Time<Real>>() {
-        world.init_resource::<Time>();
-        world.init_resource::<Time<Real>>();
-        world.init_resource::<Time<Virtual>>();
-        world.init_resource::<Time<bevy_time::Fixed>>();
-        world.init_resource::<TimeUpdateStrategy>();
-        world.resource_mut::<Frames>().keeps_time = true;
-    }
-    if world.resource::<Frames>().keeps_time {
-        run(world, bevy_time::time_system);
-    }
-    world.get_resource().copied().unwrap_or_default()
-}
-
-fn run_frame(world: &mut World) {
-    world.resource_mut::<Frames>().steps_since_last = 0;
-    let time = frame_time(world);
     if !prepare(world) {
-        return;
+        return false;
     }
+    world.resource_mut::<Stepping>().part = Part::Stages;
     let settings = world.resource::<MonsterAiSettings>().clone();
-    let length = Duration::from_millis(MonsterAiClock::step_length(&settings));
-    let mut clock = world.resource_mut::<MonsterAiClock>();
-    // Step 0 is at time 0.
-    let mut waited = if clock.step().get() == 0 { length } else { clock.waited.saturating_add(time.delta()) };
-    if settings.step_on_frames && !time.is_paused() {
-        for _ in 0..settings.max_catch_up.max(1) {
-            if waited < length || !step(world) {
-                break;
-            }
-            waited -= length;
-        }
-        waited = Duration::from_nanos((waited.as_nanos() % length.as_nanos()) as u64);
+    world.resource_mut::<MonsterAiClock>().begin_step(&settings);
+    Outbox::note_observers(world);
+    run(world, activity::wake_on_time, ());
+    world.run_schedule(MonsterAiStep);
+    // Nothing is left unless the game has turned the death stage off.
+    world.resource_mut::<Batch>().clear();
+
+    world.resource_mut::<Stepping>().part = Part::Events;
+    deliver(world);
+    // An observer may have restored a save, which ends the step.
+    if world.resource::<Stepping>().part == Part::Events {
+        finish_step(world);
     }
-    clock = world.resource_mut::<MonsterAiClock>();
-    clock.waited = waited.min(length);
-    clock.drawn = clock.waited.div_duration_f32(length);
-    run(world, sense::track_parents);
-    run(world, glide);
-    run(world, publish_velocities);
+    true
+}
+
+/// What is left of a step once its events have fired.
+pub(crate) fn finish_step(world: &mut World) {
+    death::despawn_leavers(world);
+    run(world, publish_velocities, ());
+    world.resource_mut::<Pending>().orders = 0;
+    // A mass spawn or a great battle must not hold its buffers for ever.
+    if world.resource::<MonsterAiClock>().step().get().is_multiple_of(64) {
+        *world.resource_mut::<Batch>() = Batch::default();
+        world.resource_mut::<Outbox>().shrink();
+    }
+    world.resource_mut::<MonsterAiClock>().end_step();
+    world.resource_mut::<Stepping>().part = Part::None;
 }

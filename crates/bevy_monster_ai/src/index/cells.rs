@@ -37,56 +37,51 @@ impl Key {
     }
 }
 
-/// Cells side by side along x.
-#[derive(Clone, Copy)]
-pub(crate) struct Strip {
-    first: Key,
-    len: u64,
+/// All of a cell's items or, in a crowd, a window of them that `salt` moves, so that each is seen in time.
+pub(crate) fn sample(items: &[u32], salt: u64) -> impl Iterator<Item = u32> {
+    let len = items.len();
+    let start = if len > SAMPLE { (salt.wrapping_mul(SAMPLE as u64) % len as u64) as usize } else { 0 };
+    let (wrapped, first) = items.split_at(start);
+    first.iter().chain(wrapped).take(SAMPLE).copied()
 }
 
-impl Strip {
-    fn keys(self) -> impl Iterator<Item = Key> {
-        (0..self.len).map(move |x| Key(self.first.0 + x))
-    }
-}
-
-#[derive(Debug, Default)]
-pub(crate) struct Cell {
-    /// Sorted, so that a sample is the same in every run.
-    pub items: SmallVec<[u32; 4]>,
-}
-
-impl Cell {
-    /// All items or, in a crowd, a window of them that `salt` moves, so that each is seen in time.
-    pub(crate) fn sample(&self, salt: u64) -> impl Iterator<Item = u32> {
-        let len = self.items.len();
-        let start = if len > SAMPLE { (salt.wrapping_mul(SAMPLE as u64) % len as u64) as usize } else { 0 };
-        let (wrapped, first) = self.items.split_at(start);
-        first.iter().chain(wrapped).take(SAMPLE).copied()
-    }
-}
-
+/// Numbers, by the cell that each is in. A cell keeps its numbers in the order that the caller gives.
 #[derive(Debug)]
 pub(crate) struct Cells {
     per_unit: f32,
-    pub map: HashMap<Key, Cell>,
-}
-
-impl Default for Cells {
-    fn default() -> Self {
-        Self::new(1.0)
-    }
+    map: HashMap<Key, SmallVec<[u32; 4]>>,
+    tally: Tally,
 }
 
 impl Cells {
     pub(crate) fn new(size: f32) -> Self {
-        Self { per_unit: size.recip(), map: HashMap::default() }
+        Self { per_unit: size.recip(), map: HashMap::default(), tally: Tally::new(0) }
     }
 
-    /// Empties it for cells of a new size.
-    pub(crate) fn reset(&mut self, size: f32) {
-        self.per_unit = size.recip();
-        self.map.clear();
+    /// `comes_before` says whether another item of the cell comes before this one.
+    pub(crate) fn insert(&mut self, key: Key, item: u32, comes_before: impl Fn(u32) -> bool) {
+        let items = self.map.entry(key).or_default();
+        items.insert(items.partition_point(|&other| comes_before(other)), item);
+        if items.len() == 1 {
+            self.tally.add(key);
+        }
+        if self.tally.is_outgrown(self.map.len()) {
+            self.tally = Tally::new(self.map.len());
+            self.map.keys().for_each(|&key| self.tally.add(key));
+        }
+    }
+
+    /// Removes the item that was inserted with this `comes_before`.
+    pub(crate) fn remove(&mut self, key: Key, comes_before: impl Fn(u32) -> bool) {
+        let Some(items) = self.map.get_mut(&key) else { return };
+        let index = items.partition_point(|&other| comes_before(other));
+        if index < items.len() {
+            items.remove(index);
+        }
+        if items.is_empty() {
+            self.map.remove(&key);
+            self.tally.subtract(key);
+        }
     }
 
     #[inline]
@@ -105,26 +100,13 @@ impl Cells {
     }
 
     /// Visits the occupied cells of `factions` that a circle may touch, in no stated order.
+    #[inline]
     pub(crate) fn around<'a>(
         &'a self,
         factions: u64,
         centre: Vec2,
         range: f32,
-        mut visit: impl FnMut(&'a Cell) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
-        self.strips_around(factions, centre, range, |strip| {
-            strip.keys().filter_map(|key| self.map.get(&key)).try_for_each(&mut visit)
-        })
-    }
-
-    /// Visits strips that cover those cells.
-    #[inline(always)]
-    pub(crate) fn strips_around(
-        &self,
-        factions: u64,
-        centre: Vec2,
-        range: f32,
-        mut visit: impl FnMut(Strip) -> ControlFlow<()>,
+        mut visit: impl FnMut(Key, &'a [u32]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (low, high) = (self.cell(centre - range), self.cell(centre + range));
         let span = high - low + 1;
@@ -133,63 +115,67 @@ impl Cells {
                 let (faction, at) = key.split();
                 factions >> faction & 1 == 1 && at.cmpge(low).all() && at.cmple(high).all()
             };
-            return self.map.keys().copied().filter(inside).try_for_each(|first| visit(Strip { first, len: 1 }));
+            return self.map.iter().filter(|(key, _)| inside(key)).try_for_each(|(&key, items)| visit(key, items));
         }
         for faction in bits(factions) {
             for y in low.y..high.y + 1 {
-                visit(Strip { first: Key::new(faction, IVec2::new(low.x, y)), len: span.x.max(0) as u64 })?;
+                for key in (low.x..high.x + 1).map(|x| Key::new(faction, IVec2::new(x, y))) {
+                    if self.tally.may_have(key)
+                        && let Some(items) = self.map.get(&key)
+                    {
+                        visit(key, items)?;
+                    }
+                }
             }
         }
         ControlFlow::Continue(())
     }
 }
 
-/// Counts of rows by cell, in a flat array that is far cheaper to ask than the index. Cells far apart may share a count.
+/// Counts of the occupied cells in a flat array, which rules out most empty cells far faster than the map does. The
+/// array is a grid that wraps round, so cells far apart may share a count.
 #[derive(Debug)]
-pub(crate) struct Tally {
-    /// A power of two of them.
-    counts: Vec<Count>,
+struct Tally {
+    /// A power of two of them. One that reaches the largest value stays there.
+    counts: Vec<u8>,
     /// How far apart the counts of two neighbours along y are.
     stride: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Count {
-    pub rows: u32,
-    /// The exclusive or of the rows, and so the row itself if there is only one.
-    pub only: u32,
-}
-
 impl Tally {
-    pub(crate) fn new(units: usize) -> Self {
-        let len = (units / 2).max(256).next_power_of_two();
-        Self { counts: vec![Count::default(); len], stride: len.isqrt() as u64 | 1 }
+    const COUNTS_PER_CELL: usize = 8;
+
+    fn new(cells: usize) -> Self {
+        let len = (cells * Self::COUNTS_PER_CELL).max(256).next_power_of_two();
+        Self { counts: vec![0; len], stride: len.isqrt() as u64 | 1 }
     }
 
-    pub(crate) fn is_outgrown(&self, units: usize) -> bool {
-        units / 2 > self.counts.len()
+    fn is_outgrown(&self, cells: usize) -> bool {
+        cells * Self::COUNTS_PER_CELL > self.counts.len()
     }
 
-    /// The array is a grid that wraps round, so the cells of a zone that fits it share nothing.
     #[inline]
     fn index(&self, key: Key) -> usize {
         let (faction, y) = (key.0 >> (2 * Key::BITS), key.0 >> Key::BITS);
         key.0.wrapping_add(y.wrapping_mul(self.stride)).wrapping_add(faction * 0x9e37_79b9) as usize
+            & (self.counts.len() - 1)
     }
 
-    /// Counts a row in, or out again.
-    pub(crate) fn count(&mut self, key: Key, row: usize, present: bool) {
-        let index = self.index(key) & (self.counts.len() - 1);
-        let Count { rows, only } = &mut self.counts[index];
-        (*rows, *only) = (rows.saturating_add_signed(if present { 1 } else { -1 }), *only ^ row as u32);
+    #[inline]
+    fn may_have(&self, key: Key) -> bool {
+        self.counts[self.index(key)] > 0
     }
 
-    /// The counts of a strip of cells that are not zero.
-    #[inline(always)]
-    pub(crate) fn along(&self, strip: Strip) -> impl Iterator<Item = (Key, Count)> {
-        let (first, wrap) = (self.index(strip.first), self.counts.len() - 1);
-        let counts = (0..).map(move |x| self.counts[first.wrapping_add(x) & wrap]);
-        strip.keys().zip(counts).filter(|(_, count)| count.rows > 0)
+    fn add(&mut self, key: Key) {
+        let index = self.index(key);
+        self.counts[index] = self.counts[index].saturating_add(1);
+    }
+
+    fn subtract(&mut self, key: Key) {
+        let index = self.index(key);
+        if self.counts[index] < u8::MAX {
+            self.counts[index] -= 1;
+        }
     }
 }
 
@@ -206,8 +192,8 @@ mod tests {
             let centre = Vec2::new(number(scale), number(scale));
             let point = centre + Vec2::new(number(16.0), number(16.0));
             let mut cells = Cells::new(4.0);
-            cells.map.insert(cells.key(1, point), Cell::default());
-            let found = |factions| cells.around(factions, centre, 8.0, |_| ControlFlow::Break(())).is_break();
+            cells.insert(cells.key(1, point), 0, |_| true);
+            let found = |factions| cells.around(factions, centre, 8.0, |_, _| ControlFlow::Break(())).is_break();
             assert_eq!((found(0b10), found(0b01)), (true, false), "{point} from {centre}");
         }
     }

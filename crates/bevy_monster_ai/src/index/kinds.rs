@@ -7,8 +7,8 @@ use bevy_platform::collections::{HashMap, HashSet};
 
 use crate::{
     index::Roster,
-    tables::{Condition, Custom, During, Faction, Level, MonsterDef, Rank, Tables},
-    unit::{Kind, Monster, Player, Stats},
+    tables::{Faction, Level, MonsterDef, MonsterRef, Rank, Tables},
+    unit::{Kind, Player, Stats},
 };
 
 /// The body radius of a unit that has no table entry, in table units.
@@ -21,6 +21,8 @@ pub(crate) struct KindCache {
     /// False until the game's tables have loaded.
     pub ready: bool,
     kinds: HashMap<(u32, Level, Rank), Arc<Kind>>,
+    /// The kinds whose entry or rank these tables lack, each with the older kind that it stands in for.
+    orphans: HashMap<(String, Level, Rank), (Arc<Kind>, Arc<Kind>)>,
     /// Players tend to come alike, and can then share a kind.
     last_player: Option<(Option<Player>, Arc<Kind>)>,
     unknown_factions: HashSet<Faction>,
@@ -31,32 +33,45 @@ impl KindCache {
         Self { tables, scale, ready: true, ..Self::default() }
     }
 
-    pub(crate) fn monster(&mut self, monster: &Monster) -> Result<Arc<Kind>, String> {
-        let (tables, entry) = (&self.tables.0, &monster.entry);
+    /// A distance too small to matter.
+    pub(crate) fn hair(&self) -> f32 {
+        1e-3 * self.scale
+    }
+
+    /// The side of an index cell: about as far as the usual monster sees.
+    pub(super) fn cell_size(&self) -> f32 {
+        let mut views: Vec<f32> = self.tables.0.monsters.values().map(|def| def.view_range).collect();
+        views.sort_by(f32::total_cmp);
+        views.get(views.len() / 2).map_or(8.0, |usual| usual.max(2.0)) * self.scale
+    }
+
+    pub(crate) fn monster(&mut self, entry: &MonsterRef, level: u32, rank: &Rank) -> Result<Arc<Kind>, String> {
+        let tables = &self.tables.0;
         let def = tables.monster(entry).ok_or_else(|| format!("the tables have no monster `{entry}`"))?;
-        let level = Level::new(monster.level).ok_or_else(|| format!("`{entry}` has level 0; levels start at 1"))?;
-        let rank = monster.wanted_rank();
-        let rank = tables.rank(&rank).ok_or_else(|| format!("the tables have no rank `{rank}`"))?;
+        let level = Level::new(level).ok_or_else(|| format!("`{entry}` has level 0; levels start at 1"))?;
+        let rank = tables.rank(rank).ok_or_else(|| format!("the tables have no rank `{rank}`"))?;
         let kind = self.kinds.entry((def.id, level, rank.rank.clone())).or_insert_with(|| {
-            let lists = || def.rules.iter();
-            Arc::new(Kind {
-                def: Some(def.clone()),
-                level: Some(level),
-                rank: rank.rank.clone(),
-                base: Stats::new(tables.attributes.clone(), tables.scaled(def, level, rank)),
-                speed: def.move_speed * self.scale,
-                radius: def.radius * self.scale,
-                view: def.view_range * self.scale,
-                alert: def.alert_range * self.scale,
-                range: def.attack_range * self.scale,
-                track: def.track_range * self.scale,
-                watch: if def.aggressive { def.view_range * self.scale } else { 0.0 },
-                restless: lists().any(|list| list.during != During::Combat),
-                customs: custom_conditions(def),
-                bare: false,
-            })
+            let base = Stats::new(tables.attributes.clone(), tables.scaled(def, level, rank));
+            Arc::new(Kind::of_monster(def.clone(), level, rank.rank.clone(), base, self.scale))
         });
         Ok(kind.clone())
+    }
+
+    /// The kind of a monster whose entry or rank the tables have lost. It keeps its numbers and its rules, and those
+    /// of its talents that are still there.
+    pub(crate) fn orphan(&mut self, old: &Arc<Kind>) -> Arc<Kind> {
+        let (Some(def), Some(level)) = (&old.def, old.level) else { return old.clone() };
+        let key = (def.name.clone(), level, old.rank.clone());
+        if let Some((_, kind)) = self.orphans.get(&key).filter(|(older, _)| Arc::ptr_eq(older, old)) {
+            return kind.clone();
+        }
+        let tables = &self.tables.0;
+        let talents = def.talents.iter().filter_map(|talent| tables.effects.get(&talent.name).cloned()).collect();
+        let def = MonsterDef { talents, ..MonsterDef::clone(def) };
+        let base = Stats::by_name(tables.attributes.clone(), |name| old.base.get(name));
+        let kind = Arc::new(Kind::of_monster(Arc::new(def), level, old.rank.clone(), base, self.scale));
+        self.orphans.insert(key, (old.clone(), kind.clone()));
+        kind
     }
 
     /// The kind of a player or, with `None`, of a bare faction. What has to be ignored is added to `faults`.
@@ -91,19 +106,4 @@ impl KindCache {
         }
         index.map_or(Roster::NEUTRAL, |index| index as u8)
     }
-}
-
-fn custom_conditions(def: &MonsterDef) -> Vec<Custom> {
-    let mut customs = Vec::new();
-    for mut condition in def.rules.iter().flat_map(|list| &list.rules).flat_map(|rule| &rule.when) {
-        while let Condition::Not(inner) = condition {
-            condition = inner;
-        }
-        if let Condition::Custom(custom) = condition
-            && !customs.contains(custom)
-        {
-            customs.push(custom.clone());
-        }
-    }
-    customs
 }

@@ -1,11 +1,18 @@
-//! What is derived from the state.
+//! What is derived from the state. [`rebuild`] makes all of it afresh, and no result depends on how it was built.
 
-pub(crate) mod cells;
+pub(crate) mod activity;
+mod cells;
 mod kinds;
+mod rebuild;
 mod roster;
 mod scene;
+mod summons;
 
+pub(crate) use activity::{Activities, Activity, Duty, Pass, Wake, Watchers};
+pub(crate) use cells::{Cells, sample};
 pub(crate) use kinds::KindCache;
+pub(crate) use rebuild::{describe, follow_settings, install, rebuild};
 pub use roster::Roster;
 pub(crate) use roster::{Presence, Seen};
-pub(crate) use scene::{Actor, Routes, Scene};
+pub(crate) use scene::{Actor, Scene, Senses};
+pub(crate) use summons::SummonIndex;

@@ -1,31 +1,40 @@
 //! The zone as a deciding unit sees it: sight, range and reach.
 
-use bevy_ecs::{change_detection::Tick, prelude::*};
+use std::ops::ControlFlow;
+
+use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Vec2;
-use monster_nav::{Grid, Router, Trip};
+use monster_nav::{Grid, Trip};
 
 use crate::{
     dice::{Dice, Purpose},
     index::{KindCache, Roster, Seen},
     map::Map,
     settings::MonsterAiSettings,
+    tables::{Area, Side},
     unit::{Barred, BattleMove, Kind, Unit, UnitId, Who},
-    zone::{Millis, MonsterAiClock},
+    zone::{Millis, MonsterAiClock, Routes},
 };
 
 /// How long a failed chase is remembered for an enemy that has moved since.
 const BARRED_FOR: Millis = 5000;
 
-#[derive(Resource, Default)]
-pub(crate) struct Routes {
-    pub router: Router,
-    /// Rises with every change of the map.
-    pub map_version: u32,
-    pub map_tick: Option<Tick>,
-    /// The body radii in use.
-    pub radii: Vec<f32>,
-    /// The units whose searches ended in this step.
-    pub answered: Vec<Who>,
+/// Read access to the zone, for a pass in which units decide.
+#[derive(SystemParam)]
+pub(crate) struct Senses<'w> {
+    roster: Res<'w, Roster>,
+    map: Option<Res<'w, Map>>,
+    routes: Res<'w, Routes>,
+    settings: Res<'w, MonsterAiSettings>,
+    clock: Res<'w, MonsterAiClock>,
+    kinds: Res<'w, KindCache>,
+}
+
+impl Senses<'_> {
+    pub(crate) fn scene(&self) -> Scene<'_> {
+        let Self { roster, map, routes, settings, clock, kinds } = self;
+        Scene::new(roster, map.as_deref(), routes, settings, clock, kinds)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +46,8 @@ pub(crate) struct Scene<'a> {
     pub clock: &'a MonsterAiClock,
     /// World units for each table unit.
     pub scale: f32,
+    /// A distance too small to matter.
+    pub hair: f32,
 }
 
 /// The unit that is deciding.
@@ -90,7 +101,7 @@ impl<'a> Scene<'a> {
         clock: &'a MonsterAiClock,
         kinds: &KindCache,
     ) -> Self {
-        Self { roster, map: map.map(|map| &**map), routes, settings, clock, scale: kinds.scale }
+        Self { roster, map: map.map(|map| &**map), routes, settings, clock, scale: kinds.scale, hair: kinds.hair() }
     }
 
     /// `None` for a unit that is dead or not placed.
@@ -115,11 +126,6 @@ impl<'a> Scene<'a> {
     /// Moves a unit's window on a crowd from step to step.
     pub(crate) fn salt(&self, me: &Seen) -> u64 {
         self.clock.step().get().wrapping_add(me.who.id.get())
-    }
-
-    /// A distance too small to matter.
-    pub(crate) fn hair(&self) -> f32 {
-        1e-3 * self.scale
     }
 
     /// The place nearest to `point` where a body fits.
@@ -196,6 +202,17 @@ impl<'a> Scene<'a> {
             }
         });
         best
+    }
+
+    /// Visits the units in an area round `centre` that have a clear line to it, in no stated order.
+    pub(crate) fn in_area(&self, faction: u8, centre: Vec2, area: Area, mut visit: impl FnMut(Who)) {
+        let factions = if area.on == Side::Allies { 1 << faction } else { self.roster.hostile_to(faction) };
+        self.roster.within(factions, centre, area.radius * self.scale, |seen, _| {
+            if (area.on == Side::Allies || seen.is_open()) && self.sees(centre, seen.position()) {
+                visit(seen.who);
+            }
+            ControlFlow::Continue(())
+        });
     }
 
     pub(crate) fn enemies_of(&self, me: &Actor) -> u64 {

@@ -48,6 +48,13 @@ impl<'a> Node<'a> {
         if line.len() == whole.len() { line.into() } else { format!("{line}...").into() }
     }
 
+    /// A checksum of the value as written, whatever its spacing.
+    pub(crate) fn checksum(self) -> u32 {
+        let mut sum = crc32fast::Hasher::new();
+        syntax::extent(self.raw).split_whitespace().for_each(|word| sum.update(word.as_bytes()));
+        sum.finalize()
+    }
+
     fn record(self, severity: Severity, part: Option<&str>, text: impl FnOnce() -> (String, Option<String>)) {
         self.report.add(severity, || {
             let (message, suggestion) = text();

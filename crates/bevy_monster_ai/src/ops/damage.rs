@@ -1,112 +1,143 @@
-//! Taking a batch's blows off their victims' health.
+//! Taking a batch's damage off its victims' health.
 
 use bevy_ecs::prelude::*;
 
+use super::skills::Skills;
 use crate::{
     events::{Damaged, Fault, Outcome},
-    index::{Presence, Scene, Seen},
-    scratch::{Batch, Change, Out, PendingDamage},
+    formula::Luck,
+    index::{Activities, Duty, Pass, Presence, Roster, Seen, Wake},
+    scratch::{Batch, Outbox, PendingDamage, Report},
     tables::AttrDef,
-    unit::{CombatState, LifeState, MonAttrs, Unit, UnitId, Who},
+    unit::{CombatState, CombatTimers, GameHealth, LifeState, MonAttrs, Unit, UnitId, Who},
+    zone::{Millis, MonsterAiClock},
 };
 
 /// Far above any health, and far below where sums would overflow.
 const MOST_DAMAGE: f64 = AttrDef::LIMIT * 1e3;
 
-/// The parts of a unit that blows land on.
-pub(crate) struct Victim<'a> {
+/// What damage does beyond its victim's own health and ledger.
+pub(crate) enum Aftermath {
+    /// An enemy has attacked it.
+    Provoked,
+    /// A hit that steals life or burns.
+    Lucky {
+        source: Who,
+        dealt: f64,
+        luck: Luck,
+    },
+    /// It dies, unless the batch also heals it.
+    OutOfHealth,
+    Report(Report),
+}
+
+pub(crate) fn wake_victims(roster: Res<Roster>, mut batch: ResMut<Batch>, mut activities: Activities) {
+    batch.group();
+    for victim in batch.victims(&roster) {
+        if let Ok(mut activity) = activities.get_mut(victim.who.entity) {
+            activity.bypass_change_detection().wake();
+        }
+    }
+}
+
+pub(crate) fn take_damage(
+    roster: Res<Roster>,
+    clock: Res<MonsterAiClock>,
+    batch: Res<Batch>,
+    outbox: Res<Outbox>,
+    mut units: Pass<(&mut MonAttrs, &mut CombatState, &mut CombatTimers, Has<GameHealth>)>,
+) -> Vec<(Who, Aftermath)> {
+    if batch.damage.is_empty() {
+        return Vec::new();
+    }
+    units.run(Duty::Damage, |unit, (attrs, combat, timers, game_health), out| {
+        if batch.damage_to(unit.who.id).next().is_some() {
+            let victim = Victim { unit, attrs, combat, timers, game_health };
+            victim.take(&roster, clock.now, &batch, !outbox.skip_damaged, out);
+        }
+        Wake::Never
+    })
+}
+
+/// Lands the rest of the step's batch, and decides the deaths.
+pub(crate) fn finish_batch(In(aftermath): In<Vec<(Who, Aftermath)>>, mut batch: ResMut<Batch>, mut skills: Skills) {
+    skills.finish_batch(&mut batch, aftermath);
+}
+
+/// The parts of a unit that damage lands on.
+pub(super) struct Victim<'a> {
     pub unit: &'a Unit,
     pub attrs: Mut<'a, MonAttrs>,
     pub combat: Mut<'a, CombatState>,
+    pub timers: Mut<'a, CombatTimers>,
     pub game_health: bool,
 }
 
 impl Victim<'_> {
-    /// Health may go below zero until the whole batch has landed; the victim is marked if it does.
-    #[inline(always)]
-    pub(crate) fn take(mut self, scene: &Scene, batch: &Batch, report: bool, out: &mut Out) {
-        let (who, roster) = (self.unit.who, scene.roster);
+    /// Health may go below zero until the whole batch has landed. With `report`, each hit makes an event.
+    pub(super) fn take(
+        mut self,
+        roster: &Roster,
+        now: Millis,
+        batch: &Batch,
+        report: bool,
+        out: &mut Vec<(Who, Aftermath)>,
+    ) {
+        let who = self.unit.who;
         let Some(me) = roster.present(who.id) else { return };
-        if me.presence == Presence::Shielded || !batch.blows_on(who.id).any(|blow| is_valid(blow.amount)) {
-            return shrug_off(who, batch, report, out);
-        }
-        let ours = !self.unit.game_keeps_health(self.game_health);
-        let (combat, mut hp) = (&mut *self.combat, self.attrs.hp);
-        let ledger = &mut *combat.ledger;
-        // The game reports the death later, and may not say whose work it was.
-        if !ours {
-            ledger.begin_batch();
-        }
-        let fights = combat.state != LifeState::Back;
-        let mut news = !combat.in_combat || self.unit.kind.alert > 0.0 && !combat.alarmed;
+        let (ours, shielded) = (!self.unit.game_keeps_health(self.game_health), me.presence == Presence::Shielded);
+        let mut provokes = !self.combat.in_combat || self.unit.kind.alert > 0.0 && !self.timers.alarmed;
+        let mut first = true;
 
-        for blow in batch.blows_on(who.id) {
-            let Some(amount) = valid_amount(who, blow, out) else { continue };
-            ledger.cycle_damage += amount;
-            hp -= amount;
-            if let Some(source) = blow.source {
-                if blow.luck.steals || blow.luck.burns {
-                    out.spoils.push((source, who, amount, blow.luck));
+        for hit in batch.damage_to(who.id) {
+            if !(0.0..f64::INFINITY).contains(&hit.amount) {
+                let message = format!("damage cannot be {}; the hit is ignored", hit.amount);
+                out.push((who, Aftermath::Report(Fault { entity: Some(who.entity), message }.into())));
+                continue;
+            }
+            let (amount, outcome) =
+                if shielded { (0.0, Outcome::Immune) } else { (hit.amount.min(MOST_DAMAGE), hit.luck.outcome) };
+            if !shielded {
+                // The game reports the death later, and may not say whose work it was.
+                if !ours && std::mem::take(&mut first) {
+                    self.combat.ledger.begin_batch();
                 }
-                if blow.by_enemy || source.id != who.id && source.id != UnitId::STRANGER {
-                    let hostile = |by: &Seen| roster.are_hostile(me.faction, by.faction);
-                    let attacked = fights && (blow.by_enemy || roster.get(source.id).is_some_and(hostile));
-                    // A dead enemy's arrow still starts a fight, but gives nobody to fight.
-                    let enemy = attacked && (blow.by_enemy || roster.enemy(me.faction, source.id).is_some());
-                    ledger.record(source, amount, enemy);
-                    combat.damaged |= enemy && amount > 0.0;
-                    if attacked {
-                        combat.active_at = scene.clock.now;
-                        if std::mem::take(&mut news) {
-                            out.changes.push((who, Change::Provoked));
-                        }
-                    }
+                if ours && amount > 0.0 {
+                    self.attrs.hp -= amount;
+                }
+                if self.record(roster, me, hit, amount) {
+                    self.timers.active_at = now;
+                    out.extend(std::mem::take(&mut provokes).then_some((who, Aftermath::Provoked)));
+                }
+                if let Some(source) = hit.source.filter(|_| hit.luck.steals || hit.luck.burns) {
+                    out.push((who, Aftermath::Lucky { source, dealt: amount, luck: hit.luck }));
                 }
             }
             if report {
-                announce(who, batch, blow, amount, blow.luck.outcome, out);
+                let (by, cause) = (hit.source.map(|source| source.entity), batch.cause(hit));
+                out.push((who, Aftermath::Report(Damaged { entity: who.entity, by, amount, outcome, cause }.into())));
             }
         }
-        if ours && hp != self.attrs.hp {
-            self.attrs.hp = hp;
-        }
-        if ours && hp <= 0.0 {
-            out.marked.push(who);
+        if ours && self.attrs.hp <= 0.0 {
+            out.push((who, Aftermath::OutOfHealth));
         }
     }
-}
 
-fn is_valid(amount: f64) -> bool {
-    (0.0..f64::INFINITY).contains(&amount)
-}
-
-/// Reports blows that change nothing.
-#[cold]
-fn shrug_off(who: Who, batch: &Batch, report: bool, out: &mut Out) {
-    for blow in batch.blows_on(who.id) {
-        if valid_amount(who, blow, out).is_some() && report {
-            announce(who, batch, blow, 0.0, Outcome::Immune, out);
-        }
+    /// Writes a hit in the ledger, and says whether it counts as an enemy's attack.
+    #[inline]
+    fn record(&mut self, roster: &Roster, me: &Seen, hit: &PendingDamage, amount: f64) -> bool {
+        let combat = &mut *self.combat;
+        combat.ledger.cycle_damage += amount;
+        let Some(source) = hit.source.filter(|source| source.id != me.who.id && source.id != UnitId::STRANGER) else {
+            return false;
+        };
+        let is_hostile = |by: &Seen| roster.are_hostile(me.faction, by.faction);
+        let attacked =
+            combat.state != LifeState::Back && (hit.by_enemy || roster.get(source.id).is_some_and(is_hostile));
+        // A dead enemy's arrow still starts a fight, but gives nobody to fight.
+        let enemy = attacked && (hit.by_enemy || roster.enemy(me.faction, source.id).is_some());
+        combat.ledger.record(source, amount, enemy);
+        combat.damaged |= enemy && amount > 0.0;
+        attacked
     }
-}
-
-#[inline(always)]
-fn valid_amount(who: Who, blow: &PendingDamage, out: &mut Out) -> Option<f64> {
-    #[cold]
-    fn unusual(who: Who, amount: f64, out: &mut Out) -> Option<f64> {
-        if is_valid(amount) {
-            return Some(MOST_DAMAGE);
-        }
-        let message = format!("damage cannot be {amount}; the hit is ignored");
-        out.report(who, Fault { entity: Some(who.entity), message });
-        None
-    }
-    let amount = blow.amount;
-    if (0.0..=MOST_DAMAGE).contains(&amount) { Some(amount) } else { unusual(who, amount, out) }
-}
-
-#[inline(never)]
-fn announce(who: Who, batch: &Batch, blow: &PendingDamage, amount: f64, outcome: Outcome, out: &mut Out) {
-    let (by, cause) = (blow.source.map(|source| source.entity), batch.cause(blow));
-    out.report(who, Damaged { entity: who.entity, by, amount, outcome, cause });
 }

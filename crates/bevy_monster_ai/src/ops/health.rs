@@ -1,194 +1,144 @@
-//! Damage, healing and death.
+//! Healing, and landing a whole batch.
 
 use smallvec::SmallVec;
 
+use super::{
+    damage::{Aftermath, Victim},
+    skills::Skills,
+    units::{Edit, PartsItem},
+};
 use crate::{
-    events::{Died, Healed},
-    index::Scene,
-    ops::{UnitMutItem, Victim, Zone},
-    reason::Reason,
-    scratch::{Batch, Out, PendingDamage, PendingHeal},
-    tables::{Attr, EffectDef, Trigger},
-    unit::{LifeState, Span, Who},
-    zone::millis,
+    events::Healed,
+    scratch::{Batch, PendingDamage, PendingHeal},
+    tables::{Attr, EffectDef},
+    unit::Who,
+    zone::HealThreat,
 };
 
 /// The threat that one point of healing makes among the enemies of the healed.
 const HEAL_THREAT: f64 = 0.5;
 
-impl Zone<'_, '_> {
-    /// Lands a batch on this thread, and empties it.
-    pub(crate) fn settle(&mut self, batch: &mut Batch, out: &mut Out) {
-        batch.group();
-        let mut victims: SmallVec<[_; 4]> = batch.victims(&self.roster).map(|seen| seen.who).collect();
-        victims.sort();
-        for who in victims {
-            self.wake(who);
-            let Self { roster, map, routes, settings, clock, kinds, units, .. } = self;
-            let scene = Scene::new(roster, map.as_deref(), routes, settings, clock, kinds);
-            if let Ok(UnitMutItem { unit, attrs, combat, game_health, .. }) = units.get_mut(who.entity) {
-                Victim { unit, attrs, combat, game_health }.take(&scene, batch, true, out);
-            }
-        }
-        self.finish_batch(batch, out);
-    }
-
-    /// Does the rest once the victims have taken their blows, given the output of that. All damage and healing is summed
-    /// before any death is decided, so the order within the batch favours nobody.
-    pub(crate) fn finish_batch(&mut self, batch: &mut Batch, out: &mut Out) {
-        let Out { changes, spoils, marked: falling, .. } = out;
-        changes.drain(..).for_each(|(who, change)| self.apply(who, change));
-        let mut burning = Vec::new();
-        spoils.sort_by_key(|&(source, victim, ..)| (source, victim));
-        for (source, victim, dealt, luck) in spoils.drain(..) {
-            if luck.burns {
-                burning.push((victim, source));
-            }
-            if let Some(item) = self.units.get(source.entity).ok().filter(|_| luck.steals) {
-                let (amount, cause) = (dealt * item.attrs.value(Attr::Lifesteal), Some("lifesteal".into()));
-                batch.heals.push(PendingHeal { source: Some(source), patient: source, amount, cause });
-            }
-        }
-        for mend in batch.heals.drain(..) {
-            self.heal(mend);
-        }
-
-        falling.sort();
-
-        falling.retain(|who| self.units.get(who.entity).is_ok_and(|item| item.attrs.hp <= 0.0));
-        for (who, killer) in falling.iter().zip(killers(falling, &batch.blows)) {
-            self.die(*who, killer);
-        }
-        falling.clear();
-        batch.clear_blows();
-
-        if !burning.is_empty()
-            && let Some(burn) = self.kinds.tables.0.effects.get(EffectDef::BURN).cloned()
-        {
-            burning.into_iter().for_each(|(victim, source)| self.add_effect(victim, &burn, Some(source)));
-        }
-        batch.effects.drain(..).for_each(|deed| self.apply_effect(&deed));
-    }
-
-    fn heal(&mut self, PendingHeal { source, patient, mut amount, cause }: PendingHeal) {
-        let (Some(_), Ok(mut item)) = (self.roster.present(patient.id), self.units.get_mut(patient.entity)) else {
+impl Edit<'_> {
+    pub(super) fn heal(&mut self, PendingHeal { source, mut amount, cause, .. }: PendingHeal) {
+        if self.roster.present(self.who.id).is_none() {
             return;
-        };
-        if !item.game_keeps_health() {
-            let (hp, hp_max) = (item.attrs.hp, item.attrs.hp_max);
+        }
+        if !self.game_keeps_health {
+            let (hp, hp_max) = (self.attrs.hp, self.attrs.hp_max);
             amount = amount.min(hp_max - hp);
             if amount > 0.0 {
-                item.attrs.hp = if amount == hp_max - hp { hp_max } else { hp + amount };
+                self.attrs.hp = if amount == hp_max - hp { hp_max } else { hp + amount };
             }
         }
         if amount > 0.0 {
-            self.outbox.push(Healed { entity: patient.entity, by: source.map(|source| source.entity), amount, cause });
-            if let Some(healer) = source.filter(|healer| healer.id != patient.id) {
-                self.pending.heal_threat.push((patient.id, healer, amount * HEAL_THREAT));
+            self.outbox.push(Healed { entity: self.who.entity, by: source.map(|source| source.entity), amount, cause });
+            if let Some(healer) = source.filter(|healer| healer.id != self.who.id) {
+                self.pending.heal_threat.push(HealThreat { healed: self.who.id, healer, threat: amount * HEAL_THREAT });
             }
         }
     }
 
     /// Full health and mana, and every skill ready.
-    pub(crate) fn restore(&mut self, who: Who) {
-        let Ok(mut item) = self.units.get_mut(who.entity) else { return };
-        if item.attrs.mp != item.attrs.mp_max() {
-            item.attrs.mp = item.attrs.mp_max();
+    pub(super) fn restore(&mut self) {
+        if self.attrs.mp != self.attrs.mp_max() {
+            self.attrs.mp = self.attrs.mp_max();
         }
-        if let Some(tactics) = &mut item.attacks.tactics {
+        if let Some(tactics) = &mut self.attacks.tactics {
             tactics.skills_ready_at.clear();
         }
-        let amount = item.attrs.hp_max - item.attrs.hp;
-        self.heal(PendingHeal { source: None, patient: who, amount, cause: Some("reset".into()) });
+        let amount = self.attrs.hp_max - self.attrs.hp;
+        self.heal(PendingHeal { source: None, patient: self.who, amount, cause: Some("reset".into()) });
     }
 
-    pub(crate) fn die(&mut self, who: Who, killer: Option<Who>) {
-        let Ok(mut item) = self.units.get_mut(who.entity) else { return };
-        if !item.combat.is_alive() {
+    /// Takes the game's word for a living unit's health.
+    pub(crate) fn report_health(&mut self, hp: f64, hp_max: f64, source: Option<Who>) {
+        if !self.combat.is_alive() {
             return;
         }
-        item.attrs.hp = 0.0;
-        item.movement.trail.iter_mut().for_each(|trail| trail.errand = None);
-        let killer = killer.or_else(|| item.combat.ledger.latest_top().filter(|_| item.game_keeps_health()));
-        let attackers = item.combat.ledger().filter(|line| line.total > 0.0).cloned().collect();
-        let (unit, position) =
-            (item.unit.clone(), item.movement.drawn_at(self.transforms.get(who.entity).ok(), self.settings.plane));
-        self.pending.summons.remove(&who.id);
-        self.halt(who);
-        self.set_state(who, LifeState::Dead, Reason::Killed);
-        self.end_fight(who, Reason::Killed);
-        self.strip_effects(who, |effect| effect.span != Span::Talent);
-        self.outbox.push(Died {
-            entity: who.entity,
-            unit,
-            position,
-            killer: killer.map(|killer| killer.entity),
-            attackers,
-        });
-
-        let (Ok(mut item), Ok(optional)) = (self.units.get_mut(who.entity), self.optional.get_mut(who.entity)) else {
-            return;
-        };
-        if item.unit.def().is_none() {
-            return;
+        let hp = hp.clamp(0.0, hp_max);
+        if self.game_keeps_health {
+            self.attrs.report_health(hp, hp_max);
+        } else {
+            self.attrs.hp = hp / hp_max * self.attrs.hp_max;
         }
-        if item.unit.kind.has_rules() {
-            item.combat.raise(Trigger::Death);
-            item.attacks.tactics_mut().killer = killer;
+        if self.attrs.hp <= 0.0 {
+            self.die(source);
         }
-        // At least until the next step, in which its death rules run.
-        item.combat.held_until = self.clock.now + millis(self.settings.corpse_time).max(1);
-        self.pending.corpses.insert((item.combat.held_until, who));
-        if let Some(mut seat) = optional.seat.filter(|seat| seat.of_point) {
-            seat.vacated = true;
-            if let Some(point) = self.pending.points.get_mut(&seat.origin) {
-                point.vacate(self.clock.now);
-            }
-        }
-    }
-
-    /// Brings a dead unit back where its `Transform` is, with full health.
-    pub(crate) fn revive(&mut self, who: Who, reason: Reason) -> Result<(), &'static str> {
-        let (Ok(mut item), Ok(optional)) = (self.units.get_mut(who.entity), self.optional.get_mut(who.entity)) else {
-            return Ok(());
-        };
-        if item.combat.is_alive() {
-            return Ok(());
-        }
-        if let Some(mut seat) = optional.seat.filter(|seat| seat.of_point) {
-            if self.pending.points.get_mut(&seat.origin).is_some_and(|point| !point.reclaim()) {
-                return Err("the unit cannot be revived: its spawn point has replaced it");
-            }
-            seat.vacated = false;
-        }
-        let amount = item.attrs.hp_max;
-        (item.attrs.hp, item.attrs.mp) = (amount, item.attrs.mp_max());
-        (item.combat.held_until, item.combat.later_phase, item.combat.triggers) = (0, 0, 0);
-        item.combat.raise(Trigger::Spawn);
-        let at = item.movement.drawn_at(self.transforms.get(who.entity).ok(), self.settings.plane);
-        self.drop_lost_targets();
-        self.put(who, at);
-        self.set_state(who, LifeState::Normal, reason);
-        let cause = if reason == Reason::ZoneReset { "reset" } else { "revive" };
-        self.outbox.push(Healed { entity: who.entity, by: None, amount, cause: Some(cause.into()) });
-        self.pending.ticking.insert(who);
-        Ok(())
     }
 }
 
-/// For each of the `dead`, which is sorted, whoever dealt it the most in `blows`; the lowest id among equals.
-fn killers(dead: &[Who], blows: &[PendingDamage]) -> Vec<Option<Who>> {
+impl Skills<'_, '_> {
+    /// Lands the batch of one order, and empties it.
+    pub(crate) fn land_batch(&mut self, batch: &mut Batch) {
+        batch.group();
+        let units = &mut self.units;
+        let mut victims: SmallVec<[_; 4]> = batch.victims(&units.roster).map(|seen| seen.who).collect();
+        victims.sort();
+        let mut aftermath = Vec::new();
+        for who in victims {
+            if let Ok(PartsItem { unit, mut activity, attrs, combat, timers, game_health, .. }) =
+                units.parts.get_mut(who.entity)
+            {
+                activity.wake();
+                let victim = Victim { unit, attrs, combat, timers, game_health };
+                victim.take(&units.roster, units.clock.now, batch, true, &mut aftermath);
+            }
+        }
+        self.finish_batch(batch, aftermath);
+    }
+
+    /// Does the rest once the victims have taken their damage. All damage and healing is summed before any death is
+    /// decided, so the order within the batch favours nobody.
+    pub(super) fn finish_batch(&mut self, batch: &mut Batch, aftermath: Vec<(Who, Aftermath)>) {
+        let (units, mut lucky, mut falling) = (&mut self.units, Vec::new(), Vec::new());
+        for (victim, what) in aftermath {
+            match what {
+                Aftermath::Provoked => units.with(victim, |unit| unit.provoke()),
+                Aftermath::Report(report) => units.outbox().push(report),
+                Aftermath::Lucky { source, dealt, luck } => lucky.push((source, victim, dealt, luck)),
+                Aftermath::OutOfHealth => falling.push(victim),
+            }
+        }
+        lucky.sort_by_key(|&(source, victim, ..)| (source, victim));
+        for &(source, _, dealt, luck) in &lucky {
+            if let Some(item) = units.get(source).filter(|_| luck.steals) {
+                let (amount, cause) = (dealt * item.attrs.value(Attr::Lifesteal), Some("lifesteal".into()));
+                batch.heals.push(PendingHeal { source: Some(source), patient: source, amount, cause });
+            }
+        }
+        for heal in batch.heals.drain(..) {
+            units.with(heal.patient, |unit| unit.heal(heal));
+        }
+
+        falling.retain(|&who| units.get(who).is_some_and(|item| item.attrs.hp <= 0.0));
+        for (&who, killer) in falling.iter().zip(killers(&falling, &batch.damage)) {
+            units.with(who, |unit| unit.die(killer));
+        }
+
+        for (source, victim, ..) in lucky.into_iter().filter(|(.., luck)| luck.burns) {
+            if let Some(burn) = units.kinds.tables.0.effects.get(EffectDef::BURN).cloned() {
+                units.add_effect(victim, &burn, Some(source));
+            }
+        }
+        let mut summoned = Default::default();
+        batch.effects.iter().for_each(|effect| self.apply_effect(effect, &mut summoned));
+        batch.clear();
+    }
+}
+
+/// For each of the `dead`, which is sorted, whoever dealt it the most; the lowest id among equals.
+fn killers(dead: &[Who], damage: &[PendingDamage]) -> Vec<Option<Who>> {
     if dead.is_empty() {
         return Vec::new();
     }
-    let fatal = |blow: &PendingDamage| {
-        Some((dead.binary_search_by_key(&blow.victim, |who| who.id).ok()?, blow.source?, blow.amount))
+    let fatal = |hit: &PendingDamage| {
+        Some((dead.binary_search_by_key(&hit.victim, |who| who.id).ok()?, hit.source?, hit.amount))
     };
-    let mut dealt: Vec<_> = blows.iter().filter_map(fatal).collect();
+    let mut dealt: Vec<_> = damage.iter().filter_map(fatal).collect();
     dealt.sort_by_key(|&(victim, source, _)| (victim, source));
     let mut best = vec![(None, 0.0); dead.len()];
     for run in dealt.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)) {
-        let (victim, source, total) = (run[0].0, run[0].1, run.iter().map(|blow| blow.2).sum::<f64>());
+        let (victim, source, total) = (run[0].0, run[0].1, run.iter().map(|hit| hit.2).sum::<f64>());
         if total > best[victim].1 {
             best[victim] = (Some(source), total);
         }

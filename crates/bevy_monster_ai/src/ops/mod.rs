@@ -1,11 +1,25 @@
-//! Every way to change a unit.
+//! The only code that changes a unit's health, life, target or effects, or puts it somewhere, for the AI and the game
+//! alike.
+//!
+//! [`Units::edit`] lends one unit as an [`Edit`], whose methods are the operations, and wakes it. What concerns several
+//! units is a method of [`Units`], and what also needs the damage formula or new entities is a method of [`Skills`].
+//! The few passes that write every unit's own health or ledger are systems here too.
 
-mod damage;
-mod effects;
+mod auras;
+mod build;
+pub(crate) mod damage;
+mod displacement;
+pub(crate) mod effects;
 mod health;
+mod life;
+mod refit;
 mod skills;
-mod targets;
+mod summons;
+pub(crate) mod targets;
 mod units;
 
-pub(crate) use damage::Victim;
-pub(crate) use units::{Senses, UnitMutItem, Zone, parent_space};
+pub(crate) use auras::{find_auras, renew_auras};
+pub(crate) use build::{install, take_tables};
+pub(crate) use displacement::parent_space;
+pub(crate) use skills::Skills;
+pub(crate) use units::{Edit, Units};

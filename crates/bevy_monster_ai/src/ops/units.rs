@@ -1,184 +1,205 @@
-//! The system parameters through which stages read and change the zone.
+//! Access to units, for the operations.
+
+use std::sync::Arc;
 
 use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::QueryData, system::SystemParam};
 use bevy_transform::components::Transform;
-use glam::{Affine3A, Vec2};
 
 use crate::{
-    events::Outbox,
-    formula::DamageFormula,
-    index::{KindCache, Presence, Roster, Routes, Scene},
+    events::Interrupted,
+    index::{Activity, KindCache, Roster, Scene},
     map::Map,
+    reason::Reason,
+    scratch::Outbox,
     settings::MonsterAiSettings,
+    tables::Tables,
     unit::{
-        Activity, Attacks, BattleMove, CombatState, DesiredVelocity, GameHealth, KeepCorpse, LifeState, MonAttrs,
-        Monster, Pack, Seat, Summon, Unit, Who,
+        Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, Occurrence,
+        Pack, RuleMemory, Seat, Summon, Tactics, Unit, Who,
     },
-    zone::{MonsterAiClock, Pending},
+    zone::{MonsterAiClock, Pending, Routes, SpawnPoints},
 };
-
-/// Read access, for the pass in which units decide.
-#[derive(SystemParam)]
-pub(crate) struct Senses<'w> {
-    roster: Res<'w, Roster>,
-    map: Option<Res<'w, Map>>,
-    routes: Res<'w, Routes>,
-    settings: Res<'w, MonsterAiSettings>,
-    clock: Res<'w, MonsterAiClock>,
-    kinds: Res<'w, KindCache>,
-}
-
-impl Senses<'_> {
-    pub(crate) fn scene(&self) -> Scene<'_> {
-        let Self { roster, map, routes, settings, clock, kinds } = self;
-        Scene::new(roster, map.as_deref(), routes, settings, clock, kinds)
-    }
-}
 
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(crate) struct UnitMut {
+pub(crate) struct Parts {
     pub unit: &'static Unit,
-    pub activity: &'static mut Activity,
+    pub(super) activity: &'static mut Activity,
     pub attrs: &'static mut MonAttrs,
     pub combat: &'static mut CombatState,
+    pub timers: &'static mut CombatTimers,
     pub movement: &'static mut BattleMove,
     pub attacks: &'static mut Attacks,
-    pub game_health: Has<GameHealth>,
-}
-
-impl UnitMutItem<'_, '_> {
-    pub(crate) fn game_keeps_health(&self) -> bool {
-        self.unit.game_keeps_health(self.game_health)
-    }
-
-    pub(crate) fn wake(&mut self, roster: &mut Roster) {
-        if !self.activity.is(Activity::AWAKE) {
-            roster.set_asleep(self.unit.who.id, false);
-        }
-        self.activity.bypass_change_detection().wake();
-    }
+    pub(super) game_health: Has<GameHealth>,
 }
 
 /// What only some units have, and only rare changes need.
 #[derive(QueryData)]
 #[query_data(mutable)]
-pub(crate) struct OptionalParts {
+pub(super) struct OptionalParts {
     pub monster: Option<&'static Monster>,
     pub summon: Option<&'static Summon>,
     pub pack: Option<&'static Pack>,
     pub seat: Option<&'static mut Seat>,
-    pub keep_corpse: Has<KeepCorpse>,
+    pub memory: Option<&'static mut RuleMemory>,
     pub physics: Has<DesiredVelocity>,
     pub disabled: Has<Disabled>,
 }
 
-/// Write access to every unit. Its methods are the only ways in which a unit's life, target, health and effects
-/// change, for the AI and the game alike. Each does nothing for a unit that has gone.
+/// Every unit, to read, or to change through the operations.
 #[derive(SystemParam)]
-pub(crate) struct Zone<'w, 's> {
-    pub roster: ResMut<'w, Roster>,
-    pub pending: ResMut<'w, Pending>,
-    pub outbox: ResMut<'w, Outbox>,
-    pub map: Option<Res<'w, Map>>,
-    pub routes: Res<'w, Routes>,
-    pub settings: Res<'w, MonsterAiSettings>,
-    pub clock: Res<'w, MonsterAiClock>,
-    pub kinds: Res<'w, KindCache>,
-    pub formula: Res<'w, DamageFormula>,
-    pub units: Query<'w, 's, UnitMut, Allow<Disabled>>,
-    pub optional: Query<'w, 's, OptionalParts, With<Unit>>,
-    pub transforms: Query<'w, 's, &'static mut Transform, Allow<Disabled>>,
-    pub parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
-    pub commands: Commands<'w, 's>,
+pub(crate) struct Units<'w, 's> {
+    pub(super) parts: Query<'w, 's, Parts, Allow<Disabled>>,
+    pub(super) optional: Query<'w, 's, OptionalParts, With<Unit>>,
+    pub(super) transforms: Query<'w, 's, &'static mut Transform, Allow<Disabled>>,
+    pub(super) parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
+    pub(super) roster: ResMut<'w, Roster>,
+    pub(super) pending: ResMut<'w, Pending>,
+    pub(super) points: ResMut<'w, SpawnPoints>,
+    outbox: ResMut<'w, Outbox>,
+    map: Option<Res<'w, Map>>,
+    routes: Res<'w, Routes>,
+    pub(super) settings: Res<'w, MonsterAiSettings>,
+    pub(super) clock: Res<'w, MonsterAiClock>,
+    pub(super) kinds: Res<'w, KindCache>,
 }
 
-impl Zone<'_, '_> {
+/// One unit, lent to be changed. Its operations reach no other unit's components.
+pub(crate) struct Edit<'a> {
+    pub(super) who: Who,
+    pub(super) unit: &'a Unit,
+    pub(super) activity: Mut<'a, Activity>,
+    pub(super) attrs: Mut<'a, MonAttrs>,
+    pub(super) combat: Mut<'a, CombatState>,
+    pub(super) timers: Mut<'a, CombatTimers>,
+    pub(super) movement: Mut<'a, BattleMove>,
+    pub(super) attacks: Mut<'a, Attacks>,
+    pub(super) transform: Mut<'a, Transform>,
+    pub(super) monster: Option<&'a Monster>,
+    pub(super) summon: Option<&'a Summon>,
+    pub(super) pack: Option<&'a Pack>,
+    pub(super) seat: Option<Mut<'a, Seat>>,
+    pub(super) memory: Option<Mut<'a, RuleMemory>>,
+    pub(super) game_keeps_health: bool,
+    pub(super) physics: bool,
+    pub(super) disabled: bool,
+
+    pub(super) roster: &'a mut Roster,
+    pub(super) pending: &'a mut Pending,
+    pub(super) points: &'a mut SpawnPoints,
+    pub(super) outbox: &'a mut Outbox,
+    pub(super) map: Option<&'a Map>,
+    pub(super) settings: &'a MonsterAiSettings,
+    pub(super) clock: &'a MonsterAiClock,
+    pub(super) kinds: &'a KindCache,
+}
+
+impl<'s> Units<'_, 's> {
     pub(crate) fn scene(&self) -> Scene<'_> {
         let Self { roster, map, routes, settings, clock, kinds, .. } = self;
         Scene::new(roster, map.as_deref(), routes, settings, clock, kinds)
     }
 
+    /// `None` until the game's tables have loaded.
+    pub(crate) fn tables(&self) -> Option<&Tables> {
+        self.kinds.ready.then_some(&self.kinds.tables)
+    }
+
+    pub(crate) fn outbox(&mut self) -> &mut Outbox {
+        &mut self.outbox
+    }
+
+    pub(crate) fn pending(&mut self) -> &mut Pending {
+        &mut self.pending
+    }
+
     pub(crate) fn who(&self, entity: Entity) -> Option<Who> {
-        self.units.get(entity).ok().map(|item| item.unit.who)
+        self.parts.get(entity).ok().map(|item| item.unit.who)
     }
 
-    pub(crate) fn wake(&mut self, who: Who) {
-        if let Ok(mut item) = self.units.get_mut(who.entity) {
-            item.wake(&mut self.roster);
+    /// `None` if the unit has gone.
+    pub(crate) fn get(&self, who: Who) -> Option<PartsReadOnlyItem<'_, 's>> {
+        self.parts.get(who.entity).ok().filter(|item| item.unit.who == who)
+    }
+
+    /// Wakes a unit, and lends it to be changed. `None` if it has gone.
+    pub(crate) fn edit(&mut self, who: Who) -> Option<Edit<'_>> {
+        let mut edit = self.edit_asleep(who)?;
+        edit.activity.bypass_change_detection().wake();
+        Some(edit)
+    }
+
+    /// Calls `change` if the unit is still there.
+    pub(crate) fn with(&mut self, who: Who, change: impl FnOnce(&mut Edit)) {
+        if let Some(mut edit) = self.edit(who) {
+            change(&mut edit);
         }
     }
 
-    /// Wakes the sleepers that `find` lists.
-    pub(crate) fn rouse(&mut self, find: impl FnOnce(&Roster, &mut Vec<Who>)) {
-        find(&self.roster, &mut self.pending.scratch);
-        while let Some(sleeper) = self.pending.scratch.pop() {
-            self.wake(sleeper);
-        }
+    /// For an operation that mostly changes nothing, and wakes the unit when it does.
+    pub(super) fn edit_asleep(&mut self, who: Who) -> Option<Edit<'_>> {
+        let parts = self.parts.get_mut(who.entity).ok().filter(|item| item.unit.who == who)?;
+        let PartsItem { unit, activity, attrs, combat, timers, movement, attacks, game_health } = parts;
+        let OptionalPartsItem { monster, summon, pack, seat, memory, physics, disabled } =
+            self.optional.get_mut(who.entity).ok()?;
+        Some(Edit {
+            who,
+            unit,
+            activity,
+            attrs,
+            combat,
+            timers,
+            movement,
+            attacks,
+            transform: self.transforms.get_mut(who.entity).ok()?,
+            monster,
+            summon,
+            pack,
+            seat,
+            memory,
+            game_keeps_health: unit.game_keeps_health(game_health),
+            physics,
+            disabled,
+            roster: &mut self.roster,
+            pending: &mut self.pending,
+            points: &mut self.points,
+            outbox: &mut self.outbox,
+            map: self.map.as_deref(),
+            settings: &self.settings,
+            clock: &self.clock,
+            kinds: &self.kinds,
+        })
     }
 
-    /// Brings the index up to date with a unit's published position, and wakes the enemies that can now see it.
-    pub(crate) fn announce_position(&mut self, who: Who) {
-        self.roster.reindex(who.id);
-        self.rouse(|roster, found| _ = roster.present(who.id).map(|seen| roster.watchers_of(seen, true, found)));
-    }
-
-    /// Makes what others see of a unit agree with its life state.
-    pub(crate) fn show(&mut self, who: Who) {
-        let Ok(item) = self.units.get(who.entity) else { return };
-        let presence = match item.combat.state {
-            _ if self.optional.get(who.entity).is_ok_and(|optional| optional.disabled) => Presence::Absent,
-            LifeState::Dead => Presence::Absent,
-            LifeState::Back if self.settings.immune_going_back => Presence::Shielded,
-            LifeState::Reborn if item.combat.held_until > self.clock.now => Presence::Shielded,
-            _ => Presence::Open,
-        };
-        self.roster.set_presence(who.id, presence);
-        self.announce_position(who);
-    }
-
-    /// Ends a unit's leg where it is drawn.
-    pub(crate) fn halt(&mut self, who: Who) {
-        let physics = self.optional.get(who.entity).is_ok_and(|optional| optional.physics);
-        if let Ok(mut item) = self.units.get_mut(who.entity)
-            && item.movement.has_leg()
-        {
-            let (at, _) = item.movement.along_leg(if physics { 0.0 } else { self.clock.drawn });
-            item.movement.end_leg(at);
-        }
-    }
-
-    /// Puts a unit at the place nearest to `point` where it fits.
-    pub(crate) fn put(&mut self, who: Who, point: Vec2) {
-        let (Ok(mut item), Ok(mut transform)) = (self.units.get_mut(who.entity), self.transforms.get_mut(who.entity))
-        else {
+    /// Has a unit's rules judge one occurrence of a trigger, if any of them is for that trigger. If it `begins_a_life`,
+    /// what still waits from the last one is dropped.
+    pub(crate) fn raise(&mut self, entity: Entity, occurrence: Occurrence, begins_a_life: bool) {
+        let Some(def) = self.parts.get(entity).ok().and_then(|item| item.unit.kind.def.as_ref()) else { return };
+        let wanted = def.rules().any(|rule| rule.is_on(occurrence.trigger));
+        let Some(mut edit) = self.who(entity).filter(|_| wanted || begins_a_life).and_then(|who| self.edit(who)) else {
             return;
         };
-        let map = self.map.as_ref().filter(|_| item.unit.def().is_some());
-        let point = map.and_then(|map| map.nearest_fit(point, item.unit.kind.radius)).unwrap_or(point);
-        if point == item.movement.locate(transform.translation, self.settings.plane) {
-            item.movement.drawn = transform.translation;
-        } else {
-            item.movement.draw(point, &mut transform, self.settings.plane);
+        let driven = edit.is_driven();
+        let Some(memory) = &mut edit.memory else { return };
+        // Nothing is judged under `Manual`, which may last for ever, so only the latest of each trigger waits it out.
+        memory.waiting.retain(|old| !begins_a_life && (driven || old.trigger != occurrence.trigger));
+        if wanted {
+            memory.waiting.push(occurrence);
         }
-        item.movement.end_leg(point);
-        item.wake(&mut self.roster);
-        if let Some(seen) = self.roster.get(who.id) {
-            seen.publish(point, Vec2::ZERO, item.movement.lane_in_queue());
-        }
-        self.announce_position(who);
     }
 }
 
-/// An entity's parent, and the transform from its space to the world. It is read from the ancestors' own transforms,
-/// since `GlobalTransform` is stale until the end of the frame.
-pub(crate) fn parent_space(
-    entity: Entity,
-    parent_of: impl Fn(Entity) -> Option<Entity>,
-    transform_of: impl Fn(Entity) -> Option<Transform>,
-) -> Option<(Entity, Affine3A)> {
-    // The limit only ends a hierarchy that loops.
-    let ancestors = std::iter::successors(parent_of(entity), |&ancestor| parent_of(ancestor)).take(1024);
-    let spaces = ancestors.map_while(transform_of).map(|transform| transform.compute_affine());
-    parent_of(entity).zip(spaces.reduce(|inner, outer| outer * inner))
+impl Edit<'_> {
+    pub(super) fn is_driven(&self) -> bool {
+        self.roster.is_driven(self.who.id)
+    }
+
+    pub(super) fn report_interruption(&mut self, skill: Option<Arc<str>>, reason: Reason) {
+        self.outbox.push(Interrupted { entity: self.who.entity, skill, reason });
+    }
+
+    /// What it is in the middle of: a flight, a distance to keep and the like.
+    pub(crate) fn tactics(&mut self) -> &mut Tactics {
+        self.attacks.tactics_mut()
+    }
 }

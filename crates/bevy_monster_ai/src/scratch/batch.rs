@@ -1,32 +1,33 @@
-//! What lands together: a step's blows, heals and skills, or those of one order.
+//! What lands together: a step's hits, heals and skills, or those of one order.
 
 use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
 
 use crate::{
     formula::Luck,
     index::{Roster, Seen},
-    scratch::prefetch,
     tables::SkillDef,
     unit::{UnitId, Who},
 };
 
-/// Damage, healing and the rest of skills, which land together.
-#[derive(Default)]
+/// Damage, healing and the rest of skills, which land together. The resource is the step's.
+#[derive(Resource, Default)]
 pub(crate) struct Batch {
-    pub blows: Vec<PendingDamage>,
+    pub damage: Vec<PendingDamage>,
     pub heals: Vec<PendingHeal>,
     pub effects: Vec<PendingEffect>,
-    /// The skills and effects that dealt blows.
+    /// The skills and effects that dealt hits.
     causes: Vec<Arc<str>>,
     chains: Chains,
 }
 
-/// The blows on each victim, as a linked list. A link is a blow's index plus one, or 0 at the end.
+/// The hits on each victim, as a linked list. A link is a hit's index plus one, or 0 at the end.
 #[derive(Default)]
 struct Chains {
     /// By roster row.
     first: Vec<u32>,
-    /// By blow.
+    /// By hit.
     next: Vec<u32>,
     /// The rows that have a list.
     rows: Vec<u32>,
@@ -34,35 +35,31 @@ struct Chains {
 
 impl Batch {
     pub(crate) fn clear(&mut self) {
-        self.clear_blows();
+        self.damage.clear();
         self.heals.clear();
         self.effects.clear();
-    }
-
-    pub(crate) fn clear_blows(&mut self) {
-        self.blows.clear();
         self.causes.clear();
     }
 
-    /// Adds the blow of a skill or an effect.
-    pub(crate) fn deal(&mut self, blow: PendingDamage, cause: &Arc<str>) {
-        self.blows.push(PendingDamage { cause: self.causes.len() as u32, ..blow });
+    /// Adds the hit of a skill or an effect.
+    pub(crate) fn deal(&mut self, hit: PendingDamage, cause: &Arc<str>) {
+        self.damage.push(PendingDamage { cause: self.causes.len() as u32, ..hit });
         self.causes.push(cause.clone());
     }
 
-    pub(crate) fn cause(&self, blow: &PendingDamage) -> Option<Arc<str>> {
-        self.causes.get(blow.cause as usize).cloned()
+    pub(crate) fn cause(&self, hit: &PendingDamage) -> Option<Arc<str>> {
+        self.causes.get(hit.cause as usize).cloned()
     }
 
-    /// Groups the blows by victim, so that each victim is fetched once.
+    /// Groups the hits by victim, so that each victim is fetched once.
     pub(crate) fn group(&mut self) {
         let Chains { first, next, rows } = &mut self.chains;
         rows.drain(..).for_each(|row| first[row as usize] = 0);
-        next.resize(self.blows.len(), 0);
-        // With many blows the victims are listed afterwards, in the order in which they lie in memory.
-        let few = self.blows.len() * 4 <= first.len();
-        for (index, (blow, next)) in self.blows.iter().zip(next).enumerate().rev() {
-            let row = blow.victim.row();
+        next.resize(self.damage.len(), 0);
+        // With many hits the victims are listed afterwards, in the order in which they lie in memory.
+        let few = self.damage.len() * 4 <= first.len();
+        for (index, (hit, next)) in self.damage.iter().zip(next).enumerate().rev() {
+            let row = hit.victim.row();
             if row >= first.len() {
                 first.resize(row + 1, 0);
             }
@@ -76,7 +73,7 @@ impl Batch {
         }
     }
 
-    /// Each victim that is present, once the blows are grouped.
+    /// Each victim that is present, once the hits are grouped.
     pub(crate) fn victims<'a>(&self, roster: &'a Roster) -> impl Iterator<Item = &'a Seen> {
         self.chains.rows.iter().filter_map(|&row| roster.present_in_row(row as usize))
     }
@@ -90,14 +87,10 @@ impl Batch {
         })
     }
 
-    pub(crate) fn prefetch(&self, victim: UnitId) {
-        self.chain(victim).take(16).for_each(|index| prefetch(&self.blows, index));
-    }
-
     /// In the order in which they were dealt.
-    pub(crate) fn blows_on(&self, victim: UnitId) -> impl Iterator<Item = &PendingDamage> {
+    pub(crate) fn damage_to(&self, victim: UnitId) -> impl Iterator<Item = &PendingDamage> {
         // The row's earlier holder may have been struck just before it was despawned.
-        self.chain(victim).filter_map(|index| self.blows.get(index)).filter(move |blow| blow.victim == victim)
+        self.chain(victim).filter_map(|index| self.damage.get(index)).filter(move |hit| hit.victim == victim)
     }
 }
 

@@ -4,8 +4,10 @@ use std::ops::ControlFlow;
 
 use glam::Vec2;
 
-use crate::index::cells::Cells;
-use crate::unit::Who;
+use crate::{
+    index::{Cells, sample},
+    unit::Who,
+};
 
 /// An alert or a call, which allies within its range may hear.
 #[derive(Clone, Copy, Debug)]
@@ -17,7 +19,7 @@ pub(crate) struct Shout {
 }
 
 /// The shouts of one step, by place. Listeners come to it, so a shout costs the same in any crowd.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct CallIndex {
     shouts: Vec<Shout>,
     cells: Cells,
@@ -26,20 +28,18 @@ pub(crate) struct CallIndex {
 }
 
 impl CallIndex {
-    pub(crate) fn post(&mut self, shouts: impl Iterator<Item = Shout>) {
-        self.shouts.clear();
-        self.shouts.extend(shouts);
-        self.shouts.sort_by_key(|shout| shout.who.id);
-        self.longest = self.shouts.iter().fold(0.0, |longest, shout| shout.range.max(longest));
-        let mean = self.shouts.iter().map(|shout| shout.range).sum::<f32>() / self.shouts.len() as f32;
+    pub(crate) fn new(shouts: impl Iterator<Item = Shout>) -> Self {
+        let mut shouts: Vec<_> = shouts.collect();
+        shouts.sort_by_key(|shout| shout.who.id);
+        let longest = shouts.iter().fold(0.0, |longest, shout| shout.range.max(longest));
+        let mean = shouts.iter().map(|shout| shout.range).sum::<f32>() / shouts.len() as f32;
         // Cells as wide as a usual shout keep a listener to nine of them, and a rare long one to a bounded number.
-        self.cells.reset(mean.max(self.longest / 4.0).max(1e-6));
-        self.factions = 0;
-        for (index, shout) in self.shouts.iter().enumerate() {
-            self.factions |= 1 << shout.faction;
-            let key = self.cells.key(shout.faction, shout.position);
-            self.cells.map.entry(key).or_default().items.push(index as u32);
+        let (mut cells, mut factions) = (Cells::new(mean.max(longest / 4.0).max(1e-6)), 0);
+        for (index, shout) in shouts.iter().enumerate() {
+            factions |= 1 << shout.faction;
+            cells.insert(cells.key(shout.faction, shout.position), index as u32, |_| true);
         }
+        Self { shouts, cells, factions, longest }
     }
 
     pub(crate) fn shouts(&self) -> &[Shout] {
@@ -57,8 +57,8 @@ impl CallIndex {
         if self.factions >> faction & 1 == 0 {
             return ControlFlow::Continue(());
         }
-        self.cells.around(1 << faction, position, self.longest, |cell| {
-            cell.sample(salt).try_for_each(|index| {
+        self.cells.around(1 << faction, position, self.longest, |_, items| {
+            sample(items, salt).try_for_each(|index| {
                 let shout = &self.shouts[index as usize];
                 let distance = shout.position.distance_squared(position);
                 if distance <= shout.range * shout.range { visit(shout, distance) } else { ControlFlow::Continue(()) }

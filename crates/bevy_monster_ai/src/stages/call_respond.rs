@@ -5,19 +5,19 @@ use std::ops::ControlFlow;
 use bevy_ecs::prelude::*;
 
 use crate::{
-    events::Called,
-    index::{Actor, Scene},
-    ops::Senses,
-    scratch::{CallIndex, Change, Pass, Shout},
+    events::{Answered, Called},
+    index::{Actor, Duty, Pass, Scene, Senses, Wake},
+    ops::Units,
+    reason::Reason,
+    scratch::{CallIndex, Outbox, Shout},
     tables::{Slot, Status},
-    unit::{Activity, AiSlots, BattleMove, CallBuffer, CombatState, LifeState, MonAttrs, Unit, Who},
+    unit::{AiSlots, BattleMove, CallBuffer, CombatState, CombatTimers, LifeState, MonAttrs, Unit, Who},
 };
 
-#[derive(Resource, Default)]
-pub(crate) struct Calls {
-    board: CallIndex,
-    /// The units whose slots fired in the latest step.
-    fired: Vec<Who>,
+pub(crate) struct Answer {
+    caller: Entity,
+    slot: u8,
+    target: Who,
 }
 
 fn runs_slots(combat: &CombatState, attrs: &MonAttrs) -> bool {
@@ -28,86 +28,96 @@ fn matches(wanted: u8, class: u8) -> bool {
     wanted == 0 || wanted == class
 }
 
+/// The index of the first slot that calls, and the class that it calls.
+fn first_call(slots: &AiSlots) -> Option<(u8, u8)> {
+    (0..).zip(slots.iter()).find_map(|(index, slot)| match slot {
+        Slot::Call(class) => Some((index, class)),
+        Slot::Answer(_) => None,
+    })
+}
+
+/// Also clears the calls and answers of the last step.
 pub(crate) fn post_calls(
     senses: Senses,
-    mut calls: ResMut<Calls>,
-    mut pass: ResMut<Pass>,
-    mut units: Query<(&Activity, &Unit, &CombatState, &MonAttrs, &mut AiSlots, &mut CallBuffer)>,
-) {
+    mut outbox: ResMut<Outbox>,
+    mut units: Pass<(&CombatState, &MonAttrs, &mut AiSlots, &mut CallBuffer)>,
+) -> CallIndex {
     let scene = senses.scene();
-    for who in calls.fired.drain(..) {
-        if let Ok((.., mut slots, mut buffer)) = units.get_mut(who.entity) {
+    let calls = units.run(Duty::Calls, |unit, (combat, attrs, mut slots, mut buffer), calls: &mut Vec<_>| {
+        if slots.fired.is_some() {
             slots.fired = None;
             buffer.set_if_neq(CallBuffer::default());
         }
-    }
-    if scene.clock.cycle_ends {
-        pass.run(&scene, &mut units, Activity::thinks, |(_, unit, combat, attrs, mut slots, mut buffer), out| {
-            if !combat.damaged || !runs_slots(combat, attrs) {
-                return;
-            }
-            let call = |(index, slot)| if let Slot::Call(class) = slot { Some((index, class)) } else { None };
-            let Some((index, class)) = (0..).zip(slots.iter()).find_map(call) else { return };
-            let target = combat.target.or_else(|| combat.ledger.top_attacker(|_| true));
-            slots.fired = Some(index);
-            let target = target.map(|target| target.entity);
-            *buffer = CallBuffer { class: Some(class), target };
-            out.report(unit.who, Called { entity: unit.who.entity, target, class, slot: Some(index) });
-            out.marked.push(unit.who);
-        });
-    }
-    calls.board.post(pass.out.marked.iter().filter_map(|&who| {
-        let (seen, range) = (scene.roster.get(who.id)?, units.get(who.entity).ok()?.1.kind.view);
-        Some(Shout { who, faction: seen.faction, position: seen.position(), range })
-    }));
-    calls.fired.append(&mut pass.out.marked);
+
+        if scene.clock.cycle_ends
+            && combat.damaged
+            && runs_slots(combat, attrs)
+            && let Some(seen) = scene.roster.get(unit.who.id).filter(|seen| seen.driven)
+            && let Some((index, class)) = first_call(&slots)
+        {
+            let target = combat.target.or_else(|| combat.ledger.top_attacker(|_| true)).map(|target| target.entity);
+            (slots.fired, *buffer) = (Some(index), CallBuffer { class: Some(class), target });
+            let shout =
+                Shout { who: unit.who, faction: seen.faction, position: seen.position(), range: unit.kind.view };
+            calls.push((unit.who, (shout, Called { entity: unit.who.entity, target, class, slot: Some(index) })));
+        }
+        Wake::next_step_if(combat.in_combat)
+    });
+    CallIndex::new(calls.into_iter().map(|(_, (shout, called))| {
+        outbox.push(called);
+        shout
+    }))
 }
 
 pub(crate) fn answer_calls(
+    In(calls): In<CallIndex>,
     senses: Senses,
-    mut calls: ResMut<Calls>,
-    mut pass: ResMut<Pass>,
-    mut units: Query<(&Activity, &Unit, &CombatState, &MonAttrs, &BattleMove, &mut AiSlots)>,
+    mut units: Pass<(&CombatState, &CombatTimers, &MonAttrs, &BattleMove, &mut AiSlots)>,
     callers: Query<(&Unit, &CallBuffer)>,
-) {
-    if calls.board.shouts().is_empty() {
-        return;
+) -> Vec<(Who, Answer)> {
+    if calls.shouts().is_empty() {
+        return Vec::new();
     }
     let scene = senses.scene();
-    pass.run(&scene, &mut units, Activity::thinks, |(_, unit, combat, attrs, movement, mut slots), out| {
+    units.among(Duty::Calls, |unit, (combat, timers, attrs, movement, mut slots), answers: &mut Vec<_>| {
         if combat.damaged || !runs_slots(combat, attrs) {
             return;
         }
-        let Some(me) = scene.actor(unit, movement) else { return };
-        let bound = combat.must_strike_first() || combat.held_until > scene.clock.now;
+        let Some(me) = scene.actor(unit, movement).filter(|me| me.seen.driven) else { return };
+        let bound = combat.is_target_fixed(timers, scene.clock.now);
         let answer = (0..).zip(slots.iter()).find_map(|(index, slot)| {
             let Slot::Answer(wanted) = slot else { return None };
-            let found = nearest_caller(&scene, &calls.board, &me, |caller| {
+            let found = nearest_caller(&scene, &calls, &me, |caller| {
                 let (caller, call) = callers.get(caller).ok()?;
                 let meant = matches(wanted, caller.class()) && matches(call.class?, unit.class());
                 let target = callers.get(call.target.filter(|_| meant)?).ok()?.0.who;
                 (!bound || combat.target == Some(target)).then_some(target)
             });
-            found.map(|(caller, target)| (index, caller, target))
+            found.map(|(caller, target)| Answer { caller: caller.entity, slot: index, target })
         });
-        if let Some((slot, caller, target)) = answer {
-            slots.fired = Some(slot);
-            out.changes.push((unit.who, Change::Answer { caller: caller.entity, slot, target }));
-            out.marked.push(unit.who);
+        if let Some(answer) = answer {
+            slots.fired = Some(answer.slot);
+            answers.push((unit.who, answer));
         }
-    });
-    calls.fired.append(&mut pass.out.marked);
+    })
+}
+
+pub(crate) fn apply_answers(In(answers): In<Vec<(Who, Answer)>>, mut units: Units) {
+    for (who, Answer { caller, slot, target }) in answers {
+        units.outbox().push(Answered { entity: who.entity, caller, target: target.entity, slot: Some(slot) });
+        units.with(who, |unit| unit.set_target(Some(target), Reason::Answered(caller, slot)));
+    }
 }
 
 /// The nearest caller in sight whose call is for this unit, and the enemy that `call_of` says it carries.
 fn nearest_caller(
     scene: &Scene,
-    board: &CallIndex,
+    calls: &CallIndex,
     me: &Actor,
     call_of: impl Fn(Entity) -> Option<Who>,
 ) -> Option<(Who, Who)> {
     let mut best: Option<(f32, Who, Who)> = None;
-    let _ = board.heard(me.seen.faction, me.position, scene.salt(me.seen), |call, far| {
+    let _ = calls.heard(me.seen.faction, me.position, scene.salt(me.seen), |call, far| {
         if far <= me.kind.view * me.kind.view
             && best.is_none_or(|(nearest, caller, _)| (far, call.who) < (nearest, caller))
             && let Some(target) = call_of(call.who.entity)

@@ -1,4 +1,7 @@
 //! The stages of a step, one module each. `step.rs` has their order.
+//!
+//! Most of a stage is a pass, in which every unit decides from the same state and writes only its own components, and
+//! then a system that carries out the decisions through `ops`, one at a time in id order.
 
 pub(crate) mod act;
 pub(crate) mod call_respond;
@@ -8,14 +11,3 @@ pub(crate) mod sense;
 pub(crate) mod spawn;
 pub(crate) mod steer;
 pub(crate) mod target_select;
-
-use bevy_ecs::prelude::*;
-
-use crate::{ops::Zone, scratch::Pass};
-
-/// Carries out what the last pass decided, in id order.
-pub(crate) fn apply_changes(mut pass: ResMut<Pass>, mut zone: Zone) {
-    for (who, change) in pass.out.changes.drain(..) {
-        zone.apply(who, change);
-    }
-}

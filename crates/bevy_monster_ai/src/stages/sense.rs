@@ -1,30 +1,33 @@
 //! Sense: finishes each leg, or accepts where the game has put the unit, and tells the others.
 
-use bevy_ecs::{change_detection::Tick, entity_disabling::Disabled, prelude::*};
+use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use bevy_transform::components::Transform;
 
 use crate::{
-    events::Fault,
-    index::{Routes, Scene},
+    index::{Activities, Duty, Pass, Roster, Scene, Seen, Senses, Wake, activity::wake_all},
     map::Map,
-    ops::{Senses, Zone, parent_space},
-    scratch::{Out, Pass, mask},
+    ops::parent_space,
+    scratch::Outbox,
     settings::MonsterAiSettings,
     tables::Idle,
-    unit::{Activity, BattleMove, CombatState, DesiredVelocity, LifeState, Unit, Who},
-    zone::MonsterAiClock,
+    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Who},
+    zone::{MonsterAiClock, Routes},
 };
 
 /// Keeps the router's knowledge of the map current.
-pub(crate) fn watch_map(map: Option<Res<Map>>, mut routes: ResMut<Routes>) {
-    let Routes { router, map_version, map_tick, radii, .. } = &mut *routes;
-    let tick = map.as_ref().map(|map| map.last_changed());
-    if std::mem::replace(map_tick, tick) != tick {
-        *map_version = map_version.wrapping_add(1);
-        router.map_changed();
+pub(crate) fn watch_map(
+    map: Option<Res<Map>>,
+    roster: Res<Roster>,
+    mut routes: ResMut<Routes>,
+    mut activities: Activities,
+) {
+    if routes.seen_by_steps.notices(map.as_ref()) {
+        routes.map_version = routes.map_version.wrapping_add(1);
+        routes.router.map_changed();
+        wake_all(&mut activities);
     }
     if let Some(map) = map {
-        radii.iter().for_each(|&radius| router.prepare(&map, radius));
+        roster.walking_radii().for_each(|radius| routes.router.prepare(&map, radius));
     }
 }
 
@@ -60,68 +63,50 @@ pub(crate) fn forget_parent(
     }
 }
 
-/// When legs were last planned, which tells the plugin's own changes to a `BattleMove` from the game's.
-#[derive(Resource, Default)]
-pub(crate) struct Planned(pub Tick);
+pub(crate) enum Finding {
+    /// It is no longer where the spatial index has it.
+    LeftItsCell,
+    Fault(String),
+}
 
-type Sensed<'a> = (Mut<'a, Activity>, &'a Unit, Mut<'a, BattleMove>, Mut<'a, Transform>, bool);
+type Sensed<'a> = (Mut<'a, BattleMove>, Mut<'a, Transform>, &'a CombatState, bool);
 
 pub(crate) fn read_positions(
     senses: Senses,
-    planned: Res<Planned>,
-    mut pass: ResMut<Pass>,
-    mut units: Query<(&mut Activity, &Unit, &mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
-    fighters: Query<&CombatState>,
-    mut map_version: Local<u32>,
-) {
-    let (scene, planned) = (senses.scene(), planned.0);
-    let new_map = std::mem::replace(&mut *map_version, scene.routes.map_version) != scene.routes.map_version;
-    let large = scene.roster.is_large();
-    pass.scan(
-        &scene,
-        &mut units,
-        |(activities, _, movements, transforms, ..), rows| {
-            mask(&activities[rows.clone()], |activity| activity.is(Activity::WALKING) | new_map)
-                | transforms.changed(rows.clone(), |_| true)
-                | movements.changed(rows, |tick| tick != planned)
-        },
-        |(_, units, ..), row| {
-            if large {
-                scene.roster.prefetch(units[row].who.id, None)
-            }
-        },
-        #[inline(always)]
-        |unit, out| sense(&scene, new_map, planned, &fighters, unit, out),
-    );
+    mut units: Pass<(&mut BattleMove, &mut Transform, &CombatState, Has<DesiredVelocity>)>,
+) -> Vec<(Who, Finding)> {
+    let scene = senses.scene();
+    units.run(Duty::Sense, |unit, parts, findings: &mut Vec<_>| {
+        let Some(seen) = scene.roster.present(unit.who.id) else { return Wake::Never };
+        if let Err(fault) = sense(&scene, seen, parts) {
+            findings.push((unit.who, Finding::Fault(fault)));
+        }
+        if scene.roster.is_outside_its_cell(seen) {
+            findings.push((unit.who, Finding::LeftItsCell));
+        }
+        // Others have yet to see that it has stopped.
+        Wake::next_step_if(!seen.is_still())
+    })
 }
 
-#[inline(always)]
-fn sense(scene: &Scene, new_map: bool, planned: Tick, fighters: &Query<&CombatState>, unit: Sensed, out: &mut Out) {
-    let (mut activity, unit, mut movement, mut transform, physics) = unit;
-    let activity = activity.bypass_change_detection();
-    activity.set(Activity::WALKING | Activity::SETTLED, false);
-    let Some(seen) = scene.roster.present(unit.who.id) else { return };
-    let (plane, radius, before) = (scene.settings.plane, unit.kind.radius, seen.position());
-    let (asleep, driven) = (!activity.is(Activity::AWAKE), activity.is(Activity::DRIVEN));
-    let roused = asleep && (transform.is_changed() || movement.is_changed() && movement.last_changed() != planned);
-
+/// Works out where a unit now stands, draws it there and publishes that.
+fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physics): Sensed) -> Result<(), String> {
+    let (plane, radius, before) = (scene.settings.plane, seen.radius, movement.sensed);
+    let new_map = scene.routes.sensed_version != scene.routes.map_version;
     let moves = movement.bypass_change_detection();
-    let mut changed = moves.has_leg();
+    let (mut changed, mut rehomed, mut outcome) = (moves.has_leg(), false, Ok(()));
     // With whether it is known to fit there.
     let (mut position, mut fits) = (moves.position, !new_map && moves.position == before);
-    let mut rehomed = false;
     if moves.was_moved(transform.translation, plane) {
         let moved_to = moves.locate(transform.translation, plane);
         if moved_to.is_finite() {
             (position, fits, changed, moves.drawn) = (moved_to, false, true, transform.translation);
             // A monster that the game moves at peace has been posted elsewhere; one thrown about in a fight has not.
-            let at_peace = |combat: &CombatState| !combat.in_combat && combat.state != LifeState::Back;
-            rehomed = !physics
-                && (before == moves.home || matches!(moves.idle(), Idle::Wander(_)))
-                && (!driven || fighters.get(unit.who.entity).is_ok_and(at_peace));
+            let at_peace = !combat.in_combat && combat.state != LifeState::Back;
+            let at_its_post = before == moves.home || matches!(moves.idle(), Idle::Wander(_));
+            rehomed = !physics && at_its_post && (!seen.driven || at_peace);
         } else if transform.is_changed() {
-            let message = format!("a unit's position cannot be {moved_to}; it stays at {}", moves.position);
-            out.report(unit.who, Fault { entity: Some(unit.who.entity), message });
+            outcome = Err(format!("a unit's position cannot be {moved_to}; it stays at {}", moves.position));
         }
     } else if let Some(end) = moves.leg_end().filter(|_| !physics) {
         let cut = new_map && scene.map.is_some_and(|map| !moves.leg_is_free(scene.clock.drawn, map, radius));
@@ -131,7 +116,7 @@ fn sense(scene: &Scene, new_map: bool, planned: Tick, fighters: &Query<&CombatSt
     if physics {
         let leg_length = moves.leg_end().map_or(0.0, |end| end.distance(before));
         moves.held = position.distance(before) < 0.1 * leg_length;
-    } else if driven {
+    } else if seen.driven {
         if !fits {
             position = scene.fit(position, radius);
         }
@@ -142,46 +127,30 @@ fn sense(scene: &Scene, new_map: bool, planned: Tick, fighters: &Query<&CombatSt
     if rehomed {
         moves.home = position;
     }
-    changed = changed || position != moves.position;
-    moves.position = position;
+    changed |= position != moves.position;
+    (moves.position, moves.sensed, moves.drift) = (position, position, position - before);
     moves.clear_leg();
-    seen.publish(position, position - before, moves.lane_in_queue());
+    seen.publish(moves);
     if changed {
         movement.set_changed();
     }
-
-    let walked = position != before;
-    activity.set(Activity::WALKING, walked);
-    // Sleepers do not move, so they can be looked for while others do. Waking a crowd is left to one thread.
-    let mut handled =
-        || !scene.roster.is_outside_its_cell(seen, position) && scene.roster.watchers_of(seen, false, &mut out.marked);
-    if roused || walked && (asleep || !handled()) {
-        out.moved.push(unit.who);
-    }
+    outcome
 }
 
-/// The old legs are over; whatever ends a new one in this step ends it at its start.
-pub(crate) fn rewind_glide(mut clock: ResMut<MonsterAiClock>) {
+pub(crate) fn update_index(
+    In(findings): In<Vec<(Who, Finding)>>,
+    mut roster: ResMut<Roster>,
+    mut outbox: ResMut<Outbox>,
+    mut clock: ResMut<MonsterAiClock>,
+    mut routes: ResMut<Routes>,
+) {
+    for (who, finding) in findings {
+        match finding {
+            Finding::LeftItsCell => roster.reindex(who.id),
+            Finding::Fault(message) => outbox.fault(who.entity, message),
+        }
+    }
+    // The old legs are over; whatever ends a new one in this step ends it at its start.
     clock.drawn = 0.0;
-}
-
-pub(crate) fn update_index(mut pass: ResMut<Pass>, mut zone: Zone) {
-    let Out { marked: watchers, moved, .. } = &mut pass.out;
-    let wake = |zone: &mut Zone, who: Who| {
-        if zone.roster.present(who.id).is_some_and(|seen| seen.is_asleep()) {
-            zone.wake(who);
-        }
-    };
-    watchers.drain(..).for_each(|who| wake(&mut zone, who));
-    for some in moved.chunks(64) {
-        if zone.roster.is_large() {
-            some.iter().for_each(|who| zone.roster.prefetch(who.id, None));
-            some.iter().for_each(|who| zone.roster.preview_reindex(who.id));
-        }
-        for &who in some {
-            wake(&mut zone, who);
-            zone.announce_position(who);
-        }
-    }
-    moved.clear();
+    routes.sensed_version = routes.map_version;
 }

@@ -3,14 +3,13 @@
 use bevy_ecs::prelude::*;
 
 use crate::{
-    index::{Actor, Scene, Seen},
-    ops::Senses,
+    index::{Actor, Duty, Pass, Scene, Seen, Senses, Wake, Watchers},
+    ops::Units,
     reason::Reason,
-    scratch::{Change, Pass},
     tables::{Status, Whom},
     unit::{
-        Activity, AiSlots, Attacks, Barred, BattleMove, CombatState, LedgerEntry, LifeState, MonAttrs, Pursuit, Summon,
-        Unit, UnitId, Who,
+        AiSlots, Attacks, Barred, BattleMove, CombatState, CombatTimers, LedgerEntry, LifeState, MonAttrs, Pursuit,
+        Summon, UnitId, Who,
     },
 };
 
@@ -20,52 +19,78 @@ const RANGED_OVERTAKE: f64 = 1.3;
 /// The widest gap between two bodies that is close by, in table units.
 const MELEE_GAP: f32 = 1.5;
 
+pub(crate) enum Choice {
+    Target(Who, Reason),
+    /// It sees no enemy, and need not look again until one comes within this range.
+    Watch(f32),
+}
+
 pub(crate) fn select_targets(
     senses: Senses,
-    mut pass: ResMut<Pass>,
-    mut units: Query<(&Activity, &Unit, &CombatState, &BattleMove, &Attacks, &AiSlots, &MonAttrs, Option<&Summon>)>,
+    mut units: Pass<(&CombatState, &CombatTimers, &BattleMove, &Attacks, &AiSlots, &MonAttrs, Option<&Summon>)>,
     others: Query<(&CombatState, &MonAttrs)>,
-) {
+) -> Vec<(Who, Choice)> {
     let scene = senses.scene();
-    pass.run(
-        &scene,
-        &mut units,
-        |activity| activity.thinks() & !activity.is(Activity::STEADY),
-        |(_, unit, combat, movement, attacks, slots, attrs, summon), out| {
-            let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return };
-            let answered = slots.fired.is_some() && !combat.damaged;
-            let Some(me) = scene.actor(unit, movement).filter(|_| !answered && !attrs.has_status(Status::Stun)) else {
-                return;
-            };
-            let chooser = Chooser {
-                scene: &scene,
-                me,
-                combat,
-                aggressive: def.aggressive,
-                masters_target: summon.and_then(|summon| others.get(summon.master.entity).ok()?.0.target),
-                last_victim: attacks.last_victim,
-                shunned: attacks.tactics.as_ref().map_or(&[], |tactics| &tactics.shunned),
-                // Whatever stops a march must be fought, or two armies would stand and stare.
-                sight: match movement.lane() {
-                    Some(lane) if lane.moving => {
-                        me.kind.view.max(me.kind.range.max(me.kind.radius + scene.roster.widest) * 1.06)
-                    }
-                    _ => me.kind.view,
-                },
-            };
-            let health = |seen: &Seen| others.get(seen.who.entity).ok().map(|(_, attrs)| attrs.hp);
-            let choice = chooser.choose(def.whom, movement.pursuit, health);
-            if let Some((target, reason)) = choice.filter(|&(target, _)| Some(target) != combat.target) {
-                out.changes.push((unit.who, Change::Target(Some(target), reason)));
+    units.run(Duty::Targets, |unit, (combat, timers, movement, attacks, slots, attrs, summon), choices: &mut Vec<_>| {
+        let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return Wake::Never };
+        let Some(me) = scene.actor(unit, movement).filter(|me| me.seen.driven) else { return Wake::Never };
+        let answered = slots.fired.is_some() && !combat.damaged;
+        if answered || attrs.has_status(Status::Stun) {
+            return Wake::NextStep;
+        }
+        let chooser = Chooser {
+            scene: &scene,
+            me,
+            combat,
+            timers,
+            aggressive: def.aggressive,
+            masters_target: summon.and_then(|summon| others.get(summon.master.entity).ok()?.0.target),
+            last_victim: attacks.last_victim,
+            shunned: attacks.tactics.as_ref().map_or(&[], |tactics| &tactics.shunned),
+            // Whatever stops a march must be fought, or two armies would stand and stare.
+            sight: match movement.lane() {
+                Some(lane) if lane.moving => {
+                    me.kind.view.max(me.kind.range.max(me.kind.radius + scene.roster.widest()) * 1.06)
+                }
+                _ => me.kind.view,
+            },
+        };
+        let health = |seen: &Seen| others.get(seen.who.entity).ok().map(|(_, attrs)| attrs.hp);
+        let choice = chooser.choose(def.whom, movement.pursuit, health);
+        if let Some((target, reason)) = choice.filter(|&(target, _)| Some(target) != combat.target) {
+            choices.push((unit.who, Choice::Target(target, reason)));
+        }
+
+        // A marcher's sight depends on the widest body in the zone, which can change with nobody near.
+        if combat.in_combat || summon.is_some() || movement.lane().is_some_and(|lane| lane.moving) {
+            return Wake::NextStep;
+        }
+        if def.aggressive {
+            if !Watchers::may_watch(scene.roster, me.seen, chooser.sight) {
+                return Wake::NextStep;
             }
-        },
-    );
+            choices.push((unit.who, Choice::Watch(chooser.sight)));
+        }
+        Wake::Never
+    })
+}
+
+pub(crate) fn apply_choices(In(choices): In<Vec<(Who, Choice)>>, mut units: Units, mut watchers: ResMut<Watchers>) {
+    for (who, choice) in choices {
+        match choice {
+            Choice::Target(target, reason) => units.with(who, |unit| unit.set_target(Some(target), reason)),
+            Choice::Watch(range) => {
+                units.scene().roster.get(who.id).into_iter().for_each(|me| watchers.watch(me, range))
+            }
+        }
+    }
 }
 
 struct Chooser<'a> {
     scene: &'a Scene<'a>,
     me: Actor<'a>,
     combat: &'a CombatState,
+    timers: &'a CombatTimers,
     aggressive: bool,
     masters_target: Option<Who>,
     last_victim: Option<UnitId>,
@@ -81,7 +106,7 @@ impl<'a> Chooser<'a> {
             Pursuit::Reachable | Pursuit::Waiting => true,
             Pursuit::Unreachable | Pursuit::None => self.reaches(seen),
         });
-        if current.is_some() && (combat.held_until > self.scene.clock.now || combat.must_strike_first()) {
+        if current.is_some() && combat.is_target_fixed(self.timers, self.scene.clock.now) {
             return None;
         }
         if let Some(target) =
@@ -145,13 +170,13 @@ impl<'a> Chooser<'a> {
     }
 
     fn most_threat(&self, current: Option<&Seen>) -> Option<Who> {
-        let held = current.map(|seen| self.combat.ledger.get(seen.who.id).map_or(0.0, |line| line.threat));
+        let to_beat = current.map(|seen| self.combat.ledger.get(seen.who.id).map_or(0.0, |line| line.threat));
         let overtakes = |line: &LedgerEntry| {
             let close = |seen: &Seen| {
                 seen.position().distance(self.me.position) <= self.me.touch(seen) + MELEE_GAP * self.scene.scale
             };
             let margin = if self.enemy(line.who).is_some_and(close) { MELEE_OVERTAKE } else { RANGED_OVERTAKE };
-            held.is_none_or(|held| line.threat > held * margin)
+            to_beat.is_none_or(|threat| line.threat > threat * margin)
         };
         self.combat
             .ledger
@@ -161,7 +186,7 @@ impl<'a> Chooser<'a> {
 
     fn in_turn(&self, current: Option<&Seen>) -> Option<Who> {
         // A target keeps its turn until it has been attacked.
-        if current.is_some() && !self.combat.struck_target {
+        if current.is_some() && !self.timers.struck_target {
             return None;
         }
         let order = |seen: &Seen, _| Some(turn_order(self.last_victim, seen));
@@ -178,7 +203,7 @@ impl<'a> Chooser<'a> {
             scene.best_in_sight(me, scene.enemies_of(me), self.sight, &score, |seen| self.may_take_by_sight(seen))?;
         let stays = current.is_some_and(|current| {
             let far = current.position().distance_squared(me.position);
-            score(current, far).is_some_and(|held| held <= best) && far <= self.sight * self.sight
+            score(current, far).is_some_and(|own| own <= best) && far <= self.sight * self.sight
         });
         (!stays).then_some(seen.who)
     }

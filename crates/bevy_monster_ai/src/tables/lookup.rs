@@ -5,7 +5,6 @@ use std::{collections::BTreeSet, ops::RangeInclusive, path::PathBuf, sync::Arc, 
 use super::{
     attribute::AttrDef,
     names::{Faction, Level, MonsterRef, Rank},
-    rule::Action,
     set::{TableSet, Tables},
     skill::{EffectDef, SkillDef},
 };
@@ -191,7 +190,7 @@ impl AttrDef {
 
 impl TableSet {
     pub(super) fn names(&self, section: Section) -> Box<dyn Iterator<Item = &str> + '_> {
-        let rules = || self.monsters.values().flat_map(|def| &def.rules).flat_map(|list| &list.rules);
+        let rules = || self.monsters.values().flat_map(|def| def.rules());
         match section {
             Section::Attributes => Box::new(self.attributes.iter().map(|def| def.name.as_str())),
             Section::Ranks => Box::new(self.ranks.iter().map(|def| def.rank.name())),
@@ -203,9 +202,7 @@ impl TableSet {
             Section::Waves => Box::new(self.waves.iter().map(|def| &*def.name)),
             Section::Rules => Box::new(BTreeSet::from_iter(rules().map(|rule| &*rule.name)).into_iter()),
             Section::Emits => {
-                let actions = rules().flat_map(|rule| &rule.actions);
-                let emitted =
-                    actions.filter_map(|action| if let Action::Emit(name) = action { Some(&**name) } else { None });
+                let emitted = rules().flat_map(|rule| &rule.actions).filter_map(|action| action.emits());
                 Box::new(BTreeSet::from_iter(emitted).into_iter())
             }
         }
@@ -235,11 +232,11 @@ impl TableSet {
         self.read_position(Section::Factions, node).map(|index| self.factions[index].faction.clone())
     }
 
-    pub(super) fn read_skill(&self, node: Node) -> Option<Arc<SkillDef>> {
+    pub(crate) fn read_skill(&self, node: Node) -> Option<Arc<SkillDef>> {
         self.resolve(Section::Skills, node, |name| self.skills.get(name).cloned())
     }
 
-    pub(super) fn read_effect(&self, node: Node) -> Option<Arc<EffectDef>> {
+    pub(crate) fn read_effect(&self, node: Node) -> Option<Arc<EffectDef>> {
         self.resolve(Section::Effects, node, |name| self.effects.get(name).cloned())
     }
 

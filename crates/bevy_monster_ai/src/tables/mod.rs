@@ -12,11 +12,13 @@ mod spawning;
 
 pub use attribute::scale_attribute;
 pub(crate) use attribute::{Attr, AttrDef};
+pub(crate) use load::{phase, shared_name};
 pub use lookup::{Origin, Section};
 pub(crate) use monster::{How, MonsterDef, Whom};
 pub use monster::{Profession, Slot};
 pub use names::{Faction, Level, MonsterRef, Rank};
-pub(crate) use rule::{Action, Condition, Custom, During, Rule, RuleTarget, Trigger};
+pub(crate) use rule::{Rule, RuleId, RuleList};
+pub(crate) use set::TableSet;
 pub use set::Tables;
 pub(crate) use skill::{Amount, Area, EffectDef, Side, SkillDef, SkillEffect, Stacking, Statuses};
 pub use skill::{DamageKind, Status};

@@ -2,7 +2,13 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{names::Faction, rule::RuleList, skill::EffectDef};
+use super::{
+    names::Faction,
+    rule::{Rule, RuleId, RuleList},
+    skill::EffectDef,
+};
+
+use crate::rules::Custom;
 
 #[derive(Clone, Debug)]
 pub(crate) struct MonsterDef {
@@ -33,9 +39,30 @@ pub(crate) struct MonsterDef {
     pub talents: Vec<Arc<EffectDef>>,
     /// Includes a list for the entry's `skills` that no written rule uses.
     pub rules: Vec<RuleList>,
+    /// One for each rule, counted through all lists.
+    pub rule_ids: Vec<RuleId>,
+    /// The game's own conditions that its rules ask about, each once.
+    pub customs: Vec<Custom>,
     pub prefab: Option<String>,
     pub scale: f32,
     pub collision_group: u32,
+}
+
+impl MonsterDef {
+    pub(super) fn set_rules(&mut self, lists: Vec<RuleList>) {
+        let mut customs = Vec::new();
+        let conditions = lists.iter().flat_map(|list| &list.rules).flat_map(|rule| &rule.when);
+        for custom in conditions.filter_map(|condition| condition.custom()) {
+            if !customs.contains(custom) {
+                customs.push(custom.clone());
+            }
+        }
+        (self.customs, self.rule_ids, self.rules) = (customs, RuleId::of_all(&lists), lists);
+    }
+    /// The rules of all its lists.
+    pub(crate) fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.rules.iter().flat_map(|list| &list.rules)
+    }
 }
 
 /// A monster's way of fighting, which presets its `attack_range` and `attack_type`.

@@ -1,8 +1,9 @@
-//! Rule lists. Distances are in table units, times in milliseconds, health in fractions of the maximum.
+//! Rule lists. Times are in milliseconds. The words that rules are made of are in `crate::rules`.
 
 use std::sync::Arc;
 
-use super::skill::{EffectDef, SkillDef};
+use super::skill::SkillDef;
+use crate::rules::{Action, Condition, Target, Trigger};
 
 /// When it runs, the first of its rules that applies fires.
 #[derive(Clone, Debug)]
@@ -11,7 +12,7 @@ pub(crate) struct RuleList {
     pub every: u32,
     /// When the rules that have no trigger run.
     pub during: During,
-    pub rules: Vec<Rule>,
+    pub rules: Vec<Arc<Rule>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,14 +22,26 @@ pub(crate) enum During {
     Always,
 }
 
-/// A rule applies only if it has a target and every skill that it uses is ready, paid for and in range.
-#[derive(Clone, Debug)]
+impl During {
+    pub(crate) fn includes(self, in_combat: bool) -> bool {
+        match self {
+            Self::Combat => in_combat,
+            Self::Peace => !in_combat,
+            Self::Always => true,
+        }
+    }
+}
+
+/// A rule applies only if it has a target and the skill that it uses is ready, paid for and in range.
+#[derive(Debug)]
 pub(crate) struct Rule {
     /// As written, or made from the rule's actions, for reports.
     pub name: Arc<str>,
-    pub on: Option<Trigger>,
+    /// A checksum of how it is written, which tells it from other rules of its name.
+    pub checksum: u32,
+    pub on: Option<&'static Trigger>,
     /// All must hold.
-    pub when: Vec<Condition>,
+    pub when: Vec<Box<dyn Condition>>,
     pub chance: f32,
     /// Least and most.
     pub cooldown: (u32, u32),
@@ -36,69 +49,63 @@ pub(crate) struct Rule {
     pub once: bool,
     /// Bit n is set if it runs in phase n, from 1 to 31. A fight starts in phase 1.
     pub phases: u32,
-    pub target: RuleTarget,
-    /// At most one is a `Use`.
-    pub actions: Vec<Action>,
+    pub target: &'static Target,
+    /// At most one uses a skill.
+    pub actions: Vec<Box<dyn Action>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trigger {
-    Spawn,
-    Aggro,
-    Death,
-    GiveUp,
+impl Rule {
+    pub(crate) fn skill(&self) -> Option<&Arc<SkillDef>> {
+        self.actions.iter().find_map(|action| action.skill())
+    }
+
+    pub(crate) fn is_on(&self, trigger: &str) -> bool {
+        self.on.is_some_and(|on| on.name == trigger)
+    }
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum Condition {
-    Always,
-    HealthBelow(f64),
-    /// Finds the most hurt other ally in sight.
-    AllyHealthBelow(f64),
-    SummonsAtMost(u32),
-    /// Of the current target.
-    TargetInRange(f32),
-    /// It was damaged this cycle and cannot attack its target from where it stands.
-    CannotRetaliate,
-    /// This cycle. Finds the top attacker.
-    Damaged,
-    /// On the rule's target.
-    EffectMissing(Arc<EffectDef>),
-    Not(Box<Condition>),
-    Custom(Custom),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RuleTarget {
-    Current,
-    Myself,
-    /// The unit that a condition found.
-    Found,
-    RandomEnemy,
-    NearestEnemy,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Action {
-    Use(Arc<SkillDef>),
-    /// For `time`: away from its target, or `for_help` to the nearest idle ally, whom it then calls.
-    Flee {
-        time: u32,
-        for_help: bool,
-    },
-    /// From its target, for the rest of the fight; 0 ends it.
-    KeepDistance(f32),
-    /// Allies within this range (default: its view) that have no target take its own.
-    CallForHelp(Option<f32>),
-    SetPhase(u8),
-    Emit(Arc<str>),
-    Despawn,
-    Custom(Custom),
-}
-
-/// A condition or an action that the game registers.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Custom {
+/// What finds a rule again in changed tables.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct RuleId {
     pub name: Arc<str>,
-    pub args: Arc<[f64]>,
+    pub checksum: u32,
+    /// Which of the monster's lists it is in.
+    pub list: u8,
+}
+
+impl RuleId {
+    pub(crate) fn of_all(lists: &[RuleList]) -> Vec<Self> {
+        let rules = (0..).zip(lists).flat_map(|(list, rules)| rules.rules.iter().map(move |rule| (list, rule)));
+        rules.map(|(list, rule)| Self { name: rule.name.clone(), checksum: rule.checksum, list }).collect()
+    }
+
+    /// For each new rule, which old one it is. Rules that are written alike pair up first, and then, in order, the
+    /// rest that share a name: those have been tuned.
+    pub(crate) fn trace(old: &[Self], new: &[Self]) -> Vec<Option<usize>> {
+        let (mut sources, mut taken) = (vec![None; new.len()], vec![false; old.len()]);
+        for exactly in [true, false] {
+            for (rule, source) in new.iter().zip(&mut sources).filter(|(_, source)| source.is_none()) {
+                let is_it = |other: &Self| other.name == rule.name && (!exactly || other.checksum == rule.checksum);
+                *source = (0..old.len()).find(|&index| !taken[index] && is_it(&old[index]));
+                source.iter().for_each(|&index| taken[index] = true);
+            }
+        }
+        sources
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ids(rules: &[(&str, u32)]) -> Vec<RuleId> {
+        rules.iter().map(|&(name, checksum)| RuleId { name: name.into(), checksum, list: 0 }).collect()
+    }
+
+    #[test]
+    fn a_rule_is_found_again_when_it_is_moved_or_tuned_or_gains_a_namesake() {
+        let old = ids(&[("roar", 1), ("flee", 2)]);
+        let new = ids(&[("flee", 9), ("roar", 7), ("roar", 1), ("bite", 2)]);
+        assert_eq!(RuleId::trace(&old, &new), [Some(1), None, Some(0), None]);
+    }
 }

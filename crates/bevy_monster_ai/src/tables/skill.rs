@@ -14,6 +14,19 @@ pub(crate) struct SkillDef {
     pub effects: Vec<SkillEffect>,
 }
 
+impl SkillDef {
+    /// Whether it heals, at once or over time.
+    pub(crate) fn heals(&self) -> bool {
+        self.effects.iter().any(|effect| match effect {
+            SkillEffect::Heal(_) => true,
+            SkillEffect::Apply(effect) => effect.heal.is_some(),
+            SkillEffect::Damage(..) | SkillEffect::Summon { .. } | SkillEffect::Remove(_) | SkillEffect::Taunt(_) => {
+                false
+            }
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Area {
     pub radius: f32,
@@ -52,6 +65,12 @@ pub(crate) struct Amount {
     pub hp_max: f64,
 }
 
+impl Amount {
+    pub(crate) fn of(&self, [ap, map]: [f64; 2], hp_max: f64) -> f64 {
+        self.flat + self.ap * ap + self.map * map + self.hp_max * hp_max
+    }
+}
+
 /// Which defence an attack meets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
@@ -86,6 +105,11 @@ pub(crate) struct EffectDef {
 impl EffectDef {
     /// The effect that `burn_chance` applies. Every set of tables has one of this name.
     pub(crate) const BURN: &str = "burn";
+
+    /// Whether it damages or heals its bearer.
+    pub(crate) fn ticks(&self) -> bool {
+        self.damage.is_some() || self.heal.is_some()
+    }
 }
 
 /// For each stack: `add + share × the base value`.
@@ -125,7 +149,7 @@ pub enum Status {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-pub(crate) struct Statuses(u8);
+pub(crate) struct Statuses(u64);
 
 impl Statuses {
     pub(crate) fn has(self, status: Status) -> bool {

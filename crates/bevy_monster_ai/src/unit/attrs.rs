@@ -66,12 +66,12 @@ impl MonAttrs {
 
     /// An attribute with its bonuses, within its bounds; `None` if the tables have none of this name.
     pub fn get(&self, name: &str) -> Option<f64> {
-        self.stats.values.get(self.index(name)?).copied()
+        self.stats.get(name)
     }
 
     /// An attribute after level and rank, without bonuses.
     pub fn base(&self, name: &str) -> Option<f64> {
-        self.base_stats().values.get(self.index(name)?).copied()
+        self.base_stats().get(name)
     }
 
     /// What effects add to an attribute.
@@ -102,10 +102,6 @@ impl MonAttrs {
     /// Whether it has the effect of this name.
     pub fn has_effect(&self, name: &str) -> bool {
         self.effects().any(|(effect, _)| effect == name)
-    }
-
-    fn index(&self, name: &str) -> Option<usize> {
-        self.stats.defs.iter().position(|def| def.name == name)
     }
 
     fn base_stats(&self) -> &Arc<Stats> {
@@ -161,11 +157,18 @@ impl MonAttrs {
     /// Takes new base values and effects, keeping the fractions of health and mana.
     pub(crate) fn rebase(&mut self, base: Arc<Stats>, change: impl FnOnce(&mut Vec<ActiveEffect>)) {
         let old_mp_max = self.mp_max();
-        let own = Arc::make_mut(&mut self.stats);
-        change(&mut own.effects);
-        if own.effects.is_empty() && !own.reported_max {
+        // Only a unit's own stats hold effects, so the shared ones are not copied just to find none.
+        let mut effects = if self.active().is_empty() {
+            Vec::new()
+        } else {
+            std::mem::take(&mut Arc::make_mut(&mut self.stats).effects)
+        };
+        change(&mut effects);
+        if effects.is_empty() && !self.stats.reported_max {
             self.stats = base;
         } else {
+            let own = Arc::make_mut(&mut self.stats);
+            own.effects = effects;
             own.add_bonuses(base);
         }
 

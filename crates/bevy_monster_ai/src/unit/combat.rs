@@ -7,10 +7,10 @@ use bevy_ecs::prelude::*;
 use super::{
     id::{UnitId, Who},
     ledger::{Barred, LazyLedger, LedgerEntry},
+    timers::CombatTimers,
 };
 use crate::{
     reason::Reason,
-    tables::Trigger,
     zone::{Millis, Step},
 };
 
@@ -41,8 +41,7 @@ impl fmt::Display for LifeState {
     }
 }
 
-/// A unit's life state, combat flag, target and ledger. It is marked changed when one of those changes, not when a
-/// timer runs.
+/// A unit's life state, combat flag, target and ledger. It is marked changed when one of those changes.
 #[derive(Component, Clone, Debug, Default)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
 pub struct CombatState {
@@ -56,24 +55,17 @@ pub struct CombatState {
     pub(crate) damaged: bool,
     /// Whether a chase has failed in this fight.
     pub(crate) any_barred: bool,
-    /// The last thing that keeps it in combat.
-    pub(crate) active_at: Millis,
-    /// Until then a taunt or an order fixes its target, or it stays `reborn`.
-    pub(crate) held_until: Millis,
-    /// How long it has had no reachable enemy, or no way home.
-    pub(crate) cut_off: u32,
-    /// Changes of target since its last attack.
-    pub(crate) switches: u8,
-    /// Whether it has attacked since it took its target.
-    pub(crate) struck_target: bool,
+    /// Until then a taunt or an order fixes its target.
+    pub(crate) target_fixed_until: Millis,
+    /// While it is `reborn`, when its grace time ends; 0 if it has none.
+    pub(crate) grace_until: Millis,
+    /// While it is dead, when its corpse goes.
+    pub(crate) corpse_until: Millis,
     /// The phase less one.
     pub(crate) later_phase: u8,
     /// Whether it has had a target in this fight.
     pub(crate) aggroed: bool,
-    /// Whether its allies are about to hear of an attack on it.
-    pub(crate) alarmed: bool,
-    /// A bit for each [`Trigger`] that its rules have yet to see.
-    pub(crate) triggers: u8,
+
     /// Counts deaths and ends of combat, so that its summons notice.
     pub(crate) resets: u16,
 }
@@ -129,9 +121,9 @@ impl CombatState {
         if self.any_barred { self.ledger.get(id)?.barred.as_deref() } else { None }
     }
 
-    pub(crate) fn bar(&mut self, who: Who, barred: Barred) {
-        self.any_barred = true;
-        **self.ledger.enemy(who).barred.get_or_insert_with(|| Box::new(barred)) = barred;
+    pub(crate) fn set_barred(&mut self, enemy: Who, barred: Option<Barred>) {
+        self.any_barred |= barred.is_some();
+        self.ledger.enemy(enemy).barred = barred.map(Box::new);
     }
 
     pub(crate) fn end_cycle(&mut self) {
@@ -144,26 +136,9 @@ impl CombatState {
         std::mem::take(&mut self.ledger)
     }
 
-    pub(crate) fn raise(&mut self, trigger: Trigger) {
-        self.triggers |= 1 << trigger as u8;
-    }
-
-    pub(crate) fn raised(triggers: u8, trigger: Trigger) -> bool {
-        triggers & (1 << trigger as u8) != 0
-    }
-
-    /// Whether its target is its only enemy, with no switch or failed chase behind it.
-    pub(crate) fn has_one_plain_enemy(&self) -> bool {
-        let plain = match &self.ledger.entries[..] {
-            [] => self.target.is_some(),
-            [only] => self.target == Some(only.who) && only.barred.is_none(),
-            _ => false,
-        };
-        plain && self.switches == 0 && self.cut_off == 0
-    }
-
-    /// Two archers could otherwise shuttle it between them for ever.
-    pub(crate) fn must_strike_first(&self) -> bool {
-        self.target.is_some() && self.switches >= 2
+    /// Whether it keeps its target whatever else would decide: a taunt or an order fixes it, or it has switched twice
+    /// with no attack between. Two archers could otherwise shuttle it between them for ever.
+    pub(crate) fn is_target_fixed(&self, timers: &CombatTimers, now: Millis) -> bool {
+        self.target.is_some() && (self.target_fixed_until > now || timers.switches >= 2)
     }
 }

@@ -15,6 +15,9 @@ impl UnitId {
     /// Stands for an entity that is no unit, such as a trap.
     pub(crate) const STRANGER: Self = Self(NonZeroU64::MAX);
 
+    /// Marks a roster row that no unit has.
+    pub(crate) const VACANT: Self = Self(NonZeroU64::MIN);
+
     pub(crate) fn new(serial: u64, row: u32) -> Self {
         NonZeroU64::new(serial << Self::ROW_BITS | u64::from(row)).map_or(Self::STRANGER, Self)
     }

@@ -8,7 +8,7 @@ use super::{
     id::{UnitId, Who},
     stats::Stats,
 };
-use crate::tables::{Custom, Level, MonsterDef, Profession, Rank};
+use crate::tables::{EffectDef, Level, MonsterDef, Profession, Rank};
 
 /// What all units of one entry, level and rank share. Distances are in world units.
 #[derive(Debug, Default)]
@@ -24,17 +24,32 @@ pub(crate) struct Kind {
     pub alert: f32,
     pub range: f32,
     pub track: f32,
-    /// How near an enemy must come to wake it: its view, if it is aggressive.
-    pub watch: f32,
-    /// Whether it has rules that run out of combat.
-    pub restless: bool,
-    /// The game's own conditions that its rules ask about.
-    pub customs: Vec<Custom>,
+
     /// Whether it is only a faction, so that the game keeps its health.
     pub bare: bool,
 }
 
 impl Kind {
+    /// `scale` is the world units in a table unit.
+    pub(crate) fn of_monster(def: Arc<MonsterDef>, level: Level, rank: Rank, base: Arc<Stats>, scale: f32) -> Self {
+        Self {
+            speed: def.move_speed * scale,
+            radius: def.radius * scale,
+            view: def.view_range * scale,
+            alert: def.alert_range * scale,
+            range: def.attack_range * scale,
+            track: def.track_range * scale,
+            def: Some(def),
+            level: Some(level),
+            rank,
+            base,
+            bare: false,
+        }
+    }
+
+    pub(crate) fn talents(&self) -> &[Arc<EffectDef>] {
+        self.def.as_ref().map_or(&[], |def| &def.talents)
+    }
     pub(crate) fn has_rules(&self) -> bool {
         self.def.as_ref().is_some_and(|def| !def.rules.is_empty())
     }

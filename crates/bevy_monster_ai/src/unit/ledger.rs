@@ -170,7 +170,7 @@ impl Ledger {
         self.top(|entry| (entry.cycle, entry.total), accept).map(|(entry, _)| entry.who)
     }
 
-    /// Lets [`Self::latest_top`] tell of the blows that come next.
+    /// Lets [`Self::latest_top`] tell of the hits that come next.
     pub(crate) fn begin_batch(&mut self) {
         self.entries.iter_mut().for_each(|entry| entry.latest = 0.0);
     }

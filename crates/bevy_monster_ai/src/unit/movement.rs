@@ -7,7 +7,7 @@ use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec2, Vec3};
 use monster_nav::{Grid, Route, Side};
 
-use super::motion::{Lane, Motion};
+use super::motion::{Lane, LaneDirection, Motion};
 use crate::{settings::Plane, tables::Idle, zone::Millis};
 
 /// A unit's position, home, heading, leg and lane, in world units.
@@ -16,6 +16,12 @@ use crate::{settings::Plane, tables::Idle, zone::Millis};
 pub struct BattleMove {
     pub(crate) position: Vec2,
     pub(crate) home: Vec2,
+    /// Where others see it: where it stood at the latest step or has been put since, even if its leg was cut short.
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) sensed: Vec2,
+    /// How far it moved between the last two steps.
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) drift: Vec2,
     /// Of any length but 0, since most are never asked for.
     pub(crate) heading: Vec2,
     /// Where its leg ends, if it has one.
@@ -163,9 +169,26 @@ impl BattleMove {
         self.shape != Shape::None
     }
 
-    /// Whether nothing is left of any plan.
-    pub(crate) fn is_at_rest(&self) -> bool {
-        !self.has_leg() && self.trail.is_none() && self.pursuit == Pursuit::None && self.motion == Motion::Idle
+    /// Takes up a way to pass the time, from where it stands. False if its numbers make no sense.
+    pub(crate) fn take_up(&mut self, idle: &Idle) -> bool {
+        match idle {
+            Idle::Stand => return true,
+            &Idle::March(x) if x.is_finite() => {
+                let direction = if x < self.position.x { LaneDirection::Left } else { LaneDirection::Right };
+                self.set_lane(Some(Lane::new(direction, x)));
+                self.heading = Vec2::X * f32::from(direction as i8);
+            }
+            Idle::Wander(radius) if (0.0..f32::INFINITY).contains(radius) => {
+                self.trail_mut().idle = idle.clone();
+                return true;
+            }
+            Idle::Patrol(points) if !points.is_empty() && points.iter().all(|point| point.is_finite()) => {
+                self.trail_mut().idle = idle.clone();
+            }
+            Idle::March(_) | Idle::Wander(_) | Idle::Patrol(_) => return false,
+        }
+        self.trail_mut().start = Some(self.position);
+        true
     }
 
     pub(crate) fn leg_end(&self) -> Option<Vec2> {
@@ -304,8 +327,9 @@ impl BattleMove {
     }
 
     /// Where its `Transform` shows it, if that is anywhere.
-    pub(crate) fn drawn_at(&self, transform: Option<&Transform>, plane: Plane) -> Vec2 {
-        transform.map(|at| self.locate(at.translation, plane)).filter(|at| at.is_finite()).unwrap_or(self.position)
+    pub(crate) fn drawn_at(&self, transform: &Transform, plane: Plane) -> Vec2 {
+        let at = self.locate(transform.translation, plane);
+        if at.is_finite() { at } else { self.position }
     }
 
     /// Whether the game has moved the unit along the plane since the plugin last drew it.

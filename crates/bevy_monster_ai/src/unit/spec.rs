@@ -71,7 +71,12 @@ impl Monster {
         }
     }
 
-    pub(crate) fn wanted_rank(&self) -> Rank {
+    /// The entry, level and rank that it asks for.
+    pub(crate) fn wanted(&self) -> (MonsterRef, u32, Rank) {
+        (self.entry.clone(), self.level, self.wanted_rank())
+    }
+
+    fn wanted_rank(&self) -> Rank {
         match self.rank {
             Some(BuiltInRank::Normal) => Rank::Normal,
             Some(BuiltInRank::Elite) => Rank::Elite,

@@ -35,6 +35,16 @@ impl Stats {
         Arc::new(stats)
     }
 
+    /// From values that `known` gives by name. Any other attribute has its default.
+    pub(crate) fn by_name(defs: Arc<[AttrDef]>, known: impl Fn(&str) -> Option<f64>) -> Arc<Self> {
+        let values = defs.iter().map(|def| known(&def.name).map_or(def.default, |value| def.bound(value))).collect();
+        Self::new(defs, values)
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<f64> {
+        self.values.get(self.defs.iter().position(|def| def.name == name)?).copied()
+    }
+
     pub(super) fn value(&self, attr: Attr) -> f64 {
         self.values.get(attr as usize).copied().unwrap_or(0.0)
     }
@@ -82,8 +92,8 @@ pub(crate) enum Span {
     Timed(Millis),
     UntilReset,
     Talent,
-    /// By an aura, which renews it every step.
-    Held,
+    /// An aura renews it every step.
+    Aura,
     /// It ends with this step, unless something renews it first.
     Over,
 }

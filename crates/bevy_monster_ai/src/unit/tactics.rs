@@ -1,4 +1,4 @@
-//! What a unit is in the middle of: attacks, casts, flight, and the memory of its rules.
+//! What a unit is in the middle of: attacks, casts and flight.
 
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use super::{
     ledger::Barred,
 };
 use crate::{
+    reason::Reason,
     tables::{SkillDef, Status},
     zone::Millis,
 };
@@ -33,12 +34,7 @@ pub(crate) struct Tactics {
     pub flight: Option<Flight>,
     /// In world units.
     pub keep_distance: f32,
-    /// By rule list.
-    pub lists_ready_at: Vec<Millis>,
-    /// By rule, counted through all lists.
-    pub rules_ready_at: Vec<Millis>,
-    /// The current target of its death rules.
-    pub killer: Option<Who>,
+
     /// Enemies that it gave up on, which the sight of does not start another fight.
     pub shunned: Vec<(UnitId, Barred)>,
 }
@@ -48,7 +44,7 @@ pub(crate) struct WindUp {
     pub victim: Who,
     pub lands_at: Millis,
     /// More than one if the cooldown is shorter than a step.
-    pub attacks: usize,
+    pub attacks: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -81,8 +77,28 @@ impl Attacks {
         attrs.has_status(Status::Stun) || self.flight().is_some()
     }
 
+    pub(crate) fn cast(&self) -> Option<&Cast> {
+        self.tactics.as_ref()?.cast.as_ref()
+    }
+
     pub(crate) fn is_casting(&self) -> bool {
-        self.tactics.as_ref().is_some_and(|tactics| tactics.cast.is_some())
+        self.cast().is_some()
+    }
+
+    /// Why it cannot use a skill now, whatever its target.
+    pub(crate) fn skill_fault(&self, attrs: &MonAttrs, skill: &SkillDef, now: Millis) -> Option<Reason> {
+        let mut cooldowns = self.tactics.iter().flat_map(|tactics| &tactics.skills_ready_at);
+        if attrs.has_status(Status::Stun) {
+            Some(Reason::Stunned)
+        } else if attrs.has_status(Status::Silence) {
+            Some(Reason::Silenced)
+        } else if cooldowns.any(|(name, ready_at)| *ready_at > now && *name == skill.name) {
+            Some(Reason::NotReady)
+        } else if attrs.mp < skill.mana {
+            Some(Reason::NoMana)
+        } else {
+            None
+        }
     }
 
     /// A wind-up that lands in this step leaves the unit free for what comes next.
@@ -102,7 +118,3 @@ impl Attacks {
         }
     }
 }
-
-/// Keeps monsters that have no rules out of the rule pass.
-#[derive(Component, Debug)]
-pub(crate) struct HasRules;

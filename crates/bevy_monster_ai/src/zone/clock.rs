@@ -9,6 +9,9 @@ use crate::settings::MonsterAiSettings;
 /// A time on the plugin's clock, or a span of it.
 pub(crate) type Millis = u64;
 
+/// Later than any time, and still far enough below overflow for a span to be added.
+pub(crate) const NEVER: Millis = 1 << 61;
+
 /// Saturates far below overflow, so that spans can be added to times freely.
 pub(crate) fn millis(duration: Duration) -> Millis {
     duration.as_millis().min(1 << 60) as Millis

@@ -1,8 +1,31 @@
-//! The state that belongs to the zone as a whole, rather than to one unit.
+//! The state that belongs to the zone as a whole, rather than to one unit. A save holds all of it.
 
 mod clock;
 mod pending;
+mod places;
+mod routes;
+mod spawner;
 
-pub(crate) use clock::{Millis, millis};
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+
+pub(crate) use clock::{Millis, NEVER, millis};
 pub use clock::{MonsterAiClock, Step};
-pub(crate) use pending::Pending;
+pub(crate) use pending::{Alarm, HealThreat, Pending, Unplaced};
+pub(crate) use places::{Holder, Places};
+pub(crate) use routes::Routes;
+pub(crate) use spawner::{RunningWave, SpawnPoints, Waves};
+
+/// The serial number of the newest unit.
+#[derive(Resource, Default)]
+pub(crate) struct LastId(pub u64);
+
+pub(crate) fn install(app: &mut App) {
+    app.init_resource::<MonsterAiClock>()
+        .init_resource::<LastId>()
+        .init_resource::<Pending>()
+        .init_resource::<Places>()
+        .init_resource::<Routes>()
+        .init_resource::<SpawnPoints>()
+        .init_resource::<Waves>();
+}

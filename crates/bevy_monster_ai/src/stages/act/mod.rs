@@ -1,11 +1,11 @@
 //! Act: casts land, rules fire and attacks are made. None of it hurts anyone until the death stage.
 
 mod attacks;
-mod conditions;
-mod custom;
+mod casts;
+mod flights;
 mod rules;
 
-pub(crate) use attacks::make_attacks;
-pub use custom::{MonsterAiApp, RuleInput};
-pub(crate) use custom::{Registry, ask_custom_conditions};
-pub(crate) use rules::{finish_casts, run_rules};
+pub(crate) use attacks::{make_attacks, queue_attacks};
+pub(crate) use casts::{find_ended_casts, finish_casts};
+pub(crate) use flights::{end_flights, find_ended_flights};
+pub(crate) use rules::run_rules;

@@ -4,12 +4,12 @@ use glam::Vec2;
 use monster_nav::Trip;
 
 use super::{
+    Ask,
     places::stand_off,
     walker::{Planner, Progress, Walker},
 };
 use crate::{
     index::Seen,
-    scratch::Ask,
     unit::{Flight, Pursuit, Stop},
 };
 
@@ -53,12 +53,12 @@ impl Walker<'_> {
             return Progress::IN_RANGE;
         }
         if in_range && gap.drift == Vec2::ZERO && !self.seeks_room(target, planner) {
-            let settled = self.movement.claim.is_some_and(|claim| claim.offset.is_some() && claim.looks >= LOOKS);
-            return Progress { settled, ..Progress::IN_RANGE };
+            return Progress::IN_RANGE;
         }
 
         // Two that run at each other take half the gap each, so they never pass.
-        let opposed = may_oppose(target, gap) && planner.target_of(target.who.entity) == Some(me.seen.who);
+        let opposed =
+            distance > target.stops_at && !in_range && planner.target_of(target.who.entity) == Some(me.seen.who);
         if opposed {
             self.length =
                 self.length.min((distance - me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
@@ -67,15 +67,6 @@ impl Walker<'_> {
         self.take_place(gap, lead).unwrap_or_else(|| self.close_in(target, gap, lead, planner.first))
     }
 
-    /// A [`Self::chase`] of a target that moves, if it needs no more than a straight walk to the place that it has.
-    #[inline(always)]
-    pub(super) fn keep_up(&mut self, target: &Seen) -> Option<Progress> {
-        let gap = self.gap(target);
-        let plain = self.length > 0.0 && (gap.in_range || self.me.leash_allows(target) && !may_oppose(target, gap));
-        if plain { self.take_place(gap, self.lead(gap, false)) } else { None }
-    }
-
-    #[inline(always)]
     fn gap(&self, target: &Seen) -> Gap {
         let (from, at, reach) = (self.me.position, target.position(), self.me.reach(target));
         let in_range = self.scene.reaches(from, at, reach);
@@ -83,7 +74,6 @@ impl Walker<'_> {
     }
 
     /// A chaser that aimed at where its target was would always be one step short.
-    #[inline(always)]
     fn lead(&self, Gap { at, drift, reach, in_range, .. }: Gap, opposed: bool) -> Lead {
         let leads = drift != Vec2::ZERO
             && !opposed
@@ -94,7 +84,6 @@ impl Walker<'_> {
     }
 
     /// Goes to its place beside the target, if it needs to. `None` if it has none that it can walk to.
-    #[inline(always)]
     fn take_place(&mut self, gap: Gap, Lead { ahead, stays }: Lead) -> Option<Progress> {
         let moving = gap.drift != Vec2::ZERO;
         if let Some(claim) = self.movement.claim.as_mut().filter(|_| moving || !stays) {
@@ -116,7 +105,6 @@ impl Walker<'_> {
         Some(if gap.in_range { Progress::IN_RANGE } else { Progress::ON_THE_WAY })
     }
 
-    #[inline(always)]
     fn can_fight_from(&self, place: Vec2, target: Vec2) -> bool {
         self.scene.sees(place, target) && self.is_free(self.from, place)
     }
@@ -143,7 +131,7 @@ impl Walker<'_> {
         let near = may_claim && gap.distance <= gap.reach + self.length;
         let own_side = ahead + (me.position - ahead).clamp_length_max(stand_off(&me, target, self.scene.scale));
         if self.movement.claim.is_none() && near && (stays || self.can_fight_from(own_side, at)) {
-            self.out.asks.push((me.seen.who, Ask::Place(target.who)));
+            self.out.0.push((me.seen.who, Ask::Place(target.who)));
             return Progress { deferred: true, ..Progress::ON_THE_WAY };
         }
         if in_range {
@@ -192,9 +180,4 @@ impl Walker<'_> {
         let trip = self.me.leashed(Trip::new(self.from, at, self.me.kind.radius).within(distance));
         self.travel(self.scene.sees(aim, at).then_some(aim), at, trip)
     }
-}
-
-/// Whether the target would come to meet the chaser, if it fought that one.
-fn may_oppose(target: &Seen, gap: Gap) -> bool {
-    gap.distance > target.stops_at && !gap.in_range
 }

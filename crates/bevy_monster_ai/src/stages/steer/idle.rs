@@ -2,13 +2,14 @@
 
 use glam::Vec2;
 
-use super::walker::{Progress, Walker};
+use super::{
+    Finding,
+    walker::{Progress, Walker},
+};
 use crate::{
     dice::Purpose,
     events::Arrived,
-    index::Seen,
-    reason::Reason,
-    scratch::Change,
+    index::{Seen, Wake},
     tables::Idle,
     unit::{Pursuit, Stop},
 };
@@ -31,7 +32,7 @@ impl Walker<'_> {
         self.me.leash = None;
         let mut stop = None;
         if self.is_at(place) {
-            self.out.report(who, Arrived { entity: who.entity, position: self.me.position });
+            self.report(Arrived { entity: who.entity, position: self.me.position });
         } else {
             let progress = self.go_to(place);
             stop = progress.stop;
@@ -56,7 +57,7 @@ impl Walker<'_> {
         self.me.leash = self.me.leash.filter(inside);
         let progress = self.go_to(home);
         if may_end && progress.is_hopeless() {
-            self.out.changes.push((self.me.seen.who, Change::Recover(Reason::NoWayHome)));
+            self.out.1.push((self.me.seen.who, Finding::NoWayHome));
         }
         progress
     }
@@ -81,37 +82,39 @@ impl Walker<'_> {
     }
 
     pub(super) fn pass_time(&mut self) -> Progress {
-        let stop = match *self.movement.idle() {
+        match *self.movement.idle() {
             Idle::Wander(radius) => self.wander(radius),
-            Idle::Patrol(_) => self.patrol(),
+            Idle::Patrol(_) => Progress::new(Pursuit::None, self.patrol()),
             Idle::Stand | Idle::March(_) => self.keep_post(),
-        };
-        Progress::new(Pursuit::None, stop)
+        }
     }
 
     /// Walks to a home that the game has moved, or that physics has pushed it from.
-    fn keep_post(&mut self) -> Option<Stop> {
+    fn keep_post(&mut self) -> Progress {
         let home = self.fit(self.movement.home);
         if self.is_at(home) {
-            return None;
+            return Progress::resting(Wake::Never);
         }
         self.me.leash = None;
         let progress = self.go_to(home);
         if progress.is_hopeless() {
             self.movement.home = self.me.position;
         }
-        progress.stop
+        Progress::new(Pursuit::None, progress.stop)
     }
 
-    fn wander(&mut self, radius: f32) -> Option<Stop> {
+    fn wander(&mut self, radius: f32) -> Progress {
         let (now, home) = (self.scene.clock.now, self.movement.home);
         if self.me.position.distance(home) > radius + self.slack {
             return self.keep_post();
         }
         let mut dice = self.scene.dice(self.me.seen.who.id, Purpose::Wander);
         let trail = self.movement.trail_mut();
-        let (stroll, rests_until) = (trail.stroll.take(), trail.rests_until);
-        let stroll = stroll.or_else(|| (rests_until <= now).then(|| home + dice.in_disc() * radius))?;
+        let stroll = match trail.stroll.take() {
+            Some(stroll) => stroll,
+            None if trail.rests_until <= now => home + dice.in_disc() * radius,
+            None => return Progress::resting(Wake::At(trail.rests_until)),
+        };
         if self.is_at(stroll) {
             self.movement.trail_mut().rests_until = now + dice.between(REST);
         } else if self.is_free(self.from, stroll) {
@@ -119,9 +122,9 @@ impl Walker<'_> {
             self.go_straight(stroll);
             let goes_on = !self.movement.held;
             self.movement.trail_mut().stroll = goes_on.then_some(stroll);
-            return self.immobile()?.stop;
+            return Progress::new(Pursuit::None, self.immobile().and_then(|immobile| immobile.stop));
         }
-        None
+        Progress::IDLE
     }
 
     fn patrol(&mut self) -> Option<Stop> {

@@ -7,7 +7,7 @@ use glam::Vec2;
 use super::walker::{Progress, Walker};
 use crate::{
     events::{Arrived, Fault},
-    index::Seen,
+    index::{Seen, Wake},
     unit::{Lane, Pursuit, Stop},
 };
 
@@ -16,7 +16,7 @@ impl Walker<'_> {
         let fights = target.is_some_and(|target| self.scene.can_strike(&self.me, target));
         let pursuit = if fights { Pursuit::Reachable } else { Pursuit::None };
         let Some(lane) = self.movement.lane().copied().filter(|lane| lane.moving) else {
-            return Progress::new(pursuit, None);
+            return Progress { wake: Wake::next_step_if(target.is_some()), ..Progress::new(pursuit, None) };
         };
         let (who, position) = (self.me.seen.who, self.me.position);
 
@@ -24,9 +24,9 @@ impl Walker<'_> {
             self.movement.trail_mut().lane = Some(Lane { moving: false, ..lane });
             if lane.target_x.is_nan() {
                 let message = "a lane's `target_x` cannot be NaN; the unit stands".into();
-                self.out.report(who, Fault { entity: Some(who.entity), message });
+                self.report(Fault { entity: Some(who.entity), message });
             } else {
-                self.out.report(who, Arrived { entity: who.entity, position });
+                self.report(Arrived { entity: who.entity, position });
             }
             return Progress::new(pursuit, None);
         };
@@ -40,7 +40,7 @@ impl Walker<'_> {
 
     /// Goes as far as the lane's limit, the map and the other units allow.
     fn advance(&mut self, lane: &Lane, room: f32) -> Option<Stop> {
-        let (scene, me, sign, slack) = (self.scene, self.me, lane.sign(), self.scene.hair());
+        let (scene, me, sign, slack) = (self.scene, self.me, lane.sign(), self.scene.hair);
         let (mut room, mut stop) = (room.min(self.length), Stop::Block);
         if let Some(map) = scene.map {
             let free = map.walk_until_blocked(self.from, self.from + Vec2::X * sign * room, me.kind.radius);
@@ -53,7 +53,7 @@ impl Walker<'_> {
             let ahead = offset.x * sign > 0.0 || offset.x == 0.0 && other.who < me.seen.who;
             (ahead && offset.y.abs() < me.touch(other)).then(|| offset.x * sign - me.touch(other))
         };
-        let bodies = me.kind.radius + scene.roster.widest;
+        let bodies = me.kind.radius + scene.roster.widest();
         let sight = (2.0 * self.length + 2.0 * bodies).max(me.kind.range * 1.001);
         let mut enemy_room = f32::INFINITY;
         scene.roster.within(scene.enemies_of(&me), me.position, sight, |enemy, _| {

@@ -1,4 +1,4 @@
-//! Steer: each monster plans its next leg, and those with nothing to do fall asleep.
+//! Steer: each monster plans its next leg.
 
 mod chase;
 mod idle;
@@ -7,116 +7,78 @@ mod places;
 mod plan;
 mod walker;
 
-use bevy_ecs::{
-    prelude::*,
-    system::{SystemChangeTick, SystemParam},
-};
+use bevy_ecs::prelude::*;
+use monster_nav::Trip;
 
-pub(crate) use self::places::Places;
-use self::{plan::Mover, walker::Planner};
+use self::{places::FullRings, plan::Mover, walker::Planner};
 use crate::{
-    index::{Roster, Routes, Seen},
+    index::{Duty, Pass, Roster, Senses},
     map::Map,
-    ops::Senses,
-    scratch::{Ask, Pass, mask},
+    ops::Units,
+    reason::Reason,
+    scratch::Report,
     settings::MonsterAiSettings,
-    stages::sense::Planned,
-    unit::{Activity, Attacks, BattleMove, CombatState, UnitId},
-    zone::MonsterAiClock,
+    unit::{BattleMove, CombatState, UnitId, Who},
+    zone::{MonsterAiClock, Places, Routes},
 };
 
-#[derive(SystemParam)]
-pub(crate) struct Movers<'w, 's> {
-    movers: Query<'w, 's, Mover>,
-    fighters: Query<'w, 's, &'static CombatState>,
-    places: ResMut<'w, Places>,
-    pass: ResMut<'w, Pass>,
+/// What a plan needs of the state that all walkers share.
+pub(crate) enum Ask {
+    /// Beside this target.
+    Place(Who),
+    Route(Trip),
+    NoRoute,
 }
 
-/// A settled attacker stays so, with no plan, while its target is where it was and no wall or body has changed.
-pub(crate) fn check_settled(
-    senses: Senses,
-    mut pass: ResMut<Pass>,
-    mut units: Query<(&mut Activity, &mut BattleMove, &CombatState, &Attacks)>,
-    mut versions: Local<[u32; 2]>,
-) {
-    let scene = senses.scene();
-    let (roster, now, latest) = (scene.roster, scene.clock.now, [scene.routes.map_version, scene.roster.body_version]);
-    let holds = std::mem::replace(&mut *versions, latest) == latest && scene.settings.pursuit_holds_combat;
-    pass.run(
-        &scene,
-        &mut units,
-        |activity| activity.is(Activity::SETTLED),
-        |(mut activity, mut movement, combat, attacks), _| {
-            let target = combat.target.and_then(|target| roster.present(target.id));
-            let unmoved =
-                |target: &Seen| target.is_still() && target.position() - movement.position == movement.heading;
-            if holds && attacks.tactics.is_none() && movement.lane().is_none() && target.is_some_and(unmoved) {
-                movement.bypass_change_detection().pursued_at = now;
-            } else {
-                activity.bypass_change_detection().set(Activity::SETTLED, false);
-            }
-        },
-    );
+/// What a plan has found out.
+pub(crate) enum Finding {
+    Report(Report),
+    NoWayHome,
 }
+
+pub(crate) type Plans = (Vec<(Who, Ask)>, Vec<(Who, Finding)>);
 
 pub(crate) fn plan_legs(
     senses: Senses,
-    ticks: SystemChangeTick,
-    mut planned: ResMut<Planned>,
-    Movers { mut movers, fighters, mut places, mut pass }: Movers,
-) {
+    mut movers: Pass<Mover>,
+    fighters: Query<&'static CombatState>,
+    mut places: ResMut<Places>,
+) -> Plans {
     let scene = senses.scene();
-    planned.0 = ticks.this_run();
     let planner = Planner { scene, places: &places, fighters: &fighters, first: true };
-    pass.scan(
-        &scene,
-        &mut movers,
-        |(activities, ..), rows| {
-            mask(&activities[rows], |activity| activity.is(Activity::AWAKE) & !activity.is(Activity::SETTLED))
-        },
-        |(_, units, _, combats, ..), row| scene.roster.prefetch(units[row].who.id, combats[row].target),
-        #[inline(always)]
-        |mover, out| planner.plan(mover, out),
-    );
+    let mut plans: Plans = movers.run(Duty::Steer, |unit, mover, plans| planner.plan(unit, mover, plans));
 
     // Places are given out one at a time, and those who asked then plan again.
     places.forget_the_gone(&scene);
-    let mut asks = std::mem::take(&mut pass.out.asks);
-    for (who, ask) in asks.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(_))) {
+    let mut full = FullRings::default();
+    let claimants: Vec<_> = plans.0.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(_))).collect();
+    for (who, ask) in claimants {
         let Ask::Place(target) = ask else { continue };
-        let claim = places.claim(&scene, who, target, |entity| {
-            movers.get(entity).ok().map(|(_, unit, movement, combat, ..)| (unit, movement, combat))
+        let claim = places.claim(&scene, who, target, &mut full, |entity| {
+            movers.get(entity).map(|(unit, (movement, combat, ..))| (unit, movement, combat))
         });
-        if let Ok(mut mover) = movers.get_mut(who.entity) {
-            mover.2.bypass_change_detection().claim = claim;
-            Planner { scene, places: &places, fighters: &fighters, first: false }.plan(mover, &mut pass.out);
+        if let Some((unit, mut mover)) = movers.get_mut(who.entity) {
+            mover.0.bypass_change_detection().claim = claim;
+            Planner { scene, places: &places, fighters: &fighters, first: false }.plan(unit, mover, &mut plans);
         }
     }
-    asks.append(&mut pass.out.asks);
-    pass.out.asks = asks;
+    plans
 }
 
-/// Spends the step's budget on route searches, and hands out the answers.
+/// Spends the step's budget on route searches, and hands out the answers. Adds those who got one to the output.
 pub(crate) fn search_routes(
+    In(mut plans): In<Plans>,
     map: Option<Res<Map>>,
     settings: Res<MonsterAiSettings>,
     clock: Res<MonsterAiClock>,
     roster: Res<Roster>,
     mut routes: ResMut<Routes>,
-    mut pass: ResMut<Pass>,
     mut movers: Query<&mut BattleMove>,
-) {
-    let Routes { router, map_version, answered, .. } = &mut *routes;
-    for (who, ask) in pass.out.asks.drain(..) {
-        match ask {
-            Ask::Route(trip) => router.request(who.id.to_bits(), trip),
-            Ask::NoRoute => router.cancel(who.id.to_bits()),
-            Ask::Place(_) => {}
-        }
-    }
-    answered.clear();
-    let Some(map) = map else { return };
+) -> (Plans, Vec<Who>) {
+    let Routes { router, map_version, .. } = &mut *routes;
+    hand_to_router(router, plans.0.drain(..));
+    let mut answered = Vec::new();
+    let Some(map) = map else { return (plans, answered) };
     router.run(&map, settings.route_budget.max(1), |id, route| {
         if let Some(seen) = roster.present(UnitId::from_bits(id))
             && let Ok(mut movement) = movers.get_mut(seen.who.entity)
@@ -131,23 +93,47 @@ pub(crate) fn search_routes(
             answered.push(seen.who);
         }
     });
+    (plans, answered)
 }
 
-/// Those whose search has just ended plan again, so that a route costs no step of waiting.
-pub(crate) fn follow_new_routes(senses: Senses, Movers { mut movers, fighters, places, mut pass }: Movers) {
-    let scene = senses.scene();
-    for who in &scene.routes.answered {
-        if let Ok(mover) = movers.get_mut(who.entity) {
-            Planner { scene, places: &places, fighters: &fighters, first: false }.plan(mover, &mut pass.out);
+fn hand_to_router(router: &mut monster_nav::Router, asks: impl Iterator<Item = (Who, Ask)>) {
+    for (who, ask) in asks {
+        match ask {
+            Ask::Route(trip) => router.request(who.id.to_bits(), trip),
+            Ask::NoRoute => router.cancel(who.id.to_bits()),
+            Ask::Place(_) => {}
         }
     }
 }
 
-pub(crate) fn fall_asleep(mut pass: ResMut<Pass>, mut roster: ResMut<Roster>, mut activities: Query<&mut Activity>) {
-    for who in pass.out.marked.drain(..) {
-        if let Ok(mut activity) = activities.get_mut(who.entity) {
-            activity.set(Activity::AWAKE, false);
-            roster.set_asleep(who.id, true);
+/// Those whose search has just ended plan again, so that a route costs no step of waiting.
+pub(crate) fn follow_new_routes(
+    In((mut plans, answered)): In<(Plans, Vec<Who>)>,
+    senses: Senses,
+    mut movers: Pass<Mover>,
+    fighters: Query<&'static CombatState>,
+    places: Res<Places>,
+) -> Plans {
+    let planner = Planner { scene: senses.scene(), places: &places, fighters: &fighters, first: false };
+    for who in answered {
+        if let Some((unit, mover)) = movers.get_mut(who.entity) {
+            planner.plan(unit, mover, &mut plans);
+        }
+    }
+    plans
+}
+
+/// Those whom a new route did not satisfy join the queue for the next step's searches.
+pub(crate) fn queue_routes(In((asks, findings)): In<Plans>, mut routes: ResMut<Routes>) -> Vec<(Who, Finding)> {
+    hand_to_router(&mut routes.router, asks.into_iter());
+    findings
+}
+
+pub(crate) fn apply_findings(In(findings): In<Vec<(Who, Finding)>>, mut units: Units) {
+    for (who, finding) in findings {
+        match finding {
+            Finding::Report(report) => units.outbox().push(report),
+            Finding::NoWayHome => units.with(who, |unit| unit.recover(Reason::NoWayHome)),
         }
     }
 }

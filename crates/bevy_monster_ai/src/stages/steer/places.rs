@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::{
     index::{Actor, Scene, Seen},
     unit::{BattleMove, Claim, CombatState, Unit, UnitId, Who},
-    zone::Step,
+    zone::{Holder, Places},
 };
 
 /// How many bearings an attacker tries, and so the most places that one target has.
@@ -24,27 +24,13 @@ pub(super) fn stand_off(me: &Actor, target: &Seen, scale: f32) -> f32 {
     (reach - (0.2 * reach).min(0.6 * scale)).max(me.touch(target))
 }
 
-struct Holder {
-    who: Who,
-    offset: Vec2,
-    radius: f32,
-}
-
-#[derive(Default)]
-struct Ring {
-    /// Some may have left; they are struck off when the next attacker asks.
-    holders: Vec<Holder>,
-    /// When it last had no place for an attacker of this radius and stand-off. The rest of a crowd is told at once.
-    full: Option<(Step, f32, f32)>,
-}
-
-/// By target.
-#[derive(Resource, Default)]
-pub(crate) struct Places(HashMap<UnitId, Ring>);
+/// By target, the radius and stand-off of the last attacker in this step that found no place. The rest of a crowd is
+/// then told at once.
+pub(super) type FullRings = HashMap<UnitId, (f32, f32)>;
 
 impl Places {
     fn holders(&self, target: &Seen) -> &[Holder] {
-        self.0.get(&target.who.id).map_or(&[], |ring| &ring.holders)
+        self.0.get(&target.who.id).map_or(&[], Vec::as_slice)
     }
 
     /// Whether it stands in its target or in another of the target's attackers.
@@ -73,21 +59,21 @@ impl Places {
         scene: &Scene<'a>,
         who: Who,
         target: Who,
+        full_rings: &mut FullRings,
         mover: impl Fn(Entity) -> Option<(&'a Unit, &'a BattleMove, &'a CombatState)>,
     ) -> Option<Claim> {
         let (unit, movement, _) = mover(who.entity)?;
         let (me, target) = (scene.actor(unit, movement)?, scene.roster.present(target.id)?);
         let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(&me, target, scene.scale));
-        let ring = self.0.entry(target.who.id).or_default();
+        let holders = self.0.entry(target.who.id).or_default();
         let mut claim = Claim { offset: None, looks: 0, jostled: false };
-        let size = Some((scene.clock.step(), radius, stand_off));
-        if ring.full == size {
+        if full_rings.get(&target.who.id) == Some(&(radius, stand_off)) {
             return Some(claim);
         }
-        ring.holders.retain(|holder| {
+        holders.retain(|holder| {
             mover(holder.who.entity).is_some_and(|(_, movement, combat)| {
                 combat.target == Some(target.who)
-                    && movement.claim.is_some_and(|held| held.offset == Some(holder.offset))
+                    && movement.claim.is_some_and(|claim| claim.offset == Some(holder.offset))
             })
         });
 
@@ -101,11 +87,11 @@ impl Places {
         let own = if distance > 0.0 { bearing } else { Vec2::X };
         // A short-ranged attacker needs the widest ring; one that shoots has room where it is.
         let ring_radius = distance.max(4.0 * radius).min(stand_off).max(me.touch(target));
-        let mut bodies: SmallVec<[_; 16]> = ring.holders.iter().map(|holder| (holder.offset, holder.radius)).collect();
+        let mut bodies: SmallVec<[_; 16]> = holders.iter().map(|holder| (holder.offset, holder.radius)).collect();
         // Round a target that stands still, others may be at rest too: off their places, or fighting someone else.
         if target.is_still() {
             let (factions, range) =
-                (scene.enemies_of(&me) | 1 << me.seen.faction, ring_radius + radius + scene.roster.widest);
+                (scene.enemies_of(&me) | 1 << me.seen.faction, ring_radius + radius + scene.roster.widest());
             scene.roster.sample(factions, at, range, scene.salt(me.seen), |other, _| {
                 if other.is_still() && other.who != who && other.who != target.who {
                     let leaves_for = mover(other.who.entity).and_then(|(_, movement, _)| movement.leg_end());
@@ -125,9 +111,9 @@ impl Places {
         let mut free = both_ways.take(BEARINGS).filter(clear).peekable();
         let full = free.peek().is_none();
         claim.offset = free.find(|&offset| is_open(at + offset));
-        match claim.offset.filter(|_| ring.holders.len() < BEARINGS) {
-            Some(offset) => ring.holders.push(Holder { who, offset, radius }),
-            None if full && ring_radius == stand_off => ring.full = size,
+        match claim.offset.filter(|_| holders.len() < BEARINGS) {
+            Some(offset) => holders.push(Holder { who, offset, radius }),
+            None if full && ring_radius == stand_off => _ = full_rings.insert(target.who.id, (radius, stand_off)),
             None => {}
         }
         Some(claim)

@@ -6,12 +6,12 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use monster_nav::{Grid, Trip, steer};
 
-use super::places::Places;
+use super::{Ask, Finding, Plans};
 use crate::{
-    index::{Actor, Scene, Seen},
-    scratch::{Ask, Out},
+    index::{Actor, Scene, Seen, Wake},
+    scratch::Report,
     unit::{BattleMove, CombatState, Pursuit, Stop, Who},
-    zone::Millis,
+    zone::{Millis, Places},
 };
 
 /// How long a failed search is believed while the goal and the map stay as they are.
@@ -29,8 +29,8 @@ pub(super) struct Progress {
     pub stop: Option<Stop>,
     /// Whether it has asked for a place, and plans again in this step.
     pub deferred: bool,
-    /// Whether every plan will end as this one until it or its target moves.
-    pub settled: bool,
+    /// When it next needs a plan.
+    pub wake: Wake,
 }
 
 impl Progress {
@@ -40,7 +40,12 @@ impl Progress {
     pub(super) const UNREACHABLE: Self = Self::new(Pursuit::Unreachable, Some(Stop::Unreachable));
 
     pub(super) const fn new(pursuit: Pursuit, stop: Option<Stop>) -> Self {
-        Self { pursuit, stop, deferred: false, settled: false }
+        Self { pursuit, stop, deferred: false, wake: Wake::NextStep }
+    }
+
+    /// It stands with nothing to do, and every plan until `wake` would end as this one.
+    pub(super) const fn resting(wake: Wake) -> Self {
+        Self { wake, ..Self::IDLE }
     }
 
     /// Unlike a leg of steering that gains nothing, this will not get better by walking on.
@@ -49,17 +54,12 @@ impl Progress {
     }
 }
 
-/// How near a place counts as there. Physics never lands a body exactly.
-pub(super) fn slack(scene: &Scene, radius: f32, physics: bool) -> f32 {
-    if physics { radius.max(scene.hair()) } else { scene.hair() }
-}
-
 /// What all plans of a step share.
 pub(super) struct Planner<'a> {
     pub scene: Scene<'a>,
     pub places: &'a Places,
     pub fighters: &'a Query<'a, 'a, &'static CombatState>,
-    /// Whether these are the first plans of the step. Only those may ask for a place, or lead to sleep.
+    /// Whether these are the first plans of the step. Only those may ask for a place.
     pub first: bool,
 }
 
@@ -75,7 +75,7 @@ pub(super) struct Walker<'a> {
     pub scene: &'a Scene<'a>,
     pub me: Actor<'a>,
     pub movement: &'a mut BattleMove,
-    pub out: &'a mut Out,
+    pub out: &'a mut Plans,
     /// Its position, moved clear of the walls if physics has pressed it against one.
     pub from: Vec2,
     /// The longest that the leg may be.
@@ -88,27 +88,29 @@ pub(super) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    #[inline(always)]
     pub(super) fn new(
         scene: &'a Scene<'a>,
         me: Actor<'a>,
         movement: &'a mut BattleMove,
         length: f32,
         physics: bool,
-        out: &'a mut Out,
+        out: &'a mut Plans,
     ) -> Self {
         let from = if physics { scene.fit(me.position, me.kind.radius) } else { me.position };
-        let slack = slack(scene, me.kind.radius, physics);
+        // Physics never lands a body exactly.
+        let slack = if physics { me.kind.radius.max(scene.hair) } else { scene.hair };
         Self { scene, me, movement, out, from, length, slack, physics, routed: false }
     }
 
-    #[inline(always)]
+    pub(super) fn report(&mut self, report: impl Into<Report>) {
+        self.out.1.push((self.me.seen.who, Finding::Report(report.into())));
+    }
+
     pub(super) fn is_at(&self, point: Vec2) -> bool {
         self.me.position.distance_squared(point) <= self.slack * self.slack
     }
 
     /// A unit that the game has thrown outside its leash may still walk back in.
-    #[inline(always)]
     pub(super) fn leash_holds(&self, point: Vec2) -> bool {
         self.me.leash.is_none_or(|(home, track)| {
             let far = home.distance_squared(point);
@@ -116,13 +118,11 @@ impl<'a> Walker<'a> {
         })
     }
 
-    #[inline(always)]
     pub(super) fn is_free(&self, from: Vec2, to: Vec2) -> bool {
         self.leash_holds(to) && self.scene.can_walk(from, to, self.me.kind.radius)
     }
 
     /// Walks towards a point that it has a free line to.
-    #[inline(always)]
     pub(super) fn go_straight(&mut self, to: Vec2) {
         let distance = self.from.distance(to);
         if distance > 0.0 && self.length > 0.0 {
@@ -184,7 +184,7 @@ impl<'a> Walker<'a> {
 
     fn ask(&mut self, goal: Vec2, trip: Trip) {
         self.movement.trail_mut().asked = Some(goal);
-        self.out.asks.push((self.me.seen.who, Ask::Route(trip)));
+        self.out.0.push((self.me.seen.who, Ask::Route(trip)));
     }
 
     /// Walks a leg of its route, and returns the goal that the route was asked for.
@@ -194,7 +194,7 @@ impl<'a> Walker<'a> {
         let follows =
             route.follow(map, self.from, self.me.kind.radius, self.length, |point| movement.extend_leg(point));
         // Home may have moved since the search. The slack allows for rounding on the very edge of the leash.
-        let inside = |point: &Vec2| self.leash_holds(point.move_towards(self.movement.home, self.scene.hair()));
+        let inside = |point: &Vec2| self.leash_holds(point.move_towards(self.movement.home, self.scene.hair));
         if !follows
             || self.movement.leg_end().is_none_or(|end| end == self.from)
             || !self.movement.leg().iter().all(inside)
@@ -238,7 +238,6 @@ impl<'a> Walker<'a> {
 
     /// Applies what holds whatever the plan was. A unit that a root or a cast will `hold` still plans, so that its
     /// leash runs as anyone's.
-    #[inline(always)]
     pub(super) fn finish(&mut self, mut progress: Progress, target: Option<&Seen>, hold: Option<Stop>) -> Progress {
         if let Some(trail) = self.movement.trail.as_mut().filter(|_| !self.routed && !progress.deferred) {
             (trail.route, trail.nearest) = (None, None);
@@ -268,7 +267,7 @@ impl<'a> Walker<'a> {
     /// Whether an ally's body is in its way.
     fn queues(&self, toward: Vec2) -> bool {
         let (me, mut queues) = (&self.me, false);
-        let range = 1.2 * (me.kind.radius + self.scene.roster.widest);
+        let range = 1.2 * (me.kind.radius + self.scene.roster.widest());
         self.scene.roster.within(1 << me.seen.faction, me.position, range, |ally, far| {
             let ahead = (ally.position() - me.position).dot(toward - me.position) > 0.0;
             queues = ahead && far.sqrt() <= 1.2 * me.touch(ally);

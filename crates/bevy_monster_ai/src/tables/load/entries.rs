@@ -63,7 +63,7 @@ impl<'a> Unique<'a, Arc<str>> {
     }
 }
 
-pub(super) fn shared_name(node: Node) -> Option<Arc<str>> {
+pub(crate) fn shared_name(node: Node) -> Option<Arc<str>> {
     node.name().map(Arc::from)
 }
 

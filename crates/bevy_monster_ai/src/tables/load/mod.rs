@@ -16,6 +16,7 @@ mod tests;
 
 use std::{path::Path, sync::Arc};
 
+pub(crate) use self::{entries::shared_name, rules::phase};
 use super::{
     names::MonsterRef,
     set::{TableSet, Tables},
@@ -107,7 +108,9 @@ fn compile(files: &[Fields]) -> TableSet {
     skills::read(files, &mut set);
     for (id, fields) in &entries {
         let rules = tactics::read(fields, &set);
-        set.monsters.entry(*id).and_modify(|monster| Arc::make_mut(monster).rules = rules);
+        if let Some(monster) = set.monsters.get_mut(id).map(Arc::make_mut) {
+            monster.set_rules(rules);
+        }
     }
     summons::check(&entries, &set);
     set.spawn_points = spawns::read_points(files, &set);

@@ -97,6 +97,8 @@ fn monster(fields: &Fields, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         slots: slots(fields),
         talents: fields.list_up_to("talents", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node)).collect(),
         rules: Vec::new(),
+        rule_ids: Vec::new(),
+        customs: Vec::new(),
         prefab: fields.get("prefab").and_then(Node::text).map(Into::into),
         scale: fields.or("scale", 1.0, Node::distance),
         collision_group: fields.or("collision_group", 0, |node| node.integer(0..=u32::MAX)),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     input::Fields,
-    tables::{monster::MonsterDef, rule::Rule, set::TableSet, skill::SkillEffect},
+    tables::{monster::MonsterDef, set::TableSet, skill::SkillEffect},
 };
 
 const MAX_DEPTH: usize = 4;
@@ -44,7 +44,7 @@ pub(super) fn check(entries: &[(u32, Fields)], set: &TableSet) {
 
 /// Each monster that it can summon, with the highest cap.
 fn summons(def: &MonsterDef) -> BTreeMap<u32, u32> {
-    let skills = def.rules.iter().flat_map(|list| &list.rules).flat_map(Rule::skills);
+    let skills = def.rules().filter_map(|rule| rule.skill());
     let mut caps = BTreeMap::new();
     for effect in skills.flat_map(|skill| &skill.effects) {
         if let SkillEffect::Summon { monster, cap, .. } = *effect {

@@ -1,10 +1,21 @@
 //! A monster's rule lists: those written, and one made for the skills that it only lists.
 
+use std::sync::Arc;
+
 use super::{entries::MAX_LIST, rules};
 use crate::{
     input::{Fields, Node},
+    rules::{
+        Condition, Target,
+        actions::use_skill::Use,
+        conditions::{
+            ally_health_below::AllyHealthBelow, always::Always, effect_missing::EffectMissing,
+            health_below::HealthBelow, not::Not, target_in_range::TargetInRange,
+        },
+        targets::{current, found, myself},
+    },
     tables::{
-        rule::{Action, Condition, During, Rule, RuleList, RuleTarget},
+        rule::{During, Rule, RuleList},
         set::TableSet,
         skill::{Side, SkillDef, SkillEffect},
     },
@@ -17,11 +28,11 @@ const WHEN: [(&str, During); 3] = [("Combat", During::Combat), ("Peace", During:
 
 pub(super) fn read(monster: &Fields, set: &TableSet) -> Vec<RuleList> {
     let mut lists = written(monster, set);
-    let mut rules: Vec<Rule> = Vec::new();
+    let mut rules: Vec<Arc<Rule>> = Vec::new();
     for skill in monster.list_up_to("skills", MAX_LIST).into_iter().filter_map(|node| set.read_skill(node)) {
         let all = lists.iter().flat_map(|list| &list.rules).chain(&rules);
-        if all.flat_map(Rule::skills).all(|used| used.name != skill.name) {
-            let rule = |(when, target)| Rule::plain(vec![when], target, vec![Action::Use(skill.clone())]);
+        if all.filter_map(|rule| rule.skill()).all(|used| used.name != skill.name) {
+            let rule = |(when, target)| Arc::new(Rule::plain(vec![when], target, vec![Box::new(Use(skill.clone()))]));
             rules.extend(occasions(&skill).into_iter().map(rule));
         }
     }
@@ -37,16 +48,17 @@ fn written(monster: &Fields, set: &TableSet) -> Vec<RuleList> {
     for node in monster.list_up_to("rules", MAX_LISTS) {
         let Some(fields) = node.fields(&["every", "during", "list"]) else { continue };
         let nodes = fields.require("list").map(|node| node.items_up_to(MAX_LIST)).unwrap_or_default();
-        let (rules, phases): (_, Vec<_>) = nodes.into_iter().filter_map(|node| rules::read(node, set)).unzip();
+        let (rules, phases): (Vec<_>, Vec<_>) = nodes.into_iter().filter_map(|node| rules::read(node, set)).unzip();
         named_phases.extend(phases.into_iter().flatten());
         let during = fields.or("during", During::Combat, |node| node.choice("time to run", &WHEN));
-        lists.push(RuleList { every: fields.or("every", 0, Node::millis), during, rules });
+        lists.push(RuleList {
+            every: fields.or("every", 0, Node::millis),
+            during,
+            rules: rules.into_iter().map(Arc::new).collect(),
+        });
     }
     let actions = lists.iter().flat_map(|list| &list.rules).flat_map(|rule| &rule.actions);
-    let reached = actions.fold(1_u32 << 1, |reached, action| match action {
-        Action::SetPhase(phase) => reached | 1 << phase,
-        _ => reached,
-    });
+    let reached = actions.filter_map(|action| action.phase()).fold(1_u32 << 1, |reached, phase| reached | 1 << phase);
     for (phase, node) in named_phases.into_iter().filter(|(phase, _)| reached & 1 << phase == 0) {
         node.warn(format_args!("no rule of this monster sets phase {phase}"));
     }
@@ -54,28 +66,23 @@ fn written(monster: &Fields, set: &TableSet) -> Vec<RuleList> {
 }
 
 /// When, and on whom, a skill is worth using.
-fn occasions(skill: &SkillDef) -> Vec<(Condition, RuleTarget)> {
+fn occasions(skill: &SkillDef) -> Vec<(Box<dyn Condition>, &'static Target)> {
     if skill.aims_at_enemy() {
-        return vec![(Condition::Always, RuleTarget::Current)];
+        return vec![(Box::new(Always), &current::WORD)];
     }
     if let Some(area) = skill.area.filter(|area| area.on == Side::Enemies) {
-        return vec![(Condition::TargetInRange(area.radius), RuleTarget::Myself)];
+        return vec![(Box::new(TargetInRange(area.radius)), &myself::WORD)];
     }
-    let heals = |effect: &SkillEffect| match effect {
-        SkillEffect::Apply(effect) => effect.heal.is_some(),
-        other => matches!(other, SkillEffect::Heal(_)),
-    };
-    if skill.effects.iter().any(heals) {
-        return vec![
-            (Condition::AllyHealthBelow(HURT), RuleTarget::Found),
-            (Condition::HealthBelow(HURT), RuleTarget::Myself),
-        ];
+    if skill.heals() {
+        return vec![(Box::new(AllyHealthBelow(HURT)), &found::WORD), (Box::new(HealthBelow(HURT)), &myself::WORD)];
     }
-    let need = skill.effects.iter().find_map(|effect| match effect {
-        SkillEffect::Summon { .. } => Some(Condition::Always),
-        SkillEffect::Apply(effect) => Some(Condition::EffectMissing(effect.clone())),
-        SkillEffect::Remove(effect) => Some(Condition::Not(Box::new(Condition::EffectMissing(effect.clone())))),
-        _ => None,
+    let need = skill.effects.iter().find_map(|effect| -> Option<Box<dyn Condition>> {
+        match effect {
+            SkillEffect::Summon { .. } => Some(Box::new(Always)),
+            SkillEffect::Apply(effect) => Some(Box::new(EffectMissing(effect.name.clone()))),
+            SkillEffect::Remove(effect) => Some(Box::new(Not(Box::new(EffectMissing(effect.name.clone()))))),
+            SkillEffect::Damage(..) | SkillEffect::Heal(_) | SkillEffect::Taunt(_) => None,
+        }
     });
-    vec![(need.unwrap_or(Condition::Always), RuleTarget::Myself)]
+    vec![(need.unwrap_or_else(|| Box::new(Always)), &myself::WORD)]
 }

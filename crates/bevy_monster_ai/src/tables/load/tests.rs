@@ -3,7 +3,6 @@
 use crate::tables::{
     DamageKind, Status, Tables,
     monster::{How, Whom},
-    rule::RuleTarget::{Current, Found, Myself},
     skill::{Side, SkillEffect},
 };
 
@@ -36,10 +35,15 @@ fn listing_a_skill_is_enough_to_use_it() {
     let tables = with_monster("skills: [bolt, frost, nova, mend, ward], rules: (list: (chance: 0.5, do: Use(bolt)))");
     let lists = tables.0.monsters[&1].rules.iter();
     let lists: Vec<Vec<_>> =
-        lists.map(|list| list.rules.iter().map(|rule| (&*rule.name, rule.target)).collect()).collect();
-    let generated =
-        [("use frost", Current), ("use nova", Myself), ("use mend", Found), ("use mend", Myself), ("use ward", Myself)];
-    assert_eq!(lists, [&[("use bolt", Current)][..], &generated]);
+        lists.map(|list| list.rules.iter().map(|rule| (&*rule.name, rule.target.name)).collect()).collect();
+    let generated = [
+        ("use frost", "Current"),
+        ("use nova", "Self"),
+        ("use mend", "Found"),
+        ("use mend", "Self"),
+        ("use ward", "Self"),
+    ];
+    assert_eq!(lists, [&[("use bolt", "Current")][..], &generated]);
 }
 
 #[test]

@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+use bevy_ecs::{entity_disabling::Disabled, prelude::*, world::DeferredWorld};
 use bevy_transform::components::Transform;
 
-use super::refit::{add_talents, describe, kind_of, refit, refit_all};
+use super::refit::{add_talents, kind_of, refit, refit_all};
 use crate::{
-    events::Outbox,
-    index::{KindCache, Roster},
+    index::{Activity, KindCache, Roster, describe},
+    scratch::Outbox,
     settings::MonsterAiSettings,
     tables::{Faction, Tables},
     unit::{
-        ActiveEffect, Activity, AiSlots, Attacks, BattleMove, CallBuffer, CombatState, DesiredVelocity, HasRules,
-        Manual, MonAttrs, Monster, Pack, Player, Seat, Span, Summon, Unit, Who,
+        ActiveEffect, AiSlots, Attacks, BattleMove, CallBuffer, CombatState, CombatTimers, DesiredVelocity, MonAttrs,
+        Monster, Pack, Player, RuleMemory, Seat, Span, Summon, Unit, Who,
     },
-    zone::{MonsterAiClock, Pending},
+    zone::{LastId, MonsterAiClock, Pending, SpawnPoints, Unplaced},
 };
 
 /// Entities that wait for tables: for the first, or for some that know their monster.
@@ -23,16 +23,35 @@ use crate::{
 pub(crate) struct Lobby(Vec<Entity>);
 
 /// All that makes an entity a unit. With any part gone, the rest goes too.
-type Core = (Unit, Activity, MonAttrs, CombatState, BattleMove, Attacks, AiSlots, CallBuffer, Faction, Monster, Player);
+type Core = (
+    Unit,
+    Activity,
+    MonAttrs,
+    CombatState,
+    CombatTimers,
+    BattleMove,
+    Attacks,
+    AiSlots,
+    CallBuffer,
+    Faction,
+    Monster,
+    Player,
+);
 
-pub(crate) fn enlist(app: &mut bevy_app::App) {
+pub(crate) fn install(app: &mut bevy_app::App) {
+    app.add_observer(free_seat);
     app.add_observer(|inserted: On<Insert<(Monster, Player)>>, mut commands: Commands| {
         let entity = inserted.entity;
         commands.queue(move |world: &mut World| {
             take_tables(world);
             let stays_a_player = world.get::<Monster>(entity).is_none()
                 && world.get::<Unit>(entity).is_some_and(|unit| unit.def().is_none());
-            if stays_a_player { refit(world, entity) } else { build(world, entity) }
+            if stays_a_player {
+                refit(world, entity);
+                describe(world, entity);
+            } else {
+                build(world, entity);
+            }
         });
     });
     app.add_observer(|inserted: On<Insert<Faction>>, mut commands: Commands| {
@@ -47,7 +66,7 @@ pub(crate) fn enlist(app: &mut bevy_app::App) {
                 && let Ok(physics) = units.get(removed.entity)
             {
                 let mut unit = commands.entity(removed.entity);
-                unit.try_remove::<(Core, HasRules, Summon, Pack, Seat)>()
+                unit.try_remove::<(Core, RuleMemory, Summon, Pack, Seat)>()
                     .try_insert_if(DesiredVelocity::default(), || physics);
             }
         },
@@ -95,10 +114,12 @@ fn build(world: &mut World, entity: Entity) {
     let Some(kind) = world.resource::<KindCache>().ready.then(|| kind_of(world, entity)).flatten() else {
         return world.resource_mut::<Lobby>().0.push(entity);
     };
-    let Some(who) = world.resource_mut::<Roster>().admit(entity) else {
+    let serial = world.resource::<LastId>().0 + 1;
+    let Some(who) = world.resource_mut::<Roster>().admit(serial, entity) else {
         let message = format!("the zone already has {} units, which is the limit", Tables::MAX_UNITS);
         return world.resource_mut::<Outbox>().fault(entity, message);
     };
+    world.resource_mut::<LastId>().0 = serial;
     let extras = world.get::<Monster>(entity).and_then(|monster| monster.extras.clone()).unwrap_or_default();
 
     let mut attrs = MonAttrs::new(kind.base.clone());
@@ -106,7 +127,7 @@ fn build(world: &mut World, entity: Entity) {
     if let Some(def) = &kind.def {
         slots.fill(&def.slots);
         if !def.talents.is_empty() {
-            attrs.change_effects(|effects| add_talents(effects, &kind));
+            attrs.change_effects(|effects| add_talents(effects, &kind, |_| false));
         }
     }
     for name in &extras.effects {
@@ -134,16 +155,14 @@ fn build(world: &mut World, entity: Entity) {
 
     let has_rules = kind.has_rules();
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
-    let mut activity = Activity::default();
-    activity.wake();
-    activity.set(Activity::DRIVEN, kind.def.is_some() && world.get::<Manual>(entity).is_none());
-    world.resource_mut::<Pending>().unplaced.push((who, false));
-    let parts = (activity, attrs, combat, BattleMove::default(), Attacks::default(), slots, CallBuffer::default());
+    world.resource_mut::<Pending>().unplaced.push(Unplaced { who, reported: false });
+    let fight = (combat, CombatTimers::default(), Attacks::default());
+    let parts = (Activity::AWAKE, attrs, fight, BattleMove::default(), slots, CallBuffer::default());
     // The game's observers run at each insertion, and may despawn the entity.
     if let Ok(mut unit) = world.get_entity_mut(entity) {
         unit.insert((Unit { who, kind }, faction, parts));
     }
-    set(world, entity, has_rules.then_some(HasRules));
+    set(world, entity, has_rules.then(RuleMemory::default));
     set(world, entity, summon);
     set(world, entity, extras.pack.map(Pack));
 }
@@ -156,24 +175,10 @@ fn set<C: Component>(world: &mut World, entity: Entity, component: Option<C>) {
     }
 }
 
-pub(crate) fn forget_unit(gone: On<Discard<Unit>>, units: Query<&Unit, Allow<Disabled>>, mut roster: ResMut<Roster>) {
-    if let Ok(unit) = units.get(gone.entity) {
-        roster.release(Who { id: unit.who.id, entity: gone.entity });
-    }
-}
-
 /// A spawn point replaces a unit that the game despawns, as it does one that dies.
-pub(crate) fn free_seat(
-    gone: On<Discard<Seat>>,
-    seats: Query<&Seat, Allow<Disabled>>,
-    clock: Res<MonsterAiClock>,
-    mut pending: ResMut<Pending>,
-) {
-    if let Ok(seat) = seats.get(gone.entity)
-        && seat.of_point
-        && !seat.vacated
-        && let Some(point) = pending.points.get_mut(&seat.origin)
-    {
-        point.vacate(clock.now);
+fn free_seat(gone: On<Discard<Seat>>, mut world: DeferredWorld) {
+    if let Some(seat) = world.get::<Seat>(gone.entity).filter(|seat| seat.of_point && !seat.vacated) {
+        let (point, now) = (seat.origin.clone(), world.resource::<MonsterAiClock>().now);
+        world.resource_mut::<SpawnPoints>().vacate(&point, now);
     }
 }

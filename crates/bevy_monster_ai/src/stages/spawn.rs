@@ -1,48 +1,29 @@
-//! Spawn points and waves.
+//! Spawn: spawn points and waves make their monsters, and every new unit is placed.
 
-use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
+use std::{cmp::Reverse, sync::Arc};
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 
 use crate::{
     dice::{Dice, Purpose},
-    events::Outbox,
-    index::{KindCache, Scene},
-    ops::Senses,
+    index::{KindCache, Scene, Senses},
+    ops::Units,
+    scratch::Outbox,
     tables::SpawnDef,
     unit::{Monster, Seat},
-    zone::{Millis, Pending},
+    zone::{Millis, NEVER, RunningWave, SpawnPoints, Waves},
 };
 
-#[derive(Resource, Default)]
-pub(crate) struct Spawner {
-    /// When the zone began or was last reset.
-    pub began: Millis,
-    /// Waves that the game has started since the last step.
-    pub requested: Vec<Arc<str>>,
-    /// Waves whose start time has passed.
-    timed: BTreeSet<Arc<str>>,
-    running: Vec<RunningWave>,
-}
-
-struct RunningWave {
-    name: Arc<str>,
-    next_at: Millis,
-    done: u32,
-}
-
-impl Spawner {
-    pub(crate) fn beginning(began: Millis) -> Self {
-        Self { began, ..Self::default() }
-    }
+pub(crate) fn place_units(mut units: Units) {
+    units.place_new();
 }
 
 pub(crate) fn run_spawners(
     senses: Senses,
     kinds: Res<KindCache>,
-    mut spawner: ResMut<Spawner>,
-    mut pending: ResMut<Pending>,
+    mut waves: ResMut<Waves>,
+    mut points: ResMut<SpawnPoints>,
     mut outbox: ResMut<Outbox>,
     mut commands: Commands,
 ) {
@@ -60,14 +41,14 @@ pub(crate) fn run_spawners(
     };
 
     for def in &tables.spawn_points {
-        let point = pending.points.entry(def.name.clone()).or_default();
+        let point = points.0.entry(def.name.clone()).or_default();
         let seats = point.live + (point.vacated.len() + point.due.len()) as u32;
         if point.vacated.is_empty() && seats >= def.spawn.count && point.due.peek().is_none_or(|due| due.0 > now) {
             continue;
         }
         let mut dice = dice(&def.name);
         for left_at in point.vacated.drain(..) {
-            point.due.push(Reverse(def.respawn.map_or(Millis::MAX, |delay| left_at + dice.between(delay))));
+            point.due.push(Reverse(def.respawn.map_or(NEVER, |delay| left_at + dice.between(delay))));
         }
         for _ in seats..def.spawn.count {
             point.live += u32::from(spawn(&def.spawn, &def.name, true, None, &mut dice));
@@ -80,7 +61,7 @@ pub(crate) fn run_spawners(
         }
     }
 
-    let Spawner { began, requested, timed, running } = &mut *spawner;
+    let Waves { began, requested, timed, running } = &mut *waves;
     for def in &tables.waves {
         if let Some(next_at) = def.start.map(|start| *began + Millis::from(start)).filter(|&at| at <= now)
             && timed.insert(def.name.clone())

@@ -6,13 +6,38 @@ use std::{
 };
 
 use bevy_app::App;
-use bevy_ecs::{prelude::*, system::SystemId};
+use bevy_ecs::{
+    prelude::*,
+    system::{SystemId, SystemState},
+};
 
 use crate::{
-    events::Outbox,
-    tables::Custom,
-    unit::{Activity, CombatState, HasRules, Unit, UnitId},
+    index::{Duty, Pass, Roster},
+    input::Node,
+    rules::Subject,
+    scratch::Outbox,
+    tables::shared_name,
+    unit::{Attacks, CombatState, MonAttrs, RuleMemory, UnitId},
 };
+
+/// A condition or an action that the game registers, as a rule names it.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Custom {
+    pub name: Arc<str>,
+    pub args: Arc<[f64]>,
+}
+
+impl Custom {
+    pub(super) fn read(node: Node) -> Option<Self> {
+        let arguments = node.arguments()?;
+        let Some((&name, numbers)) = arguments.split_first() else {
+            node.error_with("it does not name what the game registered", "write Custom(\"name\")");
+            return None;
+        };
+        let args = numbers.iter().filter_map(|number| number.number(f64::MIN..=f64::MAX)).collect();
+        Some(Self { name: shared_name(name)?, args })
+    }
+}
 
 /// What a game's own condition or action is given.
 #[derive(Clone, Debug)]
@@ -72,14 +97,15 @@ pub(crate) struct Registry {
     conditions: BTreeMap<Arc<str>, SystemId<In<RuleInput>, bool>>,
     actions: BTreeMap<Arc<str>, SystemId<In<RuleInput>>>,
     reported: BTreeSet<Arc<str>>,
-    /// The conditions that hold in this step, in the order of their units.
-    holding: Vec<(UnitId, Custom)>,
 }
 
-impl Registry {
+/// The game's conditions that hold in this step, in the order of their units.
+pub(crate) struct CustomAnswers(Vec<(UnitId, Custom)>);
+
+impl CustomAnswers {
     pub(super) fn holds(&self, id: UnitId, custom: &Custom) -> bool {
-        let from = self.holding.partition_point(|held| held.0 < id);
-        self.holding[from..].iter().take_while(|held| held.0 == id).any(|held| held.1 == *custom)
+        let from = self.0.partition_point(|answer| answer.0 < id);
+        self.0[from..].iter().take_while(|answer| answer.0 == id).any(|answer| answer.1 == *custom)
     }
 }
 
@@ -110,25 +136,25 @@ pub(super) fn run_action(world: &mut World, entity: Entity, target: Entity, cust
 /// The game's systems need the whole world, so they are asked before the rules run.
 pub(crate) fn ask_custom_conditions(
     world: &mut World,
-    units: &mut QueryState<(&Activity, &Unit, &CombatState), With<HasRules>>,
-) {
-    let asks = |(activity, unit, combat): &(&Activity, &Unit, &CombatState)| {
-        activity.thinks()
-            && !unit.kind.customs.is_empty()
-            && (combat.in_combat || unit.kind.restless || combat.triggers != 0)
-    };
-    let mut askers: Vec<_> =
-        units.iter(world).filter(asks).map(|(_, unit, combat)| (unit.clone(), combat.target())).collect();
-    askers.sort_by_key(|(unit, _)| unit.who);
-    world.resource_mut::<Registry>().holding.clear();
-    for (unit, target) in askers {
-        for custom in &unit.kind.customs {
+    units: &mut SystemState<(Res<Roster>, Pass<(&CombatState, &MonAttrs, &Attacks, &RuleMemory)>)>,
+) -> Result<CustomAnswers> {
+    let (roster, mut units) = units.get_mut(world)?;
+    let askers = units.among(Duty::Rules, |unit, (combat, attrs, attacks, memory), askers: &mut Vec<_>| {
+        if let Some(def) = unit.kind.def.as_ref().filter(|def| !def.customs.is_empty())
+            && roster.is_driven(unit.who.id)
+            && (Subject { unit, combat, attrs, attacks }).may_run(memory)
+        {
+            askers.push((unit.who, (def.clone(), combat.target())));
+        }
+    });
+    let mut answers = Vec::new();
+    for (who, (def, target)) in askers {
+        for custom in &def.customs {
             let system = world.resource::<Registry>().conditions.get(&custom.name).copied();
-            if world.get_entity(unit.who.entity).is_ok()
-                && run(world, system, (unit.who.entity, target), custom) == Some(true)
-            {
-                world.resource_mut::<Registry>().holding.push((unit.who.id, custom.clone()));
+            if world.get_entity(who.entity).is_ok() && run(world, system, (who.entity, target), custom) == Some(true) {
+                answers.push((who.id, custom.clone()));
             }
         }
     }
+    Ok(CustomAnswers(answers))
 }

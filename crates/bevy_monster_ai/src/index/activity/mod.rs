@@ -1,0 +1,159 @@
+//! Skipping: which passes of a step need to visit which units.
+//!
+//! A pass visits the units that are due for its [`Duty`], and says of each when it next needs it. Until then it skips
+//! the unit, unless one of these wakes it first:
+//!
+//! - a write through `ops`, which makes the unit due for everything;
+//! - a move, by its own legs or by the game;
+//! - an enemy that comes into its view, or an alert that may carry to it;
+//! - a change of the map, the tables or the settings, which wakes the whole zone.
+//!
+//! A needless visit changes nothing, so waking is always safe. With `MonsterAiSettings::skipping` off no unit ever
+//! stops being due, and tests check that the run is the same.
+
+mod pass;
+mod watchers;
+
+use std::ops::ControlFlow;
+
+use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+use bevy_platform::collections::HashSet;
+use bevy_transform::components::Transform;
+use glam::Vec2;
+pub(crate) use pass::Pass;
+pub(crate) use watchers::{Watchers, find_seen_enemies, wake_watchers};
+
+use super::roster::Roster;
+use crate::{
+    unit::BattleMove,
+    zone::{Millis, MonsterAiClock, NEVER},
+};
+
+/// A pass that can skip units.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Duty {
+    Sense,
+    Timers,
+    Calls,
+    /// Waking the sleepers that can see the unit.
+    BeSeen,
+    Targets,
+    Casts,
+    Rules,
+    Attacks,
+    Steer,
+    Ledger,
+    Effects,
+    Damage,
+    Corpse,
+    LostEnemies,
+}
+
+/// When a pass next needs a unit that nothing wakes. The earlier of two is their `min`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Wake {
+    NextStep,
+    /// In the first step at or after this time.
+    At(Millis),
+    Never,
+}
+
+impl Wake {
+    pub(crate) fn next_step_if(busy: bool) -> Self {
+        if busy { Self::NextStep } else { Self::Never }
+    }
+}
+
+/// The duties that a unit is due for, one bit each. It is tiny, since every pass reads it of every unit.
+#[derive(Component, Clone, Copy, Debug)]
+#[require(WakeAt)]
+pub(crate) struct Activity(u32);
+
+/// The earliest time that any pass has asked for. The unit is then due for everything.
+#[derive(Component, Clone, Copy, Debug)]
+pub(crate) struct WakeAt(Millis);
+
+impl Default for WakeAt {
+    fn default() -> Self {
+        Self(NEVER)
+    }
+}
+
+impl Activity {
+    pub(crate) const AWAKE: Self = Self(u32::MAX);
+
+    pub(crate) fn wake(&mut self) {
+        *self = Self::AWAKE;
+    }
+
+    #[inline]
+    pub(crate) fn is_due(self, duty: Duty) -> bool {
+        self.0 & 1 << duty as u32 != 0
+    }
+
+    /// A pass's visit to one unit, for the rare pass that cannot be a [`Pass`]. `visit` says whether the duty needs the
+    /// unit again.
+    pub(crate) fn visit(&mut self, duty: Duty, skipping: bool, visit: impl FnOnce() -> bool) {
+        if self.is_due(duty) && !visit() && skipping {
+            self.rest(duty);
+        }
+    }
+
+    #[inline]
+    fn wake_for(&mut self, duty: Duty) {
+        self.0 |= 1 << duty as u32;
+    }
+
+    #[inline]
+    fn rest(&mut self, duty: Duty) {
+        self.0 &= !(1 << duty as u32);
+    }
+}
+
+pub(crate) type Activities<'w, 's> = Query<'w, 's, &'static mut Activity, Allow<Disabled>>;
+
+pub(crate) fn wake_all(activities: &mut Activities) {
+    activities.iter_mut().for_each(|mut activity| activity.bypass_change_detection().wake());
+}
+
+pub(crate) fn wake_on_time(clock: Res<MonsterAiClock>, mut units: Query<(&mut WakeAt, &mut Activity)>) {
+    let now = clock.now;
+    units.iter_mut().for_each(|(mut wake_at, mut activity)| {
+        if wake_at.0 <= now {
+            *wake_at = WakeAt::default();
+            activity.wake();
+        }
+    });
+}
+
+/// Wakes the units that have a new leg, or that the game has moved, for the duties that depend on where they are.
+pub(crate) fn wake_the_moved(mut units: Query<&mut Activity, Or<(Changed<Transform>, Changed<BattleMove>)>>) {
+    units.iter_mut().for_each(|mut activity| {
+        for duty in [Duty::Sense, Duty::BeSeen, Duty::Targets, Duty::Steer] {
+            activity.bypass_change_detection().wake_for(duty);
+        }
+    });
+}
+
+/// Wakes, for one duty, the units that may lie in any of these circles: each a faction, a centre and a radius. Every
+/// index cell is woken once and whole, so many circles over one crowd cost no more than one.
+pub(crate) fn wake_near(
+    roster: &Roster,
+    activities: &mut Activities,
+    duty: Duty,
+    circles: impl Iterator<Item = (u8, Vec2, f32)>,
+) {
+    let mut woken = HashSet::new();
+    for (faction, centre, radius) in circles {
+        let _ = roster.cells().around(1 << faction, centre, radius, |key, rows| {
+            if woken.insert(key) {
+                for seen in rows.iter().filter_map(|&row| roster.present_in_row(row as usize)) {
+                    if let Ok(mut activity) = activities.get_mut(seen.who.entity) {
+                        activity.wake_for(duty);
+                    }
+                }
+            }
+            ControlFlow::Continue(())
+        });
+    }
+}

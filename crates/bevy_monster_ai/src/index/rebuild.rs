@@ -1,0 +1,135 @@
+//! Making the index agree with the state: for one unit, or for all.
+
+use bevy_app::App;
+use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::QueryData, system::SystemParam, world::DeferredWorld};
+use bevy_platform::collections::HashSet;
+
+use super::{
+    activity::{Activities, Activity, Watchers},
+    kinds::KindCache,
+    roster::{Presence, Roster},
+    summons::{self, SummonIndex},
+};
+use crate::{
+    scratch::{Outbox, run},
+    settings::MonsterAiSettings,
+    tables::Faction,
+    unit::{
+        BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Summon, Unit, Who,
+    },
+    zone::Pending,
+};
+
+/// The settings that the index was built with.
+#[derive(Resource, Default)]
+struct BuiltWith(MonsterAiSettings);
+
+pub(crate) fn install(app: &mut App) {
+    app.init_resource::<KindCache>()
+        .init_resource::<Roster>()
+        .init_resource::<SummonIndex>()
+        .init_resource::<BuiltWith>()
+        .insert_resource(Watchers::new(1.0))
+        .add_observer(summons::note_summon)
+        .add_observer(summons::forget_summon)
+        .add_observer(forget_unit)
+        .add_observer(|added: On<Add<Markers>>, activities: Activities| wake(activities, added.entity))
+        .add_observer(|removed: On<Remove<Markers>>, activities: Activities| wake(activities, removed.entity));
+}
+
+/// The markers that a game sets on a unit, and that change what passes do with it.
+type Markers = (DesiredVelocity, GameHealth, GameHits, KeepCorpse);
+
+fn wake(mut activities: Activities, entity: Entity) {
+    if let Ok(mut activity) = activities.get_mut(entity) {
+        activity.wake();
+    }
+}
+
+fn forget_unit(gone: On<Discard<Unit>>, mut world: DeferredWorld) {
+    if let Some(id) = world.get::<Unit>(gone.entity).map(Unit::id) {
+        world.resource_mut::<Roster>().release(Who { id, entity: gone.entity });
+    }
+}
+
+#[derive(QueryData)]
+#[query_data(mutable)]
+struct Indexed {
+    unit: &'static Unit,
+    activity: &'static mut Activity,
+    faction: &'static Faction,
+    attrs: &'static MonAttrs,
+    combat: &'static CombatState,
+    movement: &'static BattleMove,
+    summon: Option<&'static Summon>,
+    manual: Has<Manual>,
+    disabled: Has<Disabled>,
+}
+
+#[derive(SystemParam)]
+struct Describer<'w> {
+    roster: ResMut<'w, Roster>,
+    kinds: ResMut<'w, KindCache>,
+    outbox: ResMut<'w, Outbox>,
+}
+
+impl Describer<'_> {
+    fn describe(&mut self, item: &mut IndexedItem) {
+        let (who, mut faults) = (item.unit.who, Vec::new());
+        let faction = self.kinds.faction(item.faction, &mut faults);
+        faults.into_iter().for_each(|fault| self.outbox.fault(who.entity, fault));
+        self.roster.describe(who.id, &item.unit.kind, faction);
+        self.roster.set_guard(who.id, item.attrs.guard());
+        self.roster.set_driven(who.id, item.unit.def().is_some() && !item.manual);
+        item.activity.wake();
+    }
+}
+
+/// Takes in a unit's kind and faction, when it is built and whenever they change.
+pub(crate) fn describe(world: &mut World, entity: Entity) {
+    fn one(In(entity): In<Entity>, mut describer: Describer, mut units: Query<Indexed, Allow<Disabled>>) {
+        if let Ok(mut item) = units.get_mut(entity) {
+            describer.describe(&mut item);
+        }
+    }
+    run(world, one, entity);
+}
+
+/// Makes all that is derived afresh, and wakes every unit. Only each unit's row in the roster stays.
+pub(crate) fn rebuild(world: &mut World) {
+    fn all(
+        mut describer: Describer,
+        mut watchers: ResMut<Watchers>,
+        mut summons: ResMut<SummonIndex>,
+        mut built_with: ResMut<BuiltWith>,
+        settings: Res<MonsterAiSettings>,
+        pending: Res<Pending>,
+        mut units: Query<Indexed, Allow<Disabled>>,
+    ) {
+        let cell_size = describer.kinds.cell_size();
+        describer.roster.reset(&describer.kinds.tables, cell_size);
+        (*watchers, *summons, built_with.0) = (Watchers::new(cell_size), SummonIndex::default(), settings.clone());
+
+        let unplaced = pending.unplaced.iter().map(|new| new.who);
+        let absent: HashSet<_> = unplaced.chain(pending.leaving.iter().copied()).map(|who| who.id).collect();
+        for mut item in units.iter_mut().sort_by_key::<&Unit, _>(|unit| unit.who) {
+            let who = item.unit.who;
+            describer.describe(&mut item);
+            describer.roster.publish(who.id, item.movement);
+            if !absent.contains(&who.id) {
+                describer.roster.set_presence(who.id, Presence::of(item.combat, item.disabled, &settings));
+            }
+            if let Some(summon) = item.summon {
+                summons.add(summon, who.entity);
+            }
+        }
+    }
+    run(world, all, ());
+}
+
+/// Rebuilds the index if the game has changed a setting, since any of them may matter to a unit that is being skipped.
+pub(crate) fn follow_settings(world: &mut World) {
+    if world.resource::<BuiltWith>().0 != *world.resource::<MonsterAiSettings>() {
+        rebuild(world);
+    }
+}

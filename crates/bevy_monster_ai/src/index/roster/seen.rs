@@ -1,0 +1,109 @@
+//! A unit as others see it.
+
+use std::sync::atomic::{AtomicI8, AtomicU32, Ordering::Relaxed};
+
+use glam::Vec2;
+
+use super::Roster;
+use crate::{
+    index::cells::Key,
+    settings::MonsterAiSettings,
+    unit::{BattleMove, CombatState, LifeState, Who},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Presence {
+    /// Not in the spatial index: dead, disabled, leaving or not placed yet.
+    Absent,
+    /// It cannot be targeted or hurt.
+    Shielded,
+    Open,
+}
+
+impl Presence {
+    /// Of a unit that has been placed and is not leaving.
+    pub(crate) fn of(combat: &CombatState, disabled: bool, settings: &MonsterAiSettings) -> Self {
+        match combat.state {
+            _ if disabled => Self::Absent,
+            LifeState::Dead => Self::Absent,
+            LifeState::Back if settings.immune_going_back => Self::Shielded,
+            LifeState::Reborn if combat.grace_until > 0 => Self::Shielded,
+            LifeState::Normal | LifeState::Back | LifeState::Reborn => Self::Open,
+        }
+    }
+}
+
+/// One cache line, with copies of all that others need of the unit.
+#[derive(Debug)]
+#[repr(align(64))]
+pub(crate) struct Seen {
+    pub who: Who,
+    /// Position and drift. They are atomic so that each unit can write its own from the parallel sense pass.
+    motion: [AtomicU32; 4],
+    /// Its direction while it holds a place in a lane's queue, or 0.
+    lane: AtomicI8,
+    /// Its cell, while it is present.
+    pub(super) key: Key,
+    pub radius: f32,
+    /// Its attack range, or infinity if it cannot close in on anyone.
+    pub stops_at: f32,
+    pub faction: u8,
+    pub presence: Presence,
+    /// Whether the AI decides for it: it is a monster, and not `Manual`.
+    pub driven: bool,
+}
+
+impl Seen {
+    pub(super) fn absent(who: Who) -> Self {
+        Self {
+            who,
+            motion: Default::default(),
+            lane: AtomicI8::new(0),
+            key: Key::default(),
+            radius: 0.0,
+            stops_at: f32::INFINITY,
+            faction: Roster::NEUTRAL,
+            presence: Presence::Absent,
+            driven: false,
+        }
+    }
+
+    fn load(&self, at: usize) -> Vec2 {
+        Vec2::from([at, at + 1].map(|at| f32::from_bits(self.motion[at].load(Relaxed))))
+    }
+
+    /// Where it stood at the latest step, or has been put since.
+    pub(crate) fn position(&self) -> Vec2 {
+        self.load(0)
+    }
+
+    /// How far it moved between the last two steps.
+    pub(crate) fn drift(&self) -> Vec2 {
+        self.load(2)
+    }
+
+    pub(crate) fn is_still(&self) -> bool {
+        self.drift() == Vec2::ZERO
+    }
+
+    pub(crate) fn lane(&self) -> i8 {
+        self.lane.load(Relaxed)
+    }
+
+    /// Call [`Roster::reindex`] afterwards if it may have left its cell.
+    pub(crate) fn publish(&self, movement: &BattleMove) {
+        let (position, drift) = (movement.sensed, movement.drift);
+        for (slot, value) in self.motion.iter().zip([position.x, position.y, drift.x, drift.y]) {
+            slot.store(value.to_bits(), Relaxed);
+        }
+        self.lane.store(movement.lane_in_queue(), Relaxed);
+    }
+
+    pub(crate) fn is_present(&self) -> bool {
+        self.presence != Presence::Absent
+    }
+
+    pub(crate) fn is_open(&self) -> bool {
+        self.presence == Presence::Open
+    }
+}

@@ -1,0 +1,89 @@
+//! Stopping a unit, putting it somewhere, and sending it there.
+
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+use glam::{Affine3A, Vec2};
+
+use super::units::Edit;
+use crate::unit::Motion;
+
+impl Edit<'_> {
+    /// Ends its leg where it is drawn.
+    pub(crate) fn halt(&mut self) {
+        if self.movement.has_leg() {
+            let (at, _) = self.movement.along_leg(if self.physics { 0.0 } else { self.clock.drawn });
+            self.movement.end_leg(at);
+        }
+    }
+
+    /// Puts it at the place nearest to `point` where it fits.
+    pub(super) fn put(&mut self, point: Vec2) {
+        let (map, plane) = (self.map.filter(|_| self.unit.def().is_some()), self.settings.plane);
+        let point = map.and_then(|map| map.nearest_fit(point, self.unit.kind.radius)).unwrap_or(point);
+        if point == self.movement.locate(self.transform.translation, plane) {
+            self.movement.drawn = self.transform.translation;
+        } else {
+            self.movement.draw(point, &mut self.transform, plane);
+        }
+        self.movement.end_leg(point);
+        (self.movement.sensed, self.movement.drift) = (point, Vec2::ZERO);
+        self.roster.publish(self.who.id, &self.movement);
+    }
+
+    /// Where its `Transform` shows it.
+    pub(super) fn drawn_at(&self) -> Vec2 {
+        self.movement.drawn_at(&self.transform, self.settings.plane)
+    }
+
+    /// Has the next step read its `Transform`, which the game may have moved while no step looked.
+    pub(super) fn read_position_again(&mut self) {
+        self.transform.set_changed();
+    }
+
+    pub(crate) fn forget_chase(&mut self) {
+        // Of all that this forgets, a game sees only the route.
+        if self.movement.route().next().is_some() {
+            self.movement.set_changed();
+        }
+        self.movement.bypass_change_detection().forget_chase();
+    }
+
+    pub(crate) fn set_home(&mut self, home: Vec2) {
+        self.movement.home = home;
+        self.take_new_goal();
+    }
+
+    pub(crate) fn move_to(&mut self, place: Vec2) {
+        self.movement.trail_mut().errand = Some(place);
+        self.take_new_goal();
+    }
+
+    fn take_new_goal(&mut self) {
+        self.forget_chase();
+        // So that a new failure is reported as one.
+        if self.movement.motion != Motion::Moving {
+            self.movement.motion = Motion::Idle;
+        }
+    }
+
+    pub(crate) fn cancel_move(&mut self) {
+        if self.movement.errand().is_some() {
+            self.movement.home = self.movement.along_leg(1.0).0;
+            self.movement.trail_mut().errand = None;
+            self.forget_chase();
+        }
+    }
+}
+
+/// An entity's parent, and the transform from its space to the world. It is read from the ancestors' own transforms,
+/// since `GlobalTransform` is stale until the end of the frame.
+pub(crate) fn parent_space(
+    entity: Entity,
+    parent_of: impl Fn(Entity) -> Option<Entity>,
+    transform_of: impl Fn(Entity) -> Option<Transform>,
+) -> Option<(Entity, Affine3A)> {
+    // The limit only ends a hierarchy that loops.
+    let ancestors = std::iter::successors(parent_of(entity), |&ancestor| parent_of(ancestor)).take(1024);
+    let spaces = ancestors.map_while(transform_of).map(|transform| transform.compute_affine());
+    parent_of(entity).zip(spaces.reduce(|inner, outer| outer * inner))
+}

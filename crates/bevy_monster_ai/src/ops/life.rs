@@ -1,0 +1,234 @@
+//! A unit's life: entering the zone, going home, dying, coming back and leaving.
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+
+use super::{
+    displacement::parent_space,
+    units::{Edit, Units},
+};
+use crate::{
+    events::{Died, Healed, Spawned, StateChanged},
+    index::Presence,
+    reason::Reason,
+    scratch::Report,
+    unit::{LifeState, Span, Who},
+    zone::{Millis, Unplaced, millis},
+};
+
+impl Edit<'_> {
+    /// Makes what others see of it agree with its life state.
+    fn show(&mut self) {
+        self.roster.set_presence(self.who.id, Presence::of(&self.combat, self.disabled, self.settings));
+    }
+
+    pub(super) fn set_state(&mut self, state: LifeState, reason: Reason) {
+        if self.combat.state != state {
+            (self.combat.state, self.combat.since, self.combat.reason) = (state, self.clock.step(), reason);
+            self.timers.cut_off = 0;
+            self.outbox.push(StateChanged { entity: self.who.entity, state, reason });
+            self.show();
+        }
+    }
+
+    /// Puts a new unit into the zone.
+    fn place(&mut self, position: Vec2) {
+        self.put(position);
+        let (entity, position) = (self.who.entity, self.movement.position);
+        (self.movement.home, self.movement.heading) = (position, Vec2::X);
+        let extras = self.monster.and_then(|monster| monster.extras.as_deref());
+        if let Some(idle) = extras.map(|extras| &extras.idle)
+            && !self.movement.take_up(idle)
+        {
+            self.outbox.fault(entity, format!("a monster cannot follow {idle:?}; it stands instead"));
+        }
+        self.roster.publish(self.who.id, &self.movement);
+
+        let grace = extras.and_then(|extras| extras.grace);
+        if self.monster.is_some() {
+            self.outbox.push(Spawned {
+                entity,
+                unit: self.unit.clone(),
+                position,
+                summoner: self.summon.map(|summon| summon.master()),
+                origin: self.seat.as_ref().map(|seat| seat.origin.clone()),
+                respawned: grace.is_some(),
+            });
+            self.outbox.push(Report::LifeBegan(entity));
+        }
+        match grace {
+            Some(grace) => {
+                self.combat.grace_until = if grace > 0 { self.clock.now + Millis::from(grace) } else { 0 };
+                self.set_state(LifeState::Reborn, Reason::Respawned);
+            }
+            None => self.show(),
+        }
+    }
+
+    /// From `back` or `reborn` to `normal`.
+    pub(crate) fn recover(&mut self, reason: Reason) {
+        self.forget_chase();
+        if reason == Reason::NoWayHome {
+            if self.settings.put_home {
+                self.put(self.movement.home);
+            } else {
+                self.movement.home = self.movement.position;
+            }
+        }
+        if reason != Reason::GraceEnded && self.settings.heal_at_home {
+            self.restore();
+        }
+        self.set_state(LifeState::Normal, reason);
+    }
+
+    pub(crate) fn die(&mut self, killer: Option<Who>) {
+        if !self.combat.is_alive() {
+            return;
+        }
+        self.attrs.hp = 0.0;
+        self.movement.trail.iter_mut().for_each(|trail| trail.errand = None);
+        let killer = killer.or_else(|| self.combat.ledger.latest_top().filter(|_| self.game_keeps_health));
+        let died = Died {
+            entity: self.who.entity,
+            unit: self.unit.clone(),
+            position: self.drawn_at(),
+            killer: killer.map(|killer| killer.entity),
+            attackers: self.combat.ledger().filter(|line| line.total > 0.0).cloned().collect(),
+        };
+        self.halt();
+        self.set_state(LifeState::Dead, Reason::Killed);
+        self.end_fight(Reason::Killed);
+        self.strip_effects(|effect| effect.span != Span::Talent);
+        self.outbox.push(died);
+
+        // At least until the next step, in which its death rules run.
+        self.combat.corpse_until = self.clock.now + millis(self.settings.corpse_time).max(1);
+        if let Some(seat) = self.seat.as_mut().filter(|seat| seat.of_point) {
+            seat.vacated = true;
+            self.points.vacate(&seat.origin, self.clock.now);
+        }
+    }
+
+    fn revive(&mut self, reason: Reason) -> Result<(), &'static str> {
+        if let Some(seat) = self.seat.as_mut().filter(|seat| seat.of_point) {
+            if !self.points.reclaim(&seat.origin) {
+                return Err("the unit cannot be revived: its spawn point has replaced it");
+            }
+            seat.vacated = false;
+        }
+        let (entity, amount) = (self.who.entity, self.attrs.hp_max);
+        (self.attrs.hp, self.attrs.mp, self.combat.later_phase) = (amount, self.attrs.mp_max(), 0);
+        self.put(self.drawn_at());
+        self.set_state(LifeState::Normal, reason);
+        let cause = if reason == Reason::ZoneReset { "reset" } else { "revive" };
+        self.outbox.push(Healed { entity, by: None, amount, cause: Some(cause.into()) });
+        self.outbox.push(Report::LifeBegan(entity));
+        Ok(())
+    }
+
+    /// Puts a living monster back as it was when it spawned.
+    fn restart(&mut self) {
+        let home = self.movement.restart();
+        self.strip_effects(|effect| effect.span != Span::Talent);
+        self.put(home);
+        self.set_state(LifeState::Normal, Reason::ZoneReset);
+        self.restore();
+        self.outbox.push(Report::LifeBegan(self.who.entity));
+    }
+
+    /// Has it leave at the end of the step.
+    pub(crate) fn leave(&mut self) {
+        self.pending.leaving.push(self.who);
+    }
+
+    /// Takes a unit that is leaving out of the fight.
+    pub(crate) fn dismiss(&mut self, reason: Reason) {
+        self.end_fight(reason);
+        self.roster.set_presence(self.who.id, Presence::Absent);
+    }
+
+    /// Hands a monster to the AI, or to the game.
+    pub(crate) fn set_driven(&mut self, driven: bool) {
+        if self.unit.def().is_none() {
+            return;
+        }
+        self.roster.set_driven(self.who.id, driven);
+        self.forget_chase();
+        if !driven {
+            self.halt();
+            self.interrupt(Reason::Ordered);
+            self.tactics().flight = None;
+            if self.combat.state == LifeState::Back {
+                self.set_state(LifeState::Normal, Reason::Ordered);
+            }
+        }
+    }
+}
+
+impl Units<'_, '_> {
+    /// Puts the new units into the zone. That waits for the next frame, step or order, so that the game can still give
+    /// an entity a `Transform` or a parent after its `Monster`.
+    pub(crate) fn place_new(&mut self) {
+        for Unplaced { who, reported } in std::mem::take(&mut self.pending.unplaced) {
+            let parent_of = |entity| self.parents.get(entity).ok().map(ChildOf::parent);
+            let space = parent_space(who.entity, parent_of, |entity| self.transforms.get(entity).ok().copied());
+            let Some(mut unit) = self.edit(who) else { continue };
+            if space.is_some() {
+                unit.movement.trail_mut().parent = space;
+            }
+            let position = unit.movement.locate(unit.transform.translation, unit.settings.plane);
+            if position.is_finite() {
+                unit.place(position);
+                continue;
+            }
+            if !reported {
+                unit.outbox.fault(who.entity, format!("a unit cannot spawn at {position}; it waits for a position"));
+            }
+            unit.pending.unplaced.push(Unplaced { who, reported: true });
+        }
+    }
+
+    /// Brings a dead unit back where its `Transform` is, with full health. Its enemies forget it first.
+    pub(crate) fn revive(&mut self, who: Who, reason: Reason) -> Result<(), &'static str> {
+        if self.get(who).is_none_or(|item| item.combat.is_alive()) {
+            return Ok(());
+        }
+        self.drop_lost_enemies();
+        self.edit(who).map_or(Ok(()), |mut unit| unit.revive(reason))
+    }
+
+    /// Takes a unit out of the fight or back into it, once the game has disabled or enabled it.
+    pub(crate) fn follow_disabling(&mut self, who: Who) {
+        if self.pending.unplaced.iter().all(|new| new.who != who) {
+            self.drop_lost_enemies();
+            self.with(who, |unit| {
+                unit.halt();
+                unit.show();
+                unit.read_position_again();
+            });
+        }
+    }
+
+    /// Starts every unit afresh, and returns those that the plugin made, which are to be despawned.
+    pub(crate) fn reset(&mut self) -> Vec<Entity> {
+        self.points.0.clear();
+        self.pending.alarms.clear();
+        let mut units: Vec<_> = self.parts.iter().map(|item| item.unit.who).collect();
+        units.sort();
+        let mut leaving = Vec::new();
+        for who in units {
+            let Some(mut unit) = self.edit(who) else { continue };
+            if unit.seat.is_some() || unit.summon.is_some() {
+                unit.seat.iter_mut().for_each(|seat| seat.vacated = true);
+                unit.roster.set_presence(who.id, Presence::Absent);
+                leaving.push(who.entity);
+                continue;
+            }
+            unit.end_fight(Reason::ZoneReset);
+            if unit.is_driven() && self.revive(who, Reason::ZoneReset).is_ok() {
+                self.with(who, |unit| unit.restart());
+            }
+        }
+        leaving
+    }
+}

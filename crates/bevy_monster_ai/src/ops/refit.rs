@@ -1,0 +1,120 @@
+//! Fitting a unit to the tables, when it is built and whenever they change.
+
+use std::sync::Arc;
+
+use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+
+use crate::{
+    events::{EffectChanged, Interrupted},
+    index::{KindCache, rebuild},
+    reason::Reason,
+    scratch::{Outbox, Report},
+    tables::Tables,
+    unit::{ActiveEffect, AiSlots, Attacks, Cast, Kind, MonAttrs, Monster, Player, RuleMemory, Span, Summon, Unit},
+};
+
+/// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.
+pub(super) fn kind_of(world: &mut World, entity: Entity) -> Option<Arc<Kind>> {
+    let (monster, player) = (world.get::<Monster>(entity).map(Monster::wanted), world.get::<Player>(entity).cloned());
+    let (mut kinds, mut faults) = (world.resource_mut::<KindCache>(), Vec::new());
+    let kind = match monster {
+        Some((entry, level, rank)) => kinds.monster(&entry, level, &rank).map_err(|fault| faults.push(fault)).ok(),
+        None => Some(kinds.player(player.as_ref(), &mut faults)),
+    };
+    faults.into_iter().for_each(|fault| world.resource_mut::<Outbox>().fault(entity, fault));
+    kind
+}
+
+/// Makes lasting effects of the talents of a kind. One that the unit `had` before keeps its place and its timer, or
+/// stays away if it was removed.
+pub(super) fn add_talents(effects: &mut Vec<ActiveEffect>, kind: &Kind, had: impl Fn(&str) -> bool) {
+    for talent in kind.talents() {
+        let inborn = ActiveEffect::inborn(talent, Span::Talent, &kind.base);
+        match effects.iter_mut().find(|effect| effect.def.name == talent.name) {
+            Some(old) if old.span == Span::Talent || !had(&talent.name) => {
+                *old = ActiveEffect { since_tick: old.since_tick, ..inborn }
+            }
+            None if !had(&talent.name) => effects.push(inborn),
+            _ => {}
+        }
+    }
+}
+
+/// Gives every unit the values of the tables in use, and rebuilds the index.
+pub(crate) fn refit_all(world: &mut World) {
+    let mut units: Vec<_> = world.query_filtered::<&Unit, Allow<Disabled>>().iter(world).map(|unit| unit.who).collect();
+    units.sort();
+    units.into_iter().for_each(|who| refit(world, who.entity));
+    rebuild(world);
+}
+
+/// Gives a unit the values that the tables now make of it, and keeps all that has happened to it. One whose entry has
+/// gone keeps its old values. With the tables that it was built from, nothing changes.
+pub(super) fn refit(world: &mut World, entity: Entity) {
+    let Some(old) = world.get::<Unit>(entity).map(|unit| unit.kind.clone()) else { return };
+    let tables = world.resource::<KindCache>().tables.clone();
+    let kind = kind_of(world, entity).unwrap_or_else(|| world.resource_mut::<KindCache>().orphan(&old));
+    let Ok(mut parts) = world.get_entity_mut(entity) else { return };
+    type Refitted<'a> = (&'a mut Unit, &'a mut MonAttrs, &'a mut AiSlots, &'a mut Attacks, Option<&'a mut RuleMemory>);
+    let Ok((mut unit, mut attrs, mut slots, mut attacks, memory)) = parts.get_components_mut::<Refitted>() else {
+        return;
+    };
+    unit.kind = kind.clone();
+    let mut reports = refit_effects(entity, &mut attrs, &old, &kind, &tables);
+    reports.extend(refit_cast(entity, &mut attacks, &tables));
+
+    if let Some((old, new)) = old.def.as_ref().zip(kind.def.as_ref()) {
+        if !slots.custom {
+            slots.fill(&new.slots);
+        }
+        match memory {
+            Some(mut memory) => memory.follow(&old.rule_ids, &new.rule_ids),
+            None if kind.has_rules() => _ = parts.insert(RuleMemory::default()),
+            None => {}
+        }
+        // One on its entry's side changes sides with it. A summon is on its master's.
+        if old.faction != new.faction
+            && !parts.is_despawned()
+            && parts.get() == Some(&old.faction)
+            && !parts.contains::<Summon>()
+        {
+            parts.insert(new.faction.clone());
+        }
+    }
+    reports.into_iter().for_each(|report| world.resource_mut::<Outbox>().push(report));
+}
+
+/// Effects take their new values. Those that the tables have lost end, as do talents that the entry has lost.
+fn refit_effects(entity: Entity, attrs: &mut MonAttrs, old: &Kind, new: &Kind, tables: &Tables) -> Vec<Report> {
+    let is_talent = |kind: &Kind, name: &str| kind.talents().iter().any(|talent| *talent.name == *name);
+    let mut reports = Vec::new();
+    let mut report = |effect: &ActiveEffect, stacks| {
+        reports.push(EffectChanged { entity, effect: effect.def.name.clone(), stacks, by: None }.into());
+    };
+    attrs.rebase(new.base.clone(), |effects| {
+        effects.retain_mut(|effect| {
+            let name = &effect.def.name;
+            let def = tables.0.effects.get(name).filter(|_| !is_talent(old, name) || is_talent(new, name));
+            match def {
+                Some(def) => effect.def = def.clone(),
+                None => report(effect, 0),
+            }
+            def.is_some()
+        });
+        let kept = effects.len();
+        add_talents(effects, new, |name| is_talent(old, name));
+        effects[kept..].iter().for_each(|effect| report(effect, 1));
+    });
+    reports
+}
+
+/// A cast goes on with its skill's new values, or ends if the tables have lost the skill.
+fn refit_cast(entity: Entity, attacks: &mut Attacks, tables: &Tables) -> Option<Report> {
+    let tactics = attacks.tactics.as_mut()?;
+    let cast = tactics.cast.take()?;
+    let Some(skill) = tables.0.skills.get(&cast.skill.name) else {
+        return Some(Interrupted { entity, skill: Some(cast.skill.name.clone()), reason: Reason::SkillGone }.into());
+    };
+    tactics.cast = Some(Cast { skill: skill.clone(), ..cast });
+    None
+}

@@ -1,0 +1,56 @@
+//! The vocabulary of rules, and how a monster's rules are judged.
+//!
+//! Each trigger, condition, target and action is one file, with its reading, its meaning and its test, and one line in
+//! its folder's list. Nothing else knows the words apart. A rule is judged in every step in which it may run, so a new
+//! word need not know how units are skipped.
+
+pub(crate) mod actions;
+pub(crate) mod conditions;
+mod judge;
+mod registry;
+pub(crate) mod targets;
+#[cfg(test)]
+mod trial;
+pub(crate) mod triggers;
+
+pub(crate) use actions::{Act, Action};
+pub(crate) use conditions::{Condition, Finds};
+pub(crate) use judge::{Case, Fired, Judge, Outlook, Subject};
+pub(crate) use registry::{Custom, CustomAnswers, Registry, ask_custom_conditions};
+pub use registry::{MonsterAiApp, RuleInput};
+pub(crate) use targets::Target;
+pub(crate) use triggers::{Trigger, raise_triggers};
+
+use crate::{input::Node, tables::TableSet};
+
+/// How a condition or an action is read: its name in tables, and what to make of the whole value.
+pub(crate) struct Word<T: ?Sized> {
+    name: &'static str,
+    read: fn(Node, &TableSet) -> Option<Box<T>>,
+}
+
+/// Declares each word's module, and lists the `WORD` that it defines in `ALL`.
+macro_rules! words {
+    ($kind:ty: $($word:ident),* $(,)?) => {
+        $(pub(crate) mod $word;)*
+
+        pub(crate) const ALL: &[&$kind] = &[$(&$word::WORD),*];
+    };
+}
+use words;
+
+/// The word that a value names. `what` is the kind of word, for messages.
+fn find<W>(node: Node, what: &str, all: &[&'static W], name: fn(&W) -> &'static str) -> Option<&'static W> {
+    let found = node.variant(what, &all.iter().map(|word| name(word)).collect::<Vec<_>>())?;
+    all.iter().copied().find(|word| name(word) == found)
+}
+
+/// The one argument of a word.
+fn only(node: Node) -> Option<Node> {
+    node.args().map(|[only]| only)
+}
+
+/// Checks that a word has no arguments.
+fn bare(node: Node) -> Option<()> {
+    node.args().map(|[]| ())
+}

@@ -1,0 +1,86 @@
+//! A small fight for the tests of words.
+
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
+use glam::Vec2;
+
+use crate::{BattleMove, Hit, Monster, MonsterAiPlugin, MonsterAiWorld, Order, Player, RuleFired, Tables};
+
+/// A monster at (0, 0), and a player at (5, 0) that it attacks on sight. Both have 100 health, and nobody deals damage.
+pub(super) struct Trial {
+    pub app: App,
+    pub monster: Entity,
+    pub player: Entity,
+}
+
+#[derive(Resource)]
+struct Heard<E>(Vec<E>);
+
+impl Trial {
+    /// `rule` is the fields of the monster's one rule.
+    pub(super) fn of(rule: &str) -> Self {
+        Self::with("", rule)
+    }
+
+    /// `fields` are more of the monster's, each with a comma after it.
+    pub(super) fn with(fields: &str, rule: &str) -> Self {
+        let tables = format!(
+            r#"(effects: [(name: "ward")],
+            skills: [(name: "zap", range: 9, effects: Damage(7)), (name: "call", effects: Summon(monster: "ally", cap: 9))],
+            monsters: [
+                (id: 1, name: "monster", attrs: {{"ap": 0}}, alert_range: 0, {fields} rules: [(list: [({rule})])]),
+                (id: 2, name: "ally", attrs: {{"ap": 0}}, aggressive: false),
+            ])"#
+        );
+        let mut app = App::new();
+        app.add_plugins(MonsterAiPlugin::new(Tables::parse(&tables).unwrap()));
+        let monster = app.world_mut().spawn(Monster::new("monster")).id();
+        let player = app.world_mut().spawn((Player::new(), Transform::from_xyz(5.0, 0.0, 0.0))).id();
+        Self { app, monster, player }
+    }
+
+    pub(super) fn spawn(&mut self, unit: impl Bundle, x: f32, y: f32) -> Entity {
+        self.app.world_mut().spawn((unit, Transform::from_xyz(x, y, 0.0))).id()
+    }
+
+    /// A monster on the same side that waits to be hit or called.
+    pub(super) fn ally(&mut self, x: f32, y: f32) -> Entity {
+        self.spawn(Monster::new("ally"), x, y)
+    }
+
+    pub(super) fn order(&mut self, order: Order) {
+        self.app.world_mut().trigger(order);
+        self.app.world_mut().flush();
+    }
+
+    /// The player hits a unit.
+    pub(super) fn hit(&mut self, victim: Entity, damage: f64) {
+        self.app.world_mut().trigger(Hit::new(victim, damage).by(self.player));
+        self.app.world_mut().flush();
+    }
+
+    pub(super) fn get<C: Component>(&self, unit: Entity) -> &C {
+        self.app.world().get(unit).unwrap()
+    }
+
+    pub(super) fn position(&self) -> Vec2 {
+        self.get::<BattleMove>(self.monster).position()
+    }
+
+    /// Runs some steps, and returns their events of one type.
+    pub(super) fn events<E: Event + Clone>(&mut self, steps: usize) -> Vec<E> {
+        let world = self.app.world_mut();
+        world.insert_resource(Heard::<E>(Vec::new()));
+        let observer =
+            world.add_observer(|event: On<E>, mut heard: ResMut<Heard<E>>| heard.0.push(event.event().clone())).id();
+        (0..steps).for_each(|_| world.step_monster_ai());
+        world.despawn(observer);
+        world.remove_resource::<Heard<E>>().unwrap().0
+    }
+
+    /// Runs some steps, and returns the rule's target for each time that it fired.
+    pub(super) fn fires(&mut self, steps: usize) -> Vec<Entity> {
+        self.events::<RuleFired>(steps).iter().map(|fired| fired.target).collect()
+    }
+}

@@ -1,0 +1,93 @@
+//! Events wait here until the state that they describe is whole.
+
+use std::collections::VecDeque;
+
+use bevy_ecs::prelude::*;
+
+use crate::events::{
+    Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, EffectChanged, Emitted, Fault, Halted, Healed,
+    Interrupted, RuleFired, SkillUsed, Spawned, StateChanged, TargetChanged, WindingUp,
+};
+
+macro_rules! reports {
+    ($($event:ident),*) => {
+        /// Something that has happened. The triggers of rules hear all of these, and the game hears the events.
+        pub(crate) enum Report {
+            $($event($event),)*
+            /// A unit has spawned, been revived, or been put back by a reset of the zone.
+            LifeBegan(Entity),
+            /// A unit has taken the first target of a fight.
+            FirstTarget { entity: Entity, target: Entity },
+        }
+
+        $(impl From<$event> for Report {
+            fn from(event: $event) -> Self {
+                Self::$event(event)
+            }
+        })*
+
+        impl Report {
+            pub(crate) fn trigger(self, world: &mut World) {
+                match self {
+                    $(Self::$event(event) => world.trigger(event),)*
+                    Self::LifeBegan(_) | Self::FirstTarget { .. } => {}
+                }
+            }
+        }
+    };
+}
+
+reports! {
+    Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked,
+    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Outbox {
+    reports: VecDeque<Report>,
+    /// How many of those, from the front, the triggers of rules have heard.
+    heard: usize,
+    /// The two events that every attack makes are skipped in steps when nobody observes them.
+    pub skip_attacked: bool,
+    pub skip_damaged: bool,
+}
+
+impl Outbox {
+    pub(crate) fn push(&mut self, report: impl Into<Report>) {
+        self.reports.push_back(report.into());
+    }
+
+    pub(crate) fn fault(&mut self, entity: impl Into<Option<Entity>>, message: impl Into<String>) {
+        self.push(Fault { entity: entity.into(), message: message.into() });
+    }
+
+    pub(crate) fn has_unheard(&self) -> bool {
+        self.heard < self.reports.len()
+    }
+
+    /// The reports since the last call.
+    pub(crate) fn hear(&mut self) -> impl Iterator<Item = &Report> {
+        let first = std::mem::replace(&mut self.heard, self.reports.len());
+        self.reports.range(first..)
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<Report> {
+        self.heard = self.heard.saturating_sub(1);
+        self.reports.pop_front()
+    }
+
+    pub(crate) fn shrink(&mut self) {
+        self.reports.shrink_to_fit();
+    }
+
+    pub(crate) fn note_observers(world: &mut World) {
+        let (skip_attacked, skip_damaged) = (!is_observed::<Attacked>(world), !is_observed::<Damaged>(world));
+        let mut outbox = world.resource_mut::<Self>();
+        (outbox.skip_attacked, outbox.skip_damaged) = (skip_attacked, skip_damaged);
+    }
+}
+
+fn is_observed<E: Event>(world: &World) -> bool {
+    let observers = world.event_key::<E>().and_then(|key| world.observers().try_get_observers(key));
+    observers.is_some_and(|all| !all.global_observers().is_empty() || !all.entity_observers().is_empty())
+}

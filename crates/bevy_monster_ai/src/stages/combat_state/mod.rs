@@ -1,0 +1,155 @@
+//! Combat-state: alerts, packs, and the timers that end a fight.
+
+mod packs;
+mod timers;
+
+use std::ops::ControlFlow;
+
+use bevy_ecs::prelude::*;
+pub(crate) use packs::{find_fighting_packs, link_packs};
+
+use crate::{
+    index::{Activities, Actor, Duty, KindCache, Pass, Roster, Scene, Senses, Wake, activity::wake_near},
+    ops::Units,
+    reason::Reason,
+    scratch::{CallIndex, Shout},
+    tables::Whom,
+    unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, Who},
+    zone::{Alarm, HealThreat, Pending},
+};
+
+/// What has happened to others since the last step that a unit may react to.
+pub(crate) struct News {
+    alarms: CallIndex,
+    /// In the order of the healed.
+    heal_threat: Vec<HealThreat>,
+}
+
+pub(crate) enum Change {
+    /// It has heard of an attack on this ally.
+    Alerted(Entity),
+    Threat(Who, f64),
+    /// Its chase of this enemy has failed or, with `None`, can go on.
+    Barred(Who, Option<Barred>),
+    Leave(Reason),
+    Recover(Reason),
+}
+
+pub(crate) fn spread_news(
+    roster: Res<Roster>,
+    kinds: Res<KindCache>,
+    mut pending: ResMut<Pending>,
+    mut activities: Activities,
+) -> News {
+    let alarms = CallIndex::new(pending.alarms.drain(..).filter_map(|Alarm { who, faction, position, range }| {
+        Some(Shout { who, faction: kinds.tables.0.faction(&faction)? as u8, position, range })
+    }));
+    let circles = alarms.shouts().iter().map(|alarm| (alarm.faction, alarm.position, alarm.range));
+    wake_near(&roster, &mut activities, Duty::Timers, circles);
+    let mut heal_threat = std::mem::take(&mut pending.heal_threat);
+    heal_threat.sort_by_key(|heal| (heal.healed, heal.healer));
+    News { alarms, heal_threat }
+}
+
+pub(crate) fn run_timers(
+    In(news): In<News>,
+    senses: Senses,
+    mut units: Pass<(&CombatState, &mut CombatTimers, &Attacks, &BattleMove, &MonAttrs)>,
+) -> Vec<(Who, Change)> {
+    let scene = senses.scene();
+    units.run(Duty::Timers, |unit, (combat, mut timers, attacks, movement, attrs), changes: &mut Vec<_>| {
+        let (timers, mut change) = (timers.bypass_change_detection(), |change| changes.push((unit.who, change)));
+        timers.alarmed = false;
+        let Some(me) = scene.actor(unit, movement) else { return Wake::Never };
+        match combat.state {
+            LifeState::Dead => return Wake::Never,
+            LifeState::Back => {
+                timers::going_home(&scene, &me, movement, timers).map(Change::Recover).into_iter().for_each(change);
+                return Wake::NextStep;
+            }
+            LifeState::Reborn if combat.since < scene.clock.step() && combat.grace_until <= scene.clock.now => {
+                change(Change::Recover(Reason::GraceEnded));
+            }
+            LifeState::Reborn => return Wake::NextStep,
+            LifeState::Normal => {}
+        }
+        if !combat.in_combat {
+            news.alerted_by(&scene, &me, true).map(Change::Alerted).into_iter().for_each(change);
+            return Wake::Never;
+        }
+
+        if timers.active_at < scene.clock.now && news.alerted_by(&scene, &me, false).is_some() {
+            timers.active_at = scene.clock.now;
+        }
+        if unit.def().is_some_and(|def| def.whom == Whom::Threat) {
+            news.healers_of_enemies(&scene, &me, combat, |heal| change(Change::Threat(heal.healer, heal.threat)));
+        }
+        note_chase(&scene, &me, combat, movement.pursuit).into_iter().for_each(&mut change);
+        timers::fighting(&scene, combat, timers, attacks, movement, attrs)
+            .map(Change::Leave)
+            .into_iter()
+            .for_each(change);
+        Wake::NextStep
+    })
+}
+
+pub(crate) fn apply_changes(In(changes): In<Vec<(Who, Change)>>, mut units: Units) {
+    for (who, change) in changes {
+        units.with(who, |unit| match change {
+            Change::Alerted(ally) => unit.engage(Reason::Alerted(ally)),
+            Change::Threat(healer, threat) => unit.add_threat(healer, threat),
+            Change::Barred(enemy, barred) => unit.set_barred(enemy, barred),
+            Change::Leave(reason) => unit.leave_combat(reason),
+            Change::Recover(reason) => unit.recover(reason),
+        });
+    }
+}
+
+impl News {
+    /// An ally whose alert a monster hears: the nearest, or any if that does not matter.
+    fn alerted_by(&self, scene: &Scene, me: &Actor, nearest: bool) -> Option<Entity> {
+        if !me.seen.driven {
+            return None;
+        }
+        let mut best: Option<(f32, Who)> = None;
+        let _ = self.alarms.heard(me.seen.faction, me.position, scene.salt(me.seen), |alarm, far| {
+            if alarm.who != me.seen.who
+                && best.is_none_or(|best| (far, alarm.who) < best)
+                && scene.sees(me.position, alarm.position)
+            {
+                best = Some((far, alarm.who));
+            }
+            if best.is_some() && !nearest { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        best.map(|(_, ally)| ally.entity)
+    }
+
+    /// Visits each heal that one enemy of the unit has given to another that it fights.
+    fn healers_of_enemies(&self, scene: &Scene, me: &Actor, combat: &CombatState, mut visit: impl FnMut(&HealThreat)) {
+        if self.heal_threat.is_empty() {
+            return;
+        }
+        let target = combat.target.filter(|target| combat.ledger.get(target.id).is_none());
+        for enemy in combat.ledger.enemies().map(|line| line.who).chain(target) {
+            let from = self.heal_threat.partition_point(|heal| heal.healed < enemy.id);
+            let heals = self.heal_threat[from..].iter().take_while(|heal| heal.healed == enemy.id);
+            heals.filter(|heal| scene.roster.enemy(me.seen.faction, heal.healer.id).is_some()).for_each(&mut visit);
+        }
+    }
+}
+
+/// Remembers a failed chase, so that target-select does not send the monster back there.
+fn note_chase(scene: &Scene, me: &Actor, combat: &CombatState, pursuit: Pursuit) -> Option<Change> {
+    let target = combat.target?;
+    match pursuit {
+        Pursuit::Unreachable => {
+            let at = scene.roster.enemy(me.seen.faction, target.id)?.position();
+            Some(Change::Barred(
+                target,
+                Some(Barred { at, time: scene.clock.now, map_version: scene.routes.map_version }),
+            ))
+        }
+        Pursuit::Reachable => combat.barred(target.id).map(|_| Change::Barred(target, None)),
+        Pursuit::Waiting | Pursuit::None => None,
+    }
+}

@@ -1,0 +1,20 @@
+//! The counts and clocks that end a fight or keep a target.
+
+use bevy_ecs::prelude::*;
+
+use crate::zone::Millis;
+
+/// Apart from `CombatState`, since these run in every step of a fight and a game sees none of them.
+#[derive(Component, Clone, Debug, Default)]
+pub(crate) struct CombatTimers {
+    /// The last thing that keeps it in combat.
+    pub active_at: Millis,
+    /// How long it has had no reachable enemy, or no way home.
+    pub cut_off: u32,
+    /// Changes of target since its last attack.
+    pub switches: u8,
+    /// Whether it has attacked since it took its target.
+    pub struck_target: bool,
+    /// Whether its allies are about to hear of an attack on it.
+    pub alarmed: bool,
+}
