@@ -1,16 +1,22 @@
 //! Referring to a unit.
 
-use std::{fmt, num::NonZeroU64};
+use std::{
+    cmp::Ordering,
+    fmt,
+    hash::{Hash, Hasher},
+    num::NonZeroU64,
+};
 
 use bevy_ecs::entity::Entity;
 
 /// A unit's serial number. Ids rise in spawn order, are never reused within a zone, and break all ties.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct UnitId(NonZeroU64);
 
 impl UnitId {
-    /// The low bits hold the unit's row in the roster, which makes a look-up one index and one comparison.
+    /// The low bits hold the unit's row in the roster, which makes a look-up one index and one comparison. The row is
+    /// no part of the id: it may differ after a restore, and an id that comes from outside has none.
     const ROW_BITS: u32 = 22;
     /// Stands for an entity that is no unit, such as a trap.
     pub(crate) const STRANGER: Self = Self(NonZeroU64::MAX);
@@ -23,6 +29,7 @@ impl UnitId {
     }
 
     /// The serial number, from 1.
+    #[inline]
     pub fn get(self) -> u64 {
         self.0.get() >> Self::ROW_BITS
     }
@@ -31,14 +38,43 @@ impl UnitId {
         (self.0.get() & ((1 << Self::ROW_BITS) - 1)) as usize
     }
 
-    /// The id as a number to send over a network. It is not the serial number, which [`Self::from_bits`] cannot use.
+    /// The id as a number to send over a network.
     pub fn to_bits(self) -> u64 {
-        self.0.get()
+        self.get()
     }
 
     /// Undoes [`Self::to_bits`]. Any other number gives an id that [`Roster::entity`](crate::Roster::entity) does not know.
     pub fn from_bits(bits: u64) -> Self {
-        NonZeroU64::new(bits).map_or(Self::STRANGER, Self)
+        if bits < Self::STRANGER.get() { Self::new(bits, 0) } else { Self::STRANGER }
+    }
+}
+
+impl PartialEq for UnitId {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.get() == other.get()
+    }
+}
+
+impl Eq for UnitId {}
+
+impl Ord for UnitId {
+    #[inline]
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.get().cmp(&other.get())
+    }
+}
+
+impl PartialOrd for UnitId {
+    #[inline]
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Hash for UnitId {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.get().hash(state);
     }
 }
 

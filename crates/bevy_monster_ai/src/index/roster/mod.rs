@@ -28,6 +28,9 @@ pub struct Roster {
     guards: Vec<Guard>,
     /// The lowest is used first, which keeps the rows in use together.
     free: BinaryHeap<Reverse<u32>>,
+    /// In order, for finding the row of an id that comes without one. Some may have gone.
+    ids: Vec<UnitId>,
+    /// Each cell has its rows in id order, so that a sample of a crowd does not depend on which rows units have.
     cells: Cells,
     hostile: [u64; FACTIONS],
     /// How many units have each body.
@@ -49,6 +52,7 @@ impl Default for Roster {
             rows: Vec::new(),
             guards: Vec::new(),
             free: BinaryHeap::new(),
+            ids: Vec::new(),
             cells: Cells::new(1.0),
             hostile: [0; FACTIONS],
             bodies: BTreeMap::new(),
@@ -63,7 +67,12 @@ impl Roster {
 
     /// The entity of a unit, dead or alive; `None` once it has been despawned.
     pub fn entity(&self, id: UnitId) -> Option<Entity> {
-        self.get(id).map(|seen| seen.who.entity)
+        self.find(id).map(|seen| seen.who.entity)
+    }
+
+    /// As [`Self::get`], for an id that may come without its row.
+    pub(crate) fn find(&self, id: UnitId) -> Option<&Seen> {
+        self.get(self.ids[self.ids.binary_search(&id).ok()?])
     }
 
     /// Takes the hostilities of new tables, and leaves every unit absent.
@@ -73,7 +82,7 @@ impl Roster {
         self.rows.iter_mut().for_each(|seen| seen.presence = Presence::Absent);
     }
 
-    /// Gives a unit a row, in which it is absent. `None` if the zone is full.
+    /// Gives a unit a row, in which it is absent. Serials must rise. `None` if the zone is full.
     pub(crate) fn admit(&mut self, serial: u64, entity: Entity) -> Option<Who> {
         let reused = self.free.pop().map(|Reverse(row)| row);
         let row = reused.or(Some(self.rows.len() as u32).filter(|&len| len < Tables::MAX_UNITS))?;
@@ -82,6 +91,10 @@ impl Roster {
             Some(old) => *old = Seen::absent(who),
             None => self.rows.push(Seen::absent(who)),
         }
+        if self.ids.len() >= 2 * self.rows.len() {
+            self.ids.retain(|id| self.rows[id.row()].who.id == *id);
+        }
+        self.ids.push(who.id);
         self.guards.resize(self.rows.len(), Guard::default());
         self.count_body(row as usize, 1);
         Some(who)
@@ -218,7 +231,7 @@ impl Roster {
         change(seen);
         seen.key = self.cells.key(seen.faction, seen.position());
 
-        let comes_before = |other: u32| other < row as u32;
+        let comes_before = |other: u32| self.rows[other as usize].who.id < id;
         if was_present {
             self.cells.remove(old_key, comes_before);
         }

@@ -80,7 +80,7 @@ pub(crate) fn search_routes(
     let mut answered = Vec::new();
     let Some(map) = map else { return (plans, answered) };
     router.run(&map, settings.route_budget.max(1), |id, route| {
-        if let Some(seen) = roster.present(UnitId::from_bits(id))
+        if let Some(seen) = roster.find(UnitId::from_bits(id)).filter(|seen| seen.is_present())
             && let Ok(mut movement) = movers.get_mut(seen.who.entity)
             && let trail = movement.bypass_change_detection().trail_mut()
             && let Some(goal) = trail.asked.take()
