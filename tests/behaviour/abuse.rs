@@ -185,8 +185,8 @@ fn war(size: u32, steps: usize, parallel: bool, skipping: bool) -> u64 {
 }
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release too.
-const LONG_FIGHT: u64 = 0x72bb_1f12_d3d7_1c45;
-const LARGE_FIGHT: u64 = 0xeae3_f0a3_dde6_a3fa;
+const LONG_FIGHT: u64 = 0x409f_a03d_a682_58ba;
+const LARGE_FIGHT: u64 = 0xac8b_6968_4c67_199d;
 
 #[test]
 fn a_long_fight_has_one_hash_with_and_without_skipping() {

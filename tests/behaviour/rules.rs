@@ -256,3 +256,58 @@ fn guards_summoned_at_spawn_outlast_an_alert_and_return_with_the_zone() {
     scene.steps(2);
     assert_eq!(scene.living("ally").len(), 2);
 }
+
+#[test]
+fn two_healers_share_out_their_heals_in_one_step() {
+    let mut scene = with_tables(
+        r#"skills: [(name: "mend", range: 9, cooldown: 9, effects: Heal(50))],
+        monsters: [(id: 1, name: "m", skills: ["mend"], attrs: {"ap": 0}), (id: 2, name: "ally", attrs: {"ap": 0})]"#,
+    );
+    let (first, second, player) = (scene.monster(0.0, 0.0), scene.monster(0.0, 1.0), scene.player(5.0, 0.0));
+    let [worst, hurt] = [2.0, 3.0].map(|y| scene.spawn(Monster::new("ally"), 0.0, y));
+    scene.hit(worst, player, 60.0);
+    scene.hit(hurt, player, 50.0);
+    scene.step();
+    let heals: Vec<_> = scene.events::<Healed>().iter().map(|healed| (healed.by, healed.entity)).collect();
+    assert_eq!(heals, [(Some(first), worst), (Some(second), hurt)]);
+}
+
+#[test]
+fn a_monster_sees_others_as_they_were_and_its_own_lists_as_they_go() {
+    let mut scene = with_tables(
+        r#"monsters: [
+            (id: 1, name: "m", rules: [(list: [(phase: 1, do: [SetPhase(2), CallForHelp])]), (list: [(phase: 2, do: Emit("own"))])]),
+            (id: 2, name: "ally", aggressive: false, rules: [(list: [(do: Emit("other"))])]),
+        ]"#,
+    );
+    scene.monster(0.0, 0.0);
+    scene.spawn(Monster::new("ally"), 0.0, 1.0);
+    scene.player(5.0, 0.0);
+    scene.steps(2);
+    assert_eq!((emitted(&scene, "own"), emitted(&scene, "other")), (vec![0.0, 0.5], vec![0.5]));
+}
+
+#[test]
+fn a_spent_rule_stays_spent_when_a_reload_moves_it_and_a_new_one_fires() {
+    let with = |list: &str| tables(&format!(r#"monsters: [(id: 1, name: "m", rules: [(list: [{list}])])]"#));
+    let (old, new) = (r#"(once: true, do: Emit("old"))"#, r#"(once: true, do: Emit("new"))"#);
+    let mut scene = with_plugin(MonsterAiPlugin::new(with(old)));
+    scene.monster(0.0, 0.0);
+    scene.player(1.0, 0.0);
+    scene.steps(2);
+    scene.world().insert_resource(with(&format!("{new}, {old}")));
+    scene.steps(4);
+    assert_eq!((emitted(&scene, "old"), emitted(&scene, "new")), (vec![0.0], vec![1.0]));
+}
+
+#[test]
+fn a_rule_that_a_reload_adds_does_not_fire_for_a_fight_long_past() {
+    let with = |rules: &str| tables(&format!(r#"monsters: [(id: 1, name: "m", track_range: 1, rules: [{rules}])]"#));
+    let mut scene = with_plugin(MonsterAiPlugin::new(with("")));
+    let (monster, player) = (scene.monster(0.0, 0.0), scene.player(9.0, 0.0));
+    scene.hit(monster, player, 1.0);
+    scene.run_to(20.0);
+    scene.world().insert_resource(with("(list: [(on: GiveUp, do: Despawn)])"));
+    scene.steps(4);
+    assert!(scene.exists(monster));
+}

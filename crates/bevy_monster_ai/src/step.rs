@@ -73,7 +73,7 @@ fn add_stages(schedule: &mut Schedule) {
         act::find_ended_casts.pipe(act::finish_casts),
         act::find_ended_flights.pipe(act::end_flights),
         rules::raise_triggers,
-        rules::ask_custom_conditions.pipe(act::run_rules),
+        rules::ask_custom_conditions.pipe(act::judge_rules).pipe(act::carry_out_rules),
         act::make_attacks.pipe(act::queue_attacks),
     );
     let steer = (

@@ -11,7 +11,7 @@ use crate::{
     index::{KindCache, Roster, Seen},
     map::Map,
     settings::MonsterAiSettings,
-    tables::{Area, Side},
+    tables::{Area, Side, SkillDef},
     unit::{Barred, BattleMove, Kind, Unit, UnitId, Who},
     zone::{Millis, MonsterAiClock, Routes},
 };
@@ -213,6 +213,16 @@ impl<'a> Scene<'a> {
             }
             ControlFlow::Continue(())
         });
+    }
+
+    /// Those on whom a skill would land, in id order.
+    pub(crate) fn touched_by(&self, caster: Who, skill: &SkillDef, target: Who) -> Vec<Who> {
+        let (Some(me), Some(aim)) = (self.roster.get(caster.id), self.roster.get(target.id)) else { return Vec::new() };
+        let Some(area) = skill.area else { return vec![target] };
+        let mut touched = Vec::new();
+        self.in_area(me.faction, aim.position(), area, |who| touched.push(who));
+        touched.sort();
+        touched
     }
 
     pub(crate) fn enemies_of(&self, me: &Actor) -> u64 {

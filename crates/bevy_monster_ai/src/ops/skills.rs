@@ -121,13 +121,8 @@ impl Skills<'_, '_> {
 
     fn land_skill(&mut self, who: Who, Cast { skill, target, .. }: &Cast, batch: &mut Batch) {
         let scene = self.units.scene();
-        let (Some(me), Some(aim)) = (scene.roster.get(who.id), scene.roster.get(target.id)) else { return };
-        let mut touched = Vec::new();
-        match skill.area {
-            Some(area) => scene.in_area(me.faction, aim.position(), area, |who| touched.push(who)),
-            None => touched.push(*target),
-        }
-        touched.sort();
+        let Some(me) = scene.roster.get(who.id) else { return };
+        let touched = scene.touched_by(who, skill, *target);
         self.queue_effects(who, skill, &touched, batch);
 
         let enemy = touched.into_iter().find(|other| scene.roster.enemy(me.faction, other.id).is_some());

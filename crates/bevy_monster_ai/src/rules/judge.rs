@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use smallvec::SmallVec;
 
-use super::{registry::CustomAnswers, triggers};
+use super::{healing::IncomingHeals, registry::CustomAnswers, triggers};
 use crate::{
     dice::{Dice, Purpose},
     index::{Actor, Scene, Seen, SummonIndex, Wake},
@@ -21,6 +21,7 @@ pub(crate) struct Judge<'a> {
     pub others: &'a Query<'a, 'a, (&'static MonAttrs, &'static CombatState)>,
     pub summons: &'a SummonIndex,
     pub answers: &'a CustomAnswers,
+    pub incoming: &'a IncomingHeals,
 }
 
 /// The monster whose rules are judged.
@@ -68,11 +69,19 @@ pub(crate) struct Case<'a> {
     pub dice: Dice,
     /// The range of the rule's skill, if the rule has to look for its target.
     range: Option<f32>,
+    /// Whether the rule's skill heals.
+    heals: bool,
 }
 
 impl<'a> Case<'a> {
     pub(crate) fn attrs_of(&self, seen: &Seen) -> Option<&'a MonAttrs> {
         self.judge.others.get(seen.who.entity).ok().map(|(attrs, _)| attrs)
+    }
+
+    /// A unit's health as a share of its full health. A rule that heals counts the healing that is on its way.
+    pub(crate) fn health_of(&self, seen: &Seen, attrs: &MonAttrs) -> f64 {
+        let incoming = if self.heals { self.judge.incoming.to(seen.who.id) } else { 0.0 };
+        (attrs.hp + incoming) / attrs.hp_max
     }
 
     /// The unit in sight with the lowest score, of those that the rule's skill can reach.
@@ -95,7 +104,7 @@ impl<'a> Case<'a> {
 
 impl Subject<'_> {
     /// Whether any of its rules could fire in this step.
-    pub(super) fn may_run(&self, memory: &RuleMemory) -> bool {
+    pub(crate) fn may_run(&self, memory: &RuleMemory) -> bool {
         let lists = self.unit.def().map_or(&[][..], |def| &def.rules);
         !memory.waiting.is_empty() || lists.iter().any(|list| self.runs(list))
     }
@@ -229,6 +238,7 @@ impl Turn<'_> {
             target: None,
             dice,
             range: range.filter(|_| rule.target.is_searched_for),
+            heals: rule.skill().is_some_and(|skill| skill.heals()),
         };
         // The conditions that find a unit come before the target, and those about the target after it.
         if !case.all_hold(rule, false) {

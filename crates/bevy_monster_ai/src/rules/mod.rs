@@ -6,6 +6,7 @@
 
 pub(crate) mod actions;
 pub(crate) mod conditions;
+mod healing;
 mod judge;
 mod registry;
 pub(crate) mod targets;
@@ -15,6 +16,7 @@ pub(crate) mod triggers;
 
 pub(crate) use actions::{Act, Action};
 pub(crate) use conditions::{Condition, Finds};
+pub(crate) use healing::IncomingHeals;
 pub(crate) use judge::{Case, Fired, Judge, Outlook, Subject};
 pub(crate) use registry::{Custom, CustomAnswers, Registry, ask_custom_conditions};
 pub use registry::{MonsterAiApp, RuleInput};

@@ -59,6 +59,11 @@ impl MonsterDef {
         }
         (self.customs, self.rule_ids, self.rules) = (customs, RuleId::of_all(&lists), lists);
     }
+    /// Whether any of its rules uses a skill that heals.
+    pub(crate) fn heals(&self) -> bool {
+        self.rules().filter_map(|rule| rule.skill()).any(|skill| skill.heals())
+    }
+
     /// The rules of all its lists.
     pub(crate) fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
         self.rules.iter().flat_map(|list| &list.rules)

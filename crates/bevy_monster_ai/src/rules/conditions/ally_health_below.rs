@@ -10,7 +10,7 @@ pub(crate) struct AllyHealthBelow(pub f64);
 
 impl Condition for AllyHealthBelow {
 fn holds(&self, case: &mut Case) -> bool {
-let health = |ally: &Seen, _| case.attrs_of(ally).map(|attrs| attrs.hp_fraction()).filter(|&share| share < self.0);
+let health = |ally: &Seen, _| case.attrs_of(ally).map(|attrs| case.health_of(ally, attrs)).filter(|&share| share < self.0);
 let ally = case.best(1 << case.me.seen.faction, health);
 case.found = ally.or(case.found);
 ally.is_some()

@@ -10,7 +10,7 @@ pub(crate) struct HealthBelow(pub f64);
 
 impl Condition for HealthBelow {
 fn holds(&self, case: &mut Case) -> bool {
-case.attrs.hp_fraction() < self.0
+case.health_of(case.me.seen, case.attrs) < self.0
 }
 }
 

@@ -8,4 +8,4 @@ mod rules;
 pub(crate) use attacks::{make_attacks, queue_attacks};
 pub(crate) use casts::{find_ended_casts, finish_casts};
 pub(crate) use flights::{end_flights, find_ended_flights};
-pub(crate) use rules::run_rules;
+pub(crate) use rules::{carry_out_rules, judge_rules};

@@ -6,44 +6,62 @@ use crate::{
     events::RuleFired,
     index::{Duty, Pass, Senses, SummonIndex, Wake},
     ops::Skills,
-    rules::{Act, CustomAnswers, Fired, Judge, Subject},
+    rules::{Act, CustomAnswers, Fired, IncomingHeals, Judge, Subject},
     scratch::Batch,
+    tables::MonsterDef,
     unit::{Attacks, CombatState, MonAttrs, RuleMemory, Who},
 };
 
-type Ruled = (&'static CombatState, &'static MonAttrs, &'static Attacks, &'static mut RuleMemory);
-
-pub(crate) fn run_rules(
+/// Every monster sees the others as they were when this began. Healers are judged last and one at a time, in id order,
+/// so that each counts the heals that those before it have chosen.
+pub(crate) fn judge_rules(
     In(answers): In<CustomAnswers>,
-    mut access: ParamSet<((Senses, Query<(&'static MonAttrs, &'static CombatState)>, Pass<Ruled>), Skills)>,
+    senses: Senses,
     summons: Res<SummonIndex>,
-    mut batch: ResMut<Batch>,
-) {
-    let due: Vec<_> = access.p0().2.run(Duty::Rules, |unit, _, due: &mut Vec<_>| {
-        due.push((unit.who, ()));
-        Wake::NextStep
-    });
-    for (who, ()) in due {
-        let (senses, others, mut units) = access.p0();
-        let (judge, mut fired) =
-            (Judge { scene: senses.scene(), others: &others, summons: &summons, answers: &answers }, Vec::new());
-        if let Some((unit, (combat, attrs, attacks, mut memory))) = units.get_mut(who.entity) {
-            judge.run_lists(Subject { unit, combat, attrs, attacks }, &mut memory, &mut fired);
+    others: Query<(&'static MonAttrs, &'static CombatState)>,
+    mut units: Pass<(&CombatState, &MonAttrs, &Attacks, &mut RuleMemory)>,
+) -> Vec<(Who, Fired)> {
+    let mut incoming = IncomingHeals::default();
+    let nothing_incoming = IncomingHeals::default();
+    let judge = Judge {
+        scene: senses.scene(),
+        others: &others,
+        summons: &summons,
+        answers: &answers,
+        incoming: &nothing_incoming,
+    };
+    let (mut fired, healers) =
+        units.run(Duty::Rules, |unit, (combat, attrs, attacks, mut memory), (fired, healers): &mut (_, Vec<_>)| {
+            let subject = Subject { unit, combat, attrs, attacks };
+            if subject.may_run(&memory) && unit.def().is_some_and(MonsterDef::heals) {
+                healers.push((unit.who, ()));
+                return Wake::NextStep;
+            }
+            judge.run_lists(subject, memory.bypass_change_detection(), fired)
+        });
+
+    for (who, ()) in healers {
+        let Some((unit, (combat, attrs, attacks, mut memory))) = units.get_mut(who.entity) else { continue };
+        let first = fired.len();
+        Judge { incoming: &incoming, ..judge }.run_lists(
+            Subject { unit, combat, attrs, attacks },
+            &mut memory,
+            &mut fired,
+        );
+        for (_, Fired { rule, target, .. }) in &fired[first..] {
+            rule.skill().into_iter().for_each(|skill| incoming.extend(judge.heals_of(who, skill, *target)));
         }
-        carry_out(fired, &mut access.p1(), &mut batch);
     }
+    fired.sort_by_key(|(who, _)| who.id);
+    fired
 }
 
-fn carry_out(fired: Vec<(Who, Fired)>, skills: &mut Skills, batch: &mut Batch) {
+pub(crate) fn carry_out_rules(In(fired): In<Vec<(Who, Fired)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
     for (who, Fired { rule, target, killer, phase }) in fired {
         let Some(enemy) = skills.units.get(who).map(|me| me.combat.target.or(killer)) else { continue };
-        skills.units.outbox().push(RuleFired {
-            entity: who.entity,
-            rule: rule.name.clone(),
-            target: target.entity,
-            phase,
-        });
-        let mut act = Act { skills, batch, who, target, enemy };
+        let fired = RuleFired { entity: who.entity, rule: rule.name.clone(), target: target.entity, phase };
+        skills.units.outbox().push(fired);
+        let mut act = Act { skills: &mut skills, batch: &mut batch, who, target, enemy };
         rule.actions.iter().for_each(|action| action.run(&mut act));
     }
 }
