@@ -8,3 +8,7 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/game.md")]
 struct Game;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/saves.md")]
+struct Saves;

@@ -2,6 +2,8 @@
 
 use std::{fs, path::Path};
 
+use bevy_app::App;
+use bevy_monster_ai::{MonsterAiSettings, MonsterAiWorld, Snapshot};
 use monster_sim::Scenario;
 
 #[track_caller]
@@ -11,14 +13,36 @@ fn holds(name: &str, scenario: Scenario) {
     assert!(held > 0, "{name} expects nothing");
 }
 
-#[test]
-fn every_shipped_scenario_holds() {
+/// With their paths.
+fn shipped() -> Vec<(String, Scenario)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("assets/scenarios");
     let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "ron")).collect();
     assert!(!paths.is_empty());
-    for path in paths {
-        holds(&path.display().to_string(), Scenario::load(&path).unwrap());
+    paths.iter().map(|path| (path.display().to_string(), Scenario::load(path).unwrap())).collect()
+}
+
+#[test]
+fn every_shipped_scenario_holds() {
+    shipped().into_iter().for_each(|(path, scenario)| holds(&path, scenario));
+}
+
+#[test]
+fn every_shipped_scenario_has_the_same_states_with_skipping_off() {
+    for (path, scenario) in shipped() {
+        let mut apps = [true, false].map(|skipping| {
+            let mut app = App::new();
+            scenario.install(&mut app);
+            app.world_mut().resource_mut::<MonsterAiSettings>().skipping = skipping;
+            app
+        });
+        for step in 0..=scenario.duration().as_millis() / 500 {
+            let [skipping, thorough] = apps.each_mut().map(|app| {
+                app.step_monster_ai();
+                Snapshot::take(app.world_mut()).unwrap()
+            });
+            assert_eq!(skipping, thorough, "{path} at step {step}");
+        }
     }
 }
 

@@ -6,6 +6,7 @@
 mod door;
 mod hero;
 mod party;
+mod quick_save;
 #[path = "../stage/mod.rs"]
 mod stage;
 
@@ -36,11 +37,11 @@ fn main() -> AppExit {
 }
 
 fn play(shot: Shot) -> AppExit {
-    let keys = &[("WASD", "move"), ("Space", "strike"), ("Q", "whirlwind"), ("E", "door")];
+    let keys = &[("WASD", "move"), ("Space", "strike"), ("Q", "whirlwind"), ("E", "door"), ("F5 F9", "save, load")];
     App::new()
         .add_plugins(Stage { title: "The lich king's keep".into(), keys, shot: shot.or_after(35.0) })
         .add_plugins(MonsterAiPlugin::from_assets("zones/arena.ron").with_map_asset("maps/keep.map"))
-        .add_plugins((party::plugin, hero::plugin, door::plugin))
+        .add_plugins((party::plugin, hero::plugin, door::plugin, quick_save::plugin))
         .run()
 }
 

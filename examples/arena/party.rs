@@ -27,7 +27,7 @@ pub(crate) struct Hero;
 
 /// Where it walks, from the hero.
 #[derive(Component)]
-struct Companion(Vec2);
+pub(crate) struct Companion(Vec2);
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Startup, set_out)

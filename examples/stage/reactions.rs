@@ -30,7 +30,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn spawned(event: On<Spawned>, units: Query<Shown>, mut sparks: Sparks) {
-    if let Some(master) = event.summoner.and_then(|master| units.get(master).ok()) {
+    if let Some(master) = event.summoner.filter(|_| !event.restored).and_then(|master| units.get(master).ok()) {
         sparks.add(Shape::Thread(event.position), master.at(), palette::MAGIC);
         sparks.add(Shape::Blast(1.0), event.position, palette::MAGIC);
     }

@@ -1,18 +1,20 @@
 //! What a player would see of the monsters, through the plugin's public API.
 
-mod abuse;
 mod attacks;
 mod calls;
 mod combat;
 mod crowds;
 mod frames;
 mod glide;
+mod golden;
 mod lanes;
 mod leash;
 mod life;
 mod orders;
+mod random;
 mod routes;
 mod rules;
+mod saves;
 mod scene;
 mod skills;
 mod spawners;

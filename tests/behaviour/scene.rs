@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use bevy_app::App;
-pub(crate) use bevy_ecs::prelude::*;
+pub(crate) use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 pub(crate) use bevy_monster_ai::*;
 use bevy_time::{Time, TimePlugin, TimeUpdateStrategy, Virtual};
 pub(crate) use bevy_transform::components::Transform;
@@ -12,6 +12,10 @@ pub(crate) use glam::{Vec2, vec2};
 /// Every event of one type, with its time in seconds.
 #[derive(Resource)]
 struct Log<E>(Vec<(f32, E)>);
+
+/// A line for each event about a unit, in order, since they were last taken.
+#[derive(Resource, Default)]
+struct News(Vec<String>);
 
 pub(crate) struct Scene {
     pub app: App,
@@ -37,13 +41,21 @@ pub(crate) fn with_plugin(plugin: MonsterAiPlugin) -> Scene {
             log.0.push((clock.time().as_secs_f32(), event.event().clone()));
         });
     }
+    fn note<E: EntityEvent>(event: On<E>, units: Query<&Unit, Allow<Disabled>>, mut news: ResMut<News>) {
+        news.0.push(format!(
+            "{} of {:?}",
+            std::any::type_name::<E>(),
+            units.get(event.event_target()).map(Unit::id).ok()
+        ));
+    }
     let mut app = App::new();
-    app.add_plugins(plugin);
+    app.add_plugins(plugin).init_resource::<News>();
     macro_rules! log {
-        ($($event:ty),*) => { $(log::<$event>(&mut app);)* };
+        ($($event:ty),*) => { $(log::<$event>(app.add_observer(note::<$event>));)* };
     }
     log!(Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked);
-    log!(SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault);
+    log!(SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted);
+    log::<Fault>(&mut app);
     Scene { app }
 }
 
@@ -210,6 +222,41 @@ impl Scene {
 
     pub(crate) fn slot(&self, unit: Entity) -> Option<usize> {
         self.get::<AiSlots>(unit).fired()
+    }
+
+    /// Every unit, oldest first.
+    pub(crate) fn units(&self) -> Vec<Entity> {
+        let world = self.app.world();
+        let mut units: Vec<_> =
+            world.iter_entities().filter_map(|unit| Some((unit.get::<Unit>()?.id(), unit.id()))).collect();
+        units.sort();
+        units.into_iter().map(|(_, entity)| entity).collect()
+    }
+
+    pub(crate) fn take_news(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.world().resource_mut::<News>().0)
+    }
+
+    /// The events since the last call, and all that a game can see of each unit, with ids in place of entities.
+    pub(crate) fn describe(&mut self) -> Vec<String> {
+        let mut lines = self.take_news();
+        let id = |entity: Option<Entity>| Some(self.app.world().get::<Unit>(entity?)?.id());
+        lines.extend(self.units().into_iter().map(|unit| {
+            let (who, attrs) = (self.get::<Unit>(unit), self.get::<MonAttrs>(unit));
+            let (combat, moves, call) =
+                (self.get::<CombatState>(unit), self.get::<BattleMove>(unit), self.get::<CallBuffer>(unit));
+            let ledger = Vec::from_iter(
+                combat.ledger().map(|line| (line.id(), line.cycle_damage(), line.total_damage(), line.threat())),
+            );
+            let health = (attrs.hp(), attrs.hp_max(), attrs.mp(), Vec::from_iter(attrs.effects()));
+            let fight =
+                (combat.state(), combat.since(), combat.is_in_combat(), id(combat.target()), combat.phase(), ledger);
+            let place = (self.drawn(unit), moves.position(), moves.home(), moves.heading(), moves.motion());
+            let way = (moves.leg(), Vec::from_iter(moves.route()), moves.lane());
+            let calls = (self.slot(unit), call.class(), id(call.target()));
+            format!("{} {} {}: {:?}", who.name(), who.id(), combat.reason(), (health, fight, place, way, calls))
+        }));
+        lines
     }
 
     /// The living monsters of this name, oldest first.

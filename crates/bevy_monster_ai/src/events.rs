@@ -8,7 +8,7 @@ use glam::Vec2;
 use crate::{
     reason::Reason,
     tables::DamageKind,
-    unit::{LedgerEntry, LifeState, Stop, Unit},
+    unit::{LedgerEntry, LifeState, Seat, Stop, Summon, Unit},
 };
 
 /// A [`Monster`](crate::Monster) has been built and placed: time to attach its visuals.
@@ -27,6 +27,24 @@ pub struct Spawned {
     pub origin: Option<Arc<str>>,
     /// Whether it replaces one that died.
     pub respawned: bool,
+    /// Whether it comes from a [`Snapshot`](crate::Snapshot). It may then be hurt, a corpse, or a player for which the
+    /// game named no entity. Attach its visuals, but play no entrance and roll no loot.
+    pub restored: bool,
+}
+
+impl Spawned {
+    pub(crate) fn of(unit: &Unit, position: Vec2, summon: Option<&Summon>, seat: Option<&Seat>) -> Self {
+        let (summoner, origin) = (summon.map(Summon::master), seat.map(|seat| seat.origin.clone()));
+        Self {
+            entity: unit.who.entity,
+            unit: unit.clone(),
+            position,
+            summoner,
+            origin,
+            respawned: false,
+            restored: false,
+        }
+    }
 }
 
 /// A unit died. It fires once for each life.

@@ -40,6 +40,7 @@
 //!   each `Transform` glides along its **leg**.
 //! - Once a **cycle**, 2 s, a monster that has been hurt calls and one that has not answers, as its **slots** say. Its
 //!   **ledger** records who hurt it.
+//! - A [`Snapshot`] saves the whole zone in any frame, and restores it exactly.
 //! - A [`Map`] is optional. [`MonsterAiSettings`] has the plane, the scale, the seed and every part of the leash.
 //!
 //! # Giving orders and reacting
@@ -113,6 +114,7 @@ mod orders;
 mod plugin;
 mod reason;
 mod rules;
+mod save;
 mod scratch;
 mod settings;
 mod stages;
@@ -137,6 +139,7 @@ pub use orders::{Hit, Order, ResetZone, StartWave};
 pub use plugin::MonsterAiPlugin;
 pub use reason::Reason;
 pub use rules::{MonsterAiApp, RuleInput};
+pub use save::{Restored, SaveError, Snapshot};
 pub use settings::{MonsterAiSettings, Plane};
 pub use step::{MonsterAiSet, MonsterAiStep, MonsterAiWorld};
 pub use tables::{

@@ -124,9 +124,8 @@ impl MonsterAiWorld for World {
         if stepping.steps_since_frame.is_multiple_of(Stepping::STEPS_WITH_NO_FRAME) {
             self.clear_trackers();
         }
-        if step(self) {
-            self.resource_mut::<MonsterAiClock>().waited = Duration::ZERO;
-        }
+        self.resource_mut::<MonsterAiClock>().waited = Duration::ZERO;
+        step(self);
     }
 }
 
@@ -170,14 +169,12 @@ pub(crate) fn prepare(world: &mut World) -> bool {
     ready
 }
 
-/// Returns whether it ran.
-pub(crate) fn step(world: &mut World) -> bool {
+pub(crate) fn step(world: &mut World) {
     if world.resource::<Stepping>().part != Part::None {
-        world.resource_mut::<Outbox>().fault(None, "a step cannot be run from inside a step");
-        return false;
+        return world.resource_mut::<Outbox>().fault(None, "a step cannot be run from inside a step");
     }
     if !prepare(world) {
-        return false;
+        return;
     }
     world.resource_mut::<Stepping>().part = Part::Stages;
     let settings = world.resource::<MonsterAiSettings>().clone();
@@ -194,7 +191,6 @@ pub(crate) fn step(world: &mut World) -> bool {
     if world.resource::<Stepping>().part == Part::Events {
         finish_step(world);
     }
-    true
 }
 
 /// What is left of a step once its events have fired.

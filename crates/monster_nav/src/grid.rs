@@ -133,10 +133,19 @@ pub(crate) fn floor(value: f64) -> i32 {
 /// A map of square cells. Everything outside it is [`Cell::Wall`].
 ///
 /// Cell (0, 0) has its low corner at the origin, and cells count up along +x and +y.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Grid {
     pub(crate) frame: Frame,
     pub(crate) cells: Vec<Cell>,
+    /// The cells that it was made with, once any has been set.
+    original: Option<Vec<Cell>>,
+}
+
+/// Two grids are equal if they have the same cells in the same place, however they came by them.
+impl PartialEq for Grid {
+    fn eq(&self, other: &Self) -> bool {
+        self.frame == other.frame && self.cells == other.cells
+    }
 }
 
 impl Grid {
@@ -151,7 +160,7 @@ impl Grid {
         }
         let size = size.as_ivec2();
         let cells = (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))).map(cell).collect();
-        Ok(Grid { frame: Frame::new(size, Vec2::ZERO, 1.0)?, cells })
+        Ok(Grid { frame: Frame::new(size, Vec2::ZERO, 1.0)?, cells, original: None })
     }
 
     /// Puts the low corner at `origin` and makes each cell `cell_size` world units wide.
@@ -182,7 +191,26 @@ impl Grid {
 
     /// Changes a cell. Outside the map it does nothing and returns false.
     pub fn set(&mut self, cell: IVec2, to: Cell) -> bool {
-        self.index(cell).map(|index| self.cells[index] = to).is_some()
+        let Some(index) = self.index(cell) else { return false };
+        self.original.get_or_insert_with(|| self.cells.clone());
+        self.cells[index] = to;
+        true
+    }
+
+    /// Each cell that [`set`](Self::set) has left different from how the grid was made, with what it was then.
+    pub fn edits(&self) -> impl Iterator<Item = (IVec2, Cell)> {
+        let width = self.frame.size.x;
+        let cells = (0..).zip(self.original.iter().flatten().zip(&self.cells));
+        cells
+            .filter(|(_, (was, is))| was != is)
+            .map(move |(index, (&was, _))| (IVec2::new(index % width, index / width), was))
+    }
+
+    /// Makes every cell what it was when the grid was made.
+    pub fn undo_edits(&mut self) {
+        if let Some(original) = self.original.take() {
+            self.cells = original;
+        }
     }
 
     /// The cell that holds a point, which may be outside the map. A NaN point is outside.

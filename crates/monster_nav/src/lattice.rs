@@ -40,8 +40,31 @@ pub(crate) struct Lattice {
 impl Lattice {
     pub(crate) fn new(grid: &Grid, footprint: i32) -> Lattice {
         let stride = grid.frame.size.x as usize + 2;
-        let open = open_nodes(grid, footprint, stride);
-        Lattice { frame: grid.frame, footprint, stride, regions: label(&open, stride), exits: exits(&open, stride) }
+        Lattice::of_nodes(grid.frame, footprint, &open_nodes(grid, footprint, stride))
+    }
+
+    fn of_nodes(frame: Frame, footprint: i32, open: &[bool]) -> Lattice {
+        let stride = frame.size.x as usize + 2;
+        Lattice { frame, footprint, stride, regions: label(open, stride), exits: exits(open, stride) }
+    }
+
+    /// The nodes at which it differs from the lattice of the grid as that is now.
+    #[cfg(feature = "serde")]
+    pub(crate) fn changed_nodes(&self, grid: &Grid) -> Vec<[u16; 2]> {
+        let now = open_nodes(grid, self.footprint, self.stride);
+        let changed = (0..now.len()).filter(|&index| now[index] != (self.regions[index] != BLOCKED));
+        changed.map(|index| [(index % self.stride - 1) as u16, (index / self.stride - 1) as u16]).collect()
+    }
+
+    /// Undoes [`Self::changed_nodes`].
+    #[cfg(feature = "serde")]
+    pub(crate) fn before(grid: &Grid, footprint: i32, changed: &[[u16; 2]]) -> Lattice {
+        let (size, stride) = (grid.frame.size, grid.frame.size.x as usize + 2);
+        let mut open = open_nodes(grid, footprint, stride);
+        for &[x, y] in changed.iter().filter(|&&[x, y]| i32::from(x) < size.x && i32::from(y) < size.y) {
+            open[(usize::from(y) + 1) * stride + usize::from(x) + 1] ^= true;
+        }
+        Lattice::of_nodes(grid.frame, footprint, &open)
     }
 
     #[inline]

@@ -15,5 +15,7 @@ mod trip;
 pub use grid::{Cell, Grid, GridError};
 pub use route::Route;
 pub use router::Router;
+#[cfg(feature = "serde")]
+pub use router::saving::SavedRouter;
 pub use steer::{Side, Steered, steer};
 pub use trip::Trip;

@@ -38,11 +38,18 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
-    pub(crate) fn put(&mut self, who: u64, trip: Trip) {
+    pub(crate) fn put(&mut self, who: u64, trip: Trip) -> &mut Request {
         self.issued += 1;
-        let ticket = *self.tickets.entry(who).or_insert(self.issued);
-        self.requests.entry(ticket).or_insert(Request { who, trip, particular: false, restarted: false }).trip = trip;
         self.sorted_for = None;
+        let ticket = *self.tickets.entry(who).or_insert(self.issued);
+        let request = self.requests.entry(ticket).or_insert(Request { who, trip, particular: false, restarted: false });
+        request.trip = trip;
+        request
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn ticket(&self, who: u64) -> Option<Ticket> {
+        self.tickets.get(&who).copied()
     }
 
     pub(crate) fn remove(&mut self, who: u64) {

@@ -13,11 +13,38 @@ const LOOK_BACK: usize = 12;
 
 /// The way to a goal, and how far along it the walker is. The default route is finished.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(from = "SavedRoute", into = "SavedRoute")
+)]
 pub struct Route {
     points: Vec<Vec2>,
     next: usize,
     /// What `next` was before the last leg, which the walker may not have completed.
     previous: usize,
+}
+
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+struct SavedRoute {
+    points: Vec<[f32; 2]>,
+    next: usize,
+    previous: usize,
+}
+
+#[cfg(feature = "serde")]
+impl From<Route> for SavedRoute {
+    fn from(Route { points, next, previous }: Route) -> Self {
+        Self { points: points.into_iter().map(Into::into).collect(), next, previous }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl From<SavedRoute> for Route {
+    fn from(SavedRoute { points, next, previous }: SavedRoute) -> Self {
+        Self { next: next.min(points.len()), previous, points: points.into_iter().map(Into::into).collect() }
+    }
 }
 
 impl Route {

@@ -72,6 +72,18 @@ pub(crate) enum Outcome {
     OutOfBudget,
 }
 
+/// All that has steered a search since it started, besides its goal. Each number is what it had spent at the time.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct History {
+    /// With the corners of each aim that it took.
+    aims: Vec<(u64, [[i32; 2]; 2])>,
+    /// When it found that the trip could not end from a node after all. That depends on the map at the time.
+    refusals: Vec<u64>,
+    /// Nodes taken from the frontier.
+    spent: u64,
+}
+
 /// The memory of a search, reused by the next one.
 #[derive(Default)]
 pub(crate) struct Search {
@@ -79,8 +91,7 @@ pub(crate) struct Search {
     generation: u16,
     frontier: Frontier<Open>,
     aim: Option<Aim>,
-    /// Nodes taken from the frontier since `start`.
-    pub(crate) spent: u64,
+    history: History,
 }
 
 impl Search {
@@ -96,38 +107,76 @@ impl Search {
             step: LAST,
         }));
         self.aim = None;
-        self.spent = 0;
+        self.history.aims.clear();
+        self.history.refusals.clear();
+        self.history.spent = 0;
+    }
+
+    /// Nodes taken from the frontier since `start`.
+    pub(crate) fn spent(&self) -> u64 {
+        self.history.spent
     }
 
     /// Searches until the way from `entry` is known or `spent` reaches `limit`. Any `aim` gives the shortest way.
     pub(crate) fn reach(&mut self, grid: &Grid, goal: &Goal, entry: IVec2, aim: Aim, limit: u64) -> Outcome {
-        let (lattice, generation) = (goal.lattice, self.generation);
-        let settled = |marks: &[Mark], node| {
-            let mark = marks[lattice.index(node)];
-            mark.generation == generation && mark.settled
-        };
-        if settled(&self.marks, entry) {
+        if is_settled(&self.marks, self.generation, goal.lattice.index(entry)) {
             return Outcome::Found;
         }
-        if self.aim.replace(aim) != Some(aim) {
-            self.frontier.rekey(|open| {
-                let node = open.node.as_ivec2();
-                (!settled(&self.marks, node)).then(|| open.cost + aim.estimate(node))
+        // Sight is checked this late because most places in range are never needed.
+        let ends = |node, _| goal.trip.end_from(grid, goal.lattice.position(node)).is_some();
+        self.advance(goal, Some(entry), aim, limit, ends)
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn history(&self) -> History {
+        self.history.clone()
+    }
+
+    /// Starts, and searches as the search with this history did.
+    #[cfg(feature = "serde")]
+    pub(crate) fn replay(&mut self, goal: &Goal, history: &History) {
+        self.start(goal);
+        let limits = history.aims.iter().skip(1).map(|&(spent, _)| spent).chain([history.spent]);
+        for (&(_, corners), limit) in history.aims.iter().zip(limits) {
+            let [low, high] =
+                corners.map(|node| Aim::at(IVec2::from(node).clamp(IVec2::ZERO, goal.lattice.frame.size - 1)));
+            self.advance(goal, None, low.union(high), limit, |_, spent| {
+                history.refusals.binary_search(&spent).is_err()
             });
         }
-        while self.spent < limit {
+    }
+
+    /// `ends` says whether the trip can end from a node, given that and what has been spent.
+    #[inline]
+    fn advance(
+        &mut self,
+        goal: &Goal,
+        entry: Option<IVec2>,
+        aim: Aim,
+        limit: u64,
+        ends: impl Fn(IVec2, u64) -> bool,
+    ) -> Outcome {
+        let (lattice, generation) = (goal.lattice, self.generation);
+        if self.aim.replace(aim) != Some(aim) {
+            self.history.aims.push((self.history.spent, [aim.low.into(), aim.high.into()]));
+            self.frontier.rekey(|open| {
+                let node = open.node.as_ivec2();
+                (!is_settled(&self.marks, generation, lattice.index(node))).then(|| open.cost + aim.estimate(node))
+            });
+        }
+        while self.history.spent < limit {
             let Some(open) = self.frontier.pop() else { return Outcome::NoRoute };
             let node = open.node.as_ivec2();
-            if settled(&self.marks, node) {
+            if is_settled(&self.marks, generation, lattice.index(node)) {
                 continue;
             }
-            self.spent += 1;
-            // Sight is checked this late because most places in range are never needed.
-            if open.step == LAST && goal.trip.end_from(grid, lattice.position(node)).is_none() {
+            self.history.spent += 1;
+            if open.step == LAST && !ends(node, self.history.spent) {
+                self.history.refusals.push(self.history.spent);
                 continue;
             }
             self.settle(goal, open, aim);
-            if node == entry {
+            if Some(node) == entry {
                 return Outcome::Found;
             }
         }
@@ -182,6 +231,11 @@ impl Search {
         add(goal.trip.end_from(grid, last).unwrap_or(last));
         points
     }
+}
+
+#[inline]
+fn is_settled(marks: &[Mark], generation: u16, index: usize) -> bool {
+    marks[index].generation == generation && marks[index].settled
 }
 
 /// The steps worth taking from a node that was entered by `step`.

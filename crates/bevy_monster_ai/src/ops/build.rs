@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy_ecs::{entity_disabling::Disabled, prelude::*, world::DeferredWorld};
+use bevy_ecs::{prelude::*, world::DeferredWorld};
 use bevy_transform::components::Transform;
 
 use super::refit::{add_talents, kind_of, refit, refit_all};
@@ -38,10 +38,24 @@ type Core = (
     Player,
 );
 
+/// The entity that is being given a whole unit, which must not be built afresh.
+#[derive(Resource, Default)]
+struct AlreadyBuilt(Option<Entity>);
+
+/// Runs `insert`, which gives an entity every part of a unit.
+pub(crate) fn without_building(world: &mut World, entity: Entity, insert: impl FnOnce(&mut World)) {
+    world.resource_mut::<AlreadyBuilt>().0 = Some(entity);
+    insert(world);
+    world.resource_mut::<AlreadyBuilt>().0 = None;
+}
+
 pub(crate) fn install(app: &mut bevy_app::App) {
-    app.add_observer(free_seat);
-    app.add_observer(|inserted: On<Insert<(Monster, Player)>>, mut commands: Commands| {
+    app.init_resource::<AlreadyBuilt>().add_observer(free_seat);
+    app.add_observer(|inserted: On<Insert<(Monster, Player)>>, built: Res<AlreadyBuilt>, mut commands: Commands| {
         let entity = inserted.entity;
+        if built.0 == Some(entity) {
+            return;
+        }
         commands.queue(move |world: &mut World| {
             take_tables(world);
             let stays_a_player = world.get::<Monster>(entity).is_none()
@@ -54,28 +68,30 @@ pub(crate) fn install(app: &mut bevy_app::App) {
             }
         });
     });
-    app.add_observer(|inserted: On<Insert<Faction>>, mut commands: Commands| {
+    app.add_observer(|inserted: On<Insert<Faction>>, built: Res<AlreadyBuilt>, mut commands: Commands| {
         let entity = inserted.entity;
-        commands.queue(move |world: &mut World| take_faction(world, entity));
+        if built.0 != Some(entity) {
+            commands.queue(move |world: &mut World| take_faction(world, entity));
+        }
     });
-    app.add_observer(
-        |removed: On<Remove<(Core, Transform)>>,
-         mut commands: Commands,
-         units: Query<Has<DesiredVelocity>, (With<Unit>, Allow<Disabled>)>| {
-            if removed.trigger().new_archetype.is_some()
-                && let Ok(physics) = units.get(removed.entity)
-            {
-                let mut unit = commands.entity(removed.entity);
-                unit.try_remove::<(Core, RuleMemory, Summon, Pack, Seat)>()
-                    .try_insert_if(DesiredVelocity::default(), || physics);
-            }
-        },
-    );
+    app.add_observer(take_apart);
     let world = app.world_mut();
     let mut earlier = world.query_filtered::<Entity, Or<(With<Monster>, With<Player>, With<Faction>)>>();
     let mut earlier: Vec<_> = earlier.iter(world).collect();
     earlier.sort_by_key(|entity| entity.index_u32());
     world.insert_resource(Lobby(earlier));
+}
+
+/// When the game removes a part of a unit and keeps the entity, the other parts go too.
+fn take_apart(removed: On<Remove<(Core, Transform)>>, mut world: DeferredWorld) {
+    let entity = removed.entity;
+    if removed.trigger().new_archetype.is_some() && world.get::<Unit>(entity).is_some() {
+        let physics = world.get::<DesiredVelocity>(entity).is_some();
+        let mut commands = world.commands();
+        let mut unit = commands.entity(entity);
+        unit.try_remove::<(Core, RuleMemory, Summon, Pack, Seat)>()
+            .try_insert_if(DesiredVelocity::default(), || physics);
+    }
 }
 
 /// Puts the game's newest tables and scale to use, if they are not in use yet.
@@ -105,7 +121,8 @@ fn take_faction(world: &mut World, entity: Entity) {
     }
 }
 
-fn build(world: &mut World, entity: Entity) {
+/// Makes a new unit of an entity, from its `Monster`, `Player` or `Faction`.
+pub(crate) fn build(world: &mut World, entity: Entity) {
     let wanted =
         |unit: EntityRef| unit.contains::<Monster>() || unit.contains::<Player>() || unit.contains::<Faction>();
     if !world.get_entity(entity).is_ok_and(wanted) {
@@ -167,7 +184,8 @@ fn build(world: &mut World, entity: Entity) {
     set(world, entity, extras.pack.map(Pack));
 }
 
-fn set<C: Component>(world: &mut World, entity: Entity, component: Option<C>) {
+/// Inserts a component, or with `None` removes it.
+pub(crate) fn set<C: Component>(world: &mut World, entity: Entity, component: Option<C>) {
     match (world.get_entity_mut(entity), component) {
         (Ok(mut unit), Some(component)) => _ = unit.insert(component),
         (Ok(mut unit), None) if unit.contains::<C>() => _ = unit.remove::<C>(),

@@ -30,6 +30,15 @@ impl Edit<'_> {
         self.roster.publish(self.who.id, &self.movement);
     }
 
+    /// Moves a monster out of any wall that it has come to be in while the AI was not moving it.
+    pub(super) fn leave_walls(&mut self) {
+        let (at, radius) = (self.drawn_at(), self.unit.kind.radius);
+        let walks = !self.physics && self.roster.present(self.who.id).is_some_and(|seen| seen.driven);
+        if walks && self.map.is_some_and(|map| !map.fits(at, radius)) {
+            self.put(at);
+        }
+    }
+
     /// Where its `Transform` shows it.
     pub(super) fn drawn_at(&self) -> Vec2 {
         self.movement.drawn_at(&self.transform, self.settings.plane)

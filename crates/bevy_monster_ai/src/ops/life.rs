@@ -46,14 +46,8 @@ impl Edit<'_> {
 
         let grace = extras.and_then(|extras| extras.grace);
         if self.monster.is_some() {
-            self.outbox.push(Spawned {
-                entity,
-                unit: self.unit.clone(),
-                position,
-                summoner: self.summon.map(|summon| summon.master()),
-                origin: self.seat.as_ref().map(|seat| seat.origin.clone()),
-                respawned: grace.is_some(),
-            });
+            let spawned = Spawned::of(self.unit, position, self.summon, self.seat.as_deref());
+            self.outbox.push(Spawned { respawned: grace.is_some(), ..spawned });
             self.outbox.push(Report::LifeBegan(entity));
         }
         match grace {
@@ -154,6 +148,7 @@ impl Edit<'_> {
         }
         self.roster.set_driven(self.who.id, driven);
         self.forget_chase();
+        self.leave_walls();
         if !driven {
             self.halt();
             self.interrupt(Reason::Ordered);
@@ -204,6 +199,7 @@ impl Units<'_, '_> {
             self.with(who, |unit| {
                 unit.halt();
                 unit.show();
+                unit.leave_walls();
                 unit.read_position_again();
             });
         }
@@ -213,8 +209,7 @@ impl Units<'_, '_> {
     pub(crate) fn reset(&mut self) -> Vec<Entity> {
         self.points.0.clear();
         self.pending.alarms.clear();
-        let mut units: Vec<_> = self.parts.iter().map(|item| item.unit.who).collect();
-        units.sort();
+        let units: Vec<_> = self.roster.units().collect();
         let mut leaving = Vec::new();
         for who in units {
             let Some(mut unit) = self.edit(who) else { continue };

@@ -19,7 +19,8 @@ pub(crate) mod targets;
 mod units;
 
 pub(crate) use auras::{find_auras, renew_auras};
-pub(crate) use build::{install, take_tables};
+pub(crate) use build::{build, install, set, take_tables, without_building};
 pub(crate) use displacement::parent_space;
+pub(crate) use refit::refit_all;
 pub(crate) use skills::Skills;
 pub(crate) use units::{Edit, Units};

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+use bevy_ecs::prelude::*;
 
 use crate::{
     events::{EffectChanged, Interrupted},
-    index::{KindCache, rebuild},
+    index::{KindCache, Roster, rebuild},
     reason::Reason,
     scratch::{Outbox, Report},
     tables::Tables,
@@ -42,8 +42,7 @@ pub(super) fn add_talents(effects: &mut Vec<ActiveEffect>, kind: &Kind, had: imp
 
 /// Gives every unit the values of the tables in use, and rebuilds the index.
 pub(crate) fn refit_all(world: &mut World) {
-    let mut units: Vec<_> = world.query_filtered::<&Unit, Allow<Disabled>>().iter(world).map(|unit| unit.who).collect();
-    units.sort();
+    let units: Vec<_> = world.resource::<Roster>().units().collect();
     units.into_iter().for_each(|who| refit(world, who.entity));
     rebuild(world);
 }

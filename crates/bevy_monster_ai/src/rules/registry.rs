@@ -96,7 +96,8 @@ impl MonsterAiApp for App {
 pub(crate) struct Registry {
     conditions: BTreeMap<Arc<str>, SystemId<In<RuleInput>, bool>>,
     actions: BTreeMap<Arc<str>, SystemId<In<RuleInput>>>,
-    reported: BTreeSet<Arc<str>>,
+    /// The names whose failure has been reported. A save holds these, so that a restored run has the same events.
+    pub reported: BTreeSet<Arc<str>>,
 }
 
 /// The game's conditions that hold in this step, in the order of their units.

@@ -57,6 +57,12 @@ impl Outbox {
         self.reports.push_back(report.into());
     }
 
+    /// Puts events before those that wait. No trigger hears of them.
+    pub(crate) fn push_first(&mut self, reports: Vec<Report>) {
+        self.heard += reports.len();
+        reports.into_iter().rev().for_each(|report| self.reports.push_front(report));
+    }
+
     pub(crate) fn fault(&mut self, entity: impl Into<Option<Entity>>, message: impl Into<String>) {
         self.push(Fault { entity: entity.into(), message: message.into() });
     }

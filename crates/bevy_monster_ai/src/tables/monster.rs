@@ -49,6 +49,7 @@ pub(crate) struct MonsterDef {
 }
 
 impl MonsterDef {
+    pub(super) const MAX_RADIUS: f32 = 1000.0;
     pub(super) fn set_rules(&mut self, lists: Vec<RuleList>) {
         let mut customs = Vec::new();
         let conditions = lists.iter().flat_map(|list| &list.rules).flat_map(|rule| &rule.when);
@@ -59,6 +60,14 @@ impl MonsterDef {
         }
         (self.customs, self.rule_ids, self.rules) = (customs, RuleId::of_all(&lists), lists);
     }
+    /// Whether its numbers are ones that a table could have given.
+    pub(crate) fn is_within_limits(&self) -> bool {
+        let distances = [self.move_speed, self.view_range, self.alert_range, self.attack_range, self.track_range];
+        distances.iter().all(|distance| (0.0..=1e6).contains(distance))
+            && (0.0..=Self::MAX_RADIUS).contains(&self.radius)
+            && self.attack_cooldown >= 10
+    }
+
     /// Whether any of its rules uses a skill that heals.
     pub(crate) fn heals(&self) -> bool {
         self.rules().filter_map(|rule| rule.skill()).any(|skill| skill.heals())

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct SkillDef {
     pub name: Arc<str>,
     pub range: f32,

@@ -19,6 +19,16 @@ pub struct MonAttrs {
     stats: Arc<Stats>,
 }
 
+/// All of a unit's [`MonAttrs`] that does not follow from its kind.
+pub(crate) struct Vitals {
+    pub hp: f64,
+    pub hp_max: f64,
+    pub mp: f64,
+    pub mp_max: f64,
+    pub reported_max: bool,
+    pub effects: Vec<ActiveEffect>,
+}
+
 /// What an attack meets.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Guard {
@@ -37,6 +47,27 @@ impl MonAttrs {
     pub(crate) fn new(stats: Arc<Stats>) -> Self {
         let hp_max = stats.value(Attr::HpMax);
         Self { hp: hp_max, hp_max, mp: stats.value(Attr::MpMax), stats }
+    }
+
+    pub(crate) fn vitals(&self) -> Vitals {
+        let &Self { hp, hp_max, mp, ref stats } = self;
+        let Stats { effects, reported_max, defs: _, values: _, base: _, statuses: _, power: _, pace: _, lucky: _ } =
+            &**stats;
+        Vitals { hp, hp_max, mp, mp_max: self.mp_max(), reported_max: *reported_max, effects: effects.clone() }
+    }
+
+    /// Undoes [`Self::vitals`]. If the maximums now come out otherwise, health and mana keep their fractions.
+    pub(crate) fn with_vitals(base: Arc<Stats>, vitals: Vitals) -> Self {
+        let Vitals { hp, hp_max, mp, mp_max, reported_max, effects } = vitals;
+        let mut attrs = Self::new(base);
+        attrs.change_effects(|own| *own = effects);
+        attrs.mp = keep_fraction(mp, mp_max, attrs.mp_max());
+        if reported_max {
+            attrs.report_health(hp, hp_max);
+        } else {
+            attrs.hp = keep_fraction(hp, hp_max, attrs.hp_max);
+        }
+        attrs
     }
 
     /// Current health, from 0 to [`Self::hp_max`].
@@ -81,7 +112,7 @@ impl MonAttrs {
 
     /// Every attribute's name and value with bonuses, in table order.
     pub fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
-        self.stats.defs.iter().zip(&self.stats.values).map(|(def, &value)| (def.name.as_str(), value))
+        self.stats.iter()
     }
 
     /// Whether an effect puts this status on it.

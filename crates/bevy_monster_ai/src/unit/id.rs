@@ -49,6 +49,19 @@ impl UnitId {
     }
 }
 
+/// As [`UnitId::to_bits`].
+impl serde::Serialize for UnitId {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.to_bits().serialize(serializer)
+    }
+}
+
+impl<'de> serde::Deserialize<'de> for UnitId {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        u64::deserialize(deserializer).map(Self::from_bits)
+    }
+}
+
 impl PartialEq for UnitId {
     #[inline]
     fn eq(&self, other: &Self) -> bool {

@@ -166,7 +166,7 @@ impl Summon {
 pub(crate) struct Pack(pub Arc<str>);
 
 /// On a monster that a spawn point, a wave or a death rule made.
-#[derive(Component, Debug)]
+#[derive(Component, Clone, Debug)]
 pub(crate) struct Seat {
     /// The name of the spawn point, the wave or the skill.
     pub origin: Arc<str>,

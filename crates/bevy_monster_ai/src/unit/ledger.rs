@@ -17,7 +17,7 @@ pub struct LedgerEntry {
     pub(crate) total: f64,
     pub(crate) threat: f64,
     /// Its damage since [`Ledger::begin_batch`].
-    latest: f64,
+    pub(crate) latest: f64,
     /// False for a friend, and once the unit has died or gone: the line then stays only for the kill credit.
     pub(crate) enemy: bool,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
@@ -62,7 +62,7 @@ impl LedgerEntry {
 /// A ledger that takes no room until it is first written to, since most monsters are never hit.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug))]
-pub(crate) struct LazyLedger(Option<Box<Ledger>>);
+pub(crate) struct LazyLedger(pub Option<Box<Ledger>>);
 
 impl Deref for LazyLedger {
     type Target = Ledger;
@@ -86,7 +86,7 @@ pub(crate) struct Ledger {
     /// From every source.
     pub cycle_damage: f64,
     /// The line that was written last.
-    last: usize,
+    pub last: usize,
 }
 
 impl Ledger {

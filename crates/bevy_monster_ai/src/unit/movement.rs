@@ -25,8 +25,8 @@ pub struct BattleMove {
     /// Of any length but 0, since most are never asked for.
     pub(crate) heading: Vec2,
     /// Where its leg ends, if it has one.
-    end: Vec2,
-    shape: Shape,
+    pub(crate) end: Vec2,
+    pub(crate) shape: Shape,
     pub(crate) motion: Motion,
     /// The translation that the plugin last wrote or read, by which it notices the game's moves.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
@@ -48,7 +48,7 @@ pub struct BattleMove {
 /// The shape of a leg.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-enum Shape {
+pub(crate) enum Shape {
     #[default]
     None,
     Straight,
@@ -88,7 +88,7 @@ pub(crate) struct Trail {
     /// The goal and map version for which the last search failed, and when.
     pub failed: Option<(Vec2, u32, Millis)>,
     /// The points of a bent leg.
-    bends: Vec<Vec2>,
+    pub bends: Vec<Vec2>,
     pub side: Side,
     /// The nearest that steering has brought it to its goal, and when.
     pub nearest: Option<(f32, Millis)>,

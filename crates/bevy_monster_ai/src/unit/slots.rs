@@ -8,7 +8,7 @@ use crate::tables::Slot;
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
 pub struct AiSlots {
-    slots: [Option<Slot>; Slot::MAX],
+    pub(crate) slots: [Option<Slot>; Slot::MAX],
     pub(crate) fired: Option<u8>,
     /// Whether the game set them, so that new tables leave them alone.
     pub(crate) custom: bool,

@@ -24,14 +24,14 @@ pub struct Monster {
     pub(crate) entry: MonsterRef,
     pub(crate) level: u32,
     /// `None` if the table added it, and it is among the extras.
-    rank: Option<BuiltInRank>,
+    pub(crate) rank: Option<BuiltInRank>,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) extras: Option<Box<Extras>>,
 }
 
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-enum BuiltInRank {
+pub(crate) enum BuiltInRank {
     Normal,
     Elite,
     Boss,
@@ -40,7 +40,7 @@ enum BuiltInRank {
 /// Boxed, since most monsters have none of these.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Extras {
-    rank: Rank,
+    pub rank: Rank,
     pub effects: Vec<Arc<str>>,
     pub summoner: Option<Entity>,
     /// In world units.

@@ -41,6 +41,10 @@ impl Stats {
         Self::new(defs, values)
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.defs.iter().zip(&self.values).map(|(def, &value)| (def.name.as_str(), value))
+    }
+
     pub(crate) fn get(&self, name: &str) -> Option<f64> {
         self.values.get(self.defs.iter().position(|def| def.name == name)?).copied()
     }

@@ -15,7 +15,7 @@ use crate::{
     zone::Millis,
 };
 
-#[derive(Component, Debug, Default)]
+#[derive(Component, Clone, Debug, Default)]
 pub(crate) struct Attacks {
     pub ready_at: Millis,
     /// Whom it attacked last in this fight.
@@ -26,7 +26,7 @@ pub(crate) struct Attacks {
 }
 
 /// Boxed, since a plain fighter needs none of it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Tactics {
     pub wind_up: Option<WindUp>,
     pub cast: Option<Cast>,

@@ -20,7 +20,7 @@ pub(crate) fn millis(duration: Duration) -> Millis {
 /// The number of a step, from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-pub struct Step(u64);
+pub struct Step(pub(crate) u64);
 
 impl Step {
     /// The step as a number.
@@ -39,7 +39,7 @@ impl fmt::Display for Step {
 #[derive(Resource, Clone, Debug, Default)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Resource))]
 pub struct MonsterAiClock {
-    step: Step,
+    pub(crate) step: Step,
     pub(crate) now: Millis,
     /// The length of the step that is running or ran last.
     pub(crate) length: Millis,
@@ -55,6 +55,7 @@ pub struct MonsterAiClock {
 }
 
 impl MonsterAiClock {
+    pub(crate) const LONGEST_STEP: Millis = 3_600_000;
     /// The step that is running or, between steps, the next one.
     pub fn step(&self) -> Step {
         self.step
@@ -66,7 +67,7 @@ impl MonsterAiClock {
     }
 
     pub(crate) fn step_length(settings: &MonsterAiSettings) -> Millis {
-        millis(settings.step).clamp(1, 3_600_000)
+        millis(settings.step).clamp(1, Self::LONGEST_STEP)
     }
 
     pub(crate) fn begin_step(&mut self, settings: &MonsterAiSettings) {

@@ -13,11 +13,11 @@ pub(crate) use clock::{Millis, NEVER, millis};
 pub use clock::{MonsterAiClock, Step};
 pub(crate) use pending::{Alarm, HealThreat, Pending, Unplaced};
 pub(crate) use places::{Holder, Places};
-pub(crate) use routes::Routes;
-pub(crate) use spawner::{RunningWave, SpawnPoints, Waves};
+pub(crate) use routes::{MapWatch, Routes};
+pub(crate) use spawner::{RunningWave, Seats, SpawnPoints, Waves};
 
 /// The serial number of the newest unit.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct LastId(pub u64);
 
 pub(crate) fn install(app: &mut App) {

@@ -10,7 +10,7 @@ use crate::{
     unit::{UnitId, Who},
 };
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Pending {
     pub unplaced: Vec<Unplaced>,
     /// For the next combat-state stage.
@@ -33,6 +33,7 @@ pub(crate) struct Unplaced {
 }
 
 /// An attack on a unit, which its allies within range will hear of.
+#[derive(Clone)]
 pub(crate) struct Alarm {
     pub who: Who,
     pub faction: Faction,

@@ -6,6 +6,7 @@ use glam::Vec2;
 
 use crate::unit::{UnitId, Who};
 
+#[derive(Clone)]
 pub(crate) struct Holder {
     pub who: Who,
     /// From the target.
@@ -14,5 +15,5 @@ pub(crate) struct Holder {
 }
 
 /// By target. Some holders may have left; they are struck off when the next attacker asks.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Places(pub HashMap<UnitId, Vec<Holder>>);

@@ -18,11 +18,17 @@ pub(crate) struct Routes {
 
 /// When the map had last changed, at the last look.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) struct MapWatch(Option<Tick>);
+pub(crate) enum MapWatch {
+    #[default]
+    NoMap,
+    ChangedAt(Tick),
+    /// The next look finds a change, whatever it sees.
+    Outdated,
+}
 
 impl MapWatch {
     pub(crate) fn of(map: Option<&impl DetectChanges>) -> Self {
-        Self(map.map(DetectChanges::last_changed))
+        map.map_or(Self::NoMap, |map| Self::ChangedAt(map.last_changed()))
     }
 
     /// Looks again, and says whether the map has changed, come or gone.

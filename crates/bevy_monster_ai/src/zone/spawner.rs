@@ -11,11 +11,11 @@ use bevy_ecs::prelude::*;
 use super::clock::Millis;
 
 /// By name.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct SpawnPoints(pub BTreeMap<Arc<str>, Seats>);
 
 /// The seats of one spawn point.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Seats {
     pub live: u32,
     /// When each seat was left whose delay has not been rolled yet.
@@ -41,7 +41,7 @@ impl SpawnPoints {
     }
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Waves {
     /// When the zone began or was last reset.
     pub began: Millis,
@@ -52,6 +52,7 @@ pub(crate) struct Waves {
     pub running: Vec<RunningWave>,
 }
 
+#[derive(Clone)]
 pub(crate) struct RunningWave {
     pub name: Arc<str>,
     pub next_at: Millis,

@@ -38,7 +38,7 @@ impl<'a> Account<'a> {
         match &event.what {
             What::Spawned { .. } => event.t > 0.0,
             What::CombatChanged { .. } => {
-                unit.is_some_and(|member| member.unit.entry().is_some()) && !event.why.is_choice()
+                unit.is_some_and(|member| member.kind.grade.is_some()) && !event.why.is_choice()
             }
             What::TargetChanged { target } if target.is_none() || event.why.ally.is_some() => false,
             What::TargetChanged { .. } | What::Called { .. } | What::Answered { .. } | What::SkillUsed { .. } => {

@@ -1,6 +1,11 @@
 //! `monster-sim run`.
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    time::Duration,
+};
 
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 
@@ -13,6 +18,7 @@ use super::{
 use crate::{
     Scenario,
     fight::{Fight, event::What, judge::Judge, tally::Tally},
+    text::counted,
 };
 
 const MOST_FAULTS: usize = 20;
@@ -35,9 +41,55 @@ pub(super) struct Run {
     /// Tell this unit's decisions, instead of the whole fight
     #[arg(long, value_name = "UNIT")]
     explain: Option<String>,
+    /// With --save: after the first step at or after this time, in seconds
+    #[arg(long, value_name = "TIME", requires = "save", value_parser = seconds)]
+    save_at: Option<Duration>,
+    /// Also write the state of the fight at --save-at to this file
+    #[arg(long, value_name = "FILE", requires = "save_at")]
+    save: Option<PathBuf>,
+    /// Play only the steps after the one that this file was saved at
+    #[arg(long, value_name = "FILE")]
+    resume: Option<PathBuf>,
+}
+
+/// Rounded to the millisecond, as times in files are.
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse::<f64>().ok().filter(|seconds| (0.0..=1e12).contains(seconds));
+    seconds
+        .map(|seconds| Duration::from_millis((seconds * 1000.0).round() as u64))
+        .ok_or("expected a time in seconds, from 0".into())
+}
+
+fn resume(scenario: &Scenario, path: &Path) -> Result<Fight, String> {
+    // A device or a pipe may never end.
+    let read = |metadata: fs::Metadata| {
+        if metadata.is_file() { fs::read(path) } else { Err(std::io::Error::other("it is not a file")) }
+    };
+    let bytes = fs::metadata(path).and_then(read).map_err(|error| error.to_string());
+    bytes
+        .and_then(|bytes| Fight::resume(scenario, &bytes))
+        .map_err(|why| format!("cannot resume from {}: {why}", path.display()))
 }
 
 impl Run {
+    /// The fight at its start or where it was saved, and the judge of the steps that are left.
+    fn begin<'a>(&self, scenario: &'a Scenario) -> Result<(Fight, Judge<'a>), String> {
+        let (mut judge, end) = (Judge::new(scenario), scenario.plan.end);
+        if self.save_at.is_some_and(|time| time > end) {
+            return Err(format!("--save-at is after the scenario's last step, which is at {} s", end.as_secs_f64()));
+        }
+        let Some(path) = &self.resume else { return Ok((Fight::new(scenario), judge)) };
+        let mut fight = resume(scenario, path)?;
+        if self.save_at.is_some_and(|time| time <= fight.time) {
+            return Err(format!("--save-at must be after {} s, where the fight is resumed", fight.seconds()));
+        }
+        self.seed.into_iter().for_each(|seed| fight.reseed(seed));
+        if let left_out @ 1.. = judge.begin_after(fight.step) {
+            let left_out = counted(left_out, "expectation");
+            complain(&format!("note: leaving out {left_out} about the steps up to {} s", fight.seconds()));
+        }
+        Ok((fight, judge))
+    }
     pub(super) fn execute(self) -> Result<ExitCode, Problem> {
         let mut scenario = self.scenario.as_deref().map_or_else(|| Ok(Scenario::demo()), load)?;
         if let Some(seed) = self.seed {
@@ -47,7 +99,10 @@ impl Run {
         if let Some(unit) = self.explain.as_ref().filter(|unit| !labels.admits(unit, tables)) {
             return Err(advised(format!("unknown unit {unit:?}"), labels.advice(unit, tables)));
         }
-        let mut outputs = Outputs::new(if self.scenario.is_some() { tables.files() } else { &[] });
+        let files = if self.scenario.is_some() { tables.files() } else { &[] };
+        let inputs = [files, self.resume.as_slice()].concat();
+        let mut outputs = Outputs::new(&inputs);
+        let (mut save, mut save_at) = (outputs.open(self.save.as_deref())?, self.save_at);
         let (mut states, mut trace) = (outputs.open(self.states.as_deref())?, outputs.open(self.trace.as_deref())?);
         let mut account = outputs.stdout().map(|out| Account::new(out, self.explain.as_deref()));
         if account.is_none() && self.explain.is_some() {
@@ -55,8 +110,8 @@ impl Run {
         }
         ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(self.threads.count()).build());
 
-        let (mut fight, mut judge, mut tally) = (Fight::new(&scenario), Judge::new(&scenario), Tally::default());
-        let mut faults = 0;
+        let (mut fight, mut judge) = self.begin(&scenario)?;
+        let (mut tally, mut faults) = (Tally::new(&fight), 0);
         while fight.advance()? {
             judge.watch(&fight);
             tally.watch(&fight);
@@ -75,15 +130,20 @@ impl Run {
             if let Some(account) = &mut account {
                 account.tell(&fight.events)?;
             }
+            if let Some(out) = &mut save
+                && save_at.take_if(|time| *time <= fight.time).is_some()
+            {
+                out.write(fight.save()?)?;
+            }
             let mut outputs = states.iter().chain(&trace).chain(account.as_ref().map(|account| &account.out));
-            if !outputs.any(Output::is_open) && scenario.plan.expectations.is_empty() {
+            if !outputs.any(Output::is_open) && scenario.plan.expectations.is_empty() && save_at.is_none() {
                 break;
             }
         }
 
         let verdict = judge.verdict();
         let account = account.map(|account| account.close(&fight, &tally, verdict.as_ref().map_or(0, |&held| held)));
-        Output::finish([states, trace, account.transpose()?])?;
+        Output::finish([states, trace, save, account.transpose()?])?;
         Ok(verdict.map_or_else(
             |failure| {
                 complain(&failure.to_string());

@@ -32,10 +32,10 @@ fn totals<'a>(scores: impl Iterator<Item = &'a Score> + Clone) -> [String; 4] {
 
 fn by_unit(fight: &Fight, tally: &Tally) -> String {
     let row = |(member, score): (&Member, &Score)| {
-        let (unit, view) = (&member.unit, fight.view(member));
-        let kind = match unit.entry() {
-            Some(_) => format!("{}, level {} {}", unit.name(), unit.level(), unit.rank()),
-            None => unit.name().into(),
+        let (name, view) = (&member.kind.name, fight.view(member));
+        let kind = match &member.kind.grade {
+            Some((level, rank)) => format!("{name}, level {level} {rank}"),
+            None => name.clone(),
         };
         let gone = if score.deaths > 0 { "dead" } else { "gone" };
         let state = view.as_ref().map_or(gone.into(), |view| view.combat.state().to_string());
@@ -51,7 +51,7 @@ fn by_unit(fight: &Fight, tally: &Tally) -> String {
 fn by_monster(fight: &Fight, tally: &Tally) -> String {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for member in &fight.cast().members {
-        groups.entry((member.faction.name(), member.unit.name())).or_default().push(member);
+        groups.entry((member.faction.name(), &*member.kind.name)).or_default().push(member);
     }
     let rows = groups.iter().take(MOST_ROWS).map(|(&(faction, name), members)| {
         let scores = members.iter().map(|member| &tally.scores[member.index]);

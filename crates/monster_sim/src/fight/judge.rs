@@ -9,7 +9,7 @@ use std::{
 use super::{Fight, event::Event, view::View};
 use crate::{
     Scenario,
-    scenario::expect::{Census, Claim, Expectation, Fact, Mode, Pattern, Quantity},
+    scenario::expect::{Bound, Census, Claim, Expectation, Fact, Mode, Pattern, Quantity},
     stage::cast::Member,
     text::{counted, point, round},
 };
@@ -55,8 +55,8 @@ pub(crate) struct Judge<'a> {
 
 struct Case<'a> {
     expectation: &'a Expectation,
-    /// The time of its first step.
-    opened: f64,
+    /// The time of the first of its steps that was played.
+    opened: Option<f64>,
     /// How many events have matched, and the first.
     matches: (usize, Option<Event>),
     outcome: Option<Result<(), String>>,
@@ -80,12 +80,26 @@ fn subject(claim: &Claim) -> Option<&str> {
 impl<'a> Judge<'a> {
     pub(crate) fn new(scenario: &'a Scenario) -> Self {
         let expectations = &scenario.plan.expectations;
-        let case = |expectation| Case { expectation, opened: 0.0, matches: (0, None), outcome: None };
+        let case = |expectation| Case { expectation, opened: None, matches: (0, None), outcome: None };
         let subjects = expectations.iter().filter_map(|expectation| subject(&expectation.claim));
         Self {
             cases: expectations.iter().map(case).collect(),
             recent: subjects.map(|unit| (unit, [].into())).collect(),
         }
+    }
+
+    /// For a fight that is resumed after `step`: leaves out the expectations that need the steps before, and says how
+    /// many those are. One that must hold in every step of a span, or in none, is still held to the rest of it.
+    pub(crate) fn begin_after(&mut self, step: u64) -> usize {
+        let all = self.cases.len();
+        self.cases.retain(|Case { expectation: Expectation { steps, mode, claim, .. }, .. }| {
+            let counts_events = matches!(claim, Claim::Events(..));
+            let holds_step_by_step = *mode != Mode::Sometime && !counts_events;
+            let only_forbids =
+                matches!(claim, Claim::Events(_, bound) if *mode == Mode::Never && *bound == Bound::AtLeast(1.0));
+            *steps.start() > step || *steps.end() > step && (holds_step_by_step || only_forbids)
+        });
+        all - self.cases.len()
     }
 
     pub(crate) fn watch(&mut self, fight: &Fight) {
@@ -127,9 +141,7 @@ impl Case<'_> {
     fn hear(&mut self, fight: &Fight) -> Option<Result<(), String>> {
         let Expectation { place, steps, mode, claim } = self.expectation;
         let (now, last) = (fight.seconds(), fight.step == *steps.end());
-        if fight.step == *steps.start() {
-            self.opened = now;
-        }
+        let opened = *self.opened.get_or_insert(now);
         let Finding { holds, expected, actual } = match claim {
             Claim::Unit(label, facts) => of_unit(fight, label, facts),
             Claim::Living(census, bound) => {
@@ -159,9 +171,9 @@ impl Case<'_> {
             _ => return None,
         };
         let when = match mode {
-            Mode::Sometime => format!(", at some time from {} s to {now} s", self.opened),
+            Mode::Sometime => format!(", at some time from {opened} s to {now} s"),
             _ if steps.start() == steps.end() => String::new(),
-            _ => format!(", from {} s on", self.opened),
+            _ => format!(", from {opened} s on"),
         };
         let never = if *mode == Mode::Never { "never " } else { "" };
         let report = || {
@@ -263,7 +275,7 @@ fn filters(f: &mut fmt::Formatter, fields: &[(&str, Option<&str>)]) -> fmt::Resu
 impl Census {
     fn counts(&self, unit: &View) -> bool {
         unit.combat.is_alive()
-            && fits(self.monster.as_deref(), Some(unit.member.unit.name()))
+            && fits(self.monster.as_deref(), Some(&unit.member.kind.name))
             && self.faction.as_ref().is_none_or(|faction| *faction == unit.member.faction)
             && fits(self.master.as_deref(), label(unit.master()))
     }
@@ -285,7 +297,7 @@ impl Pattern {
         let (kind, other, name) = event.what.facets();
         kind == self.event
             && fits(self.unit.as_deref(), label(event.unit.as_ref()))
-            && fits(self.monster.as_deref(), event.unit.as_ref().map(|member| member.unit.name()))
+            && fits(self.monster.as_deref(), event.unit.as_ref().map(|member| &*member.kind.name))
             && fits(self.other.as_deref(), label(other.as_ref()))
             && fits(self.name.as_deref(), name.map(|name| &*name.0))
             && self.reason.as_ref().is_none_or(|reason| *reason == event.why.reason.to_string())

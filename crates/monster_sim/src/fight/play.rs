@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{MonsterAiClock, MonsterAiWorld};
+use bevy_monster_ai::{MonsterAiClock, MonsterAiSettings, MonsterAiWorld};
 
 use super::{
     event::Event,
@@ -14,7 +14,10 @@ use super::{
 use crate::{
     Scenario,
     scenario::limits,
-    stage::cast::{Cast, Member},
+    stage::{
+        cast::{Cast, Member},
+        save,
+    },
 };
 
 pub(crate) struct Fight {
@@ -36,6 +39,29 @@ impl Fight {
         let mut app = App::new();
         record::listen(&mut app);
         scenario.install(&mut app);
+        Self::in_app(app, scenario)
+    }
+
+    /// The fight as it was when [`Self::save`] gave these bytes, on the scenario's tables, map and script.
+    pub(crate) fn resume(scenario: &Scenario, bytes: &[u8]) -> Result<Self, String> {
+        let mut app = App::new();
+        record::listen(&mut app);
+        scenario.set_stage(&mut app);
+        let time = save::resume(scenario, app.world_mut(), bytes)?;
+        let step = app.world().resource::<MonsterAiClock>().step().get() - 1;
+        Ok(Self { step, time, ..Self::in_app(app, scenario) })
+    }
+
+    pub(crate) fn save(&mut self) -> Result<Vec<u8>, String> {
+        save::save(self.app.world_mut())
+    }
+
+    /// Changes the rolls of the steps that are still to come.
+    pub(crate) fn reseed(&mut self, seed: u64) {
+        self.app.world_mut().resource_mut::<MonsterAiSettings>().seed = seed;
+    }
+
+    fn in_app(app: App, scenario: &Scenario) -> Self {
         let (step, time, events, present, unit_steps, enrolled) = Default::default();
         Self { app, last_step: scenario.plan.last_step, unit_steps, step, time, events, present, enrolled }
     }

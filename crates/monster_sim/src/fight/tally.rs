@@ -30,6 +30,11 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// With a score of nothing for each unit that has appeared so far.
+    pub(crate) fn new(fight: &Fight) -> Self {
+        Self { scores: vec![Score::default(); fight.cast().members.len()], counts: BTreeMap::new() }
+    }
+
     pub(crate) fn watch(&mut self, fight: &Fight) {
         self.scores.resize_with(fight.cast().members.len(), Score::default);
         for event in &fight.events {

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use bevy_monster_ai::{MonsterAiSettings, input::Node};
 
-const FIELDS: [&str; 11] = [
+const FIELDS: [&str; 12] = [
+    "skipping",
     "step",
     "cycle",
     "combat_timeout",
@@ -23,6 +24,7 @@ pub(super) fn read(node: Node) -> Option<MonsterAiSettings> {
     let mut settings = MonsterAiSettings::default();
     for (name, flag) in [
         ("pursuit_holds_combat", &mut settings.pursuit_holds_combat),
+        ("skipping", &mut settings.skipping),
         ("leash", &mut settings.leash),
         ("immune_going_back", &mut settings.immune_going_back),
         ("heal_at_home", &mut settings.heal_at_home),

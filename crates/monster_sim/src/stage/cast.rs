@@ -3,8 +3,8 @@
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
-use bevy_monster_ai::{Faction, Unit};
-use serde::{Serialize, Serializer};
+use bevy_monster_ai::{Faction, Unit, UnitId};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::scenario::labels::Label;
 
@@ -18,8 +18,17 @@ pub(crate) struct Role {
     pub index: usize,
     pub label: Label,
     pub entity: Entity,
-    pub unit: Unit,
+    pub id: UnitId,
+    pub kind: Kind,
     pub faction: Faction,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Kind {
+    /// Its entry's, or `"player"`.
+    pub name: String,
+    /// Its level and rank, if it is a monster.
+    pub grade: Option<(u32, String)>,
 }
 
 impl std::ops::Deref for Member {
@@ -49,10 +58,25 @@ pub(crate) struct Cast {
     pub members: Vec<Member>,
     by_entity: EntityHashMap<usize>,
     by_label: BTreeMap<Label, usize>,
-    numbered: BTreeMap<String, u32>,
+    /// How many labels each stem has given.
+    pub(super) numbered: BTreeMap<String, u32>,
 }
 
 impl Cast {
+    pub(super) fn numbered_from(numbered: BTreeMap<String, u32>) -> Self {
+        Self { numbered, ..Self::default() }
+    }
+
+    /// Adds a member, or replaces the one with its index.
+    pub(super) fn put(&mut self, role: Role) {
+        let index = role.index;
+        self.by_entity.insert(role.entity, index);
+        self.by_label.insert(role.label.clone(), index);
+        match self.members.get_mut(index) {
+            Some(old) => *old = Member(Arc::new(role)),
+            None => self.members.push(Member(Arc::new(role))),
+        }
+    }
     pub(crate) fn of(&self, entity: Entity) -> Option<&Member> {
         self.by_entity.get(&entity).map(|&index| &self.members[index])
     }
@@ -86,11 +110,7 @@ pub(super) fn enrol(
             (cast.members.len(), label.into())
         }
     };
-    cast.by_entity.insert(entity, index);
-    cast.by_label.insert(label.clone(), index);
-    let member = Member(Arc::new(Role { index, label, entity, unit: unit.clone(), faction: faction.clone() }));
-    match cast.members.get_mut(index) {
-        Some(old) => *old = member,
-        None => cast.members.push(member),
-    }
+    let grade = unit.entry().map(|_| (unit.level().get(), unit.rank().to_string()));
+    let kind = Kind { name: unit.name().into(), grade };
+    cast.put(Role { index, label, entity, id: unit.id(), kind, faction: faction.clone() });
 }

@@ -7,6 +7,7 @@ use bevy_monster_ai::{BattleMove, CombatState, Hit, Map, MonsterAiClock, Order, 
 use bevy_transform::components::Transform;
 use fastrand::Rng;
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use super::cast::Cast;
 use crate::scenario::{
@@ -28,23 +29,33 @@ pub(crate) struct Director {
 pub(crate) struct Skipped(pub String);
 
 /// On a player that the script walks. It goes straight, whatever is in the way.
-#[derive(Component)]
+#[derive(Component, Clone, Serialize, Deserialize)]
 pub(crate) struct Walk {
-    from: Vec2,
-    to: Vec2,
+    from: [f32; 2],
+    to: [f32; 2],
     speed: f32,
     since: Duration,
 }
 
 impl Walk {
     pub(crate) fn position(&self, time: Duration) -> Vec2 {
-        let (walked, length) =
-            (self.speed * time.saturating_sub(self.since).as_secs_f32(), self.from.distance(self.to));
-        if walked < length { self.from + (self.to - self.from) / length * walked } else { self.to }
+        let (from, to) = (Vec2::from(self.from), Vec2::from(self.to));
+        let (walked, length) = (self.speed * time.saturating_sub(self.since).as_secs_f32(), from.distance(to));
+        if walked < length { from + (to - from) / length * walked } else { to }
     }
 }
 
 impl Director {
+    /// As it is after the step at `time`, given what [`Self::scatter`] said then.
+    pub(super) fn after(scenario: &Scenario, time: Duration, scatter: u64) -> Self {
+        let plan = scenario.plan.clone();
+        Self { next_cue: plan.script.partition_point(|cue| cue.time <= time), plan, scatter: Rng::with_seed(scatter) }
+    }
+
+    /// The state of the rolls that scatter spawns.
+    pub(super) fn scatter(&self) -> u64 {
+        self.scatter.get_seed()
+    }
     pub(super) fn open(scenario: &Scenario, world: &mut World) {
         let plan = &scenario.plan;
         world.insert_resource(Self {
@@ -163,7 +174,7 @@ fn act(world: &mut World, unit: Entity, by: Option<Entity>, deed: &Deed, time: D
         }
         Deed::Walk { to, speed } => {
             let from = world.get::<Transform>(unit).map_or(to, |transform| transform.translation.truncate());
-            world.entity_mut(unit).insert(Walk { from, to, speed, since: time });
+            world.entity_mut(unit).insert(Walk { from: from.into(), to: to.into(), speed, since: time });
             None
         }
         Deed::Teleport(to) => {

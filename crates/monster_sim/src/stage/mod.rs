@@ -2,6 +2,7 @@
 
 pub(crate) mod cast;
 pub(crate) mod director;
+pub(crate) mod save;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -18,6 +19,12 @@ impl Scenario {
     /// unit to a cell, and goes on after [`duration`](Self::duration). Every unit gets its label as a [`Name`]; those
     /// of spawn points, waves and summons are numbered by monster as they appear: `wolf#1`, `wolf#2`.
     pub fn install(&self, app: &mut App) {
+        self.set_stage(app);
+        Director::open(self, app.world_mut());
+    }
+
+    /// All but the units and the director.
+    pub(crate) fn set_stage(&self, app: &mut App) {
         let settings = self.settings.clone();
         app.add_plugins(MonsterAiPlugin::new(self.tables.clone()).configure(|all| *all = settings))
             .init_resource::<Cast>()
@@ -26,6 +33,5 @@ impl Scenario {
         if let Some(map) = &self.plan.map {
             app.insert_resource(Map::clone(map));
         }
-        Director::open(self, app.world_mut());
     }
 }

@@ -4,6 +4,7 @@ mod checking;
 mod expectations;
 mod mutations;
 mod outputs;
+mod resuming;
 mod running;
 mod staging;
 mod sweeping;

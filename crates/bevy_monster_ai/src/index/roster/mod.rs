@@ -70,6 +70,11 @@ impl Roster {
         self.find(id).map(|seen| seen.who.entity)
     }
 
+    /// Every unit, in id order.
+    pub(crate) fn units(&self) -> impl Iterator<Item = Who> {
+        self.ids.iter().filter_map(|&id| Some(self.get(id)?.who))
+    }
+
     /// As [`Self::get`], for an id that may come without its row.
     pub(crate) fn find(&self, id: UnitId) -> Option<&Seen> {
         self.get(self.ids[self.ids.binary_search(&id).ok()?])

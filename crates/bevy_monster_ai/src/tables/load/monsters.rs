@@ -13,14 +13,12 @@ use crate::{
     },
 };
 
-const MAX_RADIUS: f64 = 1000.0;
-
 type Setter = fn(&mut MonsterDef, Node) -> Option<()>;
 
 /// The plain numbers of an entry, which a sweep can also vary.
 const NUMBERS: [(&str, Setter); 8] = [
     ("move_speed", |def, node| node.distance().map(|value| def.move_speed = value)),
-    ("radius", |def, node| node.number(0.0..=MAX_RADIUS).map(|value| def.radius = value as f32)),
+    ("radius", |def, node| node.number(0.0..=MonsterDef::MAX_RADIUS.into()).map(|value| def.radius = value as f32)),
     ("view_range", |def, node| node.distance().map(|value| def.view_range = value)),
     ("alert_range", |def, node| node.distance().map(|value| def.alert_range = value)),
     ("attack_range", |def, node| node.distance().map(|value| def.attack_range = value)),

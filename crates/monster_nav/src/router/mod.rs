@@ -1,5 +1,8 @@
 //! Answering trips: at once where a glance will do, otherwise by searches that are shared and budgeted.
 
+#[cfg(feature = "serde")]
+pub(crate) mod saving;
+
 use std::collections::VecDeque;
 use std::fmt;
 use std::ops::ControlFlow;
@@ -136,6 +139,11 @@ impl Router {
         })
     }
 
+    /// Whether a lattice was made since the map last changed.
+    fn is_current(&self, lattice: &Arc<Lattice>) -> bool {
+        self.lattices.iter().any(|current| Arc::ptr_eq(current, lattice))
+    }
+
     fn next_party(&mut self, grid: &Grid) -> Option<Party> {
         let (members, trip) = self.queue.next_party(&grid.frame)?;
         let trips = members.iter().filter_map(|ticket| self.queue.requests.get(ticket)).map(|request| &request.trip);
@@ -147,7 +155,7 @@ impl Router {
     /// Takes out of an unfinished search the members that it no longer serves. They keep their places in the queue.
     fn review_party(&mut self, grid: &Grid) {
         let Some(mut party) = self.party.take().filter(|party| party.lattice.frame == grid.frame) else { return };
-        let same_map = self.lattices.iter().any(|lattice| Arc::ptr_eq(lattice, &party.lattice));
+        let same_map = self.is_current(&party.lattice);
         party.members.retain(|ticket| {
             let Some(request) = self.queue.requests.get_mut(ticket) else { return false };
             let (old, new) = (&party.trip, &request.trip);
@@ -223,7 +231,7 @@ impl Party {
         if !std::mem::replace(&mut self.started, true) {
             search.start(&goal);
         }
-        let (before, patience) = (search.spent, self.patience(trip));
+        let (before, patience) = (search.spent(), self.patience(trip));
         let limit = patience.min(before + u64::from(budget));
         let points = match search.reach(grid, &goal, entry, self.crowd.unwrap_or(Aim::at(entry)), limit) {
             Outcome::OutOfBudget if limit < patience => return (Verdict::Wait, budget),
@@ -233,7 +241,7 @@ impl Party {
         let conclusive = request.particular || self.trip == Trip { from: self.trip.from, ..*trip };
         let verdict =
             if points.is_some() || conclusive { Verdict::Answer(points.map(Route::new)) } else { Verdict::Unsuited };
-        (verdict, (search.spent - before) as u32)
+        (verdict, (search.spent() - before) as u32)
     }
 
     /// How large the search may grow before a member is better off with one that its leash bounds.

@@ -1,0 +1,106 @@
+//! Taking a snapshot.
+
+use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+use bevy_transform::components::Transform;
+
+use super::{
+    SaveError, Snapshot,
+    codec::{Save, Writer},
+    doors::SavedMap,
+    format::{Markers, SavedRoutes, SavedUnit, SavedZone},
+};
+use crate::{
+    delivery::tell_triggers,
+    index::{KindCache, Roster},
+    map::Map,
+    ops::take_tables,
+    rules::Registry,
+    settings::MonsterAiSettings,
+    step::{Part, Stepping},
+    unit::{DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs},
+    zone::{LastId, MapWatch, MonsterAiClock, Pending, Places, Routes, SpawnPoints, Waves},
+};
+
+impl Snapshot {
+    /// Saves the zone as it is, in any frame. The run goes on as if this had not been called.
+    ///
+    /// From a system or an observer, queue a command that calls it. That fails only before the tables have loaded, and
+    /// in a system that runs among the stages of [`MonsterAiStep`](crate::MonsterAiStep).
+    pub fn take(world: &mut World) -> Result<Self, SaveError> {
+        let part = make_whole(world)?;
+        tell_triggers(world);
+        let world = &*world;
+        let (map, units) = (world.get_resource_ref::<Map>(), world.resource::<Roster>().units());
+        let zone = SavedZone {
+            seed: world.resource::<MonsterAiSettings>().seed.to_le_bytes(),
+            clock: world.resource::<MonsterAiClock>().clone(),
+            step_is_unfinished: part == Part::Events,
+            last_id: world.resource::<LastId>().clone(),
+            map: map.as_deref().map(|map| SavedMap::of(map)),
+            routes: save_routes(world.resource(), map),
+            pending: world.resource::<Pending>().clone(),
+            places: world.resource::<Places>().clone(),
+            points: world.resource::<SpawnPoints>().clone(),
+            waves: world.resource::<Waves>().clone(),
+            reported: world.resource::<Registry>().reported.clone(),
+        };
+        let mut writer = Writer::new(world);
+        zone.save(&mut writer);
+        for unit in units.filter_map(|who| save_unit(world.get_entity(who.entity).ok()?)) {
+            unit.save(&mut writer);
+        }
+        Ok(Self { zone: writer.finish()?, attachment: Vec::new() })
+    }
+}
+
+/// Applies the commands and the tables that wait, and says which part of a step is running.
+pub(super) fn make_whole(world: &mut World) -> Result<Part, SaveError> {
+    let part = world.get_resource::<Stepping>().ok_or(SaveError::NoTables)?.part;
+    if part == Part::Stages {
+        return Err(SaveError::InsideStep);
+    }
+    world.flush();
+    take_tables(world);
+    if world.resource::<KindCache>().ready { Ok(part) } else { Err(SaveError::NoTables) }
+}
+
+fn save_routes(routes: &Routes, map: Option<Ref<Map>>) -> SavedRoutes {
+    let &Routes { ref router, map_version, sensed_version, seen_by_steps, seen_by_frames } = routes;
+    let now = MapWatch::of(map.as_ref());
+    SavedRoutes {
+        router: router.save(map.as_deref().map(|map| &**map)),
+        map_version,
+        sensed_version,
+        new_to_steps: seen_by_steps != now,
+        new_to_frames: seen_by_frames != now,
+    }
+}
+
+fn save_unit(unit: EntityRef) -> Option<SavedUnit> {
+    Some(SavedUnit {
+        unit: unit.get().cloned()?,
+        monster: unit.get().cloned(),
+        player: unit.get().cloned(),
+        faction: unit.get().cloned()?,
+        translation: unit.get::<Transform>()?.translation,
+        attrs: unit.get::<MonAttrs>()?.vitals(),
+        combat: unit.get().cloned()?,
+        timers: unit.get().cloned()?,
+        movement: unit.get().cloned()?,
+        attacks: unit.get().cloned()?,
+        slots: unit.get().cloned()?,
+        call: unit.get().cloned()?,
+        memory: unit.get().cloned(),
+        summon: unit.get().cloned(),
+        pack: unit.get().cloned(),
+        seat: unit.get().cloned(),
+        markers: Markers {
+            manual: unit.contains::<Manual>(),
+            game_health: unit.contains::<GameHealth>(),
+            game_hits: unit.contains::<GameHits>(),
+            keep_corpse: unit.contains::<KeepCorpse>(),
+            physics: unit.contains::<DesiredVelocity>(),
+            disabled: unit.contains::<Disabled>(),
+        },
+    })
+}

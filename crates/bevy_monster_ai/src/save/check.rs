@@ -1,0 +1,48 @@
+//! What a save must satisfy beyond being readable. A checksum catches accidents; this keeps a save that has been edited,
+//! and given a new checksum, from breaking a later step.
+
+use super::{
+    codec::{Loaded, require},
+    format::{SavedUnit, SavedZone},
+};
+use crate::{
+    tables::Tables,
+    unit::{UnitId, Vitals},
+    zone::{MonsterAiClock, NEVER},
+};
+
+/// Half of the ids that there are, so that a restored zone cannot run out.
+const LAST_ID: u64 = 1 << 41;
+/// In the longest step, at the shortest cooldown.
+const MOST_ATTACKS: u32 = 360_001;
+
+impl SavedZone {
+    /// `ids` are those of its units.
+    pub(super) fn check(&self, ids: impl ExactSizeIterator<Item = UnitId>) -> Loaded<()> {
+        let MonsterAiClock { now, length, drawn, .. } = self.clock;
+        let runs = now < NEVER / 4 && length <= MonsterAiClock::LONGEST_STEP && (0.0..=1.0).contains(&drawn);
+        require(runs && (length > 0 || !self.step_is_unfinished), "its clock is impossible")?;
+        let is_late = |next_at| next_at + length < now;
+        require(!self.waves.running.iter().any(|wave| is_late(wave.next_at)), "a wave is overdue")?;
+
+        require(ids.len() <= Tables::MAX_UNITS as usize, "it has more units than a zone holds")?;
+        let rise = ids.map(UnitId::get).chain([self.last_id.0 + 1]).is_sorted_by(|one, next| one < next);
+        require(rise && self.last_id.0 < LAST_ID, "its ids are out of order")
+    }
+}
+
+impl SavedUnit {
+    pub(super) fn check(&self) -> Loaded<()> {
+        let Vitals { hp, hp_max, mp, mp_max, .. } = self.attrs;
+        let within = |value: f64, most: f64| most.is_finite() && (0.0..=most).contains(&value);
+        require(hp_max > 0.0 && within(hp, hp_max) && within(mp, mp_max), "a unit's health or mana is impossible")?;
+
+        let movement = &self.movement;
+        let places = [movement.position, movement.sensed, movement.home, movement.end];
+        require(places.iter().chain(movement.leg()).all(|place| place.is_finite()), "a unit is nowhere")?;
+
+        let wind_up = self.attacks.tactics.as_ref().and_then(|tactics| tactics.wind_up);
+        require(wind_up.is_none_or(|wind_up| wind_up.attacks <= MOST_ATTACKS), "a unit has too many attacks ready")?;
+        require(self.monster.is_some() == self.unit.def().is_some(), "a monster has no entry")
+    }
+}

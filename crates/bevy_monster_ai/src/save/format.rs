@@ -1,0 +1,282 @@
+//! Format 1: what is written of each type of the state, in order. Every field of those types is named here, so a new
+//! one does not compile until it is saved. Once a format is released, a change here needs a new version number, and
+//! the old one must still be read.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use bevy_platform::collections::HashMap;
+use glam::Vec2;
+use monster_nav::{Route, SavedRouter, Side};
+
+use super::{
+    SaveError,
+    codec::{Loaded, Reader, Save, Writer, conversions, enums, plain, require, structs},
+    doors::SavedMap,
+};
+use crate::{
+    reason::Reason,
+    rules::triggers,
+    tables::{
+        EffectDef, Faction, How, Idle, Level, MonsterDef, MonsterRef, Profession, Rank, RuleId, SkillDef, Slot, Whom,
+    },
+    unit::*,
+    zone::*,
+};
+
+/// A save is one of these, and then a [`SavedUnit`] for each unit, in id order.
+pub(super) struct SavedZone {
+    pub seed: [u8; 8],
+    pub clock: MonsterAiClock,
+    /// Whether it was saved by an observer of a step's events, so that the step has yet to be finished.
+    pub step_is_unfinished: bool,
+    pub last_id: LastId,
+    pub map: Option<SavedMap>,
+    pub routes: SavedRoutes,
+    pub pending: Pending,
+    pub places: Places,
+    pub points: SpawnPoints,
+    pub waves: Waves,
+    /// The game's conditions and actions whose failure has been reported.
+    pub reported: BTreeSet<Arc<str>>,
+}
+
+/// [`Routes`], with whether the map has changed since it was looked at in place of when that was.
+pub(super) struct SavedRoutes {
+    pub router: SavedRouter,
+    pub map_version: u32,
+    pub sensed_version: u32,
+    pub new_to_steps: bool,
+    pub new_to_frames: bool,
+}
+
+pub(super) struct SavedUnit {
+    pub unit: Unit,
+    pub monster: Option<Monster>,
+    pub player: Option<Player>,
+    pub faction: Faction,
+    pub translation: glam::Vec3,
+    pub attrs: Vitals,
+    pub combat: CombatState,
+    pub timers: CombatTimers,
+    pub movement: BattleMove,
+    pub attacks: Attacks,
+    pub slots: AiSlots,
+    pub call: CallBuffer,
+    pub memory: Option<RuleMemory>,
+    pub summon: Option<Summon>,
+    pub pack: Option<Pack>,
+    pub seat: Option<Seat>,
+    pub markers: Markers,
+}
+
+/// Whether it has `Manual`, `GameHealth`, `GameHits`, `KeepCorpse`, `DesiredVelocity` and `Disabled`.
+#[derive(Clone, Copy)]
+pub(super) struct Markers {
+    pub manual: bool,
+    pub game_health: bool,
+    pub game_hits: bool,
+    pub keep_corpse: bool,
+    pub physics: bool,
+    pub disabled: bool,
+}
+
+// The zone.
+structs! {
+    SavedZone { seed, clock, step_is_unfinished, last_id, map, routes, pending, places, points, waves, reported }
+    SavedRoutes { router, map_version, sensed_version, new_to_steps, new_to_frames }
+    MonsterAiClock { step, now, length, seconds, cycle_ends, combat_timeout, waited, drawn }
+    Pending { unplaced, alarms, heal_threat, broken_packs, leaving, orders }
+    Unplaced { who, reported }
+    Alarm { who, faction, position, range }
+    HealThreat { healed, healer, threat }
+    Holder { who, offset, radius }
+    Seats { vacated, due; live = 0 }
+    Waves { began, requested, timed, running }
+    RunningWave { name, next_at, done }
+}
+conversions! {
+    Step as u64: |step| step.0, Self;
+    LastId as u64: |&Self(serial)| serial, Self;
+    SpawnPoints as std::collections::BTreeMap<Arc<str>, Seats>: |Self(points)| points.clone(), Self;
+    Places as std::collections::BTreeMap<UnitId, Vec<Holder>>:
+        |Self(places)| places.clone().into_iter().collect(),
+        |places| Self(HashMap::from_iter(places));
+}
+plain!(SavedRouter, Route);
+
+// Who a unit is.
+structs! {
+    SavedUnit {
+        unit, monster, player, faction, translation, attrs, combat, timers, movement, attacks, slots, call, memory,
+        summon, pack, seat, markers,
+    }
+    Markers { manual, game_health, game_hits, keep_corpse, physics, disabled }
+    Unit { who, kind }
+    Monster { entry, level, rank, extras }
+    Extras { rank, effects, summoner, idle, pack, grace }
+    Player { attrs, radius }
+    Summon { master, resets }
+    Seat { origin, of_point, vacated }
+}
+enums! {
+    MonsterRef { 0 Id(id), 1 Name(name) }
+    BuiltInRank { 0 Normal, 1 Elite, 2 Boss }
+    Idle { 0 Stand, 1 Wander(radius), 2 Patrol(points), 3 March(x) }
+}
+conversions! {
+    Pack as Arc<str>: |Self(name)| name.clone(), Self;
+    Faction as Arc<str>: |faction| faction.name().into(), |name| Self::named(&name);
+    Rank as Arc<str>: |rank| rank.name().into(), |name| Self::named(&name);
+    Level as u32: |level| level.get(), |level| Self::new(level).unwrap_or(Self::FIRST);
+}
+
+// Its health and its fight.
+structs! {
+    Vitals { hp, hp_max, mp, mp_max, reported_max, effects }
+    ActiveEffect { def, source, power, stacks, span, since_tick }
+    CombatState {
+        state, since, in_combat, target, reason, ledger, damaged, any_barred, target_fixed_until, grace_until,
+        corpse_until, later_phase, aggroed, resets,
+    }
+    CombatTimers { active_at, cut_off, switches, struck_target, alarmed }
+    Ledger { entries, cycle_damage; last = 0 }
+    LedgerEntry { who, cycle, total, threat, latest, enemy, barred }
+    Barred { at, time, map_version }
+    Attacks { ready_at, last_victim, struck_at, tactics }
+    Tactics { wind_up, cast, skills_ready_at, flight, keep_distance, shunned }
+    WindUp { victim, lands_at, attacks }
+    Cast { skill, target, lands_at, ordered }
+    Flight { until, refuge }
+    RuleMemory { lists_ready_at, rules_ready_at, waiting }
+    Occurrence { trigger, by, amount }
+    AiSlots { slots, fired, custom }
+    CallBuffer { class, target }
+}
+enums! {
+    Span { 0 Timed(left), 1 UntilReset, 2 Talent, 3 Aura, 4 Over }
+    LifeState { 0 Normal, 1 Back, 2 Dead, 3 Reborn }
+    Slot { 0 Call(class), 1 Answer(class) }
+    Reason {
+        0 Spawned, 1 Respawned, 2 GraceEnded, 3 Attacked, 4 Alerted(ally), 5 Saw, 6 MostDamage, 7 InTurn, 8 Nearest,
+        9 LowestHealth, 10 Threat, 11 Taunted, 12 Answered(ally, slot), 13 Helped(ally), 14 Pack, 15 Master, 16 Ordered,
+        17 Reachable, 18 TargetGone, 19 TimedOut, 20 Leashed, 21 ArrivedHome, 22 NoWayHome, 23 Killed, 24 Revived,
+        25 ZoneReset, 26 Stunned, 27 Silenced, 28 OutOfReach, 29 NotReady, 30 NoMana, 31 SkillGone,
+    }
+}
+conversions! {
+    LazyLedger as Option<Box<Ledger>>: |Self(ledger)| ledger.clone(), Self;
+    [f64; 2] as (f64, f64): |&power| power.into(), Self::from;
+    [Option<Slot>; Slot::MAX] as Vec<Slot>:
+        |slots| slots.iter().flatten().copied().collect(),
+        |slots| std::array::from_fn(|index| slots.get(index).copied());
+}
+
+// Its legs.
+structs! {
+    BattleMove { position, home, sensed, drift, heading, end, shape, motion, drawn, pursuit, pursued_at, held, claim, trail }
+    Claim { offset, looks, jostled }
+    Trail {
+        route, asked, failed, bends, side, nearest, idle, stroll, rests_until, patrol_index, lane, errand, start, parent,
+    }
+    Lane { direction, target_x, moving, bounds }
+}
+enums! {
+    Shape { 0 None, 1 Straight, 2 Bent }
+    Motion { 0 Idle, 1 Moving, 2 Stopped(stop) }
+    Stop { 0 Enemy, 1 Ally, 2 Block, 3 Stuck, 4 Unreachable, 5 Held, 6 Immobile, 7 Busy }
+    Pursuit { 0 None, 1 Reachable, 2 Waiting, 3 Unreachable }
+    Side { 0 Left, 1 Right }
+    LaneDirection { 0 Left, 1 Right }
+}
+conversions! {
+    (Vec2, u32, Millis) as (Vec2, (u32, Millis)): |&(a, b, c)| (a, (b, c)), |(a, (b, c))| (a, b, c);
+}
+
+// The tables. A save refers to them by name, and keeps only what a hot reload needs of the old ones: which rule had which
+// place, what was a talent, whose side an entry was on, and the numbers that a monster keeps if its entry goes.
+structs! {
+    MonsterDef {
+        id, name, faction, profession, class, aggressive, move_speed, radius, view_range, alert_range, attack_range,
+        track_range, attack_cooldown, wind_up, whom, how, steer_only, slots, talents, rule_ids, prefab, scale,
+        collision_group;
+        attrs = Vec::new(), rules = Vec::new(), customs = Vec::new()
+    }
+    RuleId { name, checksum, list }
+}
+enums! {
+    Profession { 0 Warrior, 1 Remote, 2 Mage, 3 Support, 4 Assassin }
+    Whom { 0 MostDamage, 1 InTurn, 2 Nearest, 3 LowestHealth, 4 Threat }
+    How { 0 Strongest, 1 WeakestDefence }
+}
+
+/// It comes back as the kind that it was, and the unit is then refitted to the tables in use.
+impl Save for Arc<Kind> {
+    fn save(&self, to: &mut Writer) {
+        if to.kind(self) {
+            let Kind { def, level, rank, base, bare, radius: _, speed: _, view: _, alert: _, range: _, track: _ } =
+                &**self;
+            (def.as_deref().cloned().zip(*level), (rank.clone(), *bare)).save(to);
+            base.iter().map(|(name, value)| (Arc::<str>::from(name), value)).collect::<Vec<_>>().save(to);
+        }
+    }
+
+    fn load(from: &mut Reader) -> Loaded<Self> {
+        if let Some(number) = from.plain::<Option<usize>>()? {
+            return from.kinds.get(number).cloned().ok_or(SaveError::Damaged("it uses a kind that it does not have"));
+        }
+        let (entry, (rank, bare)): (Option<(MonsterDef, Level)>, (Rank, bool)) = Save::load(from)?;
+        let values: std::collections::BTreeMap<Arc<str>, f64> = Save::load(from)?;
+        let base = Stats::by_name(from.tables.attributes.clone(), |name| values.get(name).copied());
+        let kind = match entry {
+            Some((def, level)) => {
+                require(def.is_within_limits(), "a monster's numbers are past the limits of tables")?;
+                Kind::of_monster(Arc::new(def), level, rank, base, from.scale)
+            }
+            None => Kind { base, bare, ..Kind::default() },
+        };
+        let kind = Arc::new(kind);
+        from.kinds.push(kind.clone());
+        Ok(kind)
+    }
+}
+
+/// One that the tables have lost comes back as a bare name, for the refit to end.
+impl Save for Arc<EffectDef> {
+    fn save(&self, to: &mut Writer) {
+        to.name(&self.name);
+    }
+
+    fn load(from: &mut Reader) -> Loaded<Self> {
+        let name = Save::load(from)?;
+        Ok(from
+            .tables
+            .effects
+            .get(&name)
+            .cloned()
+            .unwrap_or_else(|| Arc::new(EffectDef { name, ..Default::default() })))
+    }
+}
+
+/// As an effect.
+impl Save for Arc<SkillDef> {
+    fn save(&self, to: &mut Writer) {
+        to.name(&self.name);
+    }
+
+    fn load(from: &mut Reader) -> Loaded<Self> {
+        let name = Save::load(from)?;
+        Ok(from.tables.skills.get(&name).cloned().unwrap_or_else(|| Arc::new(SkillDef { name, ..Default::default() })))
+    }
+}
+
+/// The name of a trigger.
+impl Save for &'static str {
+    fn save(&self, to: &mut Writer) {
+        to.name(self);
+    }
+
+    fn load(from: &mut Reader) -> Loaded<Self> {
+        let trigger = triggers::named(&Arc::<str>::load(from)?);
+        trigger.map(|trigger| trigger.name).ok_or(SaveError::Damaged("it has a trigger that does not exist"))
+    }
+}

@@ -1,0 +1,22 @@
+//! Saves: a snapshot of all of the zone's state, and putting one back.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `snapshot` | The public value, and its byte form with a version and a checksum. |
+//! | `codec`, `format` | How any value is written, and what is written of each type of the state. |
+//! | `capture`, `restore` | From a world, and into one. |
+//! | `check`, `doors`, `placement` | What a save must satisfy; the map's part; each unit's `Transform`. |
+
+mod capture;
+mod check;
+mod codec;
+mod doors;
+mod error;
+mod format;
+mod placement;
+mod restore;
+mod snapshot;
+
+pub use error::SaveError;
+pub use restore::Restored;
+pub use snapshot::Snapshot;

@@ -1,0 +1,301 @@
+//! Putting a snapshot back: the zone is built as it was, and then takes the tables in use as a hot reload does.
+
+use bevy_ecs::{entity::EntityHashSet, entity_disabling::Disabled, prelude::*};
+use bevy_platform::collections::{HashMap, HashSet};
+use monster_nav::Router;
+
+use super::{
+    SaveError, Snapshot,
+    capture::make_whole,
+    codec::{Loaded, Reader, Reference, Save},
+    doors::SavedMap,
+    format::{Markers, SavedRoutes, SavedUnit, SavedZone},
+    placement::place,
+};
+use crate::{
+    delivery::deliver,
+    events::Spawned,
+    glide::publish_velocities,
+    index::{Activity, KindCache, Roster},
+    map::Map,
+    ops::{build, refit_all, set, without_building},
+    rules::Registry,
+    scratch::{Outbox, run},
+    settings::MonsterAiSettings,
+    step::{Part, Stepping, finish_step},
+    tables::MonsterRef,
+    unit::{
+        BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Monster, Player, Seat, Unit,
+        UnitId, Who,
+    },
+    zone::{MapWatch, Pending, Routes, SpawnPoints},
+};
+
+/// Which entity each unit of a restored [`Snapshot`] has.
+#[derive(Clone, Debug)]
+pub struct Restored(HashMap<Reference, Who>);
+
+impl Restored {
+    /// The entity of a unit in the save. A unit that had gone but was still remembered, in a ledger for instance, has
+    /// one that is despawned, as it had then.
+    pub fn entity(&self, id: UnitId) -> Option<Entity> {
+        self.0.get(&Reference::Unit(id.get())).map(|who| who.entity)
+    }
+}
+
+impl Snapshot {
+    /// Makes the zone what it was, in the same app or in a fresh one that has its tables and its map. With the same
+    /// settings and input, the rest of the run is the same bit for bit. The seed is restored; other settings are yours.
+    ///
+    /// `entities` says which of your entities is which saved unit. Every other saved unit gets a new entity, announced
+    /// by [`Spawned`](crate::Spawned) with `restored` set. Of the units that are in the zone now and that you do not
+    /// name, monsters are despawned, and players join the restored zone afresh with new ids.
+    ///
+    /// After an error the zone is as it was.
+    pub fn restore(
+        &self,
+        world: &mut World,
+        entities: impl IntoIterator<Item = (UnitId, Entity)>,
+    ) -> Result<Restored, SaveError> {
+        make_whole(world)?;
+        let (tables, scale) = (world.resource::<KindCache>().tables.clone(), world.resource::<KindCache>().scale);
+        // The first reading finds every fault, and which entities are needed. The second has those entities.
+        let mut references = HashMap::default();
+        let units = survey(world, Reader::new(&self.zone, &tables.0, scale, &mut references))?;
+        let given = check_entities(world, &units, entities)?;
+
+        let newcomers = clear_zone(world, &units, &given);
+        let made = give_entities(world, &units, &given, &mut references);
+        let mut reader = Reader::new(&self.zone, &tables.0, scale, &mut references);
+        let zone = SavedZone::load(&mut reader)?;
+        let unfinished = zone.step_is_unfinished;
+        put_zone(world, zone);
+        while !reader.is_done() {
+            put_unit(world, SavedUnit::load(&mut reader)?);
+        }
+        newcomers.into_iter().for_each(|entity| build(world, entity));
+        refit_all(world);
+
+        world.resource_mut::<Stepping>().part = Part::None;
+        if unfinished {
+            finish_step(world);
+        }
+        run(world, publish_velocities, ());
+        announce(world, made);
+        Ok(Restored(references))
+    }
+}
+
+/// What has to be known of a unit to ready an entity for it.
+struct Outline {
+    id: UnitId,
+    is_monster: bool,
+    is_player: bool,
+    markers: Markers,
+}
+
+/// Reads and checks the whole save.
+fn survey(world: &World, mut reader: Reader) -> Loaded<Vec<Outline>> {
+    let (zone, mut units) = (SavedZone::load(&mut reader)?, Vec::new());
+    while !reader.is_done() {
+        let saved = SavedUnit::load(&mut reader)?;
+        saved.check()?;
+        let (is_monster, is_player) = (saved.monster.is_some(), saved.player.is_some());
+        units.push(Outline { id: saved.unit.id(), is_monster, is_player, markers: saved.markers });
+    }
+    zone.check(units.iter().map(|unit| unit.id))?;
+    if zone.map.is_some() && !world.contains_resource::<Map>() { Err(SaveError::NoMap) } else { Ok(units) }
+}
+
+fn check_entities(
+    world: &World,
+    units: &[Outline],
+    entities: impl IntoIterator<Item = (UnitId, Entity)>,
+) -> Loaded<HashMap<UnitId, Entity>> {
+    let (mut given, mut used) = (HashMap::default(), EntityHashSet::default());
+    for (id, entity) in entities {
+        if units.binary_search_by_key(&id, |saved| saved.id).is_err() || given.insert(id, entity).is_some() {
+            return Err(SaveError::UnknownUnit(id));
+        }
+        if world.get_entity(entity).is_err() || !used.insert(entity) {
+            return Err(SaveError::BadEntity(entity));
+        }
+    }
+    Ok(given)
+}
+
+/// Despawns the old zone's monsters, readies the entities that the game has given, and returns the other players.
+fn clear_zone(world: &mut World, units: &[Outline], given: &HashMap<UnitId, Entity>) -> Vec<Entity> {
+    let kept: EntityHashSet = given.values().copied().collect();
+    let mut old: Vec<_> = world.resource::<Roster>().units().map(|who| who.entity).collect();
+    // What a spawn point has made may still wait for tables that know its rank.
+    old.extend(world.query_filtered::<Entity, (With<Seat>, Without<Unit>)>().iter(world));
+    old.retain(|entity| !kept.contains(entity));
+    let (monsters, players): (Vec<_>, _) = old.into_iter().partition(|&entity| world.get::<Monster>(entity).is_some());
+    for entity in monsters {
+        world.get_entity_mut(entity).into_iter().for_each(EntityWorldMut::despawn);
+    }
+
+    for saved in units {
+        let Some(&entity) = given.get(&saved.id) else { continue };
+        // Removing either of these takes the rest of the unit along.
+        if !saved.is_monster {
+            set::<Monster>(world, entity, None);
+        }
+        if !saved.is_player {
+            set::<Player>(world, entity, None);
+        }
+        set::<Seat>(world, entity, None);
+        set_markers(world, entity, saved.markers);
+        // Or replacing its old `Unit` would take the restored one, which may have the same id, out of the roster.
+        if let Some(mut unit) = world.get_mut::<Unit>(entity) {
+            unit.who.id = UnitId::STRANGER;
+        }
+    }
+    *world.resource_mut::<Outbox>() = Outbox::default();
+    players
+}
+
+fn set_markers(world: &mut World, entity: Entity, markers: Markers) {
+    let Markers { manual, game_health, game_hits, keep_corpse, physics, disabled } = markers;
+    set(world, entity, manual.then_some(Manual));
+    set(world, entity, game_health.then_some(GameHealth));
+    set(world, entity, game_hits.then_some(GameHits));
+    set(world, entity, keep_corpse.then_some(KeepCorpse));
+    set(world, entity, physics.then(DesiredVelocity::default));
+    set(world, entity, disabled.then_some(Disabled));
+}
+
+/// Fills a new roster with the saved units, and gives every reference an entity. Returns the units whose entities are new.
+fn give_entities(
+    world: &mut World,
+    units: &[Outline],
+    given: &HashMap<UnitId, Entity>,
+    references: &mut HashMap<Reference, Who>,
+) -> Vec<Who> {
+    let (mut roster, mut made) = (Roster::default(), Vec::new());
+    for saved in units {
+        // One that was a child of an old monster has gone with it.
+        let own = given.get(&saved.id).copied().filter(|&entity| world.get_entity(entity).is_ok());
+        let entity = own.unwrap_or_else(|| world.spawn_empty().id());
+        let serial = saved.id.get();
+        let Some(who) = roster.admit(serial, entity) else { continue };
+        references.insert(Reference::Unit(serial), who);
+        if own.is_none() {
+            set_markers(world, entity, saved.markers);
+            made.push(who);
+        }
+    }
+    *world.resource_mut::<Roster>() = roster;
+
+    let mut gone: Vec<_> = references.iter_mut().filter(|(_, who)| who.entity == Entity::PLACEHOLDER).collect();
+    gone.sort_by_key(|(reference, _)| **reference);
+    gone.iter_mut().for_each(|(_, who)| who.entity = world.spawn_empty().id());
+    gone.iter().for_each(|(_, who)| _ = world.despawn(who.entity));
+    made
+}
+
+fn put_zone(world: &mut World, zone: SavedZone) {
+    let SavedZone {
+        seed,
+        clock,
+        step_is_unfinished: _,
+        last_id,
+        map,
+        routes,
+        pending,
+        places,
+        points,
+        waves,
+        reported,
+    } = zone;
+
+    world.resource_mut::<MonsterAiSettings>().seed = u64::from_le_bytes(seed);
+    world.resource_mut::<Registry>().reported = reported;
+    world.insert_resource(clock);
+    world.insert_resource(last_id);
+    world.insert_resource(pending);
+    world.insert_resource(places);
+    world.insert_resource(points);
+    world.insert_resource(waves);
+    put_routes(world, map, routes);
+}
+
+fn put_routes(world: &mut World, saved_map: Option<SavedMap>, routes: SavedRoutes) {
+    let SavedRoutes { router, map_version, sensed_version, new_to_steps, new_to_frames } = routes;
+    let same_map = match (saved_map, world.get_resource_mut::<Map>()) {
+        (Some(saved), Some(mut map)) => saved.restore(&mut map),
+        (saved, map) => saved.is_none() && map.is_none(),
+    };
+    // The game's next change to the map must not share a tick with this one, or it would go unnoticed.
+    world.increment_change_tick();
+    let map = world.get_resource_ref::<Map>();
+    let watch = |is_new| if is_new || !same_map { MapWatch::Outdated } else { MapWatch::of(map.as_ref()) };
+    let routes = Routes {
+        router: Router::restore(router, map.as_deref().filter(|_| same_map).map(|map| &**map)),
+        map_version,
+        sensed_version,
+        seen_by_steps: watch(new_to_steps),
+        seen_by_frames: watch(new_to_frames),
+    };
+    world.insert_resource(routes);
+}
+
+fn put_unit(world: &mut World, mut saved: SavedUnit) {
+    let transform = place(world, &mut saved);
+    let SavedUnit {
+        unit,
+        mut monster,
+        player,
+        faction,
+        attrs,
+        combat,
+        timers,
+        movement,
+        attacks,
+        slots,
+        call,
+        memory,
+        summon,
+        pack,
+        seat,
+        translation: _,
+        markers: _,
+    } = saved;
+    // A patch may have given the entry another id.
+    if let (Some(Monster { entry: MonsterRef::Id(id), .. }), Some(def)) = (&mut monster, unit.def()) {
+        *id = world.resource::<KindCache>().tables.0.monster_ids.get(&def.name).copied().unwrap_or(*id);
+    }
+    let (entity, attrs) = (unit.who.entity, MonAttrs::with_vitals(unit.kind.base.clone(), attrs));
+    let parts = (unit, faction, transform, Activity::AWAKE, attrs, combat, timers, movement, attacks, slots, call);
+    if let Some(seat) = seat.as_ref().filter(|seat| seat.of_point && !seat.vacated) {
+        world.resource_mut::<SpawnPoints>().0.entry(seat.origin.clone()).or_default().live += 1;
+    }
+    // Each insertion moves all that the entity has so far, so the small parts come first.
+    set(world, entity, pack);
+    set(world, entity, summon);
+    set(world, entity, seat);
+    set(world, entity, memory);
+    without_building(world, entity, |world| {
+        match (world.get_entity_mut(entity), monster) {
+            (Ok(mut entity), Some(monster)) => _ = entity.insert((parts, monster)),
+            (Ok(mut entity), None) => _ = entity.insert(parts),
+            (Err(_), _) => {}
+        }
+        set(world, entity, player);
+    });
+}
+
+/// Announces the units whose entities are new, before any event of the refit. One that had yet to be placed is announced
+/// when it is.
+fn announce(world: &mut World, made: Vec<Who>) {
+    let unplaced: HashSet<_> = world.resource::<Pending>().unplaced.iter().map(|new| new.who.id).collect();
+    let spawned = made.into_iter().filter(|who| !unplaced.contains(&who.id)).filter_map(|who| {
+        let unit = world.get_entity(who.entity).ok()?;
+        let position = unit.get::<BattleMove>()?.position;
+        Some(Spawned { restored: true, ..Spawned::of(unit.get()?, position, unit.get(), unit.get()) }.into())
+    });
+    let spawned = spawned.collect();
+    world.resource_mut::<Outbox>().push_first(spawned);
+    deliver(world);
+}

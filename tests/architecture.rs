@@ -1,0 +1,54 @@
+//! The rules of the plugin's layout that the compiler cannot check.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+fn source(part: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/bevy_monster_ai/src").join(part)
+}
+
+/// Each file under a path, with its text.
+fn files(path: PathBuf) -> Vec<(PathBuf, String)> {
+    match fs::read_dir(&path) {
+        Ok(entries) => entries.flat_map(|entry| files(entry.unwrap().path())).collect(),
+        Err(_) => vec![(path.clone(), fs::read_to_string(path).unwrap())],
+    }
+}
+
+#[test]
+fn only_ops_can_write_health_life_targets_and_effects() {
+    for (path, text) in files(source("")).into_iter().filter(|(path, _)| !path.starts_with(source("ops"))) {
+        for component in ["MonAttrs", "CombatState"] {
+            let writes = ["mut ", "Mut<", "Mut<'a, ", "get_mut::<"].map(|access| format!("{access}{component}"));
+            assert!(!writes.iter().any(|write| text.contains(write)), "{} can write {component}", path.display());
+        }
+    }
+}
+
+/// A new field fails to compile until it is saved. This does the same for a whole new component or resource.
+#[test]
+fn every_component_and_resource_of_the_state_is_saved_and_restored() {
+    let (format, restore) = (files(source("save/format.rs")), files(source("save/restore.rs")));
+    let mut count = 0;
+    for (path, text) in [files(source("unit")), files(source("zone"))].concat() {
+        for item in text.split("#[derive(").filter(|item| item.starts_with("Component") || item.starts_with("Resource"))
+        {
+            let name = item.split_once("struct ").unwrap().1.split(|c: char| !c.is_alphanumeric()).next().unwrap();
+            let names = |text: &str| text.split(|c: char| !c.is_alphanumeric()).any(|word| word == name);
+            assert!(names(&format[0].1) || names(&restore[0].1), "{name} of {} is not saved", path.display());
+            count += 1;
+        }
+    }
+    assert!(count > 20);
+}
+
+#[test]
+fn the_architecture_page_names_every_module() {
+    for entry in fs::read_dir(source("")).unwrap() {
+        let name = entry.unwrap().file_name().into_string().unwrap();
+        let name = name.strip_suffix(".rs").map_or(format!("`{name}/`"), |stem| format!("`{stem}`"));
+        assert!(name == "`lib`" || include_str!("../docs/architecture.md").contains(&name), "{name} is missing");
+    }
+}

@@ -1,0 +1,86 @@
+//! What must hold at the end of every step, and once all enemies have gone.
+
+use std::collections::{HashMap, HashSet};
+
+use super::world::{RandomWorld, Restless, seeds};
+use crate::scene::*;
+
+/// Runs at the end of every step.
+fn check_invariants(
+    units: Query<(&Unit, &BattleMove, &MonAttrs, &CombatState, &Transform)>,
+    manual: Query<&Unit, With<Manual>>,
+    map: Res<Map>,
+) {
+    for (unit, movement, attrs, combat, transform) in &units {
+        let who = format!("{} {}", unit.name(), unit.id());
+        assert!((0.0..=attrs.hp_max()).contains(&attrs.hp()) && (0.0..=attrs.mp_max()).contains(&attrs.mp()), "{who}");
+        assert_eq!(combat.is_alive(), attrs.hp() > 0.0, "{who}");
+        let target = combat.target().map(|target| units.get(target).is_ok_and(|(.., combat, _)| combat.is_alive()));
+        assert!(target.is_none_or(|alive| alive && combat.is_in_combat()), "{who} has a dead target");
+        if unit.entry().is_some() && combat.is_alive() && manual.iter().all(|other| other.id() != unit.id()) {
+            let corners = [&[movement.position()], movement.leg()].concat();
+            assert!(map.fits(corners[0], unit.radius()), "{who} is in a wall at {corners:?}");
+            assert!(corners.windows(2).all(|leg| map.can_walk(leg[0], leg[1], unit.radius())), "{who} crosses a wall");
+            assert_eq!(transform.translation.truncate(), corners[0], "{who} is not drawn where it stands");
+        }
+    }
+}
+
+/// Runs at the end of every step: a client that is sent only the components marked changed knows all that is public.
+fn check_change_marks(
+    units: Query<(&Unit, Ref<BattleMove>, Ref<MonAttrs>, Ref<CombatState>)>,
+    mut sent: Local<HashMap<(UnitId, usize), String>>,
+) {
+    for (unit, movement, attrs, combat) in &units {
+        let route: Vec<_> = movement.route().collect();
+        let walk = (movement.position(), movement.home(), movement.leg(), route, movement.motion(), movement.heading());
+        let sheet = (attrs.hp(), attrs.hp_max(), attrs.mp(), Vec::from_iter(attrs.effects()), attrs.get("ap"));
+        let ledger = Vec::from_iter(combat.ledger().map(|line| (line.id(), line.cycle_damage(), line.threat())));
+        let fight = (combat.state(), combat.is_in_combat(), combat.target(), combat.cycle_damage(), ledger);
+        let parts = [
+            (movement.is_changed(), format!("{walk:?}")),
+            (attrs.is_changed(), format!("{sheet:?}")),
+            (combat.is_changed(), format!("{fight:?}")),
+        ];
+        for (index, (marked, now)) in parts.into_iter().enumerate() {
+            let known = sent.insert((unit.id(), index), now.clone());
+            assert!(marked || known.as_ref() == Some(&now), "{known:?} became {now} unmarked");
+        }
+    }
+}
+
+#[test]
+fn random_worlds_hold_together_and_come_to_rest() {
+    for seed in seeds(4) {
+        let mut world = RandomWorld::new(seed);
+        world.scene.app.add_systems(MonsterAiStep, (check_invariants, check_change_marks).after(MonsterAiSet::Death));
+        (0..300).for_each(|_| world.play_frame());
+        let mut scene = world.scene;
+
+        let mut dead = HashSet::new();
+        for change in scene.events::<StateChanged>() {
+            match change.state {
+                LifeState::Dead => assert!(dead.insert(change.entity), "it died twice in one life"),
+                _ => _ = dead.remove(&change.entity),
+            }
+        }
+        assert_eq!(scene.count::<Died>(), scene.times(|change: &StateChanged| change.state == LifeState::Dead).len());
+
+        for unit in scene.units() {
+            if *scene.get::<Faction>(unit) != Faction::MONSTERS || scene.app.world().get::<Restless>(unit).is_some() {
+                scene.world().despawn(unit);
+            } else {
+                scene.world().entity_mut(unit).remove::<(Manual, Disabled)>();
+            }
+        }
+        scene.steps(160);
+        for unit in scene.units() {
+            let (movement, radius) = (scene.get::<BattleMove>(unit), scene.get::<Unit>(unit).radius());
+            assert_eq!((scene.fights(unit), scene.target(unit), movement.leg()), (false, None, &[][..]));
+            assert_ne!(scene.state(unit), LifeState::Back);
+            let home = scene.app.world().resource::<Map>().nearest_fit(movement.home(), radius).unwrap();
+            let free = scene.state(unit) == LifeState::Dead || scene.app.world().get::<Summon>(unit).is_some();
+            assert!(free || movement.position().distance(home) < 0.01, "{:?} is not at {home}", movement.position());
+        }
+    }
+}

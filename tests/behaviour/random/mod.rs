@@ -1,0 +1,5 @@
+//! Seeded random worlds, and what must hold in all of them. `RANDOM_SEEDS=500` plays more of them.
+
+mod equal_runs;
+mod invariants;
+mod world;

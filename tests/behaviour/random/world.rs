@@ -1,0 +1,123 @@
+//! The shipped bestiary on a random map, with a game that meddles at random.
+
+use std::{sync::LazyLock, time::Duration};
+
+use fastrand::Rng;
+
+use crate::scene::*;
+
+/// Two sets of tables, between which the game reloads.
+static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
+    [2, 4].map(|count| {
+        let zone = format!(
+            r#"spawn_points: [
+                (monster: "wolf", count: {count}, at: (-8, 0), area: 5, respawn: (1, 9), grace: 1, pack: "den"),
+                (monster: "necromancer", at: (8, 8), respawn: 5),
+                (monster: "goblin archer", count: {count}, at: (9, -9), area: 4),
+            ],
+            waves: [(name: "raid", times: 2, every: 3, monster: "goblin", at: (0, 12), area: 3)]"#
+        );
+        let folder = tempfile::tempdir().unwrap();
+        let (index, path) =
+            (concat!(env!("CARGO_MANIFEST_DIR"), "/assets/tables/index.ron"), folder.path().join("zone.ron"));
+        std::fs::write(&path, format!("(include: [{index:?}], {zone})")).unwrap();
+        Tables::load(path).unwrap()
+    })
+});
+
+pub(super) fn seeds(usual: u64) -> impl Iterator<Item = u64> {
+    let count = std::env::var("RANDOM_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap());
+    (0..count).inspect(|seed| println!("seed {seed}"))
+}
+
+/// On a monster that never comes to rest: it wanders, patrols or marches.
+#[derive(Component)]
+pub(super) struct Restless;
+
+pub(super) struct RandomWorld {
+    pub scene: Scene,
+    seed: u64,
+    rng: Rng,
+}
+
+impl RandomWorld {
+    pub(super) fn new(seed: u64) -> Self {
+        Self { scene: Self::app(seed, TABLES[0].clone()), seed, rng: Rng::with_seed(seed) }
+    }
+
+    fn app(seed: u64, tables: Tables) -> Scene {
+        // In every other world searches take several steps.
+        let budget = [200_000, 60][seed as usize % 2];
+        let scene = with_plugin(MonsterAiPlugin::new(tables)).set(|settings| settings.route_budget = budget);
+        let mut scene = scene.on(walls(&mut Rng::with_seed(seed)));
+        scene.start_frames();
+        scene
+    }
+
+    /// An app as this one began, but with the tables that are now in use.
+    pub(super) fn fresh_app(&self) -> Scene {
+        Self::app(self.seed, self.scene.app.world().resource::<Tables>().clone())
+    }
+
+    pub(super) fn play_frame(&mut self) {
+        self.meddle_a_little();
+        self.finish_frame();
+    }
+
+    pub(super) fn meddle_a_little(&mut self) {
+        (0..self.rng.u8(..3)).for_each(|_| meddle(&mut self.scene, &mut self.rng));
+    }
+
+    pub(super) fn finish_frame(&mut self) {
+        self.scene.frame([0, 16, 100, 333, 500, 1400][self.rng.usize(..6)]);
+    }
+}
+
+fn walls(rng: &mut Rng) -> Map {
+    let cells: Vec<_> =
+        (0..100).map(|_| [Cell::Wall, Cell::Wall, Cell::Water, Cell::Smoke].get(rng.usize(..16)).copied()).collect();
+    field_of(|x, y| cells[((x + 20) / 4 * 10 + (y + 20) / 4) as usize].filter(|_| x % 4 != 0).unwrap_or(Cell::Free))
+}
+
+fn toggle<C: Component>(scene: &mut Scene, unit: Entity, marker: C) {
+    let mut unit = scene.world().entity_mut(unit);
+    if unit.take::<C>().is_none() {
+        unit.insert(marker);
+    }
+}
+
+fn meddle(scene: &mut Scene, rng: &mut Rng) {
+    let all = scene.units();
+    let Some((&unit, &other)) = rng.choice(&all).zip(rng.choice(&all)) else { return };
+    let point = |rng: &mut Rng| vec2(rng.f32(), rng.f32()) * 44.0 - 22.0;
+    let Vec2 { x, y } = point(rng);
+    let name = |section, rng: &mut Rng| rng.choice(TABLES[0].names(section).collect::<Vec<_>>()).unwrap();
+    let monster = Monster::new(name(Section::Monsters, rng)).level(rng.u32(1..4));
+    match rng.u8(..48) {
+        0..12 => scene.hit(unit, other, rng.f64() * 80.0),
+        12 => _ = scene.world().despawn(unit),
+        13..17 => scene.teleport(unit, x, y),
+        17..21 => scene.set_cell(x * 0.9, y * 0.9, if rng.bool() { Cell::Wall } else { Cell::Free }),
+        21 => scene.world().insert_resource(rng.choice(&*TABLES).unwrap().clone()),
+        22 => scene.tell(Order::kill(unit)),
+        23 | 24 => scene.tell(Order::revive(unit)),
+        25 => scene.tell(Order::heal(unit, 50.0).by(other)),
+        26 => scene.tell(Order::taunt(unit, other, Duration::from_secs(2))),
+        27 | 28 => scene.tell(Order::cast(unit, name(Section::Skills, rng), other)),
+        29 | 30 => scene.tell(Order::add_effect(unit, name(Section::Effects, rng)).by(other)),
+        31 => scene.tell(Order::set_target(unit, other)),
+        32 => scene.tell(Order::move_to(unit, vec2(x, y))),
+        33 => _ = scene.world().entity_mut(unit).remove::<Monster>(),
+        34 if rng.u8(..8) == 0 => scene.tell(ResetZone::new()),
+        35 => _ = scene.player(x, y),
+        36 => scene.tell(Order::remove_effect(unit, name(Section::Effects, rng))),
+        37 if rng.u8(..4) == 0 => scene.tell(StartWave::new("raid")),
+        38 => toggle(scene, unit, Manual),
+        39 => toggle(scene, unit, KeepCorpse),
+        40 => toggle(scene, unit, Disabled),
+        41 => _ = scene.spawn((monster.wander(5.0), Restless), x, y),
+        42 => _ = scene.spawn((monster.patrol([point(rng), point(rng)]), Restless), x, y),
+        43 => _ = scene.spawn((monster.march(point(rng).x), Restless), x, y),
+        _ => _ = scene.spawn(monster, x, y),
+    }
+}
