@@ -3,7 +3,7 @@
 //! The plugin decides and the game acts. `DesiredVelocity` hands over the legs, `GameHealth` the health and `GameHits`
 //! the attacks. The arrow keys move, and Space shoots at the nearest monster. The log tells who strikes from where.
 
-use avian2d::prelude::*;
+use avian2d::{interpolation::TransformEasingSystems, prelude::*};
 use bevy::prelude::*;
 use bevy_monster_ai::prelude::*;
 
@@ -46,6 +46,8 @@ fn main() -> AppExit {
     App::new()
         .add_plugins((DefaultPlugins, PhysicsPlugins::default().with_length_unit(SCALE), ai))
         .insert_resource(Gravity::ZERO)
+        // The AI reads the bodies where they are drawn, once avian has eased them there.
+        .configure_sets(RunFixedMainLoop, MonsterAiFrame.after(TransformEasingSystems::UpdateEasingTick))
         .add_systems(Startup, setup)
         .add_systems(Update, (play, follow_the_ai))
         .add_observer(attack)
@@ -79,6 +81,7 @@ fn setup(
         let radius = 0.4 * SCALE;
         (
             (RigidBody::Dynamic, Collider::circle(radius), LockedAxes::ROTATION_LOCKED, Friction::ZERO),
+            TransformInterpolation,
             (Mesh2d(meshes.add(Circle::new(radius))), MeshMaterial2d(paints.add(ColorMaterial { color, ..default() }))),
             (Health { now: full, full }, Transform::from_translation(map.center(cell).extend(0.0))),
         )

@@ -3,7 +3,7 @@
 use std::{alloc::System, path::Path};
 
 use bevy_app::App;
-use bevy_monster_ai::{MonsterAiWorld, Snapshot};
+use bevy_monster_ai::{Faction, Map, MonsterAiPlugin, MonsterAiSettings, MonsterAiWorld, Snapshot};
 use cap::Cap;
 use fastrand::Rng;
 use monster_sim::Scenario;
@@ -36,8 +36,12 @@ fn an_edited_save_is_refused_or_runs_and_never_takes_much_memory() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/monster_sim/tests/formats/v1");
     let bytes = Snapshot::from_bytes(&std::fs::read(folder.join("siege.save")).unwrap()).unwrap();
     let bytes = bytes.with_attachment(Vec::new()).to_bytes();
-    let mut app = App::new();
-    Scenario::load(folder.join("siege.ron")).unwrap().install(&mut app);
+    // The plugin alone, since the simulator keeps a label for every unit that it has ever seen.
+    let (scenario, mut staged, mut app) = (Scenario::load(folder.join("siege.ron")).unwrap(), App::new(), App::new());
+    scenario.install(&mut staged);
+    app.insert_resource(staged.world().resource::<Map>().clone())
+        .insert_resource(staged.world().resource::<MonsterAiSettings>().clone())
+        .add_plugins(MonsterAiPlugin::new(scenario.tables().clone()));
     app.step_monster_ai();
 
     let rounds = std::env::var("RANDOM_SEEDS").map_or(1500, |seeds| 100 * seeds.parse::<u64>().unwrap());
@@ -55,12 +59,8 @@ fn an_edited_save_is_refused_or_runs_and_never_takes_much_memory() {
         HEAP.set_limit(usize::MAX).unwrap();
         assert!(restored.is_ok() || Snapshot::take(app.world_mut()) == before, "seed {seed} changed the zone");
         // Players that the game does not name would pile up.
-        let players: Vec<_> = app
-            .world()
-            .iter_entities()
-            .filter(|unit| unit.contains::<bevy_monster_ai::Faction>())
-            .map(|unit| unit.id())
-            .collect();
+        let players: Vec<_> =
+            app.world().iter_entities().filter(|unit| unit.contains::<Faction>()).map(|unit| unit.id()).collect();
         players.into_iter().filter(|_| seed % 8 == 0).for_each(|player| _ = app.world_mut().despawn(player));
     }
     assert!((rounds / 10..rounds * 9 / 10).contains(&accepted), "{accepted} of {rounds} were accepted");

@@ -3,7 +3,7 @@
 use std::{fs, thread, time::Duration};
 
 use bevy_app::{App, TaskPoolPlugin};
-use bevy_asset::AssetPlugin;
+use bevy_asset::{AssetMode, AssetPlugin};
 use bevy_ecs::prelude::*;
 use bevy_monster_ai::{input::LoadError, *};
 use bevy_transform::components::Transform;
@@ -183,4 +183,31 @@ fn an_include_outside_the_asset_folder_is_reported() {
 fn a_game_with_no_asset_server_is_told_so() {
     let mut game = Game::bare(&[]).with(MonsterAiPlugin::from_assets(INDEX.0));
     assert!(game.next_failure().contains("add `AssetPlugin`"));
+}
+
+#[test]
+fn a_path_may_begin_with_a_dot() {
+    let plugin = MonsterAiPlugin::from_assets("./tables/index.ron");
+    let mut game = Game::bare(&[INDEX, (WOLF, &wolf(10))]).with_assets().with(plugin);
+    let unit = game.spawn_wolf();
+    game.play_until(has_hp_max(unit, 60.0));
+    game.save(WOLF, &wolf(100));
+    game.play_until(has_hp_max(unit, 600.0));
+}
+
+#[test]
+fn tables_and_maps_load_through_the_asset_processor() {
+    let (mut game, processed) =
+        (Game::bare(&[INDEX, (WOLF, &wolf(10)), ("cave.map", "..\n..")]), TempDir::new().unwrap());
+    let path = |folder: &TempDir| folder.path().canonicalize().unwrap().to_str().unwrap().to_owned();
+    game.app.add_plugins(AssetPlugin {
+        mode: AssetMode::Processed,
+        use_asset_processor_override: Some(true),
+        file_path: path(&game.folder),
+        processed_file_path: path(&processed) + "/assets",
+        ..Default::default()
+    });
+    let mut game = game.with(MonsterAiPlugin::from_assets(INDEX.0).with_map_asset("cave.map"));
+    let unit = game.spawn_wolf();
+    game.play_until(|world| has_hp_max(unit, 60.0)(world) && world.contains_resource::<Map>());
 }

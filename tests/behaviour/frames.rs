@@ -266,3 +266,43 @@ fn components_are_not_marked_changed_when_nothing_changes() {
     touched.dedup();
     assert_eq!(touched, [player], "only the one who is being hit");
 }
+
+#[test]
+fn a_server_loop_misses_no_change_however_long_it_runs() {
+    let mut scene = with_monster(r#"attrs: {"hp_max": 1e6}"#);
+    let monster = scene.monster(0.0, 0.0);
+    let mut changed = scene.world().query_filtered::<Entity, Changed<MonAttrs>>();
+    for step in 0..2100 {
+        scene.tell(Hit::new(monster, 1.0));
+        scene.step();
+        assert_eq!(changed.iter(scene.app.world()).count(), 1, "in step {step}");
+        scene.world().clear_trackers();
+    }
+}
+
+#[test]
+fn slow_frames_lose_no_time_up_to_max_catch_up_and_beyond_it_say_so_once() {
+    let mut scene = with_monster("");
+    scene.start_frames();
+    (0..120).for_each(|_| scene.frame(500));
+    (0..30).for_each(|_| scene.frame(2000));
+    scene.frame(9000);
+    scene.frame(0);
+    assert_eq!((scene.now(), scene.count::<Fault>()), (122.5, 0));
+    (0..10).for_each(|_| scene.frame(3000));
+    assert!(matches!(&scene.events::<Fault>()[..], [only] if only.message.contains("max_catch_up")));
+}
+
+#[test]
+fn a_system_ordered_against_the_plugins_frame_sees_transforms_before_or_after_it() {
+    #[derive(Resource, Default)]
+    struct Seen(Vec<f32>);
+    let look = || |at: Single<&Transform, With<Monster>>, mut seen: ResMut<Seen>| seen.0.push(at.translation.x);
+    let mut scene = with_monster("move_speed: 4");
+    let _ = (scene.monster(0.0, 0.0), scene.player(7.0, 0.0));
+    scene.start_frames();
+    let systems = (look().after(MonsterAiFrame), look().before(MonsterAiFrame));
+    scene.app.init_resource::<Seen>().add_systems(bevy_app::RunFixedMainLoop, systems);
+    scene.frame(250);
+    assert_eq!(scene.world().resource::<Seen>().0, [0.0, 1.0]);
+}

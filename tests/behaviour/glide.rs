@@ -156,3 +156,50 @@ fn a_body_that_physics_never_moves_says_why_it_stands_and_gives_up() {
     assert_eq!(scene.times(|halted: &Halted| halted.stop == Stop::Held), [0.5]);
     scene.run_until(7.0, |scene| !scene.fights(monster));
 }
+
+#[test]
+fn a_monster_that_the_game_shifts_in_every_frame_walks_on() {
+    for shift in [Vec3::Y * 0.001, Vec3::NEG_X * 0.02] {
+        let (mut scene, monster) = mid_leg("");
+        for _ in 0..100 {
+            scene.world().get_mut::<Transform>(monster).unwrap().translation += shift;
+            scene.frame(20);
+        }
+        let expected = vec2(9.3, 0.5) + 100.0 * shift.truncate();
+        assert!(scene.drawn(monster).abs_diff_eq(expected, 0.1), "{}", scene.drawn(monster));
+    }
+}
+
+#[test]
+fn a_monster_that_is_shoved_into_a_wall_comes_out_on_its_own_side() {
+    for (side, depth) in [(-1.0, 0.1), (-1.0, 0.9), (1.0, 0.9), (1.0, 1.3)] {
+        let mut scene = with_monster("").on(field(|x, _| x == 0));
+        let monster = scene.monster(0.5 + 2.0 * side, 0.5);
+        scene.step();
+        scene.teleport(monster, 0.5 + (0.5 - depth) * side, 0.5);
+        scene.step();
+        scene.assert_clear(monster);
+        assert!((0.89..1.1).contains(&((scene.at(monster).x - 0.5) * side)), "{}", scene.at(monster));
+    }
+}
+
+#[test]
+fn a_conveyor_carries_no_walker_through_a_wall() {
+    let mut scene = with_monster(RUNNER).on(field(|_, y| y == 1));
+    let (monster, player) = (scene.monster(-15.0, 0.5), scene.player(15.0, 0.5));
+    scene.start_frames();
+    for _ in 0..600 {
+        scene.world().get_mut::<Transform>(monster).unwrap().translation.y += 0.01;
+        scene.frame(20);
+        assert!(scene.at(monster).y < 0.61, "{}", scene.at(monster));
+    }
+    assert!(scene.lost(player) > 0.0);
+}
+
+#[test]
+fn short_steps_move_a_monster_far_from_the_origin() {
+    let mut scene = with_monster("move_speed: 1").set(|settings| settings.step = std::time::Duration::from_millis(16));
+    let (monster, player) = (scene.monster(999_000.0, 0.0), scene.player(999_006.0, 0.0));
+    let arrival = scene.run_until(9.0, |scene| scene.lost(player) > 0.0);
+    assert!((3.5..5.5).contains(&arrival), "{arrival} s, at {}", scene.at(monster));
+}

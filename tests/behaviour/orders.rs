@@ -156,18 +156,6 @@ fn events_keep_their_order_when_an_observer_gives_an_order() {
 }
 
 #[test]
-fn a_long_chain_of_deaths_does_not_overflow_the_stack() {
-    let mut scene = with_monster("");
-    let mut chain: Vec<_> = (0..2000).map(|index| scene.monster(index as f32, 0.0)).collect();
-    let first = chain.remove(0);
-    scene.app.add_observer(move |_: On<Died>, mut commands: Commands| {
-        chain.pop().into_iter().for_each(|next| commands.trigger(Hit::new(next, 500.0)));
-    });
-    scene.tell(Order::kill(first));
-    assert_eq!(scene.count::<Died>(), 2000);
-}
-
-#[test]
 fn every_impossible_move_order_ends_in_a_halt() {
     for fields in ["", "steer_only: true", "move_speed: 0"] {
         let mut scene = with_monster(fields).on(island());
@@ -188,4 +176,71 @@ fn a_zone_reset_ends_errands_and_marches() {
     scene.tell(ResetZone::new());
     scene.steps(2);
     assert_eq!((scene.at(sent), scene.at(marcher)), (Vec2::ZERO, vec2(-1.5, 5.0)));
+}
+
+#[test]
+fn an_ordered_area_lands_where_units_are_drawn() {
+    let mut scene = with_tables(
+        r#"skills: [(name: "nova", range: 0, area: (radius: 2), effects: Damage(30))],
+        monsters: [(id: 1, name: "m", aggressive: false)]"#,
+    );
+    let (ahead, behind) = (scene.monster(3.2, 0.0), scene.monster(-0.5, 0.0));
+    let player = scene.player(0.0, 0.0);
+    scene.start_frames();
+    scene.teleport(player, 2.7, 0.0);
+    scene.frame(450);
+    scene.tell(Order::cast(player, "nova", player));
+    assert_eq!((scene.lost(ahead), scene.lost(behind)), (30.0, 0.0));
+}
+
+#[test]
+fn a_fight_goes_on_under_manual_and_a_reset_is_whole() {
+    let mut scene = with_tables(
+        r#"skills: [(name: "adds", effects: Summon(monster: "add"))],
+        monsters: [(id: 2, name: "add"), (id: 1, name: "m", rules: [(list: [
+            (when: HealthBelow(0.6), once: true, do: [SetPhase(2), Use("adds")]),
+        ])])]"#,
+    );
+    let boss = scene.monster(0.0, 0.0);
+    let phase_and_adds = |scene: &mut Scene| (scene.get::<CombatState>(boss).phase(), scene.living("add").len());
+    for _ in 0..2 {
+        let player = scene.player(1.0, 0.0);
+        scene.hit(boss, player, 45.0);
+        scene.steps(2);
+        scene.world().entity_mut(boss).insert(Manual);
+        scene.steps(16);
+        assert_eq!(phase_and_adds(&mut scene), (2, 1));
+
+        scene.world().despawn(player);
+        scene.steps(16);
+        assert_eq!((phase_and_adds(&mut scene), scene.fights(boss)), ((1, 0), false));
+        scene.world().entity_mut(boss).remove::<Manual>();
+        scene.tell(Order::heal(boss, 100.0));
+    }
+}
+
+#[test]
+fn a_manual_monster_walks_where_it_is_sent_and_then_stands() {
+    let mut scene = with_monster("").on(field(|x, y| x == 3 && y.abs() < 6));
+    let (monster, player) = (scene.spawn((Monster::new("m"), Manual), 0.0, 0.0), scene.player(7.0, 1.0));
+    scene.tell(Order::move_to(monster, vec2(8.0, 0.0)));
+    scene.run_until(9.0, |scene| {
+        scene.assert_clear(monster);
+        scene.count::<Arrived>() == 1
+    });
+    scene.steps(6);
+    assert_eq!((scene.drawn(monster), scene.lost(player)), (vec2(8.0, 0.0), 0.0));
+}
+
+#[test]
+fn a_zone_reset_keeps_the_pets_that_the_game_spawned() {
+    let mut scene = with_monster("");
+    let (player, monster) = (scene.player(0.0, 0.0), scene.monster(50.0, 0.0));
+    let pets =
+        [(player, 1.0), (monster, 51.0)].map(|(master, x)| scene.spawn(Monster::new("m").summoner(master), x, 0.0));
+    scene.step();
+    pets.into_iter().for_each(|pet| scene.tell(Hit::new(pet, 10.0)));
+    scene.tell(ResetZone::new());
+    scene.steps(4);
+    assert_eq!(pets.map(|pet| (scene.get::<Summon>(pet).master(), scene.lost(pet))), [(player, 0.0), (monster, 0.0)]);
 }

@@ -311,3 +311,10 @@ fn a_rule_that_a_reload_adds_does_not_fire_for_a_fight_long_past() {
     scene.steps(4);
     assert!(scene.exists(monster));
 }
+
+#[test]
+fn a_triggered_rule_and_an_untriggered_one_of_a_list_fire_in_the_same_step() {
+    let (mut scene, ..) = fighting(r#"(list: [(on: Aggro, do: Emit("a")), (once: true, do: Emit("b"))])"#);
+    scene.steps(3);
+    assert_eq!([emitted(&scene, "a"), emitted(&scene, "b")], [[0.0]; 2]);
+}

@@ -105,6 +105,40 @@ fn an_observer_can_save_on_one_death_and_load_on_another() {
 }
 
 #[test]
+fn a_save_from_an_observer_keeps_the_events_that_were_still_to_come() {
+    #[derive(Resource)]
+    struct Checkpoint(Snapshot);
+
+    let mut scene = with_monster("");
+    (0..3).for_each(|place| _ = scene.monster(1.0, place as f32 * 0.1));
+    scene.player(0.0, 0.0);
+    scene.app.add_observer(|_: On<Damaged>, mut commands: Commands| {
+        commands.queue(|world: &mut World| {
+            if !world.contains_resource::<Checkpoint>() {
+                let snapshot = Snapshot::take(world).unwrap();
+                world.insert_resource(Checkpoint(snapshot));
+            }
+        });
+    });
+    scene.step();
+    let mut loaded = with_monster("");
+    scene.world().resource::<Checkpoint>().0.restore(loaded.world(), []).unwrap();
+    assert_eq!((scene.count::<Damaged>(), loaded.count::<Damaged>(), loaded.now()), (3, 2, scene.now()));
+    assert!(loaded.events::<Damaged>().iter().all(|hit| hit.entity == loaded.units()[3]));
+}
+
+#[test]
+fn a_rider_outlives_the_mount_that_a_restore_despawns() {
+    let mut scene = with_monster("");
+    let mount = scene.monster(30.0, 0.0);
+    let rider = scene.spawn((Player::new(), ChildOf(mount)), 0.0, 1.0);
+    scene.step();
+    let id = scene.get::<Unit>(rider).id();
+    Snapshot::take(scene.world()).unwrap().restore(scene.world(), [(id, rider)]).unwrap();
+    assert_eq!((scene.exists(mount), scene.get::<Unit>(rider).id(), scene.drawn(rider)), (false, id, vec2(30.0, 1.0)));
+}
+
+#[test]
 fn a_patch_changes_a_save_as_a_hot_reload_would() {
     let patched = ZONE
         .replace(r#"id: 1, name: "m","#, r#"id: 7, name: "m", attrs: {"hp_max": 400},"#)

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use bevy_app::App;
+use bevy_ecs::relationship::RelationshipHookMode;
 pub(crate) use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 pub(crate) use bevy_monster_ai::*;
+use bevy_reflect::PartialReflect;
 use bevy_time::{Time, TimePlugin, TimeUpdateStrategy, Virtual};
 pub(crate) use bevy_transform::components::Transform;
 pub(crate) use glam::{Vec2, vec2};
@@ -16,6 +18,17 @@ struct Log<E>(Vec<(f32, E)>);
 /// A line for each event about a unit, in order, since they were last taken.
 #[derive(Resource, Default)]
 struct News(Vec<String>);
+
+/// A disabling component of the game's own, once it is registered as one.
+#[derive(Component, Clone)]
+#[component(storage = "SparseSet")]
+pub(crate) struct Offstage;
+
+/// An entity as one of Bevy's scenes holds it.
+pub(crate) struct Reflected {
+    pub parts: Vec<Box<dyn PartialReflect>>,
+    transform: Transform,
+}
 
 pub(crate) struct Scene {
     pub app: App,
@@ -88,10 +101,10 @@ impl Scene {
         self
     }
 
-    /// Lets frames of any length drive the steps, and runs the frame that holds step 0.
+    /// Lets frames drive the steps, and runs the frame that holds step 0.
     pub(crate) fn start_frames(&mut self) {
         self.app.add_plugins(TimePlugin);
-        self.time().set_max_delta(Duration::from_secs(3600));
+
         self.frame(0);
     }
 
@@ -119,6 +132,24 @@ impl Scene {
     /// A player with a million health.
     pub(crate) fn player(&mut self, x: f32, y: f32) -> Entity {
         self.spawn(Player::new().attr("hp_max", 1e6), x, y)
+    }
+
+    pub(crate) fn reflect(&self, unit: Entity) -> Reflected {
+        let (unit, registry) = (self.app.world().entity(unit), self.app.world().resource::<AppTypeRegistry>().read());
+        let parts = registry.iter_with_data::<ReflectComponent>().filter_map(|(_, component)| component.reflect(unit));
+        Reflected { parts: parts.map(|part| part.to_dynamic().unwrap()).collect(), transform: *unit.get().unwrap() }
+    }
+
+    /// Puts the components on a new entity one by one, as Bevy's scenes do.
+    pub(crate) fn load(&mut self, Reflected { parts, transform }: Reflected) -> Entity {
+        let registry = self.world().resource::<AppTypeRegistry>().clone();
+        let (mut entity, registry) = (self.world().spawn(transform), registry.read());
+        for part in parts {
+            let kind = part.get_represented_type_info().unwrap().type_id();
+            let component = registry.get_type_data::<ReflectComponent>(kind).unwrap();
+            component.apply_or_insert_mapped(&mut entity, &*part, &registry, &mut (), RelationshipHookMode::Run);
+        }
+        entity.id()
     }
 
     pub(crate) fn teleport(&mut self, unit: Entity, x: f32, y: f32) {

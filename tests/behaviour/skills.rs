@@ -277,3 +277,26 @@ fn skill_cooldowns_carry_their_remainders() {
         assert_eq!(scene.count::<SkillUsed>(), casts);
     }
 }
+
+#[test]
+fn a_skill_with_no_effects_fires_for_the_game_to_carry_out() {
+    let mut scene = with_tables(
+        r#"skills: [(name: "grab", cooldown: 2, effects: []), (name: "roar", range: 0, cooldown: 9, effects: [])],
+        monsters: [(id: 1, name: "m", skills: ["grab", "roar"])]"#,
+    );
+    let (monster, player) = (scene.monster(0.0, 0.0), scene.player(1.0, 0.0));
+    scene.run_to(2.5);
+    let used: Vec<_> = scene.events::<SkillUsed>().iter().map(|used| (used.skill.to_string(), used.target)).collect();
+    assert_eq!(used, [("grab".into(), player), ("roar".into(), monster), ("grab".into(), player)]);
+}
+
+#[test]
+fn the_default_caps_of_one_skill_add_up() {
+    let mut scene = with_tables(
+        r#"skills: [(name: "call", effects: [Summon(monster: "a", count: 2), Summon(monster: "b", count: 2)])],
+        monsters: [(id: 1, name: "m", skills: "call"), (id: 2, name: "a"), (id: 3, name: "b")]"#,
+    );
+    let _ = (scene.monster(0.0, 0.0), scene.player(1.0, 0.0));
+    scene.run_to(5.0);
+    assert_eq!((scene.living("a").len(), scene.living("b").len()), (2, 2));
+}

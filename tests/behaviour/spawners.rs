@@ -100,3 +100,21 @@ fn resetting_the_zone_starts_it_afresh() {
         (4, vec![1.0, 4.5])
     );
 }
+
+#[test]
+fn the_next_levels_tables_and_map_fill_its_spawn_points_and_start_its_waves() {
+    let level = |x: i32| {
+        format!(
+            r#"monsters: [(id: 1, name: "m")], spawn_points: [(monster: "m", count: 2, at: ({x}, 0), respawn: Never)],
+            waves: [(start: 1, monster: "m", at: ({x}, 5))]"#
+        )
+    };
+    let mut scene = with_tables(&level(0)).on(field(|_, _| false));
+    scene.run_to(2.0);
+    scene.units().into_iter().for_each(|unit| _ = scene.world().despawn(unit));
+    scene.app.insert_resource(tables(&level(3))).insert_resource(field(|x, _| x == 9));
+    scene.step();
+    assert_eq!(scene.living("m").len(), 2);
+    scene.steps(3);
+    assert_eq!(scene.living("m").len(), 3);
+}

@@ -1,19 +1,19 @@
-//! Carrying out the game's hits and orders, and following its changes to a unit's markers.
+//! Carrying out the game's hits and orders.
 
 use std::sync::Arc;
 
 use bevy_app::App;
-use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+use bevy_ecs::{prelude::*, system::SystemParam};
 
 use crate::{
-    delivery::deliver,
+    delivery::{Delivery, deliver},
     events::Interrupted,
     ops::{Skills, Units},
     orders::{Hit, Order, ResetZone, StartWave, What},
     reason::Reason,
-    scratch::{Batch, PendingHeal, run},
+    scratch::{Batch, Part, PendingHeal, Progress, run},
     tables::SkillDef,
-    unit::{Cast, Manual, Unit, Who},
+    unit::{Cast, Who},
     zone::{NEVER, Waves, millis},
 };
 
@@ -28,55 +28,100 @@ pub(crate) struct Requests {
 enum Request {
     Hit(Hit),
     Order(Order),
+    Reset,
+}
+
+/// All that carrying out a request may need.
+#[derive(SystemParam)]
+pub(crate) struct Executor<'w, 's> {
+    skills: Skills<'w, 's>,
+    waves: ResMut<'w, Waves>,
+    step_batch: ResMut<'w, Batch>,
+    progress: Res<'w, Progress>,
+}
+
+#[derive(SystemParam)]
+struct Inbox<'w, 's> {
+    requests: ResMut<'w, Requests>,
+    delivery: Res<'w, Delivery>,
+    /// `None` while a resource that the game has removed is missing. The request then waits for the next frame or step.
+    executor: Option<Executor<'w, 's>>,
 }
 
 pub(crate) fn listen(app: &mut App) {
     app.init_resource::<Requests>()
-        .add_observer(|hit: On<Hit>, requests: ResMut<Requests>, skills: Skills| {
-            receive(Request::Hit(hit.clone()), requests, skills)
-        })
-        .add_observer(|order: On<Order>, requests: ResMut<Requests>, skills: Skills| {
-            receive(Request::Order(order.clone()), requests, skills)
-        })
-        .add_observer(|wave: On<StartWave>, mut waves: ResMut<Waves>| waves.requested.push(wave.0.clone()))
-        .add_observer(reset_zone)
-        .add_observer(|added: On<Add<Manual>>, units: Units| set_driven(units, added.entity, false))
-        .add_observer(|removed: On<Remove<Manual>>, units: Units| set_driven(units, removed.entity, true))
-        .add_observer(|added: On<Add<Disabled>>, commands: Commands| follow_disabling(commands, added.entity))
-        .add_observer(|removed: On<Remove<Disabled>>, commands: Commands| follow_disabling(commands, removed.entity));
+        .add_observer(|hit: On<Hit>, inbox: Inbox| inbox.receive(Request::Hit(hit.clone())))
+        .add_observer(|order: On<Order>, inbox: Inbox| inbox.receive(Request::Order(order.clone())))
+        .add_observer(|_: On<ResetZone>, inbox: Inbox| inbox.receive(Request::Reset))
+        .add_observer(|wave: On<StartWave>, mut waves: ResMut<Waves>| waves.requested.push(wave.0.clone()));
+    // See `plugin::seeing_disabled`.
+    run(app.world_mut(), carry_out_waiting, ());
 }
 
-fn receive(request: Request, mut requests: ResMut<Requests>, mut skills: Skills) {
-    requests.waiting.push(request);
-    if skills.units.tables().is_some() {
-        carry_out_all(&mut requests, &mut skills);
-        skills.commands.queue(deliver);
+impl Inbox<'_, '_> {
+    fn receive(mut self, request: Request) {
+        if *self.delivery == Delivery::EndingAChain {
+            return;
+        }
+        self.requests.waiting.push(request);
+        if let Some(mut executor) = self.executor.filter(|executor| executor.skills.units.tables().is_some()) {
+            executor.carry_out(&mut self.requests);
+            executor.skills.commands.queue(deliver);
+        }
     }
 }
 
-/// Places the new units, and carries out what came before the tables had loaded.
-pub(crate) fn carry_out_waiting(mut requests: ResMut<Requests>, mut skills: Skills) {
-    carry_out_all(&mut requests, &mut skills);
+/// Places the new units, and carries out what had to wait.
+pub(crate) fn carry_out_waiting(mut requests: ResMut<Requests>, mut executor: Executor) {
+    executor.carry_out(&mut requests);
 }
 
-fn carry_out_all(Requests { waiting, batch }: &mut Requests, skills: &mut Skills) {
-    skills.units.place_new();
-    for request in waiting.drain(..) {
-        let (Request::Hit(Hit { entity, by, .. }) | Request::Order(Order { entity, by, .. })) = request;
-        let Some(who) = skills.units.who(entity) else { continue };
-        let source = by.map(|by| skills.units.who(by).unwrap_or(Who::stranger(by)));
-        skills.units.pending().orders += 1;
-        let done = match request {
-            Request::Hit(hit) => amount("a hit", hit.amount).map(|power| {
-                let salt = skills.units.pending().orders;
-                skills.roll_hit(source, who, (hit.kind, power), salt, batch)
-            }),
-            Request::Order(order) => apply_order(skills, who, source, order.what, batch),
-        };
-        if let Err(message) = done {
-            skills.units.outbox().fault(entity, message);
+impl Executor<'_, '_> {
+    fn carry_out(&mut self, Requests { waiting, batch }: &mut Requests) {
+        self.skills.units.place_new();
+        for request in waiting.drain(..) {
+            match request {
+                Request::Hit(hit) => self.concerning(hit.entity, hit.by, |skills, who, source| {
+                    let salt = skills.units.pending().orders;
+                    amount("a hit", hit.amount)
+                        .map(|power| skills.roll_hit(source, who, (hit.kind, power), salt, batch))
+                }),
+                Request::Order(Order { entity, by, what }) => {
+                    self.concerning(entity, by, |skills, who, source| apply_order(skills, who, source, what, batch))
+                }
+                Request::Reset => self.reset(),
+            }
+            self.skills.land_batch(batch);
         }
-        skills.land_batch(batch);
+    }
+
+    /// Calls `act` with the unit and the source of a request, if that is a unit, and reports its fault.
+    fn concerning(
+        &mut self,
+        entity: Entity,
+        by: Option<Entity>,
+        act: impl FnOnce(&mut Skills, Who, Option<Who>) -> Result<(), String>,
+    ) {
+        let units = &mut self.skills.units;
+        let Some(who) = units.who(entity) else { return };
+        let source = by.map(|by| units.who(by).unwrap_or(Who::stranger(by)));
+        units.pending().orders += 1;
+        if let Err(message) = act(&mut self.skills, who, source) {
+            self.skills.units.outbox().fault(entity, message);
+        }
+    }
+
+    fn reset(&mut self) {
+        let Skills { units, commands, .. } = &mut self.skills;
+        *self.waves = Waves { began: units.scene().clock.now, ..Waves::default() };
+        self.step_batch.clear();
+        // Observers may still want to read the leavers, so those go after the events that wait.
+        let leaving = units.reset();
+        if self.progress.part == Part::Deciding {
+            return units.pending().leaving.extend(leaving);
+        }
+        commands.queue(deliver);
+        leaving.into_iter().for_each(|who| commands.entity(who.entity).try_despawn());
     }
 }
 
@@ -151,41 +196,4 @@ fn ordered_cast(units: &Units, who: Who, skill: &Arc<SkillDef>, target: Entity) 
     }
     let target = units.who(target).filter(is_present).ok_or(Reason::TargetGone)?;
     Ok(Cast { skill: skill.clone(), target, lands_at: 0, ordered: true })
-}
-
-fn reset_zone(
-    _: On<ResetZone>,
-    mut waves: ResMut<Waves>,
-    mut batch: ResMut<Batch>,
-    mut units: Units,
-    mut commands: Commands,
-) {
-    units.place_new();
-    *waves = Waves { began: units.scene().clock.now, ..Waves::default() };
-    batch.clear();
-    let leaving = units.reset();
-    commands.queue(deliver);
-    for entity in leaving {
-        commands.entity(entity).try_despawn();
-    }
-}
-
-fn set_driven(mut units: Units, entity: Entity, driven: bool) {
-    if let Some(who) = units.who(entity) {
-        units.with(who, |unit| unit.set_driven(driven));
-    }
-}
-
-/// A disabled unit is out of the fight until it is enabled again.
-fn follow_disabling(mut commands: Commands, entity: Entity) {
-    fn follow(In(entity): In<Entity>, mut units: Units) {
-        if let Some(who) = units.who(entity) {
-            units.follow_disabling(who);
-        }
-    }
-    commands.queue(move |world: &mut World| {
-        if world.get::<Unit>(entity).is_some() {
-            run(world, follow, entity);
-        }
-    });
 }

@@ -12,11 +12,12 @@ use std::{
 
 use bevy_app::{App, PreStartup, PreUpdate};
 use bevy_asset::{
-    Asset, AssetApp, AssetLoader, AssetPath, AssetServer, AssetTrackingSystems, Assets, AsyncReadExt, Handle,
-    LoadContext, LoadState, io::Reader,
+    Asset, AssetApp, AssetLoader, AssetPath, AssetServer, AssetServerMode, AssetTrackingSystems, Assets, AsyncReadExt,
+    Handle, LoadContext, LoadState, io::Reader,
 };
 use bevy_ecs::prelude::*;
 use bevy_reflect::TypePath;
+use bevy_tasks::futures::now_or_never;
 use glam::Vec2;
 
 use crate::{
@@ -70,7 +71,8 @@ fn start(world: &mut World) {
     // Only an `App` can register an asset type, so the world is lent to one.
     let mut app = App::empty();
     mem::swap(app.world_mut(), world);
-    app.init_asset::<FileBytes>().register_asset_loader(FileLoader);
+    let loader = FileLoader::new(app.world().resource());
+    app.init_asset::<FileBytes>().register_asset_loader(loader);
     app.add_systems(PreUpdate, reload.after(AssetTrackingSystems));
     mem::swap(app.world_mut(), world);
 }
@@ -79,7 +81,7 @@ fn reload(
     mut requests: ResMut<Requests>,
     server: Res<AssetServer>,
     assets: Res<Assets<FileBytes>>,
-    settings: Res<MonsterAiSettings>,
+    settings: If<Res<MonsterAiSettings>>,
     mut commands: Commands,
 ) {
     let Requests { tables, map } = &mut *requests;
@@ -158,7 +160,7 @@ impl Watch {
             return None;
         }
         let contents = self.files.iter().map(|(path, file)| Some((path.clone(), file.content.clone()?)));
-        let (outcome, wanted) = read(Store::Memory(contents.collect::<Option<_>>()?), root.path());
+        let (outcome, wanted) = read(Store::Memory(contents.collect::<Option<_>>()?), &path_clean::clean(root.path()));
         let mut before = mem::take(&mut self.files);
         for path in wanted {
             let file = before.remove(&path).unwrap_or_else(|| {
@@ -195,14 +197,30 @@ impl Watched {
 #[derive(Asset, TypePath)]
 struct FileBytes(Arc<[u8]>);
 
-/// Claims no extension: it is chosen by the type of the handle.
+/// It is chosen by the type of the handle, and so leaves extensions to the game's loaders wherever it can.
 #[derive(TypePath)]
-struct FileLoader;
+struct FileLoader {
+    extensions: Vec<&'static str>,
+}
+
+impl FileLoader {
+    /// The asset processor goes by extension alone, and ignores a file that no loader claims.
+    fn new(server: &AssetServer) -> Self {
+        let is_free =
+            |extension: &&str| matches!(now_or_never(server.get_asset_loader_with_extension(extension)), Some(Err(_)));
+        let wanted = if server.mode() == AssetServerMode::Processed { &["ron", "map"][..] } else { &[] };
+        Self { extensions: wanted.iter().copied().filter(is_free).collect() }
+    }
+}
 
 impl AssetLoader for FileLoader {
     type Asset = FileBytes;
     type Settings = ();
     type Error = std::io::Error;
+
+    fn extensions(&self) -> &[&str] {
+        &self.extensions
+    }
 
     async fn load(&self, reader: &mut dyn Reader, _: &(), _: &mut LoadContext<'_>) -> std::io::Result<FileBytes> {
         let mut bytes = Vec::new();

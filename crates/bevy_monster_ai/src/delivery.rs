@@ -1,37 +1,85 @@
 //! Telling the game what has happened.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use bevy_ecs::prelude::*;
 
 use crate::{
+    events::Fault,
     rules,
-    scratch::{Outbox, Report, run},
+    safety_net::mend,
+    scratch::{Outbox, Part, Progress, Report, run},
 };
 
-/// Whether events are being delivered. Those of an order that an observer gives then join the queue, so that all
-/// arrive in order and nothing recurses.
-#[derive(Resource, Default)]
-pub(crate) struct Delivering(bool);
+/// How many events may lead to more events, through the game's observers, before the chain is taken to be endless: this
+/// many, and a few for each event that was waiting at first.
+const LONGEST_CHAIN: usize = 50_000;
+const LINKS_PER_EVENT: usize = 8;
+
+#[derive(Resource, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Delivery {
+    #[default]
+    Idle,
+    /// The events of an order that an observer gives join the queue, so that all arrive in order and nothing recurses.
+    Running,
+    /// Orders are ignored until the events that wait have fired.
+    EndingAChain,
+}
 
 /// Has the triggers of rules hear of all that has happened so far.
 pub(crate) fn tell_triggers(world: &mut World) {
     if world.resource::<Outbox>().has_unheard() {
+        mend(world);
         run(world, rules::raise_triggers, ());
     }
 }
 
-/// Fires the events that wait, in order.
+/// Fires the events that wait, in order, unless a step is half done.
 pub(crate) fn deliver(world: &mut World) {
-    if std::mem::replace(&mut world.resource_mut::<Delivering>().0, true) {
+    if *world.resource::<Delivery>() != Delivery::Idle || world.resource::<Progress>().part == Part::Deciding {
         return;
     }
-    loop {
-        tell_triggers(world);
-        let Some(report) = world.resource_mut::<Outbox>().pop() else { break };
-        if let Report::Fault(fault) = &report {
-            log::warn!("{}", fault.message);
+    *world.resource_mut() = Delivery::Running;
+    finally(world, fire_all, |world| *world.resource_mut() = Delivery::Idle);
+}
+
+/// Runs `tidy` after `work`, even if one of the game's observers panics in it. The game's error handler may carry on.
+pub(crate) fn finally(world: &mut World, work: impl FnOnce(&mut World), tidy: impl FnOnce(&mut World)) {
+    let outcome = catch_unwind(AssertUnwindSafe(|| work(world)));
+    tidy(world);
+    outcome.unwrap_or_else(|panic| resume_unwind(panic));
+}
+
+fn fire_all(world: &mut World) {
+    let waiting = |world: &World| world.resource::<Outbox>().len();
+    let (limit, mut links) = (LONGEST_CHAIN + LINKS_PER_EVENT * waiting(world), 0);
+    while let before @ 1.. = waiting(world) {
+        if links == limit {
+            return end_chain(world, links);
         }
-        report.trigger(world);
-        world.flush();
+        fire_next(world);
+        links += usize::from(waiting(world) >= before);
     }
-    world.resource_mut::<Delivering>().0 = false;
+}
+
+/// What the last events lead to by any way but an order waits for the next frame or step.
+fn end_chain(world: &mut World, links: usize) {
+    *world.resource_mut() = Delivery::EndingAChain;
+    let message = format!(
+        "observers have answered events with orders {links} times over, so the chain is cut here; \
+        look for two that answer each other, such as thorns against thorns"
+    );
+    let mut outbox = world.resource_mut::<Outbox>();
+    outbox.push(Fault { entity: None, message });
+    (0..outbox.len()).for_each(|_| fire_next(world));
+}
+
+fn fire_next(world: &mut World) {
+    tell_triggers(world);
+    let Some(report) = world.resource_mut::<Outbox>().pop() else { return };
+    if let Report::Fault(fault) = &report {
+        log::warn!("{}", fault.message);
+    }
+    report.trigger(world);
+    world.flush();
 }

@@ -156,6 +156,19 @@ pub struct Interrupted {
     pub reason: Reason,
 }
 
+/// A rule would have used a skill, but for something other than its cooldown. It fires in every step in which that is
+/// so, and only if it is observed: it is for finding out why a monster never uses a skill.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct SkillWithheld {
+    /// The monster.
+    pub entity: Entity,
+    /// The skill's name.
+    pub skill: Arc<str>,
+    /// Why.
+    pub reason: Reason,
+}
+
 /// A monster made a plain attack.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]

@@ -5,15 +5,42 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 use crate::{
-    index::{Duty, Pass},
+    index::{Duty, KindCache, Pass},
     map::Map,
     settings::MonsterAiSettings,
     unit::{BattleMove, DesiredVelocity},
     zone::{MonsterAiClock, Routes},
 };
 
+/// The most, in table units, that the game can move a walking monster at once without ending its leg.
+const LARGEST_SHIFT: f32 = 0.5;
+
+/// A walker that the game has moved a little, on a conveyor for instance, walks on from there. One that it has moved
+/// further stops, and the sense stage reads its new position.
+pub(crate) fn follow_shifts(
+    settings: Res<MonsterAiSettings>,
+    kinds: Res<KindCache>,
+    mut units: Pass<(&mut BattleMove, &Transform, Has<DesiredVelocity>)>,
+) {
+    let (plane, largest) = (settings.plane, LARGEST_SHIFT * kinds.scale);
+    units.among(Duty::Steer, |_, (mut movement, transform, physics), (): &mut ()| {
+        if physics || !movement.has_leg() || !movement.was_moved(transform.translation, plane) {
+            return;
+        }
+        let shift = movement.locate(transform.translation, plane) - movement.locate(movement.drawn, plane);
+        if shift.length() <= largest {
+            let movement = movement.bypass_change_detection();
+            movement.trail_mut().shift += shift;
+            movement.drawn = transform.translation;
+        } else {
+            let planned_from = movement.position;
+            movement.end_leg(planned_from);
+        }
+    })
+}
+
 /// Moves each `Transform` along its leg, from `so_far` of it to where the clock has come. Nothing here feeds back,
-/// except that a leg ends where the game has moved the unit or closed a door on it.
+/// except that a leg ends where the game has closed a door on it.
 pub(crate) fn glide(
     In(so_far): In<f32>,
     clock: Res<MonsterAiClock>,
@@ -23,21 +50,19 @@ pub(crate) fn glide(
     mut units: Pass<(&mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
 ) {
     let changed = routes.seen_by_frames.notices(map.as_ref());
-    let (plane, new_map) = (settings.plane, map.filter(|_| changed));
+    let (plane, map) = (settings.plane, map.as_deref().map(|map| &**map));
     units.among(Duty::Steer, |unit, (mut movement, mut transform, physics), (): &mut ()| {
         if physics || !movement.has_leg() {
             return;
         }
-        if movement.was_moved(transform.translation, plane) {
-            // The sense stage reads the new position.
-            let planned_from = movement.position;
-            movement.end_leg(planned_from);
-        } else if new_map.as_ref().is_some_and(|map| !movement.leg_is_free(so_far, map, unit.kind.radius)) {
-            let (at, _) = movement.along_leg(so_far);
+        let radius = unit.kind.radius;
+        if map.is_some_and(|map| changed && !movement.leg_is_free(so_far, map, radius)) {
+            let at = movement.shifted_along_leg(so_far, map, radius);
             movement.end_leg(at);
         } else {
-            let (at, _) = movement.along_leg(clock.drawn);
-            movement.bypass_change_detection().draw(at, &mut transform, plane);
+            let movement = movement.bypass_change_detection();
+            let at = movement.shifted_along_leg(clock.drawn, map, radius);
+            movement.draw(at, &mut transform, plane);
         }
     })
 }

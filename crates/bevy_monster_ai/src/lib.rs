@@ -109,11 +109,15 @@ mod glide;
 mod index;
 pub mod input;
 mod map;
+mod markers;
 mod ops;
 mod orders;
 mod plugin;
 mod reason;
+#[cfg(feature = "reflect")]
+mod reflection;
 mod rules;
+mod safety_net;
 mod save;
 mod scratch;
 mod settings;
@@ -129,9 +133,10 @@ pub use asset::LoadFailed;
 pub use debug::{MonsterDebug, MonsterDebugPlugin};
 pub use events::{
     Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, EffectChanged, Emitted, Fault, Halted, Healed,
-    Interrupted, Outcome, RuleFired, SkillUsed, Spawned, StateChanged, TargetChanged, WindingUp,
+    Interrupted, Outcome, RuleFired, SkillUsed, SkillWithheld, Spawned, StateChanged, TargetChanged, WindingUp,
 };
 pub use formula::{DamageFormula, Strike};
+pub use frames::MonsterAiFrame;
 pub use index::Roster;
 pub use map::Map;
 pub use monster_nav::{Cell, Grid, GridError};

@@ -3,6 +3,7 @@
 use std::{
     ops::{Deref, DerefMut},
     path::Path,
+    sync::atomic::{AtomicU64, Ordering},
 };
 
 use bevy_ecs::prelude::*;
@@ -27,7 +28,11 @@ use crate::{
 /// | `W` `~` | water: blocks walking |
 /// | `%` | smoke: blocks sight |
 #[derive(Resource, Clone, Debug)]
-pub struct Map(Grid);
+pub struct Map(Grid, MapId);
+
+/// Tells a map from any other that has been made. Changing its cells, or cloning it, keeps its id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct MapId(u64);
 
 /// What is wrong with a map, at a slice of one of its rows.
 struct Fault<'a> {
@@ -40,7 +45,7 @@ struct Fault<'a> {
 impl Map {
     /// A map whose cells come from a closure.
     pub fn from_fn(width: u32, height: u32, cell: impl FnMut(IVec2) -> Cell) -> Result<Self, GridError> {
-        Grid::from_fn(width, height, cell).map(Self)
+        Grid::from_fn(width, height, cell).map(Self::from)
     }
 
     /// A map from rows of text, top row first.
@@ -78,7 +83,11 @@ impl Map {
 
     /// The same cells, `cell_size` world units wide, with the corner of cell (0, 0) at `origin`.
     pub fn placed(self, origin: Vec2, cell_size: f32) -> Result<Self, GridError> {
-        self.0.placed(origin, cell_size).map(Self)
+        self.0.placed(origin, cell_size).map(Self::from)
+    }
+
+    pub(crate) fn id(&self) -> MapId {
+        self.1
     }
 
     pub(crate) fn from_source(source: &Source, plane: Plane) -> Result<Self, LoadError> {
@@ -155,7 +164,8 @@ fn moving_ai_rows<'a>(source: &Source, lines: &'a [&'a str]) -> Result<&'a [&'a 
 
 impl From<Grid> for Map {
     fn from(grid: Grid) -> Self {
-        Self(grid)
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Self(grid, MapId(MADE.fetch_add(1, Ordering::Relaxed)))
     }
 }
 

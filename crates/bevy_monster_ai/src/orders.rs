@@ -125,7 +125,7 @@ impl Order {
         Self::of(monster, What::SetHome(home))
     }
 
-    /// Has a monster walk to a place from the next step on, whatever its leash and target, and make its home there.
+    /// Has a monster, even a [`Manual`](crate::Manual) one, walk to a place from the next step on, whatever its leash and target, and make its home there.
     /// [`Arrived`](crate::Arrived) or [`Halted`](crate::Halted) follows.
     pub fn move_to(monster: Entity, place: Vec2) -> Self {
         Self::of(monster, What::MoveTo(place))
@@ -154,7 +154,7 @@ impl StartWave {
 }
 
 /// Starts the zone afresh. Every monster that the plugin made is despawned, and the spawn points and
-/// timed waves begin again at the next step. Monsters that the game spawned are put home, whole and at peace, and
+/// timed waves begin again at the next step. Monsters that the game spawned, pets too, are put home, whole and at peace, and
 /// revived if their corpses remain. Players only leave combat.
 #[derive(Event, Clone, Debug, Default)]
 #[non_exhaustive]

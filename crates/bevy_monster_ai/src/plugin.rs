@@ -1,14 +1,16 @@
 //! The plugin itself.
 
 use bevy_app::{App, Plugin};
+use bevy_ecs::entity_disabling::DefaultQueryFilters;
 
 use crate::{
     apply_orders,
-    delivery::Delivering,
+    delivery::Delivery,
     formula::DamageFormula,
-    frames, index, ops,
+    frames, index, markers, ops, rules,
     rules::Registry,
-    scratch::{Batch, Outbox},
+    safety_net::SpareClock,
+    scratch::{Batch, Outbox, run},
     settings::MonsterAiSettings,
     stages::sense,
     step,
@@ -73,9 +75,9 @@ impl Plugin for MonsterAiPlugin {
             .init_resource::<DamageFormula>()
             .init_resource::<Batch>()
             .init_resource::<Outbox>()
-            .init_resource::<Delivering>()
-            .init_resource::<Registry>()
-            .add_observer(sense::forget_parent);
+            .init_resource::<Delivery>()
+            .init_resource::<SpareClock>()
+            .init_resource::<Registry>();
         let world = app.world_mut();
         world.register_component::<BattleMove>();
         world.register_component::<MonAttrs>();
@@ -83,14 +85,20 @@ impl Plugin for MonsterAiPlugin {
         world.register_component::<AiSlots>();
         world.register_component::<CallBuffer>();
         #[cfg(feature = "reflect")]
-        register_types(app);
+        crate::reflection::register_types(app);
 
         zone::install(app);
-        index::install(app);
-        ops::install(app);
-        apply_orders::listen(app);
         step::install(app);
         frames::install(app);
+        seeing_disabled(app, |app| {
+            index::install(app);
+            ops::install(app);
+            apply_orders::listen(app);
+            markers::install(app);
+            run(app.world_mut(), rules::raise_triggers, ());
+            run(app.world_mut(), sense::track_parents, ());
+        });
+        markers::observe_disablers(app.world_mut());
 
         #[cfg(feature = "asset")]
         {
@@ -100,26 +108,15 @@ impl Plugin for MonsterAiPlugin {
     }
 }
 
-#[cfg(feature = "reflect")]
-fn register_types(app: &mut App) {
-    use crate::{tables::Faction, unit};
-
-    app.init_resource::<bevy_ecs::reflect::AppTypeRegistry>()
-        .register_type::<MonsterAiSettings>()
-        .register_type::<zone::MonsterAiClock>()
-        .register_type::<BattleMove>()
-        .register_type::<MonAttrs>()
-        .register_type::<CombatState>()
-        .register_type::<AiSlots>()
-        .register_type::<CallBuffer>()
-        .register_type::<Faction>()
-        .register_type::<unit::Unit>()
-        .register_type::<unit::Monster>()
-        .register_type::<unit::Player>()
-        .register_type::<unit::Summon>()
-        .register_type::<unit::Manual>()
-        .register_type::<unit::GameHealth>()
-        .register_type::<unit::GameHits>()
-        .register_type::<unit::KeepCorpse>()
-        .register_type::<unit::DesiredVelocity>();
+/// Runs `install` while Bevy has no default query filters. A query keeps the filters that it was made with, so the
+/// observers that are added, and the systems that are first run, in there see units whatever component disables them.
+/// `Allow` cannot do that, since it must name the component, and the game may register its own.
+fn seeing_disabled(app: &mut App, install: impl FnOnce(&mut App)) {
+    let swap = |app: &mut App, filters| {
+        app.world_mut().flush();
+        std::mem::replace(&mut *app.world_mut().get_resource_or_init::<DefaultQueryFilters>(), filters)
+    };
+    let filters = swap(app, DefaultQueryFilters::empty());
+    install(app);
+    swap(app, filters);
 }

@@ -95,4 +95,6 @@ reasons! {
     NoMana = "no mana",
     /// New tables do not have the skill.
     SkillGone = "skill gone",
+    /// It has as many summons as the skill allows.
+    EnoughSummons = "enough summons",
 }

@@ -17,7 +17,8 @@ pub struct MonsterAiSettings {
     pub cycle: Duration,
     /// Whether frames run steps. Turn it off to step only by hand. Default on.
     pub step_on_frames: bool,
-    /// The most steps that one frame runs; time beyond that is dropped. Default 4.
+    /// The most steps that one frame runs; time beyond that is dropped. It takes the place of `Time<Virtual>`'s own cap on
+    /// a frame, so slow frames lose no time. Default 4.
     pub max_catch_up: u32,
     /// Seeds every random roll. Default 0.
     pub seed: u64,

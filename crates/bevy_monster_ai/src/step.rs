@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use crate::{
     apply_orders::carry_out_waiting,
-    delivery::deliver,
-    glide::publish_velocities,
+    delivery::{deliver, finally},
+    glide::{follow_shifts, publish_velocities},
     index::{self, KindCache, activity},
+    markers::observe_disablers,
     ops, rules,
-    scratch::{Batch, Outbox, run},
+    safety_net::{SpareClock, mend},
+    scratch::{Batch, Outbox, Part, Progress, run},
     settings::MonsterAiSettings,
     stages::{act, call_respond, combat_state, death, sense, spawn, steer, target_select},
     zone::{MonsterAiClock, Pending},
@@ -24,7 +26,7 @@ use bevy_ecs::{
 pub struct MonsterAiStep;
 
 /// The stages of a [`MonsterAiStep`], in order. To supply one yourself, give it a run condition that is false. The
-/// step's events fire after the last.
+/// step's events fire after the last, but for those up to [`Self::Spawn`], which fire before anybody acts.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum MonsterAiSet {
@@ -54,7 +56,7 @@ fn add_stages(schedule: &mut Schedule) {
     schedule.configure_sets((Sense, Spawn, CombatState, CallRespond, TargetSelect, Act, Steer, Death).chain());
     let sense = (
         sense::watch_map,
-        sense::track_parents,
+        |world: &mut World| run(world, sense::track_parents, ()),
         activity::wake_the_moved,
         sense::read_positions.pipe(sense::update_index),
     );
@@ -95,6 +97,7 @@ fn add_stages(schedule: &mut Schedule) {
     schedule.add_systems((
         sense.chain().in_set(Sense),
         spawn.chain().in_set(Spawn),
+        announce_spawns.after(Spawn).before(CombatState).ambiguous_with_all(),
         combat_state.chain().in_set(CombatState),
         call_respond.in_set(CallRespond),
         target_select.chain().in_set(TargetSelect),
@@ -104,8 +107,17 @@ fn add_stages(schedule: &mut Schedule) {
     ));
 }
 
+/// What the game adds to a monster in an observer of `Spawned` then holds before the monster acts.
+fn announce_spawns(world: &mut World) {
+    finally(world, deliver, |world| {
+        mend(world);
+        Outbox::note_observers(world);
+        world.resource_mut::<Progress>().part = Part::Deciding;
+    });
+}
+
 pub(crate) fn install(app: &mut App) {
-    app.edit_schedule(MonsterAiStep, add_stages).init_resource::<Stepping>();
+    app.edit_schedule(MonsterAiStep, add_stages).init_resource::<Progress>().init_resource::<StepsSinceFrame>();
 }
 
 /// Stepping by hand, for simulations, servers and tests.
@@ -116,14 +128,16 @@ pub trait MonsterAiWorld: crate::sealed::Sealed {
 
 impl MonsterAiWorld for World {
     fn step_monster_ai(&mut self) {
-        let Some(mut stepping) = self.get_resource_mut::<Stepping>() else {
+        let Some(mut steps) = self.get_resource_mut::<StepsSinceFrame>() else {
             return log::warn!("step_monster_ai was called on a world without MonsterAiPlugin");
         };
-        stepping.steps_since_frame += 1;
-        // Only frames clear Bevy's record of removed components, so a loop without any has to do it.
-        if stepping.steps_since_frame.is_multiple_of(Stepping::STEPS_WITH_NO_FRAME) {
-            self.clear_trackers();
+        steps.0 += 1;
+        // Only frames clear Bevy's record of removed components, so a loop without any has to do it. The game's own
+        // idea of what has changed since it last looked must stay as it is.
+        if steps.0.is_multiple_of(StepsSinceFrame::MOST) {
+            self.last_change_tick_scope(self.last_change_tick(), World::clear_trackers);
         }
+        mend(self);
         self.resource_mut::<MonsterAiClock>().waited = Duration::ZERO;
         step(self);
     }
@@ -136,65 +150,82 @@ impl MonsterAiWorld for App {
 }
 
 #[derive(Resource, Default)]
-pub(crate) struct Stepping {
-    pub steps_since_frame: u64,
-    pub part: Part,
-}
+pub(crate) struct StepsSinceFrame(pub u64);
 
-/// Which part of a step is running.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Part {
-    #[default]
-    None,
-    Stages,
-    /// The state is whole, but the clock still tells of this step, and the leavers have yet to go.
-    Events,
-}
-
-impl Stepping {
+impl StepsSinceFrame {
     /// After this many steps by hand, the app is taken to run no frames.
-    const STEPS_WITH_NO_FRAME: u64 = 1024;
+    const MOST: u64 = 1024;
 }
 
 /// Takes in new tables and settings, new units and waiting orders. Returns whether there are tables.
 pub(crate) fn prepare(world: &mut World) -> bool {
+    let ready = take_in_changes(world);
+    if ready {
+        run(world, carry_out_waiting, ());
+    }
+    deliver(world);
+    mend(world);
+    ready
+}
+
+/// Follows what the game has done to the plugin's resources. Returns whether there are tables.
+pub(crate) fn take_in_changes(world: &mut World) -> bool {
     world.flush();
+    mend(world);
+    observe_disablers(world);
     ops::take_tables(world);
     let ready = world.resource::<KindCache>().ready;
     if ready {
         index::follow_settings(world);
-        run(world, carry_out_waiting, ());
+        ops::follow_level(world);
+        ops::find_masters(world);
     }
-    deliver(world);
     ready
 }
 
 pub(crate) fn step(world: &mut World) {
-    if world.resource::<Stepping>().part != Part::None {
+    if world.resource::<Progress>().part != Part::None {
         return world.resource_mut::<Outbox>().fault(None, "a step cannot be run from inside a step");
     }
     if !prepare(world) {
         return;
     }
-    world.resource_mut::<Stepping>().part = Part::Stages;
-    let settings = world.resource::<MonsterAiSettings>().clone();
+    run(world, follow_shifts, ());
+    *world.resource_mut() = Progress { part: Part::Opening, news_was_read: false };
+    let (settings, level) = (world.resource::<MonsterAiSettings>().clone(), ops::CurrentLevel::of(world));
     world.resource_mut::<MonsterAiClock>().begin_step(&settings);
-    Outbox::note_observers(world);
-    run(world, activity::wake_on_time, ());
-    world.run_schedule(MonsterAiStep);
-    // Nothing is left unless the game has turned the death stage off.
-    world.resource_mut::<Batch>().clear();
+    *world.resource_mut() = level;
+    finally(world, run_stages_and_fire_events, finish_step);
+}
 
-    world.resource_mut::<Stepping>().part = Part::Events;
-    deliver(world);
-    // An observer may have restored a save, which ends the step.
-    if world.resource::<Stepping>().part == Part::Events {
-        finish_step(world);
+/// Fires the events of a restored save and, if it was taken among a step's events, finishes that step.
+pub(crate) fn deliver_and_finish(world: &mut World) {
+    finally(world, deliver, finish_step);
+}
+
+fn run_stages_and_fire_events(world: &mut World) {
+    run(world, activity::wake_on_time, ());
+    if world.try_run_schedule(MonsterAiStep).is_err() {
+        world
+            .resource_mut::<Outbox>()
+            .fault(None, "the schedule `MonsterAiStep` is missing, so the monsters stand still");
     }
+    // A stage that the game has turned off leaves its input lying.
+    world.resource_mut::<Batch>().clear();
+    if !world.resource::<Progress>().news_was_read {
+        world.resource_mut::<Pending>().forget_news();
+    }
+    world.resource_mut::<Progress>().part = Part::Events;
+    deliver(world);
 }
 
 /// What is left of a step once its events have fired.
-pub(crate) fn finish_step(world: &mut World) {
+fn finish_step(world: &mut World) {
+    // An observer may have restored a save, which ends the step.
+    if std::mem::take(&mut world.resource_mut::<Progress>().part) == Part::None {
+        return;
+    }
+    mend(world);
     death::despawn_leavers(world);
     run(world, publish_velocities, ());
     world.resource_mut::<Pending>().orders = 0;
@@ -204,5 +235,5 @@ pub(crate) fn finish_step(world: &mut World) {
         world.resource_mut::<Outbox>().shrink();
     }
     world.resource_mut::<MonsterAiClock>().end_step();
-    world.resource_mut::<Stepping>().part = Part::None;
+    world.resource_mut::<SpareClock>().0 = world.resource::<MonsterAiClock>().clone();
 }

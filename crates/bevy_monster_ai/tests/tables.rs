@@ -175,3 +175,39 @@ fn what_can_never_happen_is_a_warning() {
     assert_eq!(warnings("", "effects: (name: a, duration: 0.5, damage: 1)"), ["duration"]);
     assert_eq!(warnings("", "waves: (start: 1, every: 5, monster: 1, at: (0, 0))"), ["every"]);
 }
+
+#[track_caller]
+fn assert_warned(text: &str, cause: &str) {
+    let tables = Tables::parse(text).expect(text);
+    let warnings = tables.warnings();
+    assert!(matches!(warnings, [only] if only.to_string().contains(cause)), "{text}\nwanted {cause}\n{warnings:?}");
+}
+
+#[test]
+fn a_skill_that_its_monster_cannot_use_gets_a_warning() {
+    let bolt = |fields| format!(r#"skills: [(name: "bolt", effects: Damage(5), {fields})]"#);
+    assert_warned(&wolf(r#"skills: "bolt""#, &bolt("mana: 5")), "it can never use \"bolt\"");
+    assert_warned(&wolf(r#"skills: "bolt", attack_range: 7"#, &bolt("range: 2")), "only on a target that comes to it");
+    let able = wolf(r#"skills: "bolt", attack_range: 7, attrs: {"mp_max": 5}"#, &bolt("mana: 5, range: 7"));
+    assert_eq!(Tables::parse(&able).unwrap().warnings(), []);
+}
+
+#[test]
+fn other_languages_words_for_nothing_get_a_warning() {
+    assert_warned(&wolf("prefab: null", ""), "write `None` for nothing");
+    assert_warned(&wolf("attrs: ..", ""), "`..` means nothing here");
+    assert_eq!(Tables::parse(&wolf(r#"prefab: "null""#, "")).unwrap().warnings(), []);
+}
+
+#[test]
+fn one_mistake_gives_one_error_with_its_true_cause() {
+    for class in ["12", "-1", "1.5", "\"healer\"", "[1, 2]"] {
+        assert_refused(&wolf(&format!(r#"class: {class}, ai: ["call 1", "answer 1"]"#), ""), "field `class`");
+    }
+    assert_refused(&wolf(r#"prefab: "\u72fc""#, ""), "number in braces");
+    let cycle = r#"(
+        skills: [(name: "to a", effects: Summon(monster: "a")), (name: "to b", effects: Summon(monster: "b"))],
+        monsters: [(id: 1, name: "lord", skills: "to a"), (id: 2, name: "a", skills: "to b"), (id: 3, name: "b", skills: "to a")],
+    )"#;
+    assert_refused(cycle, "a summon cycle would never end");
+}

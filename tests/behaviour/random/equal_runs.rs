@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::world::{RandomWorld, seeds};
+use super::world::{Belongings, RandomWorld, seeds};
 use crate::scene::*;
 
 const FRAMES: usize = 250;
@@ -29,13 +29,23 @@ fn switching_skipping_off_changes_nothing() {
     }
 }
 
-/// Moves the world into a fresh app, through bytes. The game brings its own entities for the players.
+/// Moves the world into a fresh app, through bytes. The game brings its own entities for the players, and for the
+/// units that have belongings.
 fn move_house(world: &mut RandomWorld) {
     let bytes = Snapshot::take(world.scene.world()).unwrap().to_bytes();
     let mut fresh = world.fresh_app();
-    let players = world.scene.units().into_iter().filter(|&unit| world.scene.app.world().get::<Player>(unit).is_some());
-    let players: Vec<_> = players.map(|unit| (world.scene.get::<Unit>(unit).id(), fresh.player(0.0, 0.0))).collect();
-    Snapshot::from_bytes(&bytes).unwrap().restore(fresh.world(), players).unwrap();
+    let mut own = Vec::new();
+    for unit in world.scene.units() {
+        let (id, belongings) = (world.scene.get::<Unit>(unit).id(), Belongings::of(&world.scene, unit));
+        if world.scene.app.world().get::<Player>(unit).is_some() {
+            let player = fresh.player(0.0, 0.0);
+            own.push((id, belongings.give(&mut fresh, player)));
+        } else if belongings != Belongings::default() {
+            let entity = fresh.world().spawn_empty().id();
+            own.push((id, belongings.give(&mut fresh, entity)));
+        }
+    }
+    Snapshot::from_bytes(&bytes).unwrap().restore(fresh.world(), own).unwrap();
     world.scene = fresh;
 }
 
@@ -69,11 +79,19 @@ fn loading_an_earlier_save_into_the_same_app_leaves_nothing_of_the_time_since() 
             if frame % 40 == 20 {
                 let scene = &mut reloaded.scene;
                 let snapshot = Snapshot::take(scene.world()).unwrap();
-                let units: Vec<_> =
-                    scene.units().into_iter().map(|unit| (scene.get::<Unit>(unit).id(), unit)).collect();
+                let saved = |unit| (scene.get::<Unit>(unit).id(), unit, Belongings::of(scene, unit));
+                let units: Vec<_> = scene.units().into_iter().map(saved).collect();
                 scene.set_cell(0.0, 0.0, Cell::Water);
                 (0..20).for_each(|_| scene.frame(500));
-                let kept: Vec<_> = units.into_iter().filter(|&(_, unit)| scene.exists(unit)).collect();
+                let mut kept = Vec::new();
+                for (id, unit, belongings) in units {
+                    if scene.exists(unit) {
+                        kept.push((id, unit));
+                    } else if belongings != Belongings::default() {
+                        let entity = scene.world().spawn_empty().id();
+                        kept.push((id, belongings.give(scene, entity)));
+                    }
+                }
                 snapshot.restore(scene.world(), kept).unwrap();
                 scene.take_news();
             }

@@ -7,21 +7,25 @@ use crate::scene::*;
 
 /// Runs at the end of every step.
 fn check_invariants(
-    units: Query<(&Unit, &BattleMove, &MonAttrs, &CombatState, &Transform)>,
-    manual: Query<&Unit, With<Manual>>,
+    units: Query<(&Unit, &BattleMove, &MonAttrs, &CombatState, &Transform, Option<&ChildOf>)>,
+    moved_by_the_game: Query<&Unit, Or<(With<Manual>, With<DesiredVelocity>)>>,
+    rafts: Query<&Transform>,
     map: Res<Map>,
 ) {
-    for (unit, movement, attrs, combat, transform) in &units {
+    for (unit, movement, attrs, combat, transform, child) in &units {
         let who = format!("{} {}", unit.name(), unit.id());
         assert!((0.0..=attrs.hp_max()).contains(&attrs.hp()) && (0.0..=attrs.mp_max()).contains(&attrs.mp()), "{who}");
         assert_eq!(combat.is_alive(), attrs.hp() > 0.0, "{who}");
-        let target = combat.target().map(|target| units.get(target).is_ok_and(|(.., combat, _)| combat.is_alive()));
+        let target = combat.target().map(|target| units.get(target).is_ok_and(|(.., combat, _, _)| combat.is_alive()));
         assert!(target.is_none_or(|alive| alive && combat.is_in_combat()), "{who} has a dead target");
-        if unit.entry().is_some() && combat.is_alive() && manual.iter().all(|other| other.id() != unit.id()) {
+        if unit.entry().is_some() && combat.is_alive() && moved_by_the_game.iter().all(|other| other.id() != unit.id())
+        {
             let corners = [&[movement.position()], movement.leg()].concat();
             assert!(map.fits(corners[0], unit.radius()), "{who} is in a wall at {corners:?}");
             assert!(corners.windows(2).all(|leg| map.can_walk(leg[0], leg[1], unit.radius())), "{who} crosses a wall");
-            assert_eq!(transform.translation.truncate(), corners[0], "{who} is not drawn where it stands");
+            let raft = child.map(|child| rafts.get(child.parent()).unwrap().translation).unwrap_or_default();
+            let drawn = (raft + transform.translation).truncate();
+            assert!(drawn.abs_diff_eq(corners[0], 1e-5), "{who} is drawn at {drawn}, and stands at {}", corners[0]);
         }
     }
 }
@@ -31,6 +35,8 @@ fn check_change_marks(
     units: Query<(&Unit, Ref<BattleMove>, Ref<MonAttrs>, Ref<CombatState>)>,
     mut sent: Local<HashMap<(UnitId, usize), String>>,
 ) {
+    // Nothing is sent of a disabled unit, so all of it is sent once it is back.
+    let mut last = std::mem::take(&mut *sent);
     for (unit, movement, attrs, combat) in &units {
         let route: Vec<_> = movement.route().collect();
         let walk = (movement.position(), movement.home(), movement.leg(), route, movement.motion(), movement.heading());
@@ -43,8 +49,9 @@ fn check_change_marks(
             (combat.is_changed(), format!("{fight:?}")),
         ];
         for (index, (marked, now)) in parts.into_iter().enumerate() {
-            let known = sent.insert((unit.id(), index), now.clone());
-            assert!(marked || known.as_ref() == Some(&now), "{known:?} became {now} unmarked");
+            let known = last.remove(&(unit.id(), index));
+            assert!(marked || known.as_ref().is_none_or(|known| *known == now), "{known:?} became {now} unmarked");
+            sent.insert((unit.id(), index), now);
         }
     }
 }
@@ -70,7 +77,7 @@ fn random_worlds_hold_together_and_come_to_rest() {
             if *scene.get::<Faction>(unit) != Faction::MONSTERS || scene.app.world().get::<Restless>(unit).is_some() {
                 scene.world().despawn(unit);
             } else {
-                scene.world().entity_mut(unit).remove::<(Manual, Disabled)>();
+                scene.world().entity_mut(unit).remove::<(Manual, Disabled, Offstage, DesiredVelocity)>();
             }
         }
         scene.steps(160);

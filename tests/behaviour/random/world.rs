@@ -10,7 +10,9 @@ use crate::scene::*;
 static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
     [2, 4].map(|count| {
         let zone = format!(
-            r#"spawn_points: [
+            r#"monsters: [(id: 900, name: "trickster", rules: [(list: [(cooldown: 2, target: Current, do: Custom("trick"))])])],
+            spawn_points: [
+                (monster: "trickster", at: (-6, 9), respawn: 5),
                 (monster: "wolf", count: {count}, at: (-8, 0), area: 5, respawn: (1, 9), grace: 1, pack: "den"),
                 (monster: "necromancer", at: (8, 8), respawn: 5),
                 (monster: "goblin archer", count: {count}, at: (9, -9), area: 4),
@@ -30,9 +32,40 @@ pub(super) fn seeds(usual: u64) -> impl Iterator<Item = u64> {
     (0..count).inspect(|seed| println!("seed {seed}"))
 }
 
-/// On a monster that never comes to rest: it wanders, patrols or marches.
+/// On a monster that may never come to rest: it wanders, patrols or marches, or is a copy of one that may.
 #[derive(Component)]
 pub(super) struct Restless;
+
+/// The entities that units are made children of.
+#[derive(Resource)]
+struct Rafts([Entity; 2]);
+
+/// What the game has put on a unit, and so has to save for itself.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Belongings {
+    is_offstage: bool,
+    raft: Option<usize>,
+}
+
+impl Belongings {
+    pub(super) fn of(scene: &Scene, unit: Entity) -> Self {
+        let (unit, rafts) = (scene.app.world().entity(unit), scene.app.world().resource::<Rafts>());
+        let raft = unit.get::<ChildOf>().and_then(|child| rafts.0.iter().position(|&raft| raft == child.parent()));
+        Self { is_offstage: unit.contains::<Offstage>(), raft }
+    }
+
+    pub(super) fn give(self, scene: &mut Scene, unit: Entity) -> Entity {
+        let rafts = scene.world().resource::<Rafts>().0;
+        let mut unit = scene.world().entity_mut(unit);
+        if self.is_offstage {
+            unit.insert(Offstage);
+        }
+        if let Some(raft) = self.raft {
+            unit.insert(ChildOf(rafts[raft]));
+        }
+        unit.id()
+    }
+}
 
 pub(super) struct RandomWorld {
     pub scene: Scene,
@@ -50,6 +83,10 @@ impl RandomWorld {
         let budget = [200_000, 60][seed as usize % 2];
         let scene = with_plugin(MonsterAiPlugin::new(tables)).set(|settings| settings.route_budget = budget);
         let mut scene = scene.on(walls(&mut Rng::with_seed(seed)));
+        let rafts = [scene.spawn((), 0.0, 0.0), scene.spawn((), 2.0, -1.0)];
+        scene.world().register_disabling_component::<Offstage>();
+        scene.app.insert_resource(Rafts(rafts)).add_monster_action("trick", trick);
+        scene.app.add_observer(hit_back).add_observer(reward_killer);
         scene.start_frames();
         scene
     }
@@ -79,6 +116,24 @@ fn walls(rng: &mut Rng) -> Map {
     field_of(|x, y| cells[((x + 20) / 4 * 10 + (y + 20) / 4) as usize].filter(|_| x % 4 != 0).unwrap_or(Cell::Free))
 }
 
+fn trick(In(rule): In<RuleInput>, mut commands: Commands) {
+    let Some(target) = rule.target else { return };
+    commands.trigger(Hit::new(target, 25.0).by(rule.entity));
+    commands.trigger(Order::taunt(target, rule.entity, Duration::from_secs(1)));
+}
+
+fn hit_back(hit: On<Damaged>, mut commands: Commands) {
+    if let Some(attacker) = hit.by.filter(|_| hit.amount > 20.0) {
+        commands.trigger(Hit::new(attacker, 0.3 * hit.amount).by(hit.entity));
+    }
+}
+
+fn reward_killer(died: On<Died>, mut commands: Commands) {
+    if let Some(killer) = died.killer {
+        commands.trigger(Order::heal(killer, 10.0));
+    }
+}
+
 fn toggle<C: Component>(scene: &mut Scene, unit: Entity, marker: C) {
     let mut unit = scene.world().entity_mut(unit);
     if unit.take::<C>().is_none() {
@@ -93,7 +148,7 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
     let Vec2 { x, y } = point(rng);
     let name = |section, rng: &mut Rng| rng.choice(TABLES[0].names(section).collect::<Vec<_>>()).unwrap();
     let monster = Monster::new(name(Section::Monsters, rng)).level(rng.u32(1..4));
-    match rng.u8(..48) {
+    match rng.u8(..58) {
         0..12 => scene.hit(unit, other, rng.f64() * 80.0),
         12 => _ = scene.world().despawn(unit),
         13..17 => scene.teleport(unit, x, y),
@@ -118,6 +173,23 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
         41 => _ = scene.spawn((monster.wander(5.0), Restless), x, y),
         42 => _ = scene.spawn((monster.patrol([point(rng), point(rng)]), Restless), x, y),
         43 => _ = scene.spawn((monster.march(point(rng).x), Restless), x, y),
+        44 => toggle(scene, unit, Offstage),
+        45 => toggle(scene, unit, GameHits),
+        46 => toggle(scene, unit, GameHealth),
+        47 => toggle(scene, unit, DesiredVelocity::default()),
+        48 | 49 => {
+            let raft = scene.world().resource::<Rafts>().0[rng.usize(..2)];
+            toggle(scene, unit, ChildOf(raft));
+        }
+        50 => {
+            let copy = scene.world().entity_mut(unit).clone_and_spawn();
+            scene.world().entity_mut(copy).insert(Restless);
+        }
+        51 => {
+            let copy = scene.load(scene.reflect(unit));
+            scene.world().entity_mut(copy).insert(Restless);
+        }
+        52 | 53 => scene.world().get_mut::<Transform>(unit).unwrap().translation += vec2(x, y).extend(0.0) / 100.0,
         _ => _ = scene.spawn(monster, x, y),
     }
 }

@@ -1,7 +1,10 @@
 //! Making the index agree with the state: for one unit, or for all.
 
 use bevy_app::App;
-use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::QueryData, system::SystemParam, world::DeferredWorld};
+use bevy_ecs::{
+    archetype::Archetype, entity_disabling::DefaultQueryFilters, prelude::*, query::QueryData, system::SystemParam,
+    world::DeferredWorld,
+};
 use bevy_platform::collections::HashSet;
 
 use super::{
@@ -35,6 +38,9 @@ pub(crate) fn install(app: &mut App) {
         .add_observer(forget_unit)
         .add_observer(|added: On<Add<Markers>>, activities: Activities| wake(activities, added.entity))
         .add_observer(|removed: On<Remove<Markers>>, activities: Activities| wake(activities, removed.entity));
+    // See `plugin::seeing_disabled`.
+    describe(app.world_mut(), Entity::PLACEHOLDER);
+    rebuild(app.world_mut());
 }
 
 /// The markers that a game sets on a unit, and that change what passes do with it.
@@ -47,8 +53,10 @@ fn wake(mut activities: Activities, entity: Entity) {
 }
 
 fn forget_unit(gone: On<Discard<Unit>>, mut world: DeferredWorld) {
-    if let Some(id) = world.get::<Unit>(gone.entity).map(Unit::id) {
-        world.resource_mut::<Roster>().release(Who { id, entity: gone.entity });
+    if let Some(id) = world.get::<Unit>(gone.entity).map(Unit::id)
+        && let Some(mut roster) = world.get_resource_mut::<Roster>()
+    {
+        roster.release(Who { id, entity: gone.entity });
     }
 }
 
@@ -63,7 +71,7 @@ struct Indexed {
     movement: &'static BattleMove,
     summon: Option<&'static Summon>,
     manual: Has<Manual>,
-    disabled: Has<Disabled>,
+    archetype: &'static Archetype,
 }
 
 #[derive(SystemParam)]
@@ -71,10 +79,12 @@ struct Describer<'w> {
     roster: ResMut<'w, Roster>,
     kinds: ResMut<'w, KindCache>,
     outbox: ResMut<'w, Outbox>,
+    filters: Option<Res<'w, DefaultQueryFilters>>,
 }
 
 impl Describer<'_> {
-    fn describe(&mut self, item: &mut IndexedItem) {
+    /// Says whether the unit is disabled.
+    fn describe(&mut self, item: &mut IndexedItem) -> bool {
         let (who, mut faults) = (item.unit.who, Vec::new());
         let faction = self.kinds.faction(item.faction, &mut faults);
         faults.into_iter().for_each(|fault| self.outbox.fault(who.entity, fault));
@@ -82,12 +92,16 @@ impl Describer<'_> {
         self.roster.set_guard(who.id, item.attrs.guard());
         self.roster.set_driven(who.id, item.unit.def().is_some() && !item.manual);
         item.activity.wake();
+        let disabled =
+            self.filters.as_ref().is_some_and(|filters| filters.disabling_ids().any(|id| item.archetype.contains(id)));
+        self.roster.set_disabled(who.id, disabled);
+        disabled
     }
 }
 
 /// Takes in a unit's kind and faction, when it is built and whenever they change.
 pub(crate) fn describe(world: &mut World, entity: Entity) {
-    fn one(In(entity): In<Entity>, mut describer: Describer, mut units: Query<Indexed, Allow<Disabled>>) {
+    fn one(In(entity): In<Entity>, mut describer: Describer, mut units: Query<Indexed>) {
         if let Ok(mut item) = units.get_mut(entity) {
             describer.describe(&mut item);
         }
@@ -104,7 +118,7 @@ pub(crate) fn rebuild(world: &mut World) {
         mut built_with: ResMut<BuiltWith>,
         settings: Res<MonsterAiSettings>,
         pending: Res<Pending>,
-        mut units: Query<Indexed, Allow<Disabled>>,
+        mut units: Query<Indexed>,
     ) {
         let cell_size = describer.kinds.cell_size();
         describer.roster.reset(&describer.kinds.tables, cell_size);
@@ -114,10 +128,10 @@ pub(crate) fn rebuild(world: &mut World) {
         let absent: HashSet<_> = unplaced.chain(pending.leaving.iter().copied()).map(|who| who.id).collect();
         for mut item in units.iter_mut().sort_by_key::<&Unit, _>(|unit| unit.who) {
             let who = item.unit.who;
-            describer.describe(&mut item);
+            let disabled = describer.describe(&mut item);
             describer.roster.publish(who.id, item.movement);
             if !absent.contains(&who.id) {
-                describer.roster.set_presence(who.id, Presence::of(item.combat, item.disabled, &settings));
+                describer.roster.set_presence(who.id, Presence::of(item.combat, disabled, &settings));
             }
             if let Some(summon) = item.summon {
                 summons.add(summon, who.entity);

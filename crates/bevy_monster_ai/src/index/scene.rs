@@ -208,11 +208,19 @@ impl<'a> Scene<'a> {
     pub(crate) fn in_area(&self, faction: u8, centre: Vec2, area: Area, mut visit: impl FnMut(Who)) {
         let factions = if area.on == Side::Allies { 1 << faction } else { self.roster.hostile_to(faction) };
         self.roster.within(factions, centre, area.radius * self.scale, |seen, _| {
-            if (area.on == Side::Allies || seen.is_open()) && self.sees(centre, seen.position()) {
+            if self.is_on_side(faction, area.on, seen) && self.sees(centre, seen.position()) {
                 visit(seen.who);
             }
             ControlFlow::Continue(())
         });
+    }
+
+    /// Whether an area on one side of `faction` can touch a unit.
+    pub(crate) fn is_on_side(&self, faction: u8, side: Side, other: &Seen) -> bool {
+        match side {
+            Side::Allies => other.faction == faction,
+            Side::Enemies => other.is_open() && self.roster.are_hostile(faction, other.faction),
+        }
     }
 
     /// Those on whom a skill would land, in id order.

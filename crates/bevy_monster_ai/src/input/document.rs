@@ -5,12 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use path_clean::clean;
+
 use super::{
     MAX_BYTES,
     diagnostic::LoadError,
     node::Node,
     report::Report,
-    source::{Source, Store, shorten},
+    source::{Source, Store},
     syntax,
 };
 
@@ -51,8 +53,8 @@ impl Document {
     /// Reads the file `root` from a set of paths and texts, with no file system. Includes and map files come from the
     /// same set.
     pub fn embedded(root: &str, files: &[(&str, &str)]) -> Result<Self, LoadError> {
-        let files = files.iter().map(|(path, text)| (shorten(path.as_ref()), Ok(text.as_bytes().into())));
-        Self::gather(Store::Memory(files.collect()), &shorten(root.as_ref())).0
+        let files = files.iter().map(|(path, text)| (clean(path), Ok(text.as_bytes().into())));
+        Self::gather(Store::Memory(files.collect()), &clean(root)).0
     }
 
     /// Also gives every path that it tried, whether or not that could be read.

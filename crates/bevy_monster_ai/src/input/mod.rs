@@ -33,6 +33,7 @@ mod node;
 mod report;
 mod scalar;
 mod source;
+mod split;
 mod syntax;
 
 pub(crate) use bounded::{MAX_ENTRIES, MAX_ITEMS};

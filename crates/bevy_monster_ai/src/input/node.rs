@@ -38,6 +38,13 @@ impl<'a> Node<'a> {
     }
 
     pub(super) fn shape(self) -> Option<Shape<'a>> {
+        // Nothing more would be listed, so a large file that is wrong throughout is not read to its end.
+        if self.report.is_full() {
+            return None;
+        }
+        if self.raw.starts_with("..") && syntax::shape(self.raw).is_ok() {
+            self.warn("`..` means nothing here, and is read as if it were empty");
+        }
         syntax::shape(self.raw).map_err(|message| self.error(message)).ok()
     }
 

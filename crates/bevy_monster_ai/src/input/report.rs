@@ -36,6 +36,11 @@ impl<'a> Report<'a> {
         }
     }
 
+    /// Whether it has as many errors as it lists.
+    pub(super) fn is_full(&self) -> bool {
+        self.errors.get() >= MAX_LISTED
+    }
+
     pub(super) fn absorb(&self, error: LoadError) {
         error.0.into_iter().for_each(|diagnostic| self.add(diagnostic.severity, || diagnostic));
     }

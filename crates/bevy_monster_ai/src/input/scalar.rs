@@ -104,7 +104,19 @@ impl<'a> Node<'a> {
 
     /// A string or a bare identifier.
     pub fn text(self) -> Option<Cow<'a, str>> {
-        if self.is_text() { self.peek_word() } else { self.expected("text in double quotes") }
+        if !self.is_text() {
+            return self.expected("text in double quotes");
+        }
+        let text = self.peek_word()?;
+        if ["null", "nil", "undefined", "none"]
+            .iter()
+            .any(|nothing| text.eq_ignore_ascii_case(nothing) && self.written() == text)
+        {
+            self.warn(format_args!(
+                "`{text}` is read as the text {text:?}; write `None` for nothing, or put it in quotes"
+            ));
+        }
+        Some(text)
     }
 
     /// [`text`](Self::text) that names something: not blank, and at most 200 characters.

@@ -4,9 +4,12 @@ use std::{
     collections::BTreeMap,
     fs::{self, File},
     io::Read,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
     sync::Arc,
 };
+
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
+use path_clean::clean;
 
 use super::{
     MAX_BYTES,
@@ -25,7 +28,7 @@ impl Store {
     /// The path of a file that `from` names. Either slash separates folders, so that files move between systems.
     pub(super) fn locate(&self, from: &Path, relative: &str) -> PathBuf {
         let joined = from.parent().unwrap_or(from).join(relative.replace('\\', "/"));
-        let short = shorten(&joined);
+        let short = clean(&joined);
         // Beyond a symbolic link, `..` does not undo the folder before it.
         let differs = matches!(self, Self::Disk) && joined.canonicalize().ok() != short.canonicalize().ok();
         if differs && joined.exists() { joined } else { short }
@@ -35,7 +38,7 @@ impl Store {
     pub(super) fn identity(&self, path: &Path) -> PathBuf {
         match self {
             Self::Disk => path.canonicalize().unwrap_or_else(|_| path.into()),
-            Self::Memory(_) => shorten(path),
+            Self::Memory(_) => clean(path),
         }
     }
 
@@ -50,18 +53,6 @@ impl Store {
         let unreadable = |why| LoadError::new(Diagnostic::error(path, format!("cannot read the file: {why}")));
         Source::decode(path, &self.read(path).map_err(unreadable)?)
     }
-}
-
-pub(super) fn shorten(path: &Path) -> PathBuf {
-    let mut short = PathBuf::new();
-    for part in path.components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if short.file_name().is_some() => _ = short.pop(),
-            _ => short.push(part),
-        }
-    }
-    short
 }
 
 fn too_large() -> String {
@@ -95,21 +86,16 @@ impl Source {
             return Err(LoadError::new(Diagnostic::error(path, format!("cannot read the file: {}", too_large()))));
         }
         // With no byte order mark, UTF-16 shows in the zero half of the ASCII character that every format begins with.
-        let (text, whole) = match bytes {
-            [0xFF, 0xFE, ..] | [1..=0x7F, 0, ..] => utf16(bytes, u16::from_le_bytes),
-            [0xFE, 0xFF, ..] | [0, 1..=0x7F, ..] => utf16(bytes, u16::from_be_bytes),
-            _ => {
-                let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-                (valid.to_owned(), valid.len() == bytes.len())
-            }
+        let unmarked = match bytes {
+            [1..=0x7F, 0, ..] => UTF_16LE,
+            [0, 1..=0x7F, ..] => UTF_16BE,
+            _ => UTF_8,
         };
-        let readable = text.split('\0').next().unwrap_or_default();
-        let lines = readable.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
-        let source = Self { path: path.into(), text: lines + "\n" };
-        if whole && readable.len() == text.len() {
-            return Ok(source);
-        }
-        let fault = source.error(&source.text[source.text.len() - 1..], "the text is neither UTF-8 nor UTF-16");
+        let (text, _, malformed) = unmarked.decode(bytes);
+        let source = Self { path: path.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") + "\n" };
+        let marks: &[char] = if malformed { &['\0', char::REPLACEMENT_CHARACTER] } else { &['\0'] };
+        let Some(at) = source.text.find(marks) else { return Ok(source) };
+        let fault = source.error(&source.text[at..at], "the text is neither UTF-8 nor UTF-16");
         Err(LoadError::new(fault.suggesting(Some("save the file as UTF-8".into()))))
     }
 
@@ -125,19 +111,11 @@ impl Source {
         let to = text.floor_char_boundary(start + CONTEXT);
         let excerpt = text[from..to].split('\n').next().unwrap_or_default();
         let place = Place {
-            line: text[..line_start].matches('\n').count() + 1,
+            line: text[..line_start].bytes().filter(|&byte| byte == b'\n').count() + 1,
             column: text[line_start..start].chars().count() + 1,
             span: start - from..(start - from + part.len()).min(excerpt.len()),
             excerpt: excerpt.into(),
         };
         Diagnostic { place: Some(Box::new(place)), ..Diagnostic::error(&self.path, message) }
     }
-}
-
-/// The text up to the first fault, and whether that is all of it.
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, bool) {
-    let (pairs, odd) = bytes.as_chunks();
-    let text: String = char::decode_utf16(pairs.iter().copied().map(unit)).map_while(Result::ok).collect();
-    let whole = odd.is_empty() && text.encode_utf16().count() == pairs.len();
-    (text, whole)
 }

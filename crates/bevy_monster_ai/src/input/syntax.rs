@@ -1,14 +1,19 @@
-//! RON, one level at a time. `ron` does the parsing; each value comes back as a slice of the file, which is its
-//! position.
+//! RON, one level at a time. `ron` checks the syntax and reads each plain value. Every value is a slice of the file,
+//! which is its position.
 
 use std::{borrow::Cow, fmt};
 
-use ron::{Deserializer, Options, value::RawValue};
-use serde::de::{self, Deserialize, DeserializeSeed, Deserializer as _, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use ron::{Deserializer, Options};
+use serde::de::{Deserialize, DeserializeSeed, Deserializer as _, IgnoredAny, Visitor};
 
-use super::{bounded::Bounded, diagnostic::Diagnostic, source::Source};
+use super::{
+    bounded::Bounded,
+    diagnostic::Diagnostic,
+    source::Source,
+    split::{parts, skip_blank},
+};
 
-/// Each level is parsed again by the level above it, so this bounds time as well as stack.
+/// Each level is scanned again by the level above it, so this bounds time as well as stack.
 const MAX_DEPTH: usize = 16;
 
 pub(super) enum Shape<'a> {
@@ -79,6 +84,9 @@ fn explain(source: &Source, at: usize, error: &ron::Error) -> Diagnostic {
         _ if rest.starts_with('#') => Some("a comment begins with `//`"),
         ron::Error::ExpectedComma => Some("look for a missing comma, quote or bracket before this"),
         ron::Error::ExpectedChar => Some("write text in double quotes"),
+        ron::Error::InvalidEscape(_) if line_before.contains("\\u") && !line_before.contains(":\\") => {
+            Some("write the character itself, or its number in braces: `\\u{72fc}`")
+        }
         ron::Error::InvalidEscape(_) => Some("write `/` between folders, and `\\\\` for a backslash"),
         ron::Error::TrailingCharacters => Some("a file holds one value: put its sections inside `(` and `)`"),
         _ => None,
@@ -110,8 +118,8 @@ pub(super) fn head(value: &str) -> Option<(&str, &str)> {
         return None;
     }
     let mut parser = Deserializer::from_str(value).ok()?;
-    match parser.deserialize_identifier(Level { quoted_keys: false }) {
-        Ok(Shape::Text(Cow::Borrowed(name))) => Some((name, skip_comments(parser.remainder()))),
+    match parser.deserialize_identifier(Plain) {
+        Ok(Shape::Text(Cow::Borrowed(name))) => Some((name, skip_blank(parser.remainder()))),
         _ => None,
     }
 }
@@ -130,20 +138,26 @@ pub(super) fn extent(value: &str) -> &str {
 pub(super) fn shape(value: &str) -> Result<Shape<'_>, &'static str> {
     const UNUSED_FORM: &str = "this form of value is not used here; a range is written as a pair, such as (1, 5)";
 
-    let mut parser = Deserializer::from_str(value).map_err(|_| UNUSED_FORM)?;
-    parser.deserialize_any(Level { quoted_keys: value.starts_with('{') }).map_err(|_| UNUSED_FORM)
+    let (name, bracketed) = head(value).filter(|(_, rest)| rest.starts_with('(')).unwrap_or(("", value));
+    if !bracketed.starts_with(['(', '[', '{']) {
+        let mut parser = Deserializer::from_str(value).map_err(|_| UNUSED_FORM)?;
+        return parser.deserialize_any(Plain).map_err(|_| UNUSED_FORM);
+    }
+    let parts = parts(bracketed);
+    Ok(match &parts[..] {
+        [only] if name == "Some" => Shape::Some(only.value),
+        [first, ..] if first.key.is_some() => {
+            Shape::Pairs(parts.iter().map(|part| (part.key.unwrap_or_default(), part.value)).collect())
+        }
+        [] if bracketed.starts_with('{') => Shape::Pairs(Vec::new()),
+        _ => Shape::Items(parts.iter().map(|part| part.value).collect()),
+    })
 }
 
-struct Level {
-    /// The keys of a map are values; those of a struct are bare identifiers.
-    quoted_keys: bool,
-}
+/// Reads a value that has no brackets.
+struct Plain;
 
-fn slice(raw: &RawValue) -> &str {
-    skip_comments(raw.get_ron())
-}
-
-impl<'a> Visitor<'a> for Level {
+impl<'a> Visitor<'a> for Plain {
     type Value = Shape<'a>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
@@ -178,27 +192,15 @@ impl<'a> Visitor<'a> for Level {
         Ok(Shape::None)
     }
 
-    fn visit_some<D: de::Deserializer<'a>>(self, inner: D) -> Result<Shape<'a>, D::Error> {
-        <&RawValue>::deserialize(inner).map(slice).map(Shape::Some)
-    }
-
     fn visit_unit<E>(self) -> Result<Shape<'a>, E> {
         Ok(Shape::Items(Vec::new()))
     }
 
-    fn visit_seq<A: SeqAccess<'a>>(self, mut access: A) -> Result<Shape<'a>, A::Error> {
-        let mut items = Vec::new();
-        while let Some(item) = access.next_element()? {
-            items.push(slice(item));
+    /// A bare `..` is a range with no ends, which format 1 took for a struct with no fields.
+    fn visit_map<A: serde::de::MapAccess<'a>>(self, mut access: A) -> Result<Shape<'a>, A::Error> {
+        match access.next_key::<IgnoredAny>()? {
+            None => Ok(Shape::Pairs(Vec::new())),
+            Some(_) => Err(serde::de::Error::custom("a range")),
         }
-        Ok(Shape::Items(items))
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut access: A) -> Result<Shape<'a>, A::Error> {
-        let mut pairs = Vec::new();
-        while let Some(key) = if self.quoted_keys { access.next_key()?.map(slice) } else { access.next_key()? } {
-            pairs.push((key, slice(access.next_value()?)));
-        }
-        Ok(Shape::Pairs(pairs))
     }
 }

@@ -5,15 +5,17 @@ use std::sync::Arc;
 use bevy_ecs::{prelude::*, world::DeferredWorld};
 use bevy_transform::components::Transform;
 
+use super::levels::{CurrentLevel, follow_spawn_points};
 use super::refit::{add_talents, kind_of, refit, refit_all};
 use crate::{
     index::{Activity, KindCache, Roster, describe},
+    safety_net::mend,
     scratch::Outbox,
     settings::MonsterAiSettings,
     tables::{Faction, Tables},
     unit::{
         ActiveEffect, AiSlots, Attacks, BattleMove, CallBuffer, CombatState, CombatTimers, DesiredVelocity, MonAttrs,
-        Monster, Pack, Player, RuleMemory, Seat, Span, Summon, Unit, Who,
+        Monster, Pack, Player, RuleMemory, Seat, Span, Summon, Unit, UnitId, Who,
     },
     zone::{LastId, MonsterAiClock, Pending, SpawnPoints, Unplaced},
 };
@@ -21,6 +23,10 @@ use crate::{
 /// Entities that wait for tables: for the first, or for some that know their monster.
 #[derive(Resource, Default)]
 pub(crate) struct Lobby(Vec<Entity>);
+
+/// Summons that were built before their masters, as a scene may have them.
+#[derive(Resource, Default)]
+struct Masterless(Vec<Entity>);
 
 /// All that makes an entity a unit. With any part gone, the rest goes too.
 type Core = (
@@ -50,7 +56,10 @@ pub(crate) fn without_building(world: &mut World, entity: Entity, insert: impl F
 }
 
 pub(crate) fn install(app: &mut bevy_app::App) {
-    app.init_resource::<AlreadyBuilt>().add_observer(free_seat);
+    app.init_resource::<AlreadyBuilt>()
+        .init_resource::<Masterless>()
+        .init_resource::<CurrentLevel>()
+        .add_observer(free_seat);
     app.add_observer(|inserted: On<Insert<(Monster, Player)>>, built: Res<AlreadyBuilt>, mut commands: Commands| {
         let entity = inserted.entity;
         if built.0 == Some(entity) {
@@ -96,13 +105,15 @@ fn take_apart(removed: On<Remove<(Core, Transform)>>, mut world: DeferredWorld) 
 
 /// Puts the game's newest tables and scale to use, if they are not in use yet.
 pub(crate) fn take_tables(world: &mut World) {
-    let Some(tables) = world.get_resource::<Tables>() else { return };
+    mend(world);
+    let Some(tables) = world.get_resource::<Tables>().cloned() else { return };
     let (kinds, scale) = (world.resource::<KindCache>(), world.resource::<MonsterAiSettings>().valid_scale());
     if kinds.ready && Arc::ptr_eq(&kinds.tables.0, &tables.0) && kinds.scale == scale {
         return;
     }
     let kinds = KindCache::new(tables.clone(), scale);
-    *world.resource_mut::<KindCache>() = kinds;
+    let old = std::mem::replace(&mut *world.resource_mut::<KindCache>(), kinds).tables;
+    follow_spawn_points(world, &old, &tables);
     refit_all(world);
     for entity in std::mem::take(&mut world.resource_mut::<Lobby>().0) {
         if world.get::<Unit>(entity).is_none() {
@@ -111,7 +122,24 @@ pub(crate) fn take_tables(world: &mut World) {
     }
 }
 
+/// Gives each summon that came before its master the unit that the master has become.
+pub(crate) fn find_masters(world: &mut World) {
+    for entity in std::mem::take(&mut world.resource_mut::<Masterless>().0) {
+        if let Some(summon) = world.get::<Summon>(entity).map(|summon| summon_of(world, summon.master.entity)) {
+            set(world, entity, Some(summon));
+        }
+    }
+}
+
+fn summon_of(world: &World, master: Entity) -> Summon {
+    Summon {
+        master: world.get::<Unit>(master).map_or(Who::stranger(master), |unit| unit.who),
+        resets: world.get::<CombatState>(master).map_or(0, |combat| combat.resets),
+    }
+}
+
 fn take_faction(world: &mut World, entity: Entity) {
+    mend(world);
     let Ok(unit) = world.get_entity(entity) else { return };
     if unit.contains::<Unit>() {
         describe(world, entity);
@@ -129,7 +157,14 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
         return;
     }
     let Some(kind) = world.resource::<KindCache>().ready.then(|| kind_of(world, entity)).flatten() else {
-        return world.resource_mut::<Lobby>().0.push(entity);
+        // Those that have been despawned meanwhile are dropped whenever the list would have to grow.
+        let mut waiting = std::mem::take(&mut world.resource_mut::<Lobby>().0);
+        if waiting.len() == waiting.capacity() {
+            waiting.retain(|&entity| world.get_entity(entity).is_ok());
+            waiting.reserve(waiting.len() + 1);
+        }
+        waiting.push(entity);
+        return world.resource_mut::<Lobby>().0 = waiting;
     };
     let serial = world.resource::<LastId>().0 + 1;
     let Some(who) = world.resource_mut::<Roster>().admit(serial, entity) else {
@@ -137,7 +172,7 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
         return world.resource_mut::<Outbox>().fault(entity, message);
     };
     world.resource_mut::<LastId>().0 = serial;
-    let extras = world.get::<Monster>(entity).and_then(|monster| monster.extras.clone()).unwrap_or_default();
+    let extras = world.get::<Monster>(entity).and_then(Monster::extras).cloned().unwrap_or_default();
 
     let mut attrs = MonAttrs::new(kind.base.clone());
     let mut slots = AiSlots::default();
@@ -158,11 +193,11 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
         }
     }
 
+    let summon = extras.summoner.map(|master| summon_of(world, master));
+    if summon.as_ref().is_some_and(|summon| summon.master.id == UnitId::STRANGER) {
+        world.resource_mut::<Masterless>().0.push(entity);
+    }
     let master = extras.summoner.and_then(|master| world.get_entity(master).ok());
-    let summon = extras.summoner.map(|entity| Summon {
-        master: master.and_then(|master| master.get::<Unit>()).map_or(Who::stranger(entity), |unit| unit.who),
-        resets: master.and_then(|master| master.get::<CombatState>()).map_or(0, |combat| combat.resets),
-    });
     // When a unit is rebuilt as another monster, the faction that its old entry gave it is not the game's choice.
     let old_default = world.get::<Unit>(entity).and_then(Unit::def).map(|def| &def.faction);
     let faction = (world.get::<Faction>(entity).filter(|&own| Some(own) != old_default))

@@ -53,7 +53,7 @@ pub(crate) fn take_damage(
     units.run(Duty::Damage, |unit, (attrs, combat, timers, game_health), out| {
         if batch.damage_to(unit.who.id).next().is_some() {
             let victim = Victim { unit, attrs, combat, timers, game_health };
-            victim.take(&roster, clock.now, &batch, !outbox.skip_damaged, out);
+            victim.take(&roster, clock.now, &batch, outbox.observed.damaged, out);
         }
         Wake::Never
     })

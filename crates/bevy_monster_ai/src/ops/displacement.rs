@@ -11,7 +11,8 @@ impl Edit<'_> {
     /// Ends its leg where it is drawn.
     pub(crate) fn halt(&mut self) {
         if self.movement.has_leg() {
-            let (at, _) = self.movement.along_leg(if self.physics { 0.0 } else { self.clock.drawn });
+            let (fraction, map) = (if self.physics { 0.0 } else { self.clock.drawn }, self.map.map(|map| &**map));
+            let at = self.movement.shifted_along_leg(fraction, map, self.unit.kind.radius);
             self.movement.end_leg(at);
         }
     }
@@ -26,6 +27,11 @@ impl Edit<'_> {
             self.movement.draw(point, &mut self.transform, plane);
         }
         self.movement.end_leg(point);
+        self.show_at(point);
+    }
+
+    /// Has others see it standing at a point.
+    pub(super) fn show_at(&mut self, point: Vec2) {
         (self.movement.sensed, self.movement.drift) = (point, Vec2::ZERO);
         self.roster.publish(self.who.id, &self.movement);
     }
@@ -63,6 +69,11 @@ impl Edit<'_> {
     }
 
     pub(crate) fn move_to(&mut self, place: Vec2) {
+        if self.unit.def().is_none() {
+            return self
+                .outbox
+                .fault(self.who.entity, "only a monster can be sent somewhere; a player is the game's to move");
+        }
         self.movement.trail_mut().errand = Some(place);
         self.take_new_goal();
     }
@@ -95,4 +106,9 @@ pub(crate) fn parent_space(
     let ancestors = std::iter::successors(parent_of(entity), |&ancestor| parent_of(ancestor)).take(1024);
     let spaces = ancestors.map_while(transform_of).map(|transform| transform.compute_affine());
     parent_of(entity).zip(spaces.reduce(|inner, outer| outer * inner))
+}
+
+pub(crate) fn parent_space_in(world: &World, entity: Entity) -> Option<(Entity, Affine3A)> {
+    let parent_of = |entity| world.get::<ChildOf>(entity).map(ChildOf::parent);
+    parent_space(entity, parent_of, |entity| world.get::<Transform>(entity).copied())
 }

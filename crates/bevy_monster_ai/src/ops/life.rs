@@ -12,14 +12,15 @@ use crate::{
     index::Presence,
     reason::Reason,
     scratch::Report,
-    unit::{LifeState, Span, Who},
+    unit::{LifeState, Monster, Span, Who},
     zone::{Millis, Unplaced, millis},
 };
 
 impl Edit<'_> {
     /// Makes what others see of it agree with its life state.
     fn show(&mut self) {
-        self.roster.set_presence(self.who.id, Presence::of(&self.combat, self.disabled, self.settings));
+        let disabled = self.roster.get(self.who.id).is_some_and(|seen| seen.disabled);
+        self.roster.set_presence(self.who.id, Presence::of(&self.combat, disabled, self.settings));
     }
 
     pub(super) fn set_state(&mut self, state: LifeState, reason: Reason) {
@@ -36,7 +37,7 @@ impl Edit<'_> {
         self.put(position);
         let (entity, position) = (self.who.entity, self.movement.position);
         (self.movement.home, self.movement.heading) = (position, Vec2::X);
-        let extras = self.monster.and_then(|monster| monster.extras.as_deref());
+        let extras = self.monster.and_then(Monster::extras);
         if let Some(idle) = extras.map(|extras| &extras.idle)
             && !self.movement.take_up(idle)
         {
@@ -46,7 +47,7 @@ impl Edit<'_> {
 
         let grace = extras.and_then(|extras| extras.grace);
         if self.monster.is_some() {
-            let spawned = Spawned::of(self.unit, position, self.summon, self.seat.as_deref());
+            let spawned = Spawned::of(self.unit, position, self.summon.as_deref(), self.seat.as_deref());
             self.outbox.push(Spawned { respawned: grace.is_some(), ..spawned });
             self.outbox.push(Report::LifeBegan(entity));
         }
@@ -91,6 +92,7 @@ impl Edit<'_> {
         };
         self.halt();
         self.set_state(LifeState::Dead, Reason::Killed);
+        self.show_at(died.position);
         self.end_fight(Reason::Killed);
         self.strip_effects(|effect| effect.span != Span::Talent);
         self.outbox.push(died);
@@ -166,7 +168,7 @@ impl Units<'_, '_> {
     pub(crate) fn place_new(&mut self) {
         for Unplaced { who, reported } in std::mem::take(&mut self.pending.unplaced) {
             let parent_of = |entity| self.parents.get(entity).ok().map(ChildOf::parent);
-            let space = parent_space(who.entity, parent_of, |entity| self.transforms.get(entity).ok().copied());
+            let space = parent_space(who.entity, parent_of, |entity| self.transform_of(entity));
             let Some(mut unit) = self.edit(who) else { continue };
             if space.is_some() {
                 unit.movement.trail_mut().parent = space;
@@ -195,6 +197,7 @@ impl Units<'_, '_> {
     /// Takes a unit out of the fight or back into it, once the game has disabled or enabled it.
     pub(crate) fn follow_disabling(&mut self, who: Who) {
         if self.pending.unplaced.iter().all(|new| new.who != who) {
+            // Its enemies forget it before it can come back, and once back it forgets those that it has lost meanwhile.
             self.drop_lost_enemies();
             self.with(who, |unit| {
                 unit.halt();
@@ -202,26 +205,35 @@ impl Units<'_, '_> {
                 unit.leave_walls();
                 unit.read_position_again();
             });
+            self.roster.losses = true;
         }
     }
 
     /// Starts every unit afresh, and returns those that the plugin made, which are to be despawned.
-    pub(crate) fn reset(&mut self) -> Vec<Entity> {
+    pub(crate) fn reset(&mut self) -> Vec<Who> {
         self.points.0.clear();
         self.pending.alarms.clear();
         let units: Vec<_> = self.roster.units().collect();
         let mut leaving = Vec::new();
-        for who in units {
+        for &who in &units {
             let Some(mut unit) = self.edit(who) else { continue };
-            if unit.seat.is_some() || unit.summon.is_some() {
+            if unit.seat.is_some() || unit.monster.and_then(Monster::extras).is_some_and(|extras| extras.by_skill) {
                 unit.seat.iter_mut().for_each(|seat| seat.vacated = true);
                 unit.roster.set_presence(who.id, Presence::Absent);
-                leaving.push(who.entity);
+                leaving.push(who);
                 continue;
             }
             unit.end_fight(Reason::ZoneReset);
             if unit.is_driven() && self.revive(who, Reason::ZoneReset).is_ok() {
                 self.with(who, |unit| unit.restart());
+            }
+        }
+        // A pet that the game spawned outlasts its master's reset.
+        for who in units {
+            if let Some(mut summon) = self.optional.get_mut(who.entity).ok().and_then(|parts| parts.summon)
+                && let Ok(master) = self.parts.get(summon.master.entity)
+            {
+                summon.resets = master.combat.resets;
             }
         }
         leaving

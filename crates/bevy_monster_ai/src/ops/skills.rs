@@ -119,10 +119,14 @@ impl Skills<'_, '_> {
         }
     }
 
-    fn land_skill(&mut self, who: Who, Cast { skill, target, .. }: &Cast, batch: &mut Batch) {
+    fn land_skill(&mut self, who: Who, Cast { skill, target, ordered, .. }: &Cast, batch: &mut Batch) {
         let scene = self.units.scene();
         let Some(me) = scene.roster.get(who.id) else { return };
-        let touched = scene.touched_by(who, skill, *target);
+        // Only an order lands between steps.
+        let touched = match skill.area.filter(|_| *ordered && skill.cast_time == 0) {
+            Some(area) => self.units.in_area_as_drawn(me.faction, *target, area),
+            None => scene.touched_by(who, skill, *target),
+        };
         self.queue_effects(who, skill, &touched, batch);
 
         let enemy = touched.into_iter().find(|other| scene.roster.enemy(me.faction, other.id).is_some());

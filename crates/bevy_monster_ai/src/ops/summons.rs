@@ -36,7 +36,7 @@ impl Skills<'_, '_> {
             if !item.combat.is_alive() {
                 return;
             }
-            monster = monster.summoner(master.entity);
+            monster = monster.summoner(master.entity).with(|extras| extras.by_skill = true);
             older = self.summons.count(master.id, |entity| units.parts.get(entity).ok().map(|item| item.combat));
         }
         let newer = summoned.entry(master.id).or_default();
@@ -46,9 +46,9 @@ impl Skills<'_, '_> {
 
         let faction = units.kinds.tables.0.factions.get(usize::from(seen.faction));
         let faction = faction.map_or(Faction::MONSTERS, |def| def.faction.clone());
-        let (centre, plane) = (seen.position(), scene.settings.plane);
+        let (centre, plane) = (units.drawn_at(master).unwrap_or(seen.position()), scene.settings.plane);
         let height =
-            units.transforms.get(master.entity).map_or(0.0, |at| plane.height(item.movement.world(at.translation)));
+            units.transform_of(master.entity).map_or(0.0, |at| plane.height(item.movement.world(at.translation)));
         for _ in 0..count {
             let place = centre + dice.in_disc().normalize_or(Vec2::X) * (seen.radius + scene.scale);
             let place = if scene.can_walk(centre, place, 0.0) { place } else { centre };

@@ -49,7 +49,7 @@ impl Edit<'_> {
         if let Some(target) = target {
             self.engage(reason);
             if !std::mem::replace(&mut self.combat.aggroed, true) {
-                self.outbox.push(Report::FirstTarget { entity, target: target.entity });
+                self.outbox.push(Report::FirstTarget(entity, target.entity));
             }
             // A plain fight against one enemy needs no ledger line, and so no allocation.
             if let Some(old) = old {
@@ -111,9 +111,11 @@ impl Edit<'_> {
     pub(super) fn end_fight(&mut self, reason: Reason) {
         self.set_target(None, reason);
         let (ledger, alive) = (self.combat.take_ledger(), self.combat.is_alive());
-        // A player's casts and cooldowns are not the AI's to reset.
+        // A player's cooldowns are not the AI's to reset, nor is a cast that the game has ordered.
         if self.is_driven() || !alive {
             self.interrupt(reason);
+        }
+        if self.unit.def().is_some() || !alive {
             // The end of a mere alert is no reset.
             self.combat.resets = self.combat.resets.wrapping_add((self.combat.aggroed || !alive).into());
             let never_struck = ledger.enemies().filter(|line| Some(line.who.id) != self.attacks.last_victim);

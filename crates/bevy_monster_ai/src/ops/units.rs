@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::QueryData, system::SystemParam};
 use bevy_transform::components::Transform;
+use glam::Vec2;
 
 use crate::{
     events::Interrupted,
@@ -12,7 +13,7 @@ use crate::{
     reason::Reason,
     scratch::Outbox,
     settings::MonsterAiSettings,
-    tables::Tables,
+    tables::{Area, Tables},
     unit::{
         Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, Occurrence,
         Pack, RuleMemory, Seat, Summon, Tactics, Unit, Who,
@@ -38,20 +39,21 @@ pub(crate) struct Parts {
 #[query_data(mutable)]
 pub(super) struct OptionalParts {
     pub monster: Option<&'static Monster>,
-    pub summon: Option<&'static Summon>,
+    pub summon: Option<&'static mut Summon>,
     pub pack: Option<&'static Pack>,
     pub seat: Option<&'static mut Seat>,
     pub memory: Option<&'static mut RuleMemory>,
     pub physics: Has<DesiredVelocity>,
-    pub disabled: Has<Disabled>,
 }
 
 /// Every unit, to read, or to change through the operations.
 #[derive(SystemParam)]
 pub(crate) struct Units<'w, 's> {
     pub(super) parts: Query<'w, 's, Parts, Allow<Disabled>>,
-    pub(super) optional: Query<'w, 's, OptionalParts, With<Unit>>,
-    pub(super) transforms: Query<'w, 's, &'static mut Transform, Allow<Disabled>>,
+    pub(super) optional: Query<'w, 's, OptionalParts, (With<Unit>, Allow<Disabled>)>,
+    transforms: Query<'w, 's, (&'static Unit, &'static mut Transform, Has<ChildOf>), Allow<Disabled>>,
+    /// Of the entities that are no units, but may be parents of one.
+    scenery: Query<'w, 's, &'static Transform, (Without<Unit>, Allow<Disabled>)>,
     pub(super) parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
     pub(super) roster: ResMut<'w, Roster>,
     pub(super) pending: ResMut<'w, Pending>,
@@ -76,13 +78,12 @@ pub(crate) struct Edit<'a> {
     pub(super) attacks: Mut<'a, Attacks>,
     pub(super) transform: Mut<'a, Transform>,
     pub(super) monster: Option<&'a Monster>,
-    pub(super) summon: Option<&'a Summon>,
+    pub(super) summon: Option<Mut<'a, Summon>>,
     pub(super) pack: Option<&'a Pack>,
     pub(super) seat: Option<Mut<'a, Seat>>,
     pub(super) memory: Option<Mut<'a, RuleMemory>>,
     pub(super) game_keeps_health: bool,
     pub(super) physics: bool,
-    pub(super) disabled: bool,
 
     pub(super) roster: &'a mut Roster,
     pub(super) pending: &'a mut Pending,
@@ -122,6 +123,41 @@ impl<'s> Units<'_, 's> {
         self.parts.get(who.entity).ok().filter(|item| item.unit.who == who)
     }
 
+    pub(crate) fn as_summon(&self, who: Who) -> Option<&Summon> {
+        self.optional.get(who.entity).ok()?.summon
+    }
+
+    pub(super) fn transform_of(&self, entity: Entity) -> Option<Transform> {
+        self.transforms.get(entity).map(|(_, transform, _)| transform).or(self.scenery.get(entity)).ok().copied()
+    }
+
+    /// Where a unit's `Transform` shows it.
+    pub(super) fn drawn_at(&self, who: Who) -> Option<Vec2> {
+        Some(self.get(who)?.movement.drawn_at(&self.transform_of(who.entity)?, self.settings.plane))
+    }
+
+    /// Those whom an area round `target` touches where they are drawn, in id order. The index knows only where units were
+    /// at the last step, and the game may have moved them any distance since, so this looks at every unit.
+    pub(super) fn in_area_as_drawn(&self, faction: u8, target: Who, area: Area) -> Vec<Who> {
+        let (scene, Some(centre)) = (self.scene(), self.drawn_at(target)) else { return Vec::new() };
+        let (radius, mut touched) = (area.radius * scene.scale, Vec::new());
+        self.transforms.iter().for_each(|(unit, transform, has_parent)| {
+            let at = if has_parent {
+                self.drawn_at(unit.who)
+            } else {
+                Some(self.settings.plane.project(transform.translation))
+            };
+            if let Some(at) = at.filter(|at| at.distance_squared(centre) <= radius * radius)
+                && scene.roster.present(unit.who.id).is_some_and(|seen| scene.is_on_side(faction, area.on, seen))
+                && scene.sees(centre, at)
+            {
+                touched.push(unit.who);
+            }
+        });
+        touched.sort();
+        touched
+    }
+
     /// Wakes a unit, and lends it to be changed. `None` if it has gone.
     pub(crate) fn edit(&mut self, who: Who) -> Option<Edit<'_>> {
         let mut edit = self.edit_asleep(who)?;
@@ -140,7 +176,7 @@ impl<'s> Units<'_, 's> {
     pub(super) fn edit_asleep(&mut self, who: Who) -> Option<Edit<'_>> {
         let parts = self.parts.get_mut(who.entity).ok().filter(|item| item.unit.who == who)?;
         let PartsItem { unit, activity, attrs, combat, timers, movement, attacks, game_health } = parts;
-        let OptionalPartsItem { monster, summon, pack, seat, memory, physics, disabled } =
+        let OptionalPartsItem { monster, summon, pack, seat, memory, physics } =
             self.optional.get_mut(who.entity).ok()?;
         Some(Edit {
             who,
@@ -151,7 +187,7 @@ impl<'s> Units<'_, 's> {
             timers,
             movement,
             attacks,
-            transform: self.transforms.get_mut(who.entity).ok()?,
+            transform: self.transforms.get_mut(who.entity).ok()?.1,
             monster,
             summon,
             pack,
@@ -159,7 +195,6 @@ impl<'s> Units<'_, 's> {
             memory,
             game_keeps_health: unit.game_keeps_health(game_health),
             physics,
-            disabled,
             roster: &mut self.roster,
             pending: &mut self.pending,
             points: &mut self.points,

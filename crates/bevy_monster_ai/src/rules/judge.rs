@@ -8,8 +8,10 @@ use smallvec::SmallVec;
 use super::{healing::IncomingHeals, registry::CustomAnswers, triggers};
 use crate::{
     dice::{Dice, Purpose},
+    events::SkillWithheld,
     index::{Actor, Scene, Seen, SummonIndex, Wake},
-    tables::{Rule, RuleList, SkillEffect, Status},
+    reason::Reason,
+    tables::{Rule, RuleList, SkillDef, SkillEffect, Status},
     unit::{Attacks, CombatState, LifeState, MonAttrs, Occurrence, RuleMemory, Unit, Who},
     zone::{Millis, NEVER},
 };
@@ -22,6 +24,8 @@ pub(crate) struct Judge<'a> {
     pub summons: &'a SummonIndex,
     pub answers: &'a CustomAnswers,
     pub incoming: &'a IncomingHeals,
+    /// Whether to say why skills are not used.
+    pub explains: bool,
 }
 
 /// The monster whose rules are judged.
@@ -41,6 +45,11 @@ pub(crate) struct Outlook {
     pub used: SmallVec<[Arc<str>; 2]>,
     /// The dead and the homeward bound cannot stop to cast.
     pub may_cast: bool,
+}
+
+pub(crate) enum Verdict {
+    Fired(Fired),
+    Withheld(SkillWithheld),
 }
 
 /// A rule to carry out.
@@ -122,7 +131,12 @@ impl Judge<'_> {
     }
 
     /// Runs a monster's lists in order, and says when they next need to.
-    pub(crate) fn run_lists(&self, subject: Subject, memory: &mut RuleMemory, fired: &mut Vec<(Who, Fired)>) -> Wake {
+    pub(crate) fn run_lists(
+        &self,
+        subject: Subject,
+        memory: &mut RuleMemory,
+        verdicts: &mut Vec<(Who, Verdict)>,
+    ) -> Wake {
         let Subject { unit, combat, attrs, attacks } = subject;
         let (Some(def), Some(me)) = (unit.def(), self.scene.standing(unit)) else { return Wake::Never };
         let stunned = attrs.has_status(Status::Stun) && combat.is_alive();
@@ -140,7 +154,7 @@ impl Judge<'_> {
             used: SmallVec::new(),
             may_cast: combat.state == LifeState::Normal,
         };
-        let mut turn = Turn { judge: self, subject, me, outlook, rules_ready_at: &mut memory.rules_ready_at, fired };
+        let mut turn = Turn { judge: self, subject, me, outlook, rules_ready_at: &mut memory.rules_ready_at, verdicts };
 
         let (clock, mut first, mut wake) = (self.scene.clock, 0, Wake::next_step_if(!memory.waiting.is_empty()));
         for (list, ready_at) in def.rules.iter().zip(&mut memory.lists_ready_at) {
@@ -172,10 +186,10 @@ struct Turn<'a> {
     me: Actor<'a>,
     outlook: Outlook,
     rules_ready_at: &'a mut [Millis],
-    fired: &'a mut Vec<(Who, Fired)>,
+    verdicts: &'a mut Vec<(Who, Verdict)>,
 }
 
-impl Turn<'_> {
+impl<'a> Turn<'a> {
     /// Fires the first rule that applies, of those for a numbered occurrence or else of those with no trigger. `first`
     /// is the index of the list's first rule. Returns false if that rule has to wait for a cast to end: the list then
     /// keeps its turn, or two lists with one period would starve each other.
@@ -188,11 +202,25 @@ impl Turn<'_> {
             {
                 continue;
             }
+            let hindrance = rule.skill().and_then(|skill| self.hindrance(skill, rule));
+            if hindrance.is_some_and(|reason| reason == Reason::NotReady || !self.judge.explains) {
+                continue;
+            }
             // Each occurrence rolls afresh.
             let salt = index as u64 | occurrence.map_or(0, |(number, _)| number << 32);
             let Some(target) = self.find_target(rule, killer, scene.dice(who.id, Purpose::Rule).fork(salt)) else {
                 continue;
             };
+            if let Some(skill) = rule.skill()
+                && let Some(reason) =
+                    hindrance.or_else(|| self.is_out_of_range(skill, target).then_some(Reason::OutOfReach))
+            {
+                if self.judge.explains {
+                    let withheld = SkillWithheld { entity: who.entity, skill: skill.name.clone(), reason };
+                    self.verdicts.push((who, Verdict::Withheld(withheld)));
+                }
+                continue;
+            }
             let busy = self.outlook.casting || self.subject.attacks.is_busy(scene.clock.now);
             if busy && rule.on.is_none() && rule.skill().is_some() {
                 return false;
@@ -200,31 +228,48 @@ impl Turn<'_> {
             let cooldown = scene.dice(who.id, Purpose::Cooldown).fork(salt).between(rule.cooldown);
             self.rules_ready_at[index] = if rule.once { NEVER } else { scene.clock.now + cooldown };
             rule.actions.iter().for_each(|action| action.foresee(&mut self.outlook));
-            self.fired.push((who, Fired { rule: rule.clone(), target, killer, phase: self.outlook.phase }));
+            let fired = Fired { rule: rule.clone(), target: target.who, killer, phase: self.outlook.phase };
+            self.verdicts.push((who, Verdict::Fired(fired)));
             break;
         }
         true
     }
 
-    /// Whether the rule's phase, its cooldown and its skill allow it.
+    /// Whether the rule's phase and its cooldown allow it.
     fn is_ready(&self, index: usize, rule: &Rule) -> bool {
-        let (Subject { combat, attrs, attacks, .. }, now) = (self.subject, self.judge.scene.clock.now);
         let in_phase = rule.phases.checked_shr(self.outlook.phase.into()).is_some_and(|phases| phases & 1 == 1);
-        if !in_phase || self.rules_ready_at[index] > now {
-            return false;
-        }
-        let Some(skill) = rule.skill() else { return true };
-        // A mere alert ends with no reset, which would leave its summons standing.
-        let merely_alerted = combat.in_combat && !combat.aggroed && rule.on.is_none();
-        let is_at_cap = |effect: &SkillEffect| matches!(effect, SkillEffect::Summon { cap, .. } if merely_alerted || self.judge.summon_count(self.me.seen) >= *cap);
-        attacks.skill_fault(attrs, skill, now).is_none()
-            && self.outlook.mana >= skill.mana
-            && !self.outlook.used.contains(&skill.name)
-            && !skill.effects.iter().all(is_at_cap)
+        in_phase && self.rules_ready_at[index] <= self.judge.scene.clock.now
     }
 
-    /// The rule's target, if it has one in range, its conditions hold and its chance comes up.
-    fn find_target(&self, rule: &Rule, killer: Option<Who>, dice: Dice) -> Option<Who> {
+    /// Why the rule cannot use its skill, whatever its target.
+    fn hindrance(&self, skill: &SkillDef, rule: &Rule) -> Option<Reason> {
+        let Subject { combat, attrs, attacks, .. } = self.subject;
+        let cap = |effect: &SkillEffect| if let SkillEffect::Summon { cap, .. } = effect { Some(*cap) } else { None };
+        // For a skill that does nothing but summon, its highest cap.
+        let most =
+            skill.effects.iter().try_fold(0, |most, effect| Some(cap(effect)?.max(most))).filter(|&most| most > 0);
+        // A mere alert ends with no reset, which would leave its summons standing.
+        let merely_alerted = combat.in_combat && !combat.aggroed && rule.on.is_none();
+        if let Some(fault) = attacks.skill_fault(attrs, skill, self.judge.scene.clock.now) {
+            Some(fault)
+        } else if self.outlook.used.contains(&skill.name) || most.is_some() && merely_alerted {
+            Some(Reason::NotReady)
+        } else if self.outlook.mana < skill.mana {
+            Some(Reason::NoMana)
+        } else if most.is_some_and(|most| self.judge.summon_count(self.me.seen) >= most) {
+            Some(Reason::EnoughSummons)
+        } else {
+            None
+        }
+    }
+
+    fn is_out_of_range(&self, skill: &SkillDef, target: &Seen) -> bool {
+        let scene = &self.judge.scene;
+        target.who != self.me.seen.who && !scene.in_range(&self.me, target, skill.range * scene.scale)
+    }
+
+    /// The rule's target, if it has one, its conditions hold and its chance comes up.
+    fn find_target(&self, rule: &Rule, killer: Option<Who>, dice: Dice) -> Option<&'a Seen> {
         let (scene, Subject { combat, attrs, .. }) = (&self.judge.scene, self.subject);
         let range = rule.skill().map(|skill| skill.range * scene.scale);
         let mut case = Case {
@@ -246,8 +291,6 @@ impl Turn<'_> {
         }
         let target = (rule.target.pick)(&case)?;
         case.target = Some(target);
-        let in_range =
-            target.who == self.me.seen.who || range.is_none_or(|range| scene.in_range(&self.me, target, range));
-        (in_range && case.all_hold(rule, true) && case.dice.chance(rule.chance.into())).then_some(target.who)
+        (case.all_hold(rule, true) && case.dice.chance(rule.chance.into())).then_some(target)
     }
 }

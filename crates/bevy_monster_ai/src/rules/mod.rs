@@ -17,7 +17,7 @@ pub(crate) mod triggers;
 pub(crate) use actions::{Act, Action};
 pub(crate) use conditions::{Condition, Finds};
 pub(crate) use healing::IncomingHeals;
-pub(crate) use judge::{Case, Fired, Judge, Outlook, Subject};
+pub(crate) use judge::{Case, Fired, Judge, Outlook, Subject, Verdict};
 pub(crate) use registry::{Custom, CustomAnswers, Registry, ask_custom_conditions};
 pub use registry::{MonsterAiApp, RuleInput};
 pub(crate) use targets::Target;

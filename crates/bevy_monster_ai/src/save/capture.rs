@@ -11,13 +11,14 @@ use super::{
 };
 use crate::{
     delivery::tell_triggers,
-    index::{KindCache, Roster},
+    index::Roster,
     map::Map,
-    ops::take_tables,
+    ops::parent_space_in,
     rules::Registry,
+    scratch::{Outbox, Part, Progress},
     settings::MonsterAiSettings,
-    step::{Part, Stepping},
-    unit::{DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs},
+    step::take_in_changes,
+    unit::{BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs},
     zone::{LastId, MapWatch, MonsterAiClock, Pending, Places, Routes, SpawnPoints, Waves},
 };
 
@@ -43,10 +44,11 @@ impl Snapshot {
             points: world.resource::<SpawnPoints>().clone(),
             waves: world.resource::<Waves>().clone(),
             reported: world.resource::<Registry>().reported.clone(),
+            events: world.resource::<Outbox>().waiting().cloned().collect(),
         };
         let mut writer = Writer::new(world);
         zone.save(&mut writer);
-        for unit in units.filter_map(|who| save_unit(world.get_entity(who.entity).ok()?)) {
+        for unit in units.filter_map(|who| save_unit(world, who.entity)) {
             unit.save(&mut writer);
         }
         Ok(Self { zone: writer.finish()?, attachment: Vec::new() })
@@ -55,13 +57,16 @@ impl Snapshot {
 
 /// Applies the commands and the tables that wait, and says which part of a step is running.
 pub(super) fn make_whole(world: &mut World) -> Result<Part, SaveError> {
-    let part = world.get_resource::<Stepping>().ok_or(SaveError::NoTables)?.part;
-    if part == Part::Stages {
-        return Err(SaveError::InsideStep);
+    match world.get_resource::<Progress>().ok_or(SaveError::NoTables)?.part {
+        Part::Opening | Part::Deciding => Err(SaveError::InsideStep),
+        part @ (Part::None | Part::Events) => {
+            if take_in_changes(world) {
+                Ok(part)
+            } else {
+                Err(SaveError::NoTables)
+            }
+        }
     }
-    world.flush();
-    take_tables(world);
-    if world.resource::<KindCache>().ready { Ok(part) } else { Err(SaveError::NoTables) }
 }
 
 fn save_routes(routes: &Routes, map: Option<Ref<Map>>) -> SavedRoutes {
@@ -76,7 +81,13 @@ fn save_routes(routes: &Routes, map: Option<Ref<Map>>) -> SavedRoutes {
     }
 }
 
-fn save_unit(unit: EntityRef) -> Option<SavedUnit> {
+fn save_unit(world: &World, entity: Entity) -> Option<SavedUnit> {
+    let unit = world.get_entity(entity).ok()?;
+    let mut movement = unit.get::<BattleMove>()?.clone();
+    if unit.contains::<ChildOf>() {
+        // The game saves the parent where it is now, which may be further on than the last frame saw it.
+        movement.set_parent(parent_space_in(world, entity), world.resource::<MonsterAiSettings>().plane);
+    }
     Some(SavedUnit {
         unit: unit.get().cloned()?,
         monster: unit.get().cloned(),
@@ -86,7 +97,7 @@ fn save_unit(unit: EntityRef) -> Option<SavedUnit> {
         attrs: unit.get::<MonAttrs>()?.vitals(),
         combat: unit.get().cloned()?,
         timers: unit.get().cloned()?,
-        movement: unit.get().cloned()?,
+        movement,
         attacks: unit.get().cloned()?,
         slots: unit.get().cloned()?,
         call: unit.get().cloned()?,

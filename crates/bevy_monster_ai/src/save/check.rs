@@ -38,7 +38,8 @@ impl SavedUnit {
         require(hp_max > 0.0 && within(hp, hp_max) && within(mp, mp_max), "a unit's health or mana is impossible")?;
 
         let movement = &self.movement;
-        let places = [movement.position, movement.sensed, movement.home, movement.end];
+        let shift = movement.trail.as_ref().map(|trail| trail.shift).unwrap_or_default();
+        let places = [movement.position, movement.sensed, movement.home, movement.end + shift];
         require(places.iter().chain(movement.leg()).all(|place| place.is_finite()), "a unit is nowhere")?;
 
         let wind_up = self.attacks.tactics.as_ref().and_then(|tactics| tactics.wind_up);

@@ -16,6 +16,7 @@ use super::{
 use crate::{
     reason::Reason,
     rules::triggers,
+    scratch::Report,
     tables::{
         EffectDef, Faction, How, Idle, Level, MonsterDef, MonsterRef, Profession, Rank, RuleId, SkillDef, Slot, Whom,
     },
@@ -38,6 +39,8 @@ pub(super) struct SavedZone {
     pub waves: Waves,
     /// The game's conditions and actions whose failure has been reported.
     pub reported: BTreeSet<Arc<str>>,
+    /// The events that have yet to fire. The triggers of rules have heard them.
+    pub events: Vec<Report>,
 }
 
 /// [`Routes`], with whether the map has changed since it was looked at in place of when that was.
@@ -82,7 +85,7 @@ pub(super) struct Markers {
 
 // The zone.
 structs! {
-    SavedZone { seed, clock, step_is_unfinished, last_id, map, routes, pending, places, points, waves, reported }
+    SavedZone { seed, clock, step_is_unfinished, last_id, map, routes, pending, places, points, waves, reported, events }
     SavedRoutes { router, map_version, sensed_version, new_to_steps, new_to_frames }
     MonsterAiClock { step, now, length, seconds, cycle_ends, combat_timeout, waited, drawn }
     Pending { unplaced, alarms, heal_threat, broken_packs, leaving, orders }
@@ -113,7 +116,7 @@ structs! {
     Markers { manual, game_health, game_hits, keep_corpse, physics, disabled }
     Unit { who, kind }
     Monster { entry, level, rank, extras }
-    Extras { rank, effects, summoner, idle, pack, grace }
+    Extras { rank, effects, summoner, by_skill, idle, pack, grace }
     Player { attrs, radius }
     Summon { master, resets }
     Seat { origin, of_point, vacated }
@@ -160,7 +163,7 @@ enums! {
         0 Spawned, 1 Respawned, 2 GraceEnded, 3 Attacked, 4 Alerted(ally), 5 Saw, 6 MostDamage, 7 InTurn, 8 Nearest,
         9 LowestHealth, 10 Threat, 11 Taunted, 12 Answered(ally, slot), 13 Helped(ally), 14 Pack, 15 Master, 16 Ordered,
         17 Reachable, 18 TargetGone, 19 TimedOut, 20 Leashed, 21 ArrivedHome, 22 NoWayHome, 23 Killed, 24 Revived,
-        25 ZoneReset, 26 Stunned, 27 Silenced, 28 OutOfReach, 29 NotReady, 30 NoMana, 31 SkillGone,
+        25 ZoneReset, 26 Stunned, 27 Silenced, 28 OutOfReach, 29 NotReady, 30 NoMana, 31 SkillGone, 32 EnoughSummons,
     }
 }
 conversions! {
@@ -176,7 +179,7 @@ structs! {
     BattleMove { position, home, sensed, drift, heading, end, shape, motion, drawn, pursuit, pursued_at, held, claim, trail }
     Claim { offset, looks, jostled }
     Trail {
-        route, asked, failed, bends, side, nearest, idle, stroll, rests_until, patrol_index, lane, errand, start, parent,
+        route, asked, failed, bends, shift, side, nearest, idle, stroll, rests_until, patrol_index, lane, errand, start, parent,
     }
     Lane { direction, target_x, moving, bounds }
 }

@@ -12,6 +12,7 @@ mod check;
 mod codec;
 mod doors;
 mod error;
+mod events;
 mod format;
 mod placement;
 mod restore;

@@ -5,21 +5,21 @@ use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec3};
 
 use super::format::SavedUnit;
-use crate::ops::parent_space;
+use crate::{ops::parent_space_in, settings::MonsterAiSettings, unit::under};
 
 /// Gives the saved unit the parent that its entity has, and returns the entity's transform with the unit's translation.
 pub(super) fn place(world: &World, saved: &mut SavedUnit) -> Transform {
     let (entity, movement) = (saved.unit.who.entity, &mut saved.movement);
-    let parent_of = |entity| world.get::<ChildOf>(entity).map(ChildOf::parent);
-    let parent = parent_space(entity, parent_of, |entity| world.get::<Transform>(entity).copied());
+    let parent = parent_space_in(world, entity);
     let (old_space, new_space) = (movement.parent().copied(), parent.map(|(_, space)| space));
 
+    let plane = world.resource::<MonsterAiSettings>().plane;
     let convert = |local: Vec3| {
         if old_space == new_space {
             return local;
         }
         let in_world = old_space.unwrap_or(Affine3A::IDENTITY).transform_point3(local);
-        new_space.map_or(in_world, |space| space.inverse().transform_point3(in_world))
+        new_space.map_or(in_world, |space| under(&space, plane.project(in_world), local, plane))
     };
     movement.drawn = convert(movement.drawn);
     if old_space.is_some() || parent.is_some() {

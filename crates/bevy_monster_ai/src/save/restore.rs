@@ -1,7 +1,9 @@
 //! Putting a snapshot back: the zone is built as it was, and then takes the tables in use as a hot reload does.
 
+use std::iter::successors;
+
 use bevy_ecs::{entity::EntityHashSet, entity_disabling::Disabled, prelude::*};
-use bevy_platform::collections::{HashMap, HashSet};
+use bevy_platform::collections::HashMap;
 use monster_nav::Router;
 
 use super::{
@@ -13,22 +15,22 @@ use super::{
     placement::place,
 };
 use crate::{
-    delivery::deliver,
     events::Spawned,
     glide::publish_velocities,
     index::{Activity, KindCache, Roster},
     map::Map,
-    ops::{build, refit_all, set, without_building},
+    ops::{CurrentLevel, build, refit_all, set, without_building},
     rules::Registry,
-    scratch::{Outbox, run},
+    safety_net::SpareClock,
+    scratch::{Outbox, Part, Progress, Report, run},
     settings::MonsterAiSettings,
-    step::{Part, Stepping, finish_step},
+    step::deliver_and_finish,
     tables::MonsterRef,
     unit::{
         BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Monster, Player, Seat, Unit,
         UnitId, Who,
     },
-    zone::{MapWatch, Pending, Routes, SpawnPoints},
+    zone::{MapWatch, MonsterAiClock, Pending, Routes, SpawnPoints},
 };
 
 /// Which entity each unit of a restored [`Snapshot`] has.
@@ -69,19 +71,19 @@ impl Snapshot {
         let mut reader = Reader::new(&self.zone, &tables.0, scale, &mut references);
         let zone = SavedZone::load(&mut reader)?;
         let unfinished = zone.step_is_unfinished;
-        put_zone(world, zone);
+        let waiting = put_zone(world, zone);
         while !reader.is_done() {
             put_unit(world, SavedUnit::load(&mut reader)?);
         }
         newcomers.into_iter().for_each(|entity| build(world, entity));
         refit_all(world);
 
-        world.resource_mut::<Stepping>().part = Part::None;
-        if unfinished {
-            finish_step(world);
-        }
+        *world.resource_mut() = CurrentLevel::of(world);
+        world.resource_mut::<SpareClock>().0 = world.resource::<MonsterAiClock>().clone();
+        world.resource_mut::<Progress>().part = if unfinished { Part::Events } else { Part::None };
         run(world, publish_velocities, ());
-        announce(world, made);
+        announce(world, made, waiting);
+        deliver_and_finish(world);
         Ok(Restored(references))
     }
 }
@@ -132,6 +134,7 @@ fn clear_zone(world: &mut World, units: &[Outline], given: &HashMap<UnitId, Enti
     old.extend(world.query_filtered::<Entity, (With<Seat>, Without<Unit>)>().iter(world));
     old.retain(|entity| !kept.contains(entity));
     let (monsters, players): (Vec<_>, _) = old.into_iter().partition(|&entity| world.get::<Monster>(entity).is_some());
+    free_riders(world, &kept, &monsters.iter().copied().collect());
     for entity in monsters {
         world.get_entity_mut(entity).into_iter().for_each(EntityWorldMut::despawn);
     }
@@ -156,6 +159,17 @@ fn clear_zone(world: &mut World, units: &[Outline], given: &HashMap<UnitId, Enti
     players
 }
 
+/// An entity that the game has given must not be despawned along with a monster that it is a child of.
+fn free_riders(world: &mut World, kept: &EntityHashSet, doomed: &EntityHashSet) {
+    for &entity in kept {
+        let parent_of = |child: &Entity| world.get::<ChildOf>(*child).map(ChildOf::parent);
+        // The bound is for parents that the game has put in a ring.
+        if successors(parent_of(&entity), parent_of).take(256).any(|ancestor| doomed.contains(&ancestor)) {
+            world.get_entity_mut(entity).into_iter().for_each(|mut rider| _ = rider.remove::<ChildOf>());
+        }
+    }
+}
+
 fn set_markers(world: &mut World, entity: Entity, markers: Markers) {
     let Markers { manual, game_health, game_hits, keep_corpse, physics, disabled } = markers;
     set(world, entity, manual.then_some(Manual));
@@ -175,7 +189,7 @@ fn give_entities(
 ) -> Vec<Who> {
     let (mut roster, mut made) = (Roster::default(), Vec::new());
     for saved in units {
-        // One that was a child of an old monster has gone with it.
+        // An observer may have despawned it since it was checked.
         let own = given.get(&saved.id).copied().filter(|&entity| world.get_entity(entity).is_ok());
         let entity = own.unwrap_or_else(|| world.spawn_empty().id());
         let serial = saved.id.get();
@@ -195,7 +209,8 @@ fn give_entities(
     made
 }
 
-fn put_zone(world: &mut World, zone: SavedZone) {
+/// Returns the events that have yet to fire.
+fn put_zone(world: &mut World, zone: SavedZone) -> Vec<Report> {
     let SavedZone {
         seed,
         clock,
@@ -208,6 +223,7 @@ fn put_zone(world: &mut World, zone: SavedZone) {
         points,
         waves,
         reported,
+        events,
     } = zone;
 
     world.resource_mut::<MonsterAiSettings>().seed = u64::from_le_bytes(seed);
@@ -219,6 +235,7 @@ fn put_zone(world: &mut World, zone: SavedZone) {
     world.insert_resource(points);
     world.insert_resource(waves);
     put_routes(world, map, routes);
+    events
 }
 
 fn put_routes(world: &mut World, saved_map: Option<SavedMap>, routes: SavedRoutes) {
@@ -286,16 +303,19 @@ fn put_unit(world: &mut World, mut saved: SavedUnit) {
     });
 }
 
-/// Announces the units whose entities are new, before any event of the refit. One that had yet to be placed is announced
-/// when it is.
-fn announce(world: &mut World, made: Vec<Who>) {
-    let unplaced: HashSet<_> = world.resource::<Pending>().unplaced.iter().map(|new| new.who.id).collect();
-    let spawned = made.into_iter().filter(|who| !unplaced.contains(&who.id)).filter_map(|who| {
+/// Queues `Spawned` for the units whose entities are new, and then the saved events, before any event of the refit. A
+/// unit that had yet to be announced is announced when its turn comes.
+fn announce(world: &mut World, made: Vec<Who>, waiting: Vec<Report>) {
+    let mut later: EntityHashSet = world.resource::<Pending>().unplaced.iter().map(|new| new.who.entity).collect();
+    later.extend(waiting.iter().filter_map(|report| match report {
+        Report::Spawned(spawned) => Some(spawned.entity),
+        _ => None,
+    }));
+    let spawned = made.into_iter().filter(|who| !later.contains(&who.entity)).filter_map(|who| {
         let unit = world.get_entity(who.entity).ok()?;
         let position = unit.get::<BattleMove>()?.position;
         Some(Spawned { restored: true, ..Spawned::of(unit.get()?, position, unit.get(), unit.get()) }.into())
     });
-    let spawned = spawned.collect();
-    world.resource_mut::<Outbox>().push_first(spawned);
-    deliver(world);
+    let reports = spawned.chain(waiting).collect();
+    world.resource_mut::<Outbox>().push_first(reports);
 }

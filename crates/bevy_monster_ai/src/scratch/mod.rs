@@ -5,12 +5,14 @@
 mod batch;
 mod call_index;
 mod outbox;
+mod progress;
 
 use bevy_ecs::prelude::*;
 
 pub(crate) use batch::{Batch, PendingDamage, PendingEffect, PendingHeal};
 pub(crate) use call_index::{CallIndex, Shout};
 pub(crate) use outbox::{Outbox, Report};
+pub(crate) use progress::{Part, Progress};
 
 /// Runs one of the plugin's systems at once, outside the schedule.
 pub(crate) fn run<I: SystemInput + 'static, M>(

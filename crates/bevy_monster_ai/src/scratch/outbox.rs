@@ -6,18 +6,19 @@ use bevy_ecs::prelude::*;
 
 use crate::events::{
     Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, EffectChanged, Emitted, Fault, Halted, Healed,
-    Interrupted, RuleFired, SkillUsed, Spawned, StateChanged, TargetChanged, WindingUp,
+    Interrupted, RuleFired, SkillUsed, SkillWithheld, Spawned, StateChanged, TargetChanged, WindingUp,
 };
 
 macro_rules! reports {
     ($($event:ident),*) => {
         /// Something that has happened. The triggers of rules hear all of these, and the game hears the events.
+        #[derive(Clone)]
         pub(crate) enum Report {
             $($event($event),)*
             /// A unit has spawned, been revived, or been put back by a reset of the zone.
             LifeBegan(Entity),
-            /// A unit has taken the first target of a fight.
-            FirstTarget { entity: Entity, target: Entity },
+            /// A unit, and the first target of its fight.
+            FirstTarget(Entity, Entity),
         }
 
         $(impl From<$event> for Report {
@@ -30,7 +31,7 @@ macro_rules! reports {
             pub(crate) fn trigger(self, world: &mut World) {
                 match self {
                     $(Self::$event(event) => world.trigger(event),)*
-                    Self::LifeBegan(_) | Self::FirstTarget { .. } => {}
+                    Self::LifeBegan(_) | Self::FirstTarget(..) => {}
                 }
             }
         }
@@ -39,7 +40,15 @@ macro_rules! reports {
 
 reports! {
     Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked,
-    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault
+    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault, SkillWithheld
+}
+
+/// Which of the events that come in every step of a fight anybody observes. The others are not made.
+#[derive(Default)]
+pub(crate) struct Observed {
+    pub attacked: bool,
+    pub damaged: bool,
+    pub withheld: bool,
 }
 
 #[derive(Resource, Default)]
@@ -47,9 +56,7 @@ pub(crate) struct Outbox {
     reports: VecDeque<Report>,
     /// How many of those, from the front, the triggers of rules have heard.
     heard: usize,
-    /// The two events that every attack makes are skipped in steps when nobody observes them.
-    pub skip_attacked: bool,
-    pub skip_damaged: bool,
+    pub observed: Observed,
 }
 
 impl Outbox {
@@ -65,6 +72,14 @@ impl Outbox {
 
     pub(crate) fn fault(&mut self, entity: impl Into<Option<Entity>>, message: impl Into<String>) {
         self.push(Fault { entity: entity.into(), message: message.into() });
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.reports.len()
+    }
+
+    pub(crate) fn waiting(&self) -> impl Iterator<Item = &Report> {
+        self.reports.iter()
     }
 
     pub(crate) fn has_unheard(&self) -> bool {
@@ -87,9 +102,11 @@ impl Outbox {
     }
 
     pub(crate) fn note_observers(world: &mut World) {
-        let (skip_attacked, skip_damaged) = (!is_observed::<Attacked>(world), !is_observed::<Damaged>(world));
-        let mut outbox = world.resource_mut::<Self>();
-        (outbox.skip_attacked, outbox.skip_damaged) = (skip_attacked, skip_damaged);
+        world.resource_mut::<Self>().observed = Observed {
+            attacked: is_observed::<Attacked>(world),
+            damaged: is_observed::<Damaged>(world),
+            withheld: is_observed::<SkillWithheld>(world),
+        };
     }
 }
 

@@ -28,14 +28,15 @@ pub(crate) fn find_old_corpses(
 
 /// Takes out of the fight the monsters that a rule despawns and the summons that have lost their master. They leave at
 /// the end of the step, with the old corpses.
-pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<(&Unit, &Summon)>, mut units: Units) {
+pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<&Unit, With<Summon>>, mut units: Units) {
     for who in units.pending().leaving.clone() {
         units.with(who, |unit| unit.dismiss(Reason::Ordered));
     }
     // In id order a master comes before its summons, so a whole chain goes in one step.
-    let mut summons: Vec<_> = summons.iter().map(|(unit, summon)| (unit.who, summon)).collect();
-    summons.sort_by_key(|(who, _)| *who);
-    for (who, &Summon { master, resets }) in summons {
+    let mut summons: Vec<_> = summons.iter().map(|unit| unit.who).collect();
+    summons.sort();
+    for who in summons {
+        let Some(&Summon { master, resets }) = units.as_summon(who) else { continue };
         let served = units.scene().roster.present(master.id).is_some()
             && units.get(master).is_some_and(|master| master.combat.resets == resets);
         if !served {

@@ -2,6 +2,8 @@
 
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use bevy_transform::components::Transform;
+use glam::Vec2;
+use monster_nav::Grid;
 
 use crate::{
     index::{Activities, Duty, Pass, Roster, Scene, Seen, Senses, Wake, activity::wake_all},
@@ -53,16 +55,6 @@ pub(crate) fn track_parents(
     }
 }
 
-pub(crate) fn forget_parent(
-    lost: On<Remove<ChildOf>>,
-    settings: Res<MonsterAiSettings>,
-    mut units: Query<&mut BattleMove>,
-) {
-    if let Ok(mut movement) = units.get_mut(lost.entity) {
-        movement.set_parent(None, settings.plane);
-    }
-}
-
 pub(crate) enum Finding {
     /// It is no longer where the spatial index has it.
     LeftItsCell,
@@ -94,6 +86,8 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
     let (plane, radius, before) = (scene.settings.plane, seen.radius, movement.sensed);
     let new_map = scene.routes.sensed_version != scene.routes.map_version;
     let moves = movement.bypass_change_detection();
+    // The AI walks a monster that it drives, and any that the game has sent somewhere.
+    let (walks, last_drawn) = (seen.driven || moves.errand().is_some(), moves.locate(moves.drawn, plane));
     let (mut changed, mut rehomed, mut outcome) = (moves.has_leg(), false, Ok(()));
     // With whether it is known to fit there.
     let (mut position, mut fits) = (moves.position, !new_map && moves.position == before);
@@ -101,6 +95,12 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
         let moved_to = moves.locate(transform.translation, plane);
         if moved_to.is_finite() {
             (position, fits, changed, moves.drawn) = (moved_to, false, true, transform.translation);
+            if let Some(map) = scene.map.filter(|_| walks && !physics) {
+                // How far along a straight leg it was drawn depends on the frames, and makes no odds here.
+                let turned_a_corner = map.fits(last_drawn, radius) && !map.sees(moves.position, last_drawn);
+                position =
+                    out_of_walls(map, if turned_a_corner { last_drawn } else { moves.position }, moved_to, radius);
+            }
             // A monster that the game moves at peace has been posted elsewhere; one thrown about in a fight has not.
             let at_peace = !combat.in_combat && combat.state != LifeState::Back;
             let at_its_post = before == moves.home || matches!(moves.idle(), Idle::Wander(_));
@@ -108,15 +108,16 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
         } else if transform.is_changed() {
             outcome = Err(format!("a unit's position cannot be {moved_to}; it stays at {}", moves.position));
         }
-    } else if let Some(end) = moves.leg_end().filter(|_| !physics) {
+    } else if moves.has_leg() && !physics {
         let cut = new_map && scene.map.is_some_and(|map| !moves.leg_is_free(scene.clock.drawn, map, radius));
-        (position, fits) = if cut { (moves.along_leg(scene.clock.drawn).0, false) } else { (end, true) };
+        (position, fits) =
+            (moves.shifted_along_leg(if cut { scene.clock.drawn } else { 1.0 }, scene.map, radius), !cut);
     }
 
     if physics {
         let leg_length = moves.leg_end().map_or(0.0, |end| end.distance(before));
         moves.held = position.distance(before) < 0.1 * leg_length;
-    } else if seen.driven {
+    } else if walks || changed && moves.has_leg() {
         if !fits {
             position = scene.fit(position, radius);
         }
@@ -135,6 +136,21 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
         movement.set_changed();
     }
     outcome
+}
+
+/// Where a body ends that the game has moved from one place to another. If that is in a wall, it comes out on the side
+/// that it came from, which need not be the nearest.
+fn out_of_walls(map: &Grid, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+    if map.fits(to, radius) {
+        return to;
+    }
+    let (stride, across_the_map) = (map.cell_size() / 4.0, map.size().element_sum() as f32 * map.cell_size());
+    let end = from + (to - from).clamp_length_max(across_the_map);
+    let strides = (end.distance(from).min(across_the_map) / stride) as u32 + 1;
+    let backwards = (1..=strides).map(|count| end.move_towards(from, count as f32 * stride));
+    let Some(outside) = backwards.into_iter().find(|&point| map.fits(point, radius)) else { return to };
+    let nearest = map.nearest_fit(to, radius).filter(|&nearest| map.can_walk(outside, nearest, radius));
+    nearest.unwrap_or_else(|| map.walk_until_blocked(outside, end, radius))
 }
 
 pub(crate) fn update_index(

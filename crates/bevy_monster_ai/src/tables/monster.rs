@@ -50,6 +50,12 @@ pub(crate) struct MonsterDef {
 
 impl MonsterDef {
     pub(super) const MAX_RADIUS: f32 = 1000.0;
+    /// How far from its target an attacker with this reach likes to stand: a little inside it. `scale` is the length
+    /// of a table unit.
+    pub(crate) fn stand_off(reach: f32, scale: f32) -> f32 {
+        reach - (0.2 * reach).min(0.6 * scale)
+    }
+
     pub(super) fn set_rules(&mut self, lists: Vec<RuleList>) {
         let mut customs = Vec::new();
         let conditions = lists.iter().flat_map(|list| &list.rules).flat_map(|rule| &rule.when);

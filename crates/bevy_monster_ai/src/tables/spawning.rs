@@ -30,6 +30,7 @@ pub(crate) struct Outfit {
 
 /// What a unit does out of combat.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub(crate) enum Idle {
     #[default]
     Stand,

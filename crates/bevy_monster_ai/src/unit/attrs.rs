@@ -11,6 +11,7 @@ use crate::tables::{Attr, DamageKind, Status};
 /// Change them with a [`Hit`](crate::Hit) or an [`Order`](crate::Order).
 #[derive(Component, Clone, Debug)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[component(clone_behavior = Ignore)]
 pub struct MonAttrs {
     pub(crate) hp: f64,
     pub(crate) hp_max: f64,

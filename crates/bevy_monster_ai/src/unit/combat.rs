@@ -44,12 +44,14 @@ impl fmt::Display for LifeState {
 /// A unit's life state, combat flag, target and ledger. It is marked changed when one of those changes.
 #[derive(Component, Clone, Debug, Default)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[component(clone_behavior = Ignore)]
 pub struct CombatState {
     pub(crate) state: LifeState,
     pub(crate) since: Step,
     pub(crate) in_combat: bool,
     pub(crate) target: Option<Who>,
     pub(crate) reason: Reason,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) ledger: LazyLedger,
     /// Whether an enemy has damaged it in this cycle.
     pub(crate) damaged: bool,

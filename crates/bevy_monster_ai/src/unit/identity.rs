@@ -59,6 +59,7 @@ impl Kind {
 /// units; for a unit with no entry they are 0, except the radius.
 #[derive(Component, Clone, Debug)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[component(clone_behavior = Ignore)]
 pub struct Unit {
     pub(crate) who: Who,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
@@ -149,6 +150,7 @@ impl Unit {
 /// combat or is despawned.
 #[derive(Component, Clone, Debug)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[component(clone_behavior = Ignore)]
 pub struct Summon {
     pub(crate) master: Who,
     /// How often the master had reset when this one came.
@@ -163,10 +165,12 @@ impl Summon {
 }
 
 #[derive(Component, Clone, Debug)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct Pack(pub Arc<str>);
 
 /// On a monster that a spawn point, a wave or a death rule made.
 #[derive(Component, Clone, Debug)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct Seat {
     /// The name of the spawn point, the wave or the skill.
     pub origin: Arc<str>,

@@ -61,7 +61,7 @@ impl LedgerEntry {
 
 /// A ledger that takes no room until it is first written to, since most monsters are never hit.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(opaque, Clone, Debug))]
+
 pub(crate) struct LazyLedger(pub Option<Box<Ledger>>);
 
 impl Deref for LazyLedger {

@@ -1,4 +1,6 @@
 //! The components of a unit: those that a game writes, and those that the plugin keeps.
+//!
+//! Those that the plugin keeps are left out when an entity is cloned, so the copy is built as a new unit.
 
 mod attrs;
 mod combat;
@@ -25,7 +27,7 @@ pub use ledger::LedgerEntry;
 pub(crate) use ledger::{Barred, LazyLedger, Ledger};
 pub use motion::{DesiredVelocity, Lane, LaneDirection, Motion, Stop};
 pub use movement::BattleMove;
-pub(crate) use movement::{Claim, Pursuit, Shape, Trail};
+pub(crate) use movement::{Claim, Pursuit, Shape, Trail, under};
 pub(crate) use rule_memory::{Occurrence, RuleMemory};
 pub use slots::{AiSlots, CallBuffer};
 pub(crate) use spec::{BuiltInRank, Extras};

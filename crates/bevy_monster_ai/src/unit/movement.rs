@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, Mat2, Vec2, Vec3};
 use monster_nav::{Grid, Route, Side};
 
 use super::motion::{Lane, LaneDirection, Motion};
@@ -13,6 +13,7 @@ use crate::{settings::Plane, tables::Idle, zone::Millis};
 /// A unit's position, home, heading, leg and lane, in world units.
 #[derive(Component, Clone, Debug, Default)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[component(clone_behavior = Ignore)]
 pub struct BattleMove {
     pub(crate) position: Vec2,
     pub(crate) home: Vec2,
@@ -89,6 +90,8 @@ pub(crate) struct Trail {
     pub failed: Option<(Vec2, u32, Millis)>,
     /// The points of a bent leg.
     pub bends: Vec<Vec2>,
+    /// How far the game has moved it off its leg.
+    pub shift: Vec2,
     pub side: Side,
     /// The nearest that steering has brought it to its goal, and when.
     pub nearest: Option<(f32, Millis)>,
@@ -197,6 +200,9 @@ impl BattleMove {
 
     pub(crate) fn clear_leg(&mut self) {
         self.shape = Shape::None;
+        if let Some(trail) = &mut self.trail {
+            trail.shift = Vec2::ZERO;
+        }
     }
 
     /// Makes the leg one straight line.
@@ -241,21 +247,30 @@ impl BattleMove {
         self.trail.as_ref()?.parent.as_ref().map(|(_, space)| space)
     }
 
-    /// A parent that moves carries the unit's home along, and the unit too if it stands.
+    /// A parent that moves carries the unit's home along, and the unit too if it stands. Another parent, or none, is a
+    /// move by the game to wherever the unit's `Transform` then shows it.
     pub(crate) fn set_parent(&mut self, parent: Option<(Entity, Affine3A)>, plane: Plane) {
-        let (home, at_home) = (plane.lift(self.home, plane.height(self.world(self.drawn))), self.position == self.home);
+        if self.trail.as_ref().and_then(|trail| trail.parent) == parent {
+            return;
+        }
+        let was_drawn = self.world(self.drawn);
         let old = std::mem::replace(&mut self.trail_mut().parent, parent);
+        let Some(((_, old), (_, new))) = old.zip(parent).filter(|(old, new)| old.0 == new.0) else {
+            let point = plane.project(was_drawn);
+            self.drawn = parent.map_or(was_drawn, |(_, new)| under(&new, point, self.drawn, plane));
+            return;
+        };
         let carried_to = self.locate(self.drawn, plane);
+        let home = if self.position == self.home && !self.has_leg() {
+            carried_to
+        } else {
+            plane.project(new.transform_point3(under(&old, self.home, self.drawn, plane)))
+        };
+        if home.is_finite() {
+            self.home = home;
+        }
         if !self.has_leg() && carried_to.is_finite() {
             self.position = carried_to;
-        }
-        if let Some(((_, old), (_, new))) = old.zip(parent).filter(|(old, new)| old.0 == new.0) {
-            let home = if at_home && !self.has_leg() {
-                carried_to
-            } else {
-                plane.project((new * old.inverse()).transform_point3(home))
-            };
-            self.home = if home.is_finite() { home } else { self.home };
         }
     }
 
@@ -301,6 +316,21 @@ impl BattleMove {
             left -= length;
         }
         (self.leg_end().unwrap_or(self.position), self.leg().len())
+    }
+
+    /// Where it is at `fraction` of its leg, with as much of the game's shift as the walls allow. The rest is dropped.
+    pub(crate) fn shifted_along_leg(&mut self, fraction: f32, map: Option<&Grid>, radius: f32) -> Vec2 {
+        let (on_leg, _) = self.along_leg(fraction);
+        let Some(trail) = self.trail.as_mut().filter(|trail| trail.shift != Vec2::ZERO) else { return on_leg };
+        let wanted = on_leg + trail.shift;
+        // A wall stops only the part of a shift that goes into it, so the two axes are taken in turn.
+        let slide = |map: &Grid| {
+            let halfway = map.walk_until_blocked(on_leg, wanted.with_y(on_leg.y), radius);
+            map.walk_until_blocked(halfway, wanted.with_x(halfway.x), radius)
+        };
+        let at = map.filter(|map| !map.can_walk(on_leg, wanted, radius)).map_or(wanted, slide);
+        trail.shift = at - on_leg;
+        at
     }
 
     /// Whether the leg is still free from `fraction` on.
@@ -362,7 +392,14 @@ impl BattleMove {
 }
 
 /// The translation under `parent` that shows a unit at `point`, at the height of its `old` one; that one if none does.
-fn under(parent: &Affine3A, point: Vec2, old: Vec3, plane: Plane) -> Vec3 {
-    let world = plane.lift(point, plane.height(parent.transform_point3(old)));
-    Some(parent.inverse().transform_point3(world)).filter(|local| local.is_finite()).unwrap_or(old)
+pub(crate) fn under(parent: &Affine3A, point: Vec2, old: Vec3, plane: Plane) -> Vec3 {
+    let old_in_world = parent.transform_point3(old);
+    let local = parent.inverse().transform_point3(plane.lift(point, plane.height(old_in_world)));
+    if local.is_finite() {
+        return local;
+    }
+    // A 2D parent with no depth has no inverse, but its two axes on the plane may still have one.
+    let [x, y] = [Vec2::X, Vec2::Y].map(|axis| plane.project(parent.transform_vector3(plane.lift(axis, 0.0))));
+    let local = old + plane.lift(Mat2::from_cols(x, y).inverse() * (point - plane.project(old_in_world)), 0.0);
+    if local.is_finite() { local } else { old }
 }

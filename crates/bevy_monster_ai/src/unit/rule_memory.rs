@@ -7,6 +7,7 @@ use crate::{tables::RuleId, zone::Millis};
 
 /// On a monster that has rules. A time that is missing from a list is 0.
 #[derive(Component, Clone, Debug, Default)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct RuleMemory {
     /// By rule list.
     pub lists_ready_at: Vec<Millis>,

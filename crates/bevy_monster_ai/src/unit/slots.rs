@@ -7,6 +7,7 @@ use crate::tables::Slot;
 /// A monster's call-and-respond slots. At the end of each cycle, in combat, the first that applies fires.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[component(clone_behavior = Ignore)]
 pub struct AiSlots {
     pub(crate) slots: [Option<Slot>; Slot::MAX],
     pub(crate) fired: Option<u8>,
@@ -45,6 +46,7 @@ impl AiSlots {
 /// next one.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
+#[component(clone_behavior = Ignore)]
 pub struct CallBuffer {
     pub(crate) class: Option<u8>,
     pub(crate) target: Option<Entity>,

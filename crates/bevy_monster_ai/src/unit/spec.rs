@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{entity::MapEntities, prelude::*};
 use bevy_transform::components::Transform;
 use glam::Vec2;
 
@@ -18,15 +18,21 @@ use crate::{
 /// of the fight, along with all that the plugin put on it.
 #[derive(Component, Clone, Debug)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
-#[component(immutable)]
+#[component(immutable, map_entities)]
 #[require(Transform)]
 pub struct Monster {
     pub(crate) entry: MonsterRef,
     pub(crate) level: u32,
     /// `None` if the table added it, and it is among the extras.
     pub(crate) rank: Option<BuiltInRank>,
-    #[cfg_attr(feature = "reflect", reflect(ignore))]
-    pub(crate) extras: Option<Box<Extras>>,
+    /// None or one, since most monsters have no use for them and reflection cannot see into a `Box`.
+    pub(crate) extras: Vec<Extras>,
+}
+
+impl MapEntities for Monster {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.extras.iter_mut().for_each(|extras| extras.summoner.map_entities(mapper));
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -37,12 +43,14 @@ pub(crate) enum BuiltInRank {
     Boss,
 }
 
-/// Boxed, since most monsters have none of these.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub(crate) struct Extras {
     pub rank: Rank,
     pub effects: Vec<Arc<str>>,
     pub summoner: Option<Entity>,
+    /// Whether the plugin made it, as a skill's summon.
+    pub by_skill: bool,
     /// In world units.
     pub idle: Idle,
     pub pack: Option<Arc<str>>,
@@ -53,7 +61,7 @@ pub(crate) struct Extras {
 impl Monster {
     /// The entry with this id or name, at level 1 and normal rank.
     pub fn new(entry: impl Into<MonsterRef>) -> Self {
-        Self { entry: entry.into(), level: 1, rank: Some(BuiltInRank::Normal), extras: None }
+        Self { entry: entry.into(), level: 1, rank: Some(BuiltInRank::Normal), extras: Vec::new() }
     }
 
     /// Sets the level, from 1.
@@ -81,7 +89,7 @@ impl Monster {
             Some(BuiltInRank::Normal) => Rank::Normal,
             Some(BuiltInRank::Elite) => Rank::Elite,
             Some(BuiltInRank::Boss) => Rank::Boss,
-            None => self.extras.as_ref().map(|extras| extras.rank.clone()).unwrap_or_default(),
+            None => self.extras().map(|extras| extras.rank.clone()).unwrap_or_default(),
         }
     }
 
@@ -136,8 +144,15 @@ impl Monster {
         }
     }
 
+    pub(crate) fn extras(&self) -> Option<&Extras> {
+        self.extras.first()
+    }
+
     pub(crate) fn with(mut self, change: impl FnOnce(&mut Extras)) -> Self {
-        change(self.extras.get_or_insert_default());
+        if self.extras.is_empty() {
+            self.extras = vec![Extras::default()];
+        }
+        change(&mut self.extras[0]);
         self
     }
 }
@@ -172,8 +187,9 @@ impl Player {
     }
 }
 
-/// While a [`Monster`] has this, it decides nothing: the game moves it and attacks for it. It keeps its attributes,
-/// effects and skills, and is still fought.
+/// While a [`Monster`] has this, it decides nothing: the game moves it and attacks for it, or sends it somewhere with
+/// [`Order::move_to`](crate::Order::move_to). It keeps its attributes, effects and skills, and is still fought. Its
+/// fight, with its phase and its summons, goes on for as long as it has an enemy.
 #[derive(Component, Clone, Copy, Debug, Default)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
 pub struct Manual;

@@ -16,6 +16,7 @@ use crate::{
 };
 
 #[derive(Component, Clone, Debug, Default)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct Attacks {
     pub ready_at: Millis,
     /// Whom it attacked last in this fight.
@@ -112,8 +113,13 @@ impl Attacks {
         let mut old = std::mem::take(self).tactics.unwrap_or_default();
         old.shunned.retain(|&(id, _)| exists(id) && shunned.iter().all(|new| new.0 != id));
         old.shunned.extend(shunned);
-        if !old.shunned.is_empty() || !old.skills_ready_at.is_empty() {
-            *old = Tactics { shunned: old.shunned, skills_ready_at: old.skills_ready_at, ..Tactics::default() };
+        if !old.shunned.is_empty() || !old.skills_ready_at.is_empty() || old.cast.is_some() {
+            *old = Tactics {
+                cast: old.cast,
+                shunned: old.shunned,
+                skills_ready_at: old.skills_ready_at,
+                ..Tactics::default()
+            };
             self.tactics = Some(old);
         }
     }

@@ -6,6 +6,7 @@ use crate::zone::Millis;
 
 /// Apart from `CombatState`, since these run in every step of a fight and a game sees none of them.
 #[derive(Component, Clone, Debug, Default)]
+#[component(clone_behavior = Ignore)]
 pub(crate) struct CombatTimers {
     /// The last thing that keeps it in combat.
     pub active_at: Millis,

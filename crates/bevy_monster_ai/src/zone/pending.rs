@@ -24,6 +24,13 @@ pub(crate) struct Pending {
     pub orders: u64,
 }
 
+impl Pending {
+    /// Drops what waits for the combat-state stage.
+    pub(crate) fn forget_news(&mut self) {
+        (self.alarms, self.heal_threat, self.broken_packs) = Default::default();
+    }
+}
+
 /// A unit that is built, but not yet in the zone.
 #[derive(Clone, Copy)]
 pub(crate) struct Unplaced {

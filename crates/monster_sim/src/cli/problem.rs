@@ -1,6 +1,6 @@
 //! Bad input, and how it is shown.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::Write;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use bevy_monster_ai::input::{Diagnostic, LoadError, Severity};
@@ -40,9 +40,9 @@ pub(super) fn advised(message: String, advice: Option<String>) -> Problem {
     Problem::Other(advice.into_iter().fold(message, |message, advice| format!("{message}; {advice}")))
 }
 
-/// Writes a line to standard error. If that is closed, there is nobody left to tell.
+/// Writes a line to standard error, without its colours if those are not wanted. If that is closed, there is nobody left to tell.
 pub(super) fn complain(text: &str) {
-    _ = writeln!(io::stderr(), "{text}");
+    _ = writeln!(anstream::stderr(), "{text}");
 }
 
 pub(super) fn show(diagnostic: &Diagnostic) {
@@ -66,7 +66,5 @@ pub(super) fn show(diagnostic: &Diagnostic) {
         group = group.element(Origin::path(&file));
     }
     group = group.elements(diagnostic.suggestion().map(|suggestion| Level::HELP.message(suggestion)));
-    let coloured = io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    let renderer = if coloured { Renderer::styled() } else { Renderer::plain() };
-    complain(&format!("{}\n", renderer.render(&[group])));
+    complain(&format!("{}\n", Renderer::styled().render(&[group])));
 }

@@ -111,6 +111,9 @@ impl Run {
         ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(self.threads.count()).build());
 
         let (mut fight, mut judge) = self.begin(&scenario)?;
+        if self.explain.is_some() {
+            fight.explain_skills();
+        }
         let (mut tally, mut faults) = (Tally::new(&fight), 0);
         while fight.advance()? {
             judge.watch(&fight);
@@ -125,7 +128,7 @@ impl Run {
                 fight.units().try_for_each(|unit| out.json_line(&unit.state(fight.seconds())))?;
             }
             if let Some(out) = &mut trace {
-                fight.events.iter().try_for_each(|event| out.json_line(event))?;
+                fight.events.iter().filter(|event| event.is_in_trace()).try_for_each(|event| out.json_line(event))?;
             }
             if let Some(account) = &mut account {
                 account.tell(&fight.events)?;

@@ -53,6 +53,9 @@ pub(super) struct Sweep {
     /// Write one row for each setup, unit and skill
     #[arg(long, value_name = "FILE")]
     damage_csv: Option<PathBuf>,
+    /// Begin the CSV files with a byte order mark, which Excel needs to read names that are not ASCII
+    #[arg(long)]
+    bom: bool,
     /// Write a page of charts that needs no other file
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -66,6 +69,9 @@ impl Sweep {
         let (mut page, mut stdout) = (outputs.open(self.html.as_deref())?, outputs.stdout());
 
         let all = self.play(&grid)?;
+        if self.bom && self.shard.is_first() {
+            rows.iter_mut().chain(&mut damage).try_for_each(|out| out.write("\u{FEFF}"))?;
+        }
         if let Some(out) = &mut rows {
             out.write(csv::setups(&grid, &all, self.shard.is_first())?)?;
         }

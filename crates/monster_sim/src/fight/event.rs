@@ -111,6 +111,10 @@ pub(crate) enum What {
     Interrupted {
         skill: Option<Name>,
     },
+    /// Only for `--explain`.
+    SkillWithheld {
+        skill: Name,
+    },
     Attacked {
         target: Other,
         kind: &'static str,
@@ -166,6 +170,7 @@ impl What {
             Self::Answered { caller, .. } => ("answered", caller, None),
             Self::WindingUp { target, skill, .. } => ("winding_up", target, skill.as_ref()),
             Self::Interrupted { skill } => ("interrupted", &None, skill.as_ref()),
+            Self::SkillWithheld { skill } => ("skill_withheld", &None, Some(skill)),
             Self::Attacked { target, .. } => ("attacked", target, None),
             Self::SkillUsed { target, skill } => ("skill_used", target, Some(skill)),
             Self::Damaged { by, cause, .. } => ("damaged", by, cause.as_ref()),
@@ -181,6 +186,10 @@ impl What {
 }
 
 impl Event {
+    /// The trace is the same with and without `--explain`.
+    pub(crate) fn is_in_trace(&self) -> bool {
+        !matches!(self.what, What::SkillWithheld { .. })
+    }
     pub(crate) fn is_of(&self, label: &str) -> bool {
         self.unit.as_ref().is_some_and(|unit| *unit.label == *label)
     }

@@ -103,7 +103,7 @@ impl<'a> Judge<'a> {
     }
 
     pub(crate) fn watch(&mut self, fight: &Fight) {
-        for event in fight.events.iter().filter(|event| event.is_decision()) {
+        for event in fight.events.iter().filter(|event| event.is_decision() && event.is_in_trace()) {
             if let Some(recent) = event.unit.as_ref().and_then(|unit| self.recent.get_mut(&*unit.label)) {
                 recent.push_front(event.clone());
                 recent.truncate(RECENT);

@@ -56,6 +56,11 @@ impl Fight {
         save::save(self.app.world_mut())
     }
 
+    /// From now on its events also say why skills are not used.
+    pub(crate) fn explain_skills(&mut self) {
+        record::listen_for_withheld_skills(&mut self.app);
+    }
+
     /// Changes the rolls of the steps that are still to come.
     pub(crate) fn reseed(&mut self, seed: u64) {
         self.app.world_mut().resource_mut::<MonsterAiSettings>().seed = seed;

@@ -67,6 +67,13 @@ pub(super) fn listen(app: &mut App) {
     note::<Skipped>(app, |e, _| (None, What::Fault {}, text(&*e.0)));
 }
 
+/// Also notes why skills are not used, which costs time in every step.
+pub(super) fn listen_for_withheld_skills(app: &mut App) {
+    note::<ai::SkillWithheld>(app, |e, cast| {
+        (Some(e.entity), What::SkillWithheld { skill: name(&e.skill) }, reason(cast, e.reason))
+    });
+}
+
 fn life(app: &mut App) {
     note::<ai::Spawned>(app, |e, cast| {
         let what = What::Spawned {

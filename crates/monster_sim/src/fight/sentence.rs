@@ -57,6 +57,8 @@ impl Why {
             Reason::OutOfReach => "its target is out of reach".into(),
             Reason::NoMana => "it lacks the mana".into(),
             Reason::NotReady => "the skill is not ready".into(),
+            Reason::SkillGone => "the tables no longer have the skill".into(),
+            Reason::EnoughSummons => "it has as many summons as the skill allows".into(),
             other => format!("it was {other}"),
         }
     }
@@ -110,6 +112,7 @@ impl Event {
                 format!("begins {}{}", named(skill, "an attack"), joined("on", target))
             }
             What::Interrupted { skill } => because(&format!("breaks off {}", named(skill, "its attack"))),
+            What::SkillWithheld { skill } => because(&format!("does not use {}", skill.0)),
             What::Attacked { target, .. } => format!("attacks {}", label(target)),
             What::SkillUsed { target: Some(target), skill } if !self.is_of(&target.label) => {
                 format!("uses {} on {target}", skill.0)

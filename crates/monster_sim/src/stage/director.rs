@@ -5,11 +5,11 @@ use std::{sync::Arc, time::Duration};
 use bevy_ecs::prelude::*;
 use bevy_monster_ai::{BattleMove, CombatState, Hit, Map, MonsterAiClock, Order, ResetZone, StartWave, Unit};
 use bevy_transform::components::Transform;
-use fastrand::Rng;
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::cast::Cast;
+use super::{cast::Cast, scatter::Scatter};
 use crate::scenario::{
     Scenario,
     plan::Plan,
@@ -21,7 +21,7 @@ use crate::scenario::{
 pub(crate) struct Director {
     plan: Arc<Plan>,
     next_cue: usize,
-    scatter: Rng,
+    scatter: Scatter,
 }
 
 /// A script line named a unit that is not there.
@@ -49,20 +49,16 @@ impl Director {
     /// As it is after the step at `time`, given what [`Self::scatter`] said then.
     pub(super) fn after(scenario: &Scenario, time: Duration, scatter: u64) -> Self {
         let plan = scenario.plan.clone();
-        Self { next_cue: plan.script.partition_point(|cue| cue.time <= time), plan, scatter: Rng::with_seed(scatter) }
+        Self { next_cue: plan.script.partition_point(|cue| cue.time <= time), plan, scatter: Scatter(scatter) }
     }
 
     /// The state of the rolls that scatter spawns.
     pub(super) fn scatter(&self) -> u64 {
-        self.scatter.get_seed()
+        self.scatter.0
     }
     pub(super) fn open(scenario: &Scenario, world: &mut World) {
         let plan = &scenario.plan;
-        world.insert_resource(Self {
-            plan: plan.clone(),
-            next_cue: 0,
-            scatter: Rng::with_seed(scenario.settings.seed),
-        });
+        world.insert_resource(Self { plan: plan.clone(), next_cue: 0, scatter: Scatter::new(scenario.settings.seed) });
         plan.spawns.iter().for_each(|group| spawn(world, group));
         for player in &plan.players {
             world.spawn((
@@ -102,9 +98,10 @@ fn spawn(world: &mut World, group: &Spawn) {
 
 /// A place in a group's area on the same side of the walls as its centre, if a few tries find one.
 fn scatter(world: &mut World, group: &Spawn) -> Vec2 {
-    let mut dice = world.resource_mut::<Director>().scatter.fork();
+    let mut director = world.resource_mut::<Director>();
+    let offsets = [(); 12].map(|()| director.scatter.in_square()).into_iter();
     let open = |place| world.get_resource::<Map>().is_none_or(|map| map.can_walk(group.at, place, 0.0));
-    let offsets = (0..12).map(|_| Vec2::new(dice.f32(), dice.f32()) * 2.0 - 1.0);
+
     let mut places =
         offsets.filter(|offset| offset.length_squared() <= 1.0).map(|offset| group.at + offset * group.area);
     places.find(|&place| open(place)).unwrap_or(group.at)

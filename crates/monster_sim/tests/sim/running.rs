@@ -80,3 +80,20 @@ fn init_writes_files_that_pass_check_run_and_sweep_and_replaces_none() {
     shop.refuses("init 我的~lab", &["already exists"]);
     assert_eq!(shop.read("我的 lab/cave.map"), "mine");
 }
+
+#[test]
+fn explain_says_why_a_skill_was_not_used() {
+    let shop = Workshop::with(
+        r#"(
+            duration: 4,
+            skills: [(name: "bolt", mana: 5, effects: Damage(5)), (name: "kick", effects: Damage(5))],
+            monsters: [(id: 1, name: "mage", profession: Mage, skills: ["bolt", "kick"])],
+            spawns: [(label: "mage", monster: "mage", at: (0, 0))],
+            players: [(label: "hunter", at: (5, 0))],
+        )"#,
+    );
+    let account = shop.prints("run s.ron --explain mage");
+    says(&account, &["does not use bolt", "mana", "does not use kick", "out of reach"]);
+    assert_eq!(account.matches("does not use").count(), 2, "{account}");
+    says(&shop.exits(0, "check s.ron").1, &["it can never use \"bolt\""]);
+}

@@ -140,3 +140,12 @@ fn spawn_points_and_waves_take_the_level_too() {
     let wave = duel("waves: [(start: 10, monster: 1, at: (0, 0))]").replace(r#""hp_max": 150"#, r#""hp_max": 900"#);
     assert_eq!(sweep(&wave, "--levels 1,2", "hero_damage"), ["100", "200"]);
 }
+
+#[test]
+fn a_byte_order_mark_is_an_option_and_comes_once_in_joined_shards() {
+    let shop = Workshop::with(&duel("").replace("knight", "骑士"));
+    let plain = shop.prints("sweep s.ron --seeds 1 --levels 1,2 --csv -");
+    assert!(plain.contains("骑士") && !plain.contains('\u{feff}'));
+    let shard = |part| shop.prints(&format!("sweep s.ron --seeds 1 --levels 1,2 --csv - --bom --shard {part}/2"));
+    assert_eq!(shard(1) + &shard(2), format!("\u{feff}{plain}"));
+}

@@ -80,6 +80,23 @@ impl Roster {
         self.get(self.ids[self.ids.binary_search(&id).ok()?])
     }
 
+    /// A roster in which these units have the rows that their ids carry, and are absent.
+    pub(crate) fn of(units: impl Iterator<Item = Who>) -> Self {
+        let mut roster = Self::default();
+        for who in units {
+            let vacant = || Seen::absent(Who { id: UnitId::VACANT, ..who });
+            roster.rows.resize_with(roster.rows.len().max(who.id.row() + 1), vacant);
+            roster.rows[who.id.row()].who = who;
+            roster.count_body(who.id.row(), 1);
+            roster.ids.push(who.id);
+        }
+        roster.ids.sort();
+        roster.guards.resize(roster.rows.len(), Guard::default());
+        let rows = (0..).zip(&roster.rows);
+        roster.free = rows.filter(|(_, seen)| seen.who.id == UnitId::VACANT).map(|(row, _)| Reverse(row)).collect();
+        roster
+    }
+
     /// Takes the hostilities of new tables, and leaves every unit absent.
     pub(super) fn reset(&mut self, tables: &Tables, cell_size: f32) {
         self.hostile = std::array::from_fn(|index| tables.0.factions.get(index).map_or(0, |def| def.hostile.into()));
@@ -106,7 +123,6 @@ impl Roster {
     }
 
     pub(super) fn release(&mut self, who: Who) {
-        // A clone of a unit carries the original's id until it is rebuilt.
         if self.get(who.id).is_some_and(|seen| seen.who == who) {
             self.set_presence(who.id, Presence::Absent);
             self.count_body(who.id.row(), -1);
@@ -201,6 +217,12 @@ impl Roster {
     pub(crate) fn set_driven(&mut self, id: UnitId, driven: bool) {
         if self.get(id).is_some() {
             self.rows[id.row()].driven = driven;
+        }
+    }
+
+    pub(super) fn set_disabled(&mut self, id: UnitId, disabled: bool) {
+        if self.get(id).is_some() {
+            self.rows[id.row()].disabled = disabled;
         }
     }
 

@@ -51,6 +51,8 @@ pub(crate) struct Seen {
     pub presence: Presence,
     /// Whether the AI decides for it: it is a monster, and not `Manual`.
     pub driven: bool,
+    /// Whether its entity has `Disabled`, or another component that the game has registered as disabling.
+    pub disabled: bool,
 }
 
 impl Seen {
@@ -65,6 +67,7 @@ impl Seen {
             faction: Roster::NEUTRAL,
             presence: Presence::Absent,
             driven: false,
+            disabled: false,
         }
     }
 

@@ -1,31 +1,32 @@
 //! `Despawn`: the monster goes at the end of the step, without dying.
 
 use super::{Act, Action};
-use crate::{rules::{Word, bare}};
+use crate::rules::{Word, bare};
 
-pub(super) const WORD: Word<dyn Action> = Word { name: "Despawn", read: |node, _| bare(node).map(|()| Box::new(Despawn) as _) };
+pub(super) const WORD: Word<dyn Action> =
+    Word { name: "Despawn", read: |node, _| bare(node).map(|()| Box::new(Despawn) as _) };
 
 #[derive(Debug)]
 struct Despawn;
 
 impl Action for Despawn {
-fn describe(&self) -> String {
-"despawn".into()
-}
+    fn describe(&self) -> String {
+        "despawn".into()
+    }
 
-fn run(&self, act: &mut Act) {
-act.edit(|me| me.leave());
-}
+    fn run(&self, act: &mut Act) {
+        act.edit(|me| me.leave());
+    }
 }
 
 #[cfg(test)]
 mod tests {
-use crate::{Died, rules::trial::Trial};
+    use crate::{Died, rules::trial::Trial};
 
-#[test]
-fn it_goes_without_dying() {
-let mut trial = Trial::of("do: Despawn");
-assert!(trial.events::<Died>(1).is_empty());
-assert!(trial.app.world().get_entity(trial.monster).is_err());
-}
+    #[test]
+    fn it_goes_without_dying() {
+        let mut trial = Trial::of("do: Despawn");
+        assert!(trial.events::<Died>(1).is_empty());
+        assert!(trial.app.world().get_entity(trial.monster).is_err());
+    }
 }

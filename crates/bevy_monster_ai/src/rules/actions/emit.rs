@@ -3,35 +3,44 @@
 use std::sync::Arc;
 
 use super::{Act, Action};
-use crate::{events::Emitted, tables::shared_name, rules::{Word, only}};
+use crate::{
+    events::Emitted,
+    rules::{Word, only},
+    tables::shared_name,
+};
 
-pub(super) const WORD: Word<dyn Action> = Word { name: "Emit", read: |node, _| Some(Box::new(Emit(shared_name(only(node)?)?))) };
+pub(super) const WORD: Word<dyn Action> =
+    Word { name: "Emit", read: |node, _| Some(Box::new(Emit(shared_name(only(node)?)?))) };
 
 #[derive(Debug)]
 struct Emit(Arc<str>);
 
 impl Action for Emit {
-fn describe(&self) -> String {
-format!("emit {}", self.0)
-}
+    fn describe(&self) -> String {
+        format!("emit {}", self.0)
+    }
 
-fn run(&self, act: &mut Act) {
-act.skills.units.outbox().push(Emitted { entity: act.who.entity, name: self.0.clone(), target: act.target.entity });
-}
+    fn run(&self, act: &mut Act) {
+        act.skills.units.outbox().push(Emitted {
+            entity: act.who.entity,
+            name: self.0.clone(),
+            target: act.target.entity,
+        });
+    }
 
-fn emits(&self) -> Option<&str> {
-Some(&self.0)
-}
+    fn emits(&self) -> Option<&str> {
+        Some(&self.0)
+    }
 }
 
 #[cfg(test)]
 mod tests {
-use crate::{Emitted, rules::trial::Trial};
+    use crate::{Emitted, rules::trial::Trial};
 
-#[test]
-fn the_game_hears_the_name_and_the_target() {
-let mut trial = Trial::of(r#"target: Current, do: Emit("roar")"#);
-let [emitted] = &trial.events::<Emitted>(1)[..] else { panic!("it should emit once") };
-assert_eq!((emitted.entity, &*emitted.name, emitted.target), (trial.monster, "roar", trial.player));
-}
+    #[test]
+    fn the_game_hears_the_name_and_the_target() {
+        let mut trial = Trial::of(r#"target: Current, do: Emit("roar")"#);
+        let [emitted] = &trial.events::<Emitted>(1)[..] else { panic!("it should emit once") };
+        assert_eq!((emitted.entity, &*emitted.name, emitted.target), (trial.monster, "roar", trial.player));
+    }
 }

@@ -1,42 +1,50 @@
 //! `FleeForHelp(3)`: the monster runs for that long to the nearest idle ally, and calls it.
 
 use super::{Act, Action, flee::take_flight};
-use crate::{index::Seen, ops::Units, unit::{LifeState, Who}, rules::{Word, only}};
+use crate::{
+    index::Seen,
+    ops::Units,
+    rules::{Word, only},
+    unit::{LifeState, Who},
+};
 
-pub(super) const WORD: Word<dyn Action> = Word { name: "FleeForHelp", read: |node, _| Some(Box::new(FleeForHelp(only(node)?.millis()?))) };
+pub(super) const WORD: Word<dyn Action> =
+    Word { name: "FleeForHelp", read: |node, _| Some(Box::new(FleeForHelp(only(node)?.millis()?))) };
 
 #[derive(Debug)]
 struct FleeForHelp(u32);
 
 impl Action for FleeForHelp {
-fn describe(&self) -> String {
-"flee for help".into()
-}
+    fn describe(&self) -> String {
+        "flee for help".into()
+    }
 
-fn run(&self, act: &mut Act) {
-take_flight(act, self.0, refuge(&act.skills.units, act.who));
-}
+    fn run(&self, act: &mut Act) {
+        take_flight(act, self.0, refuge(&act.skills.units, act.who));
+    }
 }
 
 /// The nearest living ally that has no target, within twice its view and inside its leash.
 fn refuge(units: &Units, who: Who) -> Option<Who> {
-let (scene, item) = (units.scene(), units.get(who)?);
-let me = scene.actor(item.unit, item.movement)?;
-let is_idle = |ally: &Seen| units.get(ally.who).is_some_and(|ally| ally.combat.target.is_none() && ally.combat.state == LifeState::Normal);
-let accept = |ally: &Seen| ally.driven && is_idle(ally) && scene.can_reach(&me, ally, None);
-let nearest = scene.best_in_sight(&me, 1 << me.seen.faction, 2.0 * me.kind.view, |_, far| Some(far), accept);
-nearest.map(|(_, ally)| ally.who)
+    let (scene, item) = (units.scene(), units.get(who)?);
+    let me = scene.actor(item.unit, item.movement)?;
+    let is_idle = |ally: &Seen| {
+        units.get(ally.who).is_some_and(|ally| ally.combat.target.is_none() && ally.combat.state == LifeState::Normal)
+    };
+    let accept = |ally: &Seen| ally.driven && is_idle(ally) && scene.can_reach(&me, ally, None);
+    let nearest = scene.best_in_sight(&me, 1 << me.seen.faction, 2.0 * me.kind.view, |_, far| Some(far), accept);
+    nearest.map(|(_, ally)| ally.who)
 }
 
 #[cfg(test)]
 mod tests {
-use crate::{CombatState, rules::trial::Trial};
+    use crate::{CombatState, rules::trial::Trial};
 
-#[test]
-fn it_fetches_an_ally_from_beyond_its_view() {
-let mut trial = Trial::of("once: true, do: FleeForHelp(9)");
-let ally = trial.ally(-10.0, 0.0);
-trial.fires(8);
-assert_eq!(trial.get::<CombatState>(ally).target(), Some(trial.player));
-}
+    #[test]
+    fn it_fetches_an_ally_from_beyond_its_view() {
+        let mut trial = Trial::of("once: true, do: FleeForHelp(9)");
+        let ally = trial.ally(-10.0, 0.0);
+        trial.fires(8);
+        assert_eq!(trial.get::<CombatState>(ally).target(), Some(trial.player));
+    }
 }

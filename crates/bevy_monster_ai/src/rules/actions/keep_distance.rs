@@ -1,32 +1,33 @@
 //! `KeepDistance(4)`: the monster stays that far from its target for the rest of the fight; 0 ends that.
 
 use super::{Act, Action};
-use crate::{rules::{Word, only}};
+use crate::rules::{Word, only};
 
-pub(super) const WORD: Word<dyn Action> = Word { name: "KeepDistance", read: |node, _| Some(Box::new(KeepDistance(only(node)?.distance()?))) };
+pub(super) const WORD: Word<dyn Action> =
+    Word { name: "KeepDistance", read: |node, _| Some(Box::new(KeepDistance(only(node)?.distance()?))) };
 
 #[derive(Debug)]
 struct KeepDistance(f32);
 
 impl Action for KeepDistance {
-fn describe(&self) -> String {
-"keep distance".into()
-}
+    fn describe(&self) -> String {
+        "keep distance".into()
+    }
 
-fn run(&self, act: &mut Act) {
-let distance = act.scaled(self.0);
-act.edit(|me| me.tactics().keep_distance = distance);
-}
+    fn run(&self, act: &mut Act) {
+        let distance = act.scaled(self.0);
+        act.edit(|me| me.tactics().keep_distance = distance);
+    }
 }
 
 #[cfg(test)]
 mod tests {
-use crate::rules::trial::Trial;
+    use crate::rules::trial::Trial;
 
-#[test]
-fn it_backs_away_to_the_distance() {
-let mut trial = Trial::with("attack_range: 8,", "once: true, do: KeepDistance(7)");
-trial.fires(6);
-assert_eq!(trial.position().x, -2.0);
-}
+    #[test]
+    fn it_backs_away_to_the_distance() {
+        let mut trial = Trial::with("attack_range: 8,", "once: true, do: KeepDistance(7)");
+        trial.fires(6);
+        assert_eq!(trial.position().x, -2.0);
+    }
 }

@@ -1,39 +1,43 @@
 //! `SetPhase(2)`.
 
 use super::{Act, Action};
-use crate::{tables, rules::{Word, Outlook, only}};
+use crate::{
+    rules::{Outlook, Word, only},
+    tables,
+};
 
-pub(super) const WORD: Word<dyn Action> = Word { name: "SetPhase", read: |node, _| Some(Box::new(SetPhase(tables::phase(only(node)?)?))) };
+pub(super) const WORD: Word<dyn Action> =
+    Word { name: "SetPhase", read: |node, _| Some(Box::new(SetPhase(tables::phase(only(node)?)?))) };
 
 #[derive(Debug)]
 struct SetPhase(u8);
 
 impl Action for SetPhase {
-fn describe(&self) -> String {
-format!("set phase {}", self.0)
-}
+    fn describe(&self) -> String {
+        format!("set phase {}", self.0)
+    }
 
-fn run(&self, act: &mut Act) {
-act.edit(|me| me.set_phase(self.0));
-}
+    fn run(&self, act: &mut Act) {
+        act.edit(|me| me.set_phase(self.0));
+    }
 
-fn foresee(&self, outlook: &mut Outlook) {
-outlook.phase = self.0;
-}
+    fn foresee(&self, outlook: &mut Outlook) {
+        outlook.phase = self.0;
+    }
 
-fn phase(&self) -> Option<u8> {
-Some(self.0)
-}
+    fn phase(&self) -> Option<u8> {
+        Some(self.0)
+    }
 }
 
 #[cfg(test)]
 mod tests {
-use crate::{CombatState, rules::trial::Trial};
+    use crate::{CombatState, rules::trial::Trial};
 
-#[test]
-fn the_rules_of_the_old_phase_stop() {
-let mut trial = Trial::of("phase: 1, do: SetPhase(2)");
-assert_eq!(trial.fires(3).len(), 1);
-assert_eq!(trial.get::<CombatState>(trial.monster).phase(), 2);
-}
+    #[test]
+    fn the_rules_of_the_old_phase_stop() {
+        let mut trial = Trial::of("phase: 1, do: SetPhase(2)");
+        assert_eq!(trial.fires(3).len(), 1);
+        assert_eq!(trial.get::<CombatState>(trial.monster).phase(), 2);
+    }
 }

@@ -1,38 +1,44 @@
 //! `AllyHealthBelow(0.7)`: another ally in sight has less than that share of its health. It finds the most hurt.
 
 use super::{Condition, Finds};
-use crate::{index::Seen, rules::{Case, Word, only}};
+use crate::{
+    index::Seen,
+    rules::{Case, Word, only},
+};
 
-pub(super) const WORD: Word<dyn Condition> = Word { name: "AllyHealthBelow", read: |node, _| Some(Box::new(AllyHealthBelow(only(node)?.ratio(0.0..=1.0)?))) };
+pub(super) const WORD: Word<dyn Condition> =
+    Word { name: "AllyHealthBelow", read: |node, _| Some(Box::new(AllyHealthBelow(only(node)?.ratio(0.0..=1.0)?))) };
 
 #[derive(Debug)]
 pub(crate) struct AllyHealthBelow(pub f64);
 
 impl Condition for AllyHealthBelow {
-fn holds(&self, case: &mut Case) -> bool {
-let health = |ally: &Seen, _| case.attrs_of(ally).map(|attrs| case.health_of(ally, attrs)).filter(|&share| share < self.0);
-let ally = case.best(1 << case.me.seen.faction, health);
-case.found = ally.or(case.found);
-ally.is_some()
-}
+    fn holds(&self, case: &mut Case) -> bool {
+        let health = |ally: &Seen, _| {
+            case.attrs_of(ally).map(|attrs| case.health_of(ally, attrs)).filter(|&share| share < self.0)
+        };
+        let ally = case.best(1 << case.me.seen.faction, health);
+        case.found = ally.or(case.found);
+        ally.is_some()
+    }
 
-fn finds(&self) -> Finds {
-Finds::TheTarget
-}
+    fn finds(&self) -> Finds {
+        Finds::TheTarget
+    }
 }
 
 #[cfg(test)]
 mod tests {
-use crate::rules::trial::Trial;
+    use crate::rules::trial::Trial;
 
-#[test]
-fn it_finds_the_most_hurt_ally() {
-let mut trial = Trial::of(r#"when: AllyHealthBelow(0.7), do: Emit("x")"#);
-let (hurt, worse) = (trial.ally(0.0, 2.0), trial.ally(0.0, -3.0));
-trial.hit(trial.monster, 90.0);
-assert_eq!(trial.fires(1), []);
-trial.hit(hurt, 40.0);
-trial.hit(worse, 50.0);
-assert_eq!(trial.fires(1), [worse]);
-}
+    #[test]
+    fn it_finds_the_most_hurt_ally() {
+        let mut trial = Trial::of(r#"when: AllyHealthBelow(0.7), do: Emit("x")"#);
+        let (hurt, worse) = (trial.ally(0.0, 2.0), trial.ally(0.0, -3.0));
+        trial.hit(trial.monster, 90.0);
+        assert_eq!(trial.fires(1), []);
+        trial.hit(hurt, 40.0);
+        trial.hit(worse, 50.0);
+        assert_eq!(trial.fires(1), [worse]);
+    }
 }

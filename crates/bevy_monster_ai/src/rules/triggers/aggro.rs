@@ -1,25 +1,25 @@
 //! `Aggro`: the monster has taken the first target of a fight.
 
 use super::{Cause, Moment, Trigger};
-use crate::{scratch::Report};
+use crate::scratch::Report;
 
 pub(super) const WORD: Trigger = Trigger { name: "Aggro", moment: Moment::Life, hears };
 
 fn hears(report: &Report) -> Option<Cause> {
-let &Report::FirstTarget { entity, target } = report else { return None };
-Some(Cause { by: Some(target), ..Cause::of(entity) })
+    let &Report::FirstTarget(entity, target) = report else { return None };
+    Some(Cause { by: Some(target), ..Cause::of(entity) })
 }
 
 #[cfg(test)]
 mod tests {
-use crate::{Order, Player, rules::trial::Trial};
+    use crate::{Order, Player, rules::trial::Trial};
 
-#[test]
-fn it_does_not_come_again_for_a_second_target() {
-let mut trial = Trial::of(r#"on: Aggro, do: Emit("x")"#);
-assert_eq!(trial.fires(2).len(), 1);
-let other = trial.spawn(Player::new(), 0.0, 3.0);
-trial.order(Order::set_target(trial.monster, other));
-assert_eq!(trial.fires(2), []);
-}
+    #[test]
+    fn it_does_not_come_again_for_a_second_target() {
+        let mut trial = Trial::of(r#"on: Aggro, do: Emit("x")"#);
+        assert_eq!(trial.fires(2).len(), 1);
+        let other = trial.spawn(Player::new(), 0.0, 3.0);
+        trial.order(Order::set_target(trial.monster, other));
+        assert_eq!(trial.fires(2), []);
+    }
 }

@@ -6,19 +6,21 @@ use crate::{events::CombatChanged, reason::Reason, scratch::Report};
 pub(super) const WORD: Trigger = Trigger { name: "GiveUp", moment: Moment::Life, hears };
 
 fn hears(report: &Report) -> Option<Cause> {
-let &Report::CombatChanged(CombatChanged { entity, in_combat: false, reason: Reason::Leashed }) = report else { return None };
-Some(Cause::of(entity))
+    let &Report::CombatChanged(CombatChanged { entity, in_combat: false, reason: Reason::Leashed }) = report else {
+        return None;
+    };
+    Some(Cause::of(entity))
 }
 
 #[cfg(test)]
 mod tests {
-use crate::rules::trial::Trial;
+    use crate::rules::trial::Trial;
 
-#[test]
-fn it_comes_when_the_leash_ends_a_fight() {
-let mut trial = Trial::with("track_range: 1,", r#"on: GiveUp, do: Emit("x")"#);
-trial.hit(trial.monster, 1.0);
-assert_eq!(trial.fires(10), []);
-assert_eq!(trial.fires(10), [trial.monster]);
-}
+    #[test]
+    fn it_comes_when_the_leash_ends_a_fight() {
+        let mut trial = Trial::with("track_range: 1,", r#"on: GiveUp, do: Emit("x")"#);
+        trial.hit(trial.monster, 1.0);
+        assert_eq!(trial.fires(10), []);
+        assert_eq!(trial.fires(10), [trial.monster]);
+    }
 }

@@ -1,27 +1,27 @@
 //! `Spawn`: the monster has spawned, been revived, or been put back by a reset of the zone.
 
 use super::{Cause, Moment, Trigger};
-use crate::{scratch::Report};
+use crate::scratch::Report;
 
 pub(super) const WORD: Trigger = Trigger { name: "Spawn", moment: Moment::Birth, hears };
 
 fn hears(report: &Report) -> Option<Cause> {
-let &Report::LifeBegan(unit) = report else { return None };
-Some(Cause::of(unit))
+    let &Report::LifeBegan(unit) = report else { return None };
+    Some(Cause::of(unit))
 }
 
 #[cfg(test)]
 mod tests {
-use crate::{Order, rules::trial::Trial};
+    use crate::{Order, rules::trial::Trial};
 
-#[test]
-fn it_comes_once_a_life() {
-let mut trial = Trial::of(r#"on: Spawn, do: Emit("x")"#);
-assert_eq!(trial.fires(3).len(), 1);
-for _ in 0..2 {
-trial.order(Order::kill(trial.monster));
-trial.order(Order::revive(trial.monster));
-}
-assert_eq!(trial.fires(3).len(), 1);
-}
+    #[test]
+    fn it_comes_once_a_life() {
+        let mut trial = Trial::of(r#"on: Spawn, do: Emit("x")"#);
+        assert_eq!(trial.fires(3).len(), 1);
+        for _ in 0..2 {
+            trial.order(Order::kill(trial.monster));
+            trial.order(Order::revive(trial.monster));
+        }
+        assert_eq!(trial.fires(3).len(), 1);
+    }
 }

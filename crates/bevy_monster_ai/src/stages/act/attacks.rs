@@ -27,7 +27,8 @@ pub(crate) fn make_attacks(
     mut units: Pass<(&CombatState, &MonAttrs, &BattleMove, &mut Attacks, Has<GameHits>)>,
     victims: Query<&'static MonAttrs>,
 ) -> Strikes {
-    let field = Field { scene: senses.scene(), formula: &formula, victims: &victims, announce: !outbox.skip_attacked };
+    let field =
+        Field { scene: senses.scene(), formula: &formula, victims: &victims, announce: outbox.observed.attacked };
     units.run(Duty::Attacks, |unit, (combat, attrs, movement, mut attacks, game_hits), out| {
         let (true, Some(def)) = (combat.in_combat, unit.def()) else { return Wake::Never };
         let Some(me) = field.scene.standing(unit).filter(|me| me.seen.is_present() && me.seen.driven) else {

@@ -6,8 +6,8 @@ use crate::{
     events::RuleFired,
     index::{Duty, Pass, Senses, SummonIndex, Wake},
     ops::Skills,
-    rules::{Act, CustomAnswers, Fired, IncomingHeals, Judge, Subject},
-    scratch::Batch,
+    rules::{Act, CustomAnswers, Fired, IncomingHeals, Judge, Subject, Verdict},
+    scratch::{Batch, Outbox},
     tables::MonsterDef,
     unit::{Attacks, CombatState, MonAttrs, RuleMemory, Who},
 };
@@ -18,9 +18,10 @@ pub(crate) fn judge_rules(
     In(answers): In<CustomAnswers>,
     senses: Senses,
     summons: Res<SummonIndex>,
+    outbox: Res<Outbox>,
     others: Query<(&'static MonAttrs, &'static CombatState)>,
     mut units: Pass<(&CombatState, &MonAttrs, &Attacks, &mut RuleMemory)>,
-) -> Vec<(Who, Fired)> {
+) -> Vec<(Who, Verdict)> {
     let mut incoming = IncomingHeals::default();
     let nothing_incoming = IncomingHeals::default();
     let judge = Judge {
@@ -29,6 +30,7 @@ pub(crate) fn judge_rules(
         summons: &summons,
         answers: &answers,
         incoming: &nothing_incoming,
+        explains: outbox.observed.withheld,
     };
     let (mut fired, healers) =
         units.run(Duty::Rules, |unit, (combat, attrs, attacks, mut memory), (fired, healers): &mut (_, Vec<_>)| {
@@ -48,16 +50,27 @@ pub(crate) fn judge_rules(
             &mut memory,
             &mut fired,
         );
-        for (_, Fired { rule, target, .. }) in &fired[first..] {
-            rule.skill().into_iter().for_each(|skill| incoming.extend(judge.heals_of(who, skill, *target)));
+        for (_, verdict) in &fired[first..] {
+            if let Verdict::Fired(Fired { rule, target, .. }) = verdict
+                && let Some(skill) = rule.skill()
+            {
+                incoming.extend(judge.heals_of(who, skill, *target));
+            }
         }
     }
     fired.sort_by_key(|(who, _)| who.id);
     fired
 }
 
-pub(crate) fn carry_out_rules(In(fired): In<Vec<(Who, Fired)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
-    for (who, Fired { rule, target, killer, phase }) in fired {
+pub(crate) fn carry_out_rules(In(verdicts): In<Vec<(Who, Verdict)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
+    for (who, verdict) in verdicts {
+        let Fired { rule, target, killer, phase } = match verdict {
+            Verdict::Fired(fired) => fired,
+            Verdict::Withheld(withheld) => {
+                skills.units.outbox().push(withheld);
+                continue;
+            }
+        };
         let Some(enemy) = skills.units.get(who).map(|me| me.combat.target.or(killer)) else { continue };
         let fired = RuleFired { entity: who.entity, rule: rule.name.clone(), target: target.entity, phase };
         skills.units.outbox().push(fired);

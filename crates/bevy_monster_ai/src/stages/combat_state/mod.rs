@@ -12,7 +12,7 @@ use crate::{
     index::{Activities, Actor, Duty, KindCache, Pass, Roster, Scene, Senses, Wake, activity::wake_near},
     ops::Units,
     reason::Reason,
-    scratch::{CallIndex, Shout},
+    scratch::{CallIndex, Progress, Shout},
     tables::Whom,
     unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, Who},
     zone::{Alarm, HealThreat, Pending},
@@ -40,7 +40,9 @@ pub(crate) fn spread_news(
     kinds: Res<KindCache>,
     mut pending: ResMut<Pending>,
     mut activities: Activities,
+    mut progress: ResMut<Progress>,
 ) -> News {
+    progress.news_was_read = true;
     let alarms = CallIndex::new(pending.alarms.drain(..).filter_map(|Alarm { who, faction, position, range }| {
         Some(Shout { who, faction: kinds.tables.0.faction(&faction)? as u8, position, range })
     }));
@@ -85,7 +87,7 @@ pub(crate) fn run_timers(
             news.healers_of_enemies(&scene, &me, combat, |heal| change(Change::Threat(heal.healer, heal.threat)));
         }
         note_chase(&scene, &me, combat, movement.pursuit).into_iter().for_each(&mut change);
-        timers::fighting(&scene, combat, timers, attacks, movement, attrs)
+        timers::fighting(&scene, &me, combat, timers, attacks, movement, attrs)
             .map(Change::Leave)
             .into_iter()
             .for_each(change);

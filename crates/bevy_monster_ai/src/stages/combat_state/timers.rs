@@ -38,6 +38,7 @@ fn count_cut_off(timers: &mut CombatTimers, pursuit: Pursuit, step: Millis) -> M
 /// Runs a fighter's two timers over the last step, and says why it leaves combat, if it does.
 pub(super) fn fighting(
     scene: &Scene,
+    me: &Actor,
     combat: &CombatState,
     timers: &mut CombatTimers,
     attacks: &Attacks,
@@ -51,11 +52,13 @@ pub(super) fn fighting(
     if struck {
         (timers.switches, timers.struck_target) = (0, true);
     }
-    if attacks.pauses_timers(attrs) {
+    let has_enemies = || combat.target.is_some() || combat.ledger.enemies().next().is_some();
+    // The game may hold a monster for a cut scene, or fight for it with a brain of its own.
+    let is_manual = !me.seen.driven && me.kind.def.is_some();
+    if attacks.pauses_timers(attrs) || is_manual && has_enemies() {
         timers.active_at = now.min(timers.active_at + step);
         return None;
     }
-    let has_enemies = || combat.target.is_some() || combat.ledger.enemies().next().is_some();
     let at_stake = timers.cut_off > 0 || movement.pursuit == Pursuit::Unreachable;
     let pursuit = if at_stake && !struck && has_enemies() { movement.pursuit } else { Pursuit::Reachable };
     let cut_off = count_cut_off(timers, pursuit, step);

@@ -7,6 +7,7 @@ use smallvec::SmallVec;
 
 use crate::{
     index::{Actor, Scene, Seen},
+    tables::MonsterDef,
     unit::{BattleMove, Claim, CombatState, Unit, UnitId, Who},
     zone::{Holder, Places},
 };
@@ -20,8 +21,7 @@ const CLEAR_OUT: u64 = 64;
 
 /// How far from its target an attacker likes to stand: a little inside its range.
 pub(super) fn stand_off(me: &Actor, target: &Seen, scale: f32) -> f32 {
-    let reach = me.reach(target);
-    (reach - (0.2 * reach).min(0.6 * scale)).max(me.touch(target))
+    MonsterDef::stand_off(me.reach(target), scale).max(me.touch(target))
 }
 
 /// By target, the radius and stand-off of the last attacker in this step that found no place. The rest of a crowd is

@@ -1,6 +1,7 @@
 //! What one unit's legs are for in this step.
 
 use bevy_ecs::{prelude::*, query::QueryItem};
+use glam::Vec2;
 
 use super::{
     Ask, Finding, Plans,
@@ -51,7 +52,11 @@ impl Planner<'_> {
         moves.clear_leg();
         let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
         carry_home(driven, moves, parts);
-        let progress = if driven { self.walk(moves, parts, target, out) } else { Progress::resting(Wake::Never) };
+        let progress = if driven || moves.errand().is_some() {
+            self.walk(moves, parts, target, out)
+        } else {
+            Progress::resting(Wake::Never)
+        };
         if was_asking && moves.trail.as_ref().is_none_or(|trail| trail.asked.is_none()) {
             out.0.push((unit.who, Ask::NoRoute));
         }
@@ -73,7 +78,7 @@ impl Planner<'_> {
         progress.wake.min(Wake::next_step_if(summon.is_some()))
     }
 
-    /// Plans the leg of a unit that the AI drives.
+    /// Plans the leg of a unit that the AI drives, or that the game has sent somewhere.
     fn walk(&self, moves: &mut BattleMove, parts: Parts, target: Option<&Seen>, out: &mut Plans) -> Progress {
         let (scene, Parts { unit, combat, attrs, attacks, master, physics }) = (&self.scene, parts);
         let Some(me) = scene.actor(unit, moves).filter(|_| combat.state != LifeState::Reborn) else {
@@ -81,7 +86,9 @@ impl Planner<'_> {
         };
         let rooted = attrs.pace() <= 0.0;
         let speed = if rooted { me.kind.speed } else { me.kind.speed * attrs.pace() };
-        let mut walker = Walker::new(scene, me, moves, speed * scene.clock.seconds, physics, out);
+        let length = speed * scene.clock.seconds;
+        let steps = steps_per_leg(me.position, length);
+        let mut walker = Walker::new(scene, me, moves, length * steps as f32, physics, out);
         let progress = if let Some(errand) = walker.movement.errand() {
             walker.run_errand(errand)
         } else if combat.state == LifeState::Back {
@@ -100,8 +107,19 @@ impl Planner<'_> {
             walker.pass_time()
         };
         let hold = if rooted { Some(Stop::Immobile) } else { attacks.is_busy(scene.clock.now).then_some(Stop::Busy) };
-        walker.finish(progress, target, hold)
+        let progress = walker.finish(progress, target, hold);
+        if !scene.clock.step().get().is_multiple_of(steps) {
+            moves.clear_leg();
+        }
+        progress
     }
+}
+
+/// Far from the origin a short leg would be lost in the rounding of positions. The unit then saves up the length of
+/// this many steps, and walks it in one.
+fn steps_per_leg(position: Vec2, length: f32) -> u64 {
+    let shortest = 8.0 * f32::EPSILON * position.abs().max_element();
+    if length > 0.0 && length < shortest { (shortest / length) as u64 } else { 1 }
 }
 
 /// Those with no fixed post carry their home along.

@@ -107,7 +107,7 @@ fn compile(files: &[Fields]) -> TableSet {
     let entries = monsters::read(files, &mut set);
     skills::read(files, &mut set);
     for (id, fields) in &entries {
-        let rules = tactics::read(fields, &set);
+        let Some(rules) = set.monsters.get(id).map(|def| tactics::read(fields, def, &set)) else { continue };
         if let Some(monster) = set.monsters.get_mut(id).map(Arc::make_mut) {
             monster.set_rules(rules);
         }

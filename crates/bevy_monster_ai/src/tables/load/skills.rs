@@ -23,7 +23,9 @@ pub(super) fn read(files: &[Fields], set: &mut TableSet) {
     let mut names = Unique::new("skill");
     for fields in items(files, "skills", MAX_ENTRIES).into_iter().filter_map(|node| node.entry("skill", &FIELDS)) {
         let written = fields.require("effects").map(|node| node.items_up_to(MAX_EFFECTS)).unwrap_or_default();
-        let effects: Vec<_> = written.into_iter().filter_map(|node| effect(node, set)).collect();
+        let (mut effects, stated_caps): (Vec<_>, Vec<_>) =
+            written.into_iter().filter_map(|node| effect(node, set)).unzip();
+        add_up_caps(&mut effects, &stated_caps);
         let harms = effects.iter().any(SkillEffect::harms);
         let name = fields.require("name").and_then(|node| names.read(node));
         let skill = SkillDef {
@@ -39,18 +41,34 @@ pub(super) fn read(files: &[Fields], set: &mut TableSet) {
     }
 }
 
-fn effect(node: Node, set: &TableSet) -> Option<SkillEffect> {
+/// A cap counts all of a master's summons, so one that is not stated leaves room for all that the skill summons.
+fn add_up_caps(effects: &mut [SkillEffect], stated: &[bool]) {
+    let cap = |effect: &SkillEffect| if let SkillEffect::Summon { cap, .. } = effect { *cap } else { 0 };
+    let total = effects.iter().map(cap).sum();
+    for (effect, stated) in effects.iter_mut().zip(stated) {
+        if let (SkillEffect::Summon { cap, .. }, false) = (effect, stated) {
+            *cap = total;
+        }
+    }
+}
+
+/// With whether it states a cap.
+fn effect(node: Node, set: &TableSet) -> Option<(SkillEffect, bool)> {
     let only = || node.args().map(|[only]| only);
-    Some(match node.variant("skill effect", &["Damage", "Heal", "Summon", "Apply", "Remove", "Taunt"])? {
+    let effect = match node.variant("skill effect", &["Damage", "Heal", "Summon", "Apply", "Remove", "Taunt"])? {
         "Damage" if node.is_struct() => damage(&node.fields(&[&AMOUNT_FIELDS[..], &["kind"]].concat())?),
         "Damage" => SkillEffect::Damage(flat_amount(only()?)?, DamageKind::Physical),
         "Heal" if node.is_struct() => SkillEffect::Heal(amount_of(&node.fields(&AMOUNT_FIELDS)?)),
         "Heal" => SkillEffect::Heal(flat_amount(only()?)?),
-        "Summon" => summon(&node.fields(&["monster", "count", "cap"])?, set)?,
+        "Summon" => {
+            let fields = node.fields(&["monster", "count", "cap"])?;
+            return Some((summon(&fields, set)?, fields.get("cap").is_some()));
+        }
         "Apply" => SkillEffect::Apply(set.read_effect(only()?)?),
         "Remove" => SkillEffect::Remove(set.read_effect(only()?)?),
         _ => SkillEffect::Taunt(only()?.millis()?),
-    })
+    };
+    Some((effect, false))
 }
 
 fn damage(fields: &Fields) -> SkillEffect {

@@ -25,6 +25,13 @@ pub(super) fn check(entries: &[(u32, Fields)], set: &TableSet) {
     for _ in 0..=MAX_DEPTH {
         broods = summoners.iter().map(|(id, summons)| (*id, brood(summons, &broods))).collect();
     }
+    // Only the first monster of a cycle is blamed, and none that merely leads to one. `is_cyclic` says that one will be.
+    let cycle = |id: &u32| {
+        broods
+            .get(id)
+            .and_then(|brood: &Brood| Some(&brood.line[..=brood.line.iter().position(|summon| summon == id)?]))
+    };
+    let is_cyclic = entries.iter().any(|(id, _)| cycle(id).is_some_and(|cycle| cycle.iter().all(|other| other >= id)));
     for (id, fields) in entries {
         let Some(Brood { line, units }) = broods.get(id) else { continue };
         let node = fields.get("skills").or(fields.get("rules")).unwrap_or(fields.node());
@@ -32,8 +39,10 @@ pub(super) fn check(entries: &[(u32, Fields)], set: &TableSet) {
             let names = [id].into_iter().chain(line).filter_map(|id| set.monsters.get(id));
             names.map(|def| format!("{:?}", def.name)).collect::<Vec<_>>().join(" summons ")
         };
-        if let Some(again) = line.iter().position(|summon| summon == id) {
-            node.error(format_args!("a summon cycle would never end: {}", chain(&line[..=again])));
+        if let Some(cycle) = cycle(id).filter(|cycle| cycle.iter().all(|other| other >= id)) {
+            node.error(format_args!("a summon cycle would never end: {}", chain(cycle)));
+        } else if line.iter().any(|summon| summon == id || cycle(summon).is_some()) && is_cyclic {
+            continue;
         } else if line.len() > MAX_DEPTH {
             node.error(format_args!("summons go deeper than the limit of {MAX_DEPTH}: {}", chain(line)));
         } else if *units > MAX_BROOD {

@@ -15,9 +15,11 @@ use crate::{
         targets::{current, found, myself},
     },
     tables::{
+        attribute::Attr,
+        monster::MonsterDef,
         rule::{During, Rule, RuleList},
         set::TableSet,
-        skill::{Side, SkillDef, SkillEffect},
+        skill::{EffectDef, Side, SkillDef, SkillEffect},
     },
 };
 
@@ -26,7 +28,7 @@ const MAX_LISTS: usize = 16;
 const HURT: f64 = 0.7;
 const WHEN: [(&str, During); 3] = [("Combat", During::Combat), ("Peace", During::Peace), ("Always", During::Always)];
 
-pub(super) fn read(monster: &Fields, set: &TableSet) -> Vec<RuleList> {
+pub(super) fn read(monster: &Fields, def: &MonsterDef, set: &TableSet) -> Vec<RuleList> {
     let mut lists = written(monster, set);
     let mut rules: Vec<Arc<Rule>> = Vec::new();
     for skill in monster.list_up_to("skills", MAX_LIST).into_iter().filter_map(|node| set.read_skill(node)) {
@@ -39,7 +41,35 @@ pub(super) fn read(monster: &Fields, set: &TableSet) -> Vec<RuleList> {
     if !rules.is_empty() {
         lists.push(RuleList { every: 0, during: During::Combat, rules });
     }
+    warn_of_useless_skills(monster, def, &lists, set);
     lists
+}
+
+/// Warns of each skill that the monster cannot pay for, or stops too far from its target to use.
+fn warn_of_useless_skills(monster: &Fields, def: &MonsterDef, lists: &[RuleList], set: &TableSet) {
+    let (mp_max, node) =
+        (Attr::MpMax as usize, monster.get("skills").or(monster.get("rules")).unwrap_or(monster.node()));
+    let raises_mana = |effect: &Arc<EffectDef>| effect.bonuses.iter().any(|bonus| bonus.attr == mp_max);
+    let mana_may_grow =
+        || set.attributes[mp_max].scales && def.attrs[mp_max] > 0.0 || set.effects.values().any(raises_mana);
+    for rule in lists.iter().flat_map(|list| &list.rules) {
+        let Some(skill) = rule.skill() else { continue };
+        let (name, mana, reach) = (&skill.name, def.attrs[mp_max], skill.range.max(2.0 * def.radius));
+        if skill.mana > mana && !mana_may_grow() {
+            node.warn(format_args!(
+                "it can never use {name:?}: that costs {} mana, and its `mp_max` is {mana}",
+                skill.mana
+            ));
+        }
+        let closes_to = MonsterDef::stand_off(def.attack_range, 1.0);
+        if rule.target.name == current::WORD.name && def.move_speed > 0.0 && reach < closes_to {
+            node.warn(format_args!(
+                "it uses {name:?} only on a target that comes to it: that has a `range` of {}, and it stops at its \
+                `attack_range` of {}",
+                skill.range, def.attack_range
+            ));
+        }
+    }
 }
 
 fn written(monster: &Fields, set: &TableSet) -> Vec<RuleList> {
@@ -67,7 +97,8 @@ fn written(monster: &Fields, set: &TableSet) -> Vec<RuleList> {
 
 /// When, and on whom, a skill is worth using.
 fn occasions(skill: &SkillDef) -> Vec<(Box<dyn Condition>, &'static Target)> {
-    if skill.aims_at_enemy() {
+    // One with no effects is the game's to carry out, and most of those are attacks.
+    if skill.aims_at_enemy() || skill.effects.is_empty() && skill.range > 0.0 {
         return vec![(Box::new(Always), &current::WORD)];
     }
     if let Some(area) = skill.area.filter(|area| area.on == Side::Enemies) {

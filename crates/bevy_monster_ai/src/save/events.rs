@@ -1,0 +1,41 @@
+//! The events that had yet to fire when an observer of an earlier one took the snapshot. They are part of format 1.
+
+use super::{
+    SaveError,
+    codec::{Loaded, Reader, Save, Writer, enums, structs},
+};
+use crate::{events::*, scratch::Report, tables::DamageKind};
+
+enums! {
+    Report {
+        0 LifeBegan(entity), 1 FirstTarget(entity, target), 2 Spawned(event), 3 Died(event), 4 StateChanged(event),
+        5 CombatChanged(event), 6 TargetChanged(event), 7 Called(event), 8 Answered(event), 9 WindingUp(event),
+        10 Interrupted(event), 11 Attacked(event), 12 SkillUsed(event), 13 Damaged(event), 14 Healed(event),
+        15 EffectChanged(event), 16 RuleFired(event), 17 Emitted(event), 18 Arrived(event), 19 Halted(event),
+        20 Fault(event), 21 SkillWithheld(event),
+    }
+    DamageKind { 0 Physical, 1 Magic, 2 Pure }
+    Outcome { 0 Normal, 1 Critical, 2 Dodged, 3 Immune }
+}
+structs! {
+    Spawned { entity, unit, position, summoner, origin, respawned, restored }
+    Died { entity, unit, position, killer, attackers }
+    StateChanged { entity, state, reason }
+    CombatChanged { entity, in_combat, reason }
+    TargetChanged { entity, target, reason }
+    Called { entity, target, class, slot }
+    Answered { entity, caller, target, slot }
+    WindingUp { entity, target, skill, duration, area }
+    Interrupted { entity, skill, reason }
+    Attacked { entity, target, kind, power }
+    SkillUsed { entity, skill, target, area }
+    Damaged { entity, by, amount, outcome, cause }
+    Healed { entity, by, amount, cause }
+    EffectChanged { entity, effect, stacks, by }
+    RuleFired { entity, rule, target, phase }
+    Emitted { entity, name, target }
+    Arrived { entity, position }
+    Halted { entity, stop }
+    Fault { entity, message }
+    SkillWithheld { entity, skill, reason }
+}

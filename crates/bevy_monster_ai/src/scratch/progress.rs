@@ -1,0 +1,23 @@
+//! How far the step that is running has come.
+
+use bevy_ecs::prelude::*;
+
+#[derive(Resource, Default)]
+pub(crate) struct Progress {
+    pub part: Part,
+    /// Whether the combat-state stage has read the zone's news in this step. A game may have turned it off.
+    pub news_was_read: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Part {
+    /// No step is running.
+    #[default]
+    None,
+    /// Up to the end of the spawn stage. Nobody has decided anything yet, so events may fire.
+    Opening,
+    /// The other stages. Events wait.
+    Deciding,
+    /// The state is whole, but the clock still tells of this step, and the leavers have yet to go.
+    Events,
+}
