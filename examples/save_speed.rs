@@ -65,8 +65,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let states: Vec<_> = world.query::<&CombatState>().iter(world).map(CombatState::is_in_combat).collect();
     let (units, fighting) = (states.len(), states.iter().filter(|&&fights| fights).count());
 
-    let mut bytes = Vec::new();
-    let save = median(|| Ok(()), |()| Ok(bytes = Snapshot::take(world)?.to_bytes()))?;
+    let bytes = Snapshot::take(world)?.to_bytes();
+    let save = median(|| Ok(()), |()| Ok(Snapshot::take(world).map(|snapshot| drop(snapshot.to_bytes()))?))?;
     let restore = |world: &mut World| Ok(_ = Snapshot::from_bytes(&bytes)?.restore(world, [])?);
     let same = median(|| Ok(()), |()| restore(world))?;
     let fresh = median(|| zone(&tables), |app| restore(app.world_mut()))?;
