@@ -140,3 +140,15 @@ fn a_resource_that_the_game_removes_comes_back_with_a_fault() {
     without::<MonsterAiClock>("MonsterAiClock");
     without::<Roster>("Roster");
 }
+
+#[test]
+fn a_monster_that_is_handed_to_physics_in_mid_stride_stands_where_it_is_drawn() {
+    let mut scene = with_monster("");
+    let monster = scene.monster(0.0, 0.0);
+    scene.player(7.0, 0.0);
+    scene.start_frames();
+    scene.frame(250);
+    scene.world().entity_mut(monster).insert(DesiredVelocity::default());
+    scene.frame(250);
+    assert_eq!([scene.at(monster), scene.drawn(monster)], [vec2(0.75, 0.0); 2]);
+}

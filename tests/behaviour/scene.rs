@@ -268,6 +268,10 @@ impl Scene {
         std::mem::take(&mut self.world().resource_mut::<News>().0)
     }
 
+    pub(crate) fn forget_news(&mut self, event: &str) {
+        self.world().resource_mut::<News>().0.retain(|line| !line.contains(event));
+    }
+
     /// The events since the last call, and all that a game can see of each unit, with ids in place of entities.
     pub(crate) fn describe(&mut self) -> Vec<String> {
         let mut lines = self.take_news();

@@ -1,5 +1,5 @@
-//! Following the components that a game puts on a unit and takes off again: `Manual`, a parent, and whatever disables
-//! an entity.
+//! Following the components that a game puts on a unit and takes off again: `Manual`, physics, a parent, and whatever
+//! disables an entity.
 
 use bevy_app::App;
 use bevy_ecs::{entity_disabling::DefaultQueryFilters, prelude::*};
@@ -10,7 +10,7 @@ use crate::{
     safety_net::mend,
     scratch::run,
     settings::MonsterAiSettings,
-    unit::{BattleMove, Manual, Unit},
+    unit::{BattleMove, DesiredVelocity, Manual, Unit},
 };
 
 /// How many of Bevy's disabling components are observed. A game may register its own at any time.
@@ -21,11 +21,18 @@ pub(crate) fn install(app: &mut App) {
     app.init_resource::<ObservedDisablers>()
         .add_observer(|added: On<Add<Manual>>, commands: Commands| later(commands, added.entity, follow_manual))
         .add_observer(|removed: On<Remove<Manual>>, commands: Commands| later(commands, removed.entity, follow_manual))
+        .add_observer(|removed: On<Remove<DesiredVelocity>>, commands: Commands| {
+            later(commands, removed.entity, follow_physics)
+        })
+        .add_observer(|added: On<Add<DesiredVelocity>>, commands: Commands| {
+            later(commands, added.entity, follow_physics)
+        })
         .add_observer(|given: On<Insert<ChildOf>>, commands: Commands| later(commands, given.entity, follow_parent))
         .add_observer(|lost: On<Remove<ChildOf>>, commands: Commands| later(commands, lost.entity, follow_parent));
     // See `plugin::seeing_disabled`.
     run(app.world_mut(), set_driven, (Entity::PLACEHOLDER, false));
     run(app.world_mut(), show_or_hide, Entity::PLACEHOLDER);
+    run(app.world_mut(), hand_over, Entity::PLACEHOLDER);
 }
 
 /// Runs `follow` once the change is complete, if the entity is then a unit.
@@ -45,6 +52,16 @@ fn follow_manual(world: &mut World, entity: Entity) {
 fn set_driven(In((entity, driven)): In<(Entity, bool)>, mut units: Units) {
     if let Some(who) = units.who(entity) {
         units.with(who, |unit| unit.set_driven(driven));
+    }
+}
+
+fn follow_physics(world: &mut World, entity: Entity) {
+    run(world, hand_over, entity);
+}
+
+fn hand_over(In(entity): In<Entity>, mut units: Units) {
+    if let Some(who) = units.who(entity) {
+        units.with(who, |unit| unit.change_mover());
     }
 }
 

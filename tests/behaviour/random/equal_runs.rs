@@ -61,7 +61,8 @@ fn a_world_goes_on_in_a_fresh_app_as_if_it_had_never_been_saved() {
                 assert_alike(&mut unbroken, &mut moved, frame);
                 if rng.u8(..16) == 0 {
                     move_house(&mut moved);
-                    moved.scene.take_news();
+                    // Events that were waiting for the next frame have fired as well, and stay to be compared.
+                    moved.scene.forget_news("Spawned");
                 }
             }
         }

@@ -27,9 +27,11 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
     })
 });
 
+/// `RANDOM_SEEDS=60` plays the first 60, and `RANDOM_SEEDS=20..21` only one.
 pub(super) fn seeds(usual: u64) -> impl Iterator<Item = u64> {
-    let count = std::env::var("RANDOM_SEEDS").map_or(usual, |seeds| seeds.parse().unwrap());
-    (0..count).inspect(|seed| println!("seed {seed}"))
+    let wanted = std::env::var("RANDOM_SEEDS").unwrap_or(usual.to_string());
+    let (first, end) = wanted.split_once("..").unwrap_or(("0", &wanted));
+    (first.parse().unwrap()..end.parse().unwrap()).inspect(|seed| println!("seed {seed}"))
 }
 
 /// On a monster that may never come to rest: it wanders, patrols or marches, or is a copy of one that may.
@@ -148,7 +150,9 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
     let Vec2 { x, y } = point(rng);
     let name = |section, rng: &mut Rng| rng.choice(TABLES[0].names(section).collect::<Vec<_>>()).unwrap();
     let monster = Monster::new(name(Section::Monsters, rng)).level(rng.u32(1..4));
-    match rng.u8(..58) {
+    let roll = rng.u8(..58);
+    println!("at {} s, meddling {roll} with {}", scene.now(), scene.get::<Unit>(unit).id());
+    match roll {
         0..12 => scene.hit(unit, other, rng.f64() * 80.0),
         12 => _ = scene.world().despawn(unit),
         13..17 => scene.teleport(unit, x, y),

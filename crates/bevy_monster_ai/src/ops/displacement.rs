@@ -36,6 +36,15 @@ impl Edit<'_> {
         self.roster.publish(self.who.id, &self.movement);
     }
 
+    /// Hands its body to the game's physics, or takes it back. Neither finishes a leg that the other began.
+    pub(crate) fn change_mover(&mut self) {
+        if self.movement.has_leg() {
+            let last_drawn = self.movement.locate(self.movement.drawn, self.settings.plane);
+            self.movement.end_leg(last_drawn);
+        }
+        self.leave_walls();
+    }
+
     /// Moves a monster out of any wall that it has come to be in while the AI was not moving it.
     pub(super) fn leave_walls(&mut self) {
         let (at, radius) = (self.drawn_at(), self.unit.kind.radius);
