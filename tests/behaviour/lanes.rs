@@ -117,3 +117,19 @@ fn a_marcher_keeps_its_cooldowns_from_fight_to_fight() {
     scene.run_to(40.0);
     assert_eq!((scene.count::<Died>(), scene.count::<SkillUsed>()), (2, 1));
 }
+
+#[test]
+fn one_that_overtakes_passes_an_ally_that_has_stopped_but_not_one_that_walks() {
+    for overtakes in [false, true] {
+        let mut scene = with_tables(&format!(
+            r#"monsters: [(id: 1, name: "archer", profession: Remote, move_speed: 2), (id: 2, name: "m", move_speed: 4, overtakes: {overtakes})]"#
+        ));
+        let archer = scene.spawn(Monster::new("archer").march(50.0), 3.0, 0.0);
+        let soldier = scene.spawn(Monster::new("m").march(50.0), 0.0, 0.0);
+        scene.player(20.0, 0.0);
+        scene.run_to(4.5);
+        assert!(scene.at(soldier).x < scene.at(archer).x);
+        scene.run_to(12.0);
+        assert_eq!(scene.victims(soldier).is_empty(), !overtakes);
+    }
+}

@@ -205,3 +205,29 @@ fn a_steering_monster_passes_a_pillar_but_gives_up_in_a_pocket() {
         assert_eq!((scene.lost(player) > 0.0, scene.count::<StateChanged>() == 0), (arrives, arrives));
     }
 }
+
+#[test]
+fn a_monster_that_is_shot_gets_its_route_at_once_while_patrols_queue_and_they_all_get_theirs() {
+    let mut rng = Rng::with_seed(5);
+    let mut map = rooms(&mut rng, 2);
+    (0..5).flat_map(|x| (0..5).map(move |y| IVec2::new(x, y) + 1)).for_each(|cell| {
+        map.set(cell, if cell.x == 3 && cell.y < 5 { Cell::Wall } else { Cell::Free });
+    });
+    let mut scene = with_monster(CHASER).on(map).set(|settings| settings.route_budget = 2000);
+    let mut place = |from: i32| vec2((from + 2 * rng.i32(0..6)) as f32, (1 + 2 * rng.i32(0..20)) as f32) + 0.5;
+    let mut patrols: Vec<_> = (0..150)
+        .map(|_| (place(29), place(1)))
+        .map(|(from, to)| scene.spawn(Monster::new("m").patrol([to]), from.x, from.y))
+        .collect();
+    let (monster, player) = (scene.monster(1.5, 1.5), scene.player(5.5, 1.5));
+    let has_route = |scene: &Scene, unit| scene.get::<BattleMove>(unit).route().next().is_some();
+    scene.step();
+    scene.hit(monster, player, 1.0);
+    scene.step();
+    assert!(has_route(&scene, monster));
+    assert!(patrols.iter().filter(|&&patrol| !has_route(&scene, patrol)).count() > 100);
+    scene.run_until(30.0, |scene| {
+        patrols.retain(|&patrol| !has_route(scene, patrol) && scene.motion(patrol) != Motion::Idle);
+        patrols.is_empty()
+    });
+}

@@ -101,7 +101,8 @@ fn a_death_rule_can_burst_and_leave_monsters_behind() {
     let mut scene = scene.set(|settings| settings.corpse_time = Default::default());
     scene.hit(monster, player, 100.0);
     scene.steps(6);
-    assert_eq!((scene.lost(player), scene.living("ally").len(), scene.exists(monster)), (500.0, 2, false));
+    let burst = scene.events::<Damaged>().into_iter().filter(|hit| hit.by == Some(monster)).map(|hit| hit.amount);
+    assert_eq!((burst.sum::<f64>(), scene.living("ally").len(), scene.exists(monster)), (500.0, 2, false));
 }
 
 #[test]

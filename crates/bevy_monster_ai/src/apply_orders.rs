@@ -144,10 +144,8 @@ fn apply_order(
     let (Some(tables), now) = (units.tables().cloned(), units.scene().clock.now) else { return Ok(()) };
     let effect = |name| tables.0.effects.get(&name).ok_or_else(|| format!("the tables have no effect `{name}`"));
     match what {
-        What::Heal(size) => {
-            batch.heals.push(PendingHeal { source, patient: who, amount: amount("a heal", size)?, cause: None })
-        }
-        What::Kill => units.with(who, |unit| unit.die(source)),
+        What::Heal(size) => batch.heals.push(PendingHeal::new(source, who, amount("a heal", size)?, None)),
+        What::Kill => units.with(who, |unit| unit.kill(source)),
         What::Revive => units.revive(who, Reason::Revived)?,
         What::ReportHealth { hp, hp_max } if hp.is_nan() || !hp_max.is_normal() || hp_max < 0.0 => {
             return Err(format!("health cannot be {hp} of {hp_max}; it is ignored"));

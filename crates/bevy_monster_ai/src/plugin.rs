@@ -10,7 +10,7 @@ use crate::{
     frames, index, markers, ops, rules,
     rules::Registry,
     safety_net::SpareClock,
-    scratch::{Batch, Outbox, run},
+    scratch::{Batch, Formations, Outbox, run},
     settings::MonsterAiSettings,
     stages::sense,
     step,
@@ -74,6 +74,7 @@ impl Plugin for MonsterAiPlugin {
         app.init_resource::<MonsterAiSettings>()
             .init_resource::<DamageFormula>()
             .init_resource::<Batch>()
+            .init_resource::<Formations>()
             .init_resource::<Outbox>()
             .init_resource::<Delivery>()
             .init_resource::<SpareClock>()

@@ -97,4 +97,8 @@ reasons! {
     SkillGone = "skill gone",
     /// It has as many summons as the skill allows.
     EnoughSummons = "enough summons",
+    /// It does as its summons do.
+    Summon = "summon",
+    /// It is running away.
+    Fleeing = "fleeing",
 }

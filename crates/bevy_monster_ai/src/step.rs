@@ -60,11 +60,11 @@ fn add_stages(schedule: &mut Schedule) {
         activity::wake_the_moved,
         sense::read_positions.pipe(sense::update_index),
     );
-    let spawn = (spawn::run_spawners, spawn::place_units, sense::watch_map);
+    let spawn = (spawn::time_pack_respawns, spawn::run_spawners, spawn::place_units, sense::watch_map);
     let combat_state = (
         ops::targets::drop_lost_enemies,
-        combat_state::spread_news.pipe(combat_state::run_timers).pipe(combat_state::apply_changes),
-        combat_state::find_fighting_packs.pipe(combat_state::link_packs),
+        (combat_state::spread_news.pipe(combat_state::run_timers).pipe(combat_state::apply_changes))
+            .pipe(combat_state::lead_groups),
     );
     let call_respond = call_respond::post_calls.pipe(call_respond::answer_calls).pipe(call_respond::apply_answers);
     let target_select = (
@@ -80,7 +80,9 @@ fn add_stages(schedule: &mut Schedule) {
     );
     let steer = (
         sense::watch_map,
+        steer::form_up,
         (steer::plan_legs.pipe(steer::search_routes).pipe(steer::follow_new_routes))
+            .pipe(steer::follow_leaders)
             .pipe(steer::queue_routes)
             .pipe(steer::apply_findings),
     );

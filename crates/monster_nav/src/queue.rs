@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use glam::Vec2;
+
 use crate::grid::Frame;
 use crate::trip::Trip;
 
@@ -15,6 +17,8 @@ pub(crate) struct Request {
     pub(crate) particular: bool,
     /// It has left one outdated search. It sees the next one through, so that it cannot starve.
     pub(crate) restarted: bool,
+    /// The goal for which a short search was not enough.
+    pub(crate) tried_for: Option<Vec2>,
 }
 
 /// Trips whose keys agree on the first `SHARED` words have the same goal, range and footprint.
@@ -42,7 +46,8 @@ impl Queue {
         self.issued += 1;
         self.sorted_for = None;
         let ticket = *self.tickets.entry(who).or_insert(self.issued);
-        let request = self.requests.entry(ticket).or_insert(Request { who, trip, particular: false, restarted: false });
+        let new = Request { who, trip, particular: false, restarted: false, tried_for: None };
+        let request = self.requests.entry(ticket).or_insert(new);
         request.trip = trip;
         request
     }
@@ -58,7 +63,7 @@ impl Queue {
         }
     }
 
-    /// The earliest request and all that can share its search, in order, with a trip that stands for them all.
+    /// The earliest request and all that can share its search, the nearest first, with a trip that stands for them all.
     pub(crate) fn next_party(&mut self, frame: &Frame) -> Option<(VecDeque<Ticket>, Trip)> {
         let (_, first) = self.requests.first_key_value()?;
         if self.sorted_for.replace(*frame) != Some(*frame) {
@@ -72,12 +77,12 @@ impl Queue {
         let (mut members, mut common) = (Vec::new(), first.trip);
         for (_, ticket) in self.by_key[start..].iter().take_while(|(key, _)| key.starts_with(wanted)) {
             if let Some(request) = self.requests.get(ticket).filter(|request| first.particular || !request.particular) {
-                members.push(*ticket);
+                members.push((request.trip.span(), *ticket));
                 common.radius = common.radius.max(request.trip.radius);
                 common.leash = common.leash.filter(|&leash| request.trip.leash == Some(leash));
             }
         }
-        members.sort_unstable();
-        Some((members.into(), common))
+        members.sort_unstable_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
+        Some((members.into_iter().map(|(_, ticket)| ticket).collect(), common))
     }
 }

@@ -38,6 +38,11 @@ impl Trip {
         Trip { leash: Some(Leash { home, range: range.max(0.0) }), ..self }
     }
 
+    /// Its length as the crow flies.
+    pub(crate) fn span(&self) -> f32 {
+        self.from.distance(self.to)
+    }
+
     /// False if the numbers alone rule out a route.
     pub(crate) fn is_possible(&self, frame: &Frame) -> bool {
         let in_reach = |leash: Leash| {

@@ -1,7 +1,7 @@
 //! Scenarios for [`bevy_monster_ai`]: one RON file holds tables, a map, units, a script and expectations.
 //!
 //! [`Scenario::install`] stages one in any app, with or without a window, and [`Scenario::verify`] plays one against
-//! its expectations. The `monster-sim` command runs, checks and sweeps them.
+//! its expectations. The `monster-sim` command runs, checks, sweeps and probes them.
 //!
 //! ```
 //! use monster_sim::Scenario;
@@ -22,6 +22,7 @@
 #[doc(hidden)]
 pub mod cli;
 mod fight;
+mod probe;
 mod report;
 mod scenario;
 mod stage;

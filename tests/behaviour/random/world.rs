@@ -9,8 +9,25 @@ use crate::scene::*;
 /// Two sets of tables, between which the game reloads.
 static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
     [2, 4].map(|count| {
-        let zone = format!(
-            r#"monsters: [(id: 900, name: "trickster", rules: [(list: [(cooldown: 2, target: Current, do: Custom("trick"))])])],
+        let (goes_home, respawn) = if count == 2 { (true, "Together") } else { (false, "Alone") };
+let zone = format!(
+            r#"skills: [
+                (name: "pop", range: 0, cast_time: {count}, area: (radius: 3), effects: [Damage(9), Summon(monster: "rat")]),
+                (name: "soothe", range: 8, cast_time: 1, effects: Apply("soothed")),
+            ],
+            effects: [(name: "soothed", duration: 6, heal: 3), (name: "snared", duration: 3, statuses: Root)],
+            monsters: [
+                (id: 900, name: "trickster", rules: [(list: [(cooldown: 2, target: Current, do: Custom("trick"))])]),
+                (
+                    id: 901, name: "bomb", overtakes: true, catch_up: 9, leash: (give_up_after: {count}, heal: false, immune: false),
+                    rules: [(list: [(on: Death, do: Use("pop")), (when: HealthBelow(0.5), do: [Use("pop"), Despawn])])],
+                ),
+                (
+                    id: 902, name: "hermit", skills: ["frost bolt", "soothe"], leash: (go_home: {goes_home}),
+                    rules: [(list: [(on: Aggro, do: KeepDistance(6)), (when: HealthBelow(0.5), cooldown: 9, do: Flee(2))])],
+                ),
+            ],
+            packs: [(name: "den", respawn: {respawn}), (name: "watch", formation: true, respawn: Together)],
             spawn_points: [
                 (monster: "trickster", at: (-6, 9), respawn: 5),
                 (monster: "wolf", count: {count}, at: (-8, 0), area: 5, respawn: (1, 9), grace: 1, pack: "den"),
@@ -150,7 +167,7 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
     let Vec2 { x, y } = point(rng);
     let name = |section, rng: &mut Rng| rng.choice(TABLES[0].names(section).collect::<Vec<_>>()).unwrap();
     let monster = Monster::new(name(Section::Monsters, rng)).level(rng.u32(1..4));
-    let roll = rng.u8(..58);
+    let roll = rng.u8(..63);
     println!("at {} s, meddling {roll} with {}", scene.now(), scene.get::<Unit>(unit).id());
     match roll {
         0..12 => scene.hit(unit, other, rng.f64() * 80.0),
@@ -194,6 +211,10 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
             scene.world().entity_mut(copy).insert(Restless);
         }
         52 | 53 => scene.world().get_mut::<Transform>(unit).unwrap().translation += vec2(x, y).extend(0.0) / 100.0,
+        54 | 55 => _ = scene.spawn((monster.pack("watch").patrol([point(rng), point(rng)]), Restless), x, y),
+        56 => _ = scene.spawn((monster.pack("watch"), Restless), x, y),
+        57 => _ = scene.spawn((Monster::new("bomb").summoner(unit), Restless), x, y),
+        58 => _ = scene.spawn(Monster::new(rng.choice(["bomb", "hermit"]).unwrap()), x, y),
         _ => _ = scene.spawn(monster, x, y),
     }
 }

@@ -2,17 +2,17 @@
 
 pub(crate) mod activity;
 mod cells;
+mod groups;
 mod kinds;
 mod rebuild;
 mod roster;
 mod scene;
-mod summons;
 
 pub(crate) use activity::{Activities, Activity, Duty, Pass, Wake, Watchers};
 pub(crate) use cells::{Cells, sample};
+pub(crate) use groups::GroupIndex;
 pub(crate) use kinds::KindCache;
 pub(crate) use rebuild::{describe, follow_settings, install, rebuild};
 pub use roster::Roster;
 pub(crate) use roster::{Presence, Seen};
 pub(crate) use scene::{Actor, Scene, Senses};
-pub(crate) use summons::SummonIndex;

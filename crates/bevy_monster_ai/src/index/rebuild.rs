@@ -9,16 +9,17 @@ use bevy_platform::collections::HashSet;
 
 use super::{
     activity::{Activities, Activity, Watchers},
+    groups::{self, GroupIndex},
     kinds::KindCache,
     roster::{Presence, Roster},
-    summons::{self, SummonIndex},
 };
 use crate::{
     scratch::{Outbox, run},
     settings::MonsterAiSettings,
     tables::Faction,
     unit::{
-        BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Summon, Unit, Who,
+        BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Pack, Summon,
+        Unit, Who,
     },
     zone::Pending,
 };
@@ -28,13 +29,11 @@ use crate::{
 struct BuiltWith(MonsterAiSettings);
 
 pub(crate) fn install(app: &mut App) {
+    groups::install(app);
     app.init_resource::<KindCache>()
         .init_resource::<Roster>()
-        .init_resource::<SummonIndex>()
         .init_resource::<BuiltWith>()
         .insert_resource(Watchers::new(1.0))
-        .add_observer(summons::note_summon)
-        .add_observer(summons::forget_summon)
         .add_observer(forget_unit)
         .add_observer(|added: On<Add<Markers>>, activities: Activities| wake(activities, added.entity))
         .add_observer(|removed: On<Remove<Markers>>, activities: Activities| wake(activities, removed.entity));
@@ -70,6 +69,7 @@ struct Indexed {
     combat: &'static CombatState,
     movement: &'static BattleMove,
     summon: Option<&'static Summon>,
+    pack: Option<&'static Pack>,
     manual: Has<Manual>,
     archetype: &'static Archetype,
 }
@@ -114,7 +114,7 @@ pub(crate) fn rebuild(world: &mut World) {
     fn all(
         mut describer: Describer,
         mut watchers: ResMut<Watchers>,
-        mut summons: ResMut<SummonIndex>,
+        mut groups: ResMut<GroupIndex>,
         mut built_with: ResMut<BuiltWith>,
         settings: Res<MonsterAiSettings>,
         pending: Res<Pending>,
@@ -122,7 +122,7 @@ pub(crate) fn rebuild(world: &mut World) {
     ) {
         let cell_size = describer.kinds.cell_size();
         describer.roster.reset(&describer.kinds.tables, cell_size);
-        (*watchers, *summons, built_with.0) = (Watchers::new(cell_size), SummonIndex::default(), settings.clone());
+        (*watchers, *groups, built_with.0) = (Watchers::new(cell_size), GroupIndex::default(), settings.clone());
 
         let unplaced = pending.unplaced.iter().map(|new| new.who);
         let absent: HashSet<_> = unplaced.chain(pending.leaving.iter().copied()).map(|who| who.id).collect();
@@ -131,11 +131,10 @@ pub(crate) fn rebuild(world: &mut World) {
             let disabled = describer.describe(&mut item);
             describer.roster.publish(who.id, item.movement);
             if !absent.contains(&who.id) {
-                describer.roster.set_presence(who.id, Presence::of(item.combat, disabled, &settings));
+                describer.roster.set_presence(who.id, Presence::of(&item.unit.kind, item.combat, disabled, &settings));
             }
-            if let Some(summon) = item.summon {
-                summons.add(summon, who.entity);
-            }
+            item.summon.into_iter().for_each(|summon| groups.add_summon(who.entity, summon));
+            item.pack.into_iter().for_each(|pack| groups.add_member(who.entity, pack));
         }
     }
     run(world, all, ());

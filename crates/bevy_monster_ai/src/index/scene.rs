@@ -56,6 +56,8 @@ pub(crate) struct Actor<'a> {
     pub seen: &'a Seen,
     pub kind: &'a Kind,
     pub position: Vec2,
+    /// The range that it fights at: that of its attack, unless it keeps its distance with a skill.
+    pub range: f32,
     /// Its centre and radius.
     pub leash: Option<(Vec2, f32)>,
     pub marches: bool,
@@ -74,7 +76,7 @@ impl Actor<'_> {
     }
 
     pub(crate) fn reach(&self, other: &Seen) -> f32 {
-        self.stretch(self.kind.range, other)
+        self.stretch(self.range, other)
     }
 
     /// Whether some place inside the leash has `other` in range.
@@ -116,7 +118,14 @@ impl<'a> Scene<'a> {
     #[inline]
     pub(crate) fn standing(&self, unit: &'a Unit) -> Option<Actor<'a>> {
         let seen = self.roster.get(unit.who.id)?;
-        Some(Actor { seen, kind: &unit.kind, position: seen.position(), leash: None, marches: false })
+        Some(Actor {
+            seen,
+            kind: &unit.kind,
+            position: seen.position(),
+            range: unit.kind.range,
+            leash: None,
+            marches: false,
+        })
     }
 
     pub(crate) fn dice(&self, id: UnitId, purpose: Purpose) -> Dice {
@@ -156,7 +165,7 @@ impl<'a> Scene<'a> {
 
     #[inline(always)]
     pub(crate) fn can_strike(&self, me: &Actor, other: &Seen) -> bool {
-        self.in_range(me, other, me.kind.range)
+        self.in_range(me, other, me.range)
     }
 
     /// Whether it can attack `other` now or, as far as is known without a search, walk to where it could.

@@ -20,6 +20,8 @@ const MOST_DAMAGE: f64 = AttrDef::LIMIT * 1e3;
 pub(crate) enum Aftermath {
     /// An enemy has attacked it.
     Provoked,
+    /// This enemy has hit it for the first time in this fight.
+    NewAttacker(Who),
     /// A hit that steals life or burns.
     Lucky {
         source: Who,
@@ -105,7 +107,7 @@ impl Victim<'_> {
                 if ours && amount > 0.0 {
                     self.attrs.hp -= amount;
                 }
-                if self.record(roster, me, hit, amount) {
+                if self.record(roster, me, hit, amount, out) {
                     self.timers.active_at = now;
                     out.extend(std::mem::take(&mut provokes).then_some((who, Aftermath::Provoked)));
                 }
@@ -125,18 +127,28 @@ impl Victim<'_> {
 
     /// Writes a hit in the ledger, and says whether it counts as an enemy's attack.
     #[inline]
-    fn record(&mut self, roster: &Roster, me: &Seen, hit: &PendingDamage, amount: f64) -> bool {
+    fn record(
+        &mut self,
+        roster: &Roster,
+        me: &Seen,
+        hit: &PendingDamage,
+        amount: f64,
+        out: &mut Vec<(Who, Aftermath)>,
+    ) -> bool {
         let combat = &mut *self.combat;
         combat.ledger.cycle_damage += amount;
         let Some(source) = hit.source.filter(|source| source.id != me.who.id && source.id != UnitId::STRANGER) else {
             return false;
         };
         let is_hostile = |by: &Seen| roster.are_hostile(me.faction, by.faction);
-        let attacked =
-            combat.state != LifeState::Back && (hit.by_enemy || roster.get(source.id).is_some_and(is_hostile));
+        let attacked = combat.state != LifeState::Back
+            && !hit.is_orphaned
+            && (hit.by_enemy || roster.get(source.id).is_some_and(is_hostile));
         // A dead enemy's arrow still starts a fight, but gives nobody to fight.
         let enemy = attacked && (hit.by_enemy || roster.enemy(me.faction, source.id).is_some());
-        combat.ledger.record(source, amount, enemy);
+        if combat.ledger.record(source, amount, enemy) {
+            out.push((me.who, Aftermath::NewAttacker(source)));
+        }
         combat.damaged |= enemy && amount > 0.0;
         attacked
     }

@@ -30,6 +30,12 @@ impl Edit<'_> {
         self.show_at(point);
     }
 
+    /// Puts a summon that has fallen behind at a place beside its master.
+    pub(crate) fn catch_up(&mut self, place: Vec2) {
+        self.put(place);
+        self.forget_chase();
+    }
+
     /// Has others see it standing at a point.
     pub(super) fn show_at(&mut self, point: Vec2) {
         (self.movement.sensed, self.movement.drift) = (point, Vec2::ZERO);

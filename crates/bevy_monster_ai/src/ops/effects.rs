@@ -40,7 +40,8 @@ impl Units<'_, '_> {
         span: Span,
     ) -> ActiveEffect {
         let power = self.get(source.unwrap_or(bearer)).map_or([0.0; 2], |item| item.attrs.power());
-        ActiveEffect { def: def.clone(), source, power, stacks: 1, span, since_tick: 0 }
+        let is_orphaned = source.is_some_and(|source| self.roster.present(source.id).is_none());
+        ActiveEffect { def: def.clone(), source, is_orphaned, power, stacks: 1, span, since_tick: 0 }
     }
 }
 
@@ -105,6 +106,7 @@ impl Edit<'_> {
 /// What an effect does to its bearer in one step.
 struct Tick {
     source: Option<Who>,
+    is_orphaned: bool,
     cause: Arc<str>,
     damage: Option<f64>,
     heal: Option<f64>,
@@ -129,12 +131,14 @@ pub(crate) fn tick_effects(
         ticks.extend(effects.filter_map(|effect| Some((unit.who, tick(effect, hp_max, clock.length)?))));
         Wake::NextStep
     });
-    for (bearer, Tick { source, cause, damage, heal }) in ticks {
+    for (bearer, Tick { source, is_orphaned, cause, damage, heal }) in ticks {
         if let Some(amount) = damage {
-            batch.deal(PendingDamage::new(source, bearer.id, (amount, Luck::NONE)), &cause);
+            let mut hit = PendingDamage::new(source, bearer.id, (amount, Luck::NONE));
+            hit.is_orphaned = is_orphaned;
+            batch.deal(hit, &cause);
         }
         if let Some(amount) = heal {
-            batch.heals.push(PendingHeal { source, patient: bearer, amount, cause: Some(cause) });
+            batch.heals.push(PendingHeal { source, patient: bearer, amount, cause: Some(cause), is_orphaned });
         }
     }
 }
@@ -169,6 +173,7 @@ fn tick(effect: &mut ActiveEffect, hp_max: f64, step: Millis) -> Option<Tick> {
     let (source, def) = (effect.source, &effect.def);
     (times > 0.0).then(|| Tick {
         source,
+        is_orphaned: effect.is_orphaned,
         cause: def.name.clone(),
         damage: def.damage.map(size),
         heal: def.heal.map(size),

@@ -19,7 +19,7 @@ use crate::{
 const HEAL_THREAT: f64 = 0.5;
 
 impl Edit<'_> {
-    pub(super) fn heal(&mut self, PendingHeal { source, mut amount, cause, .. }: PendingHeal) {
+    pub(super) fn heal(&mut self, PendingHeal { source, mut amount, cause, is_orphaned, .. }: PendingHeal) {
         if self.roster.present(self.who.id).is_none() {
             return;
         }
@@ -32,7 +32,7 @@ impl Edit<'_> {
         }
         if amount > 0.0 {
             self.outbox.push(Healed { entity: self.who.entity, by: source.map(|source| source.entity), amount, cause });
-            if let Some(healer) = source.filter(|healer| healer.id != self.who.id) {
+            if let Some(healer) = source.filter(|healer| healer.id != self.who.id && !is_orphaned) {
                 self.pending.heal_threat.push(HealThreat { healed: self.who.id, healer, threat: amount * HEAL_THREAT });
             }
         }
@@ -47,7 +47,14 @@ impl Edit<'_> {
             tactics.skills_ready_at.clear();
         }
         let amount = self.attrs.hp_max - self.attrs.hp;
-        self.heal(PendingHeal { source: None, patient: self.who, amount, cause: Some("reset".into()) });
+        self.heal(PendingHeal::new(None, self.who, amount, Some("reset".into())));
+    }
+
+    /// Restores it at the end of a fight, unless its leash says otherwise.
+    pub(super) fn heal_at_home(&mut self) {
+        if self.unit.kind.own_leash().heal.unwrap_or(self.settings.heal_at_home) {
+            self.restore();
+        }
     }
 
     /// Takes the game's word for a living unit's health.
@@ -62,7 +69,7 @@ impl Edit<'_> {
             self.attrs.hp = hp / hp_max * self.attrs.hp_max;
         }
         if self.attrs.hp <= 0.0 {
-            self.die(source);
+            self.kill(source);
         }
     }
 }
@@ -94,6 +101,7 @@ impl Skills<'_, '_> {
         for (victim, what) in aftermath {
             match what {
                 Aftermath::Provoked => units.with(victim, |unit| unit.provoke()),
+                Aftermath::NewAttacker(by) => units.with(victim, |unit| unit.note_attacker(by)),
                 Aftermath::Report(report) => units.outbox().push(report),
                 Aftermath::Lucky { source, dealt, luck } => lucky.push((source, victim, dealt, luck)),
                 Aftermath::OutOfHealth => falling.push(victim),
@@ -103,7 +111,7 @@ impl Skills<'_, '_> {
         for &(source, _, dealt, luck) in &lucky {
             if let Some(item) = units.get(source).filter(|_| luck.steals) {
                 let (amount, cause) = (dealt * item.attrs.value(Attr::Lifesteal), Some("lifesteal".into()));
-                batch.heals.push(PendingHeal { source: Some(source), patient: source, amount, cause });
+                batch.heals.push(PendingHeal::new(Some(source), source, amount, cause));
             }
         }
         for heal in batch.heals.drain(..) {

@@ -20,7 +20,7 @@ impl Edit<'_> {
     /// Makes what others see of it agree with its life state.
     fn show(&mut self) {
         let disabled = self.roster.get(self.who.id).is_some_and(|seen| seen.disabled);
-        self.roster.set_presence(self.who.id, Presence::of(&self.combat, disabled, self.settings));
+        self.roster.set_presence(self.who.id, Presence::of(&self.unit.kind, &self.combat, disabled, self.settings));
     }
 
     pub(super) fn set_state(&mut self, state: LifeState, reason: Reason) {
@@ -70,13 +70,21 @@ impl Edit<'_> {
                 self.movement.home = self.movement.position;
             }
         }
-        if reason != Reason::GraceEnded && self.settings.heal_at_home {
-            self.restore();
+        if reason != Reason::GraceEnded {
+            self.heal_at_home();
         }
         self.set_state(LifeState::Normal, reason);
     }
 
-    pub(crate) fn die(&mut self, killer: Option<Who>) {
+    /// A death that the game has decided on. If an enemy dealt it, that is an attack like any other.
+    pub(crate) fn kill(&mut self, killer: Option<Who>) {
+        if let Some(enemy) = killer.filter(|&killer| self.may_attack(killer)) {
+            self.note_attacker(enemy);
+        }
+        self.die(killer);
+    }
+
+    pub(super) fn die(&mut self, killer: Option<Who>) {
         if !self.combat.is_alive() {
             return;
         }
@@ -90,10 +98,15 @@ impl Edit<'_> {
             killer: killer.map(|killer| killer.entity),
             attackers: self.combat.ledger().filter(|line| line.total > 0.0).cloned().collect(),
         };
+        let last_enemies = self.memory.is_some().then(|| self.enemies_to_pass_on());
         self.halt();
         self.set_state(LifeState::Dead, Reason::Killed);
         self.show_at(died.position);
         self.end_fight(Reason::Killed);
+        self.stay();
+        if let Some(enemies) = last_enemies {
+            self.tactics().last_enemies = enemies;
+        }
         self.strip_effects(|effect| effect.span != Span::Talent);
         self.outbox.push(died);
 
@@ -112,6 +125,8 @@ impl Edit<'_> {
             }
             seat.vacated = false;
         }
+        self.interrupt(reason);
+        self.stay();
         let (entity, amount) = (self.who.entity, self.attrs.hp_max);
         (self.attrs.hp, self.attrs.mp, self.combat.later_phase) = (amount, self.attrs.mp_max(), 0);
         self.put(self.drawn_at());
@@ -125,11 +140,28 @@ impl Edit<'_> {
     /// Puts a living monster back as it was when it spawned.
     fn restart(&mut self) {
         let home = self.movement.restart();
+        self.stay();
         self.strip_effects(|effect| effect.span != Span::Talent);
         self.put(home);
         self.set_state(LifeState::Normal, Reason::ZoneReset);
         self.restore();
         self.outbox.push(Report::LifeBegan(self.who.entity));
+    }
+
+    /// Has it leave at the end of the step in which it has no more to cast.
+    pub(crate) fn leave_after_cast(&mut self) {
+        if self.attacks.is_casting() {
+            self.tactics().leaves_after_cast = true;
+        } else {
+            self.leave();
+        }
+    }
+
+    /// Calls off a leaving that waits for a cast.
+    fn stay(&mut self) {
+        if let Some(tactics) = &mut self.attacks.tactics {
+            tactics.leaves_after_cast = false;
+        }
     }
 
     /// Has it leave at the end of the step.
@@ -183,6 +215,11 @@ impl Units<'_, '_> {
             }
             unit.pending.unplaced.push(Unplaced { who, reported: true });
         }
+        for (heir, enemies) in std::mem::take(&mut self.pending.heirs) {
+            if let Some(mut heir) = self.who(heir).and_then(|heir| self.edit(heir)) {
+                heir.inherit(&enemies);
+            }
+        }
     }
 
     /// Brings a dead unit back where its `Transform` is, with full health. Its enemies forget it first.
@@ -212,7 +249,7 @@ impl Units<'_, '_> {
     /// Starts every unit afresh, and returns those that the plugin made, which are to be despawned.
     pub(crate) fn reset(&mut self) -> Vec<Who> {
         self.points.0.clear();
-        self.pending.alarms.clear();
+        self.pending.forget_news();
         let units: Vec<_> = self.roster.units().collect();
         let mut leaving = Vec::new();
         for &who in &units {

@@ -10,6 +10,7 @@ mod build;
 pub(crate) mod damage;
 mod displacement;
 pub(crate) mod effects;
+mod groups;
 mod health;
 mod levels;
 mod life;

@@ -60,7 +60,7 @@ pub(super) fn refit(world: &mut World, entity: Entity) {
     };
     unit.kind = kind.clone();
     let mut reports = refit_effects(entity, &mut attrs, &old, &kind, &tables);
-    reports.extend(refit_cast(entity, &mut attacks, &tables));
+    reports.extend(refit_casts(entity, &mut attacks, &tables));
 
     if let Some((old, new)) = old.def.as_ref().zip(kind.def.as_ref()) {
         if !slots.custom {
@@ -108,12 +108,18 @@ fn refit_effects(entity: Entity, attrs: &mut MonAttrs, old: &Kind, new: &Kind, t
 }
 
 /// A cast goes on with its skill's new values, or ends if the tables have lost the skill.
-fn refit_cast(entity: Entity, attacks: &mut Attacks, tables: &Tables) -> Option<Report> {
-    let tactics = attacks.tactics.as_mut()?;
-    let cast = tactics.cast.take()?;
-    let Some(skill) = tables.0.skills.get(&cast.skill.name) else {
-        return Some(Interrupted { entity, skill: Some(cast.skill.name.clone()), reason: Reason::SkillGone }.into());
-    };
-    tactics.cast = Some(Cast { skill: skill.clone(), ..cast });
-    None
+fn refit_casts(entity: Entity, attacks: &mut Attacks, tables: &Tables) -> Vec<Report> {
+    let mut reports = Vec::new();
+    let Some(tactics) = &mut attacks.tactics else { return reports };
+    tactics.casts.retain_mut(|Cast { skill, .. }| {
+        let new = tables.0.skills.get(&skill.name);
+        match new {
+            Some(new) => *skill = new.clone(),
+            None => {
+                reports.push(Interrupted { entity, skill: Some(skill.name.clone()), reason: Reason::SkillGone }.into())
+            }
+        }
+        new.is_some()
+    });
+    reports
 }

@@ -12,11 +12,10 @@ use crate::{
     dice::Purpose,
     events::{SkillUsed, WindingUp},
     formula::DamageFormula,
-    index::SummonIndex,
     reason::Reason,
     scratch::{Batch, PendingDamage, PendingEffect, PendingHeal},
     tables::{DamageKind, SkillDef, SkillEffect},
-    unit::{Cast, Who},
+    unit::{Cast, Flight, Who},
     zone::Millis,
 };
 
@@ -25,7 +24,7 @@ use crate::{
 pub(crate) struct Skills<'w, 's> {
     pub units: Units<'w, 's>,
     pub commands: Commands<'w, 's>,
-    pub(super) summons: Res<'w, SummonIndex>,
+
     formula: Res<'w, DamageFormula>,
 }
 
@@ -51,12 +50,13 @@ impl Edit<'_> {
             duration: Duration::from_millis(skill.cast_time.into()),
             area: skill.area.map(|area| area.radius * self.kinds.scale),
         });
-        self.tactics().cast = Some(cast);
+        self.tactics().casts.push(cast);
         self.halt();
     }
 
-    pub(crate) fn interrupt_cast(&mut self, reason: Reason) {
-        if let Some(cast) = self.attacks.tactics.as_mut().and_then(|tactics| tactics.cast.take()) {
+    pub(super) fn interrupt_cast(&mut self, reason: Reason) {
+        for cast in self.attacks.tactics.as_mut().map(|tactics| std::mem::take(&mut tactics.casts)).unwrap_or_default()
+        {
             self.report_interruption(Some(cast.skill.name.clone()), reason);
         }
     }
@@ -66,6 +66,14 @@ impl Edit<'_> {
         self.interrupt_cast(reason);
         if self.attacks.tactics.as_mut().and_then(|tactics| tactics.wind_up.take()).is_some() {
             self.report_interruption(None, reason);
+        }
+    }
+
+    /// Begins or prolongs a flight. It drops what it was about to do, unless it `finishes_its_cast` first.
+    pub(crate) fn take_flight(&mut self, flight: Flight, finishes_its_cast: bool) {
+        let is_new = self.tactics().flight.replace(flight).is_none();
+        if is_new && !finishes_its_cast && !self.attrs.is_held_fast() {
+            self.interrupt(Reason::Fleeing);
         }
     }
 
@@ -112,10 +120,15 @@ impl Skills<'_, '_> {
         }
     }
 
-    /// Adds the skill that a unit has been casting to `batch`.
-    pub(crate) fn finish_cast(&mut self, who: Who, batch: &mut Batch) {
-        if let Some(cast) = self.units.edit(who).and_then(|mut caster| caster.tactics().cast.take()) {
-            self.land_skill(who, &cast, batch);
+    /// Ends a unit's cast of a skill, and adds that to `batch` unless the cast has failed.
+    pub(crate) fn end_cast(&mut self, who: Who, skill: &Arc<str>, outcome: Result<(), Reason>, batch: &mut Batch) {
+        let Some(mut caster) = self.units.edit(who) else { return };
+        let casts = &mut caster.tactics().casts;
+        let Some(index) = casts.iter().position(|cast| cast.skill.name == *skill) else { return };
+        let cast = casts.remove(index);
+        match outcome {
+            Ok(()) => self.land_skill(who, &cast, batch),
+            Err(reason) => caster.report_interruption(Some(skill.clone()), reason),
         }
     }
 
@@ -159,11 +172,8 @@ impl Skills<'_, '_> {
                         batch.deal(PendingDamage::new(Some(who), other.id, rolled), &skill.name);
                     }
                 }
-                SkillEffect::Heal(amount) => batch.heals.extend(with_attrs().map(|(patient, attrs)| PendingHeal {
-                    source: Some(who),
-                    patient,
-                    amount: amount.of(power, attrs.hp_max),
-                    cause: Some(skill.name.clone()),
+                SkillEffect::Heal(amount) => batch.heals.extend(with_attrs().map(|(patient, attrs)| {
+                    PendingHeal::new(Some(who), patient, amount.of(power, attrs.hp_max), Some(skill.name.clone()))
                 })),
                 SkillEffect::Summon { .. } => batch.effects.push(pending(who)),
                 SkillEffect::Apply(_) | SkillEffect::Remove(_) | SkillEffect::Taunt(_) => {
@@ -177,7 +187,7 @@ impl Skills<'_, '_> {
         let &PendingEffect { caster, target, ref skill, index, posthumous } = effect;
         let Some(mut unit) = self.units.edit(target) else { return };
         if unit.may_fight(caster) {
-            unit.combat.ledger.enemy(caster);
+            unit.note_attacker(caster);
             unit.provoke();
         }
         match &skill.effects[index] {

@@ -31,13 +31,20 @@ impl Skills<'_, '_> {
         let (Some(item), Some(seen)) = (units.get(master), scene.roster.get(master.id)) else { return };
         let mut monster = Monster::new(entry).level(item.unit.level().get());
         let mut older = 0;
-        // What a death rule summons has nobody to follow, and stays.
-        if legacy.is_none() {
+        // What a death rule summons has nobody to follow, and stays. It takes the dead monster's place in the fight.
+        let mut enemies = None;
+        if legacy.is_some() {
+            enemies = item.attacks.tactics.as_ref().map(|tactics| tactics.last_enemies.clone());
+            if let Some(pack) = units.optional.get(master.entity).ok().and_then(|parts| parts.pack) {
+                monster = monster.pack(&pack.0);
+            }
+        } else {
             if !item.combat.is_alive() {
                 return;
             }
             monster = monster.summoner(master.entity).with(|extras| extras.by_skill = true);
-            older = self.summons.count(master.id, |entity| units.parts.get(entity).ok().map(|item| item.combat));
+            older =
+                units.groups().summon_count(master.id, |entity| units.parts.get(entity).ok().map(|item| item.combat));
         }
         let newer = summoned.entry(master.id).or_default();
         let mut dice = scene.dice(master.id, Purpose::Spawn).fork((older + *newer).into());
@@ -49,6 +56,7 @@ impl Skills<'_, '_> {
         let (centre, plane) = (units.drawn_at(master).unwrap_or(seen.position()), scene.settings.plane);
         let height =
             units.transform_of(master.entity).map_or(0.0, |at| plane.height(item.movement.world(at.translation)));
+        let mut heirs = Vec::new();
         for _ in 0..count {
             let place = centre + dice.in_disc().normalize_or(Vec2::X) * (seen.radius + scene.scale);
             let place = if scene.can_walk(centre, place, 0.0) { place } else { centre };
@@ -57,6 +65,8 @@ impl Skills<'_, '_> {
             if let Some(skill) = legacy {
                 unit.try_insert(Seat { origin: skill.clone(), of_point: false, vacated: false });
             }
+            heirs.extend(enemies.clone().map(|enemies| (unit.id(), enemies)));
         }
+        self.units.pending.heirs.extend(heirs);
     }
 }

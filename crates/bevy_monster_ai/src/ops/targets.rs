@@ -9,8 +9,8 @@ use crate::{
     reason::Reason,
     scratch::Report,
     tables::Idle,
-    unit::{Attacks, Barred, CombatState, LifeState, Span, Who},
-    zone::{Alarm, Millis, MonsterAiClock, millis},
+    unit::{ActiveEffect, Attacks, Barred, CombatState, LifeState, Pack, Span, Who},
+    zone::{Alarm, Millis, MonsterAiClock},
 };
 
 impl Edit<'_> {
@@ -41,6 +41,11 @@ impl Edit<'_> {
         may_fight(self.roster, self.who, &self.combat, enemy)
     }
 
+    /// Whether a unit is hostile to it and open to attack, whatever state it is in itself.
+    pub(super) fn may_attack(&self, other: Who) -> bool {
+        self.roster.present(self.who.id).is_some_and(|me| self.roster.enemy(me.faction, other.id).is_some())
+    }
+
     pub(crate) fn set_target(&mut self, target: Option<Who>, reason: Reason) {
         let (entity, old) = (self.who.entity, self.combat.target);
         if old == target || target.is_some_and(|target| !self.may_fight(target)) {
@@ -51,6 +56,7 @@ impl Edit<'_> {
             if !std::mem::replace(&mut self.combat.aggroed, true) {
                 self.outbox.push(Report::FirstTarget(entity, target.entity));
             }
+            self.blame_masters_of(target);
             // A plain fight against one enemy needs no ledger line, and so no allocation.
             if let Some(old) = old {
                 self.combat.ledger.enemy(old);
@@ -59,7 +65,7 @@ impl Edit<'_> {
             }
         }
         (self.combat.target, self.combat.reason, self.combat.target_fixed_until) = (target, reason, 0);
-        self.timers.struck_target = false;
+        (self.timers.struck_target, self.timers.closest) = (false, None);
         self.forget_chase();
         self.outbox.push(TargetChanged { entity, target: target.map(|target| target.entity), reason });
     }
@@ -83,6 +89,7 @@ impl Edit<'_> {
 
     pub(crate) fn add_threat(&mut self, enemy: Who, threat: f64) {
         self.combat.ledger.enemy(enemy).threat += threat;
+        self.blame_masters_of(enemy);
     }
 
     /// Remembers that a chase of an enemy has failed or, with `None`, that it can be reached again.
@@ -91,16 +98,6 @@ impl Edit<'_> {
             self.combat.set_changed();
         }
         self.combat.bypass_change_detection().set_barred(enemy, barred);
-    }
-
-    /// Takes its pack's target if it has none, and the timers of the pack's fight.
-    pub(crate) fn join_pack(&mut self, target: Who, active_at: Millis, cut_off: u32) {
-        if self.is_driven() && self.combat.target.is_none() {
-            self.set_target(Some(target), Reason::Pack);
-        }
-        if self.combat.in_combat {
-            (self.timers.active_at, self.timers.cut_off) = (self.timers.active_at.max(active_at), cut_off);
-        }
     }
 
     pub(crate) fn set_phase(&mut self, phase: u8) {
@@ -139,14 +136,18 @@ impl Edit<'_> {
         if !self.combat.in_combat {
             return;
         }
-        if let Some(pack) = self.pack.filter(|_| reason != Reason::Pack && self.combat.aggroed) {
-            self.pending.broken_packs.push(pack.0.clone());
+        if let Some(Pack(name)) = self.pack
+            && self.combat.aggroed
+            && self.is_driven()
+            && self.kinds.tables.0.respawns_together(name)
+        {
+            self.pending.reset_packs.insert(name.clone());
         }
+        let go_home = self.unit.kind.own_leash().go_home;
         // A patroller that walked on unhealed could be shot dead from where it cannot follow.
-        let helpless =
-            self.settings.give_up_after.is_some_and(|after| Millis::from(self.timers.cut_off) >= millis(after));
-        let patrols = matches!(self.movement.idle(), Idle::Patrol(_)) && !helpless;
-        let resumes = !self.is_driven() || patrols || self.movement.lane().is_some() || self.summon.is_some();
+        let walks_on = matches!(self.movement.idle(), Idle::Patrol(_)) && self.timers.cut_off == 0;
+        let has_no_post = walks_on || self.movement.lane().is_some() || self.summon.is_some();
+        let resumes = !self.is_driven() || has_no_post && go_home != Some(true);
         let at_home = self.movement.position.distance(self.movement.home) <= self.kinds.hair();
         let unhurt = self.attrs.hp >= self.attrs.hp_max;
 
@@ -155,15 +156,25 @@ impl Edit<'_> {
             return;
         }
         self.strip_effects(|effect| !matches!(effect.span, Span::Talent | Span::Aura));
-        if !(at_home && unhurt) {
+        if go_home == Some(false) {
+            self.movement.home = self.movement.position;
+        }
+        // A summon's home is its master, whom it follows anyway.
+        if at_home && unhurt || go_home == Some(false) || self.summon.is_some() {
+            self.heal_at_home();
+        } else {
             self.set_state(LifeState::Back, reason);
-        } else if self.settings.heal_at_home {
-            self.restore();
         }
     }
 
-    /// Strikes dead and vanished units off its enemies, and ends its fight with, or its cast at, such a unit.
+    /// Strikes dead and vanished units off its enemies, ends its fight with, or its cast at, such a unit, and notes the
+    /// effects that they have left on it.
     fn drop_lost_enemies(&mut self, faction: u8) {
+        if self.attrs.active().iter().any(|effect| has_lost_source(self.roster, effect)) {
+            for effect in self.attrs.bypass_change_detection().active_mut() {
+                effect.is_orphaned |= has_lost_source(self.roster, effect);
+            }
+        }
         let is_lost = |who: Who| self.roster.enemy(faction, who.id).is_none();
         if self.combat.ledger.enemies().any(|line| is_lost(line.who)) {
             for line in self.combat.ledger.entries.iter_mut().filter(|line| line.enemy && is_lost(line.who)) {
@@ -185,8 +196,17 @@ fn may_fight(roster: &Roster, who: Who, combat: &CombatState, enemy: Who) -> boo
         && roster.present(who.id).is_some_and(|me| roster.enemy(me.faction, enemy.id).is_some())
 }
 
+/// Who must still be there for an effect's ticks to count as attacks or as healing.
+fn living_source(effect: &ActiveEffect) -> Option<Who> {
+    effect.source.filter(|_| !effect.is_orphaned && effect.def.ticks())
+}
+
+fn has_lost_source(roster: &Roster, effect: &ActiveEffect) -> bool {
+    living_source(effect).is_some_and(|source| roster.present(source.id).is_none())
+}
+
 fn has_lost_aim(roster: &Roster, attacks: &Attacks) -> bool {
-    attacks.cast().is_some_and(|cast| roster.present(cast.target.id).is_none())
+    attacks.casts().iter().any(|cast| roster.present(cast.target.id).is_none())
 }
 
 impl Units<'_, '_> {
@@ -229,11 +249,14 @@ impl Units<'_, '_> {
             activity.visit(Duty::LostEnemies, skipping, || {
                 let Some(me) = roster.present(item.unit.who.id) else { return false };
                 let mut enemies = item.combat.ledger.enemies().map(|line| line.who).chain(item.combat.target);
-                if enemies.any(|who| roster.enemy(me.faction, who.id).is_none()) || has_lost_aim(roster, &item.attacks)
+                if enemies.any(|who| roster.enemy(me.faction, who.id).is_none())
+                    || has_lost_aim(roster, &item.attacks)
+                    || item.attrs.active().iter().any(|effect| has_lost_source(roster, effect))
                 {
                     bereft.push((me.who, me.faction));
                 }
-                item.combat.in_combat || item.attacks.is_casting()
+                let depends_on_others = || item.attrs.active().iter().any(|effect| living_source(effect).is_some());
+                item.combat.in_combat || item.attacks.is_casting() || depends_on_others()
             });
         });
         bereft.sort();

@@ -8,7 +8,7 @@ use glam::Vec2;
 
 use crate::{
     events::Interrupted,
-    index::{Activity, KindCache, Roster, Scene},
+    index::{Activity, GroupIndex, KindCache, Roster, Scene},
     map::Map,
     reason::Reason,
     scratch::Outbox,
@@ -18,7 +18,7 @@ use crate::{
         Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, Occurrence,
         Pack, RuleMemory, Seat, Summon, Tactics, Unit, Who,
     },
-    zone::{MonsterAiClock, Pending, Routes, SpawnPoints},
+    zone::{Millis, MonsterAiClock, Pending, Routes, SpawnPoints},
 };
 
 #[derive(QueryData)]
@@ -61,6 +61,7 @@ pub(crate) struct Units<'w, 's> {
     outbox: ResMut<'w, Outbox>,
     map: Option<Res<'w, Map>>,
     routes: Res<'w, Routes>,
+    groups: Res<'w, GroupIndex>,
     pub(super) settings: Res<'w, MonsterAiSettings>,
     pub(super) clock: Res<'w, MonsterAiClock>,
     pub(super) kinds: Res<'w, KindCache>,
@@ -90,6 +91,7 @@ pub(crate) struct Edit<'a> {
     pub(super) points: &'a mut SpawnPoints,
     pub(super) outbox: &'a mut Outbox,
     pub(super) map: Option<&'a Map>,
+    pub(super) groups: &'a GroupIndex,
     pub(super) settings: &'a MonsterAiSettings,
     pub(super) clock: &'a MonsterAiClock,
     pub(super) kinds: &'a KindCache,
@@ -104,6 +106,10 @@ impl<'s> Units<'_, 's> {
     /// `None` until the game's tables have loaded.
     pub(crate) fn tables(&self) -> Option<&Tables> {
         self.kinds.ready.then_some(&self.kinds.tables)
+    }
+
+    pub(crate) fn groups(&self) -> &GroupIndex {
+        &self.groups
     }
 
     pub(crate) fn outbox(&mut self) -> &mut Outbox {
@@ -200,6 +206,7 @@ impl<'s> Units<'_, 's> {
             points: &mut self.points,
             outbox: &mut self.outbox,
             map: self.map.as_deref(),
+            groups: &self.groups,
             settings: &self.settings,
             clock: &self.clock,
             kinds: &self.kinds,
@@ -225,6 +232,10 @@ impl<'s> Units<'_, 's> {
 }
 
 impl Edit<'_> {
+    pub(crate) fn now(&self) -> Millis {
+        self.clock.now
+    }
+
     pub(super) fn is_driven(&self) -> bool {
         self.roster.is_driven(self.who.id)
     }

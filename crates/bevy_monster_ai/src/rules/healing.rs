@@ -1,55 +1,123 @@
 //! The healing that is on its way to each unit, which a healer counts before it adds its own.
 
+use std::sync::Arc;
+
 use bevy_platform::collections::HashMap;
 
 use super::Judge;
 use crate::{
-    tables::{EffectDef, SkillDef, SkillEffect},
-    unit::{UnitId, Who},
+    scratch::Batch,
+    tables::{EffectDef, SkillDef, SkillEffect, Stacking},
+    unit::{ActiveEffect, MonAttrs, Span, UnitId, Who},
+    zone::Millis,
 };
 
+/// How much of an effect that never ends is counted. All of it would leave a unit that regenerates with no healer.
+const ENDLESS: Millis = 10_000;
+
+/// By patient, the heals of skills that have been chosen and have not landed yet.
 #[derive(Default)]
-pub(crate) struct IncomingHeals(HashMap<UnitId, f64>);
+pub(crate) struct IncomingHeals(HashMap<UnitId, Incoming>);
+
+#[derive(Default)]
+struct Incoming {
+    amount: f64,
+    /// The names of the effects that bring some of it.
+    effects: Vec<Arc<str>>,
+}
+
+pub(crate) struct Heal {
+    patient: UnitId,
+    amount: f64,
+    /// If it comes over time.
+    effect: Option<Arc<str>>,
+}
 
 impl IncomingHeals {
-    pub(crate) fn to(&self, patient: UnitId) -> f64 {
-        self.0.get(&patient).copied().unwrap_or(0.0)
-    }
-
-    pub(crate) fn extend(&mut self, heals: Vec<(UnitId, f64)>) {
-        for (patient, amount) in heals {
-            *self.0.entry(patient).or_default() += amount;
+    pub(crate) fn extend(&mut self, heals: Vec<Heal>) {
+        for Heal { patient, amount, effect } in heals {
+            let incoming = self.0.entry(patient).or_default();
+            incoming.amount += amount;
+            incoming.effects.extend(effect.filter(|name| !incoming.effects.contains(name)));
         }
     }
+
+    /// The health that a healer with `skill` counts a patient as having.
+    pub(super) fn expected_health(&self, patient: UnitId, attrs: &MonAttrs, skill: &SkillDef) -> f64 {
+        let nothing = Incoming::default();
+        let incoming = self.0.get(&patient).unwrap_or(&nothing);
+        let would_help = |part: &SkillEffect| match part {
+            SkillEffect::Heal(_) => true,
+            SkillEffect::Apply(effect) => effect.heal.is_some() && has_room_for(effect, attrs, incoming),
+            SkillEffect::Damage(..) | SkillEffect::Summon { .. } | SkillEffect::Remove(_) | SkillEffect::Taunt(_) => {
+                false
+            }
+        };
+        if !skill.effects.iter().any(would_help) {
+            return attrs.hp_max;
+        }
+        attrs.hp + incoming.amount + attrs.active().iter().map(|effect| still_heals(effect, attrs.hp_max)).sum::<f64>()
+    }
+}
+
+/// Whether applying an effect would do more than restart it.
+fn has_room_for(effect: &EffectDef, attrs: &MonAttrs, incoming: &Incoming) -> bool {
+    let running = attrs.active().iter().find(|active| active.def.name == effect.name && active.span != Span::Over);
+    let stacks =
+        u32::from(running.map_or(0, |active| active.stacks)) + u32::from(incoming.effects.contains(&effect.name));
+    match effect.stacking {
+        Stacking::Stack(most) => stacks < most.into(),
+        Stacking::Refresh | Stacking::Ignore => stacks == 0,
+    }
+}
+
+fn still_heals(effect: &ActiveEffect, hp_max: f64) -> f64 {
+    let left = match effect.span {
+        Span::Timed(left) => left + effect.since_tick,
+        Span::UntilReset | Span::Talent | Span::Aura => ENDLESS,
+        Span::Over => 0,
+    };
+    f64::from(effect.stacks) * over_time(&effect.def, left, effect.power, hp_max)
+}
+
+/// What one stack of an effect heals in a time.
+fn over_time(effect: &EffectDef, time: Millis, power: [f64; 2], hp_max: f64) -> f64 {
+    let ticks = time / Millis::from(effect.period.max(1));
+    effect.heal.map_or(0.0, |amount| amount.of(power, hp_max) * ticks as f64)
 }
 
 impl Judge<'_> {
-    /// Whom a skill would heal, and by how much in all, if it landed now.
-    pub(crate) fn heals_of(&self, caster: Who, skill: &SkillDef, target: Who) -> Vec<(UnitId, f64)> {
-        let attrs = |who: Who| self.others.get(who.entity).ok().map(|(attrs, _)| attrs);
-        let Some(power) = attrs(caster).filter(|_| skill.heals()).map(|attrs| attrs.power()) else { return Vec::new() };
-        let total = |hp_max| -> f64 {
-            let each = skill.effects.iter().map(|effect| match effect {
-                SkillEffect::Heal(amount) => amount.of(power, hp_max),
-                SkillEffect::Apply(effect) => over_time(effect, power, hp_max),
-                SkillEffect::Damage(..)
-                | SkillEffect::Summon { .. }
-                | SkillEffect::Remove(_)
-                | SkillEffect::Taunt(_) => 0.0,
-            });
-            each.sum()
-        };
-        let touched = self.scene.touched_by(caster, skill, target).into_iter();
-        touched.filter_map(|patient| Some((patient.id, total(attrs(patient)?.hp_max)))).collect()
+    /// Whom a skill would heal, and by how much, if it landed now.
+    pub(crate) fn heals_of(&self, caster: Who, skill: &SkillDef, target: Who) -> Vec<Heal> {
+        let touched = if skill.heals() { self.scene.touched_by(caster, skill, target) } else { Vec::new() };
+        let each = |patient| skill.effects.iter().filter_map(move |part| self.heal_of(caster, part, patient));
+        touched.into_iter().flat_map(each).collect()
     }
-}
 
-/// All that a fresh stack of an effect heals. One that never ends heals any wound in time.
-fn over_time(effect: &EffectDef, power: [f64; 2], hp_max: f64) -> f64 {
-    let tick = effect.heal.map_or(0.0, |amount| amount.of(power, hp_max));
-    match effect.duration {
-        Some(duration) => tick * f64::from(duration / effect.period.max(1)),
-        None if tick > 0.0 => hp_max,
-        None => 0.0,
+    /// Those of the casts that have just ended.
+    pub(crate) fn heals_in(&self, batch: &Batch) -> Vec<Heal> {
+        let at_once =
+            batch.heals.iter().map(|heal| Heal { patient: heal.patient.id, amount: heal.amount, effect: None });
+        let over_time =
+            batch.effects.iter().filter_map(|due| self.heal_of(due.caster, &due.skill.effects[due.index], due.target));
+        at_once.chain(over_time).collect()
+    }
+
+    fn heal_of(&self, caster: Who, part: &SkillEffect, patient: Who) -> Option<Heal> {
+        let attrs = |who: Who| self.others.get(who.entity).ok().map(|(attrs, _)| attrs);
+        let (power, hp_max) = (attrs(caster)?.power(), attrs(patient)?.hp_max);
+        match part {
+            SkillEffect::Heal(amount) => {
+                Some(Heal { patient: patient.id, amount: amount.of(power, hp_max), effect: None })
+            }
+            SkillEffect::Apply(effect) => effect.heal.map(|_| Heal {
+                patient: patient.id,
+                amount: over_time(effect, effect.duration.map_or(ENDLESS, Millis::from), power, hp_max),
+                effect: Some(effect.name.clone()),
+            }),
+            SkillEffect::Damage(..) | SkillEffect::Summon { .. } | SkillEffect::Remove(_) | SkillEffect::Taunt(_) => {
+                None
+            }
+        }
     }
 }

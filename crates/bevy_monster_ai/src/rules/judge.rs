@@ -5,11 +5,11 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use smallvec::SmallVec;
 
-use super::{healing::IncomingHeals, registry::CustomAnswers, triggers};
+use super::{actions::flee::has_cause_to_flee, healing::IncomingHeals, registry::CustomAnswers, triggers};
 use crate::{
     dice::{Dice, Purpose},
     events::SkillWithheld,
-    index::{Actor, Scene, Seen, SummonIndex, Wake},
+    index::{Actor, GroupIndex, Scene, Seen, Wake},
     reason::Reason,
     tables::{Rule, RuleList, SkillDef, SkillEffect, Status},
     unit::{Attacks, CombatState, LifeState, MonAttrs, Occurrence, RuleMemory, Unit, Who},
@@ -21,7 +21,7 @@ use crate::{
 pub(crate) struct Judge<'a> {
     pub scene: Scene<'a>,
     pub others: &'a Query<'a, 'a, (&'static MonAttrs, &'static CombatState)>,
-    pub summons: &'a SummonIndex,
+    pub groups: &'a GroupIndex,
     pub answers: &'a CustomAnswers,
     pub incoming: &'a IncomingHeals,
     /// Whether to say why skills are not used.
@@ -45,6 +45,9 @@ pub(crate) struct Outlook {
     pub used: SmallVec<[Arc<str>; 2]>,
     /// The dead and the homeward bound cannot stop to cast.
     pub may_cast: bool,
+    pub fleeing: bool,
+    /// Whether a flight would begin at once.
+    pub may_flee: bool,
 }
 
 pub(crate) enum Verdict {
@@ -78,8 +81,8 @@ pub(crate) struct Case<'a> {
     pub dice: Dice,
     /// The range of the rule's skill, if the rule has to look for its target.
     range: Option<f32>,
-    /// Whether the rule's skill heals.
-    heals: bool,
+    /// The rule's skill, if that heals.
+    heal: Option<&'a SkillDef>,
 }
 
 impl<'a> Case<'a> {
@@ -89,8 +92,8 @@ impl<'a> Case<'a> {
 
     /// A unit's health as a share of its full health. A rule that heals counts the healing that is on its way.
     pub(crate) fn health_of(&self, seen: &Seen, attrs: &MonAttrs) -> f64 {
-        let incoming = if self.heals { self.judge.incoming.to(seen.who.id) } else { 0.0 };
-        (attrs.hp + incoming) / attrs.hp_max
+        let expected = |skill| self.judge.incoming.expected_health(seen.who.id, attrs, skill);
+        self.heal.map_or(attrs.hp, expected) / attrs.hp_max
     }
 
     /// The unit in sight with the lowest score, of those that the rule's skill can reach.
@@ -127,7 +130,7 @@ impl Judge<'_> {
     /// A dead master's summons are about to go, and do not count.
     pub(crate) fn summon_count(&self, master: &Seen) -> u32 {
         let combat = |entity| self.others.get(entity).ok().map(|(_, combat)| combat);
-        if master.is_present() { self.summons.count(master.who.id, combat) } else { 0 }
+        if master.is_present() { self.groups.summon_count(master.who.id, combat) } else { 0 }
     }
 
     /// Runs a monster's lists in order, and says when they next need to.
@@ -140,7 +143,8 @@ impl Judge<'_> {
         let Subject { unit, combat, attrs, attacks } = subject;
         let (Some(def), Some(me)) = (unit.def(), self.scene.standing(unit)) else { return Wake::Never };
         let stunned = attrs.has_status(Status::Stun) && combat.is_alive();
-        if !me.seen.driven || combat.state == LifeState::Reborn || stunned || !subject.may_run(memory) {
+        let is_going = attacks.leaves_after_cast() && !attacks.is_casting();
+        if !me.seen.driven || combat.state == LifeState::Reborn || stunned || is_going || !subject.may_run(memory) {
             return Wake::Never;
         }
         memory.lists_ready_at.resize(def.rules.len(), 0);
@@ -153,6 +157,8 @@ impl Judge<'_> {
             casting: attacks.is_casting(),
             used: SmallVec::new(),
             may_cast: combat.state == LifeState::Normal,
+            fleeing: attacks.running_flight(attrs).is_some(),
+            may_flee: !attrs.is_held_fast() && has_cause_to_flee(&self.scene, &me, combat.target),
         };
         let mut turn = Turn { judge: self, subject, me, outlook, rules_ready_at: &mut memory.rules_ready_at, verdicts };
 
@@ -193,7 +199,7 @@ impl<'a> Turn<'a> {
     /// Fires the first rule that applies, of those for a numbered occurrence or else of those with no trigger. `first`
     /// is the index of the list's first rule. Returns false if that rule has to wait for a cast to end: the list then
     /// keeps its turn, or two lists with one period would starve each other.
-    fn fire_first(&mut self, list: &RuleList, first: usize, occurrence: Option<(u64, &Occurrence)>) -> bool {
+    fn fire_first(&mut self, list: &'a RuleList, first: usize, occurrence: Option<(u64, &Occurrence)>) -> bool {
         let (scene, who) = (&self.judge.scene, self.me.seen.who);
         let killer = occurrence.and_then(|(_, occurrence)| occurrence.by).filter(|_| !self.subject.combat.is_alive());
         for (index, rule) in (first..).zip(&list.rules) {
@@ -235,10 +241,12 @@ impl<'a> Turn<'a> {
         true
     }
 
-    /// Whether the rule's phase and its cooldown allow it.
+    /// Whether the rule's phase, its cooldown and the monster's legs allow it.
     fn is_ready(&self, index: usize, rule: &Rule) -> bool {
-        let in_phase = rule.phases.checked_shr(self.outlook.phase.into()).is_some_and(|phases| phases & 1 == 1);
-        in_phase && self.rules_ready_at[index] <= self.judge.scene.clock.now
+        // A trigger cannot wait for the root to end, so there it is the flight itself that is put off.
+        let is_put_off =
+            self.subject.attrs.is_held_fast() && rule.on.is_none() && rule.actions.iter().any(|action| action.moves());
+        rule.runs_in(self.outlook.phase) && self.rules_ready_at[index] <= self.judge.scene.clock.now && !is_put_off
     }
 
     /// Why the rule cannot use its skill, whatever its target.
@@ -254,6 +262,8 @@ impl<'a> Turn<'a> {
             Some(fault)
         } else if self.outlook.used.contains(&skill.name) || most.is_some() && merely_alerted {
             Some(Reason::NotReady)
+        } else if self.outlook.fleeing {
+            Some(Reason::Fleeing)
         } else if self.outlook.mana < skill.mana {
             Some(Reason::NoMana)
         } else if most.is_some_and(|most| self.judge.summon_count(self.me.seen) >= most) {
@@ -269,7 +279,7 @@ impl<'a> Turn<'a> {
     }
 
     /// The rule's target, if it has one, its conditions hold and its chance comes up.
-    fn find_target(&self, rule: &Rule, killer: Option<Who>, dice: Dice) -> Option<&'a Seen> {
+    fn find_target(&self, rule: &'a Rule, killer: Option<Who>, dice: Dice) -> Option<&'a Seen> {
         let (scene, Subject { combat, attrs, .. }) = (&self.judge.scene, self.subject);
         let range = rule.skill().map(|skill| skill.range * scene.scale);
         let mut case = Case {
@@ -283,7 +293,7 @@ impl<'a> Turn<'a> {
             target: None,
             dice,
             range: range.filter(|_| rule.target.is_searched_for),
-            heals: rule.skill().is_some_and(|skill| skill.heals()),
+            heal: rule.skill().map(|skill| &**skill).filter(|skill| skill.heals()),
         };
         // The conditions that find a unit come before the target, and those about the target after it.
         if !case.all_hold(rule, false) {

@@ -18,7 +18,8 @@ use crate::{
     rules::triggers,
     scratch::Report,
     tables::{
-        EffectDef, Faction, How, Idle, Level, MonsterDef, MonsterRef, Profession, Rank, RuleId, SkillDef, Slot, Whom,
+        EffectDef, Faction, How, Idle, Level, MonsterDef, MonsterRef, OwnLeash, Profession, Rank, RuleId, SkillDef,
+        Slot, Whom,
     },
     unit::*,
     zone::*,
@@ -88,7 +89,7 @@ structs! {
     SavedZone { seed, clock, step_is_unfinished, last_id, map, routes, pending, places, points, waves, reported, events }
     SavedRoutes { router, map_version, sensed_version, new_to_steps, new_to_frames }
     MonsterAiClock { step, now, length, seconds, cycle_ends, combat_timeout, waited, drawn }
-    Pending { unplaced, alarms, heal_threat, broken_packs, leaving, orders }
+    Pending { unplaced, alarms, heal_threat, assaults, reset_packs, heirs, leaving, orders }
     Unplaced { who, reported }
     Alarm { who, faction, position, range }
     HealThreat { healed, healer, threat }
@@ -104,6 +105,9 @@ conversions! {
     Places as std::collections::BTreeMap<UnitId, Vec<Holder>>:
         |Self(places)| places.clone().into_iter().collect(),
         |places| Self(HashMap::from_iter(places));
+}
+enums! {
+    Victims { 0 Pack(name), 1 SummonsOf(master) }
 }
 plain!(SavedRouter, Route);
 
@@ -136,17 +140,17 @@ conversions! {
 // Its health and its fight.
 structs! {
     Vitals { hp, hp_max, mp, mp_max, reported_max, effects }
-    ActiveEffect { def, source, power, stacks, span, since_tick }
+    ActiveEffect { def, source, is_orphaned, power, stacks, span, since_tick }
     CombatState {
         state, since, in_combat, target, reason, ledger, damaged, any_barred, target_fixed_until, grace_until,
         corpse_until, later_phase, aggroed, resets,
     }
-    CombatTimers { active_at, cut_off, switches, struck_target, alarmed }
+    CombatTimers { active_at, cut_off, closest, switches, struck_target, alarmed }
     Ledger { entries, cycle_damage; last = 0 }
     LedgerEntry { who, cycle, total, threat, latest, enemy, barred }
     Barred { at, time, map_version }
     Attacks { ready_at, last_victim, struck_at, tactics }
-    Tactics { wind_up, cast, skills_ready_at, flight, keep_distance, shunned }
+    Tactics { wind_up, casts, leaves_after_cast, skills_ready_at, flight, keep_distance, shunned, last_enemies }
     WindUp { victim, lands_at, attacks }
     Cast { skill, target, lands_at, ordered }
     Flight { until, refuge }
@@ -164,6 +168,7 @@ enums! {
         9 LowestHealth, 10 Threat, 11 Taunted, 12 Answered(ally, slot), 13 Helped(ally), 14 Pack, 15 Master, 16 Ordered,
         17 Reachable, 18 TargetGone, 19 TimedOut, 20 Leashed, 21 ArrivedHome, 22 NoWayHome, 23 Killed, 24 Revived,
         25 ZoneReset, 26 Stunned, 27 Silenced, 28 OutOfReach, 29 NotReady, 30 NoMana, 31 SkillGone, 32 EnoughSummons,
+        33 Summon, 34 Fleeing,
     }
 }
 conversions! {
@@ -176,7 +181,10 @@ conversions! {
 
 // Its legs.
 structs! {
-    BattleMove { position, home, sensed, drift, heading, end, shape, motion, drawn, pursuit, pursued_at, held, claim, trail }
+    BattleMove {
+        position, home, sensed, drift, heading, end, shape, motion, drawn, pursuit, pursued_at, held, claim, feints, trail,
+    }
+    Feints { drift, count, doubled_back }
     Claim { offset, looks, jostled }
     Trail {
         route, asked, failed, bends, shift, side, nearest, idle, stroll, rests_until, patrol_index, lane, errand, start, parent,
@@ -187,7 +195,7 @@ enums! {
     Shape { 0 None, 1 Straight, 2 Bent }
     Motion { 0 Idle, 1 Moving, 2 Stopped(stop) }
     Stop { 0 Enemy, 1 Ally, 2 Block, 3 Stuck, 4 Unreachable, 5 Held, 6 Immobile, 7 Busy }
-    Pursuit { 0 None, 1 Reachable, 2 Waiting, 3 Unreachable }
+    Pursuit { 0 None, 1 Reachable, 2 Waiting, 3 Unreachable, 4 Cornered }
     Side { 0 Left, 1 Right }
     LaneDirection { 0 Left, 1 Right }
 }
@@ -201,9 +209,10 @@ structs! {
     MonsterDef {
         id, name, faction, profession, class, aggressive, move_speed, radius, view_range, alert_range, attack_range,
         track_range, attack_cooldown, wind_up, whom, how, steer_only, slots, talents, rule_ids, prefab, scale,
-        collision_group;
+        collision_group, leash, overtakes, catch_up;
         attrs = Vec::new(), rules = Vec::new(), customs = Vec::new()
     }
+    OwnLeash { give_up_after, heal, immune, go_home }
     RuleId { name, checksum, list }
 }
 enums! {

@@ -103,13 +103,15 @@ pub(crate) struct PendingDamage {
     pub luck: Luck,
     /// Whether the source is known to be a living enemy, which saves looking it up.
     pub by_enemy: bool,
+    /// Whether it comes from an effect that has outlived its source, who then gets the credit but not the blame.
+    pub is_orphaned: bool,
     /// An index into the batch's causes, or past them.
     cause: u32,
 }
 
 impl PendingDamage {
     pub(crate) fn new(source: Option<Who>, victim: UnitId, (amount, luck): (f64, Luck)) -> Self {
-        Self { source, victim, amount, luck, by_enemy: false, cause: u32::MAX }
+        Self { source, victim, amount, luck, by_enemy: false, is_orphaned: false, cause: u32::MAX }
     }
 
     /// A plain attack on an enemy.
@@ -123,6 +125,14 @@ pub(crate) struct PendingHeal {
     pub patient: Who,
     pub amount: f64,
     pub cause: Option<Arc<str>>,
+    /// As for damage: it then makes no threat.
+    pub is_orphaned: bool,
+}
+
+impl PendingHeal {
+    pub(crate) fn new(source: Option<Who>, patient: Who, amount: f64, cause: Option<Arc<str>>) -> Self {
+        Self { source, patient, amount, cause, is_orphaned: false }
+    }
 }
 
 /// The effect of a skill at `index`, if it is neither damage nor healing.

@@ -4,6 +4,7 @@
 
 mod batch;
 mod call_index;
+mod formations;
 mod outbox;
 mod progress;
 
@@ -11,6 +12,7 @@ use bevy_ecs::prelude::*;
 
 pub(crate) use batch::{Batch, PendingDamage, PendingEffect, PendingHeal};
 pub(crate) use call_index::{CallIndex, Shout};
+pub(crate) use formations::{Formations, Post};
 pub(crate) use outbox::{Outbox, Report};
 pub(crate) use progress::{Part, Progress};
 

@@ -7,17 +7,20 @@ use crate::{
     index::{Duty, Pass, Wake},
     ops::Units,
     reason::Reason,
-    unit::{CombatState, KeepCorpse, Summon, Unit, Who},
+    unit::{Attacks, CombatState, KeepCorpse, Summon, Unit, Who},
     zone::{MonsterAiClock, Pending},
 };
 
 pub(crate) fn find_old_corpses(
     clock: Res<MonsterAiClock>,
-    mut units: Pass<(&CombatState, Has<KeepCorpse>)>,
+    mut units: Pass<(&CombatState, &Attacks, Has<KeepCorpse>)>,
 ) -> Vec<(Who, ())> {
-    units.run(Duty::Corpse, |unit, (combat, kept), old: &mut Vec<_>| {
+    units.run(Duty::Corpse, |unit, (combat, attacks, kept), old: &mut Vec<_>| {
         if combat.is_alive() || kept || unit.def().is_none() {
             return Wake::Never;
+        }
+        if attacks.is_casting() {
+            return Wake::NextStep;
         }
         if combat.corpse_until <= clock.now {
             old.push((unit.who, ()));

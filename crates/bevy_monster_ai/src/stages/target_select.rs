@@ -103,14 +103,17 @@ impl<'a> Chooser<'a> {
     fn choose(&self, whom: Whom, pursuit: Pursuit, health: impl Fn(&Seen) -> Option<f64>) -> Option<(Who, Reason)> {
         let combat = self.combat;
         let current = combat.target.and_then(|target| self.enemy(target)).filter(|seen| match pursuit {
-            Pursuit::Reachable | Pursuit::Waiting => true,
+            Pursuit::Reachable | Pursuit::Waiting | Pursuit::Cornered => true,
             Pursuit::Unreachable | Pursuit::None => self.reaches(seen),
         });
         if current.is_some() && combat.is_target_fixed(self.timers, self.scene.clock.now) {
             return None;
         }
-        if let Some(target) =
-            self.masters_target.filter(|&target| self.enemy(target).is_some_and(|seen| self.reaches(seen)))
+        let has_own_threat =
+            || whom == Whom::Threat && combat.ledger.enemies().any(|line| line.threat > 0.0 && self.reaches_line(line));
+        if let Some(target) = self.masters_target
+            && self.enemy(target).is_some_and(|seen| self.reaches(seen))
+            && !has_own_threat()
         {
             return Some((target, Reason::Master));
         }

@@ -2,11 +2,14 @@
 
 use std::{collections::BTreeSet, ops::RangeInclusive, path::PathBuf, sync::Arc, time::Duration};
 
+use glam::Vec2;
+
 use super::{
     attribute::AttrDef,
     names::{Faction, Level, MonsterRef, Rank},
     set::{TableSet, Tables},
     skill::{EffectDef, SkillDef},
+    spawning::Outfit,
 };
 use crate::input::{Diagnostic, Node};
 
@@ -54,6 +57,11 @@ pub struct Origin<'a> {
     pub every: Duration,
     /// Whether it replaces its dead.
     pub respawns: bool,
+    /// The centre of the area in which they appear, in table units.
+    pub at: Vec2,
+    /// The radius of that area.
+    pub area: f32,
+    pub(crate) outfit: &'a Outfit,
 }
 
 impl Section {
@@ -111,6 +119,18 @@ impl Tables {
         Self(Arc::new(set))
     }
 
+    /// A copy that has the entries of `base` in place of its own, and no spawn points or waves. It lists the files and
+    /// the warnings of both.
+    pub fn based_on(&self, base: &Self) -> Self {
+        Self(Arc::new(TableSet {
+            spawn_points: Vec::new(),
+            waves: Vec::new(),
+            files: [base.files(), self.files()].concat(),
+            warnings: [base.warnings(), self.warnings()].concat(),
+            ..TableSet::clone(&base.0)
+        }))
+    }
+
     /// Whether two factions fight. One that the tables lack fights nobody.
     pub fn are_hostile(&self, one: &Faction, other: &Faction) -> bool {
         let pair = self.0.faction(one).zip(self.0.faction(other));
@@ -128,6 +148,9 @@ impl Tables {
             times: 1,
             every: Duration::ZERO,
             respawns: point.respawn.is_some(),
+            at: point.spawn.at,
+            area: point.spawn.area,
+            outfit: &point.spawn.outfit,
         });
         let spawns = self.0.waves.iter().flat_map(|wave| wave.spawns.iter().map(move |spawn| (wave, spawn)));
         points.chain(spawns.map(move |(wave, spawn)| Origin {
@@ -138,6 +161,9 @@ impl Tables {
             times: wave.times,
             every: time(wave.every),
             respawns: false,
+            at: spawn.at,
+            area: spawn.area,
+            outfit: &spawn.outfit,
         }))
     }
 

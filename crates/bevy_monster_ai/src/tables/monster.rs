@@ -34,6 +34,11 @@ pub(crate) struct MonsterDef {
     pub whom: Whom,
     pub how: How,
     pub steer_only: bool,
+    pub leash: OwnLeash,
+    /// Whether it passes an ally that has stopped in its lane.
+    pub overtakes: bool,
+    /// As a summon, how far from its master it may be before it is put beside it.
+    pub catch_up: Option<f32>,
     /// At most [`Slot::MAX`].
     pub slots: Vec<Slot>,
     pub talents: Vec<Arc<EffectDef>>,
@@ -46,6 +51,16 @@ pub(crate) struct MonsterDef {
     pub prefab: Option<String>,
     pub scale: f32,
     pub collision_group: u32,
+}
+
+/// The parts of the leash that an entry does not leave to the settings, or to its way of passing the time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct OwnLeash {
+    /// `Some(None)` is never.
+    pub give_up_after: Option<Option<u32>>,
+    pub heal: Option<bool>,
+    pub immune: Option<bool>,
+    pub go_home: Option<bool>,
 }
 
 impl MonsterDef {

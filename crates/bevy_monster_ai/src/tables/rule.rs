@@ -59,6 +59,10 @@ impl Rule {
         self.actions.iter().find_map(|action| action.skill())
     }
 
+    pub(crate) fn runs_in(&self, phase: u8) -> bool {
+        self.phases.checked_shr(phase.into()).is_some_and(|phases| phases & 1 == 1)
+    }
+
     pub(crate) fn is_on(&self, trigger: &str) -> bool {
         self.on.is_some_and(|on| on.name == trigger)
     }

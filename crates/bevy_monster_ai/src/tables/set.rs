@@ -9,11 +9,11 @@ use super::{
     monster::MonsterDef,
     names::{Faction, Level, MonsterRef, Rank},
     skill::{EffectDef, SkillDef},
-    spawning::{SpawnPointDef, WaveDef},
+    spawning::{PackDef, SpawnPointDef, WaveDef},
 };
 use crate::input::Diagnostic;
 
-/// Attributes, ranks, factions, monsters, skills, effects, spawn points and waves, checked together.
+/// Attributes, ranks, factions, monsters, skills, effects, spawn points, waves and packs, checked together.
 ///
 /// Cloning is cheap. Insert a new value as a resource to swap the tables of a running zone: live units take the new
 /// values and keep their health fraction, by the next frame or step. A maximum that the game has reported stands, as does
@@ -35,6 +35,7 @@ pub(crate) struct TableSet {
     pub effects: BTreeMap<Arc<str>, Arc<EffectDef>>,
     pub spawn_points: Vec<SpawnPointDef>,
     pub waves: Vec<WaveDef>,
+    pub packs: BTreeMap<Arc<str>, PackDef>,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -76,6 +77,10 @@ impl TableSet {
 
     pub(crate) fn faction(&self, faction: &Faction) -> Option<usize> {
         self.factions.iter().position(|def| def.faction == *faction)
+    }
+
+    pub(crate) fn respawns_together(&self, pack: &str) -> bool {
+        self.packs.get(pack).is_some_and(|def| def.respawns_together)
     }
 
     /// Every attribute of a monster at a level and rank.

@@ -1,4 +1,4 @@
-//! Spawn points and waves. Positions are in table units, times in milliseconds.
+//! Spawn points, waves and packs. Positions are in table units, times in milliseconds.
 
 use std::sync::Arc;
 
@@ -51,6 +51,13 @@ pub(crate) struct SpawnPointDef {
     pub respawn: Option<(u32, u32)>,
     /// How long a respawned unit cannot be targeted or hurt.
     pub grace: u32,
+}
+
+/// What a pack does besides fighting together, which needs no entry.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PackDef {
+    pub respawns_together: bool,
+    pub keeps_formation: bool,
 }
 
 #[derive(Clone, Debug)]

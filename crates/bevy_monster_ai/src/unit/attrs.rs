@@ -154,6 +154,11 @@ impl MonAttrs {
         self.stats.pace
     }
 
+    /// Whether a root, a stun or a slow keeps it from moving at all.
+    pub(crate) fn is_held_fast(&self) -> bool {
+        self.pace() <= 0.0
+    }
+
     /// Whether its attacks can be critical, steal or burn.
     pub(crate) fn is_lucky(&self) -> bool {
         self.stats.lucky

@@ -113,9 +113,13 @@ impl CombatState {
         self.ledger.cycle_damage
     }
 
-    /// The units that have hit it in this fight, and its earlier targets, in id order.
+    /// The units that have hit it or its group in this fight, its earlier targets, and their masters, in id order.
     pub fn ledger(&self) -> impl Iterator<Item = &LedgerEntry> {
         self.ledger.entries.iter()
+    }
+
+    pub(crate) fn has_enemies(&self) -> bool {
+        self.target.is_some() || self.ledger.enemies().next().is_some()
     }
 
     /// The last failed chase of an enemy.

@@ -1,6 +1,6 @@
 //! Who a unit is, and whom it belongs with.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use bevy_ecs::prelude::*;
 
@@ -8,7 +8,11 @@ use super::{
     id::{UnitId, Who},
     stats::Stats,
 };
-use crate::tables::{EffectDef, Level, MonsterDef, Profession, Rank};
+use crate::{
+    settings::MonsterAiSettings,
+    tables::{EffectDef, Level, MonsterDef, OwnLeash, Profession, Rank},
+    zone::{Millis, NEVER, millis},
+};
 
 /// What all units of one entry, level and rank share. Distances are in world units.
 #[derive(Debug, Default)]
@@ -50,6 +54,16 @@ impl Kind {
     pub(crate) fn talents(&self) -> &[Arc<EffectDef>] {
         self.def.as_ref().map_or(&[], |def| &def.talents)
     }
+    pub(crate) fn own_leash(&self) -> OwnLeash {
+        self.def.as_ref().map(|def| def.leash).unwrap_or_default()
+    }
+
+    /// How long it bears having no reachable enemy, or [`NEVER`].
+    pub(crate) fn give_up_after(&self, settings: &MonsterAiSettings) -> Millis {
+        let own = self.own_leash().give_up_after.map(|own| own.map(Millis::from));
+        own.unwrap_or(settings.give_up_after.map(millis)).unwrap_or(NEVER)
+    }
+
     pub(crate) fn has_rules(&self) -> bool {
         self.def.as_ref().is_some_and(|def| !def.rules.is_empty())
     }
@@ -105,6 +119,16 @@ impl Unit {
     /// The radius of its body.
     pub fn radius(&self) -> f32 {
         self.kind.radius
+    }
+
+    /// How far it walks in a second, before its attribute `speed` changes that.
+    pub fn move_speed(&self) -> f32 {
+        self.kind.speed
+    }
+
+    /// How long it bears having no reachable enemy, by its entry's `leash` or else the settings; `None` is for ever.
+    pub fn give_up_after(&self, settings: &MonsterAiSettings) -> Option<Duration> {
+        Some(self.kind.give_up_after(settings)).filter(|&time| time != NEVER).map(Duration::from_millis)
     }
 
     /// How far it sees and calls.

@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::id::{UnitId, Who};
 use crate::zone::Millis;
 
-/// One line of a unit's ledger: a unit that it has been hit by or has targeted in this fight.
+/// One line of a unit's ledger: a unit that has hit it or has become its enemy in this fight.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct LedgerEntry {
@@ -120,8 +120,13 @@ impl Ledger {
         entry
     }
 
+    pub(crate) fn has_enemy(&self, id: UnitId) -> bool {
+        self.get(id).is_some_and(|entry| entry.enemy)
+    }
+
+    /// Says whether it is an enemy's first hit.
     #[inline]
-    pub(crate) fn record(&mut self, by: Who, amount: f64, enemy: bool) {
+    pub(crate) fn record(&mut self, by: Who, amount: f64, enemy: bool) -> bool {
         // A step's attackers come in the ledger's own order, and a lone one comes again.
         let next = if self.last + 1 < self.entries.len() { self.last + 1 } else { 0 };
         let is_its = |index: usize| self.entries.get(index).is_some_and(|entry| entry.who.id == by.id);
@@ -134,6 +139,7 @@ impl Ledger {
         };
         self.last = index;
         let entry = &mut self.entries[index];
+        let is_first = enemy && (!entry.enemy || entry.total == 0.0);
         entry.total += amount;
         entry.latest += amount;
         if enemy {
@@ -141,6 +147,7 @@ impl Ledger {
             entry.cycle += amount;
             entry.threat += amount;
         }
+        is_first
     }
 
     pub(crate) fn enemies(&self) -> impl Iterator<Item = &LedgerEntry> {

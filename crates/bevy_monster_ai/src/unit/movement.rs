@@ -43,6 +43,8 @@ pub struct BattleMove {
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) claim: Option<Claim>,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) feints: Feints,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) trail: Option<Box<Trail>>,
 }
 
@@ -66,6 +68,26 @@ pub(crate) enum Pursuit {
     /// For a route, in a queue, or to see where steering leads.
     Waiting,
     Unreachable,
+    /// It flees, and has nowhere to run.
+    Cornered,
+}
+
+/// What a chaser has seen of its target's turns.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Feints {
+    /// How the target moved in the last step.
+    pub drift: Vec2,
+    /// How often a turn has taken the target out of reach.
+    pub count: u8,
+    /// Whether its last turn was a right angle or more.
+    pub doubled_back: bool,
+}
+
+impl Feints {
+    /// Whether the chaser has stopped trusting where its target seems to be heading.
+    pub(crate) fn make_wary(&self) -> bool {
+        self.count >= 2
+    }
 }
 
 /// An attacker's place beside its target. It goes when the target changes.
@@ -166,6 +188,12 @@ impl BattleMove {
     /// Makes it a marcher from the next step on or, with `None`, a monster whose home is where it stands.
     pub fn set_lane(&mut self, lane: Option<Lane>) {
         self.trail_mut().lane = lane;
+    }
+
+    /// How far it has to go to a point, by its route if it has one.
+    pub(crate) fn way_to(&self, goal: Vec2) -> f32 {
+        let mut from = self.position;
+        self.route().chain([goal]).map(|to| std::mem::replace(&mut from, to).distance(to)).sum()
     }
 
     pub(crate) fn has_leg(&self) -> bool {
@@ -292,7 +320,7 @@ impl BattleMove {
 
     /// Forgets what it has learnt about reaching its last goal.
     pub(crate) fn forget_chase(&mut self) {
-        (self.pursuit, self.claim) = (Pursuit::None, None);
+        (self.pursuit, self.claim, self.feints) = (Pursuit::None, None, Feints::default());
         if let Some(trail) = &mut self.trail {
             (trail.route, trail.failed, trail.nearest) = (None, None, None);
         }

@@ -8,7 +8,7 @@ use glam::Vec2;
 
 use crate::{
     input::{Fields, Node},
-    tables::{Idle, MonsterRef, Outfit, Rank, Tables},
+    tables::{Idle, MonsterRef, Origin, Outfit, Rank, Tables},
 };
 
 /// Makes an entity a unit from the monster table, at its `Transform`. Heroes that the AI plays are monsters too.
@@ -130,6 +130,30 @@ impl Monster {
         Self::new(id).outfit(&Outfit::read(fields, &tables.0, &point), 1.0)
     }
 
+    /// The fields from which [`Self::read`] would make it again, such as `level: 3, rank: "elite", pack: "gate"`.
+    pub fn write(&self) -> String {
+        let mut text = format!("level: {}, rank: {:?}", self.level, self.wanted_rank().name());
+        let Some(Extras { effects, pack, idle, .. }) = self.extras() else { return text };
+        if !effects.is_empty() {
+            text += &format!(", effects: {effects:?}");
+        }
+        if let Some(pack) = pack {
+            text += &format!(", pack: {pack:?}");
+        }
+        text += &match idle {
+            Idle::Stand => String::new(),
+            Idle::Wander(radius) => format!(", wander: {radius}"),
+            Idle::Patrol(points) => format!(", patrol: {:?}", Vec::from_iter(points.iter().map(|at| (at.x, at.y)))),
+            Idle::March(x) => format!(", march: {x}"),
+        };
+        text
+    }
+
+    /// The name that [`Self::pack`] gave it.
+    pub fn pack_name(&self) -> Option<&str> {
+        self.extras()?.pack.as_deref()
+    }
+
     /// `scale` is the world units in a table unit.
     pub(crate) fn outfit(self, Outfit { level, rank, effects, idle, pack }: &Outfit, scale: f32) -> Self {
         let mut monster = self.level(level.get()).rank(rank.clone());
@@ -154,6 +178,13 @@ impl Monster {
         }
         change(&mut self.extras[0]);
         self
+    }
+}
+
+/// What a spawn point or a wave makes, with one world unit to a table unit.
+impl From<&Origin<'_>> for Monster {
+    fn from(origin: &Origin) -> Self {
+        Self::new(origin.monster).outfit(origin.outfit, 1.0)
     }
 }
 

@@ -85,6 +85,8 @@ pub(crate) struct ActiveEffect {
     pub source: Option<Who>,
     /// The source's `ap` and `map` when it applied the effect.
     pub power: [f64; 2],
+    /// Whether its source has died or gone since. It stays so if the source is revived.
+    pub is_orphaned: bool,
     pub stacks: u16,
     pub span: Span,
     pub since_tick: Millis,
@@ -105,7 +107,7 @@ pub(crate) enum Span {
 impl ActiveEffect {
     /// An effect that a unit with these attributes is born with.
     pub(crate) fn inborn(def: &Arc<EffectDef>, span: Span, base: &Stats) -> Self {
-        Self { def: def.clone(), source: None, power: base.power, stacks: 1, span, since_tick: 0 }
+        Self { def: def.clone(), source: None, is_orphaned: false, power: base.power, stacks: 1, span, since_tick: 0 }
     }
 }
 

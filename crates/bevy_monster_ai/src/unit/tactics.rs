@@ -30,7 +30,10 @@ pub(crate) struct Attacks {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tactics {
     pub wind_up: Option<WindUp>,
-    pub cast: Option<Cast>,
+    /// A living unit has at most one. A corpse has one for each of its death rules.
+    pub casts: Vec<Cast>,
+    /// Whether a `Despawn` waits for them.
+    pub leaves_after_cast: bool,
     pub skills_ready_at: Vec<(Arc<str>, Millis)>,
     pub flight: Option<Flight>,
     /// In world units.
@@ -38,6 +41,8 @@ pub(crate) struct Tactics {
 
     /// Enemies that it gave up on, which the sight of does not start another fight.
     pub shunned: Vec<(UnitId, Barred)>,
+    /// Of a corpse, its enemies and their threat, for what its death rules summon.
+    pub last_enemies: Vec<(Who, f64)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -73,17 +78,26 @@ impl Attacks {
         self.tactics.as_ref()?.flight
     }
 
-    /// A stun or a flight stops the timers that end a fight.
-    pub(crate) fn pauses_timers(&self, attrs: &MonAttrs) -> bool {
-        attrs.has_status(Status::Stun) || self.flight().is_some()
+    /// Its flight, unless a root or a stun puts that off.
+    pub(crate) fn running_flight(&self, attrs: &MonAttrs) -> Option<Flight> {
+        self.flight().filter(|_| !attrs.is_held_fast())
     }
 
-    pub(crate) fn cast(&self) -> Option<&Cast> {
-        self.tactics.as_ref()?.cast.as_ref()
+    /// A stun or a flight stops the timers that end a fight.
+    pub(crate) fn pauses_timers(&self, attrs: &MonAttrs) -> bool {
+        attrs.has_status(Status::Stun) || self.running_flight(attrs).is_some()
+    }
+
+    pub(crate) fn casts(&self) -> &[Cast] {
+        self.tactics.as_ref().map_or(&[], |tactics| &tactics.casts)
     }
 
     pub(crate) fn is_casting(&self) -> bool {
-        self.cast().is_some()
+        !self.casts().is_empty()
+    }
+
+    pub(crate) fn leaves_after_cast(&self) -> bool {
+        self.tactics.as_ref().is_some_and(|tactics| tactics.leaves_after_cast)
     }
 
     /// Why it cannot use a skill now, whatever its target.
@@ -105,7 +119,7 @@ impl Attacks {
     /// A wind-up that lands in this step leaves the unit free for what comes next.
     pub(crate) fn is_busy(&self, now: Millis) -> bool {
         let winds_up = |tactics: &Tactics| tactics.wind_up.is_some_and(|wind_up| wind_up.lands_at > now);
-        self.tactics.as_ref().is_some_and(|tactics| tactics.cast.is_some() || winds_up(tactics))
+        self.tactics.as_ref().is_some_and(|tactics| !tactics.casts.is_empty() || winds_up(tactics))
     }
 
     /// Forgets all that lasts for one fight. `shunned` are added to those that still exist.
@@ -113,9 +127,11 @@ impl Attacks {
         let mut old = std::mem::take(self).tactics.unwrap_or_default();
         old.shunned.retain(|&(id, _)| exists(id) && shunned.iter().all(|new| new.0 != id));
         old.shunned.extend(shunned);
-        if !old.shunned.is_empty() || !old.skills_ready_at.is_empty() || old.cast.is_some() {
+        if !old.shunned.is_empty() || !old.skills_ready_at.is_empty() || !old.casts.is_empty() || old.leaves_after_cast
+        {
             *old = Tactics {
-                cast: old.cast,
+                casts: old.casts,
+                leaves_after_cast: old.leaves_after_cast,
                 shunned: old.shunned,
                 skills_ready_at: old.skills_ready_at,
                 ..Tactics::default()

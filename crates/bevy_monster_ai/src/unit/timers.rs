@@ -12,6 +12,9 @@ pub(crate) struct CombatTimers {
     pub active_at: Millis,
     /// How long it has had no reachable enemy, or no way home.
     pub cut_off: u32,
+    /// The shortest that the way to its target has been since it was last in reach, and how long it has run since
+    /// without bettering that. It is kept only for a target that has hurt it.
+    pub closest: Option<(f32, u32)>,
     /// Changes of target since its last attack.
     pub switches: u8,
     /// Whether it has attacked since it took its target.

@@ -11,7 +11,7 @@ use bevy_ecs::prelude::*;
 
 pub(crate) use clock::{Millis, NEVER, millis};
 pub use clock::{MonsterAiClock, Step};
-pub(crate) use pending::{Alarm, HealThreat, Pending, Unplaced};
+pub(crate) use pending::{Alarm, HealThreat, Pending, Unplaced, Victims};
 pub(crate) use places::{Holder, Places};
 pub(crate) use routes::{MapWatch, Routes};
 pub(crate) use spawner::{RunningWave, Seats, SpawnPoints, Waves};

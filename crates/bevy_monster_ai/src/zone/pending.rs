@@ -1,6 +1,9 @@
 //! What has happened and has yet to be followed up, in this step or the next.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
@@ -16,8 +19,12 @@ pub(crate) struct Pending {
     /// For the next combat-state stage.
     pub alarms: Vec<Alarm>,
     pub heal_threat: Vec<HealThreat>,
-    /// Packs of which a member has just left combat.
-    pub broken_packs: Vec<Arc<str>>,
+    /// The new attackers of each group. The member that was hit may have gone by the next step.
+    pub assaults: BTreeMap<Victims, BTreeSet<Who>>,
+    /// For the next spawn stage: the packs that respawn together and have reset.
+    pub reset_packs: BTreeSet<Arc<str>>,
+    /// What death rules have just summoned, with the enemies that each takes over once it is placed.
+    pub heirs: Vec<(Entity, Vec<(Who, f64)>)>,
     /// Units to despawn at the end of the step.
     pub leaving: Vec<Who>,
     /// Counts the game's hits and orders since the last step, so that each hit rolls afresh.
@@ -27,8 +34,16 @@ pub(crate) struct Pending {
 impl Pending {
     /// Drops what waits for the combat-state stage.
     pub(crate) fn forget_news(&mut self) {
-        (self.alarms, self.heal_threat, self.broken_packs) = Default::default();
+        (self.alarms, self.heal_threat, self.assaults) = Default::default();
     }
+}
+
+/// A group that has been attacked.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Victims {
+    Pack(Arc<str>),
+    /// With that master itself.
+    SummonsOf(Who),
 }
 
 /// A unit that is built, but not yet in the zone.

@@ -7,15 +7,22 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Party, Router};
+use super::{Desk, Lattices, Router, party::Party};
 use crate::grid::Grid;
 use crate::lattice::Lattice;
+use crate::queue::Request;
 use crate::search::{Goal, History};
 use crate::trip::Trip;
 
-/// A [`Router`]'s queue and unfinished search, from [`Router::save`].
+/// A [`Router`]'s queues and unfinished searches, from [`Router::save`].
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct SavedRouter {
+    urgent: SavedDesk,
+    ordinary: SavedDesk,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct SavedDesk {
     /// In the order of the queue.
     requests: Vec<SavedRequest>,
     party: Option<SavedParty>,
@@ -27,6 +34,7 @@ struct SavedRequest {
     trip: SavedTrip,
     particular: bool,
     restarted: bool,
+    tried_for: Option<[f32; 2]>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,17 +77,33 @@ impl From<SavedTrip> for Trip {
 }
 
 impl Router {
-    /// The waiting trips and, given the grid, the unfinished search.
+    /// The waiting trips and, given the grid, the unfinished searches.
     pub fn save(&self, grid: Option<&Grid>) -> SavedRouter {
-        let Self { lattices: _, queue, party, queued_search: _, direct_search: _ } = self;
-        let requests = queue.requests.values().map(|&crate::queue::Request { who, trip, particular, restarted }| {
-            SavedRequest { who, trip: trip.into(), particular, restarted }
-        });
-        let party = party.as_ref().zip(grid).filter(|(party, grid)| party.lattice.frame == grid.frame);
-        SavedRouter { requests: requests.collect(), party: party.map(|(party, grid)| self.save_party(party, grid)) }
+        let Self { lattices, urgent, ordinary, spare: _ } = self;
+        SavedRouter { urgent: urgent.save(grid, lattices), ordinary: ordinary.save(grid, lattices) }
     }
 
-    fn save_party(&self, party: &Party, grid: &Grid) -> SavedParty {
+    /// A router that gives the same answers, in the same calls, as the one that was saved. Pass the grid if it is as it
+    /// was then. Without it the trips keep their places, and the unfinished searches start again.
+    pub fn restore(saved: SavedRouter, grid: Option<&Grid>) -> Router {
+        let mut lattices = Lattices::default();
+        let [urgent, ordinary] = [saved.urgent, saved.ordinary].map(|desk| Desk::restore(desk, grid, &mut lattices));
+        Router { lattices, urgent, ordinary, ..Router::default() }
+    }
+}
+
+impl Desk {
+    fn save(&self, grid: Option<&Grid>, lattices: &Lattices) -> SavedDesk {
+        let Self { queue, party, search: _ } = self;
+        let requests = queue.requests.values().map(|&Request { who, trip, particular, restarted, tried_for }| {
+            SavedRequest { who, trip: trip.into(), particular, restarted, tried_for: tried_for.map(Into::into) }
+        });
+        let party = party.as_ref().zip(grid).filter(|(party, grid)| party.lattice.frame == grid.frame);
+        let party = party.map(|(party, grid)| self.save_party(party, grid, lattices));
+        SavedDesk { requests: requests.collect(), party }
+    }
+
+    fn save_party(&self, party: &Party, grid: &Grid, lattices: &Lattices) -> SavedParty {
         let Party { members, size, trip, lattice, leeway, started, crowd: _ } = party;
         let changed_nodes = lattice.changed_nodes(grid);
         SavedParty {
@@ -87,32 +111,30 @@ impl Router {
             size: *size as u32,
             trip: (*trip).into(),
             leeway: *leeway,
-            changed_nodes: (!self.is_current(lattice) || !changed_nodes.is_empty()).then_some(changed_nodes),
-            search: started.then(|| self.queued_search.history()),
+            changed_nodes: (!lattices.is_current(lattice) || !changed_nodes.is_empty()).then_some(changed_nodes),
+            search: started.then(|| self.search.history()),
         }
     }
 
-    /// A router that gives the same answers, in the same calls, as the one that was saved. Pass the grid if it is as it
-    /// was then. Without it the trips keep their places, and the unfinished search starts again.
-    pub fn restore(saved: SavedRouter, grid: Option<&Grid>) -> Router {
-        let mut router = Router::default();
-        for SavedRequest { who, trip, particular, restarted } in saved.requests {
-            let request = router.queue.put(who, trip.into());
-            (request.particular, request.restarted) = (particular, restarted);
+    fn restore(saved: SavedDesk, grid: Option<&Grid>, lattices: &mut Lattices) -> Desk {
+        let mut desk = Desk::default();
+        for SavedRequest { who, trip, particular, restarted, tried_for } in saved.requests {
+            let (trip, tried_for) = (trip.into(), tried_for.map(Into::into));
+            *desk.queue.put(who, trip) = Request { who, trip, particular, restarted, tried_for };
         }
-        router.party = saved.party.zip(grid).map(|(party, grid)| router.restore_party(party, grid));
-        router
+        desk.party = saved.party.zip(grid).map(|(party, grid)| desk.restore_party(party, grid, lattices));
+        desk
     }
 
-    fn restore_party(&mut self, saved: SavedParty, grid: &Grid) -> Party {
+    fn restore_party(&mut self, saved: SavedParty, grid: &Grid, lattices: &mut Lattices) -> Party {
         let SavedParty { members, size, trip, leeway, changed_nodes, search } = saved;
         let trip = Trip::from(trip);
         let lattice = match changed_nodes {
             Some(nodes) => Arc::new(Lattice::before(grid, grid.frame.footprint(trip.radius), &nodes)),
-            None => self.lattice(grid, trip.radius),
+            None => lattices.get(grid, trip.radius),
         };
         if let Some(history) = &search {
-            self.queued_search.replay(&Goal { lattice: &lattice, trip: &trip, leeway }, history);
+            self.search.replay(&Goal { lattice: &lattice, trip: &trip, leeway }, history);
         }
         let members = members.into_iter().filter_map(|who| self.queue.ticket(who)).collect();
         Party { members, size: size as usize, trip, lattice, leeway, started: search.is_some(), crowd: None }

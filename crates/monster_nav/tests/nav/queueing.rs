@@ -157,3 +157,31 @@ fn a_prepared_router_answers_from_other_threads() {
     let reaches = || router.may_reach(&grid, &Trip::new(WEST, EAST, 0.4));
     assert!(std::thread::scope(|scope| scope.spawn(reaches).join().unwrap()));
 }
+
+/// The order in which trips are answered that each have a goal of their own. `urgent` says which of them are.
+fn order_of_answers(trips: &[(Vec2, Vec2)], urgent: impl Fn(u64) -> bool, budget: u32) -> Vec<u64> {
+    let grid = walled(40, |at| at.x == 20 && at.y != 39 || at == ivec2(5, 5));
+    let (mut router, mut order) = (Router::default(), Vec::new());
+    for (who, &(from, to)) in (0..).zip(trips) {
+        let trip = Trip::new(from, to + Vec2::X * 0.001 * who as f32, 0.4);
+        if urgent(who) { router.request_urgently(who, trip) } else { router.request(who, trip) }
+    }
+    while order.len() < trips.len() {
+        assert!(router.run(&grid, budget, |who, route| order.push(route.map(|_| who).unwrap())) <= budget);
+    }
+    order
+}
+
+#[test]
+fn urgent_trips_come_first_but_do_not_shut_out_the_others() {
+    assert_eq!(order_of_answers(&[(WEST, EAST); 9], |who| who == 8, 300)[0], 8);
+    assert_ne!(order_of_answers(&[(WEST, EAST); 30], |who| who < 29, 300)[29], 29);
+}
+
+#[test]
+fn a_short_search_goes_past_long_ones_even_if_those_are_urgent() {
+    let trips = [&[(WEST, EAST); 9][..], &[(vec2(4.5, 5.5), vec2(6.5, 5.5))]].concat();
+    for urgent in [0, 9, 10] {
+        assert_eq!(order_of_answers(&trips, |who| who < urgent, 400)[0], 9);
+    }
+}

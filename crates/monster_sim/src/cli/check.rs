@@ -130,8 +130,8 @@ fn check(path: &Path) -> Result<(String, Vec<Diagnostic>), LoadError> {
         let size = Map::load(path, Plane::Xy)?.size();
         return Ok((format!("map, {} x {} cells", size.x, size.y), Vec::new()));
     }
-    let (tables, is_scenario) = Scenario::check(path)?;
-    let kind = if is_scenario { "scenario" } else { "tables" };
+    let Scenario { tables, is_only_tables, .. } = Scenario::load_any(path)?;
+    let kind = if is_only_tables { "tables" } else { "scenario" };
     let (monsters, files) = (tables.names(Section::Monsters).count(), tables.files().len());
     Ok((format!("{kind}, {} in {}", counted(monsters, "monster"), counted(files, "file")), tables.warnings().into()))
 }

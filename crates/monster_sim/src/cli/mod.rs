@@ -5,6 +5,7 @@ mod check;
 mod common;
 mod init;
 mod output;
+mod probe;
 mod problem;
 mod run;
 mod summary;
@@ -15,9 +16,13 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Runs, checks and sweeps bevy_monster_ai scenarios with no window
+/// Runs, checks, sweeps and probes bevy_monster_ai scenarios with no window
 #[derive(Parser)]
-#[command(name = "monster-sim", version, after_help = "Exit status: 0 fine, 1 an expectation failed, 2 bad input.")]
+#[command(
+    name = "monster-sim",
+    version,
+    after_help = "Exit status: 0 fine, 1 an expectation failed or a free kill was found, 2 bad input."
+)]
 enum Command {
     /// Play a scenario, tell the fight and test its expectations
     Run(run::Run),
@@ -25,6 +30,8 @@ enum Command {
     Check(check::Check),
     /// Play a scenario at many levels, ranks and seeds, and report who wins
     Sweep(sweep::Sweep),
+    /// Look for ways in which a player can kill a monster unharmed
+    Probe(probe::Probe),
     /// Write a small commented set of tables and a scenario to start from
     Init(init::Init),
 }
@@ -35,6 +42,7 @@ pub fn main() -> ExitCode {
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),
         Command::Sweep(sweep) => sweep.execute(),
+        Command::Probe(probe) => probe.execute(),
         Command::Init(init) => init.execute(),
     };
     result.unwrap_or_else(|problem| {

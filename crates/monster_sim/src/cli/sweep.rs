@@ -2,11 +2,10 @@
 
 use std::{path::PathBuf, process::ExitCode};
 
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 
 use super::{
-    common::{Threads, load},
+    common::{Threads, load, progress_bar},
     output::{Output, Outputs},
     problem::Problem,
     sweep_args::{self, Levels, Shard},
@@ -116,10 +115,7 @@ impl Sweep {
         if fights > MOST_FIGHTS {
             return Err(format!("that is {fights} fights; the limit is {MOST_FIGHTS} for each --shard").into());
         }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.count()).build();
-        let pool = pool.map_err(|error| format!("cannot start the threads: {error}"))?;
-        let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} fights, {eta} left");
-        let progress = ProgressBar::new(fights).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let (pool, progress) = (self.threads.pool()?, progress_bar(fights, "fights"));
         let play = |index| {
             let setup = grid.setup(index);
             Ok(Stats::gather(&grid.vary(&setup)?, setup, self.seeds, || progress.inc(1))?)

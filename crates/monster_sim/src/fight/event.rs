@@ -107,6 +107,9 @@ pub(crate) enum What {
         target: Other,
         skill: Option<Name>,
         duration: f64,
+        /// The radius round the target.
+        #[serde(skip)]
+        area: Option<f32>,
     },
     Interrupted {
         skill: Option<Name>,

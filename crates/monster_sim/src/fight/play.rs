@@ -13,9 +13,10 @@ use super::{
 };
 use crate::{
     Scenario,
-    scenario::limits,
+    scenario::{limits, script::Cue},
     stage::{
         cast::{Cast, Member},
+        director::Director,
         save,
     },
 };
@@ -66,6 +67,11 @@ impl Fight {
         self.app.world_mut().resource_mut::<MonsterAiSettings>().seed = seed;
     }
 
+    /// Adds a line to the script, for a time no earlier than the last line's.
+    pub(crate) fn add_cue(&mut self, cue: Cue) {
+        self.app.world_mut().resource_mut::<Director>().add_cue(cue);
+    }
+
     fn in_app(app: App, scenario: &Scenario) -> Self {
         let (step, time, events, present, unit_steps, enrolled) = Default::default();
         Self { app, last_step: scenario.plan.last_step, unit_steps, step, time, events, present, enrolled }
@@ -103,6 +109,11 @@ impl Fight {
         super::event::seconds(self.time)
     }
 
+    /// The time of the step to come.
+    pub(crate) fn next_time(&self) -> Duration {
+        self.world().resource::<MonsterAiClock>().time()
+    }
+
     fn world(&self) -> &World {
         self.app.world()
     }
@@ -113,6 +124,10 @@ impl Fight {
 
     pub(crate) fn units(&self) -> impl Iterator<Item = View<'_>> {
         self.present.iter().filter_map(|member| self.view(member))
+    }
+
+    pub(crate) fn named(&self, label: &str) -> Option<View<'_>> {
+        self.view(self.cast().named(label)?)
     }
 
     /// `None` once it has been despawned.

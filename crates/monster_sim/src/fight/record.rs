@@ -136,7 +136,7 @@ fn blows(app: &mut App) {
     note::<ai::WindingUp>(app, |e, cast| {
         let (target, skill) = (who(cast, e.target), e.skill.as_ref().map(name));
         let why = word(if skill.is_some() { "skill" } else { "attack" });
-        (Some(e.entity), What::WindingUp { target, skill, duration: seconds(e.duration) }, why)
+        (Some(e.entity), What::WindingUp { target, skill, duration: seconds(e.duration), area: e.area }, why)
     });
     note::<ai::Interrupted>(app, |e, cast| {
         (Some(e.entity), What::Interrupted { skill: e.skill.as_ref().map(name) }, reason(cast, e.reason))

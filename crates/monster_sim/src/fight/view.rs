@@ -1,7 +1,7 @@
 //! A unit after a step.
 
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{AiSlots, BattleMove, CombatState, MonAttrs, MonsterAiClock, Summon};
+use bevy_monster_ai::{AiSlots, BattleMove, CombatState, MonAttrs, MonsterAiClock, Summon, Unit};
 use bevy_transform::components::Transform;
 use glam::Vec2;
 use serde::Serialize;
@@ -14,6 +14,8 @@ use crate::stage::{
 
 pub(crate) struct View<'a> {
     pub member: &'a Member,
+    pub unit: &'a Unit,
+    pub movement: &'a BattleMove,
     pub attrs: &'a MonAttrs,
     pub combat: &'a CombatState,
     entity: EntityRef<'a>,
@@ -37,7 +39,15 @@ pub(crate) struct State<'a> {
 impl<'a> View<'a> {
     pub(super) fn of(world: &'a World, member: &'a Member) -> Option<Self> {
         let entity = world.get_entity(member.entity).ok()?;
-        Some(Self { member, attrs: entity.get()?, combat: entity.get()?, entity, world })
+        Some(Self {
+            member,
+            unit: entity.get()?,
+            movement: entity.get()?,
+            attrs: entity.get()?,
+            combat: entity.get()?,
+            entity,
+            world,
+        })
     }
 
     pub(crate) fn position(&self) -> Vec2 {
@@ -58,7 +68,7 @@ impl<'a> View<'a> {
 
     fn leg(&self) -> Vec<Vec2> {
         let Some(walk) = self.entity.get::<Walk>().filter(|_| self.combat.is_alive()) else {
-            return self.entity.get::<BattleMove>().map_or(Vec::new(), |movement| movement.leg().into());
+            return self.movement.leg().into();
         };
         let next = walk.position(self.world.resource::<MonsterAiClock>().time());
         Vec::from_iter((next != self.position()).then_some(next))

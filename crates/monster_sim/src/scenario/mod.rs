@@ -1,6 +1,7 @@
 //! A scenario, and reading one from a file.
 
 pub(crate) mod arrivals;
+mod base;
 pub(crate) mod expect;
 pub(crate) mod labels;
 pub(crate) mod limits;
@@ -10,7 +11,11 @@ pub(crate) mod script;
 mod settings;
 pub(crate) mod units;
 
-use std::{path::Path, sync::Arc, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use bevy_monster_ai::{
     Map, MonsterAiSettings, Tables,
@@ -24,7 +29,7 @@ use self::{
     units::{PlayerSpawn, Spawn},
 };
 
-const FIELDS: [&str; 8] = ["duration", "seed", "map", "settings", "spawns", "players", "script", "expect"];
+const FIELDS: [&str; 9] = ["based_on", "duration", "seed", "map", "settings", "spawns", "players", "script", "expect"];
 
 /// A fight to play: tables, a map, units, a script and expectations, checked together. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -32,17 +37,28 @@ pub struct Scenario {
     pub(crate) tables: Tables,
     pub(crate) settings: MonsterAiSettings,
     pub(crate) plan: Arc<Plan>,
+    /// The file that has its tables, if it was read from disk.
+    pub(crate) source: Option<PathBuf>,
+    /// Whether that file has no field of a scenario.
+    pub(crate) is_only_tables: bool,
+}
+
+/// What a file may hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Accept {
+    Scenario,
+    TablesToo,
 }
 
 impl Scenario {
     /// Reads a scenario file, with the tables and the map that it names.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
-        Self::from_document(&Document::load(path)?)
+        Self::open(path.as_ref(), Accept::Scenario)
     }
 
     /// Reads the text of a scenario that names no other file.
     pub fn parse(text: &str) -> Result<Self, LoadError> {
-        Self::from_document(&Document::parse("<scenario>", text)?)
+        Self::read(&Document::parse("<scenario>", text)?, None, Accept::Scenario, &|node| base::load(node, None))
     }
 
     /// The built-in demo: three heroes raid a goblin camp.
@@ -66,26 +82,58 @@ impl Scenario {
         &self.tables
     }
 
-    fn from_document(document: &Document) -> Result<Self, LoadError> {
-        let (tables, (settings, plan)) = Tables::read(document, &FIELDS, read)?;
-        Ok(Self { tables, settings, plan: Arc::new(plan) })
+    /// Reads a file that holds either a scenario or only tables.
+    pub(crate) fn load_any(path: &Path) -> Result<Self, LoadError> {
+        Self::open(path, Accept::TablesToo)
     }
 
-    /// Reads a file that holds either a scenario or only tables, and says whether it is a scenario.
-    pub(crate) fn check(path: &Path) -> Result<(Tables, bool), LoadError> {
-        Tables::read(&Document::load(path)?, &FIELDS, |tables, root| {
-            let is_scenario = FIELDS.iter().any(|field| root.get(field).is_some());
-            if is_scenario { read(tables, root).map(|_| true) } else { Some(false) }
-        })
+    /// The scenario that these fields make, if it is based on this one.
+    pub(crate) fn with_fields(&self, fields: &str) -> Result<Self, String> {
+        let document = Document::parse("<scenario>", &format!("(based_on: \"\", {fields})"));
+        let scenario =
+            document.and_then(|document| Self::read(&document, None, Accept::Scenario, &|_| Some(self.clone())));
+        scenario.map_err(|error| error.to_string())
+    }
+
+    fn open(path: &Path, accept: Accept) -> Result<Self, LoadError> {
+        Self::read(&Document::load(path)?, Some(path), accept, &|node| base::load(node, Some(path)))
+    }
+
+    /// `find_base` gives the scenario that `based_on` names.
+    fn read(
+        document: &Document,
+        path: Option<&Path>,
+        accept: Accept,
+        find_base: &dyn Fn(Node) -> Option<Self>,
+    ) -> Result<Self, LoadError> {
+        let (tables, (base, fight)) = Tables::read(document, &FIELDS, |tables, root| {
+            if accept == Accept::TablesToo && FIELDS.iter().all(|field| root.get(field).is_none()) {
+                return Some((None, None));
+            }
+            let Some(node) = root.get("based_on") else { return Some((None, Some(read_fight(tables, root, None)?))) };
+            base::refuse_own_tables(root);
+            let base = find_base(node)?;
+            let fight = read_fight(&tables.based_on(&base.tables), root, Some(&base))?;
+            Some((Some(base), Some(fight)))
+        })?;
+        let (tables, source) = match base {
+            Some(base) => (tables.based_on(&base.tables), base.source),
+            None => (tables, path.map(Into::into)),
+        };
+        let (is_only_tables, (settings, plan)) = (fight.is_none(), fight.unwrap_or_default());
+        Ok(Self { tables, settings, plan: Arc::new(plan), source, is_only_tables })
     }
 }
 
-fn read(tables: &Tables, root: &Fields) -> Option<(MonsterAiSettings, Plan)> {
-    let mut settings = root.get("settings").and_then(settings::read).unwrap_or_default();
+fn read_fight(tables: &Tables, root: &Fields, base: Option<&Scenario>) -> Option<(MonsterAiSettings, Plan)> {
+    let inherited = base.map(|base| base.settings.clone()).unwrap_or_default();
+    let mut settings =
+        root.get("settings").and_then(|node| settings::read(node, inherited.clone())).unwrap_or(inherited);
     settings.seed = root.or("seed", 0, |node| node.integer(0..=u64::MAX));
     let duration = root.require("duration").and_then(Node::seconds);
-    let map = root.get("map").and_then(|node| Map::read(node, settings.plane));
-    let mut reader = Reader::new(tables, map.as_ref(), settings.step, duration);
+    let map = root.get("map").and_then(|node| Map::read(node, settings.plane)).map(Arc::new);
+    let map = map.or_else(|| base?.plan.map.clone());
+    let mut reader = Reader::new(tables, map.as_deref(), settings.step, duration);
 
     let spawns: Vec<_> = root.list("spawns").into_iter().filter_map(|node| Spawn::read(node, &mut reader)).collect();
     let players: Vec<_> =
@@ -95,7 +143,7 @@ fn read(tables: &Tables, root: &Fields) -> Option<(MonsterAiSettings, Plan)> {
     let expectations = listed.into_iter().filter_map(|node| Expectation::read(node, &reader)).collect();
 
     let (last_step, labels) = (reader.last_step?, Arc::new(reader.labels));
-    let (end, map) = (settings.step * last_step as u32, map.map(Arc::new));
+    let end = settings.step * last_step as u32;
     let plan = Plan { duration: duration?, last_step, end, map, labels, spawns, players, script, expectations };
     let units = arrivals::arrivals(tables, &plan).iter().map(|group| group.units).fold(0, u64::saturating_add);
     limits::check(root.get("duration")?, last_step + 1, units);

@@ -11,7 +11,7 @@ use super::{
     units::{PlayerSpawn, Spawn},
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Plan {
     pub duration: Duration,
     pub last_step: u64,

@@ -19,9 +19,10 @@ const FIELDS: [&str; 12] = [
     "route_budget",
 ];
 
-pub(super) fn read(node: Node) -> Option<MonsterAiSettings> {
+/// Changes those of `settings` that it names.
+pub(super) fn read(node: Node, mut settings: MonsterAiSettings) -> Option<MonsterAiSettings> {
     let fields = node.fields(&FIELDS)?;
-    let mut settings = MonsterAiSettings::default();
+
     for (name, flag) in [
         ("pursuit_holds_combat", &mut settings.pursuit_holds_combat),
         ("skipping", &mut settings.skipping),

@@ -56,6 +56,11 @@ impl Director {
     pub(super) fn scatter(&self) -> u64 {
         self.scatter.0
     }
+    /// Adds a line to the end of the script.
+    pub(crate) fn add_cue(&mut self, cue: Cue) {
+        Arc::make_mut(&mut self.plan).script.push(cue);
+    }
+
     pub(super) fn open(scenario: &Scenario, world: &mut World) {
         let plan = &scenario.plan;
         world.insert_resource(Self { plan: plan.clone(), next_cue: 0, scatter: Scatter::new(scenario.settings.seed) });

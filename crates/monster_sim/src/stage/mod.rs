@@ -3,7 +3,7 @@
 pub(crate) mod cast;
 pub(crate) mod director;
 pub(crate) mod save;
-mod scatter;
+pub(crate) mod scatter;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;

@@ -4,6 +4,7 @@ mod checking;
 mod expectations;
 mod mutations;
 mod outputs;
+mod probing;
 mod resuming;
 mod running;
 mod staging;

@@ -8,7 +8,7 @@ use super::Roster;
 use crate::{
     index::cells::Key,
     settings::MonsterAiSettings,
-    unit::{BattleMove, CombatState, LifeState, Who},
+    unit::{BattleMove, CombatState, Kind, LifeState, Who},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,11 +22,11 @@ pub(crate) enum Presence {
 
 impl Presence {
     /// Of a unit that has been placed and is not leaving.
-    pub(crate) fn of(combat: &CombatState, disabled: bool, settings: &MonsterAiSettings) -> Self {
+    pub(crate) fn of(kind: &Kind, combat: &CombatState, disabled: bool, settings: &MonsterAiSettings) -> Self {
         match combat.state {
             _ if disabled => Self::Absent,
             LifeState::Dead => Self::Absent,
-            LifeState::Back if settings.immune_going_back => Self::Shielded,
+            LifeState::Back if kind.own_leash().immune.unwrap_or(settings.immune_going_back) => Self::Shielded,
             LifeState::Reborn if combat.grace_until > 0 => Self::Shielded,
             LifeState::Normal | LifeState::Back | LifeState::Reborn => Self::Open,
         }

@@ -1,4 +1,4 @@
-//! `Despawn`: the monster goes at the end of the step, without dying.
+//! `Despawn`: the monster goes at the end of the step, without dying. If it is casting, it first finishes that.
 
 use super::{Act, Action};
 use crate::rules::{Word, bare};
@@ -15,7 +15,7 @@ impl Action for Despawn {
     }
 
     fn run(&self, act: &mut Act) {
-        act.edit(|me| me.leave());
+        act.edit(|me| me.leave_after_cast());
     }
 }
 

@@ -2,8 +2,8 @@
 
 use super::{Act, Action};
 use crate::{
-    index::Seen,
-    rules::{Word, only},
+    index::{Actor, Scene},
+    rules::{Outlook, Word, only},
     unit::{Flight, Who},
     zone::Millis,
 };
@@ -22,19 +22,31 @@ impl Action for Flee {
     fn run(&self, act: &mut Act) {
         take_flight(act, self.0, None);
     }
+
+    fn foresee(&self, outlook: &mut Outlook) {
+        outlook.fleeing |= outlook.may_flee;
+    }
+
+    fn moves(&self) -> bool {
+        true
+    }
 }
 
 /// Has the monster flee for `time` milliseconds, to a `refuge` if it has one.
 pub(super) fn take_flight(act: &mut Act, time: u32, refuge: Option<Who>) {
     let scene = act.skills.units.scene();
     let flight = Flight { until: scene.clock.now + Millis::from(time), refuge };
-    let place = |who: Who| scene.roster.present(who.id).map(Seen::position);
-    // A flight pauses the timers, so one with nobody to flee from could keep it in combat for ever.
-    if let (Some(enemy), Some(me)) = (act.enemy.and_then(place), place(act.who))
-        && enemy.distance(me) <= act.view_range()
-    {
-        act.edit(|me| me.tactics().flight = Some(flight));
+    let me = act.skills.units.get(act.who).and_then(|me| scene.standing(me.unit));
+    if me.is_some_and(|me| has_cause_to_flee(&scene, &me, act.enemy)) {
+        let finishes_its_cast = act.uses_a_skill;
+        act.edit(|me| me.take_flight(flight, finishes_its_cast));
     }
+}
+
+/// A flight pauses the timers, so one with nobody near to flee from could keep a monster in combat for ever.
+pub(crate) fn has_cause_to_flee(scene: &Scene, me: &Actor, enemy: Option<Who>) -> bool {
+    let enemy = enemy.and_then(|enemy| scene.roster.present(enemy.id));
+    me.seen.is_present() && enemy.is_some_and(|enemy| enemy.position().distance(me.position) <= me.kind.view)
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use super::{Act, Action, flee::take_flight};
 use crate::{
     index::Seen,
     ops::Units,
-    rules::{Word, only},
+    rules::{Outlook, Word, only},
     unit::{LifeState, Who},
 };
 
@@ -21,6 +21,14 @@ impl Action for FleeForHelp {
 
     fn run(&self, act: &mut Act) {
         take_flight(act, self.0, refuge(&act.skills.units, act.who));
+    }
+
+    fn foresee(&self, outlook: &mut Outlook) {
+        outlook.fleeing |= outlook.may_flee;
+    }
+
+    fn moves(&self) -> bool {
+        true
     }
 }
 

@@ -34,6 +34,11 @@ pub(crate) trait Action: Debug + Send + Sync {
     /// Tells the monster's later rules of this step what it will change.
     fn foresee(&self, _: &mut Outlook) {}
 
+    /// Whether it needs the monster's legs, so that its rule waits for the end of a root.
+    fn moves(&self) -> bool {
+        false
+    }
+
     /// The skill that it uses.
     fn skill(&self) -> Option<&Arc<SkillDef>> {
         None
@@ -60,6 +65,8 @@ pub(crate) struct Act<'a, 'w, 's> {
     pub target: Who,
     /// The monster's own target or, for a death rule, its killer.
     pub enemy: Option<Who>,
+    /// Whether the rule has a `Use`.
+    pub uses_a_skill: bool,
 }
 
 impl Act<'_, '_, '_> {

@@ -22,8 +22,8 @@ impl Action for Use {
 
     fn run(&self, act: &mut Act) {
         let Some(me) = act.skills.units.get(act.who) else { return };
-        // The dead and the homeward bound cannot stop to cast, and two triggered skills must not displace each other.
-        let at_once = me.combat.state != LifeState::Normal || me.attacks.is_casting();
+        // The homeward bound cannot stop to cast, and two triggered skills of the living must not displace each other.
+        let at_once = me.combat.state == LifeState::Back || me.combat.is_alive() && me.attacks.is_casting();
         let cast = Cast { skill: self.0.clone(), target: act.target, lands_at: 0, ordered: false };
         act.skills.begin_skill(act.who, cast, at_once, act.batch);
     }

@@ -13,7 +13,7 @@ use crate::{
     scratch::{Batch, Outbox, PendingDamage, Report},
     stages::target_select::turn_order,
     tables::{DamageKind, How, MonsterDef, Status, Whom},
-    unit::{Attacks, BattleMove, CombatState, GameHits, Guard, MonAttrs, Motion, Stop, Who, WindUp},
+    unit::{Attacks, BattleMove, CombatState, GameHits, Guard, MonAttrs, Motion, Pursuit, Stop, Who, WindUp},
     zone::Millis,
 };
 
@@ -79,14 +79,57 @@ impl<'a> Attacker<'a> {
                 return;
             }
         }
-        if self.attacks.is_busy(now) || self.attacks.flight().is_some() || self.attrs.has_status(Status::Stun) {
+        if self.attacks.is_busy(now) || self.attrs.has_status(Status::Stun) {
             return;
         }
-        match self.combat.target.and_then(|target| self.in_reach(target)) {
+        match self.choose_victim(movement) {
             Some(victim) if self.def.wind_up == 0 => self.strike_while_ready(victim),
             Some(victim) => self.wind_up(victim),
             None => {}
         }
+    }
+
+    fn choose_victim(&self, movement: &BattleMove) -> Option<&'a Seen> {
+        let flees = self.attacks.running_flight(self.attrs).is_some();
+        if flees && movement.pursuit != Pursuit::Cornered && !movement.held {
+            return None;
+        }
+        let target = self.combat.target?;
+        match self.in_reach(target) {
+            None if flees || self.attrs.is_held_fast() => self.anyone_in_reach(),
+            None => self.in_lunge(target, movement),
+            in_reach => in_reach,
+        }
+    }
+
+    /// For a monster that cannot go to its target: its worst enemy in reach or, if it is aggressive, whoever is nearest.
+    fn anyone_in_reach(&self) -> Option<&'a Seen> {
+        let (scene, me) = (&self.field.scene, &self.me);
+        if let Some((line, _)) = self.combat.ledger.top(|line| line.threat, |line| self.in_reach(line.who).is_some()) {
+            return self.in_reach(line.who);
+        }
+        if !self.def.aggressive {
+            return None;
+        }
+        let range = me.range.max(me.kind.radius + scene.roster.widest()) * 1.06;
+        let in_reach = |seen: &Seen| scene.can_strike(me, seen);
+        scene.best_in_sight(me, scene.enemies_of(me), range, |_, far| Some(far), in_reach).map(|(_, seen)| seen)
+    }
+
+    /// A leg is planned for a whole step, so a target that keeps turning can be out of reach at every step although it
+    /// never outruns the monster. An attack that this has held up for a whole cooldown goes by where the target stood a
+    /// step ago.
+    fn in_lunge(&self, target: Who, movement: &BattleMove) -> Option<&'a Seen> {
+        let (scene, me) = (&self.field.scene, &self.me);
+        let is_overdue =
+            self.attacks.ready_at + Millis::from(self.def.attack_cooldown) < scene.clock.now + scene.clock.length;
+        if !(movement.feints.make_wary() && movement.pursuit == Pursuit::Reachable && is_overdue) {
+            return None;
+        }
+        let stride = me.kind.speed * self.attrs.pace() * scene.clock.seconds;
+        scene.roster.enemy(me.seen.faction, target.id).filter(|seen| {
+            seen.drift().length() < stride && scene.reaches(me.position, seen.position() - seen.drift(), me.reach(seen))
+        })
     }
 
     fn in_reach(&self, enemy: Who) -> Option<&'a Seen> {

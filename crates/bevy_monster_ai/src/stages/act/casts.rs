@@ -1,5 +1,7 @@
 //! Casts that land or fail.
 
+use std::sync::Arc;
+
 use bevy_ecs::prelude::*;
 
 use crate::{
@@ -10,37 +12,53 @@ use crate::{
     unit::{Attacks, Cast, Unit, Who},
 };
 
-/// A cast that is over, and why it fails if it does.
-type Ended = (Who, Result<(), Reason>);
+pub(crate) enum Ended {
+    /// The cast of this skill, and why it fails if it does.
+    Cast(Arc<str>, Result<(), Reason>),
+    /// The wait of a monster that is to despawn after its cast.
+    Wait,
+}
 
-pub(crate) fn find_ended_casts(senses: Senses, mut units: Pass<&Attacks>) -> Vec<Ended> {
+pub(crate) fn find_ended_casts(senses: Senses, mut units: Pass<&Attacks>) -> Vec<(Who, Ended)> {
     let scene = senses.scene();
-    units.run(Duty::Casts, |unit, attacks, ended: &mut Vec<Ended>| {
-        let Some(cast) = attacks.cast() else { return Wake::Never };
-        ended.extend(outcome(&scene, unit, cast).map(|outcome| (unit.who, outcome)));
-        Wake::NextStep
+    units.run(Duty::Casts, |unit, attacks, ended: &mut Vec<_>| {
+        let mut goes_on = false;
+        for cast in attacks.casts() {
+            match outcome(&scene, unit, cast) {
+                Some(outcome) => ended.push((unit.who, Ended::Cast(cast.skill.name.clone(), outcome))),
+                None => goes_on = true,
+            }
+        }
+        if attacks.leaves_after_cast() && !goes_on {
+            ended.push((unit.who, Ended::Wait));
+        }
+        Wake::next_step_if(goes_on)
     })
 }
 
-/// `None` while the cast goes on.
+/// `None` while the cast goes on. The caster may be a corpse.
 fn outcome(scene: &Scene, unit: &Unit, cast: &Cast) -> Option<Result<(), Reason>> {
-    let me = scene.standing(unit).filter(|me| me.seen.is_present());
-    let target = scene.roster.present(cast.target.id).filter(|seen| cast.target == unit.who || seen.is_open());
+    let me = scene.standing(unit);
+    let target = scene.roster.get(cast.target.id).filter(|seen| cast.target == unit.who || seen.is_open());
     match me.zip(target) {
         None => Some(Err(Reason::TargetGone)),
         Some(_) if cast.lands_at > scene.clock.now => None,
-        Some((me, target)) if cast.ordered || scene.in_range(&me, target, cast.skill.range * scene.scale) => {
+        Some((me, target))
+            if cast.ordered
+                || cast.target == unit.who
+                || scene.in_range(&me, target, cast.skill.range * scene.scale) =>
+        {
             Some(Ok(()))
         }
         Some(_) => Some(Err(Reason::OutOfReach)),
     }
 }
 
-pub(crate) fn finish_casts(In(ended): In<Vec<Ended>>, mut skills: Skills, mut batch: ResMut<Batch>) {
-    for (who, outcome) in ended {
-        match outcome {
-            Ok(()) => skills.finish_cast(who, &mut batch),
-            Err(reason) => skills.units.with(who, |caster| caster.interrupt_cast(reason)),
+pub(crate) fn finish_casts(In(ended): In<Vec<(Who, Ended)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
+    for (who, ended) in ended {
+        match ended {
+            Ended::Cast(skill, outcome) => skills.end_cast(who, &skill, outcome, &mut batch),
+            Ended::Wait => skills.units.with(who, |unit| unit.leave()),
         }
     }
 }

@@ -1,11 +1,11 @@
-//! Flights that are over.
+//! Flights that are put off, or over.
 
 use bevy_ecs::prelude::*;
 
 use crate::{
     index::{Duty, Pass, Senses},
     ops::Units,
-    unit::{Attacks, Who},
+    unit::{Attacks, Flight, MonAttrs, Who},
 };
 
 /// How near a fleeing monster comes to its refuge before it calls, in table units between their bodies.
@@ -15,11 +15,16 @@ const REFUGE_GAP: f32 = 1.0;
 type Ended = (Who, Option<f32>);
 
 /// A fleeing monster is on its legs, so it is due for steering.
-pub(crate) fn find_ended_flights(senses: Senses, mut units: Pass<&Attacks>) -> Vec<Ended> {
+pub(crate) fn find_ended_flights(senses: Senses, mut units: Pass<(&mut Attacks, &MonAttrs)>) -> Vec<Ended> {
     let scene = senses.scene();
-    units.among(Duty::Steer, |unit, attacks, ended: &mut Vec<Ended>| {
+    units.among(Duty::Steer, |unit, (mut attacks, attrs), ended: &mut Vec<Ended>| {
         let Some(flight) = attacks.flight() else { return };
         let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present()) else { return };
+        // Its time runs only while the monster can.
+        if attrs.is_held_fast() || attacks.is_casting() {
+            attacks.tactics_mut().flight = Some(Flight { until: flight.until + scene.clock.length, ..flight });
+            return;
+        }
         let (refuge, gap) = (flight.refuge.and_then(|ally| scene.roster.present(ally.id)), REFUGE_GAP * scene.scale);
         if flight.until <= scene.clock.now || refuge.is_some_and(|ally| scene.in_range(&me, ally, me.touch(ally) + gap))
         {

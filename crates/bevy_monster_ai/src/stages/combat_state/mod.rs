@@ -1,15 +1,15 @@
-//! Combat-state: alerts, packs, and the timers that end a fight.
+//! Combat-state: alerts, groups, and the timers that end a fight.
 
-mod packs;
+mod groups;
 mod timers;
 
 use std::ops::ControlFlow;
 
 use bevy_ecs::prelude::*;
-pub(crate) use packs::{find_fighting_packs, link_packs};
+pub(crate) use groups::lead_groups;
 
 use crate::{
-    index::{Activities, Actor, Duty, KindCache, Pass, Roster, Scene, Senses, Wake, activity::wake_near},
+    index::{Activities, Actor, Duty, GroupIndex, KindCache, Pass, Roster, Scene, Senses, Wake, activity::wake_near},
     ops::Units,
     reason::Reason,
     scratch::{CallIndex, Progress, Shout},
@@ -53,49 +53,63 @@ pub(crate) fn spread_news(
     News { alarms, heal_threat }
 }
 
+/// The changes to make, and the monsters that fight in a group.
+type Findings = (Vec<(Who, Change)>, Vec<(Who, ())>);
+
 pub(crate) fn run_timers(
     In(news): In<News>,
     senses: Senses,
+    groups: Res<GroupIndex>,
     mut units: Pass<(&CombatState, &mut CombatTimers, &Attacks, &BattleMove, &MonAttrs)>,
-) -> Vec<(Who, Change)> {
+) -> Findings {
     let scene = senses.scene();
-    units.run(Duty::Timers, |unit, (combat, mut timers, attacks, movement, attrs), changes: &mut Vec<_>| {
-        let (timers, mut change) = (timers.bypass_change_detection(), |change| changes.push((unit.who, change)));
-        timers.alarmed = false;
-        let Some(me) = scene.actor(unit, movement) else { return Wake::Never };
-        match combat.state {
-            LifeState::Dead => return Wake::Never,
-            LifeState::Back => {
-                timers::going_home(&scene, &me, movement, timers).map(Change::Recover).into_iter().for_each(change);
-                return Wake::NextStep;
+    units.run(
+        Duty::Timers,
+        |unit, (combat, mut timers, attacks, movement, attrs), (changes, grouped): &mut Findings| {
+            let (timers, mut change) = (timers.bypass_change_detection(), |change| changes.push((unit.who, change)));
+            timers.alarmed = false;
+            let Some(me) = scene.actor(unit, movement) else { return Wake::Never };
+            match combat.state {
+                LifeState::Dead => return Wake::Never,
+                LifeState::Back => {
+                    timers::going_home(&scene, &me, movement, timers).map(Change::Recover).into_iter().for_each(change);
+                    return Wake::NextStep;
+                }
+                LifeState::Reborn if combat.since < scene.clock.step() && combat.grace_until <= scene.clock.now => {
+                    change(Change::Recover(Reason::GraceEnded));
+                }
+                LifeState::Reborn => return Wake::NextStep,
+                LifeState::Normal => {}
             }
-            LifeState::Reborn if combat.since < scene.clock.step() && combat.grace_until <= scene.clock.now => {
-                change(Change::Recover(Reason::GraceEnded));
+            if !combat.in_combat {
+                news.alerted_by(&scene, &me, true).map(Change::Alerted).into_iter().for_each(change);
+                return Wake::Never;
             }
-            LifeState::Reborn => return Wake::NextStep,
-            LifeState::Normal => {}
-        }
-        if !combat.in_combat {
-            news.alerted_by(&scene, &me, true).map(Change::Alerted).into_iter().for_each(change);
-            return Wake::Never;
-        }
 
-        if timers.active_at < scene.clock.now && news.alerted_by(&scene, &me, false).is_some() {
-            timers.active_at = scene.clock.now;
-        }
-        if unit.def().is_some_and(|def| def.whom == Whom::Threat) {
-            news.healers_of_enemies(&scene, &me, combat, |heal| change(Change::Threat(heal.healer, heal.threat)));
-        }
-        note_chase(&scene, &me, combat, movement.pursuit).into_iter().for_each(&mut change);
-        timers::fighting(&scene, &me, combat, timers, attacks, movement, attrs)
-            .map(Change::Leave)
-            .into_iter()
-            .for_each(change);
-        Wake::NextStep
-    })
+            if timers.active_at < scene.clock.now && news.alerted_by(&scene, &me, false).is_some() {
+                timers.active_at = scene.clock.now;
+            }
+            if unit.def().is_some_and(|def| def.whom == Whom::Threat) {
+                news.healers_of_enemies(&scene, &me, combat, |heal| change(Change::Threat(heal.healer, heal.threat)));
+            }
+            note_chase(&scene, &me, combat, movement.pursuit).into_iter().for_each(&mut change);
+            let timers_run = timers::fighting(&scene, &me, combat, timers, attacks, movement, attrs);
+            let is_grouped = unit.def().is_some() && groups.is_in_a_group(unit.who);
+            if is_grouped {
+                grouped.push((unit.who, ()));
+            }
+            // A group decides for all the members that the AI drives.
+            if timers_run && !(is_grouped && me.seen.driven) {
+                let patience = unit.kind.give_up_after(scene.settings);
+                let leaving = timers::reason_to_leave(scene.clock, timers.active_at, timers.cut_off, patience);
+                leaving.map(Change::Leave).into_iter().for_each(change);
+            }
+            Wake::NextStep
+        },
+    )
 }
 
-pub(crate) fn apply_changes(In(changes): In<Vec<(Who, Change)>>, mut units: Units) {
+pub(crate) fn apply_changes(In((changes, grouped)): In<Findings>, mut units: Units) -> Vec<(Who, ())> {
     for (who, change) in changes {
         units.with(who, |unit| match change {
             Change::Alerted(ally) => unit.engage(Reason::Alerted(ally)),
@@ -105,6 +119,7 @@ pub(crate) fn apply_changes(In(changes): In<Vec<(Who, Change)>>, mut units: Unit
             Change::Recover(reason) => unit.recover(reason),
         });
     }
+    grouped
 }
 
 impl News {
@@ -152,6 +167,6 @@ fn note_chase(scene: &Scene, me: &Actor, combat: &CombatState, pursuit: Pursuit)
             ))
         }
         Pursuit::Reachable => combat.barred(target.id).map(|_| Change::Barred(target, None)),
-        Pursuit::Waiting | Pursuit::None => None,
+        Pursuit::Waiting | Pursuit::Cornered | Pursuit::None => None,
     }
 }

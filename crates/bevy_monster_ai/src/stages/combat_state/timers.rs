@@ -1,11 +1,18 @@
 //! The timers that end a fight, or a walk home.
 
+use glam::Vec2;
+
 use crate::{
-    index::{Actor, Scene},
+    index::{Actor, Scene, Seen},
     reason::Reason,
     unit::{Attacks, BattleMove, CombatState, CombatTimers, MonAttrs, Pursuit},
-    zone::{Millis, millis},
+    zone::{Millis, MonsterAiClock, NEVER},
 };
+
+/// How long a monster may run after a slower enemy without gaining on it, before that one counts as out of reach.
+const IN_VAIN: u32 = 10_000;
+/// The least that counts as a gain, in table units.
+const GAIN: f32 = 1.0;
 
 /// Why a monster that is going home is done, if it is.
 pub(super) fn going_home(
@@ -14,28 +21,28 @@ pub(super) fn going_home(
     movement: &BattleMove,
     timers: &mut CombatTimers,
 ) -> Option<Reason> {
-    let patience = scene.settings.give_up_after.unwrap_or(scene.settings.combat_timeout);
     // Physics, or a game that steers for itself, never lands a body exactly.
     let slack = if movement.pursuit == Pursuit::None { me.kind.radius } else { 0.0 };
     if me.position.distance(scene.fit(movement.home, me.kind.radius)) <= slack.max(scene.hair) {
-        Some(Reason::ArrivedHome)
-    } else if count_cut_off(timers, movement.pursuit, scene.clock.length) >= millis(patience).max(1) {
-        Some(Reason::NoWayHome)
-    } else {
-        None
+        return Some(Reason::ArrivedHome);
+    }
+    count_cut_off(timers, movement.pursuit == Pursuit::Reachable, movement.pursuit, scene.clock.length);
+    let patience = match me.kind.give_up_after(scene.settings) {
+        NEVER => scene.clock.combat_timeout,
+        patience => patience,
+    };
+    (Millis::from(timers.cut_off) >= patience.max(1)).then_some(Reason::NoWayHome)
+}
+
+fn count_cut_off(timers: &mut CombatTimers, is_cleared: bool, pursuit: Pursuit, step: Millis) {
+    if is_cleared {
+        timers.cut_off = 0;
+    } else if pursuit == Pursuit::Unreachable {
+        timers.cut_off = timers.cut_off.saturating_add(step as u32);
     }
 }
 
-fn count_cut_off(timers: &mut CombatTimers, pursuit: Pursuit, step: Millis) -> Millis {
-    match pursuit {
-        Pursuit::Reachable => timers.cut_off = 0,
-        Pursuit::Unreachable => timers.cut_off = timers.cut_off.saturating_add(step as u32),
-        Pursuit::Waiting | Pursuit::None => {}
-    }
-    timers.cut_off.into()
-}
-
-/// Runs a fighter's two timers over the last step, and says why it leaves combat, if it does.
+/// Runs a fighter's two timers over the last step. Returns false if they are paused.
 pub(super) fn fighting(
     scene: &Scene,
     me: &Actor,
@@ -44,7 +51,7 @@ pub(super) fn fighting(
     attacks: &Attacks,
     movement: &BattleMove,
     attrs: &MonAttrs,
-) -> Option<Reason> {
+) -> bool {
     let (now, step) = (scene.clock.now, scene.clock.length);
     let struck_at = attacks.last_victim.map(|_| attacks.struck_at);
     let struck = struck_at.is_some_and(|at| at + step >= now);
@@ -52,17 +59,58 @@ pub(super) fn fighting(
     if struck {
         (timers.switches, timers.struck_target) = (0, true);
     }
-    let has_enemies = || combat.target.is_some() || combat.ledger.enemies().next().is_some();
     // The game may hold a monster for a cut scene, or fight for it with a brain of its own.
     let is_manual = !me.seen.driven && me.kind.def.is_some();
-    if attacks.pauses_timers(attrs) || is_manual && has_enemies() {
+    if attacks.pauses_timers(attrs) || is_manual && combat.has_enemies() {
         timers.active_at = now.min(timers.active_at + step);
-        return None;
+        return false;
     }
-    let at_stake = timers.cut_off > 0 || movement.pursuit == Pursuit::Unreachable;
-    let pursuit = if at_stake && !struck && has_enemies() { movement.pursuit } else { Pursuit::Reachable };
-    let cut_off = count_cut_off(timers, pursuit, step);
-    let gives_up = cut_off > 0 && scene.settings.give_up_after.is_some_and(|after| cut_off >= millis(after));
-    let timed_out = now.saturating_sub(timers.active_at) >= scene.clock.combat_timeout;
+    let target = combat.target.and_then(|target| scene.roster.present(target.id));
+    let is_at_it = || struck || target.is_some_and(|target| scene.can_strike(me, target));
+    let mut pursuit = movement.pursuit;
+    if let Some(target) = target.filter(|target| combat.ledger.get(target.who.id).is_some_and(|line| line.total > 0.0))
+    {
+        let keeps_distance = attacks.tactics.as_ref().is_some_and(|tactics| tactics.keep_distance > 0.0);
+        let is_outrun = target.drift().length() >= me.kind.speed * attrs.pace() * scene.clock.seconds;
+        if keeps_distance || is_outrun || is_at_it() {
+            timers.closest = None;
+        } else if runs_in_vain(scene, target, movement, timers) && combat.damaged {
+            pursuit = Pursuit::Unreachable;
+        }
+    }
+    if timers.cut_off > 0 || pursuit == Pursuit::Unreachable {
+        // An enemy that can merely be reached does not clear the clock, or a step over the leash's edge now and then would.
+        count_cut_off(timers, is_at_it() || !combat.has_enemies(), pursuit, step);
+    }
+    true
+}
+
+/// A route always exists to a player who circles a pond by a shorter way than the monster's, or who keeps changing which
+/// way round is the nearer. Such a chase shows only in that it gains nothing.
+fn runs_in_vain(scene: &Scene, target: &Seen, movement: &BattleMove, timers: &mut CombatTimers) -> bool {
+    let waits = movement.held || movement.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
+    if waits || movement.errand().is_some() || movement.lane().is_some() || movement.drift == Vec2::ZERO {
+        return false;
+    }
+    let way = movement.way_to(target.position());
+    let (closest, time) = match timers.closest {
+        Some((closest, time)) if way > closest - GAIN * scene.scale => {
+            (closest, time.saturating_add(scene.clock.length as u32))
+        }
+        _ => (way, 0),
+    };
+    timers.closest = Some((closest, time));
+    time > IN_VAIN
+}
+
+/// Why a monster or a group with these timers leaves combat, if it does.
+pub(super) fn reason_to_leave(
+    clock: &MonsterAiClock,
+    active_at: Millis,
+    cut_off: u32,
+    patience: Millis,
+) -> Option<Reason> {
+    let gives_up = cut_off > 0 && Millis::from(cut_off) >= patience;
+    let timed_out = clock.now.saturating_sub(active_at) >= clock.combat_timeout;
     (gives_up || timed_out).then_some(if cut_off > 0 { Reason::Leashed } else { Reason::TimedOut })
 }

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     index::Seen,
-    unit::{Flight, Pursuit, Stop},
+    unit::{Feints, Flight, Pursuit, Stop},
 };
 
 /// For how many steps an attacker that has come to rest still makes room. One's move can crowd the next.
@@ -38,6 +38,9 @@ struct Lead {
 impl Walker<'_> {
     pub(super) fn chase(&mut self, target: &Seen, keep_distance: f32, planner: &Planner) -> Progress {
         let (me, gap @ Gap { distance, reach, in_range, .. }) = (self.me, self.gap(target));
+        if planner.first {
+            self.watch_turns(target, gap);
+        }
         if in_range && self.length <= 0.0 {
             return Progress::IN_RANGE;
         }
@@ -64,6 +67,9 @@ impl Walker<'_> {
                 self.length.min((distance - me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
         }
         let lead = self.lead(gap, opposed);
+        if self.movement.feints.make_wary() && gap.drift != Vec2::ZERO && !opposed {
+            return self.shadow(target, gap, lead);
+        }
         self.take_place(gap, lead).unwrap_or_else(|| self.close_in(target, gap, lead, planner.first))
     }
 
@@ -81,6 +87,37 @@ impl Walker<'_> {
             && self.scene.sees(at, at + drift);
         let ahead = if leads { at + drift } else { at };
         Lead { ahead, stays: in_range & (self.me.position.distance_squared(ahead) <= reach * reach) }
+    }
+
+    /// Counts the turns that have taken its target out of reach when it was all but there.
+    fn watch_turns(&mut self, target: &Seen, Gap { drift, distance, reach, in_range, .. }: Gap) {
+        let Feints { drift: expected, count, .. } = self.movement.feints;
+        let slipped_away = !in_range
+            && distance <= reach + 2.0 * self.length
+            && drift.distance(expected) > reach - stand_off(&self.me, target, self.scene.scale);
+        let doubled_back = drift.dot(expected) <= 0.0;
+        self.movement.feints = Feints { drift, count: count.saturating_add(slipped_away.into()), doubled_back };
+    }
+
+    /// Chases a target that keeps turning. It always ends within reach of where the target stands now, so that no turn
+    /// leaves it further behind than one leg makes up.
+    fn shadow(&mut self, target: &Seen, gap: Gap, lead: Lead) -> Progress {
+        let (me, at) = (self.me, gap.at);
+        let stand_off = stand_off(&me, target, self.scene.scale);
+        let (ahead, apart) = if self.movement.feints.doubled_back {
+            (at, (gap.reach - gap.drift.length()).min(stand_off).max(me.touch(target)))
+        } else {
+            (lead.ahead, stand_off)
+        };
+        let own_side = ahead + (me.position - ahead).clamp_length_max(apart);
+        let aim = at + (own_side - at).clamp_length_max(stand_off);
+        if !self.can_fight_from(aim, at) {
+            return self.close_in(target, gap, Lead { ahead: at, stays: gap.in_range }, false);
+        }
+        if !self.is_at(aim) {
+            self.go_straight(aim);
+        }
+        if gap.in_range { Progress::IN_RANGE } else { Progress::ON_THE_WAY }
     }
 
     /// Goes to its place beside the target, if it needs to. `None` if it has none that it can walk to.
@@ -131,7 +168,7 @@ impl Walker<'_> {
         let near = may_claim && gap.distance <= gap.reach + self.length;
         let own_side = ahead + (me.position - ahead).clamp_length_max(stand_off(&me, target, self.scene.scale));
         if self.movement.claim.is_none() && near && (stays || self.can_fight_from(own_side, at)) {
-            self.out.0.push((me.seen.who, Ask::Place(target.who)));
+            self.out.0.push((me.seen.who, Ask::Place(target.who, me.range)));
             return Progress { deferred: true, ..Progress::ON_THE_WAY };
         }
         if in_range {
@@ -161,16 +198,16 @@ impl Walker<'_> {
 
     pub(super) fn flee(&mut self, flight: Flight, target: Option<&Seen>) -> Progress {
         let refuge = flight.refuge.and_then(|ally| self.scene.roster.present(ally.id));
-        let stop = match (self.immobile(), refuge, target) {
-            (Some(immobile), ..) => immobile.stop,
-            (_, Some(ally), _) => self.approach(ally, self.me.touch(ally) + 0.5 * self.scene.scale).stop,
-            (_, _, Some(enemy)) => {
-                self.back_away(enemy.position(), self.length, false);
-                Some(Stop::Stuck)
-            }
-            _ => None,
-        };
-        Progress::new(Pursuit::Waiting, stop)
+        if let Some(immobile) = self.immobile() {
+            return Progress::new(Pursuit::Cornered, immobile.stop);
+        }
+        let to_refuge = refuge.map(|ally| self.approach(ally, self.me.touch(ally) + 0.5 * self.scene.scale));
+        if let Some(progress) = to_refuge.filter(|progress| !progress.is_hopeless()) {
+            return Progress::new(Pursuit::Waiting, progress.stop);
+        }
+        let Some(enemy) = target else { return Progress::new(Pursuit::Waiting, None) };
+        self.back_away(enemy.position(), self.length, false);
+        Progress::new(if self.movement.has_leg() { Pursuit::Waiting } else { Pursuit::Cornered }, Some(Stop::Stuck))
     }
 
     /// Goes to within `distance` of a unit.

@@ -21,6 +21,9 @@ const REST: (u32, u32) = (2000, 6000);
 /// A summon sets off when its master is this far, and stops at half of it; table units between their bodies.
 const FOLLOW_GAP: f32 = 2.0;
 
+/// The golden angle. However often it is repeated, it spreads the results evenly round a circle.
+pub(super) const GOLDEN_TURN: Vec2 = Vec2::new(-0.737_368_9, 0.675_490_3);
+
 impl Walker<'_> {
     fn fit(&self, point: Vec2) -> Vec2 {
         self.scene.fit(point, self.me.kind.radius)
@@ -62,16 +65,34 @@ impl Walker<'_> {
         progress
     }
 
+    /// Each summon has a side of its own, so that they do not walk in one heap.
+    fn place_beside(&self, master: &Seen) -> Vec2 {
+        let side = (0..self.me.seen.who.id.get() % 13).fold(Vec2::X, |side, _| GOLDEN_TURN.rotate(side));
+        master.position() + side * (self.me.touch(master) + FOLLOW_GAP * self.scene.scale / 2.0)
+    }
+
+    /// Whether it is further from its master than its entry allows, and than the place that it would be put at.
+    pub(super) fn has_fallen_behind(&self, master: &Seen) -> bool {
+        let nearest = self.me.touch(master) + FOLLOW_GAP * self.scene.scale;
+        let limit = self.me.kind.def.as_ref().and_then(|def| def.catch_up);
+        limit.is_some_and(|limit| self.me.position.distance(master.position()) > nearest.max(limit * self.scene.scale))
+    }
+
+    /// Asks to be put beside its master, on the master's side of any wall.
+    pub(super) fn catch_up(&mut self, master: &Seen) -> Progress {
+        let (from, wanted) = (self.fit(master.position()), self.place_beside(master));
+        let place = self.scene.map.map_or(wanted, |map| map.walk_until_blocked(from, wanted, self.me.kind.radius));
+        self.out.1.push((self.me.seen.who, Finding::CatchUp(place)));
+        Progress::IDLE
+    }
+
     pub(super) fn follow(&mut self, master: &Seen) -> Progress {
         let (touch, gap, at) = (self.me.touch(master), FOLLOW_GAP * self.scene.scale, master.position());
         if self.scene.in_range(&self.me, master, touch + gap) {
             return Progress::IDLE;
         }
         self.me.leash = None;
-        // Each has a side of its own, by the golden angle, so that they do not walk in one heap.
-        let golden = Vec2::new(-0.737_368_9, 0.675_490_3);
-        let side = (0..self.me.seen.who.id.get() % 13).fold(Vec2::X, |side, _| golden.rotate(side));
-        let place = at + side * (touch + gap / 2.0);
+        let place = self.place_beside(master);
         let stop = if self.length > 0.0 && self.is_free(self.from, place) && self.scene.sees(place, at) {
             self.go_straight(place);
             None
@@ -79,6 +100,12 @@ impl Walker<'_> {
             self.approach(master, touch + gap / 2.0).stop
         };
         Progress::new(Pursuit::None, stop)
+    }
+
+    /// Goes to its place in a formation.
+    pub(super) fn keep_place(&mut self, place: Vec2) -> Progress {
+        self.me.leash = None;
+        if self.is_at(place) { Progress::IDLE } else { Progress::new(Pursuit::None, self.go_to(place).stop) }
     }
 
     pub(super) fn pass_time(&mut self) -> Progress {

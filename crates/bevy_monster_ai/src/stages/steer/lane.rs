@@ -67,8 +67,10 @@ impl Walker<'_> {
         room = room.min(enemy_room);
         if room > slack {
             stop = Stop::Ally;
+            let overtakes = me.kind.def.as_ref().is_some_and(|def| def.overtakes);
             scene.roster.within(1 << me.seen.faction, me.position, self.length + 2.0 * bodies, |ally, _| {
-                room = room.min(gap(ally).filter(|_| ally.lane() == lane.direction as i8).unwrap_or(room));
+                let holds_up = ally.lane() == lane.direction as i8 && !(overtakes && ally.is_still());
+                room = room.min(gap(ally).filter(|_| holds_up).unwrap_or(room));
                 if room <= slack { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             });
         }

@@ -1,22 +1,26 @@
 //! Steer: each monster plans its next leg.
 
 mod chase;
+mod formation;
 mod idle;
 mod lane;
 mod places;
 mod plan;
+mod range;
 mod walker;
 
 use bevy_ecs::prelude::*;
+use glam::Vec2;
 use monster_nav::Trip;
 
+pub(crate) use self::formation::{follow_leaders, form_up};
 use self::{places::FullRings, plan::Mover, walker::Planner};
 use crate::{
     index::{Duty, Pass, Roster, Senses},
     map::Map,
     ops::Units,
     reason::Reason,
-    scratch::Report,
+    scratch::{Formations, Report},
     settings::MonsterAiSettings,
     unit::{BattleMove, CombatState, UnitId, Who},
     zone::{MonsterAiClock, Places, Routes},
@@ -24,9 +28,10 @@ use crate::{
 
 /// What a plan needs of the state that all walkers share.
 pub(crate) enum Ask {
-    /// Beside this target.
-    Place(Who),
-    Route(Trip),
+    /// Within this range of this target.
+    Place(Who, f32),
+    /// With whether it is urgent.
+    Route(Trip, bool),
     NoRoute,
 }
 
@@ -34,6 +39,8 @@ pub(crate) enum Ask {
 pub(crate) enum Finding {
     Report(Report),
     NoWayHome,
+    /// A summon has fallen behind, and belongs at this place.
+    CatchUp(Vec2),
 }
 
 pub(crate) type Plans = (Vec<(Who, Ask)>, Vec<(Who, Finding)>);
@@ -42,24 +49,26 @@ pub(crate) fn plan_legs(
     senses: Senses,
     mut movers: Pass<Mover>,
     fighters: Query<&'static CombatState>,
+    formations: Res<Formations>,
     mut places: ResMut<Places>,
 ) -> Plans {
     let scene = senses.scene();
-    let planner = Planner { scene, places: &places, fighters: &fighters, first: true };
+    let planner = Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: true };
     let mut plans: Plans = movers.run(Duty::Steer, |unit, mover, plans| planner.plan(unit, mover, plans));
 
     // Places are given out one at a time, and those who asked then plan again.
     places.forget_the_gone(&scene);
     let mut full = FullRings::default();
-    let claimants: Vec<_> = plans.0.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(_))).collect();
+    let claimants: Vec<_> = plans.0.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(..))).collect();
     for (who, ask) in claimants {
-        let Ask::Place(target) = ask else { continue };
-        let claim = places.claim(&scene, who, target, &mut full, |entity| {
+        let Ask::Place(target, range) = ask else { continue };
+        let claim = places.claim(&scene, who, target, range, &mut full, |entity| {
             movers.get(entity).map(|(unit, (movement, combat, ..))| (unit, movement, combat))
         });
         if let Some((unit, mut mover)) = movers.get_mut(who.entity) {
             mover.0.bypass_change_detection().claim = claim;
-            Planner { scene, places: &places, fighters: &fighters, first: false }.plan(unit, mover, &mut plans);
+            Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: false }
+                .plan(unit, mover, &mut plans);
         }
     }
     plans
@@ -99,9 +108,10 @@ pub(crate) fn search_routes(
 fn hand_to_router(router: &mut monster_nav::Router, asks: impl Iterator<Item = (Who, Ask)>) {
     for (who, ask) in asks {
         match ask {
-            Ask::Route(trip) => router.request(who.id.to_bits(), trip),
+            Ask::Route(trip, true) => router.request_urgently(who.id.to_bits(), trip),
+            Ask::Route(trip, false) => router.request(who.id.to_bits(), trip),
             Ask::NoRoute => router.cancel(who.id.to_bits()),
-            Ask::Place(_) => {}
+            Ask::Place(..) => {}
         }
     }
 }
@@ -112,9 +122,11 @@ pub(crate) fn follow_new_routes(
     senses: Senses,
     mut movers: Pass<Mover>,
     fighters: Query<&'static CombatState>,
+    formations: Res<Formations>,
     places: Res<Places>,
 ) -> Plans {
-    let planner = Planner { scene: senses.scene(), places: &places, fighters: &fighters, first: false };
+    let planner =
+        Planner { scene: senses.scene(), places: &places, fighters: &fighters, formations: &formations, first: false };
     for who in answered {
         if let Some((unit, mover)) = movers.get_mut(who.entity) {
             planner.plan(unit, mover, &mut plans);
@@ -134,6 +146,7 @@ pub(crate) fn apply_findings(In(findings): In<Vec<(Who, Finding)>>, mut units: U
         match finding {
             Finding::Report(report) => units.outbox().push(report),
             Finding::NoWayHome => units.with(who, |unit| unit.recover(Reason::NoWayHome)),
+            Finding::CatchUp(place) => units.with(who, |unit| unit.catch_up(place)),
         }
     }
 }

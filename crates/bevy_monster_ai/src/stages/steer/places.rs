@@ -59,11 +59,12 @@ impl Places {
         scene: &Scene<'a>,
         who: Who,
         target: Who,
+        range: f32,
         full_rings: &mut FullRings,
         mover: impl Fn(Entity) -> Option<(&'a Unit, &'a BattleMove, &'a CombatState)>,
     ) -> Option<Claim> {
         let (unit, movement, _) = mover(who.entity)?;
-        let (me, target) = (scene.actor(unit, movement)?, scene.roster.present(target.id)?);
+        let (me, target) = (Actor { range, ..scene.actor(unit, movement)? }, scene.roster.present(target.id)?);
         let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(&me, target, scene.scale));
         let holders = self.0.entry(target.who.id).or_default();
         let mut claim = Claim { offset: None, looks: 0, jostled: false };

@@ -5,15 +5,17 @@ use glam::Vec2;
 
 use super::{
     Ask, Finding, Plans,
+    range::fighting_range,
     walker::{Planner, Progress, Walker},
 };
 use crate::{
     events::Halted,
     index::{Seen, Wake},
+    scratch::Post,
     tables::Idle,
     unit::{
-        Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pursuit, Stop, Summon, Unit,
-        Who,
+        Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pursuit, RuleMemory, Stop,
+        Summon, Unit, Who,
     },
 };
 
@@ -22,6 +24,7 @@ pub(super) type Mover = (
     &'static CombatState,
     &'static MonAttrs,
     &'static Attacks,
+    Option<&'static RuleMemory>,
     Option<&'static Summon>,
     Has<DesiredVelocity>,
 );
@@ -33,16 +36,23 @@ struct Parts<'a> {
     combat: &'a CombatState,
     attrs: &'a MonAttrs,
     attacks: &'a Attacks,
+    memory: Option<&'a RuleMemory>,
     /// If it is a summon.
     master: Option<&'a Seen>,
+    /// If it is in a formation.
+    post: Option<Post>,
     physics: bool,
 }
 
 impl Planner<'_> {
     pub(super) fn plan(&self, unit: &Unit, mover: QueryItem<Mover>, out: &mut Plans) -> Wake {
-        let (scene, (mut movement, combat, attrs, attacks, summon, physics)) = (&self.scene, mover);
+        let (scene, (mut movement, combat, attrs, attacks, memory, summon, physics)) = (&self.scene, mover);
         let master = summon.and_then(|summon| scene.roster.present(summon.master.id));
-        let parts = Parts { unit, combat, attrs, attacks, master, physics };
+        let post = self.formations.0.get(&unit.who).copied();
+        if let Some(Post::Follows { .. }) = post {
+            return Wake::NextStep;
+        }
+        let parts = Parts { unit, combat, attrs, attacks, memory, master, post, physics };
         let driven = scene.roster.is_driven(unit.who.id);
         let target = combat.target.filter(|_| driven).and_then(|target| scene.roster.present(target.id));
 
@@ -80,30 +90,40 @@ impl Planner<'_> {
 
     /// Plans the leg of a unit that the AI drives, or that the game has sent somewhere.
     fn walk(&self, moves: &mut BattleMove, parts: Parts, target: Option<&Seen>, out: &mut Plans) -> Progress {
-        let (scene, Parts { unit, combat, attrs, attacks, master, physics }) = (&self.scene, parts);
+        let (scene, Parts { unit, combat, attrs, attacks, memory, master, post, physics }) = (&self.scene, parts);
         let Some(me) = scene.actor(unit, moves).filter(|_| combat.state != LifeState::Reborn) else {
             return Progress::resting(Wake::Never);
         };
-        let rooted = attrs.pace() <= 0.0;
+        let rooted = attrs.is_held_fast();
         let speed = if rooted { me.kind.speed } else { me.kind.speed * attrs.pace() };
         let length = speed * scene.clock.seconds;
         let steps = steps_per_leg(me.position, length);
         let mut walker = Walker::new(scene, me, moves, length * steps as f32, physics, out);
+        walker.in_combat = combat.in_combat;
         let progress = if let Some(errand) = walker.movement.errand() {
             walker.run_errand(errand)
         } else if combat.state == LifeState::Back {
             walker.go_home(combat.since < scene.clock.step())
-        } else if let Some(flight) = attacks.flight() {
+        } else if let Some(master) = master.filter(|master| walker.has_fallen_behind(master)) {
+            walker.catch_up(master)
+        } else if let Some(flight) = attacks.running_flight(attrs) {
             walker.flee(flight, target)
         } else if me.marches {
             walker.march(target)
         } else if let Some(target) = target {
-            walker.chase(target, attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance), self)
+            let keep_distance = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance);
+            walker.me.range = fighting_range(scene, unit, combat, attrs, memory, keep_distance);
+            walker.chase(target, keep_distance, self)
         } else if let Some(master) = master {
             walker.follow(master)
         } else if combat.in_combat {
             Progress::IDLE
+        } else if let Some(Post::HeadsFor(place)) = post {
+            walker.keep_place(place)
         } else {
+            if let Some(Post::Leads(speed)) = post {
+                walker.length = walker.length.min(speed * scene.clock.seconds * steps as f32);
+            }
             walker.pass_time()
         };
         let hold = if rooted { Some(Stop::Immobile) } else { attacks.is_busy(scene.clock.now).then_some(Stop::Busy) };
@@ -123,8 +143,10 @@ fn steps_per_leg(position: Vec2, length: f32) -> u64 {
 }
 
 /// Those with no fixed post carry their home along.
-fn carry_home(driven: bool, moves: &mut BattleMove, Parts { combat, master, .. }: Parts) {
-    let patrols = matches!(moves.idle(), Idle::Patrol(_)) && !combat.in_combat && combat.state != LifeState::Back;
+fn carry_home(driven: bool, moves: &mut BattleMove, Parts { combat, master, post, .. }: Parts) {
+    let patrols = (post.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
+        && !combat.in_combat
+        && combat.state != LifeState::Back;
     if let Some(master) = master {
         moves.home = master.position();
     } else if patrols || !driven || moves.lane().is_some() {

@@ -9,7 +9,7 @@ use monster_nav::{Grid, Trip, steer};
 use super::{Ask, Finding, Plans};
 use crate::{
     index::{Actor, Scene, Seen, Wake},
-    scratch::Report,
+    scratch::{Formations, Report},
     unit::{BattleMove, CombatState, Pursuit, Stop, Who},
     zone::{Millis, Places},
 };
@@ -59,6 +59,7 @@ pub(super) struct Planner<'a> {
     pub scene: Scene<'a>,
     pub places: &'a Places,
     pub fighters: &'a Query<'a, 'a, &'static CombatState>,
+    pub formations: &'a Formations,
     /// Whether these are the first plans of the step. Only those may ask for a place.
     pub first: bool,
 }
@@ -82,6 +83,8 @@ pub(super) struct Walker<'a> {
     pub length: f32,
     /// How near counts as there.
     pub slack: f32,
+    /// Whether its route is searched for before those of units at peace.
+    pub in_combat: bool,
     physics: bool,
     /// Whether this plan keeps its route.
     routed: bool,
@@ -99,7 +102,7 @@ impl<'a> Walker<'a> {
         let from = if physics { scene.fit(me.position, me.kind.radius) } else { me.position };
         // Physics never lands a body exactly.
         let slack = if physics { me.kind.radius.max(scene.hair) } else { scene.hair };
-        Self { scene, me, movement, out, from, length, slack, physics, routed: false }
+        Self { scene, me, movement, out, from, length, slack, in_combat: false, physics, routed: false }
     }
 
     pub(super) fn report(&mut self, report: impl Into<Report>) {
@@ -184,7 +187,7 @@ impl<'a> Walker<'a> {
 
     fn ask(&mut self, goal: Vec2, trip: Trip) {
         self.movement.trail_mut().asked = Some(goal);
-        self.out.0.push((self.me.seen.who, Ask::Route(trip)));
+        self.out.0.push((self.me.seen.who, Ask::Route(trip, self.in_combat)));
     }
 
     /// Walks a leg of its route, and returns the goal that the route was asked for.

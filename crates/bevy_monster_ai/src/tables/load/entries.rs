@@ -80,6 +80,17 @@ pub(super) fn time_span(node: Node) -> Option<(u32, u32)> {
     }
 }
 
+/// What `read` makes of a value, or `Some(None)` for `Never` or `None`. `what` is for messages.
+pub(super) fn or_never<'a, T: Clone>(node: Node<'a>, what: &str, read: fn(Node<'a>) -> Option<T>) -> Option<Option<T>> {
+    if node.is_none() {
+        Some(None)
+    } else if node.is_text() {
+        node.choice(what, &[("Never", None)])
+    } else {
+        read(node).map(Some)
+    }
+}
+
 /// A time between repeats, in milliseconds.
 pub(super) fn period(node: Node) -> Option<u32> {
     let millis = node.millis()?;

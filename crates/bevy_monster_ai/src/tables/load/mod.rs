@@ -6,6 +6,7 @@ mod effects;
 mod entries;
 mod factions;
 mod monsters;
+mod packs;
 mod rules;
 mod skills;
 mod spawns;
@@ -23,10 +24,10 @@ use super::{
 };
 use crate::input::{Diagnostic, Document, Fields, LoadError};
 
-const SECTIONS: [&str; 8] =
-    ["attributes", "ranks", "factions", "monsters", "skills", "effects", "spawn_points", "waves"];
-
 impl Tables {
+    /// The names of the sections that a table file can have.
+    pub const SECTIONS: &[&str] =
+        &["attributes", "ranks", "factions", "monsters", "skills", "effects", "spawn_points", "waves", "packs"];
     /// Reads a table file from disk, with all that it includes.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         Self::from_document(&Document::load(path)?)
@@ -62,10 +63,11 @@ impl Tables {
     ) -> Result<(Self, T), LoadError> {
         let report = document.report();
         let roots = document.roots(&report);
-        let known =
-            |index| [&Document::HEADER[..], &SECTIONS, if index + 1 == roots.len() { extra } else { &[] }].concat();
+        let known = |index| {
+            [&Document::HEADER[..], Self::SECTIONS, if index + 1 == roots.len() { extra } else { &[] }].concat()
+        };
         let files: Vec<_> = roots.iter().enumerate().filter_map(|(index, root)| root.fields(&known(index))).collect();
-        let mut tables = Self(Arc::new(compile(&files)));
+        let mut tables = Self(Arc::new(compile(&files, extra)));
         let value = files.last().and_then(|root| read(&tables, root));
         let set = Arc::make_mut(&mut tables.0);
         set.warnings = report.finish()?;
@@ -95,11 +97,14 @@ impl Tables {
 /// The built-in attributes, ranks, factions and `"burn"`, and no monsters.
 impl Default for Tables {
     fn default() -> Self {
-        Self(Arc::new(compile(&[])))
+        Self(Arc::new(compile(&[], &[])))
     }
 }
 
-fn compile(files: &[Fields]) -> TableSet {
+/// `extra` are the sections of the last file that are the game's own.
+fn compile(files: &[Fields], extra: &[&str]) -> TableSet {
+    // A game may have used a name for a section of its own before the tables had one of that name.
+    let ours = |section| &files[..files.len().saturating_sub(extra.contains(&section).into())];
     let mut set = TableSet { attributes: attributes::read(files).into(), ..Default::default() };
     set.ranks = attributes::read_ranks(files, &set);
     factions::read(files, &mut set);
@@ -115,5 +120,6 @@ fn compile(files: &[Fields]) -> TableSet {
     summons::check(&entries, &set);
     set.spawn_points = spawns::read_points(files, &set);
     set.waves = spawns::read_waves(files, &set);
+    packs::read(ours("packs"), &mut set);
     set
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::entries::{MAX_LIST, Unique, items, period};
+use super::entries::{MAX_LIST, Unique, items, or_never, period};
 use crate::{
     input::{Fields, MAX_ENTRIES, Node, same_word},
     tables::{
         lookup::Section,
-        monster::{How, MonsterDef, Profession, Slot, Whom},
+        monster::{How, MonsterDef, OwnLeash, Profession, Slot, Whom},
         names::Faction,
         set::TableSet,
     },
@@ -28,9 +28,9 @@ const NUMBERS: [(&str, Setter); 8] = [
 ];
 
 #[rustfmt::skip]
-const OTHER_FIELDS: [&str; 16] = [
+const OTHER_FIELDS: [&str; 19] = [
     "id", "name", "faction", "profession", "class", "aggressive", "attrs", "attack_type", "ai", "steer_only", "talents",
-    "skills", "rules", "prefab", "scale", "collision_group",
+    "skills", "rules", "prefab", "scale", "collision_group", "leash", "overtakes", "catch_up",
 ];
 
 const PROFESSIONS: [(&str, Profession); 5] = [
@@ -92,6 +92,9 @@ fn monster(fields: &Fields, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         whom: chosen_whom.unwrap_or(whom),
         how: chosen_how.unwrap_or(how),
         steer_only: fields.or("steer_only", false, Node::boolean),
+        leash: fields.get("leash").and_then(leash).unwrap_or_default(),
+        overtakes: fields.or("overtakes", false, Node::boolean),
+        catch_up: fields.get("catch_up").and_then(Node::distance),
         slots: slots(fields),
         talents: fields.list_up_to("talents", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node)).collect(),
         rules: Vec::new(),
@@ -111,6 +114,13 @@ fn monster(fields: &Fields, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         def.alert_range = def.view_range;
     }
     def
+}
+
+fn leash(node: Node) -> Option<OwnLeash> {
+    let fields = node.fields(&["give_up_after", "heal", "immune", "go_home"])?;
+    let [heal, immune, go_home] = ["heal", "immune", "go_home"].map(|name| fields.get(name).and_then(Node::boolean));
+    let give_up_after = fields.get_even_none("give_up_after").and_then(|node| or_never(node, "time", Node::millis));
+    Some(OwnLeash { give_up_after, heal, immune, go_home })
 }
 
 /// Applies `(monster: .., name: .., value: ..)` to an entry.

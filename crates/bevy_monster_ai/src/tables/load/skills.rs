@@ -103,4 +103,17 @@ impl SkillDef {
             None => self.effects.iter().any(SkillEffect::harms),
         }
     }
+
+    /// As [`Self::aims_at_enemy`]. One with no effects is the game's to carry out, and most of those are attacks.
+    pub(super) fn is_for_an_enemy(&self) -> bool {
+        self.aims_at_enemy() || self.effects.is_empty() && self.range > 0.0
+    }
+
+    /// How far off an enemy can be for the skill to land on it; 0 if it is not for enemies.
+    pub(crate) fn reach(&self) -> f32 {
+        if self.is_for_an_enemy() {
+            return self.range;
+        }
+        self.area.filter(|area| area.on == Side::Enemies).map_or(0.0, |area| area.radius)
+    }
 }

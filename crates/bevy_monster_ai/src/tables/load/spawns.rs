@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::Vec2;
 
-use super::entries::{MAX_LIST, Unique, items, period, shared_name, time_span};
+use super::entries::{MAX_LIST, Unique, items, or_never, period, shared_name, time_span};
 use crate::{
     input::{Fields, MAX_ENTRIES, MAX_ITEMS, Node},
     tables::{
@@ -38,13 +38,7 @@ pub(super) fn read_points(files: &[Fields], set: &TableSet) -> Vec<SpawnPointDef
 }
 
 fn respawn(node: Node) -> Option<(u32, u32)> {
-    if node.is_text() {
-        node.choice("respawn time", &[("Never", None)])?
-    } else if node.is_none() {
-        None
-    } else {
-        time_span(node)
-    }
+    or_never(node, "respawn time", time_span)?
 }
 
 pub(super) fn read_waves(files: &[Fields], set: &TableSet) -> Vec<WaveDef> {

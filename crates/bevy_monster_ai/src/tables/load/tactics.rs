@@ -97,8 +97,7 @@ fn written(monster: &Fields, set: &TableSet) -> Vec<RuleList> {
 
 /// When, and on whom, a skill is worth using.
 fn occasions(skill: &SkillDef) -> Vec<(Box<dyn Condition>, &'static Target)> {
-    // One with no effects is the game's to carry out, and most of those are attacks.
-    if skill.aims_at_enemy() || skill.effects.is_empty() && skill.range > 0.0 {
+    if skill.is_for_an_enemy() {
         return vec![(Box::new(Always), &current::WORD)];
     }
     if let Some(area) = skill.area.filter(|area| area.on == Side::Enemies) {

@@ -1,18 +1,21 @@
 //! Spawn: spawn points and waves make their monsters, and every new unit is placed.
 
+mod packs;
+
 use std::{cmp::Reverse, sync::Arc};
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 
+pub(crate) use self::packs::time_pack_respawns;
 use crate::{
     dice::{Dice, Purpose},
     index::{KindCache, Scene, Senses},
     ops::Units,
     scratch::Outbox,
-    tables::SpawnDef,
+    tables::{SpawnDef, SpawnPointDef},
     unit::{Monster, Seat},
-    zone::{Millis, NEVER, RunningWave, SpawnPoints, Waves},
+    zone::{Millis, NEVER, RunningWave, Seats, SpawnPoints, Waves},
 };
 
 pub(crate) fn place_units(mut units: Units) {
@@ -28,7 +31,7 @@ pub(crate) fn run_spawners(
     mut commands: Commands,
 ) {
     let (scene, tables, now) = (senses.scene(), &kinds.tables.0, senses.scene().clock.now);
-    let dice = |name: &str| Dice::new(scene.settings.seed, scene.clock.step().get(), 0, Purpose::Spawn).fork_name(name);
+    let dice = |name: &str| spawn_dice(&scene, name);
     let mut room = scene.roster.room();
     let mut spawn = |def: &SpawnDef, origin: &Arc<str>, of_point, grace, dice: &mut Dice| {
         let fits = room > 0;
@@ -47,9 +50,7 @@ pub(crate) fn run_spawners(
             continue;
         }
         let mut dice = dice(&def.name);
-        for left_at in point.vacated.drain(..) {
-            point.due.push(Reverse(def.respawn.map_or(NEVER, |delay| left_at + dice.between(delay))));
-        }
+        roll_delays(point, def, &mut dice);
         for _ in seats..def.spawn.count {
             point.live += u32::from(spawn(&def.spawn, &def.name, true, None, &mut dice));
         }
@@ -90,6 +91,17 @@ pub(crate) fn run_spawners(
         }
         wave.done < def.times
     });
+}
+
+fn spawn_dice(scene: &Scene, name: &str) -> Dice {
+    Dice::new(scene.settings.seed, scene.clock.step().get(), 0, Purpose::Spawn).fork_name(name)
+}
+
+/// Decides when the seats that have just been left are filled.
+fn roll_delays(seats: &mut Seats, def: &SpawnPointDef, dice: &mut Dice) {
+    for left_at in seats.vacated.drain(..) {
+        seats.due.push(Reverse(def.respawn.map_or(NEVER, |delay| left_at + dice.between(delay))));
+    }
 }
 
 fn bundle(scene: &Scene, def: &SpawnDef, grace: Option<u32>, dice: &mut Dice) -> (Monster, Transform) {

@@ -1,0 +1,123 @@
+//! What packs, masters and summons do for each other.
+
+use glam::Vec2;
+
+use super::units::Edit;
+use crate::{
+    reason::Reason,
+    tables::Idle,
+    unit::Who,
+    zone::{Millis, Victims},
+};
+
+/// A member with this many enemies takes on no more from its group, so that two armies do not each remember the other.
+const MOST_SHARED_ENEMIES: usize = 32;
+
+impl Edit<'_> {
+    /// Makes a unit one of its enemies, and so that one's masters too.
+    pub(super) fn add_enemy(&mut self, enemy: Who) {
+        self.combat.ledger.enemy(enemy);
+        self.blame_masters_of(enemy);
+    }
+
+    pub(super) fn blame_masters_of(&mut self, enemy: Who) {
+        for master in self.groups.masters_of(enemy) {
+            if self.may_attack(master) {
+                self.combat.ledger.enemy(master);
+            }
+        }
+    }
+
+    /// Takes note of an enemy that attacks it, and has its group told, whatever becomes of it.
+    pub(super) fn note_attacker(&mut self, by: Who) {
+        self.add_enemy(by);
+        let pack = self.pack.map(|pack| Victims::Pack(pack.0.clone()));
+        let master = self.summon.as_ref().map(|summon| Victims::SummonsOf(summon.master));
+        let own = self.groups.has_summons(self.who.id).then_some(Victims::SummonsOf(self.who));
+        for victims in [pack, master, own].into_iter().flatten() {
+            self.pending.assaults.entry(victims).or_default().insert(by);
+        }
+    }
+
+    /// Makes enemies of those who have attacked its group, and says whether it could fight any of them.
+    pub(crate) fn defend_group(&mut self, attackers: &[Who]) -> bool {
+        let Some(&first) = attackers.iter().find(|&&attacker| self.may_fight(attacker)) else { return false };
+        if !self.combat.has_enemies() {
+            self.join_group(first);
+        }
+        let mut room = MOST_SHARED_ENEMIES.saturating_sub(self.combat.ledger.enemies().count());
+        for &attacker in attackers {
+            if room == 0 {
+                break;
+            }
+            if self.may_fight(attacker) && !self.combat.ledger.has_enemy(attacker.id) {
+                self.add_enemy(attacker);
+                room -= 1;
+            }
+        }
+        true
+    }
+
+    /// Takes its group's target if it has none.
+    pub(crate) fn join_group(&mut self, target: Who) {
+        if self.combat.target.is_none() {
+            self.set_target(Some(target), self.group_reason());
+        }
+    }
+
+    /// Takes the timers of its group's fight, and leaves with the group.
+    pub(crate) fn follow_group(&mut self, active_at: Millis, cut_off: Option<u32>, leaving: Option<Reason>) {
+        if !self.combat.in_combat {
+            return;
+        }
+        let marches = self.movement.lane().is_some();
+        self.timers.active_at = self.timers.active_at.max(active_at);
+        if let Some(cut_off) = cut_off.filter(|_| !marches) {
+            self.timers.cut_off = cut_off;
+        }
+        match leaving {
+            Some(Reason::Leashed) if marches => self.leave_combat(self.group_reason()),
+            Some(reason) => self.leave_combat(reason),
+            None => {}
+        }
+    }
+
+    fn group_reason(&self) -> Reason {
+        match (&self.summon, self.pack) {
+            (Some(_), _) => Reason::Master,
+            (None, Some(_)) => Reason::Pack,
+            (None, None) => Reason::Summon,
+        }
+    }
+
+    /// Its enemies with their threat, its target first, for what its death rules may summon.
+    pub(super) fn enemies_to_pass_on(&self) -> Vec<(Who, f64)> {
+        let first = self.combat.target.or(self.combat.ledger.top_attacker(|_| true));
+        let lines = self.combat.ledger.enemies().map(|line| (line.who, line.threat));
+        first.map(|target| (target, 0.0)).into_iter().chain(lines).collect()
+    }
+
+    /// Takes over the fight of the dead monster that summoned it.
+    pub(super) fn inherit(&mut self, enemies: &[(Who, f64)]) {
+        for &(enemy, threat) in enemies {
+            if self.may_fight(enemy) {
+                self.add_threat(enemy, threat);
+                if self.combat.target.is_none() {
+                    self.set_target(Some(enemy), Reason::Master);
+                }
+            }
+        }
+    }
+
+    /// Follows the leader of a formation, who is heading for this point of its patrol. Returns where it began, which
+    /// gives its place in the formation.
+    pub(crate) fn fall_in(&mut self, patrol_index: usize) -> Vec2 {
+        let home = self.movement.home;
+        let trail = self.movement.trail_mut();
+        // If it comes to lead, it goes on from there.
+        if matches!(&trail.idle, Idle::Patrol(points) if patrol_index < points.len()) {
+            trail.patrol_index = patrol_index;
+        }
+        *trail.start.get_or_insert(home)
+    }
+}

@@ -1,0 +1,106 @@
+//! A group fights as one: its members share their attackers, a first target and their timers, and leave together.
+
+use std::collections::BTreeSet;
+
+use bevy_ecs::{entity::EntityHashMap, prelude::*};
+
+use super::timers::reason_to_leave;
+use crate::{
+    ops::Units,
+    unit::Who,
+    zone::{Millis, NEVER, Victims},
+};
+
+/// A pack, a master with its summons, or several of those that share members.
+#[derive(Default)]
+struct Group {
+    /// In id order.
+    members: Vec<Who>,
+    /// Those who have newly attacked one of them.
+    attackers: Vec<Who>,
+}
+
+/// What the fighting members of a group have in common.
+#[derive(Default)]
+struct SharedFight {
+    /// That of the first member that has one.
+    target: Option<Who>,
+    active_at: Millis,
+    /// The shortest that a member which chases an enemy has been cut off.
+    cut_off: Option<u32>,
+}
+
+/// The input is the monsters that fight and belong to a group.
+pub(crate) fn lead_groups(In(fighters): In<Vec<(Who, ())>>, mut units: Units) {
+    for group in stirred_groups(fighters.into_iter().map(|(who, ())| who), &mut units) {
+        let mut fight = shared_fight(&group.members, &units);
+        let mut members = group.members;
+        members.retain(|who| units.scene().roster.present(who.id).is_some_and(|seen| seen.driven));
+        for &who in &members {
+            units.with(who, |member| {
+                if member.defend_group(&group.attackers) {
+                    fight.active_at = member.now();
+                }
+                fight.target.into_iter().for_each(|target| member.join_group(target));
+            });
+        }
+        let patience = patience(&members, &units);
+        let leaving = reason_to_leave(units.scene().clock, fight.active_at, fight.cut_off.unwrap_or(0), patience);
+        for &who in &members {
+            units.with(who, |member| member.follow_group(fight.active_at, fight.cut_off, leaving));
+        }
+    }
+}
+
+/// The groups that fight or have been attacked.
+fn stirred_groups(fighters: impl Iterator<Item = Who>, units: &mut Units) -> Vec<Group> {
+    let assaults = std::mem::take(&mut units.pending().assaults);
+    let attacked = assaults.into_iter().filter_map(|(victims, attackers)| {
+        let member = match victims {
+            Victims::Pack(pack) => units.groups().members_of(&pack).find_map(|member| units.who(member)),
+            Victims::SummonsOf(master) => units.get(master).map(|_| master),
+        };
+        Some((member?, attackers))
+    });
+    let (mut groups, mut places) = (Vec::<Group>::new(), EntityHashMap::default());
+    for (member, attackers) in fighters.map(|who| (who, BTreeSet::new())).chain(attacked) {
+        if !places.contains_key(&member.entity) {
+            let members = units.groups().group_of(member, |entity| units.who(entity));
+            places.extend(members.iter().map(|member| (member.entity, groups.len())));
+            groups.push(Group { members, ..Group::default() });
+        }
+        groups[places[&member.entity]].attackers.extend(attackers);
+    }
+    groups
+}
+
+fn shared_fight(members: &[Who], units: &Units) -> SharedFight {
+    let (mut fight, roster) = (SharedFight::default(), units.scene().roster);
+    for member in members.iter().filter_map(|&who| units.get(who)) {
+        let Some(seen) = roster.present(member.unit.who.id) else { continue };
+        if !member.combat.in_combat || member.unit.def().is_none() {
+            continue;
+        }
+        fight.target = fight.target.or(member.combat.target);
+        if seen.driven {
+            fight.active_at = fight.active_at.max(member.timers.active_at);
+            // A marcher chases nobody, so its clock would stand for ever.
+            if member.combat.target.is_some() && member.movement.lane().is_none() {
+                fight.cut_off = Some(fight.cut_off.unwrap_or(u32::MAX).min(member.timers.cut_off));
+            }
+        }
+    }
+    fight
+}
+
+/// How long the group bears being cut off: as long as the most patient of its fighters that would ever give up. Summons
+/// have a say only if nobody else fights.
+fn patience(members: &[Who], units: &Units) -> Millis {
+    let fighters = members.iter().filter_map(|&who| units.get(who));
+    let chasers = fighters.filter(|member| member.combat.in_combat && member.movement.lane().is_none());
+    let votes = chasers.map(|member| {
+        let own = member.unit.kind.give_up_after(units.scene().settings);
+        (units.as_summon(member.unit.who).is_none(), own != NEVER, own)
+    });
+    votes.max().map_or(NEVER, |(.., patience)| patience)
+}

@@ -1,0 +1,111 @@
+//! Packs that patrol in formation. Each member keeps the offset from the leader that it spawned with.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+
+use super::{Plans, idle::GOLDEN_TURN, plan::Mover, walker::Planner};
+use crate::{
+    index::{Pass, Scene, Senses},
+    ops::Units,
+    scratch::{Formations, Post},
+    tables::Idle,
+    unit::{CombatState, LifeState, Motion, Stop, Who},
+    zone::Places,
+};
+
+/// How far from its place a member is a straggler, in table units.
+const STRAGGLES: f32 = 1.0;
+/// The share of a straggler's speed that the others keep to, so that it gains on them.
+const WAITING_PACE: f32 = 0.5;
+
+pub(crate) fn form_up(mut units: Units, mut formations: ResMut<Formations>) {
+    formations.0.clear();
+    let packs = units.tables().into_iter().flat_map(|tables| &tables.0.packs);
+    let packs: Vec<Arc<str>> = packs.filter(|(_, def)| def.keeps_formation).map(|(name, _)| name.clone()).collect();
+    for pack in packs {
+        let mut members: Vec<_> = units.groups().members_of(&pack).filter_map(|member| units.who(member)).collect();
+        members.retain(|&who| can_keep_a_place(&units, who));
+        members.sort();
+        give_posts(&members, &mut units, &mut formations);
+    }
+}
+
+fn can_keep_a_place(units: &Units, who: Who) -> bool {
+    let is_driven = units.scene().roster.present(who.id).is_some_and(|seen| seen.driven);
+    let walks = units.get(who).is_some_and(|member| member.unit.kind.speed > 0.0 && member.movement.lane().is_none());
+    is_driven && walks && units.as_summon(who).is_none()
+}
+
+/// The first member that has a patrol leads those that have nothing else to do.
+fn give_posts(members: &[Who], units: &mut Units, formations: &mut Formations) -> Option<()> {
+    let mut all = members.iter().filter_map(|&who| units.get(who));
+    let first = all.find(|member| matches!(member.movement.idle(), Idle::Patrol(_)))?;
+    let (leader, radius, at) = (first.unit.who, first.unit.kind.radius, first.movement.position);
+    let (start, patrol_index) =
+        first.movement.trail.as_ref().and_then(|trail| Some((trail.start?, trail.patrol_index)))?;
+
+    let (mut speed, mut side) = (f32::INFINITY, Vec2::X);
+    for (rank, &who) in (1..).zip(members.iter().filter(|&&who| who != leader)) {
+        side = GOLDEN_TURN.rotate(side);
+        let is_free = units.get(who).is_some_and(|member| {
+            member.combat.state == LifeState::Normal && !member.combat.in_combat && member.movement.errand().is_none()
+        });
+        if !is_free {
+            continue;
+        }
+        let mut offset = units.edit(who)?.fall_in(patrol_index) - start;
+        let (member, scene) = (units.get(who)?, units.scene());
+        let touch = radius + member.unit.kind.radius;
+        // Those that spawned in one spot spread out as the seeds of a sunflower do.
+        if offset.length() < touch {
+            offset = side * 1.25 * touch * (rank as f32).sqrt();
+        }
+        formations.0.insert(who, Post::Follows { leader, offset });
+
+        // Nobody waits for one that cannot come at all.
+        let own_speed = member.unit.kind.speed * member.attrs.pace();
+        if own_speed > 0.0 && member.movement.motion != Motion::Stopped(Stop::Unreachable) {
+            let behind = member.movement.position.distance(place(&scene, at, offset, member.unit.kind.radius));
+            speed = speed.min(if behind > STRAGGLES * scene.scale { WAITING_PACE * own_speed } else { own_speed });
+        }
+    }
+    formations.0.insert(leader, Post::Leads(speed));
+    Some(())
+}
+
+/// As far along `offset` from the leader as the walls allow, so that a formation closes up in a corridor.
+fn place(scene: &Scene, leader: Vec2, offset: Vec2, radius: f32) -> Vec2 {
+    let from = scene.fit(leader, radius);
+    scene.map.map_or(leader + offset, |map| map.walk_until_blocked(from, leader + offset, radius))
+}
+
+/// The followers plan, now that they know where their leaders will be.
+pub(crate) fn follow_leaders(
+    In(mut plans): In<Plans>,
+    senses: Senses,
+    mut movers: Pass<Mover>,
+    fighters: Query<&'static CombatState>,
+    places: Res<Places>,
+    mut formations: ResMut<Formations>,
+) -> Plans {
+    let (scene, mut followers) = (senses.scene(), Vec::new());
+    for (&who, post) in &mut formations.0 {
+        if let Post::Follows { leader, offset } = *post
+            && let Some((_, (leaders, ..))) = movers.get(leader.entity)
+            && let Some(seen) = scene.roster.get(who.id)
+        {
+            *post = Post::HeadsFor(place(&scene, leaders.leg_end().unwrap_or(leaders.position), offset, seen.radius));
+            followers.push(who);
+        }
+    }
+    let planner = Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: false };
+    for who in followers {
+        if let Some((unit, mover)) = movers.get_mut(who.entity) {
+            planner.plan(unit, mover, &mut plans);
+        }
+    }
+    formations.0.clear();
+    plans
+}

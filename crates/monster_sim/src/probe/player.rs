@@ -1,0 +1,99 @@
+//! How the probing player moves.
+
+use std::{f32::consts::TAU, time::Duration};
+
+use glam::Vec2;
+
+use super::ground::Ground;
+
+/// That of a scenario's players, unless it says otherwise.
+pub(super) const RADIUS: f32 = 0.4;
+/// How many directions a dodging player weighs.
+const DIRECTIONS: u8 = 16;
+/// It decides no more often than this, however short the step is.
+const REACTION: Duration = Duration::from_millis(250);
+
+/// One try of a trick.
+pub(super) struct Plan<'a> {
+    pub ground: &'a Ground<'a>,
+    pub start: Vec2,
+    pub speed: f32,
+    pub footwork: Footwork,
+    pub shot_gap: Duration,
+    /// If it kills one of the group at a blow, which one, as a share of the way through them.
+    pub one_shot: Option<f32>,
+}
+
+pub(super) enum Footwork {
+    Stand,
+    Round(Vec<Stop>),
+    /// Goes wherever the monster is least likely to be next. If it `hides`, it prefers a place with no straight way to it.
+    Dodge {
+        hides: bool,
+    },
+}
+
+pub(super) struct Stop {
+    pub to: Vec2,
+    /// The walk there, and the pause after it.
+    pub takes: Duration,
+}
+
+pub(super) struct Player<'a> {
+    plan: &'a Plan<'a>,
+    /// Its latest walk.
+    from: Vec2,
+    to: Vec2,
+    since: Duration,
+    /// When it sets off again.
+    next_at: Duration,
+    walks: usize,
+}
+
+impl<'a> Player<'a> {
+    pub(super) fn new(plan: &'a Plan) -> Self {
+        Self { plan, from: plan.start, to: plan.start, since: Duration::ZERO, next_at: Duration::ZERO, walks: 0 }
+    }
+
+    pub(super) fn position(&self, time: Duration) -> Vec2 {
+        self.from.move_towards(self.to, self.plan.speed * time.saturating_sub(self.since).as_secs_f32())
+    }
+
+    /// The next walk that begins by `time`, with when that is. The monster will then be at `prey`, and walks at `pace`.
+    pub(super) fn next_walk(&mut self, time: Duration, prey: Vec2, pace: f32) -> Option<(Duration, Vec2)> {
+        if self.next_at > time {
+            return None;
+        }
+        let (to, takes) = match &self.plan.footwork {
+            Footwork::Stand => return None,
+            Footwork::Round(stops) => {
+                stops.get(self.walks.checked_rem(stops.len())?).map(|stop| (stop.to, stop.takes))?
+            }
+            &Footwork::Dodge { hides } => {
+                let step = self.plan.ground.step;
+                let takes = step * REACTION.as_millis().div_ceil(step.as_millis()) as u32;
+                (
+                    self.dodge(prey, pace * takes.as_secs_f32(), 0.99 * self.plan.speed * takes.as_secs_f32(), hides),
+                    takes,
+                )
+            }
+        };
+        (self.from, self.to, self.since) = (self.to, to, self.next_at);
+        (self.next_at, self.walks) = (self.next_at + takes, self.walks + 1);
+        Some((self.since, to))
+    }
+
+    fn dodge(&self, prey: Vec2, its_stride: f32, stride: f32, hides: bool) -> Vec2 {
+        let (ground, at) = (self.plan.ground, self.to);
+        // A chaser heads for where its target would be if it went straight on.
+        let expected = prey.move_towards(at + (at - self.from), its_stride);
+        let safety = |place: &Vec2| {
+            let cover = if hides && !ground.can_walk(expected, *place) { stride } else { 0.0 };
+            place.distance(expected) + cover
+        };
+        let places =
+            (0..DIRECTIONS).map(|turn| at + Vec2::from_angle(TAU * f32::from(turn) / f32::from(DIRECTIONS)) * stride);
+        let open = places.filter(|&place| ground.can_walk(at, place) && ground.is_well_inside(place));
+        open.max_by(|one, other| safety(one).total_cmp(&safety(other))).unwrap_or(at)
+    }
+}

@@ -1,0 +1,221 @@
+//! One fight of the probe. The player acts only by script lines, so those lines play the same fight again.
+
+use std::time::Duration;
+
+use bevy_monster_ai::{DamageKind, LifeState};
+use glam::Vec2;
+
+use super::{
+    player::{Plan, Player},
+    subject::{Body, PREY, SETTLING, Subject},
+};
+use crate::{
+    Scenario,
+    fight::{
+        Fight,
+        event::{Event, What, seconds},
+        view::View,
+    },
+    scenario::{
+        labels::Label,
+        limits,
+        script::{Action, Cue, Deed},
+    },
+    stage::cast::Member,
+    text::round,
+};
+
+const PLAYER: &str = "player";
+/// How many times as long as planned a kill may take, since a player shoots only what it sees.
+const OVERTIME: u32 = 4;
+
+pub(super) struct Trial<'a> {
+    pub base: &'a Scenario,
+    pub subject: &'a Subject,
+    pub body: &'a Body,
+}
+
+/// A fight, and the script that has been played in it so far.
+struct Take {
+    fight: Fight,
+    /// The fields that set the scene.
+    scene: String,
+    script: Vec<String>,
+}
+
+impl Trial<'_> {
+    /// Whether the monster, with no pack, ever hurts a player who stands at `place` and shoots it.
+    pub(super) fn can_do_harm(&self, place: Vec2) -> Result<bool, String> {
+        let (time, step) = (self.body.fair_time(0.0), self.base.settings.step);
+        let mut take = self.set_up(&self.subject.spawns[..1], place, time)?;
+        take.hit(Duration::ZERO, PREY.into(), 0.0);
+        while take.fight.advance()? {
+            if take.fight.events.iter().any(harms_the_player) {
+                return Ok(true);
+            }
+            let Some(full) = take.fight.named(PREY).map(|prey| prey.attrs.hp_max()) else { break };
+            take.hit(take.fight.time + step, PREY.into(), full * step.div_duration_f64(time));
+        }
+        Ok(false)
+    }
+
+    /// Plays a trick, this many times as slowly as it takes for a kill not to be fair. If the kill is free, gives its time
+    /// and the fields of a scenario that shows it.
+    pub(super) fn play(&self, plan: &Plan, slowness: u32) -> Result<Option<(f64, String)>, String> {
+        let time = self.body.fair_time(plan.start.distance(self.body.home)) * slowness;
+        let mut take = self.set_up(&self.subject.spawns, plan.start, time * OVERTIME)?;
+        let victim = match plan.one_shot {
+            Some(which) => pull(&mut take, which, time)?,
+            None => self.wear_down(&mut take, plan, time)?,
+        };
+        Ok(victim.map(|victim| (take.fight.seconds(), take.fields(&victim))))
+    }
+
+    fn set_up(&self, spawns: &[String], start: Vec2, duration: Duration) -> Result<Take, String> {
+        let faction = self.subject.enemy.as_ref().map_or("heroes", |faction| faction.name());
+        let scene = format!(
+            "    seed: {},\n    spawns: {},\n    players: [(label: {PLAYER:?}, at: {}, faction: {faction:?})],\n",
+            self.base.settings.seed,
+            list(spawns),
+            point(start),
+        );
+        let duration = duration.min(self.base.settings.step * limits::STEPS as u32);
+        let scenario = self.base.with_fields(&format!("duration: {},\n{scene}", seconds(duration)))?;
+        Ok(Take { fight: Fight::new(&scenario), scene, script: Vec::new() })
+    }
+
+    /// Shoots the prey so that it dies after `time`, until it strikes back or resets.
+    fn wear_down(&self, take: &mut Take, plan: &Plan, time: Duration) -> Result<Option<Label>, String> {
+        let shots = time.div_duration_f64(plan.shot_gap.max(plan.ground.step)).ceil();
+        let (mut player, mut next_shot, mut shots_left) = (Player::new(plan), Duration::ZERO, shots);
+        let (mut now, mut prey_at, mut health) = (Duration::ZERO, self.body.home, None);
+        loop {
+            while let Some((since, to)) = player.next_walk(now, prey_at, self.body.speed) {
+                take.walk(since, to, plan.speed);
+            }
+            if next_shot <= now && plan.ground.sees(player.position(now), prey_at) {
+                // The first shot only starts the fight. Each later one also undoes any healing.
+                let damage = health.map_or(0.0, |(hp, hp_max): (f64, f64)| {
+                    shots_left -= 1.0;
+                    if shots_left > 0.0 { (hp - hp_max * shots_left / shots).max(0.0) } else { hp_max + 1.0 }
+                });
+                take.hit(now, PREY.into(), damage);
+                next_shot = now + plan.shot_gap;
+            }
+            if !take.fight.advance()? || take.fight.events.iter().any(|event| threatens(event, &take.fight)) {
+                return Ok(None);
+            }
+            let Some(prey) = take.fight.named(PREY) else { return Ok(None) };
+            if !prey.combat.is_alive() {
+                return Ok((shots_left <= 0.0).then(|| PREY.into()));
+            }
+            if shots_left < shots && has_reset(&prey, &take.fight.events) {
+                return Ok(None);
+            }
+            now = take.fight.time + plan.ground.step;
+            prey_at = prey.movement.leg().last().copied().unwrap_or(prey.movement.position());
+            health = Some((prey.attrs.hp(), prey.attrs.hp_max()));
+            // Nobody shoots at what runs home.
+            if prey.combat.state() != LifeState::Normal {
+                next_shot = next_shot.max(now + plan.ground.step);
+            }
+        }
+    }
+}
+
+/// Kills one of the group at a blow. That is free if the rest take no notice for a `time`.
+fn pull(take: &mut Take, which: f32, time: Duration) -> Result<Option<Label>, String> {
+    let is_monster = |unit: &View| *unit.member.label != *PLAYER && unit.combat.is_alive();
+    let mut victim = None;
+    while take.fight.advance()? {
+        let monsters: Vec<_> = take.fight.units().filter(is_monster).collect();
+        let is_noticed = monsters.iter().any(|monster| monster.target().is_some());
+        if is_noticed || monsters.is_empty() || take.fight.events.iter().any(harms_the_player) {
+            break;
+        }
+        if take.fight.time >= SETTLING + time {
+            return Ok(
+                victim.filter(|label: &Label| take.fight.named(label).is_none_or(|unit| !unit.combat.is_alive()))
+            );
+        }
+        if victim.is_none() && take.fight.time >= SETTLING {
+            let chosen = &monsters[(which * monsters.len() as f32) as usize % monsters.len()];
+            let (label, health) = (chosen.member.label.clone(), chosen.attrs.hp_max());
+            take.hit(take.fight.next_time(), label.clone(), health + 1.0);
+            victim = Some(label);
+        }
+    }
+    Ok(None)
+}
+
+impl Take {
+    fn walk(&mut self, time: Duration, to: Vec2, speed: f32) {
+        self.cue(time, format!("Walk(unit: {PLAYER:?}, to: {}, speed: {speed})", point(to)));
+        let action = Action::Unit { unit: PLAYER.into(), by: None, deed: Deed::Walk { to, speed } };
+        self.fight.add_cue(Cue { time, action });
+    }
+
+    fn hit(&mut self, time: Duration, target: Label, damage: f64) {
+        let damage = (damage * 1e3).floor().min(1e18) / 1e3;
+        self.cue(time, format!("Hit(by: {PLAYER:?}, target: {target:?}, damage: {damage})"));
+        let action = Action::Unit { unit: target, by: Some(PLAYER.into()), deed: Deed::Hit(DamageKind::Pure, damage) };
+        self.fight.add_cue(Cue { time, action });
+    }
+
+    fn cue(&mut self, time: Duration, action: String) {
+        self.script.push(format!("(time: {}, action: {action})", round(seconds(time), 3)));
+    }
+
+    fn fields(&self, victim: &str) -> String {
+        let expect = [
+            format!("(sometime: All, event: Died, unit: {victim:?})"),
+            format!("(never: All, event: Damaged, unit: {PLAYER:?})"),
+        ];
+        let (duration, script) = (self.fight.seconds(), list(&self.script));
+        format!("    duration: {duration},\n{}    script: {script},\n    expect: {},\n", self.scene, list(&expect))
+    }
+}
+
+fn list(lines: &[String]) -> String {
+    format!("[\n{}    ]", String::from_iter(lines.iter().map(|line| format!("        {line},\n"))))
+}
+
+/// With every digit, so that it is read back as it was.
+fn point(point: Vec2) -> String {
+    format!("({}, {})", point.x, point.y)
+}
+
+fn is_player(unit: &Option<Member>) -> bool {
+    unit.as_ref().is_some_and(|unit| *unit.label == *PLAYER)
+}
+
+fn harms_the_player(event: &Event) -> bool {
+    match &event.what {
+        What::Damaged { amount, .. } => is_player(&event.unit) && *amount > 0.0,
+        What::EffectChanged { .. } => is_player(&event.unit),
+        What::SkillUsed { target, .. } => is_player(target),
+        _ => false,
+    }
+}
+
+/// Whether a monster strikes at the player, or begins to: to dodge a wind-up or a cast is a fair win.
+fn threatens(event: &Event, fight: &Fight) -> bool {
+    match &event.what {
+        What::Damaged { .. } => is_player(&event.unit),
+        What::Attacked { target, .. } => is_player(target),
+        What::WindingUp { target, area, .. } => {
+            let place = |label: &str| fight.named(label).map(|unit| unit.position());
+            let ends = target.as_ref().and_then(|target| place(&target.label)).zip(place(PLAYER));
+            ends.is_some_and(|(aim, player)| aim.distance(player) <= area.unwrap_or(0.0))
+        }
+        _ => harms_the_player(event),
+    }
+}
+
+fn has_reset(prey: &View, events: &[Event]) -> bool {
+    let is_its_reset = |event: &Event| {
+        let is_its = event.unit.as_ref().is_some_and(|unit| unit.index == prey.member.index);
+        is_its && matches!(&event.what, What::Healed { cause: Some(cause), .. } if *cause.0 == *"reset")
+    };
+    events.iter().any(is_its_reset) || !prey.combat.is_in_combat() && prey.attrs.hp() >= prey.attrs.hp_max()
+}

@@ -1,0 +1,140 @@
+//! `probe`, and the scenarios that are `based_on` another file.
+
+use fastrand::Rng;
+
+use crate::workshop::{Workshop, says};
+
+const STUBBORN: &str = r#"(monsters: [
+    (id: 1, name: "wolf"),
+    (id: 2, name: "Stubborn \"Mule\"/..", attrs: {"hp_max": 5000}, leash: (give_up_after: Never)),
+])"#;
+
+#[test]
+fn it_finds_the_kill_on_a_monster_that_never_gives_up_and_writes_a_scenario_that_shows_it() {
+    let shop = Workshop::with(STUBBORN);
+    let (out, _) = shop.exits(1, "probe s.ron --tries 4");
+    says(&out, &["free kill: Stubborn", "standing where it cannot reach", "2 monsters probed"]);
+    assert!(!out.contains("wolf"), "{out}");
+
+    let kill = "free-kills/stubborn__mule_____perch.ron";
+    says(&shop.prints(&format!("run {kill}")), &["prey is killed by player"]);
+    // It reads the designer's own tables, so it shows when they have been mended.
+    shop.write("s.ron", STUBBORN.replace("Never", "3"));
+    shop.exits(1, &format!("run {kill}"));
+    says(&shop.prints(&format!("probe {kill} --tries 4")), &["no free kill"]);
+}
+
+#[test]
+fn it_finds_a_perch_on_the_map_where_a_spawn_point_stands() {
+    let shop = Workshop::with(
+        r#"(duration: 1, settings: (leash: false, give_up_after: Never),
+        map: Rows(["........~..", "........~..", "........~.."]),
+        monsters: [(id: 1, name: "wolf")],
+        spawn_points: [(monster: "wolf", count: 2, at: (2.5, 1.5), level: 3, rank: Elite, pack: "den", wander: 1)])"#,
+    );
+    says(&shop.exits(1, "probe s.ron --tries 4 --out found/here").0, &["wolf at (2.5, 1.5)"]);
+    says(&shop.read("found/here/wolf_perch.ron"), &[r#"level: 3, rank: "Elite", pack: "den", wander: 1"#, "count: 1"]);
+    shop.prints("run found/here/wolf_perch.ron");
+}
+
+#[test]
+fn its_findings_depend_on_the_seed_and_not_on_the_threads() {
+    let shop = Workshop::with(STUBBORN);
+    let found = |options: &str| {
+        let (out, _) = shop.exits(1, &format!("probe s.ron --tries 4 {options}"));
+        (out, shop.read("free-kills/stubborn__mule_____perch.ron"))
+    };
+    assert_eq!(found("--threads 1"), found("--threads 3"));
+    assert_ne!(found("--seed 1").1, found("--seed 2").1);
+}
+
+#[test]
+fn fair_wins_are_not_reported() {
+    let shop = Workshop::with(
+        r#"(duration: 1, settings: (give_up_after: Never),
+        monsters: [
+            (id: 1, name: "totem", move_speed: 0), (id: 2, name: "sheep", attrs: {"ap": 0}), (id: 3, name: "creep"),
+            (id: 4, name: "patient", leash: (give_up_after: 90)),
+        ],
+        spawns: [(monster: "creep", at: (0, 0), march: 90)])"#,
+    );
+    let out = shop.prints("probe s.ron --tries 3");
+    says(&out, &["totem cannot move", "sheep does no harm", "creep marches", "1 monster probed", "no free kill"]);
+    assert_eq!(shop.listing(), ["s.ron"]);
+}
+
+#[test]
+fn bad_arguments_are_refused() {
+    let shop = Workshop::with(STUBBORN);
+    shop.write("empty.ron", "()");
+    shop.refuses("probe s.ron --monsters wlof", &["unknown monster", "wolf"]);
+    shop.refuses("probe s.ron --out s.ron", &["not a folder"]);
+    shop.refuses("probe empty.ron", &["no monster"]);
+    shop.refuses("probe missing.ron", &["missing.ron"]);
+}
+
+#[test]
+fn a_scenario_that_is_based_on_a_file_has_its_tables_and_none_of_its_units() {
+    let shop = Workshop::new();
+    shop.write("zone/all.ron", r#"(monsters: [(id: 1, name: "wolf")], spawn_points: [(monster: 1, at: (0, 0))])"#);
+    let scenario = |base: &str, more: &str| format!(r#"(based_on: "{base}", duration: 1, {more})"#);
+    shop.write("s.ron", scenario("zone/all.ron", "spawns: [(monster: 1, at: (0, 0))], expect: [(time: 1, count: 1)]"));
+    shop.prints("run s.ron");
+    shop.refuses("run s.ron --trace s.ron", &["input"]);
+    shop.refuses("run s.ron --trace zone/all.ron", &["input"]);
+    for (text, phrase) in [
+        (scenario("t.ron", ""), "another scenario is based on this one"),
+        (scenario("nowhere.ron", ""), "nowhere.ron"),
+        (scenario("zone/all.ron", r#"monsters: [(id: 2, name: "bear")]"#), "no tables of its own"),
+    ] {
+        shop.write("t.ron", text);
+        shop.refuses("check t.ron", &[phrase]);
+    }
+}
+
+#[test]
+fn the_bestiary_has_no_free_kill_on_open_ground_or_in_the_keep() {
+    let assets = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets");
+    let (zone, map) = (format!("{assets}/zones/arena.ron"), format!("{assets}/maps/keep.map"));
+    let shop = Workshop::with(&format!("(duration: 1, include: {zone:?}, map: File({map:?}))"));
+    shop.write("open.ron", format!("(include: {:?})", format!("{assets}/tables/index.ron")));
+    for file in ["s.ron", "open.ron"] {
+        says(&shop.prints(&format!("probe {file} --tries 1 --places 1")), &["no free kill"]);
+    }
+}
+
+/// Pillars and ponds, and four monsters with random numbers, some in a pack and some on patrol.
+fn random_world(rng: &mut Rng) -> String {
+    let mut rows = vec![vec!['.'; 40]; 40];
+    for _ in 0..rng.usize(5..40) {
+        let (x, y, cell) = (rng.usize(..36), rng.usize(..36), rng.choice(['#', '#', '~', '%']).unwrap());
+        let (width, height) = (rng.usize(1..5), rng.usize(1..5));
+        rows[y..y + height].iter_mut().for_each(|row| row[x..x + width].fill(cell));
+    }
+    let rows: Vec<String> = rows.into_iter().map(String::from_iter).collect();
+    let (mut monsters, mut spawns) = (String::new(), String::new());
+    for id in 0..4 {
+        let mut pick = |choices: &[&'static str]| *rng.choice(choices).unwrap();
+        monsters += &format!(
+            r#"(id: {id}, name: "m{id}", move_speed: {}, radius: {}, attack_range: {}, attack_cooldown: {}, track_range: {}, {}),"#,
+            pick(&["2", "3", "4.5", "8"]),
+            pick(&["0.3", "0.4", "0.9"]),
+            pick(&["0", "1.5", "1.5", "6"]),
+            pick(&["0.3", "1", "2.5"]),
+            pick(&["5", "15", "30"]),
+            pick(&["", "wind_up: 1", "aggressive: false", "steer_only: true", r#"attack_type: "threat""#]),
+        );
+        let habit = pick(&["", r#"pack: "p""#, "wander: 3", "patrol: [(9, 9), (30, 30)]"]);
+        spawns += &format!("(monster: {id}, at: ({}, {}), {habit}),", rng.u8(8..32), rng.u8(8..32));
+    }
+    format!("(duration: 1, seed: {}, map: Rows({rows:?}), monsters: [{monsters}], spawns: [{spawns}])", rng.u8(..))
+}
+
+#[test]
+fn no_trick_works_in_random_worlds() {
+    for seed in 0..std::env::var("PROBED_WORLDS").map_or(3, |count| count.parse().unwrap()) {
+        let world = random_world(&mut Rng::with_seed(seed));
+        println!("{world}");
+        says(&Workshop::with(&world).prints("probe s.ron --tries 3"), &["no free kill"]);
+    }
+}
