@@ -5,7 +5,7 @@
 
 use avian2d::{interpolation::TransformEasingSystems, prelude::*};
 use bevy::prelude::*;
-use bevy_monster_ai::prelude::*;
+use bevy_monster_ai::{MonsterAiFrame, prelude::*};
 
 /// Pixels for each cell of the map, and each unit of distance in the tables.
 const SCALE: f32 = 40.0;

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
-use bevy::{ecs::system::RunSystemOnce, input::common_conditions::input_just_pressed, prelude::*};
+use bevy::{input::common_conditions::input_just_pressed, prelude::*};
 use bevy_monster_ai::{Snapshot, prelude::*};
 use serde::{Deserialize, Serialize};
 
@@ -33,7 +33,7 @@ fn party(members: Query<(Entity, &Unit), Or<(With<Hero>, With<Companion>)>>) -> 
 }
 
 fn save(world: &mut World) -> Result<&'static str> {
-    let party = world.run_system_once(party)?.into_iter().map(|(_, unit)| (unit.name().to_owned(), unit.id()));
+    let party = world.run_system_cached(party)?.into_iter().map(|(_, unit)| (unit.name().to_owned(), unit.id()));
     let file = SaveFile { party: party.collect(), zone: Snapshot::take(world)? };
     fs::write(path(), serde_json::to_string(&file)?)?;
     Ok("saved")
@@ -41,7 +41,7 @@ fn save(world: &mut World) -> Result<&'static str> {
 
 fn load(world: &mut World) -> Result<&'static str> {
     let file: SaveFile = serde_json::from_str(&fs::read_to_string(path())?)?;
-    let party = world.run_system_once(party)?.into_iter();
+    let party = world.run_system_cached(party)?.into_iter();
     file.zone.restore(world, party.filter_map(|(entity, unit)| Some((*file.party.get(unit.name())?, entity))))?;
     Ok("loaded")
 }

@@ -230,9 +230,35 @@ fn a_caster_keeps_its_distance_while_it_can_cast_and_then_closes_in() {
 const BOMB: &str = r#"effects: [(name: "daze", duration: 9, statuses: Stun)],
     skills: [(name: "boom", range: 0, cast_time: 2, area: (radius: 3), effects: Damage(50)), (name: "echo", range: 0, cast_time: 8, area: (radius: 3), effects: Damage(5))],
     monsters: [
-        (id: 1, name: "m", attrs: {"ap": 0}, rules: [(list: [(do: [Use("boom"), Despawn])])]),
+        (id: 1, name: "m", attrs: {"ap": 0}, rules: [(list: [(do: [Despawn, Use("boom")])])]),
         (id: 2, name: "bloat", attrs: {"ap": 0}, rules: [(list: [(on: Death, do: Use("boom"))]), (list: [(on: Death, do: Use("echo"))])]),
     ]"#;
+
+#[test]
+fn a_despawn_waits_for_a_cast_that_is_written_after_it() {
+    let mut scene = with_tables(BOMB);
+    let (bomb, player) = (scene.monster(0.0, 0.0), scene.player(1.0, 0.0));
+    scene.run_to(2.0);
+    assert_eq!((scene.exists(bomb), scene.lost(player), scene.count::<WindingUp>()), (false, 50.0, 1));
+}
+
+#[test]
+fn one_that_never_gets_round_to_striking_closes_in_or_resets() {
+    let aloof = r#"(on: Aggro, do: KeepDistance(7)), (when: TargetInRange(1), do: Use("bolt"))"#;
+    for (rules, resets) in [(aloof, false), (r#"(do: Use("preen"))"#, true)] {
+        let mut scene = with_tables(&format!(
+            r#"skills: [(name: "bolt", range: 8, effects: Damage(5)), (name: "preen", cast_time: 2, effects: Heal(0))],
+            monsters: [(id: 1, name: "m", rules: [(list: [{rules}])])]"#
+        ));
+        let (monster, player) = (scene.monster(0.0, 0.0), scene.player(7.5, 0.0));
+        scene.run_until(17.0, |scene| {
+            let is_over = scene.lost(player) > 0.0 || scene.state(monster) == LifeState::Back;
+            scene.hit(monster, player, 1.0);
+            is_over
+        });
+        assert_eq!(scene.state(monster) == LifeState::Back, resets);
+    }
+}
 
 #[test]
 fn a_bomb_that_is_stunned_fizzles_out_and_one_that_is_killed_leaves_a_corpse() {
@@ -267,7 +293,7 @@ fn a_chase_that_gains_nothing_is_given_up_if_it_wears_the_monster_down() {
         // The wide monster's way round the pond is longer than the player's.
         let pond = field_of(|x, y| if (0..4).contains(&x) && (0..4).contains(&y) { Cell::Water } else { Cell::Free });
         let mut scene = with_monster("radius: 0.9, move_speed: 2.3").on(pond);
-        let (monster, player) = (scene.monster(5.0, 5.0), scene.player(-0.5, -0.5));
+        let (monster, player) = (scene.monster(-1.0, 3.0), scene.player(-0.5, -0.5));
         for step in 0..40 {
             let to = scene.drawn(player) + [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y][step / 5 % 4];
             scene.teleport(player, to.x, to.y);

@@ -203,3 +203,33 @@ fn short_steps_move_a_monster_far_from_the_origin() {
     let arrival = scene.run_until(9.0, |scene| scene.lost(player) > 0.0);
     assert!((3.5..5.5).contains(&arrival), "{arrival} s, at {}", scene.at(monster));
 }
+
+#[test]
+fn no_number_of_small_shoves_pushes_a_standing_monster_through_a_wall() {
+    let mut scene = with_monster("").on(field(|x, _| x == 1));
+    let monster = scene.monster(0.0, 0.0);
+    scene.start_frames();
+    for _ in 0..100 {
+        let to = scene.drawn(monster) + vec2(0.3, 0.1);
+        scene.teleport(monster, to.x, to.y);
+        scene.frame(20);
+    }
+    assert!(scene.drawn(monster).distance(vec2(0.6, 10.0)) < 0.01, "{}", scene.drawn(monster));
+}
+
+#[test]
+fn a_monster_that_is_moved_and_then_hit_or_revived_before_the_next_step_has_its_new_home() {
+    for was_dead in [false, true] {
+        let mut scene = with_monster("");
+        let (monster, player) = (scene.monster(0.0, 0.0), scene.player(42.0, 0.0));
+        scene.step();
+        if was_dead {
+            scene.tell(Order::kill(monster));
+        }
+        scene.teleport(monster, 40.0, 0.0);
+        scene.tell(Order::revive(monster));
+        scene.hit(monster, player, 1.0);
+        scene.steps(3);
+        assert_eq!((scene.get::<BattleMove>(monster).home(), scene.victims(monster)), (vec2(40.0, 0.0), vec![player]));
+    }
+}

@@ -216,6 +216,43 @@ fn members_that_spawn_in_one_spot_do_not_walk_in_one_heap() {
 }
 
 #[test]
+fn what_stands_in_for_a_member_goes_when_its_pack_resets() {
+    let mut scene = with_tables(
+        r#"skills: [(name: "split", cast_time: 3, effects: Summon(monster: "blob", count: 2))],
+        monsters: [(id: 1, name: "slime", rules: [(list: [(on: Death, do: Use("split"))])]), (id: 2, name: "blob")],
+        spawn_points: [(monster: "slime", at: (0, 0), pack: "p", respawn: 0)], packs: [(name: "p", respawn: Together)]"#,
+    );
+    let player = scene.player(30.0, 0.0);
+    scene.step();
+    let slime = scene.living("slime")[0];
+    scene.hit(slime, player, 500.0);
+    scene.run_to(6.0);
+    assert_eq!(["slime", "blob"].map(|name| scene.living(name).len()), [0, 2]);
+    scene.run_to(12.0);
+    assert_eq!(["slime", "blob"].map(|name| scene.living(name).len()), [1, 0]);
+}
+
+#[test]
+fn a_misspelt_pack_is_warned_of() {
+    let sections = |name| {
+        format!(
+            r#"monsters: [(id: 1, name: "m")], spawn_points: [(monster: 1, at: (0, 0), pack: "gate")], packs: [(name: "{name}")]"#
+        )
+    };
+    assert_eq!(["gat", "gate", "the game's own"].map(|name| tables(&sections(name)).warnings().len()), [1, 0, 0]);
+}
+
+#[test]
+fn a_summon_does_not_set_out_for_an_enemy_that_it_would_be_fetched_back_from() {
+    let mut scene = with_tables(r#"monsters: [(id: 1, name: "m", track_range: 3), (id: 2, name: "imp", catch_up: 6)]"#);
+    let (master, player) = (scene.monster(0.0, 0.0), scene.player(13.0, 0.0));
+    scene.spawn(Monster::new("imp").summoner(master), 1.0, 0.0);
+    scene.hit(master, player, 10.0);
+    scene.run_to(7.0);
+    assert_eq!((scene.lost(master), scene.count::<Displaced>()), (0.0, 0));
+}
+
+#[test]
 fn a_summon_that_falls_behind_is_put_beside_its_master_on_its_side_of_the_wall() {
     let sections = r#"monsters: [(id: 1, name: "m", catch_up: 12), (id: 2, name: "plodder")]"#;
     let mut scene = with_tables(sections).on(field(|x, y| (x - 15).abs().max(y.abs()) == 1));
@@ -227,4 +264,5 @@ fn a_summon_that_falls_behind_is_put_beside_its_master_on_its_side_of_the_wall()
     scene.teleport(player, 15.5, 0.5);
     scene.step();
     assert!(scene.drawn(pet).distance(vec2(15.5, 0.5)) < 0.2 && scene.at(plodder).x < 0.0);
+    assert_eq!(scene.times(|put: &Displaced| put.entity == pet), [0.5]);
 }

@@ -231,3 +231,15 @@ fn a_restore_that_cannot_be_done_changes_nothing() {
     let inside = |world: &mut World| assert_eq!(Snapshot::take(world), Err(SaveError::InsideStep));
     scene.app.add_systems(MonsterAiStep, inside).step_monster_ai();
 }
+
+#[test]
+fn a_player_who_came_after_the_save_joins_the_restored_zone_even_from_a_monsters_back() {
+    let mut scene = with_monster("");
+    let mount = scene.monster(0.0, 0.0);
+    let snapshot = Snapshot::take(scene.world()).unwrap();
+    let player = scene.spawn((Player::new(), ChildOf(mount)), 1.0, 0.0);
+    scene.world().flush();
+    snapshot.restore(scene.world(), []).unwrap();
+    scene.step();
+    assert_eq!(scene.lost(player), 10.0);
+}

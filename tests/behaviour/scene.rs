@@ -67,7 +67,7 @@ pub(crate) fn with_plugin(plugin: MonsterAiPlugin) -> Scene {
         ($($event:ty),*) => { $(log::<$event>(app.add_observer(note::<$event>));)* };
     }
     log!(Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked);
-    log!(SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted);
+    log!(SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Displaced);
     log::<Fault>(&mut app);
     Scene { app }
 }

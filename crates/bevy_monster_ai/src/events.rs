@@ -302,6 +302,20 @@ pub struct Halted {
     pub stop: Stop,
 }
 
+/// A unit was put somewhere without walking there, as a summon is that catches up with its master.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Displaced {
+    /// The unit.
+    pub entity: Entity,
+    /// Where it stood.
+    pub from: Vec2,
+    /// Where it stands now.
+    pub to: Vec2,
+    /// Why.
+    pub reason: Reason,
+}
+
 /// The game gave the plugin something that it had to ignore, such as an unknown monster or a NaN. It is also logged
 /// as a warning.
 #[derive(Event, Clone, Debug)]

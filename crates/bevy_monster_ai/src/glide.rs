@@ -5,15 +5,12 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 use crate::{
-    index::{Duty, KindCache, Pass},
+    index::{Duty, KindCache, Pass, Roster},
     map::Map,
     settings::MonsterAiSettings,
-    unit::{BattleMove, DesiredVelocity},
+    unit::{BattleMove, DesiredVelocity, LARGEST_SHIFT, Unit, slide},
     zone::{MonsterAiClock, Routes},
 };
-
-/// The most, in table units, that the game can move a walking monster at once without ending its leg.
-const LARGEST_SHIFT: f32 = 0.5;
 
 /// A walker that the game has moved a little, on a conveyor for instance, walks on from there. One that it has moved
 /// further stops, and the sense stage reads its new position.
@@ -37,6 +34,36 @@ pub(crate) fn follow_shifts(
             movement.end_leg(planned_from);
         }
     })
+}
+
+/// Stops at a wall each standing monster that the game moves a little at a time. By the next step such moves could add up
+/// to one that ends beyond the wall, and would pass for a teleport.
+pub(crate) fn stop_shoves_at_walls(
+    settings: Res<MonsterAiSettings>,
+    kinds: Res<KindCache>,
+    roster: Res<Roster>,
+    map: Option<Res<Map>>,
+    mut units: Query<(&Unit, &mut BattleMove, &mut Transform), (Changed<Transform>, Without<DesiredVelocity>)>,
+) {
+    let (Some(map), plane) = (map, settings.plane) else { return };
+    for (unit, mut movement, mut transform) in &mut units {
+        let is_driven = || roster.present(unit.who.id).is_some_and(|seen| seen.driven);
+        if movement.has_leg() || !movement.was_moved(transform.translation, plane) || !is_driven() {
+            continue;
+        }
+        let (movement, radius) = (movement.bypass_change_detection(), unit.kind.radius);
+        let (drawn, now) = (movement.drawn, movement.drawn_at(&transform, plane));
+        let stood_at = movement.locate(drawn, plane);
+        let last = stood_at + movement.trail_mut().shift;
+        let is_shove = last.distance(now) <= LARGEST_SHIFT * kinds.scale && map.fits(last, radius);
+        let at = if is_shove { slide(&map, last, now, radius) } else { now };
+        movement.trail_mut().shift = at - stood_at;
+        if at != now {
+            // The sense stage must still find that it was moved.
+            movement.draw(at, &mut transform, plane);
+            movement.drawn = drawn;
+        }
+    }
 }
 
 /// Moves each `Transform` along its leg, from `so_far` of it to where the clock has come. Nothing here feeds back,

@@ -132,8 +132,9 @@ pub use asset::LoadFailed;
 #[cfg(feature = "debug")]
 pub use debug::{MonsterDebug, MonsterDebugPlugin};
 pub use events::{
-    Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, EffectChanged, Emitted, Fault, Halted, Healed,
-    Interrupted, Outcome, RuleFired, SkillUsed, SkillWithheld, Spawned, StateChanged, TargetChanged, WindingUp,
+    Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged, Emitted, Fault,
+    Halted, Healed, Interrupted, Outcome, RuleFired, SkillUsed, SkillWithheld, Spawned, StateChanged, TargetChanged,
+    WindingUp,
 };
 pub use formula::{DamageFormula, Strike};
 pub use frames::MonsterAiFrame;

@@ -8,7 +8,7 @@ use monster_nav::{Grid, Trip};
 
 use crate::{
     dice::{Dice, Purpose},
-    index::{KindCache, Roster, Seen},
+    index::{GroupIndex, KindCache, Roster, Seen},
     map::Map,
     settings::MonsterAiSettings,
     tables::{Area, Side, SkillDef},
@@ -28,18 +28,20 @@ pub(crate) struct Senses<'w> {
     settings: Res<'w, MonsterAiSettings>,
     clock: Res<'w, MonsterAiClock>,
     kinds: Res<'w, KindCache>,
+    groups: Res<'w, GroupIndex>,
 }
 
 impl Senses<'_> {
     pub(crate) fn scene(&self) -> Scene<'_> {
-        let Self { roster, map, routes, settings, clock, kinds } = self;
-        Scene::new(roster, map.as_deref(), routes, settings, clock, kinds)
+        let Self { roster, map, routes, settings, clock, kinds, groups } = self;
+        Scene::new(roster, groups, map.as_deref(), routes, settings, clock, kinds)
     }
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Scene<'a> {
     pub roster: &'a Roster,
+    pub groups: &'a GroupIndex,
     pub map: Option<&'a Grid>,
     pub routes: &'a Routes,
     pub settings: &'a MonsterAiSettings,
@@ -97,20 +99,35 @@ impl Actor<'_> {
 impl<'a> Scene<'a> {
     pub(crate) fn new(
         roster: &'a Roster,
+        groups: &'a GroupIndex,
         map: Option<&'a Map>,
         routes: &'a Routes,
         settings: &'a MonsterAiSettings,
         clock: &'a MonsterAiClock,
         kinds: &KindCache,
     ) -> Self {
-        Self { roster, map: map.map(|map| &**map), routes, settings, clock, scale: kinds.scale, hair: kinds.hair() }
+        Self {
+            roster,
+            groups,
+            map: map.map(|map| &**map),
+            routes,
+            settings,
+            clock,
+            scale: kinds.scale,
+            hair: kinds.hair(),
+        }
     }
 
     /// `None` for a unit that is dead or not placed.
     #[inline]
     pub(crate) fn actor(&self, unit: &'a Unit, movement: &BattleMove) -> Option<Actor<'a>> {
         let marches = movement.lane().is_some();
-        let leash = (self.settings.leash && !marches).then_some((movement.home, unit.kind.track));
+        let mut track = (self.settings.leash && !marches).then_some(unit.kind.track);
+        // A summon does not set out for a place that it would be fetched back from.
+        if let Some(limit) = unit.kind.catch_up.filter(|_| self.groups.masters_of(unit.who).next().is_some()) {
+            track = Some(track.map_or(limit, |track| track.min(limit)));
+        }
+        let leash = track.map(|track| (movement.home, track));
         self.standing(unit).filter(|me| me.seen.is_present()).map(|me| Actor { leash, marches, ..me })
     }
 

@@ -154,21 +154,27 @@ impl Error for LoadError {}
 /// Advice on a word that is not among `known`: `did you mean "wolf"?` for a near miss, or else the choices if they are
 /// few.
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    /// Both keep a file full of long, wrong names from taking long to refuse.
-    const MOST_COMPARED: usize = 2000;
-    const LONGEST: usize = 40;
     const MOST_LISTED: usize = 30;
 
     let known: Vec<_> = known.into_iter().take(MOST_COMPARED).collect();
+    match near_miss(word, known.iter().copied()) {
+        Some(name) => Some(format!("did you mean {name:?}?")),
+        None => (1..=MOST_LISTED).contains(&known.len()).then(|| format!("expected one of: {}", known.join(", "))),
+    }
+}
+
+/// Both keep a file full of long, wrong names from taking long to refuse.
+const MOST_COMPARED: usize = 2000;
+const LONGEST_COMPARED: usize = 40;
+
+/// The one of the `known` that a word is most likely a slip for, if any is close.
+pub(crate) fn near_miss<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let (word, length) = (word.to_lowercase(), word.chars().count());
     let tolerance = length.div_ceil(3);
     let nearest = known
-        .iter()
-        .filter(|name| length <= LONGEST && name.chars().count().abs_diff(length) <= tolerance)
+        .take(MOST_COMPARED)
+        .filter(|name| length <= LONGEST_COMPARED && name.chars().count().abs_diff(length) <= tolerance)
         .map(|name| (strsim::osa_distance(&word, &name.to_lowercase()), name))
         .min_by_key(|&(distance, _)| distance);
-    match nearest {
-        Some((distance, name)) if distance <= tolerance => Some(format!("did you mean {name:?}?")),
-        _ => (1..=MOST_LISTED).contains(&known.len()).then(|| format!("expected one of: {}", known.join(", "))),
-    }
+    nearest.filter(|&(distance, _)| distance <= tolerance).map(|(_, name)| name)
 }

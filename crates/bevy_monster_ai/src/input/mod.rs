@@ -37,6 +37,7 @@ mod split;
 mod syntax;
 
 pub(crate) use bounded::{MAX_ENTRIES, MAX_ITEMS};
+pub(crate) use diagnostic::near_miss;
 pub use diagnostic::{Diagnostic, LoadError, Severity, suggest};
 pub use document::Document;
 pub use node::{Fields, Node};

@@ -5,7 +5,11 @@ use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec2};
 
 use super::units::Edit;
-use crate::unit::Motion;
+use crate::{
+    events::Displaced,
+    reason::Reason,
+    unit::{LARGEST_SHIFT, Motion},
+};
 
 impl Edit<'_> {
     /// Ends its leg where it is drawn.
@@ -32,8 +36,17 @@ impl Edit<'_> {
 
     /// Puts a summon that has fallen behind at a place beside its master.
     pub(crate) fn catch_up(&mut self, place: Vec2) {
+        let from = self.movement.position;
         self.put(place);
         self.forget_chase();
+        if self.movement.position != from {
+            self.outbox.push(Displaced {
+                entity: self.who.entity,
+                from,
+                to: self.movement.position,
+                reason: Reason::Master,
+            });
+        }
     }
 
     /// Has others see it standing at a point.
@@ -63,6 +76,17 @@ impl Edit<'_> {
     /// Where its `Transform` shows it.
     pub(super) fn drawn_at(&self) -> Vec2 {
         self.movement.drawn_at(&self.transform, self.settings.plane)
+    }
+
+    /// Makes its home where the game has put it since the last step, if that is a new post.
+    pub(super) fn take_new_post(&mut self) {
+        let place = self.drawn_at();
+        let last_drawn = self.movement.locate(self.movement.drawn, self.settings.plane);
+        let is_posted = !self.combat.is_alive() || self.movement.is_posted_at(place);
+        if is_posted && !self.physics && place.distance(last_drawn) > LARGEST_SHIFT * self.kinds.scale {
+            self.movement.home =
+                self.map.and_then(|map| map.nearest_fit(place, self.unit.kind.radius)).unwrap_or(place);
+        }
     }
 
     /// Has the next step read its `Transform`, which the game may have moved while no step looked.

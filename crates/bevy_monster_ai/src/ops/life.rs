@@ -129,6 +129,9 @@ impl Edit<'_> {
         self.stay();
         let (entity, amount) = (self.who.entity, self.attrs.hp_max);
         (self.attrs.hp, self.attrs.mp, self.combat.later_phase) = (amount, self.attrs.mp_max(), 0);
+        if reason == Reason::Revived {
+            self.take_new_post();
+        }
         self.put(self.drawn_at());
         self.set_state(LifeState::Normal, reason);
         let cause = if reason == Reason::ZoneReset { "reset" } else { "revive" };

@@ -10,7 +10,7 @@ use super::skills::Skills;
 use crate::{
     dice::Purpose,
     tables::Faction,
-    unit::{Monster, Seat, UnitId, Who},
+    unit::{Monster, Pack, Seat, UnitId, Who},
 };
 
 /// By master, the summons of the batch that is landing. They have no entities yet.
@@ -35,8 +35,12 @@ impl Skills<'_, '_> {
         let mut enemies = None;
         if legacy.is_some() {
             enemies = item.attacks.tactics.as_ref().map(|tactics| tactics.last_enemies.clone());
-            if let Some(pack) = units.optional.get(master.entity).ok().and_then(|parts| parts.pack) {
-                monster = monster.pack(&pack.0);
+            if let Ok(parts) = units.optional.get(master.entity)
+                && let Some(Pack(name)) = parts.pack
+            {
+                let comes_back =
+                    parts.seat.is_some_and(|seat| seat.of_point) || parts.monster.is_some_and(Monster::stands_in);
+                monster = monster.pack(name).with(|extras| extras.stands_in = comes_back);
             }
         } else {
             if !item.combat.is_alive() {

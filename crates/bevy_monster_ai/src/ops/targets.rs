@@ -9,7 +9,7 @@ use crate::{
     reason::Reason,
     scratch::Report,
     tables::Idle,
-    unit::{ActiveEffect, Attacks, Barred, CombatState, LifeState, Pack, Span, Who},
+    unit::{ActiveEffect, Attacks, Barred, CombatState, LifeState, Monster, Pack, Span, Who},
     zone::{Alarm, Millis, MonsterAiClock},
 };
 
@@ -18,6 +18,8 @@ impl Edit<'_> {
     pub(crate) fn engage(&mut self, reason: Reason) {
         self.timers.active_at = self.clock.now;
         if !self.combat.in_combat {
+            // The next step would take a move that came before the fight for part of it.
+            self.take_new_post();
             (self.combat.in_combat, self.combat.reason) = (true, reason);
             self.outbox.push(CombatChanged { entity: self.who.entity, in_combat: true, reason });
         }
@@ -142,6 +144,9 @@ impl Edit<'_> {
             && self.kinds.tables.0.respawns_together(name)
         {
             self.pending.reset_packs.insert(name.clone());
+            if self.monster.is_some_and(Monster::stands_in) {
+                self.leave();
+            }
         }
         let go_home = self.unit.kind.own_leash().go_home;
         // A patroller that walked on unhealed could be shot dead from where it cannot follow.

@@ -99,8 +99,8 @@ pub(crate) struct Edit<'a> {
 
 impl<'s> Units<'_, 's> {
     pub(crate) fn scene(&self) -> Scene<'_> {
-        let Self { roster, map, routes, settings, clock, kinds, .. } = self;
-        Scene::new(roster, map.as_deref(), routes, settings, clock, kinds)
+        let Self { roster, map, routes, settings, clock, kinds, groups, .. } = self;
+        Scene::new(roster, groups, map.as_deref(), routes, settings, clock, kinds)
     }
 
     /// `None` until the game's tables have loaded.

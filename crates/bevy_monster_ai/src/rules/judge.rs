@@ -9,7 +9,7 @@ use super::{actions::flee::has_cause_to_flee, healing::IncomingHeals, registry::
 use crate::{
     dice::{Dice, Purpose},
     events::SkillWithheld,
-    index::{Actor, GroupIndex, Scene, Seen, Wake},
+    index::{Actor, Scene, Seen, Wake},
     reason::Reason,
     tables::{Rule, RuleList, SkillDef, SkillEffect, Status},
     unit::{Attacks, CombatState, LifeState, MonAttrs, Occurrence, RuleMemory, Unit, Who},
@@ -21,7 +21,7 @@ use crate::{
 pub(crate) struct Judge<'a> {
     pub scene: Scene<'a>,
     pub others: &'a Query<'a, 'a, (&'static MonAttrs, &'static CombatState)>,
-    pub groups: &'a GroupIndex,
+
     pub answers: &'a CustomAnswers,
     pub incoming: &'a IncomingHeals,
     /// Whether to say why skills are not used.
@@ -130,7 +130,7 @@ impl Judge<'_> {
     /// A dead master's summons are about to go, and do not count.
     pub(crate) fn summon_count(&self, master: &Seen) -> u32 {
         let combat = |entity| self.others.get(entity).ok().map(|(_, combat)| combat);
-        if master.is_present() { self.groups.summon_count(master.who.id, combat) } else { 0 }
+        if master.is_present() { self.scene.groups.summon_count(master.who.id, combat) } else { 0 }
     }
 
     /// Runs a monster's lists in order, and says when they next need to.

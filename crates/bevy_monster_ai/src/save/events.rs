@@ -12,7 +12,7 @@ enums! {
         5 CombatChanged(event), 6 TargetChanged(event), 7 Called(event), 8 Answered(event), 9 WindingUp(event),
         10 Interrupted(event), 11 Attacked(event), 12 SkillUsed(event), 13 Damaged(event), 14 Healed(event),
         15 EffectChanged(event), 16 RuleFired(event), 17 Emitted(event), 18 Arrived(event), 19 Halted(event),
-        20 Fault(event), 21 SkillWithheld(event),
+        20 Fault(event), 21 SkillWithheld(event), 22 Displaced(event),
     }
     DamageKind { 0 Physical, 1 Magic, 2 Pure }
     Outcome { 0 Normal, 1 Critical, 2 Dodged, 3 Immune }
@@ -36,6 +36,7 @@ structs! {
     Emitted { entity, name, target }
     Arrived { entity, position }
     Halted { entity, stop }
+    Displaced { entity, from, to, reason }
     Fault { entity, message }
     SkillWithheld { entity, skill, reason }
 }

@@ -120,7 +120,7 @@ structs! {
     Markers { manual, game_health, game_hits, keep_corpse, physics, disabled }
     Unit { who, kind }
     Monster { entry, level, rank, extras }
-    Extras { rank, effects, summoner, by_skill, idle, pack, grace }
+    Extras { rank, effects, summoner, by_skill, stands_in, idle, pack, grace }
     Player { attrs, radius }
     Summon { master, resets }
     Seat { origin, of_point, vacated }
@@ -150,7 +150,7 @@ structs! {
     LedgerEntry { who, cycle, total, threat, latest, enemy, barred }
     Barred { at, time, map_version }
     Attacks { ready_at, last_victim, struck_at, tactics }
-    Tactics { wind_up, casts, leaves_after_cast, skills_ready_at, flight, keep_distance, shunned, last_enemies }
+    Tactics { wind_up, casts, leaves_after_cast, skills_ready_at, flight, keep_distance, keeps_distance_since, shunned, last_enemies }
     WindUp { victim, lands_at, attacks }
     Cast { skill, target, lands_at, ordered }
     Flight { until, refuge }
@@ -225,8 +225,20 @@ enums! {
 impl Save for Arc<Kind> {
     fn save(&self, to: &mut Writer) {
         if to.kind(self) {
-            let Kind { def, level, rank, base, bare, radius: _, speed: _, view: _, alert: _, range: _, track: _ } =
-                &**self;
+            let Kind {
+                def,
+                level,
+                rank,
+                base,
+                bare,
+                radius: _,
+                speed: _,
+                view: _,
+                alert: _,
+                range: _,
+                track: _,
+                catch_up: _,
+            } = &**self;
             (def.as_deref().cloned().zip(*level), (rank.clone(), *bare)).save(to);
             base.iter().map(|(name, value)| (Arc::<str>::from(name), value)).collect::<Vec<_>>().save(to);
         }

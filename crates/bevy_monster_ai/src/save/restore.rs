@@ -134,7 +134,8 @@ fn clear_zone(world: &mut World, units: &[Outline], given: &HashMap<UnitId, Enti
     old.extend(world.query_filtered::<Entity, (With<Seat>, Without<Unit>)>().iter(world));
     old.retain(|entity| !kept.contains(entity));
     let (monsters, players): (Vec<_>, _) = old.into_iter().partition(|&entity| world.get::<Monster>(entity).is_some());
-    free_riders(world, &kept, &monsters.iter().copied().collect());
+    let staying: Vec<_> = kept.iter().chain(&players).copied().collect();
+    free_riders(world, &staying, &monsters.iter().copied().collect());
     for entity in monsters {
         world.get_entity_mut(entity).into_iter().for_each(EntityWorldMut::despawn);
     }
@@ -150,7 +151,9 @@ fn clear_zone(world: &mut World, units: &[Outline], given: &HashMap<UnitId, Enti
         }
         set::<Seat>(world, entity, None);
         set_markers(world, entity, saved.markers);
-        // Or replacing its old `Unit` would take the restored one, which may have the same id, out of the roster.
+    }
+    // Or replacing an old `Unit` would take the new one, which may have the same id, out of the roster.
+    for entity in staying {
         if let Some(mut unit) = world.get_mut::<Unit>(entity) {
             unit.who.id = UnitId::STRANGER;
         }
@@ -159,9 +162,9 @@ fn clear_zone(world: &mut World, units: &[Outline], given: &HashMap<UnitId, Enti
     players
 }
 
-/// An entity that the game has given must not be despawned along with a monster that it is a child of.
-fn free_riders(world: &mut World, kept: &EntityHashSet, doomed: &EntityHashSet) {
-    for &entity in kept {
+/// An entity that stays must not be despawned along with a monster that it is a child of.
+fn free_riders(world: &mut World, staying: &[Entity], doomed: &EntityHashSet) {
+    for &entity in staying {
         let parent_of = |child: &Entity| world.get::<ChildOf>(*child).map(ChildOf::parent);
         // The bound is for parents that the game has put in a ring.
         if successors(parent_of(&entity), parent_of).take(256).any(|ancestor| doomed.contains(&ancestor)) {

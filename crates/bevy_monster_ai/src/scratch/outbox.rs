@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use bevy_ecs::prelude::*;
 
 use crate::events::{
-    Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, EffectChanged, Emitted, Fault, Halted, Healed,
-    Interrupted, RuleFired, SkillUsed, SkillWithheld, Spawned, StateChanged, TargetChanged, WindingUp,
+    Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged, Emitted, Fault,
+    Halted, Healed, Interrupted, RuleFired, SkillUsed, SkillWithheld, Spawned, StateChanged, TargetChanged, WindingUp,
 };
 
 macro_rules! reports {
@@ -40,7 +40,7 @@ macro_rules! reports {
 
 reports! {
     Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked,
-    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault, SkillWithheld
+    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault, SkillWithheld, Displaced
 }
 
 /// Which of the events that come in every step of a fight anybody observes. The others are not made.

@@ -11,7 +11,6 @@ use crate::{
     ops::parent_space,
     scratch::Outbox,
     settings::MonsterAiSettings,
-    tables::Idle,
     unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Who},
     zone::{MonsterAiClock, Routes},
 };
@@ -103,8 +102,7 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
             }
             // A monster that the game moves at peace has been posted elsewhere; one thrown about in a fight has not.
             let at_peace = !combat.in_combat && combat.state != LifeState::Back;
-            let at_its_post = before == moves.home || matches!(moves.idle(), Idle::Wander(_));
-            rehomed = !physics && at_its_post && (!seen.driven || at_peace);
+            rehomed = !physics && moves.is_posted_at(moved_to) && (!seen.driven || at_peace);
         } else if transform.is_changed() {
             outcome = Err(format!("a unit's position cannot be {moved_to}; it stays at {}", moves.position));
         }

@@ -28,6 +28,7 @@ pub(crate) struct Kind {
     pub alert: f32,
     pub range: f32,
     pub track: f32,
+    pub catch_up: Option<f32>,
 
     /// Whether it is only a faction, so that the game keeps its health.
     pub bare: bool,
@@ -43,6 +44,7 @@ impl Kind {
             alert: def.alert_range * scale,
             range: def.attack_range * scale,
             track: def.track_range * scale,
+            catch_up: def.catch_up.map(|limit| limit * scale),
             def: Some(def),
             level: Some(level),
             rank,

@@ -120,6 +120,10 @@ impl Ledger {
         entry
     }
 
+    pub(crate) fn is_hurt_by(&self, id: UnitId) -> bool {
+        self.get(id).is_some_and(|entry| entry.total > 0.0)
+    }
+
     pub(crate) fn has_enemy(&self, id: UnitId) -> bool {
         self.get(id).is_some_and(|entry| entry.enemy)
     }

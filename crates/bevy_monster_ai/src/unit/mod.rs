@@ -27,7 +27,7 @@ pub use ledger::LedgerEntry;
 pub(crate) use ledger::{Barred, LazyLedger, Ledger};
 pub use motion::{DesiredVelocity, Lane, LaneDirection, Motion, Stop};
 pub use movement::BattleMove;
-pub(crate) use movement::{Claim, Feints, Pursuit, Shape, Trail, under};
+pub(crate) use movement::{Claim, Feints, LARGEST_SHIFT, Pursuit, Shape, Trail, slide, under};
 pub(crate) use rule_memory::{Occurrence, RuleMemory};
 pub use slots::{AiSlots, CallBuffer};
 pub(crate) use spec::{BuiltInRank, Extras};

@@ -10,6 +10,9 @@ use monster_nav::{Grid, Route, Side};
 use super::motion::{Lane, LaneDirection, Motion};
 use crate::{settings::Plane, tables::Idle, zone::Millis};
 
+/// The most, in table units, that the game can move a monster at once for that to be a shove and not a teleport.
+pub(crate) const LARGEST_SHIFT: f32 = 0.5;
+
 /// A unit's position, home, heading, leg and lane, in world units.
 #[derive(Component, Clone, Debug, Default)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
@@ -112,7 +115,7 @@ pub(crate) struct Trail {
     pub failed: Option<(Vec2, u32, Millis)>,
     /// The points of a bent leg.
     pub bends: Vec<Vec2>,
-    /// How far the game has moved it off its leg.
+    /// How far the game has moved it off its leg, or from where it stood, since the last step.
     pub shift: Vec2,
     pub side: Side,
     /// The nearest that steering has brought it to its goal, and when.
@@ -351,12 +354,7 @@ impl BattleMove {
         let (on_leg, _) = self.along_leg(fraction);
         let Some(trail) = self.trail.as_mut().filter(|trail| trail.shift != Vec2::ZERO) else { return on_leg };
         let wanted = on_leg + trail.shift;
-        // A wall stops only the part of a shift that goes into it, so the two axes are taken in turn.
-        let slide = |map: &Grid| {
-            let halfway = map.walk_until_blocked(on_leg, wanted.with_y(on_leg.y), radius);
-            map.walk_until_blocked(halfway, wanted.with_x(halfway.x), radius)
-        };
-        let at = map.filter(|map| !map.can_walk(on_leg, wanted, radius)).map_or(wanted, slide);
+        let at = map.map_or(wanted, |map| slide(map, on_leg, wanted, radius));
         trail.shift = at - on_leg;
         at
     }
@@ -396,6 +394,12 @@ impl BattleMove {
         (translation != self.drawn || self.parent().is_some()) && self.strays(translation, plane)
     }
 
+    /// Whether the game, by moving it there at peace, has given it a new home. One that it only hurries to the end of its
+    /// leg keeps the old one.
+    pub(crate) fn is_posted_at(&self, place: Vec2) -> bool {
+        (self.sensed == self.home || matches!(self.idle(), Idle::Wander(_))) && self.leg_end() != Some(place)
+    }
+
     fn strays(&self, translation: Vec3, plane: Plane) -> bool {
         let (now, drawn) = (self.locate(translation, plane), self.locate(self.drawn, plane));
         // Under a tilted parent a change of height leaks into the plane by rounding.
@@ -417,6 +421,16 @@ impl BattleMove {
             transform.translation = Vec3::new(x, y, z);
         }
     }
+}
+
+/// Where a body ends that is pushed from one place towards another. A wall stops only the part of the push that goes into
+/// it, so the two axes are taken in turn.
+pub(crate) fn slide(map: &Grid, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+    if map.can_walk(from, to, radius) {
+        return to;
+    }
+    let halfway = map.walk_until_blocked(from, to.with_y(from.y), radius);
+    map.walk_until_blocked(halfway, to.with_x(halfway.x), radius)
 }
 
 /// The translation under `parent` that shows a unit at `point`, at the height of its `old` one; that one if none does.

@@ -51,6 +51,8 @@ pub(crate) struct Extras {
     pub summoner: Option<Entity>,
     /// Whether the plugin made it, as a skill's summon.
     pub by_skill: bool,
+    /// Whether a death rule summoned it in place of a monster that a spawn point will bring back.
+    pub stands_in: bool,
     /// In world units.
     pub idle: Idle,
     pub pack: Option<Arc<str>>,
@@ -166,6 +168,10 @@ impl Monster {
             Idle::Patrol(points) => monster.patrol(points.iter().map(|&point| point * scale)),
             Idle::March(x) => monster.march(x * scale),
         }
+    }
+
+    pub(crate) fn stands_in(&self) -> bool {
+        self.extras().is_some_and(|extras| extras.stands_in)
     }
 
     pub(crate) fn extras(&self) -> Option<&Extras> {

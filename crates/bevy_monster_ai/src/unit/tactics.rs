@@ -38,6 +38,7 @@ pub(crate) struct Tactics {
     pub flight: Option<Flight>,
     /// In world units.
     pub keep_distance: f32,
+    pub keeps_distance_since: Millis,
 
     /// Enemies that it gave up on, which the sight of does not start another fight.
     pub shunned: Vec<(UnitId, Barred)>,

@@ -156,6 +156,10 @@ pub(crate) enum What {
         pos: [f32; 2],
     },
     Halted {},
+    Displaced {
+        from: [f32; 2],
+        pos: [f32; 2],
+    },
     Fault {},
 }
 
@@ -183,6 +187,7 @@ impl What {
             Self::Emitted { target, name } => ("emitted", target, Some(name)),
             Self::Arrived { .. } => ("arrived", &None, None),
             Self::Halted {} => ("halted", &None, None),
+            Self::Displaced { .. } => ("displaced", &None, None),
             Self::Fault {} => ("fault", &None, None),
         }
     }

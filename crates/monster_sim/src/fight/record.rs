@@ -102,6 +102,9 @@ fn life(app: &mut App) {
     note::<ai::Arrived>(app, |e, _| {
         (Some(e.entity), What::Arrived { pos: pair(e.position) }, word("reached its goal"))
     });
+    note::<ai::Displaced>(app, |e, cast| {
+        (Some(e.entity), What::Displaced { from: pair(e.from), pos: pair(e.to) }, reason(cast, e.reason))
+    });
     note::<ai::Halted>(app, |e, _| (Some(e.entity), What::Halted {}, text(e.stop.to_string())));
 }
 

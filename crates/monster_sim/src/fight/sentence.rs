@@ -45,6 +45,8 @@ impl Why {
             Reason::Helped(_) => format!("{ally} called for help"),
             Reason::Pack => "it does as its pack does".into(),
             Reason::Master => "it does as its summoner does".into(),
+            Reason::Summon => "it does as its summons do".into(),
+            Reason::Fleeing => "it is running away".into(),
             Reason::Ordered => "the script said so".into(),
             Reason::Reachable => "it could not reach its last target".into(),
             Reason::TargetGone => "its target is gone".into(),
@@ -130,6 +132,7 @@ impl Event {
             What::RuleFired { rule, phase, .. } => format!("follows its rule \"{}\", and is in phase {phase}", rule.0),
             What::Emitted { name, .. } => format!("signals \"{}\"", name.0),
             What::Arrived { pos } => format!("arrives at {}", point((*pos).into())),
+            What::Displaced { pos, .. } => because(&format!("is put at {}", point((*pos).into()))),
             What::Halted {} => format!("stops: {}", self.why.reason),
             What::Fault {} => self.why.reason.to_string(),
         }

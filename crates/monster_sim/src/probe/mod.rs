@@ -60,5 +60,9 @@ pub(crate) fn probe(base: &Scenario, subject: &Subject, tries: u32) -> Result<Ve
             }
         }
     }
-    Ok(Verdict::Probed { fights, kills })
+    Ok(if fights == 0 {
+        Verdict::Exempt("stands where there is no room for any trick")
+    } else {
+        Verdict::Probed { fights, kills }
+    })
 }

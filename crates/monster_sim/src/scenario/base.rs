@@ -25,8 +25,11 @@ pub(super) fn load(node: Node, path: Option<&Path>) -> Option<Scenario> {
     base.inspect_err(|error| node.error(format_args!("{name:?} cannot be used: {error}"))).ok()
 }
 
-pub(super) fn refuse_own_tables(root: &Fields) {
-    for section in Tables::SECTIONS.iter().chain(&["include"]).filter_map(|name| root.get(name)) {
-        section.error_with("a scenario with `based_on` has no tables of its own", "move this into that file");
-    }
+/// `None` if it has any.
+pub(super) fn refuse_own_tables(root: &Fields) -> Option<()> {
+    let mut sections = Tables::SECTIONS.iter().chain(&["include"]).filter_map(|name| root.get(name));
+    let Some(section) = sections.next() else { return Some(()) };
+    let advice = "put entries in the file that it is based on, and units in `spawns`";
+    section.error_with("a scenario with `based_on` has no tables of its own", advice);
+    None
 }

@@ -33,7 +33,7 @@ const OF_UNIT: [&str; 17] = [
 const OF_COUNT: [&str; 4] = ["count", "monster", "faction", "summons_of"];
 const OF_EVENT: [&str; 7] = ["event", "unit", "monster", "other", "name", "reason", "count"];
 /// Each event as the trace names it, and which of `other`, `name` and `reason` it can be told by.
-const EVENTS: [(&str, &[&str]); 20] = [
+const EVENTS: [(&str, &[&str]); 21] = [
     ("spawned", &["other", "name", "reason"]),
     ("died", &["other"]),
     ("despawned", &[]),
@@ -53,6 +53,7 @@ const EVENTS: [(&str, &[&str]); 20] = [
     ("emitted", &["other", "name"]),
     ("arrived", &[]),
     ("halted", &[]),
+    ("displaced", &[]),
     ("fault", &[]),
 ];
 

@@ -111,7 +111,7 @@ impl Scenario {
                 return Some((None, None));
             }
             let Some(node) = root.get("based_on") else { return Some((None, Some(read_fight(tables, root, None)?))) };
-            base::refuse_own_tables(root);
+            base::refuse_own_tables(root)?;
             let base = find_base(node)?;
             let fight = read_fight(&tables.based_on(&base.tables), root, Some(&base))?;
             Some((Some(base), Some(fight)))

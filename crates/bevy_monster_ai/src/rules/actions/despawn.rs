@@ -17,6 +17,10 @@ impl Action for Despawn {
     fn run(&self, act: &mut Act) {
         act.edit(|me| me.leave_after_cast());
     }
+
+    fn comes_last(&self) -> bool {
+        true
+    }
 }
 
 #[cfg(test)]

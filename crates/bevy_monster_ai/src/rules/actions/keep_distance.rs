@@ -16,7 +16,11 @@ impl Action for KeepDistance {
 
     fn run(&self, act: &mut Act) {
         let distance = act.scaled(self.0);
-        act.edit(|me| me.tactics().keep_distance = distance);
+        act.edit(|me| {
+            if std::mem::replace(&mut me.tactics().keep_distance, distance) != distance {
+                me.tactics().keeps_distance_since = me.now();
+            }
+        });
     }
 }
 

@@ -39,6 +39,11 @@ pub(crate) trait Action: Debug + Send + Sync {
         false
     }
 
+    /// Whether it comes after its rule's other actions, wherever it is written.
+    fn comes_last(&self) -> bool {
+        false
+    }
+
     /// The skill that it uses.
     fn skill(&self) -> Option<&Arc<SkillDef>> {
         None

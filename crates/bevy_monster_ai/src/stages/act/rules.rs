@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 
 use crate::{
     events::RuleFired,
-    index::{Duty, GroupIndex, Pass, Senses, Wake},
+    index::{Duty, Pass, Senses, Wake},
     ops::Skills,
     rules::{Act, CustomAnswers, Fired, IncomingHeals, Judge, Subject, Verdict},
     scratch::{Batch, Outbox},
@@ -17,7 +17,7 @@ use crate::{
 pub(crate) fn judge_rules(
     In(answers): In<CustomAnswers>,
     senses: Senses,
-    groups: Res<GroupIndex>,
+
     outbox: Res<Outbox>,
     others: Query<(&'static MonAttrs, &'static CombatState)>,
     batch: Res<Batch>,
@@ -28,7 +28,7 @@ pub(crate) fn judge_rules(
     let judge = Judge {
         scene: senses.scene(),
         others: &others,
-        groups: &groups,
+
         answers: &answers,
         incoming: &nothing_incoming,
         explains: outbox.observed.withheld,

@@ -9,7 +9,7 @@ use bevy_ecs::prelude::*;
 pub(crate) use groups::lead_groups;
 
 use crate::{
-    index::{Activities, Actor, Duty, GroupIndex, KindCache, Pass, Roster, Scene, Senses, Wake, activity::wake_near},
+    index::{Activities, Actor, Duty, KindCache, Pass, Roster, Scene, Senses, Wake, activity::wake_near},
     ops::Units,
     reason::Reason,
     scratch::{CallIndex, Progress, Shout},
@@ -59,7 +59,7 @@ type Findings = (Vec<(Who, Change)>, Vec<(Who, ())>);
 pub(crate) fn run_timers(
     In(news): In<News>,
     senses: Senses,
-    groups: Res<GroupIndex>,
+
     mut units: Pass<(&CombatState, &mut CombatTimers, &Attacks, &BattleMove, &MonAttrs)>,
 ) -> Findings {
     let scene = senses.scene();
@@ -94,7 +94,7 @@ pub(crate) fn run_timers(
             }
             note_chase(&scene, &me, combat, movement.pursuit).into_iter().for_each(&mut change);
             let timers_run = timers::fighting(&scene, &me, combat, timers, attacks, movement, attrs);
-            let is_grouped = unit.def().is_some() && groups.is_in_a_group(unit.who);
+            let is_grouped = unit.def().is_some() && scene.groups.is_in_a_group(unit.who);
             if is_grouped {
                 grouped.push((unit.who, ()));
             }

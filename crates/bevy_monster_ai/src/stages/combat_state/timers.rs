@@ -68,13 +68,12 @@ pub(super) fn fighting(
     let target = combat.target.and_then(|target| scene.roster.present(target.id));
     let is_at_it = || struck || target.is_some_and(|target| scene.can_strike(me, target));
     let mut pursuit = movement.pursuit;
-    if let Some(target) = target.filter(|target| combat.ledger.get(target.who.id).is_some_and(|line| line.total > 0.0))
-    {
+    if let Some(target) = target.filter(|target| combat.ledger.is_hurt_by(target.who.id)) {
         let keeps_distance = attacks.tactics.as_ref().is_some_and(|tactics| tactics.keep_distance > 0.0);
         let is_outrun = target.drift().length() >= me.kind.speed * attrs.pace() * scene.clock.seconds;
         if keeps_distance || is_outrun || is_at_it() {
             timers.closest = None;
-        } else if runs_in_vain(scene, target, movement, timers) && combat.damaged {
+        } else if runs_in_vain(scene, me, target, attacks, movement, timers) && (combat.damaged || timers.cut_off > 0) {
             pursuit = Pursuit::Unreachable;
         }
     }
@@ -86,10 +85,20 @@ pub(super) fn fighting(
 }
 
 /// A route always exists to a player who circles a pond by a shorter way than the monster's, or who keeps changing which
-/// way round is the nearer. Such a chase shows only in that it gains nothing.
-fn runs_in_vain(scene: &Scene, target: &Seen, movement: &BattleMove, timers: &mut CombatTimers) -> bool {
-    let waits = movement.held || movement.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
-    if waits || movement.errand().is_some() || movement.lane().is_some() || movement.drift == Vec2::ZERO {
+/// way round is the nearer. Such a chase shows only in that it gains nothing, as does one that the monster spends
+/// casting at itself.
+fn runs_in_vain(
+    scene: &Scene,
+    me: &Actor,
+    target: &Seen,
+    attacks: &Attacks,
+    movement: &BattleMove,
+    timers: &mut CombatTimers,
+) -> bool {
+    let has_asked = movement.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
+    let waits = movement.held || has_asked && movement.pursuit == Pursuit::Waiting;
+    let chases = !waits && movement.errand().is_none() && movement.lane().is_none();
+    if !chases || movement.drift == Vec2::ZERO && attacks.casts().iter().all(|cast| cast.target != me.seen.who) {
         return false;
     }
     let way = movement.way_to(target.position());

@@ -6,8 +6,8 @@ use bevy_ecs::prelude::*;
 
 use super::{roll_delays, spawn_dice};
 use crate::{
-    index::{GroupIndex, KindCache, Senses},
-    unit::CombatState,
+    index::{KindCache, Senses},
+    unit::{Attacks, CombatState, RuleMemory},
     zone::{Millis, NEVER, Pending, SpawnPoints, Victims},
 };
 
@@ -15,8 +15,8 @@ use crate::{
 pub(crate) fn time_pack_respawns(
     senses: Senses,
     kinds: Res<KindCache>,
-    groups: Res<GroupIndex>,
-    members: Query<&CombatState>,
+
+    members: Query<(&CombatState, &Attacks, Option<&RuleMemory>)>,
     mut pending: ResMut<Pending>,
     mut points: ResMut<SpawnPoints>,
 ) {
@@ -28,32 +28,32 @@ pub(crate) fn time_pack_respawns(
         let Some(seats) = points.0.get_mut(&def.name) else { continue };
         roll_delays(seats, def, &mut spawn_dice(&scene, pack).fork_name(&def.name));
         if !seats.due.is_empty() {
-            let (names, last) = waiting.entry(pack).or_default();
-            names.push(&def.name);
+            let (defs, last) = waiting.entry(pack).or_default();
+            defs.push(def);
             *last = seats.due.iter().map(|due| due.0).filter(|&due| due != NEVER).fold(*last, Millis::max);
         }
     }
 
-    for (pack, (names, last)) in waiting {
-        let living = || groups.members_of(pack).filter_map(|member| members.get(member).ok()).filter(|m| m.is_alive());
-        let is_attacked = pending.assaults.contains_key(&Victims::Pack(pack.clone()));
-        let fights = is_attacked || living().any(|member| member.aggroed || member.has_enemies());
-        let (has_reset, is_wiped_out, now) = (reset.contains(pack), living().next().is_none(), scene.clock.now);
-        let retime = |Reverse(due): Reverse<Millis>| {
-            if has_reset {
-                now
-            } else if is_wiped_out {
-                due.max(last)
-            } else if fights {
-                due.max(now + 1)
-            } else {
-                due
-            }
-        };
-        for name in names {
-            if let Some(seats) = points.0.get_mut(name) {
-                seats.due = seats.due.drain().map(retime).map(Reverse).collect();
-            }
+    for (pack, (defs, last)) in waiting {
+        let (mut lives, mut fights) = (false, pending.assaults.contains_key(&Victims::Pack(pack.clone())));
+        for (combat, attacks, memory) in scene.groups.members_of(pack).filter_map(|member| members.get(member).ok()) {
+            // Its death rules may yet bring more into the fight.
+            let lingers =
+                !combat.is_alive() && (attacks.is_casting() || memory.is_some_and(|memory| !memory.waiting.is_empty()));
+            lives |= combat.is_alive() || lingers;
+            fights |= combat.aggroed || combat.has_enemies() || lingers;
+        }
+        for def in defs {
+            let Some(seats) = points.0.get_mut(&def.name) else { continue };
+            // A member's delay runs from the end of the fight, so that none returns in the step of the last kill.
+            let after_the_fight = scene.clock.now + def.respawn.map_or(1, |(least, _)| least.max(1).into());
+            let retime = |Reverse(due): Reverse<Millis>| match (reset.contains(pack), lives, fights) {
+                (true, ..) => scene.clock.now,
+                (_, false, _) => due.max(last),
+                (_, _, true) => due.max(after_the_fight),
+                (_, _, false) => due,
+            };
+            seats.due = seats.due.drain().map(retime).map(Reverse).collect();
         }
     }
 }

@@ -74,8 +74,8 @@ impl Walker<'_> {
     /// Whether it is further from its master than its entry allows, and than the place that it would be put at.
     pub(super) fn has_fallen_behind(&self, master: &Seen) -> bool {
         let nearest = self.me.touch(master) + FOLLOW_GAP * self.scene.scale;
-        let limit = self.me.kind.def.as_ref().and_then(|def| def.catch_up);
-        limit.is_some_and(|limit| self.me.position.distance(master.position()) > nearest.max(limit * self.scene.scale))
+        let distance = self.me.position.distance(master.position());
+        self.me.kind.catch_up.is_some_and(|limit| distance > nearest.max(limit + self.slack))
     }
 
     /// Asks to be put beside its master, on the master's side of any wall.

@@ -112,7 +112,7 @@ impl Planner<'_> {
             walker.march(target)
         } else if let Some(target) = target {
             let keep_distance = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance);
-            walker.me.range = fighting_range(scene, unit, combat, attrs, memory, keep_distance);
+            walker.me.range = fighting_range(scene, unit, combat, attrs, memory, attacks);
             walker.chase(target, keep_distance, self)
         } else if let Some(master) = master {
             walker.follow(master)

@@ -3,9 +3,12 @@
 use crate::{
     index::Scene,
     tables::Status,
-    unit::{CombatState, MonAttrs, RuleMemory, Unit},
-    zone::NEVER,
+    unit::{Attacks, CombatState, MonAttrs, RuleMemory, Unit},
+    zone::{Millis, NEVER},
 };
+
+/// How long a monster stands off from an enemy that has hurt it, with no skill that comes to anything.
+const PATIENCE: Millis = 10_000;
 
 /// Its attack range, unless it is to keep further off than that. It then fights at the shortest reach of a skill that
 /// carries so far, or else at the longest that it has.
@@ -15,11 +18,16 @@ pub(super) fn fighting_range(
     combat: &CombatState,
     attrs: &MonAttrs,
     memory: Option<&RuleMemory>,
-    keep_distance: f32,
+    attacks: &Attacks,
 ) -> f32 {
     let attack = unit.kind.range;
-    let Some((def, memory)) = unit.def().zip(memory) else { return attack };
-    if keep_distance <= attack || attrs.has_status(Status::Silence) {
+    let (Some(def), Some(memory), Some(tactics)) = (unit.def(), memory, &attacks.tactics) else { return attack };
+    let keep_distance = tactics.keep_distance;
+    let is_fed_up = || {
+        scene.clock.now > tactics.keeps_distance_since.max(attacks.struck_at) + PATIENCE
+            && combat.target.is_some_and(|target| combat.ledger.is_hurt_by(target.id))
+    };
+    if keep_distance <= attack || attrs.has_status(Status::Silence) || is_fed_up() {
         return attack;
     }
     // Only a skill that it may yet use counts, or it would stand off and do nothing.

@@ -94,7 +94,7 @@ fn monster(fields: &Fields, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         steer_only: fields.or("steer_only", false, Node::boolean),
         leash: fields.get("leash").and_then(leash).unwrap_or_default(),
         overtakes: fields.or("overtakes", false, Node::boolean),
-        catch_up: fields.get("catch_up").and_then(Node::distance),
+        catch_up: fields.or("catch_up", None, |node| or_never(node, "distance", Node::distance)),
         slots: slots(fields),
         talents: fields.list_up_to("talents", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node)).collect(),
         rules: Vec::new(),

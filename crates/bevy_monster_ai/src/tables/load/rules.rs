@@ -29,6 +29,7 @@ pub(super) fn read<'a>(node: Node<'a>, set: &TableSet) -> Option<(Rule, Vec<(u8,
     let may_find = finds != Finds::Nobody || when.len() < written.len();
 
     let mut rule = Rule::plain(when, &targets::myself::WORD, read_actions(&fields, set));
+    rule.actions.sort_by_key(|action| action.comes_last());
     if finds == Finds::TheTarget {
         rule.target = &targets::found::WORD;
     } else if rule.skill().is_some_and(|skill| skill.aims_at_enemy()) {
