@@ -7,10 +7,15 @@ use glam::Vec2;
 use crate::{
     index::{Duty, KindCache, Pass, Roster},
     map::Map,
-    settings::MonsterAiSettings,
+    settings::{MonsterAiSettings, Plane},
     unit::{BattleMove, DesiredVelocity, LARGEST_SHIFT, Unit, slide},
     zone::{MonsterAiClock, Routes},
 };
+
+/// The first test spares most units a look at their parent.
+fn is_shifted(movement: &BattleMove, transform: &Transform, plane: Plane) -> bool {
+    transform.translation != movement.drawn && movement.was_moved(transform.translation, plane)
+}
 
 /// A walker that the game has moved a little, on a conveyor for instance, walks on from there. One that it has moved
 /// further stops, and the sense stage reads its new position.
@@ -21,7 +26,7 @@ pub(crate) fn follow_shifts(
 ) {
     let (plane, largest) = (settings.plane, LARGEST_SHIFT * kinds.scale);
     units.among(Duty::Steer, |_, (mut movement, transform, physics), (): &mut ()| {
-        if physics || !movement.has_leg() || !movement.was_moved(transform.translation, plane) {
+        if physics || !movement.has_leg() || !is_shifted(&movement, transform, plane) {
             return;
         }
         let shift = movement.locate(transform.translation, plane) - movement.locate(movement.drawn, plane);
@@ -48,7 +53,7 @@ pub(crate) fn stop_shoves_at_walls(
     let (Some(map), plane) = (map, settings.plane) else { return };
     for (unit, mut movement, mut transform) in &mut units {
         let is_driven = || roster.present(unit.who.id).is_some_and(|seen| seen.driven);
-        if movement.has_leg() || !movement.was_moved(transform.translation, plane) || !is_driven() {
+        if movement.has_leg() || !is_shifted(&movement, &transform, plane) || !is_driven() {
             continue;
         }
         let (movement, radius) = (movement.bypass_change_detection(), unit.kind.radius);

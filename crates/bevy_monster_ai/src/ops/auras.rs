@@ -8,7 +8,7 @@ use super::units::Units;
 use crate::{
     index::{Duty, Pass, Senses},
     tables::{EffectDef, Stacking},
-    unit::{MonAttrs, Span, Who},
+    unit::{ActiveEffect, MonAttrs, Span, Who},
 };
 
 /// That `owner`'s aura reaches a unit.
@@ -44,15 +44,33 @@ pub(crate) fn renew_auras(In((mut reached, expiring)): In<Found>, mut units: Uni
             let (who, Reach { effect, owner }) = &owners[0];
             let most = if let Stacking::Stack(most) = effect.stacking { most } else { 1 };
             let stacks = u16::try_from(owners.len()).unwrap_or(u16::MAX).min(most);
-            let effect = units.new_effect(effect, Some(*owner), *who, Span::Aura);
-            if let Some(mut unit) = units.edit_asleep(*who) {
-                unit.put_effect(effect, |old| old.is_none_or(|old| old.span == Span::Over).then_some(stacks));
-            }
+            units.hold_effect(*who, effect, *owner, stacks);
         }
     }
     for (who, ()) in expiring {
-        if let Some(mut unit) = units.edit_asleep(who) {
-            unit.strip_effects(|effect| effect.span == Span::Over);
+        let is_over = |effect: &ActiveEffect| effect.span == Span::Over;
+        if units.get(who).is_some_and(|unit| unit.attrs.active().iter().any(is_over)) {
+            units.with(who, |unit| unit.strip_effects(is_over));
+        }
+    }
+}
+
+impl Units<'_, '_> {
+    /// Holds an aura's effect on a unit for another step, unless the unit has that effect for longer anyway.
+    fn hold_effect(&mut self, who: Who, def: &Arc<EffectDef>, owner: Who, stacks: u16) {
+        let Some(power) = self.get(owner).map(|owner| owner.attrs.power()) else { return };
+        let Ok(mut attrs) = self.parts.get_mut(who.entity).map(|unit| unit.attrs) else { return };
+        match attrs.active().iter().position(|old| old.def.name == def.name) {
+            Some(index) if attrs.active()[index].span != Span::Over => {}
+            // In most steps nothing changes that anyone can see.
+            Some(index) if attrs.active()[index].stacks == stacks => {
+                let old = &mut attrs.bypass_change_detection().active_mut()[index];
+                (old.span, old.source, old.is_orphaned, old.power) = (Span::Aura, Some(owner), false, power);
+            }
+            _ => {
+                let effect = self.new_effect(def, Some(owner), who, Span::Aura);
+                self.with(who, |unit| unit.put_effect(effect, |_| Some(stacks)));
+            }
         }
     }
 }

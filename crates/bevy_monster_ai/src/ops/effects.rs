@@ -72,7 +72,6 @@ impl Edit<'_> {
             Some(index) => effects[index] = effect,
             None => effects.push(effect),
         });
-        self.activity.wake();
         self.roster.set_guard(self.who.id, self.attrs.guard());
         self.outbox.push(EffectChanged { entity: self.who.entity, effect: name, stacks: stacks.into(), by });
         if statuses.has(Status::Stun) || statuses.has(Status::Root) {
@@ -97,7 +96,6 @@ impl Edit<'_> {
                     self.outbox.push(EffectChanged { entity: self.who.entity, effect, stacks: 0, by });
                 }
             });
-            self.activity.wake();
             self.roster.set_guard(self.who.id, self.attrs.guard());
         }
     }

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::units::Edit;
+use super::units::{Edit, Units};
 use crate::{
     reason::Reason,
     tables::Idle,
@@ -12,6 +12,19 @@ use crate::{
 
 /// A member with this many enemies takes on no more from its group, so that two armies do not each remember the other.
 const MOST_SHARED_ENEMIES: usize = 32;
+
+impl Units<'_, '_> {
+    /// Gives a fighting member the timers of its group. They run in every step of a fight, so it need not be woken.
+    pub(crate) fn share_timers(&mut self, who: Who, active_at: Millis, cut_off: Option<u32>) {
+        let Some(mut member) = self.parts.get_mut(who.entity).ok().filter(|member| member.combat.in_combat) else {
+            return;
+        };
+        member.timers.active_at = member.timers.active_at.max(active_at);
+        if let Some(cut_off) = cut_off.filter(|_| member.movement.lane().is_none()) {
+            member.timers.cut_off = cut_off;
+        }
+    }
+}
 
 impl Edit<'_> {
     /// Makes a unit one of its enemies, and so that one's masters too.
@@ -65,21 +78,10 @@ impl Edit<'_> {
         }
     }
 
-    /// Takes the timers of its group's fight, and leaves with the group.
-    pub(crate) fn follow_group(&mut self, active_at: Millis, cut_off: Option<u32>, leaving: Option<Reason>) {
-        if !self.combat.in_combat {
-            return;
-        }
+    /// A marcher has no leash of its own to blame.
+    pub(crate) fn leave_with_group(&mut self, reason: Reason) {
         let marches = self.movement.lane().is_some();
-        self.timers.active_at = self.timers.active_at.max(active_at);
-        if let Some(cut_off) = cut_off.filter(|_| !marches) {
-            self.timers.cut_off = cut_off;
-        }
-        match leaving {
-            Some(Reason::Leashed) if marches => self.leave_combat(self.group_reason()),
-            Some(reason) => self.leave_combat(reason),
-            None => {}
-        }
+        self.leave_combat(if marches && reason == Reason::Leashed { self.group_reason() } else { reason });
     }
 
     fn group_reason(&self) -> Reason {

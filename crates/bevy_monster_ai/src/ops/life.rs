@@ -206,7 +206,7 @@ impl Units<'_, '_> {
             let space = parent_space(who.entity, parent_of, |entity| self.transform_of(entity));
             let Some(mut unit) = self.edit(who) else { continue };
             if space.is_some() {
-                unit.movement.trail_mut().parent = space;
+                unit.movement.trail_mut().parent = space.map(Box::new);
             }
             let position = unit.movement.locate(unit.transform.translation, unit.settings.plane);
             if position.is_finite() {

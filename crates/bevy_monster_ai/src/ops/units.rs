@@ -71,7 +71,7 @@ pub(crate) struct Units<'w, 's> {
 pub(crate) struct Edit<'a> {
     pub(super) who: Who,
     pub(super) unit: &'a Unit,
-    pub(super) activity: Mut<'a, Activity>,
+
     pub(super) attrs: Mut<'a, MonAttrs>,
     pub(super) combat: Mut<'a, CombatState>,
     pub(super) timers: Mut<'a, CombatTimers>,
@@ -166,28 +166,14 @@ impl<'s> Units<'_, 's> {
 
     /// Wakes a unit, and lends it to be changed. `None` if it has gone.
     pub(crate) fn edit(&mut self, who: Who) -> Option<Edit<'_>> {
-        let mut edit = self.edit_asleep(who)?;
-        edit.activity.bypass_change_detection().wake();
-        Some(edit)
-    }
-
-    /// Calls `change` if the unit is still there.
-    pub(crate) fn with(&mut self, who: Who, change: impl FnOnce(&mut Edit)) {
-        if let Some(mut edit) = self.edit(who) {
-            change(&mut edit);
-        }
-    }
-
-    /// For an operation that mostly changes nothing, and wakes the unit when it does.
-    pub(super) fn edit_asleep(&mut self, who: Who) -> Option<Edit<'_>> {
         let parts = self.parts.get_mut(who.entity).ok().filter(|item| item.unit.who == who)?;
-        let PartsItem { unit, activity, attrs, combat, timers, movement, attacks, game_health } = parts;
+        let PartsItem { unit, mut activity, attrs, combat, timers, movement, attacks, game_health } = parts;
+        activity.bypass_change_detection().wake();
         let OptionalPartsItem { monster, summon, pack, seat, memory, physics } =
             self.optional.get_mut(who.entity).ok()?;
         Some(Edit {
             who,
             unit,
-            activity,
             attrs,
             combat,
             timers,
@@ -211,6 +197,13 @@ impl<'s> Units<'_, 's> {
             clock: &self.clock,
             kinds: &self.kinds,
         })
+    }
+
+    /// Calls `change` if the unit is still there.
+    pub(crate) fn with(&mut self, who: Who, change: impl FnOnce(&mut Edit)) {
+        if let Some(mut edit) = self.edit(who) {
+            change(&mut edit);
+        }
     }
 
     /// Has a unit's rules judge one occurrence of a trigger, if any of them is for that trigger. If it `begins_a_life`,

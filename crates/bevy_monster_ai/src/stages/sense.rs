@@ -48,7 +48,7 @@ pub(crate) fn track_parents(
             _ => parent_space(entity, parent_of, |entity| transforms.get(entity).ok().copied()),
         };
         last = Some((parent_of(entity), space));
-        if movement.trail.as_ref().and_then(|trail| trail.parent) != space {
+        if !movement.has_parent(space) {
             movement.set_parent(space, settings.plane);
         }
     }

@@ -104,32 +104,34 @@ pub(crate) struct Claim {
     pub jostled: bool,
 }
 
-/// Boxed, since a monster that stands or chases in the open needs none of it.
+/// Boxed, since a monster that stands or chases in the open needs none of it. What every step reads comes first, so that
+/// it takes few cache lines.
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub(crate) struct Trail {
-    /// With the goal that it was asked for.
-    pub route: Option<(Route, Vec2)>,
+    /// Its parent, and the transform from that one's space to the world.
+    pub parent: Option<Box<(Entity, Affine3A)>>,
+    /// How far the game has moved it off its leg, or from where it stood, since the last step.
+    pub shift: Vec2,
+    pub lane: Option<Lane>,
+    pub errand: Option<Vec2>,
     /// The goal that it waits for a route to.
     pub asked: Option<Vec2>,
+    pub stroll: Option<Vec2>,
+    pub idle: Idle,
+    pub rests_until: Millis,
+    /// The nearest that steering has brought it to its goal, and when.
+    pub nearest: Option<(f32, Millis)>,
+    /// With the goal that it was asked for.
+    pub route: Option<(Route, Vec2)>,
+    pub patrol_index: usize,
     /// The goal and map version for which the last search failed, and when.
     pub failed: Option<(Vec2, u32, Millis)>,
     /// The points of a bent leg.
     pub bends: Vec<Vec2>,
-    /// How far the game has moved it off its leg, or from where it stood, since the last step.
-    pub shift: Vec2,
     pub side: Side,
-    /// The nearest that steering has brought it to its goal, and when.
-    pub nearest: Option<(f32, Millis)>,
-    pub idle: Idle,
-    pub stroll: Option<Vec2>,
-    pub rests_until: Millis,
-    pub patrol_index: usize,
-    pub lane: Option<Lane>,
-    pub errand: Option<Vec2>,
     /// Where a marcher or a patroller, whose home goes with it, began.
     pub start: Option<Vec2>,
-    /// Its parent, and the transform from that one's space to the world.
-    pub parent: Option<(Entity, Affine3A)>,
 }
 
 impl BattleMove {
@@ -275,17 +277,21 @@ impl BattleMove {
     }
 
     pub(crate) fn parent(&self) -> Option<&Affine3A> {
-        self.trail.as_ref()?.parent.as_ref().map(|(_, space)| space)
+        self.trail.as_ref()?.parent.as_deref().map(|(_, space)| space)
+    }
+
+    pub(crate) fn has_parent(&self, parent: Option<(Entity, Affine3A)>) -> bool {
+        self.trail.as_ref().and_then(|trail| trail.parent.as_deref()) == parent.as_ref()
     }
 
     /// A parent that moves carries the unit's home along, and the unit too if it stands. Another parent, or none, is a
     /// move by the game to wherever the unit's `Transform` then shows it.
     pub(crate) fn set_parent(&mut self, parent: Option<(Entity, Affine3A)>, plane: Plane) {
-        if self.trail.as_ref().and_then(|trail| trail.parent) == parent {
+        if self.has_parent(parent) {
             return;
         }
         let was_drawn = self.world(self.drawn);
-        let old = std::mem::replace(&mut self.trail_mut().parent, parent);
+        let old = std::mem::replace(&mut self.trail_mut().parent, parent.map(Box::new)).map(|old| *old);
         let Some(((_, old), (_, new))) = old.zip(parent).filter(|(old, new)| old.0 == new.0) else {
             let point = plane.project(was_drawn);
             self.drawn = parent.map_or(was_drawn, |(_, new)| under(&new, point, self.drawn, plane));

@@ -14,10 +14,10 @@ const REFUGE_GAP: f32 = 1.0;
 /// A flight that is over, and how far the monster then calls for help, if it does.
 type Ended = (Who, Option<f32>);
 
-/// A fleeing monster is on its legs, so it is due for steering.
+/// A fleeing monster is in combat, so its timers are due.
 pub(crate) fn find_ended_flights(senses: Senses, mut units: Pass<(&mut Attacks, &MonAttrs)>) -> Vec<Ended> {
     let scene = senses.scene();
-    units.among(Duty::Steer, |unit, (mut attacks, attrs), ended: &mut Vec<Ended>| {
+    units.among(Duty::Timers, |unit, (mut attacks, attrs), ended: &mut Vec<Ended>| {
         let Some(flight) = attacks.flight() else { return };
         let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present()) else { return };
         // Its time runs only while the monster can.

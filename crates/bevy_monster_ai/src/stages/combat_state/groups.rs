@@ -37,6 +37,11 @@ pub(crate) fn lead_groups(In(fighters): In<Vec<(Who, ())>>, mut units: Units) {
         let mut members = group.members;
         members.retain(|who| units.scene().roster.present(who.id).is_some_and(|seen| seen.driven));
         for &who in &members {
+            // In most steps of a fight there is nothing new to tell a member.
+            let has_target = units.get(who).is_some_and(|member| member.combat.target.is_some());
+            if group.attackers.is_empty() && (has_target || fight.target.is_none()) {
+                continue;
+            }
             units.with(who, |member| {
                 if member.defend_group(&group.attackers) {
                     fight.active_at = member.now();
@@ -44,10 +49,14 @@ pub(crate) fn lead_groups(In(fighters): In<Vec<(Who, ())>>, mut units: Units) {
                 fight.target.into_iter().for_each(|target| member.join_group(target));
             });
         }
-        let patience = patience(&members, &units);
-        let leaving = reason_to_leave(units.scene().clock, fight.active_at, fight.cut_off.unwrap_or(0), patience);
+        let cut_off = fight.cut_off.unwrap_or(0);
+        let patience = if cut_off > 0 { patience(&members, &units) } else { NEVER };
+        let leaving = reason_to_leave(units.scene().clock, fight.active_at, cut_off, patience);
         for &who in &members {
-            units.with(who, |member| member.follow_group(fight.active_at, fight.cut_off, leaving));
+            units.share_timers(who, fight.active_at, fight.cut_off);
+            if let Some(reason) = leaving {
+                units.with(who, |member| member.leave_with_group(reason));
+            }
         }
     }
 }

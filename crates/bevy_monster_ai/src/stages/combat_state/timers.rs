@@ -66,21 +66,22 @@ pub(super) fn fighting(
         return false;
     }
     let target = combat.target.and_then(|target| scene.roster.present(target.id));
-    let is_at_it = || struck || target.is_some_and(|target| scene.can_strike(me, target));
+    if struck || target.is_some_and(|target| scene.can_strike(me, target)) {
+        (timers.cut_off, timers.closest) = (0, None);
+        return true;
+    }
     let mut pursuit = movement.pursuit;
     if let Some(target) = target.filter(|target| combat.ledger.is_hurt_by(target.who.id)) {
         let keeps_distance = attacks.tactics.as_ref().is_some_and(|tactics| tactics.keep_distance > 0.0);
         let is_outrun = target.drift().length() >= me.kind.speed * attrs.pace() * scene.clock.seconds;
-        if keeps_distance || is_outrun || is_at_it() {
+        if keeps_distance || is_outrun {
             timers.closest = None;
         } else if runs_in_vain(scene, me, target, attacks, movement, timers) && (combat.damaged || timers.cut_off > 0) {
             pursuit = Pursuit::Unreachable;
         }
     }
-    if timers.cut_off > 0 || pursuit == Pursuit::Unreachable {
-        // An enemy that can merely be reached does not clear the clock, or a step over the leash's edge now and then would.
-        count_cut_off(timers, is_at_it() || !combat.has_enemies(), pursuit, step);
-    }
+    // An enemy that can merely be reached does not clear the clock, or a step over the leash's edge now and then would.
+    count_cut_off(timers, !combat.has_enemies(), pursuit, step);
     true
 }
 
