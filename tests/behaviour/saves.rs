@@ -214,10 +214,10 @@ fn a_restore_that_cannot_be_done_changes_nothing() {
     scene.steps(3);
     let (id, gone) = (scene.get::<Unit>(player).id(), scene.world().spawn_empty().id());
     scene.world().despawn(gone);
-    let (stranger, other) = (UnitId::from_bits(99), UnitId::from_bits(1));
+    let (stranger, other, spare) = (UnitId::from_bits(99), UnitId::from_bits(1), scene.world().spawn_empty().id());
     let before = Snapshot::take(scene.world());
     for (entities, error) in [
-        ([(id, player), (stranger, gone)], SaveError::UnknownUnit(stranger)),
+        ([(id, player), (stranger, spare)], SaveError::UnknownUnit(stranger)),
         ([(id, player), (other, gone)], SaveError::BadEntity(gone)),
         ([(id, player), (other, player)], SaveError::BadEntity(player)),
     ] {
@@ -230,6 +230,19 @@ fn a_restore_that_cannot_be_done_changes_nothing() {
 
     let inside = |world: &mut World| assert_eq!(Snapshot::take(world), Err(SaveError::InsideStep));
     scene.app.add_systems(MonsterAiStep, inside).step_monster_ai();
+}
+
+#[test]
+fn a_player_that_an_observer_despawns_during_a_restore_has_left_the_zone() {
+    let Fight { mut scene, player, snapshot } = fight();
+    let id = scene.get::<Unit>(player).id();
+    scene.app.add_observer(move |_: On<Remove<Monster>>, mut commands: Commands| commands.entity(player).try_despawn());
+    snapshot.restore(scene.world(), [(id, player)]).unwrap();
+    assert_eq!(scene.world().resource::<Roster>().entity(id), None);
+    scene.steps(2);
+    let world = scene.world();
+    let targets: Vec<_> = world.query::<&CombatState>().iter(world).map(CombatState::target).collect();
+    assert!(!targets.is_empty() && !targets.contains(&Some(player)));
 }
 
 #[test]

@@ -230,8 +230,8 @@ pub(crate) fn set<C: Component>(world: &mut World, entity: Entity, component: Op
 
 /// A spawn point replaces a unit that the game despawns, as it does one that dies.
 fn free_seat(gone: On<Discard<Seat>>, mut world: DeferredWorld) {
-    if let Some(seat) = world.get::<Seat>(gone.entity).filter(|seat| seat.of_point && !seat.vacated) {
-        let (point, now) = (seat.origin.clone(), world.resource::<MonsterAiClock>().now);
+    if let Some(point) = world.get::<Seat>(gone.entity).and_then(Seat::point).cloned() {
+        let now = world.resource::<MonsterAiClock>().now;
         world.resource_mut::<SpawnPoints>().vacate(&point, now);
     }
 }

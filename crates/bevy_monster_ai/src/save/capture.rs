@@ -31,7 +31,7 @@ impl Snapshot {
         let part = make_whole(world)?;
         tell_triggers(world);
         let world = &*world;
-        let (map, units) = (world.get_resource_ref::<Map>(), world.resource::<Roster>().units());
+        let map = world.get_resource_ref::<Map>();
         let zone = SavedZone {
             seed: world.resource::<MonsterAiSettings>().seed.to_le_bytes(),
             clock: world.resource::<MonsterAiClock>().clone(),
@@ -48,10 +48,13 @@ impl Snapshot {
         };
         let mut writer = Writer::new(world);
         zone.save(&mut writer);
-        for unit in units.filter_map(|who| save_unit(world, who.entity)) {
-            unit.save(&mut writer);
+        let (mut ids, mut head) = (Vec::new(), Writer::new(world));
+        for saved in world.resource::<Roster>().units().filter_map(|who| save_unit(world, who.entity)) {
+            ids.push(saved.unit.id());
+            saved.save(&mut writer);
         }
-        Ok(Self { zone: writer.finish()?, attachment: Vec::new() })
+        ids.save(&mut head);
+        Ok(Self { zone: [head.finish()?, writer.finish()?].concat(), attachment: Vec::new() })
     }
 }
 

@@ -16,18 +16,22 @@ const LAST_ID: u64 = 1 << 41;
 /// In the longest step, at the shortest cooldown.
 const MOST_ATTACKS: u32 = 360_001;
 
+pub(super) fn check_ids(ids: &[UnitId]) -> Loaded<()> {
+    require(ids.len() <= Tables::MAX_UNITS as usize, "it has more units than a zone holds")?;
+    require(ids.is_sorted_by(|one, next| one < next), "its ids are out of order")
+}
+
 impl SavedZone {
     /// `ids` are those of its units.
-    pub(super) fn check(&self, ids: impl ExactSizeIterator<Item = UnitId>) -> Loaded<()> {
+    pub(super) fn check(&self, ids: &[UnitId]) -> Loaded<()> {
         let MonsterAiClock { now, length, drawn, .. } = self.clock;
         let runs = now < NEVER / 4 && length <= MonsterAiClock::LONGEST_STEP && (0.0..=1.0).contains(&drawn);
         require(runs && (length > 0 || !self.step_is_unfinished), "its clock is impossible")?;
         let is_late = |next_at| next_at + length < now;
         require(!self.waves.running.iter().any(|wave| is_late(wave.next_at)), "a wave is overdue")?;
 
-        require(ids.len() <= Tables::MAX_UNITS as usize, "it has more units than a zone holds")?;
-        let rise = ids.map(UnitId::get).chain([self.last_id.0 + 1]).is_sorted_by(|one, next| one < next);
-        require(rise && self.last_id.0 < LAST_ID, "its ids are out of order")
+        let newest = ids.last().map_or(0, |id| id.get());
+        require((newest..LAST_ID).contains(&self.last_id.0), "its ids are out of order")
     }
 }
 

@@ -8,13 +8,17 @@ use std::{
     sync::Arc,
 };
 
-use bevy_ecs::{entity::EntityHashMap, prelude::*};
+use bevy_ecs::{
+    entity::{EntityAllocator, EntityHashMap},
+    prelude::*,
+};
 use bevy_platform::collections::HashMap;
 use glam::{Affine3A, Vec2, Vec3};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::SaveError;
 use crate::{
+    index::KindCache,
     tables::TableSet,
     unit::{Kind, Unit, UnitId, Who},
     zone::NEVER,
@@ -154,18 +158,32 @@ pub(super) struct Reader<'a> {
     numbers: Recent,
     names: Vec<Arc<str>>,
     pub kinds: Vec<Arc<Kind>>,
-    /// What each reference stands for in this app. One that is missing is added, as a placeholder.
-    references: &'a mut HashMap<Reference, Who>,
+    /// What each reference stands for in this app. One that is missing is added, with an entity that is reserved for it.
+    pub references: HashMap<Reference, Who>,
+    /// In the order in which they were needed. None is spawned yet.
+    pub reserved: Vec<Entity>,
+    allocator: &'a EntityAllocator,
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(
-        bytes: &'a [u8],
-        tables: &'a TableSet,
-        scale: f32,
-        references: &'a mut HashMap<Reference, Who>,
-    ) -> Self {
-        Self { bytes, tables, scale, numbers: Recent::new(), names: Vec::new(), kinds: Vec::new(), references }
+    pub(super) fn new(bytes: &'a [u8], world: &'a World) -> Self {
+        let (KindCache { tables, scale, .. }, allocator) = (world.resource(), world.entity_allocator());
+        let (names, kinds, references, reserved) = Default::default();
+        Self {
+            bytes,
+            tables: &tables.0,
+            scale: *scale,
+            numbers: Recent::new(),
+            names,
+            kinds,
+            references,
+            reserved,
+            allocator,
+        }
+    }
+
+    pub(super) fn reserve(&mut self) -> Entity {
+        *self.reserved.push_mut(self.allocator.alloc())
     }
 
     pub(super) fn is_done(&self) -> bool {
@@ -359,8 +377,13 @@ impl Save for Who {
 
     fn load(from: &mut Reader) -> Loaded<Self> {
         let reference = from.plain()?;
+        if let Some(&who) = from.references.get(&reference) {
+            return Ok(who);
+        }
         let id = if let Reference::Unit(serial) = reference { UnitId::from_bits(serial) } else { UnitId::STRANGER };
-        Ok(*from.references.entry(reference).or_insert(Who { id, entity: Entity::PLACEHOLDER }))
+        let gone = Who { id, entity: from.reserve() };
+        from.references.insert(reference, gone);
+        Ok(gone)
     }
 }
 

@@ -25,7 +25,7 @@ use crate::{
     zone::*,
 };
 
-/// A save is one of these, and then a [`SavedUnit`] for each unit, in id order.
+/// A save is the list of its units' ids in order, one of these, and a [`SavedUnit`] for each id.
 pub(super) struct SavedZone {
     pub seed: [u8; 8],
     pub clock: MonsterAiClock,

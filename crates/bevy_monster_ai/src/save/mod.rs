@@ -15,6 +15,7 @@ mod error;
 mod events;
 mod format;
 mod placement;
+mod read;
 mod restore;
 mod snapshot;
 

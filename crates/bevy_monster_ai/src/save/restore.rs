@@ -9,10 +9,11 @@ use monster_nav::Router;
 use super::{
     SaveError, Snapshot,
     capture::make_whole,
-    codec::{Loaded, Reader, Reference, Save},
+    codec::Reference,
     doors::SavedMap,
     format::{Markers, SavedRoutes, SavedUnit, SavedZone},
     placement::place,
+    read::{Contents, check_entities, read},
 };
 use crate::{
     events::Spawned,
@@ -60,21 +61,15 @@ impl Snapshot {
         entities: impl IntoIterator<Item = (UnitId, Entity)>,
     ) -> Result<Restored, SaveError> {
         make_whole(world)?;
-        let (tables, scale) = (world.resource::<KindCache>().tables.clone(), world.resource::<KindCache>().scale);
-        // The first reading finds every fault, and which entities are needed. The second has those entities.
-        let mut references = HashMap::default();
-        let units = survey(world, Reader::new(&self.zone, &tables.0, scale, &mut references))?;
-        let given = check_entities(world, &units, entities)?;
+        let given = check_entities(world, entities)?;
+        let Contents { zone, units, roster, references, reserved } = read(world, &self.zone, &given)?;
 
         let newcomers = clear_zone(world, &units, &given);
-        let made = give_entities(world, &units, &given, &mut references);
-        let mut reader = Reader::new(&self.zone, &tables.0, scale, &mut references);
-        let zone = SavedZone::load(&mut reader)?;
+        *world.resource_mut::<Roster>() = roster;
+        let made = spawn_reserved(world, &units, &given, reserved);
         let unfinished = zone.step_is_unfinished;
         let waiting = put_zone(world, zone);
-        while !reader.is_done() {
-            put_unit(world, SavedUnit::load(&mut reader)?);
-        }
+        units.into_iter().for_each(|unit| put_unit(world, unit));
         newcomers.into_iter().for_each(|entity| build(world, entity));
         refit_all(world);
 
@@ -88,46 +83,8 @@ impl Snapshot {
     }
 }
 
-/// What has to be known of a unit to ready an entity for it.
-struct Outline {
-    id: UnitId,
-    is_monster: bool,
-    is_player: bool,
-    markers: Markers,
-}
-
-/// Reads and checks the whole save.
-fn survey(world: &World, mut reader: Reader) -> Loaded<Vec<Outline>> {
-    let (zone, mut units) = (SavedZone::load(&mut reader)?, Vec::new());
-    while !reader.is_done() {
-        let saved = SavedUnit::load(&mut reader)?;
-        saved.check()?;
-        let (is_monster, is_player) = (saved.monster.is_some(), saved.player.is_some());
-        units.push(Outline { id: saved.unit.id(), is_monster, is_player, markers: saved.markers });
-    }
-    zone.check(units.iter().map(|unit| unit.id))?;
-    if zone.map.is_some() && !world.contains_resource::<Map>() { Err(SaveError::NoMap) } else { Ok(units) }
-}
-
-fn check_entities(
-    world: &World,
-    units: &[Outline],
-    entities: impl IntoIterator<Item = (UnitId, Entity)>,
-) -> Loaded<HashMap<UnitId, Entity>> {
-    let (mut given, mut used) = (HashMap::default(), EntityHashSet::default());
-    for (id, entity) in entities {
-        if units.binary_search_by_key(&id, |saved| saved.id).is_err() || given.insert(id, entity).is_some() {
-            return Err(SaveError::UnknownUnit(id));
-        }
-        if world.get_entity(entity).is_err() || !used.insert(entity) {
-            return Err(SaveError::BadEntity(entity));
-        }
-    }
-    Ok(given)
-}
-
 /// Despawns the old zone's monsters, readies the entities that the game has given, and returns the other players.
-fn clear_zone(world: &mut World, units: &[Outline], given: &HashMap<UnitId, Entity>) -> Vec<Entity> {
+fn clear_zone(world: &mut World, units: &[SavedUnit], given: &HashMap<UnitId, Entity>) -> Vec<Entity> {
     let kept: EntityHashSet = given.values().copied().collect();
     let mut old: Vec<_> = world.resource::<Roster>().units().map(|who| who.entity).collect();
     // What a spawn point has made may still wait for tables that know its rank.
@@ -141,12 +98,12 @@ fn clear_zone(world: &mut World, units: &[Outline], given: &HashMap<UnitId, Enti
     }
 
     for saved in units {
-        let Some(&entity) = given.get(&saved.id) else { continue };
+        let Some(&entity) = given.get(&saved.unit.id()) else { continue };
         // Removing either of these takes the rest of the unit along.
-        if !saved.is_monster {
+        if saved.monster.is_none() {
             set::<Monster>(world, entity, None);
         }
-        if !saved.is_player {
+        if saved.player.is_none() {
             set::<Player>(world, entity, None);
         }
         set::<Seat>(world, entity, None);
@@ -183,33 +140,20 @@ fn set_markers(world: &mut World, entity: Entity, markers: Markers) {
     set(world, entity, disabled.then_some(Disabled));
 }
 
-/// Fills a new roster with the saved units, and gives every reference an entity. Returns the units whose entities are new.
-fn give_entities(
+/// Spawns the entities that were reserved, and despawns those that stand for something that had gone. Returns the units
+/// whose entities are new.
+fn spawn_reserved(
     world: &mut World,
-    units: &[Outline],
+    units: &[SavedUnit],
     given: &HashMap<UnitId, Entity>,
-    references: &mut HashMap<Reference, Who>,
+    reserved: Vec<Entity>,
 ) -> Vec<Who> {
-    let (mut roster, mut made) = (Roster::default(), Vec::new());
-    for saved in units {
-        // An observer may have despawned it since it was checked.
-        let own = given.get(&saved.id).copied().filter(|&entity| world.get_entity(entity).is_ok());
-        let entity = own.unwrap_or_else(|| world.spawn_empty().id());
-        let serial = saved.id.get();
-        let Some(who) = roster.admit(serial, entity) else { continue };
-        references.insert(Reference::Unit(serial), who);
-        if own.is_none() {
-            set_markers(world, entity, saved.markers);
-            made.push(who);
-        }
-    }
-    *world.resource_mut::<Roster>() = roster;
-
-    let mut gone: Vec<_> = references.iter_mut().filter(|(_, who)| who.entity == Entity::PLACEHOLDER).collect();
-    gone.sort_by_key(|(reference, _)| **reference);
-    gone.iter_mut().for_each(|(_, who)| who.entity = world.spawn_empty().id());
-    gone.iter().for_each(|(_, who)| _ = world.despawn(who.entity));
-    made
+    reserved.iter().for_each(|&entity| _ = world.spawn_empty_at(entity));
+    let new: Vec<_> = units.iter().filter(|saved| !given.contains_key(&saved.unit.id())).collect();
+    // The units' come first.
+    reserved[new.len()..].iter().for_each(|&gone| _ = world.despawn(gone));
+    new.iter().for_each(|saved| set_markers(world, saved.unit.who.entity, saved.markers));
+    new.iter().map(|saved| saved.unit.who).collect()
 }
 
 /// Returns the events that have yet to fire.
@@ -286,10 +230,17 @@ fn put_unit(world: &mut World, mut saved: SavedUnit) {
     if let (Some(Monster { entry: MonsterRef::Id(id), .. }), Some(def)) = (&mut monster, unit.def()) {
         *id = world.resource::<KindCache>().tables.0.monster_ids.get(&def.name).copied().unwrap_or(*id);
     }
-    let (entity, attrs) = (unit.who.entity, MonAttrs::with_vitals(unit.kind.base.clone(), attrs));
+    let (who, attrs) = (unit.who, MonAttrs::with_vitals(unit.kind.base.clone(), attrs));
     let parts = (unit, faction, transform, Activity::AWAKE, attrs, combat, timers, movement, attacks, slots, call);
-    if let Some(seat) = seat.as_ref().filter(|seat| seat.of_point && !seat.vacated) {
-        world.resource_mut::<SpawnPoints>().0.entry(seat.origin.clone()).or_default().live += 1;
+    let (entity, point) = (who.entity, seat.as_ref().and_then(Seat::point));
+    if let Some(point) = point {
+        world.resource_mut::<SpawnPoints>().0.entry(point.clone()).or_default().live += 1;
+    }
+    // One of the game's observers may have despawned it since the save was checked.
+    if world.get_entity(entity).is_err() {
+        let now = world.resource::<MonsterAiClock>().now;
+        point.into_iter().for_each(|point| world.resource_mut::<SpawnPoints>().vacate(point, now));
+        return world.resource_mut::<Roster>().release(who);
     }
     // Each insertion moves all that the entity has so far, so the small parts come first.
     set(world, entity, pack);

@@ -204,3 +204,10 @@ pub(crate) struct Seat {
     /// Whether its spawn point has been told to replace it.
     pub vacated: bool,
 }
+
+impl Seat {
+    /// The spawn point that counts it among its living.
+    pub(crate) fn point(&self) -> Option<&Arc<str>> {
+        (self.of_point && !self.vacated).then_some(&self.origin)
+    }
+}

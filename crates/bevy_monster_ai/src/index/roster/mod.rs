@@ -122,7 +122,7 @@ impl Roster {
         Some(who)
     }
 
-    pub(super) fn release(&mut self, who: Who) {
+    pub(crate) fn release(&mut self, who: Who) {
         if self.get(who.id).is_some_and(|seen| seen.who == who) {
             self.set_presence(who.id, Presence::Absent);
             self.count_body(who.id.row(), -1);

@@ -1,0 +1,85 @@
+//! Reading and checking a whole save, before anything in the zone is changed.
+
+use bevy_ecs::{entity::EntityHashSet, prelude::*};
+use bevy_platform::collections::HashMap;
+
+use super::{
+    SaveError,
+    check::check_ids,
+    codec::{Loaded, Reader, Reference, Save, require},
+    format::{SavedUnit, SavedZone},
+};
+use crate::{
+    index::Roster,
+    map::Map,
+    unit::{UnitId, Who},
+};
+
+/// A save, in terms of this app's entities.
+pub(super) struct Contents {
+    pub zone: SavedZone,
+    pub units: Vec<SavedUnit>,
+    /// With a row for each unit.
+    pub roster: Roster,
+    pub references: HashMap<Reference, Who>,
+    /// Entities that have yet to be spawned: first one for each unit that the game gave none, and then those that stand
+    /// for what had gone before the save.
+    pub reserved: Vec<Entity>,
+}
+
+/// Checks the entities that the game gives for saved units.
+pub(super) fn check_entities(
+    world: &World,
+    entities: impl IntoIterator<Item = (UnitId, Entity)>,
+) -> Loaded<HashMap<UnitId, Entity>> {
+    let (mut given, mut used) = (HashMap::default(), EntityHashSet::default());
+    for (id, entity) in entities {
+        if given.insert(id, entity).is_some() {
+            return Err(SaveError::UnknownUnit(id));
+        }
+        if world.get_entity(entity).is_err() || !used.insert(entity) {
+            return Err(SaveError::BadEntity(entity));
+        }
+    }
+    Ok(given)
+}
+
+pub(super) fn read(world: &mut World, bytes: &[u8], given: &HashMap<UnitId, Entity>) -> Loaded<Contents> {
+    let mut reader = Reader::new(bytes, world);
+    let parts = read_parts(&mut reader, given, world.contains_resource::<Map>());
+    let Reader { references, reserved, .. } = reader;
+    let (roster, zone, units) = parts.inspect_err(|_| world.entity_allocator_mut().free_many(&reserved))?;
+    Ok(Contents { zone, units, roster, references, reserved })
+}
+
+fn read_parts(
+    reader: &mut Reader,
+    given: &HashMap<UnitId, Entity>,
+    has_map: bool,
+) -> Loaded<(Roster, SavedZone, Vec<SavedUnit>)> {
+    let ids: Vec<UnitId> = Save::load(reader)?;
+    check_ids(&ids)?;
+    if let Some(&unknown) = given.keys().filter(|id| ids.binary_search(id).is_err()).min() {
+        return Err(SaveError::UnknownUnit(unknown));
+    }
+    let mut roster = Roster::default();
+    reader.references.reserve(ids.len());
+    for id in &ids {
+        let entity = given.get(id).copied().unwrap_or_else(|| reader.reserve());
+        reader.references.extend(roster.admit(id.get(), entity).map(|who| (Reference::Unit(id.get()), who)));
+    }
+
+    let zone = SavedZone::load(reader)?;
+    zone.check(&ids)?;
+    if zone.map.is_some() && !has_map {
+        return Err(SaveError::NoMap);
+    }
+    let mut units = Vec::new();
+    for id in ids {
+        let saved = units.push_mut(SavedUnit::load(reader)?);
+        require(saved.unit.id() == id, "its ids are out of order")?;
+        saved.check()?;
+    }
+    require(reader.is_done(), "it goes on after its last unit")?;
+    Ok((roster, zone, units))
+}
