@@ -186,8 +186,8 @@ impl<'a> Reader<'a> {
         *self.reserved.push_mut(self.allocator.alloc())
     }
 
-    pub(super) fn is_done(&self) -> bool {
-        self.bytes.is_empty()
+    pub(super) fn bytes_left(&self) -> usize {
+        self.bytes.len()
     }
 
     #[inline]

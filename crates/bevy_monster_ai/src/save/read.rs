@@ -15,6 +15,9 @@ use crate::{
     unit::{UnitId, Who},
 };
 
+/// No unit is written in fewer, which bounds the room that is set aside on the word of the list of ids.
+const FEWEST_BYTES: usize = 50;
+
 /// A save, in terms of this app's entities.
 pub(super) struct Contents {
     pub zone: SavedZone,
@@ -74,12 +77,12 @@ fn read_parts(
     if zone.map.is_some() && !has_map {
         return Err(SaveError::NoMap);
     }
-    let mut units = Vec::new();
+    let mut units = Vec::with_capacity(ids.len().min(reader.bytes_left() / FEWEST_BYTES));
     for id in ids {
         let saved = units.push_mut(SavedUnit::load(reader)?);
         require(saved.unit.id() == id, "its ids are out of order")?;
         saved.check()?;
     }
-    require(reader.is_done(), "it goes on after its last unit")?;
+    require(reader.bytes_left() == 0, "it goes on after its last unit")?;
     Ok((roster, zone, units))
 }

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     events::Spawned,
     glide::publish_velocities,
-    index::{Activity, KindCache, Roster},
+    index::{Activity, GroupIndex, KindCache, Roster},
     map::Map,
     ops::{CurrentLevel, build, refit_all, set, without_building},
     rules::Registry,
@@ -93,7 +93,12 @@ fn clear_zone(world: &mut World, units: &[SavedUnit], given: &HashMap<UnitId, En
     let (monsters, players): (Vec<_>, _) = old.into_iter().partition(|&entity| world.get::<Monster>(entity).is_some());
     let staying: Vec<_> = kept.iter().chain(&players).copied().collect();
     free_riders(world, &staying, &monsters.iter().copied().collect());
-    for entity in monsters {
+    // These are about to be replaced. Emptying them first spares taking each monster out of them.
+    world.insert_resource(Roster::default());
+    world.insert_resource(GroupIndex::default());
+    world.insert_resource(SpawnPoints::default());
+    // The newest first: taking the last row of one of Bevy's tables moves no other.
+    for entity in monsters.into_iter().rev() {
         world.get_entity_mut(entity).into_iter().for_each(EntityWorldMut::despawn);
     }
 
