@@ -207,6 +207,10 @@ fn tables_and_maps_load_through_the_asset_processor() {
         processed_file_path: path(&processed) + "/assets",
         ..Default::default()
     });
+    // Or it is written beside the manifest.
+    let log = bevy_asset::processor::FileTransactionLogFactory { file_path: processed.path().join("log") };
+    let processor = game.app.world().resource::<bevy_asset::processor::AssetProcessor>();
+    processor.data().set_log_factory(Box::new(log)).unwrap();
     let mut game = game.with(MonsterAiPlugin::from_assets(INDEX.0).with_map_asset("cave.map"));
     let unit = game.spawn_wolf();
     game.play_until(|world| has_hp_max(unit, 60.0)(world) && world.contains_resource::<Map>());
