@@ -22,7 +22,8 @@ impl Grid {
     ///
     /// Here and elsewhere, a negative or NaN radius counts as 0.
     pub fn fits(&self, at: Vec2, radius: f32) -> bool {
-        self.room(self.frame.local(at), self.frame.radius(radius)).is_some()
+        let (at, radius) = (self.frame.local(at), self.frame.radius(radius));
+        self.is_in_the_open(at, at, radius) || self.room(at, radius).is_some()
     }
 
     /// Whether a body stays clear of every cell that blocks walking, all the way along a straight line.
@@ -31,15 +32,16 @@ impl Grid {
     /// accepted line [`fits`](Self::fits) and can be walked on from. The cost is that of the cells crossed up to the
     /// first block.
     pub fn can_walk(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
-        let (to, radius) = (self.frame.local(to), self.frame.radius(radius));
+        let (from, to, radius) = (self.frame.local(from), self.frame.local(to), self.frame.radius(radius));
         let reach = |room: f64| (radius - WALKING * self.frame.slack).min(room - HAIR);
-        self.room(to, radius).is_some_and(|room| self.sweep(self.frame.local(from), to, radius, reach(room)))
+        self.is_in_the_open(from, to, radius)
+            || self.room(to, radius).is_some_and(|room| self.sweep(from, to, radius, reach(room)))
     }
 
     /// Like [`can_walk`](Self::can_walk), with enough to spare that the rest of the line passes from any point on it.
     pub(crate) fn can_plan(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
-        let radius = self.frame.radius(radius);
-        self.sweep(self.frame.local(from), self.frame.local(to), radius, radius - PLANNING * self.frame.slack)
+        let (from, to, radius) = (self.frame.local(from), self.frame.local(to), self.frame.radius(radius));
+        self.is_in_the_open(from, to, radius) || self.sweep(from, to, radius, radius - PLANNING * self.frame.slack)
     }
 
     /// The furthest point that a body reaches on the way to `to`. That is `from` if it does not fit there.
@@ -128,6 +130,14 @@ impl Grid {
     /// Whether a point is at least `margin` inside the edge of the map. False for NaN.
     fn holds(&self, at: DVec2, margin: f64) -> bool {
         at.cmpge(DVec2::splat(margin)).all() && at.cmple(self.frame.size.as_dvec2() - margin).all()
+    }
+
+    /// Whether no block is anywhere near a short line, which is the usual case and quick to see.
+    #[inline]
+    fn is_in_the_open(&self, from: DVec2, to: DVec2, radius: f64) -> bool {
+        self.holds(from, radius)
+            && self.holds(to, radius)
+            && self.blockers.surely_none((from.min(to) - radius).as_ivec2(), (from.max(to) + radius).as_ivec2())
     }
 
     /// The offset to `at` from the nearest blocked point, if one is closer than `reach`.

@@ -4,6 +4,8 @@ use std::fmt;
 
 use glam::{DVec2, IVec2, UVec2, Vec2};
 
+use crate::blockers::Blockers;
+
 /// What fills one square of a [`Grid`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -139,6 +141,7 @@ pub struct Grid {
     pub(crate) cells: Vec<Cell>,
     /// The cells that it was made with, once any has been set.
     original: Option<Vec<Cell>>,
+    pub(crate) blockers: Blockers,
 }
 
 /// Two grids are equal if they have the same cells in the same place, however they came by them.
@@ -160,7 +163,12 @@ impl Grid {
         }
         let size = size.as_ivec2();
         let cells = (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))).map(cell).collect();
-        Ok(Grid { frame: Frame::new(size, Vec2::ZERO, 1.0)?, cells, original: None })
+        Ok(Grid::new(Frame::new(size, Vec2::ZERO, 1.0)?, cells))
+    }
+
+    fn new(frame: Frame, cells: Vec<Cell>) -> Grid {
+        let blockers = Blockers::new(frame.size, cells.iter().map(|cell| cell.blocks_walking()));
+        Grid { frame, cells, original: None, blockers }
     }
 
     /// Puts the low corner at `origin` and makes each cell `cell_size` world units wide.
@@ -194,6 +202,7 @@ impl Grid {
         let Some(index) = self.index(cell) else { return false };
         self.original.get_or_insert_with(|| self.cells.clone());
         self.cells[index] = to;
+        self.blockers.set(cell, to.blocks_walking());
         true
     }
 
@@ -209,7 +218,7 @@ impl Grid {
     /// Makes every cell what it was when the grid was made.
     pub fn undo_edits(&mut self) {
         if let Some(original) = self.original.take() {
-            self.cells = original;
+            *self = Grid::new(self.frame, original);
         }
     }
 

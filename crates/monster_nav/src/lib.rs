@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod blockers;
 mod body;
 mod frontier;
 mod grid;

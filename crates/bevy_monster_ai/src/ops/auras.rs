@@ -1,8 +1,9 @@
 //! The end of a step's effects: auras renew theirs, and those that are over end.
 
-use std::sync::Arc;
+use std::{cmp::Ordering, sync::Arc};
 
 use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
 
 use super::units::Units;
 use crate::{
@@ -11,42 +12,63 @@ use crate::{
     unit::{ActiveEffect, MonAttrs, Span, Who},
 };
 
-/// That `owner`'s aura reaches a unit.
-pub(crate) struct Reach {
+/// What an aura holds on units, and which units it reaches in this step.
+pub(crate) struct Aura {
     effect: Arc<EffectDef>,
-    owner: Who,
+    reached: Vec<Who>,
 }
 
-/// Those whom an aura reaches, and those with an effect that is over unless an aura renews it.
-type Found = (Vec<(Who, Reach)>, Vec<(Who, ())>);
+/// One effect on one unit, from all the auras that bring it.
+struct Hold<'a> {
+    who: Who,
+    effect: &'a Arc<EffectDef>,
+    /// The one with the lowest id.
+    owner: Who,
+    stacks: u16,
+}
+
+/// The auras by their owners, and the units with an effect that is over unless an aura renews it.
+type Found = (Vec<(Who, Aura)>, Vec<(Who, ())>);
 
 pub(crate) fn find_auras(senses: Senses, mut units: Pass<&MonAttrs>) -> Found {
     let scene = senses.scene();
-    units.among(Duty::Effects, |unit, attrs, (reached, expiring): &mut Found| {
+    units.among(Duty::Effects, |unit, attrs, (auras, expiring): &mut Found| {
         if attrs.active().iter().any(|effect| effect.span == Span::Over) {
             expiring.push((unit.who, ()));
         }
         let lasting = attrs.active().iter().filter(|effect| effect.span != Span::Over);
         for (area, effect) in lasting.filter_map(|effect| effect.def.aura.as_ref()) {
             let Some(owner) = scene.roster.present(unit.who.id) else { return };
-            scene.in_area(owner.faction, owner.position(), *area, |who| {
-                reached.push((who, Reach { effect: effect.clone(), owner: owner.who }));
-            });
+            let mut reached = Vec::with_capacity(16);
+            scene.in_area(owner.faction, owner.position(), *area, |who| reached.push(who));
+            auras.push((owner.who, Aura { effect: effect.clone(), reached }));
         }
     })
 }
 
-pub(crate) fn renew_auras(In((mut reached, expiring)): In<Found>, mut units: Units) {
-    for on_one_unit in reached.chunk_by_mut(|one, other| one.0 == other.0) {
-        on_one_unit
-            .sort_by(|(_, one), (_, other)| (&one.effect.name, one.owner).cmp(&(&other.effect.name, other.owner)));
-        for owners in on_one_unit.chunk_by(|(_, one), (_, other)| one.effect.name == other.effect.name) {
-            let (who, Reach { effect, owner }) = &owners[0];
+/// In the order of the units' ids, and for each unit in the order of the effects' names.
+fn holds_of(auras: &mut [(Who, Aura)]) -> Vec<Hold<'_>> {
+    auras.sort_by(|(_, one), (_, other)| by_name(&one.effect, &other.effect));
+    let (mut holds, mut places) = (Vec::new(), HashMap::new());
+    for alike in auras.chunk_by(|(_, one), (_, other)| by_name(&one.effect, &other.effect).is_eq()) {
+        places.clear();
+        for &(owner, Aura { ref effect, ref reached }) in alike {
             let most = if let Stacking::Stack(most) = effect.stacking { most } else { 1 };
-            let stacks = u16::try_from(owners.len()).unwrap_or(u16::MAX).min(most);
-            units.hold_effect(*who, effect, *owner, stacks);
+            for &who in reached {
+                let place = *places.entry(who.id).or_insert_with(|| {
+                    holds.push(Hold { who, effect, owner, stacks: 0 });
+                    holds.len() - 1
+                });
+                holds[place].stacks = holds[place].stacks.saturating_add(1).min(most);
+            }
         }
     }
+    holds.sort_by_key(|hold| hold.who.id);
+    holds
+}
+
+pub(crate) fn renew_auras(In((mut auras, expiring)): In<Found>, mut units: Units) {
+    holds_of(&mut auras).into_iter().for_each(|hold| units.hold_effect(hold));
     for (who, ()) in expiring {
         let is_over = |effect: &ActiveEffect| effect.span == Span::Over;
         if units.get(who).is_some_and(|unit| unit.attrs.active().iter().any(is_over)) {
@@ -55,12 +77,17 @@ pub(crate) fn renew_auras(In((mut reached, expiring)): In<Found>, mut units: Uni
     }
 }
 
+/// Nearly all that meet are the same one, which shows without reading the names.
+fn by_name(one: &Arc<EffectDef>, other: &Arc<EffectDef>) -> Ordering {
+    if Arc::ptr_eq(one, other) { Ordering::Equal } else { one.name.cmp(&other.name) }
+}
+
 impl Units<'_, '_> {
     /// Holds an aura's effect on a unit for another step, unless the unit has that effect for longer anyway.
-    fn hold_effect(&mut self, who: Who, def: &Arc<EffectDef>, owner: Who, stacks: u16) {
+    fn hold_effect(&mut self, Hold { who, effect: def, owner, stacks }: Hold) {
         let Some(power) = self.get(owner).map(|owner| owner.attrs.power()) else { return };
         let Ok(mut attrs) = self.parts.get_mut(who.entity).map(|unit| unit.attrs) else { return };
-        match attrs.active().iter().position(|old| old.def.name == def.name) {
+        match attrs.active().iter().position(|old| by_name(&old.def, def).is_eq()) {
             Some(index) if attrs.active()[index].span != Span::Over => {}
             // In most steps nothing changes that anyone can see.
             Some(index) if attrs.active()[index].stacks == stacks => {

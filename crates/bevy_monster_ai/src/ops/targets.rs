@@ -249,7 +249,7 @@ impl Units<'_, '_> {
             return;
         }
         let (roster, skipping, mut bereft) = (&*self.roster, self.settings.skipping, Vec::new());
-        self.parts.iter_mut().for_each(|mut item| {
+        for mut item in &mut self.parts {
             let activity = item.activity.bypass_change_detection();
             activity.visit(Duty::LostEnemies, skipping, || {
                 let Some(me) = roster.present(item.unit.who.id) else { return false };
@@ -263,7 +263,7 @@ impl Units<'_, '_> {
                 let depends_on_others = || item.attrs.active().iter().any(|effect| living_source(effect).is_some());
                 item.combat.in_combat || item.attacks.is_casting() || depends_on_others()
             });
-        });
+        }
         bereft.sort();
         for (who, faction) in bereft {
             self.with(who, |unit| unit.drop_lost_enemies(faction));

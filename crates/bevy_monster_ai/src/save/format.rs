@@ -101,7 +101,9 @@ structs! {
 conversions! {
     Step as u64: |step| step.0, Self;
     LastId as u64: |&Self(serial)| serial, Self;
-    SpawnPoints as std::collections::BTreeMap<Arc<str>, Seats>: |Self(points)| points.clone(), Self;
+    SpawnPoints as std::collections::BTreeMap<Arc<str>, Seats>:
+        |Self(points)| points.clone().into_iter().collect(),
+        |points| Self(HashMap::from_iter(points));
     Places as std::collections::BTreeMap<UnitId, Vec<Holder>>:
         |Self(places)| places.clone().into_iter().collect(),
         |places| Self(HashMap::from_iter(places));

@@ -2,17 +2,18 @@
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BTreeSet, BinaryHeap},
+    collections::{BTreeSet, BinaryHeap},
     sync::Arc,
 };
 
 use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
 
 use super::clock::Millis;
 
 /// By name.
 #[derive(Resource, Clone, Default)]
-pub(crate) struct SpawnPoints(pub BTreeMap<Arc<str>, Seats>);
+pub(crate) struct SpawnPoints(pub HashMap<Arc<str>, Seats>);
 
 /// The seats of one spawn point.
 #[derive(Clone, Default)]

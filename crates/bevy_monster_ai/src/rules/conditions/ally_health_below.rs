@@ -15,7 +15,9 @@ pub(crate) struct AllyHealthBelow(pub f64);
 impl Condition for AllyHealthBelow {
     fn holds(&self, case: &mut Case) -> bool {
         let health = |ally: &Seen, _| {
-            case.attrs_of(ally).map(|attrs| case.health_of(ally, attrs)).filter(|&share| share < self.0)
+            // Healing on its way only adds, so it need not be counted for one who has enough without it.
+            let hurt = case.attrs_of(ally).filter(|attrs| attrs.hp_fraction() < self.0);
+            hurt.map(|attrs| case.health_of(ally, attrs)).filter(|&share| share < self.0)
         };
         let ally = case.best(1 << case.me.seen.faction, health);
         case.found = ally.or(case.found);

@@ -44,7 +44,10 @@ pub(crate) fn run_spawners(
     };
 
     for def in &tables.spawn_points {
-        let point = points.0.entry(def.name.clone()).or_default();
+        let point = match points.0.get_mut(&def.name) {
+            Some(point) => point,
+            None => points.0.entry(def.name.clone()).or_default(),
+        };
         let seats = point.live + (point.vacated.len() + point.due.len()) as u32;
         if point.vacated.is_empty() && seats >= def.spawn.count && point.due.peek().is_none_or(|due| due.0 > now) {
             continue;

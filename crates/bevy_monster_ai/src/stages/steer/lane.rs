@@ -68,11 +68,14 @@ impl Walker<'_> {
         if room > slack {
             stop = Stop::Ally;
             let overtakes = me.kind.def.as_ref().is_some_and(|def| def.overtakes);
-            scene.roster.within(1 << me.seen.faction, me.position, self.length + 2.0 * bodies, |ally, _| {
-                let holds_up = ally.lane() == lane.direction as i8 && !(overtakes && ally.is_still());
-                room = room.min(gap(ally).filter(|_| holds_up).unwrap_or(room));
-                if room <= slack { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            });
+            // In a crowd one that it touches holds it up, and then the rest need not be looked at.
+            for range in [bodies, self.length + 2.0 * bodies] {
+                scene.roster.within(1 << me.seen.faction, me.position, range, |ally, _| {
+                    let holds_up = ally.lane() == lane.direction as i8 && !(overtakes && ally.is_still());
+                    room = room.min(gap(ally).filter(|_| holds_up).unwrap_or(room));
+                    if room <= slack { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                });
+            }
         }
         if room <= slack {
             return Some(stop);
