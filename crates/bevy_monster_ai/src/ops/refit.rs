@@ -41,7 +41,7 @@ pub(super) fn add_talents(effects: &mut Vec<ActiveEffect>, kind: &Kind, had: imp
 }
 
 /// Gives every unit the values of the tables in use, and rebuilds the index.
-pub(crate) fn refit_all(world: &mut World) {
+pub(super) fn refit_all(world: &mut World) {
     let units: Vec<_> = world.resource::<Roster>().units().collect();
     units.into_iter().for_each(|who| refit(world, who.entity));
     rebuild(world);
@@ -49,7 +49,7 @@ pub(crate) fn refit_all(world: &mut World) {
 
 /// Gives a unit the values that the tables now make of it, and keeps all that has happened to it. One whose entry has
 /// gone keeps its old values. With the tables that it was built from, nothing changes.
-pub(super) fn refit(world: &mut World, entity: Entity) {
+pub(crate) fn refit(world: &mut World, entity: Entity) {
     let Some(old) = world.get::<Unit>(entity).map(|unit| unit.kind.clone()) else { return };
     let tables = world.resource::<KindCache>().tables.clone();
     let kind = kind_of(world, entity).unwrap_or_else(|| world.resource_mut::<KindCache>().orphan(&old));

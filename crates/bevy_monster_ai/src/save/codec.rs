@@ -16,7 +16,10 @@ use bevy_platform::collections::HashMap;
 use glam::{Affine3A, Vec2, Vec3};
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::SaveError;
+use super::{
+    SaveError,
+    references::{Reference, References},
+};
 use crate::{
     index::KindCache,
     tables::TableSet,
@@ -34,15 +37,6 @@ pub(super) trait Save: Sized {
 
 pub(super) fn require(holds: bool, otherwise: &'static str) -> Loaded<()> {
     if holds { Ok(()) } else { Err(SaveError::Damaged(otherwise)) }
-}
-
-/// How a save refers to an entity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, serde::Deserialize)]
-pub(super) enum Reference {
-    /// By its serial number. It may have gone before the save was made.
-    Unit(u64),
-    /// Any other entity, such as a trap, numbered as it comes.
-    Other(u64),
 }
 
 /// The bits of the floating-point numbers that came lately. Most come again at once: a unit is drawn where it stands,
@@ -159,7 +153,7 @@ pub(super) struct Reader<'a> {
     names: Vec<Arc<str>>,
     pub kinds: Vec<Arc<Kind>>,
     /// What each reference stands for in this app. One that is missing is added, with an entity that is reserved for it.
-    pub references: HashMap<Reference, Who>,
+    pub references: References,
     /// In the order in which they were needed. None is spawned yet.
     pub reserved: Vec<Entity>,
     allocator: &'a EntityAllocator,
@@ -377,12 +371,12 @@ impl Save for Who {
 
     fn load(from: &mut Reader) -> Loaded<Self> {
         let reference = from.plain()?;
-        if let Some(&who) = from.references.get(&reference) {
+        if let Some(who) = from.references.get(reference) {
             return Ok(who);
         }
         let id = if let Reference::Unit(serial) = reference { UnitId::from_bits(serial) } else { UnitId::STRANGER };
         let gone = Who { id, entity: from.reserve() };
-        from.references.insert(reference, gone);
+        from.references.gone.insert(reference, gone);
         Ok(gone)
     }
 }
@@ -405,7 +399,7 @@ impl Save for UnitId {
 
     fn load(from: &mut Reader) -> Loaded<Self> {
         let serial = from.plain()?;
-        Ok(from.references.get(&Reference::Unit(serial)).map_or(Self::from_bits(serial), |who| who.id))
+        Ok(from.references.get(Reference::Unit(serial)).map_or(Self::from_bits(serial), |who| who.id))
     }
 }
 

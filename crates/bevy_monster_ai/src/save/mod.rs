@@ -4,7 +4,8 @@
 //! |---|---|
 //! | `snapshot` | The public value, and its byte form with a version and a checksum. |
 //! | `codec`, `format` | How any value is written, and what is written of each type of the state. |
-//! | `capture`, `restore` | From a world, and into one. |
+//! | `references` | How entities are written, and found again. |
+//! | `capture`, `read`, `restore` | From a world; checked whole; and into a world. |
 //! | `check`, `doors`, `placement` | What a save must satisfy; the map's part; each unit's `Transform`. |
 
 mod capture;
@@ -16,6 +17,7 @@ mod events;
 mod format;
 mod placement;
 mod read;
+mod references;
 mod restore;
 mod snapshot;
 

@@ -6,14 +6,11 @@ use bevy_platform::collections::HashMap;
 use super::{
     SaveError,
     check::check_ids,
-    codec::{Loaded, Reader, Reference, Save, require},
+    codec::{Loaded, Reader, Save, require},
     format::{SavedUnit, SavedZone},
+    references::References,
 };
-use crate::{
-    index::Roster,
-    map::Map,
-    unit::{UnitId, Who},
-};
+use crate::{index::Roster, map::Map, unit::UnitId};
 
 /// No unit is written in fewer, which bounds the room that is set aside on the word of the list of ids.
 const FEWEST_BYTES: usize = 50;
@@ -24,7 +21,7 @@ pub(super) struct Contents {
     pub units: Vec<SavedUnit>,
     /// With a row for each unit.
     pub roster: Roster,
-    pub references: HashMap<Reference, Who>,
+    pub references: References,
     /// Entities that have yet to be spawned: first one for each unit that the game gave none, and then those that stand
     /// for what had gone before the save.
     pub reserved: Vec<Entity>,
@@ -66,10 +63,9 @@ fn read_parts(
         return Err(SaveError::UnknownUnit(unknown));
     }
     let mut roster = Roster::default();
-    reader.references.reserve(ids.len());
     for id in &ids {
         let entity = given.get(id).copied().unwrap_or_else(|| reader.reserve());
-        reader.references.extend(roster.admit(id.get(), entity).map(|who| (Reference::Unit(id.get()), who)));
+        reader.references.units.extend(roster.admit(id.get(), entity));
     }
 
     let zone = SavedZone::load(reader)?;

@@ -9,18 +9,18 @@ use monster_nav::Router;
 use super::{
     SaveError, Snapshot,
     capture::make_whole,
-    codec::Reference,
     doors::SavedMap,
     format::{Markers, SavedRoutes, SavedUnit, SavedZone},
     placement::place,
     read::{Contents, check_entities, read},
+    references::{Reference, References},
 };
 use crate::{
     events::Spawned,
     glide::publish_velocities,
-    index::{Activity, GroupIndex, KindCache, Roster},
+    index::{Activity, GroupIndex, KindCache, Roster, rebuild},
     map::Map,
-    ops::{CurrentLevel, build, refit_all, set, without_building},
+    ops::{CurrentLevel, build, refit, set, without_building},
     rules::Registry,
     safety_net::SpareClock,
     scratch::{Outbox, Part, Progress, Report, run},
@@ -36,13 +36,13 @@ use crate::{
 
 /// Which entity each unit of a restored [`Snapshot`] has.
 #[derive(Clone, Debug)]
-pub struct Restored(HashMap<Reference, Who>);
+pub struct Restored(References);
 
 impl Restored {
     /// The entity of a unit in the save. A unit that had gone but was still remembered, in a ledger for instance, has
     /// one that is despawned, as it had then.
     pub fn entity(&self, id: UnitId) -> Option<Entity> {
-        self.0.get(&Reference::Unit(id.get())).map(|who| who.entity)
+        self.0.get(Reference::Unit(id.get())).map(|who| who.entity)
     }
 }
 
@@ -71,7 +71,7 @@ impl Snapshot {
         let waiting = put_zone(world, zone);
         units.into_iter().for_each(|unit| put_unit(world, unit));
         newcomers.into_iter().for_each(|entity| build(world, entity));
-        refit_all(world);
+        rebuild(world);
 
         *world.resource_mut() = CurrentLevel::of(world);
         world.resource_mut::<SpareClock>().0 = world.resource::<MonsterAiClock>().clone();
@@ -210,6 +210,7 @@ fn put_routes(world: &mut World, saved_map: Option<SavedMap>, routes: SavedRoute
     world.insert_resource(routes);
 }
 
+/// The unit is refitted at once, while its parts are still in the cache.
 fn put_unit(world: &mut World, mut saved: SavedUnit) {
     let transform = place(world, &mut saved);
     let SavedUnit {
@@ -260,6 +261,7 @@ fn put_unit(world: &mut World, mut saved: SavedUnit) {
         }
         set(world, entity, player);
     });
+    refit(world, entity);
 }
 
 /// Queues `Spawned` for the units whose entities are new, and then the saved events, before any event of the refit. A
