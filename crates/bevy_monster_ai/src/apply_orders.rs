@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use bevy_app::App;
 use bevy_ecs::{prelude::*, system::SystemParam};
+use glam::Vec2;
 
 use crate::{
     delivery::{Delivery, deliver},
     events::Interrupted,
     ops::{Skills, Units},
-    orders::{Hit, Order, ResetZone, StartWave, What},
+    orders::{Hit, Mark, Order, ResetZone, StartWave, What},
     reason::Reason,
     scratch::{Batch, Part, PendingHeal, Progress, run},
     tables::SkillDef,
@@ -66,7 +67,7 @@ impl Inbox<'_, '_> {
         self.requests.waiting.push(request);
         if let Some(mut executor) = self.executor.filter(|executor| executor.skills.units.tables().is_some()) {
             executor.carry_out(&mut self.requests);
-            executor.skills.commands.queue(deliver);
+            executor.skills.units.commands.queue(deliver);
         }
     }
 }
@@ -82,9 +83,12 @@ impl Executor<'_, '_> {
         for request in waiting.drain(..) {
             match request {
                 Request::Hit(hit) => self.concerning(hit.entity, hit.by, |skills, who, source| {
-                    let salt = skills.units.pending().orders;
-                    amount("a hit", hit.amount)
-                        .map(|power| skills.roll_hit(source, who, (hit.kind, power), salt, batch))
+                    let element = hit.element.as_ref().map(|name| {
+                        let found = skills.units.tables().and_then(|tables| tables.0.element(name));
+                        found.ok_or_else(|| format!("the tables have no element `{name}`; the hit is ignored"))
+                    });
+                    skills.roll_hit(source, who, (hit.kind, amount("a hit", hit.amount)?), element.transpose()?, batch);
+                    Ok(())
                 }),
                 Request::Order(Order { entity, by, what }) => {
                     self.concerning(entity, by, |skills, who, source| apply_order(skills, who, source, what, batch))
@@ -112,7 +116,7 @@ impl Executor<'_, '_> {
     }
 
     fn reset(&mut self) {
-        let Skills { units, commands, .. } = &mut self.skills;
+        let units = &mut self.skills.units;
         *self.waves = Waves { began: units.scene().clock.now, ..Waves::default() };
         self.step_batch.clear();
         // Observers may still want to read the leavers, so those go after the events that wait.
@@ -120,8 +124,8 @@ impl Executor<'_, '_> {
         if self.progress.part == Part::Deciding {
             return units.pending().leaving.extend(leaving);
         }
-        commands.queue(deliver);
-        leaving.into_iter().for_each(|who| commands.entity(who.entity).try_despawn());
+        units.commands.queue(deliver);
+        leaving.into_iter().for_each(|who| units.commands.entity(who.entity).try_despawn());
     }
 }
 
@@ -156,14 +160,29 @@ fn apply_order(
                 units.with(who, |unit| unit.taunt(taunter, now + millis(time)));
             }
         }
-        What::Cast(name, target) => {
+        What::Cast(_, Mark::Point(place)) if !place.is_finite() => {
+            return Err(format!("a skill cannot be aimed at {place}; the order is ignored"));
+        }
+        What::Cast(_, Mark::Direction(way)) if way.try_normalize().is_none() => {
+            return Err(format!("{way} is no direction to cast in; the order is ignored"));
+        }
+        What::Cast(name, mark) => {
             let skill = tables.0.skills.get(&name).ok_or_else(|| format!("the tables have no skill `{name}`"))?;
-            match ordered_cast(units, who, skill, target) {
-                Ok(cast) => skills.begin_skill(who, cast, false, batch),
+            match ordered_cast(units, who, skill, mark) {
+                Ok((cast, point)) => skills.begin_skill(who, cast, point, false, batch),
                 Err(reason) => units.outbox().push(Interrupted { entity: who.entity, skill: Some(name), reason }),
             }
         }
         What::AddEffect(name) => units.add_effect(who, effect(name)?, source),
+        What::AddLastingEffect(name) => units.add_lasting_effect(who, effect(name)?, source),
+        What::LandAttack(victim) => {
+            units.who(victim).into_iter().for_each(|victim| skills.land_ordered_attack(who, victim, batch))
+        }
+        What::SetLevel(level) => units.edit(who).map_or(Ok(()), |mut unit| unit.set_level(level))?,
+        What::SetRank(rank) => units.edit(who).map_or(Ok(()), |mut unit| unit.set_rank(rank))?,
+        What::SetAttribute(name, value) => {
+            units.edit(who).map_or(Ok(()), |mut unit| unit.set_attribute(name, value))?
+        }
         What::RemoveEffect(name) => effect(name).map(|effect| units.with(who, |unit| unit.remove_effect(effect)))?,
         What::SetTarget(None) => units.with(who, |unit| unit.set_target(None, Reason::Ordered)),
         What::SetTarget(Some(enemy)) => {
@@ -181,17 +200,28 @@ fn apply_order(
     Ok(())
 }
 
-/// The cast that the game has ordered, or why it cannot begin.
-fn ordered_cast(units: &Units, who: Who, skill: &Arc<SkillDef>, target: Entity) -> Result<Cast, Reason> {
+/// The cast that the game has ordered and the point that it is aimed at, or why it cannot begin.
+fn ordered_cast(units: &Units, who: Who, skill: &Arc<SkillDef>, mark: Mark) -> Result<(Cast, Option<Vec2>), Reason> {
     let scene = units.scene();
     let is_present = |who: &Who| scene.roster.present(who.id).is_some();
     let caster = units.get(who).filter(|_| is_present(&who)).ok_or(Reason::Killed)?;
     if caster.attacks.is_casting() {
         return Err(Reason::NotReady);
     }
-    if let Some(fault) = caster.attacks.skill_fault(caster.attrs, skill, scene.clock.now) {
+    if let Some(fault) =
+        caster.attrs.bar_to_skills().or_else(|| caster.attacks.lack(caster.attrs, skill, scene.clock.now))
+    {
         return Err(fault);
     }
-    let target = units.who(target).filter(is_present).ok_or(Reason::TargetGone)?;
-    Ok(Cast { skill: skill.clone(), target, lands_at: 0, ordered: true })
+    if caster.attrs.is_held_fast() && skill.effects.iter().any(|action| action.moves()) {
+        return Err(Reason::Rooted);
+    }
+    let (target, point) = match mark {
+        Mark::Unit(target) => (units.who(target).filter(is_present).ok_or(Reason::TargetGone)?, None),
+        Mark::Point(point) => (who, Some(point)),
+        Mark::Direction(way) => {
+            (who, units.drawn_at(who).map(|from| from + way.normalize() * skill.range * scene.scale))
+        }
+    };
+    Ok((Cast { ordered: true, ..Cast::new(skill.clone(), target) }, point))
 }

@@ -12,6 +12,9 @@ pub(crate) enum Purpose {
     Wander,
     Spawn,
     ReportedHit,
+    FirstDelay,
+    Tick,
+    Stagger,
 }
 
 /// A SplitMix64 stream. It is written out here so that no dependency's update can change a recorded run.

@@ -7,8 +7,9 @@ use glam::Vec2;
 
 use crate::{
     reason::Reason,
-    tables::DamageKind,
-    unit::{LedgerEntry, LifeState, Seat, Stop, Summon, Unit},
+    tables::{DamageKind, Footprint},
+    unit::{LedgerEntry, LifeState, Monster, Seat, Stop, Unit},
+    zone::GroundField,
 };
 
 /// A [`Monster`](crate::Monster) has been built and placed: time to attach its visuals.
@@ -21,7 +22,7 @@ pub struct Spawned {
     pub unit: Unit,
     /// Where it stands.
     pub position: Vec2,
-    /// Its master, if it is a summon.
+    /// Its master, if it is a summon, even a free one.
     pub summoner: Option<Entity>,
     /// The name of the spawn point, wave or death rule's skill that made it.
     pub origin: Option<Arc<str>>,
@@ -33,8 +34,11 @@ pub struct Spawned {
 }
 
 impl Spawned {
-    pub(crate) fn of(unit: &Unit, position: Vec2, summon: Option<&Summon>, seat: Option<&Seat>) -> Self {
-        let (summoner, origin) = (summon.map(Summon::master), seat.map(|seat| seat.origin.clone()));
+    pub(crate) fn of(unit: &Unit, position: Vec2, monster: Option<&Monster>, seat: Option<&Seat>) -> Self {
+        let (summoner, origin) = (
+            monster.and_then(Monster::extras).and_then(|extras| extras.summoner),
+            seat.map(|seat| seat.origin.clone()),
+        );
         Self {
             entity: unit.who.entity,
             unit: unit.clone(),
@@ -134,14 +138,20 @@ pub struct Answered {
 pub struct WindingUp {
     /// The unit.
     pub entity: Entity,
-    /// Whom it aims at.
+    /// Whom it aims at: the caster, if the game has aimed it at a point.
     pub target: Entity,
     /// The skill; `None` for a plain attack.
     pub skill: Option<Arc<str>>,
-    /// The table's wind-up or cast time. It lands at the first step after that.
+    /// The wind-up or cast time, at the unit's speed. It lands at the first step after that.
     pub duration: Duration,
-    /// The radius of the skill's area round the target in world units, if it has one.
+    /// The radius of the skill's area in world units, if that is a disc.
     pub area: Option<f32>,
+    /// The time of the step in which it lands, by [`MonsterAiClock::time`](crate::MonsterAiClock::time).
+    pub lands_at: Duration,
+    /// The shape and the place of the skill's area, if it has one.
+    pub footprint: Option<Footprint>,
+    /// Whether that area moves with the target. Otherwise it lands where it is shown, and can be dodged.
+    pub follows_target: bool,
 }
 
 /// A wind-up or a cast came to nothing, or a cast that the game ordered could not begin.
@@ -191,10 +201,14 @@ pub struct SkillUsed {
     pub entity: Entity,
     /// The skill's name.
     pub skill: Arc<str>,
-    /// Its target, or the centre of its area.
+    /// Whom it was aimed at: the caster, if the game aimed it at a point or if the target has gone.
     pub target: Entity,
-    /// The radius of its area in world units, if it has one.
+    /// The radius of its area in world units, if that is a disc.
     pub area: Option<f32>,
+    /// The shape and the place of its area, if it has one.
+    pub footprint: Option<Footprint>,
+    /// Those on whom it landed, in id order, or for a chain in the order of its jumps.
+    pub victims: Vec<Entity>,
 }
 
 /// A unit was hit. If the game keeps its health, this is the game's cue to lower it.
@@ -205,12 +219,18 @@ pub struct Damaged {
     pub entity: Entity,
     /// The attacker.
     pub by: Option<Entity>,
-    /// The final damage, which may exceed the health that was left.
+    /// The final damage, after any shield, which may exceed the health that was left.
     pub amount: f64,
     /// How the hit went.
     pub outcome: Outcome,
-    /// The skill or effect that dealt it.
+    /// The skill, effect or rule that dealt it.
     pub cause: Option<Arc<str>>,
+    /// Which defence it met.
+    pub kind: DamageKind,
+    /// Its element.
+    pub element: Option<Arc<str>>,
+    /// How much more it would have dealt but for shields and a health floor.
+    pub absorbed: f64,
 }
 
 /// How a hit went.
@@ -223,7 +243,8 @@ pub enum Outcome {
     Critical,
     /// It dealt nothing, but counts as an attack.
     Dodged,
-    /// The victim is going home or has just respawned. The hit leaves nothing behind.
+    /// It dealt nothing. If the victim is going home or has just respawned, it leaves nothing behind. If that is
+    /// invulnerable or resists the element wholly, it still counts as an attack.
     Immune,
 }
 
@@ -237,7 +258,8 @@ pub struct Healed {
     pub by: Option<Entity>,
     /// The health gained or, if the game keeps it, offered.
     pub amount: f64,
-    /// The skill or effect that healed, `"lifesteal"`, `"revive"`, or `"reset"` on arriving home and when the zone is
+    /// The skill, effect or rule that healed, the element of a hit that did, `"lifesteal"`, `"regen"`, `"revive"`, or
+    /// `"reset"` on arriving home and when the zone is
     /// reset.
     pub cause: Option<Arc<str>>,
 }
@@ -256,12 +278,14 @@ pub struct EffectChanged {
     pub by: Option<Entity>,
 }
 
-/// One of a monster's rules fired.
+/// A rule of a monster, or of an effect on a unit, fired.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]
 pub struct RuleFired {
-    /// The monster.
+    /// The monster, or the effect's bearer.
     pub entity: Entity,
+    /// The effect whose rule it is, if it is not the monster's own.
+    pub effect: Option<Arc<str>>,
     /// The rule's name.
     pub rule: Arc<str>,
     /// The rule's target.
@@ -302,7 +326,8 @@ pub struct Halted {
     pub stop: Stop,
 }
 
-/// A unit was put somewhere without walking there, as a summon is that catches up with its master.
+/// A unit was put somewhere without walking there: pushed, by a dash or a blink, or to its master's side. It takes no
+/// time, so animate it from `from` to `to`.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]
 pub struct Displaced {
@@ -310,10 +335,47 @@ pub struct Displaced {
     pub entity: Entity,
     /// Where it stood.
     pub from: Vec2,
-    /// Where it stands now.
+    /// Where it stands now, or should.
     pub to: Vec2,
     /// Why.
     pub reason: Reason,
+    /// Whether the plugin has left the move to the game, which moves this unit: a player, or a monster that is
+    /// [`Manual`](crate::Manual) or has a [`DesiredVelocity`](crate::DesiredVelocity).
+    pub is_for_the_game: bool,
+}
+
+/// A unit was immune to an effect or a push, which therefore did not happen. An aura or a field is refused in silence.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Refused {
+    /// The unit.
+    pub entity: Entity,
+    /// Who tried.
+    pub by: Option<Entity>,
+    /// The effect's name; `None` for a push.
+    pub effect: Option<Arc<str>>,
+}
+
+/// A monster took another entry by `Become`, or another level or rank by an [`Order`](crate::Order). It is the same unit.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct Transformed {
+    /// The monster.
+    pub entity: Entity,
+    /// What it was.
+    pub old: Unit,
+    /// What it is now: time to change its visuals.
+    pub unit: Unit,
+}
+
+/// A field was laid, or has ended. After a restore, read [`GroundFields`](crate::GroundFields) for those that there are.
+#[derive(Event, Clone, Debug)]
+#[non_exhaustive]
+pub struct FieldChanged {
+    /// The field.
+    pub field: GroundField,
+    /// False once it has ended.
+    pub is_there: bool,
 }
 
 /// The game gave the plugin something that it had to ignore, such as an unknown monster or a NaN. It is also logged

@@ -51,7 +51,7 @@ impl DamageFormula {
             }
             None => usual,
         };
-        if dice.chance(guard.dodge) {
+        if dice.chance(guard.dodge - attacker.map_or(0.0, |attacker| attacker.added(Attr::Accuracy))) {
             return (0.0, Luck { outcome: Outcome::Dodged, ..Luck::NONE });
         }
         let of_attacker = |attr| attacker.map_or(0.0, |attacker| attacker.value(attr));

@@ -33,7 +33,8 @@
 //!
 //! # Concepts
 //!
-//! - **[`Tables`]** hold the monsters, attributes, ranks, factions, skills, effects, spawn points and waves.
+//! - **[`Tables`]** hold the monsters, attributes, ranks, factions, skills, effects, spawn points and waves. They
+//!   come from RON files, or from Rust by [`build`].
 //! - A **unit** is an entity with a [`Monster`], a [`Player`] or just a [`Faction`]. Its state is in [`Unit`],
 //!   [`MonAttrs`], [`CombatState`], [`BattleMove`], [`AiSlots`] and [`CallBuffer`].
 //! - Monsters decide once a **step**, 500 ms on the plugin's own clock, in the stages of [`MonsterAiSet`]. Between steps
@@ -98,6 +99,7 @@
 mod apply_orders;
 #[cfg(feature = "asset")]
 mod asset;
+pub mod build;
 #[cfg(feature = "debug")]
 mod debug;
 mod delivery;
@@ -133,8 +135,8 @@ pub use asset::LoadFailed;
 pub use debug::{MonsterDebug, MonsterDebugPlugin};
 pub use events::{
     Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged, Emitted, Fault,
-    Halted, Healed, Interrupted, Outcome, RuleFired, SkillUsed, SkillWithheld, Spawned, StateChanged, TargetChanged,
-    WindingUp,
+    FieldChanged, Halted, Healed, Interrupted, Outcome, Refused, RuleFired, SkillUsed, SkillWithheld, Spawned,
+    StateChanged, TargetChanged, Transformed, WindingUp,
 };
 pub use formula::{DamageFormula, Strike};
 pub use frames::MonsterAiFrame;
@@ -149,13 +151,15 @@ pub use save::{Restored, SaveError, Snapshot};
 pub use settings::{MonsterAiSettings, Plane};
 pub use step::{MonsterAiSet, MonsterAiStep, MonsterAiWorld};
 pub use tables::{
-    DamageKind, Faction, Level, MonsterRef, Origin, Profession, Rank, Section, Slot, Status, Tables, scale_attribute,
+    AreaShape, DamageKind, Faction, Footprint, Level, MonsterRef, Origin, Profession, Rank, Section, Slot, Status,
+    Tables, scale_attribute,
 };
 pub use unit::{
-    AiSlots, BattleMove, CallBuffer, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Lane,
-    LaneDirection, LedgerEntry, LifeState, Manual, MonAttrs, Monster, Motion, Player, Stop, Summon, Unit, UnitId,
+    AiSlots, Attacks, BattleMove, CallBuffer, CastProgress, CombatState, DesiredVelocity, EffectOnUnit, GameHealth,
+    GameHits, KeepCorpse, Lane, LaneDirection, LedgerEntry, LifeState, Manual, MonAttrs, Monster, Motion, Player, Stop,
+    Summon, Unit, UnitId,
 };
-pub use zone::{MonsterAiClock, Step};
+pub use zone::{GroundField, GroundFields, MonsterAiClock, Step};
 
 /// Keeps the extension traits from being implemented elsewhere, so that they can grow.
 mod sealed {

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use crate::tables::DamageKind;
+use crate::tables::{DamageKind, Rank};
 
 /// A hit that the game reports. Health drops and [`Died`](crate::Died) fires at once, and the victim reacts at the next
 /// step. A hit on something that is dead, gone or no unit is ignored; a negative or NaN one is also a
@@ -17,17 +17,23 @@ pub struct Hit {
     pub(crate) by: Option<Entity>,
     pub(crate) amount: f64,
     pub(crate) kind: DamageKind,
+    pub(crate) element: Option<Arc<str>>,
 }
 
 impl Hit {
-    /// A hit that deals exactly `damage`.
+    /// A hit that deals `damage`, whatever the victim's defence. Its `damage_taken`, resistances and shields still apply.
     pub fn new(victim: Entity, damage: f64) -> Self {
         Self::with_power(victim, DamageKind::Pure, damage)
     }
 
     /// A hit whose `power` goes through the [`DamageFormula`](crate::DamageFormula), dodge and critical.
     pub fn with_power(victim: Entity, kind: DamageKind, power: f64) -> Self {
-        Self { entity: victim, by: None, amount: power, kind }
+        Self { entity: victim, by: None, amount: power, kind, element: None }
+    }
+
+    /// Gives it one of the tables' `elements`. With an unknown one the hit is a [`Fault`](crate::Fault), and is ignored.
+    pub fn element(self, name: &str) -> Self {
+        Self { element: Some(name.into()), ..self }
     }
 
     /// Names the attacker. Only a hit by an enemy starts or prolongs a fight.
@@ -53,13 +59,26 @@ pub(crate) enum What {
     Revive,
     ReportHealth { hp: f64, hp_max: f64 },
     Taunt(Entity, Duration),
-    Cast(Arc<str>, Entity),
+    Cast(Arc<str>, Mark),
+    LandAttack(Entity),
     AddEffect(Arc<str>),
+    AddLastingEffect(Arc<str>),
+    SetLevel(u32),
+    SetRank(Rank),
+    SetAttribute(Arc<str>, f64),
     RemoveEffect(Arc<str>),
     SetTarget(Option<Entity>),
     SetHome(Vec2),
     MoveTo(Vec2),
     CancelMove,
+}
+
+/// What a cast is aimed at.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Mark {
+    Unit(Entity),
+    Point(Vec2),
+    Direction(Vec2),
 }
 
 impl Order {
@@ -97,12 +116,51 @@ impl Order {
     /// Has any unit use any skill of the tables on `target`, which may be itself. The game judges the range; cooldown,
     /// mana, cast time and statuses apply, and a refusal fires [`Interrupted`](crate::Interrupted).
     pub fn cast(caster: Entity, skill: &str, target: Entity) -> Self {
-        Self::of(caster, What::Cast(skill.into(), target))
+        Self::of(caster, What::Cast(skill.into(), Mark::Unit(target)))
+    }
+
+    /// As [`Self::cast`], at a point of the plane. A cone or a line points at it, any other area lies round it, and a skill
+    /// with no area has no victim. Its events name the caster as the target.
+    pub fn cast_at(caster: Entity, skill: &str, point: Vec2) -> Self {
+        Self::of(caster, What::Cast(skill.into(), Mark::Point(point)))
+    }
+
+    /// As [`Self::cast_at`], at the point that lies the skill's `range` away in a direction, of any length but 0.
+    pub fn cast_toward(caster: Entity, skill: &str, direction: Vec2) -> Self {
+        Self::of(caster, What::Cast(skill.into(), Mark::Direction(direction)))
+    }
+
+    /// Lands one plain attack of a unit, with all the actions of its entry's `attack`: the projectile of a monster with
+    /// [`GameHits`](crate::GameHits) has arrived, for instance.
+    pub fn land_attack(attacker: Entity, victim: Entity) -> Self {
+        Self::of(attacker, What::LandAttack(victim))
     }
 
     /// Applies an effect of the tables.
     pub fn add_effect(unit: Entity, effect: &str) -> Self {
         Self::of(unit, What::AddEffect(effect.into()))
+    }
+
+    /// Applies an effect as a talent: it ignores its duration, and lasts through resets and deaths until it is removed.
+    pub fn add_lasting_effect(unit: Entity, effect: &str) -> Self {
+        Self::of(unit, What::AddLastingEffect(effect.into()))
+    }
+
+    /// Gives a monster another level, from 1. It keeps its id, its share of health, its effects and its fight.
+    pub fn set_level(monster: Entity, level: u32) -> Self {
+        Self::of(monster, What::SetLevel(level))
+    }
+
+    /// As [`Self::set_level`], for its rank.
+    pub fn set_rank(monster: Entity, rank: Rank) -> Self {
+        Self::of(monster, What::SetRank(rank))
+    }
+
+    /// Sets what [`MonAttrs::base`](crate::MonAttrs::base) gives for a monster or a [`Player`](crate::Player), within the
+    /// attribute's bounds. It then no longer follows level, rank or the entry, until a `Become`. The unit keeps its
+    /// share of health.
+    pub fn set_attribute(unit: Entity, name: &str, value: f64) -> Self {
+        Self::of(unit, What::SetAttribute(name.into(), value))
     }
 
     /// Ends an effect, if the unit has it.

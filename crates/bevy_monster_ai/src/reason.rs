@@ -101,4 +101,22 @@ reasons! {
     Summon = "summon",
     /// It is running away.
     Fleeing = "fleeing",
+    /// A `Retarget` chose the enemy.
+    Retargeted = "retargeted",
+    /// It has the status `Fear`.
+    Afraid = "afraid",
+    /// It has the status `Confuse`.
+    Confused = "confused",
+    /// It has the status `Disarm`.
+    Disarmed = "disarmed",
+    /// It cannot move, and the skill has a `Dash`.
+    Rooted = "rooted",
+    /// This unit pushed or pulled it.
+    Pushed(Entity) = "pushed",
+    /// It dashed.
+    Dashed = "dashed",
+    /// It blinked.
+    Blinked = "blinked",
+    /// Its master recalled it.
+    Recalled = "recalled",
 }

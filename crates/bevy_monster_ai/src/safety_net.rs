@@ -8,7 +8,7 @@ use crate::{
     scratch::Outbox,
     settings::MonsterAiSettings,
     unit::Unit,
-    zone::MonsterAiClock,
+    zone::{GroundFields, MonsterAiClock},
 };
 
 /// The clock as the last step left it. Every timer counts on it, so it cannot start again from 0.
@@ -19,6 +19,7 @@ pub(crate) fn mend(world: &mut World) {
     put_back(world, "`MonsterAiSettings` was removed; the defaults are in use", |_| MonsterAiSettings::default());
     put_back(world, "`DamageFormula` was removed; the default is in use", |_| DamageFormula::default());
     put_back(world, "`MonsterAiClock` was removed, and is back", |world| world.resource::<SpareClock>().0.clone());
+    put_back(world, "`GroundFields` was removed, and its fields with it", |_| GroundFields::default());
     let roster = |world: &World| Roster::of(world.iter_entities().filter_map(|unit| Some(unit.get::<Unit>()?.who)));
     if put_back(world, "`Roster` was removed, and is back", roster) {
         rebuild(world);

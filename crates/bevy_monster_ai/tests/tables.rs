@@ -86,9 +86,9 @@ fn each_mistake_in_a_monster_is_refused_with_its_cause() {
         ("attack_type: [\"nearest\", \"threat\"]", "at most one way"),
         ("attack_type: \"neerest\"", "did you mean \"nearest\"?"),
         ("ai: [120]", "unknown slot code 120"),
-        ("ai: [\"call 10\"]", "unknown slot code \"call 10\""),
+        ("ai: [\"call 256\"]", "unknown slot code \"call 256\""),
         ("ai: [100, 111, 112, 113, 114]", "the limit is 4"),
-        ("class: 10", "the limit is 9"),
+        ("class: 256", "the limit is 255"),
         ("class: 1.5", "expected a whole number"),
         ("aggressive: 1", "expected true or false"),
         ("faction: \"hero\"", "unknown faction"),
@@ -148,8 +148,18 @@ fn each_mistake_in_another_section_is_refused_with_its_cause() {
 
 #[test]
 fn summons_cannot_multiply_without_bound() {
-    let summon_self = "skills: (name: howl, effects: Summon(monster: wolf))";
-    assert_refused(&wolf("skills: howl", summon_self), "summon cycle would never end: \"wolf\" summons \"wolf\"");
+    let buds = "skills: (name: howl, effects: Summon(monster: wolf, cap: 1000))";
+    assert!(Tables::parse(&wolf("skills: howl", buds)).is_ok());
+    let ring = |length: u32, cap: u32| {
+        let rules = |n| format!("rules: (list: (do: Summon(monster: {}, cap: {cap})))", (n + 1) % length);
+        format!(
+            "(monsters: [{}])",
+            String::from_iter((0..length).map(|n| format!("(id: {n}, name: m{n}, {}),", rules(n))))
+        )
+    };
+    assert!(Tables::parse(&ring(2, 1000)).is_ok() && Tables::parse(&ring(5, 9)).is_ok());
+    assert!(Tables::parse(&ring(3, 100)).unwrap_err().to_string().contains("can reach 10100 units"));
+    assert!(Tables::parse(&ring(6, 1)).unwrap_err().to_string().contains("deeper than the limit of 4"));
 
     let chain = |depth: u32, cap: u32| {
         let monsters: String = (0..depth).map(|n| format!("(id: {n}, name: m{n}, skills: s{n}),")).collect();
@@ -201,13 +211,8 @@ fn other_languages_words_for_nothing_get_a_warning() {
 
 #[test]
 fn one_mistake_gives_one_error_with_its_true_cause() {
-    for class in ["12", "-1", "1.5", "\"healer\"", "[1, 2]"] {
+    for class in ["300", "-1", "1.5", "\"healer\"", "[1, 2]"] {
         assert_refused(&wolf(&format!(r#"class: {class}, ai: ["call 1", "answer 1"]"#), ""), "field `class`");
     }
     assert_refused(&wolf(r#"prefab: "\u72fc""#, ""), "number in braces");
-    let cycle = r#"(
-        skills: [(name: "to a", effects: Summon(monster: "a")), (name: "to b", effects: Summon(monster: "b"))],
-        monsters: [(id: 1, name: "lord", skills: "to a"), (id: 2, name: "a", skills: "to b"), (id: 3, name: "b", skills: "to a")],
-    )"#;
-    assert_refused(cycle, "a summon cycle would never end");
 }

@@ -10,7 +10,7 @@ use bevy_ecs::{
 };
 use bevy_platform::collections::{HashMap, HashSet};
 
-use crate::unit::{CombatState, Pack, Summon, UnitId, Who};
+use crate::unit::{Pack, Summon, UnitId, Who};
 
 /// A game can make masters of each other's summons, so a walk up the chain has to end somewhere.
 const MOST_MASTERS: usize = 16;
@@ -25,10 +25,9 @@ pub(crate) struct GroupIndex {
 }
 
 impl GroupIndex {
-    /// How many living summons a master has. `combat` fetches a unit's state.
-    pub(crate) fn summon_count<'a>(&self, master: UnitId, combat: impl Fn(Entity) -> Option<&'a CombatState>) -> u32 {
-        let summons = self.summons.get(&master).into_iter().flatten();
-        summons.filter(|&&summon| combat(summon).is_some_and(CombatState::is_alive)).count() as u32
+    /// In no stated order.
+    pub(crate) fn summons_of(&self, master: UnitId) -> impl Iterator<Item = Entity> + use<'_> {
+        self.summons.get(&master).into_iter().flatten().copied()
     }
 
     pub(crate) fn has_summons(&self, master: UnitId) -> bool {

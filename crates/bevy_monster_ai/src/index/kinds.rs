@@ -57,6 +57,21 @@ impl KindCache {
         Ok(kind.clone())
     }
 
+    /// A kind of its own for a monster whose base attributes the game has set.
+    pub(crate) fn with_attrs(&self, kind: Arc<Kind>, attrs: &[(Arc<str>, f64)]) -> Arc<Kind> {
+        if attrs.is_empty() {
+            return kind;
+        }
+        let own = |name: &str| attrs.iter().find(|(known, _)| **known == *name).map(|&(_, value)| value);
+        let base = Stats::by_name(self.tables.0.attributes.clone(), |name| own(name).or_else(|| kind.base.get(name)));
+        Arc::new(Kind { base, ..Kind::clone(&kind) })
+    }
+
+    /// Whether a unit of a kind has rules, or could come to have an effect that has.
+    pub(crate) fn needs_rule_memory(&self, kind: &Kind) -> bool {
+        !self.tables.0.effect_rules.is_empty() || kind.def.as_ref().is_some_and(|def| !def.rules.lists.is_empty())
+    }
+
     /// The kind of a monster whose entry or rank the tables have lost. It keeps its numbers and its rules, and those
     /// of its talents that are still there.
     pub(crate) fn orphan(&mut self, old: &Arc<Kind>) -> Arc<Kind> {

@@ -1,6 +1,7 @@
 //! What is derived from the state. [`rebuild`] makes all of it afresh, and no result depends on how it was built.
 
 pub(crate) mod activity;
+mod areas;
 mod cells;
 mod groups;
 mod kinds;

@@ -88,8 +88,7 @@ impl Describer<'_> {
         let (who, mut faults) = (item.unit.who, Vec::new());
         let faction = self.kinds.faction(item.faction, &mut faults);
         faults.into_iter().for_each(|fault| self.outbox.fault(who.entity, fault));
-        self.roster.describe(who.id, &item.unit.kind, faction);
-        self.roster.set_guard(who.id, item.attrs.guard());
+        self.roster.describe(who.id, &item.unit.kind, item.attrs, faction);
         self.roster.set_driven(who.id, item.unit.def().is_some() && !item.manual);
         item.activity.wake();
         let disabled =

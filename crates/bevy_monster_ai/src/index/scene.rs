@@ -1,7 +1,5 @@
 //! The zone as a deciding unit sees it: sight, range and reach.
 
-use std::ops::ControlFlow;
-
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Vec2;
 use monster_nav::{Grid, Trip};
@@ -11,8 +9,7 @@ use crate::{
     index::{GroupIndex, KindCache, Roster, Seen},
     map::Map,
     settings::MonsterAiSettings,
-    tables::{Area, Side, SkillDef},
-    unit::{Barred, BattleMove, Kind, Unit, UnitId, Who},
+    unit::{Barred, BattleMove, Kind, Unit, UnitId, rush},
     zone::{Millis, MonsterAiClock, Routes},
 };
 
@@ -169,6 +166,11 @@ impl<'a> Scene<'a> {
         self.map.is_none_or(|map| map.can_walk(from, to, radius))
     }
 
+    /// Where a body ends that goes straight for a place.
+    pub(crate) fn rush(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+        rush(self.map, from, to, radius)
+    }
+
     /// Whether `other` is within `range` of the actor, with a clear line.
     #[inline(always)]
     pub(crate) fn in_range(&self, me: &Actor, other: &Seen, range: f32) -> bool {
@@ -213,7 +215,7 @@ impl<'a> Scene<'a> {
         factions: u64,
         range: f32,
         mut score: impl FnMut(&Seen, f32) -> Option<S>,
-        mut accept: impl FnMut(&Seen) -> bool,
+        mut accept: impl FnMut(&'a Seen) -> bool,
     ) -> Option<(S, &'a Seen)> {
         let mut best: Option<(S, &Seen)> = None;
         self.roster.sample(factions, me.position, range, self.salt(me.seen), |other, far| {
@@ -228,35 +230,6 @@ impl<'a> Scene<'a> {
             }
         });
         best
-    }
-
-    /// Visits the units in an area round `centre` that have a clear line to it, in no stated order.
-    pub(crate) fn in_area(&self, faction: u8, centre: Vec2, area: Area, mut visit: impl FnMut(Who)) {
-        let factions = if area.on == Side::Allies { 1 << faction } else { self.roster.hostile_to(faction) };
-        self.roster.within(factions, centre, area.radius * self.scale, |seen, _| {
-            if self.is_on_side(faction, area.on, seen) && self.sees(centre, seen.position()) {
-                visit(seen.who);
-            }
-            ControlFlow::Continue(())
-        });
-    }
-
-    /// Whether an area on one side of `faction` can touch a unit.
-    pub(crate) fn is_on_side(&self, faction: u8, side: Side, other: &Seen) -> bool {
-        match side {
-            Side::Allies => other.faction == faction,
-            Side::Enemies => other.is_open() && self.roster.are_hostile(faction, other.faction),
-        }
-    }
-
-    /// Those on whom a skill would land, in id order.
-    pub(crate) fn touched_by(&self, caster: Who, skill: &SkillDef, target: Who) -> Vec<Who> {
-        let (Some(me), Some(aim)) = (self.roster.get(caster.id), self.roster.get(target.id)) else { return Vec::new() };
-        let Some(area) = skill.area else { return vec![target] };
-        let mut touched = Vec::new();
-        self.in_area(me.faction, aim.position(), area, |who| touched.push(who));
-        touched.sort();
-        touched
     }
 
     pub(crate) fn enemies_of(&self, me: &Actor) -> u64 {

@@ -48,6 +48,11 @@ impl Diagnostic {
         Self { suggestion, ..self }
     }
 
+    /// For a file whose text nobody has written, so that its lines mean nothing.
+    pub(crate) fn drop_line_in(&mut self, file: &Path) {
+        self.place.take_if(|_| self.file == file);
+    }
+
     /// Whether it stops the file from loading.
     pub fn severity(&self) -> Severity {
         self.severity
@@ -127,6 +132,11 @@ impl LoadError {
 
     pub(crate) fn new(diagnostic: Diagnostic) -> Self {
         Self(vec![diagnostic])
+    }
+
+    pub(crate) fn without_lines_in(mut self, file: &Path) -> Self {
+        self.0.iter_mut().for_each(|fault| fault.drop_line_in(file));
+        self
     }
 
     /// For faults in arguments, which lie in no file.

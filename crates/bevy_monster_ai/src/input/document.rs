@@ -69,6 +69,17 @@ impl Document {
         (report.finish().map(|_| Self { store, sources }), seen.into_iter().collect())
     }
 
+    /// As if it included the `others`.
+    pub(crate) fn after(self, others: &[Self]) -> Self {
+        let (mut sources, mut seen) = (Vec::new(), BTreeSet::new());
+        for other in others {
+            let is_new = |source: &&Source| seen.insert((other.store.identity(&source.path), source.text.clone()));
+            sources.extend(other.sources.iter().filter(is_new).cloned());
+        }
+        sources.extend(self.sources);
+        Self { sources, ..self }
+    }
+
     pub(crate) fn report(&self) -> Report<'_> {
         Report::new(&self.store)
     }

@@ -55,6 +55,11 @@ impl<'a> Node<'a> {
         if line.len() == whole.len() { line.into() } else { format!("{line}...").into() }
     }
 
+    /// The value as the file has it, whole.
+    pub(crate) fn source(self) -> &'a str {
+        syntax::extent(self.raw)
+    }
+
     /// A checksum of the value as written, whatever its spacing.
     pub(crate) fn checksum(self) -> u32 {
         let mut sum = crc32fast::Hasher::new();
@@ -325,6 +330,16 @@ impl<'a> Fields<'a> {
     /// The [`items`](Node::items) of a field; none if it is left out.
     pub fn list(&self, name: &str) -> Vec<Node<'a>> {
         self.get(name).map(Node::items).unwrap_or_default()
+    }
+
+    /// With each field of `base` that it lacks, other than those that stay `own`.
+    pub(crate) fn or_from(mut self, base: &Self, own: &[&str]) -> Self {
+        for &node in &base.found {
+            if node.field.is_some_and(|name| !own.contains(&name) && self.get_even_none(name).is_none()) {
+                self.found.push(node);
+            }
+        }
+        self
     }
 
     pub(crate) fn list_up_to(&self, name: &str, limit: usize) -> Vec<Node<'a>> {

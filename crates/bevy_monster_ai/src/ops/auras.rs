@@ -1,21 +1,24 @@
-//! The end of a step's effects: auras renew theirs, and those that are over end.
+//! The end of a step's effects: auras and fields renew theirs, and those that are over end.
 
 use std::{cmp::Ordering, sync::Arc};
 
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
+use glam::Vec2;
 
-use super::units::Units;
+use super::{effects::immunities, units::Units};
 use crate::{
     index::{Duty, Pass, Senses},
-    tables::{EffectDef, Stacking},
-    unit::{ActiveEffect, MonAttrs, Span, Who},
+    tables::{EffectDef, Footprint, Immunities, Stacking},
+    unit::{ActiveEffect, BattleMove, MonAttrs, Span, Who},
 };
 
-/// What an aura holds on units, and which units it reaches in this step.
+/// What an aura or a field holds on units, and which units it reaches in this step.
 pub(crate) struct Aura {
-    effect: Arc<EffectDef>,
-    reached: Vec<Who>,
+    pub(super) effect: Arc<EffectDef>,
+    pub(super) reached: Vec<Who>,
+    /// A field keeps the power that its owner had. An aura has what its owner has now.
+    pub(super) power: Option<[f64; 2]>,
 }
 
 /// One effect on one unit, from all the auras that bring it.
@@ -24,24 +27,27 @@ struct Hold<'a> {
     effect: &'a Arc<EffectDef>,
     /// The one with the lowest id.
     owner: Who,
+    power: Option<[f64; 2]>,
     stacks: u16,
 }
 
 /// The auras by their owners, and the units with an effect that is over unless an aura renews it.
 type Found = (Vec<(Who, Aura)>, Vec<(Who, ())>);
 
-pub(crate) fn find_auras(senses: Senses, mut units: Pass<&MonAttrs>) -> Found {
+pub(crate) fn find_auras(senses: Senses, mut units: Pass<(&MonAttrs, &BattleMove)>) -> Found {
     let scene = senses.scene();
-    units.among(Duty::Effects, |unit, attrs, (auras, expiring): &mut Found| {
+    units.among(Duty::Effects, |unit, (attrs, movement), (auras, expiring): &mut Found| {
         if attrs.active().iter().any(|effect| effect.span == Span::Over) {
             expiring.push((unit.who, ()));
         }
         let lasting = attrs.active().iter().filter(|effect| effect.span != Span::Over);
         for (area, effect) in lasting.filter_map(|effect| effect.def.aura.as_ref()) {
             let Some(owner) = scene.roster.present(unit.who.id) else { return };
-            let mut reached = Vec::with_capacity(16);
-            scene.in_area(owner.faction, owner.position(), *area, |who| reached.push(who));
-            auras.push((owner.who, Aura { effect: effect.clone(), reached }));
+            let direction = if area.shape.is_directed() { movement.heading() } else { Vec2::X };
+            let footprint = Footprint { shape: area.shape.scaled(scene.scale), at: owner.position(), direction };
+            let reached =
+                scene.caught(&footprint, area.at_most, |at, far| scene.around(owner.faction, area.on, at, far));
+            auras.push((owner.who, Aura { effect: effect.clone(), reached, power: None }));
         }
     })
 }
@@ -52,11 +58,11 @@ fn holds_of(auras: &mut [(Who, Aura)]) -> Vec<Hold<'_>> {
     let (mut holds, mut places) = (Vec::new(), HashMap::new());
     for alike in auras.chunk_by(|(_, one), (_, other)| by_name(&one.effect, &other.effect).is_eq()) {
         places.clear();
-        for &(owner, Aura { ref effect, ref reached }) in alike {
+        for &(owner, Aura { ref effect, ref reached, power }) in alike {
             let most = if let Stacking::Stack(most) = effect.stacking { most } else { 1 };
             for &who in reached {
                 let place = *places.entry(who.id).or_insert_with(|| {
-                    holds.push(Hold { who, effect, owner, stacks: 0 });
+                    holds.push(Hold { who, effect, owner, power, stacks: 0 });
                     holds.len() - 1
                 });
                 holds[place].stacks = holds[place].stacks.saturating_add(1).min(most);
@@ -68,6 +74,7 @@ fn holds_of(auras: &mut [(Who, Aura)]) -> Vec<Hold<'_>> {
 }
 
 pub(crate) fn renew_auras(In((mut auras, expiring)): In<Found>, mut units: Units) {
+    auras.extend(units.fields_as_auras());
     holds_of(&mut auras).into_iter().for_each(|hold| units.hold_effect(hold));
     for (who, ()) in expiring {
         let is_over = |effect: &ActiveEffect| effect.span == Span::Over;
@@ -84,18 +91,22 @@ fn by_name(one: &Arc<EffectDef>, other: &Arc<EffectDef>) -> Ordering {
 
 impl Units<'_, '_> {
     /// Holds an aura's effect on a unit for another step, unless the unit has that effect for longer anyway.
-    fn hold_effect(&mut self, Hold { who, effect: def, owner, stacks }: Hold) {
-        let Some(power) = self.get(owner).map(|owner| owner.attrs.power()) else { return };
-        let Ok(mut attrs) = self.parts.get_mut(who.entity).map(|unit| unit.attrs) else { return };
+    fn hold_effect(&mut self, Hold { who, effect: def, owner, power, stacks }: Hold) {
+        let is_orphaned = power.is_some() && self.roster.present(owner.id).is_none();
+        let Some(power) = power.or_else(|| Some(self.get(owner)?.attrs.power())) else { return };
+        let Ok((unit, mut attrs)) = self.parts.get_mut(who.entity).map(|item| (item.unit, item.attrs)) else { return };
+        let refused = Immunities::refuse(immunities(&unit.kind, &attrs), def);
         match attrs.active().iter().position(|old| by_name(&old.def, def).is_eq()) {
+            _ if refused.is_none() => {}
             Some(index) if attrs.active()[index].span != Span::Over => {}
             // In most steps nothing changes that anyone can see.
-            Some(index) if attrs.active()[index].stacks == stacks => {
+            Some(index) if attrs.active()[index].stacks == stacks && Some(attrs.active()[index].refused) == refused => {
                 let old = &mut attrs.bypass_change_detection().active_mut()[index];
-                (old.span, old.source, old.is_orphaned, old.power) = (Span::Aura, Some(owner), false, power);
+                (old.span, old.source, old.is_orphaned, old.power) = (Span::Aura, Some(owner), is_orphaned, power);
             }
             _ => {
-                let effect = self.new_effect(def, Some(owner), who, Span::Aura);
+                let effect =
+                    ActiveEffect { source: Some(owner), is_orphaned, ..ActiveEffect::new(def, Span::Aura, power) };
                 self.with(who, |unit| unit.put_effect(effect, |_| Some(stacks)));
             }
         }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy_ecs::{prelude::*, world::DeferredWorld};
 use bevy_transform::components::Transform;
 
+use super::effects::given_at_birth;
 use super::levels::{CurrentLevel, follow_spawn_points};
 use super::refit::{add_talents, kind_of, refit, refit_all};
 use crate::{
@@ -14,8 +15,8 @@ use crate::{
     settings::MonsterAiSettings,
     tables::{Faction, Tables},
     unit::{
-        ActiveEffect, AiSlots, Attacks, BattleMove, CallBuffer, CombatState, CombatTimers, DesiredVelocity, MonAttrs,
-        Monster, Pack, Player, RuleMemory, Seat, Span, Summon, Unit, UnitId, Who,
+        AiSlots, Attacks, BattleMove, CallBuffer, CombatState, CombatTimers, DesiredVelocity, MonAttrs, Monster, Pack,
+        Player, RuleMemory, Seat, Summon, Unit, UnitId, Who,
     },
     zone::{LastId, MonsterAiClock, Pending, SpawnPoints, Unplaced},
 };
@@ -185,15 +186,12 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
     for name in &extras.effects {
         match world.resource::<KindCache>().tables.0.effects.get(name) {
             Some(_) if attrs.has_effect(name) => {}
-            Some(def) => {
-                let span = if def.duration.is_some() { Span::of(def) } else { Span::Talent };
-                attrs.change_effects(|effects| effects.push(ActiveEffect::inborn(def, span, &kind.base)));
-            }
+            Some(def) => attrs.change_effects(|effects| effects.extend(given_at_birth(def, &kind))),
             None => world.resource_mut::<Outbox>().fault(entity, format!("the tables have no effect `{name}`")),
         }
     }
 
-    let summon = extras.summoner.map(|master| summon_of(world, master));
+    let summon = extras.summoner.filter(|_| !extras.is_free).map(|master| summon_of(world, master));
     if summon.as_ref().is_some_and(|summon| summon.master.id == UnitId::STRANGER) {
         world.resource_mut::<Masterless>().0.push(entity);
     }
@@ -205,7 +203,7 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
         .or(kind.def.as_ref().map(|def| &def.faction))
         .map_or(Faction::HEROES, Faction::clone);
 
-    let has_rules = kind.has_rules();
+    let has_rules = world.resource::<KindCache>().needs_rule_memory(&kind);
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
     world.resource_mut::<Pending>().unplaced.push(Unplaced { who, reported: false });
     let fight = (combat, CombatTimers::default(), Attacks::default());

@@ -2,14 +2,14 @@
 
 use bevy_ecs::prelude::*;
 
-use super::skills::Skills;
+use super::{skills::Skills, wards::Landed};
 use crate::{
     events::{Damaged, Fault, Outcome},
     formula::Luck,
-    index::{Activities, Duty, Pass, Presence, Roster, Seen, Wake},
-    scratch::{Batch, Outbox, PendingDamage, Report},
-    tables::AttrDef,
-    unit::{CombatState, CombatTimers, GameHealth, LifeState, MonAttrs, Unit, UnitId, Who},
+    index::{Activities, Duty, KindCache, Pass, Presence, Roster, Seen, Wake},
+    scratch::{Batch, Outbox, PendingDamage, PendingHeal, Report, Wound},
+    tables::{AttrDef, TableSet},
+    unit::{Blow, CombatState, CombatTimers, GameHealth, LifeState, MonAttrs, Unit, UnitId, Who},
     zone::{Millis, MonsterAiClock},
 };
 
@@ -28,6 +28,9 @@ pub(crate) enum Aftermath {
         dealt: f64,
         luck: Luck,
     },
+    /// Its resistance has turned a hit into this.
+    Heal(PendingHeal),
+    ShieldBroke,
     /// It dies, unless the batch also heals it.
     OutOfHealth,
     Report(Report),
@@ -45,6 +48,7 @@ pub(crate) fn wake_victims(roster: Res<Roster>, mut batch: ResMut<Batch>, mut ac
 pub(crate) fn take_damage(
     roster: Res<Roster>,
     clock: Res<MonsterAiClock>,
+    kinds: Res<KindCache>,
     batch: Res<Batch>,
     outbox: Res<Outbox>,
     mut units: Pass<(&mut MonAttrs, &mut CombatState, &mut CombatTimers, Has<GameHealth>)>,
@@ -52,10 +56,12 @@ pub(crate) fn take_damage(
     if batch.damage.is_empty() {
         return Vec::new();
     }
+    let (tables, announces) = (&*kinds.tables.0, outbox.observed.damaged);
+    let landing = Landing { roster: &roster, tables, batch: &batch, now: clock.now, announces };
     units.run(Duty::Damage, |unit, (attrs, combat, timers, game_health), out| {
         if batch.damage_to(unit.who.id).next().is_some() {
             let victim = Victim { unit, attrs, combat, timers, game_health };
-            victim.take(&roster, clock.now, &batch, outbox.observed.damaged, out);
+            victim.take(&landing, out);
         }
         Wake::Never
     })
@@ -75,21 +81,45 @@ pub(super) struct Victim<'a> {
     pub game_health: bool,
 }
 
+/// What all the victims of a batch share.
+pub(super) struct Landing<'a> {
+    pub roster: &'a Roster,
+    pub tables: &'a TableSet,
+    pub batch: &'a Batch,
+    pub now: Millis,
+    /// Whether each hit makes an event.
+    pub announces: bool,
+}
+
+impl Landing<'_> {
+    /// Makes the event of a hit, and the reports that rules wait for.
+    fn tell(&self, who: Who, hit: &PendingDamage, landed: Landed, is_heeded: bool, out: &mut Vec<(Who, Aftermath)>) {
+        let Landed { amount, absorbed, outcome, .. } = landed;
+        let (blow, by) = (self.batch.blow(hit, amount + absorbed, self.tables), hit.source.map(|source| source.entity));
+        let mut report = |report| out.push((who, Aftermath::Report(report)));
+        if self.announces {
+            let Blow { kind, element, cause, .. } = blow.clone();
+            report(Damaged { entity: who.entity, by, amount, outcome, cause, kind, element, absorbed }.into());
+        }
+        let wound = || Wound { victim: who.entity, by, blow: Some(blow.clone()) };
+        if is_heeded && blow.amount > 0.0 && !hit.is_an_answer {
+            report(Report::Hurt(wound()));
+        }
+        if hit.is_heeded && matches!(outcome, Outcome::Normal | Outcome::Critical) {
+            report(Report::Struck(wound()));
+        }
+    }
+}
+
 impl Victim<'_> {
-    /// Health may go below zero until the whole batch has landed. With `report`, each hit makes an event.
-    pub(super) fn take(
-        mut self,
-        roster: &Roster,
-        now: Millis,
-        batch: &Batch,
-        report: bool,
-        out: &mut Vec<(Who, Aftermath)>,
-    ) {
-        let who = self.unit.who;
+    /// Health may go below zero until the whole batch has landed.
+    pub(super) fn take(mut self, landing: &Landing, out: &mut Vec<(Who, Aftermath)>) {
+        let (who, &Landing { roster, batch, now, .. }) = (self.unit.who, landing);
         let Some(me) = roster.present(who.id) else { return };
         let (ours, shielded) = (!self.unit.game_keeps_health(self.game_health), me.presence == Presence::Shielded);
+        let is_heeded = self.unit.kind.heeds.wounds || self.attrs.heeds().wounds || roster.is_heeded(me.faction);
         let mut provokes = !self.combat.in_combat || self.unit.kind.alert > 0.0 && !self.timers.alarmed;
-        let mut first = true;
+        let (mut first, mut hp) = (true, self.attrs.hp);
 
         for hit in batch.damage_to(who.id) {
             if !(0.0..f64::INFINITY).contains(&hit.amount) {
@@ -97,32 +127,55 @@ impl Victim<'_> {
                 out.push((who, Aftermath::Report(Fault { entity: Some(who.entity), message }.into())));
                 continue;
             }
-            let (amount, outcome) =
-                if shielded { (0.0, Outcome::Immune) } else { (hit.amount.min(MOST_DAMAGE), hit.luck.outcome) };
+            let mut landed = Landed::whole(0.0, Outcome::Immune);
             if !shielded {
+                landed = Landed::whole(hit.amount.min(MOST_DAMAGE), hit.luck.outcome);
+                if self.attrs.is_warded() && landed.amount > 0.0 {
+                    landed = self.ward(landing, hit, landed, hp, out);
+                }
+                hp = landed.floor.unwrap_or(hp - landed.amount);
                 // The game reports the death later, and may not say whose work it was.
                 if !ours && std::mem::take(&mut first) {
                     self.combat.ledger.begin_batch();
                 }
-                if ours && amount > 0.0 {
-                    self.attrs.hp -= amount;
+                if ours && landed.amount > 0.0 {
+                    self.attrs.hp = hp;
                 }
-                if self.record(roster, me, hit, amount, out) {
+                if self.record(roster, me, hit, landed.amount + landed.absorbed, out) {
                     self.timers.active_at = now;
                     out.extend(std::mem::take(&mut provokes).then_some((who, Aftermath::Provoked)));
                 }
-                if let Some(source) = hit.source.filter(|_| hit.luck.steals || hit.luck.burns) {
-                    out.push((who, Aftermath::Lucky { source, dealt: amount, luck: hit.luck }));
+                let is_lucky = (hit.luck.steals || hit.luck.burns) && landed.outcome != Outcome::Immune;
+                if let Some(source) = hit.source.filter(|_| is_lucky) {
+                    out.push((who, Aftermath::Lucky { source, dealt: landed.amount, luck: hit.luck }));
                 }
             }
-            if report {
-                let (by, cause) = (hit.source.map(|source| source.entity), batch.cause(hit));
-                out.push((who, Aftermath::Report(Damaged { entity: who.entity, by, amount, outcome, cause }.into())));
+            if landing.announces || is_heeded || hit.is_heeded {
+                landing.tell(who, hit, landed, is_heeded, out);
             }
         }
         if ours && self.attrs.hp <= 0.0 {
             out.push((who, Aftermath::OutOfHealth));
         }
+    }
+
+    fn ward(
+        &mut self,
+        landing: &Landing,
+        hit: &PendingDamage,
+        landed: Landed,
+        hp: f64,
+        out: &mut Vec<(Who, Aftermath)>,
+    ) -> Landed {
+        let (who, landed) = (self.unit.who, landed.warded(hit.element, &mut self.attrs, hp));
+        if landed.heals > 0.0 {
+            // An enemy that heals it by mistake makes no threat among its own side.
+            let heal =
+                PendingHeal::new(hit.source, who, landed.heals, landing.batch.blow(hit, 0.0, landing.tables).element);
+            out.push((who, Aftermath::Heal(PendingHeal { is_orphaned: true, ..heal })));
+        }
+        out.extend(landed.breaks_a_shield.then_some((who, Aftermath::ShieldBroke)));
+        landed
     }
 
     /// Writes a hit in the ledger, and says whether it counts as an enemy's attack.

@@ -4,11 +4,11 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec2};
 
-use super::units::Edit;
+use super::{effects::immunities, units::Edit};
 use crate::{
-    events::Displaced,
+    events::{Displaced, Refused},
     reason::Reason,
-    unit::{LARGEST_SHIFT, Motion},
+    unit::{LARGEST_SHIFT, Motion, rush},
 };
 
 impl Edit<'_> {
@@ -45,8 +45,38 @@ impl Edit<'_> {
                 from,
                 to: self.movement.position,
                 reason: Reason::Master,
+                is_for_the_game: false,
             });
         }
+    }
+
+    /// Puts a living unit somewhere or, if the game moves it, tells the game to.
+    pub(crate) fn displace(&mut self, mut to: Vec2, reason: Reason) {
+        let (from, is_for_the_game) = (self.drawn_at(), !self.is_driven() || self.physics);
+        if self.roster.present(self.who.id).is_none() || !to.is_finite() || from.distance(to) <= self.kinds.hair() {
+            return;
+        }
+        if !is_for_the_game {
+            self.put(to);
+            self.forget_chase();
+            to = self.movement.position;
+        }
+        self.outbox.push(Displaced { entity: self.who.entity, from, to, reason, is_for_the_game });
+    }
+
+    /// As [`Self::displace`], in a straight line and only as far as the walls and the water allow.
+    pub(crate) fn rush(&mut self, goal: Vec2, reason: Reason) {
+        self.displace(rush(self.map.map(|map| &**map), self.drawn_at(), goal, self.unit.kind.radius), reason);
+    }
+
+    pub(crate) fn push(&mut self, goal: Vec2, by: Entity) {
+        if !self.roster.get(self.who.id).is_some_and(|seen| seen.is_open()) {
+            return;
+        }
+        if immunities(&self.unit.kind, &self.attrs).any(|immune| immune.push) {
+            return self.outbox.push(Refused { entity: self.who.entity, by: Some(by), effect: None });
+        }
+        self.rush(goal, Reason::Pushed(by));
     }
 
     /// Has others see it standing at a point.

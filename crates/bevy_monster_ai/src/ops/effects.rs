@@ -6,14 +6,14 @@ use bevy_ecs::prelude::*;
 
 use super::units::{Edit, Units};
 use crate::{
-    events::EffectChanged,
+    dice::{Dice, Purpose},
+    events::{EffectChanged, Refused},
     formula::Luck,
-    index::{Duty, Pass, Wake},
-    reason::Reason,
+    index::{Duty, KindCache, Pass, Senses, Wake},
     scratch::{Batch, PendingDamage, PendingHeal},
-    tables::{Amount, Attr, EffectDef, Stacking, Status},
-    unit::{ActiveEffect, CombatState, MonAttrs, Span, Who},
-    zone::{Millis, MonsterAiClock},
+    tables::{Amount, Attr, DamageKind, EffectDef, Immunities, Stacking, Status, Statuses},
+    unit::{ActiveEffect, CombatState, Kind, MonAttrs, Monster, Span, Who},
+    zone::Millis,
 };
 
 impl Units<'_, '_> {
@@ -31,6 +31,12 @@ impl Units<'_, '_> {
         });
     }
 
+    /// Applies an effect as a talent.
+    pub(crate) fn add_lasting_effect(&mut self, who: Who, def: &Arc<EffectDef>, source: Option<Who>) {
+        let effect = self.new_effect(def, source, who, Span::Talent);
+        self.with(who, |unit| unit.put_effect(effect, |_| Some(1)));
+    }
+
     /// One stack, with the power of its source or, if it has none, of its bearer.
     pub(super) fn new_effect(
         &self,
@@ -41,8 +47,20 @@ impl Units<'_, '_> {
     ) -> ActiveEffect {
         let power = self.get(source.unwrap_or(bearer)).map_or([0.0; 2], |item| item.attrs.power());
         let is_orphaned = source.is_some_and(|source| self.roster.present(source.id).is_none());
-        ActiveEffect { def: def.clone(), source, is_orphaned, power, stacks: 1, span, since_tick: 0 }
+        ActiveEffect { source, is_orphaned, ..ActiveEffect::new(def, span, power) }
     }
+}
+
+/// All that a unit is immune to.
+pub(super) fn immunities<'a>(kind: &'a Kind, attrs: &'a MonAttrs) -> impl Iterator<Item = &'a Immunities> {
+    kind.immunities().into_iter().chain(attrs.active().iter().map(|effect| &effect.def.immune))
+}
+
+/// An effect that a monster is spawned with, unless its entry is immune to it. One with no duration is a talent.
+pub(super) fn given_at_birth(def: &Arc<EffectDef>, kind: &Kind) -> Option<ActiveEffect> {
+    let span = if def.duration.is_some() { Span::of(def) } else { Span::Talent };
+    let refused = Immunities::refuse(kind.immunities().into_iter(), def)?;
+    Some(ActiveEffect { refused, ..ActiveEffect::inborn(def, span, &kind.base) })
 }
 
 impl Edit<'_> {
@@ -57,30 +75,66 @@ impl Edit<'_> {
         if !seen.is_open() && by.is_some_and(|by| self.roster.are_hostile(by.faction, seen.faction)) {
             return;
         }
+        let Some(refused) = Immunities::refuse(immunities(&self.unit.kind, &self.attrs), &effect.def) else {
+            let (by, name) = (effect.source.map(|source| source.entity), Some(effect.def.name.clone()));
+            if effect.span != Span::Aura {
+                self.outbox.push(Refused { entity: self.who.entity, by, effect: name });
+            }
+            return;
+        };
         let index = self.attrs.active().iter().position(|old| old.def.name == effect.def.name);
         let old = index.map(|index| &self.attrs.active()[index]);
         let Some(stacks) = stacks(old).filter(|_| old.is_none_or(|old| old.span != Span::Talent)) else { return };
-        let only_renewed = old.is_some_and(|old| old.stacks == stacks);
-        let effect = ActiveEffect { stacks, since_tick: old.map_or(0, |old| old.since_tick), ..effect };
+        let only_renewed = old.is_some_and(|old| old.stacks == stacks && old.refused == refused);
+        let effect = ActiveEffect { stacks, refused, since_tick: old.map_or(0, |old| old.since_tick), ..effect };
         if let Some(index) = index.filter(|_| only_renewed) {
             self.attrs.bypass_change_detection().active_mut()[index] = effect;
             return;
         }
 
-        let (name, statuses, by) = (effect.def.name.clone(), effect.def.statuses, effect.source.map(|who| who.entity));
+        let (name, statuses, by) = (effect.def.name.clone(), effect.statuses(), effect.source.map(|who| who.entity));
         self.attrs.change_effects(|effects| match index {
             Some(index) => effects[index] = effect,
             None => effects.push(effect),
         });
-        self.roster.set_guard(self.who.id, self.attrs.guard());
+        self.roster.show_attrs(self.who.id, &self.unit.kind, &self.attrs);
         self.outbox.push(EffectChanged { entity: self.who.entity, effect: name, stacks: stacks.into(), by });
-        if statuses.has(Status::Stun) || statuses.has(Status::Root) {
+        if statuses.has(Status::Root) || statuses.shared_with(Statuses::HELPLESS) != Statuses::NONE {
             self.halt();
         }
-        if statuses.has(Status::Stun) {
-            self.interrupt(Reason::Stunned);
-        } else if statuses.has(Status::Silence) {
-            self.interrupt_cast(Reason::Silenced);
+        statuses.bar_to_skills().into_iter().for_each(|reason| self.interrupt_cast(reason));
+        statuses.bar_to_attacks().into_iter().for_each(|reason| self.interrupt_attack(reason));
+    }
+
+    pub(crate) fn dispel(&mut self, tag: &str) {
+        self.strip_effects(|active| active.def.has_tag(tag));
+    }
+
+    pub(super) fn drop_broken_shields(&mut self) {
+        let hp_max = self.attrs.hp_max;
+        self.strip_effects(|effect| effect.def.absorb.is_some() && effect.shield(hp_max) <= 0.0);
+    }
+
+    /// Mends the shields of its talents, and gives it back those of its entry and its spawn that the fight has cost it.
+    pub(super) fn regain_inborn_effects(&mut self) {
+        if self.attrs.active().iter().any(|effect| effect.absorbed > 0.0) {
+            self.attrs.active_mut().iter_mut().filter(|it| it.span == Span::Talent).for_each(|it| it.absorbed = 0.0);
+        }
+        let (kind, effects) = (&self.unit.kind, &self.kinds.tables.0.effects);
+        let of_spawn = self.monster.and_then(Monster::extras).into_iter().flat_map(|extras| &extras.effects);
+        let of_spawn = of_spawn.filter_map(|name| effects.get(name)).filter(|def| def.duration.is_none());
+        for def in kind.talents().iter().chain(of_spawn).filter(|def| def.can_be_lost()) {
+            if !self.attrs.has_effect(&def.name) && Immunities::refuse(kind.immunities().into_iter(), def).is_some() {
+                self.put_effect(ActiveEffect::inborn(def, Span::Talent, &kind.base), |_| Some(1));
+            }
+        }
+    }
+
+    /// Ends the effects that last for one fight. Their rules do not hear of it.
+    pub(super) fn shed_effects(&mut self) {
+        self.strip_effects(|effect| !matches!(effect.span, Span::Talent | Span::Aura));
+        if let Some(memory) = self.memory.as_mut().filter(|memory| !memory.effects.is_empty()) {
+            memory.effects.retain(|effect| self.attrs.has_effect(effect.name()));
         }
     }
 
@@ -96,7 +150,7 @@ impl Edit<'_> {
                     self.outbox.push(EffectChanged { entity: self.who.entity, effect, stacks: 0, by });
                 }
             });
-            self.roster.set_guard(self.who.id, self.attrs.guard());
+            self.roster.show_attrs(self.who.id, &self.unit.kind, &self.attrs);
         }
     }
 }
@@ -107,33 +161,42 @@ struct Tick {
     is_orphaned: bool,
     cause: Arc<str>,
     damage: Option<f64>,
+    element: Option<Arc<str>>,
     heal: Option<f64>,
 }
 
-/// Runs one step of every unit's mana and effects, and adds their ticks to the step's batch.
+/// Runs one step of every unit's mana, regeneration and effects, and adds their ticks to the step's batch.
 pub(crate) fn tick_effects(
-    clock: Res<MonsterAiClock>,
+    senses: Senses,
+    kinds: Res<KindCache>,
     mut batch: ResMut<Batch>,
     mut units: Pass<(&mut MonAttrs, &CombatState)>,
 ) {
+    let (scene, clock) = (senses.scene(), senses.scene().clock);
     let ticks = units.run(Duty::Effects, |unit, (mut attrs, combat), ticks: &mut Vec<(Who, Tick)>| {
         if !combat.is_alive() {
             return Wake::Never;
         }
-        let wake = regain_mana(&mut attrs, clock.length);
+        let wake = regain_mana(&mut attrs, clock.length).min(Wake::next_step_if(attrs.regenerates()));
+        if attrs.regenerates() {
+            let (cause, heal) =
+                ("regen".into(), Some(MonAttrs::added(&attrs, Attr::HpRegen) * clock.length as f64 / 1000.0));
+            ticks.push((unit.who, Tick { source: None, is_orphaned: false, cause, damage: None, element: None, heal }));
+        }
         if !attrs.active().iter().any(needs_steps) {
             return wake;
         }
-        let hp_max = attrs.hp_max;
+        let (hp_max, dice) = (attrs.hp_max, || scene.dice(unit.who.id, Purpose::Tick));
         let effects = attrs.bypass_change_detection().active_mut().iter_mut();
-        ticks.extend(effects.filter_map(|effect| Some((unit.who, tick(effect, hp_max, clock.length)?))));
+        ticks.extend(effects.filter_map(|effect| Some((unit.who, tick(effect, hp_max, clock.length, dice)?))));
         Wake::NextStep
     });
-    for (bearer, Tick { source, is_orphaned, cause, damage, heal }) in ticks {
+    for (bearer, Tick { source, is_orphaned, cause, damage, element, heal }) in ticks {
         if let Some(amount) = damage {
-            let mut hit = PendingDamage::new(source, bearer.id, (amount, Luck::NONE));
+            let mut hit = PendingDamage::new(source, bearer.id, DamageKind::Pure, (amount, Luck::NONE));
             hit.is_orphaned = is_orphaned;
-            batch.deal(hit, &cause);
+            hit.element = element.and_then(|name| kinds.tables.0.element(&name));
+            batch.deal(hit, Some(&cause));
         }
         if let Some(amount) = heal {
             batch.heals.push(PendingHeal { source, patient: bearer, amount, cause: Some(cause), is_orphaned });
@@ -153,7 +216,7 @@ fn needs_steps(effect: &ActiveEffect) -> bool {
     !matches!(effect.span, Span::Talent | Span::UntilReset) || effect.def.ticks() || effect.def.aura.is_some()
 }
 
-fn tick(effect: &mut ActiveEffect, hp_max: f64, step: Millis) -> Option<Tick> {
+fn tick(effect: &mut ActiveEffect, hp_max: f64, step: Millis, dice: impl Fn() -> Dice) -> Option<Tick> {
     let (lasted, span) = match effect.span {
         Span::Timed(left) if left > step => (step, Span::Timed(left - step)),
         Span::Timed(left) => (left, Span::Over),
@@ -167,13 +230,14 @@ fn tick(effect: &mut ActiveEffect, hp_max: f64, step: Millis) -> Option<Tick> {
     let (period, waited) = (Millis::from(effect.def.period.max(1)), effect.since_tick + lasted);
     effect.since_tick = waited % period;
     let times = (waited / period) as f64 * f64::from(effect.stacks);
-    let size = |amount: Amount| times * amount.of(effect.power, hp_max);
+    let size = |amount: Amount| times * amount.roll(effect.power, hp_max, 0.0, || dice().fork_name(&effect.def.name));
     let (source, def) = (effect.source, &effect.def);
     (times > 0.0).then(|| Tick {
         source,
         is_orphaned: effect.is_orphaned,
         cause: def.name.clone(),
         damage: def.damage.map(size),
+        element: def.element.clone(),
         heal: def.heal.map(size),
     })
 }

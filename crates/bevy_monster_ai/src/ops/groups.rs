@@ -52,6 +52,14 @@ impl Edit<'_> {
         }
     }
 
+    /// Takes an action that has landed on it for an attack, if it came from an enemy.
+    pub(crate) fn take_offence(&mut self, by: Who) {
+        if self.may_fight(by) {
+            self.note_attacker(by);
+            self.provoke();
+        }
+    }
+
     /// Makes enemies of those who have attacked its group, and says whether it could fight any of them.
     pub(crate) fn defend_group(&mut self, attackers: &[Who]) -> bool {
         let Some(&first) = attackers.iter().find(|&&attacker| self.may_fight(attacker)) else { return false };
@@ -92,14 +100,7 @@ impl Edit<'_> {
         }
     }
 
-    /// Its enemies with their threat, its target first, for what its death rules may summon.
-    pub(super) fn enemies_to_pass_on(&self) -> Vec<(Who, f64)> {
-        let first = self.combat.target.or(self.combat.ledger.top_attacker(|_| true));
-        let lines = self.combat.ledger.enemies().map(|line| (line.who, line.threat));
-        first.map(|target| (target, 0.0)).into_iter().chain(lines).collect()
-    }
-
-    /// Takes over the fight of the dead monster that summoned it.
+    /// Takes over the fight of the monster that summoned it.
     pub(super) fn inherit(&mut self, enemies: &[(Who, f64)]) {
         for &(enemy, threat) in enemies {
             if self.may_fight(enemy) {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{
-    damage::{Aftermath, Victim},
+    damage::{Aftermath, Landing, Victim},
     skills::Skills,
     units::{Edit, PartsItem},
 };
@@ -19,7 +19,17 @@ use crate::{
 const HEAL_THREAT: f64 = 0.5;
 
 impl Edit<'_> {
-    pub(super) fn heal(&mut self, PendingHeal { source, mut amount, cause, is_orphaned, .. }: PendingHeal) {
+    pub(super) fn heal(&mut self, heal: PendingHeal) {
+        self.gain_health(PendingHeal { amount: heal.amount * (1.0 + self.attrs.added(Attr::HealingTaken)), ..heal });
+    }
+
+    pub(crate) fn change_mana(&mut self, by: f64) {
+        if self.roster.present(self.who.id).is_some_and(|seen| seen.is_open() || by > 0.0) {
+            self.attrs.mp = (self.attrs.mp + by).min(self.attrs.mp_max()).max(0.0);
+        }
+    }
+
+    fn gain_health(&mut self, PendingHeal { source, mut amount, cause, is_orphaned, .. }: PendingHeal) {
         if self.roster.present(self.who.id).is_none() {
             return;
         }
@@ -38,8 +48,9 @@ impl Edit<'_> {
         }
     }
 
-    /// Full health and mana, and every skill ready.
+    /// Full health and mana, every skill ready, and the shields that it was born with.
     pub(super) fn restore(&mut self) {
+        self.regain_inborn_effects();
         if self.attrs.mp != self.attrs.mp_max() {
             self.attrs.mp = self.attrs.mp_max();
         }
@@ -47,7 +58,7 @@ impl Edit<'_> {
             tactics.skills_ready_at.clear();
         }
         let amount = self.attrs.hp_max - self.attrs.hp;
-        self.heal(PendingHeal::new(None, self.who, amount, Some("reset".into())));
+        self.gain_health(PendingHeal::new(None, self.who, amount, Some("reset".into())));
     }
 
     /// Restores it at the end of a fight, unless its leash says otherwise.
@@ -81,14 +92,15 @@ impl Skills<'_, '_> {
         let units = &mut self.units;
         let mut victims: SmallVec<[_; 4]> = batch.victims(&units.roster).map(|seen| seen.who).collect();
         victims.sort();
-        let mut aftermath = Vec::new();
+        let (mut aftermath, tables) = (Vec::new(), &*units.kinds.tables.0);
+        let landing = Landing { roster: &units.roster, tables, batch, now: units.clock.now, announces: true };
         for who in victims {
             if let Ok(PartsItem { unit, mut activity, attrs, combat, timers, game_health, .. }) =
                 units.parts.get_mut(who.entity)
             {
                 activity.wake();
                 let victim = Victim { unit, attrs, combat, timers, game_health };
-                victim.take(&units.roster, units.clock.now, batch, true, &mut aftermath);
+                victim.take(&landing, &mut aftermath);
             }
         }
         self.finish_batch(batch, aftermath);
@@ -104,6 +116,8 @@ impl Skills<'_, '_> {
                 Aftermath::NewAttacker(by) => units.with(victim, |unit| unit.note_attacker(by)),
                 Aftermath::Report(report) => units.outbox().push(report),
                 Aftermath::Lucky { source, dealt, luck } => lucky.push((source, victim, dealt, luck)),
+                Aftermath::Heal(heal) => batch.heals.push(heal),
+                Aftermath::ShieldBroke => units.with(victim, |unit| unit.drop_broken_shields()),
                 Aftermath::OutOfHealth => falling.push(victim),
             }
         }
@@ -120,7 +134,11 @@ impl Skills<'_, '_> {
 
         falling.retain(|&who| units.get(who).is_some_and(|item| item.attrs.hp <= 0.0));
         for (&who, killer) in falling.iter().zip(killers(&falling, &batch.damage)) {
-            units.with(who, |unit| unit.die(killer));
+            let by_the_killer = batch.damage_to(who.id).filter(|hit| hit.source == killer && hit.amount.is_finite());
+            let blow = by_the_killer
+                .max_by(|one, other| one.amount.total_cmp(&other.amount))
+                .map(|hit| batch.blow(hit, hit.amount, &units.kinds.tables.0));
+            units.with(who, |unit| unit.die(killer, blow));
         }
 
         for (source, victim, ..) in lucky.into_iter().filter(|(.., luck)| luck.burns) {
@@ -128,8 +146,7 @@ impl Skills<'_, '_> {
                 units.add_effect(victim, &burn, Some(source));
             }
         }
-        let mut summoned = Default::default();
-        batch.effects.iter().for_each(|effect| self.apply_effect(effect, &mut summoned));
+        std::mem::take(&mut batch.effects).into_iter().for_each(|effect| self.land(effect, batch));
         batch.clear();
     }
 }

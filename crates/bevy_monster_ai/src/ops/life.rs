@@ -11,8 +11,8 @@ use crate::{
     events::{Died, Healed, Spawned, StateChanged},
     index::Presence,
     reason::Reason,
-    scratch::Report,
-    unit::{LifeState, Monster, Span, Who},
+    scratch::{Report, Wound},
+    unit::{Blow, LifeState, Monster, Span, Who},
     zone::{Millis, Unplaced, millis},
 };
 
@@ -47,7 +47,7 @@ impl Edit<'_> {
 
         let grace = extras.and_then(|extras| extras.grace);
         if self.monster.is_some() {
-            let spawned = Spawned::of(self.unit, position, self.summon.as_deref(), self.seat.as_deref());
+            let spawned = Spawned::of(self.unit, position, self.monster, self.seat.as_deref());
             self.outbox.push(Spawned { respawned: grace.is_some(), ..spawned });
             self.outbox.push(Report::LifeBegan(entity));
         }
@@ -81,10 +81,10 @@ impl Edit<'_> {
         if let Some(enemy) = killer.filter(|&killer| self.may_attack(killer)) {
             self.note_attacker(enemy);
         }
-        self.die(killer);
+        self.die(killer, None);
     }
 
-    pub(super) fn die(&mut self, killer: Option<Who>) {
+    pub(super) fn die(&mut self, killer: Option<Who>, blow: Option<Blow>) {
         if !self.combat.is_alive() {
             return;
         }
@@ -98,13 +98,17 @@ impl Edit<'_> {
             killer: killer.map(|killer| killer.entity),
             attackers: self.combat.ledger().filter(|line| line.total > 0.0).cloned().collect(),
         };
-        let last_enemies = self.memory.is_some().then(|| self.enemies_to_pass_on());
+        let last_enemies = self.memory.is_some().then(|| self.combat.enemies_to_pass_on());
+        if !self.combat.in_combat {
+            self.combat.engaged_at = self.clock.now;
+        }
         self.halt();
         self.set_state(LifeState::Dead, Reason::Killed);
         self.show_at(died.position);
         self.end_fight(Reason::Killed);
         self.stay();
-        if let Some(enemies) = last_enemies {
+        self.outbox.push(Report::Fell(Wound { victim: died.entity, by: died.killer, blow }));
+        if let Some(enemies) = last_enemies.filter(|_| self.has_rules()) {
             self.tactics().last_enemies = enemies;
         }
         self.strip_effects(|effect| effect.span != Span::Talent);
@@ -136,6 +140,8 @@ impl Edit<'_> {
         self.set_state(LifeState::Normal, reason);
         let cause = if reason == Reason::ZoneReset { "reset" } else { "revive" };
         self.outbox.push(Healed { entity, by: None, amount, cause: Some(cause.into()) });
+        self.return_to_its_ways();
+        self.regain_inborn_effects();
         self.outbox.push(Report::LifeBegan(entity));
         Ok(())
     }
@@ -145,6 +151,7 @@ impl Edit<'_> {
         let home = self.movement.restart();
         self.stay();
         self.strip_effects(|effect| effect.span != Span::Talent);
+        self.return_to_its_ways();
         self.put(home);
         self.set_state(LifeState::Normal, Reason::ZoneReset);
         self.restore();
@@ -160,8 +167,15 @@ impl Edit<'_> {
         }
     }
 
-    /// Calls off a leaving that waits for a cast.
+    /// Whether it or any effect that it has has rules.
+    fn has_rules(&self) -> bool {
+        self.unit.def().is_some_and(|def| !def.rules.lists.is_empty())
+            || self.attrs.active().iter().any(|effect| self.kinds.tables.0.effect_rules.contains_key(&effect.def.name))
+    }
+
+    /// Calls off a leaving that waits for a cast, and all else that it has put off.
     fn stay(&mut self) {
+        self.call_off_delays();
         if let Some(tactics) = &mut self.attacks.tactics {
             tactics.leaves_after_cast = false;
         }
@@ -252,6 +266,7 @@ impl Units<'_, '_> {
     /// Starts every unit afresh, and returns those that the plugin made, which are to be despawned.
     pub(crate) fn reset(&mut self) -> Vec<Who> {
         self.points.0.clear();
+        self.end_fields(|_| true);
         self.pending.forget_news();
         let units: Vec<_> = self.roster.units().collect();
         let mut leaving = Vec::new();

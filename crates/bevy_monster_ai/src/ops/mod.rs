@@ -2,24 +2,31 @@
 //! alike.
 //!
 //! [`Units::edit`] lends one unit as an [`Edit`], whose methods are the operations, and wakes it. What concerns several
-//! units is a method of [`Units`], and what also needs the damage formula or new entities is a method of [`Skills`].
+//! units is a method of [`Units`], and what also needs the damage formula is a method of [`Skills`].
 //! The few passes that write every unit's own health or ledger are systems here too.
 
+mod attacks;
 mod auras;
 mod build;
 pub(crate) mod damage;
+mod delays;
 mod displacement;
 pub(crate) mod effects;
+mod fields;
 mod groups;
 mod health;
 mod levels;
 mod life;
+mod occurrences;
 mod refit;
+mod reshape;
 mod skills;
 mod summons;
 pub(crate) mod targets;
 mod units;
+mod wards;
 
+pub(crate) use attacks::choose_kind;
 pub(crate) use auras::{find_auras, renew_auras};
 pub(crate) use build::{build, find_masters, install, set, take_tables, without_building};
 pub(crate) use displacement::{parent_space, parent_space_in};

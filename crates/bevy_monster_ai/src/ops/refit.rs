@@ -4,21 +4,31 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
+use super::build::set;
 use crate::{
     events::{EffectChanged, Interrupted},
     index::{KindCache, Roster, rebuild},
     reason::Reason,
     scratch::{Outbox, Report},
     tables::Tables,
-    unit::{ActiveEffect, AiSlots, Attacks, Cast, Kind, MonAttrs, Monster, Player, RuleMemory, Span, Summon, Unit},
+    unit::{
+        ActiveEffect, AiSlots, Attacks, Cast, EffectRecall, Kind, MonAttrs, Monster, Player, RuleMemory, Span, Summon,
+        Unit,
+    },
 };
 
 /// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.
 pub(super) fn kind_of(world: &mut World, entity: Entity) -> Option<Arc<Kind>> {
-    let (monster, player) = (world.get::<Monster>(entity).map(Monster::wanted), world.get::<Player>(entity).cloned());
+    let (monster, player) = (
+        world.get::<Monster>(entity).map(|it| (it.wanted(), it.set_attrs().to_vec())),
+        world.get::<Player>(entity).cloned(),
+    );
     let (mut kinds, mut faults) = (world.resource_mut::<KindCache>(), Vec::new());
     let kind = match monster {
-        Some((entry, level, rank)) => kinds.monster(&entry, level, &rank).map_err(|fault| faults.push(fault)).ok(),
+        Some(((entry, level, rank), attrs)) => {
+            let kind = kinds.monster(&entry, level, &rank).map_err(|fault| faults.push(fault));
+            kind.ok().map(|kind| kinds.with_attrs(kind, &attrs))
+        }
         None => Some(kinds.player(player.as_ref(), &mut faults)),
     };
     faults.into_iter().for_each(|fault| world.resource_mut::<Outbox>().fault(entity, fault));
@@ -32,7 +42,7 @@ pub(super) fn add_talents(effects: &mut Vec<ActiveEffect>, kind: &Kind, had: imp
         let inborn = ActiveEffect::inborn(talent, Span::Talent, &kind.base);
         match effects.iter_mut().find(|effect| effect.def.name == talent.name) {
             Some(old) if old.span == Span::Talent || !had(&talent.name) => {
-                *old = ActiveEffect { since_tick: old.since_tick, ..inborn }
+                *old = ActiveEffect { since_tick: old.since_tick, absorbed: old.absorbed, ..inborn }
             }
             None if !had(&talent.name) => effects.push(inborn),
             _ => {}
@@ -53,23 +63,25 @@ pub(crate) fn refit(world: &mut World, entity: Entity) {
     let Some(old) = world.get::<Unit>(entity).map(|unit| unit.kind.clone()) else { return };
     let tables = world.resource::<KindCache>().tables.clone();
     let kind = kind_of(world, entity).unwrap_or_else(|| world.resource_mut::<KindCache>().orphan(&old));
+    let needs_memory = world.resource::<KindCache>().needs_rule_memory(&kind);
+    if needs_memory && world.get::<RuleMemory>(entity).is_none() {
+        set(world, entity, Some(RuleMemory::default()));
+    }
     let Ok(mut parts) = world.get_entity_mut(entity) else { return };
     type Refitted<'a> = (&'a mut Unit, &'a mut MonAttrs, &'a mut AiSlots, &'a mut Attacks, Option<&'a mut RuleMemory>);
     let Ok((mut unit, mut attrs, mut slots, mut attacks, memory)) = parts.get_components_mut::<Refitted>() else {
         return;
     };
     unit.kind = kind.clone();
+    if let Some(mut memory) = memory {
+        refit_memory(&mut memory, &attrs, (&old, &kind), &tables);
+    }
     let mut reports = refit_effects(entity, &mut attrs, &old, &kind, &tables);
     reports.extend(refit_casts(entity, &mut attacks, &tables));
 
     if let Some((old, new)) = old.def.as_ref().zip(kind.def.as_ref()) {
         if !slots.custom {
             slots.fill(&new.slots);
-        }
-        match memory {
-            Some(mut memory) => memory.follow(&old.rule_ids, &new.rule_ids),
-            None if kind.has_rules() => _ = parts.insert(RuleMemory::default()),
-            None => {}
         }
         // One on its entry's side changes sides with it. A summon is on its master's.
         if old.faction != new.faction
@@ -81,6 +93,27 @@ pub(crate) fn refit(world: &mut World, entity: Entity) {
         }
     }
     reports.into_iter().for_each(|report| world.resource_mut::<Outbox>().push(report));
+}
+
+/// Each rule's memory follows it. An effect that has got rules starts them with no `Begin`.
+fn refit_memory(memory: &mut RuleMemory, attrs: &MonAttrs, (old, new): (&Kind, &Kind), tables: &Tables) {
+    let books = &tables.0.effect_rules;
+    if let Some(memory) = &mut memory.0 {
+        if let Some((old, new)) = old.def.as_ref().zip(new.def.as_ref()) {
+            memory.own.follow(&old.rules.ids, &new.rules.ids);
+        }
+        memory.effects.retain_mut(|effect| {
+            let Some(book) = books.get(effect.name()) else { return false };
+            effect.recall.follow(&effect.book.ids, &book.ids);
+            effect.book = book.clone();
+            true
+        });
+    }
+    for (name, book) in attrs.effects().filter_map(|(name, _)| Some((name, books.get(name)?))) {
+        if !memory.effects.iter().any(|effect| effect.is_of(name)) {
+            memory.effects.push(EffectRecall::new(book));
+        }
+    }
 }
 
 /// Effects take their new values. Those that the tables have lost end, as do talents that the entry has lost.

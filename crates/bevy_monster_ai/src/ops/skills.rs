@@ -1,31 +1,32 @@
-//! Casting skills, and what they do.
+//! Casting skills.
 
 use std::{sync::Arc, time::Duration};
 
 use bevy_ecs::{prelude::*, system::SystemParam};
+use glam::Vec2;
 
-use super::{
-    summons::Summoned,
-    units::{Edit, Units},
-};
+use super::units::{Edit, Units};
 use crate::{
-    dice::Purpose,
     events::{SkillUsed, WindingUp},
     formula::DamageFormula,
     reason::Reason,
-    scratch::{Batch, PendingDamage, PendingEffect, PendingHeal},
-    tables::{DamageKind, SkillDef, SkillEffect},
-    unit::{Cast, Flight, Who},
-    zone::Millis,
+    rules::{Deed, Spark},
+    scratch::Batch,
+    tables::{AreaShape, Author, Footprint, SkillDef},
+    unit::{Aim, Cast, Flight, Who},
+    zone::MonsterAiClock,
 };
 
-/// [`Units`], with what it takes to roll damage and to summon.
+/// [`Units`], with what it takes to roll damage.
 #[derive(SystemParam)]
 pub(crate) struct Skills<'w, 's> {
     pub units: Units<'w, 's>,
-    pub commands: Commands<'w, 's>,
+    pub formula: Res<'w, DamageFormula>,
+}
 
-    formula: Res<'w, DamageFormula>,
+/// What events call `area`.
+fn radius_of_disc(footprint: Option<Footprint>) -> Option<f32> {
+    if let AreaShape::Disc { radius } = footprint?.shape { Some(radius) } else { None }
 }
 
 impl Edit<'_> {
@@ -41,17 +42,24 @@ impl Edit<'_> {
         cooldowns.push((skill.name.clone(), ready_at.max(self.clock.now + 1)));
     }
 
-    fn begin_cast(&mut self, cast: Cast) {
-        let skill = &cast.skill;
+    fn begin_cast(&mut self, mut cast: Cast) {
+        let (time, step) = (self.attrs.cast_time(cast.skill.cast_time), MonsterAiClock::step_length(self.settings));
+        (cast.began_at, cast.lands_at) = (self.now(), self.now() + time);
         self.outbox.push(WindingUp {
             entity: self.who.entity,
             target: cast.target.entity,
-            skill: Some(skill.name.clone()),
-            duration: Duration::from_millis(skill.cast_time.into()),
-            area: skill.area.map(|area| area.radius * self.kinds.scale),
+            skill: Some(cast.skill.name.clone()),
+            duration: Duration::from_millis(time),
+            area: radius_of_disc(cast.footprint),
+            lands_at: Duration::from_millis(self.now() + time.next_multiple_of(step)),
+            footprint: cast.footprint,
+            follows_target: cast.footprint.is_some() && cast.aim.is_none(),
         });
-        self.tactics().casts.push(cast);
         self.halt();
+        if let Some(aim) = cast.aim {
+            self.movement.heading = aim.direction;
+        }
+        self.tactics().casts.push(cast);
     }
 
     pub(super) fn interrupt_cast(&mut self, reason: Reason) {
@@ -64,6 +72,10 @@ impl Edit<'_> {
     /// Ends a cast or a wind-up.
     pub(super) fn interrupt(&mut self, reason: Reason) {
         self.interrupt_cast(reason);
+        self.interrupt_attack(reason);
+    }
+
+    pub(super) fn interrupt_attack(&mut self, reason: Reason) {
         if self.attacks.tactics.as_mut().and_then(|tactics| tactics.wind_up.take()).is_some() {
             self.report_interruption(None, reason);
         }
@@ -89,35 +101,54 @@ impl Edit<'_> {
     }
 }
 
-impl Skills<'_, '_> {
-    /// Adds a hit that the game reports to `batch`. `salt` sets its rolls apart from those of others in this step.
-    pub(crate) fn roll_hit(
-        &self,
-        source: Option<Who>,
-        victim: Who,
-        (kind, power): (DamageKind, f64),
-        salt: u64,
-        batch: &mut Batch,
-    ) {
-        let attrs = |who: Who| self.units.get(who).map(|item| item.attrs);
-        if let Some(defender) = attrs(victim) {
-            let dice = || self.units.scene().dice(victim.id, Purpose::ReportedHit).fork(salt);
-            let rolled =
-                self.formula.roll(source.and_then(attrs), (&defender.guard(), || Some(defender)), kind, power, dice);
-            batch.damage.push(PendingDamage::new(source, victim.id, rolled));
-        }
+impl Units<'_, '_> {
+    /// From a unit at a point. If that is where it stands, it aims at its target or else straight ahead.
+    pub(crate) fn aim(&self, who: Who, point: Vec2, shape: Option<AreaShape>) -> Option<Aim> {
+        let (me, from) = (self.get(who)?, self.drawn_at(who)?);
+        let enemy = me.combat.target.and_then(|enemy| self.drawn_at(enemy));
+        let ahead = enemy.and_then(|enemy| (enemy - from).try_normalize()).unwrap_or(me.movement.heading());
+        Some(Aim::new(from, ahead, point, shape.map(|shape| shape.scaled(self.kinds.scale))))
     }
 
-    /// Pays for a skill, and either begins to cast it or, if it is instant or `at_once`, adds it to `batch`.
-    pub(crate) fn begin_skill(&mut self, who: Who, mut cast: Cast, at_once: bool, batch: &mut Batch) {
+    /// Where a cast's area lies now. Only an order lands between steps, where units count as they are drawn.
+    fn footprint(&self, who: Who, cast: &Cast, as_drawn: bool) -> Option<Footprint> {
+        let shape = cast.skill.area?.shape.scaled(self.kinds.scale);
+        let at_target = || {
+            let at = if as_drawn { self.drawn_at(cast.target)? } else { self.roster.get(cast.target.id)?.position() };
+            self.aim(who, at, None)
+        };
+        Some(cast.aim.or_else(at_target)?.footprint(shape))
+    }
+
+    fn victims(&self, faction: u8, cast: &Cast, footprint: Option<Footprint>, as_drawn: bool) -> Vec<Who> {
+        let Some(area) = cast.skill.area else { return Vec::from_iter(cast.aim.is_none().then_some(cast.target)) };
+        let (scene, Some(footprint)) = (self.scene(), footprint) else { return Vec::new() };
+        scene.struck(&footprint, area, cast.target, |centre, distance| match as_drawn {
+            true => self.around_as_drawn(faction, area.on, centre, distance),
+            false => scene.around(faction, area.on, centre, distance),
+        })
+    }
+}
+
+impl Skills<'_, '_> {
+    /// Pays for a skill, and either begins to cast it or, if it is instant or `at_once`, adds it to `batch`. With a
+    /// `point`, it is aimed there and not at its target.
+    pub(crate) fn begin_skill(
+        &mut self,
+        who: Who,
+        mut cast: Cast,
+        point: Option<Vec2>,
+        at_once: bool,
+        batch: &mut Batch,
+    ) {
+        let (units, skill) = (&self.units, cast.skill.clone());
+        let point = point.or_else(|| units.drawn_at(cast.target).filter(|_| skill.fixes_its_aim()));
+        cast.aim = point.and_then(|point| units.aim(who, point, skill.area.map(|area| area.shape)));
+        let is_instant = skill.cast_time == 0 || at_once;
+        cast.footprint = if is_instant { None } else { units.footprint(who, &cast, cast.ordered) };
         let Some(mut caster) = self.units.edit(who) else { return };
-        caster.pay_for(&cast.skill);
-        if cast.skill.cast_time == 0 || at_once {
-            self.land_skill(who, &cast, batch);
-        } else {
-            cast.lands_at = caster.clock.now + Millis::from(cast.skill.cast_time);
-            caster.begin_cast(cast);
-        }
+        caster.pay_for(&skill);
+        if is_instant { self.land_skill(who, &cast, batch) } else { caster.begin_cast(cast) }
     }
 
     /// Ends a unit's cast of a skill, and adds that to `batch` unless the cast has failed.
@@ -132,73 +163,34 @@ impl Skills<'_, '_> {
         }
     }
 
-    fn land_skill(&mut self, who: Who, Cast { skill, target, ordered, .. }: &Cast, batch: &mut Batch) {
-        let scene = self.units.scene();
-        let Some(me) = scene.roster.get(who.id) else { return };
-        // Only an order lands between steps.
-        let touched = match skill.area.filter(|_| *ordered && skill.cast_time == 0) {
-            Some(area) => self.units.in_area_as_drawn(me.faction, *target, area),
-            None => scene.touched_by(who, skill, *target),
-        };
-        self.queue_effects(who, skill, &touched, batch);
-
-        let enemy = touched.into_iter().find(|other| scene.roster.enemy(me.faction, other.id).is_some());
-        let area = skill.area.map(|area| area.radius * scene.scale);
-        self.units.outbox().push(SkillUsed {
+    fn land_skill(&mut self, who: Who, cast: &Cast, batch: &mut Batch) {
+        let (units, skill) = (&self.units, &cast.skill);
+        let Some((me, faction)) = units.get(who).zip(units.roster.get(who.id).map(|seen| seen.faction)) else { return };
+        let as_drawn = cast.ordered && skill.cast_time == 0;
+        let footprint = units.footprint(who, cast, as_drawn);
+        let victims = units.victims(faction, cast, footprint, as_drawn);
+        let enemy = victims.iter().copied().find(|other| units.roster.enemy(faction, other.id).is_some());
+        let target = if units.get(cast.target).is_some() { cast.target } else { who };
+        let used = SkillUsed {
             entity: who.entity,
             skill: skill.name.clone(),
             target: target.entity,
-            area,
-        });
+            area: radius_of_disc(footprint),
+            footprint,
+            victims: victims.iter().map(|victim| victim.entity).collect(),
+        };
+        let deed = Deed {
+            victims: victims.into(),
+            aim: cast.aim,
+            enemy: me.combat.target.or(enemy),
+            spark: Spark { found: cast.spark.found.or(Some(target)), ..cast.spark },
+            is_posthumous: !me.combat.is_alive(),
+            ..Deed::new(who, Author::Skill(skill.name.clone()), target, &skill.effects)
+        };
+        self.units.outbox().push(used);
+        self.perform(&skill.effects, deed, batch);
         if let Some(enemy) = enemy {
             self.units.with(who, |caster| caster.count_as_attack(enemy));
-        }
-    }
-
-    /// Adds each of a skill's effects on each of the `touched` to `batch`.
-    fn queue_effects(&self, who: Who, skill: &Arc<SkillDef>, touched: &[Who], batch: &mut Batch) {
-        let Some(caster) = self.units.get(who) else { return };
-        let dice = self.units.scene().dice(who.id, Purpose::Skill).fork_name(&skill.name);
-        let (power, posthumous) = (caster.attrs.power(), !caster.combat.is_alive());
-        let with_attrs = || touched.iter().filter_map(|&other| Some((other, self.units.get(other)?.attrs)));
-        for (index, effect) in skill.effects.iter().enumerate() {
-            let pending = |target| PendingEffect { caster: who, target, skill: skill.clone(), index, posthumous };
-            match effect {
-                SkillEffect::Damage(amount, kind) => {
-                    for (other, attrs) in with_attrs() {
-                        let dice = || dice.clone().fork(other.id.get()).fork(index as u64);
-                        let (defender, power) = ((&attrs.guard(), || Some(attrs)), amount.of(power, attrs.hp_max));
-                        let rolled = self.formula.roll(Some(caster.attrs), defender, *kind, power, dice);
-                        batch.deal(PendingDamage::new(Some(who), other.id, rolled), &skill.name);
-                    }
-                }
-                SkillEffect::Heal(amount) => batch.heals.extend(with_attrs().map(|(patient, attrs)| {
-                    PendingHeal::new(Some(who), patient, amount.of(power, attrs.hp_max), Some(skill.name.clone()))
-                })),
-                SkillEffect::Summon { .. } => batch.effects.push(pending(who)),
-                SkillEffect::Apply(_) | SkillEffect::Remove(_) | SkillEffect::Taunt(_) => {
-                    batch.effects.extend(touched.iter().copied().map(pending));
-                }
-            }
-        }
-    }
-
-    pub(super) fn apply_effect(&mut self, effect: &PendingEffect, summoned: &mut Summoned) {
-        let &PendingEffect { caster, target, ref skill, index, posthumous } = effect;
-        let Some(mut unit) = self.units.edit(target) else { return };
-        if unit.may_fight(caster) {
-            unit.note_attacker(caster);
-            unit.provoke();
-        }
-        match &skill.effects[index] {
-            SkillEffect::Apply(effect) => self.units.add_effect(target, effect, Some(caster)),
-            SkillEffect::Remove(effect) => unit.remove_effect(effect),
-            // It takes hold from the next step on.
-            SkillEffect::Taunt(time) => unit.taunt(caster, unit.clock.now + 1 + Millis::from(*time)),
-            &SkillEffect::Summon { monster, count, cap } => {
-                self.summon(caster, monster, (count, cap), posthumous.then_some(&skill.name), summoned)
-            }
-            SkillEffect::Damage(..) | SkillEffect::Heal(_) => {}
         }
     }
 }

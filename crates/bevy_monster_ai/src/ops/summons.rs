@@ -1,76 +1,87 @@
 //! Making summons.
 
-use std::sync::Arc;
-
-use bevy_platform::collections::HashMap;
 use bevy_transform::components::Transform;
 use glam::Vec2;
 
-use super::skills::Skills;
+use super::{skills::Skills, units::Units};
 use crate::{
-    dice::Purpose,
-    tables::Faction,
-    unit::{Monster, Pack, Seat, UnitId, Who},
+    dice::{Dice, Purpose},
+    rules::{Deed, Others, Summoning, actions::summon::lineage},
+    unit::{Monster, Pack, Seat, Who},
+    zone::Millis,
 };
 
-/// By master, the summons of the batch that is landing. They have no entities yet.
-pub(super) type Summoned = HashMap<UnitId, u32>;
+impl Units<'_, '_> {
+    /// The living summons that follow a master, in id order.
+    pub(crate) fn followers(&self, master: Who) -> Vec<Who> {
+        let summons = self.groups().summons_of(master.id).filter_map(|summon| self.who(summon));
+        let mut living: Vec<_> = summons.filter(|summon| self.roster.present(summon.id).is_some()).collect();
+        living.sort();
+        living
+    }
+
+    /// A place at a master's side that no wall parts from it.
+    pub(crate) fn place_beside(&self, master: Who, dice: &mut Dice) -> Option<Vec2> {
+        let (scene, centre) = (self.scene(), self.drawn_at(master)?);
+        let place = centre + dice.in_disc().normalize_or(Vec2::X) * (self.get(master)?.unit.radius() + scene.scale);
+        Some(if scene.can_walk(centre, place, 0.0) { place } else { centre })
+    }
+
+    /// What a summon is spawned as, and the enemies that it takes over if it has no master to follow.
+    fn offspring(&self, what: &Summoning, deed: &Deed) -> Option<(Monster, Option<Vec<(Who, f64)>>)> {
+        let (master, parts) = (self.get(deed.who)?, self.optional.get(deed.who.entity).ok()?);
+        let masters = lineage(&self.scene(), self, deed.who);
+        let mut monster = Monster::new(what.monster).level(master.unit.level().get()).with(|it| it.masters = masters);
+        if !deed.is_posthumous {
+            let enemies = what.is_free.then(|| master.combat.enemies_to_pass_on());
+            let monster = monster.summoner(deed.who.entity).with(|it| (it.by_skill, it.is_free) = (true, what.is_free));
+            return master.combat.is_alive().then_some((monster, enemies));
+        }
+        // What a death rule summons has nobody to follow, and stays. It takes the dead monster's place in the fight.
+        if let Some(Pack(name)) = parts.pack {
+            let comes_back =
+                parts.seat.is_some_and(|seat| seat.of_point) || parts.monster.is_some_and(Monster::stands_in);
+            monster = monster.pack(name).with(|extras| extras.stands_in = comes_back);
+        }
+        Some((monster, master.attacks.tactics.as_ref().map(|tactics| tactics.last_enemies.clone())))
+    }
+}
 
 impl Skills<'_, '_> {
-    /// Summons up to `count` of an entry, while the master has fewer than `cap`. `legacy` names the skill if a death
-    /// rule used it.
-    pub(super) fn summon(
-        &mut self,
-        master: Who,
-        entry: u32,
-        (count, cap): (u32, u32),
-        legacy: Option<&Arc<str>>,
-        summoned: &mut Summoned,
-    ) {
-        let (units, scene) = (&self.units, self.units.scene());
-        let (Some(item), Some(seen)) = (units.get(master), scene.roster.get(master.id)) else { return };
-        let mut monster = Monster::new(entry).level(item.unit.level().get());
-        let mut older = 0;
-        // What a death rule summons has nobody to follow, and stays. It takes the dead monster's place in the fight.
-        let mut enemies = None;
-        if legacy.is_some() {
-            enemies = item.attacks.tactics.as_ref().map(|tactics| tactics.last_enemies.clone());
-            if let Ok(parts) = units.optional.get(master.entity)
-                && let Some(Pack(name)) = parts.pack
-            {
-                let comes_back =
-                    parts.seat.is_some_and(|seat| seat.of_point) || parts.monster.is_some_and(Monster::stands_in);
-                monster = monster.pack(name).with(|extras| extras.stands_in = comes_back);
-            }
-        } else {
-            if !item.combat.is_alive() {
-                return;
-            }
-            monster = monster.summoner(master.entity).with(|extras| extras.by_skill = true);
-            older =
-                units.groups().summon_count(master.id, |entity| units.parts.get(entity).ok().map(|item| item.combat));
-        }
-        let newer = summoned.entry(master.id).or_default();
-        let mut dice = scene.dice(master.id, Purpose::Spawn).fork((older + *newer).into());
-        let count = count.min(cap.saturating_sub(older + *newer));
-        *newer += count;
-
-        let faction = units.kinds.tables.0.factions.get(usize::from(seen.faction));
-        let faction = faction.map_or(Faction::MONSTERS, |def| def.faction.clone());
-        let (centre, plane) = (units.drawn_at(master).unwrap_or(seen.position()), scene.settings.plane);
+    /// Summons as many as there is room for. `newer` are the entries of the master's summons in this batch.
+    pub(crate) fn summon(&mut self, what: &Summoning, deed: &Deed, newer: &mut Vec<u32>) {
+        let (units, master) = (&self.units, deed.who);
+        let (scene, others): (_, &dyn Others) = (units.scene(), units);
+        let (Some((monster, enemies)), Some(item)) = (units.offspring(what, deed), units.get(master)) else { return };
+        let Ok(faction) = units.optional.get(master.entity).map(|parts| parts.faction.clone()) else { return };
+        let count = (what.how_many(&scene, others, master, deed.room, newer) as usize).min(scene.roster.room());
+        let older = others.living_summons(&scene, master).count();
+        let mut dice = scene.dice(master.id, Purpose::Spawn).fork((older + newer.len()) as u64);
+        let plane = scene.settings.plane;
         let height =
             units.transform_of(master.entity).map_or(0.0, |at| plane.height(item.movement.world(at.translation)));
-        let mut heirs = Vec::new();
-        for _ in 0..count {
-            let place = centre + dice.in_disc().normalize_or(Vec2::X) * (seen.radius + scene.scale);
-            let place = if scene.can_walk(centre, place, 0.0) { place } else { centre };
+        let places: Vec<_> = (0..count).filter_map(|_| units.place_beside(master, &mut dice)).collect();
+        // Those of this batch are no units yet, and are kept.
+        let has_gone = |summon| units.vitals(summon).map_or(newer.is_empty(), |(_, combat)| !combat.is_alive());
+        let own = item.attacks.tactics.iter().flat_map(|tactics| &tactics.free_summons);
+        let mut free: Vec<_> = own.copied().filter(|&summon| !has_gone(summon)).collect();
+
+        let units = &mut self.units;
+        for place in places {
             let at = Transform::from_translation(plane.lift(place, height));
-            let mut unit = self.commands.spawn((monster.clone(), faction.clone(), at));
-            if let Some(skill) = legacy {
-                unit.try_insert(Seat { origin: skill.clone(), of_point: false, vacated: false });
+            let mut unit = units.commands.spawn((monster.clone(), faction.clone(), at));
+            if deed.is_posthumous {
+                let origin = deed.cause.clone().unwrap_or_default();
+                unit.try_insert(Seat { origin, of_point: false, vacated: false });
             }
-            heirs.extend(enemies.clone().map(|enemies| (unit.id(), enemies)));
+            let (entity, now) = (unit.id(), units.clock.now);
+            newer.push(what.monster);
+            free.extend(what.is_free.then_some(entity));
+            units.pending.heirs.extend(enemies.clone().map(|enemies| (entity, enemies)));
+            units.pending.short_lived.extend(what.lifetime.map(|time| (entity, now + Millis::from(time))));
         }
-        self.units.pending.heirs.extend(heirs);
+        if what.is_free {
+            units.with(master, |master| master.tactics().free_summons = free);
+        }
     }
 }

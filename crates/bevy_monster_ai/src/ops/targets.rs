@@ -9,9 +9,12 @@ use crate::{
     reason::Reason,
     scratch::Report,
     tables::Idle,
-    unit::{ActiveEffect, Attacks, Barred, CombatState, LifeState, Monster, Pack, Span, Who},
-    zone::{Alarm, Millis, MonsterAiClock},
+    unit::{ActiveEffect, Attacks, Barred, CombatState, LifeState, Monster, Pack, Who},
+    zone::{Alarm, Millis, MonsterAiClock, millis},
 };
+
+/// Far above any damage, and far below where sums would overflow.
+const MOST_THREAT: f64 = 1e100;
 
 impl Edit<'_> {
     /// Enters combat, or restarts its timer.
@@ -20,7 +23,7 @@ impl Edit<'_> {
         if !self.combat.in_combat {
             // The next step would take a move that came before the fight for part of it.
             self.take_new_post();
-            (self.combat.in_combat, self.combat.reason) = (true, reason);
+            (self.combat.in_combat, self.combat.reason, self.combat.engaged_at) = (true, reason, self.clock.now);
             self.outbox.push(CombatChanged { entity: self.who.entity, in_combat: true, reason });
         }
     }
@@ -77,6 +80,10 @@ impl Edit<'_> {
         self.set_target(Some(target), reason);
         if self.combat.target == Some(target) {
             (self.combat.target_fixed_until, self.timers.active_at) = (until, self.clock.now);
+            // The reason says whose hold it is, even on a target that the unit already had.
+            if [reason, self.combat.reason].contains(&Reason::Retargeted) {
+                self.combat.reason = reason;
+            }
         }
     }
 
@@ -86,6 +93,21 @@ impl Edit<'_> {
             self.fix_target(by, until, Reason::Taunted);
             let top = self.combat.ledger.enemies().fold(0.0, |top, line| line.threat.max(top));
             self.combat.ledger.enemy(by).threat = top;
+        }
+    }
+
+    /// Fixes the target for a cycle from the next step on, unless a taunt or an order holds it.
+    pub(crate) fn retarget(&mut self, target: Who) {
+        let is_held = self.combat.target_fixed_until > self.now() && self.combat.reason != Reason::Retargeted;
+        if self.is_driven() && !is_held {
+            self.fix_target(target, self.now() + 1 + millis(self.settings.cycle), Reason::Retargeted);
+        }
+    }
+
+    pub(crate) fn multiply_threat(&mut self, enemy: Who, by: f64) {
+        if self.combat.ledger.has_enemy(enemy.id) {
+            let threat = &mut self.combat.ledger.entry(enemy).threat;
+            *threat = (*threat * by).min(MOST_THREAT);
         }
     }
 
@@ -120,8 +142,8 @@ impl Edit<'_> {
             let never_struck = ledger.enemies().filter(|line| Some(line.who.id) != self.attacks.last_victim);
             let shunned = never_struck.filter_map(|line| Some((line.who.id, **line.barred.as_ref()?))).collect();
             self.attacks.end_fight(shunned, |id| self.roster.present(id).is_some());
-            self.memory.iter_mut().for_each(|memory| memory.end_fight());
         }
+        self.memory.iter_mut().for_each(|memory| memory.end_fight());
         (self.timers.cut_off, self.timers.switches, self.combat.aggroed) = (0, 0, false);
         // Death rules still need the phase.
         if alive {
@@ -156,11 +178,17 @@ impl Edit<'_> {
         let at_home = self.movement.position.distance(self.movement.home) <= self.kinds.hair();
         let unhurt = self.attrs.hp >= self.attrs.hp_max;
 
+        if self.combat.aggroed && self.unit.def().is_some() {
+            self.end_fields();
+        }
+        if self.combat.aggroed || !self.is_driven() {
+            self.return_to_its_ways();
+        }
         self.end_fight(reason);
         if resumes {
             return;
         }
-        self.strip_effects(|effect| !matches!(effect.span, Span::Talent | Span::Aura));
+        self.shed_effects();
         if go_home == Some(false) {
             self.movement.home = self.movement.position;
         }
@@ -211,7 +239,7 @@ fn has_lost_source(roster: &Roster, effect: &ActiveEffect) -> bool {
 }
 
 fn has_lost_aim(roster: &Roster, attacks: &Attacks) -> bool {
-    attacks.casts().iter().any(|cast| roster.present(cast.target.id).is_none())
+    attacks.casts().iter().any(|cast| cast.aim.is_none() && roster.present(cast.target.id).is_none())
 }
 
 impl Units<'_, '_> {

@@ -11,14 +11,15 @@ use crate::{
     index::{Activity, GroupIndex, KindCache, Roster, Scene},
     map::Map,
     reason::Reason,
+    rules::{Details, Others},
     scratch::Outbox,
     settings::MonsterAiSettings,
-    tables::{Area, Tables},
+    tables::{Faction, Side, Tables},
     unit::{
-        Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, Occurrence,
-        Pack, RuleMemory, Seat, Summon, Tactics, Unit, Who,
+        Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, Pack,
+        RuleMemory, Seat, Summon, Tactics, Unit, Who,
     },
-    zone::{Millis, MonsterAiClock, Pending, Routes, SpawnPoints},
+    zone::{GroundFields, Millis, MonsterAiClock, Pending, Routes, SpawnPoints},
 };
 
 #[derive(QueryData)]
@@ -43,6 +44,7 @@ pub(super) struct OptionalParts {
     pub pack: Option<&'static Pack>,
     pub seat: Option<&'static mut Seat>,
     pub memory: Option<&'static mut RuleMemory>,
+    pub faction: &'static Faction,
     pub physics: Has<DesiredVelocity>,
 }
 
@@ -58,6 +60,8 @@ pub(crate) struct Units<'w, 's> {
     pub(super) roster: ResMut<'w, Roster>,
     pub(super) pending: ResMut<'w, Pending>,
     pub(super) points: ResMut<'w, SpawnPoints>,
+    pub(super) fields: ResMut<'w, GroundFields>,
+    pub commands: Commands<'w, 's>,
     outbox: ResMut<'w, Outbox>,
     map: Option<Res<'w, Map>>,
     routes: Res<'w, Routes>,
@@ -83,12 +87,15 @@ pub(crate) struct Edit<'a> {
     pub(super) pack: Option<&'a Pack>,
     pub(super) seat: Option<Mut<'a, Seat>>,
     pub(super) memory: Option<Mut<'a, RuleMemory>>,
+    pub(super) faction: &'a Faction,
     pub(super) game_keeps_health: bool,
     pub(super) physics: bool,
 
     pub(super) roster: &'a mut Roster,
     pub(super) pending: &'a mut Pending,
     pub(super) points: &'a mut SpawnPoints,
+    pub(super) fields: Mut<'a, GroundFields>,
+    pub(super) commands: Commands<'a, 'a>,
     pub(super) outbox: &'a mut Outbox,
     pub(super) map: Option<&'a Map>,
     pub(super) groups: &'a GroupIndex,
@@ -138,30 +145,27 @@ impl<'s> Units<'_, 's> {
     }
 
     /// Where a unit's `Transform` shows it.
-    pub(super) fn drawn_at(&self, who: Who) -> Option<Vec2> {
+    pub(crate) fn drawn_at(&self, who: Who) -> Option<Vec2> {
         Some(self.get(who)?.movement.drawn_at(&self.transform_of(who.entity)?, self.settings.plane))
     }
 
-    /// Those whom an area round `target` touches where they are drawn, in id order. The index knows only where units were
-    /// at the last step, and the game may have moved them any distance since, so this looks at every unit.
-    pub(super) fn in_area_as_drawn(&self, faction: u8, target: Who, area: Area) -> Vec<Who> {
-        let (scene, Some(centre)) = (self.scene(), self.drawn_at(target)) else { return Vec::new() };
-        let (radius, mut touched) = (area.radius * scene.scale, Vec::new());
+    /// As [`Scene::around`], where units are drawn. The index knows only where they were at the last step, and the game
+    /// may have moved them any distance since, so this looks at every unit.
+    pub(super) fn around_as_drawn(&self, faction: u8, side: Side, centre: Vec2, distance: f32) -> Vec<(Who, Vec2)> {
+        let (scene, mut found) = (self.scene(), Vec::new());
         self.transforms.iter().for_each(|(unit, transform, has_parent)| {
             let at = if has_parent {
                 self.drawn_at(unit.who)
             } else {
                 Some(self.settings.plane.project(transform.translation))
             };
-            if let Some(at) = at.filter(|at| at.distance_squared(centre) <= radius * radius)
-                && scene.roster.present(unit.who.id).is_some_and(|seen| scene.is_on_side(faction, area.on, seen))
-                && scene.sees(centre, at)
+            if let Some(at) = at.filter(|at| at.distance_squared(centre) <= distance * distance)
+                && scene.roster.present(unit.who.id).is_some_and(|seen| scene.is_on_side(faction, side, seen))
             {
-                touched.push(unit.who);
+                found.push((unit.who, at));
             }
         });
-        touched.sort();
-        touched
+        found
     }
 
     /// Wakes a unit, and lends it to be changed. `None` if it has gone.
@@ -169,7 +173,7 @@ impl<'s> Units<'_, 's> {
         let parts = self.parts.get_mut(who.entity).ok().filter(|item| item.unit.who == who)?;
         let PartsItem { unit, mut activity, attrs, combat, timers, movement, attacks, game_health } = parts;
         activity.bypass_change_detection().wake();
-        let OptionalPartsItem { monster, summon, pack, seat, memory, physics } =
+        let OptionalPartsItem { monster, summon, pack, seat, memory, faction, physics } =
             self.optional.get_mut(who.entity).ok()?;
         Some(Edit {
             who,
@@ -185,11 +189,14 @@ impl<'s> Units<'_, 's> {
             pack,
             seat,
             memory,
+            faction,
             game_keeps_health: unit.game_keeps_health(game_health),
             physics,
             roster: &mut self.roster,
             pending: &mut self.pending,
             points: &mut self.points,
+            fields: self.fields.reborrow(),
+            commands: self.commands.reborrow(),
             outbox: &mut self.outbox,
             map: self.map.as_deref(),
             groups: &self.groups,
@@ -205,22 +212,16 @@ impl<'s> Units<'_, 's> {
             change(&mut edit);
         }
     }
+}
 
-    /// Has a unit's rules judge one occurrence of a trigger, if any of them is for that trigger. If it `begins_a_life`,
-    /// what still waits from the last one is dropped.
-    pub(crate) fn raise(&mut self, entity: Entity, occurrence: Occurrence, begins_a_life: bool) {
-        let Some(def) = self.parts.get(entity).ok().and_then(|item| item.unit.kind.def.as_ref()) else { return };
-        let wanted = def.rules().any(|rule| rule.is_on(occurrence.trigger));
-        let Some(mut edit) = self.who(entity).filter(|_| wanted || begins_a_life).and_then(|who| self.edit(who)) else {
-            return;
-        };
-        let driven = edit.is_driven();
-        let Some(memory) = &mut edit.memory else { return };
-        // Nothing is judged under `Manual`, which may last for ever, so only the latest of each trigger waits it out.
-        memory.waiting.retain(|old| !begins_a_life && (driven || old.trigger != occurrence.trigger));
-        if wanted {
-            memory.waiting.push(occurrence);
-        }
+impl Others for Units<'_, '_> {
+    fn vitals(&self, entity: Entity) -> Option<(&MonAttrs, &CombatState)> {
+        self.parts.get(entity).ok().map(|item| (item.attrs, item.combat))
+    }
+
+    fn details(&self, entity: Entity) -> Option<Details<'_>> {
+        let PartsReadOnlyItem { unit, attacks, movement, .. } = self.parts.get(entity).ok()?;
+        Some(Details { unit, attacks, movement, monster: self.optional.get(entity).ok()?.monster })
     }
 }
 

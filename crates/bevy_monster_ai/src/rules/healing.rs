@@ -4,16 +4,23 @@ use std::sync::Arc;
 
 use bevy_platform::collections::HashMap;
 
-use super::Judge;
+use super::{Judge, Others};
 use crate::{
     scratch::Batch,
-    tables::{EffectDef, SkillDef, SkillEffect, Stacking},
-    unit::{ActiveEffect, MonAttrs, Span, UnitId, Who},
+    tables::{Amount, EffectDef, SkillDef, Stacking},
+    unit::{ActiveEffect, Aim, MonAttrs, Span, UnitId, Who},
     zone::Millis,
 };
 
 /// How much of an effect that never ends is counted. All of it would leave a unit that regenerates with no healer.
 const ENDLESS: Millis = 10_000;
+
+/// What an action does for its target's health.
+#[derive(Clone, Debug)]
+pub(crate) enum Healing {
+    AtOnce(Amount),
+    OverTime(Arc<EffectDef>),
+}
 
 /// By patient, the heals of skills that have been chosen and have not landed yet.
 #[derive(Default)]
@@ -46,14 +53,11 @@ impl IncomingHeals {
     pub(super) fn expected_health(&self, patient: UnitId, attrs: &MonAttrs, skill: &SkillDef) -> f64 {
         let nothing = Incoming::default();
         let incoming = self.0.get(&patient).unwrap_or(&nothing);
-        let would_help = |part: &SkillEffect| match part {
-            SkillEffect::Heal(_) => true,
-            SkillEffect::Apply(effect) => effect.heal.is_some() && has_room_for(effect, attrs, incoming),
-            SkillEffect::Damage(..) | SkillEffect::Summon { .. } | SkillEffect::Remove(_) | SkillEffect::Taunt(_) => {
-                false
-            }
+        let would_help = |part: &Healing| match part {
+            Healing::AtOnce(_) => true,
+            Healing::OverTime(effect) => has_room_for(effect, attrs, incoming),
         };
-        if !skill.effects.iter().any(would_help) {
+        if !skill.effects.healing().iter().any(would_help) {
             return attrs.hp_max;
         }
         attrs.hp + incoming.amount + attrs.active().iter().map(|effect| still_heals(effect, attrs.hp_max)).sum::<f64>()
@@ -83,14 +87,14 @@ fn still_heals(effect: &ActiveEffect, hp_max: f64) -> f64 {
 /// What one stack of an effect heals in a time.
 fn over_time(effect: &EffectDef, time: Millis, power: [f64; 2], hp_max: f64) -> f64 {
     let ticks = time / Millis::from(effect.period.max(1));
-    effect.heal.map_or(0.0, |amount| amount.of(power, hp_max) * ticks as f64)
+    effect.heal.map_or(0.0, |amount| amount.usual(power, hp_max) * ticks as f64)
 }
 
 impl Judge<'_> {
     /// Whom a skill would heal, and by how much, if it landed now.
-    pub(crate) fn heals_of(&self, caster: Who, skill: &SkillDef, target: Who) -> Vec<Heal> {
-        let touched = if skill.heals() { self.scene.touched_by(caster, skill, target) } else { Vec::new() };
-        let each = |patient| skill.effects.iter().filter_map(move |part| self.heal_of(caster, part, patient));
+    pub(crate) fn heals_of(&self, caster: Who, skill: &SkillDef, target: Who, aim: Option<Aim>) -> Vec<Heal> {
+        let touched = if skill.heals() { self.scene.touched_by(caster, skill, target, aim) } else { Vec::new() };
+        let each = |patient| skill.effects.healing().iter().filter_map(move |part| self.heal_of(caster, part, patient));
         touched.into_iter().flat_map(each).collect()
     }
 
@@ -99,25 +103,20 @@ impl Judge<'_> {
         let at_once =
             batch.heals.iter().map(|heal| Heal { patient: heal.patient.id, amount: heal.amount, effect: None });
         let over_time =
-            batch.effects.iter().filter_map(|due| self.heal_of(due.caster, &due.skill.effects[due.index], due.target));
+            batch.effects.iter().filter_map(|due| self.heal_of(due.deed.who, &due.action.healing()?, due.target));
         at_once.chain(over_time).collect()
     }
 
-    fn heal_of(&self, caster: Who, part: &SkillEffect, patient: Who) -> Option<Heal> {
-        let attrs = |who: Who| self.others.get(who.entity).ok().map(|(attrs, _)| attrs);
+    fn heal_of(&self, caster: Who, part: &Healing, patient: Who) -> Option<Heal> {
+        let attrs = |who: Who| self.others.vitals(who.entity).map(|(attrs, _)| attrs);
         let (power, hp_max) = (attrs(caster)?.power(), attrs(patient)?.hp_max);
-        match part {
-            SkillEffect::Heal(amount) => {
-                Some(Heal { patient: patient.id, amount: amount.of(power, hp_max), effect: None })
+        let (amount, effect) = match part {
+            Healing::AtOnce(amount) => (amount.usual(power, hp_max), None),
+            Healing::OverTime(effect) => {
+                let time = effect.duration.map_or(ENDLESS, Millis::from);
+                (over_time(effect, time, power, hp_max), Some(effect.name.clone()))
             }
-            SkillEffect::Apply(effect) => effect.heal.map(|_| Heal {
-                patient: patient.id,
-                amount: over_time(effect, effect.duration.map_or(ENDLESS, Millis::from), power, hp_max),
-                effect: Some(effect.name.clone()),
-            }),
-            SkillEffect::Damage(..) | SkillEffect::Summon { .. } | SkillEffect::Remove(_) | SkillEffect::Taunt(_) => {
-                None
-            }
-        }
+        };
+        Some(Heal { patient: patient.id, amount, effect })
     }
 }

@@ -1,18 +1,20 @@
-//! Which of a monster's rules fire in a step, and on whom. Judging changes nothing but the monster's `RuleMemory`.
+//! Which of a unit's rules fire in a step, and on whom. Judging changes nothing but the unit's `RuleMemory`.
 
 use std::sync::Arc;
 
-use bevy_ecs::prelude::*;
 use smallvec::SmallVec;
 
-use super::{actions::flee::has_cause_to_flee, healing::IncomingHeals, registry::CustomAnswers, triggers};
+use super::{
+    Actions, Case, CustomAnswers, Deed, IncomingHeals, Onlookers, Others, Spark, actions::flee::has_cause_to_flee,
+    targets::Picked,
+};
 use crate::{
     dice::{Dice, Purpose},
     events::SkillWithheld,
     index::{Actor, Scene, Seen, Wake},
     reason::Reason,
-    tables::{Rule, RuleList, SkillDef, SkillEffect, Status},
-    unit::{Attacks, CombatState, LifeState, MonAttrs, Occurrence, RuleMemory, Unit, Who},
+    tables::{Author, Rule, RuleBook, RuleList, SkillDef},
+    unit::{Attacks, CombatState, LifeState, MonAttrs, Occurrence, Recall, RuleMemory, Unit, Who},
     zone::{Millis, NEVER},
 };
 
@@ -20,15 +22,14 @@ use crate::{
 #[derive(Clone, Copy)]
 pub(crate) struct Judge<'a> {
     pub scene: Scene<'a>,
-    pub others: &'a Query<'a, 'a, (&'static MonAttrs, &'static CombatState)>,
-
+    pub others: &'a Onlookers<'a, 'a>,
     pub answers: &'a CustomAnswers,
     pub incoming: &'a IncomingHeals,
     /// Whether to say why skills are not used.
     pub explains: bool,
 }
 
-/// The monster whose rules are judged.
+/// The unit whose rules are judged.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
     pub unit: &'a Unit,
@@ -37,7 +38,7 @@ pub(crate) struct Subject<'a> {
     pub attacks: &'a Attacks,
 }
 
-/// How the monster will stand once the rules that have fired so far are carried out. Its later rules go by this.
+/// How the unit will stand once the rules that have fired so far are carried out. Its later rules go by this.
 pub(crate) struct Outlook {
     pub phase: u8,
     pub mana: f64,
@@ -51,89 +52,37 @@ pub(crate) struct Outlook {
 }
 
 pub(crate) enum Verdict {
-    Fired(Fired),
+    Fired(Box<Fired>),
     Withheld(SkillWithheld),
 }
 
 /// A rule to carry out.
 pub(crate) struct Fired {
     pub rule: Arc<Rule>,
-    pub target: Who,
-    /// For a death rule, the killer, who stands in for the target that a corpse cannot have.
-    pub killer: Option<Who>,
-    /// The monster's phase once the rule has run.
+    pub deed: Deed,
+    /// The unit's phase once the rule has run.
     pub phase: u8,
 }
 
-/// One rule being judged: what its conditions and its target can ask about.
-pub(crate) struct Case<'a> {
-    pub judge: &'a Judge<'a>,
-    pub scene: &'a Scene<'a>,
-    pub me: Actor<'a>,
-    pub combat: &'a CombatState,
-    pub attrs: &'a MonAttrs,
-    /// The monster's target.
-    pub current: Option<&'a Seen>,
-    /// The unit that a condition has found.
-    pub found: Option<&'a Seen>,
-    /// The rule's target, once it has been picked.
-    pub target: Option<&'a Seen>,
-    pub dice: Dice,
-    /// The range of the rule's skill, if the rule has to look for its target.
-    range: Option<f32>,
-    /// The rule's skill, if that heals.
-    heal: Option<&'a SkillDef>,
-}
-
-impl<'a> Case<'a> {
-    pub(crate) fn attrs_of(&self, seen: &Seen) -> Option<&'a MonAttrs> {
-        self.judge.others.get(seen.who.entity).ok().map(|(attrs, _)| attrs)
-    }
-
-    /// A unit's health as a share of its full health. A rule that heals counts the healing that is on its way.
-    pub(crate) fn health_of(&self, seen: &Seen, attrs: &MonAttrs) -> f64 {
-        let expected = |skill| self.judge.incoming.expected_health(seen.who.id, attrs, skill);
-        self.heal.map_or(attrs.hp, expected) / attrs.hp_max
-    }
-
-    /// The unit in sight with the lowest score, of those that the rule's skill can reach.
-    pub(crate) fn best<S: PartialOrd>(
-        &self,
-        factions: u64,
-        score: impl FnMut(&Seen, f32) -> Option<S>,
-    ) -> Option<&'a Seen> {
-        let reached = |seen: &Seen| self.range.is_none_or(|range| self.scene.in_range(&self.me, seen, range));
-        self.scene.best_in_sight(&self.me, factions, self.me.kind.view, score, reached).map(|(_, seen)| seen)
-    }
-
-    fn all_hold(&mut self, rule: &Rule, about_target: bool) -> bool {
-        rule.when
-            .iter()
-            .filter(|condition| condition.is_about_target() == about_target)
-            .all(|condition| condition.holds(self))
-    }
-}
-
 impl Subject<'_> {
-    /// Whether any of its rules could fire in this step.
-    pub(crate) fn may_run(&self, memory: &RuleMemory) -> bool {
-        let lists = self.unit.def().map_or(&[][..], |def| &def.rules);
-        !memory.waiting.is_empty() || lists.iter().any(|list| self.runs(list))
+    /// Whether any rule of a book could fire in this step.
+    pub(crate) fn may_run(&self, book: &RuleBook, recall: &Recall) -> bool {
+        !recall.waiting.is_empty() || book.lists.iter().any(|list| self.runs(list))
     }
 
     fn runs(&self, list: &RuleList) -> bool {
         self.combat.state == LifeState::Normal && list.during.includes(self.combat.in_combat)
     }
+
+    /// Whether it decides for itself. The rules of its effects run whether or not it does.
+    fn has_a_will(&self, me: &Seen) -> bool {
+        let is_going = self.attacks.leaves_after_cast() && !self.attacks.is_casting();
+        me.driven && !(self.attrs.is_helpless() && self.combat.is_alive()) && !is_going
+    }
 }
 
 impl Judge<'_> {
-    /// A dead master's summons are about to go, and do not count.
-    pub(crate) fn summon_count(&self, master: &Seen) -> u32 {
-        let combat = |entity| self.others.get(entity).ok().map(|(_, combat)| combat);
-        if master.is_present() { self.scene.groups.summon_count(master.who.id, combat) } else { 0 }
-    }
-
-    /// Runs a monster's lists in order, and says when they next need to.
+    /// Runs a unit's own lists in order and then those of its effects, and says when they next need to.
     pub(crate) fn run_lists(
         &self,
         subject: Subject,
@@ -141,16 +90,11 @@ impl Judge<'_> {
         verdicts: &mut Vec<(Who, Verdict)>,
     ) -> Wake {
         let Subject { unit, combat, attrs, attacks } = subject;
-        let (Some(def), Some(me)) = (unit.def(), self.scene.standing(unit)) else { return Wake::Never };
-        let stunned = attrs.has_status(Status::Stun) && combat.is_alive();
-        let is_going = attacks.leaves_after_cast() && !attacks.is_casting();
-        if !me.seen.driven || combat.state == LifeState::Reborn || stunned || is_going || !subject.may_run(memory) {
+        let own = unit.def().map(|def| &def.rules).filter(|book| subject.may_run(book, &memory.own));
+        if own.is_none() && memory.effects.is_empty() || combat.state == LifeState::Reborn {
             return Wake::Never;
         }
-        memory.lists_ready_at.resize(def.rules.len(), 0);
-        memory.rules_ready_at.resize(def.rule_ids.len(), 0);
-        // A cast would make a trigger's skill wait, and with it the trigger's other rules.
-        let occurrences = if attacks.is_casting() { Vec::new() } else { std::mem::take(&mut memory.waiting) };
+        let Some(me) = self.scene.standing(unit) else { return Wake::Never };
         let outlook = Outlook {
             phase: combat.phase(),
             mana: attrs.mp,
@@ -160,19 +104,83 @@ impl Judge<'_> {
             fleeing: attacks.running_flight(attrs).is_some(),
             may_flee: !attrs.is_held_fast() && has_cause_to_flee(&self.scene, &me, combat.target),
         };
-        let mut turn = Turn { judge: self, subject, me, outlook, rules_ready_at: &mut memory.rules_ready_at, verdicts };
+        let (mut turn, mut wake) = (Turn { judge: self, subject, me, outlook, verdicts }, Wake::Never);
+        if let Some(book) = own.filter(|_| subject.has_a_will(me.seen)) {
+            // A cast would make a trigger's skill wait, and with it the trigger's other rules.
+            wake = turn.run(book, &mut memory.own, !attacks.is_casting(), true);
+        }
+        if !memory.effects.is_empty() {
+            memory.effects.retain_mut(|effect| {
+                wake = wake.min(turn.run(&effect.book, &mut effect.recall, true, !effect.has_ended));
+                !effect.has_ended
+            });
+        }
+        wake
+    }
+}
 
-        let (clock, mut first, mut wake) = (self.scene.clock, 0, Wake::next_step_if(!memory.waiting.is_empty()));
-        for (list, ready_at) in def.rules.iter().zip(&mut memory.lists_ready_at) {
+/// One unit's run through its lists.
+struct Turn<'a> {
+    judge: &'a Judge<'a>,
+    subject: Subject<'a>,
+    me: Actor<'a>,
+    outlook: Outlook,
+    verdicts: &'a mut Vec<(Who, Verdict)>,
+}
+
+/// One list, as it is gone through once.
+#[derive(Clone, Copy)]
+struct Reading<'a> {
+    book: &'a RuleBook,
+    list: &'a RuleList,
+    /// The place of its first rule in the book.
+    first: usize,
+    /// With its number in this step. With none, the rules that have no trigger are judged.
+    occurrence: Option<(u64, &'a Occurrence)>,
+}
+
+impl Reading<'_> {
+    fn is_of_an_effect(&self) -> bool {
+        matches!(self.book.author, Author::Effect(_))
+    }
+
+    fn suits(&self, rule: &Rule) -> bool {
+        match (&rule.on, self.occurrence) {
+            (Some(on), Some((_, occurrence))) => on.is_for(occurrence),
+            (on, occurrence) => on.is_none() && occurrence.is_none(),
+        }
+    }
+
+    /// Sets apart the rolls of each rule, book and occurrence.
+    fn salt(&self, index: usize) -> u64 {
+        let salt = index as u64 | self.occurrence.map_or(0, |(number, _)| number << 32);
+        match &self.book.author {
+            Author::Effect(name) => salt ^ u64::from(crc32fast::hash(name.as_bytes())) << 12,
+            Author::Monster(_) | Author::Skill(_) => salt,
+        }
+    }
+}
+
+impl Turn<'_> {
+    fn run(&mut self, book: &RuleBook, recall: &mut Recall, takes_triggers: bool, runs_by_itself: bool) -> Wake {
+        recall.lists_ready_at.resize(book.lists.len(), 0);
+        recall.rules_ready_at.resize(book.ids.len(), 0);
+        let occurrences = if takes_triggers { std::mem::take(&mut recall.waiting) } else { Vec::new() };
+        let (clock, mut first, mut wake) = (self.judge.scene.clock, 0, Wake::next_step_if(!recall.waiting.is_empty()));
+        for (list, ready_at) in book.lists.iter().zip(&mut recall.lists_ready_at) {
+            let reading = Reading { book, list, first, occurrence: None };
             for (number, occurrence) in (0..).zip(&occurrences) {
-                if triggers::is_posthumous(occurrence.trigger) != combat.is_alive() {
-                    turn.fire_first(list, first, Some((number, occurrence)));
+                if occurrence.trigger.suits(self.subject.combat.is_alive()) {
+                    self.fire_first(
+                        Reading { occurrence: Some((number, occurrence)), ..reading },
+                        &mut recall.rules_ready_at,
+                    );
                 }
             }
-            if subject.runs(list) {
+            if runs_by_itself && self.subject.runs(list) {
                 let mut next = *ready_at;
                 if clock.take(&mut next, Millis::from(list.every).max(clock.length))
-                    && turn.fire_first(list, first, None)
+                    && self.fire_first(reading, &mut recall.rules_ready_at)
                 {
                     *ready_at = next;
                 }
@@ -183,43 +191,27 @@ impl Judge<'_> {
         }
         wake
     }
-}
 
-/// One monster's run through its lists.
-struct Turn<'a> {
-    judge: &'a Judge<'a>,
-    subject: Subject<'a>,
-    me: Actor<'a>,
-    outlook: Outlook,
-    rules_ready_at: &'a mut [Millis],
-    verdicts: &'a mut Vec<(Who, Verdict)>,
-}
-
-impl<'a> Turn<'a> {
-    /// Fires the first rule that applies, of those for a numbered occurrence or else of those with no trigger. `first`
-    /// is the index of the list's first rule. Returns false if that rule has to wait for a cast to end: the list then
-    /// keeps its turn, or two lists with one period would starve each other.
-    fn fire_first(&mut self, list: &'a RuleList, first: usize, occurrence: Option<(u64, &Occurrence)>) -> bool {
+    /// Fires the first rule that applies. Returns false if that rule has to wait for a cast to end: the list then keeps
+    /// its turn, or two lists with one period would starve each other.
+    fn fire_first(&mut self, reading: Reading, rules_ready_at: &mut [Millis]) -> bool {
         let (scene, who) = (&self.judge.scene, self.me.seen.who);
-        let killer = occurrence.and_then(|(_, occurrence)| occurrence.by).filter(|_| !self.subject.combat.is_alive());
-        for (index, rule) in (first..).zip(&list.rules) {
-            if rule.on.map(|on| on.name) != occurrence.map(|(_, occurrence)| occurrence.trigger)
-                || !self.is_ready(index, rule)
+        for (index, rule) in (reading.first..).zip(&reading.list.rules) {
+            if !reading.suits(rule)
+                || rules_ready_at[index] > scene.clock.now
+                || !self.is_ready(reading.book, index, rule)
             {
                 continue;
             }
-            let hindrance = rule.skill().and_then(|skill| self.hindrance(skill, rule));
+            let hindrance = rule.skill().and_then(|skill| self.hindrance(skill, rule, reading.is_of_an_effect()));
             if hindrance.is_some_and(|reason| reason == Reason::NotReady || !self.judge.explains) {
                 continue;
             }
-            // Each occurrence rolls afresh.
-            let salt = index as u64 | occurrence.map_or(0, |(number, _)| number << 32);
-            let Some(target) = self.find_target(rule, killer, scene.dice(who.id, Purpose::Rule).fork(salt)) else {
-                continue;
-            };
+            let salt = reading.salt(index);
+            let Some(deed) = self.find_deed(rule, reading, salt) else { continue };
             if let Some(skill) = rule.skill()
                 && let Some(reason) =
-                    hindrance.or_else(|| self.is_out_of_range(skill, target).then_some(Reason::OutOfReach))
+                    hindrance.or_else(|| self.is_out_of_range(skill, deed.target).then_some(Reason::OutOfReach))
             {
                 if self.judge.explains {
                     let withheld = SkillWithheld { entity: who.entity, skill: skill.name.clone(), reason };
@@ -228,79 +220,153 @@ impl<'a> Turn<'a> {
                 continue;
             }
             let busy = self.outlook.casting || self.subject.attacks.is_busy(scene.clock.now);
-            if busy && rule.on.is_none() && rule.skill().is_some() {
+            if busy && rule.on.is_none() && rule.skill().is_some() && !reading.is_of_an_effect() {
                 return false;
             }
             let cooldown = scene.dice(who.id, Purpose::Cooldown).fork(salt).between(rule.cooldown);
-            self.rules_ready_at[index] = if rule.once { NEVER } else { scene.clock.now + cooldown };
+            rules_ready_at[index] = if rule.once { NEVER } else { scene.clock.now + cooldown };
             rule.actions.iter().for_each(|action| action.foresee(&mut self.outlook));
-            let fired = Fired { rule: rule.clone(), target: target.who, killer, phase: self.outlook.phase };
-            self.verdicts.push((who, Verdict::Fired(fired)));
+            let fired = Fired { rule: rule.clone(), deed, phase: self.outlook.phase };
+            self.verdicts.push((who, Verdict::Fired(Box::new(fired))));
             break;
         }
         true
     }
 
-    /// Whether the rule's phase, its cooldown and the monster's legs allow it.
-    fn is_ready(&self, index: usize, rule: &Rule) -> bool {
+    /// Whether the rule's phase, its first delay, the unit's legs and the room for summons allow it.
+    fn is_ready(&self, book: &RuleBook, index: usize, rule: &Rule) -> bool {
         // A trigger cannot wait for the root to end, so there it is the flight itself that is put off.
         let is_put_off =
             self.subject.attrs.is_held_fast() && rule.on.is_none() && rule.actions.iter().any(|action| action.moves());
-        rule.runs_in(self.outlook.phase) && self.rules_ready_at[index] <= self.judge.scene.clock.now && !is_put_off
+        rule.runs_in(self.outlook.phase)
+            && !is_put_off
+            && rule.after.is_none_or(|delay| self.has_waited(book, index, delay))
+            && self.bar_to_summons(&rule.actions, rule).is_none()
     }
 
-    /// Why the rule cannot use its skill, whatever its target.
-    fn hindrance(&self, skill: &SkillDef, rule: &Rule) -> Option<Reason> {
-        let Subject { combat, attrs, attacks, .. } = self.subject;
-        let cap = |effect: &SkillEffect| if let SkillEffect::Summon { cap, .. } = effect { Some(*cap) } else { None };
-        // For a skill that does nothing but summon, its highest cap.
-        let most =
-            skill.effects.iter().try_fold(0, |most, effect| Some(cap(effect)?.max(most))).filter(|&most| most > 0);
+    /// The delay is rolled afresh for each fight, and always comes out the same within one.
+    fn has_waited(&self, book: &RuleBook, index: usize, delay: (u32, u32)) -> bool {
+        let (scene, Some(began)) = (&self.judge.scene, self.subject.combat.fight_began()) else { return false };
+        let checksum = book.ids[index].checksum;
+        let twins_before = book.ids[..index].iter().filter(|id| id.checksum == checksum).count();
+        let dice = Dice::new(scene.settings.seed, began, self.me.seen.who.id.get(), Purpose::FirstDelay);
+        began + dice.fork(checksum.into()).fork(twins_before as u64).between(delay) <= scene.clock.now
+    }
+
+    /// For actions that do nothing but summon, why they would be in vain.
+    fn bar_to_summons(&self, actions: &Actions, rule: &Rule) -> Option<Reason> {
+        if actions.room() == 0 || actions.iter().any(|action| action.summons().is_none()) {
+            return None;
+        }
+        let (Judge { scene, others, .. }, combat) = (self.judge, self.subject.combat);
         // A mere alert ends with no reset, which would leave its summons standing.
-        let merely_alerted = combat.in_combat && !combat.aggroed && rule.on.is_none();
-        if let Some(fault) = attacks.skill_fault(attrs, skill, self.judge.scene.clock.now) {
-            Some(fault)
-        } else if self.outlook.used.contains(&skill.name) || most.is_some() && merely_alerted {
+        if combat.in_combat && !combat.aggroed && rule.on.is_none() && self.me.seen.driven {
+            return Some(Reason::NotReady);
+        }
+        let mut summons = actions.iter().filter_map(|action| action.summons());
+        let has_room = summons.any(|summon| summon.how_many(scene, *others, self.me.seen.who, actions.room(), &[]) > 0);
+        (!has_room).then_some(Reason::EnoughSummons)
+    }
+
+    /// Why the rule cannot use its skill, whatever its target. An effect needs only the cooldown and the mana.
+    fn hindrance(&self, skill: &SkillDef, rule: &Rule, is_of_an_effect: bool) -> Option<Reason> {
+        let Subject { attrs, attacks, .. } = self.subject;
+        let bar = attrs.bar_to_skills().filter(|_| !is_of_an_effect);
+        if let Some(fault) = bar.or_else(|| attacks.lack(attrs, skill, self.judge.scene.clock.now)) {
+            return Some(fault);
+        }
+        let of_summons = self.bar_to_summons(&skill.effects, rule);
+        if self.outlook.used.contains(&skill.name) || of_summons == Some(Reason::NotReady) {
             Some(Reason::NotReady)
-        } else if self.outlook.fleeing {
+        } else if self.outlook.fleeing && !is_of_an_effect {
             Some(Reason::Fleeing)
         } else if self.outlook.mana < skill.mana {
             Some(Reason::NoMana)
-        } else if most.is_some_and(|most| self.judge.summon_count(self.me.seen) >= most) {
-            Some(Reason::EnoughSummons)
+        } else if attrs.is_held_fast() && skill.effects.iter().any(|action| action.moves()) {
+            Some(Reason::Rooted)
         } else {
-            None
+            of_summons
         }
     }
 
-    fn is_out_of_range(&self, skill: &SkillDef, target: &Seen) -> bool {
+    fn is_out_of_range(&self, skill: &SkillDef, target: Who) -> bool {
         let scene = &self.judge.scene;
-        target.who != self.me.seen.who && !scene.in_range(&self.me, target, skill.range * scene.scale)
+        let is_in_range = |target| scene.in_range(&self.me, target, skill.range * scene.scale);
+        target != self.me.seen.who && !scene.roster.get(target.id).is_some_and(is_in_range)
     }
 
-    /// The rule's target, if it has one, its conditions hold and its chance comes up.
-    fn find_target(&self, rule: &'a Rule, killer: Option<Who>, dice: Dice) -> Option<&'a Seen> {
-        let (scene, Subject { combat, attrs, .. }) = (&self.judge.scene, self.subject);
-        let range = rule.skill().map(|skill| skill.range * scene.scale);
+    /// Who stands in for a target that the unit does not have: its killer, the enemy in what happened, or that of the ally
+    /// in it.
+    fn stand_in(&self, other: Who) -> Option<Who> {
+        let Judge { scene, others, .. } = self.judge;
+        let is_an_enemy = |who: &Who| scene.roster.enemy(self.me.seen.faction, who.id).is_some();
+        if !self.subject.combat.is_alive() || is_an_enemy(&other) {
+            return Some(other);
+        }
+        others.vitals(other.entity)?.1.target.filter(is_an_enemy)
+    }
+
+    /// What the rule would do, if it has a target, its conditions hold and its chance comes up.
+    fn find_deed(&self, rule: &Rule, reading: Reading, salt: u64) -> Option<Deed> {
+        let (Judge { scene, others, answers, incoming, .. }, Subject { combat, attrs, .. }) =
+            (*self.judge, self.subject);
+        let (who, occurrence) = (self.me.seen.who, reading.occurrence.map(|(_, occurrence)| occurrence));
+        let other = occurrence.and_then(|occurrence| occurrence.other);
+        let enemy = combat.target.or_else(|| self.stand_in(other?));
         let mut case = Case {
-            judge: self.judge,
-            scene,
-            me: self.me,
-            combat,
-            attrs,
-            current: combat.target.or(killer).and_then(|target| scene.roster.present(target.id)),
-            found: None,
-            target: None,
-            dice,
-            range: range.filter(|_| rule.target.is_searched_for),
-            heal: rule.skill().map(|skill| &**skill).filter(|skill| skill.heals()),
+            current: enemy.and_then(|enemy| scene.roster.present(enemy.id)),
+            other: other.and_then(|other| scene.roster.get(other.id)),
+            blow: occurrence.and_then(|occurrence| occurrence.blow.as_ref()),
+            answers: Some(answers),
+            range: rule.skill().filter(|_| rule.target.is_searched_for()).map(|skill| skill.range * scene.scale),
+            heal: rule.skill().filter(|skill| skill.heals()).map(|skill| (&**skill, incoming)),
+            ..Case::new(scene, others, self.me, (attrs, combat), scene.dice(who.id, Purpose::Rule).fork(salt))
         };
-        // The conditions that find a unit come before the target, and those about the target after it.
-        if !case.all_hold(rule, false) {
+        let victims = find_victims(rule, &mut case)?;
+        if !case.dice.chance(rule.chance.into()) {
             return None;
         }
-        let target = (rule.target.pick)(&case)?;
-        case.target = Some(target);
-        (case.all_hold(rule, true) && case.dice.chance(rule.chance.into())).then_some(target)
+        let target = victims.first().map_or(who, |first| first.who);
+        let deed = Deed::new(who, reading.book.author.clone(), target, &rule.actions);
+        Some(Deed {
+            cause: deed.cause.clone().or_else(|| Some(rule.name.clone())),
+            victims: victims.iter().map(|victim| victim.who).collect(),
+            splits: rule.splits,
+            enemy,
+            spark: Spark {
+                found: case.found().map(|found| found.who),
+                hit: case.blow.map_or(0.0, |blow| blow.amount),
+                is_an_answer: occurrence.is_some_and(|occurrence| occurrence.trigger.answers),
+                depth: 0,
+            },
+            salt: salt.wrapping_add(1),
+            has_a_ready_skill: rule.skill().is_some(),
+            is_posthumous: !combat.is_alive(),
+            ..deed
+        })
     }
+}
+
+/// The rule's targets, if its conditions hold. Those that find a unit come before the target, and those about the
+/// target after it. A rule that splits its actions does without an enemy if it has anything to do to the unit itself.
+fn find_victims<'a>(rule: &Rule, case: &mut Case<'a>) -> Option<Picked<'a>> {
+    let all_hold = |case: &mut Case, about_target| {
+        rule.when
+            .iter()
+            .filter(|condition| condition.is_about_target() == about_target)
+            .all(|condition| condition.holds(case))
+    };
+    if !all_hold(case, false) {
+        return None;
+    }
+    let mut victims = rule.target.pick(case);
+    if victims.is_empty() && rule.splits && !rule.actions.only_harm() {
+        case.target = Some(case.me.seen);
+        return all_hold(case, true).then_some(victims);
+    }
+    victims.retain(|victim| {
+        case.target = Some(*victim);
+        all_hold(case, true)
+    });
+    (!victims.is_empty()).then_some(victims)
 }

@@ -1,31 +1,40 @@
-//! The vocabulary of rules, and how a monster's rules are judged.
+//! The vocabulary of rules, and how the rules of monsters and effects are judged.
 //!
 //! Each trigger, condition, target and action is one file, with its reading, its meaning and its test, and one line in
 //! its folder's list. Nothing else knows the words apart. A rule is judged in every step in which it may run, so a new
 //! word need not know how units are skipped.
 
 pub(crate) mod actions;
+mod case;
 pub(crate) mod conditions;
+mod deed;
 mod healing;
 mod judge;
+mod others;
 mod registry;
 pub(crate) mod targets;
 #[cfg(test)]
 mod trial;
 pub(crate) mod triggers;
 
-pub(crate) use actions::{Act, Action};
+pub(crate) use actions::{
+    Action, Actions, Bearing, Place, Scope,
+    summon::{MOST_GENERATIONS, Summoning},
+};
+pub(crate) use case::Case;
 pub(crate) use conditions::{Condition, Finds};
-pub(crate) use healing::IncomingHeals;
-pub(crate) use judge::{Case, Fired, Judge, Outlook, Subject, Verdict};
+pub(crate) use deed::{Act, Deed, Spark};
+pub(crate) use healing::{Healing, IncomingHeals};
+pub(crate) use judge::{Fired, Judge, Outlook, Subject, Verdict};
+pub(crate) use others::{Details, Onlookers, Others};
 pub(crate) use registry::{Custom, CustomAnswers, Registry, ask_custom_conditions};
 pub use registry::{MonsterAiApp, RuleInput};
 pub(crate) use targets::Target;
-pub(crate) use triggers::{Trigger, raise_triggers};
+pub(crate) use triggers::{Heeds, On, Trigger, raise_triggers};
 
 use crate::{input::Node, tables::TableSet};
 
-/// How a condition or an action is read: its name in tables, and what to make of the whole value.
+/// How a condition, a target or an action is read: its name in tables, and what to make of the whole value.
 pub(crate) struct Word<T: ?Sized> {
     name: &'static str,
     read: fn(Node, &TableSet) -> Option<Box<T>>,

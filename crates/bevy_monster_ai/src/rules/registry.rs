@@ -25,17 +25,19 @@ use crate::{
 pub(crate) struct Custom {
     pub name: Arc<str>,
     pub args: Arc<[f64]>,
+    pub names: Arc<[Arc<str>]>,
 }
 
 impl Custom {
     pub(super) fn read(node: Node) -> Option<Self> {
         let arguments = node.arguments()?;
-        let Some((&name, numbers)) = arguments.split_first() else {
+        let Some((&name, rest)) = arguments.split_first() else {
             node.error_with("it does not name what the game registered", "write Custom(\"name\")");
             return None;
         };
-        let args = numbers.iter().filter_map(|number| number.number(f64::MIN..=f64::MAX)).collect();
-        Some(Self { name: shared_name(name)?, args })
+        let (names, numbers): (Vec<Node>, Vec<Node>) = rest.iter().partition(|value| value.is_text());
+        let args = numbers.into_iter().filter_map(|number| number.number(f64::MIN..=f64::MAX)).collect();
+        Some(Self { name: shared_name(name)?, args, names: names.into_iter().filter_map(shared_name).collect() })
     }
 }
 
@@ -43,12 +45,14 @@ impl Custom {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RuleInput {
-    /// The monster whose rule it is.
+    /// The monster whose rule, skill or attack it is, or the bearer of the effect.
     pub entity: Entity,
-    /// For a condition, the monster's current target. For an action, the rule's target.
+    /// For a condition, the monster's current target. For an action, its target.
     pub target: Option<Entity>,
     /// The numbers after the name in `Custom("name", 1, 2.5)`.
     pub args: Arc<[f64]>,
+    /// The further names in `Custom("name", 1, "gate")`.
+    pub names: Arc<[Arc<str>]>,
 }
 
 /// Lets a game add to the vocabulary of rules. A table names either as `Custom("name")`; a name that nobody has
@@ -115,14 +119,15 @@ fn run<O: 'static>(
     world: &mut World,
     system: Option<SystemId<In<RuleInput>, O>>,
     (entity, target): (Entity, Option<Entity>),
-    Custom { name, args }: &Custom,
+    Custom { name, args, names }: &Custom,
 ) -> Option<O> {
-    let message =
-        match system.map(|system| world.run_system_with(system, RuleInput { entity, target, args: args.clone() })) {
-            Some(Ok(result)) => return Some(result),
-            Some(Err(error)) => format!("the game's `{name}` could not run: {error}"),
-            None => format!("a rule names `Custom(\"{name}\")`, which the game has not registered"),
-        };
+    let message = match system.map(|system| {
+        world.run_system_with(system, RuleInput { entity, target, args: args.clone(), names: names.clone() })
+    }) {
+        Some(Ok(result)) => return Some(result),
+        Some(Err(error)) => format!("the game's `{name}` could not run: {error}"),
+        None => format!("a rule names `Custom(\"{name}\")`, which the game has not registered"),
+    };
     if world.resource_mut::<Registry>().reported.insert(name.clone()) {
         world.resource_mut::<Outbox>().fault(entity, message);
     }
@@ -141,16 +146,20 @@ pub(crate) fn ask_custom_conditions(
 ) -> Result<CustomAnswers> {
     let (roster, mut units) = units.get_mut(world)?;
     let askers = units.among(Duty::Rules, |unit, (combat, attrs, attacks, memory), askers: &mut Vec<_>| {
-        if let Some(def) = unit.kind.def.as_ref().filter(|def| !def.customs.is_empty())
-            && roster.is_driven(unit.who.id)
-            && (Subject { unit, combat, attrs, attacks }).may_run(memory)
-        {
-            askers.push((unit.who, (def.clone(), combat.target())));
+        let subject = Subject { unit, combat, attrs, attacks };
+        let own = unit.def().map(|def| (&def.rules, &memory.own)).filter(|_| roster.is_driven(unit.who.id));
+        let books = own.into_iter().chain(memory.effects.iter().map(|effect| (&*effect.book, &effect.recall)));
+        let mut customs: Vec<Custom> = Vec::new();
+        for (book, _) in books.filter(|(book, recall)| !book.customs.is_empty() && subject.may_run(book, recall)) {
+            customs.extend(book.customs.iter().filter(|custom| !customs.contains(custom)).cloned().collect::<Vec<_>>());
+        }
+        if !customs.is_empty() {
+            askers.push((unit.who, (customs, combat.target())));
         }
     });
     let mut answers = Vec::new();
-    for (who, (def, target)) in askers {
-        for custom in &def.customs {
+    for (who, (customs, target)) in askers {
+        for custom in &customs {
             let system = world.resource::<Registry>().conditions.get(&custom.name).copied();
             if world.get_entity(who.entity).is_ok() && run(world, system, (who.entity, target), custom) == Some(true) {
                 answers.push((who.id, custom.clone()));

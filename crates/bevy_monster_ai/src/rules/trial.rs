@@ -5,7 +5,9 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::Vec2;
 
-use crate::{BattleMove, Hit, Monster, MonsterAiPlugin, MonsterAiWorld, Order, Player, RuleFired, Tables};
+use crate::{
+    BattleMove, Hit, Map, MonAttrs, Monster, MonsterAiPlugin, MonsterAiWorld, Order, Player, RuleFired, Tables, Unit,
+};
 
 /// A monster at (0, 0), and a player at (5, 0) that it attacks on sight. Both have 100 health, and nobody deals damage.
 pub(super) struct Trial {
@@ -25,11 +27,28 @@ impl Trial {
 
     /// `fields` are more of the monster's, each with a comma after it.
     pub(super) fn with(fields: &str, rule: &str) -> Self {
+        Self::new(&format!("{fields} rules: [(list: [({rule})])]"), "")
+    }
+
+    /// `rule` is the fields of the one rule of the effect `"tried"`, which lasts 2 s.
+    pub(super) fn of_effect(rule: &str) -> Self {
+        Self::new("", &format!("rules: [(list: [({rule})])]"))
+    }
+
+    fn new(of_monster: &str, of_effect: &str) -> Self {
         let tables = format!(
-            r#"(effects: [(name: "ward")],
-            skills: [(name: "zap", range: 9, effects: Damage(7)), (name: "call", effects: Summon(monster: "ally", cap: 9))],
+            r#"(elements: "fire",
+            effects: [
+                (name: "ward", tags: "magic"), (name: "daze", statuses: Disarm), (name: "rage", stacking: Stack(3)),
+                (name: "thorns", rules: (list: (on: Hurt, do: To(Found, Damage(hit: 0.5, kind: Pure))))),
+                (name: "tried", duration: 2, stacking: Stack(3), {of_effect}),
+            ],
+            skills: [
+                (name: "zap", range: 9, effects: Damage(7)), (name: "call", effects: Summon(monster: "ally", cap: 9)),
+                (name: "chant", cast_time: 1, effects: []),
+            ],
             monsters: [
-                (id: 1, name: "monster", attrs: {{"ap": 0}}, alert_range: 0, {fields} rules: [(list: [({rule})])]),
+                (id: 1, name: "monster", attrs: {{"ap": 0}}, alert_range: 0, {of_monster}),
                 (id: 2, name: "ally", attrs: {{"ap": 0}}, aggressive: false),
             ])"#
         );
@@ -66,6 +85,40 @@ impl Trial {
 
     pub(super) fn position(&self) -> Vec2 {
         self.get::<BattleMove>(self.monster).position()
+    }
+
+    pub(super) fn hp(&self, unit: Entity) -> f64 {
+        self.get::<MonAttrs>(unit).hp()
+    }
+
+    pub(super) fn effects(&self, unit: Entity) -> Vec<&str> {
+        self.get::<MonAttrs>(unit).effects().map(|(name, _)| name).collect()
+    }
+
+    /// The living units of an entry.
+    pub(super) fn living(&mut self, name: &str) -> Vec<Entity> {
+        let world = self.app.world_mut();
+        let mut units = world.query::<(Entity, &Unit, &MonAttrs)>();
+        units
+            .iter(world)
+            .filter(|(_, unit, attrs)| unit.name() == name && attrs.hp() > 0.0)
+            .map(|(it, ..)| it)
+            .collect()
+    }
+
+    pub(super) fn put(&mut self, unit: Entity, x: f32, y: f32) {
+        self.app.world_mut().entity_mut(unit).insert(Transform::from_xyz(x, y, 0.0));
+    }
+
+    /// Lays a map of three rows, and puts the two in its middle one.
+    pub(super) fn lay(&mut self, map: Map) {
+        self.app.insert_resource(map);
+        self.put(self.monster, 0.5, 1.5);
+        self.put(self.player, 5.5, 1.5);
+    }
+
+    pub(super) fn run(&mut self, steps: usize) {
+        (0..steps).for_each(|_| self.app.step_monster_ai());
     }
 
     /// Runs some steps, and returns their events of one type.

@@ -19,7 +19,7 @@ use crate::{
     settings::MonsterAiSettings,
     step::take_in_changes,
     unit::{BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs},
-    zone::{LastId, MapWatch, MonsterAiClock, Pending, Places, Routes, SpawnPoints, Waves},
+    zone::{GroundFields, LastId, MapWatch, MonsterAiClock, Pending, Places, Routes, SpawnPoints, Waves},
 };
 
 impl Snapshot {
@@ -40,6 +40,7 @@ impl Snapshot {
             map: map.as_deref().map(|map| SavedMap::of(map)),
             routes: save_routes(world.resource(), map),
             pending: world.resource::<Pending>().clone(),
+            fields: world.resource::<GroundFields>().clone(),
             places: world.resource::<Places>().clone(),
             points: world.resource::<SpawnPoints>().clone(),
             waves: world.resource::<Waves>().clone(),

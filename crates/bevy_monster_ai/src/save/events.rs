@@ -4,7 +4,11 @@ use super::{
     SaveError,
     codec::{Loaded, Reader, Save, Writer, enums, structs},
 };
-use crate::{events::*, scratch::Report, tables::DamageKind};
+use crate::{
+    events::*,
+    scratch::{Report, Wound},
+    tables::DamageKind,
+};
 
 enums! {
     Report {
@@ -12,7 +16,8 @@ enums! {
         5 CombatChanged(event), 6 TargetChanged(event), 7 Called(event), 8 Answered(event), 9 WindingUp(event),
         10 Interrupted(event), 11 Attacked(event), 12 SkillUsed(event), 13 Damaged(event), 14 Healed(event),
         15 EffectChanged(event), 16 RuleFired(event), 17 Emitted(event), 18 Arrived(event), 19 Halted(event),
-        20 Fault(event), 21 SkillWithheld(event), 22 Displaced(event),
+        20 Fault(event), 21 SkillWithheld(event), 22 Displaced(event), 23 Hurt(wound), 24 Struck(wound),
+        25 Fell(wound), 26 Signalled(entity, name), 27 FieldChanged(event), 28 Refused(event), 29 Transformed(event),
     }
     DamageKind { 0 Physical, 1 Magic, 2 Pure }
     Outcome { 0 Normal, 1 Critical, 2 Dodged, 3 Immune }
@@ -25,18 +30,22 @@ structs! {
     TargetChanged { entity, target, reason }
     Called { entity, target, class, slot }
     Answered { entity, caller, target, slot }
-    WindingUp { entity, target, skill, duration, area }
+    WindingUp { entity, target, skill, duration, area, lands_at, footprint, follows_target }
     Interrupted { entity, skill, reason }
     Attacked { entity, target, kind, power }
-    SkillUsed { entity, skill, target, area }
-    Damaged { entity, by, amount, outcome, cause }
+    SkillUsed { entity, skill, target, area, footprint, victims }
+    Damaged { entity, by, amount, outcome, cause, kind, element, absorbed }
     Healed { entity, by, amount, cause }
     EffectChanged { entity, effect, stacks, by }
-    RuleFired { entity, rule, target, phase }
+    RuleFired { entity, effect, rule, target, phase }
     Emitted { entity, name, target }
     Arrived { entity, position }
     Halted { entity, stop }
-    Displaced { entity, from, to, reason }
+    Displaced { entity, from, to, reason, is_for_the_game }
+    FieldChanged { field, is_there }
+    Refused { entity, by, effect }
+    Transformed { entity, old, unit }
+    Wound { victim, by, blow }
     Fault { entity, message }
     SkillWithheld { entity, skill, reason }
 }

@@ -7,6 +7,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use bevy_platform::collections::HashMap;
 use glam::Vec2;
 use monster_nav::{Route, SavedRouter, Side};
+use smallvec::SmallVec;
 
 use super::{
     SaveError,
@@ -15,11 +16,11 @@ use super::{
 };
 use crate::{
     reason::Reason,
-    rules::triggers,
+    rules::{Deed, Heeds, Spark, Trigger, triggers},
     scratch::Report,
     tables::{
-        EffectDef, Faction, How, Idle, Level, MonsterDef, MonsterRef, OwnLeash, Profession, Rank, RuleId, SkillDef,
-        Slot, Whom,
+        AreaShape, Author, EffectDef, Faction, Footprint, How, Idle, Immunities, Level, MonsterDef, MonsterRef,
+        OwnLeash, Profession, Rank, RuleBook, RuleId, Side as AreaSide, SkillDef, Slot, Statuses, Whom,
     },
     unit::*,
     zone::*,
@@ -35,6 +36,7 @@ pub(super) struct SavedZone {
     pub map: Option<SavedMap>,
     pub routes: SavedRoutes,
     pub pending: Pending,
+    pub fields: GroundFields,
     pub places: Places,
     pub points: SpawnPoints,
     pub waves: Waves,
@@ -86,13 +88,16 @@ pub(super) struct Markers {
 
 // The zone.
 structs! {
-    SavedZone { seed, clock, step_is_unfinished, last_id, map, routes, pending, places, points, waves, reported, events }
+    SavedZone { seed, clock, step_is_unfinished, last_id, map, routes, pending, fields, places, points, waves, reported, events }
     SavedRoutes { router, map_version, sensed_version, new_to_steps, new_to_frames }
-    MonsterAiClock { step, now, length, seconds, cycle_ends, combat_timeout, waited, drawn }
-    Pending { unplaced, alarms, heal_threat, assaults, reset_packs, heirs, leaving, orders }
+    MonsterAiClock { step, now, length, seconds, cycle_ends, is_stepping, combat_timeout, waited, drawn }
+    Pending { unplaced, alarms, heal_threat, assaults, reset_packs, heirs, short_lived, leaving, orders }
     Unplaced { who, reported }
     Alarm { who, faction, position, range }
     HealThreat { healed, healer, threat }
+    GroundFields { by_owner, last_id }
+    GroundField { id, owner, effect, footprint, until, faction, power, on, at_most }
+    Footprint { shape, at, direction }
     Holder { who, offset, radius }
     Seats { vacated, due; live = 0 }
     Waves { began, requested, timed, running }
@@ -109,6 +114,7 @@ conversions! {
         |places| Self(HashMap::from_iter(places));
 }
 enums! {
+    AreaSide { 0 Allies, 1 Enemies }
     Victims { 0 Pack(name), 1 SummonsOf(master) }
 }
 plain!(SavedRouter, Route);
@@ -122,7 +128,7 @@ structs! {
     Markers { manual, game_health, game_hits, keep_corpse, physics, disabled }
     Unit { who, kind }
     Monster { entry, level, rank, extras }
-    Extras { rank, effects, summoner, by_skill, stands_in, idle, pack, grace }
+    Extras { rank, effects, summoner, is_free, masters, attrs, by_skill, stands_in, idle, pack, grace }
     Player { attrs, radius }
     Summon { master, resets }
     Seat { origin, of_point, vacated }
@@ -142,9 +148,9 @@ conversions! {
 // Its health and its fight.
 structs! {
     Vitals { hp, hp_max, mp, mp_max, reported_max, effects }
-    ActiveEffect { def, source, is_orphaned, power, stacks, span, since_tick }
+    ActiveEffect { def, source, is_orphaned, power, stacks, span, since_tick, refused, absorbed }
     CombatState {
-        state, since, in_combat, target, reason, ledger, damaged, any_barred, target_fixed_until, grace_until,
+        state, since, in_combat, engaged_at, target, reason, ledger, damaged, any_barred, target_fixed_until, grace_until,
         corpse_until, later_phase, aggroed, resets,
     }
     CombatTimers { active_at, cut_off, closest, switches, struck_target, alarmed }
@@ -152,17 +158,31 @@ structs! {
     LedgerEntry { who, cycle, total, threat, latest, enemy, barred }
     Barred { at, time, map_version }
     Attacks { ready_at, last_victim, struck_at, tactics }
-    Tactics { wind_up, casts, leaves_after_cast, skills_ready_at, flight, keep_distance, keeps_distance_since, shunned, last_enemies }
+    Tactics {
+        wind_up, casts, leaves_after_cast, skills_ready_at, flight, keep_distance, keeps_distance_since, shunned,
+        last_enemies, delayed, free_summons, is_aggressive, own_faction,
+    }
     WindUp { victim, lands_at, attacks }
-    Cast { skill, target, lands_at, ordered }
+    Cast { skill, target, began_at, lands_at, ordered, aim, footprint, spark }
+    Aim { from, point, direction, end }
+    Spark { found, hit, is_an_answer, depth }
+    Delayed { due_at, checksum, description, is_of_a_fight, deed }
+    Deed {
+        who, author, cause, target, victims, runs_once, splits, aim, enemy, spark, salt, has_a_ready_skill, room,
+        is_posthumous,
+    }
     Flight { until, refuge }
-    RuleMemory { lists_ready_at, rules_ready_at, waiting }
-    Occurrence { trigger, by, amount }
+    Memories { own, effects }
+    Recall { lists_ready_at, rules_ready_at, waiting }
+    EffectRecall { book, recall, has_ended }
+    Occurrence { trigger, other, blow, signal }
+    Blow { amount, kind, element, cause }
     AiSlots { slots, fired, custom }
     CallBuffer { class, target }
 }
 enums! {
     Span { 0 Timed(left), 1 UntilReset, 2 Talent, 3 Aura, 4 Over }
+    Author { 0 Monster(name), 1 Skill(name), 2 Effect(name) }
     LifeState { 0 Normal, 1 Back, 2 Dead, 3 Reborn }
     Slot { 0 Call(class), 1 Answer(class) }
     Reason {
@@ -170,11 +190,15 @@ enums! {
         9 LowestHealth, 10 Threat, 11 Taunted, 12 Answered(ally, slot), 13 Helped(ally), 14 Pack, 15 Master, 16 Ordered,
         17 Reachable, 18 TargetGone, 19 TimedOut, 20 Leashed, 21 ArrivedHome, 22 NoWayHome, 23 Killed, 24 Revived,
         25 ZoneReset, 26 Stunned, 27 Silenced, 28 OutOfReach, 29 NotReady, 30 NoMana, 31 SkillGone, 32 EnoughSummons,
-        33 Summon, 34 Fleeing,
+        33 Summon, 34 Fleeing, 35 Retargeted, 36 Afraid, 37 Confused, 38 Disarmed, 39 Rooted, 40 Pushed(by), 41 Dashed,
+        42 Blinked, 43 Recalled,
     }
 }
 conversions! {
     LazyLedger as Option<Box<Ledger>>: |Self(ledger)| ledger.clone(), Self;
+    RuleMemory as Option<Box<Memories>>: |Self(memories)| memories.clone(), Self;
+    SmallVec<[Who; 2]> as Vec<Who>: |units| units.to_vec(), Self::from_vec;
+    Statuses as u64: |statuses| statuses.0, Self;
     [f64; 2] as (f64, f64): |&power| power.into(), Self::from;
     [Option<Slot>; Slot::MAX] as Vec<Slot>:
         |slots| slots.iter().flatten().copied().collect(),
@@ -210,10 +234,12 @@ conversions! {
 structs! {
     MonsterDef {
         id, name, faction, profession, class, aggressive, move_speed, radius, view_range, alert_range, attack_range,
-        track_range, attack_cooldown, wind_up, whom, how, steer_only, slots, talents, rule_ids, prefab, scale,
-        collision_group, leash, overtakes, catch_up;
-        attrs = Vec::new(), rules = Vec::new(), customs = Vec::new()
+        track_range, attack_cooldown, wind_up, whom, how, steer_only, slots, talents, rules, prefab, scale,
+        collision_group, leash, overtakes, catch_up, title, extra, tags, immune, attacks;
+        attrs = Vec::new(), attack = None
     }
+    RuleBook { author, ids; lists = Vec::new(), customs = Vec::new(), heeds = Heeds::default(), heals = false }
+    Immunities { statuses, names, push }
     OwnLeash { give_up_after, heal, immune, go_home }
     RuleId { name, checksum, list }
 }
@@ -240,6 +266,7 @@ impl Save for Arc<Kind> {
                 range: _,
                 track: _,
                 catch_up: _,
+                heeds: _,
             } = &**self;
             (def.as_deref().cloned().zip(*level), (rank.clone(), *bare)).save(to);
             base.iter().map(|(name, value)| (Arc::<str>::from(name), value)).collect::<Vec<_>>().save(to);
@@ -295,14 +322,50 @@ impl Save for Arc<SkillDef> {
     }
 }
 
-/// The name of a trigger.
-impl Save for &'static str {
+/// It comes back with no rules, for the refit to replace.
+impl Save for Arc<RuleBook> {
     fn save(&self, to: &mut Writer) {
-        to.name(self);
+        RuleBook::save(self, to);
+    }
+
+    fn load(from: &mut Reader) -> Loaded<Self> {
+        Save::load(from).map(Self::new)
+    }
+}
+
+impl Save for AreaShape {
+    fn save(&self, to: &mut Writer) {
+        let (number, reach, other) = match *self {
+            Self::Disc { radius } => (0_u8, radius, 0.0),
+            Self::Ring { radius, inner } => (1, radius, inner),
+            Self::Cone { radius, angle } => (2, radius, angle),
+            Self::Line { length, width } => (3, length, width),
+            Self::Chain { radius, jumps } => (4, radius, jumps as f32),
+        };
+        (number, (reach, other)).save(to);
+    }
+
+    fn load(from: &mut Reader) -> Loaded<Self> {
+        let (number, (radius, other)): (u8, (f32, f32)) = Save::load(from)?;
+        Ok(match number {
+            0 => Self::Disc { radius },
+            1 => Self::Ring { radius, inner: other },
+            2 => Self::Cone { radius, angle: other },
+            3 => Self::Line { length: radius, width: other },
+            4 => Self::Chain { radius, jumps: other as u32 },
+            _ => return Err(SaveError::Damaged("it has a shape that does not exist")),
+        })
+    }
+}
+
+/// By its name.
+impl Save for &'static Trigger {
+    fn save(&self, to: &mut Writer) {
+        to.name(self.name);
     }
 
     fn load(from: &mut Reader) -> Loaded<Self> {
         let trigger = triggers::named(&Arc::<str>::load(from)?);
-        trigger.map(|trigger| trigger.name).ok_or(SaveError::Damaged("it has a trigger that does not exist"))
+        trigger.ok_or(SaveError::Damaged("it has a trigger that does not exist"))
     }
 }

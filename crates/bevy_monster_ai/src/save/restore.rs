@@ -171,6 +171,7 @@ fn put_zone(world: &mut World, zone: SavedZone) -> Vec<Report> {
         map,
         routes,
         pending,
+        fields,
         places,
         points,
         waves,
@@ -183,6 +184,7 @@ fn put_zone(world: &mut World, zone: SavedZone) -> Vec<Report> {
     world.insert_resource(clock);
     world.insert_resource(last_id);
     world.insert_resource(pending);
+    world.insert_resource(fields);
     world.insert_resource(places);
     world.insert_resource(points);
     world.insert_resource(waves);

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
 
 use crate::{
     formula::Luck,
     index::{Roster, Seen},
-    tables::SkillDef,
-    unit::{UnitId, Who},
+    rules::{Action, Deed},
+    tables::{DamageKind, TableSet},
+    unit::{Blow, UnitId, Who},
 };
 
 /// Damage, healing and the rest of skills, which land together. The resource is the step's.
@@ -17,7 +19,9 @@ pub(crate) struct Batch {
     pub damage: Vec<PendingDamage>,
     pub heals: Vec<PendingHeal>,
     pub effects: Vec<PendingEffect>,
-    /// The skills and effects that dealt hits.
+    /// By master, the entries of the summons that have landed. They are no units yet.
+    pub summoned: HashMap<UnitId, Vec<u32>>,
+    /// The skills, effects and rules that dealt hits.
     causes: Vec<Arc<str>>,
     chains: Chains,
 }
@@ -38,17 +42,20 @@ impl Batch {
         self.damage.clear();
         self.heals.clear();
         self.effects.clear();
+        self.summoned.clear();
         self.causes.clear();
     }
 
-    /// Adds the hit of a skill or an effect.
-    pub(crate) fn deal(&mut self, hit: PendingDamage, cause: &Arc<str>) {
-        self.damage.push(PendingDamage { cause: self.causes.len() as u32, ..hit });
-        self.causes.push(cause.clone());
+    /// Adds a hit, with the name of the skill, the effect or the rule that dealt it.
+    pub(crate) fn deal(&mut self, hit: PendingDamage, cause: Option<&Arc<str>>) {
+        self.damage.push(PendingDamage { cause: cause.map_or(u32::MAX, |_| self.causes.len() as u32), ..hit });
+        self.causes.extend(cause.cloned());
     }
 
-    pub(crate) fn cause(&self, hit: &PendingDamage) -> Option<Arc<str>> {
-        self.causes.get(hit.cause as usize).cloned()
+    /// A hit that has come to `amount`, with the names of its element and its cause.
+    pub(crate) fn blow(&self, hit: &PendingDamage, amount: f64, tables: &TableSet) -> Blow {
+        let element = hit.element.and_then(|element| tables.elements.get(usize::from(element))).cloned();
+        Blow { amount, kind: hit.kind, element, cause: self.causes.get(hit.cause as usize).cloned() }
     }
 
     /// Groups the hits by victim, so that each victim is fetched once.
@@ -101,6 +108,13 @@ pub(crate) struct PendingDamage {
     pub victim: UnitId,
     pub amount: f64,
     pub luck: Luck,
+    pub kind: DamageKind,
+    /// Its place among the elements.
+    pub element: Option<u8>,
+    /// Whether it is an attack that its source has a rule for.
+    pub is_heeded: bool,
+    /// Whether it comes of a `Hurt` rule, and so triggers none.
+    pub is_an_answer: bool,
     /// Whether the source is known to be a living enemy, which saves looking it up.
     pub by_enemy: bool,
     /// Whether it comes from an effect that has outlived its source, who then gets the credit but not the blame.
@@ -110,13 +124,21 @@ pub(crate) struct PendingDamage {
 }
 
 impl PendingDamage {
-    pub(crate) fn new(source: Option<Who>, victim: UnitId, (amount, luck): (f64, Luck)) -> Self {
-        Self { source, victim, amount, luck, by_enemy: false, is_orphaned: false, cause: u32::MAX }
-    }
-
-    /// A plain attack on an enemy.
-    pub(crate) fn attack(source: Who, victim: UnitId, rolled: (f64, Luck)) -> Self {
-        Self { by_enemy: true, ..Self::new(Some(source), victim, rolled) }
+    pub(crate) fn new(source: Option<Who>, victim: UnitId, kind: DamageKind, (amount, luck): (f64, Luck)) -> Self {
+        let (element, is_heeded, is_an_answer, by_enemy, is_orphaned) = Default::default();
+        Self {
+            source,
+            victim,
+            amount,
+            luck,
+            kind,
+            element,
+            is_heeded,
+            is_an_answer,
+            by_enemy,
+            is_orphaned,
+            cause: u32::MAX,
+        }
     }
 }
 
@@ -135,12 +157,10 @@ impl PendingHeal {
     }
 }
 
-/// The effect of a skill at `index`, if it is neither damage nor healing.
+/// An action that lands once the damage has.
 pub(crate) struct PendingEffect {
-    pub caster: Who,
+    pub action: Arc<dyn Action>,
+    pub deed: Arc<Deed>,
     pub target: Who,
-    pub skill: Arc<SkillDef>,
-    pub index: usize,
-    /// Whether a death rule used the skill.
-    pub posthumous: bool,
+    pub salt: u64,
 }

@@ -13,7 +13,7 @@ use bevy_ecs::prelude::*;
 pub(crate) use batch::{Batch, PendingDamage, PendingEffect, PendingHeal};
 pub(crate) use call_index::{CallIndex, Shout};
 pub(crate) use formations::{Formations, Post};
-pub(crate) use outbox::{Outbox, Report};
+pub(crate) use outbox::{Outbox, Report, Wound};
 pub(crate) use progress::{Part, Progress};
 
 /// Runs one of the plugin's systems at once, outside the schedule.

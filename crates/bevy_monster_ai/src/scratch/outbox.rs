@@ -1,13 +1,24 @@
 //! Events wait here until the state that they describe is whole.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 use bevy_ecs::prelude::*;
 
 use crate::events::{
     Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged, Emitted, Fault,
-    Halted, Healed, Interrupted, RuleFired, SkillUsed, SkillWithheld, Spawned, StateChanged, TargetChanged, WindingUp,
+    FieldChanged, Halted, Healed, Interrupted, Refused, RuleFired, SkillUsed, SkillWithheld, Spawned, StateChanged,
+    TargetChanged, Transformed, WindingUp,
 };
+use crate::unit::Blow;
+
+/// A hit or a death, as triggers hear of it.
+#[derive(Clone)]
+pub(crate) struct Wound {
+    pub victim: Entity,
+    pub by: Option<Entity>,
+    /// A death that the game decides on has none.
+    pub blow: Option<Blow>,
+}
 
 macro_rules! reports {
     ($($event:ident),*) => {
@@ -19,6 +30,14 @@ macro_rules! reports {
             LifeBegan(Entity),
             /// A unit, and the first target of its fight.
             FirstTarget(Entity, Entity),
+            /// A unit has taken damage. It is made only if a rule may wait for it, as is the next.
+            Hurt(Wound),
+            /// An attack has landed.
+            Struck(Wound),
+            /// A unit has died. It comes before the end of its effects, whose rules hear of it.
+            Fell(Wound),
+            /// A unit, and the signal that it sends.
+            Signalled(Entity, Arc<str>),
         }
 
         $(impl From<$event> for Report {
@@ -31,7 +50,8 @@ macro_rules! reports {
             pub(crate) fn trigger(self, world: &mut World) {
                 match self {
                     $(Self::$event(event) => world.trigger(event),)*
-                    Self::LifeBegan(_) | Self::FirstTarget(..) => {}
+                    Self::LifeBegan(_) | Self::FirstTarget(..) | Self::Signalled(..) => {}
+                    Self::Hurt(_) | Self::Struck(_) | Self::Fell(_) => {}
                 }
             }
         }
@@ -40,7 +60,8 @@ macro_rules! reports {
 
 reports! {
     Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked,
-    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault, SkillWithheld, Displaced
+    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault, SkillWithheld, Displaced,
+    FieldChanged, Refused, Transformed
 }
 
 /// Which of the events that come in every step of a fight anybody observes. The others are not made.

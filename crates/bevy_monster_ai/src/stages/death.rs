@@ -19,7 +19,7 @@ pub(crate) fn find_old_corpses(
         if combat.is_alive() || kept || unit.def().is_none() {
             return Wake::Never;
         }
-        if attacks.is_casting() {
+        if attacks.is_casting() || !attacks.delayed().is_empty() {
             return Wake::NextStep;
         }
         if combat.corpse_until <= clock.now {
@@ -29,9 +29,15 @@ pub(crate) fn find_old_corpses(
     })
 }
 
-/// Takes out of the fight the monsters that a rule despawns and the summons that have lost their master. They leave at
+/// Takes out of the fight the monsters that a rule despawns, and the summons that have lost their master or had their
+/// time. They leave at
 /// the end of the step, with the old corpses.
 pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<&Unit, With<Summon>>, mut units: Units) {
+    let now = units.scene().clock.now;
+    for (summon, _) in units.pending().short_lived.extract_if(.., |(_, until)| *until <= now).collect::<Vec<_>>() {
+        let living = units.who(summon).filter(|&who| units.get(who).is_some_and(|item| item.combat.is_alive()));
+        units.pending().leaving.extend(living);
+    }
     for who in units.pending().leaving.clone() {
         units.with(who, |unit| unit.dismiss(Reason::Ordered));
     }

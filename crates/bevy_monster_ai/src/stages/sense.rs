@@ -126,6 +126,9 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
     if rehomed {
         moves.home = position;
     }
+    if !walks && position != before {
+        moves.heading = position - before;
+    }
     changed |= position != moves.position;
     (moves.position, moves.sensed, moves.drift) = (position, position, position - before);
     moves.clear_leg();

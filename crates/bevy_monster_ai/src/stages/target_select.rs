@@ -43,7 +43,7 @@ pub(crate) fn select_targets(
             me,
             combat,
             timers,
-            aggressive: def.aggressive,
+            aggressive: attacks.is_aggressive(def),
             masters_target: summon.and_then(|summon| others.get(summon.master.entity).ok()?.0.target),
             last_victim: attacks.last_victim,
             shunned: attacks.tactics.as_ref().map_or(&[], |tactics| &tactics.shunned),
@@ -65,7 +65,7 @@ pub(crate) fn select_targets(
         if combat.in_combat || summon.is_some() || movement.lane().is_some_and(|lane| lane.moving) {
             return Wake::NextStep;
         }
-        if def.aggressive {
+        if chooser.aggressive {
             if !Watchers::may_watch(scene.roster, me.seen, chooser.sight) {
                 return Wake::NextStep;
             }

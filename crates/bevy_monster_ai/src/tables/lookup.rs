@@ -6,12 +6,13 @@ use glam::Vec2;
 
 use super::{
     attribute::AttrDef,
+    effect::EffectDef,
     names::{Faction, Level, MonsterRef, Rank},
     set::{TableSet, Tables},
-    skill::{EffectDef, SkillDef},
+    skill::SkillDef,
     spawning::Outfit,
 };
-use crate::input::{Diagnostic, Node};
+use crate::input::{Diagnostic, LoadError, Node};
 
 /// One of the tables in a set, or another list of names in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,10 +34,12 @@ pub enum Section {
     SpawnPoints,
     /// `waves`.
     Waves,
-    /// The rules of all monsters.
+    /// The rules of all monsters and effects.
     Rules,
-    /// What those rules `Emit`.
+    /// What any action can `Emit`.
     Emits,
+    /// `elements`.
+    Elements,
 }
 
 /// A spawn point, or one spawn of a wave.
@@ -78,6 +81,7 @@ impl Section {
             Self::Waves => "wave",
             Self::Rules => "rule",
             Self::Emits => "emitted event",
+            Self::Elements => "element",
         }
     }
 }
@@ -106,6 +110,26 @@ impl Tables {
     /// The faction of a monster's entry.
     pub fn faction(&self, monster: impl Into<MonsterRef>) -> Option<&Faction> {
         self.0.monster(&monster.into()).map(|def| &def.faction)
+    }
+
+    /// A monster's `extra`, read into a type of the game's. `None` if it has none, or if the tables lack the monster.
+    ///
+    /// ```
+    /// #[derive(serde::Deserialize)]
+    /// struct Loot {
+    ///     gold: u32,
+    ///     item: Option<String>,
+    /// }
+    ///
+    /// let tables = bevy_monster_ai::Tables::parse(r#"(monsters: (id: 1, name: "wolf", extra: (gold: 3, item: "pelt")))"#)?;
+    /// assert_eq!(tables.extra::<Loot>("wolf")?.map(|loot| loot.gold), Some(3));
+    /// # Ok::<(), bevy_monster_ai::input::LoadError>(())
+    /// ```
+    pub fn extra<T: serde::de::DeserializeOwned>(
+        &self,
+        monster: impl Into<MonsterRef>,
+    ) -> Result<Option<T>, LoadError> {
+        self.0.monster(&monster.into()).map_or(Ok(None), |def| def.extra())
     }
 
     /// A copy in which `change` has been given the monster id, level and rank of every spawn point and of every spawn of a
@@ -215,8 +239,8 @@ impl AttrDef {
 }
 
 impl TableSet {
-    pub(super) fn names(&self, section: Section) -> Box<dyn Iterator<Item = &str> + '_> {
-        let rules = || self.monsters.values().flat_map(|def| def.rules());
+    pub(crate) fn names(&self, section: Section) -> Box<dyn Iterator<Item = &str> + '_> {
+        let rules = || self.rule_books().flat_map(|book| book.rules());
         match section {
             Section::Attributes => Box::new(self.attributes.iter().map(|def| def.name.as_str())),
             Section::Ranks => Box::new(self.ranks.iter().map(|def| def.rank.name())),
@@ -227,8 +251,9 @@ impl TableSet {
             Section::SpawnPoints => Box::new(self.spawn_points.iter().map(|def| &*def.name)),
             Section::Waves => Box::new(self.waves.iter().map(|def| &*def.name)),
             Section::Rules => Box::new(BTreeSet::from_iter(rules().map(|rule| &*rule.name)).into_iter()),
+            Section::Elements => Box::new(self.elements.iter().map(|name| &**name)),
             Section::Emits => {
-                let emitted = rules().flat_map(|rule| &rule.actions).filter_map(|action| action.emits());
+                let emitted = self.actions().filter_map(|action| action.emits());
                 Box::new(BTreeSet::from_iter(emitted).into_iter())
             }
         }
@@ -254,8 +279,17 @@ impl TableSet {
         self.read_position(Section::Ranks, node).map(|index| self.ranks[index].rank.clone())
     }
 
-    pub(super) fn read_faction(&self, node: Node) -> Option<Faction> {
+    pub(crate) fn read_faction(&self, node: Node) -> Option<Faction> {
         self.read_position(Section::Factions, node).map(|index| self.factions[index].faction.clone())
+    }
+
+    pub(crate) fn read_element(&self, node: Node) -> Option<Arc<str>> {
+        if self.elements.is_empty() {
+            let name = node.name()?;
+            node.error_with(format_args!("unknown element {name:?}"), format_args!("add `elements: [{name:?}]`"));
+            return None;
+        }
+        self.read_position(Section::Elements, node).map(|index| self.elements[index].clone())
     }
 
     pub(crate) fn read_skill(&self, node: Node) -> Option<Arc<SkillDef>> {
@@ -266,7 +300,7 @@ impl TableSet {
         self.resolve(Section::Effects, node, |name| self.effects.get(name).cloned())
     }
 
-    pub(super) fn read_monster(&self, node: Node) -> Option<u32> {
+    pub(crate) fn read_monster(&self, node: Node) -> Option<u32> {
         if !node.is_number() {
             return self.resolve(Section::Monsters, node, |name| self.monster_ids.get(name).copied());
         }

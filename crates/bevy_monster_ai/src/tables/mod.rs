@@ -1,6 +1,9 @@
 //! The game's data, checked and compiled: what every unit of a kind shares.
 
+mod amount;
+mod area;
 mod attribute;
+mod effect;
 mod load;
 mod lookup;
 mod monster;
@@ -9,17 +12,24 @@ mod rule;
 mod set;
 mod skill;
 mod spawning;
+mod status;
 
+pub(crate) use amount::Amount;
+pub(crate) use area::{Area, Side};
+pub use area::{AreaShape, Footprint};
 pub use attribute::scale_attribute;
 pub(crate) use attribute::{Attr, AttrDef};
-pub(crate) use load::{phase, shared_name};
+pub(crate) use effect::{EffectDef, Stacking};
+pub(crate) use load::{AREA_FIELDS, area, phase, read_amount, shared_name, time_span};
 pub use lookup::{Origin, Section};
 pub(crate) use monster::{How, MonsterDef, OwnLeash, Whom};
 pub use monster::{Profession, Slot};
 pub use names::{Faction, Level, MonsterRef, Rank};
-pub(crate) use rule::{Rule, RuleId, RuleList};
+pub(crate) use rule::{Author, Rule, RuleBook, RuleId, RuleList};
 pub(crate) use set::TableSet;
 pub use set::Tables;
-pub(crate) use skill::{Amount, Area, EffectDef, Side, SkillDef, SkillEffect, Stacking, Statuses};
-pub use skill::{DamageKind, Status};
+pub use skill::DamageKind;
+pub(crate) use skill::SkillDef;
 pub(crate) use spawning::{Idle, Outfit, SpawnDef, SpawnPointDef};
+pub use status::Status;
+pub(crate) use status::{Immunities, Statuses};

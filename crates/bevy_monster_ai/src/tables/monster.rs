@@ -2,21 +2,27 @@
 
 use std::{fmt, sync::Arc};
 
-use super::{
-    names::Faction,
-    rule::{Rule, RuleId, RuleList},
-    skill::EffectDef,
-};
+use ron::extensions::Extensions;
+use serde::de::DeserializeOwned;
 
-use crate::rules::Custom;
+use super::{effect::EffectDef, names::Faction, rule::RuleBook, status::Immunities};
+use crate::{
+    input::{Diagnostic, LoadError},
+    rules::{Action, Actions},
+};
 
 #[derive(Clone, Debug)]
 pub(crate) struct MonsterDef {
     pub id: u32,
     pub name: String,
+    pub title: Option<String>,
+    /// The game's own value, as it is written.
+    pub extra: Option<Arc<str>>,
+    pub tags: Vec<Arc<str>>,
+    pub immune: Immunities,
     pub faction: Faction,
     pub profession: Profession,
-    /// The assist class, 0 to 9.
+    /// The assist class.
     pub class: u8,
     pub aggressive: bool,
     /// Level 1, unranked; one for each attribute.
@@ -31,6 +37,10 @@ pub(crate) struct MonsterDef {
     /// At least 10.
     pub attack_cooldown: u32,
     pub wind_up: u32,
+    /// Whether it makes plain attacks at all.
+    pub attacks: bool,
+    /// What a plain attack does, if not the usual damage.
+    pub attack: Option<Actions>,
     pub whom: Whom,
     pub how: How,
     pub steer_only: bool,
@@ -43,11 +53,7 @@ pub(crate) struct MonsterDef {
     pub slots: Vec<Slot>,
     pub talents: Vec<Arc<EffectDef>>,
     /// Includes a list for the entry's `skills` that no written rule uses.
-    pub rules: Vec<RuleList>,
-    /// One for each rule, counted through all lists.
-    pub rule_ids: Vec<RuleId>,
-    /// The game's own conditions that its rules ask about, each once.
-    pub customs: Vec<Custom>,
+    pub rules: RuleBook,
     pub prefab: Option<String>,
     pub scale: f32,
     pub collision_group: u32,
@@ -65,22 +71,15 @@ pub(crate) struct OwnLeash {
 
 impl MonsterDef {
     pub(super) const MAX_RADIUS: f32 = 1000.0;
+    /// The default `view_range`, which is also how far the rules of a player's effects see.
+    pub(crate) const USUAL_VIEW: f32 = 8.0;
+
     /// How far from its target an attacker with this reach likes to stand: a little inside it. `scale` is the length
     /// of a table unit.
     pub(crate) fn stand_off(reach: f32, scale: f32) -> f32 {
         reach - (0.2 * reach).min(0.6 * scale)
     }
 
-    pub(super) fn set_rules(&mut self, lists: Vec<RuleList>) {
-        let mut customs = Vec::new();
-        let conditions = lists.iter().flat_map(|list| &list.rules).flat_map(|rule| &rule.when);
-        for custom in conditions.filter_map(|condition| condition.custom()) {
-            if !customs.contains(custom) {
-                customs.push(custom.clone());
-            }
-        }
-        (self.customs, self.rule_ids, self.rules) = (customs, RuleId::of_all(&lists), lists);
-    }
     /// Whether its numbers are ones that a table could have given.
     pub(crate) fn is_within_limits(&self) -> bool {
         let distances = [self.move_speed, self.view_range, self.alert_range, self.attack_range, self.track_range];
@@ -89,14 +88,19 @@ impl MonsterDef {
             && self.attack_cooldown >= 10
     }
 
-    /// Whether any of its rules uses a skill that heals.
-    pub(crate) fn heals(&self) -> bool {
-        self.rules().filter_map(|rule| rule.skill()).any(|skill| skill.heals())
+    pub(crate) fn extra<T: DeserializeOwned>(&self) -> Result<Option<T>, LoadError> {
+        let read =
+            |text: &str| ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).from_str(text);
+        self.extra.as_deref().map(read).transpose().map_err(|error| {
+            let message =
+                format!("the `extra` of monster {:?} is not what the game expects: {}", self.name, error.code);
+            LoadError::new(Diagnostic::error("", message))
+        })
     }
 
-    /// The rules of all its lists.
-    pub(crate) fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
-        self.rules.iter().flat_map(|list| &list.rules)
+    /// The actions of its attack and its rules, with those inside them.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &dyn Action> {
+        self.attack.iter().flat_map(Actions::all).chain(self.rules.actions())
     }
 }
 

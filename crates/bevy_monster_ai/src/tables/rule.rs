@@ -3,7 +3,54 @@
 use std::sync::Arc;
 
 use super::skill::SkillDef;
-use crate::rules::{Action, Condition, Target, Trigger};
+use crate::rules::{Action, Actions, Condition, Custom, Heeds, On, Target};
+
+/// Where an action is written, by the name of that entry.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Author {
+    Monster(Arc<str>),
+    Skill(Arc<str>),
+    Effect(Arc<str>),
+}
+
+/// All the rules of a monster or of an effect.
+#[derive(Clone, Debug)]
+pub(crate) struct RuleBook {
+    pub author: Author,
+    pub lists: Vec<RuleList>,
+    /// One for each rule, counted through all lists.
+    pub ids: Vec<RuleId>,
+    /// The game's own conditions that its rules ask about, each once.
+    pub customs: Vec<Custom>,
+    pub heeds: Heeds,
+    /// Whether any of its rules uses a skill that heals.
+    pub heals: bool,
+}
+
+impl RuleBook {
+    pub(crate) fn new(author: Author, lists: Vec<RuleList>) -> Self {
+        let rules = || lists.iter().flat_map(|list| &list.rules);
+        let mut customs = Vec::new();
+        for custom in rules().flat_map(|rule| rule.conditions()).filter_map(|condition| condition.custom()) {
+            if !customs.contains(custom) {
+                customs.push(custom.clone());
+            }
+        }
+        let heeds = rules().filter_map(|rule| rule.on.as_ref()).map(|on| on.trigger.heeds).sum();
+        let heals = rules().filter_map(|rule| rule.skill()).any(|skill| skill.heals());
+        Self { author, ids: RuleId::of_all(&lists), lists, customs, heeds, heals }
+    }
+
+    /// The rules of all its lists.
+    pub(crate) fn rules(&self) -> impl Iterator<Item = &Arc<Rule>> {
+        self.lists.iter().flat_map(|list| &list.rules)
+    }
+
+    /// The actions of all its rules, with those inside them.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &dyn Action> {
+        self.rules().flat_map(|rule| rule.actions.all())
+    }
+}
 
 /// When it runs, the first of its rules that applies fires.
 #[derive(Clone, Debug)]
@@ -39,22 +86,27 @@ pub(crate) struct Rule {
     pub name: Arc<str>,
     /// A checksum of how it is written, which tells it from other rules of its name.
     pub checksum: u32,
-    pub on: Option<&'static Trigger>,
+    pub on: Option<On>,
     /// All must hold.
     pub when: Vec<Box<dyn Condition>>,
     pub chance: f32,
     /// Least and most.
     pub cooldown: (u32, u32),
+    /// The least and most time from the start of the fight before it may fire.
+    pub after: Option<(u32, u32)>,
     /// Once a fight.
     pub once: bool,
     /// Bit n is set if it runs in phase n, from 1 to 31. A fight starts in phase 1.
     pub phases: u32,
-    pub target: &'static Target,
-    /// At most one uses a skill.
-    pub actions: Vec<Box<dyn Action>>,
+    pub target: Box<dyn Target>,
+    /// Whether only its harmful actions fall on that target, and the rest on the monster itself.
+    pub splits: bool,
+    /// At most one is a `Use`, not counting those inside others.
+    pub actions: Actions,
 }
 
 impl Rule {
+    /// The skill that must be ready for it to apply.
     pub(crate) fn skill(&self) -> Option<&Arc<SkillDef>> {
         self.actions.iter().find_map(|action| action.skill())
     }
@@ -63,8 +115,9 @@ impl Rule {
         self.phases.checked_shr(phase.into()).is_some_and(|phases| phases & 1 == 1)
     }
 
-    pub(crate) fn is_on(&self, trigger: &str) -> bool {
-        self.on.is_some_and(|on| on.name == trigger)
+    /// Its conditions, with those inside them.
+    pub(crate) fn conditions(&self) -> impl Iterator<Item = &dyn Condition> {
+        self.when.iter().flat_map(|condition| condition.with_parts())
     }
 }
 

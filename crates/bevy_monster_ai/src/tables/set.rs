@@ -1,17 +1,23 @@
 //! The tables as one checked set.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+    sync::Arc,
+};
 
 use bevy_ecs::prelude::*;
 
 use super::{
     attribute::{AttrDef, RankDef, scale_attribute},
+    effect::EffectDef,
     monster::MonsterDef,
     names::{Faction, Level, MonsterRef, Rank},
-    skill::{EffectDef, SkillDef},
+    rule::RuleBook,
+    skill::SkillDef,
     spawning::{PackDef, SpawnPointDef, WaveDef},
 };
-use crate::input::Diagnostic;
+use crate::{input::Diagnostic, rules::Action};
 
 /// Attributes, ranks, factions, monsters, skills, effects, spawn points, waves and packs, checked together.
 ///
@@ -25,6 +31,8 @@ pub struct Tables(pub(crate) Arc<TableSet>);
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TableSet {
     pub attributes: Arc<[AttrDef]>,
+    /// At most 64.
+    pub elements: Vec<Arc<str>>,
     /// Always holds the three built-in ranks.
     pub ranks: Vec<RankDef>,
     /// At most 32, the first two being monsters and heroes.
@@ -33,6 +41,13 @@ pub(crate) struct TableSet {
     pub monster_ids: BTreeMap<String, u32>,
     pub skills: BTreeMap<Arc<str>, Arc<SkillDef>>,
     pub effects: BTreeMap<Arc<str>, Arc<EffectDef>>,
+    /// Of the effects that have any.
+    pub effect_rules: BTreeMap<Arc<str>, Arc<RuleBook>>,
+    /// Each tag that an effect has, and whether a helpful one has it.
+    pub effect_tags: BTreeMap<Arc<str>, bool>,
+    pub monster_tags: BTreeSet<Arc<str>>,
+    /// The longest view of any unit whose rules may wait for what happens to its allies.
+    pub furthest_heed: f32,
     pub spawn_points: Vec<SpawnPointDef>,
     pub waves: Vec<WaveDef>,
     pub packs: BTreeMap<Arc<str>, PackDef>,
@@ -73,6 +88,22 @@ impl TableSet {
 
     pub(crate) fn attribute(&self, name: &str) -> Option<usize> {
         self.attributes.iter().position(|def| def.name == name)
+    }
+
+    pub(crate) fn element(&self, name: &str) -> Option<u8> {
+        self.elements.iter().position(|element| **element == *name).map(|index| index as u8)
+    }
+
+    /// The actions of every monster, skill and effect, with those inside them.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &dyn Action> {
+        let of_skills = self.skills.values().flat_map(|skill| skill.effects.all());
+        let of_effects = self.effect_rules.values().flat_map(|book| book.actions());
+        self.monsters.values().flat_map(|def| def.actions()).chain(of_skills).chain(of_effects)
+    }
+
+    /// The rules of every monster and effect.
+    pub(crate) fn rule_books(&self) -> impl Iterator<Item = &RuleBook> {
+        self.monsters.values().map(|def| &def.rules).chain(self.effect_rules.values().map(|book| &**book))
     }
 
     pub(crate) fn faction(&self, faction: &Faction) -> Option<usize> {

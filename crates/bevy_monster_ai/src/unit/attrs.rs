@@ -5,9 +5,13 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use super::stats::{ActiveEffect, Stats};
-use crate::tables::{Attr, DamageKind, Status};
+use crate::{
+    reason::Reason,
+    rules::Heeds,
+    tables::{AreaShape, Attr, DamageKind, Status, Statuses},
+};
 
-/// A unit's attributes: base values, current health and mana, bonuses and negative statuses, kept apart.
+/// A unit's attributes: base values, current health and mana, bonuses and statuses, kept apart.
 /// Change them with a [`Hit`](crate::Hit) or an [`Order`](crate::Order).
 #[derive(Component, Clone, Debug)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
@@ -52,8 +56,21 @@ impl MonAttrs {
 
     pub(crate) fn vitals(&self) -> Vitals {
         let &Self { hp, hp_max, mp, ref stats } = self;
-        let Stats { effects, reported_max, defs: _, values: _, base: _, statuses: _, power: _, pace: _, lucky: _ } =
-            &**stats;
+        let Stats {
+            effects,
+            reported_max,
+            defs: _,
+            values: _,
+            base: _,
+            statuses: _,
+            power: _,
+            pace: _,
+            lucky: _,
+            haste: _,
+            warded: _,
+            regenerates: _,
+            heeds: _,
+        } = &**stats;
         Vitals { hp, hp_max, mp, mp_max: self.mp_max(), reported_max: *reported_max, effects: effects.clone() }
     }
 
@@ -128,7 +145,12 @@ impl MonAttrs {
 
     /// The name and radius, in table units, of each effect on it that is an aura.
     pub fn auras(&self) -> impl Iterator<Item = (&str, f32)> {
-        self.active().iter().filter_map(|effect| Some((&*effect.def.name, effect.def.aura.as_ref()?.0.radius)))
+        self.active().iter().filter_map(|effect| Some((&*effect.def.name, effect.def.aura.as_ref()?.0.shape.reach())))
+    }
+
+    /// As [`Self::auras`], with the whole shape. A cone or a line points the way that the unit faces.
+    pub fn aura_shapes(&self) -> impl Iterator<Item = (&str, AreaShape)> {
+        self.active().iter().filter_map(|effect| Some((&*effect.def.name, effect.def.aura.as_ref()?.0.shape)))
     }
 
     /// Whether it has the effect of this name.
@@ -142,6 +164,60 @@ impl MonAttrs {
 
     pub(crate) fn value(&self, attr: Attr) -> f64 {
         self.stats.value(attr)
+    }
+
+    /// One of the attributes from [`Attr::FIRST_ADDED`] on.
+    pub(crate) fn added(&self, attr: Attr) -> f64 {
+        self.stats.added(attr as usize)
+    }
+
+    pub(crate) fn resistance(&self, element: u8) -> f64 {
+        self.stats.added(Attr::FIRST_RESIST + usize::from(element))
+    }
+
+    /// A cooldown or a wind-up of its plain attack, at its `attack_speed`.
+    #[inline]
+    pub(crate) fn attack_time(&self, time: u32) -> u64 {
+        hastened(time, self.stats.haste)
+    }
+
+    pub(crate) fn cast_time(&self, time: u32) -> u64 {
+        hastened(time, self.added(Attr::CastSpeed))
+    }
+
+    /// Whether a stun, fear or confusion keeps it from deciding anything.
+    pub(crate) fn is_helpless(&self) -> bool {
+        self.stats.statuses.shared_with(Statuses::HELPLESS) != Statuses::NONE
+    }
+
+    /// Why a status keeps it from using skills, if one does.
+    pub(crate) fn bar_to_skills(&self) -> Option<Reason> {
+        self.stats.statuses.bar_to_skills()
+    }
+
+    /// Whether anything but its defence changes the damage that it takes.
+    pub(crate) fn is_warded(&self) -> bool {
+        self.stats.warded
+    }
+
+    pub(crate) fn regenerates(&self) -> bool {
+        self.stats.regenerates && self.hp < self.hp_max
+    }
+
+    /// What the rules of its effects wait for.
+    pub(crate) fn heeds(&self) -> Heeds {
+        self.stats.heeds
+    }
+
+    /// The share of its health that damage cannot go below.
+    pub(crate) fn health_floor(&self) -> f64 {
+        self.active().iter().map(|effect| effect.def.health_floor).fold(0.0, f64::max)
+    }
+
+    /// Whether it is down to a floor that is no higher than `share`.
+    pub(crate) fn is_held_at_a_floor(&self, share: f64) -> bool {
+        let floor = if self.is_warded() { self.health_floor() } else { 0.0 };
+        floor > 0.0 && floor <= share && self.hp <= floor * self.hp_max
     }
 
     /// Its `ap` and `map`.
@@ -159,7 +235,7 @@ impl MonAttrs {
         self.pace() <= 0.0
     }
 
-    /// Whether its attacks can be critical, steal or burn.
+    /// Whether its attacks can be critical, steal, burn, or miss by their own fault.
     pub(crate) fn is_lucky(&self) -> bool {
         self.stats.lucky
     }
@@ -172,7 +248,7 @@ impl MonAttrs {
         &self.stats.effects
     }
 
-    /// For timers only: anything that alters a bonus goes through [`Self::change_effects`].
+    /// For timers and shields only: anything that alters a bonus goes through [`Self::change_effects`].
     pub(crate) fn active_mut(&mut self) -> &mut [ActiveEffect] {
         if self.active().is_empty() { &mut [] } else { &mut Arc::make_mut(&mut self.stats).effects }
     }
@@ -216,6 +292,12 @@ impl MonAttrs {
             self.hp_max = hp_max;
         }
     }
+}
+
+/// In milliseconds. A time that was not 0 does not become 0.
+#[inline]
+fn hastened(time: u32, speed: f64) -> u64 {
+    if speed == 0.0 { time.into() } else { (f64::from(time) / (1.0 + speed)).round().max(time.min(1).into()) as u64 }
 }
 
 fn keep_fraction(value: f64, old_max: f64, new_max: f64) -> f64 {

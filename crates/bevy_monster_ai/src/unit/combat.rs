@@ -49,6 +49,8 @@ pub struct CombatState {
     pub(crate) state: LifeState,
     pub(crate) since: Step,
     pub(crate) in_combat: bool,
+    /// When it last entered combat.
+    pub(crate) engaged_at: Millis,
     pub(crate) target: Option<Who>,
     pub(crate) reason: Reason,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
@@ -118,8 +120,20 @@ impl CombatState {
         self.ledger.entries.iter()
     }
 
+    /// When the fight began that it is in, or that it has died in.
+    pub(crate) fn fight_began(&self) -> Option<Millis> {
+        (self.in_combat || !self.is_alive()).then_some(self.engaged_at)
+    }
+
     pub(crate) fn has_enemies(&self) -> bool {
         self.target.is_some() || self.ledger.enemies().next().is_some()
+    }
+
+    /// Its enemies with their threat, its target first, for a summon that will not follow it.
+    pub(crate) fn enemies_to_pass_on(&self) -> Vec<(Who, f64)> {
+        let first = self.target.or(self.ledger.top_attacker(|_| true));
+        let lines = self.ledger.enemies().map(|line| (line.who, line.threat));
+        first.map(|target| (target, 0.0)).into_iter().chain(lines).collect()
     }
 
     /// The last failed chase of an enemy.

@@ -9,13 +9,15 @@ use super::{
     stats::Stats,
 };
 use crate::{
+    input::LoadError,
+    rules::Heeds,
     settings::MonsterAiSettings,
-    tables::{EffectDef, Level, MonsterDef, OwnLeash, Profession, Rank},
+    tables::{EffectDef, Immunities, Level, MonsterDef, OwnLeash, Profession, Rank},
     zone::{Millis, NEVER, millis},
 };
 
 /// What all units of one entry, level and rank share. Distances are in world units.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Kind {
     /// `None` for a player.
     pub def: Option<Arc<MonsterDef>>,
@@ -29,7 +31,8 @@ pub(crate) struct Kind {
     pub range: f32,
     pub track: f32,
     pub catch_up: Option<f32>,
-
+    /// What the rules of its entry wait for.
+    pub heeds: Heeds,
     /// Whether it is only a faction, so that the game keeps its health.
     pub bare: bool,
 }
@@ -45,6 +48,7 @@ impl Kind {
             range: def.attack_range * scale,
             track: def.track_range * scale,
             catch_up: def.catch_up.map(|limit| limit * scale),
+            heeds: def.rules.heeds,
             def: Some(def),
             level: Some(level),
             rank,
@@ -66,8 +70,13 @@ impl Kind {
         own.unwrap_or(settings.give_up_after.map(millis)).unwrap_or(NEVER)
     }
 
-    pub(crate) fn has_rules(&self) -> bool {
-        self.def.as_ref().is_some_and(|def| !def.rules.is_empty())
+    /// How far its rules see.
+    pub(crate) fn sight(&self, scale: f32) -> f32 {
+        if self.def.is_some() { self.view } else { MonsterDef::USUAL_VIEW * scale }
+    }
+
+    pub(crate) fn immunities(&self) -> Option<&Immunities> {
+        self.def.as_ref().map(|def| &def.immune)
     }
 }
 
@@ -98,12 +107,28 @@ impl Unit {
         self.def().map_or("player", |def| &def.name)
     }
 
-    /// The level that it spawned with.
+    /// The entry's `title`, a name to show; its `name` if it has none.
+    pub fn title(&self) -> &str {
+        self.def().and_then(|def| def.title.as_deref()).unwrap_or(self.name())
+    }
+
+    /// The entry's `tags`.
+    pub fn tags(&self) -> impl Iterator<Item = &str> {
+        self.def().into_iter().flat_map(|def| &def.tags).map(|tag| &**tag)
+    }
+
+    /// The entry's `extra`, read into a type of the game's; `None` if it has none. It is parsed at each call.
+    /// [`Tables::extra`](crate::Tables::extra) does the same with no unit, to check every entry when the tables load.
+    pub fn extra<T: serde::de::DeserializeOwned>(&self) -> Result<Option<T>, LoadError> {
+        self.def().map_or(Ok(None), MonsterDef::extra)
+    }
+
+    /// Its level.
     pub fn level(&self) -> Level {
         self.kind.level.unwrap_or(Level::FIRST)
     }
 
-    /// The rank that it spawned with.
+    /// Its rank.
     pub fn rank(&self) -> &Rank {
         &self.kind.rank
     }
@@ -113,7 +138,7 @@ impl Unit {
         self.def().map(|def| def.profession).unwrap_or_default()
     }
 
-    /// The entry's assist class, from 0 to 9.
+    /// The entry's assist class, from 0 to 255.
     pub fn class(&self) -> u8 {
         self.def().map_or(0, |def| def.class)
     }

@@ -164,7 +164,8 @@ impl BattleMove {
         self.motion
     }
 
-    /// The way that it faces, of length 1: along its leg or, standing, at its target.
+    /// The way that it faces, of length 1: along its leg or, standing, at its target. A unit that the game moves faces the way that
+    /// it last went.
     pub fn heading(&self) -> Vec2 {
         self.heading.normalize_or(Vec2::X)
     }
@@ -437,6 +438,12 @@ pub(crate) fn slide(map: &Grid, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
     }
     let halfway = map.walk_until_blocked(from, to.with_y(from.y), radius);
     map.walk_until_blocked(halfway, to.with_x(halfway.x), radius)
+}
+
+/// Where a body ends that goes straight for a place, until a wall or water stops it.
+pub(crate) fn rush(map: Option<&Grid>, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+    // The game may let a player stand nearer to a wall than its radius.
+    map.map_or(to, |map| map.walk_until_blocked(from, to, if map.fits(from, radius) { radius } else { 0.0 }))
 }
 
 /// The translation under `parent` that shows a unit at `point`, at the height of its `old` one; that one if none does.

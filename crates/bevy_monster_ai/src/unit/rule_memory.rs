@@ -1,14 +1,49 @@
-//! What a monster's rules remember.
+//! What the rules of a monster, and of the effects on a unit, remember.
+
+use std::{
+    ops::{Deref, DerefMut},
+    sync::Arc,
+};
 
 use bevy_ecs::prelude::*;
 
 use super::id::Who;
-use crate::{tables::RuleId, zone::Millis};
+use crate::{
+    rules::Trigger,
+    tables::{Author, DamageKind, RuleBook, RuleId},
+    zone::Millis,
+};
 
-/// On a monster that has rules. A time that is missing from a list is 0.
+/// On a monster that has rules, and on every unit if any effect has. It takes no room until it is first written to.
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Ignore)]
-pub(crate) struct RuleMemory {
+pub(crate) struct RuleMemory(pub Option<Box<Memories>>);
+
+impl Deref for RuleMemory {
+    type Target = Memories;
+
+    fn deref(&self) -> &Memories {
+        static EMPTY: Memories = Memories { own: Recall::NOTHING, effects: Vec::new() };
+        self.0.as_deref().unwrap_or(&EMPTY)
+    }
+}
+
+impl DerefMut for RuleMemory {
+    fn deref_mut(&mut self) -> &mut Memories {
+        self.0.get_or_insert_default()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Memories {
+    pub own: Recall,
+    /// Of each of its effects that has rules, oldest first.
+    pub effects: Vec<EffectRecall>,
+}
+
+/// The memory of one book of rules. A time that is missing from a list is 0.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Recall {
     /// By rule list.
     pub lists_ready_at: Vec<Millis>,
     /// By rule, counted through all lists.
@@ -17,21 +52,82 @@ pub(crate) struct RuleMemory {
     pub waiting: Vec<Occurrence>,
 }
 
+#[derive(Clone, Debug)]
+pub(crate) struct EffectRecall {
+    pub book: Arc<RuleBook>,
+    pub recall: Recall,
+    /// It then stays only until what waits has been judged.
+    pub has_ended: bool,
+}
+
 /// One occurrence of a trigger.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Occurrence {
-    /// The trigger's name.
-    pub trigger: &'static str,
+    pub trigger: &'static Trigger,
     /// The other unit in what happened, such as the killer.
-    pub by: Option<Who>,
-    /// How much there was of it, such as the damage taken in the fight; otherwise 0.
+    pub other: Option<Who>,
+    pub blow: Option<Blow>,
+    pub signal: Option<Arc<str>>,
+}
+
+/// A hit, as rules can ask about it.
+#[derive(Clone, Debug)]
+pub(crate) struct Blow {
+    /// With what shields and floors took of it.
     pub amount: f64,
+    pub kind: DamageKind,
+    pub element: Option<Arc<str>>,
+    pub cause: Option<Arc<str>>,
 }
 
 impl RuleMemory {
+    pub(crate) fn has_yet_to_judge(&self) -> bool {
+        self.effects.iter().map(|effect| &effect.recall).chain([&self.own]).any(|recall| !recall.waiting.is_empty())
+    }
+
     pub(crate) fn end_fight(&mut self) {
-        self.lists_ready_at.clear();
-        self.rules_ready_at.clear();
+        let Some(Memories { own, effects }) = self.0.as_deref_mut() else { return };
+        for recall in effects.iter_mut().map(|effect| &mut effect.recall).chain([own]) {
+            recall.lists_ready_at.clear();
+            recall.rules_ready_at.clear();
+        }
+    }
+}
+
+impl EffectRecall {
+    pub(crate) fn new(book: &Arc<RuleBook>) -> Self {
+        Self { book: book.clone(), recall: Recall::NOTHING, has_ended: false }
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        let (Author::Effect(name) | Author::Monster(name) | Author::Skill(name)) = &self.book.author;
+        name
+    }
+
+    /// Whether it is that of an effect of this name that has not ended.
+    pub(crate) fn is_of(&self, effect: &str) -> bool {
+        !self.has_ended && self.name() == effect
+    }
+}
+
+impl Recall {
+    pub(crate) const NOTHING: Self =
+        Self { lists_ready_at: Vec::new(), rules_ready_at: Vec::new(), waiting: Vec::new() };
+    /// How many occurrences can wait, and of those how many that tell of others. Later ones are not heard.
+    const MOST_WAITING: usize = 4096;
+    const MOST_HEARSAY: usize = 32;
+
+    pub(crate) fn hear(&mut self, occurrence: &Occurrence) {
+        let is_full = if occurrence.trigger.is_hearsay() {
+            let alike =
+                |old: &&Occurrence| old.trigger.name == occurrence.trigger.name && old.signal == occurrence.signal;
+            self.waiting.iter().filter(alike).nth(Self::MOST_HEARSAY - 1).is_some()
+        } else {
+            self.waiting.len() >= Self::MOST_WAITING && !occurrence.trigger.is_last()
+        };
+        if !is_full {
+            self.waiting.push(occurrence.clone());
+        }
     }
 
     /// Moves each rule's memory from its place among the `old` rules to its place among the `new`. A list keeps the

@@ -49,6 +49,12 @@ pub(crate) struct Extras {
     pub rank: Rank,
     pub effects: Vec<Arc<str>>,
     pub summoner: Option<Entity>,
+    /// Whether it goes its own way, so that it is no [`Summon`](crate::Summon) of its summoner.
+    pub is_free: bool,
+    /// The entries of the masters that it descends from, if the plugin summoned it.
+    pub masters: Vec<u32>,
+    /// The base attributes that the game has set.
+    pub attrs: Vec<(Arc<str>, f64)>,
     /// Whether the plugin made it, as a skill's summon.
     pub by_skill: bool,
     /// Whether a death rule summoned it in place of a monster that a spawn point will bring back.
@@ -168,6 +174,11 @@ impl Monster {
             Idle::Patrol(points) => monster.patrol(points.iter().map(|&point| point * scale)),
             Idle::March(x) => monster.march(x * scale),
         }
+    }
+
+    /// The base attributes that the game has set.
+    pub(crate) fn set_attrs(&self) -> &[(Arc<str>, f64)] {
+        self.extras().map_or(&[], |extras| &extras.attrs)
     }
 
     pub(crate) fn stands_in(&self) -> bool {

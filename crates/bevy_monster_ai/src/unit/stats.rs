@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::id::Who;
 use crate::{
+    rules::Heeds,
     tables::{Attr, AttrDef, EffectDef, Status, Statuses},
     zone::Millis,
 };
@@ -25,6 +26,13 @@ pub(crate) struct Stats {
     pub(super) power: [f64; 2],
     pub(super) pace: f32,
     pub(super) lucky: bool,
+    /// Its `attack_speed`.
+    pub(super) haste: f64,
+    /// Whether anything but its defence changes the damage that it takes.
+    pub(super) warded: bool,
+    pub(super) regenerates: bool,
+    /// What the rules of its effects wait for.
+    pub(super) heeds: Heeds,
 }
 
 impl Stats {
@@ -53,19 +61,33 @@ impl Stats {
         self.values.get(attr as usize).copied().unwrap_or(0.0)
     }
 
+    /// The value of a built-in attribute whose name a table may have taken for its own. It then counts as 0.
+    pub(super) fn added(&self, index: usize) -> f64 {
+        self.values.get(index).filter(|_| self.defs[index].acts).copied().unwrap_or(0.0)
+    }
+
     fn sum_up(&mut self) {
-        self.statuses = self.effects.iter().fold(Statuses::default(), |all, effect| all.union(effect.def.statuses));
+        self.statuses = self.effects.iter().fold(Statuses::default(), |all, effect| all.union(effect.statuses()));
         self.power = [Attr::Ap, Attr::Map].map(|attr| self.value(attr));
         let rooted = self.statuses.has(Status::Stun) || self.statuses.has(Status::Root);
         self.pace = if rooted { 0.0 } else { 1.0 + self.value(Attr::Speed) as f32 };
-        self.lucky = [Attr::Critical, Attr::Lifesteal, Attr::BurnChance].into_iter().any(|attr| self.value(attr) > 0.0);
+        self.lucky = [Attr::Critical, Attr::Lifesteal, Attr::BurnChance].into_iter().any(|attr| self.value(attr) > 0.0)
+            || self.added(Attr::Accuracy as usize) < 0.0;
+        self.haste = self.added(Attr::AttackSpeed as usize);
+        self.regenerates = self.added(Attr::HpRegen as usize) > 0.0;
+        self.heeds = self.effects.iter().map(|effect| effect.def.heeds).sum();
+        let mut softeners = [Attr::DamageTaken as usize].into_iter().chain(Attr::FIRST_RESIST..self.values.len());
+        self.warded = self.statuses.has(Status::Invulnerable)
+            || self.effects.iter().any(|effect| effect.def.absorb.is_some() || effect.def.health_floor > 0.0)
+            || softeners.any(|index| self.added(index) != 0.0);
     }
 
     pub(super) fn add_bonuses(&mut self, base: Arc<Self>) {
         self.defs.clone_from(&base.defs);
         self.values.clone_from(&base.values);
         for effect in &self.effects {
-            for bonus in &effect.def.bonuses {
+            for bonus in effect.def.bonuses.iter().filter(|bonus| !(bonus.slows() && effect.refused.has(Status::Slow)))
+            {
                 if let (Some(value), Some(base)) = (self.values.get_mut(bonus.attr), base.values.get(bonus.attr)) {
                     *value += f64::from(effect.stacks) * (bonus.add + bonus.share * base);
                 }
@@ -90,6 +112,10 @@ pub(crate) struct ActiveEffect {
     pub stacks: u16,
     pub span: Span,
     pub since_tick: Millis,
+    /// Those of its statuses that its bearer was immune to when it was applied.
+    pub refused: Statuses,
+    /// How much damage its shield has taken.
+    pub absorbed: f64,
 }
 
 /// How long an effect has left.
@@ -107,7 +133,36 @@ pub(crate) enum Span {
 impl ActiveEffect {
     /// An effect that a unit with these attributes is born with.
     pub(crate) fn inborn(def: &Arc<EffectDef>, span: Span, base: &Stats) -> Self {
-        Self { def: def.clone(), source: None, is_orphaned: false, power: base.power, stacks: 1, span, since_tick: 0 }
+        Self::new(def, span, base.power)
+    }
+
+    /// One stack, from no source.
+    pub(crate) fn new(def: &Arc<EffectDef>, span: Span, power: [f64; 2]) -> Self {
+        Self {
+            def: def.clone(),
+            source: None,
+            is_orphaned: false,
+            power,
+            stacks: 1,
+            span,
+            since_tick: 0,
+            refused: Statuses::NONE,
+            absorbed: 0.0,
+        }
+    }
+
+    pub(crate) fn statuses(&self) -> Statuses {
+        self.def.statuses.without(self.refused)
+    }
+
+    /// How much damage it absorbs in all.
+    pub(crate) fn whole_shield(&self, hp_max: f64) -> f64 {
+        self.def.absorb.map_or(0.0, |size| f64::from(self.stacks) * size.usual(self.power, hp_max))
+    }
+
+    /// How much more it can absorb.
+    pub(crate) fn shield(&self, hp_max: f64) -> f64 {
+        (self.whole_shield(hp_max) - self.absorbed).max(0.0)
     }
 }
 

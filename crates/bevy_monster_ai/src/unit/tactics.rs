@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use glam::Vec2;
 
 use super::{
     attrs::MonAttrs,
@@ -11,19 +12,22 @@ use super::{
 };
 use crate::{
     reason::Reason,
-    tables::{SkillDef, Status},
+    rules::{Deed, Spark},
+    tables::{Faction, Footprint, MonsterDef, SkillDef},
     zone::Millis,
 };
 
+/// A unit's cast and the cooldowns of its skills. They run with the clock, so read them in each frame rather than waiting
+/// for a change.
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Ignore)]
-pub(crate) struct Attacks {
-    pub ready_at: Millis,
+pub struct Attacks {
+    pub(crate) ready_at: Millis,
     /// Whom it attacked last in this fight.
-    pub last_victim: Option<UnitId>,
+    pub(crate) last_victim: Option<UnitId>,
     /// When it last attacked, if there is a last victim.
-    pub struck_at: Millis,
-    pub tactics: Option<Box<Tactics>>,
+    pub(crate) struck_at: Millis,
+    pub(crate) tactics: Option<Box<Tactics>>,
 }
 
 /// Boxed, since a plain fighter needs none of it.
@@ -44,6 +48,14 @@ pub(crate) struct Tactics {
     pub shunned: Vec<(UnitId, Barred)>,
     /// Of a corpse, its enemies and their threat, for what its death rules summon.
     pub last_enemies: Vec<(Who, f64)>,
+    /// The `After`s that wait, oldest first.
+    pub delayed: Vec<Delayed>,
+    /// Its summons that go their own way. Some may have died or gone.
+    pub free_summons: Vec<Entity>,
+    /// What `SetAggressive` has made it.
+    pub is_aggressive: Option<bool>,
+    /// The side that it was on before a `SetFaction`.
+    pub own_faction: Option<Faction>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -58,9 +70,54 @@ pub(crate) struct WindUp {
 pub(crate) struct Cast {
     pub skill: Arc<SkillDef>,
     pub target: Who,
+    pub began_at: Millis,
     pub lands_at: Millis,
     /// The game judges the range of a cast that it orders.
     pub ordered: bool,
+    /// If that was fixed when it began.
+    pub aim: Option<Aim>,
+    /// What was announced of its area.
+    pub footprint: Option<Footprint>,
+    pub spark: Spark,
+}
+
+impl Cast {
+    pub(crate) fn new(skill: Arc<SkillDef>, target: Who) -> Self {
+        Self {
+            skill,
+            target,
+            began_at: 0,
+            lands_at: 0,
+            ordered: false,
+            aim: None,
+            footprint: None,
+            spark: Spark::default(),
+        }
+    }
+}
+
+/// Where something is aimed, in world units.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Aim {
+    /// Where the actor stood.
+    pub from: Vec2,
+    pub point: Vec2,
+    /// Towards the point, of length 1.
+    pub direction: Vec2,
+    /// Where a dash ends: at the end of a line, or else at the point.
+    pub end: Vec2,
+}
+
+/// An `After` that waits. It is found again among the actions of the deed's author.
+#[derive(Clone, Debug)]
+pub(crate) struct Delayed {
+    pub due_at: Millis,
+    pub checksum: u32,
+    /// Finds it if its numbers have been tuned.
+    pub description: Arc<str>,
+    /// Whether it ends with the fight.
+    pub is_of_a_fight: bool,
+    pub deed: Deed,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -84,9 +141,9 @@ impl Attacks {
         self.flight().filter(|_| !attrs.is_held_fast())
     }
 
-    /// A stun or a flight stops the timers that end a fight.
+    /// A stun, fear, confusion or a flight stops the timers that end a fight.
     pub(crate) fn pauses_timers(&self, attrs: &MonAttrs) -> bool {
-        attrs.has_status(Status::Stun) || self.running_flight(attrs).is_some()
+        attrs.is_helpless() || self.running_flight(attrs).is_some()
     }
 
     pub(crate) fn casts(&self) -> &[Cast] {
@@ -101,14 +158,18 @@ impl Attacks {
         self.tactics.as_ref().is_some_and(|tactics| tactics.leaves_after_cast)
     }
 
-    /// Why it cannot use a skill now, whatever its target.
-    pub(crate) fn skill_fault(&self, attrs: &MonAttrs, skill: &SkillDef, now: Millis) -> Option<Reason> {
+    pub(crate) fn delayed(&self) -> &[Delayed] {
+        self.tactics.as_ref().map_or(&[], |tactics| &tactics.delayed)
+    }
+
+    pub(crate) fn is_aggressive(&self, def: &MonsterDef) -> bool {
+        self.tactics.as_ref().and_then(|tactics| tactics.is_aggressive).unwrap_or(def.aggressive)
+    }
+
+    /// Whether a skill's cooldown or its cost keeps the unit from using it now.
+    pub(crate) fn lack(&self, attrs: &MonAttrs, skill: &SkillDef, now: Millis) -> Option<Reason> {
         let mut cooldowns = self.tactics.iter().flat_map(|tactics| &tactics.skills_ready_at);
-        if attrs.has_status(Status::Stun) {
-            Some(Reason::Stunned)
-        } else if attrs.has_status(Status::Silence) {
-            Some(Reason::Silenced)
-        } else if cooldowns.any(|(name, ready_at)| *ready_at > now && *name == skill.name) {
+        if cooldowns.any(|(name, ready_at)| *ready_at > now && *name == skill.name) {
             Some(Reason::NotReady)
         } else if attrs.mp < skill.mana {
             Some(Reason::NoMana)
@@ -128,13 +189,33 @@ impl Attacks {
         let mut old = std::mem::take(self).tactics.unwrap_or_default();
         old.shunned.retain(|&(id, _)| exists(id) && shunned.iter().all(|new| new.0 != id));
         old.shunned.extend(shunned);
-        if !old.shunned.is_empty() || !old.skills_ready_at.is_empty() || !old.casts.is_empty() || old.leaves_after_cast
-        {
+        old.delayed.retain(|delayed| !delayed.is_of_a_fight);
+        let Tactics {
+            casts,
+            leaves_after_cast,
+            shunned,
+            skills_ready_at,
+            delayed,
+            free_summons,
+            is_aggressive,
+            own_faction,
+            ..
+        } = *old;
+        let is_plain = casts.is_empty()
+            && shunned.is_empty()
+            && skills_ready_at.is_empty()
+            && delayed.is_empty()
+            && free_summons.is_empty();
+        if !is_plain || leaves_after_cast || is_aggressive.is_some() || own_faction.is_some() {
             *old = Tactics {
-                casts: old.casts,
-                leaves_after_cast: old.leaves_after_cast,
-                shunned: old.shunned,
-                skills_ready_at: old.skills_ready_at,
+                casts,
+                leaves_after_cast,
+                shunned,
+                skills_ready_at,
+                delayed,
+                free_summons,
+                is_aggressive,
+                own_faction,
                 ..Tactics::default()
             };
             self.tactics = Some(old);

@@ -46,6 +46,7 @@ pub struct MonsterAiClock {
     /// That length in seconds.
     pub(crate) seconds: f32,
     pub(crate) cycle_ends: bool,
+    pub(crate) is_stepping: bool,
     /// The setting, for this step.
     pub(crate) combat_timeout: Millis,
     /// Frame time since the last step.
@@ -66,12 +67,27 @@ impl MonsterAiClock {
         Duration::from_millis(self.now)
     }
 
+    /// The time that the frame shows: that of the latest step, and as much again as has passed since.
+    pub(crate) fn shown(&self) -> Millis {
+        if self.is_stepping { self.now } else { self.time_of_orders().saturating_sub(self.length) }
+    }
+
+    /// As [`Self::shown`] for an order, which between steps goes by the next one.
+    pub(crate) fn time_of_orders(&self) -> Millis {
+        self.now + if self.is_stepping { 0 } else { millis(self.waited).min(self.length) }
+    }
+
+    /// The time of the first step at or after `time`, if steps stay as long as they are.
+    pub(crate) fn first_step_from(&self, time: Millis) -> Millis {
+        self.now + time.saturating_sub(self.now).next_multiple_of(self.length.max(1))
+    }
+
     pub(crate) fn step_length(settings: &MonsterAiSettings) -> Millis {
         millis(settings.step).clamp(1, Self::LONGEST_STEP)
     }
 
     pub(crate) fn begin_step(&mut self, settings: &MonsterAiSettings) {
-        self.length = Self::step_length(settings);
+        (self.length, self.is_stepping) = (Self::step_length(settings), true);
         self.seconds = self.length as f32 / 1000.0;
         self.combat_timeout = millis(settings.combat_timeout);
         let cycle = (millis(settings.cycle) / self.length).max(1);
@@ -79,6 +95,7 @@ impl MonsterAiClock {
     }
 
     pub(crate) fn end_step(&mut self) {
+        self.is_stepping = false;
         self.step.0 += 1;
         self.now += self.length;
     }

@@ -1,6 +1,7 @@
 //! The state that belongs to the zone as a whole, rather than to one unit. A save holds all of it.
 
 mod clock;
+mod fields;
 mod pending;
 mod places;
 mod routes;
@@ -11,6 +12,7 @@ use bevy_ecs::prelude::*;
 
 pub(crate) use clock::{Millis, NEVER, millis};
 pub use clock::{MonsterAiClock, Step};
+pub use fields::{GroundField, GroundFields};
 pub(crate) use pending::{Alarm, HealThreat, Pending, Unplaced, Victims};
 pub(crate) use places::{Holder, Places};
 pub(crate) use routes::{MapWatch, Routes};
@@ -23,6 +25,7 @@ pub(crate) struct LastId(pub u64);
 pub(crate) fn install(app: &mut App) {
     app.init_resource::<MonsterAiClock>()
         .init_resource::<LastId>()
+        .init_resource::<GroundFields>()
         .init_resource::<Pending>()
         .init_resource::<Places>()
         .init_resource::<Routes>()

@@ -8,6 +8,7 @@ use std::{
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
+use super::Millis;
 use crate::{
     tables::Faction,
     unit::{UnitId, Who},
@@ -23,8 +24,10 @@ pub(crate) struct Pending {
     pub assaults: BTreeMap<Victims, BTreeSet<Who>>,
     /// For the next spawn stage: the packs that respawn together and have reset.
     pub reset_packs: BTreeSet<Arc<str>>,
-    /// What death rules have just summoned, with the enemies that each takes over once it is placed.
+    /// What death rules have just summoned, and new free summons, with the enemies that each takes over once it is placed.
     pub heirs: Vec<(Entity, Vec<(Who, f64)>)>,
+    /// The summons that have a lifetime, each with when that is over.
+    pub short_lived: Vec<(Entity, Millis)>,
     /// Units to despawn at the end of the step.
     pub leaving: Vec<Who>,
     /// Counts the game's hits and orders since the last step, so that each hit rolls afresh.

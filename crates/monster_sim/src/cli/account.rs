@@ -46,11 +46,15 @@ impl<'a> Account<'a> {
                 unit.is_some_and(|member| member.kind.grade.is_some()) && !event.why.is_choice()
             }
             What::TargetChanged { target } if target.is_none() || event.why.ally.is_some() => false,
-            What::TargetChanged { .. } | What::Called { .. } | What::Answered { .. } | What::SkillUsed { .. } => {
+            What::TargetChanged { .. }
+            | What::Called { .. }
+            | What::Answered { .. }
+            | What::SkillUsed { .. }
+            | What::Refused { .. } => {
                 self.told >= MOST_TOLD || self.routine.insert((unit.map(|member| member.index), event.predicate()))
             }
             What::RuleFired { .. } | What::EffectChanged { .. } | What::Halted {} | What::Despawned {} => false,
-            What::Fault {} => false,
+            What::Fault {} | What::FieldChanged { until: None, .. } => false,
             _ => true,
         }
     }

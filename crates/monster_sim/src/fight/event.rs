@@ -1,8 +1,8 @@
 //! What happened, with labels in place of entities. Serialised, an event is one line of `--trace`.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use bevy_monster_ai::{LifeState, Reason};
+use bevy_monster_ai::{AreaShape, Footprint, LifeState, Reason};
 use glam::Vec2;
 use serde::{Serialize, Serializer};
 
@@ -66,6 +66,35 @@ impl std::fmt::Display for Cause {
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Name(#[serde(serialize_with = "displayed")] pub Arc<str>);
 
+/// An area on the ground. It has the fields that its shape has in the tables.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Ground {
+    pub shape: &'static str,
+    pub at: [f32; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    direction: Option<[f32; 2]>,
+    #[serde(flatten)]
+    sizes: BTreeMap<&'static str, f32>,
+}
+
+impl From<Footprint> for Ground {
+    fn from(Footprint { shape: form, at, direction, .. }: Footprint) -> Self {
+        let (shape, sizes): (_, &[_]) = match form {
+            AreaShape::Ring { radius, inner } => ("ring", &[("radius", radius), ("inner", inner)]),
+            AreaShape::Cone { radius, angle } => ("cone", &[("radius", radius), ("angle", angle)]),
+            AreaShape::Line { length, width } => ("line", &[("length", length), ("width", width)]),
+            AreaShape::Chain { radius, jumps } => ("chain", &[("radius", radius), ("chain", jumps as f32)]),
+            _ => ("disc", &[("radius", form.reach())]),
+        };
+        let direction = form.is_directed().then(|| pair(direction));
+        Self { shape, at: pair(at), direction, sizes: sizes.iter().copied().collect() }
+    }
+}
+
+fn is_zero(amount: &f64) -> bool {
+    *amount == 0.0
+}
+
 type Other = Option<Member>;
 
 #[derive(Clone, Debug, Serialize)]
@@ -107,9 +136,13 @@ pub(crate) enum What {
         target: Other,
         skill: Option<Name>,
         duration: f64,
-        /// The radius round the target.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        area: Option<Ground>,
+        /// The time of the step in which that area lands.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        lands_at: Option<f64>,
         #[serde(skip)]
-        area: Option<f32>,
+        footprint: Option<Footprint>,
     },
     Interrupted {
         skill: Option<Name>,
@@ -126,12 +159,21 @@ pub(crate) enum What {
     SkillUsed {
         target: Other,
         skill: Name,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        area: Option<Ground>,
+        /// Those that the area caught.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        victims: Option<Vec<Other>>,
     },
     Damaged {
         by: Other,
         amount: f64,
         outcome: &'static str,
         cause: Option<Name>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        element: Option<Name>,
+        #[serde(skip_serializing_if = "is_zero")]
+        absorbed: f64,
     },
     Healed {
         by: Other,
@@ -147,6 +189,8 @@ pub(crate) enum What {
         target: Other,
         rule: Name,
         phase: u8,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        effect: Option<Name>,
     },
     Emitted {
         target: Other,
@@ -159,6 +203,24 @@ pub(crate) enum What {
     Displaced {
         from: [f32; 2],
         pos: [f32; 2],
+        /// Who pushed it.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        by: Other,
+    },
+    Refused {
+        by: Other,
+        effect: Option<Name>,
+    },
+    Transformed {
+        monster: Name,
+        level: u32,
+        rank: String,
+    },
+    FieldChanged {
+        effect: Name,
+        area: Ground,
+        /// `None` once it has ended.
+        until: Option<f64>,
     },
     Fault {},
 }
@@ -179,7 +241,7 @@ impl What {
             Self::Interrupted { skill } => ("interrupted", &None, skill.as_ref()),
             Self::SkillWithheld { skill } => ("skill_withheld", &None, Some(skill)),
             Self::Attacked { target, .. } => ("attacked", target, None),
-            Self::SkillUsed { target, skill } => ("skill_used", target, Some(skill)),
+            Self::SkillUsed { target, skill, .. } => ("skill_used", target, Some(skill)),
             Self::Damaged { by, cause, .. } => ("damaged", by, cause.as_ref()),
             Self::Healed { by, cause, .. } => ("healed", by, cause.as_ref()),
             Self::EffectChanged { by, effect, .. } => ("effect_changed", by, Some(effect)),
@@ -187,7 +249,10 @@ impl What {
             Self::Emitted { target, name } => ("emitted", target, Some(name)),
             Self::Arrived { .. } => ("arrived", &None, None),
             Self::Halted {} => ("halted", &None, None),
-            Self::Displaced { .. } => ("displaced", &None, None),
+            Self::Displaced { by, .. } => ("displaced", by, None),
+            Self::Refused { by, effect } => ("refused", by, effect.as_ref()),
+            Self::Transformed { monster, .. } => ("transformed", &None, Some(monster)),
+            Self::FieldChanged { effect, .. } => ("field_changed", &None, Some(effect)),
             Self::Fault {} => ("fault", &None, None),
         }
     }

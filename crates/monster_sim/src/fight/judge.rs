@@ -206,6 +206,10 @@ impl Fact {
             Self::Combat(_) => Self::Combat(unit.combat.is_in_combat()),
             Self::Slot(_) => Self::Slot(unit.slot().map(|slot| slot as u8)),
             Self::Effect(name, _) => Self::Effect(name.clone(), unit.attrs.has_effect(name)),
+            &Self::Status(status, _) => Self::Status(status, unit.attrs.has_status(status)),
+            Self::Casting(_) => Self::Casting(unit.casting().map(Into::into)),
+            Self::Monster(_) => Self::Monster(unit.unit.name().into()),
+            Self::Faction(_) => Self::Faction(unit.member.faction.clone()),
             Self::Near(place, within) => {
                 return (unit.position().distance(*place) <= *within, format!("place {}", point(unit.position())));
             }
@@ -217,6 +221,7 @@ impl Fact {
                     Quantity::X => unit.position().x.into(),
                     Quantity::Y => unit.position().y.into(),
                     Quantity::Phase => unit.combat.phase().into(),
+                    Quantity::Shield => unit.attrs.effects_in_full().fold(0.0, |sum, effect| sum + effect.shield),
                     Quantity::Attribute(name) => unit.attrs.get(name).unwrap_or(0.0),
                 };
                 return (bound.admits(value), format!("{quantity} {}", round(value, 6)));
@@ -238,6 +243,11 @@ impl fmt::Display for Fact {
             Self::Slot(None) => write!(f, "no slot"),
             Self::Near(place, within) => write!(f, "place within {within} of {}", point(*place)),
             Self::Effect(name, held) => write!(f, "{}effect {name}", if *held { "" } else { "no " }),
+            Self::Status(status, held) => write!(f, "{}status {status:?}", if *held { "" } else { "no " }),
+            Self::Casting(Some(skill)) => write!(f, "a cast of {skill}"),
+            Self::Casting(None) => write!(f, "no cast"),
+            Self::Monster(name) => write!(f, "the entry {name}"),
+            Self::Faction(faction) => write!(f, "faction {}", faction.name()),
             Self::Number(quantity, bound) => write!(f, "{quantity} {bound}"),
         }
     }
@@ -252,6 +262,7 @@ impl fmt::Display for Quantity {
             Self::X => "x",
             Self::Y => "y",
             Self::Phase => "phase",
+            Self::Shield => "shield",
             Self::Attribute(name) => name,
         })
     }

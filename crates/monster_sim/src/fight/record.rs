@@ -103,7 +103,13 @@ fn life(app: &mut App) {
         (Some(e.entity), What::Arrived { pos: pair(e.position) }, word("reached its goal"))
     });
     note::<ai::Displaced>(app, |e, cast| {
-        (Some(e.entity), What::Displaced { from: pair(e.from), pos: pair(e.to) }, reason(cast, e.reason))
+        let by = if let Reason::Pushed(by) = e.reason { who(cast, by) } else { None };
+        (Some(e.entity), What::Displaced { from: pair(e.from), pos: pair(e.to), by }, reason(cast, e.reason))
+    });
+    note::<ai::Transformed>(app, |e, _| {
+        let (monster, level, rank) = (Name(e.unit.name().into()), e.unit.level().get(), e.unit.rank().to_string());
+        let why = word(if e.old.entry() == e.unit.entry() { "ordered" } else { "rule" });
+        (Some(e.entity), What::Transformed { monster, level, rank }, why)
     });
     note::<ai::Halted>(app, |e, _| (Some(e.entity), What::Halted {}, text(e.stop.to_string())));
 }
@@ -124,11 +130,8 @@ fn decisions(app: &mut App) {
         (Some(e.entity), what, Why { slot: e.slot, ..word("called") })
     });
     note::<ai::RuleFired>(app, |e, cast| {
-        (
-            Some(e.entity),
-            What::RuleFired { target: who(cast, e.target), rule: name(&e.rule), phase: e.phase },
-            word("rule"),
-        )
+        let (target, effect) = (who(cast, e.target), e.effect.as_ref().map(name));
+        (Some(e.entity), What::RuleFired { target, rule: name(&e.rule), phase: e.phase, effect }, word("rule"))
     });
     note::<ai::Emitted>(app, |e, cast| {
         (Some(e.entity), What::Emitted { target: who(cast, e.target), name: name(&e.name) }, word("rule"))
@@ -139,7 +142,9 @@ fn blows(app: &mut App) {
     note::<ai::WindingUp>(app, |e, cast| {
         let (target, skill) = (who(cast, e.target), e.skill.as_ref().map(name));
         let why = word(if skill.is_some() { "skill" } else { "attack" });
-        (Some(e.entity), What::WindingUp { target, skill, duration: seconds(e.duration), area: e.area }, why)
+        let (footprint, duration) = (e.footprint, seconds(e.duration));
+        let (area, lands_at) = footprint.map(|footprint| (footprint.into(), seconds(e.lands_at))).unzip();
+        (Some(e.entity), What::WindingUp { target, skill, duration, area, lands_at, footprint }, why)
     });
     note::<ai::Interrupted>(app, |e, cast| {
         (Some(e.entity), What::Interrupted { skill: e.skill.as_ref().map(name) }, reason(cast, e.reason))
@@ -149,7 +154,13 @@ fn blows(app: &mut App) {
         (Some(e.entity), What::Attacked { target: who(cast, e.target), kind, power: e.power }, word("in range"))
     });
     note::<ai::SkillUsed>(app, |e, cast| {
-        (Some(e.entity), What::SkillUsed { target: who(cast, e.target), skill: name(&e.skill) }, word("skill"))
+        let victims = || e.victims.iter().map(|&victim| who(cast, victim)).collect();
+        let (area, victims) = e.footprint.map(|footprint| (footprint.into(), victims())).unzip();
+        (
+            Some(e.entity),
+            What::SkillUsed { target: who(cast, e.target), skill: name(&e.skill), area, victims },
+            word("skill"),
+        )
     });
     note::<ai::Damaged>(app, |e, cast| {
         let outcome = match e.outcome {
@@ -158,7 +169,9 @@ fn blows(app: &mut App) {
             Outcome::Immune => "immune",
             _ => "normal",
         };
-        let what = What::Damaged { by: who(cast, e.by), amount: e.amount, outcome, cause: e.cause.as_ref().map(name) };
+        let [cause, element] = [&e.cause, &e.element].map(|text| text.as_ref().map(name));
+        let what =
+            What::Damaged { by: who(cast, e.by), amount: e.amount, outcome, cause, element, absorbed: e.absorbed };
         (Some(e.entity), what, e.cause.clone().map_or(word("attack"), text))
     });
     note::<ai::Healed>(app, |e, cast| {
@@ -168,5 +181,13 @@ fn blows(app: &mut App) {
     note::<ai::EffectChanged>(app, |e, cast| {
         let what = What::EffectChanged { by: who(cast, e.by), effect: name(&e.effect), stacks: e.stacks };
         (Some(e.entity), what, word(if e.stacks > 0 { "applied" } else { "ended" }))
+    });
+    note::<ai::Refused>(app, |e, cast| {
+        (Some(e.entity), What::Refused { by: who(cast, e.by), effect: e.effect.as_ref().map(name) }, word("immune"))
+    });
+    note::<ai::FieldChanged>(app, |e, _| {
+        let (effect, until) = (Name(e.field.effect().into()), e.is_there.then(|| seconds(e.field.ends_at())));
+        let what = What::FieldChanged { effect, area: e.field.footprint().into(), until };
+        (Some(e.field.owner()), what, word(if e.is_there { "laid" } else { "ended" }))
     });
 }

@@ -8,6 +8,9 @@ use crate::{
     text::{point, round},
 };
 
+/// How many victims a sentence names.
+const MOST_NAMED: usize = 5;
+
 fn label(unit: &Option<Member>) -> &str {
     unit.as_ref().map_or("nobody", |unit| &unit.label)
 }
@@ -61,6 +64,9 @@ impl Why {
             Reason::NotReady => "the skill is not ready".into(),
             Reason::SkillGone => "the tables no longer have the skill".into(),
             Reason::EnoughSummons => "it has as many summons as the skill allows".into(),
+            Reason::Retargeted => "a rule or a skill turned it".into(),
+            Reason::Rooted => "it cannot move".into(),
+            Reason::Dashed | Reason::Blinked => format!("it {reason}"),
             other => format!("it was {other}"),
         }
     }
@@ -116,12 +122,31 @@ impl Event {
             What::Interrupted { skill } => because(&format!("breaks off {}", named(skill, "its attack"))),
             What::SkillWithheld { skill } => because(&format!("does not use {}", skill.0)),
             What::Attacked { target, .. } => format!("attacks {}", label(target)),
-            What::SkillUsed { target: Some(target), skill } if !self.is_of(&target.label) => {
+            What::SkillUsed { skill, area: Some(area), victims: Some(victims), .. }
+                if area.shape != "disc" || victims.is_empty() =>
+            {
+                let caught: Vec<_> = victims.iter().take(MOST_NAMED).map(label).collect();
+                let more = if victims.len() > MOST_NAMED { " and more" } else { "" };
+                let caught = if caught.is_empty() { "nobody".into() } else { caught.join(", ") };
+                format!("uses {}, whose {} catches {caught}{more}", skill.0, area.shape)
+            }
+            What::SkillUsed { target: Some(target), skill, .. } if !self.is_of(&target.label) => {
                 format!("uses {} on {target}", skill.0)
             }
             What::SkillUsed { skill, .. } => format!("uses {}", skill.0),
-            What::Damaged { by, amount, cause, .. } => {
-                format!("takes {} damage{} ({})", round(*amount, 1), joined("from", by), named(cause, "attack"))
+            What::Damaged { by, amount, cause, element, absorbed, .. } => {
+                let element = element.as_ref().map_or(String::new(), |element| format!(" {}", element.0));
+                let kept = if *absorbed > 0.0 {
+                    format!(", and is shielded from {}", round(*absorbed, 1))
+                } else {
+                    String::new()
+                };
+                format!(
+                    "takes {}{element} damage{} ({}){kept}",
+                    round(*amount, 1),
+                    joined("from", by),
+                    named(cause, "attack")
+                )
             }
             What::Healed { by, amount, .. } => format!("regains {} health{}", round(*amount, 1), joined("from", by)),
             What::EffectChanged { effect, stacks: 0, .. } => format!("loses the effect {}", effect.0),
@@ -129,9 +154,19 @@ impl Event {
                 format!("gains the effect {}{}", effect.0, joined("from", by))
             }
             What::EffectChanged { effect, stacks, .. } => format!("has {stacks} stacks of {}", effect.0),
+            What::RuleFired { rule, effect: Some(effect), .. } => {
+                format!("follows the rule \"{}\" of its effect {}", rule.0, effect.0)
+            }
             What::RuleFired { rule, phase, .. } => format!("follows its rule \"{}\", and is in phase {phase}", rule.0),
             What::Emitted { name, .. } => format!("signals \"{}\"", name.0),
             What::Arrived { pos } => format!("arrives at {}", point((*pos).into())),
+            What::Displaced { pos, by: Some(by), .. } => format!("is pushed to {} by {by}", point((*pos).into())),
+            What::Refused { by, effect } => format!("is immune to {}{}", named(effect, "a push"), joined("from", by)),
+            What::Transformed { monster, level, rank } => format!("becomes {}, level {level}, {rank}", monster.0),
+            What::FieldChanged { effect, until: None, .. } => format!("loses its field of {}", effect.0),
+            What::FieldChanged { effect, area, .. } => {
+                format!("lays a field of {} at {}", effect.0, point(area.at.into()))
+            }
             What::Displaced { pos, .. } => because(&format!("is put at {}", point((*pos).into()))),
             What::Halted {} => format!("stops: {}", self.why.reason),
             What::Fault {} => self.why.reason.to_string(),

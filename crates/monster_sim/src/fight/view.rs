@@ -1,7 +1,7 @@
 //! A unit after a step.
 
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{AiSlots, BattleMove, CombatState, MonAttrs, MonsterAiClock, Summon, Unit};
+use bevy_monster_ai::{AiSlots, Attacks, BattleMove, CombatState, MonAttrs, MonsterAiClock, Summon, Unit};
 use bevy_transform::components::Transform;
 use glam::Vec2;
 use serde::Serialize;
@@ -64,6 +64,11 @@ impl<'a> View<'a> {
 
     pub(crate) fn slot(&self) -> Option<usize> {
         self.entity.get::<AiSlots>()?.fired()
+    }
+
+    /// The skill that it is casting.
+    pub(crate) fn casting(&self) -> Option<&'a str> {
+        Some(self.entity.get::<Attacks>()?.cast(self.world.resource())?.skill)
     }
 
     fn leg(&self) -> Vec<Vec2> {

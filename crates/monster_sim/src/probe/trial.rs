@@ -159,7 +159,8 @@ impl Take {
     fn hit(&mut self, time: Duration, target: Label, damage: f64) {
         let damage = (damage * 1e3).floor().min(1e18) / 1e3;
         self.cue(time, format!("Hit(by: {PLAYER:?}, target: {target:?}, damage: {damage})"));
-        let action = Action::Unit { unit: target, by: Some(PLAYER.into()), deed: Deed::Hit(DamageKind::Pure, damage) };
+        let action =
+            Action::Unit { unit: target, by: Some(PLAYER.into()), deed: Deed::Hit(DamageKind::Pure, damage, None) };
         self.fight.add_cue(Cue { time, action });
     }
 
@@ -204,10 +205,9 @@ fn threatens(event: &Event, fight: &Fight) -> bool {
     match &event.what {
         What::Damaged { .. } => is_player(&event.unit),
         What::Attacked { target, .. } => is_player(target),
-        What::WindingUp { target, area, .. } => {
-            let place = |label: &str| fight.named(label).map(|unit| unit.position());
-            let ends = target.as_ref().and_then(|target| place(&target.label)).zip(place(PLAYER));
-            ends.is_some_and(|(aim, player)| aim.distance(player) <= area.unwrap_or(0.0))
+        What::WindingUp { target, footprint, .. } => {
+            let place = fight.named(PLAYER).map(|player| player.position());
+            is_player(target) || footprint.zip(place).is_some_and(|(area, place)| area.contains(place))
         }
         _ => harms_the_player(event),
     }

@@ -3,7 +3,7 @@
 use std::{fmt, ops::RangeInclusive, sync::Arc};
 
 use bevy_monster_ai::{
-    Faction, LifeState, Reason, Section, Slot,
+    Faction, LifeState, Reason, Section, Slot, Status,
     input::{Fields, Node},
 };
 use glam::Vec2;
@@ -11,7 +11,7 @@ use glam::Vec2;
 use super::{labels::Label, reader::Reader};
 
 const TIMES: [&str; 4] = ["time", "throughout", "sometime", "never"];
-const OF_UNIT: [&str; 17] = [
+const OF_UNIT: [&str; 23] = [
     "unit",
     "exists",
     "target",
@@ -29,11 +29,17 @@ const OF_UNIT: [&str; 17] = [
     "effect",
     "no_effect",
     "phase",
+    "status",
+    "no_status",
+    "shield",
+    "casting",
+    "monster",
+    "faction",
 ];
 const OF_COUNT: [&str; 4] = ["count", "monster", "faction", "summons_of"];
 const OF_EVENT: [&str; 7] = ["event", "unit", "monster", "other", "name", "reason", "count"];
 /// Each event as the trace names it, and which of `other`, `name` and `reason` it can be told by.
-const EVENTS: [(&str, &[&str]); 21] = [
+const EVENTS: [(&str, &[&str]); 24] = [
     ("spawned", &["other", "name", "reason"]),
     ("died", &["other"]),
     ("despawned", &[]),
@@ -53,7 +59,10 @@ const EVENTS: [(&str, &[&str]); 21] = [
     ("emitted", &["other", "name"]),
     ("arrived", &[]),
     ("halted", &[]),
-    ("displaced", &[]),
+    ("displaced", &["other", "reason"]),
+    ("refused", &["other", "name"]),
+    ("transformed", &["name"]),
+    ("field_changed", &["name", "reason"]),
     ("fault", &[]),
 ];
 
@@ -92,6 +101,10 @@ pub(crate) enum Fact {
     Slot(Option<u8>),
     Near(Vec2, f32),
     Effect(Arc<str>, bool),
+    Status(Status, bool),
+    Casting(Option<Arc<str>>),
+    Monster(Arc<str>),
+    Faction(Faction),
     Number(Quantity, Bound),
 }
 
@@ -103,6 +116,7 @@ pub(crate) enum Quantity {
     X,
     Y,
     Phase,
+    Shield,
     Attribute(Arc<str>),
 }
 
@@ -250,6 +264,7 @@ fn facts(fields: &Fields, reader: &Reader) -> Vec<Fact> {
     }
     let target = fields.get_even_none("target").and_then(|node| or_none(node, || reader.unit(node)));
     let slot = fields.get_even_none("slot").and_then(|node| or_none(node, || node.integer(0..=Slot::MAX as u8 - 1)));
+    let casting = fields.get_even_none("casting").and_then(|node| or_none(node, || reader.name(Section::Skills, node)));
     let states = [LifeState::Normal, LifeState::Back, LifeState::Dead, LifeState::Reborn];
     let states: Vec<_> = ["Normal", "Back", "Dead", "Reborn"].into_iter().zip(states).collect();
     let within = fields.or("within", 0.01, Node::distance);
@@ -260,6 +275,9 @@ fn facts(fields: &Fields, reader: &Reader) -> Vec<Fact> {
         fields.get("combat").and_then(Node::boolean).map(Fact::Combat),
         target.map(Fact::Target),
         slot.map(Fact::Slot),
+        casting.map(Fact::Casting),
+        monster(fields, reader).map(Fact::Monster),
+        fields.get("faction").and_then(|node| reader.faction(node)).map(Fact::Faction),
         at.and_then(Node::point).map(|at| Fact::Near(at, within)),
     ];
     let mut facts: Vec<_> = simple.into_iter().flatten().collect();
@@ -267,7 +285,11 @@ fn facts(fields: &Fields, reader: &Reader) -> Vec<Fact> {
         let names = fields.list(field).into_iter().filter_map(|node| reader.name(Section::Effects, node));
         facts.extend(names.map(|name| Fact::Effect(name, held)));
     }
-    let numbers: [(_, _, fn(Node) -> _); 6] = [
+    for (field, held) in [("status", true), ("no_status", false)] {
+        facts.extend(fields.list(field).into_iter().filter_map(Status::read).map(|status| Fact::Status(status, held)));
+    }
+    let numbers: [(_, _, fn(Node) -> _); 7] = [
+        ("shield", Quantity::Shield, any_number),
         ("hp", Quantity::Hp, any_number),
         ("hp_fraction", Quantity::HpFraction, |node| node.ratio(0.0..=1.0)),
         ("mp", Quantity::Mp, any_number),
@@ -319,7 +341,7 @@ fn events(node: Node, fields: &Fields, reader: &Reader) -> Option<Claim> {
         }
         Some(node)
     });
-    let reasons = [Reason::PHRASES, &["summoned"]].concat();
+    let reasons = [Reason::PHRASES, &["summoned", "laid", "ended"]].concat();
     let pattern = Pattern {
         event,
         unit: fields.get("unit").and_then(|node| reader.unit(node)),
@@ -336,11 +358,18 @@ fn event_name(event: &str, node: Node, reader: &Reader) -> Option<Arc<str>> {
     let (what, sections, more): (_, &[_], &[_]) = match event {
         "rule_fired" => return reader.name(Section::Rules, node),
         "emitted" => return reader.name(Section::Emits, node),
-        "spawned" => ("spawn point or wave", &[Section::SpawnPoints, Section::Waves], &[]),
-        "damaged" | "healed" => {
-            ("skill or effect", &[Section::Skills, Section::Effects], &["lifesteal", "revive", "reset"])
-        }
-        "effect_changed" => return reader.name(Section::Effects, node),
+        "spawned" => (
+            "spawn point or wave",
+            &[Section::SpawnPoints, Section::Waves, Section::Skills, Section::Effects, Section::Rules],
+            &[],
+        ),
+        "damaged" | "healed" => (
+            "skill or effect",
+            &[Section::Skills, Section::Effects, Section::Rules, Section::Elements],
+            &["lifesteal", "regen", "revive", "reset"],
+        ),
+        "transformed" => return reader.name(Section::Monsters, node),
+        "effect_changed" | "refused" | "field_changed" => return reader.name(Section::Effects, node),
         _ => return reader.name(Section::Skills, node),
     };
     let known = || sections.iter().flat_map(|&section| reader.tables.names(section)).chain(more.iter().copied());

@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use bevy_monster_ai::{
-    Cell, DamageKind, Section,
+    Cell, DamageKind, Level, Rank, Section,
     input::{Fields, Node},
 };
 use glam::{IVec2, Vec2};
@@ -17,8 +17,8 @@ use super::{
 const LARGEST_AMOUNT: f64 = 1e15;
 
 /// Each action, with its fields. Those of `Spawn` are a spawn's.
-const ACTIONS: [(&str, &[&str]); 21] = [
-    ("Hit", &["by", "target", "damage", "kind"]),
+const ACTIONS: [(&str, &[&str]); 24] = [
+    ("Hit", &["by", "target", "damage", "kind", "element"]),
     ("Walk", &["unit", "to", "speed"]),
     ("Teleport", &["unit", "to"]),
     ("Despawn", &["unit"]),
@@ -27,8 +27,11 @@ const ACTIONS: [(&str, &[&str]); 21] = [
     ("Revive", &["unit"]),
     ("SetHealth", &["unit", "fraction"]),
     ("Taunt", &["by", "target", "duration"]),
-    ("Cast", &["unit", "skill", "target"]),
-    ("AddEffect", &["by", "unit", "effect"]),
+    ("Cast", &["unit", "skill", "target", "at", "toward"]),
+    ("AddEffect", &["by", "unit", "effect", "lasting"]),
+    ("SetLevel", &["unit", "level"]),
+    ("SetRank", &["unit", "rank"]),
+    ("SetAttribute", &["unit", "name", "value"]),
     ("RemoveEffect", &["unit", "effect"]),
     ("SetTarget", &["unit", "target"]),
     ("ClearTarget", &["unit"]),
@@ -59,7 +62,7 @@ pub(crate) enum Action {
 /// What happens to one unit.
 #[derive(Clone, Debug)]
 pub(crate) enum Deed {
-    Hit(DamageKind, f64),
+    Hit(DamageKind, f64, Option<Arc<str>>),
     Walk { to: Vec2, speed: f32 },
     Teleport(Vec2),
     Despawn,
@@ -69,7 +72,13 @@ pub(crate) enum Deed {
     SetHealth(f64),
     Taunt(Label, Duration),
     Cast(Arc<str>, Label),
+    CastAt(Arc<str>, Vec2),
+    CastToward(Arc<str>, Vec2),
     AddEffect(Arc<str>),
+    AddLastingEffect(Arc<str>),
+    SetLevel(u32),
+    SetRank(Rank),
+    SetAttribute(Arc<str>, f64),
     RemoveEffect(Arc<str>),
     SetTarget(Label),
     ClearTarget,
@@ -128,6 +137,7 @@ fn suits(action: &str, label: &str, node: Node, reader: &Reader) -> bool {
         ("SetHome" | "Taunt" | "CancelMove", true) => {
             node.error(format_args!("{label:?} is a player, which has no AI"))
         }
+        ("SetLevel" | "SetRank", true) => node.error_with(format_args!("{label:?} is a player"), "use `SetAttribute`"),
         _ => return true,
     }
     false
@@ -141,7 +151,12 @@ fn deed(name: &str, fields: &Fields, reader: &Reader) -> Option<Deed> {
     Some(match name {
         "Hit" => {
             let kinds = [("Pure", DamageKind::Pure), ("Physical", DamageKind::Physical), ("Magic", DamageKind::Magic)];
-            Deed::Hit(fields.or("kind", DamageKind::Pure, |node| node.choice("kind", &kinds)), amount("damage")?)
+            let element = fields.get("element").and_then(|node| reader.name(Section::Elements, node));
+            Deed::Hit(
+                fields.or("kind", DamageKind::Pure, |node| node.choice("kind", &kinds)),
+                amount("damage")?,
+                element,
+            )
         }
         "Walk" => {
             let (to, speed) = to().zip(fields.require("speed").and_then(Node::distance))?;
@@ -157,9 +172,16 @@ fn deed(name: &str, fields: &Fields, reader: &Reader) -> Option<Deed> {
             let (by, duration) = unit("by").zip(fields.require("duration").and_then(Node::seconds))?;
             Deed::Taunt(by, duration)
         }
-        "Cast" => {
-            let (skill, target) = named(Section::Skills, "skill").zip(unit("target"))?;
-            Deed::Cast(skill, target)
+        "Cast" => cast(fields, reader)?,
+        "SetLevel" => Deed::SetLevel(fields.require("level")?.integer(1..=Level::MAX_IN_FILES)?),
+        "SetRank" => Deed::SetRank(Rank::named(&named(Section::Ranks, "rank")?)),
+        "SetAttribute" => {
+            let name = named(Section::Attributes, "name")?;
+            let value = fields.require("value")?.number(reader.tables.attribute_bounds(&name)?)?;
+            Deed::SetAttribute(name, value)
+        }
+        "AddEffect" if fields.or("lasting", false, Node::boolean) => {
+            Deed::AddLastingEffect(named(Section::Effects, "effect")?)
         }
         "AddEffect" => Deed::AddEffect(named(Section::Effects, "effect")?),
         "RemoveEffect" => Deed::RemoveEffect(named(Section::Effects, "effect")?),
@@ -169,6 +191,23 @@ fn deed(name: &str, fields: &Fields, reader: &Reader) -> Option<Deed> {
         "MoveTo" => Deed::MoveTo(to()?),
         _ => Deed::CancelMove,
     })
+}
+
+fn cast(fields: &Fields, reader: &Reader) -> Option<Deed> {
+    let skill = fields.require("skill").and_then(|node| reader.name(Section::Skills, node));
+    let aims = ["target", "at", "toward"].map(|name| fields.get(name));
+    aims.iter().flatten().skip(1).for_each(|extra| extra.error("give only one of `target`, `at` and `toward`"));
+    match aims {
+        [_, Some(at), _] => skill.zip(reader.place(at)).map(|(skill, at)| Deed::CastAt(skill, at)),
+        [.., Some(node)] => {
+            let way = node.point()?;
+            if way == Vec2::ZERO {
+                node.error("(0, 0) is no direction");
+            }
+            Some(Deed::CastToward(skill?, way))
+        }
+        _ => skill.zip(reader.unit(fields.require("target")?)).map(|(skill, target)| Deed::Cast(skill, target)),
+    }
 }
 
 fn set_cell(fields: &Fields, reader: &Reader) -> Option<Action> {

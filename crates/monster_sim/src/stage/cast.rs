@@ -3,16 +3,16 @@
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
-use bevy_monster_ai::{Faction, Unit, UnitId};
+use bevy_monster_ai::{Faction, Transformed, Unit, UnitId};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::scenario::labels::Label;
 
-/// A unit as it appeared. It displays and serialises as its label.
+/// A unit as it was when this was made. It displays and serialises as its label.
 #[derive(Clone, Debug)]
 pub(crate) struct Member(Arc<Role>);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Role {
     /// Its place in [`Cast::members`].
     pub index: usize,
@@ -29,6 +29,12 @@ pub(crate) struct Kind {
     pub name: String,
     /// Its level and rank, if it is a monster.
     pub grade: Option<(u32, String)>,
+}
+
+impl Kind {
+    fn of(unit: &Unit) -> Self {
+        Self { name: unit.name().into(), grade: unit.entry().map(|_| (unit.level().get(), unit.rank().to_string())) }
+    }
 }
 
 impl std::ops::Deref for Member {
@@ -110,7 +116,17 @@ pub(super) fn enrol(
             (cast.members.len(), label.into())
         }
     };
-    let grade = unit.entry().map(|_| (unit.level().get(), unit.rank().to_string()));
-    let kind = Kind { name: unit.name().into(), grade };
-    cast.put(Role { index, label, entity, id: unit.id(), kind, faction: faction.clone() });
+    cast.put(Role { index, label, entity, id: unit.id(), kind: Kind::of(unit), faction: faction.clone() });
+}
+
+pub(super) fn follow_transformation(changed: On<Transformed>, mut cast: ResMut<Cast>) {
+    if let Some(member) = cast.of(changed.entity).cloned() {
+        cast.put(Role { kind: Kind::of(&changed.unit), ..Role::clone(&member) });
+    }
+}
+
+pub(super) fn follow_sides(changed: On<Insert<Faction>>, factions: Query<&Faction>, mut cast: ResMut<Cast>) {
+    if let Some((member, faction)) = cast.of(changed.entity).cloned().zip(factions.get(changed.entity).ok()) {
+        cast.put(Role { faction: faction.clone(), ..Role::clone(&member) });
+    }
 }

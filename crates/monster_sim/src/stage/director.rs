@@ -3,7 +3,9 @@
 use std::{sync::Arc, time::Duration};
 
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{BattleMove, CombatState, Hit, Map, MonsterAiClock, Order, ResetZone, StartWave, Unit};
+use bevy_monster_ai::{
+    BattleMove, CombatState, Displaced, Hit, Map, MonsterAiClock, Order, ResetZone, StartWave, Unit,
+};
 use bevy_transform::components::Transform;
 
 use glam::Vec2;
@@ -148,6 +150,22 @@ pub(super) fn direct(
     walk_until(world, now);
 }
 
+/// Moves a player as the plugin asks. One that was on its way somewhere walks on from its new place.
+pub(super) fn displace(
+    moved: On<Displaced>,
+    clock: Res<MonsterAiClock>,
+    mut players: Query<(&mut Transform, Option<&mut Walk>)>,
+) {
+    let Some((mut transform, walk)) = players.get_mut(moved.entity).ok().filter(|_| moved.is_for_the_game) else {
+        return;
+    };
+    transform.translation = moved.to.extend(transform.translation.z);
+    if let Some(mut walk) = walk {
+        let to = if moved.from == Vec2::from(walk.to) { moved.to.into() } else { walk.to };
+        *walk = Walk { from: moved.to.into(), to, since: clock.time(), ..*walk };
+    }
+}
+
 fn find(world: &World, label: &str) -> Result<Entity, String> {
     let entity = world.resource::<Cast>().named(label).map(|member| member.entity);
     let present = entity.filter(|&entity| world.get::<Unit>(entity).is_some());
@@ -170,8 +188,9 @@ fn perform(world: &mut World, cue: &Cue) -> Result<(), String> {
 
 fn act(world: &mut World, unit: Entity, by: Option<Entity>, deed: &Deed, time: Duration) -> Result<(), String> {
     let order = match *deed {
-        Deed::Hit(kind, power) => {
-            world.trigger(by.into_iter().fold(Hit::with_power(unit, kind, power), Hit::by));
+        Deed::Hit(kind, power, ref element) => {
+            let hit = element.as_deref().into_iter().fold(Hit::with_power(unit, kind, power), Hit::element);
+            world.trigger(by.into_iter().fold(hit, Hit::by));
             None
         }
         Deed::Walk { to, speed } => {
@@ -201,6 +220,12 @@ fn act(world: &mut World, unit: Entity, by: Option<Entity>, deed: &Deed, time: D
         Deed::Taunt(ref taunter, duration) => Some(Order::taunt(unit, find(world, taunter)?, duration)),
         Deed::Cast(ref skill, ref target) => Some(Order::cast(unit, skill, find(world, target)?)),
         Deed::AddEffect(ref effect) => Some(Order::add_effect(unit, effect)),
+        Deed::CastAt(ref skill, point) => Some(Order::cast_at(unit, skill, point)),
+        Deed::CastToward(ref skill, way) => Some(Order::cast_toward(unit, skill, way)),
+        Deed::AddLastingEffect(ref effect) => Some(Order::add_lasting_effect(unit, effect)),
+        Deed::SetLevel(level) => Some(Order::set_level(unit, level)),
+        Deed::SetRank(ref rank) => Some(Order::set_rank(unit, rank.clone())),
+        Deed::SetAttribute(ref name, value) => Some(Order::set_attribute(unit, name, value)),
         Deed::RemoveEffect(ref effect) => Some(Order::remove_effect(unit, effect)),
         Deed::SetTarget(ref target) => Some(Order::set_target(unit, find(world, target)?)),
         Deed::ClearTarget => Some(Order::clear_target(unit)),

@@ -30,6 +30,9 @@ impl Scenario {
         app.add_plugins(MonsterAiPlugin::new(self.tables.clone()).configure(|all| *all = settings))
             .init_resource::<Cast>()
             .add_observer(cast::enrol)
+            .add_observer(cast::follow_transformation)
+            .add_observer(cast::follow_sides)
+            .add_observer(director::displace)
             .add_systems(MonsterAiStep, director::direct.before(MonsterAiSet::Sense));
         if let Some(map) = &self.plan.map {
             app.insert_resource(Map::clone(map));

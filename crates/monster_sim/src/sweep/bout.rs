@@ -94,7 +94,9 @@ pub(crate) fn play(scenario: &Scenario, mut watch: impl FnMut(&Fight)) -> Result
         let newcomers = &fight.cast().members[sides.len()..];
         sides.extend(newcomers.iter().map(|member| Side::of(&scenario.tables, &member.faction)));
         let [heroes_fell, enemies_fell] = Side::BOTH.map(|side| {
-            let stands = fight.units().any(|unit| sides[unit.member.index] == Some(side) && unit.combat.is_alive());
+            let stands = fight
+                .units()
+                .any(|unit| unit.combat.is_alive() && Side::of(&scenario.tables, &unit.member.faction) == Some(side));
             let since = &mut empty_since[side as usize];
             *since = (!stands).then(|| since.unwrap_or(fight.seconds()));
             since.filter(|_| fight.time >= last_arrivals[side as usize])

@@ -14,7 +14,7 @@ pub(crate) use seen::{Presence, Seen};
 use super::cells::Cells;
 use crate::{
     tables::Tables,
-    unit::{BattleMove, Guard, Kind, UnitId, Who},
+    unit::{BattleMove, Guard, Kind, MonAttrs, UnitId, Who},
 };
 
 /// A faction's bit in every mask; one more than the tables allow stands for an unknown faction.
@@ -33,6 +33,8 @@ pub struct Roster {
     /// Each cell has its rows in id order, so that a sample of a crowd does not depend on which rows units have.
     cells: Cells,
     hostile: [u64; FACTIONS],
+    /// By faction, how many units heed their allies.
+    heeders: [u32; FACTIONS],
     /// How many units have each body.
     bodies: BTreeMap<Body, u32>,
     /// Whether a unit may have fallen, become shielded or changed sides since its enemies last dropped such units.
@@ -55,6 +57,7 @@ impl Default for Roster {
             ids: Vec::new(),
             cells: Cells::new(1.0),
             hostile: [0; FACTIONS],
+            heeders: [0; FACTIONS],
             bodies: BTreeMap::new(),
             losses: false,
         }
@@ -126,6 +129,7 @@ impl Roster {
         if self.get(who.id).is_some_and(|seen| seen.who == who) {
             self.set_presence(who.id, Presence::Absent);
             self.count_body(who.id.row(), -1);
+            self.set_heeding(who.id.row(), false);
             self.rows[who.id.row()].who.id = UnitId::VACANT;
             self.free.push(Reverse(who.id.row() as u32));
         }
@@ -193,25 +197,40 @@ impl Roster {
         }
     }
 
-    pub(super) fn describe(&mut self, id: UnitId, kind: &Kind, faction: u8) {
+    pub(super) fn describe(&mut self, id: UnitId, kind: &Kind, attrs: &MonAttrs, faction: u8) {
         let Some(seen) = self.get(id) else { return };
         self.losses |= seen.is_present();
         self.count_body(id.row(), -1);
+        self.set_heeding(id.row(), false);
         self.relink(id, |seen| {
             (seen.radius, seen.faction) = (kind.radius, faction);
             seen.stops_at = if kind.speed > 0.0 { kind.range } else { f32::INFINITY };
         });
         self.count_body(id.row(), 1);
+        self.show_attrs(id, kind, attrs);
     }
 
     pub(crate) fn guard(&self, seen: &Seen) -> &Guard {
         &self.guards[seen.who.id.row()]
     }
 
-    pub(crate) fn set_guard(&mut self, id: UnitId, guard: Guard) {
+    /// Takes in what a unit's effects may have changed.
+    pub(crate) fn show_attrs(&mut self, id: UnitId, kind: &Kind, attrs: &MonAttrs) {
         if self.get(id).is_some() {
-            self.guards[id.row()] = guard;
+            self.guards[id.row()] = attrs.guard();
+            self.set_heeding(id.row(), kind.heeds.allies || attrs.heeds().allies);
         }
+    }
+
+    fn set_heeding(&mut self, row: usize, heeds: bool) {
+        let seen = &mut self.rows[row];
+        let count = &mut self.heeders[usize::from(seen.faction)];
+        *count = *count + u32::from(heeds) - u32::from(std::mem::replace(&mut seen.heeds_allies, heeds));
+    }
+
+    /// Whether any unit of a faction waits for what happens to its allies.
+    pub(crate) fn is_heeded(&self, faction: u8) -> bool {
+        self.heeders[usize::from(faction)] > 0
     }
 
     pub(crate) fn set_driven(&mut self, id: UnitId, driven: bool) {

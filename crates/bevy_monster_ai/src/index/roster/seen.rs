@@ -53,6 +53,8 @@ pub(crate) struct Seen {
     pub driven: bool,
     /// Whether its entity has `Disabled`, or another component that the game has registered as disabling.
     pub disabled: bool,
+    /// Whether any of its rules waits for what happens to its allies.
+    pub heeds_allies: bool,
 }
 
 impl Seen {
@@ -68,6 +70,7 @@ impl Seen {
             presence: Presence::Absent,
             driven: false,
             disabled: false,
+            heeds_allies: false,
         }
     }
 

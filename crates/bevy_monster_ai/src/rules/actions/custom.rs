@@ -1,8 +1,8 @@
-//! `Custom("open", 3)`: runs the action that the game has registered by that name, given those numbers.
+//! `Custom("open", 3, "gate")`: runs the action that the game has registered by that name, given those numbers and names.
 
 use bevy_ecs::prelude::*;
 
-use super::{Act, Action};
+use super::{Act, Action, Scope};
 use crate::rules::{Custom, Word, registry::run_action};
 
 pub(super) const WORD: Word<dyn Action> =
@@ -18,7 +18,11 @@ impl Action for Runs {
 
     fn run(&self, act: &mut Act) {
         let (custom, entity, target) = (self.0.clone(), act.who.entity, act.target.entity);
-        act.skills.commands.queue(move |world: &mut World| run_action(world, entity, target, &custom));
+        act.skills.units.commands.queue(move |world: &mut World| run_action(world, entity, target, &custom));
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Each
     }
 }
 

@@ -15,7 +15,9 @@ impl Action for Despawn {
     }
 
     fn run(&self, act: &mut Act) {
-        act.edit(|me| me.leave_after_cast());
+        if act.is_a_monster() {
+            act.edit(|me| me.leave_after_cast());
+        }
     }
 
     fn comes_last(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Act, Action};
+use super::{Act, Action, Scope};
 use crate::{
     events::Emitted,
     rules::{Word, only},
@@ -26,6 +26,10 @@ impl Action for Emit {
             name: self.0.clone(),
             target: act.target.entity,
         });
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Each
     }
 
     fn emits(&self) -> Option<&str> {

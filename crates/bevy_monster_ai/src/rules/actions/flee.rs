@@ -37,8 +37,8 @@ pub(super) fn take_flight(act: &mut Act, time: u32, refuge: Option<Who>) {
     let scene = act.skills.units.scene();
     let flight = Flight { until: scene.clock.now + Millis::from(time), refuge };
     let me = act.skills.units.get(act.who).and_then(|me| scene.standing(me.unit));
-    if me.is_some_and(|me| has_cause_to_flee(&scene, &me, act.enemy)) {
-        let finishes_its_cast = act.uses_a_skill;
+    if me.is_some_and(|me| has_cause_to_flee(&scene, &me, act.deed.enemy)) {
+        let finishes_its_cast = act.deed.has_a_ready_skill;
         act.edit(|me| me.take_flight(flight, finishes_its_cast));
     }
 }
@@ -46,7 +46,9 @@ pub(super) fn take_flight(act: &mut Act, time: u32, refuge: Option<Who>) {
 /// A flight pauses the timers, so one with nobody near to flee from could keep a monster in combat for ever.
 pub(crate) fn has_cause_to_flee(scene: &Scene, me: &Actor, enemy: Option<Who>) -> bool {
     let enemy = enemy.and_then(|enemy| scene.roster.present(enemy.id));
-    me.seen.is_present() && enemy.is_some_and(|enemy| enemy.position().distance(me.position) <= me.kind.view)
+    me.seen.is_present()
+        && me.seen.driven
+        && enemy.is_some_and(|enemy| enemy.position().distance(me.position) <= me.kind.view)
 }
 
 #[cfg(test)]

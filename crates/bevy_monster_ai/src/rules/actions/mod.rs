@@ -1,51 +1,140 @@
-//! Actions: what a rule's `do` can do.
+//! Actions: what a rule's `do`, a skill's `effects` and a monster's `attack` can do.
+
+mod list;
 
 use std::{fmt::Debug, sync::Arc};
 
-use super::{Outlook, Word, find, words};
-use crate::{
-    input::Node,
-    ops::{Edit, Skills},
-    scratch::Batch,
-    tables::{SkillDef, TableSet},
-    unit::Who,
-};
+pub(crate) use list::{Actions, Place};
+
+use super::{Act, Condition, Healing, Outlook, Summoning, Target, Word, words};
+use crate::tables::SkillDef;
 
 words! {
     Word<dyn Action>:
+    damage,
+    heal,
+    mana,
+    apply,
+    remove,
+    dispel,
+    taunt,
+    retarget,
+    threat,
+    push,
+    dash,
+    blink,
+    field,
+    summon,
+    recall,
+    dismiss,
     use_skill,
     flee,
     flee_for_help,
     keep_distance,
     call_for_help,
+    signal,
     set_phase,
+    set_aggressive,
+    set_faction,
+    turn_into,
     emit,
     despawn,
+    chance,
+    after,
+    to,
     custom,
 }
 
-pub(crate) trait Action: Debug + Send + Sync {
+/// What an action means to its target, which decides whom it falls on when the tables do not say.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Bearing {
+    Harms,
+    Helps,
+    Neutral,
+}
+
+impl Bearing {
+    fn harms_if(harms: bool) -> Self {
+        if harms { Self::Harms } else { Self::Helps }
+    }
+}
+
+/// How often an action runs in a deed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// On each victim.
+    Each,
+    /// Once, even with no victim.
+    Once,
+    /// It hands the whole deed on to the actions inside it.
+    Nested,
+}
+
+pub(crate) trait Action: Debug + Send + Sync + 'static {
     /// A few words, from which a rule with no `name` gets one.
     fn describe(&self) -> String;
 
-    /// Carries it out, once every monster's rules have been judged.
     fn run(&self, act: &mut Act);
 
-    /// Tells the monster's later rules of this step what it will change.
-    fn foresee(&self, _: &mut Outlook) {}
+    fn bearing(&self) -> Bearing {
+        Bearing::Neutral
+    }
 
-    /// Whether it needs the monster's legs, so that its rule waits for the end of a root.
-    fn moves(&self) -> bool {
+    fn scope(&self) -> Scope {
+        Scope::Once
+    }
+
+    /// Whether it waits until the damage of the step has landed and the deaths are decided, so that nobody's attack is
+    /// spoilt by an action that merely ran first.
+    fn lands_late(&self) -> bool {
         false
     }
 
-    /// Whether it comes after its rule's other actions, wherever it is written.
+    /// Whether it comes after the other actions of its list, wherever it is written.
     fn comes_last(&self) -> bool {
         false
     }
 
+    /// The actions that are written inside it.
+    fn parts(&self) -> Option<&Actions> {
+        None
+    }
+
+    /// Tells the monster's later rules of this step what it will change.
+    fn foresee(&self, _: &mut Outlook) {}
+
+    /// Whether it needs the actor's legs, so that its rule waits for the end of a root.
+    fn moves(&self) -> bool {
+        false
+    }
+
+    /// When a skill that does this is worth using on oneself.
+    fn need(&self) -> Option<Box<dyn Condition>> {
+        None
+    }
+
+    fn healing(&self) -> Option<Healing> {
+        None
+    }
+
+    fn summons(&self) -> Option<&Summoning> {
+        None
+    }
+
     /// The skill that it uses.
     fn skill(&self) -> Option<&Arc<SkillDef>> {
+        None
+    }
+
+    /// For a wait, what finds it again in a save or in changed tables.
+    fn checksum(&self) -> Option<u32> {
+        None
+    }
+
+    // The rest is for the checks of the tables.
+
+    /// The target that it picks for itself.
+    fn target(&self) -> Option<&dyn Target> {
         None
     }
 
@@ -58,38 +147,22 @@ pub(crate) trait Action: Debug + Send + Sync {
     fn emits(&self) -> Option<&str> {
         None
     }
-}
 
-/// One rule being carried out.
-pub(crate) struct Act<'a, 'w, 's> {
-    pub skills: &'a mut Skills<'w, 's>,
-    /// What lands at the end of the step.
-    pub batch: &'a mut Batch,
-    pub who: Who,
-    /// The rule's target.
-    pub target: Who,
-    /// The monster's own target or, for a death rule, its killer.
-    pub enemy: Option<Who>,
-    /// Whether the rule has a `Use`.
-    pub uses_a_skill: bool,
-}
-
-impl Act<'_, '_, '_> {
-    /// Changes the monster whose rule it is.
-    fn edit(&mut self, change: impl FnOnce(&mut Edit)) {
-        self.skills.units.with(self.who, change);
+    /// The signal that it sends.
+    fn signal(&self) -> Option<&str> {
+        None
     }
 
-    /// A distance of the tables in world units.
-    fn scaled(&self, distance: f32) -> f32 {
-        distance * self.skills.units.scene().scale
+    /// Whether its amount has the term `hit`.
+    fn needs_a_hit(&self) -> bool {
+        false
     }
 
-    fn view_range(&self) -> f32 {
-        self.skills.units.get(self.who).map_or(0.0, |me| me.unit.view_range())
+    fn needs_a_living_actor(&self) -> bool {
+        false
     }
-}
 
-pub(crate) fn read(node: Node, set: &TableSet) -> Option<Box<dyn Action>> {
-    (find(node, "action", ALL, |word| word.name)?.read)(node, set)
+    fn changes_threat(&self) -> bool {
+        false
+    }
 }

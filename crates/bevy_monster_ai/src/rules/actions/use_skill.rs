@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{Act, Action};
+use super::{Act, Action, Bearing};
 use crate::{
-    rules::{Outlook, Word, only},
-    tables::SkillDef,
+    rules::{Outlook, Spark, Word, only},
+    tables::{Author, SkillDef},
     unit::{Cast, LifeState},
 };
+
+/// How many skills can use each other at once.
+const MOST_DEPTH: u8 = 8;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Use", read: |node, set| Some(Box::new(Use(set.read_skill(only(node)?)?))) };
@@ -15,17 +18,42 @@ pub(super) const WORD: Word<dyn Action> =
 #[derive(Debug)]
 pub(crate) struct Use(pub Arc<SkillDef>);
 
+impl Use {
+    /// The skill, if the actor can use it now. No rule has judged a `Use` that is in a skill, an attack or another action.
+    fn if_able(&self, act: &Act) -> Option<Arc<SkillDef>> {
+        let (units, scene) = (&act.skills.units, act.scene());
+        let (skill, me) = (units.tables()?.0.skills.get(&self.0.name)?, units.get(act.who)?);
+        let (actor, target) = (scene.standing(me.unit)?, scene.roster.get(act.target.id)?);
+        let is_in_range =
+            act.target == act.who || target.is_present() && scene.in_range(&actor, target, skill.range * scene.scale);
+        let is_free = matches!(act.deed.author, Author::Effect(_))
+            || !me.combat.is_alive()
+            || me.attrs.bar_to_skills().is_none() && !(me.attacks.is_casting() && skill.cast_time > 0);
+        let is_ready = me.attacks.lack(me.attrs, skill, scene.clock.now).is_none();
+        (is_in_range && is_free && is_ready && act.deed.spark.depth < MOST_DEPTH).then(|| skill.clone())
+    }
+}
+
 impl Action for Use {
     fn describe(&self) -> String {
         format!("use {}", self.0.name)
     }
 
     fn run(&self, act: &mut Act) {
-        let Some(me) = act.skills.units.get(act.who) else { return };
-        // The homeward bound cannot stop to cast, and two triggered skills of the living must not displace each other.
-        let at_once = me.combat.state == LifeState::Back || me.combat.is_alive() && me.attacks.is_casting();
-        let cast = Cast { skill: self.0.clone(), target: act.target, lands_at: 0, ordered: false };
-        act.skills.begin_skill(act.who, cast, at_once, act.batch);
+        let skill = if act.deed.has_a_ready_skill { Some(self.0.clone()) } else { self.if_able(act) };
+        let (Some(skill), Some(me)) = (skill, act.skills.units.get(act.who)) else { return };
+        // The homeward bound cannot stop to cast, two triggered skills of the living must not displace each other, and
+        // an effect uses its skill even if its bearer could not.
+        let is_hindered = me.attacks.is_casting() || me.attrs.bar_to_skills().is_some();
+        let at_once = me.combat.state == LifeState::Back || me.combat.is_alive() && is_hindered;
+        let spark = Spark { depth: act.deed.spark.depth.saturating_add(1), ..act.deed.spark };
+        let point = act.deed.aim.filter(|_| skill.fixes_its_aim()).map(|aim| aim.point);
+        let cast = Cast { spark, ..Cast::new(skill, act.target) };
+        act.skills.begin_skill(act.who, cast, point, at_once, act.batch);
+    }
+
+    fn bearing(&self) -> Bearing {
+        Bearing::harms_if(self.0.aims_at_enemy())
     }
 
     fn foresee(&self, outlook: &mut Outlook) {

@@ -1,4 +1,4 @@
-//! `Custom("near", 1, 2.5)`: the condition that the game has registered by that name holds, given those numbers.
+//! `Custom("near", 1, 2.5)`: the condition that the game has registered by that name holds, given those numbers and names.
 
 use super::Condition;
 use crate::rules::{Case, Custom, Word};
@@ -11,7 +11,7 @@ struct Asks(Custom);
 
 impl Condition for Asks {
     fn holds(&self, case: &mut Case) -> bool {
-        case.judge.answers.holds(case.me.seen.who.id, &self.0)
+        case.answers.is_some_and(|answers| answers.holds(case.me.seen.who.id, &self.0))
     }
 
     fn custom(&self) -> Option<&Custom> {

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::{Case, Custom, Word, find, words};
+use super::{Case, Custom, Target, Word, find, words};
 use crate::{input::Node, tables::TableSet};
 
 words! {
@@ -15,11 +15,21 @@ words! {
     cannot_retaliate,
     damaged,
     effect_missing,
+    mana_below,
+    fight_time,
+    has,
+    stacks,
+    casting,
+    enemies_within,
+    behind,
+    hit_by,
     not,
+    any,
+    of,
     custom,
 }
 
-pub(crate) trait Condition: Debug + Send + Sync {
+pub(crate) trait Condition: Debug + Send + Sync + 'static {
     fn holds(&self, case: &mut Case) -> bool;
 
     /// Whether it sets [`Case::found`].
@@ -32,9 +42,31 @@ pub(crate) trait Condition: Debug + Send + Sync {
         false
     }
 
+    /// The conditions that are written inside it.
+    fn parts(&self) -> &[Box<dyn Condition>] {
+        &[]
+    }
+
+    /// The unit that it asks those about.
+    fn target(&self) -> Option<&dyn Target> {
+        None
+    }
+
+    /// Whether it reads [`Case::blow`].
+    fn needs_a_hit(&self) -> bool {
+        false
+    }
+
     /// The game's own condition that it needs the answer to.
     fn custom(&self) -> Option<&Custom> {
         None
+    }
+}
+
+impl dyn Condition {
+    /// Itself, and all the conditions inside it.
+    pub(crate) fn with_parts(&self) -> Vec<&Self> {
+        [self].into_iter().chain(self.parts().iter().flat_map(|part| part.with_parts())).collect()
     }
 }
 
@@ -49,4 +81,14 @@ pub(crate) enum Finds {
 
 pub(crate) fn read(node: Node, set: &TableSet) -> Option<Box<dyn Condition>> {
     (find(node, "condition", ALL, |word| word.name)?.read)(node, set)
+}
+
+/// Reads a condition that is asked of another unit than the rule's own.
+pub(super) fn read_about_others(node: Node, set: &TableSet) -> Option<Box<dyn Condition>> {
+    let condition = read(node, set)?;
+    if condition.with_parts().iter().any(|part| part.custom().is_some()) {
+        let message = "the game's own conditions are asked only about the unit whose rule it is";
+        node.error_with(message, "have it look at `RuleInput::target`");
+    }
+    Some(condition)
 }

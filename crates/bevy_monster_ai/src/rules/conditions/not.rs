@@ -1,7 +1,7 @@
 //! `Not(Damaged)`: the inner condition does not hold.
 
 use super::Condition;
-use crate::rules::{Case, Custom, Word, only};
+use crate::rules::{Case, Word, only};
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "Not", read: |node, set| Some(Box::new(Not(super::read(only(node)?, set)?))) };
@@ -18,8 +18,8 @@ impl Condition for Not {
         self.0.is_about_target()
     }
 
-    fn custom(&self) -> Option<&Custom> {
-        self.0.custom()
+    fn parts(&self) -> &[Box<dyn Condition>] {
+        std::slice::from_ref(&self.0)
     }
 }
 

@@ -11,7 +11,7 @@ struct SummonsAtMost(u32);
 
 impl Condition for SummonsAtMost {
     fn holds(&self, case: &mut Case) -> bool {
-        case.judge.summon_count(case.me.seen) <= self.0
+        case.others.living_summons(&case.scene, case.me.seen.who).count() <= self.0 as usize
     }
 }
 

@@ -1,8 +1,26 @@
-//! `Current`: the monster's own target or, for a death rule, its killer.
+//! `Current`: the unit's own target or, if it has none, the enemy in what triggered the rule.
 
-use super::Target;
+use super::{Picked, Target, plain};
+use crate::rules::{Case, Word};
 
-pub(crate) const WORD: Target = Target { name: "Current", is_searched_for: false, pick: |case| case.current };
+pub(super) const WORD: Word<dyn Target> = Word { name: "Current", read: |node, _| plain(node, Current) };
+
+#[derive(Debug)]
+pub(crate) struct Current;
+
+impl Target for Current {
+    fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
+        Picked::from_iter(case.current)
+    }
+
+    fn is_searched_for(&self) -> bool {
+        false
+    }
+
+    fn is_current(&self) -> bool {
+        true
+    }
+}
 
 #[cfg(test)]
 mod tests {

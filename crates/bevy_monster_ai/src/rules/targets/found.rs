@@ -1,8 +1,22 @@
-//! `Found`: the unit that a condition of the rule found.
+//! `Found`: the unit that a condition of the rule found, or else the other unit in its trigger.
 
-use super::Target;
+use super::{Picked, Target, plain};
+use crate::rules::{Case, Word};
 
-pub(crate) const WORD: Target = Target { name: "Found", is_searched_for: true, pick: |case| case.found };
+pub(super) const WORD: Word<dyn Target> = Word { name: "Found", read: |node, _| plain(node, Found) };
+
+#[derive(Debug)]
+pub(crate) struct Found;
+
+impl Target for Found {
+    fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
+        Picked::from_iter(case.found())
+    }
+
+    fn needs_found(&self) -> bool {
+        true
+    }
+}
 
 #[cfg(test)]
 mod tests {

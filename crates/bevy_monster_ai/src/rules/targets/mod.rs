@@ -1,25 +1,54 @@
-//! Targets: whom a rule's `target` can pick.
+//! Targets: whom a rule's `target`, a `To` or an `Of` can pick.
 
-use super::{Case, bare, find, words};
-use crate::{index::Seen, input::Node};
+use std::fmt::Debug;
+
+use smallvec::SmallVec;
+
+use super::{Case, Word, bare, find, words};
+use crate::{index::Seen, input::Node, tables::TableSet};
 
 words! {
-    Target:
+    Word<dyn Target>:
     current,
     myself,
     found,
     random_enemy,
     nearest_enemy,
+    farthest_enemy,
+    weakest_enemy,
+    other_enemy,
+    enemy,
+    ally,
+    master,
+    summons,
 }
 
-#[derive(Debug)]
-pub(crate) struct Target {
-    pub name: &'static str,
+/// In id order.
+pub(crate) type Picked<'a> = SmallVec<[&'a Seen; 1]>;
+
+pub(crate) trait Target: Debug + Send + Sync + 'static {
+    fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a>;
+
     /// Whether it is one of several in sight, so that only those in range of the rule's skill should count.
-    pub is_searched_for: bool,
-    pub pick: for<'a> fn(&Case<'a>) -> Option<&'a Seen>,
+    fn is_searched_for(&self) -> bool {
+        true
+    }
+
+    fn is_current(&self) -> bool {
+        false
+    }
+
+    /// Whether it reads [`Case::found`].
+    fn needs_found(&self) -> bool {
+        false
+    }
 }
 
-pub(crate) fn read(node: Node) -> Option<&'static Target> {
-    find(node, "target", ALL, |target| target.name).filter(|_| bare(node).is_some())
+pub(crate) fn read(node: Node, set: &TableSet) -> Option<Box<dyn Target>> {
+    (find(node, "target", ALL, |word| word.name)?.read)(node, set)
+}
+
+/// Reads a target that has no arguments.
+fn plain(node: Node, target: impl Target + 'static) -> Option<Box<dyn Target>> {
+    bare(node).map(|()| Box::new(target) as _)
 }

@@ -1,8 +1,22 @@
-//! `Self`: the monster.
+//! `Self`: the unit whose rule it is.
 
-use super::Target;
+use super::{Picked, Target, plain};
+use crate::rules::{Case, Word};
 
-pub(crate) const WORD: Target = Target { name: "Self", is_searched_for: false, pick: |case| Some(case.me.seen) };
+pub(super) const WORD: Word<dyn Target> = Word { name: "Self", read: |node, _| plain(node, Myself) };
+
+#[derive(Debug)]
+pub(crate) struct Myself;
+
+impl Target for Myself {
+    fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
+        Picked::from_iter([case.me.seen])
+    }
+
+    fn is_searched_for(&self) -> bool {
+        false
+    }
+}
 
 #[cfg(test)]
 mod tests {

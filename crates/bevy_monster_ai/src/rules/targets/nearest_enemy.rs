@@ -1,12 +1,18 @@
 //! `NearestEnemy`: the nearest enemy in sight.
 
-use super::Target;
+use super::{Picked, Target, plain};
+use crate::rules::{Case, Word};
 
-pub(crate) const WORD: Target = Target {
-    name: "NearestEnemy",
-    is_searched_for: true,
-    pick: |case| case.best(case.scene.enemies_of(&case.me), |_, far| Some(far)),
-};
+pub(super) const WORD: Word<dyn Target> = Word { name: "NearestEnemy", read: |node, _| plain(node, NearestEnemy) };
+
+#[derive(Debug)]
+struct NearestEnemy;
+
+impl Target for NearestEnemy {
+    fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
+        Picked::from_iter(case.best(case.enemies(), |_, far| Some(far)))
+    }
+}
 
 #[cfg(test)]
 mod tests {

@@ -1,17 +1,18 @@
 //! `RandomEnemy`: any enemy in sight.
 
-use super::Target;
+use super::{Picked, Target, plain};
+use crate::rules::{Case, Word};
 
-pub(crate) const WORD: Target = Target {
-    name: "RandomEnemy",
-    is_searched_for: true,
-    pick: |case| {
-        // Each enemy draws its own lot, so the order in which the index lists them does not matter.
-        case.best(case.scene.enemies_of(&case.me), |enemy, _| {
-            Some(case.dice.clone().fork(enemy.who.id.get()).fraction())
-        })
-    },
-};
+pub(super) const WORD: Word<dyn Target> = Word { name: "RandomEnemy", read: |node, _| plain(node, RandomEnemy) };
+
+#[derive(Debug)]
+struct RandomEnemy;
+
+impl Target for RandomEnemy {
+    fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
+        Picked::from_iter(case.random(case.enemies(), |_| true))
+    }
+}
 
 #[cfg(test)]
 mod tests {

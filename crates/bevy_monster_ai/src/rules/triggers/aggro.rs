@@ -1,13 +1,13 @@
 //! `Aggro`: the monster has taken the first target of a fight.
 
-use super::{Cause, Moment, Trigger};
+use super::{Cause, Trigger};
 use crate::scratch::Report;
 
-pub(super) const WORD: Trigger = Trigger { name: "Aggro", moment: Moment::Life, hears };
+pub(super) const WORD: Trigger = Trigger { name: "Aggro", hears, can_wait_for_after: false, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let &Report::FirstTarget(entity, target) = report else { return None };
-    Some(Cause { by: Some(target), ..Cause::of(entity) })
+    Some(Cause::of(entity, Some(target)))
 }
 
 #[cfg(test)]

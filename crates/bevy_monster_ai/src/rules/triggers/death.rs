@@ -1,14 +1,14 @@
-//! `Death`: the monster has died. Its amount is the damage that it took in the fight.
+//! `Death`: the unit has died. It finds the killer.
 
 use super::{Cause, Moment, Trigger};
 use crate::scratch::Report;
 
-pub(super) const WORD: Trigger = Trigger { name: "Death", moment: Moment::Death, hears };
+pub(super) const WORD: Trigger =
+    Trigger { name: "Death", hears, moment: Moment::Death, has_a_hit: true, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
-    let Report::Died(died) = report else { return None };
-    let amount = died.attackers.iter().map(|line| line.total_damage()).sum();
-    Some(Cause { unit: died.entity, by: died.killer, amount })
+    let Report::Fell(wound) = report else { return None };
+    Some(Cause::taken(wound))
 }
 
 #[cfg(test)]

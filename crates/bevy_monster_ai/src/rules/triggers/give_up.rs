@@ -1,15 +1,16 @@
 //! `GiveUp`: the monster could reach none of its enemies, and has left the fight.
 
-use super::{Cause, Moment, Trigger};
+use super::{Cause, Trigger};
 use crate::{events::CombatChanged, reason::Reason, scratch::Report};
 
-pub(super) const WORD: Trigger = Trigger { name: "GiveUp", moment: Moment::Life, hears };
+pub(super) const WORD: Trigger =
+    Trigger { name: "GiveUp", hears, finds: false, can_wait_for_after: false, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let &Report::CombatChanged(CombatChanged { entity, in_combat: false, reason: Reason::Leashed }) = report else {
         return None;
     };
-    Some(Cause::of(entity))
+    Some(Cause::of(entity, None))
 }
 
 #[cfg(test)]

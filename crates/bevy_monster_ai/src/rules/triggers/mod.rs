@@ -1,24 +1,102 @@
-//! Triggers: what a rule's `on` can wait for. Each listens to the reports that the rest of the plugin makes anyway.
+//! Triggers: what a rule's `on` can wait for. Each listens to the reports that the rest of the plugin makes.
+
+mod hearing;
+
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+pub(crate) use hearing::raise_triggers;
 
-use super::{bare, find, words};
-use crate::{input::Node, ops::Units, scratch::Report, unit::Occurrence};
+use super::{Place, bare, find, only, words};
+use crate::{
+    input::Node,
+    scratch::{Report, Wound},
+    tables::shared_name,
+    unit::{Blow, Occurrence},
+};
 
 words! {
     Trigger:
     spawn,
     aggro,
+    hurt,
+    attack,
+    kill,
     death,
     give_up,
+    arrive,
+    ally_hurt,
+    ally_death,
+    summon_death,
+    signal,
+    begin,
+    end,
 }
 
 #[derive(Debug)]
 pub(crate) struct Trigger {
     pub name: &'static str,
-    moment: Moment,
-    /// Whose trigger a report is, if anyone's.
+    /// What a report says of it, if anything.
     hears: fn(&Report) -> Option<Cause>,
+    audience: Audience,
+    moment: Moment,
+    pub heeds: Heeds,
+    /// Whether it has another unit, for `Found`.
+    pub finds: bool,
+    /// Whether a hit sets it off, for `HitBy` and the term `hit`.
+    pub has_a_hit: bool,
+    /// Whether the damage of its rules triggers no `Hurt`.
+    pub answers: bool,
+    /// Whether it can come well into a fight.
+    pub can_wait_for_after: bool,
+}
+
+impl Trigger {
+    /// What a trigger is unless it says otherwise.
+    const USUAL: Self = Self {
+        name: "",
+        hears: |_| None,
+        audience: Audience::Itself,
+        moment: Moment::Life,
+        heeds: Heeds::NOTHING,
+        finds: true,
+        has_a_hit: false,
+        answers: false,
+        can_wait_for_after: true,
+    };
+
+    /// Whether it is judged on a unit that is, or is not, alive.
+    pub(super) fn suits(&self, is_alive: bool) -> bool {
+        self.moment == Moment::Always || self.is_only_for_the_dead() != is_alive
+    }
+
+    pub(crate) fn is_only_for_the_dead(&self) -> bool {
+        self.moment == Moment::Death
+    }
+
+    /// Whether it is the last that its rules hear of.
+    pub(crate) fn is_last(&self) -> bool {
+        self.suits(false)
+    }
+
+    /// Whether it tells of another unit's doings, of which a crowd can have any number.
+    pub(crate) fn is_hearsay(&self) -> bool {
+        matches!(self.audience, Audience::Allies | Audience::GroupAndAllies)
+    }
+}
+
+/// Whose rules a trigger is for, given the unit that it happened to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Audience {
+    Itself,
+    /// The rules of the effect that the cause names, as it begins or ends.
+    NewEffect,
+    EndedEffect,
+    Master,
+    /// Those that have it in view.
+    Allies,
+    /// Its group, and the allies that it has in view.
+    GroupAndAllies,
 }
 
 /// When in a unit's life a trigger comes.
@@ -27,43 +105,91 @@ enum Moment {
     /// What still waits from an earlier life is dropped.
     Birth,
     Life,
-    /// Only such triggers are judged on a corpse.
     Death,
+    Always,
 }
 
-struct Cause {
-    /// Whose rules it is for.
-    unit: Entity,
-    by: Option<Entity>,
-    amount: f64,
+/// The reports that come too often to be made unless a rule waits for them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Heeds {
+    /// Of the hits that the unit takes.
+    pub wounds: bool,
+    /// Of the attacks that it lands.
+    pub strikes: bool,
+    /// Of what happens to its allies.
+    pub allies: bool,
 }
 
-impl Cause {
-    fn of(unit: Entity) -> Self {
-        Self { unit, by: None, amount: 0.0 }
+impl Heeds {
+    const NOTHING: Self = Self { wounds: false, strikes: false, allies: false };
+    const ALLIES: Self = Self { allies: true, ..Self::NOTHING };
+
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self {
+            wounds: self.wounds | other.wounds,
+            strikes: self.strikes | other.strikes,
+            allies: self.allies | other.allies,
+        }
     }
 }
 
-pub(crate) fn read(node: Node) -> Option<&'static Trigger> {
-    find(node, "trigger", ALL, |trigger| trigger.name).filter(|_| bare(node).is_some())
+impl std::iter::Sum for Heeds {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::NOTHING, Self::and)
+    }
+}
+
+struct Cause {
+    /// Whom it happened to.
+    unit: Entity,
+    /// The unit for `Found`.
+    other: Option<Entity>,
+    blow: Option<Blow>,
+    /// Of a signal or an effect.
+    name: Option<Arc<str>>,
+}
+
+impl Cause {
+    fn of(unit: Entity, other: Option<Entity>) -> Self {
+        Self { unit, other, blow: None, name: None }
+    }
+
+    /// As its victim has it.
+    fn taken(wound: &Wound) -> Self {
+        Self { blow: wound.blow.clone(), ..Self::of(wound.victim, wound.by) }
+    }
+
+    /// As whoever dealt it has it.
+    fn dealt(wound: &Wound) -> Option<Self> {
+        let by = wound.by.filter(|&by| by != wound.victim)?;
+        Some(Self { blow: wound.blow.clone(), ..Self::of(by, Some(wound.victim)) })
+    }
+}
+
+/// A rule's `on`.
+#[derive(Debug)]
+pub(crate) struct On {
+    pub trigger: &'static Trigger,
+    pub signal: Option<Arc<str>>,
+}
+
+impl On {
+    pub(crate) fn read(node: Node, place: Place) -> Option<Self> {
+        let trigger = find(node, "trigger", ALL, |trigger| trigger.name)?;
+        if matches!(trigger.audience, Audience::NewEffect | Audience::EndedEffect) && place != Place::Effect {
+            let message = format!("only an effect's rules can wait for `{}`", trigger.name);
+            node.error_with(message, "a monster's have `Spawn`, `Aggro` and `Death`");
+        }
+        let is_a_signal = trigger.audience == Audience::GroupAndAllies;
+        let signal = if is_a_signal { Some(shared_name(only(node)?)?) } else { bare(node).map(|()| None)? };
+        Some(Self { trigger, signal })
+    }
+
+    pub(crate) fn is_for(&self, occurrence: &Occurrence) -> bool {
+        self.trigger.name == occurrence.trigger.name && self.signal == occurrence.signal
+    }
 }
 
 pub(crate) fn named(name: &str) -> Option<&'static Trigger> {
     ALL.iter().copied().find(|trigger| trigger.name == name)
-}
-
-pub(super) fn is_posthumous(name: &str) -> bool {
-    named(name).is_some_and(|trigger| trigger.moment == Moment::Death)
-}
-
-/// Hands each new occurrence of a trigger to the unit whose rules it is for.
-pub(crate) fn raise_triggers(mut units: Units) {
-    let mut heard = Vec::new();
-    for report in units.outbox().hear() {
-        heard.extend(ALL.iter().filter_map(|trigger| Some((trigger, (trigger.hears)(report)?))));
-    }
-    for (trigger, Cause { unit, by, amount }) in heard {
-        let occurrence = Occurrence { trigger: trigger.name, by: by.and_then(|by| units.who(by)), amount };
-        units.raise(unit, occurrence, trigger.moment == Moment::Birth);
-    }
 }

@@ -1,13 +1,14 @@
-//! `Spawn`: the monster has spawned, been revived, or been put back by a reset of the zone.
+//! `Spawn`: the unit has spawned, been revived, or been put back by a reset of the zone.
 
 use super::{Cause, Moment, Trigger};
 use crate::scratch::Report;
 
-pub(super) const WORD: Trigger = Trigger { name: "Spawn", moment: Moment::Birth, hears };
+pub(super) const WORD: Trigger =
+    Trigger { name: "Spawn", hears, moment: Moment::Birth, finds: false, can_wait_for_after: false, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let &Report::LifeBegan(unit) = report else { return None };
-    Some(Cause::of(unit))
+    Some(Cause::of(unit, None))
 }
 
 #[cfg(test)]

@@ -9,16 +9,26 @@ use crate::{
     events::{Attacked, Interrupted, WindingUp},
     formula::DamageFormula,
     index::{Actor, Duty, Pass, Scene, Seen, Senses, Wake},
+    ops::{Skills, choose_kind},
     reason::Reason,
     scratch::{Batch, Outbox, PendingDamage, Report},
     stages::target_select::turn_order,
-    tables::{DamageKind, How, MonsterDef, Status, Whom},
-    unit::{Attacks, BattleMove, CombatState, GameHits, Guard, MonAttrs, Motion, Pursuit, Stop, Who, WindUp},
+    tables::{MonsterDef, Status, Whom},
+    unit::{Attacks, BattleMove, CombatState, GameHits, MonAttrs, Motion, Pursuit, Stop, Who, WindUp},
     zone::Millis,
 };
 
-/// The damage that the attackers deal, and their events.
-type Strikes = (Vec<(Who, PendingDamage)>, Vec<(Who, Report)>);
+/// As in the tables, whatever the `attack_speed`.
+const SHORTEST_COOLDOWN: Millis = 10;
+
+/// The damage that the attackers deal, and the rest of what they do.
+type Strikes = (Vec<(Who, PendingDamage)>, Vec<(Who, Rest)>);
+
+pub(crate) enum Rest {
+    Report(Report),
+    /// The actions of its `attack` on this victim, for its attack of this number in the step.
+    Actions(Who, u64),
+}
 
 pub(crate) fn make_attacks(
     senses: Senses,
@@ -30,7 +40,7 @@ pub(crate) fn make_attacks(
     let field =
         Field { scene: senses.scene(), formula: &formula, victims: &victims, announce: outbox.observed.attacked };
     units.run(Duty::Attacks, |unit, (combat, attrs, movement, mut attacks, game_hits), out| {
-        let (true, Some(def)) = (combat.in_combat, unit.def()) else { return Wake::Never };
+        let (true, Some(def)) = (combat.in_combat, unit.def().filter(|def| def.attacks)) else { return Wake::Never };
         let Some(me) = field.scene.standing(unit).filter(|me| me.seen.is_present() && me.seen.driven) else {
             return Wake::Never;
         };
@@ -40,11 +50,16 @@ pub(crate) fn make_attacks(
     })
 }
 
-pub(crate) fn queue_attacks(In((damage, reports)): In<Strikes>, mut batch: ResMut<Batch>, mut outbox: ResMut<Outbox>) {
+pub(crate) fn queue_attacks(In((damage, rest)): In<Strikes>, mut batch: ResMut<Batch>, mut skills: Skills) {
     batch.damage.extend(damage.into_iter().map(|(_, hit)| hit));
+    for (who, rest) in rest {
+        match rest {
+            Rest::Report(report) => skills.units.outbox().push(report),
+            Rest::Actions(victim, number) => skills.perform_attack(who, victim, number, &mut batch),
+        }
+    }
     // Each victim's ledger is in id order, and is quickest to write in that order.
     batch.damage.sort_by_key(|hit| hit.source.map(|who| who.id));
-    reports.into_iter().for_each(|(_, report)| outbox.push(report));
 }
 
 /// What all attackers share.
@@ -79,7 +94,7 @@ impl<'a> Attacker<'a> {
                 return;
             }
         }
-        if self.attacks.is_busy(now) || self.attrs.has_status(Status::Stun) {
+        if self.attacks.is_busy(now) || self.attrs.is_helpless() || self.attrs.has_status(Status::Disarm) {
             return;
         }
         match self.choose_victim(movement) {
@@ -108,7 +123,7 @@ impl<'a> Attacker<'a> {
         if let Some((line, _)) = self.combat.ledger.top(|line| line.threat, |line| self.in_reach(line.who).is_some()) {
             return self.in_reach(line.who);
         }
-        if !self.def.aggressive {
+        if !self.attacks.is_aggressive(self.def) {
             return None;
         }
         let range = me.range.max(me.kind.radius + scene.roster.widest()) * 1.06;
@@ -121,8 +136,7 @@ impl<'a> Attacker<'a> {
     /// step ago.
     fn in_lunge(&self, target: Who, movement: &BattleMove) -> Option<&'a Seen> {
         let (scene, me) = (&self.field.scene, &self.me);
-        let is_overdue =
-            self.attacks.ready_at + Millis::from(self.def.attack_cooldown) < scene.clock.now + scene.clock.length;
+        let is_overdue = self.attacks.ready_at + self.cooldown() < scene.clock.now + scene.clock.length;
         if !(movement.feints.make_wary() && movement.pursuit == Pursuit::Reachable && is_overdue) {
             return None;
         }
@@ -137,12 +151,17 @@ impl<'a> Attacker<'a> {
         scene.roster.enemy(self.me.seen.faction, enemy.id).filter(|seen| scene.can_strike(&self.me, seen))
     }
 
+    fn cooldown(&self) -> Millis {
+        self.attrs.attack_time(self.def.attack_cooldown).max(SHORTEST_COOLDOWN)
+    }
+
     fn take_turn(&mut self) -> bool {
-        self.field.scene.clock.take(&mut self.attacks.ready_at, self.def.attack_cooldown.into())
+        let cooldown = self.cooldown();
+        self.field.scene.clock.take(&mut self.attacks.ready_at, cooldown)
     }
 
     fn report(&mut self, report: impl Into<Report>) {
-        self.out.1.push((self.me.seen.who, report.into()));
+        self.out.1.push((self.me.seen.who, Rest::Report(report.into())));
     }
 
     /// More than once, if its cooldown is shorter than a step.
@@ -163,10 +182,19 @@ impl<'a> Attacker<'a> {
     fn wind_up(&mut self, victim: &Seen) {
         let attacks = (0..).take_while(|_| self.take_turn()).count() as u32;
         if attacks > 0 {
-            let lands_at = self.field.scene.clock.now + Millis::from(self.def.wind_up);
+            let (clock, time) = (self.field.scene.clock, self.attrs.attack_time(self.def.wind_up));
+            let lands_at = clock.now + time;
             self.attacks.tactics_mut().wind_up = Some(WindUp { victim: victim.who, lands_at, attacks });
-            let (entity, duration) = (self.me.seen.who.entity, Duration::from_millis(self.def.wind_up.into()));
-            self.report(WindingUp { entity, target: victim.who.entity, skill: None, duration, area: None });
+            self.report(WindingUp {
+                entity: self.me.seen.who.entity,
+                target: victim.who.entity,
+                skill: None,
+                duration: Duration::from_millis(time),
+                area: None,
+                lands_at: Duration::from_millis(clock.first_step_from(lands_at)),
+                footprint: None,
+                follows_target: false,
+            });
         }
     }
 
@@ -188,21 +216,18 @@ impl<'a> Attacker<'a> {
         if *announce {
             self.report(Attacked { entity: who.entity, target: victim.who.entity, kind, power });
         }
-        if !self.game_hits {
+        if self.game_hits {
+            return;
+        }
+        if self.def.attack.is_some() {
+            self.out.1.push((who, Rest::Actions(victim.who, self.count)));
+        } else {
             let dice = || scene.dice(who.id, Purpose::Attack).fork(self.count);
             let defender = (guard, || victims.get(victim.who.entity).ok());
             let rolled = formula.roll(Some(self.attrs), defender, kind, power, dice);
-            self.out.0.push((who, PendingDamage::attack(who, victim.who.id, rolled)));
+            let mut hit = PendingDamage::new(Some(who), victim.who.id, kind, rolled);
+            (hit.by_enemy, hit.is_heeded) = (true, self.me.kind.heeds.strikes || self.attrs.heeds().strikes);
+            self.out.0.push((who, hit));
         }
     }
-}
-
-/// The kind of attack that `attacker` uses on `victim`, and its power. Physical wins every tie.
-fn choose_kind(how: How, attacker: &MonAttrs, victim: &Guard) -> (DamageKind, f64) {
-    let [ap, map] = attacker.power();
-    let magic = match how {
-        How::WeakestDefence if ap > 0.0 && map > 0.0 && victim.mdef != victim.def => victim.mdef < victim.def,
-        How::WeakestDefence | How::Strongest => map > ap,
-    };
-    if magic { (DamageKind::Magic, map) } else { (DamageKind::Physical, ap) }
 }

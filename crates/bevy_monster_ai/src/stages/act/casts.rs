@@ -1,4 +1,4 @@
-//! Casts that land or fail.
+//! Casts that land or fail, and delayed actions that are due.
 
 use std::sync::Arc;
 
@@ -17,6 +17,8 @@ pub(crate) enum Ended {
     Cast(Arc<str>, Result<(), Reason>),
     /// The wait of a monster that is to despawn after its cast.
     Wait,
+    /// That of an `After`.
+    Delay,
 }
 
 pub(crate) fn find_ended_casts(senses: Senses, mut units: Pass<&Attacks>) -> Vec<(Who, Ended)> {
@@ -32,12 +34,19 @@ pub(crate) fn find_ended_casts(senses: Senses, mut units: Pass<&Attacks>) -> Vec
         if attacks.leaves_after_cast() && !goes_on {
             ended.push((unit.who, Ended::Wait));
         }
-        Wake::next_step_if(goes_on)
+        let next_due = attacks.delayed().iter().map(|delayed| delayed.due_at).min();
+        if next_due.is_some_and(|due_at| due_at <= scene.clock.now) {
+            ended.push((unit.who, Ended::Delay));
+        }
+        Wake::next_step_if(goes_on).min(next_due.map_or(Wake::Never, Wake::At))
     })
 }
 
 /// `None` while the cast goes on. The caster may be a corpse.
 fn outcome(scene: &Scene, unit: &Unit, cast: &Cast) -> Option<Result<(), Reason>> {
+    if cast.aim.is_some() {
+        return (cast.lands_at <= scene.clock.now).then_some(Ok(()));
+    }
     let me = scene.standing(unit);
     let target = scene.roster.get(cast.target.id).filter(|seen| cast.target == unit.who || seen.is_open());
     match me.zip(target) {
@@ -58,6 +67,7 @@ pub(crate) fn finish_casts(In(ended): In<Vec<(Who, Ended)>>, mut skills: Skills,
     for (who, ended) in ended {
         match ended {
             Ended::Cast(skill, outcome) => skills.end_cast(who, &skill, outcome, &mut batch),
+            Ended::Delay => skills.run_delayed(who, &mut batch),
             Ended::Wait => skills.units.with(who, |unit| unit.leave()),
         }
     }

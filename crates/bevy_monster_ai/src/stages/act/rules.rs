@@ -1,4 +1,4 @@
-//! Judging every monster's rules, and carrying out those that fire.
+//! Judging every unit's rules, and carrying out those that fire.
 
 use bevy_ecs::prelude::*;
 
@@ -6,9 +6,9 @@ use crate::{
     events::RuleFired,
     index::{Duty, Pass, Senses, Wake},
     ops::Skills,
-    rules::{Act, CustomAnswers, Fired, IncomingHeals, Judge, Subject, Verdict},
+    rules::{CustomAnswers, Fired, IncomingHeals, Judge, Onlookers, Subject, Verdict},
     scratch::{Batch, Outbox},
-    tables::MonsterDef,
+    tables::Author,
     unit::{Attacks, CombatState, MonAttrs, RuleMemory, Who},
 };
 
@@ -19,7 +19,7 @@ pub(crate) fn judge_rules(
     senses: Senses,
 
     outbox: Res<Outbox>,
-    others: Query<(&'static MonAttrs, &'static CombatState)>,
+    others: Onlookers,
     batch: Res<Batch>,
     mut passes: ParamSet<(Pass<(&CombatState, &MonAttrs, &Attacks, &mut RuleMemory)>, Pass<&Attacks>)>,
 ) -> Vec<(Who, Verdict)> {
@@ -37,7 +37,7 @@ pub(crate) fn judge_rules(
         Duty::Rules,
         |unit, (combat, attrs, attacks, mut memory), (fired, healers): &mut (_, Vec<_>)| {
             let subject = Subject { unit, combat, attrs, attacks };
-            if subject.may_run(&memory) && unit.def().is_some_and(MonsterDef::heals) {
+            if unit.def().is_some_and(|def| def.rules.heals && subject.may_run(&def.rules, &memory.own)) {
                 healers.push((unit.who, ()));
                 return Wake::NextStep;
             }
@@ -52,7 +52,7 @@ pub(crate) fn judge_rules(
     incoming.extend(judge.heals_in(&batch));
     let being_cast = passes.p1().among(Duty::Casts, |unit, attacks, heals: &mut Vec<_>| {
         let casts = attacks.casts().iter().filter(|cast| cast.skill.heals());
-        heals.extend(casts.map(|cast| (unit.who, judge.heals_of(unit.who, &cast.skill, cast.target))));
+        heals.extend(casts.map(|cast| (unit.who, judge.heals_of(unit.who, &cast.skill, cast.target, cast.aim))));
     });
     being_cast.into_iter().for_each(|(_, heals)| incoming.extend(heals));
     let mut units = passes.p0();
@@ -65,10 +65,10 @@ pub(crate) fn judge_rules(
             &mut fired,
         );
         for (_, verdict) in &fired[first..] {
-            if let Verdict::Fired(Fired { rule, target, .. }) = verdict
-                && let Some(skill) = rule.skill()
+            if let Verdict::Fired(fired) = verdict
+                && let Some(skill) = fired.rule.skill()
             {
-                incoming.extend(judge.heals_of(who, skill, *target));
+                incoming.extend(judge.heals_of(who, skill, fired.deed.target, None));
             }
         }
     }
@@ -78,18 +78,19 @@ pub(crate) fn judge_rules(
 
 pub(crate) fn carry_out_rules(In(verdicts): In<Vec<(Who, Verdict)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
     for (who, verdict) in verdicts {
-        let Fired { rule, target, killer, phase } = match verdict {
-            Verdict::Fired(fired) => fired,
+        let Fired { rule, mut deed, phase } = match verdict {
+            Verdict::Fired(fired) => *fired,
             Verdict::Withheld(withheld) => {
                 skills.units.outbox().push(withheld);
                 continue;
             }
         };
-        let Some(enemy) = skills.units.get(who).map(|me| me.combat.target.or(killer)) else { continue };
-        let fired = RuleFired { entity: who.entity, rule: rule.name.clone(), target: target.entity, phase };
+        let Some(me) = skills.units.get(who) else { continue };
+        deed.enemy = me.combat.target.or(deed.enemy);
+        let effect = if let Author::Effect(name) = &deed.author { Some(name.clone()) } else { None };
+        let fired =
+            RuleFired { entity: who.entity, effect, rule: rule.name.clone(), target: deed.target.entity, phase };
         skills.units.outbox().push(fired);
-        let mut act =
-            Act { skills: &mut skills, batch: &mut batch, who, target, enemy, uses_a_skill: rule.skill().is_some() };
-        rule.actions.iter().for_each(|action| action.run(&mut act));
+        skills.perform(&rule.actions, deed, &mut batch);
     }
 }

@@ -38,8 +38,8 @@ pub(crate) fn time_pack_respawns(
         let (mut lives, mut fights) = (false, pending.assaults.contains_key(&Victims::Pack(pack.clone())));
         for (combat, attacks, memory) in scene.groups.members_of(pack).filter_map(|member| members.get(member).ok()) {
             // Its death rules may yet bring more into the fight.
-            let lingers =
-                !combat.is_alive() && (attacks.is_casting() || memory.is_some_and(|memory| !memory.waiting.is_empty()));
+            let has_more_to_do = attacks.is_casting() || !attacks.delayed().is_empty();
+            let lingers = !combat.is_alive() && (has_more_to_do || memory.is_some_and(RuleMemory::has_yet_to_judge));
             lives |= combat.is_alive() || lingers;
             fights |= combat.aggroed || combat.has_enemies() || lingers;
         }

@@ -9,7 +9,10 @@ use super::{
     walker::{Planner, Progress, Walker},
 };
 use crate::{
+    dice::Purpose,
     index::Seen,
+    tables::Status,
+    unit::{ActiveEffect, MonAttrs},
     unit::{Feints, Flight, Pursuit, Stop},
 };
 
@@ -208,6 +211,21 @@ impl Walker<'_> {
         let Some(enemy) = target else { return Progress::new(Pursuit::Waiting, None) };
         self.back_away(enemy.position(), self.length, false);
         Progress::new(if self.movement.has_leg() { Pursuit::Waiting } else { Pursuit::Cornered }, Some(Stop::Stuck))
+    }
+
+    /// Runs from the source of its fear, or else staggers any way.
+    pub(super) fn lose_its_head(&mut self, attrs: &MonAttrs, target: Option<&Seen>) -> Progress {
+        let fear = attrs.active().iter().find(|effect| effect.statuses().has(Status::Fear));
+        let source =
+            |effect: &ActiveEffect| self.scene.roster.get(effect.source?.id).filter(|it| it.who != self.me.seen.who);
+        match fear.and_then(|effect| source(effect).or(target)) {
+            Some(threat) => self.back_away(threat.position(), self.length, false),
+            None => {
+                let way = self.scene.dice(self.me.seen.who.id, Purpose::Stagger).in_disc().normalize_or(Vec2::X);
+                self.steer(self.from + way * 2.0 * self.length);
+            }
+        }
+        Progress::new(Pursuit::Waiting, None)
     }
 
     /// Goes to within `distance` of a unit.

@@ -12,7 +12,7 @@ use crate::{
     events::Halted,
     index::{Seen, Wake},
     scratch::Post,
-    tables::Idle,
+    tables::{Idle, Status},
     unit::{
         Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pursuit, RuleMemory, Stop,
         Summon, Unit, Who,
@@ -73,7 +73,9 @@ impl Planner<'_> {
         moves.pursuit = progress.pursuit;
         changed |= public(moves) != before;
         if !progress.deferred {
-            changed |= show(unit.who, moves, progress.stop, target, out);
+            // It keeps to the aim of a cast.
+            let faced = target.filter(|_| attacks.casts().iter().all(|cast| cast.aim.is_none()));
+            changed |= show(unit.who, moves, progress.stop, faced, out);
             if matches!(progress.pursuit, Pursuit::Reachable | Pursuit::Waiting)
                 && scene.settings.pursuit_holds_combat
                 && !attacks.pauses_timers(attrs)
@@ -100,7 +102,9 @@ impl Planner<'_> {
         let steps = steps_per_leg(me.position, length);
         let mut walker = Walker::new(scene, me, moves, length * steps as f32, physics, out);
         walker.in_combat = combat.in_combat;
-        let progress = if let Some(errand) = walker.movement.errand() {
+        let progress = if attrs.is_helpless() && !attrs.has_status(Status::Stun) && combat.state != LifeState::Back {
+            walker.lose_its_head(attrs, target)
+        } else if let Some(errand) = walker.movement.errand() {
             walker.run_errand(errand)
         } else if combat.state == LifeState::Back {
             walker.go_home(combat.since < scene.clock.step())

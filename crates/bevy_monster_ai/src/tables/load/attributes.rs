@@ -1,6 +1,8 @@
 //! The attribute and rank tables.
 
-use super::entries::{Unique, pairs};
+use std::sync::Arc;
+
+use super::entries::{Unique, items, pairs};
 use crate::{
     input::{Fields, Node},
     tables::{
@@ -12,18 +14,38 @@ use crate::{
 };
 
 const MAX_ATTRIBUTES: usize = 200;
+const MAX_ELEMENTS: usize = 64;
 const MAX_RANKS: usize = 64;
 const MAX_MULTIPLIER: f64 = 1e6;
 
-pub(super) fn read(files: &[Fields]) -> Vec<AttrDef> {
-    let mut all = AttrDef::built_in();
+pub(super) fn read_elements(files: &[Fields]) -> Vec<Arc<str>> {
+    let mut names = Unique::new("element");
+    items(files, "elements", MAX_ELEMENTS).into_iter().filter_map(|node| names.read(node)).collect()
+}
+
+pub(super) fn read(files: &[Fields], elements: &[Arc<str>]) -> Vec<AttrDef> {
+    let mut all = AttrDef::built_in(elements);
     let mut names = Unique::new("attribute");
     for (key, value) in pairs(files, "attributes", MAX_ATTRIBUTES) {
         let Some(name) = names.read(key) else { continue };
-        let fields = value.keyed("attribute", key).fields(&["kind", "default", "min", "max", "scales"]);
+        let fields = value.keyed("attribute", key).fields(&["kind", "default", "min", "max", "scales", "built_in"]);
         let Some(fields) = fields else { continue };
-        match all.iter_mut().find(|def| def.name == *name) {
-            Some(built_in) => adjust(built_in, &fields),
+        let is_built_in = fields.get("built_in").and_then(Node::boolean);
+        match all.iter().position(|def| def.name == *name) {
+            Some(index) if index >= Attr::FIRST_ADDED && is_built_in != Some(true) => {
+                if is_built_in.is_none() {
+                    key.warn(format_args!(
+                        "{name:?} is also a built-in attribute. This row makes it the table's own, which the plugin \
+                        does not act on; add `built_in: true` to adjust the built-in one, or `built_in: false` to keep yours"
+                    ));
+                }
+                all[index] = define(&name, &fields);
+            }
+            Some(_) if is_built_in == Some(false) => key.error(format_args!("{name:?} is always built in")),
+            Some(index) => adjust(&mut all[index], &fields),
+            None if is_built_in == Some(true) => {
+                key.unknown("built-in attribute", all.iter().filter(|def| def.acts).map(|def| def.name.as_str()));
+            }
             None => all.push(define(&name, &fields)),
         }
     }
@@ -37,7 +59,7 @@ fn is_ratio(node: Node) -> Option<bool> {
 fn define(name: &str, fields: &Fields) -> AttrDef {
     let ratio = fields.or("kind", false, is_ratio);
     let max = if ratio { 1.0 } else { AttrDef::LIMIT };
-    let mut def = AttrDef { name: name.into(), default: 0.0, min: 0.0, max, scales: false, ratio };
+    let mut def = AttrDef { name: name.into(), default: 0.0, min: 0.0, max, scales: false, ratio, acts: false };
     fill(&mut def, fields, -AttrDef::LIMIT, AttrDef::LIMIT);
     def
 }

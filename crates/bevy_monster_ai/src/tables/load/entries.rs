@@ -9,7 +9,7 @@ use std::{
 use crate::input::{Fields, Node};
 
 /// Of each list inside an entry.
-pub(super) const MAX_LIST: usize = 64;
+pub(crate) const MAX_LIST: usize = 64;
 
 /// The items of one list section, from every file.
 pub(super) fn items<'a>(files: &[Fields<'a>], section: &str, limit: usize) -> Vec<Node<'a>> {
@@ -68,7 +68,7 @@ pub(crate) fn shared_name(node: Node) -> Option<Arc<str>> {
 }
 
 /// Seconds as `5` or `(4, 6)`; gives the least and the most, in milliseconds.
-pub(super) fn time_span(node: Node) -> Option<(u32, u32)> {
+pub(crate) fn time_span(node: Node) -> Option<(u32, u32)> {
     let times: Vec<_> = node.items_up_to(2).into_iter().map(Node::millis).collect();
     match times[..] {
         [time] => time.map(|time| (time, time)),

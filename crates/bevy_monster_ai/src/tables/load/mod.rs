@@ -1,10 +1,14 @@
 //! From files to a checked set. Each section is read after those that it refers to. An entry at fault is kept with
 //! defaults where it can be, so that one mistake is not reported again at every reference to it.
 
+mod amount;
+mod areas;
 mod attributes;
 mod effects;
 mod entries;
 mod factions;
+mod immunities;
+mod like;
 mod monsters;
 mod packs;
 mod rules;
@@ -14,10 +18,16 @@ mod summons;
 mod tactics;
 #[cfg(test)]
 mod tests;
+mod warnings;
 
 use std::{path::Path, sync::Arc};
 
-pub(crate) use self::{entries::shared_name, rules::phase};
+pub(crate) use self::{
+    amount::read_amount,
+    areas::{AREA_FIELDS, area},
+    entries::{shared_name, time_span},
+    rules::phase,
+};
 use super::{
     names::MonsterRef,
     set::{TableSet, Tables},
@@ -26,8 +36,19 @@ use crate::input::{Diagnostic, Document, Fields, LoadError};
 
 impl Tables {
     /// The names of the sections that a table file can have.
-    pub const SECTIONS: &[&str] =
-        &["attributes", "ranks", "factions", "monsters", "skills", "effects", "spawn_points", "waves", "packs"];
+    pub const SECTIONS: &[&str] = &[
+        "attributes",
+        "ranks",
+        "factions",
+        "monsters",
+        "skills",
+        "effects",
+        "spawn_points",
+        "waves",
+        "packs",
+        "elements",
+    ];
+
     /// Reads a table file from disk, with all that it includes.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, LoadError> {
         Self::from_document(&Document::load(path)?)
@@ -105,18 +126,15 @@ impl Default for Tables {
 fn compile(files: &[Fields], extra: &[&str]) -> TableSet {
     // A game may have used a name for a section of its own before the tables had one of that name.
     let ours = |section| &files[..files.len().saturating_sub(extra.contains(&section).into())];
-    let mut set = TableSet { attributes: attributes::read(files).into(), ..Default::default() };
+    let elements = attributes::read_elements(ours("elements"));
+    let mut set = TableSet { attributes: attributes::read(files, &elements).into(), elements, ..Default::default() };
     set.ranks = attributes::read_ranks(files, &set);
     factions::read(files, &mut set);
-    effects::read(files, &mut set);
+    let effects = effects::read(files, &mut set);
     let entries = monsters::read(files, &mut set);
     skills::read(files, &mut set);
-    for (id, fields) in &entries {
-        let Some(rules) = set.monsters.get(id).map(|def| tactics::read(fields, def, &set)) else { continue };
-        if let Some(monster) = set.monsters.get_mut(id).map(Arc::make_mut) {
-            monster.set_rules(rules);
-        }
-    }
+    tactics::read_all(&effects, &entries, &mut set);
+    warnings::check(&effects, &entries, &set);
     summons::check(&entries, &set);
     set.spawn_points = spawns::read_points(files, &set);
     set.waves = spawns::read_waves(files, &set);

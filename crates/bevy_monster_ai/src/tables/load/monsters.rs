@@ -1,14 +1,19 @@
-//! The monster table, but for skills and rules, which can refer back to it.
+//! The monster table, but for attacks, skills and rules, which can refer back to it.
 
 use std::sync::Arc;
 
-use super::entries::{MAX_LIST, Unique, items, or_never, period};
+use super::{
+    entries::{MAX_LIST, Unique, items, or_never, period},
+    immunities,
+    like::{self, Entry},
+};
 use crate::{
     input::{Fields, MAX_ENTRIES, Node, same_word},
     tables::{
         lookup::Section,
         monster::{How, MonsterDef, OwnLeash, Profession, Slot, Whom},
         names::Faction,
+        rule::{Author, RuleBook},
         set::TableSet,
     },
 };
@@ -28,9 +33,10 @@ const NUMBERS: [(&str, Setter); 8] = [
 ];
 
 #[rustfmt::skip]
-const OTHER_FIELDS: [&str; 19] = [
+const OTHER_FIELDS: [&str; 25] = [
     "id", "name", "faction", "profession", "class", "aggressive", "attrs", "attack_type", "ai", "steer_only", "talents",
-    "skills", "rules", "prefab", "scale", "collision_group", "leash", "overtakes", "catch_up",
+    "skills", "rules", "prefab", "scale", "collision_group", "leash", "overtakes", "catch_up", "like", "attack", "tags",
+    "immune", "title", "extra",
 ];
 
 const PROFESSIONS: [(&str, Profession); 5] = [
@@ -46,24 +52,28 @@ pub(super) fn read<'a>(files: &[Fields<'a>], set: &mut TableSet) -> Vec<(u32, Fi
     let known = [&OTHER_FIELDS[..], &NUMBERS.map(|(name, _)| name)].concat();
     let (mut ids, mut names) = (Unique::new("monster id"), Unique::new("monster name"));
     let mut entries = Vec::new();
-    for fields in items(files, "monsters", MAX_ENTRIES).into_iter().filter_map(|node| node.entry("monster", &known)) {
+    let written = items(files, "monsters", MAX_ENTRIES).into_iter().filter_map(|node| node.entry("monster", &known));
+    for entry in like::resolve("monster", &written.collect::<Vec<_>>()) {
+        let fields = &entry.fields;
         let id = fields
             .require("id")
             .and_then(|node| node.integer(0..=u32::MAX).filter(|&id| ids.claim(id, node).is_some()));
         let name = fields.require("name").and_then(|node| names.read(node));
-        let def = monster(&fields, id.unwrap_or_default(), name.as_deref().unwrap_or_default(), set);
+        let def = monster(&entry, id.unwrap_or_default(), name.as_deref().unwrap_or_default(), set);
+        set.monster_tags.extend(def.tags.iter().cloned());
         if name.is_some() {
             set.monster_ids.insert(def.name.clone(), def.id);
         }
         if let Some(id) = id {
             set.monsters.insert(id, Arc::new(def));
-            entries.push((id, fields));
+            entries.push((id, entry.fields));
         }
     }
     entries
 }
 
-fn monster(fields: &Fields, id: u32, name: &str, set: &TableSet) -> MonsterDef {
+fn monster(entry: &Entry, id: u32, name: &str, set: &TableSet) -> MonsterDef {
+    let fields = &entry.fields;
     let profession = fields.or("profession", Profession::default(), |node| node.choice("profession", &PROFESSIONS));
     let (attack_range, whom, how) = match profession {
         Profession::Warrior => (1.5, Whom::MostDamage, How::Strongest),
@@ -76,19 +86,25 @@ fn monster(fields: &Fields, id: u32, name: &str, set: &TableSet) -> MonsterDef {
     let mut def = MonsterDef {
         id,
         name: name.into(),
+        title: fields.get("title").and_then(Node::text).map(Into::into),
+        extra: fields.get("extra").map(|node| node.source().into()),
+        tags: immunities::tags(fields),
+        immune: immunities::read(fields, set),
         faction: fields.or("faction", Faction::MONSTERS, |node| set.read_faction(node)),
         profession,
-        class: fields.or("class", 0, |node| node.integer(0..=9)),
+        class: fields.or("class", 0, |node| node.integer(0..=u8::MAX)),
         aggressive: fields.or("aggressive", true, Node::boolean),
         attrs: set.attributes.iter().map(|attr| attr.default).collect(),
         move_speed: 3.0,
         radius: 0.4,
-        view_range: 8.0,
+        view_range: MonsterDef::USUAL_VIEW,
         alert_range: 0.0,
         attack_range,
         track_range: 15.0,
         attack_cooldown: 1000,
         wind_up: 0,
+        attacks: true,
+        attack: None,
         whom: chosen_whom.unwrap_or(whom),
         how: chosen_how.unwrap_or(how),
         steer_only: fields.or("steer_only", false, Node::boolean),
@@ -97,14 +113,12 @@ fn monster(fields: &Fields, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         catch_up: fields.or("catch_up", None, |node| or_never(node, "distance", Node::distance)),
         slots: slots(fields),
         talents: fields.list_up_to("talents", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node)).collect(),
-        rules: Vec::new(),
-        rule_ids: Vec::new(),
-        customs: Vec::new(),
+        rules: RuleBook::new(Author::Monster(name.into()), Vec::new()),
         prefab: fields.get("prefab").and_then(Node::text).map(Into::into),
         scale: fields.or("scale", 1.0, Node::distance),
         collision_group: fields.or("collision_group", 0, |node| node.integer(0..=u32::MAX)),
     };
-    for (index, value) in fields.get("attrs").map(|node| set.read_attributes(node)).unwrap_or_default() {
+    for (index, value) in entry.layers("attrs").flat_map(|node| set.read_attributes(node)) {
         def.attrs[index] = value;
     }
     for (name, apply) in NUMBERS {
@@ -192,21 +206,24 @@ fn slots(fields: &Fields) -> Vec<Slot> {
 }
 
 fn slot(node: Node) -> Option<Slot> {
-    let all = || {
-        (0..=9).flat_map(|class| [(100, "call", Slot::Call(class), class), (110, "answer", Slot::Answer(class), class)])
-    };
     let found = if node.is_number() {
-        let code = node.integer(i64::MIN..=i64::MAX)?;
-        all().find(|&(base, _, _, class)| base + i64::from(class) == code)
+        match node.integer(i64::MIN..=i64::MAX)? {
+            code @ 100..=109 => Some(Slot::Call(code as u8 - 100)),
+            code @ 110..=119 => Some(Slot::Answer(code as u8 - 110)),
+            _ => None,
+        }
     } else {
         let text = node.text()?;
-        all().find(|&(_, verb, _, class)| {
-            same_word(&text, &format!("{verb} {class}")) || class == 0 && same_word(&text, &format!("{verb} any"))
-        })
+        let number = text.trim_matches(|letter: char| !letter.is_ascii_digit());
+        let class = number.parse().unwrap_or(0);
+        let is_it = |&(verb, _): &(&str, Slot)| {
+            same_word(&text, &format!("{verb} {class}")) || same_word(&text, &format!("{verb} any"))
+        };
+        [("call", Slot::Call(class)), ("answer", Slot::Answer(class))].into_iter().find(is_it).map(|(_, slot)| slot)
     };
     if found.is_none() {
         let advice = "write 100 to 109 or \"call any\", \"call 2\"; or 110 to 119 or \"answer any\", \"answer 2\"";
         node.error_with(format_args!("unknown slot code {}", node.written()), advice);
     }
-    found.map(|(_, _, slot, _)| slot)
+    found
 }

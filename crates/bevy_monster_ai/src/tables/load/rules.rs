@@ -3,52 +3,57 @@
 use super::entries::{MAX_LIST, shared_name, time_span};
 use crate::{
     input::{Fields, Node},
-    rules::{Action, Condition, Finds, Target, actions, conditions, targets, triggers},
+    rules::{Actions, Bearing, Condition, Finds, On, Place, Target, conditions, targets},
     tables::{rule::Rule, set::TableSet},
 };
 
-const FIELDS: [&str; 9] = ["name", "on", "when", "chance", "cooldown", "once", "phase", "target", "do"];
+pub(super) const FIELDS: [&str; 10] =
+    ["name", "on", "when", "chance", "cooldown", "after", "once", "phase", "target", "do"];
 const LAST_PHASE: u8 = 31;
 const EVERY_PHASE: u32 = !1;
 
 impl Rule {
     /// A rule with every other field at its default.
-    pub(super) fn plain(when: Vec<Box<dyn Condition>>, target: &'static Target, actions: Vec<Box<dyn Action>>) -> Self {
-        let name = actions.iter().map(|action| action.describe()).collect::<Vec<_>>().join(", ").into();
-        let (checksum, phases) = (0, EVERY_PHASE);
-        Self { name, checksum, on: None, when, chance: 1.0, cooldown: (0, 0), once: false, phases, target, actions }
+    pub(super) fn plain(when: Vec<Box<dyn Condition>>, target: Box<dyn Target>, actions: Actions) -> Self {
+        Self {
+            name: actions.describe().into(),
+            checksum: 0,
+            on: None,
+            when,
+            chance: 1.0,
+            cooldown: (0, 0),
+            after: None,
+            once: false,
+            phases: EVERY_PHASE,
+            target,
+            splits: false,
+            actions,
+        }
     }
 }
 
 /// Also gives each phase that the rule names, with where.
-pub(super) fn read<'a>(node: Node<'a>, set: &TableSet) -> Option<(Rule, Vec<(u8, Node<'a>)>)> {
+pub(super) fn read<'a>(node: Node<'a>, place: Place, set: &TableSet) -> Option<(Rule, Vec<(u8, Node<'a>)>)> {
     let fields = node.fields(&FIELDS)?;
     let written = fields.list_up_to("when", MAX_LIST);
     let when: Vec<_> = written.iter().filter_map(|&node| conditions::read(node, set)).collect();
-    let finds = when.iter().map(|condition| condition.finds()).max().unwrap_or(Finds::Nobody);
-    let may_find = finds != Finds::Nobody || when.len() < written.len();
+    let actions = fields.require("do").map(|node| Actions::read(node, place, set)).unwrap_or_default();
+    let mut rule = Rule::plain(when, Box::new(targets::myself::Myself), actions);
+    rule.on = fields.get("on").and_then(|node| On::read(node, place));
+    choose_target(&mut rule, &fields, set);
+    // What could not be read may have been just what the rest needs.
+    if rule.when.len() == written.len() && rule.on.is_some() == fields.get("on").is_some() {
+        check(&rule, &fields);
+    }
 
-    let mut rule = Rule::plain(when, &targets::myself::WORD, read_actions(&fields, set));
-    rule.actions.sort_by_key(|action| action.comes_last());
-    if finds == Finds::TheTarget {
-        rule.target = &targets::found::WORD;
-    } else if rule.skill().is_some_and(|skill| skill.aims_at_enemy()) {
-        rule.target = &targets::current::WORD;
-    }
-    if let Some(node) = fields.get("target") {
-        rule.target = targets::read(node).unwrap_or(&targets::myself::WORD);
-        if rule.target.name == targets::found::WORD.name && !may_find {
-            node.error_with("no condition of this rule finds a unit", "add `AllyHealthBelow` or `Damaged` to `when`");
-        }
-    }
     let phases = fields.list_up_to("phase", MAX_LIST).into_iter();
     let phases: Vec<_> = phases.filter_map(|node| Some((phase(node)?, node))).collect();
     let rule = Rule {
         name: fields.or("name", rule.name, shared_name),
         checksum: node.checksum(),
-        on: fields.get("on").and_then(triggers::read),
         chance: fields.or("chance", rule.chance, |node| node.ratio(0.0..=1.0).map(|chance| chance as f32)),
         cooldown: fields.or("cooldown", rule.cooldown, time_span),
+        after: fields.get("after").and_then(time_span),
         once: fields.or("once", rule.once, Node::boolean),
         phases: phases.iter().map(|(phase, _)| 1 << phase).reduce(|a, b| a | b).unwrap_or(rule.phases),
         ..rule
@@ -60,15 +65,69 @@ pub(crate) fn phase(node: Node) -> Option<u8> {
     node.integer(1..=LAST_PHASE)
 }
 
-fn read_actions(fields: &Fields, set: &TableSet) -> Vec<Box<dyn Action>> {
-    let mut all: Vec<Box<dyn Action>> = Vec::new();
-    for node in fields.require("do").map(|node| node.items_up_to(MAX_LIST)).unwrap_or_default() {
-        let Some(action) = actions::read(node, set) else { continue };
-        if action.skill().is_some() && all.iter().any(|earlier| earlier.skill().is_some()) {
-            node.error_with("a unit casts one skill at a time, so a rule has one `Use`", "give this a rule of its own");
-        } else {
-            all.push(action);
+fn finds(rule: &Rule) -> Finds {
+    rule.when.iter().map(|condition| condition.finds()).max().unwrap_or(Finds::Nobody)
+}
+
+fn choose_target(rule: &mut Rule, fields: &Fields, set: &TableSet) {
+    if let Some(node) = fields.get("target") {
+        targets::read(node, set).into_iter().for_each(|target| rule.target = target);
+        return;
+    }
+    let keeps_a_default = finds(rule) == Finds::TheTarget || rule.skill().is_some();
+    let is_on_an_enemy = if finds(rule) == Finds::TheTarget {
+        rule.target = Box::new(targets::found::Found);
+        false
+    } else {
+        rule.skill().map_or(rule.actions.harm(), |skill| skill.aims_at_enemy())
+    };
+    if is_on_an_enemy {
+        (rule.target, rule.splits) = (Box::new(targets::current::Current), !keeps_a_default);
+    }
+
+    let misplaced = if is_on_an_enemy { Bearing::Helps } else { Bearing::Harms };
+    let stray = rule.actions.iter().find(|action| action.skill().is_none() && action.bearing() == misplaced);
+    if let Some((action, node)) = stray.zip(fields.get("do")).filter(|_| keeps_a_default) {
+        let (whom, instead) = if is_on_an_enemy { ("the enemy", "Self") } else { ("its own side", "Current") };
+        let action = action.describe();
+        node.warn(format_args!("`{action}` falls on {whom}, as this rule's target; put it in `To({instead}, …)`"));
+    }
+}
+
+/// Reports the parts of a rule that need something that it lacks.
+fn check(rule: &Rule, fields: &Fields) {
+    let at = |name| fields.get(name).unwrap_or(fields.node());
+    let trigger = rule.on.as_ref().map(|on| on.trigger);
+    if finds(rule) == Finds::Nobody && !trigger.is_some_and(|trigger| trigger.finds) {
+        let advice = "add `AllyHealthBelow` or `Damaged` to `when`, or give it a trigger such as `on: Hurt`";
+        let message = "no condition of this rule finds a unit";
+        if rule.target.needs_found() {
+            at("target").error_with(message, advice);
+        } else if rule.actions.all().any(|action| action.target().is_some_and(Target::needs_found)) {
+            at("do").error_with(message, advice);
+        } else if rule.conditions().any(|condition| condition.target().is_some_and(Target::needs_found)) {
+            at("when").error_with(message, advice);
         }
     }
-    all
+    if !trigger.is_some_and(|trigger| trigger.has_a_hit) {
+        let advice = "give the rule `on: Hurt`, `AllyHurt`, `Attack`, `Kill` or `Death`";
+        if rule.conditions().any(|condition| condition.needs_a_hit()) {
+            at("when").error_with("`HitBy` asks about the hit that triggered the rule, and none does", advice);
+        }
+        if rule.actions.all().any(|action| action.needs_a_hit()) {
+            at("do").error_with("`hit` is a share of the damage that triggered the rule, and none does", advice);
+        } else if let Some(skill) = rule.skill().filter(|skill| skill.effects.all().any(|action| action.needs_a_hit()))
+        {
+            at("do")
+                .warn(format_args!("the `hit` of {:?} comes to 0 here, since no hit triggers the rule", skill.name));
+        }
+    }
+    if let Some((node, trigger)) = fields.get("after").zip(trigger).filter(|(_, trigger)| !trigger.can_wait_for_after) {
+        let name = trigger.name;
+        node.warn(format_args!("`after` counts from the start of a fight, so it keeps `{name}` from ever firing; to act later, write `After(2, …)` in `do`"));
+    }
+    let on_a_corpse = trigger.is_some_and(|trigger| trigger.is_only_for_the_dead());
+    if let Some(action) = rule.actions.iter().find(|action| on_a_corpse && action.needs_a_living_actor()) {
+        at("do").warn(format_args!("`{}` does nothing for the dead", action.describe()));
+    }
 }

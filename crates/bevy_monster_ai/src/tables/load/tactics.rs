@@ -1,25 +1,26 @@
-//! A monster's rule lists: those written, and one made for the skills that it only lists.
+//! What monsters and effects do: a monster's attack, the rule lists that are written, and one that is made for the
+//! skills that a monster only lists.
 
 use std::sync::Arc;
 
 use super::{entries::MAX_LIST, rules};
 use crate::{
-    input::{Fields, Node},
+    input::{Fields, Node, same_word},
     rules::{
-        Condition, Target,
+        Actions, Condition, Heeds, On, Place, Target,
         actions::use_skill::Use,
         conditions::{
-            ally_health_below::AllyHealthBelow, always::Always, effect_missing::EffectMissing,
-            health_below::HealthBelow, not::Not, target_in_range::TargetInRange,
+            ally_health_below::AllyHealthBelow, always::Always, health_below::HealthBelow,
+            target_in_range::TargetInRange,
         },
-        targets::{current, found, myself},
+        targets::{current::Current, found::Found, myself::Myself},
     },
     tables::{
-        attribute::Attr,
+        area::Side,
         monster::MonsterDef,
-        rule::{During, Rule, RuleList},
+        rule::{Author, During, Rule, RuleBook, RuleList},
         set::TableSet,
-        skill::{EffectDef, Side, SkillDef, SkillEffect},
+        skill::SkillDef,
     },
 };
 
@@ -28,91 +29,105 @@ const MAX_LISTS: usize = 16;
 const HURT: f64 = 0.7;
 const WHEN: [(&str, During); 3] = [("Combat", During::Combat), ("Peace", During::Peace), ("Always", During::Always)];
 
-pub(super) fn read(monster: &Fields, def: &MonsterDef, set: &TableSet) -> Vec<RuleList> {
-    let mut lists = written(monster, set);
-    let mut rules: Vec<Arc<Rule>> = Vec::new();
-    for skill in monster.list_up_to("skills", MAX_LIST).into_iter().filter_map(|node| set.read_skill(node)) {
-        let all = lists.iter().flat_map(|list| &list.rules).chain(&rules);
-        if all.filter_map(|rule| rule.skill()).all(|used| used.name != skill.name) {
-            let rule = |(when, target)| Arc::new(Rule::plain(vec![when], target, vec![Box::new(Use(skill.clone()))]));
-            rules.extend(occasions(&skill).into_iter().map(rule));
+const LIST_FIELDS: [&str; 3] = ["every", "during", "list"];
+
+pub(super) fn read_all(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)], set: &mut TableSet) {
+    for (name, fields) in effects {
+        let (lists, _) = written(fields, Place::Effect, set);
+        if !lists.is_empty() {
+            set.effect_rules.insert(name.clone(), Arc::new(RuleBook::new(Author::Effect(name.clone()), lists)));
         }
     }
-    if !rules.is_empty() {
-        lists.push(RuleList { every: 0, during: During::Combat, rules });
+    // A skill or an effect may set the phase of any monster.
+    let shared_phases = set.actions().filter_map(|action| action.phase()).fold(1_u32 << 1, with_phase);
+    for (id, fields) in monsters {
+        let never = |node: &Node| node.is_text() && node.text().is_some_and(|word| same_word(&word, "Never"));
+        let attack =
+            fields.get("attack").filter(|node| !never(node)).map(|node| Actions::read(node, Place::Attack, set));
+        let (mut lists, named_phases) = written(fields, Place::Monster, set);
+        lists.extend(listed_skills(fields, &lists, attack.as_ref(), set));
+        let Some(monster) = set.monsters.get_mut(id).map(Arc::make_mut) else { continue };
+        monster.attacks = attack.is_some() || fields.get("attack").is_none();
+        (monster.attack, monster.rules) = (attack, RuleBook::new(monster.rules.author.clone(), lists));
+
+        let reached = monster.actions().filter_map(|action| action.phase()).fold(shared_phases, with_phase);
+        for (phase, node) in named_phases.into_iter().filter(|(phase, _)| reached & 1 << phase == 0) {
+            node.warn(format_args!("no rule of this monster sets phase {phase}"));
+        }
     }
-    warn_of_useless_skills(monster, def, &lists, set);
-    lists
+    let anyone_may_heed = set.effects.values().any(|effect| effect.heeds.allies);
+    let views = set.monsters.values().filter(|def| anyone_may_heed || def.rules.heeds.allies).map(|def| def.view_range);
+    set.furthest_heed = views.fold(MonsterDef::USUAL_VIEW, f32::max);
 }
 
-/// Warns of each skill that the monster cannot pay for, or stops too far from its target to use.
-fn warn_of_useless_skills(monster: &Fields, def: &MonsterDef, lists: &[RuleList], set: &TableSet) {
-    let (mp_max, node) =
-        (Attr::MpMax as usize, monster.get("skills").or(monster.get("rules")).unwrap_or(monster.node()));
-    let raises_mana = |effect: &Arc<EffectDef>| effect.bonuses.iter().any(|bonus| bonus.attr == mp_max);
-    let mana_may_grow =
-        || set.attributes[mp_max].scales && def.attrs[mp_max] > 0.0 || set.effects.values().any(raises_mana);
-    for rule in lists.iter().flat_map(|list| &list.rules) {
-        let Some(skill) = rule.skill() else { continue };
-        let (name, mana, reach) = (&skill.name, def.attrs[mp_max], skill.range.max(2.0 * def.radius));
-        if skill.mana > mana && !mana_may_grow() {
-            node.warn(format_args!(
-                "it can never use {name:?}: that costs {} mana, and its `mp_max` is {mana}",
-                skill.mana
-            ));
-        }
-        let closes_to = MonsterDef::stand_off(def.attack_range, 1.0);
-        if rule.target.name == current::WORD.name && def.move_speed > 0.0 && reach < closes_to {
-            node.warn(format_args!(
-                "it uses {name:?} only on a target that comes to it: that has a `range` of {}, and it stops at its \
-                `attack_range` of {}",
-                skill.range, def.attack_range
-            ));
-        }
-    }
+fn with_phase(phases: u32, phase: u8) -> u32 {
+    phases | 1 << phase
 }
 
-fn written(monster: &Fields, set: &TableSet) -> Vec<RuleList> {
+fn lists<'a>(entry: &Fields<'a>) -> impl Iterator<Item = (Fields<'a>, Vec<Node<'a>>)> {
+    let lists = entry.list_up_to("rules", MAX_LISTS).into_iter().filter_map(|node| node.fields(&LIST_FIELDS));
+    lists.map(|list| {
+        let rules = list.require("list").map(|node| node.items_up_to(MAX_LIST)).unwrap_or_default();
+        (list, rules)
+    })
+}
+
+/// What an effect's rules wait for, which the effect has to know before they can be read.
+pub(super) fn heeds(effect: &Fields) -> Heeds {
+    let triggers = lists(effect).flat_map(|(_, rules)| rules).filter_map(|rule| rule.fields(&rules::FIELDS)?.get("on"));
+    triggers.filter_map(|node| On::read(node, Place::Effect)).map(|on| on.trigger.heeds).sum()
+}
+
+/// Also gives each phase that a rule names, with where.
+fn written<'a>(entry: &Fields<'a>, place: Place, set: &TableSet) -> (Vec<RuleList>, Vec<(u8, Node<'a>)>) {
     let mut named_phases = Vec::new();
-    let mut lists = Vec::new();
-    for node in monster.list_up_to("rules", MAX_LISTS) {
-        let Some(fields) = node.fields(&["every", "during", "list"]) else { continue };
-        let nodes = fields.require("list").map(|node| node.items_up_to(MAX_LIST)).unwrap_or_default();
-        let (rules, phases): (Vec<_>, Vec<_>) = nodes.into_iter().filter_map(|node| rules::read(node, set)).unzip();
+    let read = |(fields, nodes): (Fields<'a>, Vec<Node<'a>>)| {
+        let (rules, phases): (Vec<_>, Vec<_>) =
+            nodes.into_iter().filter_map(|node| rules::read(node, place, set)).unzip();
         named_phases.extend(phases.into_iter().flatten());
         let during = fields.or("during", During::Combat, |node| node.choice("time to run", &WHEN));
-        lists.push(RuleList {
+        if let Some(node) = fields.get("during").filter(|_| during == During::Peace)
+            && rules.iter().any(|rule| rule.after.is_some() && rule.on.is_none())
+        {
+            node.warn("`after` counts from the start of a fight, so a rule that has it never fires in peace");
+        }
+        RuleList {
             every: fields.or("every", 0, Node::millis),
             during,
             rules: rules.into_iter().map(Arc::new).collect(),
-        });
+        }
+    };
+    (lists(entry).map(read).collect(), named_phases)
+}
+
+/// A list for the monster's `skills` that nothing else of it uses.
+fn listed_skills(monster: &Fields, lists: &[RuleList], attack: Option<&Actions>, set: &TableSet) -> Option<RuleList> {
+    let mut rules: Vec<Arc<Rule>> = Vec::new();
+    for skill in monster.list_up_to("skills", MAX_LIST).into_iter().filter_map(|node| set.read_skill(node)) {
+        let actions = lists.iter().flat_map(|list| &list.rules).chain(&rules).map(|rule| &rule.actions).chain(attack);
+        if actions.flat_map(Actions::all).filter_map(|action| action.skill()).all(|used| used.name != skill.name) {
+            let rule =
+                |(when, target)| Rule::plain(vec![when], target, Actions::new(vec![Arc::new(Use(skill.clone()))]));
+            rules.extend(occasions(&skill).into_iter().map(rule).map(Arc::new));
+        }
     }
-    let actions = lists.iter().flat_map(|list| &list.rules).flat_map(|rule| &rule.actions);
-    let reached = actions.filter_map(|action| action.phase()).fold(1_u32 << 1, |reached, phase| reached | 1 << phase);
-    for (phase, node) in named_phases.into_iter().filter(|(phase, _)| reached & 1 << phase == 0) {
-        node.warn(format_args!("no rule of this monster sets phase {phase}"));
-    }
-    lists
+    (!rules.is_empty()).then_some(RuleList { every: 0, during: During::Combat, rules })
 }
 
 /// When, and on whom, a skill is worth using.
-fn occasions(skill: &SkillDef) -> Vec<(Box<dyn Condition>, &'static Target)> {
+fn occasions(skill: &SkillDef) -> Vec<(Box<dyn Condition>, Box<dyn Target>)> {
     if skill.is_for_an_enemy() {
-        return vec![(Box::new(Always), &current::WORD)];
+        return vec![(Box::new(Always), Box::new(Current))];
     }
     if let Some(area) = skill.area.filter(|area| area.on == Side::Enemies) {
-        return vec![(Box::new(TargetInRange(area.radius)), &myself::WORD)];
+        return vec![(Box::new(TargetInRange(area.shape.reach())), Box::new(Myself))];
     }
     if skill.heals() {
-        return vec![(Box::new(AllyHealthBelow(HURT)), &found::WORD), (Box::new(HealthBelow(HURT)), &myself::WORD)];
+        return vec![
+            (Box::new(AllyHealthBelow(HURT)), Box::new(Found)),
+            (Box::new(HealthBelow(HURT)), Box::new(Myself)),
+        ];
     }
-    let need = skill.effects.iter().find_map(|effect| -> Option<Box<dyn Condition>> {
-        match effect {
-            SkillEffect::Summon { .. } => Some(Box::new(Always)),
-            SkillEffect::Apply(effect) => Some(Box::new(EffectMissing(effect.name.clone()))),
-            SkillEffect::Remove(effect) => Some(Box::new(Not(Box::new(EffectMissing(effect.name.clone()))))),
-            SkillEffect::Damage(..) | SkillEffect::Heal(_) | SkillEffect::Taunt(_) => None,
-        }
-    });
-    vec![(need.unwrap_or_else(|| Box::new(Always)), &myself::WORD)]
+    let need = skill.effects.iter().find_map(|action| action.need());
+    vec![(need.unwrap_or_else(|| Box::new(Always)), Box::new(Myself))]
 }

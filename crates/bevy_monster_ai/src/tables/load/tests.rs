@@ -1,9 +1,8 @@
 //! Defaults that only the compiled tables show.
 
 use crate::tables::{
-    DamageKind, Status, Tables,
+    Side, Status, Tables,
     monster::{How, Whom},
-    skill::{Side, SkillEffect},
 };
 
 const SKILLS: &str = r#"
@@ -33,25 +32,26 @@ fn a_profession_presets_only_what_is_not_written() {
 #[test]
 fn listing_a_skill_is_enough_to_use_it() {
     let tables = with_monster("skills: [bolt, frost, nova, mend, ward], rules: (list: (chance: 0.5, do: Use(bolt)))");
-    let lists = tables.0.monsters[&1].rules.iter();
+    let lists = tables.0.monsters[&1].rules.lists.iter();
     let lists: Vec<Vec<_>> =
-        lists.map(|list| list.rules.iter().map(|rule| (&*rule.name, rule.target.name)).collect()).collect();
+        lists.map(|list| list.rules.iter().map(|rule| (&*rule.name, format!("{:?}", rule.target))).collect()).collect();
     let generated = [
         ("use frost", "Current"),
-        ("use nova", "Self"),
+        ("use nova", "Myself"),
         ("use mend", "Found"),
-        ("use mend", "Self"),
-        ("use ward", "Self"),
+        ("use mend", "Myself"),
+        ("use ward", "Myself"),
     ];
-    assert_eq!(lists, [&[("use bolt", "Current")][..], &generated]);
+    let owned = |(name, target): (&'static str, &str)| (name, target.to_owned());
+    assert_eq!(lists, [vec![owned(("use bolt", "Current"))], generated.map(owned).into()]);
 }
 
 #[test]
 fn what_a_skill_does_decides_its_side_and_its_kind() {
     let set = with_monster("").0;
     assert_eq!(["frost", "ward"].map(|name| set.skills[name].area.unwrap().on), [Side::Enemies, Side::Allies]);
-    assert!(matches!(set.skills["bolt"].effects[..], [SkillEffect::Damage(_, DamageKind::Magic)]));
-    assert!(matches!(set.skills["nova"].effects[..], [SkillEffect::Damage(_, DamageKind::Physical)]));
+    let kinds = [("bolt", "Magic"), ("nova", "Physical")];
+    assert!(kinds.iter().all(|(name, kind)| format!("{:?}", set.skills[*name].effects).contains(kind)));
     assert!(set.effects["chill"].statuses.has(Status::Slow));
 }
 

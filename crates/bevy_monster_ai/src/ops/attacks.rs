@@ -1,0 +1,86 @@
+//! Hits that the game reports, and attacks that are more than plain damage.
+
+use super::skills::Skills;
+use crate::{
+    dice::Purpose,
+    events::Outcome,
+    rules::{Deed, Spark},
+    scratch::{Batch, PendingDamage, Report, Wound},
+    tables::{DamageKind, How},
+    unit::{Guard, MonAttrs, Who},
+};
+
+/// The kind of attack that `attacker` uses on `victim`, and its power. Physical wins every tie.
+pub(crate) fn choose_kind(how: How, attacker: &MonAttrs, victim: &Guard) -> (DamageKind, f64) {
+    let [ap, map] = attacker.power();
+    let magic = match how {
+        How::WeakestDefence if ap > 0.0 && map > 0.0 && victim.mdef != victim.def => victim.mdef < victim.def,
+        How::WeakestDefence | How::Strongest => map > ap,
+    };
+    if magic { (DamageKind::Magic, map) } else { (DamageKind::Physical, ap) }
+}
+
+impl Skills<'_, '_> {
+    /// Adds a hit that the game reports to `batch`.
+    pub(crate) fn roll_hit(
+        &self,
+        source: Option<Who>,
+        victim: Who,
+        (kind, power): (DamageKind, f64),
+        element: Option<u8>,
+        batch: &mut Batch,
+    ) {
+        let Some(defender) = self.units.get(victim).map(|item| item.attrs) else { return };
+        let attacker = source.and_then(|source| self.units.get(source));
+        let dice = || self.units.scene().dice(victim.id, Purpose::ReportedHit).fork(self.units.pending.orders);
+        let (attrs, defender) = (attacker.as_ref().map(|item| item.attrs), (&defender.guard(), || Some(defender)));
+        let mut hit =
+            PendingDamage::new(source, victim.id, kind, self.formula.roll(attrs, defender, kind, power, dice));
+        hit.element = element;
+        hit.is_heeded = attacker.is_some_and(|item| item.unit.kind.heeds.and(item.attrs.heeds()).strikes);
+        batch.damage.push(hit);
+    }
+
+    pub(crate) fn land_ordered_attack(&mut self, who: Who, victim: Who, batch: &mut Batch) {
+        let Some((me, other)) = self.units.get(who).zip(self.units.get(victim)) else { return };
+        if me.unit.def().is_some_and(|def| def.attack.is_some()) {
+            // Far from the salts of the attacks that the step itself makes.
+            return self.perform_attack(who, victim, !self.units.pending.orders, batch);
+        }
+        let how = me.unit.def().map_or(How::Strongest, |def| def.how);
+        self.roll_hit(Some(who), victim, choose_kind(how, me.attrs, &other.attrs.guard()), None, batch);
+    }
+
+    /// Runs the actions of a monster's `attack`. Its first damage to the victim stands for the attack: if that is dodged,
+    /// nothing else of it lands. `salt` sets its rolls apart from those of the monster's other attacks in this step.
+    pub(crate) fn perform_attack(&mut self, who: Who, victim: Who, salt: u64, batch: &mut Batch) {
+        let Some(me) = self.units.get(who) else { return };
+        let (def, is_heeded) = (me.unit.kind.def.clone(), me.unit.kind.heeds.and(me.attrs.heeds()).strikes);
+        let Some((def, actions)) = def.as_ref().and_then(|def| Some((def, def.attack.as_ref()?))) else { return };
+        let (hits, heals, effects) = (batch.damage.len(), batch.heals.len(), batch.effects.len());
+        let (enemy, spark) = (Some(victim), Spark { found: Some(victim), ..Spark::default() });
+        self.perform(
+            actions,
+            Deed { enemy, spark, salt, ..Deed::new(who, def.rules.author.clone(), victim, actions) },
+            batch,
+        );
+
+        match batch.damage[hits..].iter_mut().find(|hit| hit.victim == victim.id) {
+            Some(&mut hit) if hit.luck.outcome == Outcome::Dodged => {
+                batch.damage.truncate(hits);
+                batch.damage.push(hit);
+                batch.heals.truncate(heals);
+                batch.effects.truncate(effects);
+            }
+            Some(hit) => hit.is_heeded = is_heeded,
+            None if is_heeded => {
+                self.units.outbox().push(Report::Struck(Wound {
+                    victim: victim.entity,
+                    by: Some(who.entity),
+                    blow: None,
+                }));
+            }
+            None => {}
+        }
+    }
+}

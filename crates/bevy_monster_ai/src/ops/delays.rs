@@ -1,0 +1,65 @@
+//! Actions that an `After` has put off.
+
+use super::{skills::Skills, units::Edit};
+use crate::{
+    rules::{Action, Actions, Deed},
+    scratch::Batch,
+    tables::{Author, MonsterDef, TableSet},
+    unit::{Delayed, Who},
+    zone::Millis,
+};
+
+/// How many can wait for one unit.
+const MOST_DELAYED: usize = 1024;
+
+impl Edit<'_> {
+    pub(crate) fn put_off(&mut self, time: Millis, after: &dyn Action, deed: Deed) {
+        let (due_at, is_of_a_fight) = (self.now() + time, self.combat.in_combat);
+        let (checksum, description) = (after.checksum().unwrap_or_default(), after.describe().into());
+        let delayed = &mut self.attacks.tactics_mut().delayed;
+        if delayed.len() == MOST_DELAYED {
+            let message = format!("{MOST_DELAYED} `After`s already wait for this unit, so `{description}` is left out");
+            return self.outbox.fault(self.who.entity, message);
+        }
+        delayed.push(Delayed { due_at, checksum, description, is_of_a_fight, deed });
+    }
+
+    pub(super) fn call_off_delays(&mut self) {
+        self.attacks.tactics.iter_mut().for_each(|tactics| tactics.delayed.clear());
+    }
+}
+
+impl Skills<'_, '_> {
+    /// Runs those of a unit's delayed actions that are due. Any that changed tables have lost are dropped.
+    pub(crate) fn run_delayed(&mut self, who: Who, batch: &mut Batch) {
+        let tables = self.units.kinds.tables.clone();
+        let Some(mut unit) = self.units.edit(who) else { return };
+        let (now, def) = (unit.now(), unit.unit.kind.def.clone());
+        let due: Vec<_> = unit.tactics().delayed.extract_if(.., |delayed| delayed.due_at <= now).collect();
+        for delayed in due {
+            let Some(actions) = find(&delayed, def.as_deref(), &tables.0) else { continue };
+            let mut deed = delayed.deed;
+            deed.victims.retain(|victim| self.units.get(*victim).is_some());
+            if self.units.get(deed.target).is_none() {
+                (deed.target, deed.runs_once) =
+                    (who, deed.runs_once && (deed.splits || deed.aim.is_some() || !actions.harm()));
+            }
+            self.perform(actions, deed, batch);
+        }
+    }
+}
+
+/// The actions inside the `After` that is written just as it was, or else inside the first that does the same things.
+fn find<'a>(delayed: &Delayed, own: Option<&'a MonsterDef>, tables: &'a TableSet) -> Option<&'a Actions> {
+    let all: Vec<&dyn Action> = match &delayed.deed.author {
+        Author::Skill(name) => tables.skills.get(name)?.effects.all().collect(),
+        Author::Effect(name) => tables.effect_rules.get(name)?.actions().collect(),
+        Author::Monster(name) => {
+            let entry = tables.monster_ids.get(&**name).and_then(|id| tables.monsters.get(id));
+            entry.map(|def| &**def).or(own)?.actions().collect()
+        }
+    };
+    let exact = all.iter().find(|action| action.checksum() == Some(delayed.checksum));
+    let tuned = || all.iter().find(|action| action.checksum().is_some() && *action.describe() == *delayed.description);
+    exact.or_else(tuned)?.parts()
+}

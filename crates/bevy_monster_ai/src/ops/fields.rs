@@ -1,0 +1,78 @@
+//! Laying fields, and ending them.
+
+use std::sync::Arc;
+
+use super::{
+    auras::Aura,
+    units::{Edit, Units},
+};
+use crate::{
+    events::FieldChanged,
+    scratch::Outbox,
+    tables::Area,
+    unit::{Aim, Who},
+    zone::{GroundField, Millis},
+};
+
+/// How many fields one unit can have. One more ends its oldest.
+const MOST_FIELDS: usize = 256;
+
+fn report_ends(fields: impl IntoIterator<Item = GroundField>, outbox: &mut Outbox) {
+    fields.into_iter().for_each(|field| outbox.push(FieldChanged { field, is_there: false }));
+}
+
+impl Edit<'_> {
+    pub(super) fn end_fields(&mut self) {
+        if self.fields.by_owner.contains_key(&self.who.id) {
+            report_ends(self.fields.by_owner.remove(&self.who.id).unwrap_or_default(), self.outbox);
+        }
+    }
+}
+
+impl Units<'_, '_> {
+    pub(crate) fn lay_field(&mut self, owner: Who, effect: &Arc<str>, area: Area, aim: Aim, duration: u32) {
+        let Some(mut unit) = self.edit(owner) else { return };
+        unit.fields.last_id += 1;
+        let field = GroundField {
+            id: unit.fields.last_id,
+            owner,
+            effect: effect.clone(),
+            footprint: aim.footprint(area.shape.scaled(unit.kinds.scale)),
+            until: unit.now() + Millis::from(duration),
+            faction: unit.faction.clone(),
+            power: unit.attrs.power(),
+            on: area.on,
+            at_most: area.at_most,
+        };
+        let own = unit.fields.by_owner.entry(owner.id).or_default();
+        report_ends(own.drain(..(own.len() + 1).saturating_sub(MOST_FIELDS)), unit.outbox);
+        own.push(field.clone());
+        unit.outbox.push(FieldChanged { field, is_there: true });
+    }
+
+    pub(super) fn end_fields(&mut self, is_over: impl Fn(&GroundField) -> bool) {
+        if self.fields.iter().any(&is_over) {
+            let mut ended = Vec::new();
+            self.fields.by_owner.retain(|_, own| {
+                ended.extend(own.extract_if(.., |field| is_over(field)));
+                !own.is_empty()
+            });
+            report_ends(ended, self.outbox());
+        }
+    }
+
+    /// Ends the fields whose time is up or whose effect the tables have lost, and gives the rest as auras.
+    pub(super) fn fields_as_auras(&mut self) -> Vec<(Who, Aura)> {
+        let (now, tables) = (self.clock.now, self.kinds.tables.clone());
+        self.end_fields(|field| field.until <= now || !tables.0.effects.contains_key(&field.effect));
+        let scene = self.scene();
+        let as_aura = |field: &GroundField| {
+            let (effect, faction) =
+                (tables.0.effects.get(&field.effect)?.clone(), tables.0.faction(&field.faction)? as u8);
+            let reached =
+                scene.caught(&field.footprint, field.at_most, |at, far| scene.around(faction, field.on, at, far));
+            Some((field.owner, Aura { effect, reached, power: Some(field.power) }))
+        };
+        self.fields.iter().filter_map(as_aura).collect()
+    }
+}

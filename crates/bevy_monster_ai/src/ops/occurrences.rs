@@ -1,0 +1,90 @@
+//! Handing the occurrences of triggers to a unit's rules, and to those of its effects.
+
+use super::units::Units;
+use crate::{
+    rules::Trigger,
+    tables::RuleBook,
+    unit::{EffectRecall, Occurrence, Recall, RuleMemory, Who},
+};
+
+fn waits_for(book: &RuleBook, occurrence: &Occurrence) -> bool {
+    book.rules().any(|rule| rule.on.as_ref().is_some_and(|on| on.is_for(occurrence)))
+}
+
+fn tell(effect: &mut EffectRecall, occurrence: &Occurrence) {
+    if !effect.has_ended && waits_for(&effect.book, occurrence) {
+        effect.recall.hear(occurrence);
+    }
+}
+
+impl Units<'_, '_> {
+    fn memory(&self, who: Who) -> Option<&RuleMemory> {
+        self.optional.get(who.entity).ok()?.memory
+    }
+
+    fn remember(&mut self, who: Who, change: impl FnOnce(&mut RuleMemory)) {
+        self.with(who, |unit| unit.memory.as_deref_mut().into_iter().next().map_or((), change));
+    }
+
+    /// Has each book of a unit's rules judge an occurrence, if any of its rules is for that.
+    pub(crate) fn raise(&mut self, who: Who, occurrence: &Occurrence) {
+        let (Some(memory), Some(item)) = (self.memory(who), self.get(who)) else { return };
+        let is_its_own = item.unit.def().is_some_and(|def| waits_for(&def.rules, occurrence));
+        if !is_its_own && !memory.effects.iter().any(|effect| waits_for(&effect.book, occurrence)) {
+            return;
+        }
+        let driven = self.roster.is_driven(who.id);
+        self.remember(who, |memory| {
+            if is_its_own {
+                // Nothing is judged under `Manual`, which may last for ever, so only the latest of each trigger waits.
+                if !driven {
+                    memory
+                        .own
+                        .waiting
+                        .retain(|old| (old.trigger.name, &old.signal) != (occurrence.trigger.name, &occurrence.signal));
+                }
+                memory.own.hear(occurrence);
+            }
+            memory.effects.iter_mut().for_each(|effect| tell(effect, occurrence));
+        });
+    }
+
+    /// Drops what still waits from a unit's last life, and has the effects that it is born with `begin`.
+    pub(crate) fn begin_rules(&mut self, who: Who, begin: &'static Trigger) {
+        let (Some(memory), Some(item)) = (self.memory(who), self.get(who)) else { return };
+        let effects: Vec<_> =
+            item.attrs.active().iter().map(|effect| (effect.def.name.clone(), effect.source)).collect();
+        if memory.0.is_some() {
+            self.remember(who, |memory| {
+                memory.own = Recall { waiting: Vec::new(), ..std::mem::take(&mut memory.own) };
+                memory.effects.clear();
+            });
+        }
+        for (name, other) in effects {
+            self.begin_effect_rules(who, &name, &Occurrence { trigger: begin, other, blow: None, signal: None });
+        }
+    }
+
+    /// Starts the rules of an effect, if it has any and they are not running yet.
+    pub(crate) fn begin_effect_rules(&mut self, who: Who, name: &str, begin: &Occurrence) {
+        let Some(mut effect) = self.kinds.tables.0.effect_rules.get(name).map(EffectRecall::new) else { return };
+        if self.memory(who).is_some_and(|memory| !memory.effects.iter().any(|old| old.is_of(name))) {
+            tell(&mut effect, begin);
+            self.remember(who, |memory| memory.effects.push(effect));
+        }
+    }
+
+    pub(crate) fn end_effect_rules(&mut self, who: Who, name: &str, end: &Occurrence) {
+        let Some(place) = self.memory(who).and_then(|memory| memory.effects.iter().position(|it| it.is_of(name)))
+        else {
+            return;
+        };
+        self.remember(who, |memory| {
+            tell(&mut memory.effects[place], end);
+            memory.effects[place].has_ended = true;
+            if memory.effects[place].recall.waiting.is_empty() {
+                memory.effects.remove(place);
+            }
+        });
+    }
+}

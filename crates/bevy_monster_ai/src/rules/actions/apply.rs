@@ -1,0 +1,57 @@
+//! `Apply("chill")`: puts an effect on the target.
+
+use std::sync::Arc;
+
+use super::{Act, Action, Bearing, Scope};
+use crate::{
+    rules::{Condition, Healing, Word, conditions::effect_missing::EffectMissing, only},
+    tables::EffectDef,
+};
+
+pub(super) const WORD: Word<dyn Action> =
+    Word { name: "Apply", read: |node, set| Some(Box::new(Apply(set.read_effect(only(node)?)?))) };
+
+#[derive(Debug)]
+struct Apply(Arc<EffectDef>);
+
+impl Action for Apply {
+    fn describe(&self) -> String {
+        format!("apply {}", self.0.name)
+    }
+
+    fn run(&self, act: &mut Act) {
+        act.skills.units.add_effect(act.target, &self.0, Some(act.who));
+    }
+
+    fn need(&self) -> Option<Box<dyn Condition>> {
+        Some(Box::new(EffectMissing(self.0.name.clone())))
+    }
+
+    fn healing(&self) -> Option<Healing> {
+        self.0.heal.map(|_| Healing::OverTime(self.0.clone()))
+    }
+
+    fn bearing(&self) -> Bearing {
+        Bearing::harms_if(self.0.harms)
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Each
+    }
+
+    fn lands_late(&self) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::trial::Trial;
+
+    #[test]
+    fn what_the_effect_does_decides_whom_it_falls_on() {
+        let mut trial = Trial::of(r#"do: [Apply("ward"), Apply("daze")]"#);
+        trial.run(1);
+        assert_eq!([trial.monster, trial.player].map(|unit| trial.effects(unit)), [["ward"], ["daze"]]);
+    }
+}

@@ -1,0 +1,113 @@
+//! `Blink(Target)`, `Blink(Home)`, `Blink(Away(8))`: puts the actor there, even if it is rooted.
+
+use glam::Vec2;
+
+use super::{Act, Action, Bearing, dash};
+use crate::{
+    input::Node,
+    reason::Reason,
+    rules::{Word, bare, only},
+    tables::TableSet,
+};
+
+pub(super) const WORD: Word<dyn Action> = Word { name: "Blink", read };
+
+fn read(node: Node, _: &TableSet) -> Option<Box<dyn Action>> {
+    let place = only(node)?;
+    Some(Box::new(match place.variant("place to blink to", &["Target", "Home", "Away"])? {
+        "Target" => bare(place).map(|()| Blink::Target)?,
+        "Home" => bare(place).map(|()| Blink::Home)?,
+        _ => Blink::Away(only(place)?.distance()?),
+    }))
+}
+
+#[derive(Debug)]
+enum Blink {
+    Target,
+    Home,
+    Away(f32),
+}
+
+/// The turns from straight away that it tries, as cosine and sine: none, then 45° and 90° to each side.
+const TURNS: [Vec2; 5] = {
+    let half = std::f32::consts::FRAC_1_SQRT_2;
+    [Vec2::X, Vec2::new(half, half), Vec2::new(half, -half), Vec2::Y, Vec2::NEG_Y]
+};
+
+impl Blink {
+    fn goal(&self, act: &Act) -> Option<Vec2> {
+        let (units, scene) = (&act.skills.units, act.scene());
+        let (me, from) = (units.get(act.who)?, units.drawn_at(act.who)?);
+        let radius = me.unit.radius();
+        match *self {
+            Self::Home => me.unit.def().map(|_| scene.fit(me.movement.home, radius)),
+            Self::Target => {
+                let goal = dash::goal(act)?;
+                // It crosses water, but no wall.
+                let place = Some(scene.fit(goal, radius)).filter(|&place| scene.sees(from, place));
+                Some(place.unwrap_or_else(|| scene.rush(from, goal, radius)))
+            }
+            Self::Away(distance) => {
+                let threat = Some(act.target).filter(|&target| target != act.who).or(act.deed.enemy);
+                let threat = threat.and_then(|threat| units.drawn_at(threat)).unwrap_or(from + me.movement.heading());
+                let away = (from - threat).normalize_or(-me.movement.heading()) * act.scaled(distance);
+                let leash = scene.actor(me.unit, me.movement)?.leash.filter(|_| me.unit.def().is_some());
+                let end = |turn: Vec2| {
+                    let goal = from + turn.rotate(away);
+                    scene.rush(
+                        from,
+                        leash.map_or(goal, |(home, track)| home + (goal - home).clamp_length_max(track)),
+                        radius,
+                    )
+                };
+                let further = |best: Vec2, end: Vec2| {
+                    if end.distance(threat) > best.distance(threat) + scene.hair { end } else { best }
+                };
+                Some(TURNS.map(end).into_iter().fold(from, further))
+            }
+        }
+    }
+}
+
+impl Action for Blink {
+    fn describe(&self) -> String {
+        match self {
+            Self::Target => "blink to the target",
+            Self::Home => "blink home",
+            Self::Away(_) => "blink away",
+        }
+        .into()
+    }
+
+    fn run(&self, act: &mut Act) {
+        if let Some(goal) = self.goal(act) {
+            act.edit(|me| me.displace(goal, Reason::Blinked));
+        }
+    }
+
+    fn bearing(&self) -> Bearing {
+        if let Self::Target = self { Bearing::Harms } else { Bearing::Neutral }
+    }
+
+    fn lands_late(&self) -> bool {
+        true
+    }
+
+    fn needs_a_living_actor(&self) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::trial::Trial;
+
+    #[test]
+    fn each_place_is_where_it_says() {
+        for (place, x) in [("Target", 4.2), ("Home", 0.0), ("Away(8)", -5.0), ("Away(80)", -15.0)] {
+            let mut trial = Trial::of(&format!("after: 1, do: Blink({place})"));
+            trial.run(3);
+            assert!((trial.position().x - x).abs() < 1e-4, "{place}: {}", trial.position());
+        }
+    }
+}

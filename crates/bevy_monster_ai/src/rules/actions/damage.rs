@@ -1,0 +1,73 @@
+//! `Damage(20)`, `Damage(ap: (1, 2), kind: Magic, element: "fire")`.
+
+use std::sync::Arc;
+
+use super::{Act, Action, Bearing, Scope};
+use crate::{
+    input::Node,
+    rules::Word,
+    scratch::PendingDamage,
+    tables::{Amount, DamageKind, TableSet, read_amount},
+};
+
+pub(super) const WORD: Word<dyn Action> = Word { name: "Damage", read };
+
+fn read(node: Node, set: &TableSet) -> Option<Box<dyn Action>> {
+    let (amount, fields) = read_amount(node, &["kind", "element"])?;
+    let field = |name| fields.as_ref()?.get(name);
+    let usual = if amount.map.most > 0.0 { DamageKind::Magic } else { DamageKind::Physical };
+    let kind = field("kind").and_then(|node| node.choice("kind of damage", &DamageKind::WORDS)).unwrap_or(usual);
+    Some(Box::new(Damage { amount, kind, element: field("element").and_then(|node| set.read_element(node)) }))
+}
+
+#[derive(Debug)]
+struct Damage {
+    amount: Amount,
+    kind: DamageKind,
+    element: Option<Arc<str>>,
+}
+
+impl Action for Damage {
+    fn describe(&self) -> String {
+        "damage".into()
+    }
+
+    fn run(&self, act: &mut Act) {
+        let (units, spark) = (&act.skills.units, act.deed.spark);
+        let (Some(me), Some(victim)) = (units.get(act.who), units.get(act.target)) else { return };
+        let dice = || act.dice(act.target);
+        let power = self.amount.roll(me.attrs.power(), victim.attrs.hp_max, spark.hit, dice);
+        let defender = (&victim.attrs.guard(), || Some(victim.attrs));
+        let rolled = act.skills.formula.roll(Some(me.attrs), defender, self.kind, power, dice);
+        let mut hit = PendingDamage::new(Some(act.who), act.target.id, self.kind, rolled);
+        hit.element = self.element.as_ref().and_then(|name| units.tables()?.0.element(name));
+        hit.is_an_answer = spark.is_an_answer;
+        act.batch.deal(hit, act.deed.cause.as_ref());
+    }
+
+    fn bearing(&self) -> Bearing {
+        Bearing::Harms
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Each
+    }
+
+    fn needs_a_hit(&self) -> bool {
+        self.amount.hit.most > 0.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Damaged, rules::trial::Trial};
+
+    #[test]
+    fn a_range_is_rolled_afresh_each_time() {
+        let mut trial = Trial::of("do: Damage(flat: (1, 3))");
+        let amounts: Vec<_> =
+            trial.events::<Damaged>(30).iter().filter(|hit| hit.cause.is_some()).map(|hit| hit.amount).collect();
+        assert!(amounts.len() == 30 && amounts.iter().all(|amount| (1.0..=3.0).contains(amount)));
+        assert!(amounts.iter().any(|&amount| amount < 1.5) && amounts.iter().any(|&amount| amount > 2.5));
+    }
+}

@@ -1,0 +1,72 @@
+//! `Dash`: the actor rushes in a straight line to its target, or to the point that it aims at.
+
+use glam::Vec2;
+
+use super::{Act, Action, Bearing};
+use crate::{
+    reason::Reason,
+    rules::{Word, bare},
+};
+
+pub(super) const WORD: Word<dyn Action> =
+    Word { name: "Dash", read: |node, _| bare(node).map(|()| Box::new(Dash) as _) };
+
+#[derive(Debug)]
+struct Dash;
+
+/// The point that is aimed at, or else the place on the actor's side of its target where the two touch.
+pub(super) fn goal(act: &Act) -> Option<Vec2> {
+    if let Some(aim) = act.deed.aim {
+        return Some(aim.end);
+    }
+    let units = &act.skills.units;
+    let (from, at) = (units.drawn_at(act.who)?, units.drawn_at(act.target)?);
+    Some(at.move_towards(from, units.get(act.who)?.unit.radius() + units.get(act.target)?.unit.radius()))
+}
+
+impl Action for Dash {
+    fn describe(&self) -> String {
+        "dash".into()
+    }
+
+    fn run(&self, act: &mut Act) {
+        let can_run = act.skills.units.get(act.who).is_some_and(|me| !me.attrs.is_held_fast());
+        if let Some(goal) = goal(act).filter(|_| can_run) {
+            act.edit(|me| me.rush(goal, Reason::Dashed));
+        }
+    }
+
+    fn bearing(&self) -> Bearing {
+        Bearing::Harms
+    }
+
+    fn lands_late(&self) -> bool {
+        true
+    }
+
+    fn moves(&self) -> bool {
+        true
+    }
+
+    fn needs_a_living_actor(&self) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Map, rules::trial::Trial};
+
+    #[test]
+    fn it_ends_at_the_target_or_at_the_water() {
+        let mut trial = Trial::of("do: Dash");
+        trial.run(1);
+        assert!((trial.position().x - 4.2).abs() < 1e-5);
+
+        let mut trial = Trial::of("do: Dash");
+        trial.lay(Map::from_rows(["....~..."; 3], crate::Plane::Xy).unwrap());
+        trial.hit(trial.monster, 1.0);
+        trial.run(1);
+        assert!((3.0..3.61).contains(&trial.position().x), "{}", trial.position());
+    }
+}

@@ -1,0 +1,67 @@
+//! `Dispel("magic")`: ends the target's effects that have that tag.
+
+use std::sync::Arc;
+
+use super::{Act, Action, Bearing, Scope};
+use crate::{
+    input::Node,
+    rules::{Condition, Word, conditions::has::Has, only},
+    tables::TableSet,
+};
+
+pub(super) const WORD: Word<dyn Action> = Word { name: "Dispel", read };
+
+fn read(node: Node, set: &TableSet) -> Option<Box<dyn Action>> {
+    let word = only(node)?;
+    let found = set.effect_tags.get_key_value(&*word.name()?);
+    if found.is_none() {
+        word.unknown("tag of an effect", set.effect_tags.keys().map(|tag| &**tag));
+    }
+    found.map(|(tag, &harms)| Box::new(Dispel { tag: tag.clone(), harms }) as _)
+}
+
+#[derive(Debug)]
+struct Dispel {
+    tag: Arc<str>,
+    /// Whether it can end a helpful effect.
+    harms: bool,
+}
+
+impl Action for Dispel {
+    fn describe(&self) -> String {
+        format!("dispel {}", self.tag)
+    }
+
+    fn run(&self, act: &mut Act) {
+        act.edit_target(|target| target.dispel(&self.tag));
+    }
+
+    fn need(&self) -> Option<Box<dyn Condition>> {
+        Some(Box::new(Has::new(self.tag.clone())))
+    }
+
+    fn bearing(&self) -> Bearing {
+        Bearing::harms_if(self.harms)
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Each
+    }
+
+    fn lands_late(&self) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Order, rules::trial::Trial};
+
+    #[test]
+    fn it_ends_only_what_has_the_tag() {
+        let mut trial = Trial::of(r#"do: Dispel("magic")"#);
+        ["ward", "daze"].into_iter().for_each(|effect| trial.order(Order::add_effect(trial.player, effect)));
+        trial.run(1);
+        assert_eq!(trial.effects(trial.player), ["daze"]);
+    }
+}

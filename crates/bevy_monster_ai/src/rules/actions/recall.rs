@@ -1,0 +1,48 @@
+//! `Recall`: puts the actor's summons beside it.
+
+use super::{Act, Action};
+use crate::{
+    reason::Reason,
+    rules::{Word, bare},
+};
+
+pub(super) const WORD: Word<dyn Action> =
+    Word { name: "Recall", read: |node, _| bare(node).map(|()| Box::new(Recall) as _) };
+
+#[derive(Debug)]
+struct Recall;
+
+impl Action for Recall {
+    fn describe(&self) -> String {
+        "recall".into()
+    }
+
+    fn run(&self, act: &mut Act) {
+        for summon in act.skills.units.followers(act.who) {
+            if let Some(place) = act.skills.units.place_beside(act.who, &mut act.dice(summon)) {
+                act.skills.units.with(summon, |summon| summon.displace(place, Reason::Recalled));
+            }
+        }
+    }
+
+    fn lands_late(&self) -> bool {
+        true
+    }
+
+    fn needs_a_living_actor(&self) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{BattleMove, Monster, rules::trial::Trial};
+
+    #[test]
+    fn a_summon_comes_from_any_distance() {
+        let mut trial = Trial::of("do: Recall");
+        let summon = trial.spawn(Monster::new("ally").summoner(trial.monster), -40.0, 0.0);
+        trial.run(1);
+        assert!(trial.get::<BattleMove>(summon).position().length() < 1.5);
+    }
+}

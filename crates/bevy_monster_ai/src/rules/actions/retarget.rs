@@ -1,0 +1,50 @@
+//! `Retarget`: the actor fights the action's target, for a cycle at least.
+
+use super::{Act, Action, Bearing, Scope};
+use crate::rules::{Word, bare};
+
+pub(super) const WORD: Word<dyn Action> =
+    Word { name: "Retarget", read: |node, _| bare(node).map(|()| Box::new(Retarget) as _) };
+
+#[derive(Debug)]
+struct Retarget;
+
+impl Action for Retarget {
+    fn describe(&self) -> String {
+        "retarget".into()
+    }
+
+    fn run(&self, act: &mut Act) {
+        let target = act.target;
+        act.edit(|me| me.retarget(target));
+    }
+
+    fn bearing(&self) -> Bearing {
+        Bearing::Harms
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Each
+    }
+
+    fn needs_a_living_actor(&self) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{CombatState, Player, rules::trial::Trial};
+
+    #[test]
+    fn the_new_target_holds_for_a_cycle_whoever_hurts_the_monster() {
+        let mut trial = Trial::of("once: true, target: OtherEnemy, do: Retarget");
+        let other = trial.spawn(Player::new(), -6.0, 0.0);
+        let targets = [(); 6].map(|()| {
+            trial.hit(trial.monster, 1.0);
+            trial.run(1);
+            trial.get::<CombatState>(trial.monster).target() == Some(other)
+        });
+        assert_eq!(targets, [true, true, true, true, true, false]);
+    }
+}

@@ -1,0 +1,132 @@
+//! `Summon(monster: "imp", count: 2, cap: 4)`: monsters of the actor's level appear beside it.
+
+use super::{Act, Action};
+use crate::{
+    index::Scene,
+    input::Node,
+    rules::{Condition, Others, Word, conditions::always::Always},
+    tables::TableSet,
+    unit::{Monster, Who},
+};
+
+/// How many masters a summon can have above it.
+pub(crate) const MOST_GENERATIONS: usize = 4;
+const MAX_CAP: u32 = 1000;
+
+pub(super) const WORD: Word<dyn Action> = Word { name: "Summon", read };
+
+fn read(node: Node, set: &TableSet) -> Option<Box<dyn Action>> {
+    let fields = node.fields(&["monster", "count", "cap", "cap_of_kind", "lifetime", "free"])?;
+    let count = fields.or("count", 1, |node| node.integer(1..=MAX_CAP));
+    let [cap, cap_of_kind] = ["cap", "cap_of_kind"].map(|name| fields.get(name)?.integer(count..=MAX_CAP));
+    let lifetime = fields.get("lifetime").and_then(Node::millis);
+    if let Some(node) = fields.get("lifetime").filter(|_| lifetime == Some(0)) {
+        node.error_with("with a lifetime of 0 it would go as it came", "leave `lifetime` out for one that stays");
+    }
+    let is_free = fields.or("free", false, Node::boolean);
+    let monster = set.read_monster(fields.require("monster")?)?;
+    let name = set.monsters.get(&monster).map(|def| def.name.clone()).unwrap_or_default();
+    Some(Box::new(Summoning { monster, name, count, cap, cap_of_kind, lifetime, is_free }))
+}
+
+#[derive(Debug)]
+pub(crate) struct Summoning {
+    pub monster: u32,
+    name: String,
+    count: u32,
+    cap: Option<u32>,
+    pub cap_of_kind: Option<u32>,
+    pub lifetime: Option<u32>,
+    pub is_free: bool,
+}
+
+impl Summoning {
+    /// What it adds to the cap of the summons in its list that state none.
+    pub(super) fn room_needed(&self) -> u32 {
+        self.cap.or(self.cap_of_kind).unwrap_or(self.count)
+    }
+
+    /// The most summons of all kinds that its master can have for it to add one. `room` is that of its list.
+    pub(crate) fn cap(&self, room: u32) -> u32 {
+        self.cap.unwrap_or(if self.cap_of_kind.is_some() { MAX_CAP } else { room })
+    }
+
+    /// How many a master would get now. `newer` are the entries of those that it has just made, which are no units yet.
+    pub(crate) fn how_many(&self, scene: &Scene, others: &dyn Others, master: Who, room: u32, newer: &[u32]) -> u32 {
+        let line = lineage(scene, others, master);
+        if line.len() > MOST_GENERATIONS || line.len() > 1 && line.contains(&self.monster) {
+            return 0;
+        }
+        let older = || others.living_summons(scene, master);
+        let count = self.count.min(self.cap(room).saturating_sub((older().count() + newer.len()) as u32));
+        let Some(cap) = self.cap_of_kind else { return count };
+        let entries = older().filter_map(|summon| others.details(summon)?.unit.entry()).chain(newer.iter().copied());
+        count.min(cap.saturating_sub(entries.filter(|&entry| entry == self.monster).count() as u32))
+    }
+}
+
+/// The entries of a unit's masters, the first of them first, and then its own. `u32::MAX` stands for a player.
+pub(crate) fn lineage(scene: &Scene, others: &dyn Others, who: Who) -> Vec<u32> {
+    let entry = |who: Who| others.details(who.entity)?.unit.entry();
+    let extras = others.details(who.entity).and_then(|me| me.monster).and_then(Monster::extras);
+    let mut line = extras.map(|extras| extras.masters.clone()).unwrap_or_default();
+    if line.is_empty() {
+        // The game has made it a summon, if anyone has.
+        line.extend(scene.groups.masters_of(who).next().map(|master| entry(master).unwrap_or(u32::MAX)));
+    }
+    line.push(entry(who).unwrap_or(u32::MAX));
+    line
+}
+
+impl Action for Summoning {
+    fn describe(&self) -> String {
+        format!("summon {}", self.name)
+    }
+
+    fn run(&self, act: &mut Act) {
+        act.skills.summon(self, act.deed, act.batch.summoned.entry(act.who.id).or_default());
+    }
+
+    fn need(&self) -> Option<Box<dyn Condition>> {
+        Some(Box::new(Always))
+    }
+
+    fn summons(&self) -> Option<&Summoning> {
+        Some(self)
+    }
+
+    fn lands_late(&self) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Order, rules::trial::Trial};
+
+    #[test]
+    fn a_bud_never_buds() {
+        let mut trial = Trial::of(r#"do: Summon(monster: "monster", cap: 3)"#);
+        trial.run(12);
+        assert_eq!(trial.living("monster").len(), 4);
+    }
+
+    #[test]
+    fn a_cap_of_kind_counts_that_monster_alone() {
+        let mut trial =
+            Trial::of(r#"do: [Summon(monster: "ally", cap_of_kind: 2), Summon(monster: "monster", cap_of_kind: 3)]"#);
+        trial.run(12);
+        assert_eq!(["ally", "monster"].map(|name| trial.living(name).len()), [2 * 4, 4]);
+    }
+
+    #[test]
+    fn a_free_one_counts_for_the_cap_and_outlives_its_master_until_its_time_is_up() {
+        let mut trial = Trial::of(r#"do: Summon(monster: "ally", free: true, lifetime: 4)"#);
+        trial.run(4);
+        trial.order(Order::kill(trial.monster));
+        trial.run(4);
+        assert_eq!(trial.living("ally").len(), 1);
+        trial.run(1);
+        assert_eq!(trial.living("ally").len(), 0);
+    }
+}

@@ -1,0 +1,49 @@
+//! `Taunt(3)`: makes the target attack the actor for that long.
+
+use super::{Act, Action, Bearing, Scope};
+use crate::{
+    rules::{Word, only},
+    zone::Millis,
+};
+
+pub(super) const WORD: Word<dyn Action> =
+    Word { name: "Taunt", read: |node, _| Some(Box::new(Taunt(only(node)?.millis()?))) };
+
+#[derive(Debug)]
+struct Taunt(u32);
+
+impl Action for Taunt {
+    fn describe(&self) -> String {
+        "taunt".into()
+    }
+
+    fn run(&self, act: &mut Act) {
+        let by = act.who;
+        // It takes hold from the next step on.
+        act.edit_target(|target| target.taunt(by, target.now() + 1 + Millis::from(self.0)));
+    }
+
+    fn bearing(&self) -> Bearing {
+        Bearing::Harms
+    }
+
+    fn scope(&self) -> Scope {
+        Scope::Each
+    }
+
+    fn lands_late(&self) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{CombatState, rules::trial::Trial};
+
+    #[test]
+    fn the_target_turns_on_the_actor() {
+        let mut trial = Trial::of("do: Taunt(3)");
+        trial.run(1);
+        assert_eq!(trial.get::<CombatState>(trial.player).target(), Some(trial.monster));
+    }
+}

@@ -1,0 +1,65 @@
+//! `To(Self, …)`: runs an action or a list on another target.
+
+use super::{Act, Action, Actions};
+use crate::{
+    input::Node,
+    rules::{Case, Deed, Target, Word, targets},
+    tables::TableSet,
+};
+
+pub(super) const WORD: Word<dyn Action> = Word { name: "To", read };
+
+fn read(node: Node, set: &TableSet) -> Option<Box<dyn Action>> {
+    let [target, actions] = node.args()?;
+    let (target, actions) = (targets::read(target, set), Actions::read_inner(actions, set));
+    Some(Box::new(To(target?, actions)))
+}
+
+#[derive(Debug)]
+struct To(Box<dyn Target>, Actions);
+
+impl To {
+    fn deed(&self, act: &Act) -> Option<Deed> {
+        let (scene, Deed { enemy, spark, .. }) = (act.scene(), act.deed);
+        let mut case = Case::of(scene, &act.skills.units, scene.roster.get(act.who.id)?, act.dice(act.who))?;
+        case.current = case.current.or(enemy.and_then(|enemy| scene.roster.present(enemy.id)));
+        case.found = spark.found.and_then(|found| scene.roster.get(found.id));
+        let victims: smallvec::SmallVec<_> = self.0.pick(&case).iter().map(|seen| seen.who).collect();
+        Some(Deed { target: *victims.first()?, victims, splits: false, aim: None, ..act.inner_deed() })
+    }
+}
+
+impl Action for To {
+    fn describe(&self) -> String {
+        self.1.describe()
+    }
+
+    fn run(&self, act: &mut Act) {
+        if let Some(deed) = self.deed(act) {
+            act.perform(&self.1, deed);
+        }
+    }
+
+    fn parts(&self) -> Option<&Actions> {
+        Some(&self.1)
+    }
+
+    fn target(&self) -> Option<&dyn Target> {
+        Some(&*self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::rules::trial::Trial;
+
+    #[test]
+    fn it_overrides_where_an_action_would_fall() {
+        let mut trial = Trial::of(
+            r#"once: true, do: [To(Self, Damage(5)), To(NearestEnemy, Apply("ward")), To(Master, Damage(9))]"#,
+        );
+        trial.run(1);
+        assert_eq!((trial.hp(trial.monster), trial.hp(trial.player)), (95.0, 100.0));
+        assert_eq!(trial.effects(trial.player), ["ward"]);
+    }
+}

@@ -1,0 +1,53 @@
+//! `Become("moth")`: the monster takes another entry, and keeps its entity, id, share of health and enemies.
+
+use super::{Act, Action};
+use crate::{
+    input::Node,
+    rules::{Word, only},
+    tables::TableSet,
+};
+
+pub(super) const WORD: Word<dyn Action> = Word { name: "Become", read };
+
+fn read(node: Node, set: &TableSet) -> Option<Box<dyn Action>> {
+    Some(Box::new(Become(set.monsters.get(&set.read_monster(only(node)?)?)?.name.clone())))
+}
+
+#[derive(Debug)]
+struct Become(String);
+
+impl Action for Become {
+    fn describe(&self) -> String {
+        format!("become {}", self.0)
+    }
+
+    fn run(&self, act: &mut Act) {
+        act.edit(|me| me.turn_into(&self.0));
+    }
+
+    fn lands_late(&self) -> bool {
+        true
+    }
+
+    fn needs_a_living_actor(&self) -> bool {
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{CombatState, Unit, rules::trial::Trial};
+
+    #[test]
+    fn it_is_the_same_unit_in_the_same_fight() {
+        let mut trial = Trial::of(r#"do: Become("ally")"#);
+        let id = trial.get::<Unit>(trial.monster).id();
+        trial.hit(trial.monster, 30.0);
+        trial.run(2);
+        assert_eq!((trial.living("ally"), trial.get::<Unit>(trial.monster).id()), (vec![trial.monster], id));
+        assert_eq!(
+            (trial.hp(trial.monster), trial.get::<CombatState>(trial.monster).target()),
+            (70.0, Some(trial.player))
+        );
+    }
+}

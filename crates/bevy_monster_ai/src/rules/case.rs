@@ -1,0 +1,137 @@
+//! What conditions and targets can ask about.
+
+use super::{Condition, CustomAnswers, IncomingHeals, Others};
+use crate::{
+    dice::Dice,
+    index::{Actor, Scene, Seen},
+    tables::SkillDef,
+    unit::{Blow, CombatState, MonAttrs},
+};
+
+/// One rule being judged, or one `To` finding its target.
+#[derive(Clone)]
+pub(crate) struct Case<'a> {
+    pub scene: Scene<'a>,
+    pub others: &'a dyn Others,
+    /// The unit that is asked about: the one whose rule it is, except inside `Of`, `Enemy` and `Ally`.
+    pub me: Actor<'a>,
+    pub combat: &'a CombatState,
+    pub attrs: &'a MonAttrs,
+    /// Its target.
+    pub current: Option<&'a Seen>,
+    /// The unit whose rule it is, if that is not `me`.
+    pub asker: Option<&'a Seen>,
+    /// The other unit in the rule's trigger.
+    pub other: Option<&'a Seen>,
+    /// The unit that a condition has found.
+    pub found: Option<&'a Seen>,
+    /// The rule's target, once it has been picked.
+    pub target: Option<&'a Seen>,
+    /// The hit that triggered the rule.
+    pub blow: Option<&'a Blow>,
+    pub dice: Dice,
+    pub answers: Option<&'a CustomAnswers>,
+    /// The range of the rule's skill, if the rule has to look for its target.
+    pub range: Option<f32>,
+    /// The rule's skill if that heals, and the healing that is on its way.
+    pub heal: Option<(&'a SkillDef, &'a IncomingHeals)>,
+}
+
+impl<'a> Case<'a> {
+    /// With no rule to tell of.
+    pub(crate) fn of(scene: Scene<'a>, others: &'a dyn Others, me: &Seen, dice: Dice) -> Option<Self> {
+        let (attrs, combat) = others.vitals(me.who.entity)?;
+        Some(Self::new(scene, others, scene.standing(others.details(me.who.entity)?.unit)?, (attrs, combat), dice))
+    }
+
+    pub(super) fn new(
+        scene: Scene<'a>,
+        others: &'a dyn Others,
+        me: Actor<'a>,
+        (attrs, combat): (&'a MonAttrs, &'a CombatState),
+        dice: Dice,
+    ) -> Self {
+        let current = combat.target.and_then(|target| scene.roster.present(target.id));
+        let (asker, other, found, target, blow, answers, range, heal) = Default::default();
+        Self {
+            scene,
+            others,
+            me,
+            combat,
+            attrs,
+            current,
+            asker,
+            other,
+            found,
+            target,
+            blow,
+            dice,
+            answers,
+            range,
+            heal,
+        }
+    }
+
+    /// Whether a condition holds of another unit. One that has no target of its own is taken to face the asker.
+    pub(crate) fn holds_of(&self, other: &'a Seen, condition: &dyn Condition) -> bool {
+        let asker = self.asker.unwrap_or(self.me.seen);
+        let Some(case) = Self::of(self.scene, self.others, other, self.dice.clone()) else { return false };
+        let (current, asker) = if other.who == asker.who {
+            (case.current.or(self.current.filter(|_| self.asker.is_none())), None)
+        } else {
+            (case.current.or(self.scene.roster.enemy(other.faction, asker.who.id)), Some(asker))
+        };
+        let (found, Self { blow, heal, .. }) = (self.found(), self);
+        condition.holds(&mut Self { current, asker, found, target: Some(other), blow: *blow, heal: *heal, ..case })
+    }
+
+    /// The unit for `Found`.
+    pub(crate) fn found(&self) -> Option<&'a Seen> {
+        self.found.or(self.other)
+    }
+
+    pub(crate) fn attrs_of(&self, seen: &Seen) -> Option<&'a MonAttrs> {
+        self.others.vitals(seen.who.entity).map(|(attrs, _)| attrs)
+    }
+
+    /// A unit's health as a share of its full health. A rule that heals counts the healing that is on its way.
+    pub(crate) fn health_of(&self, seen: &Seen, attrs: &MonAttrs) -> f64 {
+        self.heal.map_or(attrs.hp, |(skill, incoming)| incoming.expected_health(seen.who.id, attrs, skill))
+            / attrs.hp_max
+    }
+
+    /// The unit in sight with the lowest score, of those that the rule's skill can reach.
+    pub(crate) fn best<S: PartialOrd>(
+        &self,
+        factions: u64,
+        score: impl FnMut(&Seen, f32) -> Option<S>,
+    ) -> Option<&'a Seen> {
+        self.best_of(factions, score, |_| true)
+    }
+
+    /// Any of the accepted units that [`Self::best`] looks at.
+    pub(crate) fn random(&self, factions: u64, accept: impl FnMut(&'a Seen) -> bool) -> Option<&'a Seen> {
+        // Each draws its own lot, so the order in which the index lists them does not matter.
+        self.best_of(factions, |seen, _| Some(self.dice.clone().fork(seen.who.id.get()).fraction()), accept)
+    }
+
+    fn best_of<S: PartialOrd>(
+        &self,
+        factions: u64,
+        score: impl FnMut(&Seen, f32) -> Option<S>,
+        mut accept: impl FnMut(&'a Seen) -> bool,
+    ) -> Option<&'a Seen> {
+        let accept = |seen| self.reaches(seen) && accept(seen);
+        let sight = self.me.kind.sight(self.scene.scale);
+        self.scene.best_in_sight(&self.me, factions, sight, score, accept).map(|(_, seen)| seen)
+    }
+
+    /// Whether the rule's skill, if it has one, carries to a unit.
+    pub(crate) fn reaches(&self, seen: &Seen) -> bool {
+        self.range.is_none_or(|range| self.scene.in_range(&self.me, seen, range))
+    }
+
+    pub(crate) fn enemies(&self) -> u64 {
+        self.scene.enemies_of(&self.me)
+    }
+}

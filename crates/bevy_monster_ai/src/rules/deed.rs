@@ -1,0 +1,187 @@
+//! Carrying out a list of actions, wherever it is written.
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use smallvec::SmallVec;
+
+use super::{Action, Actions, Bearing, Scope};
+use crate::{
+    dice::{Dice, Purpose},
+    index::Scene,
+    ops::{Edit, Skills},
+    scratch::{Batch, PendingEffect},
+    tables::Author,
+    unit::{Aim, Who},
+};
+
+/// A save holds no larger number.
+const SALTS: u64 = 1 << 60;
+
+/// One run of a list of actions: a rule that fires, a skill that lands or an attack.
+#[derive(Clone, Debug)]
+pub(crate) struct Deed {
+    pub who: Who,
+    pub author: Author,
+    /// What events call it: the skill, the effect or the monster's rule.
+    pub cause: Option<Arc<str>>,
+    /// For the actions that run once. It is the actor if there is nobody else.
+    pub target: Who,
+    /// For the actions that run on each victim.
+    pub victims: SmallVec<[Who; 2]>,
+    /// Whether the actions that run once do so. A `Chance` can leave them out.
+    pub runs_once: bool,
+    /// Whether only the harmful actions fall on the victims, and the rest on the actor.
+    pub splits: bool,
+    pub aim: Option<Aim>,
+    /// The actor's own target, or whoever stands in for that.
+    pub enemy: Option<Who>,
+    pub spark: Spark,
+    /// Sets its rolls apart from those of others with this actor and cause.
+    pub salt: u64,
+    /// Whether it has a `Use` that its rule has found ready and in range.
+    pub has_a_ready_skill: bool,
+    /// The cap of the summons that state none.
+    pub room: u32,
+    /// Whether the actor was dead when it began.
+    pub is_posthumous: bool,
+}
+
+/// What set a rule off. It is handed on to the skills that the rule uses.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Spark {
+    pub found: Option<Who>,
+    /// The damage that triggered it.
+    pub hit: f64,
+    /// Whether it answers a `Hurt`, so that its own damage triggers none.
+    pub is_an_answer: bool,
+    /// How many skills have used each other to come to this.
+    pub depth: u8,
+}
+
+impl Deed {
+    /// On one target, with nothing out of the ordinary.
+    pub(crate) fn new(who: Who, author: Author, target: Who, actions: &Actions) -> Self {
+        let cause = match &author {
+            Author::Skill(name) | Author::Effect(name) => Some(name.clone()),
+            Author::Monster(_) => None,
+        };
+        Self {
+            who,
+            author,
+            cause,
+            target,
+            victims: SmallVec::from_slice(&[target]),
+            runs_once: true,
+            splits: false,
+            aim: None,
+            enemy: None,
+            spark: Spark::default(),
+            salt: 0,
+            has_a_ready_skill: false,
+            room: actions.room(),
+            is_posthumous: false,
+        }
+    }
+}
+
+/// One action being carried out on one target.
+pub(crate) struct Act<'a, 'w, 's> {
+    pub skills: &'a mut Skills<'w, 's>,
+    /// What lands at the end of the step, or of the order.
+    pub batch: &'a mut Batch,
+    pub deed: &'a Deed,
+    pub who: Who,
+    pub target: Who,
+    /// The deed's, with the action's place in its list.
+    pub salt: u64,
+}
+
+impl Skills<'_, '_> {
+    /// Runs each action in turn, or adds it to `batch` if it lands after the damage.
+    pub(crate) fn perform(&mut self, actions: &Actions, deed: Deed, batch: &mut Batch) {
+        let (who, deed) = (deed.who, Arc::new(deed));
+        for (place, action) in (0..).zip(actions.shared()) {
+            let is_on_itself = deed.splits && action.bearing() != Bearing::Harms;
+            let targets = match action.scope() {
+                Scope::Nested => std::slice::from_ref(&deed.target),
+                Scope::Each if !is_on_itself => &deed.victims,
+                _ if !deed.runs_once => &[],
+                _ if is_on_itself => std::slice::from_ref(&who),
+                _ if deed.splits && deed.victims.is_empty() => &[],
+                Scope::Each | Scope::Once => std::slice::from_ref(&deed.target),
+            };
+            let salt = deed.salt.wrapping_mul(Actions::LONGEST as u64 + 1).wrapping_add(place) % SALTS;
+            for &target in targets {
+                if action.lands_late() {
+                    batch.effects.push(PendingEffect { action: action.clone(), deed: deed.clone(), target, salt });
+                } else {
+                    action.run(&mut Act { skills: self, batch, deed: &deed, who, target, salt });
+                }
+            }
+        }
+    }
+
+    /// Runs an action that has waited for the batch's damage to land.
+    pub(crate) fn land(&mut self, PendingEffect { action, deed, target, salt }: PendingEffect, batch: &mut Batch) {
+        if action.scope() == Scope::Each {
+            self.units.with(target, |victim| victim.take_offence(deed.who));
+        }
+        action.run(&mut Act { skills: self, batch, deed: &deed, who: deed.who, target, salt });
+    }
+}
+
+impl Act<'_, '_, '_> {
+    pub(super) fn scene(&self) -> Scene<'_> {
+        self.skills.units.scene()
+    }
+
+    /// Changes the actor.
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Edit)) {
+        self.skills.units.with(self.who, change);
+    }
+
+    pub(super) fn edit_target(&mut self, change: impl FnOnce(&mut Edit)) {
+        self.skills.units.with(self.target, change);
+    }
+
+    /// Whether the actor has a table entry. An effect's rules may run on a player.
+    pub(super) fn is_a_monster(&self) -> bool {
+        self.skills.units.get(self.who).is_some_and(|me| me.unit.def().is_some())
+    }
+
+    /// A distance of the tables in world units.
+    pub(super) fn scaled(&self, distance: f32) -> f32 {
+        distance * self.scene().scale
+    }
+
+    pub(super) fn view_range(&self) -> f32 {
+        self.skills.units.get(self.who).map_or(0.0, |me| me.unit.kind.sight(self.scene().scale))
+    }
+
+    /// The point that is aimed at, or else where the target stands.
+    pub(super) fn point(&self) -> Option<Vec2> {
+        self.deed.aim.map(|aim| aim.point).or_else(|| self.skills.units.drawn_at(self.target))
+    }
+
+    /// The action's own rolls for one unit.
+    pub(super) fn dice(&self, of: Who) -> Dice {
+        let cause = self.deed.cause.as_deref().unwrap_or_default();
+        self.scene().dice(self.who.id, Purpose::Skill).fork_name(cause).fork(of.id.get()).fork(self.salt)
+    }
+
+    /// The deed of the actions that are written inside this one.
+    pub(super) fn inner_deed(&self) -> Deed {
+        Deed { salt: self.salt.wrapping_add(1), has_a_ready_skill: false, ..self.deed.clone() }
+    }
+
+    pub(super) fn perform(&mut self, actions: &Actions, deed: Deed) {
+        self.skills.perform(actions, deed, self.batch);
+    }
+}
+
+/// For an action that only holds others.
+pub(super) fn bearing_of(actions: &Actions) -> Bearing {
+    let bearings = || actions.iter().map(Action::bearing);
+    [Bearing::Harms, Bearing::Helps].into_iter().find(|&it| bearings().any(|own| own == it)).unwrap_or(Bearing::Neutral)
+}

@@ -1,0 +1,51 @@
+//! Reading other units, while rules are judged or while actions run.
+
+use bevy_ecs::{prelude::*, system::SystemParam};
+
+use crate::{
+    index::Scene,
+    unit::{Attacks, BattleMove, CombatState, MonAttrs, Monster, Unit, Who},
+};
+
+pub(crate) trait Others {
+    fn vitals(&self, entity: Entity) -> Option<(&MonAttrs, &CombatState)>;
+
+    fn details(&self, entity: Entity) -> Option<Details<'_>>;
+}
+
+/// The parts of a unit that few words ask about.
+pub(crate) struct Details<'a> {
+    pub unit: &'a Unit,
+    pub attacks: &'a Attacks,
+    pub movement: &'a BattleMove,
+    pub monster: Option<&'a Monster>,
+}
+
+impl<'a> dyn Others + 'a {
+    /// A master's living summons, the free ones too, in no stated order. Those of a dead master are about to go, and do
+    /// not count.
+    pub(crate) fn living_summons<'s>(&'s self, scene: &Scene<'s>, master: Who) -> impl Iterator<Item = Entity> {
+        let is_there = scene.roster.present(master.id).is_some();
+        let free = self.details(master.entity).and_then(|master| master.attacks.tactics.as_ref());
+        let all = scene.groups.summons_of(master.id).chain(free.into_iter().flat_map(|it| &it.free_summons).copied());
+        all.filter(move |&summon| is_there && self.vitals(summon).is_some_and(|(_, combat)| combat.is_alive()))
+    }
+}
+
+/// The other units, for a pass that changes none of what it reads.
+#[derive(SystemParam)]
+pub(crate) struct Onlookers<'w, 's> {
+    vitals: Query<'w, 's, (&'static MonAttrs, &'static CombatState)>,
+    details: Query<'w, 's, (&'static Unit, &'static Attacks, &'static BattleMove, Option<&'static Monster>)>,
+}
+
+impl Others for Onlookers<'_, '_> {
+    fn vitals(&self, entity: Entity) -> Option<(&MonAttrs, &CombatState)> {
+        self.vitals.get(entity).ok()
+    }
+
+    fn details(&self, entity: Entity) -> Option<Details<'_>> {
+        let (unit, attacks, movement, monster) = self.details.get(entity).ok()?;
+        Some(Details { unit, attacks, movement, monster })
+    }
+}

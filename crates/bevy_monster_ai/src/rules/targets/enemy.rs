@@ -1,0 +1,30 @@
+//! `Enemy(Casting)`: any enemy in sight of whom that condition holds.
+
+use super::{Picked, Target};
+use crate::rules::{Case, Condition, Word, conditions::read_about_others, only};
+
+pub(super) const WORD: Word<dyn Target> =
+    Word { name: "Enemy", read: |node, set| Some(Box::new(Enemy(read_about_others(only(node)?, set)?))) };
+
+#[derive(Debug)]
+struct Enemy(Box<dyn Condition>);
+
+impl Target for Enemy {
+    fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
+        Picked::from_iter(case.random(case.enemies(), |enemy| case.holds_of(enemy, &*self.0)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Order, rules::trial::Trial};
+
+    #[test]
+    fn in_time_it_is_each_that_meets_the_condition() {
+        let mut trial = Trial::with("move_speed: 0,", r#"target: Enemy(Has("ward")), do: Emit("x")"#);
+        let [_, warded @ ..] = [1.0, 2.0, 3.0].map(|y| trial.spawn(crate::Player::new(), 0.0, y));
+        warded.into_iter().for_each(|unit| trial.order(Order::add_effect(unit, "ward")));
+        let picked = trial.fires(20);
+        assert!(warded.iter().all(|unit| picked.contains(unit)) && picked.iter().all(|unit| warded.contains(unit)));
+    }
+}

@@ -1,0 +1,27 @@
+//! `FarthestEnemy`: the farthest enemy in sight.
+
+use super::{Picked, Target, plain};
+use crate::rules::{Case, Word};
+
+pub(super) const WORD: Word<dyn Target> = Word { name: "FarthestEnemy", read: |node, _| plain(node, FarthestEnemy) };
+
+#[derive(Debug)]
+struct FarthestEnemy;
+
+impl Target for FarthestEnemy {
+    fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
+        Picked::from_iter(case.best(case.enemies(), |_, far| Some(-far)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Player, rules::trial::Trial};
+
+    #[test]
+    fn one_out_of_sight_does_not_count() {
+        let mut trial = Trial::of(r#"target: FarthestEnemy, do: Emit("x")"#);
+        let [far, _] = [7.0, 9.0].map(|y| trial.spawn(Player::new(), 0.0, y));
+        assert_eq!(trial.fires(1), [far]);
+    }
+}

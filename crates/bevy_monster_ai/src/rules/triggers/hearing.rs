@@ -1,0 +1,81 @@
+//! From reports to the units whose rules they are for.
+
+use bevy_platform::collections::HashSet;
+
+use super::{ALL, Audience, Cause, Moment, Trigger, begin};
+use crate::{
+    index::Seen,
+    ops::Units,
+    rules::Others,
+    unit::{Monster, Occurrence, Who},
+};
+
+/// Hands each new occurrence of a trigger to the units whose rules it is for.
+pub(crate) fn raise_triggers(mut units: Units) {
+    let mut heard = Vec::new();
+    for report in units.outbox().hear() {
+        heard.extend(ALL.iter().filter_map(|&trigger| Some((trigger, (trigger.hears)(report)?))));
+    }
+    let mut sent = HashSet::new();
+    for (trigger, cause) in heard {
+        // However many of its rules send a signal, a unit is heard once.
+        if trigger.audience != Audience::GroupAndAllies || sent.insert((cause.unit, cause.name.clone())) {
+            raise(&mut units, trigger, cause);
+        }
+    }
+}
+
+fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, blow, name }: Cause) {
+    let Some(who) = units.who(unit) else { return };
+    let mut occurrence = Occurrence { trigger, other: other.and_then(|other| units.who(other)), blow, signal: None };
+    let listeners = match trigger.audience {
+        Audience::Itself => {
+            if trigger.moment == Moment::Birth {
+                units.begin_rules(who, &begin::WORD);
+            }
+            return units.raise(who, &occurrence);
+        }
+        Audience::NewEffect => {
+            return name.into_iter().for_each(|name| units.begin_effect_rules(who, &name, &occurrence));
+        }
+        Audience::EndedEffect => {
+            return name.into_iter().for_each(|name| units.end_effect_rules(who, &name, &occurrence));
+        }
+        Audience::Master => {
+            let master = units.details(unit).and_then(|me| me.monster).and_then(Monster::extras);
+            Vec::from_iter(master.and_then(|extras| units.who(extras.summoner?)))
+        }
+        Audience::Allies => {
+            let furthest = units.tables().map_or(0.0, |tables| tables.0.furthest_heed) * units.scene().scale;
+            allies(units, who, furthest, |ally| sight(units, ally.who))
+        }
+        Audience::GroupAndAllies => {
+            let view = sight(units, who);
+            let mut all = units.groups().group_of(who, |member| units.who(member));
+            all.extend(allies(units, who, view, |_| view));
+            all.retain(|&listener| listener != who);
+            all.sort();
+            all.dedup();
+            occurrence.signal = name;
+            all
+        }
+    };
+    listeners.into_iter().for_each(|listener| units.raise(listener, &occurrence));
+}
+
+fn sight(units: &Units, who: Who) -> f32 {
+    units.get(who).map_or(0.0, |me| me.unit.kind.sight(units.scene().scale))
+}
+
+/// The other units of its side that heed their allies, have a clear line to it, and are within their `range` of it.
+fn allies(units: &Units, who: Who, furthest: f32, range: impl Fn(&Seen) -> f32) -> Vec<Who> {
+    let (scene, mut found) = (units.scene(), Vec::new());
+    let me = scene.roster.get(who.id).filter(|me| scene.roster.is_heeded(me.faction));
+    let Some((me, at)) = me.zip(units.drawn_at(who)) else { return found };
+    scene.roster.sample(1 << me.faction, at, furthest, scene.salt(me), |ally, far| {
+        if ally.heeds_allies && ally.who != who && far <= range(ally).powi(2) && scene.sees(ally.position(), at) {
+            found.push(ally.who);
+        }
+    });
+    found
+}

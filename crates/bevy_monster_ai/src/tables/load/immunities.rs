@@ -1,0 +1,37 @@
+//! Tags, and what is immune to what.
+
+use std::sync::Arc;
+
+use super::entries::{MAX_LIST, shared_name};
+use crate::{
+    input::{Fields, same_word},
+    tables::{
+        set::TableSet,
+        status::{Immunities, Status},
+    },
+};
+
+pub(super) fn tags(fields: &Fields) -> Vec<Arc<str>> {
+    fields.list_up_to("tags", MAX_LIST).into_iter().filter_map(shared_name).collect()
+}
+
+/// A word stands for everything of its name. The set must know the name and the tags of every effect.
+pub(super) fn read(fields: &Fields, set: &TableSet) -> Immunities {
+    let mut all = Immunities::default();
+    for node in fields.list_up_to("immune", MAX_LIST) {
+        let Some(word) = shared_name(node) else { continue };
+        let (status, is_push) = (Status::named(&word), same_word(&word, "Push"));
+        all.statuses = status.map_or(all.statuses, |status| all.statuses.with(status));
+        all.push |= is_push;
+        if set.effects.contains_key(&word) || set.effect_tags.contains_key(&word) {
+            all.names.push(word);
+        } else if set.element(&word).is_some() {
+            let advice = format!("give it the attribute \"{word}_resist\": 1");
+            node.error_with(format_args!("{word:?} is an element, which is resisted rather than refused"), advice);
+        } else if status.is_none() && !is_push {
+            let names = set.effects.keys().chain(set.effect_tags.keys()).map(|name| &**name);
+            node.unknown("status, effect or tag", names.chain(Status::WORDS.map(|(word, _)| word)).chain(["Push"]));
+        }
+    }
+    all
+}
