@@ -1,7 +1,7 @@
 //! Playing the hero. A key takes it from the AI, and the AI takes it back when the keys are left alone.
 
 use bevy::prelude::*;
-use bevy_monster_ai::{DamageKind, Manual, Status, prelude::*};
+use bevy_monster_ai::{DamageKind, Displaced, Manual, Status, prelude::*};
 
 use crate::{
     party::Hero,
@@ -20,10 +20,11 @@ const WAYS: [([KeyCode; 2], Vec2); 4] = [
 ];
 const STRIKE: KeyCode = KeyCode::Space;
 const WHIRLWIND: KeyCode = KeyCode::KeyQ;
+const SHOCKWAVE: KeyCode = KeyCode::KeyF;
 pub(crate) const USE: KeyCode = KeyCode::KeyE;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(Update, (hand_over, (walk, strike, whirl).run_if(can_act)).chain());
+    app.add_systems(Update, (hand_over, (walk, strike, whirl, aim).run_if(can_act)).chain()).add_observer(be_thrown);
 }
 
 /// A tap can begin and end within one slow frame.
@@ -40,7 +41,7 @@ fn hand_over(
     mut commands: Commands,
 ) {
     let (hero, state, manual) = *hero;
-    if WAYS.iter().flat_map(|way| way.0).chain([STRIKE, WHIRLWIND, USE]).any(|key| is_down(&keys, key)) {
+    if WAYS.iter().flat_map(|way| way.0).chain([STRIKE, WHIRLWIND, SHOCKWAVE, USE]).any(|key| is_down(&keys, key)) {
         *last_key = time.elapsed_secs();
         commands.entity(hero).insert_if_new(Manual);
     } else if manual && time.elapsed_secs() > *last_key + PATIENCE {
@@ -55,7 +56,9 @@ fn hand_over(
 }
 
 fn can_act(time: Res<Time<Virtual>>, hero: Query<(&CombatState, &MonAttrs), With<Hero>>) -> bool {
-    !time.is_paused() && hero.iter().any(|(state, attrs)| state.is_alive() && !attrs.has_status(Status::Stun))
+    let is_helpless =
+        |attrs: &MonAttrs| [Status::Stun, Status::Fear, Status::Confuse].iter().any(|&it| attrs.has_status(it));
+    !time.is_paused() && hero.iter().any(|(state, attrs)| state.is_alive() && !is_helpless(attrs))
 }
 
 fn walk(
@@ -116,5 +119,31 @@ fn strike(
 fn whirl(keys: Res<ButtonInput<KeyCode>>, hero: Single<Entity, With<Hero>>, mut commands: Commands) {
     if keys.just_pressed(WHIRLWIND) {
         commands.trigger(Order::cast(*hero, "whirlwind", *hero));
+    }
+}
+
+/// Sends a shockwave towards the mouse, or straight ahead if that is not in the window.
+fn aim(
+    keys: Res<ButtonInput<KeyCode>>,
+    window: Single<&Window>,
+    camera: Single<(&Camera, &GlobalTransform)>,
+    hero: Single<(Entity, &Figure), With<Hero>>,
+    mut commands: Commands,
+) {
+    if keys.just_pressed(SHOCKWAVE) {
+        let ((camera, eye), (hero, figure)) = (*camera, *hero);
+        commands.trigger(
+            match window.cursor_position().and_then(|mouse| camera.viewport_to_world_2d(eye, mouse).ok()) {
+                Some(point) => Order::cast_at(hero, "shockwave", point),
+                None => Order::cast_toward(hero, "shockwave", figure.facing()),
+            },
+        );
+    }
+}
+
+/// While a person plays the hero, the plugin only says where a push should take it.
+fn be_thrown(thrown: On<Displaced>, mut hero: Query<&mut Transform, With<Hero>>) {
+    if let Some(mut transform) = hero.get_mut(thrown.entity).ok().filter(|_| thrown.is_for_the_game) {
+        transform.translation = thrown.to.extend(0.0);
     }
 }

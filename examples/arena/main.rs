@@ -37,7 +37,14 @@ fn main() -> AppExit {
 }
 
 fn play(shot: Shot) -> AppExit {
-    let keys = &[("WASD", "move"), ("Space", "strike"), ("Q", "whirlwind"), ("E", "door"), ("F5 F9", "save, load")];
+    let keys = &[
+        ("WASD", "move"),
+        ("Space", "strike"),
+        ("Q", "whirlwind"),
+        ("F", "shockwave"),
+        ("E", "door"),
+        ("F5 F9", "save, load"),
+    ];
     App::new()
         .add_plugins(Stage { title: "The lich king's keep".into(), keys, shot: shot.or_after(35.0) })
         .add_plugins(MonsterAiPlugin::from_assets("zones/arena.ron").with_map_asset("maps/keep.map"))

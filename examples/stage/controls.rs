@@ -9,7 +9,7 @@ pub(super) const KEYS: [(&str, &str); 5] =
     [("P", "pause"), ("N", "step"), ("- =", "speed"), ("Click", "inspect"), ("Wheel", "zoom")];
 
 /// Each debug layer's key, name and switch. The keys count from 1, and 0 is for all.
-pub(super) const LAYERS: [(KeyCode, &str, fn(&mut MonsterDebug) -> &mut bool); 7] = [
+pub(super) const LAYERS: [(KeyCode, &str, fn(&mut MonsterDebug) -> &mut bool); 8] = [
     (KeyCode::Digit1, "cells", |debug| &mut debug.cells),
     (KeyCode::Digit2, "view", |debug| &mut debug.view),
     (KeyCode::Digit3, "leash", |debug| &mut debug.leash),
@@ -17,6 +17,7 @@ pub(super) const LAYERS: [(KeyCode, &str, fn(&mut MonsterDebug) -> &mut bool); 7
     (KeyCode::Digit5, "targets", |debug| &mut debug.targets),
     (KeyCode::Digit6, "calls", |debug| &mut debug.calls),
     (KeyCode::Digit7, "reasons", |debug| &mut debug.labels),
+    (KeyCode::Digit8, "areas", |debug| &mut debug.areas),
 ];
 
 /// The unit that was clicked, for as long as it exists.

@@ -1,9 +1,9 @@
 //! Units on the screen: their bodies, the marks under them and the bars over them.
 
-use std::f32::consts::{FRAC_PI_2, TAU};
+use std::f32::consts::TAU;
 
 use bevy::{ecs::query::QueryData, prelude::*};
-use bevy_monster_ai::{Manual, MonsterDebug, Status, prelude::*};
+use bevy_monster_ai::{AreaShape, Attacks, Footprint, Manual, MonsterAiClock, MonsterDebug, Status, prelude::*};
 
 use super::{
     canvas::{Canvas, Layer},
@@ -28,10 +28,9 @@ pub(crate) struct Figure {
     pub(super) warning: Option<Warning>,
 }
 
-/// An attack or a cast that has been announced.
+/// A plain attack that has been announced.
 pub(super) struct Warning {
     pub(super) target: Entity,
-    pub(super) area: Option<f32>,
     pub(super) began: f32,
     pub(super) lasts: f32,
 }
@@ -71,6 +70,15 @@ impl ShownItem<'_, '_> {
         self.unit.radius().max(3.0 * canvas.pixel)
     }
 
+    /// The mark round the target of a blow that has no area.
+    pub(super) fn halo(&self, canvas: &Canvas) -> Footprint {
+        Footprint::new(AreaShape::Disc { radius: self.radius(canvas) + 12.0 * canvas.pixel }, self.at(), Vec2::X)
+    }
+
+    pub(super) fn warning_color(&self) -> Color {
+        if *self.faction == Faction::HEROES { palette::HERO } else { palette::HARM }
+    }
+
     pub(super) fn title(&self) -> String {
         self.name.map_or_else(|| format!("{}#{}", self.unit.name(), self.unit.id()), Name::to_string)
     }
@@ -88,7 +96,7 @@ pub(super) fn plugin(app: &mut App) {
     app.register_required_components::<Unit, Figure>().add_systems(
         Update,
         (
-            (draw_auras, draw_warnings).chain().in_set(Layer::Marks),
+            draw_warnings.in_set(Layer::Marks),
             (turn, draw_bodies, draw_bars, add_tags, move_tags).chain().in_set(Layer::Bodies),
         ),
     );
@@ -107,35 +115,14 @@ fn turn(time: Res<Time>, mut units: Query<(&mut Figure, &Transform, &BattleMove,
     }
 }
 
-fn draw_auras(time: Res<SceneTime>, units: Query<Shown>, mut canvas: ResMut<Canvas>) {
-    let width = 1.5 * canvas.pixel;
-    for shown in units.iter().filter(|shown| shown.state.is_alive()) {
-        for (_, radius) in shown.attrs.auras() {
-            canvas.disc(shown.at(), radius, shown.color().with_alpha(0.012));
-            for dash in (0..24).map(|dash| dash as f32 * TAU / 24.0 + 0.15 * time.0) {
-                let end = |angle| shown.at() + radius * Vec2::from_angle(angle);
-                canvas.line(end(dash), end(dash + 0.15), width, shown.color().with_alpha(0.5));
-            }
-        }
-    }
-}
-
-/// A ring closes round whoever winds up, and an area fills until the blow lands.
+/// A ring closes round the victim of an attack that winds up.
 fn draw_warnings(time: Res<SceneTime>, units: Query<(Shown, &Figure)>, mut canvas: ResMut<Canvas>) {
-    let pixel = canvas.pixel;
     for (shown, figure) in &units {
-        let Some(warning) = &figure.warning else { continue };
-        let Ok((target, _)) = units.get(warning.target) else { continue };
-        let done = ((time.0 - warning.began) / warning.lasts).clamp(0.0, 1.0);
-        let color = if *shown.faction == Faction::HEROES { palette::HERO } else { palette::HARM };
-        let (ring, angles) = (shown.radius(&canvas) + 7.0 * pixel, (FRAC_PI_2, FRAC_PI_2 - TAU * done));
-        canvas.ring(shown.at(), ring, 3.0 * pixel, color.with_alpha(0.2));
-        canvas.arc(shown.at(), ring, angles, |_| 3.0 * pixel, color);
-        if warning.area.is_some() || target.faction != shown.faction {
-            let radius = warning.area.unwrap_or(target.radius(&canvas) + 12.0 * pixel);
-            canvas.disc(target.at(), radius, color.with_alpha(0.04));
-            canvas.disc(target.at(), radius * done, color.with_alpha(0.08));
-            canvas.ring(target.at(), radius, 1.5 * pixel, color.with_alpha(0.7));
+        if let Some(Warning { target, began, lasts }) = figure.warning
+            && let Ok((target, _)) = units.get(target)
+        {
+            let halo = target.halo(&canvas);
+            canvas.warn(halo, ((time.0 - began) / lasts).clamp(0.0, 1.0), shown.warning_color());
         }
     }
 }
@@ -167,9 +154,11 @@ fn draw_bodies(time: Res<SceneTime>, units: Query<(Shown, &Figure)>, mut canvas:
     }
 }
 
-fn draw_bars(units: Query<Shown>, mut canvas: ResMut<Canvas>) {
+/// Health, with any shield laid over it, and above that a bar for a cast.
+fn draw_bars(clock: Res<MonsterAiClock>, units: Query<(Shown, &Attacks)>, mut canvas: ResMut<Canvas>) {
     let pixel = canvas.pixel;
-    for shown in units.iter().filter(|shown| shown.state.is_alive()) {
+    let part = |bar: Rect, share: f32| Rect { max: bar.max.with_x(bar.min.x + bar.width() * share.min(1.0)), ..bar };
+    for (shown, attacks) in units.iter().filter(|(shown, _)| shown.state.is_alive()) {
         let (radius, health) = (shown.radius(&canvas), shown.attrs.hp_fraction() as f32);
         if !shown.is_on(&canvas) || radius < 4.0 * pixel {
             continue;
@@ -179,12 +168,23 @@ fn draw_bars(units: Query<Shown>, mut canvas: ResMut<Canvas>) {
         if health < 1.0 || shown.state.is_in_combat() {
             let color = if *shown.faction == Faction::HEROES { palette::HEAL } else { palette::HARM };
             canvas.rect(bar.inflate(pixel), palette::INK);
-            canvas.rect(Rect { max: bar.max.with_x(bar.min.x + bar.width() * health), ..bar }, color);
+            canvas.rect(part(bar, health), color);
+            let shield: f64 = shown.attrs.effects_in_full().map(|effect| effect.shield).sum();
+            canvas.rect(part(bar, (shield / shown.attrs.hp_max()) as f32), palette::TEXT);
+        }
+        let mut top = foot + Vec2::Y * 4.0 * pixel;
+        if let Some(cast) = attacks.cast(&clock) {
+            let bar =
+                Rect::from_center_size(top + Vec2::Y * 3.0 * pixel, vec2(bar.width().max(36.0 * pixel), 4.0 * pixel));
+            canvas.rect(bar.inflate(pixel), palette::INK);
+            canvas.rect(bar, palette::WALL_FACE);
+            canvas.rect(part(bar, cast.fraction), palette::GOLD);
+            top.y += 8.0 * pixel;
         }
         for (index, _) in shown.attrs.effects().enumerate() {
             canvas.disc(vec2(bar.max.x + (5.0 + 6.0 * index as f32) * pixel, foot.y), 2.5 * pixel, palette::MAGIC);
         }
-        draw_badge(&mut canvas, shown.unit.rank(), foot + Vec2::Y * 4.0 * pixel);
+        draw_badge(&mut canvas, shown.unit.rank(), top);
     }
 }
 
@@ -195,7 +195,7 @@ fn add_tags(mut units: Query<(Shown, &mut Figure)>, mut commands: Commands) {
     for (shown, mut figure) in &mut units {
         // A scenario numbers the units that it has not named.
         let name = shown.name.map(Name::as_str).filter(|name| !name.contains('#'));
-        let name = name.or((*shown.unit.rank() != Rank::Normal).then(|| shown.unit.name()));
+        let name = name.or((*shown.unit.rank() != Rank::Normal).then(|| shown.unit.title()));
         if let Some(name) = name.filter(|_| !figure.tagged) {
             figure.tagged = true;
             commands.spawn((Tag(shown.entity), caption(name, shown.color(), 11.0)));

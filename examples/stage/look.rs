@@ -94,14 +94,20 @@ fn draw_gear(canvas: &mut Canvas, unit: &Unit, pose: Pose, color: Color) {
         [-1.0, 1.0].into_iter().for_each(|side| canvas.polygon(corners.map(|(x, y)| pose.point(x, y * side)), hide));
     };
     match unit.name() {
-        "wolf" | "rat" => {
+        "wolf" | "rat" | "boar" => {
             pair([(0.5, 0.6), (-0.5, 1.45), (-0.5, 0.6)]);
             pair([(0.7, 0.55), (1.6, 0.0), (0.7, 0.0)]);
             return pair([(-0.8, 0.0), (-1.3, 0.28), (-2.0, 0.0)]);
         }
+        "dragon" | "moth" => {
+            pair([(0.4, 0.6), (-0.6, 2.1), (-0.9, 0.4)]);
+            pair([(0.7, 0.45), (1.6, 0.0), (0.7, 0.0)]);
+            return pair([(-0.8, 0.3), (-2.0, 0.0), (-0.8, 0.0)]);
+        }
+        "slime" | "eye" | "grub" | "spiny beast" | "lava beast" => return,
         "aura ghost" => return pair([(-0.8, 0.95), (-1.9, 0.6), (-0.8, 0.0)]),
         "goblin" | "goblin archer" => pair([(0.3, 0.8), (-0.6, 1.7), (-0.5, 0.6)]),
-        "fire imp" | "lich king" => pair([(0.0, 0.7), (-1.5, 1.4), (-1.1, 0.0)]),
+        "fire imp" | "lich king" | "demon lord" | "demon guard" => pair([(0.0, 0.7), (-1.5, 1.4), (-1.1, 0.0)]),
         _ => {}
     }
     match unit.profession() {

@@ -2,6 +2,7 @@
 //!
 //! All of it reads the plugin's public components and events. It assumes the XY plane and a scale of 1.
 
+mod areas;
 mod camera;
 mod canvas;
 mod controls;
@@ -45,7 +46,7 @@ impl Plugin for Stage {
             .insert_resource(ClearColor(palette::WALL))
             .insert_resource(MonsterDebug::all(false))
             .add_plugins((MonsterDebugPlugin, canvas::plugin, camera::plugin, terrain::plugin, figures::plugin))
-            .add_plugins((sparks::plugin, reactions::plugin, controls::plugin, inspector::plugin));
+            .add_plugins((areas::plugin, sparks::plugin, reactions::plugin, controls::plugin, inspector::plugin));
         app.world_mut().resource_mut::<GizmoConfigStore>().config_mut::<DefaultGizmoConfigGroup>().0.line.width = 1.3;
         hud::install(app, &self.title, self.keys);
         self.shot.install(app);

@@ -20,6 +20,7 @@ pub(crate) const TEXT: Color = hex(0xe9ecf5);
 pub(crate) const MUTED: Color = hex(0x8d95b2);
 pub(crate) const GOLD: Color = hex(0xffd166);
 pub(crate) const HARM: Color = hex(0xff5d62);
+pub(crate) const EMBER: Color = hex(0xff9b3d);
 pub(crate) const HEAL: Color = hex(0x62e6a0);
 pub(crate) const MAGIC: Color = hex(0xe08cff);
 pub(crate) const HERO: Color = hex(0x5cc8ff);

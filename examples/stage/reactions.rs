@@ -2,8 +2,8 @@
 
 use bevy::prelude::*;
 use bevy_monster_ai::{
-    Answered, Called, DamageKind, Emitted, Healed, Interrupted, Outcome, Reason, SkillUsed, StateChanged, WindingUp,
-    prelude::*,
+    Answered, AreaShape, Called, DamageKind, Displaced, Emitted, Healed, Interrupted, Outcome, Reason, Refused,
+    SkillUsed, StateChanged, Transformed, WindingUp, prelude::*,
 };
 
 use super::{
@@ -23,6 +23,9 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(skill_used)
         .add_observer(damaged)
         .add_observer(healed)
+        .add_observer(displaced)
+        .add_observer(refused)
+        .add_observer(transformed)
         .add_observer(called)
         .add_observer(answered)
         .add_observer(emitted)
@@ -37,9 +40,9 @@ fn spawned(event: On<Spawned>, units: Query<Shown>, mut sparks: Sparks) {
 }
 
 fn winding_up(event: On<WindingUp>, time: Res<SceneTime>, mut figures: Query<&mut Figure>) {
-    if let Ok(mut figure) = figures.get_mut(event.entity) {
+    if let Some(mut figure) = figures.get_mut(event.entity).ok().filter(|_| event.skill.is_none()) {
         let lasts = event.duration.as_secs_f32();
-        figure.warning = Some(Warning { target: event.target, area: event.area, began: time.0, lasts });
+        figure.warning = Some(Warning { target: event.target, began: time.0, lasts });
     }
 }
 
@@ -71,14 +74,17 @@ fn attacked(
     }
 }
 
-fn skill_used(event: On<SkillUsed>, units: Query<Shown>, mut figures: Query<&mut Figure>, mut sparks: Sparks) {
+fn skill_used(event: On<SkillUsed>, units: Query<Shown>, mut sparks: Sparks) {
     let Ok([unit, target]) = units.get_many([event.entity, event.target]) else { return };
-    if let Ok(mut figure) = figures.get_mut(event.entity) {
-        figure.warning = None;
-    }
     sparks.caption(unit.at(), &event.skill, unit.color(), 11.0);
-    match event.area {
-        Some(radius) => sparks.add(Shape::Blast(radius), target.at(), unit.color()),
+    match event.footprint {
+        Some(area) if matches!(area.shape, AreaShape::Chain { .. }) => {
+            let places = [unit.at()].into_iter().chain(units.iter_many(&event.victims).flatten().map(|it| it.at()));
+            for jump in Vec::from_iter(places).windows(2) {
+                sparks.add(Shape::Thread(jump[1]), jump[0], palette::MAGIC);
+            }
+        }
+        Some(area) => sparks.add(Shape::Flash(area), area.at, unit.color()),
         None if unit.faction != target.faction => sparks.add(Shape::Bolt(target.at()), unit.at(), palette::MAGIC),
         None => {}
     }
@@ -90,6 +96,9 @@ fn damaged(event: On<Damaged>, time: Res<SceneTime>, mut units: Query<(Shown, &m
     match event.outcome {
         Outcome::Dodged => return sparks.caption(at, "dodge", palette::MUTED, 11.0),
         Outcome::Immune => return sparks.caption(at, "immune", palette::MUTED, 11.0),
+        _ if event.amount == 0.0 && event.absorbed > 0.0 => {
+            return sparks.caption(at, "absorbed", palette::MUTED, 11.0);
+        }
         Outcome::Critical => sparks.caption(at, &(number + "!"), palette::GOLD, 18.0),
         _ if *unit.faction == Faction::HEROES => sparks.caption(at, &number, palette::HARM, 14.0),
         _ => sparks.caption(at, &number, palette::TEXT, 14.0),
@@ -102,6 +111,24 @@ fn healed(event: On<Healed>, units: Query<Shown>, mut sparks: Sparks) {
     sparks.caption(unit.at(), &format!("+{:.0}", event.amount.ceil()), palette::HEAL, 14.0);
     if let Some(healer) = event.by.filter(|&by| by != event.entity).and_then(|by| units.get(by).ok()) {
         sparks.add(Shape::Thread(unit.at()), healer.at(), palette::HEAL);
+    }
+}
+
+fn displaced(event: On<Displaced>, units: Query<Shown>, mut sparks: Sparks) {
+    if let Ok(unit) = units.get(event.entity) {
+        sparks.add(Shape::Streak(event.to, unit.unit.radius()), event.from, unit.color());
+    }
+}
+
+fn refused(event: On<Refused>, units: Query<Shown>, mut sparks: Sparks) {
+    if let Ok(unit) = units.get(event.entity) {
+        sparks.caption(unit.at(), "immune", palette::MUTED, 11.0);
+    }
+}
+
+fn transformed(event: On<Transformed>, units: Query<Shown>, mut sparks: Sparks) {
+    if let Ok(unit) = units.get(event.entity) {
+        sparks.add(Shape::Blast(1.5), unit.at(), palette::MAGIC);
     }
 }
 

@@ -3,6 +3,7 @@
 use std::f32::consts::{PI, TAU};
 
 use bevy::{ecs::system::SystemParam, prelude::*, sprite::Text2dShadow};
+use bevy_monster_ai::Footprint;
 
 use super::{
     canvas::{Canvas, Layer},
@@ -28,6 +29,10 @@ pub(super) enum Shape {
     Ripple(f32),
     /// A flash over this radius.
     Blast(f32),
+    /// A flash over an area.
+    Flash(Footprint),
+    /// The trail of a body of this radius that has been thrown to this point.
+    Streak(Vec2, f32),
     /// Shards that fly this far.
     Shards(f32),
 }
@@ -101,7 +106,7 @@ impl Spark {
     fn age(&self, now: f32) -> f32 {
         let lasts = match self.shape {
             Shape::Swipe(_) | Shape::Bolt(_) => 0.3,
-            Shape::Blast(_) | Shape::Shards(_) => 0.5,
+            Shape::Blast(_) | Shape::Flash(_) | Shape::Streak(..) | Shape::Shards(_) => 0.5,
             Shape::Thread(_) | Shape::Ripple(_) => 0.9,
         };
         (now - self.began) / lasts
@@ -145,6 +150,14 @@ fn draw(time: Res<SceneTime>, showing: Res<Showing>, mut canvas: ResMut<Canvas>)
             Shape::Blast(radius) => {
                 canvas.disc(at, radius, fading(0.08));
                 canvas.ring(at, radius * (0.5 + 0.5 * spread), 5.0 * pixel * (1.0 - age), fading(0.9));
+            }
+            Shape::Flash(area) => {
+                canvas.fill(area, 1.0, fading(0.15));
+                canvas.edges(area, 4.0 * (1.0 - age), fading(0.9));
+            }
+            Shape::Streak(to, radius) => {
+                let side = (to - at).normalize_or_zero().perp() * radius;
+                canvas.polygon([at.lerp(to, age), to - side, to + side], fading(0.4));
             }
             Shape::Shards(far) => {
                 for way in (0..9).map(|shard| Vec2::from_angle(shard as f32 * TAU / 9.0 + at.x)) {

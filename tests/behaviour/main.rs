@@ -1,9 +1,11 @@
 //! What a player would see of the monsters, through the plugin's public API.
 
+mod areas;
 mod attacks;
 mod calls;
 mod combat;
 mod crowds;
+mod effect_rules;
 mod entities;
 mod fair_play;
 mod frames;
@@ -16,10 +18,13 @@ mod life;
 mod observers;
 mod orders;
 mod random;
+mod reshaping;
 mod routes;
 mod rules;
 mod saves;
 mod scene;
 mod skills;
 mod spawners;
+mod statuses;
 mod targets;
+mod wards;

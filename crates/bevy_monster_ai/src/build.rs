@@ -59,9 +59,7 @@ impl Value {
 
     /// A word of the vocabulary, such as `"Damage"`, `"HealthBelow"` or `"Never"`.
     pub fn word(word: &str) -> Self {
-        let is_a_word = word.starts_with(|first: char| first.is_ascii_alphabetic())
-            && word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-        Self { fault: (!is_a_word).then(|| format!("{word:?} is not one word")), ..Self::plain(word) }
+        Self { fault: check_word(word).err(), ..Self::plain(word) }
     }
 
     /// A value of the game's own, for a monster's `extra`.
@@ -131,15 +129,16 @@ impl Value {
         let [open, close] = match (self.head.is_empty(), self.fields.is_empty()) {
             (true, true) => ["[", "]"],
             (true, false) => ["{", "}"],
-            (false, true) => ["(", ")"],
-            (false, false) => ["({", "})"],
+            (false, _) => ["(", ")"],
         };
         *text += open;
         for (name, value) in
             self.args.iter().map(|arg| (None, arg)).chain(self.fields.iter().map(|(name, value)| (Some(name), value)))
         {
-            if let Some(name) = name {
-                *text += &format!("{name:?}: ");
+            match name {
+                Some(name) if self.head.is_empty() => *text += &format!("{name:?}: "),
+                Some(name) => *text += &format!("{}: ", check_word(name)?),
+                None => {}
             }
             value.write(text)?;
             *text += ", ";
@@ -147,6 +146,12 @@ impl Value {
         *text += close;
         Ok(())
     }
+}
+
+fn check_word(word: &str) -> Result<&str, String> {
+    let is_a_word = word.starts_with(|first: char| first.is_ascii_alphabetic())
+        && word.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+    is_a_word.then_some(word).ok_or_else(|| format!("{word:?} is not one word"))
 }
 
 macro_rules! plain_values {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy_app::{App, Plugin, PostUpdate};
 use bevy_camera::{Camera, CameraUpdateSystems};
 use bevy_color::{Alpha, Color};
-use bevy_ecs::{entity::EntityHashMap, prelude::*};
+use bevy_ecs::{entity::EntityHashMap, prelude::*, system::SystemParam};
 use bevy_gizmos::{config::GizmoConfigStore, gizmos::Gizmos};
 use bevy_math::Isometry3d;
 use bevy_transform::{TransformSystems, components::GlobalTransform};
@@ -17,8 +17,9 @@ use crate::{
     map::Map,
     reason::Reason,
     settings::{MonsterAiSettings, Plane},
-    unit::{BattleMove, CombatState, LifeState, Motion, Unit},
-    zone::MonsterAiClock,
+    tables::{AreaShape, Footprint},
+    unit::{Attacks, BattleMove, CombatState, LifeState, MonAttrs, Motion, Unit},
+    zone::{GroundFields, MonsterAiClock},
 };
 
 const WALL: Color = Color::srgb(0.85, 0.85, 0.9);
@@ -28,6 +29,7 @@ const VIEW: Color = Color::srgb(0.4, 0.8, 1.0);
 const LEASH: Color = Color::srgb(1.0, 0.55, 0.15);
 const ROUTE: Color = Color::srgb(0.35, 0.9, 0.5);
 const TARGET: Color = Color::srgba(1.0, 0.25, 0.25, 0.8);
+const AREA: Color = Color::srgb(1.0, 0.35, 0.9);
 const CALL: Color = Color::srgb(1.0, 0.85, 0.25);
 
 /// The height of a capital letter, and the length of an arrow's tip, in pixels.
@@ -92,6 +94,8 @@ pub struct MonsterDebug {
     pub targets: bool,
     /// Rings round each caller, and an arrow to it from each ally that answered (yellow), for 1.5 s.
     pub calls: bool,
+    /// The outline of each area that is being cast, each field and each aura (pink).
+    pub areas: bool,
     /// Each monster's state and last reason, and why it stands still.
     pub labels: bool,
     /// Draws this unit alone, even off the screen. Default `None`.
@@ -112,6 +116,7 @@ impl MonsterDebug {
             routes: on,
             targets: on,
             calls: on,
+            areas: on,
             labels: on,
             only: None,
             max_units: 200,
@@ -120,7 +125,7 @@ impl MonsterDebug {
     }
 
     fn draws_units(&self) -> bool {
-        self.view || self.leash || self.routes || self.targets || self.calls || self.labels
+        self.view || self.leash || self.routes || self.targets || self.calls || self.areas || self.labels
     }
 }
 
@@ -179,6 +184,38 @@ impl Eye<'_> {
     }
 }
 
+#[derive(SystemParam)]
+struct Areas<'w, 's> {
+    clock: Option<Res<'w, MonsterAiClock>>,
+    fields: Option<Res<'w, GroundFields>>,
+    units: Query<'w, 's, (&'static Attacks, &'static MonAttrs)>,
+}
+
+impl Areas<'_, '_> {
+    /// The area of a unit's cast and those of its auras, each with how strongly it is drawn.
+    fn of(
+        &self,
+        unit: Entity,
+        movement: &BattleMove,
+        scale: f32,
+        where_is: impl Fn(Entity) -> Option<Vec2>,
+    ) -> Vec<(Footprint, f32)> {
+        let (Ok((attacks, attrs)), Some(clock), Some(at)) = (self.units.get(unit), &self.clock, where_is(unit)) else {
+            return Vec::new();
+        };
+        let cast = attacks.cast(clock).and_then(|cast| {
+            let (footprint, moved) = (cast.footprint?, where_is(cast.target).filter(|_| cast.follows_target));
+            Some((Footprint { at: moved.unwrap_or(footprint.at), ..footprint }, 1.0))
+        });
+        let aura = |(_, shape): (_, AreaShape)| (Footprint::new(shape.scaled(scale), at, movement.heading()), 0.3);
+        attrs.aura_shapes().map(aura).chain(cast).collect()
+    }
+}
+
+fn trace(gizmos: &mut Gizmos, footprint: Footprint, lift: impl Fn(Vec2) -> Vec3, color: Color) {
+    footprint.outline().into_iter().for_each(|edge| gizmos.linestrip(edge.into_iter().map(&lift), color));
+}
+
 fn draw(
     debug: Res<MonsterDebug>,
     settings: Res<MonsterAiSettings>,
@@ -186,6 +223,7 @@ fn draw(
     map: Option<Res<Map>>,
     cameras: Query<(&Camera, &GlobalTransform)>,
     units: Query<(Entity, &Unit, &CombatState, &BattleMove, &GlobalTransform)>,
+    areas: Areas,
     mut gizmos: Gizmos,
 ) {
     let active = cameras.iter().filter(|(camera, _)| camera.is_active);
@@ -196,6 +234,14 @@ fn draw(
     }
     if !debug.draws_units() {
         return;
+    }
+
+    if debug.areas {
+        let fields = areas.fields.iter().flat_map(|fields| fields.iter());
+        for field in fields.filter(|field| debug.only.is_none_or(|only| only == field.owner())).take(debug.max_units) {
+            let height = units.get(field.owner()).map_or(0.0, |owner| plane.height(owner.4.translation()));
+            trace(&mut gizmos, field.footprint(), |point| plane.lift(point, height), AREA.with_alpha(0.6));
+        }
     }
 
     let mut shown: Vec<_> = match debug.only {
@@ -231,6 +277,12 @@ fn draw(
         }
         if let Some(target) = combat.target().filter(|_| debug.targets).and_then(place_of) {
             arrow(&mut gizmos, at, target, letter, TARGET);
+        }
+        if debug.areas {
+            let where_is = |unit| place_of(unit).map(|place| plane.project(place));
+            for (footprint, alpha) in areas.of(entity, movement, settings.valid_scale(), where_is) {
+                trace(&mut gizmos, footprint, level, AREA.with_alpha(alpha));
+            }
         }
         match echoes.0.get(&entity).filter(|_| debug.calls) {
             Some((None, _)) => {

@@ -369,9 +369,11 @@ pub struct Transformed {
 }
 
 /// A field was laid, or has ended. After a restore, read [`GroundFields`](crate::GroundFields) for those that there are.
-#[derive(Event, Clone, Debug)]
+#[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]
 pub struct FieldChanged {
+    /// Who laid it. That entity may have been despawned since.
+    pub entity: Entity,
     /// The field.
     pub field: GroundField,
     /// False once it has ended.

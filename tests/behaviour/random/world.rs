@@ -14,13 +14,34 @@ let zone = format!(
             r#"skills: [
                 (name: "pop", range: 0, cast_time: {count}, area: (radius: 3), effects: [Damage(9), Summon(monster: "rat")]),
                 (name: "soothe", range: 8, cast_time: 1, effects: Apply("soothed")),
+                (name: "hook", range: 9, cast_time: 0.5, effects: [Push(-4), Chance(0.5, Apply("dread")), After(1, Use("rain"))]),
+                (name: "rain", range: 9, aim: Ground, effects: Field(effect: "dazed", length: 5, width: {count}, at_most: 2, duration: 3)),
+                (name: "charm", range: 9, cooldown: 9, effects: [SetFaction("heroes"), Dispel("magic"), Mana(9)]),
             ],
-            effects: [(name: "soothed", duration: 6, heal: 3), (name: "snared", duration: 3, statuses: Root)],
+            effects: [
+                (name: "soothed", duration: 6, heal: (2, {count})), (name: "snared", duration: 3, statuses: Root),
+                (name: "dread", duration: 2, statuses: Fear), (name: "dazed", duration: 2, statuses: [Confuse, Disarm]),
+                (name: "aegis", duration: 3, statuses: Invulnerable, immune: [Root, Push], bonuses: {{"hp_regen": 2, "cast_speed": 1}}),
+                (name: "fuse", duration: {count}, rules: (list: [
+                    (on: Begin, do: Signal("help")), (on: End, do: [Use("pop"), Blink(Away({count}))]), (on: AllyDeath, do: Heal(9)),
+                ])),
+            ],
             monsters: [
                 (id: 900, name: "trickster", rules: [(list: [(cooldown: 2, target: Current, do: Custom("trick"))])]),
                 (
                     id: 901, name: "bomb", overtakes: true, catch_up: 9, leash: (give_up_after: {count}, heal: false, immune: false),
                     rules: [(list: [(on: Death, do: Use("pop")), (when: HealthBelow(0.5), do: [Use("pop"), Despawn])])],
+                ),
+                (
+                    id: 903, name: "jester", attack_type: "threat", skills: "hook", attack: [Damage(1, 9), Threat(0.5)],
+                    rules: [(list: [
+                        (on: Signal("help"), do: [Retarget, Blink(Target)]),
+                        (on: AllyHurt, chance: 0.2, do: To(Found, Apply("fuse"))),
+                        (on: Kill, do: [Dismiss, Blink(Home), SetAggressive(false)]),
+                        (after: (1, {count}), cooldown: 5, do: Summon(monster: "wolf", cap_of_kind: 2, lifetime: 9, free: true)),
+                        (when: Any([EnemiesWithin(3, 2), Behind]), cooldown: 4, target: WeakestEnemy, do: Dash),
+                        (when: [HealthBelow(0.4), Not(Has(Slow))], do: After({count}, Become("boar"))),
+                    ])],
                 ),
                 (
                     id: 902, name: "hermit", skills: ["frost bolt", "soothe"], leash: (go_home: {goes_home}),
@@ -30,6 +51,7 @@ let zone = format!(
             packs: [(name: "den", respawn: {respawn}), (name: "watch", formation: true, respawn: Together)],
             spawn_points: [
                 (monster: "trickster", at: (-6, 9), respawn: 5),
+                (monster: "jester", at: (-4, 6), respawn: 5, effects: "exploding"),
                 (monster: "wolf", count: {count}, at: (-8, 0), area: 5, respawn: (1, 9), grace: 1, pack: "den"),
                 (monster: "necromancer", at: (8, 8), respawn: 5),
                 (monster: "goblin archer", count: {count}, at: (9, -9), area: 4),
@@ -167,7 +189,7 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
     let Vec2 { x, y } = point(rng);
     let name = |section, rng: &mut Rng| rng.choice(TABLES[0].names(section).collect::<Vec<_>>()).unwrap();
     let monster = Monster::new(name(Section::Monsters, rng)).level(rng.u32(1..4));
-    let roll = rng.u8(..63);
+    let roll = rng.u8(..72);
     println!("at {} s, meddling {roll} with {}", scene.now(), scene.get::<Unit>(unit).id());
     match roll {
         0..12 => scene.hit(unit, other, rng.f64() * 80.0),
@@ -215,6 +237,14 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
         56 => _ = scene.spawn((monster.pack("watch"), Restless), x, y),
         57 => _ = scene.spawn((Monster::new("bomb").summoner(unit), Restless), x, y),
         58 => _ = scene.spawn(Monster::new(rng.choice(["bomb", "hermit"]).unwrap()), x, y),
+        59 | 60 => scene.tell(Order::cast_at(unit, name(Section::Skills, rng), vec2(x, y))),
+        61 if scene.get::<Unit>(unit).entry().is_some() => scene.tell(Order::set_level(unit, rng.u32(1..4))),
+        62 if scene.get::<Unit>(unit).entry().is_some() => {
+            scene.tell(Order::set_attribute(unit, "damage_taken", rng.f64() - 0.5))
+        }
+        63 => scene.tell(Order::add_lasting_effect(unit, rng.choice(["thorns", "vampiric", "fuse"]).unwrap())),
+        64 => scene.tell(Hit::new(unit, 30.0).element(name(Section::Elements, rng)).by(other)),
+        65 | 66 => _ = scene.spawn((monster, Faction::HEROES), x, y),
         _ => _ = scene.spawn(monster, x, y),
     }
 }

@@ -18,7 +18,7 @@ use crate::{
 const MOST_FIELDS: usize = 256;
 
 fn report_ends(fields: impl IntoIterator<Item = GroundField>, outbox: &mut Outbox) {
-    fields.into_iter().for_each(|field| outbox.push(FieldChanged { field, is_there: false }));
+    fields.into_iter().for_each(|field| outbox.push(FieldChanged { entity: field.owner(), field, is_there: false }));
 }
 
 impl Edit<'_> {
@@ -47,7 +47,7 @@ impl Units<'_, '_> {
         let own = unit.fields.by_owner.entry(owner.id).or_default();
         report_ends(own.drain(..(own.len() + 1).saturating_sub(MOST_FIELDS)), unit.outbox);
         own.push(field.clone());
-        unit.outbox.push(FieldChanged { field, is_there: true });
+        unit.outbox.push(FieldChanged { entity: owner.entity, field, is_there: true });
     }
 
     pub(super) fn end_fields(&mut self, is_over: impl Fn(&GroundField) -> bool) {

@@ -42,7 +42,7 @@ structs! {
     Arrived { entity, position }
     Halted { entity, stop }
     Displaced { entity, from, to, reason, is_for_the_game }
-    FieldChanged { field, is_there }
+    FieldChanged { entity, field, is_there }
     Refused { entity, by, effect }
     Transformed { entity, old, unit }
     Wound { victim, by, blow }

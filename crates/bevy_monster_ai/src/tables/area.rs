@@ -76,8 +76,8 @@ impl AreaShape {
         matches!(self, Self::Cone { .. } | Self::Line { .. })
     }
 
-    /// With every distance multiplied.
-    pub(crate) fn scaled(self, by: f32) -> Self {
+    /// With every distance multiplied, as from table units to world units.
+    pub fn scaled(self, by: f32) -> Self {
         match self {
             Self::Disc { radius } => Self::Disc { radius: radius * by },
             Self::Ring { radius, inner } => Self::Ring { radius: radius * by, inner: inner * by },
@@ -102,6 +102,11 @@ pub struct Footprint {
 }
 
 impl Footprint {
+    /// A shape at a place. `direction` can have any length.
+    pub fn new(shape: AreaShape, at: Vec2, direction: Vec2) -> Self {
+        Self { shape, at, direction: direction.normalize_or(Vec2::X) }
+    }
+
     /// Whether a point lies in it. For a chain, that is within one jump of its first victim.
     pub fn contains(&self, point: Vec2) -> bool {
         let offset = point - self.at;

@@ -188,6 +188,6 @@ fn blows(app: &mut App) {
     note::<ai::FieldChanged>(app, |e, _| {
         let (effect, until) = (Name(e.field.effect().into()), e.is_there.then(|| seconds(e.field.ends_at())));
         let what = What::FieldChanged { effect, area: e.field.footprint().into(), until };
-        (Some(e.field.owner()), what, word(if e.is_there { "laid" } else { "ended" }))
+        (Some(e.entity), what, word(if e.is_there { "laid" } else { "ended" }))
     });
 }
