@@ -80,7 +80,12 @@ fn the_bestiary_loads_without_warnings() {
 
 #[test]
 fn every_example_in_the_manual_loads_without_warnings() {
-    let pages = [include_str!("../docs/tables.md"), include_str!("../docs/rules.md"), include_str!("../docs/cookbook.md"), include_str!("../README.md")];
+    let pages = [
+        include_str!("../docs/tables.md"),
+        include_str!("../docs/rules.md"),
+        include_str!("../docs/cookbook.md"),
+        include_str!("../README.md"),
+    ];
     let blocks: Vec<_> = pages.iter().flat_map(|page| page.split("```ron").skip(1)).collect();
     assert!(!blocks.is_empty());
     for block in blocks {

@@ -37,14 +37,8 @@ fn main() -> AppExit {
 }
 
 fn play(shot: Shot) -> AppExit {
-    let keys = &[
-        ("WASD", "move"),
-        ("Space", "strike"),
-        ("Q", "whirlwind"),
-        ("F", "shockwave"),
-        ("E", "door"),
-        ("F5 F9", "save, load"),
-    ];
+    let keys =
+        &[("WASD", "move"), ("Space", "hit"), ("Q", "spin"), ("F", "wave"), ("E", "door"), ("F5 F9", "save, load")];
     App::new()
         .add_plugins(Stage { title: "The lich king's keep".into(), keys, shot: shot.or_after(35.0) })
         .add_plugins(MonsterAiPlugin::from_assets("zones/arena.ron").with_map_asset("maps/keep.map"))

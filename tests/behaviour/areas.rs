@@ -165,6 +165,30 @@ fn the_game_casts_at_a_point_or_in_a_direction_and_reads_how_far_the_cast_has_co
 }
 
 #[test]
+fn a_cast_bar_moves_from_the_frame_of_the_order() {
+    let (mut scene, _) = zone("range: 0, cast_time: 0.5, area: (radius: 1), effects: Damage(1)");
+    let player = scene.player(40.0, 0.0);
+    scene.start_frames();
+    scene.frame(600);
+    scene.tell(Order::cast_at(player, "s", Vec2::ZERO));
+    let fractions = [(); 4].map(|()| {
+        scene.frame(200);
+        let cast = scene.get::<Attacks>(player).cast(scene.app.world().resource()).unwrap();
+        assert_eq!(cast.footprint.unwrap().at, vec2(40.0, 0.0));
+        (cast.fraction * 9.0).round()
+    });
+    assert_eq!(fractions, [2.0, 4.0, 6.0, 8.0]);
+}
+
+#[test]
+fn a_blast_pushes_outwards_from_its_centre() {
+    let (mut scene, monster) = zone("range: 9, area: (radius: 3), effects: Push(2, Outwards)");
+    scene.player(4.0, 0.0);
+    scene.tell(Order::cast_at(monster, "s", vec2(5.0, 0.0)));
+    assert_eq!(scene.events::<Displaced>()[0].to, vec2(2.0, 0.0));
+}
+
+#[test]
 fn skills_that_use_each_other_come_to_an_end() {
     let skill = |n| format!(r#"(name: "s{n}", cooldown: 0, effects: [Damage(1), Use("s{}")]),"#, (n + 1) % 20);
     let skills = String::from_iter((0..20).map(skill));

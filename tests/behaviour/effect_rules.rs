@@ -130,3 +130,23 @@ fn a_custom_word_gets_its_names_beside_its_numbers() {
     scene.step();
     assert_eq!(scene.lost(player), 12.0);
 }
+
+#[test]
+fn a_charmed_player_is_back_when_the_charm_ends_or_the_zone_is_reset() {
+    for resets in [false, true] {
+        let charm =
+            r#"duration: 20, rules: (list: [(on: Begin, do: SetFaction("monsters")), (cooldown: 9, do: Emit("x"))])"#;
+        let mut scene = with_tables(&sections(charm, ""));
+        let (monster, player) = (scene.monster(0.0, 0.0), scene.player(1.0, 0.0));
+        scene.hit(player, monster, 1.0);
+        scene.tell(Order::add_effect(player, "e"));
+        scene.run_to(19.0);
+        assert_eq!((scene.get::<Faction>(player), emitted(&scene, "x").len()), (&Faction::MONSTERS, 3));
+        if resets {
+            scene.tell(ResetZone::new())
+        } else {
+            scene.step()
+        }
+        assert_eq!(scene.get::<Faction>(player), &Faction::HEROES);
+    }
+}

@@ -48,8 +48,9 @@ fn a_lasting_effect_outlasts_its_duration_a_reset_and_a_death() {
     assert_eq!(read(&scene, player), [(Some(Duration::from_millis(1500)), Some(monster))]);
     scene.run_to(5.0);
     scene.tell(Order::kill(monster));
+    scene.tell(Order::add_lasting_effect(monster, "shell"));
     scene.tell(ResetZone::new());
-    assert_eq!(read(&scene, monster), [(None, None)]);
+    assert_eq!(read(&scene, monster), [(None, None); 2]);
 }
 
 #[test]

@@ -134,3 +134,24 @@ fn the_game_can_land_the_actions_of_an_attack_that_it_carries() {
     scene.tell(Order::land_attack(monster, player));
     assert_eq!((scene.lost(player), has(&scene, player, Status::Slow)), (3.0, true));
 }
+
+#[test]
+fn a_monster_can_be_immune_to_taunts() {
+    let (mut scene, monster, player) = zone("immune: Taunt");
+    let taunter = scene.player(3.0, 0.0);
+    scene.step();
+    scene.tell(Order::taunt(monster, taunter, std::time::Duration::from_secs(9)));
+    assert_eq!((scene.target(monster), scene.count::<Refused>()), (Some(player), 1));
+}
+
+#[test]
+fn a_turret_with_no_attack_fights_at_the_range_of_its_skill() {
+    let mut scene = with_tables(
+        r#"skills: [(name: "bolt", range: 7, cooldown: 12, effects: Damage(1))],
+        monsters: [(id: 1, name: "m", move_speed: 0, attack: Never, skills: "bolt")]"#,
+    );
+    let (monster, player) = (scene.monster(0.0, 0.0), scene.player(6.0, 0.0));
+    scene.hit(monster, player, 10.0);
+    scene.run_to(30.0);
+    assert_eq!((scene.times(|_: &SkillUsed| true), scene.lost(monster)), (vec![0.0, 12.0, 24.0], 10.0));
+}

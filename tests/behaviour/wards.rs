@@ -77,6 +77,22 @@ fn a_shield_that_is_a_talent_is_whole_again_after_a_reset() {
 }
 
 #[test]
+fn a_talent_that_a_rule_ends_comes_back_at_a_reset_unless_the_game_has_removed_it() {
+    for is_removed in [false, true] {
+        let (mut scene, monster, player) =
+            zone(r#"talents: "floor", rules: (list: (on: Aggro, do: To(Self, Remove("floor"))))"#);
+        scene.step();
+        assert!(!scene.get::<MonAttrs>(monster).has_effect("floor"));
+        if is_removed {
+            scene.tell(Order::remove_effect(monster, "floor"));
+        }
+        scene.world().despawn(player);
+        scene.run_to(10.0);
+        assert_eq!(scene.get::<MonAttrs>(monster).has_effect("floor"), !is_removed);
+    }
+}
+
+#[test]
 fn a_floor_holds_against_any_damage_but_not_against_a_kill_and_heals_nobody() {
     let (mut scene, monster, player) = zone(r#"talents: "floor""#);
     (0..3).for_each(|_| scene.hit(monster, player, 1e9));
@@ -95,6 +111,15 @@ fn the_game_that_keeps_health_is_told_only_what_gets_through() {
     scene.tell(Order::add_effect(hero, "shield"));
     scene.hit(hero, monster, 50.0);
     assert_eq!(Vec::from_iter(scene.events::<Damaged>().iter().map(|hit| hit.amount)), [20.0]);
+}
+
+#[test]
+fn a_floor_holds_against_hits_that_come_before_the_game_reports_its_health() {
+    let (mut scene, monster, _) = zone("");
+    let hero = scene.spawn(Faction::HEROES, 5.0, 0.0);
+    scene.tell(Order::add_effect(hero, "floor"));
+    (0..3).for_each(|_| scene.hit(hero, monster, 40.0));
+    assert_eq!(Vec::from_iter(scene.events::<Damaged>().iter().map(|hit| hit.amount)), [40.0, 10.0, 0.0]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::{
     reason::Reason,
     scratch::{Batch, Part, PendingHeal, Progress, run},
     tables::SkillDef,
-    unit::{Cast, Who},
+    unit::{Cast, Span, Who},
     zone::{NEVER, Waves, millis},
 };
 
@@ -174,7 +174,7 @@ fn apply_order(
             }
         }
         What::AddEffect(name) => units.add_effect(who, effect(name)?, source),
-        What::AddLastingEffect(name) => units.add_lasting_effect(who, effect(name)?, source),
+        What::AddLastingEffect(name) => units.add_effect_for(who, effect(name)?, source, Span::Talent),
         What::LandAttack(victim) => {
             units.who(victim).into_iter().for_each(|victim| skills.land_ordered_attack(who, victim, batch))
         }
@@ -218,6 +218,7 @@ fn ordered_cast(units: &Units, who: Who, skill: &Arc<SkillDef>, mark: Mark) -> R
     }
     let (target, point) = match mark {
         Mark::Unit(target) => (units.who(target).filter(is_present).ok_or(Reason::TargetGone)?, None),
+        Mark::Point(_) if skill.range == 0.0 => (who, units.drawn_at(who)),
         Mark::Point(point) => (who, Some(point)),
         Mark::Direction(way) => {
             (who, units.drawn_at(who).map(|from| from + way.normalize() * skill.range * scene.scale))

@@ -115,32 +115,46 @@ impl Value {
         &mut self.fields[place].1
     }
 
+    fn name(&self) -> Option<&String> {
+        self.fields.iter().find(|(field, _)| field == "name").map(|(_, name)| &name.head)
+    }
+
     /// Appends it as a file would have it.
     fn write(&self, text: &mut String) -> Result<(), String> {
         self.fault.clone().map_or(Ok(()), Err)?;
+        let has_parts = !self.args.is_empty() || !self.fields.is_empty();
         if !self.args.is_empty() && !self.fields.is_empty() {
             return Err(format!("`{}(…)` has both plain values and named fields", self.head));
+        } else if has_parts && !self.head.is_empty() && check_word(&self.head).is_err() {
+            return Err(format!("`{}` is a whole value, to which nothing can be added", self.head));
         }
         *text += &self.head;
-        if !self.head.is_empty() && self.args.is_empty() && self.fields.is_empty() {
+        if !self.head.is_empty() && !has_parts {
             return Ok(());
         }
         // A name can be any text, which only a map can have for a key.
-        let [open, close] = match (self.head.is_empty(), self.fields.is_empty()) {
-            (true, true) => ["[", "]"],
-            (true, false) => ["{", "}"],
-            (false, _) => ["(", ")"],
+        let is_a_map = self.head.is_empty() && self.fields.iter().any(|(name, _)| check_word(name).is_err());
+        let is_a_list = self.head.is_empty() && self.fields.is_empty();
+        let [open, close] = if is_a_map {
+            ["{", "}"]
+        } else if is_a_list {
+            ["[", "]"]
+        } else {
+            ["(", ")"]
         };
         *text += open;
         for (name, value) in
             self.args.iter().map(|arg| (None, arg)).chain(self.fields.iter().map(|(name, value)| (Some(name), value)))
         {
             match name {
-                Some(name) if self.head.is_empty() => *text += &format!("{name:?}: "),
+                Some(name) if is_a_map => *text += &format!("{name:?}: "),
                 Some(name) => *text += &format!("{}: ", check_word(name)?),
                 None => {}
             }
-            value.write(text)?;
+            value.write(text).map_err(|fault| match name.or(value.name()) {
+                Some(name) => format!("in {name}: {fault}"),
+                None => fault,
+            })?;
             *text += ", ";
         }
         *text += close;

@@ -132,7 +132,8 @@ pub struct Answered {
     pub slot: Option<u8>,
 }
 
-/// A monster announced an attack, or a unit began a cast. [`Attacked`], [`SkillUsed`] or [`Interrupted`] follows.
+/// A monster announced an attack, or a unit began a cast. [`Attacked`], [`SkillUsed`] or [`Interrupted`] follows, unless
+/// the game first despawns or disables the unit.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]
 pub struct WindingUp {
@@ -344,7 +345,7 @@ pub struct Displaced {
     pub is_for_the_game: bool,
 }
 
-/// A unit was immune to an effect or a push, which therefore did not happen. An aura or a field is refused in silence.
+/// A unit was immune to an effect, a push or a taunt, which therefore did not happen. An aura or a field is refused in silence.
 #[derive(EntityEvent, Clone, Debug)]
 #[non_exhaustive]
 pub struct Refused {
@@ -352,7 +353,7 @@ pub struct Refused {
     pub entity: Entity,
     /// Who tried.
     pub by: Option<Entity>,
-    /// The effect's name; `None` for a push.
+    /// The effect's name; `None` for a push or a taunt.
     pub effect: Option<Arc<str>>,
 }
 

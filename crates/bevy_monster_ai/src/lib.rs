@@ -151,8 +151,8 @@ pub use save::{Restored, SaveError, Snapshot};
 pub use settings::{MonsterAiSettings, Plane};
 pub use step::{MonsterAiSet, MonsterAiStep, MonsterAiWorld};
 pub use tables::{
-    AreaShape, DamageKind, Faction, Footprint, Level, MonsterRef, Origin, Profession, Rank, Section, Slot, Status,
-    Tables, scale_attribute,
+    AreaShape, DamageKind, Faction, Footprint, Level, MonsterRef, Origin, Profession, Rank, Section, SkillFacts, Slot,
+    Status, Tables, scale_attribute,
 };
 pub use unit::{
     AiSlots, Attacks, BattleMove, CallBuffer, CastProgress, CombatState, DesiredVelocity, EffectOnUnit, GameHealth,

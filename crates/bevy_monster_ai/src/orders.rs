@@ -120,7 +120,8 @@ impl Order {
     }
 
     /// As [`Self::cast`], at a point of the plane. A cone or a line points at it, any other area lies round it, and a skill
-    /// with no area has no victim. Its events name the caster as the target.
+    /// with no area has no victim. With a `range` of 0 it lands on the caster's own place; [`Tables::skill`](crate::Tables::skill)
+    /// has the range, for the game to judge. Its events name the caster as the target.
     pub fn cast_at(caster: Entity, skill: &str, point: Vec2) -> Self {
         Self::of(caster, What::Cast(skill.into(), Mark::Point(point)))
     }
@@ -131,7 +132,7 @@ impl Order {
     }
 
     /// Lands one plain attack of a unit, with all the actions of its entry's `attack`: the projectile of a monster with
-    /// [`GameHits`](crate::GameHits) has arrived, for instance.
+    /// [`GameHits`](crate::GameHits) has arrived, for instance. The attacker may be a corpse, but not despawned.
     pub fn land_attack(attacker: Entity, victim: Entity) -> Self {
         Self::of(attacker, What::LandAttack(victim))
     }

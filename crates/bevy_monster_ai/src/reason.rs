@@ -119,4 +119,6 @@ reasons! {
     Blinked = "blinked",
     /// Its master recalled it.
     Recalled = "recalled",
+    /// Its `lifetime` as a summon is over.
+    Expired = "expired",
 }

@@ -50,10 +50,16 @@ fn a_rule_that_makes_no_sense_is_told_why() {
         ("on: Signal(help), do: Dash", "warning", "no action sends"),
         ("on: Aggro, after: 3, do: Dash", "warning", "write `After(2, …)`"),
         ("on: Death, do: Become(wolf)", "warning", "does nothing for the dead"),
+        ("do: Remove", "error", "name the effect"),
+        ("do: As(Summons, As(Master, Dash))", "error", "inside another"),
+        ("do: To(Summons, Despawn)", "warning", "`As(Summons, …)`"),
+        ("do: To(Self, Push(2))", "warning", "does nothing to the actor itself"),
+        ("on: Death, do: Heal(5)", "warning", "does nothing for the dead"),
+        ("do: Emit(a)), (do: Emit(b)", "warning", "can never fire"),
         ("do: Threat(0)", "warning", "attack_type"),
         ("do: [Use(s), Heal(5)]", "warning", "`heal` falls on the enemy"),
     ] {
-        assert_says(said(&format!("rules: (list: ({rule}))"), "", ""), severity, cause);
+        assert_says(said(&format!("rules: (list: [({rule})])"), "", ""), severity, cause);
     }
 }
 
@@ -74,6 +80,9 @@ fn an_entry_that_makes_no_sense_is_told_why() {
     }
     assert_says(said("", "damage: (hit: 1)", ""), "error", "triggered a rule");
     assert_says(said("", "absorb: (1, 2)", ""), "error", "one size");
+    assert_says(said("", "rules: (list: (on: End, do: To(Self, Damage(9))))", ""), "warning", "harmful: true");
+    assert_says(said("attack: [Damage(5), Heal(5)]", "", ""), "warning", "To(Self, Heal");
+    assert_says(said("skills: s", "", "effects: Damage(hit: 1)"), "warning", "comes to 0");
     assert_says(said("immune: fire", "", ""), "error", "\"fire_resist\": 1");
     assert_says(said("immune: Stunn", "", ""), "error", "did you mean \"Stun\"");
     assert_says(said("attack: Heal(hit: 1)", "", ""), "error", "on: Attack");
@@ -142,6 +151,35 @@ fn builders_merge_and_any_text_stays_a_name() {
 }
 
 #[test]
+fn an_extra_of_any_length_is_kept_whole_wherever_it_stands() {
+    let numbers = Vec::from_iter(0..2000);
+    for fields in ["extra: X /* a */, scale: 2", "extra: Some(X) // b\n", "extra: X"] {
+        let text =
+            format!("(monsters: [(id: 1, name: a, {fields}), (id: 2, name: b)])").replace('X', &format!("{numbers:?}"));
+        assert_eq!(Tables::parse(&text).unwrap().extra(1).unwrap(), Some(numbers.clone()));
+    }
+}
+
+#[test]
+fn a_built_extra_reads_back() {
+    #[derive(serde::Serialize, serde::Deserialize, Debug, PartialEq)]
+    #[serde(rename_all = "kebab-case")]
+    enum Loot {
+        WolfPelt,
+        Purse { gold: u32 },
+    }
+
+    for (value, loot) in
+        [(Value::of(&Loot::WolfPelt), Loot::WolfPelt), (Value::word("purse").set("gold", 3), Loot::Purse { gold: 3 })]
+    {
+        let tables =
+            TablesBuilder::new().monster(Value::named("wolf").set("id", 1).set("extra", value)).build().unwrap();
+        assert_eq!(tables.extra("wolf").unwrap(), Some(loot));
+        assert!(tables.extra::<Loot>("wlof").is_err());
+    }
+}
+
+#[test]
 fn a_builder_gives_the_checks_of_a_file() {
     let wolf = || Value::named("wolf").set("id", 1);
     let error = |monster| TablesBuilder::new().monster(monster).build().unwrap_err();
@@ -150,7 +188,11 @@ fn a_builder_gives_the_checks_of_a_file() {
     let [built, in_a_file] = [&built, &in_a_file].map(|error| &error.diagnostics()[0]);
     assert_eq!((built.suggestion(), built.field(), built.line()), (in_a_file.suggestion(), in_a_file.field(), None));
     assert!(error(wolf().attr("ap", f64::NAN)).to_string().contains("a finite number"));
-    assert!(error(wolf().set("attack", Value::word("Dash), ("))).to_string().contains("not one word"));
+    assert!(
+        error(wolf().set("attack", Value::word("Dash), (")))
+            .to_string()
+            .contains(r#"in "wolf": in attack: "Dash), (" is not one word"#)
+    );
     let slots = TablesBuilder::new().monster(wolf().set("ai", ["call any", "call 1"])).build().unwrap();
     assert_eq!(slots.warnings().len(), 1);
 }

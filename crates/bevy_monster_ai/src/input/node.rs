@@ -55,9 +55,9 @@ impl<'a> Node<'a> {
         if line.len() == whole.len() { line.into() } else { format!("{line}...").into() }
     }
 
-    /// The value as the file has it, whole.
+    /// The value as the file has it, whole, and with any comments after it.
     pub(crate) fn source(self) -> &'a str {
-        syntax::extent(self.raw)
+        self.raw
     }
 
     /// A checksum of the value as written, whatever its spacing.

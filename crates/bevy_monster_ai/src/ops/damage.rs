@@ -138,7 +138,8 @@ impl Victim<'_> {
                 if !ours && std::mem::take(&mut first) {
                     self.combat.ledger.begin_batch();
                 }
-                if ours && landed.amount > 0.0 {
+                // The game may report its health only after further hits, which a floor must hold against too.
+                if landed.amount > 0.0 && (ours || self.attrs.is_warded() && self.attrs.health_floor() > 0.0) {
                     self.attrs.hp = hp;
                 }
                 if self.record(roster, me, hit, landed.amount + landed.absorbed, out) {

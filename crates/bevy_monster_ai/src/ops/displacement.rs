@@ -50,9 +50,14 @@ impl Edit<'_> {
         }
     }
 
+    /// Moves that the game has yet to hear of add up.
+    fn start_of_a_move(&self) -> Vec2 {
+        self.outbox.destination(self.who.entity).unwrap_or_else(|| self.drawn_at())
+    }
+
     /// Puts a living unit somewhere or, if the game moves it, tells the game to.
     pub(crate) fn displace(&mut self, mut to: Vec2, reason: Reason) {
-        let (from, is_for_the_game) = (self.drawn_at(), !self.is_driven() || self.physics);
+        let (from, is_for_the_game) = (self.start_of_a_move(), !self.is_driven() || self.physics);
         if self.roster.present(self.who.id).is_none() || !to.is_finite() || from.distance(to) <= self.kinds.hair() {
             return;
         }
@@ -66,7 +71,7 @@ impl Edit<'_> {
 
     /// As [`Self::displace`], in a straight line and only as far as the walls and the water allow.
     pub(crate) fn rush(&mut self, goal: Vec2, reason: Reason) {
-        self.displace(rush(self.map.map(|map| &**map), self.drawn_at(), goal, self.unit.kind.radius), reason);
+        self.displace(rush(self.map.map(|map| &**map), self.start_of_a_move(), goal, self.unit.kind.radius), reason);
     }
 
     pub(crate) fn push(&mut self, goal: Vec2, by: Entity) {

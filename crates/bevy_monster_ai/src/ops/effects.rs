@@ -12,29 +12,28 @@ use crate::{
     index::{Duty, KindCache, Pass, Senses, Wake},
     scratch::{Batch, PendingDamage, PendingHeal},
     tables::{Amount, Attr, DamageKind, EffectDef, Immunities, Stacking, Status, Statuses},
-    unit::{ActiveEffect, CombatState, Kind, MonAttrs, Monster, Span, Who},
+    unit::{ActiveEffect, CombatState, Kind, MonAttrs, Span, Who},
     zone::Millis,
 };
 
 impl Units<'_, '_> {
     /// Applies an effect for its duration, as its stacking says.
     pub(crate) fn add_effect(&mut self, who: Who, def: &Arc<EffectDef>, source: Option<Who>) {
-        let effect = self.new_effect(def, source, who, Span::of(def));
+        self.add_effect_for(who, def, source, Span::of(def));
+    }
+
+    /// As [`Self::add_effect`], for another time.
+    pub(crate) fn add_effect_for(&mut self, who: Who, def: &Arc<EffectDef>, source: Option<Who>, span: Span) {
+        let effect = self.new_effect(def, source, who, span);
         self.with(who, |unit| {
             unit.put_effect(effect, |old| match (old, def.stacking) {
                 (None, _) => Some(1),
-                (Some(old), _) if old.span == Span::Over => Some(1),
+                (Some(old), _) if old.span == Span::Over || span == Span::Talent && old.span != span => Some(1),
                 (Some(_), Stacking::Ignore) => None,
                 (Some(old), Stacking::Refresh) => Some(old.stacks),
                 (Some(old), Stacking::Stack(most)) => Some(old.stacks.saturating_add(1).min(most)),
             })
         });
-    }
-
-    /// Applies an effect as a talent.
-    pub(crate) fn add_lasting_effect(&mut self, who: Who, def: &Arc<EffectDef>, source: Option<Who>) {
-        let effect = self.new_effect(def, source, who, Span::Talent);
-        self.with(who, |unit| unit.put_effect(effect, |_| Some(1)));
     }
 
     /// One stack, with the power of its source or, if it has none, of its bearer.
@@ -70,9 +69,11 @@ impl Edit<'_> {
         effect: ActiveEffect,
         stacks: impl FnOnce(Option<&ActiveEffect>) -> Option<u16>,
     ) {
-        let Some(seen) = self.roster.present(self.who.id) else { return };
+        // A talent can also be given to the dead and the disabled.
+        let is_a_talent = effect.span == Span::Talent;
+        let Some(seen) = self.roster.get(self.who.id).filter(|seen| seen.is_present() || is_a_talent) else { return };
         let by = effect.source.and_then(|source| self.roster.get(source.id));
-        if !seen.is_open() && by.is_some_and(|by| self.roster.are_hostile(by.faction, seen.faction)) {
+        if !seen.is_open() && !is_a_talent && by.is_some_and(|by| self.roster.are_hostile(by.faction, seen.faction)) {
             return;
         }
         let Some(refused) = Immunities::refuse(immunities(&self.unit.kind, &self.attrs), &effect.def) else {
@@ -84,7 +85,9 @@ impl Edit<'_> {
         };
         let index = self.attrs.active().iter().position(|old| old.def.name == effect.def.name);
         let old = index.map(|index| &self.attrs.active()[index]);
-        let Some(stacks) = stacks(old).filter(|_| old.is_none_or(|old| old.span != Span::Talent)) else { return };
+        let Some(stacks) = stacks(old).filter(|_| is_a_talent || old.is_none_or(|old| old.span != Span::Talent)) else {
+            return;
+        };
         let only_renewed = old.is_some_and(|old| old.stacks == stacks && old.refused == refused);
         let effect = ActiveEffect { stacks, refused, since_tick: old.map_or(0, |old| old.since_tick), ..effect };
         if let Some(index) = index.filter(|_| only_renewed) {
@@ -106,27 +109,28 @@ impl Edit<'_> {
         statuses.bar_to_attacks().into_iter().for_each(|reason| self.interrupt_attack(reason));
     }
 
-    pub(crate) fn dispel(&mut self, tag: &str) {
-        self.strip_effects(|active| active.def.has_tag(tag));
+    /// Ends effects in the course of a fight. Any talent among them comes back at the next reset.
+    pub(crate) fn lose_effects(&mut self, ends: impl Fn(&ActiveEffect) -> bool) {
+        for talent in self.attrs.active().iter().filter(|effect| effect.span == Span::Talent && ends(effect)) {
+            let lost = &mut self.attacks.tactics_mut().lost_talents;
+            lost.extend((!lost.contains(&talent.def.name)).then(|| talent.def.name.clone()));
+        }
+        self.strip_effects(ends);
     }
 
     pub(super) fn drop_broken_shields(&mut self) {
         let hp_max = self.attrs.hp_max;
-        self.strip_effects(|effect| effect.def.absorb.is_some() && effect.shield(hp_max) <= 0.0);
+        self.lose_effects(|effect| effect.def.absorb.is_some() && effect.shield(hp_max) <= 0.0);
     }
 
-    /// Mends the shields of its talents, and gives it back those of its entry and its spawn that the fight has cost it.
-    pub(super) fn regain_inborn_effects(&mut self) {
+    /// Mends the shields of its talents, and gives it back those that it has lost.
+    pub(super) fn regain_talents(&mut self) {
         if self.attrs.active().iter().any(|effect| effect.absorbed > 0.0) {
             self.attrs.active_mut().iter_mut().filter(|it| it.span == Span::Talent).for_each(|it| it.absorbed = 0.0);
         }
-        let (kind, effects) = (&self.unit.kind, &self.kinds.tables.0.effects);
-        let of_spawn = self.monster.and_then(Monster::extras).into_iter().flat_map(|extras| &extras.effects);
-        let of_spawn = of_spawn.filter_map(|name| effects.get(name)).filter(|def| def.duration.is_none());
-        for def in kind.talents().iter().chain(of_spawn).filter(|def| def.can_be_lost()) {
-            if !self.attrs.has_effect(&def.name) && Immunities::refuse(kind.immunities().into_iter(), def).is_some() {
-                self.put_effect(ActiveEffect::inborn(def, Span::Talent, &kind.base), |_| Some(1));
-            }
+        let lost = self.attacks.tactics.as_mut().map(|tactics| std::mem::take(&mut tactics.lost_talents));
+        for def in lost.iter().flatten().filter_map(|name| self.kinds.tables.0.effects.get(name)) {
+            self.put_effect(ActiveEffect::inborn(def, Span::Talent, &self.unit.kind.base), |_| Some(1));
         }
     }
 
@@ -138,7 +142,9 @@ impl Edit<'_> {
         }
     }
 
+    /// Ends an effect for good, even a talent.
     pub(crate) fn remove_effect(&mut self, def: &EffectDef) {
+        self.attacks.tactics.iter_mut().for_each(|tactics| tactics.lost_talents.retain(|name| *name != def.name));
         self.strip_effects(|active| active.def.name == def.name);
     }
 
@@ -151,6 +157,9 @@ impl Edit<'_> {
                 }
             });
             self.roster.show_attrs(self.who.id, &self.unit.kind, &self.attrs);
+            if self.turned_by().is_some_and(|name| !self.attrs.has_effect(name)) {
+                self.return_to_its_ways();
+            }
         }
     }
 }

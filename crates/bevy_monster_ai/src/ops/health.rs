@@ -48,9 +48,9 @@ impl Edit<'_> {
         }
     }
 
-    /// Full health and mana, every skill ready, and the shields that it was born with.
+    /// Full health and mana, every skill ready, and every talent whole.
     pub(super) fn restore(&mut self) {
-        self.regain_inborn_effects();
+        self.regain_talents();
         if self.attrs.mp != self.attrs.mp_max() {
             self.attrs.mp = self.attrs.mp_max();
         }

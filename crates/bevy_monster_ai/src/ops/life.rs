@@ -141,7 +141,7 @@ impl Edit<'_> {
         let cause = if reason == Reason::ZoneReset { "reset" } else { "revive" };
         self.outbox.push(Healed { entity, by: None, amount, cause: Some(cause.into()) });
         self.return_to_its_ways();
-        self.regain_inborn_effects();
+        self.regain_talents();
         self.outbox.push(Report::LifeBegan(entity));
         Ok(())
     }
@@ -151,7 +151,6 @@ impl Edit<'_> {
         let home = self.movement.restart();
         self.stay();
         self.strip_effects(|effect| effect.span != Span::Talent);
-        self.return_to_its_ways();
         self.put(home);
         self.set_state(LifeState::Normal, Reason::ZoneReset);
         self.restore();
@@ -184,6 +183,12 @@ impl Edit<'_> {
     /// Has it leave at the end of the step.
     pub(crate) fn leave(&mut self) {
         self.pending.leaving.push(self.who);
+    }
+
+    /// Takes it out of the fight now, and has it leave at the end of the step.
+    pub(crate) fn send_away(&mut self, reason: Reason) {
+        self.dismiss(reason);
+        self.leave();
     }
 
     /// Takes a unit that is leaving out of the fight.
@@ -279,6 +284,7 @@ impl Units<'_, '_> {
                 continue;
             }
             unit.end_fight(Reason::ZoneReset);
+            unit.return_to_its_ways();
             if unit.is_driven() && self.revive(who, Reason::ZoneReset).is_ok() {
                 self.with(who, |unit| unit.restart());
             }

@@ -10,7 +10,7 @@ use crate::{
     index::{KindCache, Roster, rebuild},
     reason::Reason,
     scratch::{Outbox, Report},
-    tables::Tables,
+    tables::{Footprint, Tables},
     unit::{
         ActiveEffect, AiSlots, Attacks, Cast, EffectRecall, Kind, MonAttrs, Monster, Player, RuleMemory, Span, Summon,
         Unit,
@@ -61,7 +61,7 @@ pub(super) fn refit_all(world: &mut World) {
 /// gone keeps its old values. With the tables that it was built from, nothing changes.
 pub(crate) fn refit(world: &mut World, entity: Entity) {
     let Some(old) = world.get::<Unit>(entity).map(|unit| unit.kind.clone()) else { return };
-    let tables = world.resource::<KindCache>().tables.clone();
+    let (tables, scale) = (world.resource::<KindCache>().tables.clone(), world.resource::<KindCache>().scale);
     let kind = kind_of(world, entity).unwrap_or_else(|| world.resource_mut::<KindCache>().orphan(&old));
     let needs_memory = world.resource::<KindCache>().needs_rule_memory(&kind);
     if needs_memory && world.get::<RuleMemory>(entity).is_none() {
@@ -77,7 +77,10 @@ pub(crate) fn refit(world: &mut World, entity: Entity) {
         refit_memory(&mut memory, &attrs, (&old, &kind), &tables);
     }
     let mut reports = refit_effects(entity, &mut attrs, &old, &kind, &tables);
-    reports.extend(refit_casts(entity, &mut attacks, &tables));
+    if let Some(tactics) = &mut attacks.tactics {
+        tactics.lost_talents.retain(|name| !is_talent(&old, name) || is_talent(&kind, name));
+    }
+    reports.extend(refit_casts(entity, &mut attacks, &tables, scale));
 
     if let Some((old, new)) = old.def.as_ref().zip(kind.def.as_ref()) {
         if !slots.custom {
@@ -116,9 +119,12 @@ fn refit_memory(memory: &mut RuleMemory, attrs: &MonAttrs, (old, new): (&Kind, &
     }
 }
 
+fn is_talent(kind: &Kind, name: &str) -> bool {
+    kind.talents().iter().any(|talent| *talent.name == *name)
+}
+
 /// Effects take their new values. Those that the tables have lost end, as do talents that the entry has lost.
 fn refit_effects(entity: Entity, attrs: &mut MonAttrs, old: &Kind, new: &Kind, tables: &Tables) -> Vec<Report> {
-    let is_talent = |kind: &Kind, name: &str| kind.talents().iter().any(|talent| *talent.name == *name);
     let mut reports = Vec::new();
     let mut report = |effect: &ActiveEffect, stacks| {
         reports.push(EffectChanged { entity, effect: effect.def.name.clone(), stacks, by: None }.into());
@@ -141,13 +147,17 @@ fn refit_effects(entity: Entity, attrs: &mut MonAttrs, old: &Kind, new: &Kind, t
 }
 
 /// A cast goes on with its skill's new values, or ends if the tables have lost the skill.
-fn refit_casts(entity: Entity, attacks: &mut Attacks, tables: &Tables) -> Vec<Report> {
+fn refit_casts(entity: Entity, attacks: &mut Attacks, tables: &Tables, scale: f32) -> Vec<Report> {
     let mut reports = Vec::new();
     let Some(tactics) = &mut attacks.tactics else { return reports };
-    tactics.casts.retain_mut(|Cast { skill, .. }| {
+    tactics.casts.retain_mut(|Cast { skill, aim, footprint, .. }| {
         let new = tables.0.skills.get(&skill.name);
         match new {
-            Some(new) => *skill = new.clone(),
+            Some(new) => {
+                let lay =
+                    |shape| aim.map(|aim| aim.footprint(shape)).or(footprint.map(|old| Footprint { shape, ..old }));
+                (*footprint, *skill) = (new.area.and_then(|area| lay(area.shape.scaled(scale))), new.clone());
+            }
             None => {
                 reports.push(Interrupted { entity, skill: Some(skill.name.clone()), reason: Reason::SkillGone }.into())
             }

@@ -44,7 +44,7 @@ impl Edit<'_> {
 
     fn begin_cast(&mut self, mut cast: Cast) {
         let (time, step) = (self.attrs.cast_time(cast.skill.cast_time), MonsterAiClock::step_length(self.settings));
-        (cast.began_at, cast.lands_at) = (self.now(), self.now() + time);
+        (cast.began_at, cast.lands_at) = (self.clock.shown(), self.now() + time);
         self.outbox.push(WindingUp {
             entity: self.who.entity,
             target: cast.target.entity,

@@ -2,9 +2,12 @@
 
 use bevy_ecs::prelude::*;
 
-use super::units::{Edit, Units};
+use super::{
+    effects::immunities,
+    units::{Edit, Units},
+};
 use crate::{
-    events::{Answered, Called, CombatChanged, TargetChanged},
+    events::{Answered, Called, CombatChanged, Refused, TargetChanged},
     index::{Duty, Pass, Roster, Wake},
     reason::Reason,
     scratch::Report,
@@ -89,7 +92,9 @@ impl Edit<'_> {
 
     /// Fixes the target on the taunter, and gives it as much threat as anyone has, so that it stays afterwards.
     pub(crate) fn taunt(&mut self, by: Who, until: Millis) {
-        if self.may_fight(by) {
+        if immunities(&self.unit.kind, &self.attrs).any(|immune| immune.taunt) {
+            self.outbox.push(Refused { entity: self.who.entity, by: Some(by.entity), effect: None });
+        } else if self.may_fight(by) {
             self.fix_target(by, until, Reason::Taunted);
             let top = self.combat.ledger.enemies().fold(0.0, |top, line| line.threat.max(top));
             self.combat.ledger.enemy(by).threat = top;
@@ -181,7 +186,7 @@ impl Edit<'_> {
         if self.combat.aggroed && self.unit.def().is_some() {
             self.end_fields();
         }
-        if self.combat.aggroed || !self.is_driven() {
+        if (self.combat.aggroed || !self.is_driven()) && self.turned_by().is_none() {
             self.return_to_its_ways();
         }
         self.end_fight(reason);

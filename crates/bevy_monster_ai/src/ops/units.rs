@@ -149,6 +149,11 @@ impl<'s> Units<'_, 's> {
         Some(self.get(who)?.movement.drawn_at(&self.transform_of(who.entity)?, self.settings.plane))
     }
 
+    /// As [`Self::drawn_at`], unless the game has yet to hear that it should move the unit.
+    pub(crate) fn place_of(&self, who: Who) -> Option<Vec2> {
+        self.drawn_at(who).map(|drawn| self.outbox.destination(who.entity).unwrap_or(drawn))
+    }
+
     /// As [`Scene::around`], where units are drawn. The index knows only where they were at the last step, and the game
     /// may have moved them any distance since, so this looks at every unit.
     pub(super) fn around_as_drawn(&self, faction: u8, side: Side, centre: Vec2, distance: f32) -> Vec<(Who, Vec2)> {

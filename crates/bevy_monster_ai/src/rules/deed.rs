@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use super::{Action, Actions, Bearing, Scope};
+use super::{Action, Actions, Bearing, Case, Scope, Target};
 use crate::{
     dice::{Dice, Purpose},
     index::Scene,
@@ -161,13 +161,25 @@ impl Act<'_, '_, '_> {
 
     /// The point that is aimed at, or else where the target stands.
     pub(super) fn point(&self) -> Option<Vec2> {
-        self.deed.aim.map(|aim| aim.point).or_else(|| self.skills.units.drawn_at(self.target))
+        self.deed.aim.map(|aim| aim.point).or_else(|| self.skills.units.place_of(self.target))
     }
 
     /// The action's own rolls for one unit.
     pub(super) fn dice(&self, of: Who) -> Dice {
         let cause = self.deed.cause.as_deref().unwrap_or_default();
         self.scene().dice(self.who.id, Purpose::Skill).fork_name(cause).fork(of.id.get()).fork(self.salt)
+    }
+
+    /// Whom a target is now, for the actor.
+    pub(super) fn pick(&self, target: &dyn Target) -> SmallVec<[Who; 2]> {
+        let (scene, Deed { enemy, spark, .. }) = (self.scene(), self.deed);
+        let me = scene.roster.get(self.who.id);
+        let Some(mut case) = me.and_then(|me| Case::of(scene, &self.skills.units, me, self.dice(self.who))) else {
+            return SmallVec::new();
+        };
+        case.current = case.current.or(enemy.and_then(|enemy| scene.roster.present(enemy.id)));
+        case.found = spark.found.and_then(|found| scene.roster.get(found.id));
+        target.pick(&case).iter().map(|seen| seen.who).collect()
     }
 
     /// The deed of the actions that are written inside this one.

@@ -71,7 +71,7 @@ impl Subject<'_> {
     }
 
     fn runs(&self, list: &RuleList) -> bool {
-        self.combat.state == LifeState::Normal && list.during.includes(self.combat.in_combat)
+        self.combat.state == LifeState::Normal && list.during.includes(self.combat.in_combat, self.unit.def().is_some())
     }
 
     /// Whether it decides for itself. The rules of its effects run whether or not it does.

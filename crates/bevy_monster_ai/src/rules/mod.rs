@@ -18,7 +18,7 @@ mod trial;
 pub(crate) mod triggers;
 
 pub(crate) use actions::{
-    Action, Actions, Bearing, Place, Scope,
+    Action, Actions, Bearing, Note, Place, Scope,
     summon::{MOST_GENERATIONS, Summoning},
 };
 pub(crate) use case::Case;

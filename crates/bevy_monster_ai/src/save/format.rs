@@ -160,7 +160,7 @@ structs! {
     Attacks { ready_at, last_victim, struck_at, tactics }
     Tactics {
         wind_up, casts, leaves_after_cast, skills_ready_at, flight, keep_distance, keeps_distance_since, shunned,
-        last_enemies, delayed, free_summons, is_aggressive, own_faction,
+        last_enemies, delayed, free_summons, is_aggressive, own_faction, turned_by, lost_talents,
     }
     WindUp { victim, lands_at, attacks }
     Cast { skill, target, began_at, lands_at, ordered, aim, footprint, spark }
@@ -191,7 +191,7 @@ enums! {
         17 Reachable, 18 TargetGone, 19 TimedOut, 20 Leashed, 21 ArrivedHome, 22 NoWayHome, 23 Killed, 24 Revived,
         25 ZoneReset, 26 Stunned, 27 Silenced, 28 OutOfReach, 29 NotReady, 30 NoMana, 31 SkillGone, 32 EnoughSummons,
         33 Summon, 34 Fleeing, 35 Retargeted, 36 Afraid, 37 Confused, 38 Disarmed, 39 Rooted, 40 Pushed(by), 41 Dashed,
-        42 Blinked, 43 Recalled,
+        42 Blinked, 43 Recalled, 44 Expired,
     }
 }
 conversions! {
@@ -239,7 +239,7 @@ structs! {
         attrs = Vec::new(), attack = None
     }
     RuleBook { author, ids; lists = Vec::new(), customs = Vec::new(), heeds = Heeds::default(), heals = false }
-    Immunities { statuses, names, push }
+    Immunities { statuses, names, push, taunt }
     OwnLeash { give_up_after, heal, immune, go_home }
     RuleId { name, checksum, list }
 }

@@ -2,7 +2,8 @@
 
 use std::{collections::VecDeque, sync::Arc};
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{entity::EntityHashMap, prelude::*};
+use glam::Vec2;
 
 use crate::events::{
     Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged, Emitted, Fault,
@@ -77,17 +78,33 @@ pub(crate) struct Outbox {
     reports: VecDeque<Report>,
     /// How many of those, from the front, the triggers of rules have heard.
     heard: usize,
+    /// Where the events that wait tell the game to put the units that it moves.
+    moves: EntityHashMap<Vec2>,
     pub observed: Observed,
 }
 
 impl Outbox {
     pub(crate) fn push(&mut self, report: impl Into<Report>) {
-        self.reports.push_back(report.into());
+        let report = report.into();
+        self.note_move(&report);
+        self.reports.push_back(report);
+    }
+
+    fn note_move(&mut self, report: &Report) {
+        if let &Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. }) = report {
+            self.moves.insert(entity, to);
+        }
+    }
+
+    /// Where the game is about to be told to put a unit.
+    pub(crate) fn destination(&self, entity: Entity) -> Option<Vec2> {
+        self.moves.get(&entity).copied()
     }
 
     /// Puts events before those that wait. No trigger hears of them.
     pub(crate) fn push_first(&mut self, reports: Vec<Report>) {
         self.heard += reports.len();
+        reports.iter().for_each(|report| self.note_move(report));
         reports.into_iter().rev().for_each(|report| self.reports.push_front(report));
     }
 
@@ -115,7 +132,13 @@ impl Outbox {
 
     pub(crate) fn pop(&mut self) -> Option<Report> {
         self.heard = self.heard.saturating_sub(1);
-        self.reports.pop_front()
+        let report = self.reports.pop_front()?;
+        if let Report::Displaced(moved) = &report
+            && self.destination(moved.entity) == Some(moved.to)
+        {
+            self.moves.remove(&moved.entity);
+        }
+        Some(report)
     }
 
     pub(crate) fn shrink(&mut self) {

@@ -36,7 +36,7 @@ pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<&Un
     let now = units.scene().clock.now;
     for (summon, _) in units.pending().short_lived.extract_if(.., |(_, until)| *until <= now).collect::<Vec<_>>() {
         let living = units.who(summon).filter(|&who| units.get(who).is_some_and(|item| item.combat.is_alive()));
-        units.pending().leaving.extend(living);
+        living.into_iter().for_each(|who| units.with(who, |summon| summon.send_away(Reason::Expired)));
     }
     for who in units.pending().leaving.clone() {
         units.with(who, |unit| unit.dismiss(Reason::Ordered));
@@ -49,10 +49,7 @@ pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<&Un
         let served = units.scene().roster.present(master.id).is_some()
             && units.get(master).is_some_and(|master| master.combat.resets == resets);
         if !served {
-            units.with(who, |summon| {
-                summon.dismiss(Reason::Master);
-                summon.leave();
-            });
+            units.with(who, |summon| summon.send_away(Reason::Master));
         }
     }
     units.pending().leaving.extend(corpses.into_iter().map(|(who, ())| who));

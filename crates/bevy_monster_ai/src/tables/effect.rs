@@ -60,11 +60,6 @@ impl EffectDef {
         self.tags.iter().any(|tag| **tag == *word)
     }
 
-    /// Whether a fight can use it up or dispel it, so that a reset has to give it back to a unit that is born with it.
-    pub(crate) fn can_be_lost(&self) -> bool {
-        self.absorb.is_some() || !self.tags.is_empty()
-    }
-
     /// Whether anything is left of it without these statuses. Its rules are taken to serve them.
     pub(super) fn does_more_than(&self, statuses: Statuses) -> bool {
         let shields = self.absorb.is_some() || self.health_floor > 0.0 || !self.immune.is_empty();

@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, ops::RangeInclusive, path::PathBuf, sync::Arc, 
 use glam::Vec2;
 
 use super::{
+    area::AreaShape,
     attribute::AttrDef,
     effect::EffectDef,
     names::{Faction, Level, MonsterRef, Rank},
@@ -40,6 +41,22 @@ pub enum Section {
     Emits,
     /// `elements`.
     Elements,
+}
+
+/// What a game needs to know of a skill to aim it and to show it. Distances are in table units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SkillFacts {
+    /// How far off its target can be.
+    pub range: f32,
+    /// The time between two uses.
+    pub cooldown: Duration,
+    /// Before `cast_speed` changes it.
+    pub cast_time: Duration,
+    /// What it costs.
+    pub mana: f64,
+    /// The shape of its area, if it has one.
+    pub area: Option<AreaShape>,
 }
 
 /// A spawn point, or one spawn of a wave.
@@ -112,7 +129,14 @@ impl Tables {
         self.0.monster(&monster.into()).map(|def| &def.faction)
     }
 
-    /// A monster's `extra`, read into a type of the game's. `None` if it has none, or if the tables lack the monster.
+    /// A skill's numbers.
+    pub fn skill(&self, name: &str) -> Option<SkillFacts> {
+        let &SkillDef { range, cooldown, cast_time, mana, area, .. } = &**self.0.skills.get(name)?;
+        let [cooldown, cast_time] = [cooldown, cast_time].map(|time| Duration::from_millis(time.into()));
+        Some(SkillFacts { range, cooldown, cast_time, mana, area: area.map(|area| area.shape) })
+    }
+
+    /// A monster's `extra`, read into a type of the game's. `None` if it has none; an error if the tables lack the monster.
     ///
     /// ```
     /// #[derive(serde::Deserialize)]
@@ -129,7 +153,9 @@ impl Tables {
         &self,
         monster: impl Into<MonsterRef>,
     ) -> Result<Option<T>, LoadError> {
-        self.0.monster(&monster.into()).map_or(Ok(None), |def| def.extra())
+        let monster = monster.into();
+        let unknown = || LoadError::new(Diagnostic::error("", format!("the tables have no monster `{monster}`")));
+        self.0.monster(&monster).ok_or_else(unknown)?.extra()
     }
 
     /// A copy in which `change` has been given the monster id, level and rank of every spawn point and of every spawn of a

@@ -21,7 +21,7 @@ pub use attribute::scale_attribute;
 pub(crate) use attribute::{Attr, AttrDef};
 pub(crate) use effect::{EffectDef, Stacking};
 pub(crate) use load::{AREA_FIELDS, area, phase, read_amount, shared_name, time_span};
-pub use lookup::{Origin, Section};
+pub use lookup::{Origin, Section, SkillFacts};
 pub(crate) use monster::{How, MonsterDef, OwnLeash, Whom};
 pub use monster::{Profession, Slot};
 pub use names::{Faction, Level, MonsterRef, Rank};

@@ -89,11 +89,13 @@ impl MonsterDef {
     }
 
     pub(crate) fn extra<T: DeserializeOwned>(&self) -> Result<Option<T>, LoadError> {
-        let read =
-            |text: &str| ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME).from_str(text);
-        self.extra.as_deref().map(read).transpose().map_err(|error| {
-            let message =
-                format!("the `extra` of monster {:?} is not what the game expects: {}", self.name, error.code);
+        let Some(text) = self.extra.as_deref() else { return Ok(None) };
+        let options = ron::Options::default().with_default_extension(Extensions::IMPLICIT_SOME);
+        options.from_str(text).map(Some).map_err(|error| {
+            let (name, why, at) = (&self.name, error.code, error.span.start);
+            let line = text.lines().nth(at.line.saturating_sub(1)).unwrap_or_default();
+            let near: String = line.chars().skip(at.col.saturating_sub(20)).take(40).collect();
+            let message = format!("the `extra` of monster {name:?} is not what the game expects, near `{near}`: {why}");
             LoadError::new(Diagnostic::error("", message))
         })
     }

@@ -64,14 +64,17 @@ pub(crate) struct RuleList {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum During {
+    /// In combat for a monster. A player, whose fights the tables know nothing of, is not held to that.
+    Unstated,
     Combat,
     Peace,
     Always,
 }
 
 impl During {
-    pub(crate) fn includes(self, in_combat: bool) -> bool {
+    pub(crate) fn includes(self, in_combat: bool, is_a_monster: bool) -> bool {
         match self {
+            Self::Unstated => in_combat || !is_a_monster,
             Self::Combat => in_combat,
             Self::Peace => !in_combat,
             Self::Always => true,

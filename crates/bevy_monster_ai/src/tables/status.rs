@@ -107,6 +107,7 @@ pub(crate) struct Immunities {
     /// Of effects and tags.
     pub names: Vec<Arc<str>>,
     pub push: bool,
+    pub taunt: bool,
 }
 
 impl Immunities {
@@ -124,6 +125,6 @@ impl Immunities {
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.statuses == Statuses::NONE && self.names.is_empty() && !self.push
+        self.statuses == Statuses::NONE && self.names.is_empty() && !self.push && !self.taunt
     }
 }

@@ -38,6 +38,8 @@ pub struct EffectOnUnit<'a> {
     pub stacks: u32,
     /// As of the latest step. `None` for one that does not end by time, such as a talent or one that an aura holds.
     pub time_left: Option<Duration>,
+    /// The whole of that time, as the tables have it.
+    pub duration: Option<Duration>,
     /// Who applied it. That entity may have been despawned since.
     pub source: Option<Entity>,
     /// How much more damage it can absorb.
@@ -60,7 +62,8 @@ impl Attacks {
         })
     }
 
-    /// Each skill that is not ready, with how long it will be until it can be used. Any other is ready.
+    /// Each skill that is not ready, with how long it will be until it can be used. Any other is ready. Cooldowns
+    /// count in whole steps, so one that the game has started can be up to a step shorter than the tables say.
     pub fn cooldowns(&self, clock: &MonsterAiClock) -> impl Iterator<Item = (&str, Duration)> {
         let waiting =
             self.tactics.iter().flat_map(|tactics| &tactics.skills_ready_at).filter(|(_, at)| *at > clock.now);
@@ -82,6 +85,7 @@ impl MonAttrs {
             name: &effect.def.name,
             stacks: effect.stacks.into(),
             time_left: if let Span::Timed(left) = effect.span { Some(Duration::from_millis(left)) } else { None },
+            duration: effect.def.duration.map(|time| Duration::from_millis(time.into())),
             source: effect.source.map(|source| source.entity),
             shield: effect.shield(self.hp_max),
         })

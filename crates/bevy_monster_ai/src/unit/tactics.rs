@@ -56,6 +56,10 @@ pub(crate) struct Tactics {
     pub is_aggressive: Option<bool>,
     /// The side that it was on before a `SetFaction`.
     pub own_faction: Option<Faction>,
+    /// Of a player, the effect whose rule did that.
+    pub turned_by: Option<Arc<str>>,
+    /// The talents that an action or a broken shield has taken from it, until it resets.
+    pub lost_talents: Vec<Arc<str>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -190,35 +194,17 @@ impl Attacks {
         old.shunned.retain(|&(id, _)| exists(id) && shunned.iter().all(|new| new.0 != id));
         old.shunned.extend(shunned);
         old.delayed.retain(|delayed| !delayed.is_of_a_fight);
-        let Tactics {
-            casts,
-            leaves_after_cast,
-            shunned,
-            skills_ready_at,
-            delayed,
-            free_summons,
-            is_aggressive,
-            own_faction,
-            ..
-        } = *old;
-        let is_plain = casts.is_empty()
-            && shunned.is_empty()
-            && skills_ready_at.is_empty()
-            && delayed.is_empty()
-            && free_summons.is_empty();
-        if !is_plain || leaves_after_cast || is_aggressive.is_some() || own_faction.is_some() {
-            *old = Tactics {
-                casts,
-                leaves_after_cast,
-                shunned,
-                skills_ready_at,
-                delayed,
-                free_summons,
-                is_aggressive,
-                own_faction,
-                ..Tactics::default()
-            };
-            self.tactics = Some(old);
-        }
+        (old.wind_up, old.flight, old.last_enemies, old.keep_distance, old.keeps_distance_since) = Default::default();
+        self.tactics = (!old.has_nothing_lasting()).then_some(old);
+    }
+}
+
+impl Tactics {
+    /// Whether it holds nothing that outlasts a fight.
+    fn has_nothing_lasting(&self) -> bool {
+        let is_in_the_middle = !self.casts.is_empty() || self.leaves_after_cast || !self.delayed.is_empty();
+        let remembers = !self.shunned.is_empty() || !self.skills_ready_at.is_empty() || !self.free_summons.is_empty();
+        let is_changed = self.is_aggressive.is_some() || self.own_faction.is_some() || !self.lost_talents.is_empty();
+        !(is_in_the_middle || remembers || is_changed)
     }
 }

@@ -211,6 +211,9 @@ pub(crate) enum What {
         by: Other,
         effect: Option<Name>,
     },
+    FactionChanged {
+        faction: Name,
+    },
     Transformed {
         monster: Name,
         level: u32,
@@ -251,6 +254,7 @@ impl What {
             Self::Halted {} => ("halted", &None, None),
             Self::Displaced { by, .. } => ("displaced", by, None),
             Self::Refused { by, effect } => ("refused", by, effect.as_ref()),
+            Self::FactionChanged { faction } => ("faction_changed", &None, Some(faction)),
             Self::Transformed { monster, .. } => ("transformed", &None, Some(monster)),
             Self::FieldChanged { effect, .. } => ("field_changed", &None, Some(effect)),
             Self::Fault {} => ("fault", &None, None),

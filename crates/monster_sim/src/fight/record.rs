@@ -8,7 +8,7 @@ use bevy_monster_ai::{self as ai, DamageKind, MonsterAiClock, Outcome, Reason};
 
 use super::event::{self, Cause, Name, What, Why, pair, seconds};
 use crate::stage::{
-    cast::{Cast, Member},
+    cast::{Cast, Member, Turned},
     director::Skipped,
 };
 
@@ -106,6 +106,7 @@ fn life(app: &mut App) {
         let by = if let Reason::Pushed(by) = e.reason { who(cast, by) } else { None };
         (Some(e.entity), What::Displaced { from: pair(e.from), pos: pair(e.to), by }, reason(cast, e.reason))
     });
+    note::<Turned>(app, |e, _| (Some(e.0), What::FactionChanged { faction: Name(e.1.name().into()) }, word("rule")));
     note::<ai::Transformed>(app, |e, _| {
         let (monster, level, rank) = (Name(e.unit.name().into()), e.unit.level().get(), e.unit.rank().to_string());
         let why = word(if e.old.entry() == e.unit.entry() { "ordered" } else { "rule" });

@@ -65,6 +65,7 @@ impl Why {
             Reason::SkillGone => "the tables no longer have the skill".into(),
             Reason::EnoughSummons => "it has as many summons as the skill allows".into(),
             Reason::Retargeted => "a rule or a skill turned it".into(),
+            Reason::Expired => "its time is up".into(),
             Reason::Rooted => "it cannot move".into(),
             Reason::Dashed | Reason::Blinked => format!("it {reason}"),
             other => format!("it was {other}"),
@@ -161,7 +162,10 @@ impl Event {
             What::Emitted { name, .. } => format!("signals \"{}\"", name.0),
             What::Arrived { pos } => format!("arrives at {}", point((*pos).into())),
             What::Displaced { pos, by: Some(by), .. } => format!("is pushed to {} by {by}", point((*pos).into())),
-            What::Refused { by, effect } => format!("is immune to {}{}", named(effect, "a push"), joined("from", by)),
+            What::FactionChanged { faction } => format!("goes over to the {}", faction.0),
+            What::Refused { by, effect } => {
+                format!("is immune to {}{}", named(effect, "a push or a taunt"), joined("from", by))
+            }
             What::Transformed { monster, level, rank } => format!("becomes {}, level {level}, {rank}", monster.0),
             What::FieldChanged { effect, until: None, .. } => format!("loses its field of {}", effect.0),
             What::FieldChanged { effect, area, .. } => {

@@ -39,7 +39,7 @@ const OF_UNIT: [&str; 23] = [
 const OF_COUNT: [&str; 4] = ["count", "monster", "faction", "summons_of"];
 const OF_EVENT: [&str; 7] = ["event", "unit", "monster", "other", "name", "reason", "count"];
 /// Each event as the trace names it, and which of `other`, `name` and `reason` it can be told by.
-const EVENTS: [(&str, &[&str]); 24] = [
+const EVENTS: [(&str, &[&str]); 25] = [
     ("spawned", &["other", "name", "reason"]),
     ("died", &["other"]),
     ("despawned", &[]),
@@ -61,6 +61,7 @@ const EVENTS: [(&str, &[&str]); 24] = [
     ("halted", &[]),
     ("displaced", &["other", "reason"]),
     ("refused", &["other", "name"]),
+    ("faction_changed", &["name"]),
     ("transformed", &["name"]),
     ("field_changed", &["name", "reason"]),
     ("fault", &[]),
@@ -368,6 +369,7 @@ fn event_name(event: &str, node: Node, reader: &Reader) -> Option<Arc<str>> {
             &[Section::Skills, Section::Effects, Section::Rules, Section::Elements],
             &["lifesteal", "regen", "revive", "reset"],
         ),
+        "faction_changed" => return reader.name(Section::Factions, node),
         "transformed" => return reader.name(Section::Monsters, node),
         "effect_changed" | "refused" | "field_changed" => return reader.name(Section::Effects, node),
         _ => return reader.name(Section::Skills, node),

@@ -125,8 +125,21 @@ pub(super) fn follow_transformation(changed: On<Transformed>, mut cast: ResMut<C
     }
 }
 
-pub(super) fn follow_sides(changed: On<Insert<Faction>>, factions: Query<&Faction>, mut cast: ResMut<Cast>) {
-    if let Some((member, faction)) = cast.of(changed.entity).cloned().zip(factions.get(changed.entity).ok()) {
+/// A unit has gone over to this side.
+#[derive(Event)]
+pub(crate) struct Turned(pub Entity, pub Faction);
+
+pub(super) fn follow_sides(
+    changed: On<Insert<Faction>>,
+    factions: Query<&Faction>,
+    mut cast: ResMut<Cast>,
+    mut commands: Commands,
+) {
+    let Some((member, faction)) = cast.of(changed.entity).cloned().zip(factions.get(changed.entity).ok()) else {
+        return;
+    };
+    if member.faction != *faction {
         cast.put(Role { faction: faction.clone(), ..Role::clone(&member) });
+        commands.trigger(Turned(changed.entity, faction.clone()));
     }
 }

@@ -149,3 +149,26 @@ fn a_byte_order_mark_is_an_option_and_comes_once_in_joined_shards() {
     let shard = |part| shop.prints(&format!("sweep s.ron --seeds 1 --levels 1,2 --csv - --bom --shard {part}/2"));
     assert_eq!(shard(1) + &shard(2), format!("\u{feff}{plain}"));
 }
+
+#[test]
+fn a_resistance_can_vary_below_zero_and_each_source_of_damage_is_told_apart() {
+    let scenario = r#"(
+        duration: 1.5,
+        elements: "fire",
+        effects: [
+            (name: "thorns", rules: (list: (on: Hurt, do: To(Found, Damage(hit: 1, kind: Pure))))),
+            (name: "embers", damage: 3),
+        ],
+        monsters: [
+            (id: 1, name: "imp", attack: Damage(flat: 2, element: "fire"), attack_cooldown: 9, talents: "thorns", rules: (list: (
+                name: "curse", once: true, do: [Damage(4), Field(effect: "embers", radius: 1, duration: 1)],
+            ))),
+            (id: 2, name: "knight", faction: "heroes", attack_cooldown: 9),
+        ],
+        spawns: [(monster: 1, at: (0, 0)), (monster: 2, at: (1, 0))],
+    )"#;
+    assert_eq!(
+        sweep(scenario, "--vary knight.fire_resist=-1,0.5", "damage_by_skill"),
+        ["attack: 14; curse: 4; embers: 3; thorns: 10", "attack: 11; curse: 4; embers: 3; thorns: 10"]
+    );
+}

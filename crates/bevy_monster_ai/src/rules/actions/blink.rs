@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{Act, Action, Bearing, dash};
+use super::{Act, Action, Bearing, Note, dash};
 use crate::{
     input::Node,
     reason::Reason,
@@ -37,7 +37,7 @@ const TURNS: [Vec2; 5] = {
 impl Blink {
     fn goal(&self, act: &Act) -> Option<Vec2> {
         let (units, scene) = (&act.skills.units, act.scene());
-        let (me, from) = (units.get(act.who)?, units.drawn_at(act.who)?);
+        let (me, from) = (units.get(act.who)?, units.place_of(act.who)?);
         let radius = me.unit.radius();
         match *self {
             Self::Home => me.unit.def().map(|_| scene.fit(me.movement.home, radius)),
@@ -49,7 +49,7 @@ impl Blink {
             }
             Self::Away(distance) => {
                 let threat = Some(act.target).filter(|&target| target != act.who).or(act.deed.enemy);
-                let threat = threat.and_then(|threat| units.drawn_at(threat)).unwrap_or(from + me.movement.heading());
+                let threat = threat.and_then(|threat| units.place_of(threat)).unwrap_or(from + me.movement.heading());
                 let away = (from - threat).normalize_or(-me.movement.heading()) * act.scaled(distance);
                 let leash = scene.actor(me.unit, me.movement)?.leash.filter(|_| me.unit.def().is_some());
                 let end = |turn: Vec2| {
@@ -93,8 +93,8 @@ impl Action for Blink {
         true
     }
 
-    fn needs_a_living_actor(&self) -> bool {
-        true
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsALivingActor]
     }
 }
 

@@ -1,6 +1,6 @@
 //! `CallForHelp`, `CallForHelp(12)`: allies with no target, within the monster's view or that distance, take its target.
 
-use super::{Act, Action};
+use super::{Act, Action, Note};
 use crate::rules::{Word, only};
 
 pub(super) const WORD: Word<dyn Action> = Word {
@@ -24,6 +24,10 @@ impl Action for CallForHelp {
         if let Some(enemy) = act.deed.enemy {
             act.skills.units.call_for_help(act.who, enemy, range);
         }
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::IgnoresItsTarget]
     }
 }
 

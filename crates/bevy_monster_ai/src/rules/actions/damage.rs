@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Act, Action, Bearing, Scope};
+use super::{Act, Action, Bearing, Note, Scope};
 use crate::{
     input::Node,
     rules::Word,
@@ -53,8 +53,8 @@ impl Action for Damage {
         Scope::Each
     }
 
-    fn needs_a_hit(&self) -> bool {
-        self.amount.hit.most > 0.0
+    fn notes(&self) -> &'static [Note] {
+        if self.amount.hit.most > 0.0 { &[Note::Damages, Note::UsesTheHit] } else { &[Note::Damages] }
     }
 }
 

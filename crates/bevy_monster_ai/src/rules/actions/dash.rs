@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{Act, Action, Bearing};
+use super::{Act, Action, Bearing, Note};
 use crate::{
     reason::Reason,
     rules::{Word, bare},
@@ -20,7 +20,7 @@ pub(super) fn goal(act: &Act) -> Option<Vec2> {
         return Some(aim.end);
     }
     let units = &act.skills.units;
-    let (from, at) = (units.drawn_at(act.who)?, units.drawn_at(act.target)?);
+    let (from, at) = (units.place_of(act.who)?, units.place_of(act.target)?);
     Some(at.move_towards(from, units.get(act.who)?.unit.radius() + units.get(act.target)?.unit.radius()))
 }
 
@@ -48,8 +48,8 @@ impl Action for Dash {
         true
     }
 
-    fn needs_a_living_actor(&self) -> bool {
-        true
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsALivingActor, Note::NeedsAnother]
     }
 }
 

@@ -1,6 +1,6 @@
 //! `Despawn`: the monster goes at the end of the step, without dying. If it is casting, it first finishes that.
 
-use super::{Act, Action};
+use super::{Act, Action, Note};
 use crate::rules::{Word, bare};
 
 pub(super) const WORD: Word<dyn Action> =
@@ -22,6 +22,10 @@ impl Action for Despawn {
 
     fn comes_last(&self) -> bool {
         true
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::IgnoresItsTarget]
     }
 }
 

@@ -1,7 +1,10 @@
 //! `Dismiss`: the actor's summons go, without dying.
 
-use super::{Act, Action};
-use crate::rules::{Word, bare};
+use super::{Act, Action, Note};
+use crate::{
+    reason::Reason,
+    rules::{Word, bare},
+};
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Dismiss", read: |node, _| bare(node).map(|()| Box::new(Dismiss) as _) };
@@ -16,12 +19,16 @@ impl Action for Dismiss {
 
     fn run(&self, act: &mut Act) {
         for summon in act.skills.units.followers(act.who) {
-            act.skills.units.with(summon, |summon| summon.leave());
+            act.skills.units.with(summon, |summon| summon.send_away(Reason::Master));
         }
     }
 
     fn lands_late(&self) -> bool {
         true
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::IgnoresItsTarget]
     }
 }
 

@@ -33,7 +33,7 @@ impl Action for Dispel {
     }
 
     fn run(&self, act: &mut Act) {
-        act.edit_target(|target| target.dispel(&self.tag));
+        act.edit_target(|target| target.lose_effects(|effect| effect.def.has_tag(&self.tag)));
     }
 
     fn need(&self) -> Option<Box<dyn Condition>> {

@@ -1,6 +1,6 @@
 //! `Flee(3)`: the monster runs from its target for that long.
 
-use super::{Act, Action};
+use super::{Act, Action, Note};
 use crate::{
     index::{Actor, Scene},
     rules::{Outlook, Word, only},
@@ -29,6 +29,10 @@ impl Action for Flee {
 
     fn moves(&self) -> bool {
         true
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsALivingActor, Note::IgnoresItsTarget]
     }
 }
 

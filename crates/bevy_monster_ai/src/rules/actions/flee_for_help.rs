@@ -1,6 +1,6 @@
 //! `FleeForHelp(3)`: the monster runs for that long to the nearest idle ally, and calls it.
 
-use super::{Act, Action, flee::take_flight};
+use super::{Act, Action, Note, flee::take_flight};
 use crate::{
     index::Seen,
     ops::Units,
@@ -29,6 +29,10 @@ impl Action for FleeForHelp {
 
     fn moves(&self) -> bool {
         true
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsALivingActor, Note::IgnoresItsTarget]
     }
 }
 

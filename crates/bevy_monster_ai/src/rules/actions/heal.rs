@@ -1,6 +1,6 @@
 //! `Heal(20)`, `Heal(map: 2)`.
 
-use super::{Act, Action, Bearing, Scope};
+use super::{Act, Action, Bearing, Note, Scope};
 use crate::{
     rules::{Healing, Word},
     scratch::PendingHeal,
@@ -37,8 +37,8 @@ impl Action for Heal {
         Scope::Each
     }
 
-    fn needs_a_hit(&self) -> bool {
-        self.0.hit.most > 0.0
+    fn notes(&self) -> &'static [Note] {
+        if self.0.hit.most > 0.0 { &[Note::UsesTheHit] } else { &[] }
     }
 }
 

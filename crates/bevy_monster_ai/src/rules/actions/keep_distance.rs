@@ -1,6 +1,6 @@
 //! `KeepDistance(4)`: the monster stays that far from its target for the rest of the fight; 0 ends that.
 
-use super::{Act, Action};
+use super::{Act, Action, Note};
 use crate::rules::{Word, only};
 
 pub(super) const WORD: Word<dyn Action> =
@@ -21,6 +21,10 @@ impl Action for KeepDistance {
                 me.tactics().keeps_distance_since = me.now();
             }
         });
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsALivingActor, Note::IgnoresItsTarget]
     }
 }
 

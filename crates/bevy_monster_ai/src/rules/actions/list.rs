@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{ALL, Action, Bearing, Scope};
+use super::{ALL, Action, Bearing, Note, Scope};
 use crate::{
     input::Node,
-    rules::{Healing, find},
+    rules::{Healing, Target, find},
     tables::TableSet,
 };
 
@@ -59,9 +59,19 @@ impl Actions {
             }
         }
         let actions = Self::new(list);
-        if place == Place::Attack && actions.all().any(Action::needs_a_hit) {
+        if place == Place::Attack && actions.any_is_noted(Note::UsesTheHit) {
             let message = "`hit` is a share of the damage that triggered a rule, and an attack has no trigger";
             node.error_with(message, "move this action to a rule with `on: Attack`");
+        }
+        if place != Place::Effect && actions.any_is_noted(Note::NeedsAnEffect) {
+            node.error_with("a bare `Remove` ends the effect whose rule it is, and this is none", "name the effect");
+        }
+        let heals_at_once = actions.healing.iter().any(|healing| matches!(healing, Healing::AtOnce(_)));
+        if matches!(place, Place::Skill | Place::Attack)
+            && heals_at_once
+            && actions.iter().any(|it| it.is_noted(Note::Damages))
+        {
+            node.warn("`Heal` falls on the same unit as `Damage`; to heal the actor, write `To(Self, Heal(…))`");
         }
         actions
     }
@@ -95,6 +105,25 @@ impl Actions {
                 return Some(&**action);
             }
         })
+    }
+
+    /// Whether any of them, or of those inside them, has a note.
+    pub(crate) fn any_is_noted(&self, note: Note) -> bool {
+        self.all().any(|action| action.is_noted(note))
+    }
+
+    /// Warns of the first that cannot do to a target what it seems to.
+    pub(crate) fn warn_of_a_misfit(&self, target: &dyn Target, node: Node) {
+        let noted = |note| self.iter().find(|action| action.is_noted(note)).map(Action::describe);
+        if let Some(action) = noted(Note::NeedsAnother).filter(|_| target.is_itself()) {
+            node.warn(format_args!("`{action}` does nothing to the actor itself"));
+        }
+        let only_ignore = self.iter().all(|action| action.is_noted(Note::IgnoresItsTarget));
+        if let Some(action) = noted(Note::IgnoresItsTarget).filter(|_| target.is_of_its_group() && only_ignore) {
+            node.warn(format_args!(
+                "`{action}` is done by the actor, whatever its target; to have others do it, write `As(Summons, …)`"
+            ));
+        }
     }
 
     pub(crate) fn is_empty(&self) -> bool {

@@ -42,6 +42,7 @@ words! {
     chance,
     after,
     to,
+    act_as,
     custom,
 }
 
@@ -153,16 +154,29 @@ pub(crate) trait Action: Debug + Send + Sync + 'static {
         None
     }
 
-    /// Whether its amount has the term `hit`.
-    fn needs_a_hit(&self) -> bool {
-        false
+    fn notes(&self) -> &'static [Note] {
+        &[]
     }
+}
 
-    fn needs_a_living_actor(&self) -> bool {
-        false
+impl dyn Action {
+    pub(crate) fn is_noted(&self, note: Note) -> bool {
+        self.notes().contains(&note)
     }
+}
 
-    fn changes_threat(&self) -> bool {
-        false
-    }
+/// What the checks of the tables need to know of an action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Note {
+    Damages,
+    /// Its amount has the term `hit`.
+    UsesTheHit,
+    NeedsALivingActor,
+    /// It does nothing if its target is the actor.
+    NeedsAnother,
+    /// It concerns the actor, whatever its target.
+    IgnoresItsTarget,
+    NeedsAnEffect,
+    ChangesThreat,
+    ChangesTheActor,
 }

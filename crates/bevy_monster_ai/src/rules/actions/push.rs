@@ -1,25 +1,33 @@
 //! `Push(3)`: moves the target that far from the actor; below 0, towards it. `Push(3, Aside)` moves it out of the line
-//! that the actor aims along.
+//! that the actor aims along, and `Push(3, Outwards)` away from the point that it aims at.
 
 use glam::Vec2;
 
-use super::{Act, Action, Bearing, Scope};
+use super::{Act, Action, Bearing, Note, Scope};
 use crate::{input::Node, rules::Word, tables::TableSet};
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Push", read };
 
 fn read(node: Node, _: &TableSet) -> Option<Box<dyn Action>> {
-    let (distance, is_aside) = match node.arguments()?[..] {
-        [distance, way] => (distance, way.choice("way to push", &[("Away", false), ("Aside", true)])?),
-        _ => (node.args::<1>()?[0], false),
+    let ways = [("Away", Way::Away), ("Aside", Way::Aside), ("Outwards", Way::Outwards)];
+    let (distance, way) = match node.arguments()?[..] {
+        [distance, way] => (distance, way.choice("way to push", &ways)?),
+        _ => (node.args::<1>()?[0], Way::Away),
     };
-    Some(Box::new(Push { distance: distance.coordinate()?, is_aside }))
+    Some(Box::new(Push { distance: distance.coordinate()?, way }))
 }
 
 #[derive(Debug)]
 struct Push {
     distance: f32,
-    is_aside: bool,
+    way: Way,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Way {
+    Away,
+    Aside,
+    Outwards,
 }
 
 impl Push {
@@ -27,15 +35,18 @@ impl Push {
     fn goal(&self, act: &Act) -> Option<Vec2> {
         let units = &act.skills.units;
         let (me, victim) = (units.get(act.who)?, units.get(act.target)?);
-        let (from, at) = (units.drawn_at(act.who)?, units.drawn_at(act.target)?);
+        let (from, at) = (units.place_of(act.who)?, units.place_of(act.target)?);
         let (ahead, distance) =
             (act.deed.aim.map_or(me.movement.heading(), |aim| aim.direction), act.scaled(self.distance));
-        if self.is_aside {
-            let is_on_the_right = ahead.perp_dot(at - act.deed.aim.map_or(from, |aim| aim.from)) < 0.0;
-            return Some(at + ahead.perp() * if is_on_the_right { -distance } else { distance });
-        }
-        let gap = (from.distance(at) - me.unit.radius() - victim.unit.radius()).max(0.0);
-        Some(at + (at - from).normalize_or(ahead) * distance.max(-gap))
+        let (centre, gap) = match self.way {
+            Way::Away => (from, me.unit.radius() + victim.unit.radius()),
+            Way::Outwards => (act.deed.aim.map(|aim| aim.point).or_else(|| units.drawn_at(act.deed.target))?, 0.0),
+            Way::Aside => {
+                let is_on_the_right = ahead.perp_dot(at - act.deed.aim.map_or(from, |aim| aim.from)) < 0.0;
+                return Some(at + ahead.perp() * if is_on_the_right { -distance } else { distance });
+            }
+        };
+        Some(at + (at - centre).normalize_or(ahead) * distance.max((gap - centre.distance(at)).min(0.0)))
     }
 }
 
@@ -62,6 +73,10 @@ impl Action for Push {
     fn lands_late(&self) -> bool {
         true
     }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsAnother]
+    }
 }
 
 #[cfg(test)]
@@ -70,9 +85,9 @@ mod tests {
 
     #[test]
     fn a_player_is_told_where_to_go_and_a_pull_ends_at_the_body() {
-        for (push, x) in [("Push(3)", 8.0), ("Push(-2)", 3.0), ("Push(-20)", 0.8)] {
+        for (push, x) in [("Push(3)", 8.0), ("Push(-2)", 3.0), ("Push(-20)", 0.8), ("[Push(1), Push(2)]", 8.0)] {
             let mut trial = Trial::of(&format!("do: {push}"));
-            let moved = trial.events::<Displaced>(1).remove(0);
+            let moved = trial.events::<Displaced>(1).pop().unwrap();
             assert!(
                 moved.entity == trial.player && moved.is_for_the_game && (moved.to.x - x).abs() < 1e-5,
                 "{moved:?}"

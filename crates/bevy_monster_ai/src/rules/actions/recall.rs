@@ -1,6 +1,6 @@
 //! `Recall`: puts the actor's summons beside it.
 
-use super::{Act, Action};
+use super::{Act, Action, Note};
 use crate::{
     reason::Reason,
     rules::{Word, bare},
@@ -29,8 +29,8 @@ impl Action for Recall {
         true
     }
 
-    fn needs_a_living_actor(&self) -> bool {
-        true
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsALivingActor, Note::IgnoresItsTarget]
     }
 }
 

@@ -1,19 +1,26 @@
-//! `Remove("chill")`: ends an effect of the target.
+//! `Remove("chill")`: ends an effect of the target. In an effect's rule, a bare `Remove` ends that effect.
 
 use std::sync::Arc;
 
-use super::{Act, Action, Bearing, Scope};
+use super::{Act, Action, Bearing, Note, Scope};
 use crate::{
+    input::Node,
     rules::{
         Condition, Word,
         conditions::{effect_missing::EffectMissing, not::Not},
         only,
     },
-    tables::EffectDef,
+    tables::{Author, EffectDef, TableSet},
 };
 
-pub(super) const WORD: Word<dyn Action> =
-    Word { name: "Remove", read: |node, set| Some(Box::new(Remove(set.read_effect(only(node)?)?))) };
+pub(super) const WORD: Word<dyn Action> = Word { name: "Remove", read };
+
+fn read(node: Node, set: &TableSet) -> Option<Box<dyn Action>> {
+    if node.arguments()?.is_empty() {
+        return Some(Box::new(RemoveItself));
+    }
+    Some(Box::new(Remove(set.read_effect(only(node)?)?)))
+}
 
 #[derive(Debug)]
 struct Remove(Arc<EffectDef>);
@@ -24,7 +31,7 @@ impl Action for Remove {
     }
 
     fn run(&self, act: &mut Act) {
-        act.edit_target(|target| target.remove_effect(&self.0));
+        act.edit_target(|target| target.lose_effects(|effect| effect.def.name == self.0.name));
     }
 
     fn need(&self) -> Option<Box<dyn Condition>> {
@@ -44,9 +51,40 @@ impl Action for Remove {
     }
 }
 
+#[derive(Debug)]
+struct RemoveItself;
+
+impl Action for RemoveItself {
+    fn describe(&self) -> String {
+        "end".into()
+    }
+
+    fn run(&self, act: &mut Act) {
+        if let Author::Effect(name) = &act.deed.author {
+            act.edit(|me| me.lose_effects(|effect| effect.def.name == *name));
+        }
+    }
+
+    fn lands_late(&self) -> bool {
+        true
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsAnEffect]
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use crate::{Order, rules::trial::Trial};
+
+    #[test]
+    fn an_effect_can_end_itself() {
+        let mut trial = Trial::of_effect("on: Begin, do: Remove");
+        trial.order(Order::add_effect(trial.player, "tried"));
+        trial.run(1);
+        assert!(trial.effects(trial.player).is_empty());
+    }
 
     #[test]
     fn a_helpful_effect_is_taken_from_the_enemy() {

@@ -1,6 +1,6 @@
 //! `Retarget`: the actor fights the action's target, for a cycle at least.
 
-use super::{Act, Action, Bearing, Scope};
+use super::{Act, Action, Bearing, Note, Scope};
 use crate::rules::{Word, bare};
 
 pub(super) const WORD: Word<dyn Action> =
@@ -27,8 +27,8 @@ impl Action for Retarget {
         Scope::Each
     }
 
-    fn needs_a_living_actor(&self) -> bool {
-        true
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsALivingActor, Note::NeedsAnother]
     }
 }
 

@@ -1,6 +1,6 @@
 //! `SetPhase(2)`.
 
-use super::{Act, Action};
+use super::{Act, Action, Note};
 use crate::{
     rules::{Outlook, Word, only},
     tables,
@@ -27,6 +27,10 @@ impl Action for SetPhase {
 
     fn phase(&self) -> Option<u8> {
         Some(self.0)
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::IgnoresItsTarget]
     }
 }
 

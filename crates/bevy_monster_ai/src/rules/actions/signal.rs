@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Act, Action};
+use super::{Act, Action, Note};
 use crate::{
     rules::{Word, only},
     scratch::Report,
@@ -26,6 +26,10 @@ impl Action for Signal {
 
     fn signal(&self) -> Option<&str> {
         Some(&self.0)
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::IgnoresItsTarget]
     }
 }
 

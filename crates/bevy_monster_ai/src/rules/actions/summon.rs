@@ -1,6 +1,6 @@
 //! `Summon(monster: "imp", count: 2, cap: 4)`: monsters of the actor's level appear beside it.
 
-use super::{Act, Action};
+use super::{Act, Action, Note};
 use crate::{
     index::Scene,
     input::Node,
@@ -97,6 +97,10 @@ impl Action for Summoning {
 
     fn lands_late(&self) -> bool {
         true
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::IgnoresItsTarget]
     }
 }
 

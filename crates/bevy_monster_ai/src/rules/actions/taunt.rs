@@ -1,6 +1,6 @@
 //! `Taunt(3)`: makes the target attack the actor for that long.
 
-use super::{Act, Action, Bearing, Scope};
+use super::{Act, Action, Bearing, Note, Scope};
 use crate::{
     rules::{Word, only},
     zone::Millis,
@@ -33,6 +33,10 @@ impl Action for Taunt {
 
     fn lands_late(&self) -> bool {
         true
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsAnother]
     }
 }
 

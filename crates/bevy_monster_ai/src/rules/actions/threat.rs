@@ -1,6 +1,6 @@
 //! `Threat(0.5)`: multiplies the threat that the action's target has with the actor.
 
-use super::{Act, Action, Bearing, Scope};
+use super::{Act, Action, Bearing, Note, Scope};
 use crate::rules::{Word, only};
 
 pub(super) const WORD: Word<dyn Action> =
@@ -27,12 +27,8 @@ impl Action for Threat {
         Scope::Each
     }
 
-    fn changes_threat(&self) -> bool {
-        true
-    }
-
-    fn needs_a_living_actor(&self) -> bool {
-        true
+    fn notes(&self) -> &'static [Note] {
+        &[Note::ChangesThreat, Note::NeedsALivingActor, Note::NeedsAnother]
     }
 }
 

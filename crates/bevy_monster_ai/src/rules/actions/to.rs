@@ -3,7 +3,7 @@
 use super::{Act, Action, Actions};
 use crate::{
     input::Node,
-    rules::{Case, Deed, Target, Word, targets},
+    rules::{Deed, Target, Word, targets},
     tables::TableSet,
 };
 
@@ -12,22 +12,13 @@ pub(super) const WORD: Word<dyn Action> = Word { name: "To", read };
 fn read(node: Node, set: &TableSet) -> Option<Box<dyn Action>> {
     let [target, actions] = node.args()?;
     let (target, actions) = (targets::read(target, set), Actions::read_inner(actions, set));
-    Some(Box::new(To(target?, actions)))
+    let target = target?;
+    actions.warn_of_a_misfit(&*target, node);
+    Some(Box::new(To(target, actions)))
 }
 
 #[derive(Debug)]
 struct To(Box<dyn Target>, Actions);
-
-impl To {
-    fn deed(&self, act: &Act) -> Option<Deed> {
-        let (scene, Deed { enemy, spark, .. }) = (act.scene(), act.deed);
-        let mut case = Case::of(scene, &act.skills.units, scene.roster.get(act.who.id)?, act.dice(act.who))?;
-        case.current = case.current.or(enemy.and_then(|enemy| scene.roster.present(enemy.id)));
-        case.found = spark.found.and_then(|found| scene.roster.get(found.id));
-        let victims: smallvec::SmallVec<_> = self.0.pick(&case).iter().map(|seen| seen.who).collect();
-        Some(Deed { target: *victims.first()?, victims, splits: false, aim: None, ..act.inner_deed() })
-    }
-}
 
 impl Action for To {
     fn describe(&self) -> String {
@@ -35,8 +26,9 @@ impl Action for To {
     }
 
     fn run(&self, act: &mut Act) {
-        if let Some(deed) = self.deed(act) {
-            act.perform(&self.1, deed);
+        let victims = act.pick(&*self.0);
+        if let Some(&target) = victims.first() {
+            act.perform(&self.1, Deed { target, victims, splits: false, aim: None, ..act.inner_deed() });
         }
     }
 

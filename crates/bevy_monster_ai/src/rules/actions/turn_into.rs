@@ -1,6 +1,6 @@
 //! `Become("moth")`: the monster takes another entry, and keeps its entity, id, share of health and enemies.
 
-use super::{Act, Action};
+use super::{Act, Action, Note};
 use crate::{
     input::Node,
     rules::{Word, only},
@@ -29,8 +29,8 @@ impl Action for Become {
         true
     }
 
-    fn needs_a_living_actor(&self) -> bool {
-        true
+    fn notes(&self) -> &'static [Note] {
+        &[Note::NeedsALivingActor, Note::IgnoresItsTarget]
     }
 }
 

@@ -22,6 +22,10 @@ impl Target for Master {
     fn is_searched_for(&self) -> bool {
         false
     }
+
+    fn is_of_its_group(&self) -> bool {
+        true
+    }
 }
 
 #[cfg(test)]

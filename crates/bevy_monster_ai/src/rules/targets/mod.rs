@@ -38,6 +38,15 @@ pub(crate) trait Target: Debug + Send + Sync + 'static {
         false
     }
 
+    fn is_itself(&self) -> bool {
+        false
+    }
+
+    /// Whether it is the unit's master or its summons.
+    fn is_of_its_group(&self) -> bool {
+        false
+    }
+
     /// Whether it reads [`Case::found`].
     fn needs_found(&self) -> bool {
         false

@@ -13,6 +13,10 @@ impl Target for Myself {
         Picked::from_iter([case.me.seen])
     }
 
+    fn is_itself(&self) -> bool {
+        true
+    }
+
     fn is_searched_for(&self) -> bool {
         false
     }

@@ -16,6 +16,10 @@ impl Target for Summons {
         picked.sort_by_key(|summon| summon.who.id);
         picked
     }
+
+    fn is_of_its_group(&self) -> bool {
+        true
+    }
 }
 
 #[cfg(test)]

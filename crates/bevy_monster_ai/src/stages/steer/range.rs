@@ -33,7 +33,7 @@ pub(super) fn fighting_range(
     // Only a skill that it may yet use counts, or it would stand off and do nothing.
     let rules = def.rules.lists.iter().flat_map(|list| list.rules.iter().map(move |rule| (list, rule)));
     let usable = rules.zip(&memory.own.rules_ready_at).filter(|&((list, rule), &ready_at)| {
-        list.during.includes(true) && rule.on.is_none() && rule.runs_in(combat.phase()) && ready_at != NEVER
+        list.during.includes(true, true) && rule.on.is_none() && rule.runs_in(combat.phase()) && ready_at != NEVER
     });
     let skills = usable.filter_map(|((_, rule), _)| rule.skill()).filter(|skill| skill.mana <= attrs.mp);
     let reaches = skills.map(|skill| skill.reach() * scene.scale);

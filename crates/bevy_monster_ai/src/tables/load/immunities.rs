@@ -11,6 +11,8 @@ use crate::{
     },
 };
 
+const ACTIONS: [&str; 2] = ["Push", "Taunt"];
+
 pub(super) fn tags(fields: &Fields) -> Vec<Arc<str>> {
     fields.list_up_to("tags", MAX_LIST).into_iter().filter_map(shared_name).collect()
 }
@@ -20,17 +22,17 @@ pub(super) fn read(fields: &Fields, set: &TableSet) -> Immunities {
     let mut all = Immunities::default();
     for node in fields.list_up_to("immune", MAX_LIST) {
         let Some(word) = shared_name(node) else { continue };
-        let (status, is_push) = (Status::named(&word), same_word(&word, "Push"));
+        let (status, [is_push, is_taunt]) = (Status::named(&word), ACTIONS.map(|action| same_word(&word, action)));
         all.statuses = status.map_or(all.statuses, |status| all.statuses.with(status));
-        all.push |= is_push;
+        (all.push, all.taunt) = (all.push | is_push, all.taunt | is_taunt);
         if set.effects.contains_key(&word) || set.effect_tags.contains_key(&word) {
             all.names.push(word);
         } else if set.element(&word).is_some() {
             let advice = format!("give it the attribute \"{word}_resist\": 1");
             node.error_with(format_args!("{word:?} is an element, which is resisted rather than refused"), advice);
-        } else if status.is_none() && !is_push {
+        } else if status.is_none() && !is_push && !is_taunt {
             let names = set.effects.keys().chain(set.effect_tags.keys()).map(|name| &**name);
-            node.unknown("status, effect or tag", names.chain(Status::WORDS.map(|(word, _)| word)).chain(["Push"]));
+            node.unknown("status, effect or tag", names.chain(Status::WORDS.map(|(word, _)| word)).chain(ACTIONS));
         }
     }
     all

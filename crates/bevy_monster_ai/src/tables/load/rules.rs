@@ -3,7 +3,7 @@
 use super::entries::{MAX_LIST, shared_name, time_span};
 use crate::{
     input::{Fields, Node},
-    rules::{Actions, Bearing, Condition, Finds, On, Place, Target, conditions, targets},
+    rules::{Action, Actions, Bearing, Condition, Finds, Note, On, Place, Scope, Target, conditions, targets},
     tables::{rule::Rule, set::TableSet},
 };
 
@@ -29,6 +29,17 @@ impl Rule {
             splits: false,
             actions,
         }
+    }
+
+    /// Whether nothing can keep it from firing on its occasion.
+    pub(super) fn always_applies(&self) -> bool {
+        let may_wait = |action: &dyn Action| action.skill().is_some() || action.moves() || action.summons().is_some();
+        let is_limited = self.once || self.after.is_some() || self.cooldown != (0, 0) || self.phases != EVERY_PHASE;
+        self.when.is_empty()
+            && self.chance == 1.0
+            && self.target.is_itself()
+            && !is_limited
+            && !self.actions.iter().any(may_wait)
     }
 }
 
@@ -71,7 +82,10 @@ fn finds(rule: &Rule) -> Finds {
 
 fn choose_target(rule: &mut Rule, fields: &Fields, set: &TableSet) {
     if let Some(node) = fields.get("target") {
-        targets::read(node, set).into_iter().for_each(|target| rule.target = target);
+        if let Some(target) = targets::read(node, set) {
+            rule.actions.warn_of_a_misfit(&*target, node);
+            rule.target = target;
+        }
         return;
     }
     let keeps_a_default = finds(rule) == Finds::TheTarget || rule.skill().is_some();
@@ -114,12 +128,8 @@ fn check(rule: &Rule, fields: &Fields) {
         if rule.conditions().any(|condition| condition.needs_a_hit()) {
             at("when").error_with("`HitBy` asks about the hit that triggered the rule, and none does", advice);
         }
-        if rule.actions.all().any(|action| action.needs_a_hit()) {
+        if rule.actions.any_is_noted(Note::UsesTheHit) {
             at("do").error_with("`hit` is a share of the damage that triggered the rule, and none does", advice);
-        } else if let Some(skill) = rule.skill().filter(|skill| skill.effects.all().any(|action| action.needs_a_hit()))
-        {
-            at("do")
-                .warn(format_args!("the `hit` of {:?} comes to 0 here, since no hit triggers the rule", skill.name));
         }
     }
     if let Some((node, trigger)) = fields.get("after").zip(trigger).filter(|(_, trigger)| !trigger.can_wait_for_after) {
@@ -127,7 +137,11 @@ fn check(rule: &Rule, fields: &Fields) {
         node.warn(format_args!("`after` counts from the start of a fight, so it keeps `{name}` from ever firing; to act later, write `After(2, …)` in `do`"));
     }
     let on_a_corpse = trigger.is_some_and(|trigger| trigger.is_only_for_the_dead());
-    if let Some(action) = rule.actions.iter().find(|action| on_a_corpse && action.needs_a_living_actor()) {
+    let helps_itself = |action: &dyn Action| {
+        action.bearing() == Bearing::Helps && action.scope() == Scope::Each && (rule.splits || rule.target.is_itself())
+    };
+    let is_in_vain = |action: &&dyn Action| action.is_noted(Note::NeedsALivingActor) || helps_itself(*action);
+    if let Some(action) = rule.actions.iter().filter(|_| on_a_corpse).find(is_in_vain) {
         at("do").warn(format_args!("`{}` does nothing for the dead", action.describe()));
     }
 }

@@ -48,6 +48,9 @@ pub(super) fn read_all(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)
         lists.extend(listed_skills(fields, &lists, attack.as_ref(), set));
         let Some(monster) = set.monsters.get_mut(id).map(Arc::make_mut) else { continue };
         monster.attacks = attack.is_some() || fields.get("attack").is_none();
+        if !monster.attacks && fields.get("attack_range").is_none() {
+            monster.attack_range = range_of_skills(&lists, monster.move_speed > 0.0).unwrap_or(monster.attack_range);
+        }
         (monster.attack, monster.rules) = (attack, RuleBook::new(monster.rules.author.clone(), lists));
 
         let reached = monster.actions().filter_map(|action| action.phase()).fold(shared_phases, with_phase);
@@ -58,6 +61,13 @@ pub(super) fn read_all(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)
     let anyone_may_heed = set.effects.values().any(|effect| effect.heeds.allies);
     let views = set.monsters.values().filter(|def| anyone_may_heed || def.rules.heeds.allies).map(|def| def.view_range);
     set.furthest_heed = views.fold(MonsterDef::USUAL_VIEW, f32::max);
+}
+
+/// The range at which a monster with no attack fights: one from which all its skills carry or, if it cannot come nearer,
+/// any of them.
+fn range_of_skills(lists: &[RuleList], walks: bool) -> Option<f32> {
+    let skills = lists.iter().flat_map(|list| &list.rules).filter_map(|rule| rule.skill());
+    skills.map(|skill| skill.reach()).filter(|&reach| reach > 0.0).reduce(if walks { f32::min } else { f32::max })
 }
 
 fn with_phase(phases: u32, phase: u8) -> u32 {
@@ -82,10 +92,13 @@ pub(super) fn heeds(effect: &Fields) -> Heeds {
 fn written<'a>(entry: &Fields<'a>, place: Place, set: &TableSet) -> (Vec<RuleList>, Vec<(u8, Node<'a>)>) {
     let mut named_phases = Vec::new();
     let read = |(fields, nodes): (Fields<'a>, Vec<Node<'a>>)| {
-        let (rules, phases): (Vec<_>, Vec<_>) =
-            nodes.into_iter().filter_map(|node| rules::read(node, place, set)).unzip();
+        let (rules, phases): (Vec<Rule>, Vec<_>) =
+            nodes.iter().filter_map(|&node| rules::read(node, place, set)).unzip();
         named_phases.extend(phases.into_iter().flatten());
-        let during = fields.or("during", During::Combat, |node| node.choice("time to run", &WHEN));
+        if rules.len() == nodes.len() {
+            warn_of_shadows(&rules, &nodes);
+        }
+        let during = fields.or("during", During::Unstated, |node| node.choice("time to run", &WHEN));
         if let Some(node) = fields.get("during").filter(|_| during == During::Peace)
             && rules.iter().any(|rule| rule.after.is_some() && rule.on.is_none())
         {
@@ -98,6 +111,19 @@ fn written<'a>(entry: &Fields<'a>, place: Place, set: &TableSet) -> (Vec<RuleLis
         }
     };
     (lists(entry).map(read).collect(), named_phases)
+}
+
+/// Warns of each rule that comes after one for the same occasion which always applies.
+fn warn_of_shadows(rules: &[Rule], nodes: &[Node]) {
+    let occasion = |rule: &Rule| rule.on.as_ref().map(|on| (on.trigger.name, on.signal.clone()));
+    for (place, (rule, node)) in rules.iter().zip(nodes).enumerate() {
+        if let Some(earlier) = rules[..place].iter().find(|it| it.always_applies() && occasion(it) == occasion(rule)) {
+            node.warn(format_args!(
+                "this rule can never fire: {:?} comes first and always applies; put it in another list",
+                earlier.name
+            ));
+        }
+    }
 }
 
 /// A list for the monster's `skills` that nothing else of it uses.

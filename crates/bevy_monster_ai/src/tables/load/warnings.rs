@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use crate::{
     input::{Fields, Node},
-    rules::Action,
+    rules::{Action, Note},
     tables::{
         attribute::Attr,
         effect::EffectDef,
@@ -24,17 +24,50 @@ pub(super) fn check(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)], 
         }
     };
     for (name, fields) in effects {
-        set.effect_rules.get(name).into_iter().for_each(|book| warn_of_silence(book, fields));
+        let Some((book, effect)) = set.effect_rules.get(name).zip(set.effects.get(name)) else { continue };
+        warn_of_silence(book, fields);
+        warn_of_missing_hits(fields.get("rules").unwrap_or(fields.node()), book);
+        let helps = !effect.bonuses.is_empty() || effect.heal.is_some() || effect.absorb.is_some();
+        if !effect.harms && !helps && fields.get("harmful").is_none() && damages_its_bearer(book) {
+            fields
+                .node()
+                .warn("it harms only by its rules, so it would be put on the caster's own side; add `harmful: true`");
+        }
     }
     for (def, fields) in monsters.iter().filter_map(|(id, fields)| Some((set.monsters.get(id)?, fields))) {
         let node = fields.get("skills").or(fields.get("rules")).unwrap_or(fields.node());
         warn_of_silence(&def.rules, fields);
+        warn_of_missing_hits(node, &def.rules);
+        if !def.attacks && def.rules.heeds.strikes {
+            node.warn("a rule waits for an `Attack`, which a monster with `attack: Never` does not make");
+        }
         warn_of_useless_skills(node, def, set);
-        if def.whom != Whom::Threat && def.actions().any(Action::changes_threat) {
+        if def.whom != Whom::Threat && def.actions().any(|action| action.is_noted(Note::ChangesThreat)) {
             node.warn(
                 "`Threat` changes little for a monster that does not choose by it; add `attack_type: \"threat\"`",
             );
         }
+    }
+}
+
+fn damages_its_bearer(book: &RuleBook) -> bool {
+    let is_on_itself = |action: &dyn Action| {
+        action.target().is_some_and(|to| to.is_itself()) || action.is_noted(Note::ChangesTheActor)
+    };
+    let inner = book.actions().filter(|action| is_on_itself(*action)).filter_map(Action::parts);
+    let own = book.rules().filter(|rule| rule.target.is_itself()).map(|rule| &rule.actions);
+    inner.chain(own).any(|actions| actions.iter().any(|action| action.is_noted(Note::Damages)))
+}
+
+fn warn_of_missing_hits(node: Node, book: &RuleBook) {
+    let without_a_hit = book.rules().filter(|rule| !rule.on.as_ref().is_some_and(|on| on.trigger.has_a_hit));
+    for skill in
+        without_a_hit.filter_map(|rule| rule.skill()).filter(|skill| skill.effects.any_is_noted(Note::UsesTheHit))
+    {
+        node.warn(format_args!(
+            "the `hit` of {:?} comes to 0, since no hit triggers the rule that uses it",
+            skill.name
+        ));
     }
 }
 
