@@ -10,8 +10,41 @@ use crate::{
     unit::{Aim, Who},
 };
 
-/// A unit that an area could catch, and where it is.
-type Candidate = (Who, Vec2);
+/// The units that an area could catch.
+pub(crate) trait Candidates {
+    /// Visits those within a distance of a point, with where each is, in no stated order.
+    fn around(&self, centre: Vec2, distance: f32, visit: impl FnMut(Who, Vec2));
+}
+
+/// The units on one side of a faction, where they were at the latest step.
+#[derive(Clone, Copy)]
+pub(crate) struct OnSide<'a> {
+    pub scene: &'a Scene<'a>,
+    pub faction: u8,
+    pub side: Side,
+}
+
+impl OnSide<'_> {
+    pub(crate) fn includes(&self, other: &Seen) -> bool {
+        match self.side {
+            Side::Allies => other.faction == self.faction,
+            Side::Enemies => other.is_open() && self.scene.roster.are_hostile(self.faction, other.faction),
+        }
+    }
+}
+
+impl Candidates for OnSide<'_> {
+    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(Who, Vec2)) {
+        let Self { scene: Scene { roster, .. }, faction, side } = *self;
+        let factions = if side == Side::Allies { 1 << faction } else { roster.hostile_to(faction) };
+        roster.within(factions, centre, distance, |seen, _| {
+            if self.includes(seen) {
+                visit(seen.who, seen.position());
+            }
+            ControlFlow::Continue(())
+        });
+    }
+}
 
 impl Aim {
     /// At a point, from a unit that stands there and faces that way. `shape` is in world units.
@@ -28,67 +61,42 @@ impl Aim {
 }
 
 impl Scene<'_> {
-    /// Whether an area on one side of `faction` can touch a unit.
-    pub(crate) fn is_on_side(&self, faction: u8, side: Side, other: &Seen) -> bool {
-        match side {
-            Side::Allies => other.faction == faction,
-            Side::Enemies => other.is_open() && self.roster.are_hostile(faction, other.faction),
-        }
+    pub(crate) fn on_side(&self, faction: u8, side: Side) -> OnSide<'_> {
+        OnSide { scene: self, faction, side }
     }
 
-    /// The units on one side of `faction` within a distance, as of the latest step, in no stated order.
-    pub(crate) fn around(&self, faction: u8, side: Side, centre: Vec2, distance: f32) -> Vec<Candidate> {
-        let factions = if side == Side::Allies { 1 << faction } else { self.roster.hostile_to(faction) };
-        let mut found = Vec::with_capacity(16);
-        self.roster.within(factions, centre, distance, |seen, _| {
-            if self.is_on_side(faction, side, seen) {
-                found.push((seen.who, seen.position()));
+    /// Those in a footprint that have a clear line to its place, in no stated order.
+    pub(crate) fn caught(&self, footprint: &Footprint, at_most: Option<u32>, units: &impl Candidates) -> Vec<Who> {
+        let (mut caught, mut by_distance) = (Vec::with_capacity(16), Vec::new());
+        units.around(footprint.at, footprint.bound(), |who, at| {
+            if footprint.contains(at) && self.sees(footprint.at, at) {
+                if at_most.is_some() { by_distance.push(nearness(footprint.at, who, at)) } else { caught.push(who) }
             }
-            ControlFlow::Continue(())
         });
-        found
-    }
-
-    /// Those in a footprint that have a clear line to its place, in no stated order. `around` gives the candidates within a
-    /// distance of a point.
-    pub(crate) fn caught(
-        &self,
-        footprint: &Footprint,
-        at_most: Option<u32>,
-        around: impl Fn(Vec2, f32) -> Vec<Candidate>,
-    ) -> Vec<Who> {
-        let mut found = around(footprint.at, footprint.bound());
-        found.retain(|&(_, at)| footprint.contains(at) && self.sees(footprint.at, at));
-        if let Some(most) = at_most.map(|most| most as usize).filter(|&most| most < found.len()) {
-            found.select_nth_unstable_by(most, |one, other| nearer(footprint.at, one, other));
-            found.truncate(most);
-        }
-        found.into_iter().map(|(who, _)| who).collect()
+        by_distance.sort_unstable();
+        caught.extend(by_distance.into_iter().take(at_most.unwrap_or(0) as usize).map(|(_, who)| who));
+        caught
     }
 
     /// As [`Self::caught`], in id order, or for a chain in the order of its jumps. A chain begins with the `target` if
     /// that is a candidate.
-    pub(crate) fn struck(
-        &self,
-        footprint: &Footprint,
-        area: Area,
-        target: Who,
-        around: impl Fn(Vec2, f32) -> Vec<Candidate>,
-    ) -> Vec<Who> {
+    pub(crate) fn struck(&self, footprint: &Footprint, area: Area, target: Who, units: &impl Candidates) -> Vec<Who> {
         let AreaShape::Chain { radius, jumps } = footprint.shape else {
-            let mut caught = self.caught(footprint, area.at_most, around);
+            let mut caught = self.caught(footprint, area.at_most, units);
             caught.sort();
             return caught;
         };
         let (mut struck, mut from) = (Vec::new(), footprint.at);
         while struck.len() <= jumps as usize {
-            let fresh =
-                around(from, radius).into_iter().filter(|(who, at)| !struck.contains(who) && self.sees(from, *at));
-            let is_passed_over = |&(who, at): &Candidate| (who, at) != (target, footprint.at);
-            let by_turn =
-                |one: &_, other: &_| is_passed_over(one).cmp(&is_passed_over(other)).then(nearer(from, one, other));
-            let Some((next, at)) = fresh.min_by(by_turn) else { break };
-            struck.push(next);
+            let mut next: Option<(_, Who, Vec2)> = None;
+            units.around(from, radius, |who, at| {
+                let turn = ((who, at) != (target, footprint.at), nearness(from, who, at));
+                if next.is_none_or(|(best, ..)| turn < best) && !struck.contains(&who) && self.sees(from, at) {
+                    next = Some((turn, who, at));
+                }
+            });
+            let Some((_, who, at)) = next else { break };
+            struck.push(who);
             from = at;
         }
         struck
@@ -101,10 +109,11 @@ impl Scene<'_> {
         let at_target = || Some(Aim::new(me.position(), Vec2::X, self.roster.get(target.id)?.position(), None));
         let Some(aim) = aim.or_else(at_target) else { return Vec::new() };
         let footprint = aim.footprint(area.shape.scaled(self.scale));
-        self.struck(&footprint, area, target, |centre, distance| self.around(me.faction, area.on, centre, distance))
+        self.struck(&footprint, area, target, &self.on_side(me.faction, area.on))
     }
 }
 
-fn nearer(to: Vec2, (one, at): &Candidate, (other, there): &Candidate) -> std::cmp::Ordering {
-    at.distance_squared(to).total_cmp(&there.distance_squared(to)).then(one.cmp(other))
+/// Sorts units by their distance from a point, and then by id. Positive numbers order as their bits do.
+fn nearness(to: Vec2, who: Who, at: Vec2) -> (u32, Who) {
+    (at.distance_squared(to).to_bits(), who)
 }

@@ -10,6 +10,7 @@ mod roster;
 mod scene;
 
 pub(crate) use activity::{Activities, Activity, Duty, Pass, Wake, Watchers};
+pub(crate) use areas::{Candidates, OnSide};
 pub(crate) use cells::{Cells, sample};
 pub(crate) use groups::GroupIndex;
 pub(crate) use kinds::KindCache;

@@ -45,8 +45,7 @@ pub(crate) fn find_auras(senses: Senses, mut units: Pass<(&MonAttrs, &BattleMove
             let Some(owner) = scene.roster.present(unit.who.id) else { return };
             let direction = if area.shape.is_directed() { movement.heading() } else { Vec2::X };
             let footprint = Footprint { shape: area.shape.scaled(scene.scale), at: owner.position(), direction };
-            let reached =
-                scene.caught(&footprint, area.at_most, |at, far| scene.around(owner.faction, area.on, at, far));
+            let reached = scene.caught(&footprint, area.at_most, &scene.on_side(owner.faction, area.on));
             auras.push((owner.who, Aura { effect: effect.clone(), reached, power: None }));
         }
     })

@@ -69,8 +69,7 @@ impl Units<'_, '_> {
         let as_aura = |field: &GroundField| {
             let (effect, faction) =
                 (tables.0.effects.get(&field.effect)?.clone(), tables.0.faction(&field.faction)? as u8);
-            let reached =
-                scene.caught(&field.footprint, field.at_most, |at, far| scene.around(faction, field.on, at, far));
+            let reached = scene.caught(&field.footprint, field.at_most, &scene.on_side(faction, field.on));
             Some((field.owner, Aura { effect, reached, power: Some(field.power) }))
         };
         self.fields.iter().filter_map(as_aura).collect()

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Vec2;
 
-use super::units::{Edit, Units};
+use super::units::{AsDrawn, Edit, Units};
 use crate::{
     events::{SkillUsed, WindingUp},
     formula::DamageFormula,
@@ -123,10 +123,11 @@ impl Units<'_, '_> {
     fn victims(&self, faction: u8, cast: &Cast, footprint: Option<Footprint>, as_drawn: bool) -> Vec<Who> {
         let Some(area) = cast.skill.area else { return Vec::from_iter(cast.aim.is_none().then_some(cast.target)) };
         let (scene, Some(footprint)) = (self.scene(), footprint) else { return Vec::new() };
-        scene.struck(&footprint, area, cast.target, |centre, distance| match as_drawn {
-            true => self.around_as_drawn(faction, area.on, centre, distance),
-            false => scene.around(faction, area.on, centre, distance),
-        })
+        let units = scene.on_side(faction, area.on);
+        if as_drawn {
+            return scene.struck(&footprint, area, cast.target, &AsDrawn(self, units));
+        }
+        scene.struck(&footprint, area, cast.target, &units)
     }
 }
 

@@ -8,13 +8,13 @@ use glam::Vec2;
 
 use crate::{
     events::Interrupted,
-    index::{Activity, GroupIndex, KindCache, Roster, Scene},
+    index::{Activity, Candidates, GroupIndex, KindCache, OnSide, Roster, Scene},
     map::Map,
     reason::Reason,
     rules::{Details, Others},
     scratch::Outbox,
     settings::MonsterAiSettings,
-    tables::{Faction, Side, Tables},
+    tables::{Faction, Tables},
     unit::{
         Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, Pack,
         RuleMemory, Seat, Summon, Tactics, Unit, Who,
@@ -154,25 +154,6 @@ impl<'s> Units<'_, 's> {
         self.drawn_at(who).map(|drawn| self.outbox.destination(who.entity).unwrap_or(drawn))
     }
 
-    /// As [`Scene::around`], where units are drawn. The index knows only where they were at the last step, and the game
-    /// may have moved them any distance since, so this looks at every unit.
-    pub(super) fn around_as_drawn(&self, faction: u8, side: Side, centre: Vec2, distance: f32) -> Vec<(Who, Vec2)> {
-        let (scene, mut found) = (self.scene(), Vec::new());
-        self.transforms.iter().for_each(|(unit, transform, has_parent)| {
-            let at = if has_parent {
-                self.drawn_at(unit.who)
-            } else {
-                Some(self.settings.plane.project(transform.translation))
-            };
-            if let Some(at) = at.filter(|at| at.distance_squared(centre) <= distance * distance)
-                && scene.roster.present(unit.who.id).is_some_and(|seen| scene.is_on_side(faction, side, seen))
-            {
-                found.push((unit.who, at));
-            }
-        });
-        found
-    }
-
     /// Wakes a unit, and lends it to be changed. `None` if it has gone.
     pub(crate) fn edit(&mut self, who: Who) -> Option<Edit<'_>> {
         let parts = self.parts.get_mut(who.entity).ok().filter(|item| item.unit.who == who)?;
@@ -216,6 +197,28 @@ impl<'s> Units<'_, 's> {
         if let Some(mut edit) = self.edit(who) {
             change(&mut edit);
         }
+    }
+}
+
+/// The units on a side, where they are drawn. The index knows only where they were at the last step, and the game may have
+/// moved them any distance since, so this looks at every unit.
+pub(super) struct AsDrawn<'a, 'w, 's>(pub &'a Units<'w, 's>, pub OnSide<'a>);
+
+impl Candidates for AsDrawn<'_, '_, '_> {
+    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(Who, Vec2)) {
+        let Self(units, side) = self;
+        units.transforms.iter().for_each(|(unit, transform, has_parent)| {
+            let at = if has_parent {
+                units.drawn_at(unit.who)
+            } else {
+                Some(units.settings.plane.project(transform.translation))
+            };
+            if let Some(at) = at.filter(|at| at.distance_squared(centre) <= distance * distance)
+                && units.roster.present(unit.who.id).is_some_and(|seen| side.includes(seen))
+            {
+                visit(unit.who, at);
+            }
+        });
     }
 }
 

@@ -108,6 +108,7 @@ impl Footprint {
     }
 
     /// Whether a point lies in it. For a chain, that is within one jump of its first victim.
+    #[inline]
     pub fn contains(&self, point: Vec2) -> bool {
         let offset = point - self.at;
         let (far, ahead) = (offset.length_squared(), offset.dot(self.direction));

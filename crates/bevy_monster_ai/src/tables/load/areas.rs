@@ -26,8 +26,8 @@ pub(crate) fn area(fields: &Fields, harms: bool, lasts: bool) -> Option<Area> {
 fn shape(fields: &Fields) -> Option<AreaShape> {
     let is_line = fields.get("length").or(fields.get("width")).is_some();
     let kinds = ["inner", "angle", "chain"].map(|name| fields.get(name));
-    let rivals = fields.get("radius").filter(|_| is_line).into_iter().chain(kinds.into_iter().flatten());
-    if let Some(extra) = rivals.skip((!is_line).into()).next() {
+    let mut rivals = fields.get("radius").filter(|_| is_line).into_iter().chain(kinds.into_iter().flatten());
+    if let Some(extra) = rivals.nth((!is_line).into()) {
         let advice = "write (radius), (radius, inner), (radius, angle), (radius, chain) or (length, width)";
         extra.error_with("an area has one shape, and this field belongs to another", advice);
         return None;
