@@ -45,8 +45,8 @@ fn war(size: u32, steps: usize, parallel: bool, skipping: bool) -> u64 {
 }
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release too.
-const LONG_FIGHT: u64 = 0xdbb4_9ade_1f21_6e9d;
-const LARGE_FIGHT: u64 = 0xce67_3d00_b157_9a55;
+const LONG_FIGHT: u64 = 0x1907_b654_5613_4b82;
+const LARGE_FIGHT: u64 = 0x0b2c_5e48_9bbd_3768;
 
 #[test]
 fn a_long_fight_has_one_hash_with_and_without_skipping() {

@@ -213,7 +213,7 @@ fn a_monster_that_is_shot_gets_its_route_at_once_while_patrols_queue_and_they_al
     (0..5).flat_map(|x| (0..5).map(move |y| IVec2::new(x, y) + 1)).for_each(|cell| {
         map.set(cell, if cell.x == 3 && cell.y < 5 { Cell::Wall } else { Cell::Free });
     });
-    let mut scene = with_monster(CHASER).on(map).set(|settings| settings.route_budget = 2000);
+    let mut scene = with_monster(CHASER).on(map).set(|settings| settings.route_budget = 700);
     let mut place = |from: i32| vec2((from + 2 * rng.i32(0..6)) as f32, (1 + 2 * rng.i32(0..20)) as f32) + 0.5;
     let mut patrols: Vec<_> = (0..150)
         .map(|_| (place(29), place(1)))

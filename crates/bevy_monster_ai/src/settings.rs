@@ -43,7 +43,8 @@ pub struct MonsterAiSettings {
     /// How long a dead monster stays before it is despawned, unless it has [`KeepCorpse`](crate::KeepCorpse).
     /// Default 5 s.
     pub corpse_time: Duration,
-    /// How many map cells route searches may visit in a step, all together. Default 200,000.
+    /// How many map cells route searches may stop at in a step, all together. They pass over the rest of a straight for
+    /// nothing. Default 200,000.
     pub route_budget: u32,
     /// Whether large zones use Bevy's compute task pool, given the `parallel` feature and a pool. The results are the
     /// same either way. Default on.

@@ -2,23 +2,25 @@
 
 use glam::IVec2;
 
-/// The side of a tile, whose cells are the bits of one word, row by row.
-const TILE: i32 = 8;
+use crate::lattice::TILE;
+
+/// The side of a patch, whose cells are the bits of one word, row by row.
+const PATCH: i32 = 8;
 /// A box with a longer side is not worth looking through: following the line itself is quicker.
 const LONGEST: i32 = 32;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blockers {
     size: IVec2,
-    tiles_across: i32,
-    tiles: Vec<u64>,
+    patches_across: i32,
+    patches: Vec<u64>,
 }
 
 impl Blockers {
     /// `blocks` has an answer for each cell, row by row.
     pub(crate) fn new(size: IVec2, blocks: impl Iterator<Item = bool>) -> Self {
-        let count = (size + TILE - 1) / TILE;
-        let mut all = Self { size, tiles_across: count.x, tiles: vec![0; count.element_product() as usize] };
+        let count = (size + PATCH - 1) / PATCH;
+        let mut all = Self { size, patches_across: count.x, patches: vec![0; count.element_product() as usize] };
         for (index, _) in (0..).zip(blocks).filter(|&(_, blocks)| blocks) {
             all.set(IVec2::new(index % size.x, index / size.x), true);
         }
@@ -27,9 +29,41 @@ impl Blockers {
 
     /// The cell must be on the map.
     pub(crate) fn set(&mut self, cell: IVec2, blocks: bool) {
-        let tile = &mut self.tiles[(cell.y / TILE * self.tiles_across + cell.x / TILE) as usize];
-        let bit = 1 << (cell.y % TILE * TILE + cell.x % TILE);
-        *tile = if blocks { *tile | bit } else { *tile & !bit };
+        let patch = &mut self.patches[(cell.y / PATCH * self.patches_across + cell.x / PATCH) as usize];
+        let bit = 1 << (cell.y % PATCH * PATCH + cell.x % PATCH);
+        *patch = if blocks { *patch | bit } else { *patch & !bit };
+    }
+
+    /// How many of a lattice's tiles cover the map, along each axis.
+    pub(crate) fn tiles(&self) -> IVec2 {
+        (self.size + TILE - 1) / TILE
+    }
+
+    /// One bit for each free cell of row `y` in a column of tiles. Cells off the map are not free.
+    pub(crate) fn free_row(&self, tile_x: i32, y: i32) -> u64 {
+        if y >= self.size.y {
+            return 0;
+        }
+        let row = &self.patches[(y / PATCH * self.patches_across) as usize..][..self.patches_across as usize];
+        let mut bytes = [0; 8];
+        for (byte, patch) in bytes.iter_mut().zip(&row[(tile_x * TILE / PATCH) as usize..]) {
+            *byte = (patch >> (y % PATCH * PATCH)) as u8;
+        }
+        !u64::from_le_bytes(bytes) & u64::MAX >> (TILE - (self.size.x - tile_x * TILE).min(TILE))
+    }
+
+    /// Becomes a copy of the blockers of a map of the same size. Returns the tiles in which they differed.
+    pub(crate) fn catch_up(&mut self, now: &Blockers) -> Vec<IVec2> {
+        let (across, mut tiles) = (self.patches_across as usize, Vec::new());
+        let rows = (0..).zip(self.patches.chunks_mut(across).zip(now.patches.chunks(across)));
+        for (y, (was, is)) in rows.filter(|(_, (was, is))| was != is) {
+            let changed = (0..).zip(was.iter().zip(is)).filter(|(_, (was, is))| was != is);
+            tiles.extend(changed.map(|(x, _)| IVec2::new(x, y) * PATCH / TILE));
+            was.copy_from_slice(is);
+        }
+        tiles.sort_unstable_by_key(IVec2::to_array);
+        tiles.dedup();
+        tiles
     }
 
     /// Whether the cells from `low` to `high` are on the map and none blocks. It is also false for a large box.
@@ -38,16 +72,16 @@ impl Blockers {
         if low.min_element() < 0 || high.cmpge(self.size).any() || (high - low).max_element() > LONGEST {
             return false;
         }
-        // How many of a tile's rows or columns lie before and after the box.
+        // How many of a patch's rows or columns lie before and after the box.
         let margins =
-            |tile: i32, low: i32, high: i32| ((low - tile * TILE).max(0), ((tile + 1) * TILE - 1 - high).max(0));
-        for y in low.y / TILE..high.y / TILE + 1 {
+            |patch: i32, low: i32, high: i32| ((low - patch * PATCH).max(0), ((patch + 1) * PATCH - 1 - high).max(0));
+        for y in low.y / PATCH..high.y / PATCH + 1 {
             let (below, above) = margins(y, low.y, high.y);
-            let rows = (u64::MAX << (below * TILE)) & (u64::MAX >> (above * TILE));
-            for x in low.x / TILE..high.x / TILE + 1 {
+            let rows = (u64::MAX << (below * PATCH)) & (u64::MAX >> (above * PATCH));
+            for x in low.x / PATCH..high.x / PATCH + 1 {
                 let (left, right) = margins(x, low.x, high.x);
                 let columns = u64::from_ne_bytes([(u8::MAX << left) & (u8::MAX >> right); 8]);
-                if self.tiles[(y * self.tiles_across + x) as usize] & rows & columns != 0 {
+                if self.patches[(y * self.patches_across + x) as usize] & rows & columns != 0 {
                     return false;
                 }
             }

@@ -7,7 +7,7 @@
 
 use glam::{DVec2, IVec2, Vec2};
 
-use crate::grid::{Grid, cell_of, floor};
+use crate::grid::{Grid, block, cell_of, floor};
 
 // How far a body may overlap a blocked cell, in multiples of the frame's slack.
 const PLANNING: f64 = 0.5;
@@ -123,8 +123,7 @@ impl Grid {
     }
 
     fn blocks(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
-        let cells = (low.y..high.y + 1).flat_map(move |y| (low.x..high.x + 1).map(move |x| IVec2::new(x, y)));
-        cells.filter(|&cell| self.get(cell).blocks_walking())
+        block(low, high).filter(|&cell| self.get(cell).blocks_walking())
     }
 
     /// Whether a point is at least `margin` inside the edge of the map. False for NaN.

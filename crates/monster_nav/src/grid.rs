@@ -126,6 +126,12 @@ pub(crate) fn cell_of(local: DVec2) -> IVec2 {
     IVec2::new(floor(local.x), floor(local.y))
 }
 
+/// Every pair from `low` to `high`, row by row.
+#[inline]
+pub(crate) fn block(low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
+    (low.y..high.y + 1).flat_map(move |y| (low.x..high.x + 1).map(move |x| IVec2::new(x, y)))
+}
+
 #[inline]
 pub(crate) fn floor(value: f64) -> i32 {
     let whole = value as i32;
@@ -162,7 +168,7 @@ impl Grid {
             return Err(GridError::Size(size));
         }
         let size = size.as_ivec2();
-        let cells = (0..size.y).flat_map(|y| (0..size.x).map(move |x| IVec2::new(x, y))).map(cell).collect();
+        let cells = block(IVec2::ZERO, size - 1).map(cell).collect();
         Ok(Grid::new(Frame::new(size, Vec2::ZERO, 1.0)?, cells))
     }
 

@@ -2,7 +2,6 @@
 
 mod blockers;
 mod body;
-mod frontier;
 mod grid;
 mod lattice;
 mod queue;

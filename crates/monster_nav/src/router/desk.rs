@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::party::{Party, Verdict};
-use super::{Lattices, leeway, search_alone};
+use super::{Charts, leeway, search_alone};
 use crate::grid::Grid;
 use crate::queue::Queue;
 use crate::route::Route;
@@ -25,7 +25,7 @@ pub(super) struct Desk {
 /// What both desks work with.
 pub(super) struct Tools<'a> {
     pub(super) grid: &'a Grid,
-    pub(super) lattices: &'a mut Lattices,
+    pub(super) charts: &'a mut Charts,
     /// For searches that are never resumed.
     pub(super) spare: &'a mut Search,
     pub(super) done: &'a mut dyn FnMut(u64, Option<Route>),
@@ -43,12 +43,12 @@ impl Desk {
         let mut spent = 0;
         while spent < budget {
             let Some(mut party) = self.party.take().or_else(|| self.next_party(tools)) else { break };
-            let current = tools.lattices.get(tools.grid, party.trip.radius);
+            let current = tools.charts.get(tools.grid, party.trip.radius);
             party.aim_at_crowd(&self.queue);
             while spent < budget
                 && let Some(request) = party.members.front().and_then(|ticket| self.queue.requests.get_mut(ticket))
             {
-                let (verdict, nodes) = party.serve(tools.grid, &current, &mut self.search, request, budget - spent);
+                let (verdict, nodes) = party.serve(tools.grid, current, &mut self.search, request, budget - spent);
                 spent += nodes.max(1);
                 match verdict {
                     Verdict::Wait => continue,
@@ -82,8 +82,8 @@ impl Desk {
                 break;
             }
             let Some(request) = self.queue.requests.get_mut(&ticket) else { continue };
-            let lattice = tools.lattices.get(tools.grid, request.trip.radius);
-            let (answer, nodes) = search_alone(tools.grid, &lattice, tools.spare, &request.trip, limit.into());
+            let chart = tools.charts.get(tools.grid, request.trip.radius);
+            let (answer, nodes) = search_alone(tools.grid, chart, tools.spare, &request.trip, limit.into());
             spent += nodes.max(1) as u32;
             request.tried_for = Some(request.trip.to);
             if let Some(route) = answer {
@@ -95,24 +95,32 @@ impl Desk {
         spent
     }
 
-    fn next_party(&mut self, Tools { grid, lattices, .. }: &mut Tools) -> Option<Party> {
+    fn next_party(&mut self, Tools { grid, charts, .. }: &mut Tools) -> Option<Party> {
         let (members, trip) = self.queue.next_party(&grid.frame)?;
         let trips = members.iter().filter_map(|ticket| self.queue.requests.get(ticket)).map(|request| &request.trip);
         let leeway = trips.map(|trip| leeway(grid, trip)).fold(0.0, f64::max);
-        let lattice = lattices.get(grid, trip.radius);
-        Some(Party { size: members.len(), members, trip, leeway, lattice, started: false, crowd: None })
+        let lattice = charts.get(grid, trip.radius).lattice.clone();
+        Some(Party {
+            size: members.len(),
+            members,
+            trip,
+            leeway,
+            lattice,
+            outdated: false,
+            started: false,
+            crowd: None,
+        })
     }
 
     /// Takes out of an unfinished search the members that it no longer serves. They keep their places in the queue.
-    pub(super) fn review_party(&mut self, grid: &Grid, lattices: &Lattices) {
+    pub(super) fn review_party(&mut self, grid: &Grid) {
         let Some(mut party) = self.party.take().filter(|party| party.lattice.frame == grid.frame) else { return };
-        let same_map = lattices.is_current(&party.lattice);
         party.members.retain(|ticket| {
             let Some(request) = self.queue.requests.get_mut(ticket) else { return false };
             let (old, new) = (&party.trip, &request.trip);
             let drift = (DRIFT * grid.cell_size()).max(new.span() / 4.0);
             let same_goal = old.to.distance(new.to) <= drift && old.range == new.range;
-            let leaves = !(request.restarted || same_map && same_goal);
+            let leaves = !(request.restarted || !party.outdated && same_goal);
             request.restarted |= leaves;
             !leaves && grid.frame.footprint(new.radius) == party.lattice.footprint
         });

@@ -1,5 +1,6 @@
 //! Answering trips: at once where a glance will do, otherwise by searches that are shared and budgeted.
 
+mod charts;
 mod desk;
 mod party;
 #[cfg(feature = "serde")]
@@ -7,13 +8,10 @@ pub(crate) mod saving;
 
 use std::fmt;
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
-use glam::IVec2;
-
+use self::charts::{Chart, Charts};
 use self::desk::{Desk, Tools};
 use crate::grid::Grid;
-use crate::lattice::Lattice;
 use crate::route::Route;
 use crate::search::{Aim, Goal, Outcome, Search};
 use crate::trip::Trip;
@@ -27,7 +25,7 @@ const RESERVE: u32 = 8;
 /// than a cell needs a free square of whole cells: radius 0.9 passes a two-cell gap, but not a one-cell gap.
 #[derive(Default)]
 pub struct Router {
-    lattices: Lattices,
+    charts: Charts,
     urgent: Desk,
     ordinary: Desk,
     /// For searches that are never resumed, so that they do not undo what a desk has begun.
@@ -44,27 +42,29 @@ impl fmt::Debug for Router {
 impl Router {
     /// Call this after editing or replacing the grid. Waiting trips keep their places.
     pub fn map_changed(&mut self) {
-        self.lattices.0.clear();
+        self.charts.map_changed();
+        for party in [&mut self.urgent.party, &mut self.ordinary.party].into_iter().flatten() {
+            party.outdated = true;
+        }
     }
 
     /// Labels the connected regions for bodies of this radius, for [`may_reach`](Self::may_reach).
     ///
-    /// It reads the whole map once for each body width after each change, and is otherwise next to free.
+    /// It reads the whole map once for each body width. After a change it reads only the part that changed, provided
+    /// that the width was used since the change before.
     pub fn prepare(&mut self, grid: &Grid, radius: f32) {
-        if self.lattices.prepared(grid, radius).is_none() {
-            self.lattices.get(grid, radius);
-        }
+        self.charts.get(grid, radius);
     }
 
     /// False if the trip certainly has no route, judged without a search and ignoring the leash.
     ///
     /// It is always true for a radius that has not been [prepared](Self::prepare) since the map last changed.
     pub fn may_reach(&self, grid: &Grid, trip: &Trip) -> bool {
-        let Some(lattice) = self.lattices.prepared(grid, trip.radius) else { return true };
-        lattice.joins(trip) || {
+        let Some(chart) = self.charts.prepared(grid, trip.radius) else { return true };
+        chart.joins(trip) || {
             let trip = Trip { leash: None, ..*trip };
             // A body in a wall is about to be moved, and there is no telling to which side.
-            !matches!(glance(grid, lattice, &trip), ControlFlow::Break(None)) || !grid.fits(trip.from, trip.radius)
+            !matches!(chart.glance(grid, &trip), ControlFlow::Break(None)) || !grid.fits(trip.from, trip.radius)
         }
     }
 
@@ -97,11 +97,11 @@ impl Router {
     /// A trip's search starts again only once for a changed map or a goal that moved far. So while things keep
     /// changing, a route that took several calls may lead to where the goal was, or up to a door that has closed since.
     pub fn run(&mut self, grid: &Grid, budget: u32, mut done: impl FnMut(u64, Option<Route>)) -> u32 {
-        let Self { lattices, urgent, ordinary, spare } = self;
-        urgent.review_party(grid, lattices);
-        ordinary.review_party(grid, lattices);
+        let Self { charts, urgent, ordinary, spare } = self;
+        urgent.review_party(grid);
+        ordinary.review_party(grid);
         let reserve = if ordinary.queue.requests.is_empty() { 0 } else { budget.div_ceil(RESERVE).min(budget / 2) };
-        let mut tools = Tools { grid, lattices, spare, done: &mut done };
+        let mut tools = Tools { grid, charts, spare, done: &mut done };
         let mut spent = urgent.serve(&mut tools, budget - reserve);
         spent += ordinary.serve(&mut tools, budget - spent);
         spent + urgent.serve_in_order(&mut tools, budget - spent)
@@ -109,51 +109,26 @@ impl Router {
 
     /// Finds one route now, however long it takes. The queue is not disturbed.
     pub fn route(&mut self, grid: &Grid, trip: &Trip) -> Option<Route> {
-        search_alone(grid, &self.lattices.get(grid, trip.radius), &mut self.spare, trip, u64::MAX).0.flatten()
-    }
-}
-
-/// One for each body width that has been used since the map last changed.
-#[derive(Default)]
-struct Lattices(Vec<Arc<Lattice>>);
-
-impl Lattices {
-    fn prepared(&self, grid: &Grid, radius: f32) -> Option<&Arc<Lattice>> {
-        let footprint = grid.frame.footprint(radius);
-        self.0.iter().find(|lattice| lattice.footprint == footprint && lattice.frame == grid.frame)
-    }
-
-    fn get(&mut self, grid: &Grid, radius: f32) -> Arc<Lattice> {
-        self.prepared(grid, radius).cloned().unwrap_or_else(|| {
-            let lattice = Arc::new(Lattice::new(grid, grid.frame.footprint(radius)));
-            self.0.retain(|lattice| lattice.frame == grid.frame);
-            self.0.push(lattice.clone());
-            lattice
-        })
-    }
-
-    /// Whether a lattice was made since the map last changed.
-    fn is_current(&self, lattice: &Arc<Lattice>) -> bool {
-        self.0.iter().any(|current| Arc::ptr_eq(current, lattice))
+        search_alone(grid, self.charts.get(grid, trip.radius), &mut self.spare, trip, u64::MAX).0.flatten()
     }
 }
 
 /// The answer for one trip, unless it takes more than `limit` nodes, and how many it took.
 fn search_alone(
     grid: &Grid,
-    lattice: &Lattice,
+    chart: &Chart,
     search: &mut Search,
     trip: &Trip,
     limit: u64,
 ) -> (Option<Option<Route>>, u64) {
-    let entry = match glance(grid, lattice, trip) {
+    let entry = match chart.glance(grid, trip) {
         ControlFlow::Break(answer) => return (Some(answer), 0),
         ControlFlow::Continue(entry) => entry,
     };
-    let goal = Goal { lattice, trip, leeway: leeway(grid, trip) };
+    let goal = Goal::new(&chart.lattice, trip, leeway(grid, trip));
     search.start(&goal);
     let answer = match search.reach(grid, &goal, entry, Aim::at(entry), limit) {
-        Outcome::Found => Some(Some(Route::new(search.trace(grid, &goal, trip.from, entry)))),
+        Outcome::Found(way) => Some(Some(Route::new(search.trace(grid, &goal, trip.from, entry, way)))),
         Outcome::NoRoute => Some(None),
         Outcome::OutOfBudget => None,
     };
@@ -162,17 +137,4 @@ fn search_alone(
 
 fn leeway(grid: &Grid, trip: &Trip) -> f64 {
     trip.leash.map_or(0.0, |leash| leash.leeway(&grid.frame, trip.from))
-}
-
-/// Answers a trip that needs no search, or else gives the node that a search must reach.
-fn glance(grid: &Grid, lattice: &Lattice, trip: &Trip) -> ControlFlow<Option<Route>, IVec2> {
-    if !trip.is_possible(&grid.frame) {
-        return ControlFlow::Break(None);
-    }
-    if let Some(end) = trip.end_from(grid, trip.from) {
-        return ControlFlow::Break(Some(if end == trip.from { Route::default() } else { Route::new(vec![end]) }));
-    }
-    let entry = lattice.entry(grid, trip);
-    let entry = entry.filter(|&entry| lattice.joins(trip) || lattice.ends_in_region(grid, trip, entry));
-    entry.map_or(ControlFlow::Break(None), ControlFlow::Continue)
 }

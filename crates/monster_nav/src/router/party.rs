@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::glance;
+use super::charts::Chart;
 use crate::grid::Grid;
 use crate::lattice::Lattice;
 use crate::queue::{Queue, Request, Ticket};
@@ -25,6 +25,8 @@ pub(super) struct Party {
     /// The goal and the map are kept as they were at first, so that the search ends however they change.
     pub(super) trip: Trip,
     pub(super) lattice: Arc<Lattice>,
+    /// The map has changed since then.
+    pub(super) outdated: bool,
     pub(super) leeway: f64,
     pub(super) started: bool,
     pub(super) crowd: Option<Aim>,
@@ -48,17 +50,17 @@ impl Party {
     pub(super) fn serve(
         &mut self,
         grid: &Grid,
-        current: &Lattice,
+        current: &Chart,
         search: &mut Search,
         request: &Request,
         budget: u32,
     ) -> (Verdict, u32) {
         let trip = &request.trip;
-        let entry = match glance(grid, current, trip) {
+        let entry = match current.glance(grid, trip) {
             ControlFlow::Break(answer) => return (Verdict::Answer(answer), 0),
             ControlFlow::Continue(entry) => entry,
         };
-        let goal = Goal { lattice: &self.lattice, trip: &self.trip, leeway: self.leeway };
+        let goal = Goal::new(&self.lattice, &self.trip, self.leeway);
         if !std::mem::replace(&mut self.started, true) {
             search.start(&goal);
         }
@@ -67,7 +69,7 @@ impl Party {
         let points = match search.reach(grid, &goal, entry, self.crowd.unwrap_or(Aim::at(entry)), limit) {
             Outcome::OutOfBudget if limit < patience => return (Verdict::Wait, budget),
             Outcome::OutOfBudget | Outcome::NoRoute => None,
-            Outcome::Found => self.adapt(grid, trip, search.trace(grid, &goal, trip.from, entry)),
+            Outcome::Found(way) => self.adapt(grid, trip, search.trace(grid, &goal, trip.from, entry, way)),
         };
         let conclusive = request.particular || self.trip == Trip { from: self.trip.from, ..*trip };
         let verdict =

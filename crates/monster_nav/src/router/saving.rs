@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Desk, Lattices, Router, party::Party};
+use super::{Charts, Desk, Router, party::Party};
 use crate::grid::Grid;
 use crate::lattice::Lattice;
 use crate::queue::Request;
@@ -79,64 +79,65 @@ impl From<SavedTrip> for Trip {
 impl Router {
     /// The waiting trips and, given the grid, the unfinished searches.
     pub fn save(&self, grid: Option<&Grid>) -> SavedRouter {
-        let Self { lattices, urgent, ordinary, spare: _ } = self;
-        SavedRouter { urgent: urgent.save(grid, lattices), ordinary: ordinary.save(grid, lattices) }
+        let Self { charts: _, urgent, ordinary, spare: _ } = self;
+        SavedRouter { urgent: urgent.save(grid), ordinary: ordinary.save(grid) }
     }
 
     /// A router that gives the same answers, in the same calls, as the one that was saved. Pass the grid if it is as it
     /// was then. Without it the trips keep their places, and the unfinished searches start again.
     pub fn restore(saved: SavedRouter, grid: Option<&Grid>) -> Router {
-        let mut lattices = Lattices::default();
-        let [urgent, ordinary] = [saved.urgent, saved.ordinary].map(|desk| Desk::restore(desk, grid, &mut lattices));
-        Router { lattices, urgent, ordinary, ..Router::default() }
+        let mut charts = Charts::default();
+        let [urgent, ordinary] = [saved.urgent, saved.ordinary].map(|desk| Desk::restore(desk, grid, &mut charts));
+        Router { charts, urgent, ordinary, ..Router::default() }
     }
 }
 
 impl Desk {
-    fn save(&self, grid: Option<&Grid>, lattices: &Lattices) -> SavedDesk {
+    fn save(&self, grid: Option<&Grid>) -> SavedDesk {
         let Self { queue, party, search: _ } = self;
         let requests = queue.requests.values().map(|&Request { who, trip, particular, restarted, tried_for }| {
             SavedRequest { who, trip: trip.into(), particular, restarted, tried_for: tried_for.map(Into::into) }
         });
         let party = party.as_ref().zip(grid).filter(|(party, grid)| party.lattice.frame == grid.frame);
-        let party = party.map(|(party, grid)| self.save_party(party, grid, lattices));
+        let party = party.map(|(party, grid)| self.save_party(party, grid));
         SavedDesk { requests: requests.collect(), party }
     }
 
-    fn save_party(&self, party: &Party, grid: &Grid, lattices: &Lattices) -> SavedParty {
-        let Party { members, size, trip, lattice, leeway, started, crowd: _ } = party;
+    fn save_party(&self, party: &Party, grid: &Grid) -> SavedParty {
+        let Party { members, size, trip, lattice, outdated, leeway, started, crowd: _ } = party;
         let changed_nodes = lattice.changed_nodes(grid);
         SavedParty {
             members: members.iter().filter_map(|ticket| Some(self.queue.requests.get(ticket)?.who)).collect(),
             size: *size as u32,
             trip: (*trip).into(),
             leeway: *leeway,
-            changed_nodes: (!lattices.is_current(lattice) || !changed_nodes.is_empty()).then_some(changed_nodes),
+            changed_nodes: (*outdated || !changed_nodes.is_empty()).then_some(changed_nodes),
             search: started.then(|| self.search.history()),
         }
     }
 
-    fn restore(saved: SavedDesk, grid: Option<&Grid>, lattices: &mut Lattices) -> Desk {
+    fn restore(saved: SavedDesk, grid: Option<&Grid>, charts: &mut Charts) -> Desk {
         let mut desk = Desk::default();
         for SavedRequest { who, trip, particular, restarted, tried_for } in saved.requests {
             let (trip, tried_for) = (trip.into(), tried_for.map(Into::into));
             *desk.queue.put(who, trip) = Request { who, trip, particular, restarted, tried_for };
         }
-        desk.party = saved.party.zip(grid).map(|(party, grid)| desk.restore_party(party, grid, lattices));
+        desk.party = saved.party.zip(grid).map(|(party, grid)| desk.restore_party(party, grid, charts));
         desk
     }
 
-    fn restore_party(&mut self, saved: SavedParty, grid: &Grid, lattices: &mut Lattices) -> Party {
+    fn restore_party(&mut self, saved: SavedParty, grid: &Grid, charts: &mut Charts) -> Party {
         let SavedParty { members, size, trip, leeway, changed_nodes, search } = saved;
         let trip = Trip::from(trip);
+        let outdated = changed_nodes.is_some();
         let lattice = match changed_nodes {
             Some(nodes) => Arc::new(Lattice::before(grid, grid.frame.footprint(trip.radius), &nodes)),
-            None => lattices.get(grid, trip.radius),
+            None => charts.get(grid, trip.radius).lattice.clone(),
         };
         if let Some(history) = &search {
-            self.search.replay(&Goal { lattice: &lattice, trip: &trip, leeway }, history);
+            self.search.replay(&Goal::new(&lattice, &trip, leeway), history);
         }
         let members = members.into_iter().filter_map(|who| self.queue.ticket(who)).collect();
-        Party { members, size: size as usize, trip, lattice, leeway, started: search.is_some(), crowd: None }
+        Party { members, size: size as usize, trip, lattice, outdated, leeway, started: search.is_some(), crowd: None }
     }
 }

@@ -2,6 +2,7 @@
 
 mod bodies;
 mod following;
+mod large;
 mod maps;
 mod queueing;
 mod routes;

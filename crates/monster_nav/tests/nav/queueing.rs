@@ -182,6 +182,6 @@ fn urgent_trips_come_first_but_do_not_shut_out_the_others() {
 fn a_short_search_goes_past_long_ones_even_if_those_are_urgent() {
     let trips = [&[(WEST, EAST); 9][..], &[(vec2(4.5, 5.5), vec2(6.5, 5.5))]].concat();
     for urgent in [0, 9, 10] {
-        assert_eq!(order_of_answers(&trips, |who| who < urgent, 400)[0], 9);
+        assert_eq!(order_of_answers(&trips, |who| who < urgent, 120)[0], 9);
     }
 }
