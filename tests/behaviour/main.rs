@@ -15,6 +15,7 @@ mod groups;
 mod lanes;
 mod leash;
 mod life;
+mod moves;
 mod observers;
 mod orders;
 mod random;

@@ -329,10 +329,11 @@ impl Scene {
     #[track_caller]
     pub(crate) fn assert_clear(&self, unit: Entity) {
         let (map, movement) = (self.app.world().resource::<Map>(), self.get::<BattleMove>(unit));
-        let (radius, mut from) = (self.get::<Unit>(unit).radius(), movement.position());
-        assert!(map.fits(from, radius), "in a wall at {from}");
+        let (kind, mut from) = (self.get::<Unit>(unit), movement.position());
+        let body = map.body(kind.radius(), kind.moves());
+        assert!(body.fits(from), "in a wall at {from}");
         for &to in movement.leg() {
-            assert!(map.can_walk(from, to, radius), "through a wall from {from} to {to}");
+            assert!(body.can_walk(from, to), "through a wall from {from} to {to}");
             from = to;
         }
     }

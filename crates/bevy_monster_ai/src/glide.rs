@@ -56,12 +56,12 @@ pub(crate) fn stop_shoves_at_walls(
         if movement.has_leg() || !is_shifted(&movement, &transform, plane) || !is_driven() {
             continue;
         }
-        let (movement, radius) = (movement.bypass_change_detection(), unit.kind.radius);
+        let (movement, body) = (movement.bypass_change_detection(), unit.kind.body(&map));
         let (drawn, now) = (movement.drawn, movement.drawn_at(&transform, plane));
         let stood_at = movement.locate(drawn, plane);
         let last = stood_at + movement.trail_mut().shift;
-        let is_shove = last.distance(now) <= LARGEST_SHIFT * kinds.scale && map.fits(last, radius);
-        let at = if is_shove { slide(&map, last, now, radius) } else { now };
+        let is_shove = last.distance(now) <= LARGEST_SHIFT * kinds.scale && body.fits(last);
+        let at = if is_shove { slide(body, last, now) } else { now };
         movement.trail_mut().shift = at - stood_at;
         if at != now {
             // The sense stage must still find that it was moved.
@@ -87,13 +87,13 @@ pub(crate) fn glide(
         if physics || !movement.has_leg() {
             return;
         }
-        let radius = unit.kind.radius;
-        if map.is_some_and(|map| changed && !movement.leg_is_free(so_far, map, radius)) {
-            let at = movement.shifted_along_leg(so_far, map, radius);
+        let body = map.map(|map| unit.kind.body(map));
+        if body.is_some_and(|body| changed && !movement.leg_is_free(so_far, body)) {
+            let at = movement.shifted_along_leg(so_far, body);
             movement.end_leg(at);
         } else {
             let movement = movement.bypass_change_detection();
-            let at = movement.shifted_along_leg(clock.drawn, map, radius);
+            let at = movement.shifted_along_leg(clock.drawn, body);
             movement.draw(at, &mut transform, plane);
         }
     })

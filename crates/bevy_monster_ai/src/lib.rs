@@ -142,7 +142,7 @@ pub use formula::{DamageFormula, Strike};
 pub use frames::MonsterAiFrame;
 pub use index::Roster;
 pub use map::Map;
-pub use monster_nav::{Cell, Grid, GridError};
+pub use monster_nav::{Body, Cell, Grid, GridError, Moves};
 pub use orders::{Hit, Order, ResetZone, StartWave};
 pub use plugin::MonsterAiPlugin;
 pub use reason::Reason;

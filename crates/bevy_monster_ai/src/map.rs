@@ -25,7 +25,7 @@ use crate::{
 /// |---|---|
 /// | `.` `G` `S` | free |
 /// | `#` `@` `O` `T` | wall: blocks walking and sight |
-/// | `W` `~` | water: blocks walking |
+/// | `W` `~` | water: blocks walking, but not [flying or swimming](crate::Moves) |
 /// | `%` | smoke: blocks sight |
 #[derive(Resource, Clone, Debug)]
 pub struct Map(Grid, MapId);

@@ -1,8 +1,10 @@
-//! Which cells block walking, as bits, so that a short line in the open is cleared without visiting its cells.
+//! Which cells block one way of moving, as bits, so that a short line in the open is cleared without visiting its cells.
 
 use glam::IVec2;
 
+use crate::grid::Cell;
 use crate::lattice::TILE;
+use crate::moves::Moves;
 
 /// The side of a patch, whose cells are the bits of one word, row by row.
 const PATCH: i32 = 8;
@@ -14,29 +16,40 @@ pub(crate) struct Blockers {
     size: IVec2,
     patches_across: i32,
     patches: Vec<u64>,
+    /// How many bits are set.
+    blocked: i32,
 }
 
 impl Blockers {
-    /// `blocks` has an answer for each cell, row by row.
-    pub(crate) fn new(size: IVec2, blocks: impl Iterator<Item = bool>) -> Self {
+    /// `cells` are row by row.
+    pub(crate) fn new(size: IVec2, cells: &[Cell], moves: Moves) -> Self {
         let count = (size + PATCH - 1) / PATCH;
-        let mut all = Self { size, patches_across: count.x, patches: vec![0; count.element_product() as usize] };
-        for (index, _) in (0..).zip(blocks).filter(|&(_, blocks)| blocks) {
-            all.set(IVec2::new(index % size.x, index / size.x), true);
+        let mut patches = vec![0_u64; count.element_product() as usize];
+        for (y, row) in (0..).zip(cells.chunks(size.x as usize)) {
+            for (patch, cells) in patches[(y / PATCH * count.x) as usize..].iter_mut().zip(row.chunks(PATCH as usize)) {
+                let bits = cells.iter().rev().fold(0, |bits, &cell| bits << 1 | u64::from(moves.is_blocked_by(cell)));
+                *patch |= bits << (y % PATCH * PATCH);
+            }
         }
-        all
+        let blocked = patches.iter().map(|patch| patch.count_ones() as i32).sum();
+        Self { size, patches_across: count.x, patches, blocked }
     }
 
     /// The cell must be on the map.
     pub(crate) fn set(&mut self, cell: IVec2, blocks: bool) {
         let patch = &mut self.patches[(cell.y / PATCH * self.patches_across + cell.x / PATCH) as usize];
         let bit = 1 << (cell.y % PATCH * PATCH + cell.x % PATCH);
+        self.blocked += i32::from(blocks) - i32::from(*patch & bit != 0);
         *patch = if blocks { *patch | bit } else { *patch & !bit };
     }
 
-    /// How many of a lattice's tiles cover the map, along each axis.
-    pub(crate) fn tiles(&self) -> IVec2 {
-        (self.size + TILE - 1) / TILE
+    pub(crate) fn size(&self) -> IVec2 {
+        self.size
+    }
+
+    /// Whether every cell blocks.
+    pub(crate) fn are_everywhere(&self) -> bool {
+        self.blocked == self.size.element_product()
     }
 
     /// One bit for each free cell of row `y` in a column of tiles. Cells off the map are not free.
@@ -61,6 +74,7 @@ impl Blockers {
             tiles.extend(changed.map(|(x, _)| IVec2::new(x, y) * PATCH / TILE));
             was.copy_from_slice(is);
         }
+        self.blocked = now.blocked;
         tiles.sort_unstable_by_key(IVec2::to_array);
         tiles.dedup();
         tiles
@@ -98,7 +112,7 @@ mod tests {
     fn a_box_is_clear_unless_it_holds_the_blocker_or_leaves_the_map() {
         let size = IVec2::new(19, 11);
         let cells = || (-1..=size.y).flat_map(|y| (-1..=size.x).map(move |x| IVec2::new(x, y)));
-        let mut blockers = Blockers::new(size, std::iter::empty());
+        let mut blockers = Blockers::new(size, &[Cell::Free; 19 * 11], Moves::Walk);
         for blocker in [IVec2::ZERO, IVec2::new(7, 8), IVec2::new(8, 7), size - 1] {
             blockers.set(blocker, true);
             for (low, high) in cells().flat_map(|low| cells().map(move |high| (low, high))) {

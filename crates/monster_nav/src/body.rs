@@ -7,7 +7,9 @@
 
 use glam::{DVec2, IVec2, Vec2};
 
+use crate::blockers::Blockers;
 use crate::grid::{Grid, block, cell_of, floor};
+use crate::moves::Moves;
 
 // How far a body may overlap a blocked cell, in multiples of the frame's slack.
 const PLANNING: f64 = 0.5;
@@ -17,44 +19,85 @@ const STANDING: f64 = 4.0;
 /// In cells: more than the rounding error of the `f64` geometry.
 const HAIR: f64 = 1e-9;
 
+/// A round body on a map, from [`Grid::body`].
+#[derive(Clone, Copy, Debug)]
+pub struct Body<'a> {
+    pub(crate) grid: &'a Grid,
+    pub(crate) radius: f32,
+    pub(crate) moves: Moves,
+}
+
 impl Grid {
-    /// Whether a body stands clear of every cell that blocks walking. Touching is allowed.
-    ///
-    /// Here and elsewhere, a negative or NaN radius counts as 0.
+    /// A body on this map, to ask where it can stand and go. A negative or NaN radius counts as 0.
+    #[inline]
+    pub fn body(&self, radius: f32, moves: Moves) -> Body<'_> {
+        Body { grid: self, radius, moves }
+    }
+
+    /// [`Body::fits`], for a body that walks.
     pub fn fits(&self, at: Vec2, radius: f32) -> bool {
-        let (at, radius) = (self.frame.local(at), self.frame.radius(radius));
+        self.body(radius, Moves::Walk).fits(at)
+    }
+
+    /// [`Body::can_walk`], for a body that walks.
+    pub fn can_walk(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
+        self.body(radius, Moves::Walk).can_walk(from, to)
+    }
+
+    /// [`Body::walk_until_blocked`], for a body that walks.
+    pub fn walk_until_blocked(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+        self.body(radius, Moves::Walk).walk_until_blocked(from, to)
+    }
+
+    /// [`Body::nearest_fit`], for a body that walks.
+    pub fn nearest_fit(&self, at: Vec2, radius: f32) -> Option<Vec2> {
+        self.body(radius, Moves::Walk).nearest_fit(at)
+    }
+}
+
+impl<'a> Body<'a> {
+    /// The map that it is on.
+    pub fn grid(self) -> &'a Grid {
+        self.grid
+    }
+
+    /// Whether it stands clear of every cell that blocks it. Touching is allowed.
+    pub fn fits(self, at: Vec2) -> bool {
+        let (at, radius) = (self.grid.frame.local(at), self.grid.frame.radius(self.radius));
         self.is_in_the_open(at, at, radius) || self.room(at, radius).is_some()
     }
 
-    /// Whether a body stays clear of every cell that blocks walking, all the way along a straight line.
+    /// Whether it stays clear of every cell that blocks it, all the way along a straight line.
     ///
     /// No corner is cut, even with radius 0, and a radius of half a cell passes a one-cell gap. Any point of an
     /// accepted line [`fits`](Self::fits) and can be walked on from. The cost is that of the cells crossed up to the
     /// first block.
-    pub fn can_walk(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
-        let (from, to, radius) = (self.frame.local(from), self.frame.local(to), self.frame.radius(radius));
-        let reach = |room: f64| (radius - WALKING * self.frame.slack).min(room - HAIR);
+    pub fn can_walk(self, from: Vec2, to: Vec2) -> bool {
+        let (from, to, radius) =
+            (self.grid.frame.local(from), self.grid.frame.local(to), self.grid.frame.radius(self.radius));
+        let reach = |room: f64| (radius - WALKING * self.grid.frame.slack).min(room - HAIR);
         self.is_in_the_open(from, to, radius)
             || self.room(to, radius).is_some_and(|room| self.sweep(from, to, radius, reach(room)))
     }
 
     /// Like [`can_walk`](Self::can_walk), with enough to spare that the rest of the line passes from any point on it.
-    pub(crate) fn can_plan(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
-        let (from, to, radius) = (self.frame.local(from), self.frame.local(to), self.frame.radius(radius));
-        self.is_in_the_open(from, to, radius) || self.sweep(from, to, radius, radius - PLANNING * self.frame.slack)
+    pub(crate) fn can_plan(self, from: Vec2, to: Vec2) -> bool {
+        let (from, to, radius) =
+            (self.grid.frame.local(from), self.grid.frame.local(to), self.grid.frame.radius(self.radius));
+        self.is_in_the_open(from, to, radius) || self.sweep(from, to, radius, radius - PLANNING * self.grid.frame.slack)
     }
 
-    /// The furthest point that a body reaches on the way to `to`. That is `from` if it does not fit there.
-    pub fn walk_until_blocked(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
-        if self.can_walk(from, to, radius) {
+    /// The furthest point that it reaches on the way to `to`. That is `from` if it does not fit there.
+    pub fn walk_until_blocked(self, from: Vec2, to: Vec2) -> Vec2 {
+        if self.can_walk(from, to) {
             return to;
         }
-        let start = self.frame.local(from);
-        let line = (self.frame.local(to) - start).clamp_length_max(self.frame.size.element_sum().into());
+        let start = self.grid.frame.local(from);
+        let line = (self.grid.frame.local(to) - start).clamp_length_max(self.grid.frame.size.element_sum().into());
         let (mut reached, mut share, mut stride) = (from, 0.0, 0.5);
-        while line.is_finite() && stride * line.abs().max_element() > self.frame.slack / 4.0 {
-            let point = self.frame.world(start + line * (share + stride));
-            if self.can_plan(from, point, radius) {
+        while line.is_finite() && stride * line.abs().max_element() > self.grid.frame.slack / 4.0 {
+            let point = self.grid.frame.world(start + line * (share + stride));
+            if self.can_plan(from, point) {
                 (reached, share) = (point, share + stride);
             }
             stride /= 2.0;
@@ -62,37 +105,38 @@ impl Grid {
         reached
     }
 
-    /// Where to put a body that may be in a wall or off the map.
+    /// Where to put it if it may be in a wall or off the map.
     ///
     /// That is `at` if it fits, a point just clear if it only grazes a wall, and otherwise the middle of the nearest
     /// free cell (for a wide body, the nearest free square of cells). `None` if there is no room or `at` is not finite.
-    pub fn nearest_fit(&self, at: Vec2, radius: f32) -> Option<Vec2> {
-        if self.fits(at, radius) {
+    pub fn nearest_fit(self, at: Vec2) -> Option<Vec2> {
+        if self.fits(at) {
             return Some(at);
         }
-        let footprint = self.frame.footprint(radius);
-        if !at.is_finite() || footprint > self.frame.size.min_element() {
+        let footprint = self.grid.frame.footprint(self.radius);
+        // A swimmer on a dry map would look at every cell in vain.
+        if !at.is_finite() || footprint > self.grid.frame.size.min_element() || self.blockers().are_everywhere() {
             return None;
         }
-        let at = self.frame.local(at);
-        let place = self.nudge(at, self.frame.radius(radius)).or_else(|| self.nearest_square(at, footprint));
-        place.map(|place| self.frame.world(place))
+        let at = self.grid.frame.local(at);
+        let place = self.nudge(at, self.grid.frame.radius(self.radius)).or_else(|| self.nearest_square(at, footprint));
+        place.map(|place| self.grid.frame.world(place))
     }
 
-    fn nudge(&self, mut at: DVec2, radius: f64) -> Option<DVec2> {
+    fn nudge(self, mut at: DVec2, radius: f64) -> Option<DVec2> {
         // A corner of the room takes two pushes, and a doorpost beside it another.
         for _ in 0..4 {
             if !self.holds(at, 0.0) {
                 return None;
             }
-            let Some(away) = self.away_from_block(at, radius - self.frame.slack / 8.0) else { return Some(at) };
+            let Some(away) = self.away_from_block(at, radius - self.grid.frame.slack / 8.0) else { return Some(at) };
             at += away.try_normalize()? * radius - away;
         }
         None
     }
 
-    fn nearest_square(&self, at: DVec2, side: i32) -> Option<DVec2> {
-        let last = self.frame.size - side;
+    fn nearest_square(self, at: DVec2, side: i32) -> Option<DVec2> {
+        let last = self.grid.frame.size - side;
         let half = f64::from(side) / 2.0;
         let wanted = (at - half).clamp(DVec2::ZERO, last.as_dvec2());
         let middle = cell_of(wanted + 0.5);
@@ -122,25 +166,35 @@ impl Grid {
         best
     }
 
-    fn blocks(&self, low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
-        block(low, high).filter(|&cell| self.get(cell).blocks_walking())
+    #[inline]
+    pub(crate) fn blockers(self) -> &'a Blockers {
+        &self.grid.blockers[self.moves as usize]
+    }
+
+    #[inline]
+    fn is_blocked_at(self, cell: IVec2) -> bool {
+        self.moves.is_blocked_by(self.grid.get(cell))
+    }
+
+    fn blocks(self, low: IVec2, high: IVec2) -> impl Iterator<Item = IVec2> {
+        block(low, high).filter(move |&cell| self.is_blocked_at(cell))
     }
 
     /// Whether a point is at least `margin` inside the edge of the map. False for NaN.
-    fn holds(&self, at: DVec2, margin: f64) -> bool {
-        at.cmpge(DVec2::splat(margin)).all() && at.cmple(self.frame.size.as_dvec2() - margin).all()
+    fn holds(self, at: DVec2, margin: f64) -> bool {
+        at.cmpge(DVec2::splat(margin)).all() && at.cmple(self.grid.frame.size.as_dvec2() - margin).all()
     }
 
     /// Whether no block is anywhere near a short line, which is the usual case and quick to see.
     #[inline]
-    fn is_in_the_open(&self, from: DVec2, to: DVec2, radius: f64) -> bool {
+    fn is_in_the_open(self, from: DVec2, to: DVec2, radius: f64) -> bool {
         self.holds(from, radius)
             && self.holds(to, radius)
-            && self.blockers.surely_none((from.min(to) - radius).as_ivec2(), (from.max(to) + radius).as_ivec2())
+            && self.blockers().surely_none((from.min(to) - radius).as_ivec2(), (from.max(to) + radius).as_ivec2())
     }
 
     /// The offset to `at` from the nearest blocked point, if one is closer than `reach`.
-    fn away_from_block(&self, at: DVec2, reach: f64) -> Option<DVec2> {
+    fn away_from_block(self, at: DVec2, reach: f64) -> Option<DVec2> {
         let (mut nearest, mut limit) = (None, reach * reach);
         self.blocks(cell_of(at - reach), cell_of(at + reach)).for_each(|cell| {
             let away = away_from(cell, at);
@@ -152,8 +206,8 @@ impl Grid {
     }
 
     /// The distance to the nearest block, up to `radius`, if the body fits.
-    fn room(&self, at: DVec2, radius: f64) -> Option<f64> {
-        let least = radius - STANDING * self.frame.slack;
+    fn room(self, at: DVec2, radius: f64) -> Option<f64> {
+        let least = radius - STANDING * self.grid.frame.slack;
         if !self.holds(at, least) {
             return None;
         }
@@ -161,7 +215,7 @@ impl Grid {
     }
 
     /// Whether the body fits at `from`, and the line keeps `reach` from every block or as far as `from` does.
-    fn sweep(&self, from: DVec2, to: DVec2, radius: f64, reach: f64) -> bool {
+    fn sweep(self, from: DVec2, to: DVec2, radius: f64, reach: f64) -> bool {
         let Some(room) = self.room(from, radius) else { return false };
         let reach = reach.min(room - HAIR);
         if !self.holds(to, reach) {
@@ -184,7 +238,7 @@ impl Grid {
             // Both bounds are inside the map, so truncating them is flooring them.
             for y in (middle - spread).max(low.y) as i32..(middle + spread).min(high.y) as i32 + 1 {
                 let cell = if steep { IVec2::new(y, x) } else { IVec2::new(x, y) };
-                if self.get(cell).blocks_walking() && gap_squared(cell, from, line) < reach * reach {
+                if self.is_blocked_at(cell) && gap_squared(cell, from, line) < reach * reach {
                     return false;
                 }
             }

@@ -5,6 +5,7 @@ use std::fmt;
 use glam::{DVec2, IVec2, UVec2, Vec2};
 
 use crate::blockers::Blockers;
+use crate::moves::Moves;
 
 /// What fills one square of a [`Grid`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -15,14 +16,14 @@ pub enum Cell {
     Free,
     /// Blocks walking and sight.
     Wall,
-    /// Blocks walking only.
+    /// Blocks walking only. Fliers cross it, and swimmers keep to it.
     Water,
     /// Blocks sight only.
     Smoke,
 }
 
 impl Cell {
-    /// Whether bodies must keep out of this cell.
+    /// Whether bodies that walk must keep out of this cell.
     #[inline]
     pub const fn blocks_walking(self) -> bool {
         matches!(self, Cell::Wall | Cell::Water)
@@ -147,7 +148,8 @@ pub struct Grid {
     pub(crate) cells: Vec<Cell>,
     /// The cells that it was made with, once any has been set.
     original: Option<Vec<Cell>>,
-    pub(crate) blockers: Blockers,
+    /// For each of `Moves::ALL`.
+    pub(crate) blockers: [Blockers; 3],
 }
 
 /// Two grids are equal if they have the same cells in the same place, however they came by them.
@@ -173,7 +175,7 @@ impl Grid {
     }
 
     fn new(frame: Frame, cells: Vec<Cell>) -> Grid {
-        let blockers = Blockers::new(frame.size, cells.iter().map(|cell| cell.blocks_walking()));
+        let blockers = Moves::ALL.map(|moves| Blockers::new(frame.size, &cells, moves));
         Grid { frame, cells, original: None, blockers }
     }
 
@@ -208,7 +210,9 @@ impl Grid {
         let Some(index) = self.index(cell) else { return false };
         self.original.get_or_insert_with(|| self.cells.clone());
         self.cells[index] = to;
-        self.blockers.set(cell, to.blocks_walking());
+        for (blockers, moves) in self.blockers.iter_mut().zip(Moves::ALL) {
+            blockers.set(cell, moves.is_blocked_by(to));
+        }
         true
     }
 

@@ -4,6 +4,7 @@ mod blockers;
 mod body;
 mod grid;
 mod lattice;
+mod moves;
 mod queue;
 mod route;
 mod router;
@@ -12,7 +13,9 @@ mod sight;
 mod steer;
 mod trip;
 
+pub use body::Body;
 pub use grid::{Cell, Grid, GridError};
+pub use moves::Moves;
 pub use route::Route;
 pub use router::Router;
 #[cfg(feature = "serde")]

@@ -2,7 +2,9 @@
 
 use glam::Vec2;
 
+use crate::body::Body;
 use crate::grid::Grid;
+use crate::moves::Moves;
 
 /// How many points ahead a short cut is looked for at once.
 const LOOK_AHEAD: usize = 6;
@@ -62,6 +64,11 @@ impl Route {
         self.next == self.points.len()
     }
 
+    /// [`follow_as`](Self::follow_as), for a body that walks.
+    pub fn follow(&mut self, grid: &Grid, from: Vec2, radius: f32, length: f32, visit: impl FnMut(Vec2)) -> bool {
+        self.follow_as(grid.body(radius, Moves::Walk), from, length, visit)
+    }
+
     /// Walks up to `length` from `from`, calling `visit` for each corner passed and for the point where it stops.
     ///
     /// It takes straight short cuts, and checks every piece against the grid as it is now. `from` need not be where
@@ -69,21 +76,21 @@ impl Route {
     ///
     /// Returns false if the route can no longer be followed, or the body does not fit at `from`. Points visited up to
     /// then are safe to walk.
-    pub fn follow(&mut self, grid: &Grid, from: Vec2, radius: f32, length: f32, mut visit: impl FnMut(Vec2)) -> bool {
+    pub fn follow_as(&mut self, body: Body, from: Vec2, length: f32, mut visit: impl FnMut(Vec2)) -> bool {
         if self.is_finished() && self.points.last().is_none_or(|&end| end == from) {
             return true;
         }
-        let Some(next) = self.rejoin(grid, from, radius) else { return false };
+        let Some(next) = self.rejoin(body, from) else { return false };
         (self.next, self.previous) = (next, next);
         let (mut at, mut left) = (from, f64::from(length));
         while left > 0.0 {
-            self.cut_ahead(grid, at, radius);
+            self.cut_ahead(body, at);
             let target = self.points[self.next];
             let line = target.as_dvec2() - at.as_dvec2();
             let distance = line.length();
             let arrives = distance <= left;
             let stop = if arrives { target } else { (at.as_dvec2() + line * (left / distance)).as_vec2() };
-            if !grid.can_walk(at, stop, radius) {
+            if !body.can_walk(at, stop) {
                 return false;
             }
             if stop != at {
@@ -99,18 +106,18 @@ impl Route {
     }
 
     /// The point to head for from `at`.
-    fn rejoin(&self, grid: &Grid, at: Vec2, radius: f32) -> Option<usize> {
+    fn rejoin(&self, body: Body, at: Vec2) -> Option<usize> {
         let next = self.next.min(self.points.len() - 1);
-        let in_reach = |&index: &usize| grid.can_walk(at, self.points[index], radius);
+        let in_reach = |&index: &usize| body.can_walk(at, self.points[index]);
         // Going back is pointless if it is the route itself that has been blocked.
-        let leads_on = |&index: &usize| grid.can_walk(self.points[index], self.points[index + 1], radius);
+        let leads_on = |&index: &usize| body.can_walk(self.points[index], self.points[index + 1]);
         let behind = (self.previous.saturating_sub(LOOK_BACK)..next).rev().take_while(leads_on);
         (next..self.points.len()).take(LOOK_AHEAD).chain(behind).find(in_reach)
     }
 
-    fn cut_ahead(&mut self, grid: &Grid, at: Vec2, radius: f32) {
+    fn cut_ahead(&mut self, body: Body, at: Vec2) {
         let in_reach =
-            |&&point: &&Vec2| grid.frame.cells(at.distance(point)) <= LONGEST_CUT && grid.can_plan(at, point, radius);
+            |&&point: &&Vec2| body.grid.frame.cells(at.distance(point)) <= LONGEST_CUT && body.can_plan(at, point);
         self.next += self.points[self.next + 1..].iter().take(LOOK_AHEAD).take_while(in_reach).count();
     }
 }

@@ -2,7 +2,9 @@
 
 use glam::{DVec2, Vec2};
 
+use crate::body::Body;
 use crate::grid::{Frame, Grid};
+use crate::moves::Moves;
 
 /// A journey for a [`Router`](crate::Router) to plan. A trip with a position that is not finite has no route.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,6 +12,7 @@ pub struct Trip {
     pub(crate) from: Vec2,
     pub(crate) to: Vec2,
     pub(crate) radius: f32,
+    pub(crate) moves: Moves,
     pub(crate) range: f32,
     pub(crate) leash: Option<Leash>,
 }
@@ -17,7 +20,7 @@ pub struct Trip {
 impl Trip {
     /// A trip that ends exactly on `to`. It has no route if a body of this radius does not fit there.
     pub fn new(from: Vec2, to: Vec2, radius: f32) -> Trip {
-        Trip { from, to, radius: radius.max(0.0), range: 0.0, leash: None }
+        Trip { from, to, radius: radius.max(0.0), moves: Moves::Walk, range: 0.0, leash: None }
     }
 
     /// Ends instead at the nearest place, by walking, that is within `range` of `to` and [sees](Grid::sees) it.
@@ -36,6 +39,17 @@ impl Trip {
     #[must_use]
     pub fn leashed(self, home: Vec2, range: f32) -> Trip {
         Trip { leash: Some(Leash { home, range: range.max(0.0) }), ..self }
+    }
+
+    /// For a body that flies or swims. Without this it walks.
+    #[must_use]
+    pub fn moving(self, moves: Moves) -> Trip {
+        Trip { moves, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn body<'a>(&self, grid: &'a Grid) -> Body<'a> {
+        grid.body(self.radius, self.moves)
     }
 
     /// Its length as the crow flies.
@@ -69,7 +83,7 @@ impl Trip {
         let squarely = squarely.filter(|&end| range > 0.0 && frame.cells((end - at).abs().max_element()) <= 0.5);
         std::iter::once(in_range(offset / distance))
             .chain(squarely)
-            .find(|&end| allowed(end) && grid.can_walk(at, end, self.radius) && grid.sees(end, self.to))
+            .find(|&end| allowed(end) && self.body(grid).can_walk(at, end) && grid.sees(end, self.to))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use glam::{Vec2, ivec2, vec2};
-use monster_nav::{Cell, Grid, Router, Trip};
+use monster_nav::{Cell, Grid, Moves, Router, Trip};
 
 fn run(router: &mut Router, grid: &Grid, budget: u32) -> (u32, Vec<(u64, Option<Vec<Vec2>>)>) {
     let mut answers = Vec::new();
@@ -15,13 +15,16 @@ fn searches_go_on_as_they_were_while_goals_move_and_doors_swing() {
     let mut answered = 0;
     for seed in 0..30 {
         let mut rng = Rng::with_seed(seed);
-        let mut grid = Grid::from_fn(30, 30, |_| if rng.u8(..5) == 0 { Cell::Wall } else { Cell::Free }).unwrap();
+        let mut grid =
+            Grid::from_fn(30, 30, |_| *[Cell::Wall, Cell::Water].get(rng.usize(..10)).unwrap_or(&Cell::Free)).unwrap();
         let place = |rng: &mut Rng| vec2(rng.f32(), rng.f32()) * 30.0;
         let goals = [place(&mut rng), place(&mut rng)];
         let [mut unbroken, mut restored] = [Router::default(), Router::default()];
         for _ in 0..80 {
             let (who, from) = (rng.u64(..14), place(&mut rng));
-            let trip = Trip::new(from, goals[rng.usize(..2)], 0.4).within(3.0);
+            let trip = Trip::new(from, goals[rng.usize(..2)], 0.4)
+                .within(3.0)
+                .moving([Moves::Walk, Moves::Fly][rng.usize(..2)]);
             let trip = if rng.u8(..4) == 0 { trip.leashed(from, 25.0) } else { trip };
             [&mut unbroken, &mut restored].into_iter().for_each(|router| router.request(who, trip));
 

@@ -21,8 +21,9 @@ fn check_invariants(
         if unit.entry().is_some() && combat.is_alive() && moved_by_the_game.iter().all(|other| other.id() != unit.id())
         {
             let corners = [&[movement.position()], movement.leg()].concat();
-            assert!(map.fits(corners[0], unit.radius()), "{who} is in a wall at {corners:?}");
-            assert!(corners.windows(2).all(|leg| map.can_walk(leg[0], leg[1], unit.radius())), "{who} crosses a wall");
+            let body = map.body(unit.radius(), unit.moves());
+            assert!(body.fits(corners[0]), "{who} is in a wall at {corners:?}");
+            assert!(corners.windows(2).all(|leg| body.can_walk(leg[0], leg[1])), "{who} crosses a wall");
             let raft = child.map(|child| rafts.get(child.parent()).unwrap().translation).unwrap_or_default();
             let drawn = (raft + transform.translation).truncate();
             assert!(drawn.abs_diff_eq(corners[0], 1e-5), "{who} is drawn at {drawn}, and stands at {}", corners[0]);
@@ -82,10 +83,11 @@ fn random_worlds_hold_together_and_come_to_rest() {
         }
         scene.steps(160);
         for unit in scene.units() {
-            let (movement, radius) = (scene.get::<BattleMove>(unit), scene.get::<Unit>(unit).radius());
+            let (movement, kind) = (scene.get::<BattleMove>(unit), scene.get::<Unit>(unit));
             assert_eq!((scene.fights(unit), scene.target(unit), movement.leg()), (false, None, &[][..]));
             assert_ne!(scene.state(unit), LifeState::Back);
-            let home = scene.app.world().resource::<Map>().nearest_fit(movement.home(), radius).unwrap();
+            let body = scene.app.world().resource::<Map>().body(kind.radius(), kind.moves());
+            let home = body.nearest_fit(movement.home()).unwrap();
             let free = scene.state(unit) == LifeState::Dead || scene.app.world().get::<Summon>(unit).is_some();
             assert!(free || movement.position().distance(home) < 0.01, "{:?} is not at {home}", movement.position());
         }

@@ -10,7 +10,9 @@ use crate::scene::*;
 static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
     [2, 4].map(|count| {
         let (goes_home, respawn) = if count == 2 { (true, "Together") } else { (false, "Alone") };
-let zone = format!(
+        // A reload grounds the bomb, and gives the hermit wings.
+        let (bomb_moves, hermit_moves) = if count == 2 { ("Fly", "Walk") } else { ("Walk", "Fly") };
+        let zone = format!(
             r#"skills: [
                 (name: "pop", range: 0, cast_time: {count}, area: (radius: 3), effects: [Damage(9), Summon(monster: "rat")]),
                 (name: "soothe", range: 8, cast_time: 1, effects: Apply("soothed")),
@@ -27,13 +29,15 @@ let zone = format!(
                 ])),
             ],
             monsters: [
+                (id: 904, name: "eel", moves: Swim, skills: "hook", ai: ["call any", "answer any"]),
                 (id: 900, name: "trickster", rules: [(list: [(cooldown: 2, target: Current, do: Custom("trick"))])]),
                 (
-                    id: 901, name: "bomb", overtakes: true, catch_up: 9, leash: (give_up_after: {count}, heal: false, immune: false),
+                    id: 901, name: "bomb", moves: {bomb_moves},
+                    overtakes: true, catch_up: 9, leash: (give_up_after: {count}, heal: false, immune: false),
                     rules: [(list: [(on: Death, do: Use("pop")), (when: HealthBelow(0.5), do: [Use("pop"), Despawn])])],
                 ),
                 (
-                    id: 903, name: "jester", attack_type: "threat", skills: "hook", attack: [Damage(1, 9), Threat(0.5)],
+                    id: 903, name: "jester", moves: Fly, attack_type: "threat", skills: "hook", attack: [Damage(1, 9), Threat(0.5)],
                     rules: [(list: [
                         (on: Signal("help"), do: [Retarget, Blink(Target)]),
                         (on: AllyHurt, chance: 0.2, do: To(Found, Apply("fuse"))),
@@ -44,12 +48,13 @@ let zone = format!(
                     ])],
                 ),
                 (
-                    id: 902, name: "hermit", skills: ["frost bolt", "soothe"], leash: (go_home: {goes_home}),
+                    id: 902, name: "hermit", moves: {hermit_moves}, skills: ["frost bolt", "soothe"], leash: (go_home: {goes_home}),
                     rules: [(list: [(on: Aggro, do: KeepDistance(6)), (when: HealthBelow(0.5), cooldown: 9, do: Flee(2))])],
                 ),
             ],
             packs: [(name: "den", respawn: {respawn}), (name: "watch", formation: true, respawn: Together)],
             spawn_points: [
+                (monster: "eel", count: 2, at: (2, -2), area: 2, respawn: 5),
                 (monster: "trickster", at: (-6, 9), respawn: 5),
                 (monster: "jester", at: (-4, 6), respawn: 5, effects: "exploding"),
                 (monster: "wolf", count: {count}, at: (-8, 0), area: 5, respawn: (1, 9), grace: 1, pack: "den"),
@@ -154,7 +159,11 @@ impl RandomWorld {
 fn walls(rng: &mut Rng) -> Map {
     let cells: Vec<_> =
         (0..100).map(|_| [Cell::Wall, Cell::Wall, Cell::Water, Cell::Smoke].get(rng.usize(..16)).copied()).collect();
-    field_of(|x, y| cells[((x + 20) / 4 * 10 + (y + 20) / 4) as usize].filter(|_| x % 4 != 0).unwrap_or(Cell::Free))
+    let cell = |x: i32, y: i32| cells[((x + 20) / 4 * 10 + (y + 20) / 4) as usize].filter(|_| x % 4 != 0);
+    // The eels always have a pond.
+    field_of(
+        |x, y| if (1..4).contains(&x) && (-4..0).contains(&y) { Cell::Water } else { cell(x, y).unwrap_or(Cell::Free) },
+    )
 }
 
 fn trick(In(rule): In<RuleInput>, mut commands: Commands) {

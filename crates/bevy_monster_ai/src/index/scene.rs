@@ -2,7 +2,7 @@
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Vec2;
-use monster_nav::{Grid, Trip};
+use monster_nav::{Grid, Moves, Trip};
 
 use crate::{
     dice::{Dice, Purpose},
@@ -85,10 +85,12 @@ impl Actor<'_> {
 
     /// A trip to a place inside the leash from which it can attack `other`.
     pub(crate) fn trip_to(&self, from: Vec2, other: &Seen) -> Trip {
-        self.leashed(Trip::new(from, other.position(), self.kind.radius).within(self.reach(other) * 0.9999))
+        self.trip(from, other.position()).within(self.reach(other) * 0.9999)
     }
 
-    pub(crate) fn leashed(&self, trip: Trip) -> Trip {
+    /// A trip that keeps inside its leash.
+    pub(crate) fn trip(&self, from: Vec2, to: Vec2) -> Trip {
+        let trip = Trip::new(from, to, self.kind.radius).moving(self.kind.moves);
         self.leash.map_or(trip, |(home, track)| trip.leashed(home, track))
     }
 }
@@ -152,8 +154,8 @@ impl<'a> Scene<'a> {
     }
 
     /// The place nearest to `point` where a body fits.
-    pub(crate) fn fit(&self, point: Vec2, radius: f32) -> Vec2 {
-        self.map.and_then(|map| map.nearest_fit(point, radius)).unwrap_or(point)
+    pub(crate) fn fit(&self, point: Vec2, kind: &Kind) -> Vec2 {
+        self.map.and_then(|map| kind.body(map).nearest_fit(point)).unwrap_or(point)
     }
 
     #[inline]
@@ -162,13 +164,18 @@ impl<'a> Scene<'a> {
     }
 
     #[inline]
-    pub(crate) fn can_walk(&self, from: Vec2, to: Vec2, radius: f32) -> bool {
-        self.map.is_none_or(|map| map.can_walk(from, to, radius))
+    pub(crate) fn can_walk(&self, from: Vec2, to: Vec2, kind: &Kind) -> bool {
+        self.map.is_none_or(|map| kind.body(map).can_walk(from, to))
+    }
+
+    /// Whether nothing that stops this way of moving lies between two points.
+    pub(crate) fn is_open(&self, from: Vec2, to: Vec2, moves: Moves) -> bool {
+        self.map.is_none_or(|map| map.body(0.0, moves).can_walk(from, to))
     }
 
     /// Where a body ends that goes straight for a place.
-    pub(crate) fn rush(&self, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
-        rush(self.map, from, to, radius)
+    pub(crate) fn rush(&self, from: Vec2, to: Vec2, kind: &Kind) -> Vec2 {
+        rush(self.map, kind, from, to)
     }
 
     /// Whether `other` is within `range` of the actor, with a clear line.
@@ -203,7 +210,7 @@ impl<'a> Scene<'a> {
     fn is_barred(&self, me: &Actor, other: &Seen, barred: Option<&Barred>) -> bool {
         barred.is_some_and(|barred| {
             let recent = barred.map_version == self.routes.map_version && self.clock.now < barred.time + BARRED_FOR;
-            (recent || self.still_bars(barred, other)) && !self.can_walk(me.position, other.position(), me.kind.radius)
+            (recent || self.still_bars(barred, other)) && !self.can_walk(me.position, other.position(), me.kind)
         })
     }
 

@@ -8,15 +8,15 @@ use super::{effects::immunities, units::Edit};
 use crate::{
     events::{Displaced, Refused},
     reason::Reason,
-    unit::{LARGEST_SHIFT, Motion, rush},
+    unit::{LARGEST_SHIFT, Motion, Unit, rush},
 };
 
 impl Edit<'_> {
     /// Ends its leg where it is drawn.
     pub(crate) fn halt(&mut self) {
         if self.movement.has_leg() {
-            let (fraction, map) = (if self.physics { 0.0 } else { self.clock.drawn }, self.map.map(|map| &**map));
-            let at = self.movement.shifted_along_leg(fraction, map, self.unit.kind.radius);
+            let fraction = if self.physics { 0.0 } else { self.clock.drawn };
+            let at = self.movement.shifted_along_leg(fraction, self.map.map(|map| self.unit.kind.body(map)));
             self.movement.end_leg(at);
         }
     }
@@ -24,7 +24,7 @@ impl Edit<'_> {
     /// Puts it at the place nearest to `point` where it fits.
     pub(super) fn put(&mut self, point: Vec2) {
         let (map, plane) = (self.map.filter(|_| self.unit.def().is_some()), self.settings.plane);
-        let point = map.and_then(|map| map.nearest_fit(point, self.unit.kind.radius)).unwrap_or(point);
+        let point = map.and_then(|map| self.unit.kind.body(map).nearest_fit(point)).unwrap_or(point);
         if point == self.movement.locate(self.transform.translation, plane) {
             self.movement.drawn = self.transform.translation;
         } else {
@@ -69,9 +69,9 @@ impl Edit<'_> {
         self.outbox.push(Displaced { entity: self.who.entity, from, to, reason, is_for_the_game });
     }
 
-    /// As [`Self::displace`], in a straight line and only as far as the walls and the water allow.
+    /// As [`Self::displace`], in a straight line and only as far as it could go by itself.
     pub(crate) fn rush(&mut self, goal: Vec2, reason: Reason) {
-        self.displace(rush(self.map.map(|map| &**map), self.start_of_a_move(), goal, self.unit.kind.radius), reason);
+        self.displace(rush(self.map.map(|map| &**map), &self.unit.kind, self.start_of_a_move(), goal), reason);
     }
 
     pub(crate) fn push(&mut self, goal: Vec2, by: Entity) {
@@ -99,11 +99,19 @@ impl Edit<'_> {
         self.leave_walls();
     }
 
+    /// Drops a leg that was planned for its old body, and makes room for the new one.
+    pub(super) fn take_new_body(&mut self, old: &Unit) {
+        if (old.radius(), old.moves()) != (self.unit.radius(), self.unit.moves()) {
+            self.halt();
+        }
+        self.leave_walls();
+    }
+
     /// Moves a monster out of any wall that it has come to be in while the AI was not moving it.
     pub(super) fn leave_walls(&mut self) {
-        let (at, radius) = (self.drawn_at(), self.unit.kind.radius);
+        let at = self.drawn_at();
         let walks = !self.physics && self.roster.present(self.who.id).is_some_and(|seen| seen.driven);
-        if walks && self.map.is_some_and(|map| !map.fits(at, radius)) {
+        if walks && self.map.is_some_and(|map| !self.unit.kind.body(map).fits(at)) {
             self.put(at);
         }
     }
@@ -119,8 +127,7 @@ impl Edit<'_> {
         let last_drawn = self.movement.locate(self.movement.drawn, self.settings.plane);
         let is_posted = !self.combat.is_alive() || self.movement.is_posted_at(place);
         if is_posted && !self.physics && place.distance(last_drawn) > LARGEST_SHIFT * self.kinds.scale {
-            self.movement.home =
-                self.map.and_then(|map| map.nearest_fit(place, self.unit.kind.radius)).unwrap_or(place);
+            self.movement.home = self.map.and_then(|map| self.unit.kind.body(map).nearest_fit(place)).unwrap_or(place);
         }
     }
 

@@ -31,6 +31,6 @@ pub(crate) use auras::{find_auras, renew_auras};
 pub(crate) use build::{build, find_masters, install, set, take_tables, without_building};
 pub(crate) use displacement::{parent_space, parent_space_in};
 pub(crate) use levels::{CurrentLevel, follow_level};
-pub(crate) use refit::refit;
+pub(crate) use refit::refit_on_map;
 pub(crate) use skills::Skills;
 pub(crate) use units::{Edit, Units};

@@ -15,6 +15,7 @@ use crate::{
         ActiveEffect, AiSlots, Attacks, Cast, EffectRecall, Kind, MonAttrs, Monster, Player, RuleMemory, Span, Summon,
         Unit,
     },
+    zone::{MapWatch, Routes},
 };
 
 /// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.
@@ -53,8 +54,22 @@ pub(super) fn add_talents(effects: &mut Vec<ActiveEffect>, kind: &Kind, had: imp
 /// Gives every unit the values of the tables in use, and rebuilds the index.
 pub(super) fn refit_all(world: &mut World) {
     let units: Vec<_> = world.resource::<Roster>().units().collect();
-    units.into_iter().for_each(|who| refit(world, who.entity));
+    units.into_iter().for_each(|who| refit_on_map(world, who.entity));
     rebuild(world);
+}
+
+/// As [`refit`], while there is no index to move a unit by. To a monster whose body has changed, the map is as good as new.
+pub(crate) fn refit_on_map(world: &mut World, entity: Entity) {
+    let body = |world: &World| {
+        let monster = world.get::<Unit>(entity).filter(|unit| unit.def().is_some());
+        monster.map(|unit| (unit.radius(), unit.moves()))
+    };
+    let before = body(world);
+    refit(world, entity);
+    if body(world) != before {
+        let mut routes = world.resource_mut::<Routes>();
+        (routes.seen_by_steps, routes.seen_by_frames) = (MapWatch::Outdated, MapWatch::Outdated);
+    }
 }
 
 /// Gives a unit the values that the tables now make of it, and keeps all that has happened to it. One whose entry has

@@ -122,7 +122,11 @@ fn reshape(world: &mut World, who: Who, change: impl FnOnce(Monster) -> Monster)
     without_building(world, entity, |world| set(world, entity, Some(change(monster))));
     refit(world, entity);
     describe(world, entity);
-    run(world, |In(who): In<Who>, mut units: Units| units.with(who, |unit| unit.leave_walls()), who);
+    run(
+        world,
+        |In((who, old)): In<(Who, Unit)>, mut units: Units| units.with(who, |unit| unit.take_new_body(&old)),
+        (who, old.clone()),
+    );
 
     let Some(unit) = world.get::<Unit>(entity).cloned() else { return };
     if let Some(mut memory) = world.get_mut::<RuleMemory>(entity).filter(|_| unit.entry() != old.entry()) {

@@ -89,12 +89,13 @@ impl Edit<'_> {
         }
     }
 
-    /// A skill that reaches an enemy is an attack, and starts a monster's fight if it has none.
-    fn count_as_attack(&mut self, enemy: Who) {
+    /// A skill that reaches an enemy starts a monster's fight if it has none. It is an attack too, unless it only closes in:
+    /// a dash that ends at a shore must not keep the monster from giving up.
+    fn count_as_attack(&mut self, enemy: Who, skill: &SkillDef) {
         if self.is_driven() && !self.combat.in_combat {
             self.set_target(Some(enemy), Reason::Saw);
         }
-        if self.combat.in_combat {
+        if self.combat.in_combat && !skill.effects.only_close_in() {
             self.attacks.struck_at = self.clock.now;
             self.attacks.last_victim.get_or_insert(enemy.id);
         }
@@ -191,7 +192,7 @@ impl Skills<'_, '_> {
         self.units.outbox().push(used);
         self.perform(&skill.effects, deed, batch);
         if let Some(enemy) = enemy {
-            self.units.with(who, |caster| caster.count_as_attack(enemy));
+            self.units.with(who, |caster| caster.count_as_attack(enemy, skill));
         }
     }
 }

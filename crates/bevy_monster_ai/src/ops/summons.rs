@@ -23,8 +23,9 @@ impl Units<'_, '_> {
     /// A place at a master's side that no wall parts from it.
     pub(crate) fn place_beside(&self, master: Who, dice: &mut Dice) -> Option<Vec2> {
         let (scene, centre) = (self.scene(), self.drawn_at(master)?);
-        let place = centre + dice.in_disc().normalize_or(Vec2::X) * (self.get(master)?.unit.radius() + scene.scale);
-        Some(if scene.can_walk(centre, place, 0.0) { place } else { centre })
+        let unit = self.get(master)?.unit;
+        let place = centre + dice.in_disc().normalize_or(Vec2::X) * (unit.radius() + scene.scale);
+        Some(if scene.is_open(centre, place, unit.moves()) { place } else { centre })
     }
 
     /// What a summon is spawned as, and the enemies that it takes over if it has no master to follow.

@@ -6,7 +6,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use bevy_platform::collections::HashMap;
 use glam::Vec2;
-use monster_nav::{Route, SavedRouter, Side};
+use monster_nav::{Moves, Route, SavedRouter, Side};
 use smallvec::SmallVec;
 
 use super::{
@@ -117,7 +117,7 @@ enums! {
     AreaSide { 0 Allies, 1 Enemies }
     Victims { 0 Pack(name), 1 SummonsOf(master) }
 }
-plain!(SavedRouter, Route);
+plain!(SavedRouter, Route, Moves);
 
 // Who a unit is.
 structs! {
@@ -235,7 +235,7 @@ structs! {
     MonsterDef {
         id, name, faction, profession, class, aggressive, move_speed, radius, view_range, alert_range, attack_range,
         track_range, attack_cooldown, wind_up, whom, how, steer_only, slots, talents, rules, prefab, scale,
-        collision_group, leash, overtakes, catch_up, title, extra, tags, immune, attacks;
+        collision_group, leash, overtakes, catch_up, title, extra, tags, immune, attacks, moves;
         attrs = Vec::new(), attack = None
     }
     RuleBook { author, ids; lists = Vec::new(), customs = Vec::new(), heeds = Heeds::default(), heals = false }
@@ -260,6 +260,7 @@ impl Save for Arc<Kind> {
                 base,
                 bare,
                 radius: _,
+                moves: _,
                 speed: _,
                 view: _,
                 alert: _,

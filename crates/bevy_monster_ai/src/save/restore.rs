@@ -20,7 +20,7 @@ use crate::{
     glide::publish_velocities,
     index::{Activity, GroupIndex, KindCache, Roster, rebuild},
     map::Map,
-    ops::{CurrentLevel, build, refit, set, without_building},
+    ops::{CurrentLevel, build, refit_on_map, set, without_building},
     rules::Registry,
     safety_net::SpareClock,
     scratch::{Outbox, Part, Progress, Report, run},
@@ -263,7 +263,7 @@ fn put_unit(world: &mut World, mut saved: SavedUnit) {
         }
         set(world, entity, player);
     });
-    refit(world, entity);
+    refit_on_map(world, entity);
 }
 
 /// Queues `Spawned` for the units whose entities are new, and then the saved events, before any event of the refit. A

@@ -3,7 +3,7 @@
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use bevy_transform::components::Transform;
 use glam::Vec2;
-use monster_nav::Grid;
+use monster_nav::Body;
 
 use crate::{
     index::{Activities, Duty, Pass, Roster, Scene, Seen, Senses, Wake, activity::wake_all},
@@ -28,7 +28,7 @@ pub(crate) fn watch_map(
         wake_all(&mut activities);
     }
     if let Some(map) = map {
-        roster.walking_radii().for_each(|radius| routes.router.prepare(&map, radius));
+        roster.moving_bodies().for_each(|(radius, moves)| routes.router.prepare_for(map.body(radius, moves)));
     }
 }
 
@@ -82,7 +82,7 @@ pub(crate) fn read_positions(
 
 /// Works out where a unit now stands, draws it there and publishes that.
 fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physics): Sensed) -> Result<(), String> {
-    let (plane, radius, before) = (scene.settings.plane, seen.radius, movement.sensed);
+    let (plane, body, before) = (scene.settings.plane, scene.map.map(|map| seen.body(map)), movement.sensed);
     let new_map = scene.routes.sensed_version != scene.routes.map_version;
     let moves = movement.bypass_change_detection();
     // The AI walks a monster that it drives, and any that the game has sent somewhere.
@@ -94,11 +94,10 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
         let moved_to = moves.locate(transform.translation, plane);
         if moved_to.is_finite() {
             (position, fits, changed, moves.drawn) = (moved_to, false, true, transform.translation);
-            if let Some(map) = scene.map.filter(|_| walks && !physics) {
+            if let Some(body) = body.filter(|_| walks && !physics) {
                 // How far along a straight leg it was drawn depends on the frames, and makes no odds here.
-                let turned_a_corner = map.fits(last_drawn, radius) && !map.sees(moves.position, last_drawn);
-                position =
-                    out_of_walls(map, if turned_a_corner { last_drawn } else { moves.position }, moved_to, radius);
+                let turned_a_corner = body.fits(last_drawn) && !body.grid().sees(moves.position, last_drawn);
+                position = out_of_walls(body, if turned_a_corner { last_drawn } else { moves.position }, moved_to);
             }
             // A monster that the game moves at peace has been posted elsewhere; one thrown about in a fight has not.
             let at_peace = !combat.in_combat && combat.state != LifeState::Back;
@@ -107,9 +106,8 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
             outcome = Err(format!("a unit's position cannot be {moved_to}; it stays at {}", moves.position));
         }
     } else if moves.has_leg() && !physics {
-        let cut = new_map && scene.map.is_some_and(|map| !moves.leg_is_free(scene.clock.drawn, map, radius));
-        (position, fits) =
-            (moves.shifted_along_leg(if cut { scene.clock.drawn } else { 1.0 }, scene.map, radius), !cut);
+        let cut = new_map && body.is_some_and(|body| !moves.leg_is_free(scene.clock.drawn, body));
+        (position, fits) = (moves.shifted_along_leg(if cut { scene.clock.drawn } else { 1.0 }, body), !cut);
     }
 
     if physics {
@@ -117,7 +115,7 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
         moves.held = position.distance(before) < 0.1 * leg_length;
     } else if walks || changed && moves.has_leg() {
         if !fits {
-            position = scene.fit(position, radius);
+            position = body.and_then(|body| body.nearest_fit(position)).unwrap_or(position);
         }
         if position != before || moves.locate(transform.translation, plane) != position {
             moves.draw(position, &mut transform, plane);
@@ -141,17 +139,18 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
 
 /// Where a body ends that the game has moved from one place to another. If that is in a wall, it comes out on the side
 /// that it came from, which need not be the nearest.
-fn out_of_walls(map: &Grid, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
-    if map.fits(to, radius) {
+fn out_of_walls(body: Body, from: Vec2, to: Vec2) -> Vec2 {
+    if body.fits(to) {
         return to;
     }
+    let map = body.grid();
     let (stride, across_the_map) = (map.cell_size() / 4.0, map.size().element_sum() as f32 * map.cell_size());
     let end = from + (to - from).clamp_length_max(across_the_map);
     let strides = (end.distance(from).min(across_the_map) / stride) as u32 + 1;
     let backwards = (1..=strides).map(|count| end.move_towards(from, count as f32 * stride));
-    let Some(outside) = backwards.into_iter().find(|&point| map.fits(point, radius)) else { return to };
-    let nearest = map.nearest_fit(to, radius).filter(|&nearest| map.can_walk(outside, nearest, radius));
-    nearest.unwrap_or_else(|| map.walk_until_blocked(outside, end, radius))
+    let Some(outside) = backwards.into_iter().find(|&point| body.fits(point)) else { return to };
+    let nearest = body.nearest_fit(to).filter(|&nearest| body.can_walk(outside, nearest));
+    nearest.unwrap_or_else(|| body.walk_until_blocked(outside, end))
 }
 
 pub(crate) fn update_index(

@@ -4,6 +4,8 @@ use std::{collections::BTreeSet, ops::RangeInclusive, path::PathBuf, sync::Arc, 
 
 use glam::Vec2;
 
+use monster_nav::Moves;
+
 use super::{
     area::AreaShape,
     attribute::AttrDef,
@@ -127,6 +129,11 @@ impl Tables {
     /// The faction of a monster's entry.
     pub fn faction(&self, monster: impl Into<MonsterRef>) -> Option<&Faction> {
         self.0.monster(&monster.into()).map(|def| &def.faction)
+    }
+
+    /// Whether a monster walks, flies or swims.
+    pub fn moves(&self, monster: impl Into<MonsterRef>) -> Option<Moves> {
+        self.0.monster(&monster.into()).map(|def| def.moves)
     }
 
     /// A skill's numbers.

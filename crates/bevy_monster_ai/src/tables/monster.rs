@@ -2,6 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
+use monster_nav::Moves;
 use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
 
@@ -25,6 +26,7 @@ pub(crate) struct MonsterDef {
     /// The assist class.
     pub class: u8,
     pub aggressive: bool,
+    pub moves: Moves,
     /// Level 1, unranked; one for each attribute.
     pub attrs: Vec<f64>,
     /// Per second.

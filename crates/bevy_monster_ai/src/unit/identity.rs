@@ -8,6 +8,8 @@ use super::{
     id::{UnitId, Who},
     stats::Stats,
 };
+use monster_nav::{Body, Grid, Moves};
+
 use crate::{
     input::LoadError,
     rules::Heeds,
@@ -26,6 +28,7 @@ pub(crate) struct Kind {
     pub base: Arc<Stats>,
     pub speed: f32,
     pub radius: f32,
+    pub moves: Moves,
     pub view: f32,
     pub alert: f32,
     pub range: f32,
@@ -43,6 +46,7 @@ impl Kind {
         Self {
             speed: def.move_speed * scale,
             radius: def.radius * scale,
+            moves: def.moves,
             view: def.view_range * scale,
             alert: def.alert_range * scale,
             range: def.attack_range * scale,
@@ -55,6 +59,11 @@ impl Kind {
             base,
             bare: false,
         }
+    }
+
+    #[inline]
+    pub(crate) fn body<'a>(&self, map: &'a Grid) -> Body<'a> {
+        map.body(self.radius, self.moves)
     }
 
     pub(crate) fn talents(&self) -> &[Arc<EffectDef>] {
@@ -146,6 +155,11 @@ impl Unit {
     /// The radius of its body.
     pub fn radius(&self) -> f32 {
         self.kind.radius
+    }
+
+    /// Whether it walks, flies or swims. A player walks.
+    pub fn moves(&self) -> Moves {
+        self.kind.moves
     }
 
     /// How far it walks in a second, before its attribute `speed` changes that.

@@ -5,9 +5,12 @@ use std::f64::consts::TAU;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::{Affine3A, Mat2, Vec2, Vec3};
-use monster_nav::{Grid, Route, Side};
+use monster_nav::{Body, Grid, Route, Side};
 
-use super::motion::{Lane, LaneDirection, Motion};
+use super::{
+    Kind,
+    motion::{Lane, LaneDirection, Motion},
+};
 use crate::{settings::Plane, tables::Idle, zone::Millis};
 
 /// The most, in table units, that the game can move a monster at once for that to be a shove and not a teleport.
@@ -357,19 +360,19 @@ impl BattleMove {
     }
 
     /// Where it is at `fraction` of its leg, with as much of the game's shift as the walls allow. The rest is dropped.
-    pub(crate) fn shifted_along_leg(&mut self, fraction: f32, map: Option<&Grid>, radius: f32) -> Vec2 {
+    pub(crate) fn shifted_along_leg(&mut self, fraction: f32, body: Option<Body>) -> Vec2 {
         let (on_leg, _) = self.along_leg(fraction);
         let Some(trail) = self.trail.as_mut().filter(|trail| trail.shift != Vec2::ZERO) else { return on_leg };
         let wanted = on_leg + trail.shift;
-        let at = map.map_or(wanted, |map| slide(map, on_leg, wanted, radius));
+        let at = body.map_or(wanted, |body| slide(body, on_leg, wanted));
         trail.shift = at - on_leg;
         at
     }
 
     /// Whether the leg is still free from `fraction` on.
-    pub(crate) fn leg_is_free(&self, fraction: f32, map: &Grid, radius: f32) -> bool {
+    pub(crate) fn leg_is_free(&self, fraction: f32, body: Body) -> bool {
         let (mut from, passed) = self.along_leg(fraction);
-        self.leg()[passed..].iter().all(|&to| map.can_walk(std::mem::replace(&mut from, to), to, radius))
+        self.leg()[passed..].iter().all(|&to| body.can_walk(std::mem::replace(&mut from, to), to))
     }
 
     pub(crate) fn end_leg(&mut self, at: Vec2) {
@@ -432,18 +435,20 @@ impl BattleMove {
 
 /// Where a body ends that is pushed from one place towards another. A wall stops only the part of the push that goes into
 /// it, so the two axes are taken in turn.
-pub(crate) fn slide(map: &Grid, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
-    if map.can_walk(from, to, radius) {
+pub(crate) fn slide(body: Body, from: Vec2, to: Vec2) -> Vec2 {
+    if body.can_walk(from, to) {
         return to;
     }
-    let halfway = map.walk_until_blocked(from, to.with_y(from.y), radius);
-    map.walk_until_blocked(halfway, to.with_x(halfway.x), radius)
+    let halfway = body.walk_until_blocked(from, to.with_y(from.y));
+    body.walk_until_blocked(halfway, to.with_x(halfway.x))
 }
 
-/// Where a body ends that goes straight for a place, until a wall or water stops it.
-pub(crate) fn rush(map: Option<&Grid>, from: Vec2, to: Vec2, radius: f32) -> Vec2 {
+/// Where a body ends that goes straight for a place, until a cell that blocks it stops it.
+pub(crate) fn rush(map: Option<&Grid>, kind: &Kind, from: Vec2, to: Vec2) -> Vec2 {
+    let Some(map) = map else { return to };
     // The game may let a player stand nearer to a wall than its radius.
-    map.map_or(to, |map| map.walk_until_blocked(from, to, if map.fits(from, radius) { radius } else { 0.0 }))
+    let radius = if kind.body(map).fits(from) { kind.radius } else { 0.0 };
+    map.body(radius, kind.moves).walk_until_blocked(from, to)
 }
 
 /// The translation under `parent` that shows a unit at `point`, at the height of its `old` one; that one if none does.

@@ -2,7 +2,7 @@
 
 use glam::IVec2;
 
-use super::lines::{TILE, TileBits};
+use super::lines::{TILE, TileBits, tiles_over};
 use crate::blockers::Blockers;
 
 /// For each node of some tiles, whether the square with that low cell is free.
@@ -15,7 +15,7 @@ pub(super) struct Fitting {
 impl Fitting {
     /// For the tiles from `low` to `high`. The time grows with their area and the logarithm of `footprint`.
     pub(super) fn new(blockers: &Blockers, footprint: i32, low: IVec2, high: IVec2) -> Fitting {
-        let end = (high + 1 + overhang(footprint)).min(blockers.tiles());
+        let end = (high + 1 + overhang(footprint)).min(tiles_over(blockers.size()));
         let rows = (low.y * TILE..end.y * TILE).flat_map(|y| (low.x..end.x).map(move |x| blockers.free_row(x, y)));
         let mut fitting = Fitting { low, stride: (end.x - low.x) as usize, words: rows.collect() };
         // A larger square is free if the smaller ones in its four corners are.

@@ -1,7 +1,14 @@
 //! The rows, or the columns, of a lattice as bits, so that a straight walk is checked a word at a time.
 
+use glam::IVec2;
+
 /// The side of a tile of nodes: each of its lines is one word.
 pub(crate) const TILE: i32 = 64;
+
+/// How many tiles cover a map, along each axis.
+pub(crate) fn tiles_over(size: IVec2) -> IVec2 {
+    (size + TILE - 1) / TILE
+}
 
 /// How many places a word is sure to show from a given one on, when it is read from that one's byte.
 const WINDOW: i32 = 57;

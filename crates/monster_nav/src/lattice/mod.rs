@@ -1,4 +1,4 @@
-//! The places where a body of one width can stand.
+//! The places where a body of one width and way of moving can stand.
 
 mod fitting;
 mod lines;
@@ -9,11 +9,13 @@ mod sets;
 use glam::{DVec2, IVec2, Vec2};
 
 use self::fitting::{Fitting, overhang};
-use self::lines::{Lines, TileBits, transposed};
+use self::lines::{Lines, TileBits, tiles_over, transposed};
 pub(crate) use self::lines::{Run, TILE};
 pub(crate) use self::parts::ones;
 pub(crate) use self::regions::Regions;
+use crate::body::Body;
 use crate::grid::{Frame, Grid, block, cell_of};
+use crate::moves::Moves;
 use crate::trip::Trip;
 
 /// The eight steps, in turning order. The odd ones are diagonal.
@@ -40,22 +42,33 @@ const LONGEST_RANGE: f64 = 256.0;
 pub(crate) struct Lattice {
     pub(crate) frame: Frame,
     pub(crate) footprint: i32,
+    pub(crate) moves: Moves,
     rows: Lines,
     columns: Lines,
 }
 
 impl Lattice {
-    pub(crate) fn new(grid: &Grid, footprint: i32) -> Lattice {
-        let tiles = grid.blockers.tiles();
+    pub(crate) fn new(body: Body) -> Lattice {
+        Lattice::of_squares(body.grid, body.grid.frame.footprint(body.radius), body.moves)
+    }
+
+    fn of_squares(grid: &Grid, footprint: i32, moves: Moves) -> Lattice {
+        let tiles = tiles_over(grid.frame.size);
         let (rows, columns) = (Lines::new(tiles.x, tiles.y), Lines::new(tiles.y, tiles.x));
-        let mut lattice = Lattice { frame: grid.frame, footprint, rows, columns };
+        let mut lattice = Lattice { frame: grid.frame, footprint, moves, rows, columns };
         lattice.refresh(grid, IVec2::ZERO, tiles - 1);
         lattice
     }
 
+    /// Whether it is the lattice of a body, on a map of that size and place.
+    #[inline]
+    pub(crate) fn suits(&self, body: Body) -> bool {
+        self.moves == body.moves && self.frame == body.grid.frame && self.footprint == self.frame.footprint(body.radius)
+    }
+
     /// Follows a change to the cells of some tiles. Returns the tiles whose nodes it changed.
     pub(crate) fn follow(&mut self, grid: &Grid, changed: &[IVec2]) -> Vec<IVec2> {
-        let (overhang, tiles) = (overhang(self.footprint), grid.blockers.tiles());
+        let (overhang, tiles) = (overhang(self.footprint), tiles_over(grid.frame.size));
         if changed.len() * (2 * overhang + 1).pow(2) as usize >= tiles.element_product() as usize {
             return self.refresh(grid, IVec2::ZERO, tiles - 1);
         }
@@ -64,7 +77,7 @@ impl Lattice {
 
     /// Reads the tiles from `low` to `high` off the grid. Returns those that it changed.
     fn refresh(&mut self, grid: &Grid, low: IVec2, high: IVec2) -> Vec<IVec2> {
-        let fitting = Fitting::new(&grid.blockers, self.footprint, low, high);
+        let fitting = Fitting::new(&grid.blockers[self.moves as usize], self.footprint, low, high);
         let changed: Vec<_> = block(low, high).filter(|&tile| fitting.rows(tile) != self.tile_rows(tile)).collect();
         for &tile in &changed {
             let (corner, rows) = (tile * TILE, fitting.rows(tile));
@@ -79,8 +92,8 @@ impl Lattice {
     /// The nodes at which it differs from the lattice of the grid as that is now.
     #[cfg(feature = "serde")]
     pub(crate) fn changed_nodes(&self, grid: &Grid) -> Vec<[u16; 2]> {
-        let now = Lattice::new(grid, self.footprint);
-        let lines = block(IVec2::ZERO, IVec2::new(grid.blockers.tiles().x, self.frame.size.y) - 1)
+        let now = Lattice::of_squares(grid, self.footprint, self.moves);
+        let lines = block(IVec2::ZERO, IVec2::new(tiles_over(grid.frame.size).x, self.frame.size.y) - 1)
             .map(|at| (at.x * TILE, at.y));
         let changed = |(x, y)| {
             ones(self.rows.word(y, x) ^ now.rows.word(y, x)).map(move |offset| [(x + offset) as u16, y as u16])
@@ -90,10 +103,10 @@ impl Lattice {
 
     /// Undoes [`Self::changed_nodes`].
     #[cfg(feature = "serde")]
-    pub(crate) fn before(grid: &Grid, footprint: i32, changed: &[[u16; 2]]) -> Lattice {
-        let mut lattice = Lattice::new(grid, footprint);
+    pub(crate) fn before(body: Body, changed: &[[u16; 2]]) -> Lattice {
+        let mut lattice = Lattice::new(body);
         let nodes = changed.iter().map(|node| IVec2::from(node.map(i32::from)));
-        for IVec2 { x, y } in nodes.filter(|node| node.cmplt(grid.frame.size).all()) {
+        for IVec2 { x, y } in nodes.filter(|node| node.cmplt(body.grid.frame.size).all()) {
             lattice.rows.flip(y, x);
             lattice.columns.flip(x, y);
         }
@@ -176,7 +189,7 @@ impl Lattice {
             return Some(own);
         }
         self.nodes_near(trip.from, OFF_LATTICE)
-            .filter(|&(node, _)| allowed(node) && grid.can_walk(trip.from, self.position(node), trip.radius))
+            .filter(|&(node, _)| allowed(node) && trip.body(grid).can_walk(trip.from, self.position(node)))
             .min_by(|a, b| a.1.total_cmp(&b.1))
             .map(|(node, _)| node)
     }

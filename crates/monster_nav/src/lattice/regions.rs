@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use glam::IVec2;
 
-use super::lines::TILE;
+use super::lines::{TILE, tiles_over};
 use super::parts::{Parts, SIDES, ones, run_starts};
 use super::{Lattice, sets::Sets};
 use crate::grid::block;
@@ -38,7 +38,7 @@ struct Visit {
 
 impl Regions {
     pub(crate) fn new(lattice: &Lattice) -> Regions {
-        let size = (lattice.frame.size + TILE - 1) / TILE;
+        let size = tiles_over(lattice.frame.size);
         let mut regions = Regions { size, tiles: vec![Parts::default(); size.element_product() as usize], unused: 1 };
         regions.repair(lattice, &block(IVec2::ZERO, size - 1).collect::<Vec<_>>());
         regions

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use glam::IVec2;
 
 use crate::blockers::Blockers;
+use crate::body::Body;
 use crate::grid::{Frame, Grid};
 use crate::lattice::{Lattice, Regions};
+use crate::moves::Moves;
 use crate::route::Route;
 use crate::trip::Trip;
 
-/// The map as it is for bodies of one width.
+/// The map as it is for bodies of one width and way of moving.
 pub(super) struct Chart {
     /// An unfinished search keeps the one that it began on.
     pub(super) lattice: Arc<Lattice>,
@@ -55,7 +57,7 @@ impl Chart {
 pub(super) struct Charts {
     all: Vec<Chart>,
     /// The map that they show.
-    shown: Option<(Frame, Blockers)>,
+    shown: Option<(Frame, [Blockers; 3])>,
     /// The map has changed since then.
     outdated: bool,
 }
@@ -65,21 +67,21 @@ impl Charts {
         self.outdated = true;
     }
 
-    /// The chart for a radius, if it has been asked for since the map last changed.
+    /// The chart for a body, if it has been asked for since the map last changed.
     #[inline]
-    pub(super) fn prepared(&self, grid: &Grid, radius: f32) -> Option<&Chart> {
-        self.position(grid, radius).map(|index| &self.all[index]).filter(|chart| chart.in_use && !self.outdated)
+    pub(super) fn prepared(&self, body: Body) -> Option<&Chart> {
+        self.position(body).map(|index| &self.all[index]).filter(|chart| chart.in_use && !self.outdated)
     }
 
-    pub(super) fn get(&mut self, grid: &Grid, radius: f32) -> &Chart {
+    pub(super) fn get(&mut self, body: Body) -> &Chart {
         if std::mem::take(&mut self.outdated) {
             // A width that nobody has asked for between two changes is not worth keeping up.
             self.all.retain_mut(|chart| std::mem::take(&mut chart.in_use));
-            self.follow(grid);
+            self.follow(body.grid);
         }
-        let index = self.position(grid, radius).unwrap_or_else(|| {
-            self.follow(grid);
-            let lattice = Lattice::new(grid, grid.frame.footprint(radius));
+        let index = self.position(body).unwrap_or_else(|| {
+            self.follow(body.grid);
+            let lattice = Lattice::new(body);
             self.all.push(Chart { regions: Regions::new(&lattice), lattice: Arc::new(lattice), in_use: true });
             self.all.len() - 1
         });
@@ -88,9 +90,8 @@ impl Charts {
     }
 
     #[inline]
-    fn position(&self, grid: &Grid, radius: f32) -> Option<usize> {
-        let footprint = grid.frame.footprint(radius);
-        self.all.iter().position(|chart| chart.lattice.footprint == footprint && chart.lattice.frame == grid.frame)
+    fn position(&self, body: Body) -> Option<usize> {
+        self.all.iter().position(|chart| chart.lattice.suits(body))
     }
 
     /// Makes every chart show this grid. Those of a grid with another size or place are dropped.
@@ -100,12 +101,13 @@ impl Charts {
             self.shown = Some((grid.frame, grid.blockers.clone()));
             return;
         };
-        let changed = shown.catch_up(&grid.blockers);
-        if changed.is_empty() {
-            return;
-        }
+        let changed = Moves::ALL.map(|moves| shown[moves as usize].catch_up(&grid.blockers[moves as usize]));
         for Chart { lattice, regions, .. } in &mut self.all {
-            let tiles = Arc::make_mut(lattice).follow(grid, &changed);
+            let changed = &changed[lattice.moves as usize];
+            if changed.is_empty() {
+                continue;
+            }
+            let tiles = Arc::make_mut(lattice).follow(grid, changed);
             regions.repair(lattice, &tiles);
         }
     }

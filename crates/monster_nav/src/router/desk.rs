@@ -43,7 +43,7 @@ impl Desk {
         let mut spent = 0;
         while spent < budget {
             let Some(mut party) = self.party.take().or_else(|| self.next_party(tools)) else { break };
-            let current = tools.charts.get(tools.grid, party.trip.radius);
+            let current = tools.charts.get(party.trip.body(tools.grid));
             party.aim_at_crowd(&self.queue);
             while spent < budget
                 && let Some(request) = party.members.front().and_then(|ticket| self.queue.requests.get_mut(ticket))
@@ -82,7 +82,7 @@ impl Desk {
                 break;
             }
             let Some(request) = self.queue.requests.get_mut(&ticket) else { continue };
-            let chart = tools.charts.get(tools.grid, request.trip.radius);
+            let chart = tools.charts.get(request.trip.body(tools.grid));
             let (answer, nodes) = search_alone(tools.grid, chart, tools.spare, &request.trip, limit.into());
             spent += nodes.max(1) as u32;
             request.tried_for = Some(request.trip.to);
@@ -99,7 +99,7 @@ impl Desk {
         let (members, trip) = self.queue.next_party(&grid.frame)?;
         let trips = members.iter().filter_map(|ticket| self.queue.requests.get(ticket)).map(|request| &request.trip);
         let leeway = trips.map(|trip| leeway(grid, trip)).fold(0.0, f64::max);
-        let lattice = charts.get(grid, trip.radius).lattice.clone();
+        let lattice = charts.get(trip.body(grid)).lattice.clone();
         Some(Party {
             size: members.len(),
             members,
@@ -122,7 +122,7 @@ impl Desk {
             let same_goal = old.to.distance(new.to) <= drift && old.range == new.range;
             let leaves = !(request.restarted || !party.outdated && same_goal);
             request.restarted |= leaves;
-            !leaves && grid.frame.footprint(new.radius) == party.lattice.footprint
+            !leaves && party.lattice.suits(new.body(grid))
         });
         self.party = Some(party).filter(|party| !party.members.is_empty());
     }

@@ -11,7 +11,9 @@ use std::ops::ControlFlow;
 
 use self::charts::{Chart, Charts};
 use self::desk::{Desk, Tools};
+use crate::body::Body;
 use crate::grid::Grid;
+use crate::moves::Moves;
 use crate::route::Route;
 use crate::search::{Aim, Goal, Outcome, Search};
 use crate::trip::Trip;
@@ -48,23 +50,28 @@ impl Router {
         }
     }
 
-    /// Labels the connected regions for bodies of this radius, for [`may_reach`](Self::may_reach).
+    /// [`prepare_for`](Self::prepare_for) a body that walks.
+    pub fn prepare(&mut self, grid: &Grid, radius: f32) {
+        self.prepare_for(grid.body(radius, Moves::Walk));
+    }
+
+    /// Labels the connected regions for bodies like this one, for [`may_reach`](Self::may_reach).
     ///
     /// It reads the whole map once for each body width. After a change it reads only the part that changed, provided
     /// that the width was used since the change before.
-    pub fn prepare(&mut self, grid: &Grid, radius: f32) {
-        self.charts.get(grid, radius);
+    pub fn prepare_for(&mut self, body: Body) {
+        self.charts.get(body);
     }
 
     /// False if the trip certainly has no route, judged without a search and ignoring the leash.
     ///
-    /// It is always true for a radius that has not been [prepared](Self::prepare) since the map last changed.
+    /// It is always true for a body that has not been [prepared for](Self::prepare_for) since the map last changed.
     pub fn may_reach(&self, grid: &Grid, trip: &Trip) -> bool {
-        let Some(chart) = self.charts.prepared(grid, trip.radius) else { return true };
+        let Some(chart) = self.charts.prepared(trip.body(grid)) else { return true };
         chart.joins(trip) || {
             let trip = Trip { leash: None, ..*trip };
             // A body in a wall is about to be moved, and there is no telling to which side.
-            !matches!(chart.glance(grid, &trip), ControlFlow::Break(None)) || !grid.fits(trip.from, trip.radius)
+            !matches!(chart.glance(grid, &trip), ControlFlow::Break(None)) || !trip.body(grid).fits(trip.from)
         }
     }
 
@@ -91,8 +98,8 @@ impl Router {
     /// Urgent trips come first, and leave the others an eighth of the budget. Of each kind, trips are served in the order
     /// in which they came, but those that need only a short search go past a queue that the budget does not clear.
     ///
-    /// `done` hears each answer once; `None` means that there is no route. Trips with the same goal, range and body
-    /// width share one search, and a search that runs out of budget resumes in the next call.
+    /// `done` hears each answer once; `None` means that there is no route. Trips with the same goal, range, body width
+    /// and way of moving share one search, and a search that runs out of budget resumes in the next call.
     ///
     /// A trip's search starts again only once for a changed map or a goal that moved far. So while things keep
     /// changing, a route that took several calls may lead to where the goal was, or up to a door that has closed since.
@@ -109,7 +116,7 @@ impl Router {
 
     /// Finds one route now, however long it takes. The queue is not disturbed.
     pub fn route(&mut self, grid: &Grid, trip: &Trip) -> Option<Route> {
-        search_alone(grid, self.charts.get(grid, trip.radius), &mut self.spare, trip, u64::MAX).0.flatten()
+        search_alone(grid, self.charts.get(trip.body(grid)), &mut self.spare, trip, u64::MAX).0.flatten()
     }
 }
 

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Charts, Desk, Router, party::Party};
 use crate::grid::Grid;
 use crate::lattice::Lattice;
+use crate::moves::Moves;
 use crate::queue::Request;
 use crate::search::{Goal, History};
 use crate::trip::Trip;
@@ -53,16 +54,18 @@ struct SavedTrip {
     from: [f32; 2],
     to: [f32; 2],
     radius: f32,
+    moves: Moves,
     range: f32,
     leash: Option<([f32; 2], f32)>,
 }
 
 impl From<Trip> for SavedTrip {
-    fn from(Trip { from, to, radius, range, leash }: Trip) -> Self {
+    fn from(Trip { from, to, radius, moves, range, leash }: Trip) -> Self {
         Self {
             from: from.into(),
             to: to.into(),
             radius,
+            moves,
             range,
             leash: leash.map(|leash| (leash.home.into(), leash.range)),
         }
@@ -70,8 +73,8 @@ impl From<Trip> for SavedTrip {
 }
 
 impl From<SavedTrip> for Trip {
-    fn from(SavedTrip { from, to, radius, range, leash }: SavedTrip) -> Self {
-        let trip = Trip::new(from.into(), to.into(), radius).within(range);
+    fn from(SavedTrip { from, to, radius, moves, range, leash }: SavedTrip) -> Self {
+        let trip = Trip::new(from.into(), to.into(), radius).moving(moves).within(range);
         leash.map_or(trip, |(home, range)| trip.leashed(home.into(), range))
     }
 }
@@ -131,8 +134,8 @@ impl Desk {
         let trip = Trip::from(trip);
         let outdated = changed_nodes.is_some();
         let lattice = match changed_nodes {
-            Some(nodes) => Arc::new(Lattice::before(grid, grid.frame.footprint(trip.radius), &nodes)),
-            None => charts.get(grid, trip.radius).lattice.clone(),
+            Some(nodes) => Arc::new(Lattice::before(trip.body(grid), &nodes)),
+            None => charts.get(trip.body(grid)).lattice.clone(),
         };
         if let Some(history) = &search {
             self.search.replay(&Goal::new(&lattice, &trip, leeway), history);

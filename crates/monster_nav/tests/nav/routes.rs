@@ -1,6 +1,6 @@
 use fastrand::Rng;
 use glam::{IVec2, Vec2, ivec2, vec2};
-use monster_nav::{Cell, Grid, Router, Trip};
+use monster_nav::{Cell, Grid, Moves, Route, Router, Trip};
 
 use crate::scene::*;
 
@@ -149,4 +149,27 @@ fn hostile_trips_are_all_answered_with_finite_points() {
             .unwrap_or_default()
             .follow(&grid, vec2(or(0.5), 0.5), or(0.4), or(2.0), |at| assert!(grid.fits(at, 0.0)));
     }
+}
+
+#[test]
+fn a_flier_and_a_swimmer_go_as_a_walker_would_on_a_map_of_their_own() {
+    let (mut rng, mut found) = (Rng::with_seed(8), 0);
+    let any_cell = |rng: &mut Rng| *[Cell::Wall, Cell::Free, Cell::Smoke].get(rng.usize(..10)).unwrap_or(&Cell::Water);
+    let (mut grid, mut router) = (Grid::from_fn(20, 20, |_| any_cell(&mut rng)).unwrap(), Router::default());
+    for _ in 0..100 {
+        grid.set(ivec2(rng.i32(0..20), rng.i32(0..20)), any_cell(&mut rng));
+        router.map_changed();
+        for (moves, blocks) in [(Moves::Fly, &[Cell::Wall][..]), (Moves::Swim, &[Cell::Wall, Cell::Free, Cell::Smoke])]
+        {
+            let own = walled(20, |cell| blocks.contains(&grid.get(cell)));
+            let [from, to] = [(); 2].map(|()| own.center(own.cell_at(standing(&mut rng, &own, 0.4))));
+            let (trip, points) = (Trip::new(from, to, 0.4), |route: Route| route.points().collect::<Vec<_>>());
+            let route = router.route(&grid, &trip.moving(moves)).map(points);
+            assert_eq!(route, Router::default().route(&own, &trip).map(points));
+            let place = anywhere(&mut rng, &grid);
+            assert_eq!(grid.body(0.4, moves).nearest_fit(place), own.nearest_fit(place, 0.4));
+            found += u32::from(route.is_some());
+        }
+    }
+    assert!(found > 120, "{found}");
 }

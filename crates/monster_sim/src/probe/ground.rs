@@ -41,14 +41,15 @@ impl<'a> Ground<'a> {
     }
 
     fn find_perches(&self, map: &Grid, cells: &[IVec2], rolls: &mut Scatter) -> Vec<Vec2> {
-        let (&Body { home, radius, reach, leash, .. }, mut router) = (self.body, Router::default());
+        let (&Body { home, radius, moves, reach, leash, .. }, mut router) = (self.body, Router::default());
         let trip = |to| {
-            let trip = Trip::new(home, to, radius).within(reach);
+            let trip = Trip::new(home, to, radius).moving(moves).within(reach);
             leash.map_or(trip, |leash| trip.leashed(home, leash))
         };
-        router.prepare(map, radius);
+        let body = map.body(radius, moves);
+        router.prepare_for(body);
         let places = cells.iter().map(|&cell| map.center(cell));
-        let apart = places.filter(|&place| self.can_shoot_from(place) && !map.can_walk(home, place, radius));
+        let apart = places.filter(|&place| self.can_shoot_from(place) && !body.can_walk(home, place));
         let (joined, mut perches): (Vec<_>, Vec<_>) = apart.partition(|&place| router.may_reach(map, &trip(place)));
         let tried = (0..SEARCHES.min(joined.len())).filter_map(|_| rolls.pick(&joined));
         perches.extend(tried.filter(|&place| router.route(map, &trip(place)).is_none()));

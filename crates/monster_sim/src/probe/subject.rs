@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use bevy_monster_ai::{Cell, Faction, Monster, Section, Status, Tables};
+use bevy_monster_ai::{Cell, Faction, Monster, Moves, Section, Status, Tables};
 use glam::Vec2;
 
 use super::player::RADIUS;
@@ -83,7 +83,8 @@ fn made_up_spawns(scenario: &Scenario, entry: u32, rolls: &mut Scatter) -> Vec<S
     let Some(map) = &scenario.plan.map else { return vec![plain_spawn(entry, Vec2::ZERO)] };
     let size = map.size().as_vec2();
     let cells = (0..10_000).map(|_| map.cell_at(Vec2::new(rolls.share(), rolls.share()) * size));
-    let free = cells.filter(|&cell| map.get(cell) == Cell::Free).map(|cell| map.center(cell));
+    let lives_in = if scenario.tables.moves(entry) == Some(Moves::Swim) { Cell::Water } else { Cell::Free };
+    let free = cells.filter(|&cell| map.get(cell) == lives_in).map(|cell| map.center(cell));
     let mut places: Vec<_> = free.take(RANDOM_PLACES).collect();
     if places.is_empty() {
         places.push(size / 2.0);
@@ -120,6 +121,7 @@ fn lines(prey: &Spawn, pack: &[&Spawn]) -> Vec<String> {
 pub(super) struct Body {
     pub home: Vec2,
     pub radius: f32,
+    pub moves: Moves,
     pub speed: f32,
     /// How far from its centre it strikes the player's.
     pub reach: f32,
@@ -146,6 +148,7 @@ impl Body {
         let mut body = Self {
             home: prey.movement.position(),
             radius: prey.unit.radius(),
+            moves: prey.unit.moves(),
             speed: prey.unit.move_speed() * (1.0 + prey.attrs.get("speed").unwrap_or(0.0) as f32),
             reach: prey.unit.attack_range().max(1.05 * (prey.unit.radius() + RADIUS)),
             view: prey.unit.view_range(),

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use bevy_ecs::prelude::*;
 use bevy_monster_ai::{
-    BattleMove, CombatState, Displaced, Hit, Map, MonsterAiClock, Order, ResetZone, StartWave, Unit,
+    BattleMove, CombatState, Displaced, Hit, Map, MonsterAiClock, Order, ResetZone, StartWave, Tables, Unit,
 };
 use bevy_transform::components::Transform;
 
@@ -107,7 +107,8 @@ fn spawn(world: &mut World, group: &Spawn) {
 fn scatter(world: &mut World, group: &Spawn) -> Vec2 {
     let mut director = world.resource_mut::<Director>();
     let offsets = [(); 12].map(|()| director.scatter.in_square()).into_iter();
-    let open = |place| world.get_resource::<Map>().is_none_or(|map| map.can_walk(group.at, place, 0.0));
+    let moves = world.get_resource::<Tables>().and_then(|tables| tables.moves(group.entry)).unwrap_or_default();
+    let open = |place| world.get_resource::<Map>().is_none_or(|map| map.body(0.0, moves).can_walk(group.at, place));
 
     let mut places =
         offsets.filter(|offset| offset.length_squared() <= 1.0).map(|offset| group.at + offset * group.area);

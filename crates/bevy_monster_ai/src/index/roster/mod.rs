@@ -9,6 +9,7 @@ use std::{
 };
 
 use bevy_ecs::prelude::*;
+use monster_nav::Moves;
 pub(crate) use seen::{Presence, Seen};
 
 use super::cells::Cells;
@@ -45,7 +46,8 @@ pub struct Roster {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Body {
     radius_bits: u32,
-    walks: bool,
+    /// `None` if it never moves.
+    moves: Option<Moves>,
 }
 
 impl Default for Roster {
@@ -182,14 +184,14 @@ impl Roster {
         self.bodies.last_key_value().map_or(0.0, |(body, _)| f32::from_bits(body.radius_bits))
     }
 
-    /// The radii of the monsters that can walk.
-    pub(crate) fn walking_radii(&self) -> impl Iterator<Item = f32> {
-        self.bodies.keys().filter(|body| body.walks).map(|body| f32::from_bits(body.radius_bits))
+    /// The radii of the monsters that can get about, and how they do.
+    pub(crate) fn moving_bodies(&self) -> impl Iterator<Item = (f32, Moves)> {
+        self.bodies.keys().filter_map(|body| Some((f32::from_bits(body.radius_bits), body.moves?)))
     }
 
     fn count_body(&mut self, row: usize, more: i32) {
-        let Seen { radius, stops_at, .. } = self.rows[row];
-        let body = Body { radius_bits: radius.abs().to_bits(), walks: stops_at.is_finite() };
+        let Seen { radius, moves, stops_at, .. } = self.rows[row];
+        let body = Body { radius_bits: radius.abs().to_bits(), moves: stops_at.is_finite().then_some(moves) };
         let count = self.bodies.entry(body).or_default();
         *count = count.saturating_add_signed(more);
         if *count == 0 {
@@ -203,7 +205,7 @@ impl Roster {
         self.count_body(id.row(), -1);
         self.set_heeding(id.row(), false);
         self.relink(id, |seen| {
-            (seen.radius, seen.faction) = (kind.radius, faction);
+            (seen.radius, seen.moves, seen.faction) = (kind.radius, kind.moves, faction);
             seen.stops_at = if kind.speed > 0.0 { kind.range } else { f32::INFINITY };
         });
         self.count_body(id.row(), 1);

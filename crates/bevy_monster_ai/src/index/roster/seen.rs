@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicI8, AtomicU32, Ordering::Relaxed};
 
 use glam::Vec2;
+use monster_nav::{Body, Grid, Moves};
 
 use super::Roster;
 use crate::{
@@ -45,6 +46,7 @@ pub(crate) struct Seen {
     /// Its cell, while it is present.
     pub(super) key: Key,
     pub radius: f32,
+    pub moves: Moves,
     /// Its attack range, or infinity if it cannot close in on anyone.
     pub stops_at: f32,
     pub faction: u8,
@@ -65,6 +67,7 @@ impl Seen {
             lane: AtomicI8::new(0),
             key: Key::default(),
             radius: 0.0,
+            moves: Moves::Walk,
             stops_at: f32::INFINITY,
             faction: Roster::NEUTRAL,
             presence: Presence::Absent,
@@ -72,6 +75,11 @@ impl Seen {
             disabled: false,
             heeds_allies: false,
         }
+    }
+
+    #[inline]
+    pub(crate) fn body<'a>(&self, map: &'a Grid) -> Body<'a> {
+        map.body(self.radius, self.moves)
     }
 
     fn load(&self, at: usize) -> Vec2 {

@@ -38,14 +38,14 @@ impl Blink {
     fn goal(&self, act: &Act) -> Option<Vec2> {
         let (units, scene) = (&act.skills.units, act.scene());
         let (me, from) = (units.get(act.who)?, units.place_of(act.who)?);
-        let radius = me.unit.radius();
+        let kind = &me.unit.kind;
         match *self {
-            Self::Home => me.unit.def().map(|_| scene.fit(me.movement.home, radius)),
+            Self::Home => me.unit.def().map(|_| scene.fit(me.movement.home, kind)),
             Self::Target => {
                 let goal = dash::goal(act)?;
                 // It crosses water, but no wall.
-                let place = Some(scene.fit(goal, radius)).filter(|&place| scene.sees(from, place));
-                Some(place.unwrap_or_else(|| scene.rush(from, goal, radius)))
+                let place = Some(scene.fit(goal, kind)).filter(|&place| scene.sees(from, place));
+                Some(place.unwrap_or_else(|| scene.rush(from, goal, kind)))
             }
             Self::Away(distance) => {
                 let threat = Some(act.target).filter(|&target| target != act.who).or(act.deed.enemy);
@@ -57,7 +57,7 @@ impl Blink {
                     scene.rush(
                         from,
                         leash.map_or(goal, |(home, track)| home + (goal - home).clamp_length_max(track)),
-                        radius,
+                        kind,
                     )
                 };
                 let further = |best: Vec2, end: Vec2| {
@@ -94,7 +94,7 @@ impl Action for Blink {
     }
 
     fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsALivingActor]
+        &[Note::NeedsALivingActor, Note::MovesTheActor]
     }
 }
 

@@ -49,7 +49,7 @@ impl Action for Dash {
     }
 
     fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsALivingActor, Note::NeedsAnother]
+        &[Note::NeedsALivingActor, Note::NeedsAnother, Note::MovesTheActor]
     }
 }
 

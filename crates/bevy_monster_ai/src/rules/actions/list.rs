@@ -138,6 +138,14 @@ impl Actions {
         self.iter().any(|action| action.bearing() == Bearing::Harms)
     }
 
+    /// Whether they move the actor, and do no harm of their own.
+    pub(crate) fn only_close_in(&self) -> bool {
+        let is_a_means =
+            |action: &dyn Action| action.is_noted(Note::MovesTheActor) || action.is_noted(Note::UsesASkill);
+        let harms = |action: &dyn Action| action.parts().is_none() && action.bearing() == Bearing::Harms;
+        self.any_is_noted(Note::MovesTheActor) && !self.all().any(|action| harms(action) && !is_a_means(action))
+    }
+
     pub(crate) fn only_harm(&self) -> bool {
         self.iter().all(|action| match action.parts().filter(|_| action.scope() == Scope::Nested) {
             Some(parts) => parts.only_harm(),

@@ -179,4 +179,7 @@ pub(crate) enum Note {
     NeedsAnEffect,
     ChangesThreat,
     ChangesTheActor,
+    MovesTheActor,
+    /// It only starts a skill, which may yet reach nobody.
+    UsesASkill,
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Act, Action, Bearing};
+use super::{Act, Action, Bearing, Note};
 use crate::{
     rules::{Outlook, Spark, Word, only},
     tables::{Author, SkillDef},
@@ -54,6 +54,10 @@ impl Action for Use {
 
     fn bearing(&self) -> Bearing {
         Bearing::harms_if(self.0.aims_at_enemy())
+    }
+
+    fn notes(&self) -> &'static [Note] {
+        &[Note::UsesASkill]
     }
 
     fn foresee(&self, outlook: &mut Outlook) {

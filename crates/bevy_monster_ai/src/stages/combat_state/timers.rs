@@ -23,7 +23,7 @@ pub(super) fn going_home(
 ) -> Option<Reason> {
     // Physics, or a game that steers for itself, never lands a body exactly.
     let slack = if movement.pursuit == Pursuit::None { me.kind.radius } else { 0.0 };
-    if me.position.distance(scene.fit(movement.home, me.kind.radius)) <= slack.max(scene.hair) {
+    if me.position.distance(scene.fit(movement.home, me.kind)) <= slack.max(scene.hair) {
         return Some(Reason::ArrivedHome);
     }
     count_cut_off(timers, movement.pursuit == Pursuit::Reachable, movement.pursuit, scene.clock.length);

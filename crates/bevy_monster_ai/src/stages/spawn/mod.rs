@@ -6,6 +6,7 @@ use std::{cmp::Reverse, sync::Arc};
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+use monster_nav::Moves;
 
 pub(crate) use self::packs::time_pack_respawns;
 use crate::{
@@ -37,8 +38,11 @@ pub(crate) fn run_spawners(
         let fits = room > 0;
         if fits {
             room -= 1;
-            commands
-                .spawn((bundle(&scene, def, grace, dice), Seat { origin: origin.clone(), of_point, vacated: false }));
+            let moves = kinds.tables.moves(def.monster).unwrap_or_default();
+            commands.spawn((
+                bundle(&scene, def, moves, grace, dice),
+                Seat { origin: origin.clone(), of_point, vacated: false },
+            ));
         }
         fits
     };
@@ -107,7 +111,7 @@ fn roll_delays(seats: &mut Seats, def: &SpawnPointDef, dice: &mut Dice) {
     }
 }
 
-fn bundle(scene: &Scene, def: &SpawnDef, grace: Option<u32>, dice: &mut Dice) -> (Monster, Transform) {
+fn bundle(scene: &Scene, def: &SpawnDef, moves: Moves, grace: Option<u32>, dice: &mut Dice) -> (Monster, Transform) {
     let (scale, centre) = (scene.scale, def.at * scene.scale);
     let mut monster = Monster::new(def.monster).outfit(&def.outfit, scale);
     if grace.is_some() {
@@ -115,6 +119,6 @@ fn bundle(scene: &Scene, def: &SpawnDef, grace: Option<u32>, dice: &mut Dice) ->
     }
     // A place on the same side of the walls as the centre, if a few tries find one.
     let mut tries = (0..8).map(|_| centre + dice.in_disc() * def.area * scale);
-    let place = tries.find(|&place| scene.can_walk(centre, place, 0.0)).unwrap_or(centre);
+    let place = tries.find(|&place| scene.is_open(centre, place, moves)).unwrap_or(centre);
     (monster, Transform::from_translation(scene.settings.plane.lift(place, 0.0)))
 }

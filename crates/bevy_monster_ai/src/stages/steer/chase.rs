@@ -1,7 +1,6 @@
 //! Moving in a fight: closing in, spreading round the target, keeping distance and fleeing.
 
 use glam::Vec2;
-use monster_nav::Trip;
 
 use super::{
     Ask,
@@ -232,7 +231,7 @@ impl Walker<'_> {
     pub(super) fn approach(&mut self, other: &Seen, distance: f32) -> Progress {
         let at = other.position();
         let aim = at + (self.from - at).clamp_length_max(distance);
-        let trip = self.me.leashed(Trip::new(self.from, at, self.me.kind.radius).within(distance));
+        let trip = self.me.trip(self.from, at).within(distance);
         self.travel(self.scene.sees(aim, at).then_some(aim), at, trip)
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     ops::Units,
     scratch::{Formations, Post},
     tables::Idle,
-    unit::{CombatState, LifeState, Motion, Stop, Who},
+    unit::{CombatState, Kind, LifeState, Motion, Stop, Who},
     zone::Places,
 };
 
@@ -67,7 +67,7 @@ fn give_posts(members: &[Who], units: &mut Units, formations: &mut Formations) -
         // Nobody waits for one that cannot come at all.
         let own_speed = member.unit.kind.speed * member.attrs.pace();
         if own_speed > 0.0 && member.movement.motion != Motion::Stopped(Stop::Unreachable) {
-            let behind = member.movement.position.distance(place(&scene, at, offset, member.unit.kind.radius));
+            let behind = member.movement.position.distance(place(&scene, at, offset, &member.unit.kind));
             speed = speed.min(if behind > STRAGGLES * scene.scale { WAITING_PACE * own_speed } else { own_speed });
         }
     }
@@ -76,9 +76,9 @@ fn give_posts(members: &[Who], units: &mut Units, formations: &mut Formations) -
 }
 
 /// As far along `offset` from the leader as the walls allow, so that a formation closes up in a corridor.
-fn place(scene: &Scene, leader: Vec2, offset: Vec2, radius: f32) -> Vec2 {
-    let from = scene.fit(leader, radius);
-    scene.map.map_or(leader + offset, |map| map.walk_until_blocked(from, leader + offset, radius))
+fn place(scene: &Scene, leader: Vec2, offset: Vec2, kind: &Kind) -> Vec2 {
+    let from = scene.fit(leader, kind);
+    scene.map.map_or(leader + offset, |map| kind.body(map).walk_until_blocked(from, leader + offset))
 }
 
 /// The followers plan, now that they know where their leaders will be.
@@ -94,9 +94,10 @@ pub(crate) fn follow_leaders(
     for (&who, post) in &mut formations.0 {
         if let Post::Follows { leader, offset } = *post
             && let Some((_, (leaders, ..))) = movers.get(leader.entity)
-            && let Some(seen) = scene.roster.get(who.id)
+            && let Some((follower, _)) = movers.get(who.entity)
         {
-            *post = Post::HeadsFor(place(&scene, leaders.leg_end().unwrap_or(leaders.position), offset, seen.radius));
+            *post =
+                Post::HeadsFor(place(&scene, leaders.leg_end().unwrap_or(leaders.position), offset, &follower.kind));
             followers.push(who);
         }
     }

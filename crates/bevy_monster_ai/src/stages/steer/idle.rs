@@ -26,7 +26,7 @@ pub(super) const GOLDEN_TURN: Vec2 = Vec2::new(-0.737_368_9, 0.675_490_3);
 
 impl Walker<'_> {
     fn fit(&self, point: Vec2) -> Vec2 {
-        self.scene.fit(point, self.me.kind.radius)
+        self.scene.fit(point, self.me.kind)
     }
 
     /// A move that the game ordered. Where it ends becomes its home.
@@ -74,14 +74,16 @@ impl Walker<'_> {
     /// Whether it is further from its master than its entry allows, and than the place that it would be put at.
     pub(super) fn has_fallen_behind(&self, master: &Seen) -> bool {
         let nearest = self.me.touch(master) + FOLLOW_GAP * self.scene.scale;
-        let distance = self.me.position.distance(master.position());
-        self.me.kind.catch_up.is_some_and(|limit| distance > nearest.max(limit + self.slack))
+        let Some(limit) = self.me.kind.catch_up else { return false };
+        let is_far = |place: Vec2| self.me.position.distance(place) > nearest.max(limit + self.slack);
+        // A swimmer whose master is inland can be put no nearer than the shore.
+        is_far(master.position()) && is_far(self.fit(master.position()))
     }
 
     /// Asks to be put beside its master, on the master's side of any wall.
     pub(super) fn catch_up(&mut self, master: &Seen) -> Progress {
         let (from, wanted) = (self.fit(master.position()), self.place_beside(master));
-        let place = self.scene.map.map_or(wanted, |map| map.walk_until_blocked(from, wanted, self.me.kind.radius));
+        let place = self.scene.map.map_or(wanted, |map| self.me.kind.body(map).walk_until_blocked(from, wanted));
         self.out.1.push((self.me.seen.who, Finding::CatchUp(place)));
         Progress::IDLE
     }

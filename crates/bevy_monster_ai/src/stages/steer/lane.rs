@@ -43,7 +43,7 @@ impl Walker<'_> {
         let (scene, me, sign, slack) = (self.scene, self.me, lane.sign(), self.scene.hair);
         let (mut room, mut stop) = (room.min(self.length), Stop::Block);
         if let Some(map) = scene.map {
-            let free = map.walk_until_blocked(self.from, self.from + Vec2::X * sign * room, me.kind.radius);
+            let free = me.kind.body(map).walk_until_blocked(self.from, self.from + Vec2::X * sign * room);
             room = room.min((free.x - self.from.x) * sign);
         }
 

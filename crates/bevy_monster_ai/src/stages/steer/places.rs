@@ -80,7 +80,7 @@ impl Places {
 
         let is_open = |place: Vec2| {
             me.leash.is_none_or(|(home, track)| home.distance(place) <= track)
-                && scene.can_walk(me.position, place, radius)
+                && scene.can_walk(me.position, place, me.kind)
                 && scene.sees(place, at)
         };
 

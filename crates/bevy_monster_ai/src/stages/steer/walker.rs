@@ -99,7 +99,7 @@ impl<'a> Walker<'a> {
         physics: bool,
         out: &'a mut Plans,
     ) -> Self {
-        let from = if physics { scene.fit(me.position, me.kind.radius) } else { me.position };
+        let from = if physics { scene.fit(me.position, me.kind) } else { me.position };
         // Physics never lands a body exactly.
         let slack = if physics { me.kind.radius.max(scene.hair) } else { scene.hair };
         Self { scene, me, movement, out, from, length, slack, in_combat: false, physics, routed: false }
@@ -122,7 +122,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn is_free(&self, from: Vec2, to: Vec2) -> bool {
-        self.leash_holds(to) && self.scene.can_walk(from, to, self.me.kind.radius)
+        self.leash_holds(to) && self.scene.can_walk(from, to, self.me.kind)
     }
 
     /// Walks towards a point that it has a free line to.
@@ -140,7 +140,7 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn go_to(&mut self, point: Vec2) -> Progress {
-        let trip = self.me.leashed(Trip::new(self.from, point, self.me.kind.radius));
+        let trip = self.me.trip(self.from, point);
         self.travel(Some(point), point, trip)
     }
 
@@ -195,7 +195,7 @@ impl<'a> Walker<'a> {
         let (mut route, goal) = self.movement.trail_mut().route.take()?;
         let movement = &mut *self.movement;
         let follows =
-            route.follow(map, self.from, self.me.kind.radius, self.length, |point| movement.extend_leg(point));
+            route.follow_as(self.me.kind.body(map), self.from, self.length, |point| movement.extend_leg(point));
         // Home may have moved since the search. The slack allows for rounding on the very edge of the leash.
         let inside = |point: &Vec2| self.leash_holds(point.move_towards(self.movement.home, self.scene.hair));
         if !follows

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use monster_nav::Moves;
+
 use super::{
     entries::{MAX_LIST, Unique, items, or_never, period},
     immunities,
@@ -33,10 +35,10 @@ const NUMBERS: [(&str, Setter); 8] = [
 ];
 
 #[rustfmt::skip]
-const OTHER_FIELDS: [&str; 25] = [
+const OTHER_FIELDS: [&str; 26] = [
     "id", "name", "faction", "profession", "class", "aggressive", "attrs", "attack_type", "ai", "steer_only", "talents",
     "skills", "rules", "prefab", "scale", "collision_group", "leash", "overtakes", "catch_up", "like", "attack", "tags",
-    "immune", "title", "extra",
+    "immune", "title", "extra", "moves",
 ];
 
 const PROFESSIONS: [(&str, Profession); 5] = [
@@ -46,6 +48,8 @@ const PROFESSIONS: [(&str, Profession); 5] = [
     ("Support", Profession::Support),
     ("Assassin", Profession::Assassin),
 ];
+
+const MOVES: [(&str, Moves); 3] = [("Walk", Moves::Walk), ("Fly", Moves::Fly), ("Swim", Moves::Swim)];
 
 /// Gives the fields of each entry that it added, by id.
 pub(super) fn read<'a>(files: &[Fields<'a>], set: &mut TableSet) -> Vec<(u32, Fields<'a>)> {
@@ -95,6 +99,7 @@ fn monster(entry: &Entry, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         class: fields.or("class", 0, |node| node.integer(0..=u8::MAX)),
         aggressive: fields.or("aggressive", true, Node::boolean),
         attrs: set.attributes.iter().map(|attr| attr.default).collect(),
+        moves: fields.or("moves", Moves::Walk, |node| node.choice("way of moving", &MOVES)),
         move_speed: 3.0,
         radius: 0.4,
         view_range: MonsterDef::USUAL_VIEW,
