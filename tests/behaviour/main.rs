@@ -24,6 +24,7 @@ mod routes;
 mod rules;
 mod saves;
 mod scene;
+mod senses;
 mod skills;
 mod spawners;
 mod statuses;

@@ -68,7 +68,7 @@ pub(crate) fn with_plugin(plugin: MonsterAiPlugin) -> Scene {
     }
     log!(Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked);
     log!(SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Displaced);
-    log!(FieldChanged, Refused, Transformed);
+    log!(FieldChanged, Refused, Transformed, AwarenessChanged);
     log::<Fault>(&mut app);
     Scene { app }
 }

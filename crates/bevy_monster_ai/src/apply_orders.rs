@@ -10,12 +10,12 @@ use crate::{
     delivery::{Delivery, deliver},
     events::Interrupted,
     ops::{Skills, Units},
-    orders::{Hit, Mark, Order, ResetZone, StartWave, What},
+    orders::{Hit, Mark, Noise, Order, ResetZone, StartWave, What},
     reason::Reason,
     scratch::{Batch, Part, PendingHeal, Progress, run},
     tables::SkillDef,
     unit::{Cast, Span, Who},
-    zone::{NEVER, Waves, millis},
+    zone::{NEVER, Sound, Waves, millis},
 };
 
 /// Hits and orders wait here until the tables have loaded.
@@ -29,6 +29,7 @@ pub(crate) struct Requests {
 enum Request {
     Hit(Hit),
     Order(Order),
+    Noise(Noise),
     Reset,
 }
 
@@ -53,6 +54,7 @@ pub(crate) fn listen(app: &mut App) {
     app.init_resource::<Requests>()
         .add_observer(|hit: On<Hit>, inbox: Inbox| inbox.receive(Request::Hit(hit.clone())))
         .add_observer(|order: On<Order>, inbox: Inbox| inbox.receive(Request::Order(order.clone())))
+        .add_observer(|noise: On<Noise>, inbox: Inbox| inbox.receive(Request::Noise(noise.clone())))
         .add_observer(|_: On<ResetZone>, inbox: Inbox| inbox.receive(Request::Reset))
         .add_observer(|wave: On<StartWave>, mut waves: ResMut<Waves>| waves.requested.push(wave.0.clone()));
     // See `plugin::seeing_disabled`.
@@ -93,6 +95,7 @@ impl Executor<'_, '_> {
                 Request::Order(Order { entity, by, what }) => {
                     self.concerning(entity, by, |skills, who, source| apply_order(skills, who, source, what, batch))
                 }
+                Request::Noise(noise) => self.note_noise(noise),
                 Request::Reset => self.reset(),
             }
             self.skills.land_batch(batch);
@@ -112,6 +115,16 @@ impl Executor<'_, '_> {
         units.pending().orders += 1;
         if let Err(message) = act(&mut self.skills, who, source) {
             self.skills.units.outbox().fault(entity, message);
+        }
+    }
+
+    fn note_noise(&mut self, Noise { at, radius, by }: Noise) {
+        let units = &mut self.skills.units;
+        if at.is_finite() && radius >= 0.0 {
+            let by = by.and_then(|by| units.who(by));
+            units.pending().noises.push(Sound { at, radius, by });
+        } else {
+            units.outbox().fault(by, format!("a noise cannot be at {at} with a radius of {radius}; it is ignored"));
         }
     }
 

@@ -8,7 +8,7 @@ use glam::Vec2;
 use crate::{
     reason::Reason,
     tables::{DamageKind, Footprint},
-    unit::{LedgerEntry, LifeState, Monster, Seat, Stop, Unit},
+    unit::{Awareness, LedgerEntry, LifeState, Monster, Seat, Stop, Unit},
     zone::GroundField,
 };
 
@@ -88,6 +88,18 @@ pub struct CombatChanged {
     pub entity: Entity,
     /// Whether it is now in combat.
     pub in_combat: bool,
+    /// Why.
+    pub reason: Reason,
+}
+
+/// A monster's [`Awareness`] changed: time for a question mark or an exclamation mark over its head.
+#[derive(EntityEvent, Clone, Debug)]
+#[non_exhaustive]
+pub struct AwarenessChanged {
+    /// The monster.
+    pub entity: Entity,
+    /// What it is now.
+    pub awareness: Awareness,
     /// Why.
     pub reason: Reason,
 }

@@ -134,16 +134,16 @@ pub use asset::LoadFailed;
 #[cfg(feature = "debug")]
 pub use debug::{MonsterDebug, MonsterDebugPlugin};
 pub use events::{
-    Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged, Emitted, Fault,
-    FieldChanged, Halted, Healed, Interrupted, Outcome, Refused, RuleFired, SkillUsed, SkillWithheld, Spawned,
-    StateChanged, TargetChanged, Transformed, WindingUp,
+    Answered, Arrived, Attacked, AwarenessChanged, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged,
+    Emitted, Fault, FieldChanged, Halted, Healed, Interrupted, Outcome, Refused, RuleFired, SkillUsed, SkillWithheld,
+    Spawned, StateChanged, TargetChanged, Transformed, WindingUp,
 };
 pub use formula::{DamageFormula, Strike};
 pub use frames::MonsterAiFrame;
 pub use index::Roster;
 pub use map::Map;
 pub use monster_nav::{Body, Cell, Grid, GridError, Moves};
-pub use orders::{Hit, Order, ResetZone, StartWave};
+pub use orders::{Hit, Noise, Order, ResetZone, StartWave};
 pub use plugin::MonsterAiPlugin;
 pub use reason::Reason;
 pub use rules::{MonsterAiApp, RuleInput};
@@ -155,9 +155,9 @@ pub use tables::{
     Status, Tables, scale_attribute,
 };
 pub use unit::{
-    AiSlots, Attacks, BattleMove, CallBuffer, CastProgress, CombatState, DesiredVelocity, EffectOnUnit, GameHealth,
-    GameHits, KeepCorpse, Lane, LaneDirection, LedgerEntry, LifeState, Manual, MonAttrs, Monster, Motion, Player, Stop,
-    Summon, Unit, UnitId,
+    AiSlots, Attacks, Awareness, BattleMove, CallBuffer, CastProgress, CombatState, DesiredVelocity, EffectOnUnit,
+    GameHealth, GameHits, KeepCorpse, Lane, LaneDirection, LedgerEntry, LifeState, Manual, MonAttrs, Monster, Motion,
+    Player, Stop, Summon, Unit, UnitId,
 };
 pub use zone::{GroundField, GroundFields, MonsterAiClock, Step};
 
@@ -172,10 +172,10 @@ mod sealed {
 /// What most games need: `use bevy_monster_ai::prelude::*;`.
 pub mod prelude {
     pub use crate::{
-        AiSlots, Answered, Arrived, Attacked, BattleMove, CallBuffer, Called, Cell, CombatChanged, CombatState,
-        DamageKind, Damaged, DesiredVelocity, Died, EffectChanged, Emitted, Faction, Fault, GameHealth, GameHits,
-        Halted, Healed, Hit, Interrupted, LifeState, Map, MonAttrs, Monster, MonsterAiApp, MonsterAiPlugin,
-        MonsterAiSettings, MonsterAiWorld, Order, Plane, Player, Rank, ResetZone, RuleFired, SkillUsed, Spawned,
-        StartWave, StateChanged, Tables, TargetChanged, Unit, UnitId, WindingUp,
+        AiSlots, Answered, Arrived, Attacked, Awareness, AwarenessChanged, BattleMove, CallBuffer, Called, Cell,
+        CombatChanged, CombatState, DamageKind, Damaged, DesiredVelocity, Died, EffectChanged, Emitted, Faction, Fault,
+        GameHealth, GameHits, Halted, Healed, Hit, Interrupted, LifeState, Map, MonAttrs, Monster, MonsterAiApp,
+        MonsterAiPlugin, MonsterAiSettings, MonsterAiWorld, Noise, Order, Plane, Player, Rank, ResetZone, RuleFired,
+        SkillUsed, Spawned, StartWave, StateChanged, Tables, TargetChanged, Unit, UnitId, WindingUp,
     };
 }

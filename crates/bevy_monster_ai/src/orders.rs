@@ -201,6 +201,28 @@ impl Order {
     }
 }
 
+/// A noise that the game reports: a footstep, a thrown stone. At the next step each monster that hears it, has a
+/// `search_time` and has no target goes to look. A place that is not finite, or a radius that is negative or NaN, is a
+/// [`Fault`](crate::Fault).
+#[derive(Event, Clone, Debug)]
+pub struct Noise {
+    pub(crate) at: Vec2,
+    pub(crate) radius: f32,
+    pub(crate) by: Option<Entity>,
+}
+
+impl Noise {
+    /// It carries for `radius` world units, round walls and not through them.
+    pub fn new(at: Vec2, radius: f32) -> Self {
+        Self { at, radius, by: None }
+    }
+
+    /// Names who made it. Monsters of that unit's faction pay it no heed.
+    pub fn by(self, maker: Entity) -> Self {
+        Self { by: Some(maker), ..self }
+    }
+}
+
 /// Starts a wave of the tables at the next step.
 #[derive(Event, Clone, Debug)]
 pub struct StartWave(pub(crate) Arc<str>);

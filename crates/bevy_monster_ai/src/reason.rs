@@ -121,4 +121,10 @@ reasons! {
     Recalled = "recalled",
     /// Its `lifetime` as a summon is over.
     Expired = "expired",
+    /// It can no longer see its target.
+    LostSight = "lost sight",
+    /// It heard a [`Noise`](crate::Noise).
+    Heard = "heard",
+    /// It has searched for its `search_time`.
+    FoundNothing = "found nothing",
 }

@@ -34,7 +34,7 @@ pub enum MonsterAiSet {
     Sense,
     /// Spawn points and waves make their monsters.
     Spawn,
-    /// Alerts spread, lost targets are dropped, and fights time out or are given up.
+    /// Alerts and noises spread, lost targets are dropped, and fights time out or are given up.
     CombatState,
     /// At the end of a cycle, slots post calls and then answer them.
     CallRespond,
@@ -63,6 +63,7 @@ fn add_stages(schedule: &mut Schedule) {
     let spawn = (spawn::time_pack_respawns, spawn::run_spawners, spawn::place_units, sense::watch_map);
     let combat_state = (
         ops::targets::drop_lost_enemies,
+        ops::spread_noises,
         (combat_state::spread_news.pipe(combat_state::run_timers).pipe(combat_state::apply_changes))
             .pipe(combat_state::lead_groups),
     );

@@ -3,15 +3,18 @@
 pub(crate) mod activity;
 mod areas;
 mod cells;
+mod earshot;
 mod groups;
 mod kinds;
 mod rebuild;
 mod roster;
 mod scene;
+mod sight;
 
-pub(crate) use activity::{Activities, Activity, Duty, Pass, Wake, Watchers};
+pub(crate) use activity::{Activities, Activity, Duty, Output, Pass, Wake, Watchers};
 pub(crate) use areas::{Candidates, OnSide};
 pub(crate) use cells::{Cells, sample};
+pub(crate) use earshot::earshot;
 pub(crate) use groups::GroupIndex;
 pub(crate) use kinds::KindCache;
 pub(crate) use rebuild::{describe, follow_settings, install, rebuild};

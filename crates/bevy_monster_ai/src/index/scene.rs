@@ -60,6 +60,8 @@ pub(crate) struct Actor<'a> {
     /// Its centre and radius.
     pub leash: Option<(Vec2, f32)>,
     pub marches: bool,
+    /// The middle of its cone of sight, while it sees only that. See [`Self::looking`].
+    pub looks_along: Option<Vec2>,
 }
 
 impl Actor<'_> {
@@ -141,6 +143,7 @@ impl<'a> Scene<'a> {
             range: unit.kind.range,
             leash: None,
             marches: false,
+            looks_along: None,
         })
     }
 
@@ -230,6 +233,7 @@ impl<'a> Scene<'a> {
                 && other.who.id != me.seen.who.id
                 && let Some(score) = score(other, far)
                 && best.as_ref().is_none_or(|(top, seen)| (&score, other.who.id) < (top, seen.who.id))
+                && me.notices(other)
                 && self.sees(me.position, other.position())
                 && accept(other)
             {

@@ -22,6 +22,8 @@ pub(crate) enum Aftermath {
     Provoked,
     /// This enemy has hit it for the first time in this fight.
     NewAttacker(Who),
+    /// It is one to search, has no target, and this enemy has hit it.
+    Clue(Who),
     /// A hit that steals life or burns.
     Lucky {
         source: Who,
@@ -119,6 +121,7 @@ impl Victim<'_> {
         let (ours, shielded) = (!self.unit.game_keeps_health(self.game_health), me.presence == Presence::Shielded);
         let is_heeded = self.unit.kind.heeds.wounds || self.attrs.heeds().wounds || roster.is_heeded(me.faction);
         let mut provokes = !self.combat.in_combat || self.unit.kind.alert > 0.0 && !self.timers.alarmed;
+        let mut wonders = me.searches(&self.unit.kind) && self.combat.target.is_none();
         let (mut first, mut hp) = (true, self.attrs.hp);
 
         for hit in batch.damage_to(who.id) {
@@ -144,6 +147,9 @@ impl Victim<'_> {
                 }
                 if self.record(roster, me, hit, landed.amount + landed.absorbed, out) {
                     self.timers.active_at = now;
+                    if let Some(source) = hit.source.filter(|_| !hit.is_a_tick && std::mem::take(&mut wonders)) {
+                        out.push((who, Aftermath::Clue(source)));
+                    }
                     out.extend(std::mem::take(&mut provokes).then_some((who, Aftermath::Provoked)));
                 }
                 let is_lucky = (hit.luck.steals || hit.luck.burns) && landed.outcome != Outcome::Immune;

@@ -203,7 +203,7 @@ pub(crate) fn tick_effects(
     for (bearer, Tick { source, is_orphaned, cause, damage, element, heal }) in ticks {
         if let Some(amount) = damage {
             let mut hit = PendingDamage::new(source, bearer.id, DamageKind::Pure, (amount, Luck::NONE));
-            hit.is_orphaned = is_orphaned;
+            (hit.is_orphaned, hit.is_a_tick) = (is_orphaned, true);
             hit.element = element.and_then(|name| kinds.tables.0.element(&name));
             batch.deal(hit, Some(&cause));
         }

@@ -114,6 +114,7 @@ impl Skills<'_, '_> {
             match what {
                 Aftermath::Provoked => units.with(victim, |unit| unit.provoke()),
                 Aftermath::NewAttacker(by) => units.with(victim, |unit| unit.note_attacker(by)),
+                Aftermath::Clue(by) => units.with(victim, |unit| unit.feel_hit(by)),
                 Aftermath::Report(report) => units.outbox().push(report),
                 Aftermath::Lucky { source, dealt, luck } => lucky.push((source, victim, dealt, luck)),
                 Aftermath::Heal(heal) => batch.heals.push(heal),

@@ -12,6 +12,7 @@ use crate::{
     index::Presence,
     reason::Reason,
     scratch::{Report, Wound},
+    tables::direction,
     unit::{Blow, LifeState, Monster, Span, Who},
     zone::{Millis, Unplaced, millis},
 };
@@ -38,6 +39,14 @@ impl Edit<'_> {
         let (entity, position) = (self.who.entity, self.movement.position);
         (self.movement.home, self.movement.heading) = (position, Vec2::X);
         let extras = self.monster.and_then(Monster::extras);
+        match extras.and_then(|extras| extras.facing) {
+            Some(degrees) if degrees.is_finite() => {
+                self.movement.heading = direction(degrees);
+                self.movement.trail_mut().facing = Some(direction(degrees));
+            }
+            Some(degrees) => self.outbox.fault(entity, format!("a monster cannot face {degrees}; it faces 0 instead")),
+            None => {}
+        }
         if let Some(idle) = extras.map(|extras| &extras.idle)
             && !self.movement.take_up(idle)
         {
@@ -207,6 +216,7 @@ impl Edit<'_> {
         self.leave_walls();
         if !driven {
             self.halt();
+            self.call_off_search(Reason::Ordered);
             self.interrupt(Reason::Ordered);
             self.tactics().flight = None;
             if self.combat.state == LifeState::Back {

@@ -20,6 +20,7 @@ mod life;
 mod occurrences;
 mod refit;
 mod reshape;
+mod searches;
 mod skills;
 mod summons;
 pub(crate) mod targets;
@@ -32,5 +33,6 @@ pub(crate) use build::{build, find_masters, install, set, take_tables, without_b
 pub(crate) use displacement::{parent_space, parent_space_in};
 pub(crate) use levels::{CurrentLevel, follow_level};
 pub(crate) use refit::refit_on_map;
+pub(crate) use searches::spread_noises;
 pub(crate) use skills::Skills;
 pub(crate) use units::{Edit, Units};

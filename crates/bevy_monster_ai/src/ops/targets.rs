@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     events::{Answered, Called, CombatChanged, Refused, TargetChanged},
-    index::{Duty, Pass, Roster, Wake},
+    index::{Duty, Pass, Roster, Seen, Wake},
     reason::Reason,
     scratch::Report,
     tables::Idle,
@@ -26,8 +26,11 @@ impl Edit<'_> {
         if !self.combat.in_combat {
             // The next step would take a move that came before the fight for part of it.
             self.take_new_post();
+            // The time that it has spent on a noise must not cut the fight short.
+            self.combat.search.iter_mut().for_each(|search| (search.began, search.is_on_the_way) = (None, true));
             (self.combat.in_combat, self.combat.reason, self.combat.engaged_at) = (true, reason, self.clock.now);
             self.outbox.push(CombatChanged { entity: self.who.entity, in_combat: true, reason });
+            self.show_awareness(reason);
         }
     }
 
@@ -60,7 +63,13 @@ impl Edit<'_> {
             return;
         }
         if let Some(target) = target {
+            if let Some(place) = self.place_of_unseen(target) {
+                return self.hear_of(target, place, reason);
+            }
+            self.end_search();
             self.engage(reason);
+            self.show_awareness(reason);
+            self.timers.last_seen = self.roster.get(target.id).map(Seen::position).unwrap_or_default();
             if !std::mem::replace(&mut self.combat.aggroed, true) {
                 self.outbox.push(Report::FirstTarget(entity, target.entity));
             }
@@ -158,6 +167,7 @@ impl Edit<'_> {
             self.combat.reason = reason;
             self.outbox.push(CombatChanged { entity: self.who.entity, in_combat: false, reason });
         }
+        self.call_off_search(reason);
     }
 
     /// Ends its fight, and sends it home unless it carries on from where it stands.
@@ -176,8 +186,9 @@ impl Edit<'_> {
             }
         }
         let go_home = self.unit.kind.own_leash().go_home;
-        // A patroller that walked on unhealed could be shot dead from where it cannot follow.
-        let walks_on = matches!(self.movement.idle(), Idle::Patrol(_)) && self.timers.cut_off == 0;
+        // A patroller that walked on unhealed could be shot dead from where it cannot follow, or cannot see.
+        let was_foiled = self.timers.cut_off > 0 || reason == Reason::FoundNothing;
+        let walks_on = matches!(self.movement.idle(), Idle::Patrol(_)) && !was_foiled;
         let has_no_post = walks_on || self.movement.lane().is_some() || self.summon.is_some();
         let resumes = !self.is_driven() || has_no_post && go_home != Some(true);
         let at_home = self.movement.position.distance(self.movement.home) <= self.kinds.hair();

@@ -98,6 +98,7 @@ pub(crate) struct Edit<'a> {
     pub(super) commands: Commands<'a, 'a>,
     pub(super) outbox: &'a mut Outbox,
     pub(super) map: Option<&'a Map>,
+    routes: &'a Routes,
     pub(super) groups: &'a GroupIndex,
     pub(super) settings: &'a MonsterAiSettings,
     pub(super) clock: &'a MonsterAiClock,
@@ -185,6 +186,7 @@ impl<'s> Units<'_, 's> {
             commands: self.commands.reborrow(),
             outbox: &mut self.outbox,
             map: self.map.as_deref(),
+            routes: &self.routes,
             groups: &self.groups,
             settings: &self.settings,
             clock: &self.clock,
@@ -236,6 +238,10 @@ impl Others for Units<'_, '_> {
 impl Edit<'_> {
     pub(crate) fn now(&self) -> Millis {
         self.clock.now
+    }
+
+    pub(super) fn scene(&self) -> Scene<'_> {
+        Scene::new(self.roster, self.groups, self.map, self.routes, self.settings, self.clock, self.kinds)
     }
 
     pub(super) fn is_driven(&self) -> bool {

@@ -52,6 +52,10 @@ impl<'a> Case<'a> {
         dice: Dice,
     ) -> Self {
         let current = combat.target.and_then(|target| scene.roster.present(target.id));
+        let me = match me.kind.cone_edge.and_then(|_| others.details(me.seen.who.entity)) {
+            Some(details) => me.looking(combat, details.movement),
+            None => me,
+        };
         let (asker, other, found, target, blow, answers, range, heal) = Default::default();
         Self {
             scene,

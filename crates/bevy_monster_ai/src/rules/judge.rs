@@ -291,7 +291,8 @@ impl Turn<'_> {
 
     fn is_out_of_range(&self, skill: &SkillDef, target: Who) -> bool {
         let scene = &self.judge.scene;
-        let is_in_range = |target| scene.in_range(&self.me, target, skill.range * scene.scale);
+        let is_in_range =
+            |target| self.me.detects(target) && scene.in_range(&self.me, target, skill.range * scene.scale);
         target != self.me.seen.who && !scene.roster.get(target.id).is_some_and(is_in_range)
     }
 
@@ -299,7 +300,8 @@ impl Turn<'_> {
     /// in it.
     fn stand_in(&self, other: Who) -> Option<Who> {
         let Judge { scene, others, .. } = self.judge;
-        let is_an_enemy = |who: &Who| scene.roster.enemy(self.me.seen.faction, who.id).is_some();
+        let is_an_enemy =
+            |who: &Who| scene.roster.enemy(self.me.seen.faction, who.id).is_some_and(|it| self.me.detects(it));
         if !self.subject.combat.is_alive() || is_an_enemy(&other) {
             return Some(other);
         }

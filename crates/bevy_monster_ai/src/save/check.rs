@@ -45,6 +45,8 @@ impl SavedUnit {
         let shift = movement.trail.as_ref().map(|trail| trail.shift).unwrap_or_default();
         let places = [movement.position, movement.sensed, movement.home, movement.end + shift];
         require(places.iter().chain(movement.leg()).all(|place| place.is_finite()), "a unit is nowhere")?;
+        let sightings = [self.timers.last_seen, self.combat.last_sighting().unwrap_or_default()];
+        require(sightings.iter().all(|place| place.is_finite()), "a unit searches nowhere")?;
 
         let wind_up = self.attacks.tactics.as_ref().and_then(|tactics| tactics.wind_up);
         require(wind_up.is_none_or(|wind_up| wind_up.attacks <= MOST_ATTACKS), "a unit has too many attacks ready")?;

@@ -18,6 +18,7 @@ enums! {
         15 EffectChanged(event), 16 RuleFired(event), 17 Emitted(event), 18 Arrived(event), 19 Halted(event),
         20 Fault(event), 21 SkillWithheld(event), 22 Displaced(event), 23 Hurt(wound), 24 Struck(wound),
         25 Fell(wound), 26 Signalled(entity, name), 27 FieldChanged(event), 28 Refused(event), 29 Transformed(event),
+        30 AwarenessChanged(event),
     }
     DamageKind { 0 Physical, 1 Magic, 2 Pure }
     Outcome { 0 Normal, 1 Critical, 2 Dodged, 3 Immune }
@@ -27,6 +28,7 @@ structs! {
     Died { entity, unit, position, killer, attackers }
     StateChanged { entity, state, reason }
     CombatChanged { entity, in_combat, reason }
+    AwarenessChanged { entity, awareness, reason }
     TargetChanged { entity, target, reason }
     Called { entity, target, class, slot }
     Answered { entity, caller, target, slot }

@@ -91,9 +91,10 @@ structs! {
     SavedZone { seed, clock, step_is_unfinished, last_id, map, routes, pending, fields, places, points, waves, reported, events }
     SavedRoutes { router, map_version, sensed_version, new_to_steps, new_to_frames }
     MonsterAiClock { step, now, length, seconds, cycle_ends, is_stepping, combat_timeout, waited, drawn }
-    Pending { unplaced, alarms, heal_threat, assaults, reset_packs, heirs, short_lived, leaving, orders }
+    Pending { unplaced, alarms, noises, heal_threat, assaults, reset_packs, heirs, short_lived, leaving, orders }
     Unplaced { who, reported }
     Alarm { who, faction, position, range }
+    Sound { at, radius, by }
     HealThreat { healed, healer, threat }
     GroundFields { by_owner, last_id }
     GroundField { id, owner, effect, footprint, until, faction, power, on, at_most }
@@ -128,7 +129,7 @@ structs! {
     Markers { manual, game_health, game_hits, keep_corpse, physics, disabled }
     Unit { who, kind }
     Monster { entry, level, rank, extras }
-    Extras { rank, effects, summoner, is_free, masters, attrs, by_skill, stands_in, idle, pack, grace }
+    Extras { rank, effects, summoner, is_free, masters, attrs, by_skill, stands_in, idle, facing, pack, grace }
     Player { attrs, radius }
     Summon { master, resets }
     Seat { origin, of_point, vacated }
@@ -151,9 +152,10 @@ structs! {
     ActiveEffect { def, source, is_orphaned, power, stacks, span, since_tick, refused, absorbed }
     CombatState {
         state, since, in_combat, engaged_at, target, reason, ledger, damaged, any_barred, target_fixed_until, grace_until,
-        corpse_until, later_phase, aggroed, resets,
+        corpse_until, later_phase, aggroed, resets, awareness, search,
     }
-    CombatTimers { active_at, cut_off, closest, switches, struck_target, alarmed }
+    Search { place, began, is_on_the_way }
+    CombatTimers { active_at, cut_off, closest, switches, struck_target, last_seen, is_blind, alarmed }
     Ledger { entries, cycle_damage; last = 0 }
     LedgerEntry { who, cycle, total, threat, latest, enemy, barred }
     Barred { at, time, map_version }
@@ -184,6 +186,7 @@ enums! {
     Span { 0 Timed(left), 1 UntilReset, 2 Talent, 3 Aura, 4 Over }
     Author { 0 Monster(name), 1 Skill(name), 2 Effect(name) }
     LifeState { 0 Normal, 1 Back, 2 Dead, 3 Reborn }
+    Awareness { 0 Unaware, 1 Searching, 2 Fighting }
     Slot { 0 Call(class), 1 Answer(class) }
     Reason {
         0 Spawned, 1 Respawned, 2 GraceEnded, 3 Attacked, 4 Alerted(ally), 5 Saw, 6 MostDamage, 7 InTurn, 8 Nearest,
@@ -191,7 +194,7 @@ enums! {
         17 Reachable, 18 TargetGone, 19 TimedOut, 20 Leashed, 21 ArrivedHome, 22 NoWayHome, 23 Killed, 24 Revived,
         25 ZoneReset, 26 Stunned, 27 Silenced, 28 OutOfReach, 29 NotReady, 30 NoMana, 31 SkillGone, 32 EnoughSummons,
         33 Summon, 34 Fleeing, 35 Retargeted, 36 Afraid, 37 Confused, 38 Disarmed, 39 Rooted, 40 Pushed(by), 41 Dashed,
-        42 Blinked, 43 Recalled, 44 Expired,
+        42 Blinked, 43 Recalled, 44 Expired, 45 LostSight, 46 Heard, 47 FoundNothing,
     }
 }
 conversions! {
@@ -214,6 +217,7 @@ structs! {
     Claim { offset, looks, jostled }
     Trail {
         route, asked, failed, bends, shift, side, nearest, idle, stroll, rests_until, patrol_index, lane, errand, start, parent,
+        facing,
     }
     Lane { direction, target_x, moving, bounds }
 }
@@ -235,7 +239,8 @@ structs! {
     MonsterDef {
         id, name, faction, profession, class, aggressive, move_speed, radius, view_range, alert_range, attack_range,
         track_range, attack_cooldown, wind_up, whom, how, steer_only, slots, talents, rules, prefab, scale,
-        collision_group, leash, overtakes, catch_up, title, extra, tags, immune, attacks, moves;
+        collision_group, leash, overtakes, catch_up, title, extra, tags, immune, attacks, moves, view_angle,
+        detect_range, search_time;
         attrs = Vec::new(), attack = None
     }
     RuleBook { author, ids; lists = Vec::new(), customs = Vec::new(), heeds = Heeds::default(), heals = false }
@@ -263,6 +268,9 @@ impl Save for Arc<Kind> {
                 moves: _,
                 speed: _,
                 view: _,
+                cone_edge: _,
+                detect: _,
+                search_time: _,
                 alert: _,
                 range: _,
                 track: _,

@@ -119,13 +119,15 @@ pub(crate) struct PendingDamage {
     pub by_enemy: bool,
     /// Whether it comes from an effect that has outlived its source, who then gets the credit but not the blame.
     pub is_orphaned: bool,
+    /// Whether an effect dealt it, which tells nothing of where its source is.
+    pub is_a_tick: bool,
     /// An index into the batch's causes, or past them.
     cause: u32,
 }
 
 impl PendingDamage {
     pub(crate) fn new(source: Option<Who>, victim: UnitId, kind: DamageKind, (amount, luck): (f64, Luck)) -> Self {
-        let (element, is_heeded, is_an_answer, by_enemy, is_orphaned) = Default::default();
+        let (element, is_heeded, is_an_answer, by_enemy, is_orphaned, is_a_tick) = Default::default();
         Self {
             source,
             victim,
@@ -136,6 +138,7 @@ impl PendingDamage {
             is_heeded,
             is_an_answer,
             by_enemy,
+            is_a_tick,
             is_orphaned,
             cause: u32::MAX,
         }

@@ -6,9 +6,9 @@ use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use glam::Vec2;
 
 use crate::events::{
-    Answered, Arrived, Attacked, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged, Emitted, Fault,
-    FieldChanged, Halted, Healed, Interrupted, Refused, RuleFired, SkillUsed, SkillWithheld, Spawned, StateChanged,
-    TargetChanged, Transformed, WindingUp,
+    Answered, Arrived, Attacked, AwarenessChanged, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged,
+    Emitted, Fault, FieldChanged, Halted, Healed, Interrupted, Refused, RuleFired, SkillUsed, SkillWithheld, Spawned,
+    StateChanged, TargetChanged, Transformed, WindingUp,
 };
 use crate::unit::Blow;
 
@@ -62,7 +62,7 @@ macro_rules! reports {
 reports! {
     Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked,
     SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault, SkillWithheld, Displaced,
-    FieldChanged, Refused, Transformed
+    FieldChanged, Refused, Transformed, AwarenessChanged
 }
 
 /// Which of the events that come in every step of a fight anybody observes. The others are not made.

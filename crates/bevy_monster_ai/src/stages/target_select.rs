@@ -40,7 +40,7 @@ pub(crate) fn select_targets(
         }
         let chooser = Chooser {
             scene: &scene,
-            me,
+            me: me.looking(combat, movement),
             combat,
             timers,
             aggressive: attacks.is_aggressive(def),
@@ -58,6 +58,7 @@ pub(crate) fn select_targets(
         let health = |seen: &Seen| others.get(seen.who.entity).ok().map(|(_, attrs)| attrs.hp);
         let choice = chooser.choose(def.whom, movement.pursuit, health);
         if let Some((target, reason)) = choice.filter(|&(target, _)| Some(target) != combat.target) {
+            let reason = if combat.search.is_some() { Reason::Saw } else { reason };
             choices.push((unit.who, Choice::Target(target, reason)));
         }
 
@@ -135,14 +136,15 @@ impl<'a> Chooser<'a> {
         let attacker = combat.ledger.top_attacker(|line| self.reaches_line(line));
         let seen = || self.aggressive.then(|| self.lowest(None, |_, far| Some(far))).flatten();
         // With nobody to reach it still faces an enemy, so that the leash can run its course.
-        let beyond_reach = || combat.target.is_none().then(|| combat.ledger.top_attacker(|_| true)).flatten();
+        let is_known = |line: &LedgerEntry| self.enemy(line.who).is_some();
+        let beyond_reach = || combat.target.is_none().then(|| combat.ledger.top_attacker(is_known)).flatten();
         (attacker.map(|who| (who, why(Reason::MostDamage))))
             .or_else(|| seen().map(|who| (who, why(Reason::Saw))))
             .or_else(|| beyond_reach().map(|who| (who, Reason::MostDamage)))
     }
 
     fn enemy(&self, who: Who) -> Option<&'a Seen> {
-        self.scene.roster.enemy(self.me.seen.faction, who.id)
+        self.scene.roster.enemy(self.me.seen.faction, who.id).filter(|seen| self.scene.knows_of(&self.me, seen))
     }
 
     fn reaches(&self, other: &Seen) -> bool {

@@ -4,6 +4,13 @@ use std::f32::consts::TAU;
 
 use glam::Vec2;
 
+/// The way that lies so many degrees from +x towards +y. Platforms differ in the last bit of a sine or a cosine, which the
+/// rounding to `f32` drops.
+pub(crate) fn direction(degrees: f32) -> Vec2 {
+    let (sine, cosine) = f64::from(degrees).to_radians().sin_cos();
+    Vec2::new(cosine as f32, sine as f32)
+}
+
 /// A shape, and whom it catches. Distances are in table units.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Area {
@@ -116,8 +123,7 @@ impl Footprint {
             AreaShape::Disc { radius } | AreaShape::Chain { radius, .. } => far <= radius * radius,
             AreaShape::Ring { radius, inner } => inner * inner <= far && far <= radius * radius,
             AreaShape::Cone { radius, angle } => {
-                // Platforms differ in the last bit of a cosine, which the rounding to `f32` drops.
-                let edge = (f64::from(angle) / 2.0).to_radians().cos() as f32;
+                let edge = self::direction(angle / 2.0).x;
                 far <= radius * radius && ahead >= (edge - 1e-6) * far.sqrt()
             }
             AreaShape::Line { length, width } => {

@@ -15,7 +15,7 @@ mod spawning;
 mod status;
 
 pub(crate) use amount::Amount;
-pub(crate) use area::{Area, Side};
+pub(crate) use area::{Area, Side, direction};
 pub use area::{AreaShape, Footprint};
 pub use attribute::scale_attribute;
 pub(crate) use attribute::{Attr, AttrDef};

@@ -33,6 +33,11 @@ pub(crate) struct MonsterDef {
     pub move_speed: f32,
     pub radius: f32,
     pub view_range: f32,
+    /// In degrees, up to 360.
+    pub view_angle: f32,
+    pub detect_range: f32,
+    /// 0 if it always knows where its target is.
+    pub search_time: u32,
     pub alert_range: f32,
     pub attack_range: f32,
     pub track_range: f32,
@@ -84,9 +89,17 @@ impl MonsterDef {
 
     /// Whether its numbers are ones that a table could have given.
     pub(crate) fn is_within_limits(&self) -> bool {
-        let distances = [self.move_speed, self.view_range, self.alert_range, self.attack_range, self.track_range];
+        let distances = [
+            self.move_speed,
+            self.view_range,
+            self.alert_range,
+            self.attack_range,
+            self.track_range,
+            self.detect_range,
+        ];
         distances.iter().all(|distance| (0.0..=1e6).contains(distance))
             && (0.0..=Self::MAX_RADIUS).contains(&self.radius)
+            && (0.0..=360.0).contains(&self.view_angle)
             && self.attack_cooldown >= 10
     }
 

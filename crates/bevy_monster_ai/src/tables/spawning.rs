@@ -25,6 +25,8 @@ pub(crate) struct Outfit {
     /// Names of effects that it starts with.
     pub effects: Vec<Arc<str>>,
     pub idle: Idle,
+    /// In degrees.
+    pub facing: Option<f32>,
     pub pack: Option<Arc<str>>,
 }
 

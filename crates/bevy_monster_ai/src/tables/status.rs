@@ -29,10 +29,12 @@ pub enum Status {
     Disarm,
     /// Takes no damage. It can still be targeted, and effects still land on it.
     Invulnerable,
+    /// Other factions cannot see it or keep it as a target, beyond their `detect_range`. Areas still hit it.
+    Hidden,
 }
 
 impl Status {
-    pub(crate) const WORDS: [(&str, Self); 8] = [
+    pub(crate) const WORDS: [(&str, Self); 9] = [
         ("Stun", Self::Stun),
         ("Root", Self::Root),
         ("Slow", Self::Slow),
@@ -41,6 +43,7 @@ impl Status {
         ("Confuse", Self::Confuse),
         ("Disarm", Self::Disarm),
         ("Invulnerable", Self::Invulnerable),
+        ("Hidden", Self::Hidden),
     ];
 
     /// For a tool with a file of its own: reads a status as tables write it. See [`input`](crate::input).
@@ -61,7 +64,7 @@ impl Statuses {
     pub(crate) const NONE: Self = Self(0);
     /// Those under which a unit decides nothing.
     pub(crate) const HELPLESS: Self = Self::NONE.with(Status::Stun).with(Status::Fear).with(Status::Confuse);
-    pub(crate) const HELPFUL: Self = Self::NONE.with(Status::Invulnerable);
+    pub(crate) const HELPFUL: Self = Self::NONE.with(Status::Invulnerable).with(Status::Hidden);
 
     pub(crate) fn has(self, status: Status) -> bool {
         self.0 & (1 << status as u8) != 0

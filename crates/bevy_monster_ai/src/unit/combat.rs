@@ -3,8 +3,10 @@
 use std::fmt;
 
 use bevy_ecs::prelude::*;
+use glam::Vec2;
 
 use super::{
+    awareness::{Awareness, Search},
     id::{UnitId, Who},
     ledger::{Barred, LazyLedger, LedgerEntry},
     timers::CombatTimers,
@@ -53,6 +55,11 @@ pub struct CombatState {
     pub(crate) engaged_at: Millis,
     pub(crate) target: Option<Who>,
     pub(crate) reason: Reason,
+    /// What the game was last told.
+    pub(crate) awareness: Awareness,
+    /// Only while it has no target.
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) search: Option<Box<Search>>,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) ledger: LazyLedger,
     /// Whether an enemy has damaged it in this cycle.
@@ -93,6 +100,16 @@ impl CombatState {
     /// Whether it is in combat.
     pub fn is_in_combat(&self) -> bool {
         self.in_combat
+    }
+
+    /// Whether it is unaware, searching or fighting.
+    pub fn awareness(&self) -> Awareness {
+        self.awareness
+    }
+
+    /// While it is searching, where it last saw its enemy or heard a noise.
+    pub fn last_sighting(&self) -> Option<Vec2> {
+        self.search.as_ref().map(|search| search.place)
     }
 
     /// Whom it fights. A target that dies or is despawned between steps is dropped at the next one.

@@ -14,7 +14,7 @@ use crate::{
     input::LoadError,
     rules::Heeds,
     settings::MonsterAiSettings,
-    tables::{EffectDef, Immunities, Level, MonsterDef, OwnLeash, Profession, Rank},
+    tables::{EffectDef, Immunities, Level, MonsterDef, OwnLeash, Profession, Rank, direction},
     zone::{Millis, NEVER, millis},
 };
 
@@ -30,6 +30,10 @@ pub(crate) struct Kind {
     pub radius: f32,
     pub moves: Moves,
     pub view: f32,
+    /// The cosine of half its `view_angle`; `None` if it sees all round.
+    pub cone_edge: Option<f32>,
+    pub detect: f32,
+    pub search_time: u32,
     pub alert: f32,
     pub range: f32,
     pub track: f32,
@@ -48,6 +52,9 @@ impl Kind {
             radius: def.radius * scale,
             moves: def.moves,
             view: def.view_range * scale,
+            cone_edge: (def.view_angle < 360.0).then(|| direction(def.view_angle / 2.0).x),
+            detect: def.detect_range * scale,
+            search_time: def.search_time,
             alert: def.alert_range * scale,
             range: def.attack_range * scale,
             track: def.track_range * scale,
@@ -175,6 +182,21 @@ impl Unit {
     /// How far it sees and calls.
     pub fn view_range(&self) -> f32 {
         self.kind.view
+    }
+
+    /// How wide it sees at peace, in degrees, round its [heading](crate::BattleMove::heading).
+    pub fn view_angle(&self) -> f32 {
+        self.def().map_or(360.0, |def| def.view_angle)
+    }
+
+    /// How near a [hidden](crate::Status::Hidden) unit must be for it to see that one.
+    pub fn detect_range(&self) -> f32 {
+        self.kind.detect
+    }
+
+    /// How long it searches for an enemy that it has lost, or looks round at a noise. With 0 it does neither.
+    pub fn search_time(&self) -> Duration {
+        Duration::from_millis(self.kind.search_time.into())
     }
 
     /// How far it attacks, centre to centre.

@@ -3,6 +3,7 @@
 //! Those that the plugin keeps are left out when an entity is cloned, so the copy is built as a new unit.
 
 mod attrs;
+mod awareness;
 mod combat;
 mod id;
 mod identity;
@@ -19,6 +20,8 @@ mod timers;
 
 pub use attrs::MonAttrs;
 pub(crate) use attrs::{Guard, Vitals};
+pub use awareness::Awareness;
+pub(crate) use awareness::Search;
 pub use combat::{CombatState, LifeState};
 pub use id::UnitId;
 pub(crate) use id::Who;

@@ -135,6 +135,8 @@ pub(crate) struct Trail {
     pub side: Side,
     /// Where a marcher or a patroller, whose home goes with it, began.
     pub start: Option<Vec2>,
+    /// The way that it faces at its post, if its spawn gives one.
+    pub facing: Option<Vec2>,
 }
 
 impl BattleMove {
@@ -167,7 +169,7 @@ impl BattleMove {
         self.motion
     }
 
-    /// The way that it faces, of length 1: along its leg or, standing, at its target. A unit that the game moves faces the way that
+    /// The way that it faces, of length 1: along its leg or, standing, at its target or as it was spawned to. A unit that the game moves faces the way that
     /// it last went.
     pub fn heading(&self) -> Vec2 {
         self.heading.normalize_or(Vec2::X)

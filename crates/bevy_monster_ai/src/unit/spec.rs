@@ -61,6 +61,8 @@ pub(crate) struct Extras {
     pub stands_in: bool,
     /// In world units.
     pub idle: Idle,
+    /// In degrees.
+    pub facing: Option<f32>,
     pub pack: Option<Arc<str>>,
     /// Set on a respawn.
     pub grace: Option<u32>,
@@ -126,13 +128,18 @@ impl Monster {
         self.with(|extras| extras.idle = Idle::Patrol(points.into_iter().collect()))
     }
 
+    /// It faces this way when it spawns, and whenever it stands at its post: in degrees, from +x towards +y (+z on XZ).
+    pub fn facing(self, degrees: f32) -> Self {
+        self.with(|extras| extras.facing = Some(degrees))
+    }
+
     /// It marches along its [`Lane`](crate::Lane) to this x, in world units.
     pub fn march(self, target_x: f32) -> Self {
         self.with(|extras| extras.idle = Idle::March(target_x))
     }
 
     /// For a tool with a file of its own: the entry with this id, as a spawn's `level`, `rank`, `effects`, `pack`,
-    /// `wander`, `patrol` and `march` describe it, with one world unit to a table unit. `point` reads each point of a
+    /// `facing`, `wander`, `patrol` and `march` describe it, with one world unit to a table unit. `point` reads each point of a
     /// patrol. See [`input`](crate::input).
     pub fn read(id: u32, fields: &Fields, tables: &Tables, point: impl Fn(Node) -> Option<Vec2>) -> Self {
         Self::new(id).outfit(&Outfit::read(fields, &tables.0, &point), 1.0)
@@ -141,12 +148,15 @@ impl Monster {
     /// The fields from which [`Self::read`] would make it again, such as `level: 3, rank: "elite", pack: "gate"`.
     pub fn write(&self) -> String {
         let mut text = format!("level: {}, rank: {:?}", self.level, self.wanted_rank().name());
-        let Some(Extras { effects, pack, idle, .. }) = self.extras() else { return text };
+        let Some(Extras { effects, pack, idle, facing, .. }) = self.extras() else { return text };
         if !effects.is_empty() {
             text += &format!(", effects: {effects:?}");
         }
         if let Some(pack) = pack {
             text += &format!(", pack: {pack:?}");
+        }
+        if let Some(facing) = facing {
+            text += &format!(", facing: {facing}");
         }
         text += &match idle {
             Idle::Stand => String::new(),
@@ -163,11 +173,12 @@ impl Monster {
     }
 
     /// `scale` is the world units in a table unit.
-    pub(crate) fn outfit(self, Outfit { level, rank, effects, idle, pack }: &Outfit, scale: f32) -> Self {
+    pub(crate) fn outfit(self, Outfit { level, rank, effects, idle, facing, pack }: &Outfit, scale: f32) -> Self {
         let mut monster = self.level(level.get()).rank(rank.clone());
         if !effects.is_empty() || pack.is_some() {
             monster = monster.with(|extras| (extras.effects, extras.pack) = (effects.clone(), pack.clone()));
         }
+        monster = facing.iter().copied().fold(monster, Self::facing);
         match idle {
             Idle::Stand => monster,
             Idle::Wander(radius) => monster.wander(radius * scale),

@@ -1,6 +1,7 @@
 //! The counts and clocks that end a fight or keep a target.
 
 use bevy_ecs::prelude::*;
+use glam::Vec2;
 
 use crate::zone::Millis;
 
@@ -19,6 +20,10 @@ pub(crate) struct CombatTimers {
     pub switches: u8,
     /// Whether it has attacked since it took its target.
     pub struck_target: bool,
+    /// Of a monster that searches, where it last saw its target.
+    pub last_seen: Vec2,
+    /// Whether it has enemies, and neither knows where any is nor searches.
+    pub is_blind: bool,
     /// Whether its allies are about to hear of an attack on it.
     pub alarmed: bool,
 }

@@ -13,7 +13,7 @@ use bevy_ecs::prelude::*;
 pub(crate) use clock::{Millis, NEVER, millis};
 pub use clock::{MonsterAiClock, Step};
 pub use fields::{GroundField, GroundFields};
-pub(crate) use pending::{Alarm, HealThreat, Pending, Unplaced, Victims};
+pub(crate) use pending::{Alarm, HealThreat, Pending, Sound, Unplaced, Victims};
 pub(crate) use places::{Holder, Places};
 pub(crate) use routes::{MapWatch, Routes};
 pub(crate) use spawner::{RunningWave, Seats, SpawnPoints, Waves};

@@ -19,6 +19,7 @@ pub(crate) struct Pending {
     pub unplaced: Vec<Unplaced>,
     /// For the next combat-state stage.
     pub alarms: Vec<Alarm>,
+    pub noises: Vec<Sound>,
     pub heal_threat: Vec<HealThreat>,
     /// The new attackers of each group. The member that was hit may have gone by the next step.
     pub assaults: BTreeMap<Victims, BTreeSet<Who>>,
@@ -37,7 +38,7 @@ pub(crate) struct Pending {
 impl Pending {
     /// Drops what waits for the combat-state stage.
     pub(crate) fn forget_news(&mut self) {
-        (self.alarms, self.heal_threat, self.assaults) = Default::default();
+        (self.alarms, self.noises, self.heal_threat, self.assaults) = Default::default();
     }
 }
 
@@ -64,6 +65,14 @@ pub(crate) struct Alarm {
     pub faction: Faction,
     pub position: Vec2,
     pub range: f32,
+}
+
+/// A noise that the game has reported.
+#[derive(Clone, Copy)]
+pub(crate) struct Sound {
+    pub at: Vec2,
+    pub radius: f32,
+    pub by: Option<Who>,
 }
 
 /// The threat that a heal makes among the enemies of the healed.

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use bevy_monster_ai::{AreaShape, Footprint, LifeState, Reason};
+use bevy_monster_ai::{AreaShape, Awareness, Footprint, LifeState, Reason};
 use glam::Vec2;
 use serde::{Serialize, Serializer};
 
@@ -121,6 +121,13 @@ pub(crate) enum What {
     CombatChanged {
         combat: bool,
     },
+    AwarenessChanged {
+        #[serde(serialize_with = "displayed")]
+        awareness: Awareness,
+        /// Where it goes to search.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        pos: Option<[f32; 2]>,
+    },
     TargetChanged {
         target: Other,
     },
@@ -237,6 +244,7 @@ impl What {
             Self::Despawned {} => ("despawned", &None, None),
             Self::StateChanged { .. } => ("state_changed", &None, None),
             Self::CombatChanged { .. } => ("combat_changed", &None, None),
+            Self::AwarenessChanged { .. } => ("awareness_changed", &None, None),
             Self::TargetChanged { target } => ("target_changed", target, None),
             Self::Called { target, .. } => ("called", target, None),
             Self::Answered { caller, .. } => ("answered", caller, None),

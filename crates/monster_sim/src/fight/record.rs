@@ -18,15 +18,30 @@ pub(super) struct Log(pub Vec<event::Event>);
 
 fn note<E: EventPattern>(app: &mut App, read: fn(&E::Event, &Cast) -> (Option<Entity>, What, Why)) {
     app.add_observer(move |on: On<E>, cast: Res<Cast>, clock: Res<MonsterAiClock>, mut log: ResMut<Log>| {
-        let (entity, what, why) = read(on.event(), &cast);
-        log.0.push(event::Event {
-            t: seconds(clock.time()),
-            event: what.facets().0,
-            unit: who(&cast, entity),
-            what,
-            why,
-        });
+        log.add(&cast, &clock, read(on.event(), &cast));
     });
+}
+
+impl Log {
+    fn add(&mut self, cast: &Cast, clock: &MonsterAiClock, (entity, what, why): (Option<Entity>, What, Why)) {
+        let (t, event, unit) = (seconds(clock.time()), what.facets().0, who(cast, entity));
+        self.0.push(event::Event { t, event, unit, what, why });
+    }
+}
+
+/// Only of the monsters that can search. For any other, `combat_changed` says as much.
+fn note_awareness(
+    e: On<ai::AwarenessChanged>,
+    units: Query<(&ai::Unit, &ai::CombatState)>,
+    cast: Res<Cast>,
+    clock: Res<MonsterAiClock>,
+    mut log: ResMut<Log>,
+) {
+    if let Some((_, combat)) = units.get(e.entity).ok().filter(|(unit, _)| !unit.search_time().is_zero()) {
+        let pos = combat.last_sighting().filter(|_| e.awareness == ai::Awareness::Searching).map(pair);
+        let what = What::AwarenessChanged { awareness: e.awareness, pos };
+        log.add(&cast, &clock, (Some(e.entity), what, reason(&cast, e.reason)));
+    }
 }
 
 fn who(cast: &Cast, entity: impl Into<Option<Entity>>) -> Option<Member> {
@@ -116,6 +131,7 @@ fn life(app: &mut App) {
 }
 
 fn decisions(app: &mut App) {
+    app.add_observer(note_awareness);
     note::<ai::CombatChanged>(app, |e, cast| {
         (Some(e.entity), What::CombatChanged { combat: e.in_combat }, reason(cast, e.reason))
     });

@@ -1,6 +1,6 @@
 //! Events in plain sentences.
 
-use bevy_monster_ai::{LifeState, Reason};
+use bevy_monster_ai::{Awareness, LifeState, Reason};
 
 use super::event::{Cause, Event, Name, What, Why};
 use crate::{
@@ -66,6 +66,9 @@ impl Why {
             Reason::EnoughSummons => "it has as many summons as the skill allows".into(),
             Reason::Retargeted => "a rule or a skill turned it".into(),
             Reason::Expired => "its time is up".into(),
+            Reason::LostSight => "it lost sight of its target".into(),
+            Reason::Heard => "it heard a noise".into(),
+            Reason::FoundNothing => "its search found nothing".into(),
             Reason::Rooted => "it cannot move".into(),
             Reason::Dashed | Reason::Blinked => format!("it {reason}"),
             other => format!("it was {other}"),
@@ -79,6 +82,10 @@ impl Event {
     pub(crate) fn is_decision(&self) -> bool {
         match self.what {
             What::Died { .. } => true,
+            // A change of combat or of target tells of the others.
+            What::AwarenessChanged { awareness, .. } => {
+                awareness == Awareness::Searching || matches!(self.why.reason, Cause::Reason(Reason::FoundNothing))
+            }
             What::Attacked { .. } | What::Damaged { .. } | What::Healed { .. } | What::WindingUp { .. } => false,
             _ => !matches!(self.why.reason, Cause::Reason(Reason::Killed)),
         }
@@ -105,6 +112,10 @@ impl Event {
             What::StateChanged { state: LifeState::Back } => because("turns for home"),
             What::StateChanged { state: LifeState::Normal } => because("is ready to fight again"),
             What::StateChanged { state } => because(&format!("is {state}")),
+            What::AwarenessChanged { pos: Some(pos), .. } => {
+                because(&format!("goes to search at {}", point((*pos).into())))
+            }
+            What::AwarenessChanged { awareness, .. } => because(&format!("is {awareness}")),
             What::CombatChanged { .. } if self.why.is_choice() => "enters combat, because it found a target".into(),
             What::CombatChanged { combat: true } => because("enters combat"),
             What::CombatChanged { combat: false } => because("leaves combat"),

@@ -3,7 +3,7 @@
 use std::{fmt, ops::RangeInclusive, sync::Arc};
 
 use bevy_monster_ai::{
-    Faction, LifeState, Reason, Section, Slot, Status,
+    Awareness, Faction, LifeState, Reason, Section, Slot, Status,
     input::{Fields, Node},
 };
 use glam::Vec2;
@@ -11,12 +11,13 @@ use glam::Vec2;
 use super::{labels::Label, reader::Reader};
 
 const TIMES: [&str; 4] = ["time", "throughout", "sometime", "never"];
-const OF_UNIT: [&str; 23] = [
+const OF_UNIT: [&str; 24] = [
     "unit",
     "exists",
     "target",
     "state",
     "combat",
+    "awareness",
     "slot",
     "hp",
     "hp_fraction",
@@ -39,12 +40,13 @@ const OF_UNIT: [&str; 23] = [
 const OF_COUNT: [&str; 4] = ["count", "monster", "faction", "summons_of"];
 const OF_EVENT: [&str; 7] = ["event", "unit", "monster", "other", "name", "reason", "count"];
 /// Each event as the trace names it, and which of `other`, `name` and `reason` it can be told by.
-const EVENTS: [(&str, &[&str]); 25] = [
+const EVENTS: [(&str, &[&str]); 26] = [
     ("spawned", &["other", "name", "reason"]),
     ("died", &["other"]),
     ("despawned", &[]),
     ("state_changed", &["reason"]),
     ("combat_changed", &["reason"]),
+    ("awareness_changed", &["reason"]),
     ("target_changed", &["other", "reason"]),
     ("called", &["other"]),
     ("answered", &["other"]),
@@ -66,6 +68,9 @@ const EVENTS: [(&str, &[&str]); 25] = [
     ("field_changed", &["name", "reason"]),
     ("fault", &[]),
 ];
+
+const AWARENESS: [(&str, Awareness); 3] =
+    [("Unaware", Awareness::Unaware), ("Searching", Awareness::Searching), ("Fighting", Awareness::Fighting)];
 
 #[derive(Debug)]
 pub(crate) struct Expectation {
@@ -99,6 +104,7 @@ pub(crate) enum Fact {
     Target(Option<Label>),
     State(LifeState),
     Combat(bool),
+    Awareness(Awareness),
     Slot(Option<u8>),
     Near(Vec2, f32),
     Effect(Arc<str>, bool),
@@ -274,6 +280,7 @@ fn facts(fields: &Fields, reader: &Reader) -> Vec<Fact> {
         fields.get("exists").and_then(Node::boolean).map(Fact::Exists),
         fields.get("state").and_then(|node| node.choice("state", &states)).map(Fact::State),
         fields.get("combat").and_then(Node::boolean).map(Fact::Combat),
+        fields.get("awareness").and_then(|node| node.choice("awareness", &AWARENESS)).map(Fact::Awareness),
         target.map(Fact::Target),
         slot.map(Fact::Slot),
         casting.map(Fact::Casting),

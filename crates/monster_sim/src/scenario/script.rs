@@ -17,7 +17,7 @@ use super::{
 const LARGEST_AMOUNT: f64 = 1e15;
 
 /// Each action, with its fields. Those of `Spawn` are a spawn's.
-const ACTIONS: [(&str, &[&str]); 24] = [
+const ACTIONS: [(&str, &[&str]); 25] = [
     ("Hit", &["by", "target", "damage", "kind", "element"]),
     ("Walk", &["unit", "to", "speed"]),
     ("Teleport", &["unit", "to"]),
@@ -39,6 +39,7 @@ const ACTIONS: [(&str, &[&str]); 24] = [
     ("MoveTo", &["unit", "to"]),
     ("CancelMove", &["unit"]),
     ("StartWave", &["wave"]),
+    ("Noise", &["at", "radius", "by"]),
     ("ResetZone", &[]),
     ("SetCell", &["cell", "to"]),
     ("Spawn", &[]),
@@ -55,6 +56,7 @@ pub(crate) enum Action {
     Unit { unit: Label, by: Option<Label>, deed: Deed },
     Spawn(Box<Spawn>),
     StartWave(Arc<str>),
+    Noise { at: Vec2, radius: f32, by: Option<Label> },
     ResetZone,
     SetCell(IVec2, Cell),
 }
@@ -118,6 +120,11 @@ fn action(name: &str, node: Node, reader: &Reader) -> Option<Action> {
     let fields = node.fields(known)?;
     match name {
         "StartWave" => reader.name(Section::Waves, fields.require("wave")?).map(Action::StartWave),
+        "Noise" => {
+            let by = fields.get("by").and_then(|node| reader.unit(node));
+            let (at, radius) = (fields.require("at").and_then(Node::point), fields.require("radius"));
+            Some(Action::Noise { radius: radius?.distance()?, at: at?, by })
+        }
         "SetCell" => set_cell(&fields, reader),
         _ => {
             let subject = fields.require(if known.contains(&"unit") { "unit" } else { "target" });

@@ -23,9 +23,9 @@ pub(crate) struct Spawn {
 }
 
 impl Spawn {
-    const FIELDS: [&str; 13] = [
+    const FIELDS: [&str; 14] = [
         "label", "monster", "at", "level", "rank", "faction", "effects", "pack", "wander", "patrol", "march", "count",
-        "area",
+        "area", "facing",
     ];
 
     pub(super) fn read(node: Node, reader: &mut Reader) -> Option<Self> {

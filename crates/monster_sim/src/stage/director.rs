@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use bevy_ecs::prelude::*;
 use bevy_monster_ai::{
-    BattleMove, CombatState, Displaced, Hit, Map, MonsterAiClock, Order, ResetZone, StartWave, Tables, Unit,
+    BattleMove, CombatState, Displaced, Hit, Map, MonsterAiClock, Noise, Order, ResetZone, StartWave, Tables, Unit,
 };
 use bevy_transform::components::Transform;
 
@@ -181,6 +181,10 @@ fn perform(world: &mut World, cue: &Cue) -> Result<(), String> {
         }
         Action::Spawn(group) => spawn(world, group),
         Action::StartWave(name) => world.trigger(StartWave::new(name)),
+        Action::Noise { at, radius, by } => {
+            let by = by.as_ref().map(|by| find(world, by)).transpose()?;
+            world.trigger(by.into_iter().fold(Noise::new(*at, *radius), Noise::by));
+        }
         Action::ResetZone => world.trigger(ResetZone::new()),
         &Action::SetCell(cell, to) => _ = world.get_resource_mut::<Map>().map(|mut map| map.set(cell, to)),
     }

@@ -20,7 +20,7 @@ use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use bevy_platform::collections::HashSet;
 use bevy_transform::components::Transform;
 use glam::Vec2;
-pub(crate) use pass::Pass;
+pub(crate) use pass::{Output, Pass};
 pub(crate) use watchers::{Watchers, find_seen_enemies, wake_watchers};
 
 use super::roster::Roster;

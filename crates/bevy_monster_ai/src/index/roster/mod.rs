@@ -14,7 +14,7 @@ pub(crate) use seen::{Presence, Seen};
 
 use super::cells::Cells;
 use crate::{
-    tables::Tables,
+    tables::{Status, Tables},
     unit::{BattleMove, Guard, Kind, MonAttrs, UnitId, Who},
 };
 
@@ -38,6 +38,8 @@ pub struct Roster {
     heeders: [u32; FACTIONS],
     /// How many units have each body.
     bodies: BTreeMap<Body, u32>,
+    /// A bit for each faction that any unit has been on.
+    factions: u64,
     /// Whether a unit may have fallen, become shielded or changed sides since its enemies last dropped such units.
     pub(crate) losses: bool,
 }
@@ -61,6 +63,7 @@ impl Default for Roster {
             hostile: [0; FACTIONS],
             heeders: [0; FACTIONS],
             bodies: BTreeMap::new(),
+            factions: 0,
             losses: false,
         }
     }
@@ -166,6 +169,11 @@ impl Roster {
         self.hostile[usize::from(faction)]
     }
 
+    /// All the factions that units may be on.
+    pub(crate) fn factions(&self) -> u64 {
+        self.factions
+    }
+
     pub(crate) fn are_hostile(&self, one: u8, other: u8) -> bool {
         self.hostile_to(one) >> other & 1 == 1
     }
@@ -202,6 +210,7 @@ impl Roster {
     pub(super) fn describe(&mut self, id: UnitId, kind: &Kind, attrs: &MonAttrs, faction: u8) {
         let Some(seen) = self.get(id) else { return };
         self.losses |= seen.is_present();
+        self.factions |= 1 << faction;
         self.count_body(id.row(), -1);
         self.set_heeding(id.row(), false);
         self.relink(id, |seen| {
@@ -220,6 +229,7 @@ impl Roster {
     pub(crate) fn show_attrs(&mut self, id: UnitId, kind: &Kind, attrs: &MonAttrs) {
         if self.get(id).is_some() {
             self.guards[id.row()] = attrs.guard();
+            self.rows[id.row()].hidden = attrs.has_status(Status::Hidden);
             self.set_heeding(id.row(), kind.heeds.allies || attrs.heeds().allies);
         }
     }

@@ -57,6 +57,7 @@ pub(crate) struct Seen {
     pub disabled: bool,
     /// Whether any of its rules waits for what happens to its allies.
     pub heeds_allies: bool,
+    pub hidden: bool,
 }
 
 impl Seen {
@@ -74,6 +75,7 @@ impl Seen {
             driven: false,
             disabled: false,
             heeds_allies: false,
+            hidden: false,
         }
     }
 
@@ -111,6 +113,20 @@ impl Seen {
             slot.store(value.to_bits(), Relaxed);
         }
         self.lane.store(movement.lane_in_queue(), Relaxed);
+    }
+
+    /// False only if it is hidden, of another faction than `watcher`, and beyond the `detect_range` of that one's `kind`.
+    #[inline]
+    pub(crate) fn is_detected_by(&self, watcher: &Self, kind: &Kind) -> bool {
+        !self.hidden
+            || self.faction == watcher.faction
+            || kind.detect > 0.0 && self.position().distance(watcher.position()) <= kind.detect
+    }
+
+    /// Whether it knows only what it sees, given its kind.
+    #[inline]
+    pub(crate) fn searches(&self, kind: &Kind) -> bool {
+        kind.search_time > 0 && self.driven
     }
 
     pub(crate) fn is_present(&self) -> bool {

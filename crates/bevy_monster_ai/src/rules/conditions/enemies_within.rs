@@ -27,7 +27,7 @@ impl Condition for EnemiesWithin {
     fn holds(&self, case: &mut Case) -> bool {
         let (scene, at, mut count) = (&case.scene, case.me.position, 0);
         scene.roster.within(case.enemies(), at, self.distance * scene.scale, |enemy, _| {
-            count += u32::from(enemy.is_open() && scene.sees(at, enemy.position()));
+            count += u32::from(enemy.is_open() && case.me.notices(enemy) && scene.sees(at, enemy.position()));
             if count < self.at_least { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         count >= self.at_least

@@ -148,7 +148,10 @@ impl<'a> Attacker<'a> {
 
     fn in_reach(&self, enemy: Who) -> Option<&'a Seen> {
         let scene = &self.field.scene;
-        scene.roster.enemy(self.me.seen.faction, enemy.id).filter(|seen| scene.can_strike(&self.me, seen))
+        scene
+            .roster
+            .enemy(self.me.seen.faction, enemy.id)
+            .filter(|seen| self.me.detects(seen) && scene.can_strike(&self.me, seen))
     }
 
     fn cooldown(&self) -> Millis {

@@ -51,6 +51,7 @@ fn outcome(scene: &Scene, unit: &Unit, cast: &Cast) -> Option<Result<(), Reason>
     let target = scene.roster.get(cast.target.id).filter(|seen| cast.target == unit.who || seen.is_open());
     match me.zip(target) {
         None => Some(Err(Reason::TargetGone)),
+        Some((me, target)) if !cast.ordered && !me.detects(target) => Some(Err(Reason::LostSight)),
         Some(_) if cast.lands_at > scene.clock.now => None,
         Some((me, target))
             if cast.ordered

@@ -7,6 +7,7 @@ use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use super::timers::reason_to_leave;
 use crate::{
     ops::Units,
+    reason::Reason,
     unit::Who,
     zone::{Millis, NEVER, Victims},
 };
@@ -28,6 +29,8 @@ struct SharedFight {
     active_at: Millis,
     /// The shortest that a member which chases an enemy has been cut off.
     cut_off: Option<u32>,
+    /// Whether the search of every member that has one is over, if any has.
+    has_searched: Option<bool>,
 }
 
 /// The input is the monsters that fight and belong to a group.
@@ -52,6 +55,8 @@ pub(crate) fn lead_groups(In(fighters): In<Vec<(Who, ())>>, mut units: Units) {
         let cut_off = fight.cut_off.unwrap_or(0);
         let patience = if cut_off > 0 { patience(&members, &units) } else { NEVER };
         let leaving = reason_to_leave(units.scene().clock, fight.active_at, cut_off, patience);
+        let found_nothing = fight.target.is_none() && fight.has_searched == Some(true);
+        let leaving = leaving.or(found_nothing.then_some(Reason::FoundNothing));
         for &who in &members {
             units.share_timers(who, fight.active_at, fight.cut_off);
             if let Some(reason) = leaving {
@@ -93,11 +98,19 @@ fn shared_fight(members: &[Who], units: &Units) -> SharedFight {
         fight.target = fight.target.or(member.combat.target);
         if seen.driven {
             fight.active_at = fight.active_at.max(member.timers.active_at);
+            if let Some(search) = &member.combat.search {
+                let is_over = search.is_over(&member.unit.kind, units.scene().clock.now);
+                fight.has_searched = Some(is_over && fight.has_searched != Some(false));
+            }
             // A marcher chases nobody, so its clock would stand for ever.
-            if member.combat.target.is_some() && member.movement.lane().is_none() {
+            if (member.combat.target.is_some() || member.timers.is_blind) && member.movement.lane().is_none() {
                 fight.cut_off = Some(fight.cut_off.unwrap_or(u32::MAX).min(member.timers.cut_off));
             }
         }
+    }
+    // Those who see nobody wait for one who is still searching.
+    if fight.target.is_none() && fight.has_searched == Some(false) {
+        fight.cut_off = fight.cut_off.map(|_| 0);
     }
     fight
 }

@@ -31,6 +31,9 @@ pub(crate) enum Change {
     Threat(Who, f64),
     /// Its chase of this enemy has failed or, with `None`, can go on.
     Barred(Who, Option<Barred>),
+    LoseSight,
+    /// It has looked round at a noise for long enough.
+    StopLooking,
     Leave(Reason),
     Recover(Reason),
 }
@@ -81,9 +84,13 @@ pub(crate) fn run_timers(
                 LifeState::Reborn => return Wake::NextStep,
                 LifeState::Normal => {}
             }
+            let has_searched = combat.search.as_ref().is_some_and(|search| search.is_over(me.kind, scene.clock.now));
             if !combat.in_combat {
+                if has_searched {
+                    change(Change::StopLooking);
+                }
                 news.alerted_by(&scene, &me, true).map(Change::Alerted).into_iter().for_each(change);
-                return Wake::Never;
+                return Wake::next_step_if(combat.search.is_some());
             }
 
             if timers.active_at < scene.clock.now && news.alerted_by(&scene, &me, false).is_some() {
@@ -93,6 +100,9 @@ pub(crate) fn run_timers(
                 news.healers_of_enemies(&scene, &me, combat, |heal| change(Change::Threat(heal.healer, heal.threat)));
             }
             note_chase(&scene, &me, combat, movement.pursuit).into_iter().for_each(&mut change);
+            if !timers::keeps_track(&scene, &me, combat, timers) {
+                change(Change::LoseSight);
+            }
             let timers_run = timers::fighting(&scene, &me, combat, timers, attacks, movement, attrs);
             let is_grouped = unit.def().is_some() && scene.groups.is_in_a_group(unit.who);
             if is_grouped {
@@ -102,7 +112,11 @@ pub(crate) fn run_timers(
             if timers_run && !(is_grouped && me.seen.driven) {
                 let patience = unit.kind.give_up_after(scene.settings);
                 let leaving = timers::reason_to_leave(scene.clock, timers.active_at, timers.cut_off, patience);
-                leaving.map(Change::Leave).into_iter().for_each(change);
+                leaving
+                    .or(has_searched.then_some(Reason::FoundNothing))
+                    .map(Change::Leave)
+                    .into_iter()
+                    .for_each(change);
             }
             Wake::NextStep
         },
@@ -115,6 +129,8 @@ pub(crate) fn apply_changes(In((changes, grouped)): In<Findings>, mut units: Uni
             Change::Alerted(ally) => unit.engage(Reason::Alerted(ally)),
             Change::Threat(healer, threat) => unit.add_threat(healer, threat),
             Change::Barred(enemy, barred) => unit.set_barred(enemy, barred),
+            Change::LoseSight => unit.lose_sight(),
+            Change::StopLooking => unit.call_off_search(Reason::FoundNothing),
             Change::Leave(reason) => unit.leave_combat(reason),
             Change::Recover(reason) => unit.recover(reason),
         });

@@ -5,7 +5,7 @@ use glam::Vec2;
 use crate::{
     index::{Actor, Scene, Seen},
     reason::Reason,
-    unit::{Attacks, BattleMove, CombatState, CombatTimers, MonAttrs, Pursuit},
+    unit::{Attacks, BattleMove, CombatState, CombatTimers, MonAttrs, Pursuit, Who},
     zone::{Millis, MonsterAiClock, NEVER},
 };
 
@@ -42,6 +42,17 @@ fn count_cut_off(timers: &mut CombatTimers, is_cleared: bool, pursuit: Pursuit, 
     }
 }
 
+/// Notes what a fighter knows of where its enemies are. False if it has lost its target from sight.
+pub(super) fn keeps_track(scene: &Scene, me: &Actor, combat: &CombatState, timers: &mut CombatTimers) -> bool {
+    let find = |enemy: Who| scene.roster.get(enemy.id).filter(|seen| scene.knows_of(me, seen));
+    timers.is_blind = combat.target.is_none()
+        && combat.search.is_none()
+        && combat.has_enemies()
+        && combat.ledger.enemies().all(|line| find(line.who).is_none());
+    let Some(target) = combat.target else { return true };
+    find(target).inspect(|seen| timers.last_seen = seen.position()).is_some()
+}
+
 /// Runs a fighter's two timers over the last step. Returns false if they are paused.
 pub(super) fn fighting(
     scene: &Scene,
@@ -56,6 +67,9 @@ pub(super) fn fighting(
     let struck_at = attacks.last_victim.map(|_| attacks.struck_at);
     let struck = struck_at.is_some_and(|at| at + step >= now);
     timers.active_at = timers.active_at.max(movement.pursued_at).max(struck_at.unwrap_or(0));
+    if combat.search.is_some() {
+        timers.active_at = now;
+    }
     if struck {
         (timers.switches, timers.struck_target) = (0, true);
     }
@@ -70,7 +84,9 @@ pub(super) fn fighting(
         (timers.cut_off, timers.closest) = (0, None);
         return true;
     }
-    let mut pursuit = movement.pursuit;
+    // An enemy that strikes from hiding is as far out of reach as one across a moat.
+    let mut pursuit =
+        if timers.is_blind && me.seen.driven && !me.marches { Pursuit::Unreachable } else { movement.pursuit };
     if let Some(target) = target.filter(|target| combat.ledger.is_hurt_by(target.who.id)) {
         let keeps_distance = attacks.tactics.as_ref().is_some_and(|tactics| tactics.keep_distance > 0.0);
         let is_outrun = target.drift().length() >= me.kind.speed * attrs.pace() * scene.clock.seconds;

@@ -170,7 +170,7 @@ impl Walker<'_> {
         let near = may_claim && gap.distance <= gap.reach + self.length;
         let own_side = ahead + (me.position - ahead).clamp_length_max(stand_off(&me, target, self.scene.scale));
         if self.movement.claim.is_none() && near && (stays || self.can_fight_from(own_side, at)) {
-            self.out.0.push((me.seen.who, Ask::Place(target.who, me.range)));
+            self.out.asks.push((me.seen.who, Ask::Place(target.who, me.range)));
             return Progress { deferred: true, ..Progress::ON_THE_WAY };
         }
         if in_range {

@@ -11,7 +11,7 @@ use crate::{
     ops::Units,
     scratch::{Formations, Post},
     tables::Idle,
-    unit::{CombatState, Kind, LifeState, Motion, Stop, Who},
+    unit::{Awareness, CombatState, Kind, LifeState, Motion, Stop, Who},
     zone::Places,
 };
 
@@ -50,7 +50,9 @@ fn give_posts(members: &[Who], units: &mut Units, formations: &mut Formations) -
     for (rank, &who) in (1..).zip(members.iter().filter(|&&who| who != leader)) {
         side = GOLDEN_TURN.rotate(side);
         let is_free = units.get(who).is_some_and(|member| {
-            member.combat.state == LifeState::Normal && !member.combat.in_combat && member.movement.errand().is_none()
+            member.combat.state == LifeState::Normal
+                && member.combat.awareness == Awareness::Unaware
+                && member.movement.errand().is_none()
         });
         if !is_free {
             continue;

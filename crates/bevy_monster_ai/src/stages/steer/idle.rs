@@ -10,6 +10,7 @@ use crate::{
     dice::Purpose,
     events::Arrived,
     index::{Seen, Wake},
+    reason::Reason,
     tables::Idle,
     unit::{Pursuit, Stop},
 };
@@ -25,7 +26,7 @@ const FOLLOW_GAP: f32 = 2.0;
 pub(super) const GOLDEN_TURN: Vec2 = Vec2::new(-0.737_368_9, 0.675_490_3);
 
 impl Walker<'_> {
-    fn fit(&self, point: Vec2) -> Vec2 {
+    pub(super) fn fit(&self, point: Vec2) -> Vec2 {
         self.scene.fit(point, self.me.kind)
     }
 
@@ -60,7 +61,7 @@ impl Walker<'_> {
         self.me.leash = self.me.leash.filter(inside);
         let progress = self.go_to(home);
         if may_end && progress.is_hopeless() {
-            self.out.1.push((self.me.seen.who, Finding::NoWayHome));
+            self.out.findings.push((self.me.seen.who, Finding::Home(Reason::NoWayHome)));
         }
         progress
     }
@@ -84,7 +85,7 @@ impl Walker<'_> {
     pub(super) fn catch_up(&mut self, master: &Seen) -> Progress {
         let (from, wanted) = (self.fit(master.position()), self.place_beside(master));
         let place = self.scene.map.map_or(wanted, |map| self.me.kind.body(map).walk_until_blocked(from, wanted));
-        self.out.1.push((self.me.seen.who, Finding::CatchUp(place)));
+        self.out.findings.push((self.me.seen.who, Finding::CatchUp(place)));
         Progress::IDLE
     }
 
@@ -122,6 +123,8 @@ impl Walker<'_> {
     fn keep_post(&mut self) -> Progress {
         let home = self.fit(self.movement.home);
         if self.is_at(home) {
+            let facing = self.movement.trail.as_ref().and_then(|trail| trail.facing);
+            self.movement.heading = facing.or(self.me.kind.cone_edge.map(|_| Vec2::X)).unwrap_or(self.movement.heading);
             return Progress::resting(Wake::Never);
         }
         self.me.leash = None;
@@ -146,14 +149,22 @@ impl Walker<'_> {
         };
         if self.is_at(stroll) {
             self.movement.trail_mut().rests_until = now + dice.between(REST);
-        } else if self.is_free(self.from, stroll) {
-            self.length *= STROLL;
-            self.go_straight(stroll);
-            let goes_on = !self.movement.held;
-            self.movement.trail_mut().stroll = goes_on.then_some(stroll);
+        } else if self.stroll_to(stroll) {
             return Progress::new(Pursuit::None, self.immobile().and_then(|immobile| immobile.stop));
         }
         Progress::IDLE
+    }
+
+    /// Ambles towards a point, and says whether the way there is free.
+    pub(super) fn stroll_to(&mut self, point: Vec2) -> bool {
+        let is_free = self.is_free(self.from, point);
+        if is_free {
+            self.length *= STROLL;
+            self.go_straight(point);
+            let goes_on = !self.movement.held;
+            self.movement.trail_mut().stroll = goes_on.then_some(point);
+        }
+        is_free
     }
 
     fn patrol(&mut self) -> Option<Stop> {

@@ -7,6 +7,7 @@ mod lane;
 mod places;
 mod plan;
 mod range;
+mod search;
 mod walker;
 
 use bevy_ecs::prelude::*;
@@ -16,7 +17,7 @@ use monster_nav::Trip;
 pub(crate) use self::formation::{follow_leaders, form_up};
 use self::{places::FullRings, plan::Mover, walker::Planner};
 use crate::{
-    index::{Duty, Pass, Roster, Senses},
+    index::{Duty, Output, Pass, Roster, Senses},
     map::Map,
     ops::Units,
     reason::Reason,
@@ -38,12 +39,32 @@ pub(crate) enum Ask {
 /// What a plan has found out.
 pub(crate) enum Finding {
     Report(Report),
-    NoWayHome,
+    /// Its walk home is over.
+    Home(Reason),
+    /// It has come as near as it can to where it is to search.
+    AtTheClue,
     /// A summon has fallen behind, and belongs at this place.
     CatchUp(Vec2),
 }
 
-pub(crate) type Plans = (Vec<(Who, Ask)>, Vec<(Who, Finding)>);
+#[derive(Default)]
+pub(crate) struct Plans {
+    asks: Vec<(Who, Ask)>,
+    findings: Vec<(Who, Finding)>,
+}
+
+impl Output for Plans {
+    #[cfg(feature = "parallel")]
+    fn append(&mut self, other: Self) {
+        self.asks.extend(other.asks);
+        self.findings.extend(other.findings);
+    }
+
+    fn sort(&mut self) {
+        Output::sort(&mut self.asks);
+        Output::sort(&mut self.findings);
+    }
+}
 
 pub(crate) fn plan_legs(
     senses: Senses,
@@ -59,7 +80,7 @@ pub(crate) fn plan_legs(
     // Places are given out one at a time, and those who asked then plan again.
     places.forget_the_gone(&scene);
     let mut full = FullRings::default();
-    let claimants: Vec<_> = plans.0.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(..))).collect();
+    let claimants: Vec<_> = plans.asks.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(..))).collect();
     for (who, ask) in claimants {
         let Ask::Place(target, range) = ask else { continue };
         let claim = places.claim(&scene, who, target, range, &mut full, |entity| {
@@ -85,7 +106,7 @@ pub(crate) fn search_routes(
     mut movers: Query<&mut BattleMove>,
 ) -> (Plans, Vec<Who>) {
     let Routes { router, map_version, .. } = &mut *routes;
-    hand_to_router(router, plans.0.drain(..));
+    hand_to_router(router, plans.asks.drain(..));
     let mut answered = Vec::new();
     let Some(map) = map else { return (plans, answered) };
     router.run(&map, settings.route_budget.max(1), |id, route| {
@@ -136,7 +157,7 @@ pub(crate) fn follow_new_routes(
 }
 
 /// Those whom a new route did not satisfy join the queue for the next step's searches.
-pub(crate) fn queue_routes(In((asks, findings)): In<Plans>, mut routes: ResMut<Routes>) -> Vec<(Who, Finding)> {
+pub(crate) fn queue_routes(In(Plans { asks, findings }): In<Plans>, mut routes: ResMut<Routes>) -> Vec<(Who, Finding)> {
     hand_to_router(&mut routes.router, asks.into_iter());
     findings
 }
@@ -145,7 +166,8 @@ pub(crate) fn apply_findings(In(findings): In<Vec<(Who, Finding)>>, mut units: U
     for (who, finding) in findings {
         match finding {
             Finding::Report(report) => units.outbox().push(report),
-            Finding::NoWayHome => units.with(who, |unit| unit.recover(Reason::NoWayHome)),
+            Finding::Home(reason) => units.with(who, |unit| unit.recover(reason)),
+            Finding::AtTheClue => units.with(who, |unit| unit.begin_to_look()),
             Finding::CatchUp(place) => units.with(who, |unit| unit.catch_up(place)),
         }
     }

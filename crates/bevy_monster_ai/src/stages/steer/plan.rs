@@ -14,8 +14,8 @@ use crate::{
     scratch::Post,
     tables::{Idle, Status},
     unit::{
-        Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pursuit, RuleMemory, Stop,
-        Summon, Unit, Who,
+        Attacks, Awareness, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pursuit, RuleMemory,
+        Stop, Summon, Unit, Who,
     },
 };
 
@@ -58,7 +58,7 @@ impl Planner<'_> {
 
         let moves = movement.bypass_change_detection();
         let public = |moves: &BattleMove| (moves.home, moves.route().count(), moves.lane().map(|lane| lane.moving));
-        let (mut changed, before) = (moves.has_leg(), public(moves));
+        let (mut changed, before, heading) = (moves.has_leg(), public(moves), moves.heading);
         moves.clear_leg();
         let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
         carry_home(driven, moves, parts);
@@ -68,10 +68,10 @@ impl Planner<'_> {
             Progress::resting(Wake::Never)
         };
         if was_asking && moves.trail.as_ref().is_none_or(|trail| trail.asked.is_none()) {
-            out.0.push((unit.who, Ask::NoRoute));
+            out.asks.push((unit.who, Ask::NoRoute));
         }
         moves.pursuit = progress.pursuit;
-        changed |= public(moves) != before;
+        changed |= public(moves) != before || moves.heading != heading;
         if !progress.deferred {
             // It keeps to the aim of a cast.
             let faced = target.filter(|_| attacks.casts().iter().all(|cast| cast.aim.is_none()));
@@ -112,12 +112,14 @@ impl Planner<'_> {
             walker.catch_up(master)
         } else if let Some(flight) = attacks.running_flight(attrs) {
             walker.flee(flight, target)
-        } else if me.marches {
+        } else if me.marches && combat.search.is_none() {
             walker.march(target)
         } else if let Some(target) = target {
             let keep_distance = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance);
             walker.me.range = fighting_range(scene, unit, combat, attrs, memory, attacks);
             walker.chase(target, keep_distance, self)
+        } else if let Some(search) = &combat.search {
+            walker.search(search)
         } else if let Some(master) = master {
             walker.follow(master)
         } else if combat.in_combat {
@@ -149,7 +151,7 @@ fn steps_per_leg(position: Vec2, length: f32) -> u64 {
 /// Those with no fixed post carry their home along.
 fn carry_home(driven: bool, moves: &mut BattleMove, Parts { combat, master, post, .. }: Parts) {
     let patrols = (post.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
-        && !combat.in_combat
+        && combat.awareness == Awareness::Unaware
         && combat.state != LifeState::Back;
     if let Some(master) = master {
         moves.home = master.position();
@@ -170,7 +172,7 @@ fn show(who: Who, moves: &mut BattleMove, stop: Option<Stop>, target: Option<&Se
     let motion = stop.map_or(Motion::Idle, Motion::Stopped);
     let new = std::mem::replace(&mut moves.motion, motion) != motion;
     if new && let Some(stop @ (Stop::Ally | Stop::Block | Stop::Stuck | Stop::Unreachable | Stop::Held)) = stop {
-        out.1.push((who, Finding::Report(Halted { entity: who.entity, stop }.into())));
+        out.findings.push((who, Finding::Report(Halted { entity: who.entity, stop }.into())));
     }
     (moves.has_leg() || target.is_some_and(|target| moves.face(target.position()))) | new
 }

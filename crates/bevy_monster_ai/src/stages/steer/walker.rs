@@ -106,11 +106,16 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn report(&mut self, report: impl Into<Report>) {
-        self.out.1.push((self.me.seen.who, Finding::Report(report.into())));
+        self.out.findings.push((self.me.seen.who, Finding::Report(report.into())));
     }
 
     pub(super) fn is_at(&self, point: Vec2) -> bool {
         self.me.position.distance_squared(point) <= self.slack * self.slack
+    }
+
+    /// Whether it is as near to a place as it need come.
+    pub(super) fn has_reached(&mut self, place: Vec2) -> bool {
+        self.is_at(place)
     }
 
     /// A unit that the game has thrown outside its leash may still walk back in.
@@ -187,7 +192,7 @@ impl<'a> Walker<'a> {
 
     fn ask(&mut self, goal: Vec2, trip: Trip) {
         self.movement.trail_mut().asked = Some(goal);
-        self.out.0.push((self.me.seen.who, Ask::Route(trip, self.in_combat)));
+        self.out.asks.push((self.me.seen.who, Ask::Route(trip, self.in_combat)));
     }
 
     /// Walks a leg of its route, and returns the goal that the route was asked for.

@@ -23,10 +23,13 @@ use crate::{
 type Setter = fn(&mut MonsterDef, Node) -> Option<()>;
 
 /// The plain numbers of an entry, which a sweep can also vary.
-const NUMBERS: [(&str, Setter); 8] = [
+const NUMBERS: [(&str, Setter); 11] = [
     ("move_speed", |def, node| node.distance().map(|value| def.move_speed = value)),
     ("radius", |def, node| node.number(0.0..=MonsterDef::MAX_RADIUS.into()).map(|value| def.radius = value as f32)),
     ("view_range", |def, node| node.distance().map(|value| def.view_range = value)),
+    ("view_angle", |def, node| node.number(0.0..=360.0).map(|value| def.view_angle = value as f32)),
+    ("detect_range", |def, node| node.distance().map(|value| def.detect_range = value)),
+    ("search_time", |def, node| node.millis().map(|value| def.search_time = value)),
     ("alert_range", |def, node| node.distance().map(|value| def.alert_range = value)),
     ("attack_range", |def, node| node.distance().map(|value| def.attack_range = value)),
     ("track_range", |def, node| node.distance().map(|value| def.track_range = value)),
@@ -103,6 +106,9 @@ fn monster(entry: &Entry, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         move_speed: 3.0,
         radius: 0.4,
         view_range: MonsterDef::USUAL_VIEW,
+        view_angle: 360.0,
+        detect_range: 0.0,
+        search_time: 0,
         alert_range: 0.0,
         attack_range,
         track_range: 15.0,

@@ -14,8 +14,8 @@ use crate::{
     },
 };
 
-const SPAWN_FIELDS: [&str; 11] =
-    ["monster", "level", "rank", "count", "at", "area", "effects", "pack", "wander", "patrol", "march"];
+const SPAWN_FIELDS: [&str; 12] =
+    ["monster", "level", "rank", "count", "at", "area", "effects", "pack", "wander", "patrol", "march", "facing"];
 const MAX_WAYPOINTS: usize = 1000;
 const MAX_TIMES: u32 = 1_000_000;
 const RESPAWN: u32 = 30_000;
@@ -119,6 +119,7 @@ impl Outfit {
             rank: fields.or("rank", Rank::Normal, |node| set.read_rank(node)),
             effects: effects.map(|effect| effect.name.clone()).collect(),
             idle: idle(fields, point),
+            facing: fields.get("facing").and_then(|node| node.number(-360.0..=360.0)).map(|angle| angle as f32),
             pack: fields.get("pack").and_then(shared_name),
         }
     }

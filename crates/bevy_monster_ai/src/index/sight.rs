@@ -1,0 +1,42 @@
+//! What a unit can notice: cones of sight, hidden units, and what a searcher has before its eyes.
+
+use glam::Vec2;
+
+use super::{Actor, Scene, Seen};
+use crate::unit::{BattleMove, CombatState};
+
+impl Actor<'_> {
+    /// Narrows its sight to its cone, if it has one and is at peace.
+    #[inline]
+    pub(crate) fn looking(self, combat: &CombatState, movement: &BattleMove) -> Self {
+        let has_a_cone = self.kind.cone_edge.is_some() && !combat.in_combat;
+        Self { looks_along: has_a_cone.then(|| movement.heading()), ..self }
+    }
+
+    /// False only of a hidden unit of another faction, beyond its `detect_range`.
+    #[inline]
+    pub(crate) fn detects(&self, other: &Seen) -> bool {
+        other.is_detected_by(self.seen, self.kind)
+    }
+
+    /// Whether it would see a unit that is near enough and has a clear line to it.
+    #[inline]
+    pub(crate) fn notices(&self, other: &Seen) -> bool {
+        let is_in_cone = |(heading, edge): (Vec2, f32)| {
+            let (offset, distance) = (other.position() - self.position, other.position().distance(self.position));
+            // The slack keeps a unit on the very edge inside, whatever the rounding.
+            other.faction == self.seen.faction
+                || distance <= self.stretch(0.0, other)
+                || offset.dot(heading) >= (edge - 1e-5) * distance
+        };
+        self.detects(other) && self.looks_along.zip(self.kind.cone_edge).is_none_or(is_in_cone)
+    }
+}
+
+impl Scene<'_> {
+    /// Whether a unit knows where an enemy is. Most always do; one with a `search_time` has to see it.
+    #[inline]
+    pub(crate) fn knows_of(&self, me: &Actor, enemy: &Seen) -> bool {
+        me.detects(enemy) && (!me.seen.searches(me.kind) || self.in_range(me, enemy, me.kind.view.max(me.range)))
+    }
+}

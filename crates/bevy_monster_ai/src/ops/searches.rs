@@ -1,0 +1,135 @@
+//! Losing sight of an enemy, hearing a noise, and going to look.
+
+use std::ops::ControlFlow;
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+
+use super::units::{Edit, Units};
+use crate::{
+    events::AwarenessChanged,
+    index::earshot,
+    reason::Reason,
+    unit::{Awareness, LifeState, Search, Who},
+    zone::Sound,
+};
+
+impl Edit<'_> {
+    /// Makes its awareness agree with its fight and its search.
+    pub(super) fn show_awareness(&mut self, reason: Reason) {
+        let awareness = match (&self.combat.search, self.combat.in_combat) {
+            (Some(_), _) => Awareness::Searching,
+            (None, true) => Awareness::Fighting,
+            (None, false) => Awareness::Unaware,
+        };
+        if self.combat.awareness != awareness {
+            self.combat.awareness = awareness;
+            if self.unit.def().is_some() {
+                self.outbox.push(AwarenessChanged { entity: self.who.entity, awareness, reason });
+            }
+        }
+    }
+
+    /// Where an enemy is, if the unit does not know that.
+    pub(super) fn place_of_unseen(&self, enemy: Who) -> Option<Vec2> {
+        let scene = self.scene();
+        let (me, enemy) = scene.standing(self.unit).zip(scene.roster.get(enemy.id))?;
+        (!scene.knows_of(&me, enemy)).then(|| enemy.position())
+    }
+
+    /// Has it go and look at a place, if it is one to search and has nothing better to do.
+    fn follow_clue(&mut self, place: Vec2) {
+        let searches = self.roster.present(self.who.id).is_some_and(|me| me.searches(&self.unit.kind));
+        let is_free = self.combat.target.is_none() && self.combat.state == LifeState::Normal;
+        if searches && is_free && self.movement.lane().is_none() {
+            // Enemies that strike from hiding, now here and now there, could otherwise keep it busy until it is dead.
+            let began = self.combat.search.as_ref().filter(|_| self.combat.in_combat).and_then(|old| {
+                let is_elsewhere = old.place.distance(place) > Search::RADIUS * self.kinds.scale;
+                old.began.or(is_elsewhere.then_some(self.clock.now))
+            });
+            self.combat.search = Some(Box::new(Search { place, began, is_on_the_way: true }));
+        }
+    }
+
+    /// Takes on an enemy that it has been told of and cannot see.
+    pub(super) fn hear_of(&mut self, enemy: Who, place: Vec2, reason: Reason) {
+        self.add_enemy(enemy);
+        self.end_search();
+        self.follow_clue(place);
+        if self.combat.in_combat {
+            self.show_awareness(reason);
+        } else {
+            self.engage(reason);
+        }
+    }
+
+    /// A hit gives away where it came from.
+    pub(super) fn feel_hit(&mut self, by: Who) {
+        if let Some(place) = self.place_of_unseen(by) {
+            self.follow_clue(place);
+            self.engage(Reason::Attacked);
+            self.show_awareness(Reason::Attacked);
+        }
+    }
+
+    /// Drops a target that it can no longer see, which stays its enemy.
+    pub(crate) fn lose_sight(&mut self) {
+        let Some(target) = self.combat.target else { return };
+        self.combat.ledger.enemy(target);
+        self.set_target(None, Reason::LostSight);
+        self.follow_clue(self.timers.last_seen);
+        self.show_awareness(Reason::LostSight);
+    }
+
+    /// It has come as near to the place as it can.
+    pub(crate) fn begin_to_look(&mut self) {
+        if let Some(search) = &mut self.combat.search {
+            (search.began, search.is_on_the_way) = (search.began.or(Some(self.clock.now)), false);
+        }
+    }
+
+    /// Stops searching, without leaving any fight.
+    pub(crate) fn call_off_search(&mut self, reason: Reason) {
+        self.end_search();
+        self.show_awareness(reason);
+    }
+
+    pub(super) fn end_search(&mut self) {
+        if self.combat.search.is_some() {
+            self.combat.search = None;
+            self.movement.bypass_change_detection().trail.iter_mut().for_each(|trail| trail.stroll = None);
+        }
+    }
+}
+
+impl Units<'_, '_> {
+    /// Sends those who hear a noise to look.
+    pub(crate) fn spread_noise(&mut self, Sound { at, radius, by }: Sound) {
+        let (scene, mut listeners) = (self.scene(), Vec::new());
+        let friends = by.and_then(|by| scene.roster.get(by.id)).map_or(0, |maker| 1 << maker.faction);
+        let carries_to = earshot(scene.map, at, radius);
+        scene.roster.within(scene.roster.factions() & !friends, at, radius, |seen, _| {
+            let listens = self.get(seen.who).is_some_and(|unit| {
+                seen.searches(&unit.unit.kind) && unit.combat.target.is_none() && unit.movement.errand().is_none()
+            });
+            if listens && carries_to(seen.position()) {
+                listeners.push(seen.who);
+            }
+            ControlFlow::Continue(())
+        });
+        drop(carries_to);
+        listeners.sort();
+        for who in listeners {
+            self.with(who, |unit| {
+                unit.follow_clue(at);
+                unit.show_awareness(Reason::Heard);
+            });
+        }
+    }
+}
+
+pub(crate) fn spread_noises(mut units: Units) {
+    for noise in std::mem::take(&mut units.pending.noises) {
+        units.spread_noise(noise);
+    }
+}

@@ -1,0 +1,52 @@
+//! Going to where an enemy was last seen or a noise was heard, and looking round there.
+
+use glam::Vec2;
+
+use super::{
+    Finding,
+    walker::{Progress, Walker},
+};
+use crate::{
+    dice::Purpose,
+    unit::{Pursuit, Search},
+    zone::Millis,
+};
+
+/// At a noise it turns by 60° this often.
+const GLANCE: Millis = 500;
+const TURN: Vec2 = Vec2::new(0.5, 0.866_025_4);
+
+impl Walker<'_> {
+    pub(super) fn search(&mut self, search: &Search) -> Progress {
+        let inside_leash = self
+            .me
+            .leash
+            .map_or(search.place, |(home, track)| home + (search.place - home).clamp_length_max(track * 0.999));
+        let place = self.fit(inside_leash);
+        if !search.is_on_the_way {
+            self.look_round(place);
+            return Progress::new(Pursuit::Waiting, None);
+        }
+        let progress = if self.has_reached(place) { Progress::IDLE } else { self.go_to(place) };
+        if progress.pursuit == Pursuit::None || progress.is_hopeless() {
+            self.movement.face(search.place);
+            self.out.findings.push((self.me.seen.who, Finding::AtTheClue));
+        }
+        progress
+    }
+
+    /// In a fight it sees all round, and hunts about. At peace it stands and turns.
+    fn look_round(&mut self, place: Vec2) {
+        let clock = self.scene.clock;
+        if self.in_combat {
+            let mut dice = self.scene.dice(self.me.seen.who.id, Purpose::Wander);
+            let next = place + dice.in_disc() * Search::RADIUS * self.scene.scale;
+            let stroll = self.movement.trail_mut().stroll.take().unwrap_or(next);
+            if !self.has_reached(stroll) {
+                self.stroll_to(stroll);
+            }
+        } else if clock.now % GLANCE < clock.length {
+            self.movement.heading = TURN.rotate(self.movement.heading());
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! What a monster knows of its enemies.
+
+use std::fmt;
+
+use glam::Vec2;
+
+use super::identity::Kind;
+use crate::zone::Millis;
+
+/// How much a unit knows of its enemies. `Display` gives one word.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub enum Awareness {
+    /// It is at peace, going home or dead.
+    #[default]
+    Unaware,
+    /// It has lost sight of an enemy or heard a noise, and goes to look. Only a monster with a `search_time` does.
+    Searching,
+    /// It is in combat, and not searching.
+    Fighting,
+}
+
+impl fmt::Display for Awareness {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Unaware => "unaware",
+            Self::Searching => "searching",
+            Self::Fighting => "fighting",
+        })
+    }
+}
+
+/// A look for an enemy that it cannot see, or for what made a noise.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Search {
+    pub place: Vec2,
+    /// When its time began to run: when it got there or as near as it could, or was drawn off elsewhere in a fight.
+    pub began: Option<Millis>,
+    /// Whether it is on its way to the place. A new clue sends it on, and gives it no more time.
+    pub is_on_the_way: bool,
+}
+
+impl Search {
+    /// How far from the place it hunts for an enemy, in table units.
+    pub(crate) const RADIUS: f32 = 2.0;
+
+    pub(crate) fn is_over(&self, kind: &Kind, now: Millis) -> bool {
+        kind.search_time == 0 || self.began.is_some_and(|began| now.saturating_sub(began) >= kind.search_time.into())
+    }
+}
