@@ -11,7 +11,7 @@ use std::{
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::prelude::*;
+use bevy_monster_ai::{Motion, Stop, prelude::*};
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use bevy_time::TimeUpdateStrategy;
 use bevy_transform::components::Transform;
@@ -25,6 +25,7 @@ static HEAP: Cap<System> = Cap::new(System, usize::MAX);
 
 const TABLES: &str = r#"(monsters: [
     (id: 1, name: "plain", move_speed: 4, attack_cooldown: 0.5, track_range: 1000),
+    (id: 3, name: "keen", like: "plain", view_range: 1000),
     (id: 2, name: "social", move_speed: 4, attack_cooldown: 0.5, ai: [100, 110], attrs: {"hp_max": 1e12}),
 ])"#;
 const WARM_UP_STEPS: usize = 20;
@@ -55,6 +56,8 @@ enum Case {
     Walls,
     /// Ten times the units in one pile, half of them hit in every step.
     Pile,
+    /// What `solid` adds to a step: for monsters that stand alone, that chase in the open, and that chase in dense crowds.
+    Solid,
 }
 
 struct Zone {
@@ -66,6 +69,8 @@ struct Zone {
     side: f32,
     /// Whether the players hit the monsters.
     hitting: bool,
+    /// How far a player walks in a step.
+    stride: f32,
 }
 
 impl Zone {
@@ -86,7 +91,7 @@ impl Zone {
         let monsters = (0..monsters).map(|_| world.spawn((Monster::new(entry), place())).id()).collect();
         let players =
             (0..players).map(|_| (world.spawn((Player::new().attr("hp_max", 1e15), place())).id(), Vec2::ZERO));
-        Self { players: players.collect(), app, rng, monsters, side, hitting: false }
+        Self { players: players.collect(), app, rng, monsters, side, hitting: false, stride: 0.25 }
     }
 
     fn open(monsters: usize, players: usize) -> Self {
@@ -98,10 +103,22 @@ impl Zone {
         self
     }
 
+    fn solid(mut self) -> Self {
+        self.app.world_mut().resource_mut::<MonsterAiSettings>().solid = true;
+        self
+    }
+
+    /// How many monsters walk, or would but for other bodies.
+    fn movers(&self) -> usize {
+        let moves = |movement: &BattleMove| matches!(movement.motion(), Motion::Moving | Motion::Stopped(Stop::Crowd));
+        self.monsters.iter().filter(|&&monster| self.app.world().get(monster).is_some_and(moves)).count()
+    }
+
     fn walk_players(&mut self) {
         let world = self.app.world_mut();
         for (player, heading) in &mut self.players {
-            let Some(at) = world.get::<Transform>(*player).map(|at| at.translation.truncate() + *heading * 0.25) else {
+            let Some(at) = world.get::<Transform>(*player).map(|at| at.translation.truncate() + *heading * self.stride)
+            else {
                 continue;
             };
             let inside = at.min_element() > 0.0 && at.max_element() < self.side;
@@ -200,6 +217,21 @@ fn two_threads(count: usize) -> Result<(), &'static str> {
     Ok(())
 }
 
+/// The two zones take turns, as in [`two_threads`].
+fn solid_bodies(name: &str, zone: impl Fn() -> Zone) {
+    let (mut plain, mut solid, mut movers) = (zone(), zone().solid(), Vec::new());
+    let step = |_| {
+        movers.push(solid.movers());
+        (plain.step(), solid.step())
+    };
+    let (without, with) = (0..STEPS).map(step).unzip();
+    let more = solid.print(&format!("{name}, solid"), with) - plain.print(name, without);
+    match movers[WARM_UP_STEPS..].iter().sum::<usize>() / (STEPS - WARM_UP_STEPS) {
+        0 => println!("  solid bodies add {:.1} ns for each monster", more * 1e6 / solid.monsters.len() as f64),
+        movers => println!("  solid bodies add {:.0} ns for each of {movers} that move", more * 1e6 / movers as f64),
+    }
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let Args { cases, map } = Args::parse();
     let map = map.map(|path| Map::load(path, Plane::Xy)).transpose()?;
@@ -242,6 +274,11 @@ fn main() -> Result<(), Box<dyn Error>> {
                 let side = map.size().max_element() as f32;
                 ten_times("walls", 1000, |count| Zone::new(1, count, count / 100, side, Some(map)));
                 ten_times("walls, same players", 1000, |count| Zone::new(1, count, 100, side, Some(map)));
+            }
+            (Case::Solid, _) => {
+                solid_bodies("alone", || Zone::open(10_000, 0));
+                solid_bodies("chase", || Zone { stride: 1.5, ..Zone::open(10_000, 1000) });
+                solid_bodies("horde", || Zone { stride: 1.0, ..Zone::new(3, 2000, 4, 100.0, None) });
             }
             (Case::Pile, _) => {
                 ten_times("pile", 1000, |count| Zone { hitting: true, ..Zone::new(2, count, count / 100, 6.0, None) })

@@ -5,7 +5,7 @@ use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use crate::scene::*;
 
 /// Reduces a war of `size` units a side to one number.
-fn war(size: u32, steps: usize, parallel: bool, skipping: bool) -> u64 {
+fn war(size: u32, steps: usize, set: impl FnOnce(&mut MonsterAiSettings)) -> u64 {
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(3).build());
     let area = (size as f32).sqrt() * 3.0;
     // The tables are written here, so that tuning the bestiary cannot change the hash.
@@ -24,7 +24,7 @@ fn war(size: u32, steps: usize, parallel: bool, skipping: bool) -> u64 {
         ]"#,
         few = size / 8
     ))
-    .set(|settings| (settings.parallel, settings.skipping) = (parallel, skipping));
+    .set(set);
     let side = 2 * area as u32 + 8;
     let map = Map::from_fn(side, side, |at| if at.x % 9 == 0 && at.y % 7 < 3 { Cell::Wall } else { Cell::Free });
     scene = scene.on(map.unwrap().placed(Vec2::splat(-(side as f32) / 2.0), 1.0).unwrap());
@@ -50,10 +50,18 @@ const LARGE_FIGHT: u64 = 0x0b2c_5e48_9bbd_3768;
 
 #[test]
 fn a_long_fight_has_one_hash_with_and_without_skipping() {
-    assert_eq!([false, true].map(|skipping| war(48, 400, false, skipping)), [LONG_FIGHT; 2]);
+    assert_eq!([false, true].map(|skipping| war(48, 400, |settings| settings.skipping = skipping)), [LONG_FIGHT; 2]);
 }
 
 #[test]
 fn a_large_fight_has_one_hash_on_one_thread_and_on_several() {
-    assert_eq!([false, true].map(|parallel| war(3000, 12, parallel, true)), [LARGE_FIGHT; 2]);
+    assert_eq!([false, true].map(|parallel| war(3000, 12, |settings| settings.parallel = parallel)), [LARGE_FIGHT; 2]);
+}
+
+#[test]
+fn a_fight_between_solid_bodies_has_one_hash_on_any_threads_and_without_skipping() {
+    let hashes = [(false, true), (true, true), (true, false)].map(|(parallel, skipping)| {
+        war(3000, 12, |settings| (settings.solid, settings.parallel, settings.skipping) = (true, parallel, skipping))
+    });
+    assert_eq!(hashes, [hashes[0]; 3]);
 }

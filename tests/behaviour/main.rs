@@ -26,6 +26,7 @@ mod saves;
 mod scene;
 mod senses;
 mod skills;
+mod solid;
 mod spawners;
 mod statuses;
 mod targets;

@@ -290,6 +290,7 @@ impl Scene {
             let place = (self.drawn(unit), moves.position(), moves.home(), moves.heading(), moves.motion());
             let way = (moves.leg(), Vec::from_iter(moves.route()), moves.lane());
             let calls = (self.slot(unit), call.class(), id(call.target()));
+            let fight = (fight, combat.awareness(), combat.last_sighting());
             format!("{} {} {}: {:?}", who.name(), who.id(), combat.reason(), (health, fight, place, way, calls))
         }));
         lines

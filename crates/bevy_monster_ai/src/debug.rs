@@ -84,7 +84,8 @@ pub struct MonsterDebug {
     /// The outlines of walls (white), water (blue) and smoke (mauve), at height 0 and within 48 cells of the middle of
     /// the screen.
     pub cells: bool,
-    /// Each monster's view range (light blue), faint while it is at peace.
+    /// Each monster's view range (light blue), faint while it is at peace; its cone of sight, if it has one; and the last
+    /// sighting or the noise that it is searching at.
     pub view: bool,
     /// Each monster's home, and its leash round that (orange), faint while it is at peace.
     pub leash: bool,
@@ -263,7 +264,21 @@ fn draw(
         let range_color = |color: Color| color.with_alpha(if matters { 0.5 } else { 0.08 });
 
         if debug.view && is_monster && alive {
-            eye.circle(&mut gizmos, at, unit.view_range(), range_color(VIEW));
+            if unit.view_angle() < 360.0 && !combat.is_in_combat() {
+                let cone = AreaShape::Cone { radius: unit.view_range(), angle: unit.view_angle() };
+                trace(
+                    &mut gizmos,
+                    Footprint::new(cone, plane.project(at), movement.heading()),
+                    level,
+                    VIEW.with_alpha(0.5),
+                );
+            } else {
+                eye.circle(&mut gizmos, at, unit.view_range(), range_color(VIEW));
+            }
+            if let Some(sighting) = combat.last_sighting().map(level) {
+                gizmos.line(at, sighting, VIEW);
+                [0.5, 1.5].into_iter().for_each(|size| eye.circle(&mut gizmos, sighting, size * letter, VIEW));
+            }
         }
         if debug.leash && is_monster && alive && settings.leash && movement.lane().is_none() {
             let home = level(movement.home());
@@ -313,6 +328,7 @@ fn arrow(gizmos: &mut Gizmos, from: Vec3, to: Vec3, tip: f32, color: Color) {
 
 fn label(combat: &CombatState, motion: Motion) -> String {
     let mut text = match combat.state() {
+        LifeState::Normal if combat.last_sighting().is_some() => "searching".into(),
         LifeState::Normal if combat.is_in_combat() => format!("combat: {}", combat.reason()),
         state => format!("{state}: {}", combat.reason()),
     };

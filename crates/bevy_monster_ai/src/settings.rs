@@ -43,6 +43,8 @@ pub struct MonsterAiSettings {
     /// How long a dead monster stays before it is despawned, unless it has [`KeepCorpse`](crate::KeepCorpse).
     /// Default 5 s.
     pub corpse_time: Duration,
+    /// Whether monsters keep their bodies out of each other's and out of players'. Default off.
+    pub solid: bool,
     /// How many map cells route searches may stop at in a step, all together. They pass over the rest of a straight for
     /// nothing. Default 200,000.
     pub route_budget: u32,
@@ -72,6 +74,7 @@ impl Default for MonsterAiSettings {
             heal_at_home: true,
             put_home: true,
             corpse_time: Duration::from_secs(5),
+            solid: false,
             route_budget: 200_000,
             parallel: true,
             skipping: true,

@@ -44,6 +44,7 @@ fn check_change_marks(
         let sheet = (attrs.hp(), attrs.hp_max(), attrs.mp(), Vec::from_iter(attrs.effects()), attrs.get("ap"));
         let ledger = Vec::from_iter(combat.ledger().map(|line| (line.id(), line.cycle_damage(), line.threat())));
         let fight = (combat.state(), combat.is_in_combat(), combat.target(), combat.cycle_damage(), ledger);
+        let fight = (fight, combat.awareness(), combat.last_sighting());
         let parts = [
             (movement.is_changed(), format!("{walk:?}")),
             (attrs.is_changed(), format!("{sheet:?}")),
@@ -85,10 +86,14 @@ fn random_worlds_hold_together_and_come_to_rest() {
         for unit in scene.units() {
             let (movement, kind) = (scene.get::<BattleMove>(unit), scene.get::<Unit>(unit));
             assert_eq!((scene.fights(unit), scene.target(unit), movement.leg()), (false, None, &[][..]));
+            assert_eq!(scene.get::<CombatState>(unit).awareness(), Awareness::Unaware);
             assert_ne!(scene.state(unit), LifeState::Back);
             let body = scene.app.world().resource::<Map>().body(kind.radius(), kind.moves());
             let home = body.nearest_fit(movement.home()).unwrap();
             let free = scene.state(unit) == LifeState::Dead || scene.app.world().get::<Summon>(unit).is_some();
+            let is_there = |other: Entity| other != unit && scene.at(other).distance(home) < 3.0;
+            let free = free
+                || scene.app.world().resource::<MonsterAiSettings>().solid && scene.units().into_iter().any(is_there);
             assert!(free || movement.position().distance(home) < 0.01, "{:?} is not at {home}", movement.position());
         }
     }

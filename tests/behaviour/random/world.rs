@@ -12,6 +12,7 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
         let (goes_home, respawn) = if count == 2 { (true, "Together") } else { (false, "Alone") };
         // A reload grounds the bomb, and gives the hermit wings.
         let (bomb_moves, hermit_moves) = if count == 2 { ("Fly", "Walk") } else { ("Walk", "Fly") };
+        let lurker_searches = if count == 2 { 5 } else { 0 };
         let zone = format!(
             r#"skills: [
                 (name: "pop", range: 0, cast_time: {count}, area: (radius: 3), effects: [Damage(9), Summon(monster: "rat")]),
@@ -22,6 +23,7 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
             ],
             effects: [
                 (name: "soothed", duration: 6, heal: (2, {count})), (name: "snared", duration: 3, statuses: Root),
+                (name: "veil", duration: 6, statuses: Hidden),
                 (name: "dread", duration: 2, statuses: Fear), (name: "dazed", duration: 2, statuses: [Confuse, Disarm]),
                 (name: "aegis", duration: 3, statuses: Invulnerable, immune: [Root, Push], bonuses: {{"hp_regen": 2, "cast_speed": 1}}),
                 (name: "fuse", duration: {count}, rules: (list: [
@@ -30,6 +32,8 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
             ],
             monsters: [
                 (id: 904, name: "eel", moves: Swim, skills: "hook", ai: ["call any", "answer any"]),
+                (id: 905, name: "sentry", view_angle: {count}0, detect_range: 2, search_time: {count}, skills: "hook"),
+                (id: 906, name: "lurker", radius: 0.7, search_time: {lurker_searches}, rules: [(list: [(on: Hurt, do: Apply("veil"))])]),
                 (id: 900, name: "trickster", rules: [(list: [(cooldown: 2, target: Current, do: Custom("trick"))])]),
                 (
                     id: 901, name: "bomb", moves: {bomb_moves},
@@ -55,6 +59,8 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
             packs: [(name: "den", respawn: {respawn}), (name: "watch", formation: true, respawn: Together)],
             spawn_points: [
                 (monster: "eel", count: 2, at: (2, -2), area: 2, respawn: 5),
+                (monster: "sentry", count: 2, at: (-9, -9), facing: 45, respawn: 5, pack: "post"),
+                (monster: "lurker", at: (6, -5), respawn: 5),
                 (monster: "trickster", at: (-6, 9), respawn: 5),
                 (monster: "jester", at: (-4, 6), respawn: 5, effects: "exploding"),
                 (monster: "wolf", count: {count}, at: (-8, 0), area: 5, respawn: (1, 9), grace: 1, pack: "den"),
@@ -127,7 +133,10 @@ impl RandomWorld {
     fn app(seed: u64, tables: Tables) -> Scene {
         // In every other world searches take several steps.
         let budget = [200_000, 60][seed as usize % 2];
-        let scene = with_plugin(MonsterAiPlugin::new(tables)).set(|settings| settings.route_budget = budget);
+        let scene = with_plugin(MonsterAiPlugin::new(tables)).set(|settings| {
+            // Two worlds in three have solid bodies.
+            (settings.route_budget, settings.solid) = (budget, !seed.is_multiple_of(3))
+        });
         let mut scene = scene.on(walls(&mut Rng::with_seed(seed)));
         let rafts = [scene.spawn((), 0.0, 0.0), scene.spawn((), 2.0, -1.0)];
         scene.world().register_disabling_component::<Offstage>();
@@ -198,7 +207,7 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
     let Vec2 { x, y } = point(rng);
     let name = |section, rng: &mut Rng| rng.choice(TABLES[0].names(section).collect::<Vec<_>>()).unwrap();
     let monster = Monster::new(name(Section::Monsters, rng)).level(rng.u32(1..4));
-    let roll = rng.u8(..72);
+    let roll = rng.u8(..76);
     println!("at {} s, meddling {roll} with {}", scene.now(), scene.get::<Unit>(unit).id());
     match roll {
         0..12 => scene.hit(unit, other, rng.f64() * 80.0),
@@ -254,6 +263,8 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
         63 => scene.tell(Order::add_lasting_effect(unit, rng.choice(["thorns", "vampiric", "fuse"]).unwrap())),
         64 => scene.tell(Hit::new(unit, 30.0).element(name(Section::Elements, rng)).by(other)),
         65 | 66 => _ = scene.spawn((monster, Faction::HEROES), x, y),
+        67..70 => scene.tell(Noise::new(vec2(x, y), rng.f32() * 30.0)),
+        70 => scene.tell(Order::add_effect(unit, "veil")),
         _ => _ = scene.spawn(monster, x, y),
     }
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod activity;
 mod areas;
+mod bodies;
 mod cells;
 mod earshot;
 mod groups;
@@ -13,6 +14,7 @@ mod sight;
 
 pub(crate) use activity::{Activities, Activity, Duty, Output, Pass, Wake, Watchers};
 pub(crate) use areas::{Candidates, OnSide};
+pub(crate) use bodies::{Bodies, Disc};
 pub(crate) use cells::{Cells, sample};
 pub(crate) use earshot::earshot;
 pub(crate) use groups::GroupIndex;
@@ -20,4 +22,4 @@ pub(crate) use kinds::KindCache;
 pub(crate) use rebuild::{describe, follow_settings, install, rebuild};
 pub use roster::Roster;
 pub(crate) use roster::{Presence, Seen};
-pub(crate) use scene::{Actor, Scene, Senses};
+pub(crate) use scene::{Actor, Scene, Senses, is_within_leash};

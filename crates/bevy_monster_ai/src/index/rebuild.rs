@@ -9,6 +9,7 @@ use bevy_platform::collections::HashSet;
 
 use super::{
     activity::{Activities, Activity, Watchers},
+    bodies::Bodies,
     groups::{self, GroupIndex},
     kinds::KindCache,
     roster::{Presence, Roster},
@@ -34,6 +35,7 @@ pub(crate) fn install(app: &mut App) {
         .init_resource::<Roster>()
         .init_resource::<BuiltWith>()
         .insert_resource(Watchers::new(1.0))
+        .insert_resource(Bodies::new(1.0))
         .add_observer(forget_unit)
         .add_observer(|added: On<Add<Markers>>, activities: Activities| wake(activities, added.entity))
         .add_observer(|removed: On<Remove<Markers>>, activities: Activities| wake(activities, removed.entity));
@@ -113,6 +115,7 @@ pub(crate) fn rebuild(world: &mut World) {
     fn all(
         mut describer: Describer,
         mut watchers: ResMut<Watchers>,
+        mut bodies: ResMut<Bodies>,
         mut groups: ResMut<GroupIndex>,
         mut built_with: ResMut<BuiltWith>,
         settings: Res<MonsterAiSettings>,
@@ -122,6 +125,7 @@ pub(crate) fn rebuild(world: &mut World) {
         let cell_size = describer.kinds.cell_size();
         describer.roster.reset(&describer.kinds.tables, cell_size);
         (*watchers, *groups, built_with.0) = (Watchers::new(cell_size), GroupIndex::default(), settings.clone());
+        *bodies = Bodies::new(settings.valid_scale());
 
         let unplaced = pending.unplaced.iter().map(|new| new.who);
         let absent: HashSet<_> = unplaced.chain(pending.leaving.iter().copied()).map(|who| who.id).collect();

@@ -64,6 +64,16 @@ pub(crate) struct Actor<'a> {
     pub looks_along: Option<Vec2>,
 }
 
+/// Whether a leash, given as its centre and radius, lets a unit go from one point to another. One that the game has thrown
+/// outside it may still walk back in.
+#[inline]
+pub(crate) fn is_within_leash(leash: Option<(Vec2, f32)>, from: Vec2, to: Vec2) -> bool {
+    leash.is_none_or(|(home, track)| {
+        let far = home.distance_squared(to);
+        far <= track * track || far <= home.distance_squared(from)
+    })
+}
+
 impl Actor<'_> {
     pub(crate) fn touch(&self, other: &Seen) -> f32 {
         self.kind.radius + other.radius

@@ -1,15 +1,22 @@
 //! Stopping a unit, putting it somewhere, and sending it there.
 
+use std::ops::ControlFlow;
+
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec2};
 
 use super::{effects::immunities, units::Edit};
 use crate::{
+    dice::Purpose,
     events::{Displaced, Refused},
     reason::Reason,
-    unit::{LARGEST_SHIFT, Motion, Unit, rush},
+    tables::Idle,
+    unit::{LARGEST_SHIFT, Monster, Motion, Unit, rush},
 };
+
+/// How many places a solid monster tries when it spawns in another body. The last is 300 of its radii away.
+const PLACES_TRIED: usize = 100;
 
 impl Edit<'_> {
     /// Ends its leg where it is drawn.
@@ -114,6 +121,32 @@ impl Edit<'_> {
         if walks && self.map.is_some_and(|map| !self.unit.kind.body(map).fits(at)) {
             self.put(at);
         }
+    }
+
+    /// Moves a new monster out of any other body, to a free place on its side of the walls if a few tries find one.
+    pub(super) fn leave_other_bodies(&mut self) {
+        let (scene, kind, from) = (self.scene(), &*self.unit.kind, self.movement.position);
+        let marches = self.monster.and_then(Monster::extras).is_some_and(|it| matches!(it.idle, Idle::March(_)));
+        if !self.is_driven() || self.physics || marches || kind.speed == 0.0 {
+            return;
+        }
+        let is_taken = |place: Vec2| {
+            let mut is_taken = false;
+            scene.roster.within(scene.roster.factions(), place, kind.radius + scene.roster.widest(), |other, far| {
+                is_taken = far.sqrt() < 0.999 * (kind.radius + other.radius);
+                if is_taken { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+            is_taken
+        };
+        // Ever further out, so that they get beyond any heap.
+        let mut dice = scene.dice(self.who.id, Purpose::Spawn);
+        let distances =
+            std::iter::successors(Some(kind.radius.max(0.1 * scene.scale)), |distance| Some(distance * 1.06));
+        let others =
+            distances.take(PLACES_TRIED).map(|distance| from + dice.in_disc().normalize_or(Vec2::X) * distance);
+        let free =
+            [from].into_iter().chain(others).find(|&place| !is_taken(place) && scene.can_walk(from, place, kind));
+        free.into_iter().for_each(|place| self.put(place));
     }
 
     /// Where its `Transform` shows it.

@@ -36,6 +36,9 @@ impl Edit<'_> {
     /// Puts a new unit into the zone.
     fn place(&mut self, position: Vec2) {
         self.put(position);
+        if self.settings.solid {
+            self.leave_other_bodies();
+        }
         let (entity, position) = (self.who.entity, self.movement.position);
         (self.movement.home, self.movement.heading) = (position, Vec2::X);
         let extras = self.monster.and_then(Monster::extras);

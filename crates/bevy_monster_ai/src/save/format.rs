@@ -217,14 +217,15 @@ structs! {
     Claim { offset, looks, jostled }
     Trail {
         route, asked, failed, bends, shift, side, nearest, idle, stroll, rests_until, patrol_index, lane, errand, start, parent,
-        facing,
+        facing, jam,
     }
+    Jam { stuck_for, way_round, goes_left, pushes, nearest, rivals }
     Lane { direction, target_x, moving, bounds }
 }
 enums! {
     Shape { 0 None, 1 Straight, 2 Bent }
     Motion { 0 Idle, 1 Moving, 2 Stopped(stop) }
-    Stop { 0 Enemy, 1 Ally, 2 Block, 3 Stuck, 4 Unreachable, 5 Held, 6 Immobile, 7 Busy }
+    Stop { 0 Enemy, 1 Ally, 2 Block, 3 Stuck, 4 Unreachable, 5 Held, 6 Immobile, 7 Busy, 8 Crowd }
     Pursuit { 0 None, 1 Reachable, 2 Waiting, 3 Unreachable, 4 Cornered }
     Side { 0 Left, 1 Right }
     LaneDirection { 0 Left, 1 Right }

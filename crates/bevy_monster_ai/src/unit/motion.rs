@@ -40,6 +40,8 @@ pub enum Stop {
     Immobile,
     /// It is casting or winding up.
     Busy,
+    /// Solid bodies are in its way.
+    Crowd,
 }
 
 impl fmt::Display for Stop {
@@ -53,6 +55,7 @@ impl fmt::Display for Stop {
             Self::Held => "body did not move",
             Self::Immobile => "cannot move",
             Self::Busy => "busy",
+            Self::Crowd => "bodies in the way",
         })
     }
 }

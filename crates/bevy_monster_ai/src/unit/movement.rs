@@ -107,6 +107,22 @@ pub(crate) struct Claim {
     pub jostled: bool,
 }
 
+/// What a walker keeps in mind while solid bodies are in its way.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Jam {
+    /// How long it has got nowhere, in milliseconds.
+    pub stuck_for: u32,
+    /// How far it has gone round them, in its own radii.
+    pub way_round: f32,
+    pub goes_left: bool,
+    /// How often it has pushed past other attackers.
+    pub pushes: u8,
+    /// The nearest that it has been to its target.
+    pub nearest: f32,
+    /// How many bodies were in reach of its target when it last looked.
+    pub rivals: u16,
+}
+
 /// Boxed, since a monster that stands or chases in the open needs none of it. What every step reads comes first, so that
 /// it takes few cache lines.
 #[derive(Clone, Debug, Default)]
@@ -116,6 +132,7 @@ pub(crate) struct Trail {
     pub parent: Option<Box<(Entity, Affine3A)>>,
     /// How far the game has moved it off its leg, or from where it stood, since the last step.
     pub shift: Vec2,
+    pub jam: Option<Jam>,
     pub lane: Option<Lane>,
     pub errand: Option<Vec2>,
     /// The goal that it waits for a route to.
@@ -282,6 +299,21 @@ impl BattleMove {
         self.trail.as_ref()?.errand
     }
 
+    pub(crate) fn jam(&self) -> Option<Jam> {
+        self.trail.as_ref()?.jam
+    }
+
+    pub(crate) fn set_jam(&mut self, jam: Option<Jam>) {
+        if jam.is_some() || self.trail.is_some() {
+            self.trail_mut().jam = jam;
+        }
+    }
+
+    /// Whether solid bodies kept it from getting on in the last step.
+    pub(crate) fn is_stuck(&self) -> bool {
+        self.jam().is_some_and(|jam| jam.stuck_for > 0)
+    }
+
     pub(crate) fn parent(&self) -> Option<&Affine3A> {
         self.trail.as_ref()?.parent.as_deref().map(|(_, space)| space)
     }
@@ -337,7 +369,7 @@ impl BattleMove {
     pub(crate) fn forget_chase(&mut self) {
         (self.pursuit, self.claim, self.feints) = (Pursuit::None, None, Feints::default());
         if let Some(trail) = &mut self.trail {
-            (trail.route, trail.failed, trail.nearest) = (None, None, None);
+            (trail.route, trail.failed, trail.nearest, trail.jam) = (None, None, None, None);
         }
     }
 

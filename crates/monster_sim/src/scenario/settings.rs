@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy_monster_ai::{MonsterAiSettings, input::Node};
 
-const FIELDS: [&str; 12] = [
+const FIELDS: [&str; 13] = [
     "skipping",
     "step",
     "cycle",
@@ -17,6 +17,7 @@ const FIELDS: [&str; 12] = [
     "put_home",
     "corpse_time",
     "route_budget",
+    "solid",
 ];
 
 /// Changes those of `settings` that it names.
@@ -26,6 +27,7 @@ pub(super) fn read(node: Node, mut settings: MonsterAiSettings) -> Option<Monste
     for (name, flag) in [
         ("pursuit_holds_combat", &mut settings.pursuit_holds_combat),
         ("skipping", &mut settings.skipping),
+        ("solid", &mut settings.solid),
         ("leash", &mut settings.leash),
         ("immune_going_back", &mut settings.immune_going_back),
         ("heal_at_home", &mut settings.heal_at_home),

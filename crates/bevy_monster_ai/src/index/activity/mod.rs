@@ -42,6 +42,8 @@ pub(crate) enum Duty {
     Rules,
     Attacks,
     Steer,
+    /// Keeping solid bodies apart.
+    Room,
     Ledger,
     Effects,
     Damage,
@@ -129,7 +131,7 @@ pub(crate) fn wake_on_time(clock: Res<MonsterAiClock>, mut units: Query<(&mut Wa
 /// Wakes the units that have a new leg, or that the game has moved, for the duties that depend on where they are.
 pub(crate) fn wake_the_moved(mut units: Query<&mut Activity, Or<(Changed<Transform>, Changed<BattleMove>)>>) {
     units.iter_mut().for_each(|mut activity| {
-        for duty in [Duty::Sense, Duty::BeSeen, Duty::Targets, Duty::Steer] {
+        for duty in [Duty::Sense, Duty::BeSeen, Duty::Targets, Duty::Steer, Duty::Room] {
             activity.bypass_change_detection().wake_for(duty);
         }
     });

@@ -101,6 +101,13 @@ impl<'s, D: IterQueryData> Pass<'_, 's, D> {
         self.units.get_mut(entity).ok().map(|(_, _, unit, parts)| (unit, parts))
     }
 
+    /// Makes a unit due for everything.
+    pub(crate) fn wake(&mut self, entity: Entity) {
+        if let Ok((mut activity, ..)) = self.units.get_mut(entity) {
+            activity.bypass_change_detection().wake();
+        }
+    }
+
     fn visit<O: Output>(&mut self, duty: Duty, visit: impl Fn(QueryItem<'_, 's, Row<D>>, &mut O) + Sync) -> O {
         let mut all = (O::default(), 0);
         match self.settings.parallel && threads::are_worth_it(*self.visited) {

@@ -40,6 +40,7 @@ pub struct Roster {
     bodies: BTreeMap<Body, u32>,
     /// A bit for each faction that any unit has been on.
     factions: u64,
+    present_count: usize,
     /// Whether a unit may have fallen, become shielded or changed sides since its enemies last dropped such units.
     pub(crate) losses: bool,
 }
@@ -64,6 +65,7 @@ impl Default for Roster {
             heeders: [0; FACTIONS],
             bodies: BTreeMap::new(),
             factions: 0,
+            present_count: 0,
             losses: false,
         }
     }
@@ -108,7 +110,7 @@ impl Roster {
     /// Takes the hostilities of new tables, and leaves every unit absent.
     pub(super) fn reset(&mut self, tables: &Tables, cell_size: f32) {
         self.hostile = std::array::from_fn(|index| tables.0.factions.get(index).map_or(0, |def| def.hostile.into()));
-        (self.cells, self.losses) = (Cells::new(cell_size), true);
+        (self.cells, self.present_count, self.losses) = (Cells::new(cell_size), 0, true);
         self.rows.iter_mut().for_each(|seen| seen.presence = Presence::Absent);
     }
 
@@ -152,6 +154,10 @@ impl Roster {
 
     pub(crate) fn present_in_row(&self, row: usize) -> Option<&Seen> {
         self.rows.get(row).filter(|seen| seen.is_present())
+    }
+
+    pub(crate) fn present_count(&self) -> usize {
+        self.present_count
     }
 
     /// Whether the AI decides for the unit.
@@ -287,6 +293,7 @@ impl Roster {
         let (row, old_key, was_present) = (id.row(), seen.key, seen.is_present());
         let seen = &mut self.rows[row];
         change(seen);
+        self.present_count = self.present_count + usize::from(seen.is_present()) - usize::from(was_present);
         seen.key = self.cells.key(seen.faction, seen.position());
 
         let comes_before = |other: u32| self.rows[other as usize].who.id < id;

@@ -111,7 +111,9 @@ impl<'a> Attacker<'a> {
         }
         let target = self.combat.target?;
         match self.in_reach(target) {
-            None if flees || self.attrs.is_held_fast() => self.anyone_in_reach(),
+            None if flees || self.attrs.is_held_fast() || movement.motion == Motion::Stopped(Stop::Crowd) => {
+                self.anyone_in_reach()
+            }
             None => self.in_lunge(target, movement),
             in_reach => in_reach,
         }

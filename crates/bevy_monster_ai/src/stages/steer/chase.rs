@@ -52,12 +52,14 @@ impl Walker<'_> {
         if let Some(immobile) = self.immobile() {
             return immobile;
         }
+        // Solid bodies spread round a target by themselves, and need no places.
+        let solid = self.scene.settings.solid;
         let keep_distance = keep_distance.min(reach * 0.98);
         if in_range && distance < keep_distance - self.slack {
             self.back_away(gap.at, keep_distance - distance, true);
             return Progress::IN_RANGE;
         }
-        if in_range && gap.drift == Vec2::ZERO && !self.seeks_room(target, planner) {
+        if in_range && gap.drift == Vec2::ZERO && (solid || !self.seeks_room(target, planner)) {
             return Progress::IN_RANGE;
         }
 
@@ -72,7 +74,7 @@ impl Walker<'_> {
         if self.movement.feints.make_wary() && gap.drift != Vec2::ZERO && !opposed {
             return self.shadow(target, gap, lead);
         }
-        self.take_place(gap, lead).unwrap_or_else(|| self.close_in(target, gap, lead, planner.first))
+        self.take_place(gap, lead).unwrap_or_else(|| self.close_in(target, gap, lead, planner.first && !solid))
     }
 
     fn gap(&self, target: &Seen) -> Gap {

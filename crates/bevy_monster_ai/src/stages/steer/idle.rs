@@ -35,7 +35,7 @@ impl Walker<'_> {
         let (who, place) = (self.me.seen.who, self.fit(errand));
         self.me.leash = None;
         let mut stop = None;
-        if self.is_at(place) {
+        if self.has_reached(place) {
             self.report(Arrived { entity: who.entity, position: self.me.position });
         } else {
             let progress = self.go_to(place);
@@ -54,6 +54,10 @@ impl Walker<'_> {
     pub(super) fn go_home(&mut self, may_end: bool) -> Progress {
         let home = self.fit(self.movement.home);
         if self.is_at(home) {
+            return Progress::IDLE;
+        }
+        if self.is_crowded_out_of(home) {
+            self.out.findings.extend(may_end.then_some((self.me.seen.who, Finding::Home(Reason::ArrivedHome))));
             return Progress::IDLE;
         }
         // One that was thrown out of its leash may need a way round that leads further out first.
@@ -91,7 +95,7 @@ impl Walker<'_> {
 
     pub(super) fn follow(&mut self, master: &Seen) -> Progress {
         let (touch, gap, at) = (self.me.touch(master), FOLLOW_GAP * self.scene.scale, master.position());
-        if self.scene.in_range(&self.me, master, touch + gap) {
+        if self.scene.in_range(&self.me, master, touch + gap) || self.is_crowded_out_of(at) {
             return Progress::IDLE;
         }
         self.me.leash = None;
@@ -108,7 +112,7 @@ impl Walker<'_> {
     /// Goes to its place in a formation.
     pub(super) fn keep_place(&mut self, place: Vec2) -> Progress {
         self.me.leash = None;
-        if self.is_at(place) { Progress::IDLE } else { Progress::new(Pursuit::None, self.go_to(place).stop) }
+        if self.has_reached(place) { Progress::IDLE } else { Progress::new(Pursuit::None, self.go_to(place).stop) }
     }
 
     pub(super) fn pass_time(&mut self) -> Progress {
@@ -126,6 +130,9 @@ impl Walker<'_> {
             let facing = self.movement.trail.as_ref().and_then(|trail| trail.facing);
             self.movement.heading = facing.or(self.me.kind.cone_edge.map(|_| Vec2::X)).unwrap_or(self.movement.heading);
             return Progress::resting(Wake::Never);
+        }
+        if self.is_crowded_out_of(home) {
+            return Progress::IDLE;
         }
         self.me.leash = None;
         let progress = self.go_to(home);
@@ -147,7 +154,7 @@ impl Walker<'_> {
             None if trail.rests_until <= now => home + dice.in_disc() * radius,
             None => return Progress::resting(Wake::At(trail.rests_until)),
         };
-        if self.is_at(stroll) {
+        if self.is_at(stroll) || self.movement.is_stuck() {
             self.movement.trail_mut().rests_until = now + dice.between(REST);
         } else if self.stroll_to(stroll) {
             return Progress::new(Pursuit::None, self.immobile().and_then(|immobile| immobile.stop));
@@ -180,7 +187,7 @@ impl Walker<'_> {
             Some(walker.fit(point))
         };
         let mut next = point(self, 0)?;
-        if self.is_at(next) {
+        if self.has_reached(next) {
             next = point(self, 1).filter(|&next| !self.is_at(next))?;
         }
         let stop = self.go_to(next).stop;

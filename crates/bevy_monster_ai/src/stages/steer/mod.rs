@@ -1,6 +1,7 @@
 //! Steer: each monster plans its next leg.
 
 mod chase;
+mod crowd;
 mod formation;
 mod idle;
 mod lane;
@@ -14,8 +15,11 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use monster_nav::Trip;
 
-pub(crate) use self::formation::{follow_leaders, form_up};
-use self::{places::FullRings, plan::Mover, walker::Planner};
+use self::{crowd::Wish, places::FullRings, plan::Mover, walker::Planner};
+pub(crate) use self::{
+    crowd::keep_apart,
+    formation::{follow_leaders, form_up},
+};
 use crate::{
     index::{Duty, Output, Pass, Roster, Senses},
     map::Map,
@@ -51,6 +55,8 @@ pub(crate) enum Finding {
 pub(crate) struct Plans {
     asks: Vec<(Who, Ask)>,
     findings: Vec<(Who, Finding)>,
+    /// Of the legs that have yet to be fitted between solid bodies.
+    wishes: Vec<(Who, Wish)>,
 }
 
 impl Output for Plans {
@@ -58,11 +64,13 @@ impl Output for Plans {
     fn append(&mut self, other: Self) {
         self.asks.extend(other.asks);
         self.findings.extend(other.findings);
+        self.wishes.extend(other.wishes);
     }
 
     fn sort(&mut self) {
         Output::sort(&mut self.asks);
         Output::sort(&mut self.findings);
+        Output::sort(&mut self.wishes);
     }
 }
 
@@ -157,7 +165,10 @@ pub(crate) fn follow_new_routes(
 }
 
 /// Those whom a new route did not satisfy join the queue for the next step's searches.
-pub(crate) fn queue_routes(In(Plans { asks, findings }): In<Plans>, mut routes: ResMut<Routes>) -> Vec<(Who, Finding)> {
+pub(crate) fn queue_routes(
+    In(Plans { asks, findings, .. }): In<Plans>,
+    mut routes: ResMut<Routes>,
+) -> Vec<(Who, Finding)> {
     hand_to_router(&mut routes.router, asks.into_iter());
     findings
 }

@@ -5,6 +5,7 @@ use glam::Vec2;
 
 use super::{
     Ask, Finding, Plans,
+    crowd::{Purpose, Wish},
     range::fighting_range,
     walker::{Planner, Progress, Walker},
 };
@@ -73,9 +74,9 @@ impl Planner<'_> {
         moves.pursuit = progress.pursuit;
         changed |= public(moves) != before || moves.heading != heading;
         if !progress.deferred {
-            // It keeps to the aim of a cast.
-            let faced = target.filter(|_| attacks.casts().iter().all(|cast| cast.aim.is_none()));
-            changed |= show(unit.who, moves, progress.stop, faced, out);
+            if !(moves.has_leg() && self.keeps_apart(moves, parts)) {
+                changed |= show(unit.who, moves, progress.stop, faced(attacks, target), out);
+            }
             if matches!(progress.pursuit, Pursuit::Reachable | Pursuit::Waiting)
                 && scene.settings.pursuit_holds_combat
                 && !attacks.pauses_timers(attrs)
@@ -102,6 +103,7 @@ impl Planner<'_> {
         let steps = steps_per_leg(me.position, length);
         let mut walker = Walker::new(scene, me, moves, length * steps as f32, physics, out);
         walker.in_combat = combat.in_combat;
+        let mut purpose = Purpose::Other;
         let progress = if attrs.is_helpless() && !attrs.has_status(Status::Stun) && combat.state != LifeState::Back {
             walker.lose_its_head(attrs, target)
         } else if let Some(errand) = walker.movement.errand() {
@@ -111,12 +113,14 @@ impl Planner<'_> {
         } else if let Some(master) = master.filter(|master| walker.has_fallen_behind(master)) {
             walker.catch_up(master)
         } else if let Some(flight) = attacks.running_flight(attrs) {
+            purpose = Purpose::Flee;
             walker.flee(flight, target)
         } else if me.marches && combat.search.is_none() {
             walker.march(target)
         } else if let Some(target) = target {
             let keep_distance = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance);
             walker.me.range = fighting_range(scene, unit, combat, attrs, memory, attacks);
+            purpose = Purpose::Chase(target.who, walker.me.reach(target));
             walker.chase(target, keep_distance, self)
         } else if let Some(search) = &combat.search {
             walker.search(search)
@@ -134,10 +138,20 @@ impl Planner<'_> {
         };
         let hold = if rooted { Some(Stop::Immobile) } else { attacks.is_busy(scene.clock.now).then_some(Stop::Busy) };
         let progress = walker.finish(progress, target, hold);
+        let (heads_for, stride, leash) = (walker.heads_for, walker.length, walker.me.leash);
         if !scene.clock.step().get().is_multiple_of(steps) {
             moves.clear_leg();
         }
+        if moves.has_leg() && self.keeps_apart(moves, parts) {
+            let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who));
+            out.wishes.push((unit.who, Wish { from: moves.position, heads_for, stride, leash, purpose, stop, faces }));
+        }
         progress
+    }
+
+    /// Whether its leg has yet to be fitted between solid bodies. A marcher keeps to its lane, and physics has its own ways.
+    fn keeps_apart(&self, moves: &BattleMove, parts: Parts) -> bool {
+        self.scene.settings.solid && !parts.physics && moves.lane().is_none()
     }
 }
 
@@ -160,8 +174,19 @@ fn carry_home(driven: bool, moves: &mut BattleMove, Parts { combat, master, post
     }
 }
 
+/// Whom it faces while it stands. It keeps to the aim of a cast.
+fn faced<'a>(attacks: &Attacks, target: Option<&'a Seen>) -> Option<&'a Seen> {
+    target.filter(|_| attacks.casts().iter().all(|cast| cast.aim.is_none()))
+}
+
 /// Sets the motion and heading that go with a unit's new leg, and says whether anything that a game sees is new.
-fn show(who: Who, moves: &mut BattleMove, stop: Option<Stop>, target: Option<&Seen>, out: &mut Plans) -> bool {
+pub(super) fn show(
+    who: Who,
+    moves: &mut BattleMove,
+    stop: Option<Stop>,
+    target: Option<&Seen>,
+    out: &mut Plans,
+) -> bool {
     if let Some(&first) = moves.leg().first() {
         moves.face(first);
         if stop != Some(Stop::Held) {
@@ -171,7 +196,10 @@ fn show(who: Who, moves: &mut BattleMove, stop: Option<Stop>, target: Option<&Se
     }
     let motion = stop.map_or(Motion::Idle, Motion::Stopped);
     let new = std::mem::replace(&mut moves.motion, motion) != motion;
-    if new && let Some(stop @ (Stop::Ally | Stop::Block | Stop::Stuck | Stop::Unreachable | Stop::Held)) = stop {
+    if new
+        && let Some(stop @ (Stop::Ally | Stop::Block | Stop::Stuck | Stop::Unreachable | Stop::Held | Stop::Crowd)) =
+            stop
+    {
         out.findings.push((who, Finding::Report(Halted { entity: who.entity, stop }.into())));
     }
     (moves.has_leg() || target.is_some_and(|target| moves.face(target.position()))) | new

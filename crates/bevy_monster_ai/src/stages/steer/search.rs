@@ -42,7 +42,7 @@ impl Walker<'_> {
             let mut dice = self.scene.dice(self.me.seen.who.id, Purpose::Wander);
             let next = place + dice.in_disc() * Search::RADIUS * self.scene.scale;
             let stroll = self.movement.trail_mut().stroll.take().unwrap_or(next);
-            if !self.has_reached(stroll) {
+            if !self.is_at(stroll) && !self.movement.is_stuck() {
                 self.stroll_to(stroll);
             }
         } else if clock.now % GLANCE < clock.length {

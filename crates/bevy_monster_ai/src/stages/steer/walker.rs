@@ -8,7 +8,7 @@ use monster_nav::{Grid, Trip, steer};
 
 use super::{Ask, Finding, Plans};
 use crate::{
-    index::{Actor, Scene, Seen, Wake},
+    index::{Actor, Scene, Seen, Wake, is_within_leash},
     scratch::{Formations, Report},
     unit::{BattleMove, CombatState, Pursuit, Stop, Who},
     zone::{Millis, Places},
@@ -20,6 +20,9 @@ const RETRY_AFTER: Millis = 2000;
 const FRUITLESS: Millis = 5000;
 /// The longest way round by one turn, against the straight line, that is not worth a search.
 const SHORT_DETOUR: f32 = 1.1;
+/// The widest crowd round a goal that counts as the goal, in the walker's radii, and the share of its ground that bodies fill.
+const WIDEST_CROWD: f32 = 40.0;
+const FULL: f64 = 0.3;
 
 /// How a plan went.
 #[derive(Clone, Copy)]
@@ -85,6 +88,10 @@ pub(super) struct Walker<'a> {
     pub slack: f32,
     /// Whether its route is searched for before those of units at peace.
     pub in_combat: bool,
+    /// The end of its leg's line.
+    pub heads_for: Vec2,
+    /// Whether it stands because bodies have taken its goal.
+    is_crowded_out: bool,
     physics: bool,
     /// Whether this plan keeps its route.
     routed: bool,
@@ -102,7 +109,20 @@ impl<'a> Walker<'a> {
         let from = if physics { scene.fit(me.position, me.kind) } else { me.position };
         // Physics never lands a body exactly.
         let slack = if physics { me.kind.radius.max(scene.hair) } else { scene.hair };
-        Self { scene, me, movement, out, from, length, slack, in_combat: false, physics, routed: false }
+        Self {
+            scene,
+            me,
+            movement,
+            out,
+            from,
+            length,
+            slack,
+            in_combat: false,
+            heads_for: from,
+            is_crowded_out: false,
+            physics,
+            routed: false,
+        }
     }
 
     pub(super) fn report(&mut self, report: impl Into<Report>) {
@@ -113,17 +133,34 @@ impl<'a> Walker<'a> {
         self.me.position.distance_squared(point) <= self.slack * self.slack
     }
 
-    /// Whether it is as near to a place as it need come.
+    /// Whether it is at a place, or as near as the bodies that stand there let it come.
     pub(super) fn has_reached(&mut self, place: Vec2) -> bool {
-        self.is_at(place)
+        self.is_at(place) || self.is_crowded_out_of(place)
     }
 
-    /// A unit that the game has thrown outside its leash may still walk back in.
+    /// Whether it has met solid bodies, and those fill the ground between it and a place.
+    pub(super) fn is_crowded_out_of(&mut self, place: Vec2) -> bool {
+        let (me, roster) = (self.me, self.scene.roster);
+        let gap = (me.position.distance(place) - me.kind.radius).max(0.0);
+        if !self.scene.settings.solid || self.movement.jam().is_none() || gap > WIDEST_CROWD * me.kind.radius {
+            return false;
+        }
+        let (mut is_taken, mut filled) = (false, 0.0);
+        roster.within(roster.factions(), place, gap.max(1.5 * (me.kind.radius + roster.widest())), |other, far| {
+            let is_on_it = far.sqrt() < 1.5 * me.touch(other);
+            if other.who != me.seen.who && (is_on_it || far <= gap * gap) {
+                // Sums of whole numbers do not depend on their order.
+                (is_taken, filled) =
+                    (is_taken || is_on_it, filled + f64::from(other.radius / self.scene.hair).powi(2).round());
+            }
+            ControlFlow::Continue(())
+        });
+        self.is_crowded_out = is_taken && filled >= FULL * f64::from(gap / self.scene.hair).powi(2);
+        self.is_crowded_out
+    }
+
     pub(super) fn leash_holds(&self, point: Vec2) -> bool {
-        self.me.leash.is_none_or(|(home, track)| {
-            let far = home.distance_squared(point);
-            far <= track * track || far <= home.distance_squared(self.from)
-        })
+        is_within_leash(self.me.leash, self.from, point)
     }
 
     pub(super) fn is_free(&self, from: Vec2, to: Vec2) -> bool {
@@ -133,6 +170,7 @@ impl<'a> Walker<'a> {
     /// Walks towards a point that it has a free line to.
     pub(super) fn go_straight(&mut self, to: Vec2) {
         let distance = self.from.distance(to);
+        self.heads_for = to;
         if distance > 0.0 && self.length > 0.0 {
             let part = self.from + (to - self.from) * (self.length / distance);
             self.movement.head_for(if distance <= self.length { to } else { part });
@@ -210,6 +248,7 @@ impl<'a> Walker<'a> {
             self.movement.clear_leg();
             return None;
         }
+        self.heads_for = route.points().next().unwrap_or(self.movement.end);
         self.movement.trail_mut().route = Some((route, goal));
         Some(goal)
     }
@@ -220,6 +259,7 @@ impl<'a> Walker<'a> {
         let steered = steer(self.from, toward, self.length, &mut side, |from, to| self.is_free(from, to))?;
         self.movement.trail_mut().side = side;
         self.movement.head_for(steered.to);
+        self.heads_for = steered.to;
         Some((steered.to, steered.turns))
     }
 
@@ -252,6 +292,9 @@ impl<'a> Walker<'a> {
         }
         if !self.movement.has_leg() {
             self.movement.held = false;
+            if !self.is_crowded_out {
+                self.movement.set_jam(None);
+            }
             return progress;
         }
         if hold.is_some() {

@@ -1,0 +1,123 @@
+//! Who waits for whom, and who pushes past.
+
+use bevy_platform::collections::HashMap;
+
+use super::{Crowd, Purpose, Turn, Wish};
+use crate::{
+    index::Seen,
+    unit::{Jam, UnitId, Who},
+};
+
+/// A body this many times as wide as another does not wait for it.
+pub(super) const FAR_LARGER: f32 = 1.25;
+const MOST_PUSHES: u8 = 12;
+
+/// What a walker does about the body in its way.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wait {
+    /// That one is on the move, or queues behind one that is.
+    InAQueue,
+    /// That one fights the same target, or waits behind one that does and stands this far from it. It looks for a way round,
+    /// and then waits for as long as it takes.
+    ForAPlace(f32),
+    /// That one is an enemy, which it cannot push past.
+    AtAnEnemy,
+    /// Waiting would never end, so it soon pushes past.
+    ToPush,
+    /// That one fights the same target and should let it by. It pushes past, unless that has got it nowhere too often.
+    ToPushIn,
+}
+
+/// How hard a walker pushes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Force {
+    /// It ends where there is room.
+    Squeeze,
+    /// It may end in a body that has yet to move, and leaves that to make room.
+    Shove,
+    /// It takes no notice of any body but an enemy's.
+    Desperate,
+}
+
+/// By target and reach, how many bodies are within that reach.
+pub(super) type Rivals = HashMap<(UnitId, u32), u16>;
+
+impl Crowd<'_, '_, '_> {
+    pub(super) fn wait_behind(&self, me: &Seen, wish: Wish, jam: Jam, blocker: UnitId) -> Wait {
+        let Some(other) = self.scene.roster.get(blocker) else { return Wait::ToPush };
+        let (walker, purpose) = (self.buffers.walker(blocker), wish.purpose);
+        let wait = match walker.map(|walker| walker.turn) {
+            _ if self.bars(me, purpose, other) => return Wait::AtAnEnemy,
+            _ if walker.is_some_and(|walker| walker.wish.opposes(wish)) => return Wait::ToPush,
+            Some(Turn::ToCome | Turn::Deciding | Turn::Decided(Wait::InAQueue | Wait::ToPush | Wait::ToPushIn)) => {
+                return Wait::InAQueue;
+            }
+            Some(Turn::Decided(wait)) => Some(wait),
+            None => None,
+        };
+        let Purpose::Chase(target, reach) = purpose else { return Wait::ToPush };
+        let Some(at) = self.scene.roster.get(target.id).map(Seen::position) else { return Wait::ToPush };
+        let front = match wait {
+            Some(Wait::ForAPlace(front)) => front,
+            Some(_) => 0.0,
+            None => other.position().distance(at),
+        };
+        let is_a_rival = other.stops_at.is_finite() && self.target_of(other.who) == Some(target);
+        // It passes one that fights from further off than it can, and one that is far smaller.
+        let goes_first = front > reach + me.radius + other.radius || me.radius > FAR_LARGER * other.radius;
+        match (is_a_rival, goes_first && jam.pushes < MOST_PUSHES) {
+            (true, true) => Wait::ToPushIn,
+            (true, false) => Wait::ForAPlace(front),
+            (false, _) => Wait::ToPush,
+        }
+    }
+
+    /// Whether a body waits for the walker whose turn it is, or for one that does, and would let it by.
+    pub(super) fn waits_in_turn(&self, me: &Seen, other: UnitId) -> bool {
+        let is_barred = || {
+            let purpose = self.buffers.walker(me.who.id).map(|walker| walker.wish.purpose);
+            purpose.zip(self.scene.roster.get(other)).is_some_and(|(purpose, other)| self.bars(me, purpose, other))
+        };
+        self.buffers.walker(other).is_some_and(|walker| matches!(walker.turn, Turn::Deciding)) && !is_barred()
+    }
+
+    /// In a fight, an enemy's body is a wall.
+    fn bars(&self, me: &Seen, purpose: Purpose, other: &Seen) -> bool {
+        purpose != Purpose::Other && other.is_open() && self.scene.roster.are_hostile(me.faction, other.faction)
+    }
+
+    fn target_of(&self, who: Who) -> Option<Who> {
+        self.movers.get(who.entity).and_then(|(_, (_, combat, ..))| combat.target)
+    }
+
+    /// Takes those whom a walker pushes past out of the bodies near it: the far smaller and, if there is a `blocker`, that
+    /// one, those who wait for the walker and those who come the other way.
+    pub(super) fn push_past(&mut self, me: &Seen, wish: Wish, blocker: Option<UnitId>, force: Force) {
+        let desperate = force == Force::Desperate;
+        let mut near = std::mem::take(&mut self.buffers.near);
+        near.retain(|other| {
+            let walker = self.buffers.walker(other.id);
+            let gives_way = Some(other.id) == blocker
+                || desperate
+                || me.radius > FAR_LARGER * other.radius
+                || blocker.and(walker).is_some_and(|it| it.wish.opposes(wish) || matches!(it.turn, Turn::Deciding));
+            if !gives_way || self.scene.roster.get(other.id).is_some_and(|other| self.bars(me, wish.purpose, other)) {
+                return true;
+            }
+            let stays = force == Force::Squeeze || walker.is_some_and(|walker| !matches!(walker.turn, Turn::Deciding));
+            if stays && !desperate && me.radius <= FAR_LARGER * other.radius {
+                self.buffers.passed.push(*other);
+            }
+            false
+        });
+        self.buffers.near = near;
+    }
+
+    pub(super) fn count_rivals(&mut self, target: &Seen, reach: f32) -> u16 {
+        *self.rivals.entry((target.who.id, reach.to_bits())).or_insert_with(|| {
+            let (at, mut count) = (target.position(), 0_u16);
+            self.bodies.near(at, reach, |disc| count = count.saturating_add((disc.at.distance(at) <= reach).into()));
+            count
+        })
+    }
+}
