@@ -9,8 +9,8 @@ use crate::{
     stage::{Canvas, Layer, Sparks, palette},
 };
 
-const CELLS: [IVec2; 2] = [ivec2(23, 19), ivec2(23, 20)];
-const MIDDLE: Vec2 = vec2(23.5, 20.0);
+const CELLS: [IVec2; 2] = [ivec2(23, 31), ivec2(23, 32)];
+const MIDDLE: Vec2 = vec2(23.5, 32.0);
 const REACH: f32 = 3.0;
 
 pub(crate) fn plugin(app: &mut App) {

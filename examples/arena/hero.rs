@@ -1,61 +1,55 @@
 //! Playing the hero. A key takes it from the AI, and the AI takes it back when the keys are left alone.
 
-use bevy::prelude::*;
+use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_monster_ai::{DamageKind, Displaced, Manual, Status, prelude::*};
 
 use crate::{
+    guard_room,
     party::Hero,
     stage::{Figure, Notice, Sparks, palette},
+    walking::{is_down, slide, way},
 };
 
 const SPEED: f32 = 5.0;
 const STRIKE_COOLDOWN: f32 = 0.4;
 /// Seconds of game time without a key, after which the AI plays.
 const PATIENCE: f32 = 6.0;
-const WAYS: [([KeyCode; 2], Vec2); 4] = [
-    ([KeyCode::KeyW, KeyCode::ArrowUp], Vec2::Y),
-    ([KeyCode::KeyA, KeyCode::ArrowLeft], Vec2::NEG_X),
-    ([KeyCode::KeyS, KeyCode::ArrowDown], Vec2::NEG_Y),
-    ([KeyCode::KeyD, KeyCode::ArrowRight], Vec2::X),
-];
 const STRIKE: KeyCode = KeyCode::Space;
 const WHIRLWIND: KeyCode = KeyCode::KeyQ;
 const SHOCKWAVE: KeyCode = KeyCode::KeyF;
 pub(crate) const USE: KeyCode = KeyCode::KeyE;
+pub(crate) const THROW: KeyCode = KeyCode::KeyT;
 
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(Update, (hand_over, (walk, strike, whirl, aim).run_if(can_act)).chain()).add_observer(be_thrown);
 }
 
-/// A tap can begin and end within one slow frame.
-fn is_down(keys: &ButtonInput<KeyCode>, key: KeyCode) -> bool {
-    keys.pressed(key) || keys.just_pressed(key)
-}
-
 fn hand_over(
     keys: Res<ButtonInput<KeyCode>>,
     time: Res<Time>,
-    hero: Single<(Entity, &CombatState, Has<Manual>), With<Hero>>,
+    hero: Single<(Entity, &CombatState, &Transform, Has<Manual>), With<Hero>>,
     mut notice: ResMut<Notice>,
     mut last_key: Local<f32>,
     mut commands: Commands,
 ) {
-    let (hero, state, manual) = *hero;
-    if WAYS.iter().flat_map(|way| way.0).chain([STRIKE, WHIRLWIND, SHOCKWAVE, USE]).any(|key| is_down(&keys, key)) {
+    let (hero, state, at, manual) = *hero;
+    let sneaks = guard_room::holds(at.translation.truncate());
+    if way(&keys).is_some() || [STRIKE, WHIRLWIND, SHOCKWAVE, USE, THROW].into_iter().any(|key| is_down(&keys, key)) {
         *last_key = time.elapsed_secs();
         commands.entity(hero).insert_if_new(Manual);
-    } else if manual && time.elapsed_secs() > *last_key + PATIENCE {
+    } else if manual && !sneaks && time.elapsed_secs() > *last_key + PATIENCE {
         commands.entity(hero).remove::<Manual>();
     }
     notice.0 = match (state.is_alive(), manual) {
         (false, _) => "You have fallen, and will wake in the camp.",
-        (true, true) => "You are playing.",
+        (true, true) if sneaks => "Reach the vault unseen. T throws a stone at the mouse.",
+        (true, true) => "You are playing. The guard room is south of the camp.",
         (true, false) => "The hero plays itself. Move to take over.",
     }
     .into();
 }
 
-fn can_act(time: Res<Time<Virtual>>, hero: Query<(&CombatState, &MonAttrs), With<Hero>>) -> bool {
+pub(crate) fn can_act(time: Res<Time<Virtual>>, hero: Query<(&CombatState, &MonAttrs), With<Hero>>) -> bool {
     let is_helpless =
         |attrs: &MonAttrs| [Status::Stun, Status::Fear, Status::Confuse].iter().any(|&it| attrs.has_status(it));
     !time.is_paused() && hero.iter().any(|(state, attrs)| state.is_alive() && !is_helpless(attrs))
@@ -68,21 +62,9 @@ fn walk(
     hero: Single<(&Unit, &MonAttrs, &mut Transform), (With<Hero>, With<Manual>)>,
 ) {
     let (unit, attrs, mut transform) = hero.into_inner();
-    let way: Vec2 = WAYS.iter().filter(|way| way.0.iter().any(|&key| is_down(&keys, key))).map(|way| way.1).sum();
-    let Some(way) = way.try_normalize().filter(|_| !attrs.has_status(Status::Root)) else { return };
+    let Some(way) = way(&keys).filter(|_| !attrs.has_status(Status::Root)) else { return };
     let length = SPEED * (1.0 + attrs.get("speed").unwrap_or(0.0) as f32) * time.delta_secs();
     transform.translation = slide(&map, transform.translation.truncate(), way, length, unit.radius()).extend(0.0);
-}
-
-/// Where a stride ends. It slides along a wall, and steps aside from a corner that the body only just clips.
-fn slide(map: &Map, from: Vec2, way: Vec2, length: f32, radius: f32) -> Vec2 {
-    let walk = |from, stride| map.walk_until_blocked(from, from + stride, radius);
-    let end = walk(walk(from, way.with_y(0.0) * length), way.with_x(0.0) * length);
-    let opens_the_way = |&side: &Vec2| map.can_walk(end + side, end + side + way * radius, radius);
-    match [1.0, -1.0, 2.0, -2.0].map(|radii| way.perp() * radii * radius).into_iter().find(opens_the_way) {
-        Some(side) if from.distance(end) < length / 2.0 => walk(end, side.clamp_length_max(length / 2.0)),
-        _ => end,
-    }
 }
 
 /// Swings at the nearest monster in reach, or else straight ahead.
@@ -122,22 +104,33 @@ fn whirl(keys: Res<ButtonInput<KeyCode>>, hero: Single<Entity, With<Hero>>, mut 
     }
 }
 
+#[derive(SystemParam)]
+pub(crate) struct Mouse<'w, 's> {
+    window: Single<'w, 's, &'static Window>,
+    camera: Single<'w, 's, (&'static Camera, &'static GlobalTransform)>,
+}
+
+impl Mouse<'_, '_> {
+    /// Where on the ground it points, if it is in the window.
+    pub(crate) fn point(&self) -> Option<Vec2> {
+        let (camera, eye) = *self.camera;
+        camera.viewport_to_world_2d(eye, self.window.cursor_position()?).ok()
+    }
+}
+
 /// Sends a shockwave towards the mouse, or straight ahead if that is not in the window.
 fn aim(
     keys: Res<ButtonInput<KeyCode>>,
-    window: Single<&Window>,
-    camera: Single<(&Camera, &GlobalTransform)>,
+    mouse: Mouse,
     hero: Single<(Entity, &Figure), With<Hero>>,
     mut commands: Commands,
 ) {
     if keys.just_pressed(SHOCKWAVE) {
-        let ((camera, eye), (hero, figure)) = (*camera, *hero);
-        commands.trigger(
-            match window.cursor_position().and_then(|mouse| camera.viewport_to_world_2d(eye, mouse).ok()) {
-                Some(point) => Order::cast_at(hero, "shockwave", point),
-                None => Order::cast_toward(hero, "shockwave", figure.facing()),
-            },
-        );
+        let (hero, figure) = *hero;
+        commands.trigger(match mouse.point() {
+            Some(point) => Order::cast_at(hero, "shockwave", point),
+            None => Order::cast_toward(hero, "shockwave", figure.facing()),
+        });
     }
 }
 

@@ -4,11 +4,13 @@
 //! running game.
 
 mod door;
+mod guard_room;
 mod hero;
 mod party;
 mod quick_save;
 #[path = "../stage/mod.rs"]
 mod stage;
+mod walking;
 
 use std::path::{Path, PathBuf};
 
@@ -37,12 +39,23 @@ fn main() -> AppExit {
 }
 
 fn play(shot: Shot) -> AppExit {
-    let keys =
-        &[("WASD", "move"), ("Space", "hit"), ("Q", "spin"), ("F", "wave"), ("E", "door"), ("F5 F9", "save, load")];
+    let keys = &[
+        ("WASD", "move"),
+        ("Space", "hit"),
+        ("Q", "spin"),
+        ("F", "wave"),
+        ("T", "stone"),
+        ("E", "door"),
+        ("F5 F9", "save, load"),
+    ];
     App::new()
         .add_plugins(Stage { title: "The lich king's keep".into(), keys, shot: shot.or_after(35.0) })
-        .add_plugins(MonsterAiPlugin::from_assets("zones/arena.ron").with_map_asset("maps/keep.map"))
-        .add_plugins((party::plugin, hero::plugin, door::plugin, quick_save::plugin))
+        .add_plugins(
+            MonsterAiPlugin::from_assets("zones/arena.ron")
+                .with_map_asset("maps/keep.map")
+                .configure(|settings| settings.solid = true),
+        )
+        .add_plugins((party::plugin, hero::plugin, door::plugin, guard_room::plugin, quick_save::plugin))
         .run()
 }
 

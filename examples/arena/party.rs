@@ -3,19 +3,19 @@
 use bevy::prelude::*;
 use bevy_monster_ai::{KeepCorpse, MonsterAiClock, MonsterAiSet, MonsterAiStep, prelude::*};
 
-use crate::stage::Viewpoint;
+use crate::{guard_room, stage::Viewpoint};
 
-const CAMP: Vec2 = vec2(5.0, 6.5);
+const CAMP: Vec2 = vec2(5.0, 18.5);
 /// The den, the hall, the crypt, the door and the throne room, and back.
 const TOUR: [Vec2; 8] = [
-    vec2(21.0, 6.5),
-    vec2(37.5, 6.5),
-    vec2(37.5, 19.0),
-    vec2(25.0, 20.0),
-    vec2(12.0, 20.0),
-    vec2(22.0, 20.0),
-    vec2(37.5, 19.0),
-    vec2(37.5, 6.5),
+    vec2(21.0, 18.5),
+    vec2(37.5, 18.5),
+    vec2(37.5, 31.0),
+    vec2(25.0, 32.0),
+    vec2(12.0, 32.0),
+    vec2(22.0, 32.0),
+    vec2(37.5, 31.0),
+    vec2(37.5, 18.5),
 ];
 const LEVEL: u32 = 5;
 const STEPS_DEAD: u64 = 8;
@@ -51,7 +51,9 @@ fn follow(
 ) {
     for (entity, companion, state, at) in &companions {
         let is_free = state.state() == LifeState::Normal && state.target().is_none();
-        if is_free && at.translation.distance(hero.translation) > 3.0 {
+        // They would give the hero away in the guard room.
+        let is_wanted = !guard_room::holds(hero.translation.truncate());
+        if is_free && is_wanted && at.translation.distance(hero.translation) > 3.0 {
             commands.trigger(Order::move_to(entity, hero.translation.truncate() + companion.0));
         } else if state.target().is_some() {
             commands.trigger(Order::cancel_move(entity));

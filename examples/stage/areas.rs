@@ -1,11 +1,11 @@
-//! What is marked on the ground: auras, fields, and the areas of skills that are about to land.
+//! What is marked on the ground: cones of sight, auras, fields, and the areas of skills that are about to land.
 //!
 //! All of it is read from the plugin in each frame, so it is right after a load too.
 
 use std::f32::consts::TAU;
 
 use bevy::prelude::*;
-use bevy_monster_ai::{AreaShape, Attacks, Footprint, GroundFields, MonsterAiClock, prelude::*};
+use bevy_monster_ai::{AreaShape, Attacks, Footprint, GroundFields, MonsterAiClock, Moves, prelude::*};
 
 use super::{
     canvas::{Canvas, Layer},
@@ -15,7 +15,7 @@ use super::{
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.add_systems(Update, (draw_auras, draw_fields, draw_casts).chain().in_set(Layer::Marks));
+    app.add_systems(Update, (draw_cones, draw_auras, draw_fields, draw_casts).chain().in_set(Layer::Marks));
 }
 
 impl Canvas {
@@ -84,5 +84,23 @@ fn draw_casts(clock: Res<MonsterAiClock>, units: Query<(Shown, &Attacks)>, mut c
             _ => continue,
         };
         canvas.warn(area, cast.fraction, shown.warning_color());
+    }
+}
+
+/// What a monster with a cone of sight sees of the ground, while it is at peace.
+fn draw_cones(map: Option<Res<Map>>, units: Query<(Shown, &BattleMove)>, mut canvas: ResMut<Canvas>) {
+    const RAYS: u8 = 24;
+    for (shown, movement) in &units {
+        let (at, range, angle) = (shown.at(), shown.unit.view_range(), shown.unit.view_angle());
+        if angle == 360.0 || !shown.state.is_alive() || shown.state.is_in_combat() {
+            continue;
+        }
+        let end = |ray: u8| {
+            let way = Vec2::from_angle((f32::from(ray) / f32::from(RAYS) - 0.5) * angle.to_radians());
+            let end = at + way.rotate(movement.heading()) * range;
+            map.as_ref().map_or(end, |map| map.body(0.0, Moves::Fly).walk_until_blocked(at, end))
+        };
+        let color = if shown.state.awareness() == Awareness::Searching { palette::EMBER } else { palette::GOLD };
+        canvas.polygon([at].into_iter().chain((0..=RAYS).map(end)), color.with_alpha(0.06));
     }
 }

@@ -1,4 +1,4 @@
-//! What `arena` and `lane` share: a window that draws any zone with shapes, and lets a person pause and inspect it.
+//! What `arena`, `horde` and `lane` share: a window that draws any zone with shapes, and lets a person pause and inspect it.
 //!
 //! All of it reads the plugin's public components and events. It assumes the XY plane and a scale of 1.
 

@@ -26,6 +26,8 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(displaced)
         .add_observer(refused)
         .add_observer(transformed)
+        .add_observer(noise)
+        .add_observer(awareness_changed)
         .add_observer(called)
         .add_observer(answered)
         .add_observer(emitted)
@@ -36,6 +38,19 @@ fn spawned(event: On<Spawned>, units: Query<Shown>, mut sparks: Sparks) {
     if let Some(master) = event.summoner.filter(|_| !event.restored).and_then(|master| units.get(master).ok()) {
         sparks.add(Shape::Thread(event.position), master.at(), palette::MAGIC);
         sparks.add(Shape::Blast(1.0), event.position, palette::MAGIC);
+    }
+}
+
+fn noise(event: On<Noise>, mut sparks: Sparks) {
+    sparks.add(Shape::Ripple(event.radius()), event.at(), palette::TEXT);
+}
+
+fn awareness_changed(event: On<AwarenessChanged>, units: Query<Shown>, mut sparks: Sparks) {
+    let Some(unit) = units.get(event.entity).ok().filter(|unit| !unit.unit.search_time().is_zero()) else { return };
+    match event.awareness {
+        Awareness::Searching => sparks.caption(unit.at(), "?", palette::GOLD, 24.0),
+        Awareness::Fighting => sparks.caption(unit.at(), "!", palette::HARM, 24.0),
+        _ => {}
     }
 }
 

@@ -217,6 +217,16 @@ impl Noise {
         Self { at, radius, by: None }
     }
 
+    /// Where it is made, for an observer that plays the sound.
+    pub fn at(&self) -> Vec2 {
+        self.at
+    }
+
+    /// How far it carries.
+    pub fn radius(&self) -> f32 {
+        self.radius
+    }
+
     /// Names who made it. Monsters of that unit's faction pay it no heed.
     pub fn by(self, maker: Entity) -> Self {
         Self { by: Some(maker), ..self }

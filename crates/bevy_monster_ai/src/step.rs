@@ -84,6 +84,7 @@ fn add_stages(schedule: &mut Schedule) {
         steer::form_up,
         (steer::plan_legs.pipe(steer::search_routes).pipe(steer::follow_new_routes))
             .pipe(steer::follow_leaders)
+            .pipe(steer::place_bodies)
             .pipe(steer::keep_apart)
             .pipe(steer::queue_routes)
             .pipe(steer::apply_findings),

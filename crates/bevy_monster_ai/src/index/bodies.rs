@@ -7,75 +7,95 @@ use glam::Vec2;
 
 use super::{
     Roster,
-    cells::{Cells, Key, SAMPLE, sample},
+    cells::{Cells, Key},
 };
 use crate::unit::UnitId;
 
 /// The largest radius in the first class of sizes, in table units. Each further class takes radii twice as large.
 const SMALL: f32 = 0.5;
-/// The side of a cell, in the largest radii of its class. Bodies that keep apart then never crowd a cell.
-const CELL: f32 = 4.0;
+/// The side of a cell, in the largest radii of its class.
+const CELL: f32 = 6.0;
 /// Enough for any radius that a number can hold.
 const CLASSES: usize = 256;
+/// A cell with more bodies than this is a heap, which is not worth looking into. Bodies of radius 0.12 or more that keep
+/// apart never make one.
+const HEAP: usize = 192;
 
 /// The room that a unit takes up.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Disc {
     pub id: UnitId,
     pub at: Vec2,
     pub radius: f32,
 }
 
+/// Where a body is kept.
 #[derive(Clone, Copy)]
-struct Entry {
-    disc: Disc,
-    /// `None` if the row has no body.
-    cell: Option<(u8, Key)>,
+struct Address {
+    class: u32,
+    key: Key,
+    list: u32,
+    index: u32,
 }
 
 struct Class {
     /// Of the bodies that it has had.
     widest: f32,
     len: usize,
-    /// Each has its rows in id order.
+    /// Each holds the number of one list.
     cells: Cells,
 }
 
 #[derive(Resource)]
 pub(crate) struct Bodies {
     small: f32,
-    /// By roster row.
-    entries: Vec<Entry>,
     classes: Vec<Class>,
+    /// The bodies of each cell, in no stated order.
+    lists: Vec<Vec<Disc>>,
+    spare_lists: Vec<u32>,
+    /// By roster row.
+    addresses: Vec<Option<Address>>,
 }
 
 impl Bodies {
     /// `scale` is the world units in a table unit.
     pub(crate) fn new(scale: f32) -> Self {
-        Self { small: SMALL * scale, entries: Vec::new(), classes: Vec::new() }
+        let (classes, lists, spare_lists, addresses) = Default::default();
+        Self { small: SMALL * scale, classes, lists, spare_lists, addresses }
     }
 
     pub(crate) fn get(&self, id: UnitId) -> Option<&Disc> {
-        self.entries.get(id.row()).filter(|entry| entry.cell.is_some() && entry.disc.id == id).map(|entry| &entry.disc)
+        self.in_row(id.row()).filter(|disc| disc.id == id)
+    }
+
+    fn in_row(&self, row: usize) -> Option<&Disc> {
+        self.addresses.get(row)?.map(|Address { list, index, .. }| &self.lists[list as usize][index as usize])
     }
 
     /// Adds a body, or moves it.
     pub(crate) fn put(&mut self, disc: Disc) {
         let (row, number) = (disc.id.row(), self.class_of(disc.radius));
-        if self.entries.len() <= row {
-            self.entries.resize(row + 1, Entry { disc, cell: None });
+        if self.addresses.len() <= row {
+            self.addresses.resize(row + 1, None);
         }
         let class = &mut self.classes[number];
         class.widest = class.widest.max(disc.radius);
         let key = class.cells.key(0, disc.at);
-        let cell = Some((number as u8, key));
-        if self.entries[row].cell != cell || self.entries[row].disc.id != disc.id {
-            self.remove(row);
-            let class = &mut self.classes[number];
-            class.cells.insert(key, row as u32, |other| self.entries[other as usize].disc.id < disc.id);
-            class.len += 1;
+        if let Some(old) = self.addresses[row].filter(|old| (old.class as usize, old.key) == (number, key)) {
+            return self.lists[old.list as usize][old.index as usize] = disc;
         }
-        self.entries[row] = Entry { disc, cell };
+        self.remove(row);
+        let class = &mut self.classes[number];
+        let list = class.cells.first(key).unwrap_or_else(|| {
+            let list = self.spare_lists.pop().unwrap_or(self.lists.len() as u32);
+            self.lists.resize_with(self.lists.len().max(list as usize + 1), Vec::new);
+            class.cells.insert(key, list, |_| false);
+            list
+        });
+        class.len += 1;
+        let discs = &mut self.lists[list as usize];
+        self.addresses[row] = Some(Address { class: number as u32, key, list, index: discs.len() as u32 });
+        discs.push(disc);
     }
 
     fn class_of(&mut self, radius: f32) -> usize {
@@ -92,76 +112,76 @@ impl Bodies {
     }
 
     pub(crate) fn remove(&mut self, row: usize) {
-        let Some(Entry { disc, cell }) = self.entries.get_mut(row) else { return };
-        let (id, Some((number, key))) = (disc.id, cell.take()) else { return };
-        let class = &mut self.classes[usize::from(number)];
-        class.cells.remove(key, |other| self.entries[other as usize].disc.id < id);
+        let Some(address) = self.addresses.get_mut(row).and_then(Option::take) else { return };
+        let (class, discs) = (&mut self.classes[address.class as usize], &mut self.lists[address.list as usize]);
         class.len -= 1;
+        discs.swap_remove(address.index as usize);
+        if let Some(moved) = discs.get(address.index as usize) {
+            self.addresses[moved.id.row()] = Some(address);
+        } else if discs.is_empty() {
+            class.cells.remove(address.key, |_| false);
+            self.spare_lists.push(address.list);
+        }
     }
 
     /// Removes the bodies of units that have been despawned or disabled, which no pass visits.
     pub(crate) fn forget_the_gone(&mut self, roster: &Roster) {
         if self.classes.iter().map(|class| class.len).sum::<usize>() != roster.present_count() {
-            for row in 0..self.entries.len() {
-                if roster.present(self.entries[row].disc.id).is_none() {
+            for row in 0..self.addresses.len() {
+                if self.in_row(row).is_some_and(|disc| roster.present(disc.id).is_none()) {
                     self.remove(row);
                 }
             }
         }
     }
 
-    /// Visits the cells that may hold a body which reaches into a circle, in no stated order.
+    /// Visits the cells that may hold a body which reaches into a circle, in no stated order, and says whether it was stopped.
     #[inline]
-    fn cells<'a>(&'a self, centre: Vec2, range: f32, mut visit: impl FnMut(&'a [u32]) -> ControlFlow<()>) -> bool {
-        let mut classes = self.classes.iter().filter(|class| class.len > 0);
-        classes.any(|class| class.cells.around(1, centre, range + class.widest, |_, rows| visit(rows)).is_break())
-    }
-
-    fn disc(&self, row: u32) -> &Disc {
-        &self.entries[row as usize].disc
-    }
-
-    /// Visits the bodies that reach into a circle, in no stated order. Of a cell in which bodies lie in a heap it takes a
-    /// sample, and then returns false.
-    #[inline]
-    pub(crate) fn near(&self, centre: Vec2, range: f32, mut visit: impl FnMut(&Disc)) -> bool {
-        let mut is_whole = true;
-        self.cells(centre, range, |rows| {
-            is_whole &= rows.len() <= SAMPLE;
-            for disc in sample(rows, 0).map(|row| self.disc(row)) {
-                if disc.at.distance_squared(centre) < (range + disc.radius) * (range + disc.radius) {
-                    visit(disc);
-                }
-            }
-            ControlFlow::Continue(())
-        });
-        is_whole
-    }
-
-    /// Whether any body near a circle passes a test. It looks at all, and so is slow beside a heap.
-    pub(crate) fn any(&self, centre: Vec2, range: f32, test: impl Fn(&Disc) -> bool) -> bool {
-        self.cells(centre, range, |rows| {
-            if rows.iter().any(|&row| test(self.disc(row))) {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
+    pub(crate) fn cells<'a>(
+        &'a self,
+        centre: Vec2,
+        range: f32,
+        mut visit: impl FnMut(&'a [Disc]) -> ControlFlow<()>,
+    ) -> bool {
+        self.classes.iter().filter(|class| class.len > 0).any(|class| {
+            let visit = |_, list: &[u32]| visit(&self.lists[list[0] as usize]);
+            class.cells.around(1, centre, range + class.widest, visit).is_break()
         })
     }
 
-    /// Visits the heaps near a circle. `is_new` is asked of one body in each, to skip a heap that has been visited.
-    pub(crate) fn heaps(
-        &self,
-        centre: Vec2,
-        range: f32,
-        mut is_new: impl FnMut(UnitId) -> bool,
-        mut visit: impl FnMut(&Disc),
-    ) {
-        self.cells(centre, range, |rows| {
-            if rows.len() > SAMPLE && is_new(self.disc(rows[0]).id) {
-                rows.iter().for_each(|&row| visit(self.disc(row)));
+    pub(crate) fn is_a_heap(cell: &[Disc]) -> bool {
+        cell.len() > HEAP
+    }
+
+    pub(crate) fn lies_in_a_heap(&self, id: UnitId) -> bool {
+        let address = self.addresses.get(id.row()).copied().flatten();
+        address.is_some_and(|address| Self::is_a_heap(&self.lists[address.list as usize]))
+    }
+
+    /// Lists the bodies that reach into a circle, in no stated order. It leaves out any heap, and then returns false.
+    #[inline]
+    pub(crate) fn near(&self, centre: Vec2, range: f32, found: &mut Vec<Disc>) -> bool {
+        let (mut is_whole, mut count) = (true, 0);
+        self.cells(centre, range, |cell| {
+            if Self::is_a_heap(cell) {
+                is_whole = false;
+                return ControlFlow::Continue(());
             }
+            if found.len() < count + cell.len() {
+                found.resize(count + cell.len(), cell[0]);
+            }
+            count += copy_near(cell, centre, range, &mut found[count..]);
             ControlFlow::Continue(())
         });
+        found.truncate(count);
+        is_whole
     }
+}
+
+/// Copying all and keeping some is several times as fast as a branch that cannot be foreseen.
+fn copy_near(cell: &[Disc], centre: Vec2, range: f32, to: &mut [Disc]) -> usize {
+    cell.iter().fold(0, |count, disc| {
+        to[count] = *disc;
+        count + usize::from(disc.at.distance_squared(centre) < (range + disc.radius) * (range + disc.radius))
+    })
 }

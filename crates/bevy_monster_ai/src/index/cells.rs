@@ -71,6 +71,10 @@ impl Cells {
         }
     }
 
+    pub(crate) fn first(&self, key: Key) -> Option<u32> {
+        self.map.get(&key)?.first().copied()
+    }
+
     /// Removes the item that was inserted with this `comes_before`.
     pub(crate) fn remove(&mut self, key: Key, comes_before: impl Fn(u32) -> bool) {
         let Some(items) = self.map.get_mut(&key) else { return };

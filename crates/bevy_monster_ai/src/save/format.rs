@@ -211,13 +211,14 @@ conversions! {
 // Its legs.
 structs! {
     BattleMove {
-        position, home, sensed, drift, heading, end, shape, motion, drawn, pursuit, pursued_at, held, claim, feints, trail,
+        position, home, sensed, drift, heading, end, shape, motion, drawn, pursuit, pursued_at, held, claim, feints, jam,
+        trail,
     }
     Feints { drift, count, doubled_back }
     Claim { offset, looks, jostled }
     Trail {
         route, asked, failed, bends, shift, side, nearest, idle, stroll, rests_until, patrol_index, lane, errand, start, parent,
-        facing, jam,
+        facing,
     }
     Jam { stuck_for, way_round, goes_left, pushes, nearest, rivals }
     Lane { direction, target_x, moving, bounds }

@@ -51,6 +51,8 @@ pub struct BattleMove {
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) feints: Feints,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) jam: Option<Jam>,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) trail: Option<Box<Trail>>,
 }
 
@@ -111,7 +113,7 @@ pub(crate) struct Claim {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Jam {
     /// How long it has got nowhere, in milliseconds.
-    pub stuck_for: u32,
+    pub stuck_for: u16,
     /// How far it has gone round them, in its own radii.
     pub way_round: f32,
     pub goes_left: bool,
@@ -132,7 +134,6 @@ pub(crate) struct Trail {
     pub parent: Option<Box<(Entity, Affine3A)>>,
     /// How far the game has moved it off its leg, or from where it stood, since the last step.
     pub shift: Vec2,
-    pub jam: Option<Jam>,
     pub lane: Option<Lane>,
     pub errand: Option<Vec2>,
     /// The goal that it waits for a route to.
@@ -299,19 +300,9 @@ impl BattleMove {
         self.trail.as_ref()?.errand
     }
 
-    pub(crate) fn jam(&self) -> Option<Jam> {
-        self.trail.as_ref()?.jam
-    }
-
-    pub(crate) fn set_jam(&mut self, jam: Option<Jam>) {
-        if jam.is_some() || self.trail.is_some() {
-            self.trail_mut().jam = jam;
-        }
-    }
-
     /// Whether solid bodies kept it from getting on in the last step.
     pub(crate) fn is_stuck(&self) -> bool {
-        self.jam().is_some_and(|jam| jam.stuck_for > 0)
+        self.jam.is_some_and(|jam| jam.stuck_for > 0)
     }
 
     pub(crate) fn parent(&self) -> Option<&Affine3A> {
@@ -367,9 +358,9 @@ impl BattleMove {
 
     /// Forgets what it has learnt about reaching its last goal.
     pub(crate) fn forget_chase(&mut self) {
-        (self.pursuit, self.claim, self.feints) = (Pursuit::None, None, Feints::default());
+        (self.pursuit, self.claim, self.feints, self.jam) = (Pursuit::None, None, Feints::default(), None);
         if let Some(trail) = &mut self.trail {
-            (trail.route, trail.failed, trail.nearest, trail.jam) = (None, None, None, None);
+            (trail.route, trail.failed, trail.nearest) = (None, None, None);
         }
     }
 

@@ -17,7 +17,7 @@ use monster_nav::Trip;
 
 use self::{crowd::Wish, places::FullRings, plan::Mover, walker::Planner};
 pub(crate) use self::{
-    crowd::keep_apart,
+    crowd::{keep_apart, place_bodies},
     formation::{follow_leaders, form_up},
 };
 use crate::{
@@ -55,8 +55,8 @@ pub(crate) enum Finding {
 pub(crate) struct Plans {
     asks: Vec<(Who, Ask)>,
     findings: Vec<(Who, Finding)>,
-    /// Of the legs that have yet to be fitted between solid bodies.
-    wishes: Vec<(Who, Wish)>,
+    /// Of the legs that have yet to be fitted between solid bodies. `None` takes an earlier one back.
+    wishes: Vec<(Who, Option<Wish>)>,
 }
 
 impl Output for Plans {

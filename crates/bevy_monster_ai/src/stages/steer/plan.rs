@@ -144,7 +144,14 @@ impl Planner<'_> {
         }
         if moves.has_leg() && self.keeps_apart(moves, parts) {
             let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who));
-            out.wishes.push((unit.who, Wish { from: moves.position, heads_for, stride, leash, purpose, stop, faces }));
+            let straight_to = moves.leg_end().filter(|_| moves.leg().len() == 1);
+            let (from, jam) = (moves.position, moves.jam);
+            out.wishes.push((
+                unit.who,
+                Some(Wish { from, straight_to, jam, heads_for, stride, leash, purpose, stop, faces }),
+            ));
+        } else if scene.settings.solid && !self.first {
+            out.wishes.push((unit.who, None));
         }
         progress
     }

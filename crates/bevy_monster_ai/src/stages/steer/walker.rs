@@ -142,7 +142,7 @@ impl<'a> Walker<'a> {
     pub(super) fn is_crowded_out_of(&mut self, place: Vec2) -> bool {
         let (me, roster) = (self.me, self.scene.roster);
         let gap = (me.position.distance(place) - me.kind.radius).max(0.0);
-        if !self.scene.settings.solid || self.movement.jam().is_none() || gap > WIDEST_CROWD * me.kind.radius {
+        if !self.scene.settings.solid || self.movement.jam.is_none() || gap > WIDEST_CROWD * me.kind.radius {
             return false;
         }
         let (mut is_taken, mut filled) = (false, 0.0);
@@ -293,7 +293,7 @@ impl<'a> Walker<'a> {
         if !self.movement.has_leg() {
             self.movement.held = false;
             if !self.is_crowded_out {
-                self.movement.set_jam(None);
+                self.movement.jam = None;
             }
             return progress;
         }

@@ -3,6 +3,7 @@
 //! Each walker takes as much of its leg as is free of where the others will stand, or veers or steps aside. Whoever is in its
 //! way goes first, so a column moves as one. Those who are left standing in each other then make room.
 
+mod obstacles;
 mod queue;
 mod room;
 mod walk;
@@ -11,17 +12,23 @@ mod way;
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use self::{queue::Wait, room::Suspects};
-use super::{Plans, plan::Mover};
+use self::{obstacles::Obstacles, queue::Wait, room::Suspects, way::Leg};
+use super::{
+    Plans,
+    plan::{Mover, show},
+};
 use crate::{
-    index::{Bodies, Disc, Duty, Pass, Scene, Senses, Wake},
-    unit::{Stop, UnitId, Who},
+    index::{Bodies, Disc, Duty, Pass, Scene, Seen, Senses, Wake},
+    unit::{BattleMove, Jam, Pursuit, Stop, UnitId, Who},
 };
 
 /// What a plan that has given a unit a leg adds to it.
 #[derive(Clone, Copy)]
 pub(super) struct Wish {
     pub from: Vec2,
+    /// Where the leg ends, if it is straight.
+    pub straight_to: Option<Vec2>,
+    pub jam: Option<Jam>,
     /// The end of the leg's line: its goal, or the next corner of its route.
     pub heads_for: Vec2,
     /// The longest that the leg may be.
@@ -36,7 +43,7 @@ pub(super) struct Wish {
 
 impl Wish {
     /// Whether two walk against each other. Two chasers of one target never do for long.
-    fn opposes(self, other: Self) -> bool {
+    fn opposes(&self, other: &Self) -> bool {
         let are_rivals =
             matches!((self.purpose, other.purpose), (Purpose::Chase(one, _), Purpose::Chase(two, _)) if one == two);
         !are_rivals && (self.heads_for - self.from).dot(other.heads_for - other.from) < 0.0
@@ -63,18 +70,18 @@ enum Turn {
 struct Walker {
     who: Who,
     wish: Wish,
-    turn: Turn,
+    /// The leg that it takes if its own is not free, which may be empty.
+    instead: Option<(Leg, Jam)>,
 }
 
-/// Buffers that are kept from step to step, and are empty between them.
+/// Buffers that are kept from step to step, and mean nothing between them.
 #[derive(Default)]
 pub(crate) struct Buffers {
     walkers: Vec<Walker>,
-    /// By roster row, one more than the unit's place among the walkers, or 0.
-    places: Vec<u32>,
-    /// The bodies round the unit whose turn it is, and those of them that it squeezes past.
-    near: Vec<Disc>,
-    passed: Vec<Disc>,
+    /// By roster row, a walker's place among those, and its turn.
+    turns: Vec<Option<(u32, Turn)>>,
+    /// Of the unit whose turn it is.
+    obstacles: Obstacles,
 }
 
 struct Crowd<'a, 'w, 's> {
@@ -87,8 +94,37 @@ struct Crowd<'a, 'w, 's> {
     rivals: queue::Rivals,
 }
 
+/// Brings the index of bodies up to date. Adds the units that may have come to stand in another to the output.
+pub(crate) fn place_bodies(
+    In(plans): In<Plans>,
+    senses: Senses,
+    mut bodies: ResMut<Bodies>,
+    mut units: Pass<&BattleMove>,
+) -> (Plans, Vec<(Who, ())>) {
+    let Scene { roster, settings, .. } = senses.scene();
+    if !settings.solid {
+        return (plans, Vec::new());
+    }
+    let disc = |id| roster.present(id).map(|seen| Disc { id, at: seen.position(), radius: seen.radius });
+    let changed = units.run(Duty::Room, |unit, movement, changed: &mut Vec<_>| {
+        // Most have ended their last leg where it was to end, and are about to take their turn.
+        if !movement.has_leg() || disc(unit.who.id).as_ref() != bodies.get(unit.who.id) {
+            changed.push((unit.who, ()));
+        }
+        Wake::Never
+    });
+    for &(Who { id, .. }, ()) in &changed {
+        match disc(id) {
+            Some(disc) => bodies.put(disc),
+            None => bodies.remove(id.row()),
+        }
+    }
+    bodies.forget_the_gone(roster);
+    (plans, changed)
+}
+
 pub(crate) fn keep_apart(
-    In(mut plans): In<Plans>,
+    In((mut plans, changed)): In<(Plans, Vec<(Who, ())>)>,
     senses: Senses,
     mut bodies: ResMut<Bodies>,
     mut movers: Pass<Mover>,
@@ -98,48 +134,83 @@ pub(crate) fn keep_apart(
     if !scene.settings.solid {
         return plans;
     }
-    let changed = movers.run(Duty::Room, |unit, _, changed: &mut Vec<_>| {
-        changed.push((unit.who, ()));
-        Wake::Never
-    });
-    for &(Who { id, .. }, ()) in &changed {
-        match scene.roster.present(id) {
-            Some(seen) => bodies.put(Disc { id, at: seen.position(), radius: seen.radius }),
-            None => bodies.remove(id.row()),
-        }
-    }
-    bodies.forget_the_gone(scene.roster);
-
     plans.wishes.drain(..).for_each(|(who, wish)| buffers.add(who, wish));
+    let order = buffers.front_first(&scene);
     let (bodies, buffers, (suspects, rivals)) = (&mut *bodies, &mut *buffers, Default::default());
     let mut crowd = Crowd { scene, bodies, movers: &mut movers, buffers, out: &mut plans, suspects, rivals };
-    (0..crowd.buffers.walkers.len()).for_each(|place| crowd.decide(place, 0));
+    order.into_iter().for_each(|id| crowd.decide(id, 0));
+    crowd.set_legs();
     for (who, ()) in changed {
-        if crowd.buffers.place_of(who.id).is_none() {
+        if crowd.buffers.turn(who.id).is_none() {
             crowd.look_for_overlaps(who.id);
         }
     }
     crowd.make_room();
-    buffers.walkers.drain(..).for_each(|walker| buffers.places[walker.who.id.row()] = 0);
+    buffers.walkers.drain(..).for_each(|walker| buffers.turns[walker.who.id.row()] = None);
     plans
+}
+
+impl Crowd<'_, '_, '_> {
+    /// Gives the walkers the legs that they have decided on.
+    fn set_legs(&mut self) {
+        let (buffers, roster) = (&*self.buffers, self.scene.roster);
+        let plans = self.movers.among(Duty::Steer, |unit, (mut movement, ..), out: &mut Plans| {
+            let Some(Walker { who, wish, instead }) = buffers.walker(unit.who.id) else { return };
+            let (moves, mut stop) = (movement.bypass_change_detection(), wish.stop);
+            moves.jam = instead.as_ref().map(|&(_, jam)| jam);
+            if let Some((leg, _)) = instead {
+                moves.clear_leg();
+                leg.iter().for_each(|&point| moves.extend_leg(point));
+            }
+            if !moves.has_leg() && stop != Some(Stop::Enemy) {
+                stop = Some(Stop::Crowd);
+                match (wish.purpose, buffers.turn(who.id)) {
+                    (Purpose::Flee, _) => moves.pursuit = Pursuit::Cornered,
+                    (_, Some(Turn::Decided(Wait::AtAnEnemy))) => moves.pursuit = Pursuit::Unreachable,
+                    _ => {}
+                }
+            }
+            if show(*who, moves, stop, wish.faces.and_then(|target| roster.get(target.id)), out) {
+                movement.set_changed();
+            }
+        });
+        self.out.findings.extend(plans.findings);
+    }
 }
 
 impl Buffers {
     /// A unit's later plan takes the place of its earlier one.
-    fn add(&mut self, who: Who, wish: Wish) {
-        if let Some(place) = self.place_of(who.id) {
-            return self.walkers[place].wish = wish;
-        }
-        self.walkers.push(Walker { who, wish, turn: Turn::ToCome });
-        self.places.resize(self.places.len().max(who.id.row() + 1), 0);
-        self.places[who.id.row()] = self.walkers.len() as u32;
+    fn add(&mut self, who: Who, wish: Option<Wish>) {
+        self.turns.resize(self.turns.len().max(who.id.row() + 1), None);
+        self.turns[who.id.row()] = wish.map(|_| (self.walkers.len() as u32, Turn::ToCome));
+        self.walkers.extend(wish.map(|wish| Walker { who, wish, instead: None }));
+    }
+
+    /// Chasers by target, the nearest first. Few then find one in their way that has yet to go.
+    fn front_first(&self, scene: &Scene) -> Vec<UnitId> {
+        let rank = |Walker { who, wish, .. }: &Walker| {
+            let target = if let Purpose::Chase(target, _) = wish.purpose { scene.roster.get(target.id) } else { None };
+            let place = |target: &Seen| (target.who.id.get(), target.position().distance_squared(wish.from).to_bits());
+            (target.map(place).unwrap_or_default(), who.id)
+        };
+        let mut order: Vec<_> = self.walkers.iter().map(rank).collect();
+        order.sort_unstable();
+        order.into_iter().map(|(_, id)| id).collect()
     }
 
     fn walker(&self, id: UnitId) -> Option<&Walker> {
-        self.place_of(id).map(|place| &self.walkers[place])
+        self.turns.get(id.row())?.map(|(place, _)| &self.walkers[place as usize])
     }
 
-    fn place_of(&self, id: UnitId) -> Option<usize> {
-        Some(self.places.get(id.row())?.checked_sub(1)? as usize)
+    fn walker_mut(&mut self, id: UnitId) -> Option<&mut Walker> {
+        self.turns.get(id.row())?.map(|(place, _)| &mut self.walkers[place as usize])
+    }
+
+    fn turn(&self, id: UnitId) -> Option<Turn> {
+        self.turns.get(id.row())?.map(|(_, turn)| turn)
+    }
+
+    fn set_turn(&mut self, id: UnitId, turn: Turn) {
+        self.turns[id.row()].iter_mut().for_each(|(_, old)| *old = turn);
     }
 }

@@ -2,15 +2,15 @@
 
 use bevy_platform::collections::HashMap;
 
-use super::{Crowd, Purpose, Turn, Wish};
+use super::{Crowd, Purpose, Turn, Wish, obstacles::Heed};
 use crate::{
-    index::Seen,
+    index::{Disc, Seen},
     unit::{Jam, UnitId, Who},
 };
 
 /// A body this many times as wide as another does not wait for it.
 pub(super) const FAR_LARGER: f32 = 1.25;
-const MOST_PUSHES: u8 = 12;
+const MOST_PUSHES: u8 = 16;
 
 /// What a walker does about the body in its way.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,10 +43,10 @@ pub(super) enum Force {
 pub(super) type Rivals = HashMap<(UnitId, u32), u16>;
 
 impl Crowd<'_, '_, '_> {
-    pub(super) fn wait_behind(&self, me: &Seen, wish: Wish, jam: Jam, blocker: UnitId) -> Wait {
+    pub(super) fn wait_behind(&self, me: &Seen, wish: &Wish, jam: Jam, blocker: UnitId) -> Wait {
         let Some(other) = self.scene.roster.get(blocker) else { return Wait::ToPush };
         let (walker, purpose) = (self.buffers.walker(blocker), wish.purpose);
-        let wait = match walker.map(|walker| walker.turn) {
+        let wait = match self.buffers.turn(blocker) {
             _ if self.bars(me, purpose, other) => return Wait::AtAnEnemy,
             _ if walker.is_some_and(|walker| walker.wish.opposes(wish)) => return Wait::ToPush,
             Some(Turn::ToCome | Turn::Deciding | Turn::Decided(Wait::InAQueue | Wait::ToPush | Wait::ToPushIn)) => {
@@ -62,7 +62,11 @@ impl Crowd<'_, '_, '_> {
             Some(_) => 0.0,
             None => other.position().distance(at),
         };
-        let is_a_rival = other.stops_at.is_finite() && self.target_of(other.who) == Some(target);
+        let its_target = match walker.map(|walker| walker.wish.purpose) {
+            Some(Purpose::Chase(target, _)) => Some(target),
+            _ => self.target_of(other.who),
+        };
+        let is_a_rival = other.stops_at.is_finite() && its_target == Some(target);
         // It passes one that fights from further off than it can, and one that is far smaller.
         let goes_first = front > reach + me.radius + other.radius || me.radius > FAR_LARGER * other.radius;
         match (is_a_rival, goes_first && jam.pushes < MOST_PUSHES) {
@@ -73,12 +77,9 @@ impl Crowd<'_, '_, '_> {
     }
 
     /// Whether a body waits for the walker whose turn it is, or for one that does, and would let it by.
-    pub(super) fn waits_in_turn(&self, me: &Seen, other: UnitId) -> bool {
-        let is_barred = || {
-            let purpose = self.buffers.walker(me.who.id).map(|walker| walker.wish.purpose);
-            purpose.zip(self.scene.roster.get(other)).is_some_and(|(purpose, other)| self.bars(me, purpose, other))
-        };
-        self.buffers.walker(other).is_some_and(|walker| matches!(walker.turn, Turn::Deciding)) && !is_barred()
+    pub(super) fn waits_in_turn(&self, me: &Seen, purpose: Purpose, other: UnitId) -> bool {
+        matches!(self.buffers.turn(other), Some(Turn::Deciding))
+            && self.scene.roster.get(other).is_some_and(|other| !self.bars(me, purpose, other))
     }
 
     /// In a fight, an enemy's body is a wall.
@@ -90,34 +91,36 @@ impl Crowd<'_, '_, '_> {
         self.movers.get(who.entity).and_then(|(_, (_, combat, ..))| combat.target)
     }
 
-    /// Takes those whom a walker pushes past out of the bodies near it: the far smaller and, if there is a `blocker`, that
-    /// one, those who wait for the walker and those who come the other way.
-    pub(super) fn push_past(&mut self, me: &Seen, wish: Wish, blocker: Option<UnitId>, force: Force) {
-        let desperate = force == Force::Desperate;
-        let mut near = std::mem::take(&mut self.buffers.near);
-        near.retain(|other| {
-            let walker = self.buffers.walker(other.id);
-            let gives_way = Some(other.id) == blocker
-                || desperate
-                || me.radius > FAR_LARGER * other.radius
-                || blocker.and(walker).is_some_and(|it| it.wish.opposes(wish) || matches!(it.turn, Turn::Deciding));
-            if !gives_way || self.scene.roster.get(other.id).is_some_and(|other| self.bars(me, wish.purpose, other)) {
-                return true;
-            }
-            let stays = force == Force::Squeeze || walker.is_some_and(|walker| !matches!(walker.turn, Turn::Deciding));
-            if stays && !desperate && me.radius <= FAR_LARGER * other.radius {
-                self.buffers.passed.push(*other);
-            }
-            false
-        });
-        self.buffers.near = near;
+    pub(super) fn is_far_smaller(&self, other: UnitId, than: &Seen) -> bool {
+        self.bodies.get(other).is_some_and(|other| than.radius > FAR_LARGER * other.radius)
+    }
+
+    /// How much notice a walker that pushes takes of a body. It passes `blocker`, the far smaller, those who wait for it and
+    /// those who come the other way.
+    pub(super) fn heed(&self, me: &Seen, wish: &Wish, blocker: UnitId, force: Force, other: &Disc) -> Heed {
+        let (walker, is_smaller) = (self.buffers.walker(other.id), me.radius > FAR_LARGER * other.radius);
+        let is_deciding = matches!(self.buffers.turn(other.id), Some(Turn::Deciding));
+        let gives_way = other.id == blocker
+            || force == Force::Desperate
+            || is_smaller
+            || is_deciding
+            || walker.is_some_and(|walker| walker.wish.opposes(wish));
+        if !gives_way || self.scene.roster.get(other.id).is_some_and(|other| self.bars(me, wish.purpose, other)) {
+            return Heed::Whole;
+        }
+        let will_make_room = match force {
+            Force::Squeeze => is_smaller,
+            Force::Shove => is_smaller || is_deciding || walker.is_none(),
+            Force::Desperate => true,
+        };
+        if will_make_room { Heed::None } else { Heed::End }
     }
 
     pub(super) fn count_rivals(&mut self, target: &Seen, reach: f32) -> u16 {
         *self.rivals.entry((target.who.id, reach.to_bits())).or_insert_with(|| {
-            let (at, mut count) = (target.position(), 0_u16);
-            self.bodies.near(at, reach, |disc| count = count.saturating_add((disc.at.distance(at) <= reach).into()));
-            count
+            let (at, mut near) = (target.position(), Vec::new());
+            self.bodies.near(at, reach, &mut near);
+            near.iter().filter(|disc| disc.at.distance(at) <= reach).count().min(u16::MAX.into()) as u16
         })
     }
 }

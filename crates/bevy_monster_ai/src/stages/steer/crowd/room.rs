@@ -1,15 +1,19 @@
 //! Bodies that stand in each other make room.
 
+use std::ops::ControlFlow;
+
 use bevy_platform::collections::HashSet;
+use glam::Vec2;
 
 use super::{
     Crowd,
+    obstacles::BRUSH,
     queue::FAR_LARGER,
-    way::{Among, BRUSH},
+    way::{VEERS, to_side},
 };
 use crate::{
     dice::Purpose,
-    index::{Disc, is_within_leash},
+    index::{Bodies, Disc, is_within_leash},
     unit::{LifeState, Motion, UnitId},
 };
 
@@ -28,19 +32,19 @@ fn overlap(one: &Disc, other: &Disc) -> bool {
 }
 
 impl Crowd<'_, '_, '_> {
-    /// Whether a body overlaps one of those that were last gathered.
-    pub(super) fn overlaps_any_near(&self, id: UnitId) -> bool {
-        self.bodies.get(id).is_some_and(|me| self.buffers.near.iter().any(|other| overlap(me, other)))
-    }
-
     pub(super) fn look_for_overlaps(&mut self, id: UnitId) {
         let (Some(me), Suspects { ids, heaps }) = (self.bodies.get(id), &mut self.suspects) else { return };
-        let before = ids.len();
-        let is_whole = self.bodies.near(me.at, me.radius, |other| ids.extend(overlap(me, other).then_some(other.id)));
-        if !is_whole {
-            self.bodies.heaps(me.at, me.radius, |first| heaps.insert(first), |other| ids.push(other.id));
-        }
-        if !is_whole || ids.len() > before {
+        let (before, mut is_by_a_heap) = (ids.len(), false);
+        self.bodies.cells(me.at, me.radius, |cell| {
+            if !Bodies::is_a_heap(cell) {
+                ids.extend(cell.iter().filter(|other| overlap(me, other)).map(|other| other.id));
+            } else if heaps.insert(cell[0].id) {
+                ids.extend(cell.iter().map(|other| other.id));
+            }
+            is_by_a_heap |= Bodies::is_a_heap(cell);
+            ControlFlow::Continue(())
+        });
+        if is_by_a_heap || ids.len() > before {
             ids.push(id);
         }
     }
@@ -51,13 +55,16 @@ impl Crowd<'_, '_, '_> {
         ids.sort_unstable();
         ids.dedup();
         let mut crowded: Vec<Disc> = ids.into_iter().filter_map(|id| self.bodies.get(id).copied()).collect();
-        crowded.retain(|me| self.stands_in_another(me));
+        crowded.retain(|me| self.stands_in(me, |_| true));
         crowded.sort_by(|one, other| one.radius.total_cmp(&other.radius));
         crowded.into_iter().for_each(|me| _ = self.step_aside(me));
     }
 
-    fn stands_in_another(&self, me: &Disc) -> bool {
-        self.bodies.any(me.at, me.radius, |other| overlap(me, other))
+    fn stands_in(&self, me: &Disc, counts: impl Fn(&Disc) -> bool) -> bool {
+        self.bodies.cells(me.at, me.radius, |cell| {
+            let is_found = cell.iter().any(|other| overlap(me, other) && counts(other));
+            if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })
     }
 
     fn step_aside(&mut self, me: Disc) -> Option<()> {
@@ -76,23 +83,49 @@ impl Crowd<'_, '_, '_> {
             me.radius <= FAR_LARGER * other.radius
                 || scene.roster.get(other.id).is_some_and(|other| !other.driven || other.stops_at.is_infinite())
         };
-        if !self.bodies.any(me.at, me.radius, |other| overlap(&me, other) && is_minded(other)) {
+        if !self.stands_in(&me, is_minded) {
             return None;
         }
-        let near = &mut self.buffers.near;
-        near.clear();
-        let range = me.radius + stride.min(4.0 * scene.roster.widest());
-        self.bodies.near(me.at, range, |other| near.extend((other.id != me.id).then_some(*other)));
-        let any_way = scene.dice(me.id, Purpose::Stagger).in_disc().normalize_or(glam::Vec2::X);
+        let any_way = scene.dice(me.id, Purpose::Stagger).in_disc().normalize_or(Vec2::X);
         let is_free = |to| is_within_leash(actor.leash, me.at, to) && scene.can_walk(me.at, to, actor.kind);
-        let at = Among { me, others: near, passed: &[] }.room(range - me.radius, any_way, is_free)?;
+        let at = if self.bodies.lies_in_a_heap(me.id) {
+            Some(me.at + any_way * stride).filter(|&to| is_free(to))?
+        } else {
+            let (near, stride) = (&mut self.buffers.obstacles.discs, stride.min(4.0 * scene.roster.widest()));
+            self.bodies.near(me.at, me.radius + stride, near);
+            near.retain(|other| other.id != me.id);
+            find_room(me, near, stride, any_way, is_free)?
+        };
 
         self.bodies.put(Disc { at, ..me });
         let (_, (mut movement, ..)) = self.movers.get_mut(who.entity)?;
         movement.head_for(at);
         movement.motion = Motion::Moving;
         // It does not go back to a place that another has taken.
-        movement.trail_mut().jam.get_or_insert_default();
+        movement.jam.get_or_insert_default();
         Some(())
     }
+}
+
+/// A place within `stride` where a body stands less deep in others. Each such move lessens the worst overlap, so a crowd comes
+/// to rest. `any_way` decides between bodies that have one centre.
+fn find_room(me: Disc, others: &[Disc], stride: f32, any_way: Vec2, is_free: impl Fn(Vec2) -> bool) -> Option<Vec2> {
+    let depth_in = |other: &Disc, at: Vec2| me.radius + other.radius - other.at.distance(at);
+    let deepest =
+        others.iter().max_by(|a, b| depth_in(a, me.at).total_cmp(&depth_in(b, me.at)).then(a.id.cmp(&b.id)))?;
+    let (depth, away) = (depth_in(deepest, me.at), (me.at - deepest.at).normalize_or(any_way));
+    let turns = [VEERS[1], Vec2::Y, VEERS[1].perp()].into_iter().flat_map(|turn| [to_side(turn, false), turn]);
+    let (mut best, mut to_beat) = (None, depth - 0.1 * stride.min(depth));
+    for length in [depth, depth + me.radius + deepest.radius, stride].map(|length| length.min(stride)) {
+        for place in [Vec2::X].into_iter().chain(turns.clone()).map(|turn| me.at + turn.rotate(away) * length) {
+            let left = others.iter().fold(0.0, |most, other| depth_in(other, place).max(most));
+            if left < to_beat && is_free(place) {
+                (best, to_beat) = (Some(place), left);
+                if left < 0.01 * depth {
+                    return best;
+                }
+            }
+        }
+    }
+    best
 }

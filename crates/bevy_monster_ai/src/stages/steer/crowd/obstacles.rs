@@ -1,0 +1,172 @@
+//! How far a walker can go in a straight line among bodies that stand still.
+
+use glam::{Vec2, Vec4};
+
+use crate::{index::Disc, unit::UnitId};
+
+/// Two bodies may brush past each other at this share of the distance at which they touch. Without that nobody could leave
+/// the notch between two others.
+pub(super) const BRUSH: f32 = 0.85;
+/// The share that two keep who squeeze past each other.
+const SQUEEZE: f32 = 0.65;
+
+/// Up to this share a body is close by.
+const CLOSE: f32 = 1.4;
+
+/// How much notice a walker takes of a body.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Heed {
+    /// It at most brushes that one, and ends without touching it.
+    Whole,
+    /// It may pass through, but does not end deep in it.
+    End,
+    None,
+}
+
+/// Four bodies, one in each lane, since a crowded walker tries a dozen lines against two dozen bodies.
+#[derive(Clone, Copy, Default)]
+struct Four {
+    /// From the walker.
+    x: Vec4,
+    y: Vec4,
+    /// The squares of how near the walker may end, and how near it may pass. They are 0 for a body that it does not heed.
+    ends: Vec4,
+    passes: Vec4,
+    /// Along the line that was last tried, where the walker would begin and cease to be too near to end.
+    begins: Vec4,
+    ceases: Vec4,
+}
+
+/// The bodies round a walker. No result depends on their order.
+#[derive(Default)]
+pub(super) struct Obstacles {
+    pub discs: Vec<Disc>,
+    fours: Vec<Four>,
+    /// How many of those hold the bodies that are close by.
+    close: usize,
+    /// Where the walker stands.
+    pub origin: Vec2,
+    radius: f32,
+}
+
+/// How far a walker gets, and who keeps it from going further.
+#[derive(Clone, Copy)]
+pub(super) struct Stretch {
+    pub length: f32,
+    pub blocker: Option<UnitId>,
+}
+
+impl Obstacles {
+    /// Readies the `discs` for a walker, which heeds all but itself and `ignored`.
+    pub(super) fn arrange(&mut self, me: Disc, ignored: UnitId) {
+        (self.origin, self.radius) = (me.at, me.radius);
+        // Those that all but touch it come first, since in a crowd they alone bar most ways.
+        let mut close = 0;
+        for index in 0..self.discs.len() {
+            let (disc, near) = (self.discs[index], CLOSE * (me.radius + self.discs[index].radius));
+            self.discs.swap(index, close);
+            close += usize::from(disc.at.distance_squared(me.at) < near * near);
+        }
+        self.close = close.div_ceil(4);
+        self.fours.clear();
+        self.fours.extend(self.discs.chunks(4).map(|discs| {
+            let disc = |lane: usize| discs.get(lane).unwrap_or(&me);
+            let lanes = |value: &dyn Fn(&Disc) -> f32| {
+                Vec4::new(value(disc(0)), value(disc(1)), value(disc(2)), value(disc(3)))
+            };
+            let heeded = lanes(&|disc| f32::from((disc.id != me.id) & (disc.id != ignored)));
+            let touch = (lanes(&|disc| disc.radius) + me.radius) * heeded;
+            let (x, y) = (lanes(&|disc| disc.at.x) - me.at.x, lanes(&|disc| disc.at.y) - me.at.y);
+            Four { x, y, ends: touch * touch, passes: touch * touch * (BRUSH * BRUSH), ..Four::default() }
+        }));
+    }
+
+    /// Has the walker take less notice of some bodies.
+    pub(super) fn relax(&mut self, heed: impl Fn(&Disc) -> Heed) {
+        for (index, disc) in self.discs.iter().enumerate() {
+            let (four, lane) = (&mut self.fours[index / 4], index % 4);
+            let ends = match heed(disc) {
+                Heed::Whole => continue,
+                Heed::End => SQUEEZE * (self.radius + disc.radius),
+                Heed::None => 0.0,
+            };
+            (four.ends[lane], four.passes[lane]) = (four.ends[lane].min(ends * ends), 0.0);
+        }
+    }
+
+    /// The longest walk from the walker's place in a direction, up to `longest`; 0 if it is shorter than `least`.
+    pub(super) fn length(&mut self, direction: Vec2, least: f32, longest: f32) -> f32 {
+        let (close, far) = self.fours.split_at_mut(self.close);
+        let stop = first_stop(close, Vec2::ZERO, direction, longest);
+        if stop < least {
+            return 0.0;
+        }
+        let stop = first_stop(far, Vec2::ZERO, direction, stop);
+        let end = self.back_off(stop);
+        if end < least { 0.0 } else { end }
+    }
+
+    /// The last point up to `end`, on the line that was last tried, at which it may stand.
+    fn back_off(&self, mut end: f32) -> f32 {
+        while end > 0.0 {
+            let here = Vec4::splat(end);
+            let touched = self.fours.iter().map(|four| Vec4::select(four.ceases.cmpgt(here), four.begins, here));
+            let earlier = touched.fold(here, Vec4::min).min_element();
+            if earlier == end {
+                break;
+            }
+            end = earlier;
+        }
+        end
+    }
+
+    /// How far the walker gets along a leg.
+    pub(super) fn along(&mut self, leg: &[Vec2]) -> Stretch {
+        let (mut from, mut walked) = (self.origin, 0.0);
+        for &to in leg {
+            let (direction, length) = (to - from).normalize_and_length();
+            let stop = first_stop(&mut self.fours, from - self.origin, direction, length);
+            let end = self.back_off(stop);
+            walked += end.max(0.0);
+            if end < length {
+                return Stretch { length: walked, blocker: self.beginning_at(end) };
+            }
+            from = to;
+        }
+        Stretch { length: walked, blocker: None }
+    }
+
+    fn beginning_at(&self, end: f32) -> Option<UnitId> {
+        let fours = self.fours.iter().zip(self.discs.chunks(4));
+        let found = fours
+            .filter(|(four, _)| four.begins.cmpeq(Vec4::splat(end)).any())
+            .flat_map(|(four, discs)| discs.iter().zip(four.begins.to_array()).filter(|&(_, begins)| begins == end));
+        found.map(|(disc, _)| disc.id).min()
+    }
+
+    /// Whether the walker would do more than brush a body that it heeds, at a point.
+    pub(super) fn crowd(&self, at: Vec2) -> bool {
+        let at = at - self.origin;
+        self.fours.iter().any(|four| {
+            let (x, y) = (four.x - at.x, four.y - at.y);
+            (x * x + y * y).cmplt(four.passes).any()
+        })
+    }
+}
+
+/// Tries a line from this offset, and gives the point at which the walker touches the first body that it cannot pass. That may
+/// lie behind its start.
+#[inline]
+fn first_stop(fours: &mut [Four], from: Vec2, direction: Vec2, longest: f32) -> f32 {
+    let mut stops = Vec4::splat(longest);
+    for four in fours {
+        let (x, y) = (four.x - from.x, four.y - from.y);
+        let (along, aside) = (x * direction.x + y * direction.y, x * direction.y - y * direction.x);
+        let (aside, is_ahead) = (aside * aside, along.cmpgt(Vec4::ZERO));
+        let half = (four.ends - aside).max(Vec4::ZERO).sqrt();
+        four.begins = Vec4::select(is_ahead & aside.cmplt(four.ends), along - half, Vec4::INFINITY);
+        four.ceases = along + half;
+        stops = stops.min(Vec4::select(aside.cmplt(four.passes), four.begins, Vec4::INFINITY));
+    }
+    stops.min_element()
+}
