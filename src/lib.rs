@@ -12,3 +12,11 @@ struct Game;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/saves.md")]
 struct Saves;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/senses.md")]
+struct Senses;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/crowds.md")]
+struct Crowds;

@@ -49,7 +49,8 @@ fn every_shipped_scenario_has_the_same_states_with_skipping_off() {
 
 #[test]
 fn every_sample_in_the_reference_holds() {
-    let blocks = include_str!("../docs/simulator.md").split("```ron").skip(1);
+    let pages = [include_str!("../docs/simulator.md"), include_str!("../docs/senses.md")];
+    let blocks = pages.into_iter().flat_map(|page| page.split("```ron").skip(1));
     let samples: Vec<_> = blocks.filter_map(|block| block.split("```").next()).collect();
     assert!(!samples.is_empty());
     for sample in samples {

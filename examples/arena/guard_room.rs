@@ -57,14 +57,17 @@ fn fly(
 }
 
 fn chest(
-    hero: Single<(&Transform, &CombatState), With<Hero>>,
+    hero: Single<&Transform, With<Hero>>,
+    units: Query<(&Unit, &CombatState)>,
     mut canvas: ResMut<Canvas>,
     mut sparks: Sparks,
     mut was_near: Local<bool>,
 ) {
-    let is_near = hero.0.translation.truncate().distance(CHEST) < 1.5;
+    let is_near = hero.translation.truncate().distance(CHEST) < 1.5;
     if !std::mem::replace(&mut *was_near, is_near) && is_near {
-        let words = if hero.1.is_in_combat() { "the gold, the hard way" } else { "the gold, and nobody saw you" };
+        let is_seen =
+            units.iter().any(|(unit, state)| unit.name() == "sentry" && state.awareness() == Awareness::Fighting);
+        let words = if is_seen { "the gold, the hard way" } else { "the gold, and the sentries none the wiser" };
         sparks.caption(CHEST, words, palette::GOLD, 16.0);
     }
     canvas.rect(Rect::from_center_size(CHEST, vec2(0.8, 1.2)), palette::INK);

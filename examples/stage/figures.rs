@@ -16,6 +16,8 @@ use super::{
 const TWITCH: f32 = 0.2;
 /// With more units than this, names would only hide them.
 const MOST_NAMED: usize = 60;
+/// With more than this, so would full health bars.
+const CROWD: usize = 200;
 
 /// What the stage remembers of a unit. Times are [`SceneTime`]s.
 #[derive(Component, Default)]
@@ -156,7 +158,7 @@ fn draw_bodies(time: Res<SceneTime>, units: Query<(Shown, &Figure)>, mut canvas:
 
 /// Health, with any shield laid over it, and above that a bar for a cast.
 fn draw_bars(clock: Res<MonsterAiClock>, units: Query<(Shown, &Attacks)>, mut canvas: ResMut<Canvas>) {
-    let pixel = canvas.pixel;
+    let (pixel, is_a_crowd) = (canvas.pixel, units.count() > CROWD);
     let part = |bar: Rect, share: f32| Rect { max: bar.max.with_x(bar.min.x + bar.width() * share.min(1.0)), ..bar };
     for (shown, attacks) in units.iter().filter(|(shown, _)| shown.state.is_alive()) {
         let (radius, health) = (shown.radius(&canvas), shown.attrs.hp_fraction() as f32);
@@ -165,7 +167,7 @@ fn draw_bars(clock: Res<MonsterAiClock>, units: Query<(Shown, &Attacks)>, mut ca
         }
         let foot = shown.at() + Vec2::Y * (1.2 * radius + 6.0 * pixel);
         let bar = Rect::from_center_size(foot, vec2(2.4 * radius, 3.5 * pixel));
-        if health < 1.0 || shown.state.is_in_combat() {
+        if health < 1.0 || shown.state.is_in_combat() && !is_a_crowd {
             let color = if *shown.faction == Faction::HEROES { palette::HEAL } else { palette::HARM };
             canvas.rect(bar.inflate(pixel), palette::INK);
             canvas.rect(part(bar, health), color);

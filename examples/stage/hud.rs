@@ -11,7 +11,7 @@ use super::{
 };
 
 pub(super) const SIDEBAR_WIDTH: f32 = 310.0;
-pub(super) const BAR_HEIGHT: f32 = 58.0;
+pub(super) const BAR_HEIGHT: f32 = 78.0;
 
 /// A line of the scene's own, under its title.
 #[derive(Resource, Default)]
@@ -49,11 +49,13 @@ pub(super) fn install(app: &mut App, title: &str, keys: &[(&str, &str)]) {
 
     let bar = Node { left: px(0), right: px(SIDEBAR_WIDTH), bottom: px(0), height: px(BAR_HEIGHT), ..default() };
     world.spawn(panel(bar)).with_children(|bar| {
-        bar.spawn(row(14)).with_children(|keys_row| {
-            for (key, does) in keys.iter().chain(&KEYS) {
-                keys_row.spawn((row(5), children![keycap(key), label(does, palette::TEXT, 12.0)]));
-            }
-        });
+        for keys in [keys, &KEYS] {
+            bar.spawn(row(14)).with_children(|keys_row| {
+                for (key, does) in keys {
+                    keys_row.spawn((row(5), children![keycap(key), label(does, palette::TEXT, 12.0)]));
+                }
+            });
+        }
         bar.spawn(row(14)).with_children(|layers| {
             layers.spawn((row(5), children![keycap("0"), label("all debug layers", palette::MUTED, 12.0)]));
             for (index, (_, name, _)) in LAYERS.iter().enumerate() {

@@ -116,18 +116,23 @@ fn random_world(rng: &mut Rng) -> String {
     for id in 0..4 {
         let mut pick = |choices: &[&'static str]| *rng.choice(choices).unwrap();
         monsters += &format!(
-            r#"(id: {id}, name: "m{id}", move_speed: {}, radius: {}, attack_range: {}, attack_cooldown: {}, track_range: {}, {}),"#,
+            r#"(id: {id}, name: "m{id}", move_speed: {}, radius: {}, attack_range: {}, attack_cooldown: {}, track_range: {}, {} {}),"#,
             pick(&["2", "3", "4.5", "8"]),
             pick(&["0.3", "0.4", "0.9"]),
             pick(&["0", "1.5", "1.5", "6"]),
             pick(&["0.3", "1", "2.5"]),
             pick(&["5", "15", "30"]),
+            pick(&["", "", "moves: Fly,", "search_time: 3,", "search_time: 8, view_angle: 90,"]),
             pick(&["", "wind_up: 1", "aggressive: false", "steer_only: true", r#"attack_type: "threat""#]),
         );
         let habit = pick(&["", r#"pack: "p""#, "wander: 3", "patrol: [(9, 9), (30, 30)]"]);
         spawns += &format!("(monster: {id}, at: ({}, {}), {habit}),", rng.u8(8..32), rng.u8(8..32));
     }
-    format!("(duration: 1, seed: {}, map: Rows({rows:?}), monsters: [{monsters}], spawns: [{spawns}])", rng.u8(..))
+    let settings = format!("settings: (solid: {})", rng.bool());
+    format!(
+        "(duration: 1, {settings}, seed: {}, map: Rows({rows:?}), monsters: [{monsters}], spawns: [{spawns}])",
+        rng.u8(..)
+    )
 }
 
 #[test]
@@ -136,5 +141,18 @@ fn no_trick_works_in_random_worlds() {
         let world = random_world(&mut Rng::with_seed(seed));
         println!("{world}");
         says(&Workshop::with(&world).prints("probe s.ron --tries 3"), &["no free kill"]);
+    }
+}
+
+#[test]
+fn it_knows_where_a_flier_and_a_swimmer_can_go() {
+    let moat = ["......~~~~......"; 6];
+    for (moves, x, is_free) in [("Walk", 2, true), ("Fly", 2, false), ("Swim", 7, true)] {
+        let shop = Workshop::with(&format!(
+            r#"(duration: 1, map: Rows({moat:?}), spawns: [(monster: 1, at: ({x}, 3))],
+            monsters: [(id: 1, name: "m", moves: {moves}, track_range: 99, leash: (give_up_after: Never))])"#
+        ));
+        let verdict = shop.exits(is_free.into(), "probe s.ron").0;
+        says(&verdict, &[if is_free { "by standing where it cannot reach" } else { "no free kill" }]);
     }
 }
