@@ -263,4 +263,35 @@ fn noises_do_not_lure_a_patroller_beyond_its_leash() {
         scene.step();
     }
     assert!((5.5..=6.0).contains(&scene.at(guard).x));
+    // Nor do noises that come only once it has turned away.
+    for _ in 0..60 {
+        if scene.awareness(guard) == Awareness::Unaware {
+            scene.step();
+            let ahead = scene.at(guard) + Vec2::X * 3.0;
+            scene.tell(Noise::new(ahead, 5.0));
+        }
+        scene.step();
+        assert!(scene.at(guard).x <= 6.0);
+    }
+}
+
+#[test]
+fn a_hidden_player_who_keeps_walking_does_not_keep_it_searching() {
+    let mut scene = with_guard("search_time: 3");
+    let (guard, player) = (scene.monster(0.0, 0.0), scene.player(5.0, 0.0));
+    scene.hide(player);
+    scene.run_until(5.0, |scene| {
+        let at = Vec2::from_angle(0.1 * scene.now()) * 5.0;
+        scene.teleport(player, at.x, at.y);
+        scene.hit(guard, player, 1.0);
+        scene.state(guard) == LifeState::Back
+    });
+}
+
+#[test]
+fn it_goes_to_the_bank_for_a_noise_across_water() {
+    let mut scene = with_guard("search_time: 2").on(field_of(|x, _| if x == 0 { Cell::Water } else { Cell::Free }));
+    let guard = scene.monster(-6.0, 0.0);
+    scene.tell(Noise::new(vec2(3.0, 0.0), 10.0));
+    scene.run_until(3.0, |scene| scene.at(guard).x > -1.0);
 }

@@ -239,3 +239,46 @@ fn a_faster_chaser_still_strikes_a_player_on_the_run() {
     assert!(scene.count::<Attacked>() >= 30, "{}", scene.count::<Attacked>());
     assert_eq!(scene.overlapping(&crowd, 0.8), 0);
 }
+
+#[test]
+fn crowds_that_swap_rooms_all_arrive_at_any_length_of_step() {
+    for (seed, millis) in (0..9).zip([100, 250, 500].into_iter().cycle()) {
+        let step = Duration::from_millis(millis);
+        let mut scene = solid().on(corridor(1)).set(|settings| (settings.seed, settings.step) = (seed, step));
+        for x in [-12.0, 12.0] {
+            scene.crowd("m", 6, x, 0.5).into_iter().for_each(|it| scene.tell(Order::move_to(it, vec2(-x, 0.5))));
+        }
+        scene.run_until(60.0, |scene| scene.count::<Arrived>() == 12);
+    }
+}
+
+#[test]
+fn an_ally_that_does_no_harm_shields_nobody() {
+    for fields in ["attack: Never", r#"attrs: {"ap": 0}"#, "move_speed: 0, attack_range: 7"] {
+        let mut scene = with_tables(&format!(r#"monsters: [(id: 1, name: "m"), (id: 2, name: "plug", {fields})]"#))
+            .on(corridor(1))
+            .set(|settings| settings.solid = true);
+        scene.spawn(Monster::new("plug"), 1.1, 0.5);
+        let (fighter, _) = (scene.monster(6.0, 0.5), scene.player(0.0, 0.5));
+        scene.run_to(20.0);
+        assert!(scene.victims(fighter).len() >= 14, "{fields}");
+    }
+}
+
+#[test]
+fn guards_in_close_order_all_get_back_to_their_posts() {
+    let mut scene = with_monster("search_time: 2").set(|settings| settings.solid = true);
+    let posts: Vec<_> = (0..9).map(|index| vec2((index % 3) as f32, (index / 3) as f32)).collect();
+    let guards: Vec<_> = posts.iter().map(|post| scene.monster(post.x, post.y)).collect();
+    scene.tell(Noise::new(vec2(9.0, 1.0), 20.0));
+    scene.run_to(40.0);
+    assert_eq!(Vec::from_iter(guards.iter().map(|&guard| scene.at(guard))), posts);
+}
+
+#[test]
+fn monsters_that_spawn_on_one_spot_of_a_corridor_line_up() {
+    let mut scene = solid().on(corridor(1));
+    let crowd = scene.crowd("meek", 6, 0.0, 0.5);
+    scene.step();
+    assert_eq!(scene.overlapping(&crowd, 0.99), 0);
+}

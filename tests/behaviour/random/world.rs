@@ -32,7 +32,7 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
             ],
             monsters: [
                 (id: 904, name: "eel", moves: Swim, skills: "hook", ai: ["call any", "answer any"]),
-                (id: 905, name: "sentry", view_angle: {count}0, detect_range: 2, search_time: {count}, skills: "hook"),
+                (id: 905, name: "lookout", view_angle: {count}0, detect_range: 2, search_time: {count}, skills: "hook"),
                 (id: 906, name: "lurker", radius: 0.7, search_time: {lurker_searches}, rules: [(list: [(on: Hurt, do: Apply("veil"))])]),
                 (id: 900, name: "trickster", rules: [(list: [(cooldown: 2, target: Current, do: Custom("trick"))])]),
                 (
@@ -59,7 +59,7 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
             packs: [(name: "den", respawn: {respawn}), (name: "watch", formation: true, respawn: Together)],
             spawn_points: [
                 (monster: "eel", count: 2, at: (2, -2), area: 2, respawn: 5),
-                (monster: "sentry", count: 2, at: (-9, -9), facing: 45, respawn: 5, pack: "post"),
+                (monster: "lookout", count: 2, at: (-9, -9), facing: 45, respawn: 5, pack: "post"),
                 (monster: "lurker", at: (6, -5), respawn: 5),
                 (monster: "trickster", at: (-6, 9), respawn: 5),
                 (monster: "jester", at: (-4, 6), respawn: 5, effects: "exploding"),

@@ -12,7 +12,7 @@ use crate::{
     events::{Displaced, Refused},
     reason::Reason,
     tables::Idle,
-    unit::{LARGEST_SHIFT, Monster, Motion, Unit, rush},
+    unit::{AXES, LARGEST_SHIFT, Monster, Motion, Unit, rush},
 };
 
 /// How many places a solid monster tries when it spawns in another body. The last is 300 of its radii away.
@@ -142,8 +142,9 @@ impl Edit<'_> {
         let mut dice = scene.dice(self.who.id, Purpose::Spawn);
         let distances =
             std::iter::successors(Some(kind.radius.max(0.1 * scene.scale)), |distance| Some(distance * 1.06));
-        let others =
-            distances.take(PLACES_TRIED).map(|distance| from + dice.in_disc().normalize_or(Vec2::X) * distance);
+        // In a narrow corridor only the ways along it are free.
+        let way = |index: usize| if index % 3 == 2 { AXES[index % 4] } else { dice.in_disc().normalize_or(Vec2::X) };
+        let others = distances.zip((0..PLACES_TRIED).map(way)).map(|(distance, way)| from + way * distance);
         let free =
             [from].into_iter().chain(others).find(|&place| !is_taken(place) && scene.can_walk(from, place, kind));
         free.into_iter().for_each(|place| self.put(place));

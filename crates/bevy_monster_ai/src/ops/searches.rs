@@ -43,10 +43,12 @@ impl Edit<'_> {
         let is_free = self.combat.target.is_none() && self.combat.state == LifeState::Normal;
         if searches && is_free && self.movement.lane().is_none() {
             // Enemies that strike from hiding, now here and now there, could otherwise keep it busy until it is dead.
-            let began = self.combat.search.as_ref().filter(|_| self.combat.in_combat).and_then(|old| {
-                let is_elsewhere = old.place.distance(place) > Search::RADIUS * self.kinds.scale;
-                old.began.or(is_elsewhere.then_some(self.clock.now))
-            });
+            let began = self
+                .combat
+                .search
+                .as_ref()
+                .filter(|_| self.combat.in_combat)
+                .and_then(|old| old.began.or((old.place != place).then_some(self.clock.now)));
             self.combat.search = Some(Box::new(Search { place, began, is_on_the_way: true }));
         }
     }

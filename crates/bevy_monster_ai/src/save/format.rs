@@ -218,9 +218,9 @@ structs! {
     Claim { offset, looks, jostled }
     Trail {
         route, asked, failed, bends, shift, side, nearest, idle, stroll, rests_until, patrol_index, lane, errand, start, parent,
-        facing,
+        facing, has_strayed,
     }
-    Jam { stuck_for, way_round, goes_left, pushes, nearest, rivals }
+    Jam { stuck_for, way_round, free_run, goes_left, pushes, nearest, rivals }
     Lane { direction, target_x, moving, bounds }
 }
 enums! {

@@ -42,9 +42,6 @@ pub(crate) struct Search {
 }
 
 impl Search {
-    /// How far from the place it hunts for an enemy, in table units.
-    pub(crate) const RADIUS: f32 = 2.0;
-
     pub(crate) fn is_over(&self, kind: &Kind, now: Millis) -> bool {
         kind.search_time == 0 || self.began.is_some_and(|began| now.saturating_sub(began) >= kind.search_time.into())
     }

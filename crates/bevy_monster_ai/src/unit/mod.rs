@@ -31,7 +31,7 @@ pub use ledger::LedgerEntry;
 pub(crate) use ledger::{Barred, LazyLedger, Ledger};
 pub use motion::{DesiredVelocity, Lane, LaneDirection, Motion, Stop};
 pub use movement::BattleMove;
-pub(crate) use movement::{Claim, Feints, Jam, LARGEST_SHIFT, Pursuit, Shape, Trail, rush, slide, under};
+pub(crate) use movement::{AXES, Claim, Feints, Jam, LARGEST_SHIFT, Pursuit, Shape, Trail, rush, slide, under};
 pub use readings::{CastProgress, EffectOnUnit};
 pub(crate) use rule_memory::{Blow, EffectRecall, Memories, Occurrence, Recall, RuleMemory};
 pub use slots::{AiSlots, CallBuffer};

@@ -16,6 +16,8 @@ use crate::{settings::Plane, tables::Idle, zone::Millis};
 /// The most, in table units, that the game can move a monster at once for that to be a shove and not a teleport.
 pub(crate) const LARGEST_SHIFT: f32 = 0.5;
 
+pub(crate) const AXES: [Vec2; 4] = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
+
 /// A unit's position, home, heading, leg and lane, in world units.
 #[derive(Component, Clone, Debug, Default)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
@@ -116,6 +118,8 @@ pub(crate) struct Jam {
     pub stuck_for: u16,
     /// How far it has gone round them, in its own radii.
     pub way_round: f32,
+    /// How far it has walked freely since, in its own radii.
+    pub free_run: f32,
     pub goes_left: bool,
     /// How often it has pushed past other attackers.
     pub pushes: u8,
@@ -155,6 +159,8 @@ pub(crate) struct Trail {
     pub start: Option<Vec2>,
     /// The way that it faces at its post, if its spawn gives one.
     pub facing: Option<Vec2>,
+    /// Whether it has gone to a noise, and is not back yet.
+    pub has_strayed: bool,
 }
 
 impl BattleMove {
@@ -296,6 +302,10 @@ impl BattleMove {
         self.trail.as_ref().map_or(&Idle::Stand, |trail| &trail.idle)
     }
 
+    pub(crate) fn has_strayed(&self) -> bool {
+        self.trail.as_ref().is_some_and(|trail| trail.has_strayed)
+    }
+
     pub(crate) fn errand(&self) -> Option<Vec2> {
         self.trail.as_ref()?.errand
     }
@@ -343,7 +353,7 @@ impl BattleMove {
     /// Where it belongs when the zone starts afresh; it forgets its errand and how far it has come.
     pub(crate) fn restart(&mut self) -> Vec2 {
         if let Some(trail) = &mut self.trail {
-            (trail.errand, trail.stroll, trail.patrol_index) = (None, None, 0);
+            (trail.errand, trail.stroll, trail.patrol_index, trail.has_strayed) = (None, None, 0, false);
             trail.lane.iter_mut().for_each(|lane| lane.moving = true);
             self.home = trail.start.unwrap_or(self.home);
         }

@@ -128,6 +128,8 @@ impl Planner<'_> {
             walker.follow(master)
         } else if combat.in_combat {
             Progress::IDLE
+        } else if walker.movement.has_strayed() {
+            walker.come_back()
         } else if let Some(Post::HeadsFor(place)) = post {
             walker.keep_place(place)
         } else {
@@ -173,6 +175,7 @@ fn steps_per_leg(position: Vec2, length: f32) -> u64 {
 fn carry_home(driven: bool, moves: &mut BattleMove, Parts { combat, master, post, .. }: Parts) {
     let patrols = (post.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
         && combat.awareness == Awareness::Unaware
+        && !moves.has_strayed()
         && combat.state != LifeState::Back;
     if let Some(master) = master {
         moves.home = master.position();

@@ -12,6 +12,8 @@ use crate::{
     zone::Millis,
 };
 
+/// How far from the place it hunts for an enemy, in table units.
+const HUNTS_WITHIN: f32 = 2.0;
 /// At a noise it turns by 60° this often.
 const GLANCE: Millis = 500;
 const TURN: Vec2 = Vec2::new(0.5, 0.866_025_4);
@@ -27,12 +29,30 @@ impl Walker<'_> {
             self.look_round(place);
             return Progress::new(Pursuit::Waiting, None);
         }
+        self.movement.trail_mut().has_strayed |= !self.in_combat;
         let progress = if self.has_reached(place) { Progress::IDLE } else { self.go_to(place) };
-        if progress.pursuit == Pursuit::None || progress.is_hopeless() {
+        if progress.is_hopeless() {
+            // To the bank, or whatever else is in the way.
+            let nearest = self.scene.rush(self.from, place, self.me.kind);
+            if self.from.distance(nearest) > self.me.kind.radius.max(self.slack) && !self.movement.is_stuck() {
+                self.go_straight(nearest);
+            }
+        }
+        if progress.pursuit == Pursuit::None || progress.is_hopeless() && !self.movement.has_leg() {
             self.movement.face(search.place);
             self.out.findings.push((self.me.seen.who, Finding::AtTheClue));
         }
         progress
+    }
+
+    /// Goes back to where it heard a noise, before it takes up its round again. Otherwise one noise after another would lead a
+    /// patroller any distance.
+    pub(super) fn come_back(&mut self) -> Progress {
+        let home = self.fit(self.movement.home);
+        self.me.leash = None;
+        let progress = if self.has_reached(home) { Progress::IDLE } else { self.go_to(home) };
+        self.movement.trail_mut().has_strayed = progress.pursuit != Pursuit::None && !progress.is_hopeless();
+        Progress::new(Pursuit::None, progress.stop)
     }
 
     /// In a fight it sees all round, and hunts about. At peace it stands and turns.
@@ -40,7 +60,7 @@ impl Walker<'_> {
         let clock = self.scene.clock;
         if self.in_combat {
             let mut dice = self.scene.dice(self.me.seen.who.id, Purpose::Wander);
-            let next = place + dice.in_disc() * Search::RADIUS * self.scene.scale;
+            let next = place + dice.in_disc() * HUNTS_WITHIN * self.scene.scale;
             let stroll = self.movement.trail_mut().stroll.take().unwrap_or(next);
             if !self.is_at(stroll) && !self.movement.is_stuck() {
                 self.stroll_to(stroll);

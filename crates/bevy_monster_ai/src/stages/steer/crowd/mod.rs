@@ -71,7 +71,7 @@ struct Walker {
     who: Who,
     wish: Wish,
     /// The leg that it takes if its own is not free, which may be empty.
-    instead: Option<(Leg, Jam)>,
+    instead: Option<Leg>,
 }
 
 /// Buffers that are kept from step to step, and mean nothing between them.
@@ -157,8 +157,8 @@ impl Crowd<'_, '_, '_> {
         let plans = self.movers.among(Duty::Steer, |unit, (mut movement, ..), out: &mut Plans| {
             let Some(Walker { who, wish, instead }) = buffers.walker(unit.who.id) else { return };
             let (moves, mut stop) = (movement.bypass_change_detection(), wish.stop);
-            moves.jam = instead.as_ref().map(|&(_, jam)| jam);
-            if let Some((leg, _)) = instead {
+            moves.jam = wish.jam;
+            if let Some(leg) = instead {
                 moves.clear_leg();
                 leg.iter().for_each(|&point| moves.extend_leg(point));
             }

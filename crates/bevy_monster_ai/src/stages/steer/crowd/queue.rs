@@ -5,12 +5,17 @@ use bevy_platform::collections::HashMap;
 use super::{Crowd, Purpose, Turn, Wish, obstacles::Heed};
 use crate::{
     index::{Disc, Seen},
+    tables::{Attr, Status},
     unit::{Jam, UnitId, Who},
 };
 
-/// A body this many times as wide as another does not wait for it.
-pub(super) const FAR_LARGER: f32 = 1.25;
+/// How often a walker pushes past other attackers without coming a good way nearer.
 const MOST_PUSHES: u8 = 16;
+
+/// Whether a body is so much wider than another that it does not wait for it.
+pub(super) fn is_far_larger(radius: f32, other: f32) -> bool {
+    radius > 1.25 * other
+}
 
 /// What a walker does about the body in its way.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,9 +71,10 @@ impl Crowd<'_, '_, '_> {
             Some(Purpose::Chase(target, _)) => Some(target),
             _ => self.target_of(other.who),
         };
-        let is_a_rival = other.stops_at.is_finite() && its_target == Some(target);
+        // Waiting behind one that does no harm would let its target wear the walker down.
+        let is_a_rival = its_target == Some(target) && (wait.is_some() || self.holds_a_place(other));
         // It passes one that fights from further off than it can, and one that is far smaller.
-        let goes_first = front > reach + me.radius + other.radius || me.radius > FAR_LARGER * other.radius;
+        let goes_first = front > reach + me.radius + other.radius || is_far_larger(me.radius, other.radius);
         match (is_a_rival, goes_first && jam.pushes < MOST_PUSHES) {
             (true, true) => Wait::ToPushIn,
             (true, false) => Wait::ForAPlace(front),
@@ -87,18 +93,22 @@ impl Crowd<'_, '_, '_> {
         purpose != Purpose::Other && other.is_open() && self.scene.roster.are_hostile(me.faction, other.faction)
     }
 
-    fn target_of(&self, who: Who) -> Option<Who> {
-        self.movers.get(who.entity).and_then(|(_, (_, combat, ..))| combat.target)
+    /// Whether others should leave it its place in a fight: it can make room, and its attacks do something.
+    pub(super) fn holds_a_place(&self, other: &Seen) -> bool {
+        let Some((unit, (_, _, attrs, ..))) = self.movers.get(other.who.entity) else { return false };
+        let has_power = attrs.value(Attr::Ap).max(attrs.value(Attr::Map)) > 0.0;
+        let harms = unit.def().is_some_and(|def| def.attacks && (has_power || def.attack.is_some()));
+        harms && !attrs.has_status(Status::Disarm) && other.stops_at.is_finite()
     }
 
-    pub(super) fn is_far_smaller(&self, other: UnitId, than: &Seen) -> bool {
-        self.bodies.get(other).is_some_and(|other| than.radius > FAR_LARGER * other.radius)
+    fn target_of(&self, who: Who) -> Option<Who> {
+        self.movers.get(who.entity).and_then(|(_, (_, combat, ..))| combat.target)
     }
 
     /// How much notice a walker that pushes takes of a body. It passes `blocker`, the far smaller, those who wait for it and
     /// those who come the other way.
     pub(super) fn heed(&self, me: &Seen, wish: &Wish, blocker: UnitId, force: Force, other: &Disc) -> Heed {
-        let (walker, is_smaller) = (self.buffers.walker(other.id), me.radius > FAR_LARGER * other.radius);
+        let (walker, is_smaller) = (self.buffers.walker(other.id), is_far_larger(me.radius, other.radius));
         let is_deciding = matches!(self.buffers.turn(other.id), Some(Turn::Deciding));
         let gives_way = other.id == blocker
             || force == Force::Desperate

@@ -8,13 +8,13 @@ use glam::Vec2;
 use super::{
     Crowd,
     obstacles::BRUSH,
-    queue::FAR_LARGER,
+    queue::is_far_larger,
     way::{VEERS, to_side},
 };
 use crate::{
     dice::Purpose,
     index::{Bodies, Disc, is_within_leash},
-    unit::{LifeState, Motion, UnitId},
+    unit::{AXES, LifeState, Motion, Stop, UnitId},
 };
 
 /// The units that may stand in another. A unit that has not changed is among them only because of one that has.
@@ -78,10 +78,12 @@ impl Crowd<'_, '_, '_> {
         if !actor.seen.driven || actor.marches || physics || is_held || stride <= 0.0 || movement.has_leg() {
             return None;
         }
-        // It leaves a far smaller monster to get out from under it.
+        // It leaves a far smaller monster to get out from under it, and gives up a place in a fight to no idle ally.
+        let strikes = movement.motion == Motion::Stopped(Stop::Enemy) && self.holds_a_place(actor.seen);
         let is_minded = |other: &Disc| {
-            me.radius <= FAR_LARGER * other.radius
-                || scene.roster.get(other.id).is_some_and(|other| !other.driven || other.stops_at.is_infinite())
+            let Some(other) = scene.roster.get(other.id).filter(|other| other.driven) else { return true };
+            let is_idle = || other.faction == actor.seen.faction && !self.holds_a_place(other);
+            !(is_far_larger(me.radius, other.radius) && other.stops_at.is_finite() || strikes && is_idle())
         };
         if !self.stands_in(&me, is_minded) {
             return None;
@@ -117,7 +119,9 @@ fn find_room(me: Disc, others: &[Disc], stride: f32, any_way: Vec2, is_free: imp
     let turns = [VEERS[1], Vec2::Y, VEERS[1].perp()].into_iter().flat_map(|turn| [to_side(turn, false), turn]);
     let (mut best, mut to_beat) = (None, depth - 0.1 * stride.min(depth));
     for length in [depth, depth + me.radius + deepest.radius, stride].map(|length| length.min(stride)) {
-        for place in [Vec2::X].into_iter().chain(turns.clone()).map(|turn| me.at + turn.rotate(away) * length) {
+        // In a narrow corridor only the ways along it are free.
+        let ways = [Vec2::X].into_iter().chain(turns.clone()).map(|turn| turn.rotate(away)).chain(AXES);
+        for place in ways.map(|way| me.at + way * length) {
             let left = others.iter().fold(0.0, |most, other| depth_in(other, place).max(most));
             if left < to_beat && is_free(place) {
                 (best, to_beat) = (Some(place), left);

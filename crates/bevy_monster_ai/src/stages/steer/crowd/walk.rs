@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::{
     Crowd, Purpose, Turn, Wish,
     obstacles::{Heed, Obstacles, Stretch},
-    queue::{Force, Wait},
+    queue::{Force, Wait, is_far_larger},
     way::{Detour, Leg, shortened},
 };
 use crate::{
@@ -24,6 +24,10 @@ const DESPERATION: u16 = 4000;
 const HORIZON: f32 = 3.0;
 const SIDESTEP: f32 = 2.5;
 const WAY_ROUND: f32 = 18.0;
+/// What it counts as to turn back, so that it does not pace up and down for long.
+const TURNING_BACK: f32 = WAY_ROUND / 3.0;
+/// How far it walks freely before it forgets a jam, in its radii.
+const FREE_RUN: f32 = 10.0;
 /// The longest leg through a crowd of smaller bodies, in its radii, so that those have time to make room.
 const WADE: f32 = 0.5;
 /// The share of its horizon that it must gain, or it would rather go round; and of its radius, or it would rather stand.
@@ -40,6 +44,14 @@ struct Walker<'a> {
     size: f32,
     /// How far it looks for a way.
     horizon: f32,
+}
+
+impl Walker<'_> {
+    /// One free leg may only lead back to where it was, so it takes a few to forget a jam.
+    fn jam_after_a_free_leg(&self) -> Option<Jam> {
+        let free_run = self.wish.jam?.free_run + self.wish.from.distance(*self.leg.last()?) / self.size;
+        (free_run < FREE_RUN).then_some(Jam { free_run, stuck_for: 0, ..self.jam })
+    }
 }
 
 impl Crowd<'_, '_, '_> {
@@ -71,7 +83,11 @@ impl Crowd<'_, '_, '_> {
             wait = cause.map_or(Wait::ToPush, |cause| self.wait_behind(me, &wish, jam, cause));
             self.watch_for_a_place(&mut walker, wait);
             pushes = self.push(&mut walker, wait, cause.unwrap_or(blocker));
-            let wades = pushes && wait == Wait::ToPushIn && self.is_far_smaller(cause.unwrap_or(blocker), me);
+            let is_small = |other: &Disc| is_far_larger(me.radius, other.radius);
+            let wades = match wait {
+                Wait::ToPushIn => pushes && self.bodies.get(cause.unwrap_or(blocker)).is_some_and(is_small),
+                _ => pushes && wait != Wait::ToPush,
+            };
             let leg = self.get_round(&mut walker, stretch, &mut wait, pushes);
             if wades { shortened(wish.from, &leg, WADE * size) } else { leg }
         });
@@ -82,7 +98,11 @@ impl Crowd<'_, '_, '_> {
         if pushes || !is_whole || self.buffers.obstacles.crowd(end.unwrap_or(wish.from)) {
             self.look_for_overlaps(id);
         }
-        self.buffers.walker_mut(id).into_iter().zip(instead).for_each(|(it, leg)| it.instead = Some((leg, walker.jam)));
+        let jam =
+            if instead.is_some() { Some(Jam { free_run: 0.0, ..walker.jam }) } else { walker.jam_after_a_free_leg() };
+        if let Some(walker) = self.buffers.walker_mut(id) {
+            (walker.instead, walker.wish.jam) = (instead, jam);
+        }
     }
 
     /// Takes the bodies near it for its obstacles, and says whether that is all of them.
@@ -129,6 +149,19 @@ impl Crowd<'_, '_, '_> {
             SHOVES_AFTER.. => Force::Shove,
             _ => Force::Squeeze,
         };
+        if matches!(wait, Wait::ForAPlace(_)) && jam.way_round < WAY_ROUND {
+            // On its way round one of its own size it does not stop for the small.
+            let is_small = |other: &Disc| is_far_larger(me.radius, other.radius);
+            let wades = self.buffers.obstacles.discs.iter().any(is_small);
+            if wades {
+                self.relax(
+                    |crowd, other| {
+                        if is_small(other) { crowd.heed(me, wish, other.id, force, other) } else { Heed::Whole }
+                    },
+                );
+            }
+            return wades;
+        }
         if !matches!(wait, Wait::ToPush | Wait::ToPushIn) {
             return false;
         }
@@ -153,14 +186,20 @@ impl Crowd<'_, '_, '_> {
         let (good, least) = (GOOD_GAIN * horizon.min(distance), (LEAST_GAIN * size).min(0.5 * distance));
         let walk = |way: Detour| Leg::from_iter([from + way.direction * way.length.min(wish.stride)]);
 
+        // One that has paced to and fro keeps to its leg, and pushes if it must.
+        let may_veer = stretch.blocker.is_some() && (*wait != Wait::ToPush || jam.way_round < WAY_ROUND);
         let to_beat = stretch.length.max(least);
         let (gain, ahead) =
-            match stretch.blocker.map(|_| obstacles.veer(goal, horizon, to_beat, jam.goes_left, leads_on)) {
-                None => (good, Leg::from_slice(leg)),
-                Some(Some(way)) => (way.gain, walk(way)),
-                Some(None) if stretch.length >= least => (stretch.length, shortened(from, leg, stretch.length)),
-                Some(None) => (0.0, Leg::new()),
+            match may_veer.then(|| obstacles.veer(goal, horizon, to_beat, jam.goes_left, leads_on)).flatten() {
+                Some(way) => (way.gain, walk(way)),
+                None if stretch.blocker.is_none() => (good, Leg::from_slice(leg)),
+                None if stretch.length >= least => (stretch.length, shortened(from, leg, stretch.length)),
+                None => (0.0, Leg::new()),
             };
+        let turns_back = |&to: &Vec2| (to - from).normalize_or_zero().dot(me.drift().normalize_or_zero()) < -0.7;
+        if *wait == Wait::ToPush && ahead.first().is_some_and(turns_back) {
+            jam.way_round += TURNING_BACK;
+        }
         if gain >= good {
             (jam.stuck_for, *wait) = (if pushes { PATIENCE } else { 0 }, Wait::InAQueue);
             return ahead;
@@ -175,8 +214,7 @@ impl Crowd<'_, '_, '_> {
         }
         for is_left in [jam.goes_left, !jam.goes_left] {
             if let Some(way) = obstacles.sidestep(goal, SIDESTEP * size, is_left, is_free) {
-                // Turning back costs dearly, or it would pace up and down a corridor.
-                let turning = if is_left != jam.goes_left && jam.way_round > 0.0 { WAY_ROUND / 3.0 } else { 0.0 };
+                let turning = if is_left != jam.goes_left && jam.way_round > 0.0 { TURNING_BACK } else { 0.0 };
                 jam.way_round += way.length.min(wish.stride) / size + turning;
                 jam.goes_left = is_left;
                 return walk(way);
