@@ -82,6 +82,11 @@ impl Crowd<'_, '_, '_> {
         let strikes = movement.motion == Motion::Stopped(Stop::Enemy) && self.holds_a_place(actor.seen);
         let is_minded = |other: &Disc| {
             let Some(other) = scene.roster.get(other.id).filter(|other| other.driven) else { return true };
+            let walkers = self.buffers.walker(me.id).zip(self.buffers.walker(other.who.id));
+            if walkers.is_some_and(|(mine, its)| mine.wish.opposes(&its.wish)) {
+                // They are squeezing past each other.
+                return false;
+            }
             let is_idle = || other.faction == actor.seen.faction && !self.holds_a_place(other);
             !(is_far_larger(me.radius, other.radius) && other.stops_at.is_finite() || strikes && is_idle())
         };

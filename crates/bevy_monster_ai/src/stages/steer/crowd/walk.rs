@@ -21,7 +21,7 @@ const PATIENCE: u16 = 500;
 const SHOVES_AFTER: u16 = 1000;
 const DESPERATION: u16 = 4000;
 /// In its own radii: how far ahead it looks at least, how long a sidestep is, and how far it goes round a crowd in all.
-const HORIZON: f32 = 3.0;
+const HORIZON: f32 = 3.5;
 const SIDESTEP: f32 = 2.5;
 const WAY_ROUND: f32 = 18.0;
 /// What it counts as to turn back, so that it does not pace up and down for long.
@@ -201,7 +201,9 @@ impl Crowd<'_, '_, '_> {
             jam.way_round += TURNING_BACK;
         }
         if gain >= good {
-            (jam.stuck_for, *wait) = (if pushes { PATIENCE } else { 0 }, Wait::InAQueue);
+            // With short legs it takes several to get past, all with the same force.
+            let goes_on_with = if wish.stride < horizon { DESPERATION - 1 } else { PATIENCE };
+            (jam.stuck_for, *wait) = (if pushes { jam.stuck_for.min(goes_on_with) } else { 0 }, Wait::InAQueue);
             return ahead;
         }
         let longest = if *wait == Wait::InAQueue { PATIENCE } else { DESPERATION };
