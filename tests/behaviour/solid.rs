@@ -140,6 +140,19 @@ fn the_large_get_through_to_the_front_and_a_mixed_crowd_comes_to_rest() {
 }
 
 #[test]
+fn a_mixed_crowd_passes_a_door_and_rests_although_half_of_the_large_find_no_place() {
+    for (seed, y) in [(0, 1.0), (1, 7.0), (2, -5.0)] {
+        let mut scene = solid().on(door(2)).set(|settings| settings.seed = seed);
+        let crowd = [("m", 30), ("big", 8), ("small", 22)].map(|(name, count)| scene.crowd(name, count, -10.0, 0.0));
+        let (crowd, player) = (crowd.concat(), scene.player(10.0, y));
+        scene.set_on(&crowd, player);
+        scene.run_to(80.0);
+        assert!(crowd.iter().all(|&monster| scene.at(monster).x > 0.0));
+        scene.assert_at_rest(&crowd);
+    }
+}
+
+#[test]
 fn nothing_of_its_own_side_holds_a_chaser_up_in_a_corridor() {
     for name in ["meek", "statue", "archer"] {
         let mut scene = solid().on(corridor(1));

@@ -20,6 +20,8 @@ const LONGEST_CHAIN: u32 = 64;
 const PATIENCE: u16 = 500;
 const SHOVES_AFTER: u16 = 1000;
 const DESPERATION: u16 = 4000;
+/// How long it tries for a place beside a target that stands still, before it just waits for one.
+const LONGEST_TRY: u16 = 8000;
 /// In its own radii: how far ahead it looks at least, how long a sidestep is, and how far it goes round a crowd in all.
 const HORIZON: f32 = 3.5;
 const SIDESTEP: f32 = 2.5;
@@ -82,6 +84,12 @@ impl Crowd<'_, '_, '_> {
         let instead = stretch.blocker.map(|blocker| {
             wait = cause.map_or(Wait::ToPush, |cause| self.wait_behind(me, &wish, jam, cause));
             self.watch_for_a_place(&mut walker, wait);
+            if let Wait::ForAPlace(_) | Wait::ToPushIn = wait
+                && walker.jam.tried_for == LONGEST_TRY
+            {
+                wait = Wait::ForAPlace(0.0);
+                return Leg::new();
+            }
             pushes = self.push(&mut walker, wait, cause.unwrap_or(blocker));
             let is_small = |other: &Disc| is_far_larger(me.radius, other.radius);
             let wades = match wait {
@@ -234,12 +242,17 @@ impl Crowd<'_, '_, '_> {
         let rivals = if is_next_in_line { self.count_rivals(target, reach) } else { jam.rivals };
         let has_come_nearer = jam.nearest == 0.0 || distance < jam.nearest - 3.0 * me.radius;
         let has_a_vacancy = rivals < std::mem::replace(&mut jam.rivals, rivals);
+        // While it tries, it may itself have shoved a small one out of reach, which is no reason to try for longer.
+        if has_a_vacancy && jam.tried_for == LONGEST_TRY {
+            jam.tried_for = 0;
+        }
+        jam.tried_for = (Millis::from(jam.tried_for) + self.scene.clock.length).min(LONGEST_TRY.into()) as u16;
         if has_come_nearer || has_a_vacancy || target.drift().length() > me.radius {
             // The free place may be on the far side, whichever way it goes.
             jam.way_round = if has_a_vacancy { -WAY_ROUND } else { jam.way_round.min(0.0) };
         }
         if has_come_nearer || target.drift().length() > me.radius {
-            (jam.pushes, jam.nearest) = (0, distance);
+            (jam.pushes, jam.tried_for, jam.nearest) = (0, 0, distance);
         }
     }
 }
