@@ -70,6 +70,7 @@ pub(crate) fn with_plugin(plugin: MonsterAiPlugin) -> Scene {
     log!(SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Displaced);
     log!(FieldChanged, Refused, Transformed, AwarenessChanged);
     log::<Fault>(&mut app);
+    log::<LoadFailed>(&mut app);
     Scene { app }
 }
 
@@ -290,10 +291,21 @@ impl Scene {
             let place = (self.drawn(unit), moves.position(), moves.home(), moves.heading(), moves.motion());
             let way = (moves.leg(), Vec::from_iter(moves.route()), moves.lane());
             let calls = (self.slot(unit), call.class(), id(call.target()));
-            let fight = (fight, combat.awareness(), combat.last_sighting());
+            let fight = (fight, self.site_of(unit), combat.awareness(), combat.last_sighting());
             format!("{} {} {}: {:?}", who.name(), who.id(), combat.reason(), (health, fight, place, way, calls))
         }));
         lines
+    }
+
+    pub(crate) fn site(&self, name: &str) -> Entity {
+        let mut all = self.app.world().iter_entities();
+        all.find(|entity| entity.get::<Site>().is_some_and(|site| site.name() == name)).unwrap().id()
+    }
+
+    /// The name of a unit's site, unless that is the main one.
+    pub(crate) fn site_of(&self, unit: Entity) -> Option<&str> {
+        let InSite(site) = self.app.world().get(unit)?;
+        Some(self.app.world().get(*site).map_or("gone", Site::name))
     }
 
     /// The living monsters of this name, oldest first.

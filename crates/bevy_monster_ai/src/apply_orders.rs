@@ -9,13 +9,14 @@ use glam::Vec2;
 use crate::{
     delivery::{Delivery, deliver},
     events::Interrupted,
-    ops::{Skills, Units},
-    orders::{Hit, Mark, Noise, Order, ResetZone, StartWave, What},
+    ops::{self, Skills, Units},
+    orders::{Hit, Mark, Noise, Order, ResetZone, SiteChange, SiteOrder, StartWave, What},
     reason::Reason,
     scratch::{Batch, Part, PendingHeal, Progress, run},
+    site::Site,
     tables::SkillDef,
     unit::{Cast, Span, Who},
-    zone::{NEVER, Sound, Waves, millis},
+    zone::{NEVER, SiteId, Sites, Sound, millis},
 };
 
 /// Hits and orders wait here until the tables have loaded.
@@ -31,13 +32,14 @@ enum Request {
     Order(Order),
     Noise(Noise),
     Reset,
+    Site(SiteOrder),
+    Unload(Entity),
 }
 
 /// All that carrying out a request may need.
 #[derive(SystemParam)]
 pub(crate) struct Executor<'w, 's> {
     skills: Skills<'w, 's>,
-    waves: ResMut<'w, Waves>,
     step_batch: ResMut<'w, Batch>,
     progress: Res<'w, Progress>,
 }
@@ -56,14 +58,18 @@ pub(crate) fn listen(app: &mut App) {
         .add_observer(|order: On<Order>, inbox: Inbox| inbox.receive(Request::Order(order.clone())))
         .add_observer(|noise: On<Noise>, inbox: Inbox| inbox.receive(Request::Noise(noise.clone())))
         .add_observer(|_: On<ResetZone>, inbox: Inbox| inbox.receive(Request::Reset))
-        .add_observer(|wave: On<StartWave>, mut waves: ResMut<Waves>| waves.requested.push(wave.0.clone()));
+        .add_observer(|order: On<SiteOrder>, inbox: Inbox| inbox.receive(Request::Site(order.clone())))
+        .add_observer(|gone: On<Remove<Site>>, inbox: Inbox| inbox.receive(Request::Unload(gone.entity)))
+        .add_observer(|wave: On<StartWave>, inbox: Inbox| {
+            inbox.receive(Request::Site(SiteOrder { site: wave.site, what: SiteChange::StartWave(wave.name.clone()) }))
+        });
     // See `plugin::seeing_disabled`.
     run(app.world_mut(), carry_out_waiting, ());
 }
 
 impl Inbox<'_, '_> {
     fn receive(mut self, request: Request) {
-        if *self.delivery == Delivery::EndingAChain {
+        if *self.delivery == Delivery::EndingAChain && !matches!(request, Request::Unload(_)) {
             return;
         }
         self.requests.waiting.push(request);
@@ -96,7 +102,16 @@ impl Executor<'_, '_> {
                     self.concerning(entity, by, |skills, who, source| apply_order(skills, who, source, what, batch))
                 }
                 Request::Noise(noise) => self.note_noise(noise),
-                Request::Reset => self.reset(),
+                Request::Reset => {
+                    self.step_batch.clear();
+                    let units = &mut self.skills.units;
+                    let leaving = units.sites().all().flat_map(|site| units.reset(site)).collect();
+                    self.despawn(leaving);
+                }
+                Request::Site(SiteOrder { site, what }) => {
+                    self.find_site(site).into_iter().for_each(|site| self.change_site(site, what.clone()))
+                }
+                Request::Unload(entity) => self.unload(entity),
             }
             self.skills.land_batch(batch);
         }
@@ -113,27 +128,72 @@ impl Executor<'_, '_> {
         let Some(who) = units.who(entity) else { return };
         let source = by.map(|by| units.who(by).unwrap_or(Who::stranger(by)));
         units.pending().orders += 1;
+        units.skip_missed_time(units.roster().site_of(who.id));
         if let Err(message) = act(&mut self.skills, who, source) {
             self.skills.units.outbox().fault(entity, message);
         }
     }
 
-    fn note_noise(&mut self, Noise { at, radius, by }: Noise) {
+    fn note_noise(&mut self, Noise { at, radius, by, site }: Noise) {
         let units = &mut self.skills.units;
-        if at.is_finite() && radius >= 0.0 {
-            let by = by.and_then(|by| units.who(by));
-            units.pending().noises.push(Sound { at, radius, by });
-        } else {
-            units.outbox().fault(by, format!("a noise cannot be at {at} with a radius of {radius}; it is ignored"));
+        if !(at.is_finite() && radius >= 0.0) {
+            return units
+                .outbox()
+                .fault(by, format!("a noise cannot be at {at} with a radius of {radius}; it is ignored"));
+        }
+        let by = by.and_then(|by| units.who(by));
+        let makers_site = by.filter(|_| site.is_none()).map(|by| units.roster().site_of(by.id));
+        if let Some(site) = makers_site.or_else(|| self.find_site(site)) {
+            self.skills.units.pending().noises.push(Sound { site, at, radius, by });
         }
     }
 
-    fn reset(&mut self) {
+    fn find_site(&mut self, entity: Option<Entity>) -> Option<SiteId> {
         let units = &mut self.skills.units;
-        *self.waves = Waves { began: units.scene().clock.now, ..Waves::default() };
-        self.step_batch.clear();
-        // Observers may still want to read the leavers, so those go after the events that wait.
-        let leaving = units.reset();
+        let site = units.sites().find(entity).filter(|&site| !units.sites().is_gone(site));
+        if site.is_none() {
+            units.outbox().fault(entity, "the entity has no `Site`, so what was meant for that is ignored");
+        }
+        site
+    }
+
+    fn change_site(&mut self, site: SiteId, what: SiteChange) {
+        let units = &mut self.skills.units;
+        match what {
+            SiteChange::Reset => {
+                let leaving = units.reset(site);
+                self.despawn(leaving);
+            }
+            SiteChange::Pause(is_paused) => units.commands.queue(move |world: &mut World| {
+                world.resource_mut::<Sites>().states[site].is_paused = is_paused;
+                ops::follow_pause(world, site);
+            }),
+            SiteChange::AddSpawnPoint(point) => match point.to_text() {
+                Ok(text) => units.commands.queue(move |world: &mut World| ops::add_spawn_point(world, site, &text)),
+                Err(fault) => units.outbox().fault(None, format!("the spawn point is not added: {fault}")),
+            },
+            SiteChange::RemoveSpawnPoint(name) => {
+                units.commands.queue(move |world: &mut World| ops::remove_spawn_point(world, site, name))
+            }
+            SiteChange::StartWave(name) => units.start_wave(site, name),
+        }
+    }
+
+    fn unload(&mut self, entity: Entity) {
+        let units = &mut self.skills.units;
+        let Some(site) = units.sites().find(Some(entity)) else { return };
+        let leaving = units.unload(site);
+        units.commands.queue(move |world: &mut World| {
+            if world.resource::<Sites>().is_gone(site) {
+                ops::renew(world, site);
+            }
+        });
+        self.despawn(leaving);
+    }
+
+    /// Observers may still want to read the leavers, so those go after the events that wait.
+    fn despawn(&mut self, leaving: Vec<Who>) {
+        let units = &mut self.skills.units;
         if self.progress.part == Part::Deciding {
             return units.pending().leaving.extend(leaving);
         }
@@ -158,7 +218,7 @@ fn apply_order(
     batch: &mut Batch,
 ) -> Result<(), String> {
     let units = &mut skills.units;
-    let (Some(tables), now) = (units.tables().cloned(), units.scene().clock.now) else { return Ok(()) };
+    let (Some(tables), now) = (units.tables().cloned(), units.clock().now) else { return Ok(()) };
     let effect = |name| tables.0.effects.get(&name).ok_or_else(|| format!("the tables have no effect `{name}`"));
     match what {
         What::Heal(size) => batch.heals.push(PendingHeal::new(source, who, amount("a heal", size)?, None)),
@@ -215,7 +275,7 @@ fn apply_order(
 
 /// The cast that the game has ordered and the point that it is aimed at, or why it cannot begin.
 fn ordered_cast(units: &Units, who: Who, skill: &Arc<SkillDef>, mark: Mark) -> Result<(Cast, Option<Vec2>), Reason> {
-    let scene = units.scene();
+    let scene = units.scene_of(who);
     let is_present = |who: &Who| scene.roster.present(who.id).is_some();
     let caster = units.get(who).filter(|_| is_present(&who)).ok_or(Reason::Killed)?;
     if caster.attacks.is_casting() {

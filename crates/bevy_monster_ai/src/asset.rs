@@ -1,10 +1,10 @@
-//! Tables and maps through `bevy_asset`, with hot reload.
+//! Tables, maps and sites through `bevy_asset`, with hot reload.
 //!
 //! Each file is an asset of plain bytes, and the set is compiled from those by the reader that the headless path uses.
 //! So a file with a mistake in it, or one that does not exist yet, is still watched.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     mem,
     path::{Path, PathBuf},
     sync::Arc,
@@ -15,33 +15,21 @@ use bevy_asset::{
     Asset, AssetApp, AssetLoader, AssetPath, AssetServer, AssetServerMode, AssetTrackingSystems, Assets, AsyncReadExt,
     Handle, LoadContext, LoadState, io::Reader,
 };
-use bevy_ecs::prelude::*;
+use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use bevy_reflect::TypePath;
 use bevy_tasks::futures::now_or_never;
-use glam::Vec2;
 
 use crate::{
+    events::LoadFailed,
     input::{Diagnostic, Document, LoadError, MAX_BYTES, Store},
-    map::Map,
     settings::MonsterAiSettings,
+    site::{Site, SiteFile},
     tables::Tables,
 };
 
-/// Tables or a map did not load from the asset server. Whatever loaded before stays in use, and saving the repaired
-/// file loads it again.
-#[derive(Event, Clone, Debug)]
-#[non_exhaustive]
-pub struct LoadFailed {
-    /// Names the file and line of each fault.
-    pub error: LoadError,
-}
-
-pub(crate) fn load_tables(app: &mut App, path: String) {
-    requests(app).tables = Some(Watch::new(path));
-}
-
-pub(crate) fn load_map(app: &mut App, path: String) {
-    requests(app).map = Some(Watch::new(path));
+pub(crate) fn install(app: &mut App, tables: Option<String>, map: Option<String>) {
+    app.insert_resource(Requests { tables: tables.map(Watch::new), map: map.map(Watch::new) });
+    app.add_systems(PreStartup, start).add_systems(PreUpdate, reload_sites.after(AssetTrackingSystems));
 }
 
 #[derive(Resource, Default)]
@@ -50,21 +38,12 @@ struct Requests {
     map: Option<Watch>,
 }
 
-fn requests(app: &mut App) -> Mut<'_, Requests> {
-    if !app.world().contains_resource::<Requests>() {
-        app.init_resource::<Requests>().add_systems(PreStartup, start);
-    }
-    app.world_mut().resource_mut()
-}
-
 /// Waits for startup because `AssetPlugin` may be added after this plugin, and `Plugin::finish` may never be called.
 fn start(world: &mut World) {
     if !world.contains_resource::<AssetServer>() {
         let Requests { tables, map } = world.remove_resource().unwrap_or_default();
         for watch in [map, tables].into_iter().flatten() {
-            let fault = Diagnostic::error(watch.root, "there is no asset server to load the file with");
-            let advice = "add `AssetPlugin`, or read the file with `Tables::load` or `Map::load`";
-            fail(&mut world.commands(), LoadError::new(fault.suggesting(Some(advice.into()))));
+            LoadFailed::report(&mut world.commands(), no_server(&watch.root), None);
         }
         return world.flush();
     }
@@ -86,16 +65,12 @@ fn reload(
 ) {
     let Requests { tables, map } = &mut *requests;
     let read_map = |store: Store, root: &Path| {
-        let place = |map: Map| {
-            let misplaced = |why| Diagnostic::error(root, format!("the map does not fit the scale setting: {why}"));
-            map.placed(Vec2::ZERO, settings.valid_scale()).map_err(|why| LoadError::new(misplaced(why)))
-        };
-        let map = store.open(root).and_then(|source| Map::from_source(&source, settings.plane));
-        (map.and_then(place), vec![root.into()])
+        let (file, paths) = SiteFile::read(store, root, settings.plane);
+        (file.and_then(|file| file.into_map(root)?.scaled(settings.valid_scale(), root)), paths)
     };
     match map.as_mut().and_then(|watch| watch.poll(&server, &assets, read_map)) {
         Some(Ok(map)) => commands.insert_resource(map),
-        Some(Err(error)) => fail(&mut commands, error),
+        Some(Err(error)) => LoadFailed::report(&mut commands, error, None),
         None => {}
     }
     // Nothing spawns without tables, so holding them back keeps units out of walls that are still to come.
@@ -108,22 +83,60 @@ fn reload(
             tables.warnings().iter().for_each(|warning| log::warn!("{warning}"));
             commands.insert_resource(tables);
         }
-        Some(Err(error)) => fail(&mut commands, error),
+        Some(Err(error)) => LoadFailed::report(&mut commands, error, None),
         None => {}
     }
 }
 
-fn fail(commands: &mut Commands, error: LoadError) {
-    log::error!("{error}");
-    commands.trigger(LoadFailed { error });
+/// Loads the file of each `Site` that names one, and puts the site in again with it.
+fn reload_sites(
+    mut sites: Query<(Entity, &Site, Option<&mut Watch>), Allow<Disabled>>,
+    server: Option<Res<AssetServer>>,
+    assets: Option<Res<Assets<FileBytes>>>,
+    settings: If<Res<MonsterAiSettings>>,
+    mut commands: Commands,
+) {
+    for (entity, site, watch) in &mut sites {
+        let Some(path) = site.asset.as_deref() else { continue };
+        let Some(mut watch) = watch.filter(|watch| watch.root == path && (site.is_loaded() || !watch.has_loaded))
+        else {
+            commands.entity(entity).try_insert(Watch::new(path.into()));
+            continue;
+        };
+        let outcome = match server.as_ref().zip(assets.as_ref()) {
+            Some((server, assets)) => {
+                watch.poll(server, assets, |store, root| SiteFile::read(store, root, settings.plane))
+            }
+            None => (!mem::replace(&mut watch.answered, true)).then(|| Err(no_server(path))),
+        };
+        match outcome {
+            Some(Ok(file)) => {
+                let mut site = site.clone();
+                (site.file, watch.has_loaded) = (Some(Arc::new(file)), true);
+                commands.entity(entity).try_insert(site);
+            }
+            Some(Err(error)) => LoadFailed::report(&mut commands, error, Some(entity)),
+            None => {}
+        }
+    }
+}
+
+fn no_server(path: &str) -> LoadError {
+    let advice = "add `AssetPlugin`, or read the file with `Tables::load`, `Map::load` or `Site::load`";
+    let fault = Diagnostic::error(path, "there is no asset server to load the file with");
+    LoadError::new(fault.suggesting(Some(advice.into())))
 }
 
 /// A file, and the files that reading it has led to.
+#[derive(Component)]
+#[component(clone_behavior = Ignore)]
 struct Watch {
     root: String,
     files: BTreeMap<PathBuf, Watched>,
     /// Whether it has loaded or failed at least once.
     answered: bool,
+    /// Of a site, whether it has ever been given its file. If it then lacks that, the game has put in a new `Site`.
+    has_loaded: bool,
 }
 
 struct Watched {
@@ -134,7 +147,7 @@ struct Watched {
 
 impl Watch {
     fn new(root: String) -> Self {
-        Self { root, files: BTreeMap::new(), answered: false }
+        Self { root, files: BTreeMap::new(), answered: false, has_loaded: false }
     }
 
     /// The outcome of `read`, once after each change. `read` also says which files it looked for, and runs again when
@@ -162,7 +175,7 @@ impl Watch {
         let contents = self.files.iter().map(|(path, file)| Some((path.clone(), file.content.clone()?)));
         let (outcome, wanted) = read(Store::Memory(contents.collect::<Option<_>>()?), &path_clean::clean(root.path()));
         let mut before = mem::take(&mut self.files);
-        for path in wanted {
+        for path in BTreeSet::from_iter(wanted) {
             let file = before.remove(&path).unwrap_or_else(|| {
                 let asset = AssetPath::from_path_buf(path.clone()).with_source(root.source().clone_owned());
                 Watched { handle: server.load(asset), content: None }
@@ -197,6 +210,8 @@ impl Watched {
 #[derive(Asset, TypePath)]
 struct FileBytes(Arc<[u8]>);
 
+const EXTENSIONS: [&str; 11] = ["ron", "map", "tmx", "tsx", "tx", "tmj", "tsj", "tj", "json", "ldtk", "ldtkl"];
+
 /// It is chosen by the type of the handle, and so leaves extensions to the game's loaders wherever it can.
 #[derive(TypePath)]
 struct FileLoader {
@@ -208,7 +223,7 @@ impl FileLoader {
     fn new(server: &AssetServer) -> Self {
         let is_free =
             |extension: &&str| matches!(now_or_never(server.get_asset_loader_with_extension(extension)), Some(Err(_)));
-        let wanted = if server.mode() == AssetServerMode::Processed { &["ron", "map"][..] } else { &[] };
+        let wanted = if server.mode() == AssetServerMode::Processed { &EXTENSIONS[..] } else { &[] };
         Self { extensions: wanted.iter().copied().filter(is_free).collect() }
     }
 }

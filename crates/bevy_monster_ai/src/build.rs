@@ -27,12 +27,12 @@ use std::{collections::BTreeMap, fmt, path::Path, sync::Arc, time::Duration};
 use glam::Vec2;
 
 use crate::{
-    input::{Diagnostic, Document, LoadError},
+    input::{Diagnostic, Document, LoadError, Node},
     tables::Tables,
 };
 
 /// What diagnostics give as the file of a fault in a built value.
-const NO_FILE: &str = "<builder>";
+pub(crate) const NO_FILE: &str = "<builder>";
 
 /// A number, a name, a list, an entry or a word of the vocabulary. Numbers, text, pairs, arrays and vectors convert into
 /// one.
@@ -119,6 +119,12 @@ impl Value {
         self.fields.iter().find(|(field, _)| field == "name").map(|(_, name)| &name.head)
     }
 
+    /// It as a file would have it, or why it cannot be written.
+    pub(crate) fn to_text(&self) -> Result<String, String> {
+        let mut text = String::new();
+        self.write(&mut text).map(|()| text)
+    }
+
     /// Appends it as a file would have it.
     fn write(&self, text: &mut String) -> Result<(), String> {
         self.fault.clone().map_or(Ok(()), Err)?;
@@ -179,6 +185,14 @@ macro_rules! plain_values {
 }
 
 plain_values!(bool, u8, u16, u32, u64, usize, i32, i64, f32, f64, &str, String, &String);
+
+/// As the file has it.
+impl From<Node<'_>> for Value {
+    fn from(node: Node) -> Self {
+        // It may end in a comment.
+        Self::plain(format!("{}\n", node.source()))
+    }
+}
 
 /// In seconds.
 impl From<Duration> for Value {
@@ -302,18 +316,22 @@ impl TablesBuilder {
         self.entry("packs", entry)
     }
 
-    /// Checks it all. A fault in a built value names its entry and its field, and has no line.
-    pub fn build(&self) -> Result<Tables, LoadError> {
+    /// The documents, and after them the built entries as one more file.
+    pub(crate) fn to_document(&self) -> Result<Document, LoadError> {
         let mut text = String::from("(");
         for (name, section) in &self.sections {
             text += &format!("\n{name}: ");
             section.write(&mut text).map_err(|fault| LoadError::new(Diagnostic::error(NO_FILE, fault)))?;
             text += ",";
         }
+        Ok(Document::parse(NO_FILE, &(text + ")"))?.after(&self.documents))
+    }
+
+    /// Checks it all. A fault in a built value names its entry and its field, and has no line.
+    pub fn build(&self) -> Result<Tables, LoadError> {
         let built = Path::new(NO_FILE);
-        let read = |own: Document| Tables::from_document(&own.after(&self.documents));
-        let mut tables =
-            Document::parse(NO_FILE, &(text + ")")).and_then(read).map_err(|error| error.without_lines_in(built))?;
+        let read = |document| Tables::from_document(&document);
+        let mut tables = self.to_document().and_then(read).map_err(|error| error.without_lines_in(built))?;
         let set = Arc::make_mut(&mut tables.0);
         set.warnings.iter_mut().for_each(|warning| warning.drop_line_in(built));
         set.files.retain(|file| file != built);

@@ -351,7 +351,7 @@ fn outline(grid: &Grid, focus: Vec2, mut line: impl FnMut(Vec2, Vec2, Color)) {
         let kind = grid.get(cell);
         let color = match kind {
             Cell::Free => continue,
-            Cell::Water => WATER,
+            Cell::Water | Cell::Pit => WATER,
             Cell::Smoke => SMOKE,
             _ => WALL,
         };

@@ -6,6 +6,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use crate::{
+    input::LoadError,
     reason::Reason,
     tables::{DamageKind, Footprint},
     unit::{Awareness, LedgerEntry, LifeState, Monster, Seat, Stop, Unit},
@@ -402,4 +403,22 @@ pub struct Fault {
     pub entity: Option<Entity>,
     /// What was wrong, for a person to read.
     pub message: String,
+}
+
+/// Tables, a map or a site did not load while the game ran. Whatever loaded before stays in use, and saving the repaired
+/// file loads it again. It is also logged as an error.
+#[derive(Event, Clone, Debug)]
+#[non_exhaustive]
+pub struct LoadFailed {
+    /// Names the file and line of each fault.
+    pub error: LoadError,
+    /// The [`Site`](crate::Site) that it concerns, unless that is the main one.
+    pub site: Option<Entity>,
+}
+
+impl LoadFailed {
+    pub(crate) fn report(commands: &mut Commands, error: LoadError, site: Option<Entity>) {
+        log::error!("{error}");
+        commands.trigger(Self { error, site });
+    }
 }

@@ -3,13 +3,13 @@
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::Vec2;
+use monster_nav::Body;
 
 use crate::{
-    index::{Duty, KindCache, Pass, Roster},
-    map::Map,
+    index::{Duty, KindCache, Maps, Pass, Roster},
     settings::{MonsterAiSettings, Plane},
     unit::{BattleMove, DesiredVelocity, LARGEST_SHIFT, Unit, slide},
-    zone::{MonsterAiClock, Routes},
+    zone::{MonsterAiClock, PerSite, Routes, Sites},
 };
 
 /// The first test spares most units a look at their parent.
@@ -47,16 +47,18 @@ pub(crate) fn stop_shoves_at_walls(
     settings: Res<MonsterAiSettings>,
     kinds: Res<KindCache>,
     roster: Res<Roster>,
-    map: Option<Res<Map>>,
+    maps: Maps,
+    sites: Res<Sites>,
     mut units: Query<(&Unit, &mut BattleMove, &mut Transform), (Changed<Transform>, Without<DesiredVelocity>)>,
 ) {
-    let (Some(map), plane) = (map, settings.plane) else { return };
+    let plane = settings.plane;
     for (unit, mut movement, mut transform) in &mut units {
         let is_driven = || roster.present(unit.who.id).is_some_and(|seen| seen.driven);
         if movement.has_leg() || !is_shifted(&movement, &transform, plane) || !is_driven() {
             continue;
         }
-        let (movement, body) = (movement.bypass_change_detection(), unit.kind.body(&map));
+        let Some(map) = maps.get(&sites, unit.site) else { continue };
+        let (movement, body) = (movement.bypass_change_detection(), unit.kind.body(map));
         let (drawn, now) = (movement.drawn, movement.drawn_at(&transform, plane));
         let stood_at = movement.locate(drawn, plane);
         let last = stood_at + movement.trail_mut().shift;
@@ -65,7 +67,7 @@ pub(crate) fn stop_shoves_at_walls(
         movement.trail_mut().shift = at - stood_at;
         if at != now {
             // The sense stage must still find that it was moved.
-            movement.draw(at, &mut transform, plane);
+            movement.draw(at, &mut transform, plane, Some(map));
             movement.drawn = drawn;
         }
     }
@@ -77,24 +79,26 @@ pub(crate) fn glide(
     In(so_far): In<f32>,
     clock: Res<MonsterAiClock>,
     settings: Res<MonsterAiSettings>,
-    map: Option<Res<Map>>,
-    mut routes: ResMut<Routes>,
+    maps: Maps,
+    sites: Res<Sites>,
+    mut routes: ResMut<PerSite<Routes>>,
     mut units: Pass<(&mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
 ) {
-    let changed = routes.seen_by_frames.notices(map.as_ref());
-    let (plane, map) = (settings.plane, map.as_deref().map(|map| &**map));
+    let changed =
+        PerSite(sites.all().map(|site| routes[site].seen_by_frames.notices(maps.watch(&sites, site))).collect());
+    let plane = settings.plane;
     units.among(Duty::Steer, |unit, (mut movement, mut transform, physics), (): &mut ()| {
         if physics || !movement.has_leg() {
             return;
         }
-        let body = map.map(|map| unit.kind.body(map));
-        if body.is_some_and(|body| changed && !movement.leg_is_free(so_far, body)) {
+        let body = maps.get(&sites, unit.site).map(|map| unit.kind.body(map));
+        if body.is_some_and(|body| changed[unit.site] && !movement.leg_is_free(so_far, body)) {
             let at = movement.shifted_along_leg(so_far, body);
             movement.end_leg(at);
         } else {
             let movement = movement.bypass_change_detection();
             let at = movement.shifted_along_leg(clock.drawn, body);
-            movement.draw(at, &mut transform, plane);
+            movement.draw(at, &mut transform, plane, body.map(Body::grid));
         }
     })
 }

@@ -42,7 +42,8 @@
 //! - Once a **cycle**, 2 s, a monster that has been hurt calls and one that has not answers, as its **slots** say. Its
 //!   **ledger** records who hurt it.
 //! - A [`Snapshot`] saves the whole zone in any frame, and restores it exactly.
-//! - A [`Map`] is optional. [`MonsterAiSettings`] has the plane, the scale, the seed and every part of the leash.
+//! - A [`Site`] is one more level, floor or copy of a dungeon, with a map and spawn points of its own.
+//! - A [`Map`] is optional, and comes from text, Tiled, LDtk or a 3D level. [`MonsterAiSettings`] has the plane, the scale, the seed and every part of the leash.
 //!
 //! # Giving orders and reacting
 //!
@@ -110,6 +111,7 @@ mod frames;
 mod glide;
 mod index;
 pub mod input;
+mod levels;
 mod map;
 mod markers;
 mod ops;
@@ -123,41 +125,44 @@ mod safety_net;
 mod save;
 mod scratch;
 mod settings;
+mod site;
 mod stages;
 mod step;
 mod tables;
+mod terrain;
 mod unit;
 mod zone;
 
-#[cfg(feature = "asset")]
-pub use asset::LoadFailed;
 #[cfg(feature = "debug")]
 pub use debug::{MonsterDebug, MonsterDebugPlugin};
 pub use events::{
     Answered, Arrived, Attacked, AwarenessChanged, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged,
-    Emitted, Fault, FieldChanged, Halted, Healed, Interrupted, Outcome, Refused, RuleFired, SkillUsed, SkillWithheld,
-    Spawned, StateChanged, TargetChanged, Transformed, WindingUp,
+    Emitted, Fault, FieldChanged, Halted, Healed, Interrupted, LoadFailed, Outcome, Refused, RuleFired, SkillUsed,
+    SkillWithheld, Spawned, StateChanged, TargetChanged, Transformed, WindingUp,
 };
 pub use formula::{DamageFormula, Strike};
 pub use frames::MonsterAiFrame;
 pub use index::Roster;
+pub use levels::MapObject;
 pub use map::Map;
 pub use monster_nav::{Body, Cell, Grid, GridError, Moves};
-pub use orders::{Hit, Noise, Order, ResetZone, StartWave};
+pub use orders::{Hit, Noise, Order, ResetZone, SiteOrder, StartWave};
 pub use plugin::MonsterAiPlugin;
 pub use reason::Reason;
 pub use rules::{MonsterAiApp, RuleInput};
 pub use save::{Restored, SaveError, Snapshot};
 pub use settings::{MonsterAiSettings, Plane};
+pub use site::{InSite, Site, SiteMap};
 pub use step::{MonsterAiSet, MonsterAiStep, MonsterAiWorld};
 pub use tables::{
     AreaShape, DamageKind, Faction, Footprint, Level, MonsterRef, Origin, Profession, Rank, Section, SkillFacts, Slot,
     Status, Tables, scale_attribute,
 };
+pub use terrain::Terrain;
 pub use unit::{
     AiSlots, Attacks, Awareness, BattleMove, CallBuffer, CastProgress, CombatState, DesiredVelocity, EffectOnUnit,
-    GameHealth, GameHits, KeepCorpse, Lane, LaneDirection, LedgerEntry, LifeState, Manual, MonAttrs, Monster, Motion,
-    Player, Stop, Summon, Unit, UnitId,
+    GameHealth, GameHits, KeepCorpse, Lane, LaneDirection, LedgerEntry, LifeState, Manual, MonAttrs, Monster,
+    MonsterChoice, Motion, Player, Stop, Summon, Unit, UnitId,
 };
 pub use zone::{GroundField, GroundFields, MonsterAiClock, Step};
 
@@ -174,8 +179,9 @@ pub mod prelude {
     pub use crate::{
         AiSlots, Answered, Arrived, Attacked, Awareness, AwarenessChanged, BattleMove, CallBuffer, Called, Cell,
         CombatChanged, CombatState, DamageKind, Damaged, DesiredVelocity, Died, EffectChanged, Emitted, Faction, Fault,
-        GameHealth, GameHits, Halted, Healed, Hit, Interrupted, LifeState, Map, MonAttrs, Monster, MonsterAiApp,
-        MonsterAiPlugin, MonsterAiSettings, MonsterAiWorld, Noise, Order, Plane, Player, Rank, ResetZone, RuleFired,
-        SkillUsed, Spawned, StartWave, StateChanged, Tables, TargetChanged, Unit, UnitId, WindingUp,
+        GameHealth, GameHits, Halted, Healed, Hit, InSite, Interrupted, LifeState, Map, MonAttrs, Monster,
+        MonsterAiApp, MonsterAiPlugin, MonsterAiSettings, MonsterAiWorld, Noise, Order, Plane, Player, Rank, ResetZone,
+        RuleFired, Site, SiteMap, SiteOrder, SkillUsed, Spawned, StartWave, StateChanged, Tables, TargetChanged, Unit,
+        UnitId, WindingUp,
     };
 }

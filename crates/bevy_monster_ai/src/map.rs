@@ -3,7 +3,10 @@
 use std::{
     ops::{Deref, DerefMut},
     path::Path,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use bevy_ecs::prelude::*;
@@ -11,14 +14,17 @@ use glam::{IVec2, Vec2};
 use monster_nav::{Cell, Grid, GridError};
 
 use crate::{
-    input::{Diagnostic, LoadError, Node, Source, Store},
+    input::{Diagnostic, Document, Files, LoadError, Node, Source, Store},
+    levels::{self, MapObject, Objects, Options},
     settings::Plane,
+    site::SiteFile,
+    tables::{SpawnPointDef, Tables},
 };
 
 /// The cells that block walking and sight. Without this resource the world is open; with it, all that lies outside it
 /// is blocked. Change a cell while the game runs with [`Grid::set`].
 ///
-/// A text map lies as it looks from above: on [`Plane::Xy`] its last row has the lowest y, and on [`Plane::Xz`] its
+/// A text map, or a level from Tiled or LDtk, lies as it looks from above: on [`Plane::Xy`] its last row has the lowest y, and on [`Plane::Xz`] its
 /// first row has the lowest z. Its cells are 1 wide and start at the origin until it is [`placed`](Self::placed).
 ///
 /// | Characters | Cell |
@@ -27,8 +33,14 @@ use crate::{
 /// | `#` `@` `O` `T` | wall: blocks walking and sight |
 /// | `W` `~` | water: blocks walking, but not [flying or swimming](crate::Moves) |
 /// | `%` | smoke: blocks sight |
+/// | `_` | pit: blocks walking and swimming |
 #[derive(Resource, Clone, Debug)]
-pub struct Map(Grid, MapId);
+pub struct Map {
+    grid: Grid,
+    id: MapId,
+    /// If it comes from a level editor.
+    objects: Option<Arc<Objects>>,
+}
 
 /// Tells a map from any other that has been made. Changing its cells, or cloning it, keeps its id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,26 +64,43 @@ impl Map {
     pub fn from_rows(rows: impl IntoIterator<Item = impl AsRef<str>>, plane: Plane) -> Result<Self, LoadError> {
         // One row past the limit is enough to be refused.
         let rows = rows.into_iter().take(Grid::MAX_SIDE as usize + 1);
-        Self::parse(&rows.flat_map(|row| [row.as_ref().to_owned(), "\n".into()]).collect::<String>(), plane)
+        let text: String = rows.flat_map(|row| [row.as_ref().to_owned(), "\n".into()]).collect();
+        Self::from_text(&Source::decode("<map>".as_ref(), text.as_bytes())?, plane)
     }
 
-    /// Reads plain rows, or the Moving AI benchmark format. Space round a row, and round the map, is ignored.
+    /// Reads plain rows, the Moving AI benchmark format, or a Tiled or LDtk level that names no other file. Space round a row, and round the map, is ignored.
     pub fn parse(text: &str, plane: Plane) -> Result<Self, LoadError> {
-        Self::from_source(&Source::decode("<map>".as_ref(), text.as_bytes())?, plane)
+        let no_files = Store::Memory(Default::default());
+        Self::from_source(&Source::decode("<map>".as_ref(), text.as_bytes())?, &Files::new(&no_files), plane)
     }
 
-    /// Reads a file in either format of [`parse`](Self::parse).
+    /// Reads a file in any format of [`parse`](Self::parse), with its tilesets. It may also be a RON file that has only a
+    /// `map`, such as `(map: File(path: "keep.ldtk", level: "Top"))`.
     pub fn load(path: impl AsRef<Path>, plane: Plane) -> Result<Self, LoadError> {
-        Self::from_source(&Store::Disk.open(path.as_ref())?, plane)
+        SiteFile::read(Store::Disk, path.as_ref(), plane).0?.into_map(path.as_ref())
     }
 
-    /// Reads `Rows(["..#", "..."])` or `File("cave.map")` from a document. The path is relative to the file that
-    /// holds it.
+    /// Reads a Tiled or LDtk file with the other fields of `File`, such as `level: "Top", walls: [Layer("Rock")]`.
+    pub fn load_with(path: impl AsRef<Path>, fields: &str, plane: Plane) -> Result<Self, LoadError> {
+        const NAME: &str = "<options>";
+        let text = format!("(map: File(path: {:?}, {fields}\n))", path.as_ref().to_string_lossy());
+        let read = |roots: Vec<Node>| Self::read(roots.first()?.fields(&["map"])?.require("map")?, plane);
+        let map = Document::beside_disk(NAME, &text).and_then(|document| document.read(read));
+        map.map(|(map, _)| map).map_err(|error| error.without_lines_in(NAME.as_ref()))
+    }
+
+    /// Reads `Rows(["..#", "..."])`, `File("cave.map")` or `File(path: "keep.tmx", walls: [Layer("Rock")])` from a
+    /// document. The path is relative to the file that holds it.
     pub fn read(node: Node, plane: Plane) -> Option<Self> {
         let variant = node.variant("kind of map", &["Rows", "File"])?;
+        if variant == "File" && node.is_struct() {
+            let fields = node.fields(&Options::FIELDS)?;
+            let (path, options) = (fields.require("path"), Options::read(&fields));
+            return path?.open(|source, files| Self::from_file(source, files, options, plane));
+        }
         let [inner] = node.args()?;
         if variant == "File" {
-            return inner.open(|source| Self::from_source(source, plane));
+            return inner.open(|source, files| Self::from_source(source, files, plane));
         }
         let nodes = inner.items();
         let texts = nodes.iter().map(|row| row.text()).collect::<Option<Vec<_>>>()?;
@@ -83,14 +112,71 @@ impl Map {
 
     /// The same cells, `cell_size` world units wide, with the corner of cell (0, 0) at `origin`.
     pub fn placed(self, origin: Vec2, cell_size: f32) -> Result<Self, GridError> {
-        self.0.placed(origin, cell_size).map(Self::from)
+        Ok(Self { objects: self.objects, ..self.grid.placed(origin, cell_size)?.into() })
+    }
+
+    /// Its rows as [`parse`](Self::parse) reads them, each ending in a line feed.
+    pub fn to_text(&self, plane: Plane) -> String {
+        let size = self.size().as_ivec2();
+        let letter = |at| match self.get(at) {
+            Cell::Free => '.',
+            Cell::Water => '~',
+            Cell::Smoke => '%',
+            Cell::Pit => '_',
+            _ => '#',
+        };
+        let rows = (0..size.y).map(|row| if plane == Plane::Xy { size.y - 1 - row } else { row });
+        rows.flat_map(|y| (0..size.x).map(move |x| letter(IVec2::new(x, y))).chain(['\n'])).collect()
+    }
+
+    /// The objects that a level editor has drawn on it, in the order of the file: stairs and starting places, and spawn
+    /// points too.
+    pub fn objects(&self) -> impl Iterator<Item = MapObject<'_>> {
+        self.objects.iter().flat_map(|objects| objects.on(&self.grid))
+    }
+
+    /// The same cells with no objects, and so no spawn points of its own.
+    pub fn without_objects(self) -> Self {
+        self.grid.into()
     }
 
     pub(crate) fn id(&self) -> MapId {
-        self.1
+        self.id
     }
 
-    pub(crate) fn from_source(source: &Source, plane: Plane) -> Result<Self, LoadError> {
+    /// With cells one table unit wide.
+    pub(crate) fn scaled(self, scale: f32, file: impl AsRef<Path>) -> Result<Self, LoadError> {
+        let misfit = |why| Diagnostic::error(file.as_ref(), format!("the map does not fit the scale setting: {why}"));
+        self.placed(Vec2::ZERO, scale).map_err(|why| LoadError::new(misfit(why)))
+    }
+
+    /// Those that its objects make. `scale` is the world units in a table unit.
+    pub(crate) fn spawn_points(&self, tables: &Tables, scale: f32) -> Result<Vec<SpawnPointDef>, LoadError> {
+        self.objects.as_ref().map_or(Ok(Vec::new()), |objects| objects.spawn_points(&self.grid, tables, scale))
+    }
+
+    /// Whether its spawn points can be read with these tables. If not, that is recorded in the node's document.
+    pub fn is_fit_for(&self, tables: &Tables, node: Node) -> bool {
+        self.spawn_points(tables, self.cell_size()).map_err(|error| node.absorb(error)).is_ok()
+    }
+
+    pub(crate) fn from_source(source: &Source, files: &Files, plane: Plane) -> Result<Self, LoadError> {
+        Self::from_file(source, files, Options::default(), plane)
+    }
+
+    fn from_file(source: &Source, files: &Files, options: Options, plane: Plane) -> Result<Self, LoadError> {
+        if levels::is_a_level(source) {
+            let (grid, objects) = levels::read(source, files, options, plane)?;
+            Ok(Self { objects: Some(Arc::new(objects)), ..grid.into() })
+        } else if options.is_empty() {
+            Self::from_text(source, plane)
+        } else {
+            let message = "it is neither a Tiled nor an LDtk file, so `File` takes only its path";
+            Err(LoadError::new(Diagnostic::error(&source.path, message)))
+        }
+    }
+
+    fn from_text(source: &Source, plane: Plane) -> Result<Self, LoadError> {
         let lines: Vec<_> = source.text.trim().lines().map(str::trim).take(Grid::MAX_SIDE as usize + 5).collect();
         let rows = if lines.first().is_some_and(|line| line.starts_with("type ")) {
             moving_ai_rows(source, &lines).map_err(LoadError::new)?
@@ -135,6 +221,7 @@ fn cell(c: char) -> Option<Cell> {
         '#' | '@' | 'O' | 'T' => Some(Cell::Wall),
         'W' | '~' => Some(Cell::Water),
         '%' => Some(Cell::Smoke),
+        '_' => Some(Cell::Pit),
         _ => None,
     }
 }
@@ -165,7 +252,7 @@ fn moving_ai_rows<'a>(source: &Source, lines: &'a [&'a str]) -> Result<&'a [&'a 
 impl From<Grid> for Map {
     fn from(grid: Grid) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(0);
-        Self(grid, MapId(MADE.fetch_add(1, Ordering::Relaxed)))
+        Self { grid, id: MapId(MADE.fetch_add(1, Ordering::Relaxed)), objects: None }
     }
 }
 
@@ -173,12 +260,12 @@ impl Deref for Map {
     type Target = Grid;
 
     fn deref(&self) -> &Grid {
-        &self.0
+        &self.grid
     }
 }
 
 impl DerefMut for Map {
     fn deref_mut(&mut self) -> &mut Grid {
-        &mut self.0
+        &mut self.grid
     }
 }

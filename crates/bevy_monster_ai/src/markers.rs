@@ -1,4 +1,4 @@
-//! Following the components that a game puts on a unit and takes off again: `Manual`, physics, a parent, and whatever
+//! Following the components that a game puts on a unit and takes off again: `Manual`, physics, a site, a parent, and whatever
 //! disables an entity.
 
 use bevy_app::App;
@@ -6,10 +6,11 @@ use bevy_ecs::{entity_disabling::DefaultQueryFilters, prelude::*};
 
 use crate::{
     index::{Roster, describe, rebuild},
-    ops::{Units, parent_space_in},
+    ops::{Units, follow_in_site, open_site, parent_space_in},
     safety_net::mend,
     scratch::run,
     settings::MonsterAiSettings,
+    site::{InSite, Site},
     unit::{BattleMove, DesiredVelocity, Manual, Unit},
 };
 
@@ -27,12 +28,22 @@ pub(crate) fn install(app: &mut App) {
         .add_observer(|added: On<Add<DesiredVelocity>>, commands: Commands| {
             later(commands, added.entity, follow_physics)
         })
+        .add_observer(|given: On<Insert<InSite>>, commands: Commands| later(commands, given.entity, follow_in_site))
+        .add_observer(|lost: On<Remove<InSite>>, commands: Commands| later(commands, lost.entity, follow_in_site))
+        .add_observer(|given: On<Insert<Site>>, mut commands: Commands| {
+            let entity = given.entity;
+            commands.queue(move |world: &mut World| open_site(world, entity));
+        })
         .add_observer(|given: On<Insert<ChildOf>>, commands: Commands| later(commands, given.entity, follow_parent))
         .add_observer(|lost: On<Remove<ChildOf>>, commands: Commands| later(commands, lost.entity, follow_parent));
     // See `plugin::seeing_disabled`.
     run(app.world_mut(), set_driven, (Entity::PLACEHOLDER, false));
     run(app.world_mut(), show_or_hide, Entity::PLACEHOLDER);
     run(app.world_mut(), hand_over, Entity::PLACEHOLDER);
+    let world = app.world_mut();
+    let mut earlier: Vec<_> = world.query_filtered::<Entity, With<Site>>().iter(world).collect();
+    earlier.sort_by_key(|entity| entity.index_u32());
+    earlier.into_iter().for_each(|site| open_site(world, site));
 }
 
 /// Runs `follow` once the change is complete, if the entity is then a unit.

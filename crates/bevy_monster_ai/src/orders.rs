@@ -5,7 +5,10 @@ use std::{sync::Arc, time::Duration};
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use crate::tables::{DamageKind, Rank};
+use crate::{
+    build::Value,
+    tables::{DamageKind, Rank},
+};
 
 /// A hit that the game reports. Health drops and [`Died`](crate::Died) fires at once, and the victim reacts at the next
 /// step. A hit on something that is dead, gone or no unit is ignored; a negative or NaN one is also a
@@ -209,12 +212,13 @@ pub struct Noise {
     pub(crate) at: Vec2,
     pub(crate) radius: f32,
     pub(crate) by: Option<Entity>,
+    pub(crate) site: Option<Entity>,
 }
 
 impl Noise {
     /// It carries for `radius` world units, round walls and not through them.
     pub fn new(at: Vec2, radius: f32) -> Self {
-        Self { at, radius, by: None }
+        Self { at, radius, by: None, site: None }
     }
 
     /// Where it is made, for an observer that plays the sound.
@@ -231,20 +235,33 @@ impl Noise {
     pub fn by(self, maker: Entity) -> Self {
         Self { by: Some(maker), ..self }
     }
+
+    /// Names the [`Site`](crate::Site) that it is made in. Without this it is in its maker's, or else in the main one.
+    pub fn in_site(self, site: Entity) -> Self {
+        Self { site: Some(site), ..self }
+    }
 }
 
 /// Starts a wave of the tables at the next step.
 #[derive(Event, Clone, Debug)]
-pub struct StartWave(pub(crate) Arc<str>);
+pub struct StartWave {
+    pub(crate) name: Arc<str>,
+    pub(crate) site: Option<Entity>,
+}
 
 impl StartWave {
     /// The wave with this name.
     pub fn new(name: &str) -> Self {
-        Self(name.into())
+        Self { name: name.into(), site: None }
+    }
+
+    /// The wave of that name in a [`Site`](crate::Site).
+    pub fn in_site(self, site: Entity) -> Self {
+        Self { site: Some(site), ..self }
     }
 }
 
-/// Starts the zone afresh. Every monster that the plugin made is despawned, and the spawn points and
+/// Starts the zone afresh, with all its sites. Every monster that the plugin made is despawned, and the spawn points and
 /// timed waves begin again at the next step. Monsters that the game spawned, pets too, are put home, whole and at peace, and
 /// revived if their corpses remain. Players only leave combat.
 #[derive(Event, Clone, Debug, Default)]
@@ -255,5 +272,57 @@ impl ResetZone {
     /// The event, for `commands.trigger(ResetZone::new())`.
     pub fn new() -> Self {
         Self
+    }
+}
+
+/// A command for one [`Site`](crate::Site): its entity, or `None` for the main site. One for an entity that is no site is
+/// a [`Fault`](crate::Fault).
+#[derive(Event, Clone, Debug)]
+pub struct SiteOrder {
+    pub(crate) site: Option<Entity>,
+    pub(crate) what: SiteChange,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum SiteChange {
+    Reset,
+    Pause(bool),
+    AddSpawnPoint(Value),
+    RemoveSpawnPoint(Arc<str>),
+    StartWave(Arc<str>),
+}
+
+impl SiteOrder {
+    /// As [`ResetZone`], for this site alone.
+    pub fn reset(site: impl Into<Option<Entity>>) -> Self {
+        Self { site: site.into(), what: SiteChange::Reset }
+    }
+
+    /// Stops its time: no unit in it moves or decides, and no effect, cooldown, cast, respawn or wave runs on. Hits and
+    /// orders still apply.
+    pub fn pause(site: impl Into<Option<Entity>>) -> Self {
+        Self { site: site.into(), what: SiteChange::Pause(true) }
+    }
+
+    /// Has it go on from where it was paused.
+    pub fn resume(site: impl Into<Option<Entity>>) -> Self {
+        Self { site: site.into(), what: SiteChange::Pause(false) }
+    }
+
+    /// Adds a spawn point, in place of any of its name. It has the fields of a table's, and must have a `name`. It lasts
+    /// through resets, reloads and saves. A mistake in it is a [`Fault`](crate::Fault).
+    ///
+    /// ```
+    /// # use bevy_monster_ai::{SiteOrder, build::Value};
+    /// let den = Value::named("den").set("monster", "wolf").set("count", 3).set("at", (20, 8)).set("level", (3, 5));
+    /// let order = SiteOrder::add_spawn_point(None, den);
+    /// ```
+    pub fn add_spawn_point(site: impl Into<Option<Entity>>, point: Value) -> Self {
+        Self { site: site.into(), what: SiteChange::AddSpawnPoint(point) }
+    }
+
+    /// Removes a spawn point, wherever it came from. Its monsters stay, and are not replaced.
+    pub fn remove_spawn_point(site: impl Into<Option<Entity>>, name: &str) -> Self {
+        Self { site: site.into(), what: SiteChange::RemoveSpawnPoint(name.into()) }
     }
 }

@@ -102,10 +102,7 @@ impl Plugin for MonsterAiPlugin {
         markers::observe_disablers(app.world_mut());
 
         #[cfg(feature = "asset")]
-        {
-            self.map_path.iter().for_each(|path| crate::asset::load_map(app, path.clone()));
-            self.tables_path.iter().for_each(|path| crate::asset::load_tables(app, path.clone()));
-        }
+        crate::asset::install(app, self.tables_path.clone(), self.map_path.clone());
     }
 }
 

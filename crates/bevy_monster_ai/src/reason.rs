@@ -127,4 +127,6 @@ reasons! {
     Heard = "heard",
     /// It has searched for its `search_time`.
     FoundNothing = "found nothing",
+    /// The game has moved it to another site.
+    ChangedSite = "changed site",
 }

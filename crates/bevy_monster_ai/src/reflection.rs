@@ -8,6 +8,7 @@ use bevy_reflect::{GetTypeRegistration, ReflectDeserialize, ReflectSerialize};
 
 use crate::{
     settings::MonsterAiSettings,
+    site::InSite,
     tables::Faction,
     unit::{
         AiSlots, BattleMove, CallBuffer, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual,
@@ -23,6 +24,7 @@ pub(crate) fn register_types(app: &mut App) {
         .register_type::<Faction>()
         .register_type::<Monster>()
         .register_type::<Player>()
+        .register_type::<InSite>()
         .register_type::<Manual>()
         .register_type::<GameHealth>()
         .register_type::<GameHits>()

@@ -55,12 +55,17 @@ fn add_stages(schedule: &mut Schedule) {
     schedule.set_executor(SingleThreadedExecutor::new());
     schedule.configure_sets((Sense, Spawn, CombatState, CallRespond, TargetSelect, Act, Steer, Death).chain());
     let sense = (
-        sense::watch_map,
+        sense::watch_maps,
         |world: &mut World| run(world, sense::track_parents, ()),
         activity::wake_the_moved,
         sense::read_positions.pipe(sense::update_index),
     );
-    let spawn = (spawn::time_pack_respawns, spawn::run_spawners, spawn::place_units, sense::watch_map);
+    let spawn = (
+        spawn::time_pack_respawns,
+        spawn::run_spawners.pipe(spawn::send_dormant),
+        spawn::place_units,
+        sense::watch_maps,
+    );
     let combat_state = (
         ops::targets::drop_lost_enemies,
         ops::spread_noises,
@@ -80,7 +85,7 @@ fn add_stages(schedule: &mut Schedule) {
         act::make_attacks.pipe(act::queue_attacks),
     );
     let steer = (
-        sense::watch_map,
+        sense::watch_maps,
         steer::form_up,
         (steer::plan_legs.pipe(steer::search_routes).pipe(steer::follow_new_routes))
             .pipe(steer::follow_leaders)
@@ -182,8 +187,10 @@ pub(crate) fn take_in_changes(world: &mut World) -> bool {
     let ready = world.resource::<KindCache>().ready;
     if ready {
         index::follow_settings(world);
+        ops::follow_layouts(world);
         ops::follow_level(world);
         ops::find_masters(world);
+        world.flush();
     }
     ready
 }

@@ -1,10 +1,12 @@
 //! The map: its cells, and where they lie in the world.
 
 use std::fmt;
+use std::sync::Arc;
 
 use glam::{DVec2, IVec2, UVec2, Vec2};
 
 use crate::blockers::Blockers;
+use crate::heights::Heights;
 use crate::moves::Moves;
 
 /// What fills one square of a [`Grid`].
@@ -20,13 +22,15 @@ pub enum Cell {
     Water,
     /// Blocks sight only.
     Smoke,
+    /// Blocks walking and swimming: a hole, or the edge of a ledge. Fliers cross it.
+    Pit,
 }
 
 impl Cell {
     /// Whether bodies that walk must keep out of this cell.
     #[inline]
     pub const fn blocks_walking(self) -> bool {
-        matches!(self, Cell::Wall | Cell::Water)
+        matches!(self, Cell::Wall | Cell::Water | Cell::Pit)
     }
 
     /// Whether this cell hides what is behind it.
@@ -148,6 +152,7 @@ pub struct Grid {
     pub(crate) cells: Vec<Cell>,
     /// The cells that it was made with, once any has been set.
     original: Option<Vec<Cell>>,
+    pub(crate) heights: Option<Arc<Heights>>,
     /// For each of `Moves::ALL`.
     pub(crate) blockers: [Blockers; 3],
 }
@@ -155,7 +160,7 @@ pub struct Grid {
 /// Two grids are equal if they have the same cells in the same place, however they came by them.
 impl PartialEq for Grid {
     fn eq(&self, other: &Self) -> bool {
-        self.frame == other.frame && self.cells == other.cells
+        self.frame == other.frame && self.cells == other.cells && self.heights == other.heights
     }
 }
 
@@ -171,12 +176,12 @@ impl Grid {
         }
         let size = size.as_ivec2();
         let cells = block(IVec2::ZERO, size - 1).map(cell).collect();
-        Ok(Grid::new(Frame::new(size, Vec2::ZERO, 1.0)?, cells))
+        Ok(Grid::new(Frame::new(size, Vec2::ZERO, 1.0)?, cells, None))
     }
 
-    fn new(frame: Frame, cells: Vec<Cell>) -> Grid {
+    pub(crate) fn new(frame: Frame, cells: Vec<Cell>, heights: Option<Arc<Heights>>) -> Grid {
         let blockers = Moves::ALL.map(|moves| Blockers::new(frame.size, &cells, moves));
-        Grid { frame, cells, original: None, blockers }
+        Grid { frame, cells, original: None, heights, blockers }
     }
 
     /// Puts the low corner at `origin` and makes each cell `cell_size` world units wide.
@@ -228,7 +233,7 @@ impl Grid {
     /// Makes every cell what it was when the grid was made.
     pub fn undo_edits(&mut self) {
         if let Some(original) = self.original.take() {
-            *self = Grid::new(self.frame, original);
+            *self = Grid::new(self.frame, original, self.heights.take());
         }
     }
 

@@ -3,6 +3,7 @@
 mod blockers;
 mod body;
 mod grid;
+mod heights;
 mod lattice;
 mod moves;
 mod queue;

@@ -21,14 +21,15 @@ pub(crate) struct Request {
     pub(crate) tried_for: Option<Vec2>,
 }
 
-/// Trips whose keys agree on the first `SHARED` words have the same goal, range, footprint and way of moving.
-type Key = [u32; 9];
-const SHARED: usize = 5;
+/// Trips whose keys agree on the first `SHARED` words have the same goal, range, height, footprint and way of moving.
+type Key = [u32; 10];
+const SHARED: usize = 6;
 
 fn key(frame: &Frame, trip: &Trip) -> Key {
     let [x, y, leash] = trip.leash.map_or([0.0, 0.0, -1.0], |leash| [leash.home.x, leash.home.y, leash.range]);
     let (footprint, moves) = (frame.footprint(trip.radius) as f32, f32::from(trip.moves as u8));
-    [trip.to.x, trip.to.y, trip.range, footprint, moves, trip.radius, x, y, leash].map(f32::to_bits)
+    [trip.to.x, trip.to.y, trip.range, trip.height.unwrap_or(f32::NAN), footprint, moves, trip.radius, x, y, leash]
+        .map(f32::to_bits)
 }
 
 #[derive(Default)]

@@ -17,6 +17,19 @@ impl Grid {
         if !near_map(a) || !near_map(b) {
             return false;
         }
+        let blocks = |cell| self.get(cell).blocks_sight();
+        match &self.heights {
+            None => self.is_clear(a, b, blocks),
+            Some(heights) => {
+                let rises = heights.hides(self.frame.size, a, b);
+                self.is_clear(a, b, |cell| blocks(cell) || rises(cell))
+            }
+        }
+    }
+
+    /// Follows a line, given in cells and from its left end.
+    #[inline]
+    fn is_clear(&self, a: DVec2, b: DVec2, hides: impl Fn(IVec2) -> bool) -> bool {
         let (mut cell, end) = (cell_of(a), cell_of(b));
         let (along, up) = (IVec2::X, if b.y < a.y { IVec2::NEG_Y } else { IVec2::Y });
         let span = (b - a).abs();
@@ -24,7 +37,6 @@ impl Grid {
         // Negative while the line leaves the cell through its side rather than its top or bottom.
         let mut lead = to_corner.x * span.y - to_corner.y * span.x;
         let tie = self.frame.slack * span.max_element();
-        let hides = |cell| self.get(cell).blocks_sight();
         while cell != end {
             if cell.y == end.y || (cell.x != end.x && lead < -tie) {
                 cell += along;

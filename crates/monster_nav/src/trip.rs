@@ -14,13 +14,14 @@ pub struct Trip {
     pub(crate) radius: f32,
     pub(crate) moves: Moves,
     pub(crate) range: f32,
+    pub(crate) height: Option<f32>,
     pub(crate) leash: Option<Leash>,
 }
 
 impl Trip {
     /// A trip that ends exactly on `to`. It has no route if a body of this radius does not fit there.
     pub fn new(from: Vec2, to: Vec2, radius: f32) -> Trip {
-        Trip { from, to, radius: radius.max(0.0), moves: Moves::Walk, range: 0.0, leash: None }
+        Trip { from, to, radius: radius.max(0.0), moves: Moves::Walk, range: 0.0, height: None, leash: None }
     }
 
     /// Ends instead at the nearest place, by walking, that is within `range` of `to` and [sees](Grid::sees) it.
@@ -30,6 +31,12 @@ impl Trip {
     #[must_use]
     pub fn within(self, range: f32) -> Trip {
         Trip { range: range.max(0.0), ..self }
+    }
+
+    /// On a map with heights, it must also end on ground that is [`within`](Self::within) its range of this height.
+    #[must_use]
+    pub fn at_height(self, height: f32) -> Trip {
+        Trip { height: Some(height), ..self }
     }
 
     /// Keeps every point of the route within `range` of `home`.
@@ -68,7 +75,10 @@ impl Trip {
     /// Where the trip ends for a walker that goes straight there from `at`, if it can.
     pub(crate) fn end_from(&self, grid: &Grid, at: Vec2) -> Option<Vec2> {
         let frame = &grid.frame;
-        let allowed = |end| self.leash.is_none_or(|leash| leash.holds(end));
+        let allowed = |end| {
+            self.leash.is_none_or(|leash| leash.holds(end))
+                && self.height.is_none_or(|height| grid.is_level_with(end, height, self.range))
+        };
         let offset = at.as_dvec2() - self.to.as_dvec2();
         let distance = offset.length();
         // Stopping a little inside the range keeps the end in range however the caller rounds the distance.

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::world::{RandomWorld, Restless, seeds};
+use super::world::{Paused, RandomWorld, Restless, seeds};
 use crate::scene::*;
 
 /// Runs at the end of every step.
@@ -10,10 +10,16 @@ fn check_invariants(
     units: Query<(&Unit, &BattleMove, &MonAttrs, &CombatState, &Transform, Option<&ChildOf>)>,
     moved_by_the_game: Query<&Unit, Or<(With<Manual>, With<DesiredVelocity>)>>,
     rafts: Query<&Transform>,
-    map: Res<Map>,
+    main_map: Res<Map>,
+    maps: Query<&SiteMap, Without<Paused>>,
+    in_sites: Query<(&Unit, &InSite)>,
 ) {
     for (unit, movement, attrs, combat, transform, child) in &units {
         let who = format!("{} {}", unit.name(), unit.id());
+        let site_of = |unit: &Unit| in_sites.iter().find(|(other, _)| other.id() == unit.id()).map(|(_, site)| site.0);
+        let Ok(map) = site_of(unit).map_or(Ok(&*main_map), |site| maps.get(site).map(|map| &map.0)) else { continue };
+        let enemy = combat.target().and_then(|target| units.get(target).ok());
+        assert!(enemy.is_none_or(|(enemy, ..)| site_of(enemy) == site_of(unit)), "{who} fights in another site");
         assert!((0.0..=attrs.hp_max()).contains(&attrs.hp()) && (0.0..=attrs.mp_max()).contains(&attrs.mp()), "{who}");
         assert_eq!(combat.is_alive(), attrs.hp() > 0.0, "{who}");
         let target = combat.target().map(|target| units.get(target).is_ok_and(|(.., combat, _, _)| combat.is_alive()));
@@ -75,8 +81,15 @@ fn random_worlds_hold_together_and_come_to_rest() {
         }
         assert_eq!(scene.count::<Died>(), scene.times(|change: &StateChanged| change.state == LifeState::Dead).len());
 
+        for site in ["cellar", "hills"].map(|name| scene.site(name)) {
+            scene.tell(SiteOrder::resume(site));
+        }
         for unit in scene.units() {
-            if *scene.get::<Faction>(unit) != Faction::MONSTERS || scene.app.world().get::<Restless>(unit).is_some() {
+            let is_lost = scene.app.world().get::<InSite>(unit).is_some_and(|site| !scene.exists(site.0));
+            if is_lost
+                || *scene.get::<Faction>(unit) != Faction::MONSTERS
+                || scene.app.world().get::<Restless>(unit).is_some()
+            {
                 scene.world().despawn(unit);
             } else {
                 scene.world().entity_mut(unit).remove::<(Manual, Disabled, Offstage, DesiredVelocity)>();
@@ -88,7 +101,9 @@ fn random_worlds_hold_together_and_come_to_rest() {
             assert_eq!((scene.fights(unit), scene.target(unit), movement.leg()), (false, None, &[][..]));
             assert_eq!(scene.get::<CombatState>(unit).awareness(), Awareness::Unaware);
             assert_ne!(scene.state(unit), LifeState::Back);
-            let body = scene.app.world().resource::<Map>().body(kind.radius(), kind.moves());
+            let world = scene.app.world();
+            let map = world.get::<InSite>(unit).map_or(world.resource::<Map>(), |site| scene.get::<SiteMap>(site.0));
+            let body = map.body(kind.radius(), kind.moves());
             let home = body.nearest_fit(movement.home()).unwrap();
             let free = scene.state(unit) == LifeState::Dead || scene.app.world().get::<Summon>(unit).is_some();
             let is_there = |other: Entity| other != unit && scene.at(other).distance(home) < 3.0;

@@ -2,6 +2,7 @@
 
 use std::{sync::LazyLock, time::Duration};
 
+use bevy_monster_ai::build::Value;
 use fastrand::Rng;
 
 use crate::scene::*;
@@ -64,6 +65,7 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
                 (monster: "trickster", at: (-6, 9), respawn: 5),
                 (monster: "jester", at: (-4, 6), respawn: 5, effects: "exploding"),
                 (monster: "wolf", count: {count}, at: (-8, 0), area: 5, respawn: (1, 9), grace: 1, pack: "den"),
+                (monster: OneOf({{"rat": 2, "wolf": 1}}), level: (1, 3), count: 2, at: (12, 0), area: (4, 2), active_within: 9),
                 (monster: "necromancer", at: (8, 8), respawn: 5),
                 (monster: "goblin archer", count: {count}, at: (9, -9), area: 4),
             ],
@@ -142,6 +144,7 @@ impl RandomWorld {
         scene.world().register_disabling_component::<Offstage>();
         scene.app.insert_resource(Rafts(rafts)).add_monster_action("trick", trick);
         scene.app.add_observer(hit_back).add_observer(reward_killer);
+        SITES.into_iter().for_each(|name| load_site(&mut scene, name));
         scene.start_frames();
         scene
     }
@@ -162,6 +165,73 @@ impl RandomWorld {
 
     pub(super) fn finish_frame(&mut self) {
         self.scene.frame([0, 16, 100, 333, 500, 1400][self.rng.usize(..6)]);
+    }
+}
+
+const SITES: [&str; 2] = ["cellar", "hills"];
+
+/// On a site that the game has paused.
+#[derive(Component)]
+pub(super) struct Paused;
+
+/// Both have the main site's names for their packs and their wave. One has ground with slopes and a cliff.
+fn load_site(scene: &mut Scene, name: &str) {
+    let text = r#"(
+        packs: [(name: "den", respawn: Together), (name: "watch", formation: true)],
+        spawn_points: [
+            (monster: "wolf", count: 2, at: (-8, 0), area: 3, respawn: (1, 9), pack: "den", rank: OneOf(["normal", "elite"])),
+            (monster: "jester", at: (4, 6), respawn: 5, active_within: 25),
+        ],
+        waves: [(name: "raid", times: 2, every: 3, monster: "goblin", at: (0, 12), area: 3)],
+    )"#;
+    let mut map = Grid::clone(&walls(&mut Rng::with_seed(name.len() as u64)));
+    if name == "hills" {
+        map =
+            map.with_heights(
+                1.0,
+                1.5,
+                |at| if at.y < 20 { (at.x / 20 * 8) as f32 } else { (at.x - 16).clamp(0, 8) as f32 },
+            );
+    }
+    scene.world().spawn((Site::parse(name, text, Plane::Xy).unwrap(), SiteMap(map.into())));
+    scene.world().flush();
+}
+
+fn meddle_with_a_site(scene: &mut Scene, unit: Entity, place: Vec2, rng: &mut Rng) {
+    let name = rng.choice(SITES).unwrap();
+    let (site, roll) = (scene.site(name), rng.u8(..20));
+    println!("  {roll} with {name}");
+    match roll {
+        0..6 => _ = scene.world().entity_mut(unit).insert(InSite(site)),
+        6 => _ = scene.world().entity_mut(unit).remove::<InSite>(),
+        7 | 8 => {
+            let player = scene.player(place.x, place.y);
+            scene.world().entity_mut(player).insert(InSite(site));
+        }
+        9 => {
+            scene.world().entity_mut(site).insert(Paused);
+            scene.tell(SiteOrder::pause(site));
+        }
+        10..13 => {
+            scene.world().entity_mut(site).remove::<Paused>();
+            scene.tell(SiteOrder::resume(site));
+        }
+        13 => scene.tell(SiteOrder::reset(rng.bool().then_some(site))),
+        14 => {
+            scene.world().despawn(site);
+            load_site(scene, name);
+        }
+        15 => scene.tell(StartWave::new("raid").in_site(site)),
+        16 => {
+            let point = Value::named("nest").set("monster", "rat").set("at", place).set("respawn", 2);
+            scene.tell(SiteOrder::add_spawn_point(rng.bool().then_some(site), point));
+        }
+        17 => scene.tell(SiteOrder::remove_spawn_point(site, rng.choice(["nest", "wolf 1"]).unwrap())),
+        _ => {
+            let mut map = scene.world().get_mut::<SiteMap>(site).unwrap();
+            let cell = map.cell_at(place);
+            map.set(cell, if rng.bool() { Cell::Wall } else { Cell::Pit });
+        }
     }
 }
 
@@ -207,7 +277,7 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
     let Vec2 { x, y } = point(rng);
     let name = |section, rng: &mut Rng| rng.choice(TABLES[0].names(section).collect::<Vec<_>>()).unwrap();
     let monster = Monster::new(name(Section::Monsters, rng)).level(rng.u32(1..4));
-    let roll = rng.u8(..76);
+    let roll = rng.u8(..88);
     println!("at {} s, meddling {roll} with {}", scene.now(), scene.get::<Unit>(unit).id());
     match roll {
         0..12 => scene.hit(unit, other, rng.f64() * 80.0),
@@ -265,6 +335,7 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
         65 | 66 => _ = scene.spawn((monster, Faction::HEROES), x, y),
         67..70 => scene.tell(Noise::new(vec2(x, y), rng.f32() * 30.0)),
         70 => scene.tell(Order::add_effect(unit, "veil")),
+        71..83 => meddle_with_a_site(scene, unit, vec2(x, y), rng),
         _ => _ = scene.spawn(monster, x, y),
     }
 }

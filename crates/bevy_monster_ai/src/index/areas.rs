@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use glam::Vec2;
+use monster_nav::Grid;
 
 use super::{Scene, Seen};
 use crate::{
@@ -28,7 +29,7 @@ impl OnSide<'_> {
     pub(crate) fn includes(&self, other: &Seen) -> bool {
         match self.side {
             Side::Allies => other.faction == self.faction,
-            Side::Enemies => other.is_open() && self.scene.roster.are_hostile(self.faction, other.faction),
+            Side::Enemies => other.is_open() && self.scene.roster.zone.are_hostile(self.faction, other.faction),
         }
     }
 }
@@ -36,7 +37,7 @@ impl OnSide<'_> {
 impl Candidates for OnSide<'_> {
     fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(Who, Vec2)) {
         let Self { scene: Scene { roster, .. }, faction, side } = *self;
-        let factions = if side == Side::Allies { 1 << faction } else { roster.hostile_to(faction) };
+        let factions = if side == Side::Allies { 1 << faction } else { roster.zone.hostile_to(faction) };
         roster.within(factions, centre, distance, |seen, _| {
             if self.includes(seen) {
                 visit(seen.who, seen.position());
@@ -65,11 +66,19 @@ impl Scene<'_> {
         OnSide { scene: self, faction, side }
     }
 
+    /// Whether an area at `centre` has a clear line to a unit that is `at` a place, and `reach` enough up or down.
+    fn carries(&self, centre: Vec2, reach: f32, who: Who, at: Vec2) -> bool {
+        let is_level = |(map, ground): (&Grid, f32)| {
+            map.is_level_with(centre, ground + self.roster.get(who.id).map_or(0.0, Seen::rise), reach)
+        };
+        self.sees(centre, at) && self.map.and_then(|map| Some((map, map.height_at(at)?))).is_none_or(is_level)
+    }
+
     /// Those in a footprint that have a clear line to its place, in no stated order.
     pub(crate) fn caught(&self, footprint: &Footprint, at_most: Option<u32>, units: &impl Candidates) -> Vec<Who> {
         let (mut caught, mut by_distance) = (Vec::with_capacity(16), Vec::new());
         units.around(footprint.at, footprint.bound(), |who, at| {
-            if footprint.contains(at) && self.sees(footprint.at, at) {
+            if footprint.contains(at) && self.carries(footprint.at, footprint.bound(), who, at) {
                 if at_most.is_some() { by_distance.push(nearness(footprint.at, who, at)) } else { caught.push(who) }
             }
         });
@@ -91,7 +100,10 @@ impl Scene<'_> {
             let mut next: Option<(_, Who, Vec2)> = None;
             units.around(from, radius, |who, at| {
                 let turn = ((who, at) != (target, footprint.at), nearness(from, who, at));
-                if next.is_none_or(|(best, ..)| turn < best) && !struck.contains(&who) && self.sees(from, at) {
+                if next.is_none_or(|(best, ..)| turn < best)
+                    && !struck.contains(&who)
+                    && self.carries(from, radius, who, at)
+                {
                     next = Some((turn, who, at));
                 }
             });

@@ -9,7 +9,7 @@ use super::{
     Roster,
     cells::{Cells, Key},
 };
-use crate::unit::UnitId;
+use crate::{unit::UnitId, zone::SiteId};
 
 /// The largest radius in the first class of sizes, in table units. Each further class takes radii twice as large.
 const SMALL: f32 = 0.5;
@@ -73,14 +73,14 @@ impl Bodies {
     }
 
     /// Adds a body, or moves it.
-    pub(crate) fn put(&mut self, disc: Disc) {
+    pub(crate) fn put(&mut self, site: SiteId, disc: Disc) {
         let (row, number) = (disc.id.row(), self.class_of(disc.radius));
         if self.addresses.len() <= row {
             self.addresses.resize(row + 1, None);
         }
         let class = &mut self.classes[number];
         class.widest = class.widest.max(disc.radius);
-        let key = class.cells.key(0, disc.at);
+        let key = class.cells.key(site, 0, disc.at);
         if let Some(old) = self.addresses[row].filter(|old| (old.class as usize, old.key) == (number, key)) {
             return self.lists[old.list as usize][old.index as usize] = disc;
         }
@@ -139,13 +139,14 @@ impl Bodies {
     #[inline]
     pub(crate) fn cells<'a>(
         &'a self,
+        site: SiteId,
         centre: Vec2,
         range: f32,
         mut visit: impl FnMut(&'a [Disc]) -> ControlFlow<()>,
     ) -> bool {
         self.classes.iter().filter(|class| class.len > 0).any(|class| {
             let visit = |_, list: &[u32]| visit(&self.lists[list[0] as usize]);
-            class.cells.around(1, centre, range + class.widest, visit).is_break()
+            class.cells.around(site, 1, centre, range + class.widest, visit).is_break()
         })
     }
 
@@ -160,9 +161,9 @@ impl Bodies {
 
     /// Lists the bodies that reach into a circle, in no stated order. It leaves out any heap, and then returns false.
     #[inline]
-    pub(crate) fn near(&self, centre: Vec2, range: f32, found: &mut Vec<Disc>) -> bool {
+    pub(crate) fn near(&self, site: SiteId, centre: Vec2, range: f32, found: &mut Vec<Disc>) -> bool {
         let (mut is_whole, mut count) = (true, 0);
-        self.cells(centre, range, |cell| {
+        self.cells(site, centre, range, |cell| {
             if Self::is_a_heap(cell) {
                 is_whole = false;
                 return ControlFlow::Continue(());

@@ -1,10 +1,12 @@
-//! The spatial index: square cells, apart for each faction.
+//! The spatial index: square cells, apart for each site and faction.
 
 use std::ops::ControlFlow;
 
 use bevy_platform::collections::HashMap;
 use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
+
+use crate::zone::SiteId;
 
 /// How many of a cell's items a bounded search looks at.
 pub(crate) const SAMPLE: usize = 32;
@@ -18,22 +20,28 @@ pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = u8> {
     })
 }
 
-/// A faction and a cell's two coordinates, packed.
+/// A site, a faction and a cell's two coordinates, packed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Key(u64);
 
 impl Key {
-    const BITS: u32 = 28;
+    const BITS: u32 = 21;
+    const FACTION_BITS: u32 = 6;
     const HALF: i32 = 1 << (Self::BITS - 1);
 
-    fn new(faction: u8, cell: IVec2) -> Self {
+    fn new(site: SiteId, faction: u8, cell: IVec2) -> Self {
         let (x, y) = ((cell.x + Self::HALF) as u64, (cell.y + Self::HALF) as u64);
-        Self(u64::from(faction) << (2 * Self::BITS) | y << Self::BITS | x)
+        Self((u64::from(site.0) << Self::FACTION_BITS | u64::from(faction)) << (2 * Self::BITS) | y << Self::BITS | x)
     }
 
-    fn split(self) -> (u8, IVec2) {
+    fn split(self) -> (SiteId, u8, IVec2) {
         let part = |shift: u32| (self.0 >> shift & ((1 << Self::BITS) - 1)) as i32 - Self::HALF;
-        ((self.0 >> (2 * Self::BITS)) as u8, IVec2::new(part(0), part(Self::BITS)))
+        let top = self.0 >> (2 * Self::BITS);
+        (
+            SiteId((top >> Self::FACTION_BITS) as u16),
+            top as u8 & ((1 << Self::FACTION_BITS) - 1),
+            IVec2::new(part(0), part(Self::BITS)),
+        )
     }
 }
 
@@ -94,19 +102,20 @@ impl Cells {
         const ROUNDER: f32 = (3 << 22) as f32;
         const ZERO: i32 = ROUNDER.to_bits() as i32;
         // Further out, cells merge.
-        const EDGE: i32 = 4_000_000;
+        const EDGE: i32 = 1_000_000;
         let floor = |value: f32| ((value - 0.5 + ROUNDER).to_bits() as i32).clamp(ZERO - EDGE, ZERO + EDGE) - ZERO;
         IVec2::new(floor(point.x * self.per_unit), floor(point.y * self.per_unit))
     }
 
-    pub(crate) fn key(&self, faction: u8, point: Vec2) -> Key {
-        Key::new(faction, self.cell(point))
+    pub(crate) fn key(&self, site: SiteId, faction: u8, point: Vec2) -> Key {
+        Key::new(site, faction, self.cell(point))
     }
 
     /// Visits the occupied cells of `factions` that a circle may touch, in no stated order.
     #[inline]
     pub(crate) fn around<'a>(
         &'a self,
+        site: SiteId,
         factions: u64,
         centre: Vec2,
         range: f32,
@@ -116,14 +125,14 @@ impl Cells {
         let span = high - low + 1;
         if i64::from(span.x) * i64::from(span.y) > 16 + self.map.len() as i64 {
             let inside = |key: &Key| {
-                let (faction, at) = key.split();
-                factions >> faction & 1 == 1 && at.cmpge(low).all() && at.cmple(high).all()
+                let (its_site, faction, at) = key.split();
+                its_site == site && factions >> faction & 1 == 1 && at.cmpge(low).all() && at.cmple(high).all()
             };
             return self.map.iter().filter(|(key, _)| inside(key)).try_for_each(|(&key, items)| visit(key, items));
         }
         for faction in bits(factions) {
             for y in low.y..high.y + 1 {
-                for key in (low.x..high.x + 1).map(|x| Key::new(faction, IVec2::new(x, y))) {
+                for key in (low.x..high.x + 1).map(|x| Key::new(site, faction, IVec2::new(x, y))) {
                     if self.tally.may_have(key)
                         && let Some(items) = self.map.get(&key)
                     {
@@ -160,8 +169,8 @@ impl Tally {
 
     #[inline]
     fn index(&self, key: Key) -> usize {
-        let (faction, y) = (key.0 >> (2 * Key::BITS), key.0 >> Key::BITS);
-        key.0.wrapping_add(y.wrapping_mul(self.stride)).wrapping_add(faction * 0x9e37_79b9) as usize
+        let (side, y) = (key.0 >> (2 * Key::BITS), key.0 >> Key::BITS);
+        key.0.wrapping_add(y.wrapping_mul(self.stride)).wrapping_add(side * 0x9e37_79b9) as usize
             & (self.counts.len() - 1)
     }
 
@@ -196,9 +205,11 @@ mod tests {
             let centre = Vec2::new(number(scale), number(scale));
             let point = centre + Vec2::new(number(16.0), number(16.0));
             let mut cells = Cells::new(4.0);
-            cells.insert(cells.key(1, point), 0, |_| true);
-            let found = |factions| cells.around(factions, centre, 8.0, |_, _| ControlFlow::Break(())).is_break();
-            assert_eq!((found(0b10), found(0b01)), (true, false), "{point} from {centre}");
+            cells.insert(cells.key(SiteId(7), 1, point), 0, |_| true);
+            let found = |site, factions| {
+                cells.around(SiteId(site), factions, centre, 8.0, |_, _| ControlFlow::Break(())).is_break()
+            };
+            assert_eq!([found(7, 0b10), found(7, 0b01), found(6, 0b10)], [true, false, false], "{point} from {centre}");
         }
     }
 }

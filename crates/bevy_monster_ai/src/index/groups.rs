@@ -1,7 +1,5 @@
 //! Who belongs with whom: the members of each pack, and the summons of each master.
 
-use std::sync::Arc;
-
 use bevy_app::App;
 use bevy_ecs::{
     entity::{EntityHashMap, EntityHashSet},
@@ -20,8 +18,8 @@ const MOST_MASTERS: usize = 16;
 pub(crate) struct GroupIndex {
     summons: HashMap<UnitId, EntityHashSet>,
     masters: EntityHashMap<Who>,
-    members: HashMap<Arc<str>, EntityHashSet>,
-    packs: EntityHashMap<Arc<str>>,
+    members: HashMap<Pack, EntityHashSet>,
+    packs: EntityHashMap<Pack>,
 }
 
 impl GroupIndex {
@@ -40,7 +38,7 @@ impl GroupIndex {
     }
 
     /// In no stated order.
-    pub(crate) fn members_of(&self, pack: &str) -> impl Iterator<Item = Entity> {
+    pub(crate) fn members_of(&self, pack: &Pack) -> impl Iterator<Item = Entity> + use<'_> {
         self.members.get(pack).into_iter().flatten().copied()
     }
 
@@ -70,9 +68,9 @@ impl GroupIndex {
         self.masters.insert(entity, summon.master);
     }
 
-    pub(super) fn add_member(&mut self, entity: Entity, Pack(name): &Pack) {
-        self.members.entry(name.clone()).or_default().insert(entity);
-        self.packs.insert(entity, name.clone());
+    pub(super) fn add_member(&mut self, entity: Entity, pack: &Pack) {
+        self.members.entry(pack.clone()).or_default().insert(entity);
+        self.packs.insert(entity, pack.clone());
     }
 }
 

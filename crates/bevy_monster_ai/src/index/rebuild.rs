@@ -12,6 +12,7 @@ use super::{
     bodies::Bodies,
     groups::{self, GroupIndex},
     kinds::KindCache,
+    layout::Layout,
     roster::{Presence, Roster},
 };
 use crate::{
@@ -22,7 +23,7 @@ use crate::{
         BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Pack, Summon,
         Unit, Who,
     },
-    zone::Pending,
+    zone::{Pending, PerSite, Sites},
 };
 
 /// The settings that the index was built with.
@@ -33,6 +34,7 @@ pub(crate) fn install(app: &mut App) {
     groups::install(app);
     app.init_resource::<KindCache>()
         .init_resource::<Roster>()
+        .init_resource::<PerSite<Layout>>()
         .init_resource::<BuiltWith>()
         .insert_resource(Watchers::new(1.0))
         .insert_resource(Bodies::new(1.0))
@@ -81,6 +83,7 @@ struct Describer<'w> {
     roster: ResMut<'w, Roster>,
     kinds: ResMut<'w, KindCache>,
     outbox: ResMut<'w, Outbox>,
+    sites: Res<'w, Sites>,
     filters: Option<Res<'w, DefaultQueryFilters>>,
 }
 
@@ -90,9 +93,10 @@ impl Describer<'_> {
         let (who, mut faults) = (item.unit.who, Vec::new());
         let faction = self.kinds.faction(item.faction, &mut faults);
         faults.into_iter().for_each(|fault| self.outbox.fault(who.entity, fault));
+        self.roster.set_site(who.id, item.unit.site);
         self.roster.describe(who.id, &item.unit.kind, item.attrs, faction);
         self.roster.set_driven(who.id, item.unit.def().is_some() && !item.manual);
-        item.activity.wake();
+        item.activity.follow_site(self.sites.is_still(item.unit.site));
         let disabled =
             self.filters.as_ref().is_some_and(|filters| filters.disabling_ids().any(|id| item.archetype.contains(id)));
         self.roster.set_disabled(who.id, disabled);
@@ -125,6 +129,7 @@ pub(crate) fn rebuild(world: &mut World) {
         let cell_size = describer.kinds.cell_size();
         describer.roster.reset(&describer.kinds.tables, cell_size);
         (*watchers, *groups, built_with.0) = (Watchers::new(cell_size), GroupIndex::default(), settings.clone());
+        describer.roster.with_new_bodies.extend(describer.sites.all());
         *bodies = Bodies::new(settings.valid_scale());
 
         let unplaced = pending.unplaced.iter().map(|new| new.who);

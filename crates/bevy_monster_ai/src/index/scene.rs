@@ -1,4 +1,4 @@
-//! The zone as a deciding unit sees it: sight, range and reach.
+//! A site as a deciding unit sees it: sight, range and reach.
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Vec2;
@@ -6,11 +6,11 @@ use monster_nav::{Grid, Moves, Trip};
 
 use crate::{
     dice::{Dice, Purpose},
-    index::{GroupIndex, KindCache, Roster, Seen},
+    index::{GroupIndex, KindCache, Maps, Roster, Seen, SiteRoster},
     map::Map,
     settings::MonsterAiSettings,
-    unit::{Barred, BattleMove, Kind, Unit, UnitId, rush},
-    zone::{Millis, MonsterAiClock, Routes},
+    unit::{Barred, BattleMove, Kind, Unit, UnitId, Who, rush},
+    zone::{Millis, MonsterAiClock, PerSite, Routes, SiteId, Sites},
 };
 
 /// How long a failed chase is remembered for an enemy that has moved since.
@@ -18,26 +18,33 @@ const BARRED_FOR: Millis = 5000;
 
 /// Read access to the zone, for a pass in which units decide.
 #[derive(SystemParam)]
-pub(crate) struct Senses<'w> {
-    roster: Res<'w, Roster>,
-    map: Option<Res<'w, Map>>,
-    routes: Res<'w, Routes>,
-    settings: Res<'w, MonsterAiSettings>,
-    clock: Res<'w, MonsterAiClock>,
-    kinds: Res<'w, KindCache>,
+pub(crate) struct Senses<'w, 's> {
+    pub roster: Res<'w, Roster>,
+    pub sites: Res<'w, Sites>,
+    maps: Maps<'w, 's>,
+    routes: Res<'w, PerSite<Routes>>,
+    pub settings: Res<'w, MonsterAiSettings>,
+    pub clock: Res<'w, MonsterAiClock>,
+    pub kinds: Res<'w, KindCache>,
     groups: Res<'w, GroupIndex>,
 }
 
-impl Senses<'_> {
-    pub(crate) fn scene(&self) -> Scene<'_> {
-        let Self { roster, map, routes, settings, clock, kinds, groups } = self;
-        Scene::new(roster, groups, map.as_deref(), routes, settings, clock, kinds)
+impl Senses<'_, '_> {
+    #[inline]
+    pub(crate) fn scene(&self, site: SiteId) -> Scene<'_> {
+        let Self { roster, sites, maps, routes, settings, clock, kinds, groups } = self;
+        Scene::new(roster.in_site(site), groups, maps.get(sites, site), &routes[site], settings, clock, kinds)
+    }
+
+    pub(crate) fn scene_of(&self, who: Who) -> Scene<'_> {
+        self.scene(self.roster.site_of(who.id))
     }
 }
 
+/// One site.
 #[derive(Clone, Copy)]
 pub(crate) struct Scene<'a> {
-    pub roster: &'a Roster,
+    pub roster: SiteRoster<'a>,
     pub groups: &'a GroupIndex,
     pub map: Option<&'a Grid>,
     pub routes: &'a Routes,
@@ -95,11 +102,6 @@ impl Actor<'_> {
         self.leash.is_none_or(|(home, track)| home.distance(other.position()) <= track + self.reach(other) * 0.99)
     }
 
-    /// A trip to a place inside the leash from which it can attack `other`.
-    pub(crate) fn trip_to(&self, from: Vec2, other: &Seen) -> Trip {
-        self.trip(from, other.position()).within(self.reach(other) * 0.9999)
-    }
-
     /// A trip that keeps inside its leash.
     pub(crate) fn trip(&self, from: Vec2, to: Vec2) -> Trip {
         let trip = Trip::new(from, to, self.kind.radius).moving(self.kind.moves);
@@ -108,8 +110,9 @@ impl Actor<'_> {
 }
 
 impl<'a> Scene<'a> {
+    #[inline]
     pub(crate) fn new(
-        roster: &'a Roster,
+        roster: SiteRoster<'a>,
         groups: &'a GroupIndex,
         map: Option<&'a Map>,
         routes: &'a Routes,
@@ -191,15 +194,37 @@ impl<'a> Scene<'a> {
         rush(self.map, kind, from, to)
     }
 
-    /// Whether `other` is within `range` of the actor, with a clear line.
+    /// Whether `other` is within `range` of the actor, on the plane and in height, with a clear line.
     #[inline(always)]
     pub(crate) fn in_range(&self, me: &Actor, other: &Seen, range: f32) -> bool {
-        self.reaches(me.position, other.position(), me.stretch(range, other))
+        let reach = me.stretch(range, other);
+        me.position.distance_squared(other.position()) <= reach * reach
+            && self.sees(me.position, other.position())
+            && self.height_of(me.seen).zip(self.height_of(other)).is_none_or(|(mine, its)| (mine - its).abs() <= reach)
     }
 
-    #[inline(always)]
-    pub(crate) fn reaches(&self, from: Vec2, to: Vec2, reach: f32) -> bool {
-        from.distance_squared(to) <= reach * reach && self.sees(from, to)
+    /// `None` on a flat map.
+    #[inline]
+    pub(crate) fn height_of(&self, unit: &Seen) -> Option<f32> {
+        Some(self.map?.height_at(unit.position())? + unit.rise())
+    }
+
+    /// Whether a unit is no more than `range` above or below the ground at a place.
+    #[inline]
+    pub(crate) fn is_level_with(&self, place: Vec2, unit: &Seen, range: f32) -> bool {
+        self.map.zip(self.height_of(unit)).is_none_or(|(map, height)| map.is_level_with(place, height, range))
+    }
+
+    /// Whether the actor could attack `other` from a place, if that were near enough on the plane.
+    #[inline]
+    pub(crate) fn has_a_line(&self, me: &Actor, place: Vec2, other: &Seen) -> bool {
+        self.sees(place, other.position()) && self.is_level_with(place, other, me.reach(other))
+    }
+
+    /// A trip to a place inside the leash from which the actor can attack `other`.
+    pub(crate) fn trip_to(&self, me: &Actor, from: Vec2, other: &Seen) -> Trip {
+        let trip = me.trip(from, other.position()).within(me.reach(other) * 0.9999);
+        self.height_of(other).map_or(trip, |height| trip.at_height(height))
     }
 
     #[inline(always)]
@@ -209,7 +234,7 @@ impl<'a> Scene<'a> {
 
     /// Whether it can attack `other` now or, as far as is known without a search, walk to where it could.
     pub(crate) fn can_reach(&self, me: &Actor, other: &Seen, barred: Option<&Barred>) -> bool {
-        let open = |map| self.routes.router.may_reach(map, &me.trip_to(me.position, other));
+        let open = |map| self.routes.router.may_reach(map, &self.trip_to(me, me.position, other));
         let walks = !me.marches && me.kind.speed > 0.0;
         self.can_strike(me, other)
             || walks && me.leash_allows(other) && self.map.is_none_or(open) && !self.is_barred(me, other, barred)
@@ -223,7 +248,8 @@ impl<'a> Scene<'a> {
     fn is_barred(&self, me: &Actor, other: &Seen, barred: Option<&Barred>) -> bool {
         barred.is_some_and(|barred| {
             let recent = barred.map_version == self.routes.map_version && self.clock.now < barred.time + BARRED_FOR;
-            (recent || self.still_bars(barred, other)) && !self.can_walk(me.position, other.position(), me.kind)
+            (recent || self.still_bars(barred, other))
+                && !(self.can_walk(me.position, other.position(), me.kind) && other.rise() == 0.0)
         })
     }
 
@@ -254,6 +280,6 @@ impl<'a> Scene<'a> {
     }
 
     pub(crate) fn enemies_of(&self, me: &Actor) -> u64 {
-        self.roster.hostile_to(me.seen.faction)
+        self.roster.zone.hostile_to(me.seen.faction)
     }
 }

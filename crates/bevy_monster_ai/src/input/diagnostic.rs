@@ -139,6 +139,17 @@ impl LoadError {
         self
     }
 
+    /// Moves its faults to the place of a [`blank_error`](super::Node::blank_error).
+    pub(crate) fn at(self, place: &Diagnostic) -> Self {
+        let moved = |Diagnostic { severity, message, suggestion, .. }| Diagnostic {
+            severity,
+            message,
+            suggestion,
+            ..place.clone()
+        };
+        Self(self.0.into_iter().map(moved).collect())
+    }
+
     /// For faults in arguments, which lie in no file.
     pub(crate) fn unplaced(self) -> Self {
         Self(

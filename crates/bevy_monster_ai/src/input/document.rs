@@ -9,7 +9,7 @@ use path_clean::clean;
 
 use super::{
     MAX_BYTES,
-    diagnostic::LoadError,
+    diagnostic::{Diagnostic, LoadError},
     node::Node,
     report::Report,
     source::{Source, Store},
@@ -57,6 +57,18 @@ impl Document {
         Self::gather(Store::Memory(files.collect()), &clean(root)).0
     }
 
+    /// The names of the outermost fields of all its files, by which a tool can tell what it holds.
+    pub fn field_names(&self) -> Vec<String> {
+        let report = self.report();
+        let fields = self.roots(&report).into_iter().flat_map(Node::pairs);
+        fields.filter_map(|(name, _)| name.peek_word()).map(Into::into).collect()
+    }
+
+    /// Reads text whose paths lead to the disk, from the working folder.
+    pub(crate) fn beside_disk(name: &str, text: &str) -> Result<Self, LoadError> {
+        Ok(Self { store: Store::Disk, ..Self::parse(name, text)? })
+    }
+
     /// Also gives every path that it tried, whether or not that could be read.
     pub(crate) fn gather(store: Store, root: &Path) -> (Result<Self, LoadError>, Vec<PathBuf>) {
         let report = Report::new(&store);
@@ -78,6 +90,23 @@ impl Document {
         }
         sources.extend(self.sources);
         Self { sources, ..self }
+    }
+
+    /// What `read` makes of its [`roots`](Self::roots), with the warnings. It gives `None` only after recording an error.
+    pub(crate) fn read<T>(&self, read: impl FnOnce(Vec<Node>) -> Option<T>) -> Result<(T, Vec<Diagnostic>), LoadError> {
+        self.read_with_files(read).0
+    }
+
+    /// Also gives every further file that `read` tried to open.
+    pub(crate) fn read_with_files<T>(
+        &self,
+        read: impl FnOnce(Vec<Node>) -> Option<T>,
+    ) -> (Result<(T, Vec<Diagnostic>), LoadError>, Vec<PathBuf>) {
+        let report = self.report();
+        let value = read(self.roots(&report));
+        let unread =
+            || LoadError::new(Diagnostic::error(self.paths().last().unwrap_or_default(), "the file could not be read"));
+        (report.finish().and_then(|warnings| Ok((value.ok_or_else(unread)?, warnings))), report.opened())
     }
 
     pub(crate) fn report(&self) -> Report<'_> {
@@ -123,7 +152,7 @@ impl Walk<'_> {
         }
         for node in header.list_up_to("include", MAX_FILES) {
             let Some(relative) = node.text() else { continue };
-            let store = self.report.store;
+            let store = self.report.files.store;
             let identity = store.identity(&store.locate(path, &relative));
             if self.seen.contains(&identity) {
                 continue;
@@ -132,7 +161,7 @@ impl Walk<'_> {
                 return node.error(format_args!("more files are included than the limit of {MAX_FILES}"));
             }
             self.seen.insert(identity);
-            let Some(source) = node.open(|source| Ok(source.clone())) else { continue };
+            let Some(source) = node.open(|source, _| Ok(source.clone())) else { continue };
             if self.bytes + source.text.len() > MAX_BYTES {
                 return node.error(format_args!("together the files exceed the limit of {} MiB", MAX_BYTES >> 20));
             }

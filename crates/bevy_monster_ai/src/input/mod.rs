@@ -29,6 +29,7 @@
 mod bounded;
 mod diagnostic;
 mod document;
+mod files;
 mod node;
 mod report;
 mod scalar;
@@ -40,6 +41,7 @@ pub(crate) use bounded::{MAX_ENTRIES, MAX_ITEMS};
 pub(crate) use diagnostic::near_miss;
 pub use diagnostic::{Diagnostic, LoadError, Severity, suggest};
 pub use document::Document;
+pub(crate) use files::Files;
 pub use node::{Fields, Node};
 pub(crate) use scalar::same_word;
 pub(crate) use source::{Source, Store};

@@ -4,6 +4,7 @@ use std::{borrow::Cow, collections::BTreeSet, fmt};
 
 use super::{
     diagnostic::{Diagnostic, LoadError, Severity, suggest},
+    files::Files,
     report::Report,
     source::Source,
     syntax::{self, Shape},
@@ -96,6 +97,16 @@ impl<'a> Node<'a> {
         self.record(Severity::Error, inside.then_some(part), || (message, suggestion));
     }
 
+    /// Records the faults of another file.
+    pub(crate) fn absorb(self, error: LoadError) {
+        self.report.absorb(error);
+    }
+
+    /// An error here that has no message yet, for a fault that shows only after the file has been read.
+    pub(crate) fn blank_error(self) -> Diagnostic {
+        Diagnostic { field: self.field.map(Into::into), ..self.source.error(syntax::extent(self.raw), "") }
+    }
+
     /// Records a warning here.
     pub fn warn(self, message: impl fmt::Display) {
         self.record(Severity::Warning, None, || (message.to_string(), None));
@@ -144,6 +155,11 @@ impl<'a> Node<'a> {
             Some((name, rest)) => !rest.starts_with('(') && !matches!(name, "true" | "false" | "None" | "NaN" | "inf"),
             None => self.peek_word().is_some(),
         }
+    }
+
+    /// Whether it is this word with brackets after it.
+    pub(crate) fn is_call_of(self, word: &str) -> bool {
+        syntax::head(self.raw).is_some_and(|(name, rest)| rest.starts_with('(') && super::same_word(name, word))
     }
 
     /// Whether it is a number, in range or not.
@@ -278,12 +294,15 @@ impl<'a> Node<'a> {
     }
 
     /// Reads the file that this value names, relative to the file that holds it.
-    pub(crate) fn open<T>(self, read: impl FnOnce(&Source) -> Result<T, LoadError>) -> Option<T> {
-        let store = self.report.store;
+    pub(crate) fn open<T>(self, read: impl FnOnce(&Source, &Files) -> Result<T, LoadError>) -> Option<T> {
+        let (files, store) = (&self.report.files, self.report.files.store);
         let path = store.locate(&self.source.path, &self.text()?);
-        self.report.opened.borrow_mut().push(path.clone());
+        files.note([path.clone()]);
         let bytes = store.read(&path).map_err(|why| self.error(format_args!("cannot read {path:?}: {why}"))).ok()?;
-        Source::decode(&path, &bytes).and_then(|source| read(&source)).map_err(|error| self.report.absorb(error)).ok()
+        Source::decode(&path, &bytes)
+            .and_then(|source| read(&source, files))
+            .map_err(|error| self.report.absorb(error))
+            .ok()
     }
 }
 

@@ -7,6 +7,7 @@ use std::{
 
 use super::{
     diagnostic::{Diagnostic, LoadError, Severity},
+    files::Files,
     source::Store,
 };
 
@@ -14,9 +15,7 @@ use super::{
 const MAX_LISTED: usize = 100;
 
 pub(crate) struct Report<'a> {
-    pub(super) store: &'a Store,
-    /// Files that values of the document led to, such as maps.
-    pub(super) opened: RefCell<Vec<PathBuf>>,
+    pub(super) files: Files<'a>,
     diagnostics: RefCell<Vec<Diagnostic>>,
     errors: Cell<usize>,
     warnings: Cell<usize>,
@@ -24,8 +23,8 @@ pub(crate) struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub(super) fn new(store: &'a Store) -> Self {
-        let (opened, diagnostics, errors, warnings) = Default::default();
-        Self { store, opened, diagnostics, errors, warnings }
+        let (diagnostics, errors, warnings) = Default::default();
+        Self { files: Files::new(store), diagnostics, errors, warnings }
     }
 
     pub(super) fn add(&self, severity: Severity, diagnostic: impl FnOnce() -> Diagnostic) {
@@ -46,7 +45,7 @@ impl<'a> Report<'a> {
     }
 
     pub(crate) fn opened(&self) -> Vec<PathBuf> {
-        self.opened.borrow().clone()
+        self.files.opened()
     }
 
     /// The warnings, if there was no error.

@@ -99,6 +99,13 @@ impl Source {
         Err(LoadError::new(fault.suggesting(Some("save the file as UTF-8".into()))))
     }
 
+    /// Whether it begins as a RON file does, and no map.
+    pub(crate) fn is_ron(&self) -> bool {
+        let start = self.text.trim_start();
+        let after_a_name = start.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+        ["//", "/*", "#!"].iter().any(|mark| start.starts_with(mark)) || after_a_name.trim_start().starts_with('(')
+    }
+
     /// An error at `part`, which is a slice of this file's text.
     pub(crate) fn error(&self, part: &str, message: impl Into<String>) -> Diagnostic {
         /// Bytes of the line that are kept on each side of the fault.

@@ -32,7 +32,7 @@ impl Skills<'_, '_> {
     ) {
         let Some(defender) = self.units.get(victim).map(|item| item.attrs) else { return };
         let attacker = source.and_then(|source| self.units.get(source));
-        let dice = || self.units.scene().dice(victim.id, Purpose::ReportedHit).fork(self.units.pending.orders);
+        let dice = || self.units.scene_of(victim).dice(victim.id, Purpose::ReportedHit).fork(self.units.pending.orders);
         let (attrs, defender) = (attacker.as_ref().map(|item| item.attrs), (&defender.guard(), || Some(defender)));
         let mut hit =
             PendingDamage::new(source, victim.id, kind, self.formula.roll(attrs, defender, kind, power, dice));

@@ -35,8 +35,8 @@ struct Hold<'a> {
 type Found = (Vec<(Who, Aura)>, Vec<(Who, ())>);
 
 pub(crate) fn find_auras(senses: Senses, mut units: Pass<(&MonAttrs, &BattleMove)>) -> Found {
-    let scene = senses.scene();
     units.among(Duty::Effects, |unit, (attrs, movement), (auras, expiring): &mut Found| {
+        let scene = senses.scene(unit.site);
         if attrs.active().iter().any(|effect| effect.span == Span::Over) {
             expiring.push((unit.who, ()));
         }
@@ -91,7 +91,7 @@ fn by_name(one: &Arc<EffectDef>, other: &Arc<EffectDef>) -> Ordering {
 impl Units<'_, '_> {
     /// Holds an aura's effect on a unit for another step, unless the unit has that effect for longer anyway.
     fn hold_effect(&mut self, Hold { who, effect: def, owner, power, stacks }: Hold) {
-        let is_orphaned = power.is_some() && self.roster.present(owner.id).is_none();
+        let is_orphaned = power.is_some() && self.scene_of(who).roster.present(owner.id).is_none();
         let Some(power) = power.or_else(|| Some(self.get(owner)?.attrs.power())) else { return };
         let Ok((unit, mut attrs)) = self.parts.get_mut(who.entity).map(|item| (item.unit, item.attrs)) else { return };
         let refused = Immunities::refuse(immunities(&unit.kind, &attrs), def);

@@ -6,19 +6,21 @@ use bevy_ecs::{prelude::*, world::DeferredWorld};
 use bevy_transform::components::Transform;
 
 use super::effects::given_at_birth;
-use super::levels::{CurrentLevel, follow_spawn_points};
+use super::layouts::{CurrentLevel, follow_layouts};
 use super::refit::{add_talents, kind_of, refit, refit_all};
+use super::sites::{prepare_systems, site_for};
 use crate::{
     index::{Activity, KindCache, Roster, describe},
     safety_net::mend,
     scratch::Outbox,
     settings::MonsterAiSettings,
+    site::InSite,
     tables::{Faction, Tables},
     unit::{
         AiSlots, Attacks, BattleMove, CallBuffer, CombatState, CombatTimers, DesiredVelocity, MonAttrs, Monster, Pack,
         Player, RuleMemory, Seat, Summon, Unit, UnitId, Who,
     },
-    zone::{LastId, MonsterAiClock, Pending, SpawnPoints, Unplaced},
+    zone::{LastId, MonsterAiClock, Pending, PerSite, Sites, SpawnPoints, Unplaced},
 };
 
 /// Entities that wait for tables: for the first, or for some that know their monster.
@@ -86,6 +88,7 @@ pub(crate) fn install(app: &mut bevy_app::App) {
     });
     app.add_observer(take_apart);
     let world = app.world_mut();
+    prepare_systems(world);
     let mut earlier = world.query_filtered::<Entity, Or<(With<Monster>, With<Player>, With<Faction>)>>();
     let mut earlier: Vec<_> = earlier.iter(world).collect();
     earlier.sort_by_key(|entity| entity.index_u32());
@@ -112,10 +115,9 @@ pub(crate) fn take_tables(world: &mut World) {
     if kinds.ready && Arc::ptr_eq(&kinds.tables.0, &tables.0) && kinds.scale == scale {
         return;
     }
-    let kinds = KindCache::new(tables.clone(), scale);
-    let old = std::mem::replace(&mut *world.resource_mut::<KindCache>(), kinds).tables;
-    follow_spawn_points(world, &old, &tables);
+    *world.resource_mut() = KindCache::new(tables, scale);
     refit_all(world);
+    follow_layouts(world);
     for entity in std::mem::take(&mut world.resource_mut::<Lobby>().0) {
         if world.get::<Unit>(entity).is_none() {
             build(world, entity);
@@ -167,13 +169,17 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
         waiting.push(entity);
         return world.resource_mut::<Lobby>().0 = waiting;
     };
+    let extras = world.get::<Monster>(entity).and_then(Monster::extras).cloned().unwrap_or_default();
+    let masters_site = extras.summoner.and_then(|master| world.get::<InSite>(master));
+    let in_site = world.get::<InSite>(entity).or(masters_site).copied();
+    let Some(site) = site_for(world, in_site.map(|InSite(site)| site)) else { return };
     let serial = world.resource::<LastId>().0 + 1;
     let Some(who) = world.resource_mut::<Roster>().admit(serial, entity) else {
         let message = format!("the zone already has {} units, which is the limit", Tables::MAX_UNITS);
         return world.resource_mut::<Outbox>().fault(entity, message);
     };
     world.resource_mut::<LastId>().0 = serial;
-    let extras = world.get::<Monster>(entity).and_then(Monster::extras).cloned().unwrap_or_default();
+    world.resource_mut::<Roster>().set_site(who.id, site);
 
     let mut attrs = MonAttrs::new(kind.base.clone());
     let mut slots = AiSlots::default();
@@ -205,16 +211,19 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
 
     let has_rules = world.resource::<KindCache>().needs_rule_memory(&kind);
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
-    world.resource_mut::<Pending>().unplaced.push(Unplaced { who, reported: false });
+    world.resource_mut::<Pending>().unplaced.push(Unplaced { who, has_moved: false, reported: false });
     let fight = (combat, CombatTimers::default(), Attacks::default());
     let parts = (Activity::AWAKE, attrs, fight, BattleMove::default(), slots, CallBuffer::default());
     // The game's observers run at each insertion, and may despawn the entity.
     if let Ok(mut unit) = world.get_entity_mut(entity) {
-        unit.insert((Unit { who, kind }, faction, parts));
+        unit.insert((Unit { who, kind, site }, faction, parts));
+    }
+    if in_site.is_some() && world.get::<InSite>(entity).is_none() {
+        set(world, entity, in_site);
     }
     set(world, entity, has_rules.then(RuleMemory::default));
     set(world, entity, summon);
-    set(world, entity, extras.pack.map(Pack));
+    set(world, entity, extras.pack.map(|name| Pack { site, name }));
 }
 
 /// Inserts a component, or with `None` removes it.
@@ -228,8 +237,10 @@ pub(crate) fn set<C: Component>(world: &mut World, entity: Entity, component: Op
 
 /// A spawn point replaces a unit that the game despawns, as it does one that dies.
 fn free_seat(gone: On<Discard<Seat>>, mut world: DeferredWorld) {
-    if let Some(point) = world.get::<Seat>(gone.entity).and_then(Seat::point).cloned() {
-        let now = world.resource::<MonsterAiClock>().now;
-        world.resource_mut::<SpawnPoints>().vacate(&point, now);
+    if let Some(Seat { origin, site, .. }) =
+        world.get::<Seat>(gone.entity).filter(|seat| seat.point().is_some()).cloned()
+    {
+        let now = world.resource::<Sites>().states[site].still_since.unwrap_or(world.resource::<MonsterAiClock>().now);
+        world.resource_mut::<PerSite<SpawnPoints>>()[site].vacate(&origin, gone.entity, now);
     }
 }

@@ -203,9 +203,9 @@ impl Victim<'_> {
         let is_hostile = |by: &Seen| roster.are_hostile(me.faction, by.faction);
         let attacked = combat.state != LifeState::Back
             && !hit.is_orphaned
-            && (hit.by_enemy || roster.get(source.id).is_some_and(is_hostile));
+            && (hit.by_enemy || roster.in_site(me.site).get(source.id).is_some_and(is_hostile));
         // A dead enemy's arrow still starts a fight, but gives nobody to fight.
-        let enemy = attacked && (hit.by_enemy || roster.enemy(me.faction, source.id).is_some());
+        let enemy = attacked && (hit.by_enemy || roster.in_site(me.site).enemy(me.faction, source.id).is_some());
         if combat.ledger.record(source, amount, enemy) {
             out.push((me.who, Aftermath::NewAttacker(source)));
         }

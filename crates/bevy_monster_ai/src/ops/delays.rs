@@ -39,8 +39,9 @@ impl Skills<'_, '_> {
         for delayed in due {
             let Some(actions) = find(&delayed, def.as_deref(), &tables.0) else { continue };
             let mut deed = delayed.deed;
-            deed.victims.retain(|victim| self.units.get(*victim).is_some());
-            if self.units.get(deed.target).is_none() {
+            let roster = self.units.scene_of(who).roster;
+            deed.victims.retain(|victim| roster.get(victim.id).is_some());
+            if roster.get(deed.target.id).is_none() {
                 (deed.target, deed.runs_once) =
                     (who, deed.runs_once && (deed.splits || deed.aim.is_some() || !actions.harm()));
             }

@@ -32,10 +32,12 @@ impl Edit<'_> {
     pub(super) fn put(&mut self, point: Vec2) {
         let (map, plane) = (self.map.filter(|_| self.unit.def().is_some()), self.settings.plane);
         let point = map.and_then(|map| self.unit.kind.body(map).nearest_fit(point)).unwrap_or(point);
-        if point == self.movement.locate(self.transform.translation, plane) {
+        if point == self.movement.locate(self.transform.translation, plane)
+            && map.is_none_or(|map| map.height_at(point).is_none())
+        {
             self.movement.drawn = self.transform.translation;
         } else {
-            self.movement.draw(point, &mut self.transform, plane);
+            self.movement.draw(point, &mut self.transform, plane, map.map(|map| &**map));
         }
         self.movement.end_leg(point);
         self.show_at(point);
@@ -132,10 +134,15 @@ impl Edit<'_> {
         }
         let is_taken = |place: Vec2| {
             let mut is_taken = false;
-            scene.roster.within(scene.roster.factions(), place, kind.radius + scene.roster.widest(), |other, far| {
-                is_taken = far.sqrt() < 0.999 * (kind.radius + other.radius);
-                if is_taken { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            });
+            scene.roster.within(
+                scene.roster.zone.factions(),
+                place,
+                kind.radius + scene.roster.widest(),
+                |other, far| {
+                    is_taken = far.sqrt() < 0.999 * (kind.radius + other.radius);
+                    if is_taken { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+                },
+            );
             is_taken
         };
         // Ever further out, so that they get beyond any heap.

@@ -45,7 +45,7 @@ impl Units<'_, '_> {
         span: Span,
     ) -> ActiveEffect {
         let power = self.get(source.unwrap_or(bearer)).map_or([0.0; 2], |item| item.attrs.power());
-        let is_orphaned = source.is_some_and(|source| self.roster.present(source.id).is_none());
+        let is_orphaned = source.is_some_and(|source| self.scene_of(bearer).roster.present(source.id).is_none());
         ActiveEffect { source, is_orphaned, ..ActiveEffect::new(def, span, power) }
     }
 }
@@ -181,7 +181,7 @@ pub(crate) fn tick_effects(
     mut batch: ResMut<Batch>,
     mut units: Pass<(&mut MonAttrs, &CombatState)>,
 ) {
-    let (scene, clock) = (senses.scene(), senses.scene().clock);
+    let clock = &*senses.clock;
     let ticks = units.run(Duty::Effects, |unit, (mut attrs, combat), ticks: &mut Vec<(Who, Tick)>| {
         if !combat.is_alive() {
             return Wake::Never;
@@ -195,7 +195,7 @@ pub(crate) fn tick_effects(
         if !attrs.active().iter().any(needs_steps) {
             return wake;
         }
-        let (hp_max, dice) = (attrs.hp_max, || scene.dice(unit.who.id, Purpose::Tick));
+        let (hp_max, dice) = (attrs.hp_max, || senses.scene(unit.site).dice(unit.who.id, Purpose::Tick));
         let effects = attrs.bypass_change_detection().active_mut().iter_mut();
         ticks.extend(effects.filter_map(|effect| Some((unit.who, tick(effect, hp_max, clock.length, dice)?))));
         Wake::NextStep

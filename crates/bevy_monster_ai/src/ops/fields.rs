@@ -11,7 +11,7 @@ use crate::{
     scratch::Outbox,
     tables::Area,
     unit::{Aim, Who},
-    zone::{GroundField, Millis},
+    zone::{GroundField, Millis, Sites},
 };
 
 /// How many fields one unit can have. One more ends its oldest.
@@ -31,11 +31,14 @@ impl Edit<'_> {
 
 impl Units<'_, '_> {
     pub(crate) fn lay_field(&mut self, owner: Who, effect: &Arc<str>, area: Area, aim: Aim, duration: u32) {
+        let in_site = self.sites.states[self.roster.site_of(owner.id)].entity;
         let Some(mut unit) = self.edit(owner) else { return };
         unit.fields.last_id += 1;
         let field = GroundField {
             id: unit.fields.last_id,
             owner,
+            site: unit.unit.site,
+            in_site,
             effect: effect.clone(),
             footprint: aim.footprint(area.shape.scaled(unit.kinds.scale)),
             until: unit.now() + Millis::from(duration),
@@ -50,8 +53,9 @@ impl Units<'_, '_> {
         unit.outbox.push(FieldChanged { entity: owner.entity, field, is_there: true });
     }
 
-    pub(super) fn end_fields(&mut self, is_over: impl Fn(&GroundField) -> bool) {
-        if self.fields.iter().any(&is_over) {
+    pub(super) fn end_fields(&mut self, is_over: impl Fn(&GroundField, &Sites) -> bool) {
+        let is_over = |field: &GroundField| is_over(field, &self.sites);
+        if self.fields.iter().any(is_over) {
             let mut ended = Vec::new();
             self.fields.by_owner.retain(|_, own| {
                 ended.extend(own.extract_if(.., |field| is_over(field)));
@@ -64,14 +68,16 @@ impl Units<'_, '_> {
     /// Ends the fields whose time is up or whose effect the tables have lost, and gives the rest as auras.
     pub(super) fn fields_as_auras(&mut self) -> Vec<(Who, Aura)> {
         let (now, tables) = (self.clock.now, self.kinds.tables.clone());
-        self.end_fields(|field| field.until <= now || !tables.0.effects.contains_key(&field.effect));
-        let scene = self.scene();
+        self.end_fields(|field, sites| {
+            field.until <= now && !sites.is_still(field.site) || !tables.0.effects.contains_key(&field.effect)
+        });
         let as_aura = |field: &GroundField| {
+            let scene = self.scene(field.site);
             let (effect, faction) =
                 (tables.0.effects.get(&field.effect)?.clone(), tables.0.faction(&field.faction)? as u8);
             let reached = scene.caught(&field.footprint, field.at_most, &scene.on_side(faction, field.on));
             Some((field.owner, Aura { effect, reached, power: Some(field.power) }))
         };
-        self.fields.iter().filter_map(as_aura).collect()
+        self.fields.iter().filter(|field| !self.sites.is_still(field.site)).filter_map(as_aura).collect()
     }
 }

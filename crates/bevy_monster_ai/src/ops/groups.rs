@@ -44,7 +44,7 @@ impl Edit<'_> {
     /// Takes note of an enemy that attacks it, and has its group told, whatever becomes of it.
     pub(super) fn note_attacker(&mut self, by: Who) {
         self.add_enemy(by);
-        let pack = self.pack.map(|pack| Victims::Pack(pack.0.clone()));
+        let pack = self.pack.map(|pack| Victims::Pack(pack.clone()));
         let master = self.summon.as_ref().map(|summon| Victims::SummonsOf(summon.master));
         let own = self.groups.has_summons(self.who.id).then_some(Victims::SummonsOf(self.who));
         for victims in [pack, master, own].into_iter().flatten() {

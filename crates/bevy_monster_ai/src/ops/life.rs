@@ -19,7 +19,7 @@ use crate::{
 
 impl Edit<'_> {
     /// Makes what others see of it agree with its life state.
-    fn show(&mut self) {
+    pub(super) fn show(&mut self) {
         let disabled = self.roster.get(self.who.id).is_some_and(|seen| seen.disabled);
         self.roster.set_presence(self.who.id, Presence::of(&self.unit.kind, &self.combat, disabled, self.settings));
     }
@@ -130,13 +130,13 @@ impl Edit<'_> {
         self.combat.corpse_until = self.clock.now + millis(self.settings.corpse_time).max(1);
         if let Some(seat) = self.seat.as_mut().filter(|seat| seat.of_point) {
             seat.vacated = true;
-            self.points.vacate(&seat.origin, self.clock.now);
+            self.points.vacate(&seat.origin, self.who.entity, self.clock.now);
         }
     }
 
     fn revive(&mut self, reason: Reason) -> Result<(), &'static str> {
         if let Some(seat) = self.seat.as_mut().filter(|seat| seat.of_point) {
-            if !self.points.reclaim(&seat.origin) {
+            if !self.points.reclaim(&seat.origin, self.who.entity) {
                 return Err("the unit cannot be revived: its spawn point has replaced it");
             }
             seat.vacated = false;
@@ -159,7 +159,7 @@ impl Edit<'_> {
     }
 
     /// Puts a living monster back as it was when it spawned.
-    fn restart(&mut self) {
+    pub(super) fn restart(&mut self) {
         let home = self.movement.restart();
         self.stay();
         self.strip_effects(|effect| effect.span != Span::Talent);
@@ -203,6 +203,18 @@ impl Edit<'_> {
         self.leave();
     }
 
+    /// Has a spawn point's monster leave, and keep its seat for when it is wanted again.
+    pub(crate) fn go_dormant(&mut self) {
+        if let Some(seat) = self.seat.as_mut().filter(|seat| seat.point().is_some())
+            && let Some(seats) = self.points.0.get_mut(&seat.origin)
+        {
+            seats.live.remove(&self.who.entity);
+            seats.dormant.push(seat.roll);
+            seat.vacated = true;
+            self.send_away(Reason::Expired);
+        }
+    }
+
     /// Takes a unit that is leaving out of the fight.
     pub(crate) fn dismiss(&mut self, reason: Reason) {
         self.end_fight(reason);
@@ -230,25 +242,38 @@ impl Edit<'_> {
 }
 
 impl Units<'_, '_> {
-    /// Puts the new units into the zone. That waits for the next frame, step or order, so that the game can still give
+    /// Puts the new units, and those that change site, into their sites. That waits for the next frame, step or order, so that the game can still give
     /// an entity a `Transform` or a parent after its `Monster`.
     pub(crate) fn place_new(&mut self) {
-        for Unplaced { who, reported } in std::mem::take(&mut self.pending.unplaced) {
+        for Unplaced { who, has_moved, reported } in std::mem::take(&mut self.pending.unplaced) {
+            let site = self.roster.site_of(who.id);
+            self.skip_missed_time(site);
+            let (is_nowhere, beside_master) =
+                (self.sites.is_gone(site), self.place_to_follow_to(who).filter(|_| has_moved));
             let parent_of = |entity| self.parents.get(entity).ok().map(ChildOf::parent);
             let space = parent_space(who.entity, parent_of, |entity| self.transform_of(entity));
             let Some(mut unit) = self.edit(who) else { continue };
             if space.is_some() {
                 unit.movement.trail_mut().parent = space.map(Box::new);
             }
-            let position = unit.movement.locate(unit.transform.translation, unit.settings.plane);
+            if is_nowhere && !reported {
+                unit.outbox
+                    .fault(who.entity, "its `InSite` names an entity that has no `Site`; it stands still meanwhile");
+            }
+            let position =
+                beside_master.unwrap_or(unit.movement.locate(unit.transform.translation, unit.settings.plane));
             if position.is_finite() {
-                unit.place(position);
+                if has_moved {
+                    unit.arrive(position)
+                } else {
+                    unit.place(position)
+                }
                 continue;
             }
             if !reported {
                 unit.outbox.fault(who.entity, format!("a unit cannot spawn at {position}; it waits for a position"));
             }
-            unit.pending.unplaced.push(Unplaced { who, reported: true });
+            unit.pending.unplaced.push(Unplaced { who, has_moved, reported: true });
         }
         for (heir, enemies) in std::mem::take(&mut self.pending.heirs) {
             if let Some(mut heir) = self.who(heir).and_then(|heir| self.edit(heir)) {
@@ -279,37 +304,5 @@ impl Units<'_, '_> {
             });
             self.roster.losses = true;
         }
-    }
-
-    /// Starts every unit afresh, and returns those that the plugin made, which are to be despawned.
-    pub(crate) fn reset(&mut self) -> Vec<Who> {
-        self.points.0.clear();
-        self.end_fields(|_| true);
-        self.pending.forget_news();
-        let units: Vec<_> = self.roster.units().collect();
-        let mut leaving = Vec::new();
-        for &who in &units {
-            let Some(mut unit) = self.edit(who) else { continue };
-            if unit.seat.is_some() || unit.monster.and_then(Monster::extras).is_some_and(|extras| extras.by_skill) {
-                unit.seat.iter_mut().for_each(|seat| seat.vacated = true);
-                unit.roster.set_presence(who.id, Presence::Absent);
-                leaving.push(who);
-                continue;
-            }
-            unit.end_fight(Reason::ZoneReset);
-            unit.return_to_its_ways();
-            if unit.is_driven() && self.revive(who, Reason::ZoneReset).is_ok() {
-                self.with(who, |unit| unit.restart());
-            }
-        }
-        // A pet that the game spawned outlasts its master's reset.
-        for who in units {
-            if let Some(mut summon) = self.optional.get_mut(who.entity).ok().and_then(|parts| parts.summon)
-                && let Ok(master) = self.parts.get(summon.master.entity)
-            {
-                summon.resets = master.combat.resets;
-            }
-        }
-        leaving
     }
 }

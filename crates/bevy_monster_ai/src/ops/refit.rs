@@ -15,7 +15,7 @@ use crate::{
         ActiveEffect, AiSlots, Attacks, Cast, EffectRecall, Kind, MonAttrs, Monster, Player, RuleMemory, Span, Summon,
         Unit,
     },
-    zone::{MapWatch, Routes},
+    zone::{MapWatch, PerSite, Routes},
 };
 
 /// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.
@@ -67,7 +67,8 @@ pub(crate) fn refit_on_map(world: &mut World, entity: Entity) {
     let before = body(world);
     refit(world, entity);
     if body(world) != before {
-        let mut routes = world.resource_mut::<Routes>();
+        let site = world.get::<Unit>(entity).map(|unit| unit.site).unwrap_or_default();
+        let routes = &mut world.resource_mut::<PerSite<Routes>>()[site];
         (routes.seen_by_steps, routes.seen_by_frames) = (MapWatch::Outdated, MapWatch::Outdated);
     }
 }

@@ -106,11 +106,11 @@ impl Edit<'_> {
 
 impl Units<'_, '_> {
     /// Sends those who hear a noise to look.
-    pub(crate) fn spread_noise(&mut self, Sound { at, radius, by }: Sound) {
-        let (scene, mut listeners) = (self.scene(), Vec::new());
+    pub(crate) fn spread_noise(&mut self, Sound { site, at, radius, by }: Sound) {
+        let (scene, mut listeners) = (self.scene(site), Vec::new());
         let friends = by.and_then(|by| scene.roster.get(by.id)).map_or(0, |maker| 1 << maker.faction);
         let carries_to = earshot(scene.map, at, radius);
-        scene.roster.within(scene.roster.factions() & !friends, at, radius, |seen, _| {
+        scene.roster.within(scene.roster.zone.factions() & !friends, at, radius, |seen, _| {
             let listens = self.get(seen.who).is_some_and(|unit| {
                 seen.searches(&unit.unit.kind) && unit.combat.target.is_none() && unit.movement.errand().is_none()
             });
@@ -132,6 +132,8 @@ impl Units<'_, '_> {
 
 pub(crate) fn spread_noises(mut units: Units) {
     for noise in std::mem::take(&mut units.pending.noises) {
-        units.spread_noise(noise);
+        if !units.sites.is_still(noise.site) {
+            units.spread_noise(noise);
+        }
     }
 }

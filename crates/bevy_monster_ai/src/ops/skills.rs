@@ -9,6 +9,7 @@ use super::units::{AsDrawn, Edit, Units};
 use crate::{
     events::{SkillUsed, WindingUp},
     formula::DamageFormula,
+    index::Seen,
     reason::Reason,
     rules::{Deed, Spark},
     scratch::Batch,
@@ -121,10 +122,10 @@ impl Units<'_, '_> {
         Some(cast.aim.or_else(at_target)?.footprint(shape))
     }
 
-    fn victims(&self, faction: u8, cast: &Cast, footprint: Option<Footprint>, as_drawn: bool) -> Vec<Who> {
+    fn victims(&self, me: &Seen, cast: &Cast, footprint: Option<Footprint>, as_drawn: bool) -> Vec<Who> {
         let Some(area) = cast.skill.area else { return Vec::from_iter(cast.aim.is_none().then_some(cast.target)) };
-        let (scene, Some(footprint)) = (self.scene(), footprint) else { return Vec::new() };
-        let units = scene.on_side(faction, area.on);
+        let (scene, Some(footprint)) = (self.scene(me.site), footprint) else { return Vec::new() };
+        let units = scene.on_side(me.faction, area.on);
         if as_drawn {
             return scene.struck(&footprint, area, cast.target, &AsDrawn(self, units));
         }
@@ -167,11 +168,14 @@ impl Skills<'_, '_> {
 
     fn land_skill(&mut self, who: Who, cast: &Cast, batch: &mut Batch) {
         let (units, skill) = (&self.units, &cast.skill);
-        let Some((me, faction)) = units.get(who).zip(units.roster.get(who.id).map(|seen| seen.faction)) else { return };
+        let Some((me, seen)) = units.get(who).zip(units.roster.get(who.id)) else { return };
         let as_drawn = cast.ordered && skill.cast_time == 0;
         let footprint = units.footprint(who, cast, as_drawn);
-        let victims = units.victims(faction, cast, footprint, as_drawn);
-        let enemy = victims.iter().copied().find(|other| units.roster.enemy(faction, other.id).is_some());
+        let victims = units.victims(seen, cast, footprint, as_drawn);
+        let enemy = victims
+            .iter()
+            .copied()
+            .find(|other| units.roster.in_site(seen.site).enemy(seen.faction, other.id).is_some());
         let target = if units.get(cast.target).is_some() { cast.target } else { who };
         let used = SkillUsed {
             entity: who.entity,

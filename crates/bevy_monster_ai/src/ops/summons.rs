@@ -3,7 +3,7 @@
 use bevy_transform::components::Transform;
 use glam::Vec2;
 
-use super::{skills::Skills, units::Units};
+use super::{sites::spawn_in, skills::Skills, units::Units};
 use crate::{
     dice::{Dice, Purpose},
     rules::{Deed, Others, Summoning, actions::summon::lineage},
@@ -22,7 +22,7 @@ impl Units<'_, '_> {
 
     /// A place at a master's side that no wall parts from it.
     pub(crate) fn place_beside(&self, master: Who, dice: &mut Dice) -> Option<Vec2> {
-        let (scene, centre) = (self.scene(), self.drawn_at(master)?);
+        let (scene, centre) = (self.scene_of(master), self.drawn_at(master)?);
         let unit = self.get(master)?.unit;
         let place = centre + dice.in_disc().normalize_or(Vec2::X) * (unit.radius() + scene.scale);
         Some(if scene.is_open(centre, place, unit.moves()) { place } else { centre })
@@ -31,7 +31,7 @@ impl Units<'_, '_> {
     /// What a summon is spawned as, and the enemies that it takes over if it has no master to follow.
     fn offspring(&self, what: &Summoning, deed: &Deed) -> Option<(Monster, Option<Vec<(Who, f64)>>)> {
         let (master, parts) = (self.get(deed.who)?, self.optional.get(deed.who.entity).ok()?);
-        let masters = lineage(&self.scene(), self, deed.who);
+        let masters = lineage(&self.scene_of(deed.who), self, deed.who);
         let mut monster = Monster::new(what.monster).level(master.unit.level().get()).with(|it| it.masters = masters);
         if !deed.is_posthumous {
             let enemies = what.is_free.then(|| master.combat.enemies_to_pass_on());
@@ -39,7 +39,7 @@ impl Units<'_, '_> {
             return master.combat.is_alive().then_some((monster, enemies));
         }
         // What a death rule summons has nobody to follow, and stays. It takes the dead monster's place in the fight.
-        if let Some(Pack(name)) = parts.pack {
+        if let Some(Pack { name, .. }) = parts.pack {
             let comes_back =
                 parts.seat.is_some_and(|seat| seat.of_point) || parts.monster.is_some_and(Monster::stands_in);
             monster = monster.pack(name).with(|extras| extras.stands_in = comes_back);
@@ -52,10 +52,10 @@ impl Skills<'_, '_> {
     /// Summons as many as there is room for. `newer` are the entries of the master's summons in this batch.
     pub(crate) fn summon(&mut self, what: &Summoning, deed: &Deed, newer: &mut Vec<u32>) {
         let (units, master) = (&self.units, deed.who);
-        let (scene, others): (_, &dyn Others) = (units.scene(), units);
+        let (scene, others): (_, &dyn Others) = (units.scene_of(master), units);
         let (Some((monster, enemies)), Some(item)) = (units.offspring(what, deed), units.get(master)) else { return };
         let Ok(faction) = units.optional.get(master.entity).map(|parts| parts.faction.clone()) else { return };
-        let count = (what.how_many(&scene, others, master, deed.room, newer) as usize).min(scene.roster.room());
+        let count = (what.how_many(&scene, others, master, deed.room, newer) as usize).min(scene.roster.zone.room());
         let older = others.living_summons(&scene, master).count();
         let mut dice = scene.dice(master.id, Purpose::Spawn).fork((older + newer.len()) as u64);
         let plane = scene.settings.plane;
@@ -67,13 +67,14 @@ impl Skills<'_, '_> {
         let own = item.attacks.tactics.iter().flat_map(|tactics| &tactics.free_summons);
         let mut free: Vec<_> = own.copied().filter(|&summon| !has_gone(summon)).collect();
 
-        let units = &mut self.units;
+        let (site, units) = (item.unit.site, &mut self.units);
         for place in places {
             let at = Transform::from_translation(plane.lift(place, height));
-            let mut unit = units.commands.spawn((monster.clone(), faction.clone(), at));
+            let mut unit =
+                spawn_in(&mut units.commands, units.sites.states[site].entity, (monster.clone(), faction.clone(), at));
             if deed.is_posthumous {
                 let origin = deed.cause.clone().unwrap_or_default();
-                unit.try_insert(Seat { origin, of_point: false, vacated: false });
+                unit.try_insert(Seat { origin, site, of_point: false, roll: 0, vacated: false });
             }
             let (entity, now) = (unit.id(), units.clock.now);
             newer.push(what.monster);

@@ -8,11 +8,11 @@ use super::{
 };
 use crate::{
     events::{Answered, Called, CombatChanged, Refused, TargetChanged},
-    index::{Duty, Pass, Roster, Seen, Wake},
+    index::{Duty, Pass, Seen, SiteRoster, Wake},
     reason::Reason,
     scratch::Report,
     tables::Idle,
-    unit::{ActiveEffect, Attacks, Barred, CombatState, LifeState, Monster, Pack, Who},
+    unit::{ActiveEffect, Attacks, Barred, CombatState, LifeState, Monster, Who},
     zone::{Alarm, Millis, MonsterAiClock, millis},
 };
 
@@ -44,17 +44,17 @@ impl Edit<'_> {
             && let Some(faction) = self.kinds.tables.0.factions.get(usize::from(seen.faction))
         {
             let (faction, position) = (faction.faction.clone(), self.movement.sensed);
-            self.pending.alarms.push(Alarm { who: self.who, faction, position, range });
+            self.pending.alarms.push(Alarm { who: self.who, site: self.unit.site, faction, position, range });
         }
     }
 
     pub(super) fn may_fight(&self, enemy: Who) -> bool {
-        may_fight(self.roster, self.who, &self.combat, enemy)
+        may_fight(self.neighbours(), self.who, &self.combat, enemy)
     }
 
     /// Whether a unit is hostile to it and open to attack, whatever state it is in itself.
     pub(super) fn may_attack(&self, other: Who) -> bool {
-        self.roster.present(self.who.id).is_some_and(|me| self.roster.enemy(me.faction, other.id).is_some())
+        self.roster.present(self.who.id).is_some_and(|me| self.neighbours().enemy(me.faction, other.id).is_some())
     }
 
     pub(crate) fn set_target(&mut self, target: Option<Who>, reason: Reason) {
@@ -175,12 +175,12 @@ impl Edit<'_> {
         if !self.combat.in_combat {
             return;
         }
-        if let Some(Pack(name)) = self.pack
+        if let Some(pack) = self.pack
             && self.combat.aggroed
             && self.is_driven()
-            && self.kinds.tables.0.respawns_together(name)
+            && self.spawns.respawns_together(&pack.name)
         {
-            self.pending.reset_packs.insert(name.clone());
+            self.pending.reset_packs.insert(pack.clone());
             if self.monster.is_some_and(Monster::stands_in) {
                 self.leave();
             }
@@ -219,28 +219,30 @@ impl Edit<'_> {
     /// Strikes dead and vanished units off its enemies, ends its fight with, or its cast at, such a unit, and notes the
     /// effects that they have left on it.
     fn drop_lost_enemies(&mut self, faction: u8) {
-        if self.attrs.active().iter().any(|effect| has_lost_source(self.roster, effect)) {
+        let roster = self.roster.in_site(self.unit.site);
+        if self.attrs.active().iter().any(|effect| has_lost_source(roster, effect)) {
             for effect in self.attrs.bypass_change_detection().active_mut() {
-                effect.is_orphaned |= has_lost_source(self.roster, effect);
+                effect.is_orphaned |= has_lost_source(roster, effect);
             }
         }
-        let is_lost = |who: Who| self.roster.enemy(faction, who.id).is_none();
+        let is_lost = |who: Who| roster.enemy(faction, who.id).is_none();
         if self.combat.ledger.enemies().any(|line| is_lost(line.who)) {
             for line in self.combat.ledger.entries.iter_mut().filter(|line| line.enemy && is_lost(line.who)) {
                 (line.enemy, line.cycle, line.threat, line.barred) = (false, 0.0, 0.0, None);
             }
         }
+        let has_lost_aim = has_lost_aim(roster, &self.attacks);
         if self.combat.target.is_some_and(is_lost) {
             self.set_target(None, Reason::TargetGone);
         }
-        if has_lost_aim(self.roster, &self.attacks) {
+        if has_lost_aim {
             self.interrupt_cast(Reason::TargetGone);
         }
     }
 }
 
 /// Whether `who` is in a state to fight, and may attack `enemy`.
-fn may_fight(roster: &Roster, who: Who, combat: &CombatState, enemy: Who) -> bool {
+fn may_fight(roster: SiteRoster, who: Who, combat: &CombatState, enemy: Who) -> bool {
     combat.state == LifeState::Normal
         && roster.present(who.id).is_some_and(|me| roster.enemy(me.faction, enemy.id).is_some())
 }
@@ -250,11 +252,11 @@ fn living_source(effect: &ActiveEffect) -> Option<Who> {
     effect.source.filter(|_| !effect.is_orphaned && effect.def.ticks())
 }
 
-fn has_lost_source(roster: &Roster, effect: &ActiveEffect) -> bool {
+fn has_lost_source(roster: SiteRoster, effect: &ActiveEffect) -> bool {
     living_source(effect).is_some_and(|source| roster.present(source.id).is_none())
 }
 
-fn has_lost_aim(roster: &Roster, attacks: &Attacks) -> bool {
+fn has_lost_aim(roster: SiteRoster, attacks: &Attacks) -> bool {
     attacks.casts().iter().any(|cast| cast.aim.is_none() && roster.present(cast.target.id).is_none())
 }
 
@@ -262,7 +264,7 @@ impl Units<'_, '_> {
     /// Allies in sight within `range` that have no target take the caller's.
     pub(crate) fn call_for_help(&mut self, who: Who, enemy: Who, range: f32) {
         self.outbox().push(Called { entity: who.entity, target: Some(enemy.entity), class: 0, slot: None });
-        let (scene, mut helpers) = (self.scene(), Vec::new());
+        let (scene, mut helpers) = (self.scene_of(who), Vec::new());
         let (Some(me), Some(foe)) = (scene.roster.get(who.id), scene.roster.get(enemy.id)) else { return };
         scene.roster.sample(1 << me.faction, me.position(), range, scene.salt(me), |ally, _| {
             if ally.driven
@@ -296,6 +298,7 @@ impl Units<'_, '_> {
         for mut item in &mut self.parts {
             let activity = item.activity.bypass_change_detection();
             activity.visit(Duty::LostEnemies, skipping, || {
+                let roster = roster.in_site(item.unit.site);
                 let Some(me) = roster.present(item.unit.who.id) else { return false };
                 let mut enemies = item.combat.ledger.enemies().map(|line| line.who).chain(item.combat.target);
                 if enemies.any(|who| roster.enemy(me.faction, who.id).is_none())

@@ -8,18 +8,18 @@ use glam::Vec2;
 
 use crate::{
     events::Interrupted,
-    index::{Activity, Candidates, GroupIndex, KindCache, OnSide, Roster, Scene},
+    index::{Activity, Candidates, GroupIndex, KindCache, Layout, Maps, OnSide, Roster, Scene, SiteRoster},
     map::Map,
     reason::Reason,
     rules::{Details, Others},
     scratch::Outbox,
     settings::MonsterAiSettings,
-    tables::{Faction, Tables},
+    tables::{Faction, Spawns, Tables},
     unit::{
         Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, Pack,
         RuleMemory, Seat, Summon, Tactics, Unit, Who,
     },
-    zone::{GroundFields, Millis, MonsterAiClock, Pending, Routes, SpawnPoints},
+    zone::{GroundFields, Millis, MonsterAiClock, Pending, PerSite, Routes, SiteId, Sites, SpawnPoints, Waves},
 };
 
 #[derive(QueryData)]
@@ -59,12 +59,15 @@ pub(crate) struct Units<'w, 's> {
     pub(super) parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
     pub(super) roster: ResMut<'w, Roster>,
     pub(super) pending: ResMut<'w, Pending>,
-    pub(super) points: ResMut<'w, SpawnPoints>,
+    pub(super) sites: ResMut<'w, Sites>,
+    pub(super) points: ResMut<'w, PerSite<SpawnPoints>>,
+    pub(super) waves: ResMut<'w, PerSite<Waves>>,
     pub(super) fields: ResMut<'w, GroundFields>,
     pub commands: Commands<'w, 's>,
     outbox: ResMut<'w, Outbox>,
-    map: Option<Res<'w, Map>>,
-    routes: Res<'w, Routes>,
+    maps: Maps<'w, 's>,
+    routes: Res<'w, PerSite<Routes>>,
+    layouts: Res<'w, PerSite<Layout>>,
     groups: Res<'w, GroupIndex>,
     pub(super) settings: Res<'w, MonsterAiSettings>,
     pub(super) clock: Res<'w, MonsterAiClock>,
@@ -93,7 +96,9 @@ pub(crate) struct Edit<'a> {
 
     pub(super) roster: &'a mut Roster,
     pub(super) pending: &'a mut Pending,
+    /// Of its site, as are the spawns, the map and the routes.
     pub(super) points: &'a mut SpawnPoints,
+    pub(super) spawns: &'a Spawns,
     pub(super) fields: Mut<'a, GroundFields>,
     pub(super) commands: Commands<'a, 'a>,
     pub(super) outbox: &'a mut Outbox,
@@ -106,9 +111,33 @@ pub(crate) struct Edit<'a> {
 }
 
 impl<'s> Units<'_, 's> {
-    pub(crate) fn scene(&self) -> Scene<'_> {
-        let Self { roster, map, routes, settings, clock, kinds, groups, .. } = self;
-        Scene::new(roster, groups, map.as_deref(), routes, settings, clock, kinds)
+    pub(crate) fn scene(&self, site: SiteId) -> Scene<'_> {
+        let Self { roster, sites, maps, routes, settings, clock, kinds, groups, .. } = self;
+        Scene::new(roster.in_site(site), groups, maps.get(sites, site), &routes[site], settings, clock, kinds)
+    }
+
+    pub(crate) fn scene_of(&self, who: Who) -> Scene<'_> {
+        self.scene(self.roster.site_of(who.id))
+    }
+
+    pub(crate) fn roster(&self) -> &Roster {
+        &self.roster
+    }
+
+    pub(crate) fn clock(&self) -> &MonsterAiClock {
+        &self.clock
+    }
+
+    pub(crate) fn settings(&self) -> &MonsterAiSettings {
+        &self.settings
+    }
+
+    pub(crate) fn sites(&self) -> &Sites {
+        &self.sites
+    }
+
+    pub(crate) fn spawns(&self, site: SiteId) -> &Spawns {
+        &self.layouts[site].spawns
     }
 
     /// `None` until the game's tables have loaded.
@@ -181,12 +210,13 @@ impl<'s> Units<'_, 's> {
             physics,
             roster: &mut self.roster,
             pending: &mut self.pending,
-            points: &mut self.points,
+            points: &mut self.points[unit.site],
+            spawns: &self.layouts[unit.site].spawns,
             fields: self.fields.reborrow(),
             commands: self.commands.reborrow(),
             outbox: &mut self.outbox,
-            map: self.map.as_deref(),
-            routes: &self.routes,
+            map: self.maps.get(&self.sites, unit.site),
+            routes: &self.routes[unit.site],
             groups: &self.groups,
             settings: &self.settings,
             clock: &self.clock,
@@ -216,7 +246,7 @@ impl Candidates for AsDrawn<'_, '_, '_> {
                 Some(units.settings.plane.project(transform.translation))
             };
             if let Some(at) = at.filter(|at| at.distance_squared(centre) <= distance * distance)
-                && units.roster.present(unit.who.id).is_some_and(|seen| side.includes(seen))
+                && side.scene.roster.present(unit.who.id).is_some_and(|seen| side.includes(seen))
             {
                 visit(unit.who, at);
             }
@@ -241,7 +271,12 @@ impl Edit<'_> {
     }
 
     pub(super) fn scene(&self) -> Scene<'_> {
-        Scene::new(self.roster, self.groups, self.map, self.routes, self.settings, self.clock, self.kinds)
+        Scene::new(self.neighbours(), self.groups, self.map, self.routes, self.settings, self.clock, self.kinds)
+    }
+
+    /// The units of its site.
+    pub(super) fn neighbours(&self) -> SiteRoster<'_> {
+        self.roster.in_site(self.unit.site)
     }
 
     pub(super) fn is_driven(&self) -> bool {

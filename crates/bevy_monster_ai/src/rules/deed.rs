@@ -133,7 +133,7 @@ impl Skills<'_, '_> {
 
 impl Act<'_, '_, '_> {
     pub(super) fn scene(&self) -> Scene<'_> {
-        self.skills.units.scene()
+        self.skills.units.scene_of(self.who)
     }
 
     /// Changes the actor.

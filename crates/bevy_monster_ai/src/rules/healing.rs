@@ -98,7 +98,7 @@ impl Judge<'_> {
         touched.into_iter().flat_map(each).collect()
     }
 
-    /// Those of the casts that have just ended.
+    /// Those of the casts that have just ended, in any site.
     pub(crate) fn heals_in(&self, batch: &Batch) -> Vec<Heal> {
         let at_once =
             batch.heals.iter().map(|heal| Heal { patient: heal.patient.id, amount: heal.amount, effect: None });

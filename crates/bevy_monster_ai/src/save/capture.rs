@@ -6,20 +6,19 @@ use bevy_transform::components::Transform;
 use super::{
     SaveError, Snapshot,
     codec::{Save, Writer},
-    doors::SavedMap,
-    format::{Markers, SavedRoutes, SavedUnit, SavedZone},
+    format::{Markers, SavedUnit, SavedZone},
+    sites::{names, save_site},
 };
 use crate::{
     delivery::tell_triggers,
     index::Roster,
-    map::Map,
     ops::parent_space_in,
     rules::Registry,
     scratch::{Outbox, Part, Progress},
     settings::MonsterAiSettings,
     step::take_in_changes,
     unit::{BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs},
-    zone::{GroundFields, LastId, MapWatch, MonsterAiClock, Pending, Places, Routes, SpawnPoints, Waves},
+    zone::{GroundFields, LastId, MonsterAiClock, Pending, Places, Sites},
 };
 
 impl Snapshot {
@@ -31,19 +30,15 @@ impl Snapshot {
         let part = make_whole(world)?;
         tell_triggers(world);
         let world = &*world;
-        let map = world.get_resource_ref::<Map>();
         let zone = SavedZone {
             seed: world.resource::<MonsterAiSettings>().seed.to_le_bytes(),
             clock: world.resource::<MonsterAiClock>().clone(),
             step_is_unfinished: part == Part::Events,
             last_id: world.resource::<LastId>().clone(),
-            map: map.as_deref().map(|map| SavedMap::of(map)),
-            routes: save_routes(world.resource(), map),
+            sites: world.resource::<Sites>().all().map(|site| save_site(world, site)).collect(),
             pending: world.resource::<Pending>().clone(),
             fields: world.resource::<GroundFields>().clone(),
             places: world.resource::<Places>().clone(),
-            points: world.resource::<SpawnPoints>().clone(),
-            waves: world.resource::<Waves>().clone(),
             reported: world.resource::<Registry>().reported.clone(),
             events: world.resource::<Outbox>().waiting().cloned().collect(),
         };
@@ -54,6 +49,7 @@ impl Snapshot {
             ids.push(saved.unit.id());
             saved.save(&mut writer);
         }
+        head.plain(&names(world));
         ids.save(&mut head);
         Ok(Self { zone: [head.finish()?, writer.finish()?].concat(), attachment: Vec::new() })
     }
@@ -70,18 +66,6 @@ pub(super) fn make_whole(world: &mut World) -> Result<Part, SaveError> {
                 Err(SaveError::NoTables)
             }
         }
-    }
-}
-
-fn save_routes(routes: &Routes, map: Option<Ref<Map>>) -> SavedRoutes {
-    let &Routes { ref router, map_version, sensed_version, seen_by_steps, seen_by_frames } = routes;
-    let now = MapWatch::of(map.as_ref());
-    SavedRoutes {
-        router: router.save(map.as_deref().map(|map| &**map)),
-        map_version,
-        sensed_version,
-        new_to_steps: seen_by_steps != now,
-        new_to_frames: seen_by_frames != now,
     }
 }
 

@@ -27,8 +27,11 @@ impl SavedZone {
         let MonsterAiClock { now, length, drawn, .. } = self.clock;
         let runs = now < NEVER / 4 && length <= MonsterAiClock::LONGEST_STEP && (0.0..=1.0).contains(&drawn);
         require(runs && (length > 0 || !self.step_is_unfinished), "its clock is impossible")?;
-        let is_late = |next_at| next_at + length < now;
-        require(!self.waves.running.iter().any(|wave| is_late(wave.next_at)), "a wave is overdue")?;
+        for site in &self.sites {
+            let its_time = site.state.still_since.unwrap_or(now);
+            require(its_time <= now, "its clock is impossible")?;
+            require(site.waves.running.iter().all(|wave| wave.next_at + length >= its_time), "a wave is overdue")?;
+        }
 
         let newest = ids.last().map_or(0, |id| id.get());
         require((newest..LAST_ID).contains(&self.last_id.0), "its ids are out of order")

@@ -152,6 +152,8 @@ pub(super) struct Reader<'a> {
     numbers: Recent,
     names: Vec<Arc<str>>,
     pub kinds: Vec<Arc<Kind>>,
+    /// How many sites the save has.
+    pub sites: usize,
     /// What each reference stands for in this app. One that is missing is added, with an entity that is reserved for it.
     pub references: References,
     /// In the order in which they were needed. None is spawned yet.
@@ -170,6 +172,7 @@ impl<'a> Reader<'a> {
             numbers: Recent::new(),
             names,
             kinds,
+            sites: 0,
             references,
             reserved,
             allocator,

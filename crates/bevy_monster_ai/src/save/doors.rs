@@ -24,7 +24,7 @@ structs! {
     Door { x, y, was, is }
 }
 
-const CELLS: [Cell; 4] = [Cell::Free, Cell::Wall, Cell::Water, Cell::Smoke];
+const CELLS: [Cell; 5] = [Cell::Free, Cell::Wall, Cell::Water, Cell::Smoke, Cell::Pit];
 
 fn code(cell: Cell) -> u8 {
     CELLS.iter().position(|&known| known == cell).map_or(u8::MAX, |code| code as u8)

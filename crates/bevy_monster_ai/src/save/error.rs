@@ -21,8 +21,10 @@ pub enum SaveError {
     Newer(u32),
     /// The app has no `MonsterAiPlugin`, or its tables have not loaded yet.
     NoTables,
-    /// The zone had a [`Map`](crate::Map) when it was saved, and has none now.
+    /// A site had a [`Map`](crate::Map) when it was saved, and has none now.
     NoMap,
+    /// The save has a [`Site`](crate::Site) of this name, and the zone has none that has loaded.
+    NoSite(String),
     /// The stages of a step are running, so the zone is half-way between two states.
     InsideStep,
     /// The game named an entity for this unit, which the save does not have, or named two.
@@ -42,6 +44,9 @@ impl fmt::Display for SaveError {
             }
             Self::NoTables => f.write_str("the monster tables have not loaded yet"),
             Self::NoMap => f.write_str("the save was made on a map, and the zone has none"),
+            Self::NoSite(name) => {
+                write!(f, "the save has the site {name:?}, which must be spawned and have loaded first")
+            }
             Self::InsideStep => f.write_str("a zone cannot be saved or restored among the stages of a step"),
             Self::UnknownUnit(id) => write!(f, "unit {id} is not in the save, or is given two entities"),
             Self::BadEntity(entity) => write!(f, "entity {entity} does not exist, or is given two units"),

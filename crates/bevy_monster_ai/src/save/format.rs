@@ -26,24 +26,31 @@ use crate::{
     zone::*,
 };
 
-/// A save is the list of its units' ids in order, one of these, and a [`SavedUnit`] for each id.
+/// A save is the names of its sites, the list of its units' ids in order, one of these, and a [`SavedUnit`] for each id.
 pub(super) struct SavedZone {
     pub seed: [u8; 8],
     pub clock: MonsterAiClock,
     /// Whether it was saved by an observer of a step's events, so that the step has yet to be finished.
     pub step_is_unfinished: bool,
     pub last_id: LastId,
-    pub map: Option<SavedMap>,
-    pub routes: SavedRoutes,
+    pub sites: Vec<SavedSite>,
     pub pending: Pending,
     pub fields: GroundFields,
     pub places: Places,
-    pub points: SpawnPoints,
-    pub waves: Waves,
     /// The game's conditions and actions whose failure has been reported.
     pub reported: BTreeSet<Arc<str>>,
     /// The events that have yet to fire. The triggers of rules have heard them.
     pub events: Vec<Report>,
+}
+
+/// A part of [`Sites`], and of each [`PerSite`] resource.
+pub(super) struct SavedSite {
+    pub state: SiteState,
+    pub map: Option<SavedMap>,
+    pub routes: SavedRoutes,
+    pub points: SpawnPoints,
+    pub changes: PointChanges,
+    pub waves: Waves,
 }
 
 /// [`Routes`], with whether the map has changed since it was looked at in place of when that was.
@@ -88,19 +95,21 @@ pub(super) struct Markers {
 
 // The zone.
 structs! {
-    SavedZone { seed, clock, step_is_unfinished, last_id, map, routes, pending, fields, places, points, waves, reported, events }
+    SavedZone { seed, clock, step_is_unfinished, last_id, sites, pending, fields, places, reported, events }
+    SavedSite { state, map, routes, points, changes, waves }
+    SiteState { entity, is_paused, still_since }
     SavedRoutes { router, map_version, sensed_version, new_to_steps, new_to_frames }
     MonsterAiClock { step, now, length, seconds, cycle_ends, is_stepping, combat_timeout, waited, drawn }
     Pending { unplaced, alarms, noises, heal_threat, assaults, reset_packs, heirs, short_lived, leaving, orders }
-    Unplaced { who, reported }
-    Alarm { who, faction, position, range }
-    Sound { at, radius, by }
+    Unplaced { who, has_moved, reported }
+    Alarm { who, site, faction, position, range }
+    Sound { site, at, radius, by }
     HealThreat { healed, healer, threat }
     GroundFields { by_owner, last_id }
-    GroundField { id, owner, effect, footprint, until, faction, power, on, at_most }
+    GroundField { id, owner, site, in_site, effect, footprint, until, faction, power, on, at_most }
     Footprint { shape, at, direction }
     Holder { who, offset, radius }
-    Seats { vacated, due; live = 0 }
+    Seats { dormant, vacated, due; live = Default::default() }
     Waves { began, requested, timed, running }
     RunningWave { name, next_at, done }
 }
@@ -110,6 +119,7 @@ conversions! {
     SpawnPoints as std::collections::BTreeMap<Arc<str>, Seats>:
         |Self(points)| points.clone().into_iter().collect(),
         |points| Self(HashMap::from_iter(points));
+    PointChanges as std::collections::BTreeMap<Arc<str>, Option<Arc<str>>>: |Self(changes)| changes.clone(), Self;
     Places as std::collections::BTreeMap<UnitId, Vec<Holder>>:
         |Self(places)| places.clone().into_iter().collect(),
         |places| Self(HashMap::from_iter(places));
@@ -127,12 +137,13 @@ structs! {
         summon, pack, seat, markers,
     }
     Markers { manual, game_health, game_hits, keep_corpse, physics, disabled }
-    Unit { who, kind }
+    Unit { who, kind, site }
+    Pack { site, name }
     Monster { entry, level, rank, extras }
     Extras { rank, effects, summoner, is_free, masters, attrs, by_skill, stands_in, idle, facing, pack, grace }
     Player { attrs, radius }
     Summon { master, resets }
-    Seat { origin, of_point, vacated }
+    Seat { origin, site, of_point, roll, vacated }
 }
 enums! {
     MonsterRef { 0 Id(id), 1 Name(name) }
@@ -140,7 +151,6 @@ enums! {
     Idle { 0 Stand, 1 Wander(radius), 2 Patrol(points), 3 March(x) }
 }
 conversions! {
-    Pack as Arc<str>: |Self(name)| name.clone(), Self;
     Faction as Arc<str>: |faction| faction.name().into(), |name| Self::named(&name);
     Rank as Arc<str>: |rank| rank.name().into(), |name| Self::named(&name);
     Level as u32: |level| level.get(), |level| Self::new(level).unwrap_or(Self::FIRST);
@@ -194,7 +204,7 @@ enums! {
         17 Reachable, 18 TargetGone, 19 TimedOut, 20 Leashed, 21 ArrivedHome, 22 NoWayHome, 23 Killed, 24 Revived,
         25 ZoneReset, 26 Stunned, 27 Silenced, 28 OutOfReach, 29 NotReady, 30 NoMana, 31 SkillGone, 32 EnoughSummons,
         33 Summon, 34 Fleeing, 35 Retargeted, 36 Afraid, 37 Confused, 38 Disarmed, 39 Rooted, 40 Pushed(by), 41 Dashed,
-        42 Blinked, 43 Recalled, 44 Expired, 45 LostSight, 46 Heard, 47 FoundNothing,
+        42 Blinked, 43 Recalled, 44 Expired, 45 LostSight, 46 Heard, 47 FoundNothing, 48 ChangedSite,
     }
 }
 conversions! {
@@ -211,7 +221,7 @@ conversions! {
 // Its legs.
 structs! {
     BattleMove {
-        position, home, sensed, drift, heading, end, shape, motion, drawn, pursuit, pursued_at, held, claim, feints, jam,
+        position, home, sensed, drift, rise, heading, end, shape, motion, drawn, pursuit, pursued_at, held, claim, feints, jam,
         trail,
     }
     Feints { drift, count, doubled_back }
@@ -366,6 +376,17 @@ impl Save for AreaShape {
             4 => Self::Chain { radius, jumps: other as u32 },
             _ => return Err(SaveError::Damaged("it has a shape that does not exist")),
         })
+    }
+}
+
+impl Save for SiteId {
+    fn save(&self, to: &mut Writer) {
+        to.plain(&self.0);
+    }
+
+    fn load(from: &mut Reader) -> Loaded<Self> {
+        let number: u16 = from.plain()?;
+        require(usize::from(number) < from.sites, "it uses a site that it does not have").map(|()| Self(number))
     }
 }
 

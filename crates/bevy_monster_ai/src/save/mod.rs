@@ -6,6 +6,7 @@
 //! | `codec`, `format` | How any value is written, and what is written of each type of the state. |
 //! | `references` | How entities are written, and found again. |
 //! | `capture`, `read`, `restore` | From a world; checked whole; and into a world. |
+//! | `sites` | Each site's part, and finding its entity again. |
 //! | `check`, `doors`, `placement` | What a save must satisfy; the map's part; each unit's `Transform`. |
 
 mod capture;
@@ -19,6 +20,7 @@ mod placement;
 mod read;
 mod references;
 mod restore;
+mod sites;
 mod snapshot;
 
 pub use error::SaveError;

@@ -9,8 +9,9 @@ use super::{
     codec::{Loaded, Reader, Save, require},
     format::{SavedUnit, SavedZone},
     references::References,
+    sites::{find_sites, read_names},
 };
-use crate::{index::Roster, map::Map, unit::UnitId};
+use crate::{index::Roster, unit::UnitId};
 
 /// No unit is written in fewer, which bounds the room that is set aside on the word of the list of ids.
 const FEWEST_BYTES: usize = 50;
@@ -45,18 +46,18 @@ pub(super) fn check_entities(
 }
 
 pub(super) fn read(world: &mut World, bytes: &[u8], given: &HashMap<UnitId, Entity>) -> Loaded<Contents> {
+    let (names, bytes) = read_names(bytes)?;
     let mut reader = Reader::new(bytes, world);
-    let parts = read_parts(&mut reader, given, world.contains_resource::<Map>());
+    reader.sites = names.len();
+    let parts = read_parts(&mut reader, given).and_then(|(roster, mut zone, units)| {
+        find_sites(world, names, &mut zone.sites, &mut zone.fields).map(|()| (roster, zone, units))
+    });
     let Reader { references, reserved, .. } = reader;
     let (roster, zone, units) = parts.inspect_err(|_| world.entity_allocator_mut().free_many(&reserved))?;
     Ok(Contents { zone, units, roster, references, reserved })
 }
 
-fn read_parts(
-    reader: &mut Reader,
-    given: &HashMap<UnitId, Entity>,
-    has_map: bool,
-) -> Loaded<(Roster, SavedZone, Vec<SavedUnit>)> {
+fn read_parts(reader: &mut Reader, given: &HashMap<UnitId, Entity>) -> Loaded<(Roster, SavedZone, Vec<SavedUnit>)> {
     let ids: Vec<UnitId> = Save::load(reader)?;
     check_ids(&ids)?;
     if let Some(&unknown) = given.keys().filter(|id| ids.binary_search(id).is_err()).min() {
@@ -70,9 +71,6 @@ fn read_parts(
 
     let zone = SavedZone::load(reader)?;
     zone.check(&ids)?;
-    if zone.map.is_some() && !has_map {
-        return Err(SaveError::NoMap);
-    }
     let mut units = Vec::with_capacity(ids.len().min(reader.bytes_left() / FEWEST_BYTES));
     for id in ids {
         let saved = units.push_mut(SavedUnit::load(reader)?);

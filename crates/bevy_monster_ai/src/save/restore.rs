@@ -4,34 +4,33 @@ use std::iter::successors;
 
 use bevy_ecs::{entity::EntityHashSet, entity_disabling::Disabled, prelude::*};
 use bevy_platform::collections::HashMap;
-use monster_nav::Router;
 
 use super::{
     SaveError, Snapshot,
     capture::make_whole,
-    doors::SavedMap,
-    format::{Markers, SavedRoutes, SavedUnit, SavedZone},
+    format::{Markers, SavedUnit, SavedZone},
     placement::place,
     read::{Contents, check_entities, read},
     references::{Reference, References},
+    sites::{map_mut, open_sites, put_sites},
 };
 use crate::{
     events::Spawned,
     glide::publish_velocities,
     index::{Activity, GroupIndex, KindCache, Roster, rebuild},
-    map::Map,
-    ops::{CurrentLevel, build, refit_on_map, set, without_building},
+    ops::{CurrentLevel, build, follow_layouts, follow_pause, refit_on_map, set, site_for, without_building},
     rules::Registry,
     safety_net::SpareClock,
     scratch::{Outbox, Part, Progress, Report, run},
     settings::MonsterAiSettings,
+    site::InSite,
     step::deliver_and_finish,
     tables::MonsterRef,
     unit::{
         BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Monster, Player, Seat, Unit,
         UnitId, Who,
     },
-    zone::{MapWatch, MonsterAiClock, Pending, Routes, SpawnPoints},
+    zone::{MonsterAiClock, Pending, PerSite, SiteId, Sites, SpawnPoints},
 };
 
 /// Which entity each unit of a restored [`Snapshot`] has.
@@ -54,6 +53,8 @@ impl Snapshot {
     /// by [`Spawned`](crate::Spawned) with `restored` set. Of the units that are in the zone now and that you do not
     /// name, monsters are despawned, and players join the restored zone afresh with new ids.
     ///
+    /// Each of its [`sites`](Self::sites) must be there, and have loaded. Any other site starts afresh.
+    ///
     /// After an error the zone is as it was.
     pub fn restore(
         &self,
@@ -64,14 +65,18 @@ impl Snapshot {
         let given = check_entities(world, entities)?;
         let Contents { zone, units, roster, references, reserved } = read(world, &self.zone, &given)?;
 
+        let sites = open_sites(world);
         let newcomers = clear_zone(world, &units, &given);
         *world.resource_mut::<Roster>() = roster;
         let made = spawn_reserved(world, &units, &given, reserved);
         let unfinished = zone.step_is_unfinished;
         let waiting = put_zone(world, zone);
         units.into_iter().for_each(|unit| put_unit(world, unit));
+        start_sites(world, sites);
         newcomers.into_iter().for_each(|entity| build(world, entity));
         rebuild(world);
+        follow_layouts(world);
+        world.resource::<Sites>().all().for_each(|site| follow_pause(world, site));
 
         *world.resource_mut() = CurrentLevel::of(world);
         world.resource_mut::<SpareClock>().0 = world.resource::<MonsterAiClock>().clone();
@@ -96,7 +101,7 @@ fn clear_zone(world: &mut World, units: &[SavedUnit], given: &HashMap<UnitId, En
     // These are about to be replaced. Emptying them first spares taking each monster out of them.
     world.insert_resource(Roster::default());
     world.insert_resource(GroupIndex::default());
-    world.insert_resource(SpawnPoints::default());
+    world.resource_mut::<PerSite<SpawnPoints>>().0.fill(SpawnPoints::default());
     // The newest first: taking the last row of one of Bevy's tables moves no other.
     for entity in monsters.into_iter().rev() {
         world.get_entity_mut(entity).into_iter().for_each(EntityWorldMut::despawn);
@@ -117,7 +122,7 @@ fn clear_zone(world: &mut World, units: &[SavedUnit], given: &HashMap<UnitId, En
     // Or replacing an old `Unit` would take the new one, which may have the same id, out of the roster.
     for entity in staying {
         if let Some(mut unit) = world.get_mut::<Unit>(entity) {
-            unit.who.id = UnitId::STRANGER;
+            (unit.who.id, unit.site) = (UnitId::STRANGER, SiteId::MAIN);
         }
     }
     *world.resource_mut::<Outbox>() = Outbox::default();
@@ -163,21 +168,8 @@ fn spawn_reserved(
 
 /// Returns the events that have yet to fire.
 fn put_zone(world: &mut World, zone: SavedZone) -> Vec<Report> {
-    let SavedZone {
-        seed,
-        clock,
-        step_is_unfinished: _,
-        last_id,
-        map,
-        routes,
-        pending,
-        fields,
-        places,
-        points,
-        waves,
-        reported,
-        events,
-    } = zone;
+    let SavedZone { seed, clock, step_is_unfinished: _, last_id, sites, pending, fields, places, reported, events } =
+        zone;
 
     world.resource_mut::<MonsterAiSettings>().seed = u64::from_le_bytes(seed);
     world.resource_mut::<Registry>().reported = reported;
@@ -186,30 +178,19 @@ fn put_zone(world: &mut World, zone: SavedZone) -> Vec<Report> {
     world.insert_resource(pending);
     world.insert_resource(fields);
     world.insert_resource(places);
-    world.insert_resource(points);
-    world.insert_resource(waves);
-    put_routes(world, map, routes);
+    put_sites(world, sites);
     events
 }
 
-fn put_routes(world: &mut World, saved_map: Option<SavedMap>, routes: SavedRoutes) {
-    let SavedRoutes { router, map_version, sensed_version, new_to_steps, new_to_frames } = routes;
-    let same_map = match (saved_map, world.get_resource_mut::<Map>()) {
-        (Some(saved), Some(mut map)) => saved.restore(&mut map),
-        (saved, map) => saved.is_none() && map.is_none(),
-    };
-    // The game's next change to the map must not share a tick with this one, or it would go unnoticed.
-    world.increment_change_tick();
-    let map = world.get_resource_ref::<Map>();
-    let watch = |is_new| if is_new || !same_map { MapWatch::Outdated } else { MapWatch::of(map.as_ref()) };
-    let routes = Routes {
-        router: Router::restore(router, map.as_deref().filter(|_| same_map).map(|map| &**map)),
-        map_version,
-        sensed_version,
-        seen_by_steps: watch(new_to_steps),
-        seen_by_frames: watch(new_to_frames),
-    };
-    world.insert_resource(routes);
+/// Opens the sites that the zone has. Those that the save lacks start afresh, and may take the number of one that has gone.
+fn start_sites(world: &mut World, mut entities: Vec<Entity>) {
+    entities.sort_by_key(|&entity| world.resource::<Sites>().find(Some(entity)).is_none());
+    for entity in entities {
+        if world.resource::<Sites>().find(Some(entity)).is_none() {
+            map_mut(world, Some(entity)).into_iter().for_each(|mut map| map.undo_edits());
+        }
+        site_for(world, Some(entity)).into_iter().for_each(|site| world.resource_mut::<Sites>().set_gone(site, false));
+    }
 }
 
 /// The unit is refitted at once, while its parts are still in the cache.
@@ -238,19 +219,24 @@ fn put_unit(world: &mut World, mut saved: SavedUnit) {
     if let (Some(Monster { entry: MonsterRef::Id(id), .. }), Some(def)) = (&mut monster, unit.def()) {
         *id = world.resource::<KindCache>().tables.0.monster_ids.get(&def.name).copied().unwrap_or(*id);
     }
+    world.resource_mut::<Roster>().set_site(unit.who.id, unit.site);
+    let in_site = world.resource::<Sites>().states[unit.site].entity.map(InSite);
     let (who, attrs) = (unit.who, MonAttrs::with_vitals(unit.kind.base.clone(), attrs));
     let parts = (unit, faction, transform, Activity::AWAKE, attrs, combat, timers, movement, attacks, slots, call);
-    let (entity, point) = (who.entity, seat.as_ref().and_then(Seat::point));
-    if let Some(point) = point {
-        world.resource_mut::<SpawnPoints>().0.entry(point.clone()).or_default().live += 1;
+    let (entity, point) = (who.entity, seat.as_ref().and_then(|seat| Some((seat.site, seat.point()?))));
+    if let Some((site, point)) = point {
+        world.resource_mut::<PerSite<SpawnPoints>>()[site].0.entry(point.clone()).or_default().live.insert(entity);
     }
     // One of the game's observers may have despawned it since the save was checked.
     if world.get_entity(entity).is_err() {
         let now = world.resource::<MonsterAiClock>().now;
-        point.into_iter().for_each(|point| world.resource_mut::<SpawnPoints>().vacate(point, now));
+        point
+            .into_iter()
+            .for_each(|(site, point)| world.resource_mut::<PerSite<SpawnPoints>>()[site].vacate(point, entity, now));
         return world.resource_mut::<Roster>().release(who);
     }
     // Each insertion moves all that the entity has so far, so the small parts come first.
+    set(world, entity, in_site);
     set(world, entity, pack);
     set(world, entity, summon);
     set(world, entity, seat);

@@ -5,14 +5,16 @@ use std::ops::ControlFlow;
 use glam::Vec2;
 
 use crate::{
-    index::{Cells, sample},
+    index::{Cells, Seen, sample},
     unit::Who,
+    zone::SiteId,
 };
 
 /// An alert or a call, which allies within its range may hear.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shout {
     pub who: Who,
+    pub site: SiteId,
     pub faction: u8,
     pub position: Vec2,
     pub range: f32,
@@ -37,7 +39,7 @@ impl CallIndex {
         let (mut cells, mut factions) = (Cells::new(mean.max(longest / 4.0).max(1e-6)), 0);
         for (index, shout) in shouts.iter().enumerate() {
             factions |= 1 << shout.faction;
-            cells.insert(cells.key(shout.faction, shout.position), index as u32, |_| true);
+            cells.insert(cells.key(shout.site, shout.faction, shout.position), index as u32, |_| true);
         }
         Self { shouts, cells, factions, longest }
     }
@@ -46,18 +48,18 @@ impl CallIndex {
         &self.shouts
     }
 
-    /// Visits a bounded number of the shouts of `faction` that carry to `position`, with their squared distances.
+    /// Visits a bounded number of the shouts of its allies that carry to a unit, with their squared distances.
     pub(crate) fn heard<'a>(
         &'a self,
-        faction: u8,
-        position: Vec2,
+        listener: &Seen,
         salt: u64,
         mut visit: impl FnMut(&'a Shout, f32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
+        let (faction, position) = (listener.faction, listener.position());
         if self.factions >> faction & 1 == 0 {
             return ControlFlow::Continue(());
         }
-        self.cells.around(1 << faction, position, self.longest, |_, items| {
+        self.cells.around(listener.site, 1 << faction, position, self.longest, |_, items| {
             sample(items, salt).try_for_each(|index| {
                 let shout = &self.shouts[index as usize];
                 let distance = shout.position.distance_squared(position);

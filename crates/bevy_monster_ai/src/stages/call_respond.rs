@@ -42,8 +42,8 @@ pub(crate) fn post_calls(
     mut outbox: ResMut<Outbox>,
     mut units: Pass<(&CombatState, &MonAttrs, &mut AiSlots, &mut CallBuffer)>,
 ) -> CallIndex {
-    let scene = senses.scene();
     let calls = units.run(Duty::Calls, |unit, (combat, attrs, mut slots, mut buffer), calls: &mut Vec<_>| {
+        let scene = senses.scene(unit.site);
         if slots.fired.is_some() {
             slots.fired = None;
             buffer.set_if_neq(CallBuffer::default());
@@ -57,8 +57,13 @@ pub(crate) fn post_calls(
         {
             let target = combat.target.or_else(|| combat.ledger.top_attacker(|_| true)).map(|target| target.entity);
             (slots.fired, *buffer) = (Some(index), CallBuffer { class: Some(class), target });
-            let shout =
-                Shout { who: unit.who, faction: seen.faction, position: seen.position(), range: unit.kind.view };
+            let shout = Shout {
+                who: unit.who,
+                site: unit.site,
+                faction: seen.faction,
+                position: seen.position(),
+                range: unit.kind.view,
+            };
             calls.push((unit.who, (shout, Called { entity: unit.who.entity, target, class, slot: Some(index) })));
         }
         Wake::next_step_if(combat.in_combat)
@@ -78,8 +83,8 @@ pub(crate) fn answer_calls(
     if calls.shouts().is_empty() {
         return Vec::new();
     }
-    let scene = senses.scene();
     units.among(Duty::Calls, |unit, (combat, timers, attrs, movement, mut slots), answers: &mut Vec<_>| {
+        let scene = senses.scene(unit.site);
         if combat.damaged || !runs_slots(combat, attrs) {
             return;
         }
@@ -117,7 +122,7 @@ fn nearest_caller(
     call_of: impl Fn(Entity) -> Option<Who>,
 ) -> Option<(Who, Who)> {
     let mut best: Option<(f32, Who, Who)> = None;
-    let _ = calls.heard(me.seen.faction, me.position, scene.salt(me.seen), |call, far| {
+    let _ = calls.heard(me.seen, scene.salt(me.seen), |call, far| {
         if far <= me.kind.view * me.kind.view
             && best.is_none_or(|(nearest, caller, _)| (far, call.who) < (nearest, caller))
             && let Some(target) = call_of(call.who.entity)

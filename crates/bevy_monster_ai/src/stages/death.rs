@@ -30,13 +30,16 @@ pub(crate) fn find_old_corpses(
 }
 
 /// Takes out of the fight the monsters that a rule despawns, and the summons that have lost their master or had their
-/// time. They leave at
-/// the end of the step, with the old corpses.
+/// time. They leave at the end of the step, with the old corpses.
 pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<&Unit, With<Summon>>, mut units: Units) {
-    let now = units.scene().clock.now;
-    for (summon, _) in units.pending().short_lived.extract_if(.., |(_, until)| *until <= now).collect::<Vec<_>>() {
-        let living = units.who(summon).filter(|&who| units.get(who).is_some_and(|item| item.combat.is_alive()));
-        living.into_iter().for_each(|who| units.with(who, |summon| summon.send_away(Reason::Expired)));
+    let now = units.clock().now;
+    for (summon, until) in units.pending().short_lived.extract_if(.., |(_, until)| *until <= now).collect::<Vec<_>>() {
+        let Some(item) = units.who(summon).and_then(|who| units.get(who)) else { continue };
+        if units.sites().is_still(item.unit.site) {
+            units.pending().short_lived.push((summon, until));
+        } else if item.combat.is_alive() {
+            units.with(item.unit.who, |summon| summon.send_away(Reason::Expired));
+        }
     }
     for who in units.pending().leaving.clone() {
         units.with(who, |unit| unit.dismiss(Reason::Ordered));
@@ -46,7 +49,7 @@ pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<&Un
     summons.sort();
     for who in summons {
         let Some(&Summon { master, resets }) = units.as_summon(who) else { continue };
-        let served = units.scene().roster.present(master.id).is_some()
+        let served = units.scene_of(who).roster.present(master.id).is_some()
             && units.get(master).is_some_and(|master| master.combat.resets == resets);
         if !served {
             units.with(who, |summon| summon.send_away(Reason::Master));

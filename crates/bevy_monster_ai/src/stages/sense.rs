@@ -1,34 +1,45 @@
 //! Sense: finishes each leg, or accepts where the game has put the unit, and tells the others.
 
+use std::ops::Range;
+
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use bevy_transform::components::Transform;
 use glam::Vec2;
 use monster_nav::Body;
 
 use crate::{
-    index::{Activities, Duty, Pass, Roster, Scene, Seen, Senses, Wake, activity::wake_all},
-    map::Map,
+    index::{Activities, Duty, Maps, Pass, Roster, Scene, Seen, Senses, Wake, activity::wake_site},
     ops::parent_space,
     scratch::Outbox,
     settings::MonsterAiSettings,
     unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Who},
-    zone::{MonsterAiClock, Routes},
+    zone::{MonsterAiClock, PerSite, Routes, Sites},
 };
 
-/// Keeps the router's knowledge of the map current.
-pub(crate) fn watch_map(
-    map: Option<Res<Map>>,
-    roster: Res<Roster>,
-    mut routes: ResMut<Routes>,
+/// How far above the ground, in table units, a `Transform` can be that stands on it. A body's origin is often its middle.
+const ON_THE_GROUND: Range<f32> = -0.5..1.25;
+
+/// Keeps each router's knowledge of its map current.
+pub(crate) fn watch_maps(
+    maps: Maps,
+    sites: Res<Sites>,
+    mut roster: ResMut<Roster>,
+    mut routes: ResMut<PerSite<Routes>>,
     mut activities: Activities,
 ) {
-    if routes.seen_by_steps.notices(map.as_ref()) {
-        routes.map_version = routes.map_version.wrapping_add(1);
-        routes.router.map_changed();
-        wake_all(&mut activities);
+    let mut unprepared = std::mem::take(&mut roster.bypass_change_detection().with_new_bodies);
+    for site in sites.all() {
+        let routes = &mut routes[site];
+        if routes.seen_by_steps.notices(maps.watch(&sites, site)) {
+            routes.map_version = routes.map_version.wrapping_add(1);
+            routes.router.map_changed();
+            wake_site(site, &roster, &mut activities);
+            unprepared.insert(site);
+        }
     }
-    if let Some(map) = map {
-        roster.moving_bodies().for_each(|(radius, moves)| routes.router.prepare_for(map.body(radius, moves)));
+    for (site, map) in unprepared.into_iter().filter_map(|site| Some((site, maps.get(&sites, site)?))) {
+        let router = &mut routes[site].router;
+        roster.moving_bodies(site).for_each(|(radius, moves)| router.prepare_for(map.body(radius, moves)));
     }
 }
 
@@ -66,13 +77,13 @@ pub(crate) fn read_positions(
     senses: Senses,
     mut units: Pass<(&mut BattleMove, &mut Transform, &CombatState, Has<DesiredVelocity>)>,
 ) -> Vec<(Who, Finding)> {
-    let scene = senses.scene();
     units.run(Duty::Sense, |unit, parts, findings: &mut Vec<_>| {
+        let scene = senses.scene(unit.site);
         let Some(seen) = scene.roster.present(unit.who.id) else { return Wake::Never };
         if let Err(fault) = sense(&scene, seen, parts) {
             findings.push((unit.who, Finding::Fault(fault)));
         }
-        if scene.roster.is_outside_its_cell(seen) {
+        if scene.roster.zone.is_outside_its_cell(seen) {
             findings.push((unit.who, Finding::LeftItsCell));
         }
         // Others have yet to see that it has stopped.
@@ -110,6 +121,7 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
         (position, fits) = (moves.shifted_along_leg(if cut { scene.clock.drawn } else { 1.0 }, body), !cut);
     }
 
+    let ground = |point| scene.map.and_then(|map| map.height_at(point));
     if physics {
         let leg_length = moves.leg_end().map_or(0.0, |end| end.distance(before));
         moves.held = position.distance(before) < 0.1 * leg_length;
@@ -117,10 +129,13 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
         if !fits {
             position = body.and_then(|body| body.nearest_fit(position)).unwrap_or(position);
         }
-        if position != before || moves.locate(transform.translation, plane) != position {
-            moves.draw(position, &mut transform, plane);
+        if position != before || moves.locate(transform.translation, plane) != position || ground(position).is_some() {
+            moves.draw(position, &mut transform, plane, scene.map);
         }
     }
+    let above = |ground| (plane.height(moves.world(transform.translation)) - ground) / scene.scale;
+    let rise = ground(position).map(above).filter(|rise| rise.is_finite() && !ON_THE_GROUND.contains(rise));
+    moves.rise = rise.unwrap_or(0.0) * scene.scale;
     if rehomed {
         moves.home = position;
     }
@@ -158,7 +173,8 @@ pub(crate) fn update_index(
     mut roster: ResMut<Roster>,
     mut outbox: ResMut<Outbox>,
     mut clock: ResMut<MonsterAiClock>,
-    mut routes: ResMut<Routes>,
+    sites: Res<Sites>,
+    mut routes: ResMut<PerSite<Routes>>,
 ) {
     for (who, finding) in findings {
         match finding {
@@ -168,5 +184,7 @@ pub(crate) fn update_index(
     }
     // The old legs are over; whatever ends a new one in this step ends it at its start.
     clock.drawn = 0.0;
-    routes.sensed_version = routes.map_version;
+    for site in sites.running() {
+        routes[site].sensed_version = routes[site].map_version;
+    }
 }

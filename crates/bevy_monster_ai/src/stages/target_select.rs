@@ -30,8 +30,8 @@ pub(crate) fn select_targets(
     mut units: Pass<(&CombatState, &CombatTimers, &BattleMove, &Attacks, &AiSlots, &MonAttrs, Option<&Summon>)>,
     others: Query<(&CombatState, &MonAttrs)>,
 ) -> Vec<(Who, Choice)> {
-    let scene = senses.scene();
     units.run(Duty::Targets, |unit, (combat, timers, movement, attacks, slots, attrs, summon), choices: &mut Vec<_>| {
+        let scene = senses.scene(unit.site);
         let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return Wake::Never };
         let Some(me) = scene.actor(unit, movement).filter(|me| me.seen.driven) else { return Wake::Never };
         let answered = slots.fired.is_some() && !combat.damaged;
@@ -67,7 +67,7 @@ pub(crate) fn select_targets(
             return Wake::NextStep;
         }
         if chooser.aggressive {
-            if !Watchers::may_watch(scene.roster, me.seen, chooser.sight) {
+            if !Watchers::may_watch(scene.roster.zone, me.seen, chooser.sight) {
                 return Wake::NextStep;
             }
             choices.push((unit.who, Choice::Watch(chooser.sight)));
@@ -80,9 +80,7 @@ pub(crate) fn apply_choices(In(choices): In<Vec<(Who, Choice)>>, mut units: Unit
     for (who, choice) in choices {
         match choice {
             Choice::Target(target, reason) => units.with(who, |unit| unit.set_target(Some(target), reason)),
-            Choice::Watch(range) => {
-                units.scene().roster.get(who.id).into_iter().for_each(|me| watchers.watch(me, range))
-            }
+            Choice::Watch(range) => units.roster().get(who.id).into_iter().for_each(|me| watchers.watch(me, range)),
         }
     }
 }

@@ -13,7 +13,7 @@ use super::{
     names::{Faction, Level, MonsterRef, Rank},
     set::{TableSet, Tables},
     skill::SkillDef,
-    spawning::Outfit,
+    spawning::{SpawnDef, Spawns},
 };
 use crate::input::{Diagnostic, LoadError, Node};
 
@@ -67,7 +67,7 @@ pub struct SkillFacts {
 pub struct Origin<'a> {
     /// The name of the spawn point or wave.
     pub name: &'a str,
-    /// The id of the monster that it makes.
+    /// The id of the monster that it makes, or of the first of its choices.
     pub monster: u32,
     /// How many it keeps alive, or brings each time.
     pub count: u32,
@@ -81,9 +81,16 @@ pub struct Origin<'a> {
     pub respawns: bool,
     /// The centre of the area in which they appear, in table units.
     pub at: Vec2,
-    /// The radius of that area.
+    /// The radius of that area, or of the disc that holds it.
     pub area: f32,
-    pub(crate) outfit: &'a Outfit,
+    pub(crate) spawn: &'a SpawnDef,
+}
+
+impl Origin<'_> {
+    /// The id of every monster that it can make.
+    pub fn monsters(&self) -> impl Iterator<Item = u32> {
+        self.spawn.monster.all().copied()
+    }
 }
 
 impl Section {
@@ -166,12 +173,23 @@ impl Tables {
     }
 
     /// A copy in which `change` has been given the monster id, level and rank of every spawn point and of every spawn of a
-    /// wave. A rank that the tables lack is a [`Fault`](crate::Fault) when it spawns.
+    /// wave, once for each of its choices. A rank that the tables lack is a [`Fault`](crate::Fault) when it spawns.
     pub fn with_spawns(&self, mut change: impl FnMut(u32, &mut Level, &mut Rank)) -> Self {
         let mut set = TableSet::clone(&self.0);
-        let points = set.spawn_points.iter_mut().map(|point| &mut point.spawn);
-        for spawn in points.chain(set.waves.iter_mut().flat_map(|wave| &mut wave.spawns)) {
-            change(spawn.monster, &mut spawn.outfit.level, &mut spawn.outfit.rank);
+        let points = set.spawns.points.iter_mut().map(|point| &mut point.spawn);
+        for SpawnDef { monster, outfit, .. } in
+            points.chain(set.spawns.waves.iter_mut().flat_map(|wave| &mut wave.spawns))
+        {
+            let [mut lowest, mut highest] = [outfit.levels.0, outfit.levels.1];
+            for &id in monster.all() {
+                outfit.rank.all_mut().for_each(|rank| change(id, &mut lowest, rank));
+                if outfit.levels.0 == outfit.levels.1 {
+                    highest = lowest;
+                } else {
+                    change(id, &mut highest, &mut outfit.rank.first().clone());
+                }
+            }
+            outfit.levels = (lowest.min(highest), lowest.max(highest));
         }
         Self(Arc::new(set))
     }
@@ -180,8 +198,7 @@ impl Tables {
     /// the warnings of both.
     pub fn based_on(&self, base: &Self) -> Self {
         Self(Arc::new(TableSet {
-            spawn_points: Vec::new(),
-            waves: Vec::new(),
+            spawns: Spawns { packs: base.0.spawns.packs.clone(), ..Spawns::default() },
             files: [base.files(), self.files()].concat(),
             warnings: [base.warnings(), self.warnings()].concat(),
             ..TableSet::clone(&base.0)
@@ -197,30 +214,30 @@ impl Tables {
     /// What the spawn points and waves bring: one item for each spawn point, and for each spawn of a wave.
     pub fn origins(&self) -> impl Iterator<Item = Origin<'_>> {
         let time = |millis: u32| Duration::from_millis(millis.into());
-        let points = self.0.spawn_points.iter().map(|point| Origin {
+        let points = self.0.spawns.points.iter().map(|point| Origin {
             name: &point.name,
-            monster: point.spawn.monster,
+            monster: *point.spawn.monster.first(),
             count: point.spawn.count,
             start: Some(Duration::ZERO),
             times: 1,
             every: Duration::ZERO,
             respawns: point.respawn.is_some(),
             at: point.spawn.at,
-            area: point.spawn.area,
-            outfit: &point.spawn.outfit,
+            area: point.spawn.area.radius(),
+            spawn: &point.spawn,
         });
-        let spawns = self.0.waves.iter().flat_map(|wave| wave.spawns.iter().map(move |spawn| (wave, spawn)));
+        let spawns = self.0.spawns.waves.iter().flat_map(|wave| wave.spawns.iter().map(move |spawn| (wave, spawn)));
         points.chain(spawns.map(move |(wave, spawn)| Origin {
             name: &wave.name,
-            monster: spawn.monster,
+            monster: *spawn.monster.first(),
             count: spawn.count,
             start: wave.start.map(time),
             times: wave.times,
             every: time(wave.every),
             respawns: false,
             at: spawn.at,
-            area: spawn.area,
-            outfit: &spawn.outfit,
+            area: spawn.area.radius(),
+            spawn,
         }))
     }
 
@@ -281,8 +298,8 @@ impl TableSet {
             Section::Monsters => Box::new(self.monster_ids.keys().map(String::as_str)),
             Section::Skills => Box::new(self.skills.keys().map(|name| &**name)),
             Section::Effects => Box::new(self.effects.keys().map(|name| &**name)),
-            Section::SpawnPoints => Box::new(self.spawn_points.iter().map(|def| &*def.name)),
-            Section::Waves => Box::new(self.waves.iter().map(|def| &*def.name)),
+            Section::SpawnPoints => Box::new(self.spawns.points.iter().map(|def| &*def.name)),
+            Section::Waves => Box::new(self.spawns.waves.iter().map(|def| &*def.name)),
             Section::Rules => Box::new(BTreeSet::from_iter(rules().map(|rule| &*rule.name)).into_iter()),
             Section::Elements => Box::new(self.elements.iter().map(|name| &**name)),
             Section::Emits => {

@@ -30,6 +30,6 @@ pub(crate) use set::TableSet;
 pub use set::Tables;
 pub use skill::DamageKind;
 pub(crate) use skill::SkillDef;
-pub(crate) use spawning::{Idle, Outfit, SpawnDef, SpawnPointDef};
+pub(crate) use spawning::{Choice, Idle, Outfit, PointSource, SpawnDef, SpawnPointDef, Spawns, WaveDef};
 pub use status::Status;
 pub(crate) use status::{Immunities, Statuses};

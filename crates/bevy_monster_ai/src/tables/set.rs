@@ -15,7 +15,7 @@ use super::{
     names::{Faction, Level, MonsterRef, Rank},
     rule::RuleBook,
     skill::SkillDef,
-    spawning::{PackDef, SpawnPointDef, WaveDef},
+    spawning::Spawns,
 };
 use crate::{input::Diagnostic, rules::Action};
 
@@ -48,9 +48,8 @@ pub(crate) struct TableSet {
     pub monster_tags: BTreeSet<Arc<str>>,
     /// The longest view of any unit whose rules may wait for what happens to its allies.
     pub furthest_heed: f32,
-    pub spawn_points: Vec<SpawnPointDef>,
-    pub waves: Vec<WaveDef>,
-    pub packs: BTreeMap<Arc<str>, PackDef>,
+    /// Those of the main site.
+    pub spawns: Spawns,
     pub files: Vec<PathBuf>,
     pub warnings: Vec<Diagnostic>,
 }
@@ -108,10 +107,6 @@ impl TableSet {
 
     pub(crate) fn faction(&self, faction: &Faction) -> Option<usize> {
         self.factions.iter().position(|def| def.faction == *faction)
-    }
-
-    pub(crate) fn respawns_together(&self, pack: &str) -> bool {
-        self.packs.get(pack).is_some_and(|def| def.respawns_together)
     }
 
     /// Every attribute of a monster at a level and rank.

@@ -15,7 +15,7 @@ use crate::{
     rules::Heeds,
     settings::MonsterAiSettings,
     tables::{EffectDef, Immunities, Level, MonsterDef, OwnLeash, Profession, Rank, direction},
-    zone::{Millis, NEVER, millis},
+    zone::{Millis, NEVER, SiteId, millis},
 };
 
 /// What all units of one entry, level and rank share. Distances are in world units.
@@ -105,6 +105,8 @@ pub struct Unit {
     pub(crate) who: Who,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) kind: Arc<Kind>,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) site: SiteId,
 }
 
 impl Unit {
@@ -251,9 +253,12 @@ impl Summon {
     }
 }
 
-#[derive(Component, Clone, Debug)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[component(clone_behavior = Ignore)]
-pub(crate) struct Pack(pub Arc<str>);
+pub(crate) struct Pack {
+    pub site: SiteId,
+    pub name: Arc<str>,
+}
 
 /// On a monster that a spawn point, a wave or a death rule made.
 #[derive(Component, Clone, Debug)]
@@ -261,7 +266,10 @@ pub(crate) struct Pack(pub Arc<str>);
 pub(crate) struct Seat {
     /// The name of the spawn point, the wave or the skill.
     pub origin: Arc<str>,
+    pub site: SiteId,
     pub of_point: bool,
+    /// Decides among its spawn's choices, so that it is the same monster when it has been away.
+    pub roll: u32,
     /// Whether its spawn point has been told to replace it.
     pub vacated: bool,
 }

@@ -36,7 +36,7 @@ pub use readings::{CastProgress, EffectOnUnit};
 pub(crate) use rule_memory::{Blow, EffectRecall, Memories, Occurrence, Recall, RuleMemory};
 pub use slots::{AiSlots, CallBuffer};
 pub(crate) use spec::{BuiltInRank, Extras};
-pub use spec::{GameHealth, GameHits, KeepCorpse, Manual, Monster, Player};
+pub use spec::{GameHealth, GameHits, KeepCorpse, Manual, Monster, MonsterChoice, Player};
 pub(crate) use stats::{ActiveEffect, Span, Stats};
 pub use tactics::Attacks;
 pub(crate) use tactics::{Aim, Cast, Delayed, Flight, Tactics, WindUp};

@@ -31,6 +31,9 @@ pub struct BattleMove {
     /// How far it moved between the last two steps.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) drift: Vec2,
+    /// On a map with heights, how far the game holds it above the ground. It is 0 unless that is too far for it to stand there.
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) rise: f32,
     /// Of any length but 0, since most are never asked for.
     pub(crate) heading: Vec2,
     /// Where its leg ends, if it has one.
@@ -454,13 +457,16 @@ impl BattleMove {
         !now.abs_diff_eq(drawn, slack)
     }
 
-    /// Puts the `Transform` at `point`, leaving its height alone.
+    /// Puts the `Transform` at `point`, on the ground if the map has heights, and otherwise as high as it was.
     #[inline(always)]
-    pub(crate) fn draw(&mut self, point: Vec2, transform: &mut Mut<Transform>, plane: Plane) {
-        let old = transform.translation;
+    pub(crate) fn draw(&mut self, point: Vec2, transform: &mut Mut<Transform>, plane: Plane, map: Option<&Grid>) {
+        let (old, ground) = (transform.translation, map.and_then(|map| map.height_at(point)));
         let Vec3 { x, y, z } = match self.parent() {
-            None => plane.lift(point, plane.height(old)),
-            Some(parent) => under(parent, point, old, plane),
+            None => plane.lift(point, ground.unwrap_or(plane.height(old))),
+            Some(parent) => {
+                let grounded = ground.map(|height| parent.inverse().transform_point3(plane.lift(point, height)));
+                under(parent, point, grounded.filter(|it| it.is_finite()).unwrap_or(old), plane)
+            }
         };
         // One coordinate at a time, or the copy waits for the stores before it.
         (self.drawn.x, self.drawn.y, self.drawn.z) = (x, y, z);

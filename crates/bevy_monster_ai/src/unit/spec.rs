@@ -7,8 +7,9 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 use crate::{
+    dice::{Dice, Purpose},
     input::{Fields, Node},
-    tables::{Idle, MonsterRef, Origin, Outfit, Rank, Tables},
+    tables::{Choice, Idle, MonsterRef, Origin, Outfit, Rank, Tables},
 };
 
 /// Makes an entity a unit from the monster table, at its `Transform`. Heroes that the AI plays are monsters too.
@@ -140,9 +141,9 @@ impl Monster {
 
     /// For a tool with a file of its own: the entry with this id, as a spawn's `level`, `rank`, `effects`, `pack`,
     /// `facing`, `wander`, `patrol` and `march` describe it, with one world unit to a table unit. `point` reads each point of a
-    /// patrol. See [`input`](crate::input).
+    /// patrol. Of several choices it takes the first; [`MonsterChoice`] keeps them all. See [`input`](crate::input).
     pub fn read(id: u32, fields: &Fields, tables: &Tables, point: impl Fn(Node) -> Option<Vec2>) -> Self {
-        Self::new(id).outfit(&Outfit::read(fields, &tables.0, &point), 1.0)
+        Self::first_of(id, &Outfit::read(fields, &tables.0, &point))
     }
 
     /// The fields from which [`Self::read`] would make it again, such as `level: 3, rank: "elite", pack: "gate"`.
@@ -172,11 +173,23 @@ impl Monster {
         self.extras()?.pack.as_deref()
     }
 
-    /// `scale` is the world units in a table unit.
-    pub(crate) fn outfit(self, Outfit { level, rank, effects, idle, facing, pack }: &Outfit, scale: f32) -> Self {
-        let mut monster = self.level(level.get()).rank(rank.clone());
+    /// What a spawn's choices come to for one `roll`. `scale` is the world units in a table unit.
+    pub(crate) fn rolled(entry: &Choice<u32>, outfit: &Outfit, scale: f32, roll: u64) -> Self {
+        let (dice, (lowest, highest)) = (&mut Dice::new(roll, 0, 0, Purpose::Spawn), outfit.levels);
+        let monster = Self::new(*entry.pick(dice)).level(dice.between((lowest.get(), highest.get())) as u32);
+        let effects = outfit.effects.iter().filter_map(|effect| effect.pick(dice).clone()).collect();
+        monster.rank(outfit.rank.pick(dice).clone()).outfit(effects, outfit, scale)
+    }
+
+    fn first_of(id: u32, outfit: &Outfit) -> Self {
+        let effects = outfit.effects.iter().filter_map(|effect| effect.first().clone()).collect();
+        Self::new(id).level(outfit.levels.0.get()).rank(outfit.rank.first().clone()).outfit(effects, outfit, 1.0)
+    }
+
+    fn outfit(self, effects: Vec<Arc<str>>, Outfit { idle, facing, pack, .. }: &Outfit, scale: f32) -> Self {
+        let mut monster = self;
         if !effects.is_empty() || pack.is_some() {
-            monster = monster.with(|extras| (extras.effects, extras.pack) = (effects.clone(), pack.clone()));
+            monster = monster.with(|extras| (extras.effects, extras.pack) = (effects, pack.clone()));
         }
         monster = facing.iter().copied().fold(monster, Self::facing);
         match idle {
@@ -209,10 +222,34 @@ impl Monster {
     }
 }
 
-/// What a spawn point or a wave makes, with one world unit to a table unit.
+/// What a spawn point or a wave makes, with the first of each choice and one world unit to a table unit.
 impl From<&Origin<'_>> for Monster {
     fn from(origin: &Origin) -> Self {
-        Self::new(origin.monster).outfit(origin.outfit, 1.0)
+        Self::first_of(origin.monster, &origin.spawn.outfit)
+    }
+}
+
+/// For a tool with a file of its own: a spawn that may have `OneOf` several monsters, ranks or effects, and a range of
+/// levels.
+#[derive(Clone, Debug)]
+pub struct MonsterChoice(Choice<u32>, Outfit);
+
+impl MonsterChoice {
+    /// Reads the field `monster`, and those that [`Monster::read`] does.
+    pub fn read(fields: &Fields, tables: &Tables, point: impl Fn(Node) -> Option<Vec2>) -> Option<Self> {
+        let entry = fields.require("monster").and_then(|node| Choice::read(node, |node| tables.read_monster(node)));
+        let outfit = Outfit::read(fields, &tables.0, &point);
+        Some(Self(entry?, outfit))
+    }
+
+    /// The id of every monster that it can make.
+    pub fn monsters(&self) -> impl Iterator<Item = u32> {
+        self.0.all().copied()
+    }
+
+    /// One monster, with its id. The same seed gives the same one.
+    pub fn roll(&self, seed: u64) -> (u32, Monster) {
+        (*self.0.pick(&mut Dice::new(seed, 0, 0, Purpose::Spawn)), Monster::rolled(&self.0, &self.1, 1.0, seed))
     }
 }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use bevy_ecs::prelude::*;
 
-use super::Millis;
+use super::{Millis, SiteId};
 use crate::{
     tables::{Faction, Footprint, Side},
     unit::{UnitId, Who},
@@ -30,6 +30,9 @@ impl GroundFields {
 pub struct GroundField {
     pub(crate) id: u64,
     pub(crate) owner: Who,
+    pub(crate) site: SiteId,
+    /// That site's entity.
+    pub(crate) in_site: Option<Entity>,
     pub(crate) effect: Arc<str>,
     pub(crate) footprint: Footprint,
     pub(crate) until: Millis,
@@ -49,6 +52,11 @@ impl GroundField {
     /// Who laid it. That entity may have been despawned since.
     pub fn owner(&self) -> Entity {
         self.owner.entity
+    }
+
+    /// The [`Site`](crate::Site) that it lies in; `None` for the main one.
+    pub fn site(&self) -> Option<Entity> {
+        self.in_site
     }
 
     /// The name of the effect that it holds.

@@ -5,6 +5,7 @@ mod fields;
 mod pending;
 mod places;
 mod routes;
+mod sites;
 mod spawner;
 
 use bevy_app::App;
@@ -16,7 +17,8 @@ pub use fields::{GroundField, GroundFields};
 pub(crate) use pending::{Alarm, HealThreat, Pending, Sound, Unplaced, Victims};
 pub(crate) use places::{Holder, Places};
 pub(crate) use routes::{MapWatch, Routes};
-pub(crate) use spawner::{RunningWave, Seats, SpawnPoints, Waves};
+pub(crate) use sites::{PerSite, SiteId, SiteState, Sites};
+pub(crate) use spawner::{PointChanges, RunningWave, Seats, SpawnPoints, Waves};
 
 /// The serial number of the newest unit.
 #[derive(Resource, Clone, Default)]
@@ -28,7 +30,9 @@ pub(crate) fn install(app: &mut App) {
         .init_resource::<GroundFields>()
         .init_resource::<Pending>()
         .init_resource::<Places>()
-        .init_resource::<Routes>()
-        .init_resource::<SpawnPoints>()
-        .init_resource::<Waves>();
+        .init_resource::<Sites>()
+        .init_resource::<PerSite<Routes>>()
+        .init_resource::<PerSite<SpawnPoints>>()
+        .init_resource::<PerSite<PointChanges>>()
+        .init_resource::<PerSite<Waves>>();
 }

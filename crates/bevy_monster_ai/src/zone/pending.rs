@@ -1,17 +1,14 @@
 //! What has happened and has yet to be followed up, in this step or the next.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use super::Millis;
+use super::{Millis, SiteId};
 use crate::{
     tables::Faction,
-    unit::{UnitId, Who},
+    unit::{Pack, UnitId, Who},
 };
 
 #[derive(Resource, Clone, Default)]
@@ -24,7 +21,7 @@ pub(crate) struct Pending {
     /// The new attackers of each group. The member that was hit may have gone by the next step.
     pub assaults: BTreeMap<Victims, BTreeSet<Who>>,
     /// For the next spawn stage: the packs that respawn together and have reset.
-    pub reset_packs: BTreeSet<Arc<str>>,
+    pub reset_packs: BTreeSet<Pack>,
     /// What death rules have just summoned, and new free summons, with the enemies that each takes over once it is placed.
     pub heirs: Vec<(Entity, Vec<(Who, f64)>)>,
     /// The summons that have a lifetime, each with when that is over.
@@ -40,20 +37,33 @@ impl Pending {
     pub(crate) fn forget_news(&mut self) {
         (self.alarms, self.noises, self.heal_threat, self.assaults) = Default::default();
     }
+
+    /// As [`Self::forget_news`], for one site and the units that are in it.
+    pub(crate) fn forget_news_of(&mut self, site: SiteId, is_in_it: impl Fn(UnitId) -> bool) {
+        self.alarms.retain(|alarm| alarm.site != site);
+        self.noises.retain(|noise| noise.site != site);
+        self.heal_threat.retain(|heal| !is_in_it(heal.healed));
+        self.assaults.retain(|victims, _| match victims {
+            Victims::Pack(pack) => pack.site != site,
+            Victims::SummonsOf(master) => !is_in_it(master.id),
+        });
+    }
 }
 
 /// A group that has been attacked.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Victims {
-    Pack(Arc<str>),
+    Pack(Pack),
     /// With that master itself.
     SummonsOf(Who),
 }
 
-/// A unit that is built, but not yet in the zone.
+/// A unit that is built, but not yet in its site.
 #[derive(Clone, Copy)]
 pub(crate) struct Unplaced {
     pub who: Who,
+    /// Whether it comes from another site, and so is not new.
+    pub has_moved: bool,
     /// Whether a fault in its position has been reported.
     pub reported: bool,
 }
@@ -62,6 +72,7 @@ pub(crate) struct Unplaced {
 #[derive(Clone)]
 pub(crate) struct Alarm {
     pub who: Who,
+    pub site: SiteId,
     pub faction: Faction,
     pub position: Vec2,
     pub range: f32,
@@ -70,6 +81,7 @@ pub(crate) struct Alarm {
 /// A noise that the game has reported.
 #[derive(Clone, Copy)]
 pub(crate) struct Sound {
+    pub site: SiteId,
     pub at: Vec2,
     pub radius: f32,
     pub by: Option<Who>,

@@ -3,9 +3,8 @@
 use bevy_ecs::{change_detection::Tick, prelude::*};
 use monster_nav::Router;
 
-use crate::map::Map;
-
-#[derive(Resource, Default)]
+/// Of one site.
+#[derive(Default)]
 pub(crate) struct Routes {
     pub router: Router,
     /// Rises with every change of the map that a step notices.
@@ -31,9 +30,8 @@ impl MapWatch {
         map.map_or(Self::NoMap, |map| Self::ChangedAt(map.last_changed()))
     }
 
-    /// Looks again, and says whether the map has changed, come or gone.
-    pub(crate) fn notices(&mut self, map: Option<&Res<Map>>) -> bool {
-        let now = Self::of(map);
+    /// Takes in a new look, and says whether the map has changed, come or gone.
+    pub(crate) fn notices(&mut self, now: Self) -> bool {
         std::mem::replace(self, now) != now
     }
 }

@@ -56,25 +56,27 @@ struct SavedTrip {
     radius: f32,
     moves: Moves,
     range: f32,
+    height: Option<f32>,
     leash: Option<([f32; 2], f32)>,
 }
 
 impl From<Trip> for SavedTrip {
-    fn from(Trip { from, to, radius, moves, range, leash }: Trip) -> Self {
+    fn from(Trip { from, to, radius, moves, range, height, leash }: Trip) -> Self {
         Self {
             from: from.into(),
             to: to.into(),
             radius,
             moves,
             range,
+            height,
             leash: leash.map(|leash| (leash.home.into(), leash.range)),
         }
     }
 }
 
 impl From<SavedTrip> for Trip {
-    fn from(SavedTrip { from, to, radius, moves, range, leash }: SavedTrip) -> Self {
-        let trip = Trip::new(from.into(), to.into(), radius).moving(moves).within(range);
+    fn from(SavedTrip { from, to, radius, moves, range, height, leash }: SavedTrip) -> Self {
+        let trip = Trip { height, ..Trip::new(from.into(), to.into(), radius).moving(moves).within(range) };
         leash.map_or(trip, |(home, range)| trip.leashed(home.into(), range))
     }
 }

@@ -2,19 +2,18 @@
 
 use std::{
     collections::BTreeSet,
-    fs::File,
-    io::Read,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use bevy_monster_ai::{
-    Map, Plane, Section,
+    Section, Tables,
     input::{Diagnostic, Document, LoadError, Severity},
 };
 use walkdir::WalkDir;
 
 use super::{
+    contents::{Contents, MAP_EXTENSIONS, has_extension, is_map},
     output::Output,
     problem::{BAD_INPUT, Problem, complain, show},
 };
@@ -22,9 +21,12 @@ use crate::{Scenario, text::counted};
 
 #[derive(clap::Args)]
 pub(super) struct Check {
-    /// Table, map and scenario files, or folders to search for `.ron` and `.map` files
+    /// Table, map, site and scenario files, or folders to search for `.ron`, `.map`, `.tmx`, `.tmj` and `.ldtk` files
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// The tables to check the spawns of maps and sites against
+    #[arg(long, value_name = "FILE")]
+    tables: Option<PathBuf>,
 }
 
 impl Check {
@@ -37,10 +39,11 @@ impl Check {
                 files.push(index_of(path).unwrap_or_else(|| path.clone()));
             }
         }
+        let tables = self.tables.as_deref().map(Contents::tables).transpose()?;
         let mut out = Output::stdout();
         let (mut shown, mut errors) = (BTreeSet::new(), 0);
         for file in outermost(files) {
-            let diagnostics = match check(&file) {
+            let diagnostics = match check(&file, tables.as_ref()) {
                 Ok((contents, warnings)) => {
                     out.write(format!("ok  {}: {contents}\n", file.display()))?;
                     warnings
@@ -67,18 +70,14 @@ fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-/// The `.ron` and `.map` files in and below a folder. Hidden files and folders are left out.
+/// The RON files and the maps in and below a folder. Hidden files and folders are left out.
 fn search(folder: &Path) -> Result<Vec<PathBuf>, String> {
     let visible =
         |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let mut files = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(visible) {
         let path = entry.map_err(|error| error.to_string())?.into_path();
-        if (has_extension(&path, "ron") || has_extension(&path, "map")) && !path.is_dir() {
+        if MAP_EXTENSIONS.iter().chain(&["ron"]).any(|it| has_extension(&path, it)) && !path.is_dir() {
             files.push(index_of(&path).unwrap_or(path));
         }
     }
@@ -100,7 +99,15 @@ fn outermost(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
     if files.len() == 1 {
         return files;
     }
-    let mut sets: Vec<_> = files.iter().map(|file| (file, Document::files(file))).collect();
+    // A level may need the options that a scenario or a site gives it, so it is checked through that one.
+    let parts = |file: &PathBuf| {
+        let has_a_map = !is_map(file)
+            && Document::load(file).is_ok_and(|it| it.field_names().iter().any(|it| it == "map" || it == "sites"));
+        let used = has_a_map.then(|| Contents::of(file, None).ok()).flatten().map(|it| it.files()).unwrap_or_default();
+        let levels = used.into_iter().filter(|it| !has_extension(it, "map")).map(|it| identity(&it));
+        BTreeSet::from_iter(Document::files(file).into_iter().chain(levels))
+    };
+    let mut sets: Vec<_> = files.iter().map(|file| (file, parts(file))).collect();
     // A set is larger than any set within it, and of files that include each other one is kept.
     sets.sort_by_key(|(_, parts)| std::cmp::Reverse(parts.len()));
     let (mut covered, mut kept) = (BTreeSet::new(), BTreeSet::new());
@@ -114,24 +121,25 @@ fn outermost(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
     files
 }
 
-/// By its extension or, failing that, by the brackets that every RON file has and no map does.
-fn is_map(path: &Path) -> bool {
-    let sniff = || {
-        let mut start = Vec::new();
-        let read = File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
-        read.is_ok() && !start.iter().any(|byte| b"({/".contains(byte))
-    };
-    has_extension(path, "map") || !has_extension(path, "ron") && path.is_file() && sniff()
-}
-
 /// What the file holds, and the warnings about it.
-fn check(path: &Path) -> Result<(String, Vec<Diagnostic>), LoadError> {
-    if is_map(path) {
-        let size = Map::load(path, Plane::Xy)?.size();
-        return Ok((format!("map, {} x {} cells", size.x, size.y), Vec::new()));
+fn check(path: &Path, tables: Option<&Tables>) -> Result<(String, Vec<Diagnostic>), LoadError> {
+    match Contents::of(path, tables)? {
+        Contents::Scenario(Scenario { tables, is_only_tables, plan, .. }) => {
+            let kind = if is_only_tables { "tables" } else { "scenario" };
+            let (monsters, files) = (tables.names(Section::Monsters).count(), tables.files().len());
+            let warnings = tables.warnings().iter().chain(plan.sites.iter().flat_map(|site| site.tables.warnings()));
+            let warnings = warnings.filter(|warning| warning.file().is_file()).cloned().collect();
+            Ok((format!("{kind}, {} in {}", counted(monsters, "monster"), counted(files, "file")), warnings))
+        }
+        Contents::Site(site, tables) => {
+            let mut parts = vec![String::from(if is_map(path) { "map" } else { "site" })];
+            parts.extend(site.map().map(|map| format!("{} x {} cells", map.size().x, map.size().y)));
+            let may_spawn = !is_map(path) || site.map().is_some_and(|map| map.objects().next().is_some());
+            parts.extend(may_spawn.then(|| match &tables {
+                Some(tables) => counted(tables.names(Section::SpawnPoints).count(), "spawn point"),
+                None => "spawns not checked without `--tables`".into(),
+            }));
+            Ok((parts.join(", "), tables.map(|tables| tables.warnings().into()).unwrap_or_default()))
+        }
     }
-    let Scenario { tables, is_only_tables, .. } = Scenario::load_any(path)?;
-    let kind = if is_only_tables { "tables" } else { "scenario" };
-    let (monsters, files) = (tables.names(Section::Monsters).count(), tables.files().len());
-    Ok((format!("{kind}, {} in {}", counted(monsters, "monster"), counted(files, "file")), tables.warnings().into()))
 }

@@ -3,7 +3,9 @@
 mod account;
 mod check;
 mod common;
+mod contents;
 mod init;
+mod map;
 mod output;
 mod probe;
 mod problem;
@@ -28,6 +30,8 @@ enum Command {
     Run(run::Run),
     /// Find the faults in tables, maps and scenarios
     Check(check::Check),
+    /// Print the walls of a map as they were understood, and list its spawn points
+    Map(map::ShowMap),
     /// Play a scenario at many levels, ranks and seeds, and report who wins
     Sweep(sweep::Sweep),
     /// Look for ways in which a player can kill a monster unharmed
@@ -41,6 +45,7 @@ pub fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Run(run) => run.execute(),
         Command::Check(check) => check.execute(),
+        Command::Map(map) => map.execute(),
         Command::Sweep(sweep) => sweep.execute(),
         Command::Probe(probe) => probe.execute(),
         Command::Init(init) => init.execute(),

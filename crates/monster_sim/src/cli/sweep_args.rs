@@ -100,7 +100,7 @@ pub(super) fn units(words: &[String], scenario: &Scenario) -> Result<Vec<String>
     let tables = &scenario.tables;
     let mut known = Vec::new();
     for group in arrivals(tables, &scenario.plan) {
-        if let Some((_, name)) = group.monster.and_then(|id| tables.identify(id)) {
+        for (_, name) in group.monsters.iter().filter_map(|&id| tables.identify(id)) {
             known.extend(group.label.into_iter().chain([name]));
         }
     }

@@ -108,6 +108,8 @@ pub(crate) enum What {
         pos: [f32; 2],
         summoner: Other,
         origin: Option<Name>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        site: Option<Name>,
     },
     Died {
         killer: Other,
@@ -218,6 +220,9 @@ pub(crate) enum What {
         by: Other,
         effect: Option<Name>,
     },
+    SiteChanged {
+        site: Name,
+    },
     FactionChanged {
         faction: Name,
     },
@@ -262,6 +267,7 @@ impl What {
             Self::Halted {} => ("halted", &None, None),
             Self::Displaced { by, .. } => ("displaced", by, None),
             Self::Refused { by, effect } => ("refused", by, effect.as_ref()),
+            Self::SiteChanged { site } => ("site_changed", &None, Some(site)),
             Self::FactionChanged { faction } => ("faction_changed", &None, Some(faction)),
             Self::Transformed { monster, .. } => ("transformed", &None, Some(monster)),
             Self::FieldChanged { effect, .. } => ("field_changed", &None, Some(effect)),

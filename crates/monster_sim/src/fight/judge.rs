@@ -211,6 +211,7 @@ impl Fact {
             Self::Casting(_) => Self::Casting(unit.casting().map(Into::into)),
             Self::Monster(_) => Self::Monster(unit.unit.name().into()),
             Self::Faction(_) => Self::Faction(unit.member.faction.clone()),
+            Self::Site(_) => Self::Site(unit.site().map(Into::into)),
             Self::Near(place, within) => {
                 return (unit.position().distance(*place) <= *within, format!("place {}", point(unit.position())));
             }
@@ -250,6 +251,8 @@ impl fmt::Display for Fact {
             Self::Casting(None) => write!(f, "no cast"),
             Self::Monster(name) => write!(f, "the entry {name}"),
             Self::Faction(faction) => write!(f, "faction {}", faction.name()),
+            Self::Site(Some(name)) => write!(f, "a place in the site {name}"),
+            Self::Site(None) => f.write_str("a site that has been unloaded"),
             Self::Number(quantity, bound) => write!(f, "{quantity} {bound}"),
         }
     }
@@ -288,6 +291,7 @@ fn filters(f: &mut fmt::Formatter, fields: &[(&str, Option<&str>)]) -> fmt::Resu
 impl Census {
     fn counts(&self, unit: &View) -> bool {
         unit.combat.is_alive()
+            && fits(self.site.as_deref(), unit.site())
             && fits(self.monster.as_deref(), Some(&unit.member.kind.name))
             && self.faction.as_ref().is_none_or(|faction| *faction == unit.member.faction)
             && fits(self.master.as_deref(), label(unit.master()))
@@ -300,7 +304,12 @@ impl fmt::Display for Census {
         let faction = self.faction.as_ref().map(|faction| faction.name());
         filters(
             f,
-            &[("monster", self.monster.as_deref()), ("faction", faction), ("summons of", self.master.as_deref())],
+            &[
+                ("monster", self.monster.as_deref()),
+                ("faction", faction),
+                ("summons of", self.master.as_deref()),
+                ("site", self.site.as_deref()),
+            ],
         )
     }
 }

@@ -7,8 +7,9 @@ use bevy_ecs::{event::EventPattern, prelude::*};
 use bevy_monster_ai::{self as ai, DamageKind, MonsterAiClock, Outcome, Reason};
 
 use super::event::{self, Cause, Name, What, Why, pair, seconds};
+use crate::scenario::sites::MAIN;
 use crate::stage::{
-    cast::{Cast, Member, Turned},
+    cast::{Cast, Member, Moved, Turned},
     director::Skipped,
 };
 
@@ -92,6 +93,7 @@ pub(super) fn listen_for_withheld_skills(app: &mut App) {
 fn life(app: &mut App) {
     note::<ai::Spawned>(app, |e, cast| {
         let what = What::Spawned {
+            site: cast.of(e.entity).and_then(|member| member.site.as_ref()).map(name),
             monster: e.unit.name().into(),
             level: e.unit.level().get(),
             rank: e.unit.rank().to_string(),
@@ -120,6 +122,10 @@ fn life(app: &mut App) {
     note::<ai::Displaced>(app, |e, cast| {
         let by = if let Reason::Pushed(by) = e.reason { who(cast, by) } else { None };
         (Some(e.entity), What::Displaced { from: pair(e.from), pos: pair(e.to), by }, reason(cast, e.reason))
+    });
+    note::<Moved>(app, |e, cast| {
+        let site = cast.of(e.0).and_then(|member| member.site.clone()).unwrap_or(MAIN.into());
+        (Some(e.0), What::SiteChanged { site: Name(site) }, word("ordered"))
     });
     note::<Turned>(app, |e, _| (Some(e.0), What::FactionChanged { faction: Name(e.1.name().into()) }, word("rule")));
     note::<ai::Transformed>(app, |e, _| {

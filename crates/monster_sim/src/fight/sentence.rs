@@ -67,6 +67,7 @@ impl Why {
             Reason::Retargeted => "a rule or a skill turned it".into(),
             Reason::Expired => "its time is up".into(),
             Reason::LostSight => "it lost sight of its target".into(),
+            Reason::ChangedSite => "it moved to another site".into(),
             Reason::Heard => "it heard a noise".into(),
             Reason::FoundNothing => "its search found nothing".into(),
             Reason::Rooted => "it cannot move".into(),
@@ -102,9 +103,10 @@ impl Event {
         let because = |deed: &str| format!("{deed}, because {}", self.why.clause("an enemy"));
         let slot = self.why.slot.map_or(String::new(), |slot| format!(" (slot {slot})"));
         match &self.what {
-            What::Spawned { monster, level, rank, pos, summoner, .. } => {
+            What::Spawned { monster, level, rank, pos, summoner, site, .. } => {
                 let (how, by, at) = (&self.why.reason, joined("by", summoner), point((*pos).into()));
-                format!("is {how}{by} at {at}: {monster}, level {level}, {rank}")
+                let site = site.iter().map(|site| format!(" in {}", site.0)).collect::<String>();
+                format!("is {how}{by} at {at}{site}: {monster}, level {level}, {rank}")
             }
             What::Died { killer: Some(killer), .. } => format!("is killed by {killer}"),
             What::Died { .. } => "dies".into(),
@@ -173,6 +175,7 @@ impl Event {
             What::Emitted { name, .. } => format!("signals \"{}\"", name.0),
             What::Arrived { pos } => format!("arrives at {}", point((*pos).into())),
             What::Displaced { pos, by: Some(by), .. } => format!("is pushed to {} by {by}", point((*pos).into())),
+            What::SiteChanged { site } => format!("moves to the site {}", site.0),
             What::FactionChanged { faction } => format!("goes over to the {}", faction.0),
             What::Refused { by, effect } => {
                 format!("is immune to {}{}", named(effect, "a push or a taunt"), joined("from", by))

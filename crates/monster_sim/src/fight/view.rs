@@ -7,9 +7,11 @@ use glam::Vec2;
 use serde::Serialize;
 
 use super::event::pair;
+use crate::scenario::sites::MAIN;
 use crate::stage::{
     cast::{Cast, Member},
     director::Walk,
+    sites::site_name,
 };
 
 pub(crate) struct View<'a> {
@@ -34,6 +36,13 @@ pub(crate) struct State<'a> {
     combat: bool,
     target: Option<&'a Member>,
     slot: Option<usize>,
+    /// Left out for the main one.
+    #[serde(skip_serializing_if = "is_main")]
+    site: Option<&'a str>,
+}
+
+fn is_main(site: &Option<&str>) -> bool {
+    *site == Some(MAIN)
 }
 
 impl<'a> View<'a> {
@@ -60,6 +69,11 @@ impl<'a> View<'a> {
 
     pub(crate) fn master(&self) -> Option<&'a Member> {
         self.world.resource::<Cast>().of(self.entity.get::<Summon>()?.master())
+    }
+
+    /// `None` if it has been unloaded.
+    pub(crate) fn site(&self) -> Option<&'a str> {
+        site_name(self.world, self.entity.id())
     }
 
     pub(crate) fn slot(&self) -> Option<usize> {
@@ -90,6 +104,7 @@ impl<'a> View<'a> {
             combat: self.combat.is_in_combat(),
             target: self.target(),
             slot: self.slot(),
+            site: self.site(),
         }
     }
 }

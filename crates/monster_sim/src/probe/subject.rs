@@ -9,7 +9,7 @@ use super::player::RADIUS;
 use crate::{
     Scenario,
     fight::Fight,
-    scenario::{script::Action, units::Spawn},
+    scenario::{script::Action, units::Area},
     stage::scatter::Scatter,
 };
 
@@ -36,6 +36,16 @@ pub(crate) struct Subject {
     pub(super) spawns: Vec<String>,
 }
 
+/// One monster that the main site may spawn at one place.
+struct Spawn {
+    entry: u32,
+    monster: Monster,
+    faction: Option<Faction>,
+    count: u32,
+    at: Vec2,
+    area: f32,
+}
+
 /// Each of the `wanted` entries at up to `places` of the places where the scenario spawns it.
 pub(crate) fn subjects(scenario: &Scenario, wanted: &[u32], places: usize) -> Vec<Subject> {
     let (tables, spawns) = (&scenario.tables, all_spawns(scenario));
@@ -60,23 +70,36 @@ pub(crate) fn subjects(scenario: &Scenario, wanted: &[u32], places: usize) -> Ve
     subjects
 }
 
-/// Those of `spawns`, the script, spawn points and waves.
+/// Those of `spawns`, the script, spawn points and waves, each with every monster that it has a choice of.
 fn all_spawns(scenario: &Scenario) -> Vec<Spawn> {
     let scripted = scenario.plan.script.iter().filter_map(|cue| match &cue.action {
         Action::Spawn(spawn) => Some(&**spawn),
         _ => None,
     });
-    let origins = scenario.tables.origins().map(|origin| Spawn {
-        monster: Monster::from(&origin),
-        count: origin.count,
-        area: origin.area,
-        ..plain_spawn(origin.monster, origin.at)
-    });
-    scenario.plan.spawns.iter().chain(scripted).cloned().chain(origins).collect()
+    let mut all = Vec::new();
+    for spawn in scenario.plan.spawns.iter().chain(scripted).filter(|spawn| spawn.site.is_none()) {
+        let area = match spawn.area {
+            Area::Disc(radius) => radius,
+            Area::Rectangle(size) => size.min_element() / 2.0,
+        };
+        let (faction, count, at) = (&spawn.faction, spawn.count, spawn.at);
+        let choice = |entry| Spawn { entry, monster: spawn.roll(0).1, faction: faction.clone(), count, at, area };
+        all.extend(spawn.choice.monsters().map(choice));
+    }
+    for origin in scenario.tables.origins() {
+        let (count, area) = (origin.count, origin.area);
+        all.extend(origin.monsters().map(|entry| Spawn {
+            monster: Monster::from(&origin),
+            count,
+            area,
+            ..plain_spawn(entry, origin.at)
+        }));
+    }
+    all
 }
 
 fn plain_spawn(entry: u32, at: Vec2) -> Spawn {
-    Spawn { label: None, entry, monster: Monster::new(entry), faction: None, count: 1, at, area: 0.0 }
+    Spawn { entry, monster: Monster::new(entry), faction: None, count: 1, at, area: 0.0 }
 }
 
 fn made_up_spawns(scenario: &Scenario, entry: u32, rolls: &mut Scatter) -> Vec<Spawn> {

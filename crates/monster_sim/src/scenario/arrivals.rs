@@ -4,12 +4,16 @@ use std::{collections::BTreeMap, time::Duration};
 
 use bevy_monster_ai::{Faction, Tables};
 
-use super::{plan::Plan, script::Action};
+use super::{
+    plan::Plan,
+    script::{Action, SiteAction},
+    sites::SiteIndex,
+};
 
 pub(crate) struct Arrival<'a> {
     pub label: Option<&'a str>,
-    /// `None` for a player.
-    pub monster: Option<u32>,
+    /// Those that it may be; none for a player.
+    pub monsters: Vec<u32>,
     pub faction: &'a Faction,
     /// Over the whole scenario, not counting respawns.
     pub units: u64,
@@ -19,12 +23,21 @@ pub(crate) struct Arrival<'a> {
 
 pub(crate) fn arrivals<'a>(tables: &'a Tables, plan: &'a Plan) -> Vec<Arrival<'a>> {
     let mut spawns: Vec<_> = plan.spawns.iter().map(|spawn| (spawn, Duration::ZERO)).collect();
-    // How often, and when last, the zone begins and each wave is started.
-    let (mut beginnings, mut started) = ((1, Duration::ZERO), BTreeMap::<&str, (u64, Duration)>::new());
+    // How often, and when last, the zone is reset, each site begins again, and each wave is started.
+    let (mut resets, mut added) = ((0, Duration::ZERO), Vec::new());
+    let mut restarts = BTreeMap::<SiteIndex, (u64, Duration)>::new();
+    let mut started = BTreeMap::<(SiteIndex, &str), (u64, Duration)>::new();
     for cue in &plan.script {
         let starts = match &cue.action {
-            Action::ResetZone => &mut beginnings,
-            Action::StartWave(wave) => started.entry(wave).or_default(),
+            Action::ResetZone => &mut resets,
+            Action::Site(site, SiteAction::Load | SiteAction::Reset | SiteAction::Resume) => {
+                restarts.entry(*site).or_default()
+            }
+            Action::Site(site, SiteAction::StartWave(wave)) => started.entry((*site, wave)).or_default(),
+            Action::Site(site, SiteAction::AddSpawnPoint(_, point)) => {
+                added.push((*site, point, cue.time));
+                continue;
+            }
             Action::Spawn(spawn) => {
                 spawns.push((spawn, cue.time));
                 continue;
@@ -36,22 +49,27 @@ pub(crate) fn arrivals<'a>(tables: &'a Tables, plan: &'a Plan) -> Vec<Arrival<'a
 
     let players = plan.players.iter().map(|player| Arrival {
         label: Some(&player.label),
-        monster: None,
+        monsters: Vec::new(),
         faction: &player.faction,
         units: 1,
         last: Duration::ZERO,
     });
     let spawns = spawns.into_iter().filter_map(|(spawn, last)| {
-        let faction = spawn.faction.as_ref().or(tables.faction(spawn.entry))?;
+        let faction = spawn.faction.as_ref().or(tables.faction(spawn.entry()))?;
         Some(Arrival {
             label: spawn.label.as_deref(),
-            monster: Some(spawn.entry),
+            monsters: spawn.choice.monsters().collect(),
             faction,
             units: spawn.count.into(),
             last,
         })
     });
-    let origins = tables.origins().filter_map(|origin| {
+    let own = plan.sites.iter().enumerate().map(|(index, site)| (Some(index), &site.tables, Duration::ZERO));
+    let sources = [(None, tables, Duration::ZERO)].into_iter().chain(own).chain(added);
+    let origins = sources.flat_map(|(site, tables, from)| tables.origins().map(move |origin| (site, origin, from)));
+    let origins = origins.filter_map(|(site, origin, from)| {
+        let (more, latest) = restarts.get(&site).copied().unwrap_or_default();
+        let beginnings = (1 + resets.0 + more, latest.max(resets.1).max(from));
         // How many times it comes, and when last, if it starts at `first`.
         let comings = |first: Duration| {
             let repeats = plan.end.checked_sub(first)?.as_millis().checked_div(origin.every.as_millis()).unwrap_or(0);
@@ -63,11 +81,11 @@ pub(crate) fn arrivals<'a>(tables: &'a Tables, plan: &'a Plan) -> Vec<Arrival<'a
             Some((runs * comings(delay)?.0, comings(latest + delay).map_or(latest, |(_, last)| last)))
         };
         let timed = origin.start.and_then(|start| runs(beginnings, start));
-        let scripted = started.get(origin.name).and_then(|&starts| runs(starts, Duration::ZERO));
+        let scripted = started.get(&(site, origin.name)).and_then(|&starts| runs(starts, Duration::ZERO));
         let (times, last) = timed.into_iter().chain(scripted).reduce(|a, b| (a.0 + b.0, a.1.max(b.1)))?;
         Some(Arrival {
             label: None,
-            monster: Some(origin.monster),
+            monsters: origin.monsters().collect(),
             faction: tables.faction(origin.monster)?,
             units: times.saturating_mul(origin.count.into()),
             last: if origin.respawns { Duration::MAX } else { last },

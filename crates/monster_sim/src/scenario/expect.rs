@@ -8,10 +8,10 @@ use bevy_monster_ai::{
 };
 use glam::Vec2;
 
-use super::{labels::Label, reader::Reader};
+use super::{labels::Label, reader::Reader, sites::name_of};
 
 const TIMES: [&str; 4] = ["time", "throughout", "sometime", "never"];
-const OF_UNIT: [&str; 24] = [
+const OF_UNIT: [&str; 25] = [
     "unit",
     "exists",
     "target",
@@ -36,11 +36,12 @@ const OF_UNIT: [&str; 24] = [
     "casting",
     "monster",
     "faction",
+    "site",
 ];
-const OF_COUNT: [&str; 4] = ["count", "monster", "faction", "summons_of"];
+const OF_COUNT: [&str; 5] = ["count", "monster", "faction", "summons_of", "site"];
 const OF_EVENT: [&str; 7] = ["event", "unit", "monster", "other", "name", "reason", "count"];
 /// Each event as the trace names it, and which of `other`, `name` and `reason` it can be told by.
-const EVENTS: [(&str, &[&str]); 26] = [
+const EVENTS: [(&str, &[&str]); 27] = [
     ("spawned", &["other", "name", "reason"]),
     ("died", &["other"]),
     ("despawned", &[]),
@@ -64,6 +65,7 @@ const EVENTS: [(&str, &[&str]); 26] = [
     ("displaced", &["other", "reason"]),
     ("refused", &["other", "name"]),
     ("faction_changed", &["name"]),
+    ("site_changed", &["name"]),
     ("transformed", &["name"]),
     ("field_changed", &["name", "reason"]),
     ("fault", &[]),
@@ -112,6 +114,8 @@ pub(crate) enum Fact {
     Casting(Option<Arc<str>>),
     Monster(Arc<str>),
     Faction(Faction),
+    /// `None` for one that has been unloaded.
+    Site(Option<Arc<str>>),
     Number(Quantity, Bound),
 }
 
@@ -133,6 +137,7 @@ pub(crate) struct Census {
     pub monster: Option<Arc<str>>,
     pub faction: Option<Faction>,
     pub master: Option<Label>,
+    pub site: Option<Arc<str>>,
 }
 
 /// Which events to count. What is left out does not matter.
@@ -286,6 +291,7 @@ fn facts(fields: &Fields, reader: &Reader) -> Vec<Fact> {
         casting.map(Fact::Casting),
         monster(fields, reader).map(Fact::Monster),
         fields.get("faction").and_then(|node| reader.faction(node)).map(Fact::Faction),
+        fields.get_even_none("site").and_then(|node| or_none(node, || site(node, reader))).map(Fact::Site),
         at.and_then(Node::point).map(|at| Fact::Near(at, within)),
     ];
     let mut facts: Vec<_> = simple.into_iter().flatten().collect();
@@ -328,10 +334,15 @@ fn monster(fields: &Fields, reader: &Reader) -> Option<Arc<str>> {
     reader.tables.identify(id).map(|(_, name)| name.into())
 }
 
+fn site(node: Node, reader: &Reader) -> Option<Arc<str>> {
+    reader.site(node).map(|site| name_of(reader.sites, site))
+}
+
 fn living(count: Node, fields: &Fields, reader: &Reader) -> Option<Claim> {
     let census = Census {
         monster: monster(fields, reader),
         faction: fields.get("faction").and_then(|node| reader.faction(node)),
+        site: fields.get("site").and_then(|node| site(node, reader)),
         master: fields.get("summons_of").and_then(|node| reader.unit(node)),
     };
     Some(Claim::Living(census, Bound::read(count, whole_number)?))
@@ -377,11 +388,17 @@ fn event_name(event: &str, node: Node, reader: &Reader) -> Option<Arc<str>> {
             &["lifesteal", "regen", "revive", "reset"],
         ),
         "faction_changed" => return reader.name(Section::Factions, node),
+        "site_changed" => return site(node, reader),
         "transformed" => return reader.name(Section::Monsters, node),
         "effect_changed" | "refused" | "field_changed" => return reader.name(Section::Effects, node),
         _ => return reader.name(Section::Skills, node),
     };
-    let known = || sections.iter().flat_map(|&section| reader.tables.names(section)).chain(more.iter().copied());
+    let in_sites = reader.sites.iter().flat_map(|site| site.tables.origins()).map(|origin| origin.name);
+    let origins = in_sites.chain(reader.added_points.iter().map(|name| &**name)).filter(|_| event == "spawned");
+    let origins = Vec::from_iter(origins);
+    let known = || {
+        sections.iter().flat_map(|&section| reader.tables.names(section)).chain(more.iter().chain(&origins).copied())
+    };
     let name = node.name()?;
     if !known().any(|known| known == name) {
         node.unknown(what, known());

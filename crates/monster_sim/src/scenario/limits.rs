@@ -6,6 +6,7 @@ pub(crate) const STEPS: u64 = 1_000_000;
 pub(crate) const UNITS: u64 = 500_000;
 /// Units × steps.
 pub(crate) const UNIT_STEPS: u64 = 1_000_000_000;
+pub(crate) const SITES: usize = 2000;
 pub(crate) const EXPECTATIONS: usize = 2000;
 
 pub(super) fn check(duration: Node, steps: u64, units: u64) {

@@ -9,6 +9,7 @@ pub(crate) mod plan;
 mod reader;
 pub(crate) mod script;
 mod settings;
+pub(crate) mod sites;
 pub(crate) mod units;
 
 use std::{
@@ -29,7 +30,8 @@ use self::{
     units::{PlayerSpawn, Spawn},
 };
 
-const FIELDS: [&str; 9] = ["based_on", "duration", "seed", "map", "settings", "spawns", "players", "script", "expect"];
+const FIELDS: [&str; 10] =
+    ["based_on", "duration", "seed", "map", "sites", "settings", "spawns", "players", "script", "expect"];
 
 /// A fight to play: tables, a map, units, a script and expectations, checked together. Cloning is cheap.
 #[derive(Clone, Debug)]
@@ -121,6 +123,7 @@ impl Scenario {
             None => (tables, path.map(Into::into)),
         };
         let (is_only_tables, (settings, plan)) = (fight.is_none(), fight.unwrap_or_default());
+        let tables = plan.map.iter().try_fold(tables, |tables, map| tables.with_objects_of(map))?;
         Ok(Self { tables, settings, plan: Arc::new(plan), source, is_only_tables })
     }
 }
@@ -131,9 +134,12 @@ fn read_fight(tables: &Tables, root: &Fields, base: Option<&Scenario>) -> Option
         root.get("settings").and_then(|node| settings::read(node, inherited.clone())).unwrap_or(inherited);
     settings.seed = root.or("seed", 0, |node| node.integer(0..=u64::MAX));
     let duration = root.require("duration").and_then(Node::seconds);
-    let map = root.get("map").and_then(|node| Map::read(node, settings.plane)).map(Arc::new);
-    let map = map.or_else(|| base?.plan.map.clone());
-    let mut reader = Reader::new(tables, map.as_deref(), settings.step, duration);
+    let own_map =
+        root.get("map").and_then(|node| Map::read(node, settings.plane).filter(|map| map.is_fit_for(tables, node)));
+    let map = own_map.or_else(|| Some(Map::clone(base?.plan.map.as_ref()?).without_objects())).map(Arc::new);
+    let tables = &map.iter().try_fold(tables.clone(), |tables, map| tables.with_objects_of(map)).ok()?;
+    let sites = sites::read(root, tables, settings.plane);
+    let mut reader = Reader::new(tables, map.as_deref(), &sites, settings.step, duration);
 
     let spawns: Vec<_> = root.list("spawns").into_iter().filter_map(|node| Spawn::read(node, &mut reader)).collect();
     let players: Vec<_> =
@@ -144,7 +150,7 @@ fn read_fight(tables: &Tables, root: &Fields, base: Option<&Scenario>) -> Option
 
     let (last_step, labels) = (reader.last_step?, Arc::new(reader.labels));
     let end = settings.step * last_step as u32;
-    let plan = Plan { duration: duration?, last_step, end, map, labels, spawns, players, script, expectations };
+    let plan = Plan { duration: duration?, last_step, end, map, sites, labels, spawns, players, script, expectations };
     let units = arrivals::arrivals(tables, &plan).iter().map(|group| group.units).fold(0, u64::saturating_add);
     limits::check(root.get("duration")?, last_step + 1, units);
     Some((settings, plan))

@@ -8,6 +8,7 @@ use super::{
     expect::Expectation,
     labels::Labels,
     script::Cue,
+    sites::PlannedSite,
     units::{PlayerSpawn, Spawn},
 };
 
@@ -18,6 +19,7 @@ pub(crate) struct Plan {
     /// The time of the last step.
     pub end: Duration,
     pub map: Option<Arc<Map>>,
+    pub sites: Vec<PlannedSite>,
     pub labels: Arc<Labels>,
     pub spawns: Vec<Spawn>,
     pub players: Vec<PlayerSpawn>,

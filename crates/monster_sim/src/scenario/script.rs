@@ -3,7 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use bevy_monster_ai::{
-    Cell, DamageKind, Level, Rank, Section,
+    Cell, DamageKind, Level, Rank, Section, Site, Tables,
+    build::Value,
     input::{Fields, Node},
 };
 use glam::{IVec2, Vec2};
@@ -11,16 +12,17 @@ use glam::{IVec2, Vec2};
 use super::{
     labels::{Bearer, Label},
     reader::Reader,
+    sites::SiteIndex,
     units::Spawn,
 };
 
 const LARGEST_AMOUNT: f64 = 1e15;
 
 /// Each action, with its fields. Those of `Spawn` are a spawn's.
-const ACTIONS: [(&str, &[&str]); 25] = [
+const ACTIONS: [(&str, &[&str]); 32] = [
     ("Hit", &["by", "target", "damage", "kind", "element"]),
     ("Walk", &["unit", "to", "speed"]),
-    ("Teleport", &["unit", "to"]),
+    ("Teleport", &["unit", "to", "site"]),
     ("Despawn", &["unit"]),
     ("Heal", &["by", "target", "amount"]),
     ("Kill", &["by", "unit"]),
@@ -38,10 +40,17 @@ const ACTIONS: [(&str, &[&str]); 25] = [
     ("SetHome", &["unit", "to"]),
     ("MoveTo", &["unit", "to"]),
     ("CancelMove", &["unit"]),
-    ("StartWave", &["wave"]),
-    ("Noise", &["at", "radius", "by"]),
+    ("StartWave", &["wave", "site"]),
+    ("Noise", &["at", "radius", "by", "site"]),
     ("ResetZone", &[]),
-    ("SetCell", &["cell", "to"]),
+    ("SetCell", &["cell", "to", "site"]),
+    ("LoadSite", &["site"]),
+    ("UnloadSite", &["site"]),
+    ("ResetSite", &["site"]),
+    ("PauseSite", &["site"]),
+    ("ResumeSite", &["site"]),
+    ("AddSpawnPoint", &["site", "point"]),
+    ("RemoveSpawnPoint", &["site", "name"]),
     ("Spawn", &[]),
 ];
 
@@ -55,10 +64,24 @@ pub(crate) struct Cue {
 pub(crate) enum Action {
     Unit { unit: Label, by: Option<Label>, deed: Deed },
     Spawn(Box<Spawn>),
-    StartWave(Arc<str>),
-    Noise { at: Vec2, radius: f32, by: Option<Label> },
+    Site(SiteIndex, SiteAction),
+    Noise { site: SiteIndex, at: Vec2, radius: f32, by: Option<Label> },
     ResetZone,
+}
+
+/// What happens to one site.
+#[derive(Clone, Debug)]
+pub(crate) enum SiteAction {
+    Load,
+    Unload,
+    Reset,
+    Pause,
+    Resume,
+    StartWave(Arc<str>),
     SetCell(IVec2, Cell),
+    /// With tables that have only that point.
+    AddSpawnPoint(Value, Tables),
+    RemoveSpawnPoint(Arc<str>),
 }
 
 /// What happens to one unit.
@@ -66,7 +89,7 @@ pub(crate) enum Action {
 pub(crate) enum Deed {
     Hit(DamageKind, f64, Option<Arc<str>>),
     Walk { to: Vec2, speed: f32 },
-    Teleport(Vec2),
+    Teleport(Vec2, Option<SiteIndex>),
     Despawn,
     Heal(f64),
     Kill,
@@ -96,15 +119,16 @@ pub(super) fn read(nodes: Vec<Node>, reader: &mut Reader) -> Vec<Cue> {
         let time = fields.require("time").and_then(|node| reader.moment(node)).map(|(time, _)| time);
         let Some(node) = fields.require("action") else { continue };
         let Some(name) = node.variant("action", &names) else { continue };
-        // Spawns are read first, so that any line can use their labels.
-        let spawn = (name == "Spawn").then(|| Spawn::read(node, reader));
-        lines.push((time, name, node, spawn));
-    }
-    let cues = lines.into_iter().filter_map(|(time, name, node, spawn)| {
-        let action = match spawn {
-            Some(spawn) => Action::Spawn(Box::new(spawn?)),
-            None => action(name, node, reader)?,
+        // These are read first, so that any line can use their labels and names.
+        let early = match name {
+            "Spawn" => Some(Spawn::read(node, reader).map(|spawn| Action::Spawn(Box::new(spawn)))),
+            "AddSpawnPoint" => Some(add_spawn_point(node, reader)),
+            _ => None,
         };
+        lines.push((time, name, node, early));
+    }
+    let cues = lines.into_iter().filter_map(|(time, name, node, early)| {
+        let action = early.unwrap_or_else(|| action(name, node, reader))?;
         Some(Cue { time: time?, action })
     });
     let mut cues: Vec<_> = cues.collect();
@@ -119,13 +143,15 @@ fn action(name: &str, node: Node, reader: &Reader) -> Option<Action> {
     let known = ACTIONS.iter().find(|action| action.0 == name)?.1;
     let fields = node.fields(known)?;
     match name {
-        "StartWave" => reader.name(Section::Waves, fields.require("wave")?).map(Action::StartWave),
         "Noise" => {
             let by = fields.get("by").and_then(|node| reader.unit(node));
             let (at, radius) = (fields.require("at").and_then(Node::point), fields.require("radius"));
-            Some(Action::Noise { radius: radius?.distance()?, at: at?, by })
+            Some(Action::Noise { site: reader.site_in(&fields), radius: radius?.distance()?, at: at?, by })
         }
-        "SetCell" => set_cell(&fields, reader),
+        _ if known.contains(&"site") && name != "Teleport" => {
+            let site = reader.site_in(&fields);
+            site_action(name, site, &fields, reader).map(|action| Action::Site(site, action))
+        }
         _ => {
             let subject = fields.require(if known.contains(&"unit") { "unit" } else { "target" });
             let unit = subject.and_then(|node| reader.unit(node).filter(|label| suits(name, label, node, reader)));
@@ -169,7 +195,10 @@ fn deed(name: &str, fields: &Fields, reader: &Reader) -> Option<Deed> {
             let (to, speed) = to().zip(fields.require("speed").and_then(Node::distance))?;
             Deed::Walk { to, speed }
         }
-        "Teleport" => Deed::Teleport(to()?),
+        "Teleport" => match fields.get("site").and_then(|node| reader.site(node)) {
+            Some(site) => Deed::Teleport(reader.place_in(site, fields.require("to")?)?, Some(site)),
+            None => Deed::Teleport(to()?, None),
+        },
         "Despawn" => Deed::Despawn,
         "Heal" => Deed::Heal(amount("amount")?),
         "Kill" => Deed::Kill,
@@ -217,18 +246,68 @@ fn cast(fields: &Fields, reader: &Reader) -> Option<Deed> {
     }
 }
 
-fn set_cell(fields: &Fields, reader: &Reader) -> Option<Action> {
-    let cells = [("Free", Cell::Free), ("Wall", Cell::Wall), ("Water", Cell::Water), ("Smoke", Cell::Smoke)];
+fn site_action(name: &str, site: SiteIndex, fields: &Fields, reader: &Reader) -> Option<SiteAction> {
+    let tables = reader.tables_of(site);
+    Some(match name {
+        "LoadSite" | "UnloadSite" if site.is_none() => {
+            fields.node().error_with("the main site is always there", "give the `site` of one of `sites`");
+            return None;
+        }
+        "LoadSite" => SiteAction::Load,
+        "UnloadSite" => SiteAction::Unload,
+        "ResetSite" => SiteAction::Reset,
+        "PauseSite" => SiteAction::Pause,
+        "ResumeSite" => SiteAction::Resume,
+        "StartWave" => SiteAction::StartWave(tables.read_name(Section::Waves, fields.require("wave")?)?.into()),
+        "SetCell" => set_cell(site, fields, reader)?,
+        _ => {
+            let (node, added) = (fields.require("name")?, reader.added_points.iter().map(|name| &**name));
+            let (name, known) = (node.name()?, Vec::from_iter(tables.names(Section::SpawnPoints).chain(added)));
+            if !known.contains(&&*name) {
+                node.unknown("spawn point", known);
+            }
+            SiteAction::RemoveSpawnPoint(name.into())
+        }
+    })
+}
+
+fn add_spawn_point(node: Node, reader: &mut Reader) -> Option<Action> {
+    let fields = node.fields(&["site", "point"])?;
+    let (site, node) = (reader.site_in(&fields), fields.require("point")?);
+    let (point, is_named) =
+        (Value::from(node), node.pairs().iter().any(|(field, _)| field.text().as_deref() == Some("name")));
+    if !is_named {
+        node.error("a spawn point that is added needs a `name`");
+    }
+    let tables = reader.tables.of_site(&Site::new("").spawn_point(point.clone())).inspect_err(|error| {
+        for fault in error.diagnostics() {
+            let message = fault.field().map(|field| format!("field `{field}`: ")).unwrap_or_default() + fault.message();
+            fault.suggestion().map_or_else(|| node.error(&message), |advice| node.error_with(&message, advice));
+        }
+    });
+    let tables = tables.ok()?;
+    reader.added_points.extend(tables.names(Section::SpawnPoints).map(Arc::from));
+    Some(Action::Site(site, SiteAction::AddSpawnPoint(point, tables)))
+}
+
+fn set_cell(site: SiteIndex, fields: &Fields, reader: &Reader) -> Option<SiteAction> {
+    let cells = [
+        ("Free", Cell::Free),
+        ("Wall", Cell::Wall),
+        ("Water", Cell::Water),
+        ("Smoke", Cell::Smoke),
+        ("Pit", Cell::Pit),
+    ];
     let to = fields.require("to").and_then(|node| node.choice("cell", &cells));
     let node = fields.require("cell")?;
     let point = node.point()?;
-    let Some(map) = reader.map else {
-        node.error("the scenario has no map");
+    let Some(map) = reader.map(site) else {
+        node.error(if site.is_some() { "the site has no map" } else { "the scenario has no map" });
         return None;
     };
     let (cell, size) = (map.cell_at(point), map.size());
     if point.min_element() < 0.0 || point.x >= size.x as f32 || point.y >= size.y as f32 {
         node.error(format_args!("the map's cells are (0, 0) to ({}, {})", size.x - 1, size.y - 1));
     }
-    Some(Action::SetCell(cell, to?))
+    Some(SiteAction::SetCell(cell, to?))
 }

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
-use bevy_monster_ai::{Faction, Transformed, Unit, UnitId};
+use bevy_monster_ai::{Faction, InSite, Site, Transformed, Unit, UnitId};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::scenario::labels::Label;
@@ -21,6 +21,8 @@ pub(crate) struct Role {
     pub id: UnitId,
     pub kind: Kind,
     pub faction: Faction,
+    /// The name of the site that it was built in or last moved to, unless that is the main one.
+    pub site: Option<Arc<str>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -100,12 +102,13 @@ impl Cast {
 
 pub(super) fn enrol(
     built: On<Insert<Unit>>,
-    units: Query<(&Unit, &Faction, Option<&Name>)>,
+    units: Query<(&Unit, &Faction, Option<&Name>, Option<&InSite>)>,
+    sites: Query<&Site>,
     mut cast: ResMut<Cast>,
     mut commands: Commands,
 ) {
     let entity = built.entity;
-    let Ok((unit, faction, name)) = units.get(entity) else { return };
+    let Ok((unit, faction, name, in_site)) = units.get(entity) else { return };
     // A unit that is built again, at another level say, keeps its place.
     let (index, label) = match (cast.of(entity), name) {
         (Some(member), _) => (member.index, member.label.clone()),
@@ -116,7 +119,8 @@ pub(super) fn enrol(
             (cast.members.len(), label.into())
         }
     };
-    cast.put(Role { index, label, entity, id: unit.id(), kind: Kind::of(unit), faction: faction.clone() });
+    let site = in_site.and_then(|site| sites.get(site.0).ok()).map(|site| site.name().into());
+    cast.put(Role { index, label, entity, id: unit.id(), kind: Kind::of(unit), faction: faction.clone(), site });
 }
 
 pub(super) fn follow_transformation(changed: On<Transformed>, mut cast: ResMut<Cast>) {
@@ -141,5 +145,22 @@ pub(super) fn follow_sides(
     if member.faction != *faction {
         cast.put(Role { faction: faction.clone(), ..Role::clone(&member) });
         commands.trigger(Turned(changed.entity, faction.clone()));
+    }
+}
+
+/// A unit has moved to another site.
+#[derive(Event)]
+pub(crate) struct Moved(pub Entity);
+
+/// Runs once `InSite` has been inserted or removed.
+pub(super) fn follow_site(entity: Entity) -> impl FnOnce(&mut World) {
+    move |world: &mut World| {
+        let site =
+            world.get::<InSite>(entity).and_then(|site| world.get::<Site>(site.0)).map(|site| site.name().into());
+        let member = world.resource::<Cast>().of(entity).filter(|_| world.get::<Unit>(entity).is_some());
+        if let Some(member) = member.filter(|member| member.site != site).cloned() {
+            world.resource_mut::<Cast>().put(Role { site, ..Role::clone(&member) });
+            world.trigger(Moved(entity));
+        }
     }
 }

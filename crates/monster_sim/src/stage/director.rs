@@ -4,19 +4,19 @@ use std::{sync::Arc, time::Duration};
 
 use bevy_ecs::prelude::*;
 use bevy_monster_ai::{
-    BattleMove, CombatState, Displaced, Hit, Map, MonsterAiClock, Noise, Order, ResetZone, StartWave, Tables, Unit,
+    BattleMove, CombatState, Displaced, Hit, InSite, MonsterAiClock, Noise, Order, ResetZone, Tables, Unit,
 };
 use bevy_transform::components::Transform;
 
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
-use super::{cast::Cast, scatter::Scatter};
+use super::{cast::Cast, scatter::Scatter, sites};
 use crate::scenario::{
     Scenario,
     plan::Plan,
     script::{Action, Cue, Deed},
-    units::Spawn,
+    units::{Area, Spawn},
 };
 
 #[derive(Resource)]
@@ -66,9 +66,15 @@ impl Director {
     pub(super) fn open(scenario: &Scenario, world: &mut World) {
         let plan = &scenario.plan;
         world.insert_resource(Self { plan: plan.clone(), next_cue: 0, scatter: Scatter::new(scenario.settings.seed) });
-        plan.spawns.iter().for_each(|group| spawn(world, group));
+        sites::load_sites(world, plan, |index| plan.sites[index].is_loaded);
+        for group in &plan.spawns {
+            spawn(world, plan, group).unwrap_or_else(|message| world.trigger(Skipped(message)));
+        }
         for player in &plan.players {
-            world.spawn((
+            let Ok(site) = sites::entity_of(world, plan, player.site).map_err(|why| world.trigger(Skipped(why))) else {
+                continue;
+            };
+            spawn_in(world, site).insert((
                 Name::new(player.label.to_string()),
                 player.player.clone(),
                 player.faction.clone(),
@@ -83,15 +89,24 @@ fn at(point: Vec2) -> Transform {
     Transform::from_translation(point.extend(0.0))
 }
 
-fn spawn(world: &mut World, group: &Spawn) {
+fn spawn_in(world: &mut World, site: Option<Entity>) -> EntityWorldMut<'_> {
+    match site {
+        Some(site) => world.spawn(InSite(site)),
+        None => world.spawn_empty(),
+    }
+}
+
+fn spawn(world: &mut World, plan: &Plan, group: &Spawn) -> Result<(), String> {
+    let site = sites::entity_of(world, plan, group.site)?;
     for _ in 0..group.count {
-        let parts = (group.monster.clone(), at(scatter(world, group)));
+        let (entry, monster) = group.roll(world.resource::<Director>().scatter.0);
+        let parts = (monster, at(scatter(world, group, entry, site)));
         let name = group.label.as_ref().map(|label| match group.count {
             1 => Name::new(label.to_string()),
             _ => Name::new(world.resource_mut::<Cast>().next_label(label)),
         });
         // The unit is built as soon as it has its `Monster`, so that comes last.
-        let mut entity = world.spawn_empty();
+        let mut entity = spawn_in(world, site);
         if let Some(name) = name {
             entity.insert(name);
         }
@@ -101,17 +116,19 @@ fn spawn(world: &mut World, group: &Spawn) {
         };
         world.flush();
     }
+    Ok(())
 }
 
 /// A place in a group's area on the same side of the walls as its centre, if a few tries find one.
-fn scatter(world: &mut World, group: &Spawn) -> Vec2 {
+fn scatter(world: &mut World, group: &Spawn, entry: u32, site: Option<Entity>) -> Vec2 {
     let mut director = world.resource_mut::<Director>();
     let offsets = [(); 12].map(|()| director.scatter.in_square()).into_iter();
-    let moves = world.get_resource::<Tables>().and_then(|tables| tables.moves(group.entry)).unwrap_or_default();
-    let open = |place| world.get_resource::<Map>().is_none_or(|map| map.body(0.0, moves).can_walk(group.at, place));
-
-    let mut places =
-        offsets.filter(|offset| offset.length_squared() <= 1.0).map(|offset| group.at + offset * group.area);
+    let moves = world.get_resource::<Tables>().and_then(|tables| tables.moves(entry)).unwrap_or_default();
+    let open = |place| sites::map_of(world, site).is_none_or(|map| map.body(0.0, moves).can_walk(group.at, place));
+    let mut places = offsets.filter_map(|offset| match group.area {
+        Area::Disc(radius) => (offset.length_squared() <= 1.0).then_some(group.at + offset * radius),
+        Area::Rectangle(size) => Some(group.at + offset * size / 2.0),
+    });
     places.find(|&place| open(place)).unwrap_or(group.at)
 }
 
@@ -142,7 +159,7 @@ pub(super) fn direct(
     for cues in due.chunk_by(|one, other| one.time == other.time) {
         walk_until(world, cues[0].time);
         for cue in cues {
-            if let Err(message) = perform(world, cue) {
+            if let Err(message) = perform(world, &plan, cue) {
                 world.trigger(Skipped(message));
             }
             world.flush();
@@ -173,25 +190,33 @@ fn find(world: &World, label: &str) -> Result<Entity, String> {
     present.ok_or_else(|| format!("a script line is skipped, because there is no unit {label:?} at this time"))
 }
 
-fn perform(world: &mut World, cue: &Cue) -> Result<(), String> {
+fn perform(world: &mut World, plan: &Plan, cue: &Cue) -> Result<(), String> {
     match &cue.action {
         Action::Unit { unit, by, deed } => {
             let (unit, by) = (find(world, unit)?, by.as_ref().map(|by| find(world, by)).transpose()?);
-            return act(world, unit, by, deed, cue.time);
+            return act(world, plan, unit, by, deed, cue.time);
         }
-        Action::Spawn(group) => spawn(world, group),
-        Action::StartWave(name) => world.trigger(StartWave::new(name)),
-        Action::Noise { at, radius, by } => {
+        Action::Spawn(group) => spawn(world, plan, group)?,
+        Action::Site(site, action) => sites::act(world, plan, *site, action)?,
+        Action::Noise { site, at, radius, by } => {
             let by = by.as_ref().map(|by| find(world, by)).transpose()?;
-            world.trigger(by.into_iter().fold(Noise::new(*at, *radius), Noise::by));
+            let site = sites::entity_of(world, plan, *site)?;
+            let noise = by.into_iter().fold(Noise::new(*at, *radius), Noise::by);
+            world.trigger(site.into_iter().fold(noise, Noise::in_site));
         }
         Action::ResetZone => world.trigger(ResetZone::new()),
-        &Action::SetCell(cell, to) => _ = world.get_resource_mut::<Map>().map(|mut map| map.set(cell, to)),
     }
     Ok(())
 }
 
-fn act(world: &mut World, unit: Entity, by: Option<Entity>, deed: &Deed, time: Duration) -> Result<(), String> {
+fn act(
+    world: &mut World,
+    plan: &Plan,
+    unit: Entity,
+    by: Option<Entity>,
+    deed: &Deed,
+    time: Duration,
+) -> Result<(), String> {
     let order = match *deed {
         Deed::Hit(kind, power, ref element) => {
             let hit = element.as_deref().into_iter().fold(Hit::with_power(unit, kind, power), Hit::element);
@@ -203,7 +228,12 @@ fn act(world: &mut World, unit: Entity, by: Option<Entity>, deed: &Deed, time: D
             world.entity_mut(unit).insert(Walk { from: from.into(), to: to.into(), speed, since: time });
             None
         }
-        Deed::Teleport(to) => {
+        Deed::Teleport(to, site) => {
+            match site.map(|site| sites::entity_of(world, plan, site)).transpose()? {
+                Some(Some(site)) => _ = world.entity_mut(unit).insert(InSite(site)),
+                Some(None) => _ = world.entity_mut(unit).remove::<InSite>(),
+                None => {}
+            }
             if let Some(mut transform) = world.entity_mut(unit).remove::<Walk>().get_mut::<Transform>() {
                 transform.translation = to.extend(transform.translation.z);
             }

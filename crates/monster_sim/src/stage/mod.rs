@@ -4,10 +4,11 @@ pub(crate) mod cast;
 pub(crate) mod director;
 pub(crate) mod save;
 pub(crate) mod scatter;
+pub(crate) mod sites;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{Map, MonsterAiPlugin, MonsterAiSet, MonsterAiStep};
+use bevy_monster_ai::{InSite, Map, MonsterAiPlugin, MonsterAiSet, MonsterAiStep};
 
 use self::{cast::Cast, director::Director};
 use crate::Scenario;
@@ -32,6 +33,8 @@ impl Scenario {
             .add_observer(cast::enrol)
             .add_observer(cast::follow_transformation)
             .add_observer(cast::follow_sides)
+            .add_observer(|on: On<Insert<InSite>>, mut commands: Commands| commands.queue(cast::follow_site(on.entity)))
+            .add_observer(|on: On<Remove<InSite>>, mut commands: Commands| commands.queue(cast::follow_site(on.entity)))
             .add_observer(director::displace)
             .add_systems(MonsterAiStep, director::direct.before(MonsterAiSet::Sense));
         if let Some(map) = &self.plan.map {

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     cast::{Cast, Kind, Role},
     director::{Director, Walk},
+    sites::load_sites,
 };
 use crate::Scenario;
 
@@ -63,6 +64,8 @@ pub(crate) fn resume(scenario: &Scenario, world: &mut World, bytes: &[u8]) -> Re
     else {
         return Err("it was saved by a game or by a newer monster-sim, so the labels of its units are unknown".into());
     };
+    let (plan, names) = (&scenario.plan, snapshot.sites().map_err(|error| error.to_string())?);
+    load_sites(world, plan, |index| names.iter().any(|name| name == plan.sites[index].site.name()));
     let mut entities = BTreeMap::new();
     for SavedMember { id, label, fate } in &members {
         if let Fate::Here(walk) = fate {
@@ -78,14 +81,14 @@ pub(crate) fn resume(scenario: &Scenario, world: &mut World, bytes: &[u8]) -> Re
     let mut cast = world.resource_mut::<Cast>();
     for SavedMember { id, label, fate } in members {
         let (entity, index) = (restored.entity(id).unwrap_or(Entity::PLACEHOLDER), cast.members.len());
-        let (kind, faction) = match fate {
-            Fate::Gone(kind, faction) => (kind, Faction::named(&faction)),
+        let (kind, faction, site) = match fate {
+            Fate::Gone(kind, faction) => (kind, Faction::named(&faction), None),
             Fate::Here(_) => match here.of(entity) {
-                Some(member) => (member.kind.clone(), member.faction.clone()),
+                Some(member) => (member.kind.clone(), member.faction.clone(), member.site.clone()),
                 None => continue,
             },
         };
-        cast.put(Role { index, id, label: label.into(), entity, kind, faction });
+        cast.put(Role { index, id, label: label.into(), entity, kind, faction, site });
     }
 
     let (clock, step) = (world.resource::<MonsterAiClock>(), scenario.settings.step);

@@ -38,7 +38,7 @@ impl Side {
     }
 
     pub(super) fn of_spawn(tables: &Tables, spawn: &Spawn) -> Option<Self> {
-        Self::of(tables, spawn.faction.as_ref().or(tables.faction(spawn.entry))?)
+        Self::of(tables, spawn.faction.as_ref().or(tables.faction(spawn.entry()))?)
     }
 
     /// The last time at which a unit can join this side or come back to life on it; `None` if it never has one.

@@ -78,7 +78,8 @@ impl Grid {
     }
 
     fn takes_spawn(&self, spawn: &Spawn) -> bool {
-        self.takes(spawn.label.as_deref(), spawn.entry, Side::of_spawn(&self.scenario.tables, spawn))
+        let side = Side::of_spawn(&self.scenario.tables, spawn);
+        spawn.choice.monsters().any(|monster| self.takes(spawn.label.as_deref(), monster, side))
     }
 
     fn takes_origin(&self, monster: u32) -> bool {
@@ -91,19 +92,22 @@ impl Grid {
         for (knob, &value) in self.knobs.iter().zip(&setup.values) {
             scenario.tables = scenario.tables.with_value(&*knob.monster, &knob.attribute, value)?;
         }
-        scenario.tables = scenario.tables.with_spawns(|monster, level, rank| {
+        let change = |monster, level: &mut Level, rank: &mut Rank| {
             if self.takes_origin(monster) {
                 (*level, *rank) = (setup.level.unwrap_or(*level), setup.rank.as_ref().unwrap_or(rank).clone());
             }
-        });
+        };
+        scenario.tables = scenario.tables.with_spawns(change);
         let plan = Arc::make_mut(&mut scenario.plan);
+        for planned in &mut plan.sites {
+            planned.site = planned.site.clone().with_spawns(&scenario.tables, change)?;
+        }
         let scripted = plan.script.iter_mut().filter_map(|cue| match &mut cue.action {
             Action::Spawn(spawn) => Some(&mut **spawn),
             _ => None,
         });
         for spawn in plan.spawns.iter_mut().chain(scripted).filter(|spawn| self.takes_spawn(spawn)) {
-            let monster = setup.level.iter().fold(spawn.monster.clone(), |monster, level| monster.level(level.get()));
-            spawn.monster = setup.rank.iter().fold(monster, |monster, rank| monster.rank(rank.clone()));
+            (spawn.level, spawn.rank) = (setup.level, setup.rank.clone());
         }
         Ok(scenario)
     }

@@ -6,7 +6,9 @@
 //! - a write through `ops`, which makes the unit due for everything;
 //! - a move, by its own legs or by the game;
 //! - an enemy that comes into its view, or an alert that may carry to it;
-//! - a change of the map, the tables or the settings, which wakes the whole zone.
+//! - a change of the map, the tables or the settings, which wakes all that it concerns.
+//!
+//! No pass visits the units of a site that stands still, however they are woken.
 //!
 //! A needless visit changes nothing, so waking is always safe. With `MonsterAiSettings::skipping` off no unit ever
 //! stops being due, and tests check that the run is the same.
@@ -26,7 +28,7 @@ pub(crate) use watchers::{Watchers, find_seen_enemies, wake_watchers};
 use super::roster::Roster;
 use crate::{
     unit::BattleMove,
-    zone::{Millis, MonsterAiClock, NEVER},
+    zone::{Millis, MonsterAiClock, NEVER, SiteId},
 };
 
 /// A pass that can skip units.
@@ -82,15 +84,22 @@ impl Default for WakeAt {
 }
 
 impl Activity {
-    pub(crate) const AWAKE: Self = Self(u32::MAX);
+    pub(crate) const AWAKE: Self = Self(!Self::STILL);
+    /// The bit that says that its site stands still.
+    const STILL: u32 = 1 << 31;
 
     pub(crate) fn wake(&mut self) {
-        *self = Self::AWAKE;
+        self.0 |= Self::AWAKE.0;
+    }
+
+    /// Wakes it, for when its site next runs.
+    pub(crate) fn follow_site(&mut self, is_still: bool) {
+        *self = if is_still { Self(u32::MAX) } else { Self::AWAKE };
     }
 
     #[inline]
     pub(crate) fn is_due(self, duty: Duty) -> bool {
-        self.0 & 1 << duty as u32 != 0
+        self.0 & (Self::STILL | 1 << duty as u32) == 1 << duty as u32
     }
 
     /// A pass's visit to one unit, for the rare pass that cannot be a [`Pass`]. `visit` says whether the duty needs the
@@ -114,8 +123,14 @@ impl Activity {
 
 pub(crate) type Activities<'w, 's> = Query<'w, 's, &'static mut Activity, Allow<Disabled>>;
 
-pub(crate) fn wake_all(activities: &mut Activities) {
-    activities.iter_mut().for_each(|mut activity| activity.bypass_change_detection().wake());
+/// Wakes a site's units. The main site has no list of them, and it is quicker to wake everybody than to make one.
+pub(crate) fn wake_site(site: SiteId, roster: &Roster, activities: &mut Activities) {
+    if site == SiteId::MAIN {
+        return activities.iter_mut().for_each(|mut activity| activity.bypass_change_detection().wake());
+    }
+    for who in roster.units_in(site) {
+        activities.get_mut(who.entity).into_iter().for_each(|mut activity| activity.wake());
+    }
 }
 
 pub(crate) fn wake_on_time(clock: Res<MonsterAiClock>, mut units: Query<(&mut WakeAt, &mut Activity)>) {
@@ -137,17 +152,17 @@ pub(crate) fn wake_the_moved(mut units: Query<&mut Activity, Or<(Changed<Transfo
     });
 }
 
-/// Wakes, for one duty, the units that may lie in any of these circles: each a faction, a centre and a radius. Every
+/// Wakes, for one duty, the units that may lie in any of these circles: each a site, a faction, a centre and a radius. Every
 /// index cell is woken once and whole, so many circles over one crowd cost no more than one.
 pub(crate) fn wake_near(
     roster: &Roster,
     activities: &mut Activities,
     duty: Duty,
-    circles: impl Iterator<Item = (u8, Vec2, f32)>,
+    circles: impl Iterator<Item = (SiteId, u8, Vec2, f32)>,
 ) {
     let mut woken = HashSet::new();
-    for (faction, centre, radius) in circles {
-        let _ = roster.cells().around(1 << faction, centre, radius, |key, rows| {
+    for (site, faction, centre, radius) in circles {
+        let _ = roster.cells().around(site, 1 << faction, centre, radius, |key, rows| {
             if woken.insert(key) {
                 for seen in rows.iter().filter_map(|&row| roster.present_in_row(row as usize)) {
                     if let Ok(mut activity) = activities.get_mut(seen.who.entity) {

@@ -38,12 +38,13 @@ impl Watchers {
             let mut others = rows.iter().filter_map(|&row| roster.present_in_row(row as usize));
             stop_if(rows.len() > SAMPLE || others.any(in_range))
         };
-        me.is_still() && roster.cells().around(roster.hostile_to(me.faction), me.position(), range, look).is_continue()
+        me.is_still()
+            && roster.cells().around(me.site, roster.hostile_to(me.faction), me.position(), range, look).is_continue()
     }
 
     /// Has the unit woken for `Duty::Targets` when an enemy comes within `range`.
     pub(crate) fn watch(&mut self, me: &Seen, range: f32) {
-        let (row, key) = (me.who.id.row(), self.cells.key(me.faction, me.position()));
+        let (row, key) = (me.who.id.row(), self.cells.key(me.site, me.faction, me.position()));
         if self.posts.len() <= row {
             self.posts.resize(row + 1, None);
         }
@@ -71,9 +72,13 @@ impl Watchers {
             _ => true,
         };
         bits(roster.hostile_to(enemy.faction) & self.factions).try_for_each(|faction| {
-            self.cells.around(1 << faction, enemy.position(), self.longest[usize::from(faction)], |_, rows| {
-                rows.iter().copied().filter(|&row| rows.len() > SAMPLE || sees(row)).try_for_each(&mut visit)
-            })
+            self.cells.around(
+                enemy.site,
+                1 << faction,
+                enemy.position(),
+                self.longest[usize::from(faction)],
+                |_, rows| rows.iter().copied().filter(|&row| rows.len() > SAMPLE || sees(row)).try_for_each(&mut visit),
+            )
         })
     }
 }

@@ -1,21 +1,24 @@
 //! What every unit can know of every other, in one dense table with a spatial index.
 
+mod census;
 mod search;
 mod seen;
 
 use std::{
     cmp::Reverse,
-    collections::{BTreeMap, BinaryHeap},
+    collections::{BTreeSet, BinaryHeap},
 };
 
 use bevy_ecs::prelude::*;
-use monster_nav::Moves;
+pub(crate) use search::SiteRoster;
 pub(crate) use seen::{Presence, Seen};
 
+use self::census::Census;
 use super::cells::Cells;
 use crate::{
     tables::{Status, Tables},
     unit::{BattleMove, Guard, Kind, MonAttrs, UnitId, Who},
+    zone::SiteId,
 };
 
 /// A faction's bit in every mask; one more than the tables allow stands for an unknown faction.
@@ -36,21 +39,15 @@ pub struct Roster {
     hostile: [u64; FACTIONS],
     /// By faction, how many units heed their allies.
     heeders: [u32; FACTIONS],
-    /// How many units have each body.
-    bodies: BTreeMap<Body, u32>,
+    /// By site.
+    censuses: Vec<Census>,
+    /// The sites whose routers may not know all their bodies yet.
+    pub(crate) with_new_bodies: BTreeSet<SiteId>,
     /// A bit for each faction that any unit has been on.
     factions: u64,
     present_count: usize,
     /// Whether a unit may have fallen, become shielded or changed sides since its enemies last dropped such units.
     pub(crate) losses: bool,
-}
-
-/// Bodies order by radius, as the bits of positive numbers do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Body {
-    radius_bits: u32,
-    /// `None` if it never moves.
-    moves: Option<Moves>,
 }
 
 impl Default for Roster {
@@ -63,7 +60,8 @@ impl Default for Roster {
             cells: Cells::new(1.0),
             hostile: [0; FACTIONS],
             heeders: [0; FACTIONS],
-            bodies: BTreeMap::new(),
+            censuses: Vec::new(),
+            with_new_bodies: BTreeSet::new(),
             factions: 0,
             present_count: 0,
             losses: false,
@@ -97,7 +95,7 @@ impl Roster {
             let vacant = || Seen::absent(Who { id: UnitId::VACANT, ..who });
             roster.rows.resize_with(roster.rows.len().max(who.id.row() + 1), vacant);
             roster.rows[who.id.row()].who = who;
-            roster.count_body(who.id.row(), 1);
+            roster.count(who.id.row(), 1);
             roster.ids.push(who.id);
         }
         roster.ids.sort();
@@ -128,14 +126,14 @@ impl Roster {
         }
         self.ids.push(who.id);
         self.guards.resize(self.rows.len(), Guard::default());
-        self.count_body(row as usize, 1);
+        self.count(row as usize, 1);
         Some(who)
     }
 
     pub(crate) fn release(&mut self, who: Who) {
         if self.get(who.id).is_some_and(|seen| seen.who == who) {
             self.set_presence(who.id, Presence::Absent);
-            self.count_body(who.id.row(), -1);
+            self.count(who.id.row(), -1);
             self.set_heeding(who.id.row(), false);
             self.rows[who.id.row()].who.id = UnitId::VACANT;
             self.free.push(Reverse(who.id.row() as u32));
@@ -152,6 +150,11 @@ impl Roster {
         self.get(id).filter(|seen| seen.is_present())
     }
 
+    /// A unit that has gone counts as in the main site.
+    pub(crate) fn site_of(&self, id: UnitId) -> SiteId {
+        self.get(id).map_or(SiteId::MAIN, |seen| seen.site)
+    }
+
     pub(crate) fn present_in_row(&self, row: usize) -> Option<&Seen> {
         self.rows.get(row).filter(|seen| seen.is_present())
     }
@@ -163,12 +166,6 @@ impl Roster {
     /// Whether the AI decides for the unit.
     pub(crate) fn is_driven(&self, id: UnitId) -> bool {
         self.get(id).is_some_and(|seen| seen.driven)
-    }
-
-    /// The unit, if `faction` may attack it.
-    #[inline]
-    pub(crate) fn enemy(&self, faction: u8, id: UnitId) -> Option<&Seen> {
-        self.get(id).filter(|seen| seen.is_open() && self.are_hostile(faction, seen.faction))
     }
 
     pub(crate) fn hostile_to(&self, faction: u8) -> u64 {
@@ -193,23 +190,13 @@ impl Roster {
         Tables::MAX_UNITS as usize - (self.rows.len() - self.free.len())
     }
 
-    /// The largest radius of any unit.
-    pub(crate) fn widest(&self) -> f32 {
-        self.bodies.last_key_value().map_or(0.0, |(body, _)| f32::from_bits(body.radius_bits))
-    }
-
-    /// The radii of the monsters that can get about, and how they do.
-    pub(crate) fn moving_bodies(&self) -> impl Iterator<Item = (f32, Moves)> {
-        self.bodies.keys().filter_map(|body| Some((f32::from_bits(body.radius_bits), body.moves?)))
-    }
-
-    fn count_body(&mut self, row: usize, more: i32) {
-        let Seen { radius, moves, stops_at, .. } = self.rows[row];
-        let body = Body { radius_bits: radius.abs().to_bits(), moves: stops_at.is_finite().then_some(moves) };
-        let count = self.bodies.entry(body).or_default();
-        *count = count.saturating_add_signed(more);
-        if *count == 0 {
-            self.bodies.remove(&body);
+    /// It is absent there.
+    pub(crate) fn set_site(&mut self, id: UnitId, site: SiteId) {
+        if self.get(id).is_some_and(|seen| seen.site != site) {
+            self.set_presence(id, Presence::Absent);
+            self.count(id.row(), -1);
+            self.rows[id.row()].site = site;
+            self.count(id.row(), 1);
         }
     }
 
@@ -217,13 +204,13 @@ impl Roster {
         let Some(seen) = self.get(id) else { return };
         self.losses |= seen.is_present();
         self.factions |= 1 << faction;
-        self.count_body(id.row(), -1);
+        self.count(id.row(), -1);
         self.set_heeding(id.row(), false);
         self.relink(id, |seen| {
             (seen.radius, seen.moves, seen.faction) = (kind.radius, kind.moves, faction);
             seen.stops_at = if kind.speed > 0.0 { kind.range } else { f32::INFINITY };
         });
-        self.count_body(id.row(), 1);
+        self.count(id.row(), 1);
         self.show_attrs(id, kind, attrs);
     }
 
@@ -278,7 +265,7 @@ impl Roster {
 
     #[inline]
     pub(crate) fn is_outside_its_cell(&self, seen: &Seen) -> bool {
-        self.cells.key(seen.faction, seen.position()) != seen.key
+        self.cells.key(seen.site, seen.faction, seen.position()) != seen.key
     }
 
     pub(crate) fn reindex(&mut self, id: UnitId) {
@@ -294,7 +281,7 @@ impl Roster {
         let seen = &mut self.rows[row];
         change(seen);
         self.present_count = self.present_count + usize::from(seen.is_present()) - usize::from(was_present);
-        seen.key = self.cells.key(seen.faction, seen.position());
+        seen.key = self.cells.key(seen.site, seen.faction, seen.position());
 
         let comes_before = |other: u32| self.rows[other as usize].who.id < id;
         if was_present {

@@ -10,6 +10,7 @@ use crate::{
     index::cells::Key,
     settings::MonsterAiSettings,
     unit::{BattleMove, CombatState, Kind, LifeState, Who},
+    zone::SiteId,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,8 +40,8 @@ impl Presence {
 #[repr(align(64))]
 pub(crate) struct Seen {
     pub who: Who,
-    /// Position and drift. They are atomic so that each unit can write its own from the parallel sense pass.
-    motion: [AtomicU32; 4],
+    /// Position, drift and rise. They are atomic so that each unit can write its own from the parallel sense pass.
+    motion: [AtomicU32; 5],
     /// Its direction while it holds a place in a lane's queue, or 0.
     lane: AtomicI8,
     /// Its cell, while it is present.
@@ -49,6 +50,7 @@ pub(crate) struct Seen {
     pub moves: Moves,
     /// Its attack range, or infinity if it cannot close in on anyone.
     pub stops_at: f32,
+    pub site: SiteId,
     pub faction: u8,
     pub presence: Presence,
     /// Whether the AI decides for it: it is a monster, and not `Manual`.
@@ -70,6 +72,7 @@ impl Seen {
             radius: 0.0,
             moves: Moves::Walk,
             stops_at: f32::INFINITY,
+            site: SiteId::MAIN,
             faction: Roster::NEUTRAL,
             presence: Presence::Absent,
             driven: false,
@@ -98,6 +101,11 @@ impl Seen {
         self.load(2)
     }
 
+    /// How far it is above the ground, if it does not stand on it.
+    pub(crate) fn rise(&self) -> f32 {
+        f32::from_bits(self.motion[4].load(Relaxed))
+    }
+
     pub(crate) fn is_still(&self) -> bool {
         self.drift() == Vec2::ZERO
     }
@@ -109,7 +117,7 @@ impl Seen {
     /// Call [`Roster::reindex`] afterwards if it may have left its cell.
     pub(crate) fn publish(&self, movement: &BattleMove) {
         let (position, drift) = (movement.sensed, movement.drift);
-        for (slot, value) in self.motion.iter().zip([position.x, position.y, drift.x, drift.y]) {
+        for (slot, value) in self.motion.iter().zip([position.x, position.y, drift.x, drift.y, movement.rise]) {
             slot.store(value.to_bits(), Relaxed);
         }
         self.lane.store(movement.lane_in_queue(), Relaxed);
@@ -137,3 +145,5 @@ impl Seen {
         self.presence == Presence::Open
     }
 }
+
+const _: () = assert!(size_of::<Seen>() == 64);

@@ -38,7 +38,7 @@ impl Action for Flee {
 
 /// Has the monster flee for `time` milliseconds, to a `refuge` if it has one.
 pub(super) fn take_flight(act: &mut Act, time: u32, refuge: Option<Who>) {
-    let scene = act.skills.units.scene();
+    let scene = act.scene();
     let flight = Flight { until: scene.clock.now + Millis::from(time), refuge };
     let me = act.skills.units.get(act.who).and_then(|me| scene.standing(me.unit));
     if me.is_some_and(|me| has_cause_to_flee(&scene, &me, act.deed.enemy)) {

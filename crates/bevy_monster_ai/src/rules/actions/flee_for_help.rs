@@ -38,7 +38,7 @@ impl Action for FleeForHelp {
 
 /// The nearest living ally that has no target, within twice its view and inside its leash.
 fn refuge(units: &Units, who: Who) -> Option<Who> {
-    let (scene, item) = (units.scene(), units.get(who)?);
+    let (scene, item) = (units.scene_of(who), units.get(who)?);
     let me = scene.actor(item.unit, item.movement)?;
     let is_idle = |ally: &Seen| {
         units.get(ally.who).is_some_and(|ally| ally.combat.target.is_none() && ally.combat.state == LifeState::Normal)

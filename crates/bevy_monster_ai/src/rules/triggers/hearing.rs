@@ -28,7 +28,7 @@ pub(crate) fn raise_triggers(mut units: Units) {
 fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, blow, name }: Cause) {
     let Some(who) = units.who(unit) else { return };
     let mut occurrence = Occurrence { trigger, other: other.and_then(|other| units.who(other)), blow, signal: None };
-    let listeners = match trigger.audience {
+    let mut listeners = match trigger.audience {
         Audience::Itself => {
             if trigger.moment == Moment::Birth {
                 units.begin_rules(who, &begin::WORD);
@@ -46,7 +46,7 @@ fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, blow
             Vec::from_iter(master.and_then(|extras| units.who(extras.summoner?)))
         }
         Audience::Allies => {
-            let furthest = units.tables().map_or(0.0, |tables| tables.0.furthest_heed) * units.scene().scale;
+            let furthest = units.tables().map_or(0.0, |tables| tables.0.furthest_heed) * units.settings().valid_scale();
             allies(units, who, furthest, |ally| sight(units, ally.who))
         }
         Audience::GroupAndAllies => {
@@ -60,17 +60,19 @@ fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, blow
             all
         }
     };
+    let site = units.roster().site_of(who.id);
+    listeners.retain(|listener| units.roster().site_of(listener.id) == site);
     listeners.into_iter().for_each(|listener| units.raise(listener, &occurrence));
 }
 
 fn sight(units: &Units, who: Who) -> f32 {
-    units.get(who).map_or(0.0, |me| me.unit.kind.sight(units.scene().scale))
+    units.get(who).map_or(0.0, |me| me.unit.kind.sight(units.settings().valid_scale()))
 }
 
 /// The other units of its side that heed their allies, have a clear line to it, and are within their `range` of it.
 fn allies(units: &Units, who: Who, furthest: f32, range: impl Fn(&Seen) -> f32) -> Vec<Who> {
-    let (scene, mut found) = (units.scene(), Vec::new());
-    let me = scene.roster.get(who.id).filter(|me| scene.roster.is_heeded(me.faction));
+    let (scene, mut found) = (units.scene_of(who), Vec::new());
+    let me = scene.roster.get(who.id).filter(|me| scene.roster.zone.is_heeded(me.faction));
     let Some((me, at)) = me.zip(units.drawn_at(who)) else { return found };
     scene.roster.sample(1 << me.faction, at, furthest, scene.salt(me), |ally, far| {
         if ally.heeds_allies && ally.who != who && far <= range(ally).powi(2) && scene.sees(ally.position(), at) {

@@ -37,10 +37,10 @@ pub(crate) fn make_attacks(
     mut units: Pass<(&CombatState, &MonAttrs, &BattleMove, &mut Attacks, Has<GameHits>)>,
     victims: Query<&'static MonAttrs>,
 ) -> Strikes {
-    let field =
-        Field { scene: senses.scene(), formula: &formula, victims: &victims, announce: outbox.observed.attacked };
+    let announce = outbox.observed.attacked;
     units.run(Duty::Attacks, |unit, (combat, attrs, movement, mut attacks, game_hits), out| {
         let (true, Some(def)) = (combat.in_combat, unit.def().filter(|def| def.attacks)) else { return Wake::Never };
+        let field = Field { scene: senses.scene(unit.site), formula: &formula, victims: &victims, announce };
         let Some(me) = field.scene.standing(unit).filter(|me| me.seen.is_present() && me.seen.driven) else {
             return Wake::Never;
         };
@@ -144,7 +144,11 @@ impl<'a> Attacker<'a> {
         }
         let stride = me.kind.speed * self.attrs.pace() * scene.clock.seconds;
         scene.roster.enemy(me.seen.faction, target.id).filter(|seen| {
-            seen.drift().length() < stride && scene.reaches(me.position, seen.position() - seen.drift(), me.reach(seen))
+            let (was_at, reach) = (seen.position() - seen.drift(), me.reach(seen));
+            seen.drift().length() < stride
+                && me.position.distance_squared(was_at) <= reach * reach
+                && scene.sees(me.position, was_at)
+                && scene.is_level_with(me.position, seen, reach)
         })
     }
 
@@ -214,7 +218,7 @@ impl<'a> Attacker<'a> {
 
     fn strike(&mut self, victim: &Seen) {
         let Field { scene, formula, victims, announce } = self.field;
-        let (who, guard) = (self.me.seen.who, scene.roster.guard(victim));
+        let (who, guard) = (self.me.seen.who, scene.roster.zone.guard(victim));
         let (kind, power) = choose_kind(self.def.how, self.attrs, guard);
         (self.attacks.struck_at, self.attacks.last_victim) = (scene.clock.now, Some(victim.who.id));
         self.count += 1;

@@ -22,8 +22,8 @@ pub(crate) enum Ended {
 }
 
 pub(crate) fn find_ended_casts(senses: Senses, mut units: Pass<&Attacks>) -> Vec<(Who, Ended)> {
-    let scene = senses.scene();
     units.run(Duty::Casts, |unit, attacks, ended: &mut Vec<_>| {
+        let scene = senses.scene(unit.site);
         let mut goes_on = false;
         for cast in attacks.casts() {
             match outcome(&scene, unit, cast) {

@@ -16,8 +16,8 @@ type Ended = (Who, Option<f32>);
 
 /// A fleeing monster is in combat, so its timers are due.
 pub(crate) fn find_ended_flights(senses: Senses, mut units: Pass<(&mut Attacks, &MonAttrs)>) -> Vec<Ended> {
-    let scene = senses.scene();
     units.among(Duty::Timers, |unit, (mut attacks, attrs), ended: &mut Vec<Ended>| {
+        let scene = senses.scene(unit.site);
         let Some(flight) = attacks.flight() else { return };
         let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present()) else { return };
         // Its time runs only while the monster can.

@@ -10,6 +10,7 @@ use crate::{
     scratch::{Batch, Outbox},
     tables::Author,
     unit::{Attacks, CombatState, MonAttrs, RuleMemory, Who},
+    zone::SiteId,
 };
 
 /// Every monster sees the others as they were when this began. Healers are judged last and one at a time, in id order,
@@ -25,10 +26,9 @@ pub(crate) fn judge_rules(
 ) -> Vec<(Who, Verdict)> {
     let mut incoming = IncomingHeals::default();
     let nothing_incoming = IncomingHeals::default();
-    let judge = Judge {
-        scene: senses.scene(),
+    let judge = |site| Judge {
+        scene: senses.scene(site),
         others: &others,
-
         answers: &answers,
         incoming: &nothing_incoming,
         explains: outbox.observed.withheld,
@@ -41,7 +41,7 @@ pub(crate) fn judge_rules(
                 healers.push((unit.who, ()));
                 return Wake::NextStep;
             }
-            judge.run_lists(subject, memory.bypass_change_detection(), fired)
+            judge(unit.site).run_lists(subject, memory.bypass_change_detection(), fired)
         },
     );
 
@@ -49,16 +49,18 @@ pub(crate) fn judge_rules(
         return fired;
     }
 
-    incoming.extend(judge.heals_in(&batch));
+    incoming.extend(judge(SiteId::MAIN).heals_in(&batch));
     let being_cast = passes.p1().among(Duty::Casts, |unit, attacks, heals: &mut Vec<_>| {
         let casts = attacks.casts().iter().filter(|cast| cast.skill.heals());
-        heals.extend(casts.map(|cast| (unit.who, judge.heals_of(unit.who, &cast.skill, cast.target, cast.aim))));
+        heals.extend(
+            casts.map(|cast| (unit.who, judge(unit.site).heals_of(unit.who, &cast.skill, cast.target, cast.aim))),
+        );
     });
     being_cast.into_iter().for_each(|(_, heals)| incoming.extend(heals));
     let mut units = passes.p0();
     for (who, ()) in healers {
         let Some((unit, (combat, attrs, attacks, mut memory))) = units.get_mut(who.entity) else { continue };
-        let first = fired.len();
+        let (first, judge) = (fired.len(), judge(unit.site));
         Judge { incoming: &incoming, ..judge }.run_lists(
             Subject { unit, combat, attrs, attacks },
             &mut memory,

@@ -38,7 +38,7 @@ pub(crate) fn lead_groups(In(fighters): In<Vec<(Who, ())>>, mut units: Units) {
     for group in stirred_groups(fighters.into_iter().map(|(who, ())| who), &mut units) {
         let mut fight = shared_fight(&group.members, &units);
         let mut members = group.members;
-        members.retain(|who| units.scene().roster.present(who.id).is_some_and(|seen| seen.driven));
+        members.retain(|who| units.roster().present(who.id).is_some_and(|seen| seen.driven));
         for &who in &members {
             // In most steps of a fight there is nothing new to tell a member.
             let has_target = units.get(who).is_some_and(|member| member.combat.target.is_some());
@@ -54,7 +54,7 @@ pub(crate) fn lead_groups(In(fighters): In<Vec<(Who, ())>>, mut units: Units) {
         }
         let cut_off = fight.cut_off.unwrap_or(0);
         let patience = if cut_off > 0 { patience(&members, &units) } else { NEVER };
-        let leaving = reason_to_leave(units.scene().clock, fight.active_at, cut_off, patience);
+        let leaving = reason_to_leave(units.clock(), fight.active_at, cut_off, patience);
         let found_nothing = fight.target.is_none() && fight.has_searched == Some(true);
         let leaving = leaving.or(found_nothing.then_some(Reason::FoundNothing));
         for &who in &members {
@@ -89,7 +89,7 @@ fn stirred_groups(fighters: impl Iterator<Item = Who>, units: &mut Units) -> Vec
 }
 
 fn shared_fight(members: &[Who], units: &Units) -> SharedFight {
-    let (mut fight, roster) = (SharedFight::default(), units.scene().roster);
+    let (mut fight, roster) = (SharedFight::default(), units.roster());
     for member in members.iter().filter_map(|&who| units.get(who)) {
         let Some(seen) = roster.present(member.unit.who.id) else { continue };
         if !member.combat.in_combat || member.unit.def().is_none() {
@@ -99,7 +99,7 @@ fn shared_fight(members: &[Who], units: &Units) -> SharedFight {
         if seen.driven {
             fight.active_at = fight.active_at.max(member.timers.active_at);
             if let Some(search) = &member.combat.search {
-                let is_over = search.is_over(&member.unit.kind, units.scene().clock.now);
+                let is_over = search.is_over(&member.unit.kind, units.clock().now);
                 fight.has_searched = Some(is_over && fight.has_searched != Some(false));
             }
             // A marcher chases nobody, so its clock would stand for ever.
@@ -121,7 +121,7 @@ fn patience(members: &[Who], units: &Units) -> Millis {
     let fighters = members.iter().filter_map(|&who| units.get(who));
     let chasers = fighters.filter(|member| member.combat.in_combat && member.movement.lane().is_none());
     let votes = chasers.map(|member| {
-        let own = member.unit.kind.give_up_after(units.scene().settings);
+        let own = member.unit.kind.give_up_after(units.settings());
         (units.as_summon(member.unit.who).is_none(), own != NEVER, own)
     });
     votes.max().map_or(NEVER, |(.., patience)| patience)

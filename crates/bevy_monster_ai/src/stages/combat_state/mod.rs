@@ -15,7 +15,7 @@ use crate::{
     scratch::{CallIndex, Progress, Shout},
     tables::Whom,
     unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, Who},
-    zone::{Alarm, HealThreat, Pending},
+    zone::{Alarm, HealThreat, Pending, Sites},
 };
 
 /// What has happened to others since the last step that a unit may react to.
@@ -41,15 +41,17 @@ pub(crate) enum Change {
 pub(crate) fn spread_news(
     roster: Res<Roster>,
     kinds: Res<KindCache>,
+    sites: Res<Sites>,
     mut pending: ResMut<Pending>,
     mut activities: Activities,
     mut progress: ResMut<Progress>,
 ) -> News {
     progress.news_was_read = true;
-    let alarms = CallIndex::new(pending.alarms.drain(..).filter_map(|Alarm { who, faction, position, range }| {
-        Some(Shout { who, faction: kinds.tables.0.faction(&faction)? as u8, position, range })
+    let due = pending.alarms.extract_if(.., |alarm| !sites.is_still(alarm.site));
+    let alarms = CallIndex::new(due.filter_map(|Alarm { who, site, faction, position, range }| {
+        Some(Shout { who, site, faction: kinds.tables.0.faction(&faction)? as u8, position, range })
     }));
-    let circles = alarms.shouts().iter().map(|alarm| (alarm.faction, alarm.position, alarm.range));
+    let circles = alarms.shouts().iter().map(|alarm| (alarm.site, alarm.faction, alarm.position, alarm.range));
     wake_near(&roster, &mut activities, Duty::Timers, circles);
     let mut heal_threat = std::mem::take(&mut pending.heal_threat);
     heal_threat.sort_by_key(|heal| (heal.healed, heal.healer));
@@ -65,10 +67,10 @@ pub(crate) fn run_timers(
 
     mut units: Pass<(&CombatState, &mut CombatTimers, &Attacks, &BattleMove, &MonAttrs)>,
 ) -> Findings {
-    let scene = senses.scene();
     units.run(
         Duty::Timers,
         |unit, (combat, mut timers, attacks, movement, attrs), (changes, grouped): &mut Findings| {
+            let scene = senses.scene(unit.site);
             let (timers, mut change) = (timers.bypass_change_detection(), |change| changes.push((unit.who, change)));
             timers.alarmed = false;
             let Some(me) = scene.actor(unit, movement) else { return Wake::Never };
@@ -145,7 +147,7 @@ impl News {
             return None;
         }
         let mut best: Option<(f32, Who)> = None;
-        let _ = self.alarms.heard(me.seen.faction, me.position, scene.salt(me.seen), |alarm, far| {
+        let _ = self.alarms.heard(me.seen, scene.salt(me.seen), |alarm, far| {
             if alarm.who != me.seen.who
                 && best.is_none_or(|best| (far, alarm.who) < best)
                 && scene.sees(me.position, alarm.position)

@@ -1,124 +1,90 @@
 //! Spawn: spawn points and waves make their monsters, and every new unit is placed.
 
 mod packs;
+mod points;
+mod waves;
 
-use std::{cmp::Reverse, sync::Arc};
+use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use monster_nav::Moves;
 
 pub(crate) use self::packs::time_pack_respawns;
 use crate::{
     dice::{Dice, Purpose},
-    index::{KindCache, Scene, Senses},
-    ops::Units,
+    index::{Layout, Scene, Senses},
+    ops::{Units, spawn_in},
     scratch::Outbox,
-    tables::{SpawnDef, SpawnPointDef},
+    tables::{SpawnDef, Tables},
     unit::{Monster, Seat},
-    zone::{Millis, NEVER, RunningWave, Seats, SpawnPoints, Waves},
+    zone::{PerSite, SpawnPoints, Waves},
 };
 
 pub(crate) fn place_units(mut units: Units) {
     units.place_new();
 }
 
+/// Makes the monsters of one site.
+struct Spawner<'a, 'w, 's> {
+    scene: Scene<'a>,
+    /// The site's.
+    entity: Option<Entity>,
+    tables: &'a Tables,
+    /// How many more units the zone can hold.
+    room: &'a mut usize,
+    commands: &'a mut Commands<'w, 's>,
+}
+
+/// Returns the monsters whose spawn points no longer have an enemy near.
 pub(crate) fn run_spawners(
     senses: Senses,
-    kinds: Res<KindCache>,
-    mut waves: ResMut<Waves>,
-    mut points: ResMut<SpawnPoints>,
+    layouts: Res<PerSite<Layout>>,
+    mut waves: ResMut<PerSite<Waves>>,
+    mut points: ResMut<PerSite<SpawnPoints>>,
     mut outbox: ResMut<Outbox>,
     mut commands: Commands,
-) {
-    let (scene, tables, now) = (senses.scene(), &kinds.tables.0, senses.scene().clock.now);
-    let dice = |name: &str| spawn_dice(&scene, name);
-    let mut room = scene.roster.room();
-    let mut spawn = |def: &SpawnDef, origin: &Arc<str>, of_point, grace, dice: &mut Dice| {
-        let fits = room > 0;
-        if fits {
-            room -= 1;
-            let moves = kinds.tables.moves(def.monster).unwrap_or_default();
-            commands.spawn((
-                bundle(&scene, def, moves, grace, dice),
-                Seat { origin: origin.clone(), of_point, vacated: false },
-            ));
-        }
-        fits
-    };
-
-    for def in &tables.spawn_points {
-        let point = match points.0.get_mut(&def.name) {
-            Some(point) => point,
-            None => points.0.entry(def.name.clone()).or_default(),
-        };
-        let seats = point.live + (point.vacated.len() + point.due.len()) as u32;
-        if point.vacated.is_empty() && seats >= def.spawn.count && point.due.peek().is_none_or(|due| due.0 > now) {
-            continue;
-        }
-        let mut dice = dice(&def.name);
-        roll_delays(point, def, &mut dice);
-        for _ in seats..def.spawn.count {
-            point.live += u32::from(spawn(&def.spawn, &def.name, true, None, &mut dice));
-        }
-        while point.due.peek().is_some_and(|due| due.0 <= now) {
-            point.due.pop();
-            if point.live < def.spawn.count {
-                point.live += u32::from(spawn(&def.spawn, &def.name, true, Some(def.grace), &mut dice));
-            }
-        }
+) -> Vec<Entity> {
+    let (mut room, mut unwanted) = (senses.roster.room(), Vec::new());
+    for site in senses.sites.running() {
+        let (scene, entity, spawns) = (senses.scene(site), senses.sites.states[site].entity, &layouts[site].spawns);
+        let mut spawner =
+            Spawner { scene, entity, tables: &senses.kinds.tables, room: &mut room, commands: &mut commands };
+        spawner.run_points(&spawns.points, &mut points[site], &mut unwanted);
+        spawner.run_waves(&spawns.waves, &mut waves[site], &mut outbox);
     }
+    unwanted
+}
 
-    let Waves { began, requested, timed, running } = &mut *waves;
-    for def in &tables.waves {
-        if let Some(next_at) = def.start.map(|start| *began + Millis::from(start)).filter(|&at| at <= now)
-            && timed.insert(def.name.clone())
-        {
-            // A wave that new tables add after its time starts now, rather than catching up.
-            let next_at = if next_at + scene.clock.length > now { next_at } else { now };
-            running.push(RunningWave { name: def.name.clone(), next_at, done: 0 });
-        }
-    }
-    running.extend(requested.drain(..).map(|name| RunningWave { name, next_at: now, done: 0 }));
-    let mut serial = 0;
-    running.retain_mut(|wave| {
-        let Some(def) = tables.waves.iter().find(|def| def.name == wave.name) else {
-            outbox.fault(None, format!("the tables have no wave `{}`", wave.name));
-            return false;
-        };
-        while wave.done < def.times && wave.next_at <= now {
-            serial += 1;
-            let mut dice = dice(&def.name).fork(serial);
-            let mut units = def.spawns.iter().flat_map(|group| std::iter::repeat_n(group, group.count as usize));
-            if !units.all(|group| spawn(group, &def.name, false, None, &mut dice)) {
-                outbox.fault(None, format!("wave `{}` is cut short: the zone is full", wave.name));
-                return false;
-            }
-            (wave.done, wave.next_at) = (wave.done + 1, wave.next_at + Millis::from(def.every));
-        }
-        wave.done < def.times
-    });
+/// A monster that fights, or that the game has taken over, stays until that ends.
+pub(crate) fn send_dormant(In(unwanted): In<Vec<Entity>>, mut units: Units) {
+    let mut idle: Vec<_> = unwanted.into_iter().filter_map(|entity| units.who(entity)).collect();
+    idle.retain(|&who| units.roster().is_driven(who.id) && units.get(who).is_some_and(|it| !it.combat.in_combat));
+    idle.sort();
+    idle.into_iter().for_each(|who| units.with(who, |unit| unit.go_dormant()));
 }
 
 fn spawn_dice(scene: &Scene, name: &str) -> Dice {
-    Dice::new(scene.settings.seed, scene.clock.step().get(), 0, Purpose::Spawn).fork_name(name)
+    Dice::new(scene.settings.seed, scene.clock.step().get(), scene.roster.site.0.into(), Purpose::Spawn).fork_name(name)
 }
 
-/// Decides when the seats that have just been left are filled.
-fn roll_delays(seats: &mut Seats, def: &SpawnPointDef, dice: &mut Dice) {
-    for left_at in seats.vacated.drain(..) {
-        seats.due.push(Reverse(def.respawn.map_or(NEVER, |delay| left_at + dice.between(delay))));
+impl Spawner<'_, '_, '_> {
+    fn seat(&self, origin: &Arc<str>, of_point: bool, roll: u32) -> Seat {
+        Seat { origin: origin.clone(), site: self.scene.roster.site, of_point, roll, vacated: false }
     }
-}
 
-fn bundle(scene: &Scene, def: &SpawnDef, moves: Moves, grace: Option<u32>, dice: &mut Dice) -> (Monster, Transform) {
-    let (scale, centre) = (scene.scale, def.at * scene.scale);
-    let mut monster = Monster::new(def.monster).outfit(&def.outfit, scale);
-    if grace.is_some() {
-        monster = monster.with(|extras| extras.grace = grace);
+    /// `None` if the zone is full.
+    fn spawn(&mut self, def: &SpawnDef, seat: Seat, grace: Option<u32>, dice: &mut Dice) -> Option<Entity> {
+        *self.room = self.room.checked_sub(1)?;
+        let (scene, centre) = (self.scene, def.at * self.scene.scale);
+        let mut monster = Monster::rolled(&def.monster, &def.outfit, scene.scale, seat.roll.into());
+        if grace.is_some() {
+            monster = monster.with(|extras| extras.grace = grace);
+        }
+        // A place on the same side of the walls as the centre, if a few tries find one.
+        let moves = self.tables.moves(monster.entry.clone()).unwrap_or_default();
+        let mut tries = (0..8).map(|_| centre + def.area.roll(dice) * scene.scale);
+        let place = tries.find(|&place| scene.is_open(centre, place, moves)).unwrap_or(centre);
+        let at = Transform::from_translation(scene.settings.plane.lift(place, 0.0));
+        Some(spawn_in(self.commands, self.entity, (monster, at, seat)).id())
     }
-    // A place on the same side of the walls as the centre, if a few tries find one.
-    let mut tries = (0..8).map(|_| centre + dice.in_disc() * def.area * scale);
-    let place = tries.find(|&place| scene.is_open(centre, place, moves)).unwrap_or(centre);
-    (monster, Transform::from_translation(scene.settings.plane.lift(place, 0.0)))
 }

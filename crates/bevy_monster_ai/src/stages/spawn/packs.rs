@@ -4,27 +4,35 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use bevy_ecs::prelude::*;
 
-use super::{roll_delays, spawn_dice};
+use super::{points::roll_delays, spawn_dice};
 use crate::{
-    index::{KindCache, Senses},
-    unit::{Attacks, CombatState, RuleMemory},
-    zone::{Millis, NEVER, Pending, SpawnPoints, Victims},
+    index::{Layout, Scene, Senses},
+    tables::Spawns,
+    unit::{Attacks, CombatState, Pack, RuleMemory},
+    zone::{Millis, NEVER, Pending, PerSite, SpawnPoints, Victims},
 };
+
+type Members<'w, 's> = Query<'w, 's, (&'static CombatState, &'static Attacks, Option<&'static RuleMemory>)>;
 
 /// Moves the times at which such a pack's empty seats are filled.
 pub(crate) fn time_pack_respawns(
     senses: Senses,
-    kinds: Res<KindCache>,
-
-    members: Query<(&CombatState, &Attacks, Option<&RuleMemory>)>,
+    layouts: Res<PerSite<Layout>>,
+    members: Members,
     mut pending: ResMut<Pending>,
-    mut points: ResMut<SpawnPoints>,
+    mut points: ResMut<PerSite<SpawnPoints>>,
 ) {
-    let (scene, tables, reset) = (senses.scene(), &kinds.tables.0, std::mem::take(&mut pending.reset_packs));
+    for site in senses.sites.running().filter(|&site| !layouts[site].spawns.packs.is_empty()) {
+        time_respawns(senses.scene(site), &layouts[site].spawns, &members, &pending, &mut points[site]);
+    }
+    pending.reset_packs.retain(|pack| senses.sites.is_still(pack.site));
+}
+
+fn time_respawns(scene: Scene, spawns: &Spawns, members: &Members, pending: &Pending, points: &mut SpawnPoints) {
     // By pack, its spawn points that have an empty seat, and the latest time at which one of those is due.
     let mut waiting = BTreeMap::<_, (Vec<_>, Millis)>::new();
-    for def in &tables.spawn_points {
-        let Some(pack) = def.spawn.outfit.pack.as_ref().filter(|pack| tables.respawns_together(pack)) else { continue };
+    for def in &spawns.points {
+        let Some(pack) = def.spawn.outfit.pack.as_ref().filter(|pack| spawns.respawns_together(pack)) else { continue };
         let Some(seats) = points.0.get_mut(&def.name) else { continue };
         roll_delays(seats, def, &mut spawn_dice(&scene, pack).fork_name(&def.name));
         if !seats.due.is_empty() {
@@ -34,7 +42,8 @@ pub(crate) fn time_pack_respawns(
         }
     }
 
-    for (pack, (defs, last)) in waiting {
+    for (name, (defs, last)) in waiting {
+        let pack = &Pack { site: scene.roster.site, name: name.clone() };
         let (mut lives, mut fights) = (false, pending.assaults.contains_key(&Victims::Pack(pack.clone())));
         for (combat, attacks, memory) in scene.groups.members_of(pack).filter_map(|member| members.get(member).ok()) {
             // Its death rules may yet bring more into the fight.
@@ -47,7 +56,7 @@ pub(crate) fn time_pack_respawns(
             let Some(seats) = points.0.get_mut(&def.name) else { continue };
             // A member's delay runs from the end of the fight, so that none returns in the step of the last kill.
             let after_the_fight = scene.clock.now + def.respawn.map_or(1, |(least, _)| least.max(1).into());
-            let retime = |Reverse(due): Reverse<Millis>| match (reset.contains(pack), lives, fights) {
+            let retime = |Reverse(due): Reverse<Millis>| match (pending.reset_packs.contains(pack), lives, fights) {
                 (true, ..) => scene.clock.now,
                 (_, false, _) => due.max(last),
                 (_, _, true) => due.max(after_the_fight),

@@ -74,12 +74,12 @@ impl Walker<'_> {
         if self.movement.feints.make_wary() && gap.drift != Vec2::ZERO && !opposed {
             return self.shadow(target, gap, lead);
         }
-        self.take_place(gap, lead).unwrap_or_else(|| self.close_in(target, gap, lead, planner.first && !solid))
+        self.take_place(target, gap, lead).unwrap_or_else(|| self.close_in(target, gap, lead, planner.first && !solid))
     }
 
     fn gap(&self, target: &Seen) -> Gap {
         let (from, at, reach) = (self.me.position, target.position(), self.me.reach(target));
-        let in_range = self.scene.reaches(from, at, reach);
+        let in_range = self.scene.can_strike(&self.me, target);
         Gap { at, drift: target.drift(), distance: from.distance(at), reach, in_range }
     }
 
@@ -115,7 +115,7 @@ impl Walker<'_> {
         };
         let own_side = ahead + (me.position - ahead).clamp_length_max(apart);
         let aim = at + (own_side - at).clamp_length_max(stand_off);
-        if !self.can_fight_from(aim, at) {
+        if !self.can_fight_from(aim, target) {
             return self.close_in(target, gap, Lead { ahead: at, stays: gap.in_range }, false);
         }
         if !self.is_at(aim) {
@@ -125,7 +125,7 @@ impl Walker<'_> {
     }
 
     /// Goes to its place beside the target, if it needs to. `None` if it has none that it can walk to.
-    fn take_place(&mut self, gap: Gap, Lead { ahead, stays }: Lead) -> Option<Progress> {
+    fn take_place(&mut self, target: &Seen, gap: Gap, Lead { ahead, stays }: Lead) -> Option<Progress> {
         let moving = gap.drift != Vec2::ZERO;
         if let Some(claim) = self.movement.claim.as_mut().filter(|_| moving || !stays) {
             claim.looks = 0;
@@ -138,7 +138,7 @@ impl Walker<'_> {
         let behind = moving & (offset.dot(self.me.position - ahead) < -0.5 * gap.reach * gap.distance);
         let place = ahead + if behind { -offset } else { offset };
         // New tables, or a new size of the target, may have left the place out of reach.
-        if offset.length_squared() > gap.reach * gap.reach || !self.can_fight_from(place, gap.at) {
+        if offset.length_squared() > gap.reach * gap.reach || !self.can_fight_from(place, target) {
             self.movement.claim = None;
             return None;
         }
@@ -146,8 +146,8 @@ impl Walker<'_> {
         Some(if gap.in_range { Progress::IN_RANGE } else { Progress::ON_THE_WAY })
     }
 
-    fn can_fight_from(&self, place: Vec2, target: Vec2) -> bool {
-        self.scene.sees(place, target) && self.is_free(self.from, place)
+    fn can_fight_from(&self, place: Vec2, target: &Seen) -> bool {
+        self.scene.has_a_line(&self.me, place, target) && self.is_free(self.from, place)
     }
 
     /// Whether an attacker in reach of a target that stands still should take a place, or move to the one that it has.
@@ -171,12 +171,12 @@ impl Walker<'_> {
         let (me, Gap { at, in_range, .. }) = (self.me, gap);
         let near = may_claim && gap.distance <= gap.reach + self.length;
         let own_side = ahead + (me.position - ahead).clamp_length_max(stand_off(&me, target, self.scene.scale));
-        if self.movement.claim.is_none() && near && (stays || self.can_fight_from(own_side, at)) {
+        if self.movement.claim.is_none() && near && (stays || self.can_fight_from(own_side, target)) {
             self.out.asks.push((me.seen.who, Ask::Place(target.who, me.range)));
             return Progress { deferred: true, ..Progress::ON_THE_WAY };
         }
         if in_range {
-            if !stays && self.can_fight_from(own_side, at) {
+            if !stays && self.can_fight_from(own_side, target) {
                 self.go_straight(own_side);
             }
             return Progress::IN_RANGE;
@@ -185,7 +185,11 @@ impl Walker<'_> {
             Some((home, track)) if !self.leash_holds(own_side) => home + (at - home).clamp_length_max(track * 0.9999),
             _ => own_side,
         };
-        self.travel(self.scene.sees(aim, at).then_some(aim), at, me.trip_to(self.from, target))
+        self.travel(
+            self.scene.has_a_line(&me, aim, target).then_some(aim),
+            at,
+            self.scene.trip_to(&me, self.from, target),
+        )
     }
 
     /// Steps up to `length` away from a point, unless it is cornered or must stay `in_sight` and could not.

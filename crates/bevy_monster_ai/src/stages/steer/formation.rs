@@ -1,7 +1,5 @@
 //! Packs that patrol in formation. Each member keeps the offset from the leader that it spawned with.
 
-use std::sync::Arc;
-
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
@@ -11,7 +9,7 @@ use crate::{
     ops::Units,
     scratch::{Formations, Post},
     tables::Idle,
-    unit::{Awareness, CombatState, Kind, LifeState, Motion, Stop, Who},
+    unit::{Awareness, CombatState, Kind, LifeState, Motion, Pack, Stop, Who},
     zone::Places,
 };
 
@@ -22,9 +20,11 @@ const WAITING_PACE: f32 = 0.5;
 
 pub(crate) fn form_up(mut units: Units, mut formations: ResMut<Formations>) {
     formations.0.clear();
-    let packs = units.tables().into_iter().flat_map(|tables| &tables.0.packs);
-    let packs: Vec<Arc<str>> = packs.filter(|(_, def)| def.keeps_formation).map(|(name, _)| name.clone()).collect();
-    for pack in packs {
+    let packs_of = |site| {
+        let defs = units.spawns(site).packs.iter().filter(|(_, def)| def.keeps_formation);
+        defs.map(move |(name, _)| Pack { site, name: name.clone() })
+    };
+    for pack in Vec::from_iter(units.sites().running().flat_map(packs_of)) {
         let mut members: Vec<_> = units.groups().members_of(&pack).filter_map(|member| units.who(member)).collect();
         members.retain(|&who| can_keep_a_place(&units, who));
         members.sort();
@@ -33,7 +33,7 @@ pub(crate) fn form_up(mut units: Units, mut formations: ResMut<Formations>) {
 }
 
 fn can_keep_a_place(units: &Units, who: Who) -> bool {
-    let is_driven = units.scene().roster.present(who.id).is_some_and(|seen| seen.driven);
+    let is_driven = units.roster().present(who.id).is_some_and(|seen| seen.driven);
     let walks = units.get(who).is_some_and(|member| member.unit.kind.speed > 0.0 && member.movement.lane().is_none());
     is_driven && walks && units.as_summon(who).is_none()
 }
@@ -58,7 +58,7 @@ fn give_posts(members: &[Who], units: &mut Units, formations: &mut Formations) -
             continue;
         }
         let mut offset = units.edit(who)?.fall_in(patrol_index) - start;
-        let (member, scene) = (units.get(who)?, units.scene());
+        let (member, scene) = (units.get(who)?, units.scene_of(who));
         let touch = radius + member.unit.kind.radius;
         // Those that spawned in one spot spread out as the seeds of a sunflower do.
         if offset.length() < touch {
@@ -92,21 +92,23 @@ pub(crate) fn follow_leaders(
     places: Res<Places>,
     mut formations: ResMut<Formations>,
 ) -> Plans {
-    let (scene, mut followers) = (senses.scene(), Vec::new());
+    let mut followers = Vec::new();
     for (&who, post) in &mut formations.0 {
         if let Post::Follows { leader, offset } = *post
             && let Some((_, (leaders, ..))) = movers.get(leader.entity)
             && let Some((follower, _)) = movers.get(who.entity)
         {
+            let scene = senses.scene(follower.site);
             *post =
                 Post::HeadsFor(place(&scene, leaders.leg_end().unwrap_or(leaders.position), offset, &follower.kind));
             followers.push(who);
         }
     }
-    let planner = Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: false };
     for who in followers {
         if let Some((unit, mover)) = movers.get_mut(who.entity) {
-            planner.plan(unit, mover, &mut plans);
+            let scene = senses.scene(unit.site);
+            Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: false }
+                .plan(unit, mover, &mut plans);
         }
     }
     formations.0.clear();

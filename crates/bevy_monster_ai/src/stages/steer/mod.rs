@@ -21,14 +21,13 @@ pub(crate) use self::{
     formation::{follow_leaders, form_up},
 };
 use crate::{
-    index::{Duty, Output, Pass, Roster, Senses},
-    map::Map,
+    index::{Duty, Maps, Output, Pass, Roster, Senses},
     ops::Units,
     reason::Reason,
     scratch::{Formations, Report},
     settings::MonsterAiSettings,
     unit::{BattleMove, CombatState, UnitId, Who},
-    zone::{MonsterAiClock, Places, Routes},
+    zone::{MonsterAiClock, PerSite, Places, Routes, Sites},
 };
 
 /// What a plan needs of the state that all walkers share.
@@ -81,16 +80,19 @@ pub(crate) fn plan_legs(
     formations: Res<Formations>,
     mut places: ResMut<Places>,
 ) -> Plans {
-    let scene = senses.scene();
-    let planner = Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: true };
-    let mut plans: Plans = movers.run(Duty::Steer, |unit, mover, plans| planner.plan(unit, mover, plans));
+    let mut plans: Plans = movers.run(Duty::Steer, |unit, mover, plans| {
+        let scene = senses.scene(unit.site);
+        Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: true }
+            .plan(unit, mover, plans)
+    });
 
     // Places are given out one at a time, and those who asked then plan again.
-    places.forget_the_gone(&scene);
+    places.forget_the_gone(&senses);
     let mut full = FullRings::default();
     let claimants: Vec<_> = plans.asks.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(..))).collect();
     for (who, ask) in claimants {
         let Ask::Place(target, range) = ask else { continue };
+        let scene = senses.scene_of(who);
         let claim = places.claim(&scene, who, target, range, &mut full, |entity| {
             movers.get(entity).map(|(unit, (movement, combat, ..))| (unit, movement, combat))
         });
@@ -103,39 +105,42 @@ pub(crate) fn plan_legs(
     plans
 }
 
-/// Spends the step's budget on route searches, and hands out the answers. Adds those who got one to the output.
+/// Spends each site's budget on route searches, and hands out the answers. Adds those who got one to the output.
 pub(crate) fn search_routes(
     In(mut plans): In<Plans>,
-    map: Option<Res<Map>>,
+    maps: Maps,
+    sites: Res<Sites>,
     settings: Res<MonsterAiSettings>,
     clock: Res<MonsterAiClock>,
     roster: Res<Roster>,
-    mut routes: ResMut<Routes>,
+    mut routes: ResMut<PerSite<Routes>>,
     mut movers: Query<&mut BattleMove>,
 ) -> (Plans, Vec<Who>) {
-    let Routes { router, map_version, .. } = &mut *routes;
-    hand_to_router(router, plans.asks.drain(..));
+    hand_to_routers(&mut routes, &roster, plans.asks.drain(..));
     let mut answered = Vec::new();
-    let Some(map) = map else { return (plans, answered) };
-    router.run(&map, settings.route_budget.max(1), |id, route| {
-        if let Some(seen) = roster.find(UnitId::from_bits(id)).filter(|seen| seen.is_present())
-            && let Ok(mut movement) = movers.get_mut(seen.who.entity)
-            && let trail = movement.bypass_change_detection().trail_mut()
-            && let Some(goal) = trail.asked.take()
-        {
-            trail.failed = route.is_none().then_some((goal, *map_version, clock.now));
-            let old = std::mem::replace(&mut trail.route, route.map(|route| (route, goal)));
-            if old.is_some() || trail.route.is_some() {
-                movement.set_changed();
+    for (site, map) in sites.running().filter_map(|site| Some((site, maps.get(&sites, site)?))) {
+        let Routes { router, map_version, .. } = &mut routes[site];
+        router.run(map, settings.route_budget.max(1), |id, route| {
+            if let Some(seen) = roster.find(UnitId::from_bits(id)).filter(|seen| seen.is_present() && seen.site == site)
+                && let Ok(mut movement) = movers.get_mut(seen.who.entity)
+                && let trail = movement.bypass_change_detection().trail_mut()
+                && let Some(goal) = trail.asked.take()
+            {
+                trail.failed = route.is_none().then_some((goal, *map_version, clock.now));
+                let old = std::mem::replace(&mut trail.route, route.map(|route| (route, goal)));
+                if old.is_some() || trail.route.is_some() {
+                    movement.set_changed();
+                }
+                answered.push(seen.who);
             }
-            answered.push(seen.who);
-        }
-    });
+        });
+    }
     (plans, answered)
 }
 
-fn hand_to_router(router: &mut monster_nav::Router, asks: impl Iterator<Item = (Who, Ask)>) {
+fn hand_to_routers(routes: &mut PerSite<Routes>, roster: &Roster, asks: impl Iterator<Item = (Who, Ask)>) {
     for (who, ask) in asks {
+        let router = &mut routes[roster.site_of(who.id)].router;
         match ask {
             Ask::Route(trip, true) => router.request_urgently(who.id.to_bits(), trip),
             Ask::Route(trip, false) => router.request(who.id.to_bits(), trip),
@@ -154,11 +159,11 @@ pub(crate) fn follow_new_routes(
     formations: Res<Formations>,
     places: Res<Places>,
 ) -> Plans {
-    let planner =
-        Planner { scene: senses.scene(), places: &places, fighters: &fighters, formations: &formations, first: false };
     for who in answered {
         if let Some((unit, mover)) = movers.get_mut(who.entity) {
-            planner.plan(unit, mover, &mut plans);
+            let scene = senses.scene(unit.site);
+            Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: false }
+                .plan(unit, mover, &mut plans);
         }
     }
     plans
@@ -167,9 +172,10 @@ pub(crate) fn follow_new_routes(
 /// Those whom a new route did not satisfy join the queue for the next step's searches.
 pub(crate) fn queue_routes(
     In(Plans { asks, findings, .. }): In<Plans>,
-    mut routes: ResMut<Routes>,
+    roster: Res<Roster>,
+    mut routes: ResMut<PerSite<Routes>>,
 ) -> Vec<(Who, Finding)> {
-    hand_to_router(&mut routes.router, asks.into_iter());
+    hand_to_routers(&mut routes, &roster, asks.into_iter());
     findings
 }
 

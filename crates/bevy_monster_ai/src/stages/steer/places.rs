@@ -6,7 +6,7 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use crate::{
-    index::{Actor, Scene, Seen},
+    index::{Actor, Scene, Seen, Senses},
     tables::MonsterDef,
     unit::{BattleMove, Claim, CombatState, Unit, UnitId, Who},
     zone::{Holder, Places},
@@ -47,9 +47,9 @@ impl Places {
         self.holders(target).iter().any(left)
     }
 
-    pub(super) fn forget_the_gone(&mut self, scene: &Scene) {
-        if scene.clock.step().get().is_multiple_of(CLEAR_OUT) {
-            self.0.retain(|&target, _| scene.roster.present(target).is_some());
+    pub(super) fn forget_the_gone(&mut self, senses: &Senses) {
+        if senses.clock.step().get().is_multiple_of(CLEAR_OUT) {
+            self.0.retain(|&target, _| senses.roster.present(target).is_some());
         }
     }
 
@@ -81,7 +81,7 @@ impl Places {
         let is_open = |place: Vec2| {
             me.leash.is_none_or(|(home, track)| home.distance(place) <= track)
                 && scene.can_walk(me.position, place, me.kind)
-                && scene.sees(place, at)
+                && scene.has_a_line(&me, place, target)
         };
 
         let (bearing, distance) = (me.position - at).normalize_and_length();

@@ -54,7 +54,7 @@ impl Planner<'_> {
             return Wake::NextStep;
         }
         let parts = Parts { unit, combat, attrs, attacks, memory, master, post, physics };
-        let driven = scene.roster.is_driven(unit.who.id);
+        let driven = scene.roster.zone.is_driven(unit.who.id);
         let target = combat.target.filter(|_| driven).and_then(|target| scene.roster.present(target.id));
 
         let moves = movement.bypass_change_detection();

@@ -146,7 +146,7 @@ impl<'a> Walker<'a> {
             return false;
         }
         let (mut is_taken, mut filled) = (false, 0.0);
-        roster.within(roster.factions(), place, gap.max(me.kind.radius + roster.widest()), |other, far| {
+        roster.within(roster.zone.factions(), place, gap.max(me.kind.radius + roster.widest()), |other, far| {
             let is_on_it = far.sqrt() < 0.99 * me.touch(other);
             if other.who != me.seen.who && (is_on_it || far <= gap * gap) {
                 // Sums of whole numbers do not depend on their order.

@@ -4,6 +4,7 @@
 mod amount;
 mod areas;
 mod attributes;
+mod choices;
 mod effects;
 mod entries;
 mod factions;
@@ -31,6 +32,7 @@ pub(crate) use self::{
 use super::{
     names::MonsterRef,
     set::{TableSet, Tables},
+    spawning::Spawns,
 };
 use crate::input::{Diagnostic, Document, Fields, LoadError};
 
@@ -136,8 +138,6 @@ fn compile(files: &[Fields], extra: &[&str]) -> TableSet {
     tactics::read_all(&effects, &entries, &mut set);
     warnings::check(&effects, &entries, &set);
     summons::check(&entries, &set);
-    set.spawn_points = spawns::read_points(files, &set);
-    set.waves = spawns::read_waves(files, &set);
-    packs::read(ours("packs"), &mut set);
+    set.spawns = Spawns::read(files, ours("packs"), &set);
     set
 }

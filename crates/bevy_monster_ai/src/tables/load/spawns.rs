@@ -4,13 +4,16 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::Vec2;
 
-use super::entries::{MAX_LIST, Unique, items, or_never, period, shared_name, time_span};
+use super::{
+    entries::{MAX_LIST, Unique, items, or_never, period, shared_name, time_span},
+    packs,
+};
 use crate::{
-    input::{Fields, MAX_ENTRIES, MAX_ITEMS, Node},
+    input::{Document, Fields, LoadError, MAX_ENTRIES, MAX_ITEMS, Node},
     tables::{
         names::{Level, Rank},
         set::{TableSet, Tables},
-        spawning::{Idle, Outfit, SpawnDef, SpawnPointDef, WaveDef},
+        spawning::{Choice, Idle, Outfit, PointSource, SpawnDef, SpawnPointDef, Spawns, Spread, WaveDef},
     },
 };
 
@@ -20,28 +23,59 @@ const MAX_WAYPOINTS: usize = 1000;
 const MAX_TIMES: u32 = 1_000_000;
 const RESPAWN: u32 = 30_000;
 
-pub(super) fn read_points(files: &[Fields], set: &TableSet) -> Vec<SpawnPointDef> {
-    let known = [&["name", "respawn", "grace"], &SPAWN_FIELDS[..]].concat();
-    let mut names = Unique::new("spawn point");
-    let mut units = 0;
-    let mut points: Vec<_> = (items(files, "spawn_points", MAX_ITEMS).into_iter())
-        .filter_map(|node| {
+impl Spawns {
+    /// The sections of a table file that a site's file can have too.
+    pub(crate) const SECTIONS: [&str; 3] = ["spawn_points", "waves", "packs"];
+
+    /// Only some of the files may have `packs` as a section of ours.
+    pub(crate) fn read(files: &[Fields], with_packs: &[Fields], set: &TableSet) -> Self {
+        let points = SpawnPointDef::read_all(items(files, "spawn_points", MAX_ITEMS), PointSource::File, set);
+        let mut spawns = Self { points, waves: read_waves(files, set), ..Self::default() };
+        packs::read(with_packs, &mut spawns);
+        spawns
+    }
+}
+
+impl SpawnPointDef {
+    pub(crate) fn fields() -> Vec<&'static str> {
+        [&["name", "respawn", "grace", "active_within"], &SPAWN_FIELDS[..]].concat()
+    }
+
+    pub(crate) fn read_all<'a>(nodes: Vec<Node<'a>>, source: PointSource, set: &TableSet) -> Vec<Self> {
+        let (known, mut names, mut units) = (Self::fields(), Unique::new("spawn point"), 0);
+        let read = |node: Node<'a>| {
             let fields = node.entry("spawn point", &known)?;
-            let name = fields.get("name").and_then(|node| names.read(node)).unwrap_or_default();
+            let name = if source == PointSource::Game { fields.require("name") } else { fields.get("name") };
+            let name = name.and_then(|node| names.read(node)).unwrap_or_default();
             let respawn = fields.get_even_none("respawn").map_or(Some((RESPAWN, RESPAWN)), respawn);
-            let grace = fields.or("grace", 0, Node::millis);
-            Some(SpawnPointDef { name, spawn: spawn(&fields, &mut units, set)?, respawn, grace })
-        })
-        .collect();
-    name_the_rest(points.iter_mut().map(|point| (&mut point.name, point.spawn.monster)), &names, set);
-    points
+            let (grace, active_within) =
+                (fields.or("grace", 0, Node::millis), fields.get("active_within").and_then(Node::distance));
+            let spawn = spawn(&fields, &mut units, set)?;
+            let factions = spawn.monster.all().filter_map(|id| set.faction(&set.monsters.get(id)?.faction));
+            let enemies = factions.fold(0, |enemies, faction| enemies | set.factions[faction].hostile);
+            Some(Self { name, spawn, respawn, grace, active_within, enemies, source })
+        };
+        let mut points: Vec<_> = nodes.into_iter().filter_map(read).collect();
+        name_the_rest(points.iter_mut().map(|point| (&mut point.name, *point.spawn.monster.first())), &names, set);
+        points
+    }
+
+    /// Reads one that the game has built.
+    pub(crate) fn parse(text: &str, tables: &Tables) -> Result<Self, LoadError> {
+        let read =
+            |document: Document| document.read(|roots| Self::read_all(roots, PointSource::Game, &tables.0).pop());
+        Document::parse("", text)
+            .and_then(read)
+            .map(|(point, _)| point)
+            .map_err(|error| error.without_lines_in("".as_ref()))
+    }
 }
 
 fn respawn(node: Node) -> Option<(u32, u32)> {
     or_never(node, "respawn time", time_span)?
 }
 
-pub(super) fn read_waves(files: &[Fields], set: &TableSet) -> Vec<WaveDef> {
+fn read_waves(files: &[Fields], set: &TableSet) -> Vec<WaveDef> {
     let known = [&["name", "start", "times", "every", "spawns"], &SPAWN_FIELDS[..]].concat();
     let mut names = Unique::new("wave");
     let mut waves = Vec::new();
@@ -62,7 +96,7 @@ pub(super) fn read_waves(files: &[Fields], set: &TableSet) -> Vec<WaveDef> {
             spawns: wave_spawns(&fields, set),
         });
     }
-    let led = waves.iter_mut().filter_map(|wave| Some((&mut wave.name, wave.spawns.first()?.monster)));
+    let led = waves.iter_mut().filter_map(|wave| Some((&mut wave.name, *wave.spawns.first()?.monster.first())));
     name_the_rest(led, &names, set);
     waves
 }
@@ -96,7 +130,7 @@ fn name_the_rest<'a>(entries: impl Iterator<Item = (&'a mut Arc<str>, u32)>, tak
 
 /// Adds its count to `units`, the number that appear together with it.
 fn spawn(fields: &Fields, units: &mut u64, set: &TableSet) -> Option<SpawnDef> {
-    let monster = fields.require("monster").and_then(|node| set.read_monster(node));
+    let monster = fields.require("monster").and_then(|node| Choice::read(node, |node| set.read_monster(node)));
     let at = fields.require("at").and_then(Node::point);
     let count = fields.or("count", 1, |node| node.integer(1..=Tables::MAX_UNITS));
     let limit = u64::from(Tables::MAX_UNITS);
@@ -105,19 +139,40 @@ fn spawn(fields: &Fields, units: &mut u64, set: &TableSet) -> Option<SpawnDef> {
         node.error(format_args!("together with those before it, that is more than the limit of {limit} units"));
     }
     *units += u64::from(count);
-    let (area, outfit) = (fields.or("area", 0.0, Node::distance), Outfit::read(fields, set, &|node| node.point()));
+    let (area, outfit) =
+        (fields.or("area", Spread::Disc(0.0), spread), Outfit::read(fields, set, &|node| node.point()));
     Some(SpawnDef { monster: monster?, outfit, count, at: at.unwrap_or_default(), area })
+}
+
+/// A radius, or a width and a height.
+fn spread(node: Node) -> Option<Spread> {
+    match node.items()[..] {
+        [width, height] => width.distance().zip(height.distance()).map(|size| Spread::Rectangle(size.into())),
+        _ => node.distance().map(Spread::Disc),
+    }
+}
+
+/// One level, or the lowest and the highest.
+fn levels(node: Node) -> Option<(Level, Level)> {
+    let [lowest, highest] = node.items()[..] else { return Level::read(node).map(|level| (level, level)) };
+    let (lowest, highest) = Level::read(lowest).zip(Level::read(highest))?;
+    if lowest > highest {
+        node.error_with("the range runs backwards", format_args!("write ({highest}, {lowest})"));
+    }
+    Some((lowest, highest))
 }
 
 type ReadPoint<'a> = &'a dyn Fn(Node) -> Option<Vec2>;
 
 impl Outfit {
     pub(crate) fn read(fields: &Fields, set: &TableSet, point: ReadPoint) -> Self {
-        let effects = fields.list_up_to("effects", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node));
+        let effect =
+            |node: Node| if node.is_none() { Some(None) } else { Some(Some(set.read_effect(node)?.name.clone())) };
+        let effects = fields.list_up_to("effects", MAX_LIST).into_iter();
         Self {
-            level: fields.or("level", Level::FIRST, Level::read),
-            rank: fields.or("rank", Rank::Normal, |node| set.read_rank(node)),
-            effects: effects.map(|effect| effect.name.clone()).collect(),
+            levels: fields.or("level", (Level::FIRST, Level::FIRST), levels),
+            rank: fields.or("rank", Choice::only(Rank::Normal), |node| Choice::read(node, |node| set.read_rank(node))),
+            effects: effects.filter_map(|node| Choice::read(node, effect)).collect(),
             idle: idle(fields, point),
             facing: fields.get("facing").and_then(|node| node.number(-360.0..=360.0)).map(|angle| angle as f32),
             pack: fields.get("pack").and_then(shared_name),

@@ -70,7 +70,7 @@ fn a_spawn_point_respawns_unless_told_never_to() {
     let points = ["", "respawn: (20, 40)", "respawn: never", "respawn: None", "name: \"m 2\""];
     let points = points.map(|fields| format!("(monster: m, at: (0, 0), {fields})")).join(",");
     let tables = Tables::parse(&format!("(monsters: (id: 1, name: m), spawn_points: [{points}])")).unwrap();
-    let points: Vec<_> = tables.0.spawn_points.iter().map(|point| (&*point.name, point.respawn)).collect();
+    let points: Vec<_> = tables.0.spawns.points.iter().map(|point| (&*point.name, point.respawn)).collect();
     let usual = Some((30_000, 30_000));
     assert_eq!(points, [("m 1", usual), ("m 3", Some((20_000, 40_000))), ("m 4", None), ("m 5", None), ("m 2", usual)]);
 }

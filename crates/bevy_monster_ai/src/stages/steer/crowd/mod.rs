@@ -18,8 +18,9 @@ use super::{
     plan::{Mover, show},
 };
 use crate::{
-    index::{Bodies, Disc, Duty, Pass, Scene, Seen, Senses, Wake},
+    index::{Bodies, Disc, Duty, Pass, Roster, Scene, Seen, Senses, Wake},
     unit::{BattleMove, Jam, Pursuit, Stop, UnitId, Who},
+    zone::SiteId,
 };
 
 /// What a plan that has given a unit a leg adds to it.
@@ -85,6 +86,7 @@ pub(crate) struct Buffers {
 }
 
 struct Crowd<'a, 'w, 's> {
+    /// The site of the unit whose turn it is.
     scene: Scene<'a>,
     bodies: &'a mut Bodies,
     movers: &'a mut Pass<'w, 's, Mover>,
@@ -101,7 +103,7 @@ pub(crate) fn place_bodies(
     mut bodies: ResMut<Bodies>,
     mut units: Pass<&BattleMove>,
 ) -> (Plans, Vec<(Who, ())>) {
-    let Scene { roster, settings, .. } = senses.scene();
+    let (roster, settings) = (&*senses.roster, &senses.settings);
     if !settings.solid {
         return (plans, Vec::new());
     }
@@ -115,7 +117,7 @@ pub(crate) fn place_bodies(
     });
     for &(Who { id, .. }, ()) in &changed {
         match disc(id) {
-            Some(disc) => bodies.put(disc),
+            Some(disc) => bodies.put(roster.site_of(id), disc),
             None => bodies.remove(id.row()),
         }
     }
@@ -130,22 +132,35 @@ pub(crate) fn keep_apart(
     mut movers: Pass<Mover>,
     mut buffers: Local<Buffers>,
 ) -> Plans {
-    let scene = senses.scene();
-    if !scene.settings.solid {
+    if !senses.settings.solid {
         return plans;
     }
     plans.wishes.drain(..).for_each(|(who, wish)| buffers.add(who, wish));
-    let order = buffers.front_first(&scene);
+    let order = buffers.front_first(&senses.roster);
     let (bodies, buffers, (suspects, rivals)) = (&mut *bodies, &mut *buffers, Default::default());
-    let mut crowd = Crowd { scene, bodies, movers: &mut movers, buffers, out: &mut plans, suspects, rivals };
-    order.into_iter().for_each(|id| crowd.decide(id, 0));
+    let mut crowd = Crowd {
+        scene: senses.scene(SiteId::MAIN),
+        bodies,
+        movers: &mut movers,
+        buffers,
+        out: &mut plans,
+        suspects,
+        rivals,
+    };
+    for id in order {
+        crowd.scene = senses.scene(senses.roster.site_of(id));
+        crowd.decide(id, 0);
+    }
     crowd.set_legs();
     for (who, ()) in changed {
         if crowd.buffers.turn(who.id).is_none() {
             crowd.look_for_overlaps(who.id);
         }
     }
-    crowd.make_room();
+    for body in crowd.crowded_bodies() {
+        crowd.scene = senses.scene(senses.roster.site_of(body.id));
+        crowd.step_aside(body);
+    }
     buffers.walkers.drain(..).for_each(|walker| buffers.turns[walker.who.id.row()] = None);
     plans
 }
@@ -153,7 +168,7 @@ pub(crate) fn keep_apart(
 impl Crowd<'_, '_, '_> {
     /// Gives the walkers the legs that they have decided on.
     fn set_legs(&mut self) {
-        let (buffers, roster) = (&*self.buffers, self.scene.roster);
+        let (buffers, roster) = (&*self.buffers, self.scene.roster.zone);
         let plans = self.movers.among(Duty::Steer, |unit, (mut movement, ..), out: &mut Plans| {
             let Some(Walker { who, wish, instead }) = buffers.walker(unit.who.id) else { return };
             let (moves, mut stop) = (movement.bypass_change_detection(), wish.stop);
@@ -187,9 +202,9 @@ impl Buffers {
     }
 
     /// Chasers by target, the nearest first. Few then find one in their way that has yet to go.
-    fn front_first(&self, scene: &Scene) -> Vec<UnitId> {
+    fn front_first(&self, roster: &Roster) -> Vec<UnitId> {
         let rank = |Walker { who, wish, .. }: &Walker| {
-            let target = if let Purpose::Chase(target, _) = wish.purpose { scene.roster.get(target.id) } else { None };
+            let target = if let Purpose::Chase(target, _) = wish.purpose { roster.get(target.id) } else { None };
             let place = |target: &Seen| (target.who.id.get(), target.position().distance_squared(wish.from).to_bits());
             (target.map(place).unwrap_or_default(), who.id)
         };

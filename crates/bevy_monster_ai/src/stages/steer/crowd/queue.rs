@@ -90,7 +90,7 @@ impl Crowd<'_, '_, '_> {
 
     /// In a fight, an enemy's body is a wall.
     fn bars(&self, me: &Seen, purpose: Purpose, other: &Seen) -> bool {
-        purpose != Purpose::Other && other.is_open() && self.scene.roster.are_hostile(me.faction, other.faction)
+        purpose != Purpose::Other && other.is_open() && self.scene.roster.zone.are_hostile(me.faction, other.faction)
     }
 
     /// Whether others should leave it its place in a fight: it can make room, and its attacks do something.
@@ -129,7 +129,7 @@ impl Crowd<'_, '_, '_> {
     pub(super) fn count_rivals(&mut self, target: &Seen, reach: f32) -> u16 {
         *self.rivals.entry((target.who.id, reach.to_bits())).or_insert_with(|| {
             let (at, mut near) = (target.position(), Vec::new());
-            self.bodies.near(at, reach, &mut near);
+            self.bodies.near(target.site, at, reach, &mut near);
             near.iter().filter(|disc| disc.at.distance(at) <= reach).count().min(u16::MAX.into()) as u16
         })
     }

@@ -35,7 +35,7 @@ impl Crowd<'_, '_, '_> {
     pub(super) fn look_for_overlaps(&mut self, id: UnitId) {
         let (Some(me), Suspects { ids, heaps }) = (self.bodies.get(id), &mut self.suspects) else { return };
         let (before, mut is_by_a_heap) = (ids.len(), false);
-        self.bodies.cells(me.at, me.radius, |cell| {
+        self.bodies.cells(self.scene.roster.zone.site_of(id), me.at, me.radius, |cell| {
             if !Bodies::is_a_heap(cell) {
                 ids.extend(cell.iter().filter(|other| overlap(me, other)).map(|other| other.id));
             } else if heaps.insert(cell[0].id) {
@@ -49,25 +49,25 @@ impl Crowd<'_, '_, '_> {
         }
     }
 
-    /// The small give way first.
-    pub(super) fn make_room(&mut self) {
+    /// Those who stand in another. The small give way first.
+    pub(super) fn crowded_bodies(&mut self) -> Vec<Disc> {
         let mut ids = std::mem::take(&mut self.suspects.ids);
         ids.sort_unstable();
         ids.dedup();
         let mut crowded: Vec<Disc> = ids.into_iter().filter_map(|id| self.bodies.get(id).copied()).collect();
         crowded.retain(|me| self.stands_in(me, |_| true));
         crowded.sort_by(|one, other| one.radius.total_cmp(&other.radius));
-        crowded.into_iter().for_each(|me| _ = self.step_aside(me));
+        crowded
     }
 
     fn stands_in(&self, me: &Disc, counts: impl Fn(&Disc) -> bool) -> bool {
-        self.bodies.cells(me.at, me.radius, |cell| {
+        self.bodies.cells(self.scene.roster.zone.site_of(me.id), me.at, me.radius, |cell| {
             let is_found = cell.iter().any(|other| overlap(me, other) && counts(other));
             if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })
     }
 
-    fn step_aside(&mut self, me: Disc) -> Option<()> {
+    pub(super) fn step_aside(&mut self, me: Disc) -> Option<()> {
         let (scene, who) = (self.scene, self.scene.roster.get(me.id)?.who);
         // It is looked at again for as long as it stands in another, and if it moves it must be drawn.
         self.movers.wake(who.entity);
@@ -99,12 +99,12 @@ impl Crowd<'_, '_, '_> {
             Some(me.at + any_way * stride).filter(|&to| is_free(to))?
         } else {
             let (near, stride) = (&mut self.buffers.obstacles.discs, stride.min(4.0 * scene.roster.widest()));
-            self.bodies.near(me.at, me.radius + stride, near);
+            self.bodies.near(scene.roster.site, me.at, me.radius + stride, near);
             near.retain(|other| other.id != me.id);
             find_room(me, near, stride, any_way, is_free)?
         };
 
-        self.bodies.put(Disc { at, ..me });
+        self.bodies.put(scene.roster.site, Disc { at, ..me });
         let (_, (mut movement, ..)) = self.movers.get_mut(who.entity)?;
         movement.head_for(at);
         movement.motion = Motion::Moving;

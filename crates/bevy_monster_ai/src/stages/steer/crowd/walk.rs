@@ -102,7 +102,7 @@ impl Crowd<'_, '_, '_> {
         self.buffers.set_turn(id, Turn::Decided(wait));
 
         let end = instead.as_ref().unwrap_or(&leg).last().copied();
-        end.into_iter().for_each(|at| self.bodies.put(Disc { id, at, radius: me.radius }));
+        end.into_iter().for_each(|at| self.bodies.put(me.site, Disc { id, at, radius: me.radius }));
         if pushes || !is_whole || self.buffers.obstacles.crowd(end.unwrap_or(wish.from)) {
             self.look_for_overlaps(id);
         }
@@ -116,7 +116,7 @@ impl Crowd<'_, '_, '_> {
     /// Takes the bodies near it for its obstacles, and says whether that is all of them.
     fn look_round(&mut self, walker: &Walker) -> bool {
         let range = walker.horizon + walker.me.radius;
-        let is_whole = self.bodies.near(walker.wish.from, range, &mut self.buffers.obstacles.discs);
+        let is_whole = self.bodies.near(walker.me.site, walker.wish.from, range, &mut self.buffers.obstacles.discs);
         self.heed_all(walker);
         is_whole
     }

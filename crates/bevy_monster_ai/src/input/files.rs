@@ -1,0 +1,56 @@
+//! The further files that reading one leads to: a map, and its tilesets.
+
+use std::{
+    cell::{Cell, RefCell},
+    path::{Path, PathBuf},
+};
+
+use super::{
+    MAX_BYTES,
+    diagnostic::{Diagnostic, LoadError},
+    source::{Source, Store},
+};
+
+pub(crate) struct Files<'a> {
+    pub store: &'a Store,
+    /// Every path that was tried, whether or not it could be read.
+    opened: RefCell<Vec<PathBuf>>,
+    /// Of all that [`Self::open`] has read.
+    bytes: Cell<usize>,
+}
+
+impl<'a> Files<'a> {
+    pub(crate) fn new(store: &'a Store) -> Self {
+        Self { store, opened: RefCell::default(), bytes: Cell::new(0) }
+    }
+
+    pub(crate) fn note(&self, paths: impl IntoIterator<Item = PathBuf>) {
+        self.opened.borrow_mut().extend(paths);
+    }
+
+    pub(crate) fn opened(&self) -> Vec<PathBuf> {
+        self.opened.borrow().clone()
+    }
+
+    /// Starts the count towards the limit afresh, for another map.
+    pub(crate) fn begin_a_map(&self) {
+        self.bytes.set(0);
+    }
+
+    /// The path of a file that `from` names.
+    pub(crate) fn locate(&self, from: &Path, relative: &str) -> PathBuf {
+        self.store.locate(from, relative)
+    }
+
+    /// Reads a part of the map `from`. `what` says what kind of part it is.
+    pub(crate) fn open(&self, from: &Path, what: &str, path: &Path) -> Result<Source, LoadError> {
+        let fault = |message| LoadError::new(Diagnostic::error(from, message));
+        self.note([path.into()]);
+        let bytes = self.store.read(path).map_err(|why| fault(format!("cannot read the {what} {path:?}: {why}")))?;
+        self.bytes.set(self.bytes.get() + bytes.len());
+        if self.bytes.get() > MAX_BYTES {
+            return Err(fault(format!("together the files that it names exceed the limit of {} MiB", MAX_BYTES >> 20)));
+        }
+        Source::decode(path, &bytes)
+    }
+}

@@ -1,0 +1,242 @@
+//! Opening, resetting and unloading a site, and moving a unit from one to another.
+
+use std::sync::Arc;
+
+use bevy_ecs::prelude::*;
+use glam::Vec2;
+
+use super::{
+    build::{set, take_tables},
+    layouts::read_layout,
+    units::{Edit, Units},
+};
+use crate::{
+    dice::Purpose,
+    events::LoadFailed,
+    index::{GroupIndex, Layout, Presence, Roster, describe},
+    reason::Reason,
+    scratch::{Outbox, run},
+    settings::MonsterAiSettings,
+    site::{InSite, Site, SiteMap},
+    unit::{LifeState, Monster, Pack, Seat, Unit, UnitId, Who},
+    zone::{MonsterAiClock, PerSite, PointChanges, Routes, SiteId, Sites, SpawnPoints, Unplaced, Waves},
+};
+
+/// Spawns a monster in the site that has this entity.
+pub(crate) fn spawn_in<'a>(commands: &'a mut Commands, site: Option<Entity>, parts: impl Bundle) -> EntityCommands<'a> {
+    match site {
+        Some(site) => commands.spawn((parts, InSite(site))),
+        None => commands.spawn(parts),
+    }
+}
+
+/// The number of the site that has this entity, which gets one if it has none. With too many sites that is a fault.
+pub(crate) fn site_for(world: &mut World, entity: Option<Entity>) -> Option<SiteId> {
+    if let Some(site) = world.resource::<Sites>().find(entity) {
+        return Some(site);
+    }
+    let (entity, now) = (entity?, world.resource::<MonsterAiClock>().now);
+    let added = world.resource_scope(|world, mut sites: Mut<Sites>| {
+        sites.add(entity, now, |site| world.resource::<Roster>().is_empty(site))
+    });
+    match added {
+        Some(site) => renew(world, site),
+        None => {
+            let message = format!("the zone already has {} sites, which is the limit", Site::MOST);
+            world.resource_mut::<Outbox>().fault(entity, message);
+        }
+    }
+    added
+}
+
+/// Drops all that a site which stands still has kept.
+pub(crate) fn renew(world: &mut World, site: SiteId) {
+    world.resource_mut::<PerSite<Routes>>().renew(site);
+    world.resource_mut::<PerSite<SpawnPoints>>().renew(site);
+    world.resource_mut::<PerSite<PointChanges>>().renew(site);
+    world.resource_mut::<PerSite<Layout>>().renew(site);
+    world.resource_mut::<PerSite<Waves>>().renew(site);
+    let began = world.resource::<Sites>().states[site].still_since.unwrap_or_default();
+    world.resource_mut::<PerSite<Waves>>()[site].began = began;
+}
+
+/// Takes in a `Site` that has been put on an entity, for the first time or in place of another.
+pub(crate) fn open_site(world: &mut World, entity: Entity) {
+    take_tables(world);
+    let scale = world.resource::<MonsterAiSettings>().valid_scale();
+    match world.get::<Site>(entity).and_then(|site| Some(site.map()?.clone().scaled(scale, site.name()))) {
+        Some(Ok(map)) => set(world, entity, Some(SiteMap(map))),
+        Some(Err(error)) => LoadFailed::report(&mut world.commands(), error, Some(entity)),
+        None => {}
+    }
+    // One of the game's observers may have despawned it.
+    let Some(site) = world.get::<Site>(entity).is_some().then(|| site_for(world, Some(entity))).flatten() else {
+        return;
+    };
+    world.resource_mut::<Sites>().set_gone(site, false);
+    read_layout(world, site);
+    follow_pause(world, site);
+}
+
+/// Has a site stand still or run, as its entity and the game's orders say.
+pub(crate) fn follow_pause(world: &mut World, site: SiteId) {
+    let state = &world.resource::<Sites>().states[site];
+    let is_loaded = state.entity.is_none_or(|entity| world.get::<Site>(entity).is_some_and(Site::is_loaded));
+    let is_still = state.is_paused || !is_loaded;
+    run(world, set_still, (site, is_still));
+}
+
+fn set_still(In((site, is_still)): In<(SiteId, bool)>, mut units: Units) {
+    units.set_still(site, is_still);
+}
+
+/// Moves a unit to the site that its `InSite` names. It arrives at the next frame, step or order, so that the game can
+/// give it its place there before or after.
+pub(crate) fn follow_in_site(world: &mut World, entity: Entity) {
+    let in_site = world.get::<InSite>(entity).copied();
+    // During a restore, an entity may still have its old unit.
+    let unit = world.get::<Unit>(entity).filter(|unit| unit.who.id != UnitId::STRANGER);
+    let Some((who, old)) = unit.map(|unit| (unit.who, unit.site)) else { return };
+    let Some(site) = site_for(world, in_site.map(|InSite(site)| site)).filter(|&site| site != old) else { return };
+    run(world, depart, (who, site));
+    world.get_mut::<Unit>(entity).into_iter().for_each(|mut unit| unit.site = site);
+    world.get_mut::<Seat>(entity).into_iter().for_each(|mut seat| (seat.site, seat.of_point) = (site, false));
+    describe(world, entity);
+    set(world, entity, world.get::<Pack>(entity).map(|pack| Pack { site, ..pack.clone() }));
+
+    let summons = world.resource::<GroupIndex>().summons_of(who.id);
+    let mut summons: Vec<_> = summons.filter_map(|summon| Some(world.get::<Unit>(summon)?.who)).collect();
+    summons.sort();
+    summons.into_iter().for_each(|summon| set(world, summon.entity, in_site));
+}
+
+fn depart(In((who, to)): In<(Who, SiteId)>, mut units: Units) {
+    [units.roster.site_of(who.id), to].into_iter().for_each(|site| units.skip_missed_time(site));
+    units.with(who, |unit| unit.depart());
+    units.keep_summons_of(who);
+    units.drop_lost_enemies();
+}
+
+/// See `plugin::seeing_disabled`.
+pub(super) fn prepare_systems(world: &mut World) {
+    run(world, set_still, (SiteId::MAIN, false));
+    run(world, depart, (Who::stranger(Entity::PLACEHOLDER), SiteId::MAIN));
+}
+
+impl Edit<'_> {
+    /// Takes it out of its site, with its effects and its cooldowns.
+    fn depart(&mut self) {
+        self.halt();
+        self.interrupt(Reason::ChangedSite);
+        self.end_fight(Reason::ChangedSite);
+        if self.combat.state == LifeState::Back {
+            self.set_state(LifeState::Normal, Reason::ChangedSite);
+        }
+        self.forget_chase();
+        self.movement.trail.iter_mut().for_each(|trail| (trail.errand, trail.asked) = (None, None));
+        self.attacks
+            .tactics
+            .iter_mut()
+            .for_each(|tactics| tactics.delayed.retain(|delayed| delayed.deed.aim.is_none()));
+        if let Some(point) = self.seat.as_ref().and_then(|seat| seat.point()) {
+            self.points.vacate(point, self.who.entity, self.clock.now);
+        }
+        let is_placed = self.pending.unplaced.iter().rev().all(|other| other.who != self.who);
+        if is_placed && !self.pending.leaving.contains(&self.who) {
+            self.pending.unplaced.push(Unplaced { who: self.who, has_moved: true, reported: false });
+        }
+        self.roster.set_presence(self.who.id, Presence::Absent);
+    }
+
+    pub(super) fn arrive(&mut self, position: Vec2) {
+        self.put(position);
+        self.movement.home = self.movement.position;
+        let home = self.movement.home;
+        self.movement.trail.iter_mut().for_each(|trail| trail.start = trail.start.and(Some(home)));
+        self.movement.restart();
+        self.show();
+        // The sources of its effects may have stayed behind.
+        self.roster.losses = true;
+    }
+}
+
+impl Units<'_, '_> {
+    /// Where a summon arrives that has followed its master to another site.
+    pub(super) fn place_to_follow_to(&self, who: Who) -> Option<Vec2> {
+        let (scene, master) = (self.scene_of(who), self.as_summon(who)?.master);
+        scene.roster.present(master.id)?;
+        self.place_beside(master, &mut scene.dice(who.id, Purpose::Spawn))
+    }
+
+    /// Keeps a master's summons from taking the end of its fight for a reset.
+    fn keep_summons_of(&mut self, master: Who) {
+        let Some(resets) = self.get(master).map(|master| master.combat.resets) else { return };
+        for summon in Vec::from_iter(self.groups().summons_of(master.id)) {
+            self.optional
+                .get_mut(summon)
+                .into_iter()
+                .flat_map(|parts| parts.summon)
+                .for_each(|mut it| it.resets = resets);
+        }
+    }
+
+    /// Whether the plugin made a unit, rather than the game.
+    fn is_ours(&self, who: Who) -> bool {
+        self.optional.get(who.entity).is_ok_and(|parts| {
+            parts.seat.is_some() || parts.monster.and_then(Monster::extras).is_some_and(|extras| extras.by_skill)
+        })
+    }
+
+    /// Forgets a site's spawning, fields and news, and takes out the units that `go`. Returns those.
+    fn clear(&mut self, site: SiteId, goes: impl Fn(&Self, Who) -> bool) -> Vec<Who> {
+        self.skip_missed_time(site);
+        self.points[site] = SpawnPoints::default();
+        self.waves[site] = Waves { began: self.clock.now, ..Waves::default() };
+        self.end_fields(|field, _| field.site == site);
+        self.pending.forget_news_of(site, |id| self.roster.site_of(id) == site);
+        let mut leaving = self.roster.units_in(site);
+        leaving.retain(|&who| goes(self, who));
+        for &who in &leaving {
+            self.with(who, |unit| {
+                unit.seat.iter_mut().for_each(|seat| seat.vacated = true);
+                unit.roster.set_presence(who.id, Presence::Absent);
+            });
+        }
+        leaving
+    }
+
+    /// Starts a site's units afresh, and returns those that the plugin made, which are to be despawned.
+    pub(crate) fn reset(&mut self, site: SiteId) -> Vec<Who> {
+        let (leaving, mut staying) = (self.clear(site, Self::is_ours), self.roster.units_in(site));
+        staying.retain(|who| leaving.binary_search(who).is_err());
+        for &who in &staying {
+            let Some(mut unit) = self.edit(who) else { continue };
+            unit.end_fight(Reason::ZoneReset);
+            unit.return_to_its_ways();
+            if unit.is_driven() && self.revive(who, Reason::ZoneReset).is_ok() {
+                self.with(who, |unit| unit.restart());
+            }
+        }
+        // A pet that the game spawned outlasts its master's reset.
+        staying.into_iter().for_each(|who| self.keep_summons_of(who));
+        leaving
+    }
+
+    /// Stops a site for good, and returns what it has spawned, which is to be despawned. The game's own units, and their
+    /// summons, wait there for another site.
+    pub(crate) fn unload(&mut self, site: SiteId) -> Vec<Who> {
+        let leaving = self.clear(site, |units, who| {
+            units.is_ours(who) && units.groups().masters_of(who).all(|master| units.is_ours(master))
+        });
+        self.pending.reset_packs.retain(|pack| pack.site != site);
+        self.drop_lost_enemies();
+        self.set_still(site, true);
+        self.sites.set_gone(site, true);
+        self.sites.states[site].is_paused = false;
+        leaving
+    }
+
+    pub(crate) fn start_wave(&mut self, site: SiteId, name: Arc<str>) {
+        self.waves[site].requested.push(name);
+    }
+}
