@@ -11,7 +11,7 @@ use std::{
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{Motion, Stop, prelude::*};
+use bevy_monster_ai::{Motion, Stop, build::Value, prelude::*};
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use bevy_time::TimeUpdateStrategy;
 use bevy_transform::components::Transform;
@@ -58,6 +58,8 @@ enum Case {
     Pile,
     /// What `solid` adds to a step: for monsters that stand alone, that chase in the open, and that chase in dense crowds.
     Solid,
+    /// 500 idle sites with ten monsters each, beside one site that has them all.
+    Sites,
 }
 
 struct Zone {
@@ -232,6 +234,30 @@ fn solid_bodies(name: &str, zone: impl Fn() -> Zone) {
     }
 }
 
+/// Each monster has a spawn point, and each site a map. The zones take turns, as in [`two_threads`].
+fn idle_sites() {
+    const MONSTERS: usize = 5000;
+    let zone = |sites: usize| {
+        let mut zone = Zone::open(0, 0);
+        let side = (25.0 * (MONSTERS / sites) as f32).sqrt();
+        let map = Map::from_fn(side as u32 + 1, side as u32 + 1, |_| Cell::Free).expect("the size is valid");
+        for number in 0..sites {
+            let mut point =
+                |_| Value::new().set("monster", 1).set("at", Vec2::new(zone.rng.f32(), zone.rng.f32()) * side);
+            let site = (0..MONSTERS / sites).map(&mut point).fold(Site::new(&number.to_string()), Site::spawn_point);
+            zone.app.world_mut().spawn((site, SiteMap(map.clone())));
+        }
+        zone.app.step_monster_ai();
+        let world = zone.app.world_mut();
+        zone.monsters = world.query_filtered::<Entity, With<Monster>>().iter(world).collect();
+        zone
+    };
+    let (mut one, mut many) = (zone(1), zone(500));
+    let (in_one, in_many) = (0..STEPS).map(|_| (one.step(), many.step())).unzip();
+    let more = many.print("500 sites", in_many) - one.print("one site", in_one);
+    println!("  an idle site adds {:.0} ns", more * 1e6 / 499.0);
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let Args { cases, map } = Args::parse();
     let map = map.map(|path| Map::load(path, Plane::Xy)).transpose()?;
@@ -280,6 +306,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 solid_bodies("chase", || Zone { stride: 1.5, ..Zone::open(10_000, 1000) });
                 solid_bodies("horde", || Zone { stride: 1.0, ..Zone::new(3, 2000, 4, 100.0, None) });
             }
+            (Case::Sites, _) => idle_sites(),
             (Case::Pile, _) => {
                 ten_times("pile", 1000, |count| Zone { hitting: true, ..Zone::new(2, count, count / 100, 6.0, None) })
             }

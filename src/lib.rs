@@ -20,3 +20,11 @@ struct Senses;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/crowds.md")]
 struct Crowds;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/sites.md")]
+struct Sites;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/levels.md")]
+struct Levels;

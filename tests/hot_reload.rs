@@ -215,3 +215,64 @@ fn tables_and_maps_load_through_the_asset_processor() {
     let unit = game.spawn_wolf();
     game.play_until(|world| has_hp_max(unit, 60.0)(world) && world.contains_resource::<Map>());
 }
+
+/// A row of three tiles, of which the first is a wall if the tileset says so, and one object.
+fn level(object: &str) -> String {
+    format!(
+        r#"<map width="3" height="1" tilewidth="8" tileheight="8"><tileset firstgid="1" source="../beasts/rock.tsx"/>
+        <layer name="ground" width="3" height="1"><data encoding="csv">1,0,2</data></layer>
+        <objectgroup><object id="1" type="wolf" x="12" y="4">{object}</object></objectgroup></map>"#
+    )
+}
+
+fn tileset(wall: u32) -> String {
+    format!(
+        r#"<tileset><tile id="{wall}"><properties><property name="collides" value="true"/></properties></tile></tileset>"#
+    )
+}
+
+fn has_monsters(count: usize) -> impl Fn(&World) -> bool {
+    move |world| world.iter_entities().filter(|entity| entity.contains::<Monster>()).count() == count
+}
+
+#[test]
+fn a_tiled_map_brings_its_spawn_points_and_follows_its_file_and_its_tileset() {
+    let files = [INDEX, (WOLF, &wolf(10)), ("tables/cave.tmx", &level(""))];
+    let mut game =
+        Game::bare(&files).with_assets().with(MonsterAiPlugin::from_assets(INDEX.0).with_map_asset("tables/cave.tmx"));
+    assert!(game.next_failure().contains("cannot read the tileset"));
+
+    game.save("beasts/rock.tsx", &tileset(0));
+    game.play_until(has_monsters(1));
+    game.save("beasts/rock.tsx", &tileset(1));
+    game.play_until(|world| world.resource::<Map>().to_text(Plane::Xy) == "..#\n");
+    game.save("tables/cave.tmx", &level(r#"<properties><property name="count" value="3"/></properties>"#));
+    game.play_until(has_monsters(3));
+
+    game.app.world_mut().resource_mut::<Failures>().0.clear();
+    game.save("tables/cave.tmx", &level(r#"<properties><property name="monster" value="wlof"/></properties>"#));
+    while !game.next_failure().contains(r#"unknown monster "wlof""#) {}
+    game.play_until(has_monsters(3));
+}
+
+#[test]
+fn a_site_loads_as_an_asset_and_those_in_it_wait_until_then() {
+    let site = |count: u32| {
+        format!(r#"(map: File("cave.tmx"), spawn_points: [(monster: "wolf", count: {count}, at: (2.5, 0.5))])"#)
+    };
+    let (level, tileset) = (level(""), tileset(0));
+    let mut game = Game::new(&[INDEX, (WOLF, &wolf(10)), ("tables/cave.tmx", &level), ("beasts/rock.tsx", &tileset)]);
+    let cave = game.app.world_mut().spawn(Site::from_asset("tables/cave.ron")).id();
+    let stray = game.spawn_wolf();
+    game.app.world_mut().entity_mut(stray).insert(InSite(cave));
+    assert!(game.next_failure().contains("cave.ron"));
+    assert!(!game.app.world().get::<Site>(cave).unwrap().is_loaded());
+
+    game.save("tables/cave.ron", &site(1));
+    game.play_until(has_monsters(3));
+    assert_eq!(game.app.world().get::<Transform>(stray).unwrap().translation.x, 1.5, "it is put out of the wall");
+    game.save("tables/cave.ron", &site(2));
+    game.play_until(has_monsters(4));
+    game.app.world_mut().despawn(cave);
+    game.play_until(has_monsters(1));
+}

@@ -46,7 +46,7 @@ impl Canvas {
     }
 }
 
-fn draw_auras(time: Res<SceneTime>, units: Query<(Shown, &BattleMove)>, mut canvas: ResMut<Canvas>) {
+fn draw_auras(time: Res<SceneTime>, units: Query<(Shown, &BattleMove), Without<InSite>>, mut canvas: ResMut<Canvas>) {
     for (shown, movement) in units.iter().filter(|(shown, _)| shown.state.is_alive()) {
         for (_, shape) in shown.attrs.aura_shapes() {
             let area = Footprint::new(shape, shown.at(), movement.heading());
@@ -58,7 +58,7 @@ fn draw_auras(time: Res<SceneTime>, units: Query<(Shown, &BattleMove)>, mut canv
 
 /// A field glows, and embers flicker in it.
 fn draw_fields(time: Res<SceneTime>, fields: Res<GroundFields>, mut canvas: ResMut<Canvas>) {
-    for area in fields.iter().map(|field| field.footprint()) {
+    for area in fields.iter().filter(|field| field.site().is_none()).map(|field| field.footprint()) {
         canvas.fill(area, 1.0, palette::EMBER.with_alpha(0.1));
         canvas.edges(area, 1.5, palette::EMBER.with_alpha(0.8));
         for ember in (0..40).map(|ember| ember as f32) {
@@ -71,7 +71,11 @@ fn draw_fields(time: Res<SceneTime>, fields: Res<GroundFields>, mut canvas: ResM
 }
 
 /// An area fills until it lands. A skill on one enemy marks that one.
-fn draw_casts(clock: Res<MonsterAiClock>, units: Query<(Shown, &Attacks)>, mut canvas: ResMut<Canvas>) {
+fn draw_casts(
+    clock: Res<MonsterAiClock>,
+    units: Query<(Shown, &Attacks), Without<InSite>>,
+    mut canvas: ResMut<Canvas>,
+) {
     for (shown, attacks) in &units {
         let Some(cast) = attacks.cast(&clock) else { continue };
         let target = units.get(cast.target).ok().map(|(target, _)| target);
@@ -88,7 +92,7 @@ fn draw_casts(clock: Res<MonsterAiClock>, units: Query<(Shown, &Attacks)>, mut c
 }
 
 /// What a monster with a cone of sight sees of the ground, while it is at peace.
-fn draw_cones(map: Option<Res<Map>>, units: Query<(Shown, &BattleMove)>, mut canvas: ResMut<Canvas>) {
+fn draw_cones(map: Option<Res<Map>>, units: Query<(Shown, &BattleMove), Without<InSite>>, mut canvas: ResMut<Canvas>) {
     const RAYS: u8 = 24;
     for (shown, movement) in &units {
         let (at, range, angle) = (shown.at(), shown.unit.view_range(), shown.unit.view_angle());

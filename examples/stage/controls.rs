@@ -64,7 +64,7 @@ fn select(
     mouse: Res<ButtonInput<MouseButton>>,
     window: Single<&Window>,
     canvas: Res<Canvas>,
-    units: Query<Shown>,
+    units: Query<Shown, Without<InSite>>,
     mut selected: ResMut<Selected>,
     mut debug: ResMut<MonsterDebug>,
 ) {

@@ -118,7 +118,7 @@ fn turn(time: Res<Time>, mut units: Query<(&mut Figure, &Transform, &BattleMove,
 }
 
 /// A ring closes round the victim of an attack that winds up.
-fn draw_warnings(time: Res<SceneTime>, units: Query<(Shown, &Figure)>, mut canvas: ResMut<Canvas>) {
+fn draw_warnings(time: Res<SceneTime>, units: Query<(Shown, &Figure), Without<InSite>>, mut canvas: ResMut<Canvas>) {
     for (shown, figure) in &units {
         if let Some(Warning { target, began, lasts }) = figure.warning
             && let Ok((target, _)) = units.get(target)
@@ -129,7 +129,7 @@ fn draw_warnings(time: Res<SceneTime>, units: Query<(Shown, &Figure)>, mut canva
     }
 }
 
-fn draw_bodies(time: Res<SceneTime>, units: Query<(Shown, &Figure)>, mut canvas: ResMut<Canvas>) {
+fn draw_bodies(time: Res<SceneTime>, units: Query<(Shown, &Figure), Without<InSite>>, mut canvas: ResMut<Canvas>) {
     let mut units: Vec<_> = units.iter().filter(|(shown, _)| shown.is_on(&canvas)).collect();
     units.sort_by_key(|(shown, _)| (shown.state.is_alive(), *shown.faction == Faction::HEROES, shown.unit.id()));
     let twitch = |since: Option<f32>| since.map_or(0.0, |since| (1.0 - (time.0 - since) / TWITCH).max(0.0));
@@ -157,7 +157,7 @@ fn draw_bodies(time: Res<SceneTime>, units: Query<(Shown, &Figure)>, mut canvas:
 }
 
 /// Health, with any shield laid over it, and above that a bar for a cast.
-fn draw_bars(clock: Res<MonsterAiClock>, units: Query<(Shown, &Attacks)>, mut canvas: ResMut<Canvas>) {
+fn draw_bars(clock: Res<MonsterAiClock>, units: Query<(Shown, &Attacks), Without<InSite>>, mut canvas: ResMut<Canvas>) {
     let (pixel, is_a_crowd) = (canvas.pixel, units.count() > CROWD);
     let part = |bar: Rect, share: f32| Rect { max: bar.max.with_x(bar.min.x + bar.width() * share.min(1.0)), ..bar };
     for (shown, attacks) in units.iter().filter(|(shown, _)| shown.state.is_alive()) {
@@ -190,7 +190,7 @@ fn draw_bars(clock: Res<MonsterAiClock>, units: Query<(Shown, &Attacks)>, mut ca
     }
 }
 
-fn add_tags(mut units: Query<(Shown, &mut Figure)>, mut commands: Commands) {
+fn add_tags(mut units: Query<(Shown, &mut Figure), Without<InSite>>, mut commands: Commands) {
     if units.count() > MOST_NAMED {
         return;
     }
@@ -208,7 +208,7 @@ fn add_tags(mut units: Query<(Shown, &mut Figure)>, mut commands: Commands) {
 fn move_tags(
     canvas: Res<Canvas>,
     debug: Res<MonsterDebug>,
-    units: Query<Shown>,
+    units: Query<Shown, Without<InSite>>,
     mut tags: Query<(Entity, &Tag, &mut Transform), Without<Unit>>,
     mut commands: Commands,
 ) {

@@ -75,7 +75,7 @@ fn remember_slots(mut units: Query<(&AiSlots, &mut Memory), Changed<AiSlots>>) {
 /// Until a unit is clicked, this shows the mightiest monster in the fight.
 fn inspect(
     selected: Res<Selected>,
-    units: Query<Shown>,
+    units: Query<Shown, Without<InSite>>,
     minds: Query<(&AiSlots, &BattleMove, &Memory)>,
     mut fields: Query<(&Field, &mut Text, &mut TextColor)>,
     bar: Single<(&mut Node, &mut BackgroundColor), With<HealthBar>>,

@@ -1,6 +1,6 @@
 //! What `arena`, `horde` and `lane` share: a window that draws any zone with shapes, and lets a person pause and inspect it.
 //!
-//! All of it reads the plugin's public components and events. It assumes the XY plane and a scale of 1.
+//! All of it reads the plugin's public components and events. It assumes the XY plane and a scale of 1, and shows the main site.
 
 mod areas;
 mod camera;
@@ -49,6 +49,6 @@ impl Plugin for Stage {
             .add_plugins((areas::plugin, sparks::plugin, reactions::plugin, controls::plugin, inspector::plugin));
         app.world_mut().resource_mut::<GizmoConfigStore>().config_mut::<DefaultGizmoConfigGroup>().0.line.width = 1.3;
         hud::install(app, &self.title, self.keys);
-        self.shot.install(app);
+        self.shot.install(app, controls::single_step);
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(state_changed);
 }
 
-fn spawned(event: On<Spawned>, units: Query<Shown>, mut sparks: Sparks) {
+fn spawned(event: On<Spawned>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     if let Some(master) = event.summoner.filter(|_| !event.restored).and_then(|master| units.get(master).ok()) {
         sparks.add(Shape::Thread(event.position), master.at(), palette::MAGIC);
         sparks.add(Shape::Blast(1.0), event.position, palette::MAGIC);
@@ -45,7 +45,7 @@ fn noise(event: On<Noise>, mut sparks: Sparks) {
     sparks.add(Shape::Ripple(event.radius()), event.at(), palette::TEXT);
 }
 
-fn awareness_changed(event: On<AwarenessChanged>, units: Query<Shown>, mut sparks: Sparks) {
+fn awareness_changed(event: On<AwarenessChanged>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     let Some(unit) = units.get(event.entity).ok().filter(|unit| !unit.unit.search_time().is_zero()) else { return };
     match event.awareness {
         Awareness::Searching => sparks.caption(unit.at(), "?", palette::GOLD, 24.0),
@@ -61,7 +61,7 @@ fn winding_up(event: On<WindingUp>, time: Res<SceneTime>, mut figures: Query<&mu
     }
 }
 
-fn interrupted(event: On<Interrupted>, mut units: Query<(Shown, &mut Figure)>, mut sparks: Sparks) {
+fn interrupted(event: On<Interrupted>, mut units: Query<(Shown, &mut Figure), Without<InSite>>, mut sparks: Sparks) {
     if let Ok((unit, mut figure)) = units.get_mut(event.entity) {
         figure.warning = None;
         if matches!(event.reason, Reason::NotReady | Reason::Silenced | Reason::Stunned | Reason::OutOfReach) {
@@ -73,7 +73,7 @@ fn interrupted(event: On<Interrupted>, mut units: Query<(Shown, &mut Figure)>, m
 fn attacked(
     event: On<Attacked>,
     time: Res<SceneTime>,
-    units: Query<Shown>,
+    units: Query<Shown, Without<InSite>>,
     mut figures: Query<&mut Figure>,
     mut sparks: Sparks,
 ) {
@@ -89,7 +89,7 @@ fn attacked(
     }
 }
 
-fn skill_used(event: On<SkillUsed>, units: Query<Shown>, mut sparks: Sparks) {
+fn skill_used(event: On<SkillUsed>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     let Ok([unit, target]) = units.get_many([event.entity, event.target]) else { return };
     sparks.caption(unit.at(), &event.skill, unit.color(), 11.0);
     match event.footprint {
@@ -105,7 +105,12 @@ fn skill_used(event: On<SkillUsed>, units: Query<Shown>, mut sparks: Sparks) {
     }
 }
 
-fn damaged(event: On<Damaged>, time: Res<SceneTime>, mut units: Query<(Shown, &mut Figure)>, mut sparks: Sparks) {
+fn damaged(
+    event: On<Damaged>,
+    time: Res<SceneTime>,
+    mut units: Query<(Shown, &mut Figure), Without<InSite>>,
+    mut sparks: Sparks,
+) {
     let Ok((unit, mut figure)) = units.get_mut(event.entity) else { return };
     let (at, number) = (unit.at(), format!("{:.0}", event.amount.ceil()));
     match event.outcome {
@@ -121,7 +126,7 @@ fn damaged(event: On<Damaged>, time: Res<SceneTime>, mut units: Query<(Shown, &m
     figure.hurt_at = Some(time.0);
 }
 
-fn healed(event: On<Healed>, units: Query<Shown>, mut sparks: Sparks) {
+fn healed(event: On<Healed>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     let Ok(unit) = units.get(event.entity) else { return };
     sparks.caption(unit.at(), &format!("+{:.0}", event.amount.ceil()), palette::HEAL, 14.0);
     if let Some(healer) = event.by.filter(|&by| by != event.entity).and_then(|by| units.get(by).ok()) {
@@ -129,44 +134,44 @@ fn healed(event: On<Healed>, units: Query<Shown>, mut sparks: Sparks) {
     }
 }
 
-fn displaced(event: On<Displaced>, units: Query<Shown>, mut sparks: Sparks) {
+fn displaced(event: On<Displaced>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     if let Ok(unit) = units.get(event.entity) {
         sparks.add(Shape::Streak(event.to, unit.unit.radius()), event.from, unit.color());
     }
 }
 
-fn refused(event: On<Refused>, units: Query<Shown>, mut sparks: Sparks) {
+fn refused(event: On<Refused>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     if let Ok(unit) = units.get(event.entity) {
         sparks.caption(unit.at(), "immune", palette::MUTED, 11.0);
     }
 }
 
-fn transformed(event: On<Transformed>, units: Query<Shown>, mut sparks: Sparks) {
+fn transformed(event: On<Transformed>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     if let Ok(unit) = units.get(event.entity) {
         sparks.add(Shape::Blast(1.5), unit.at(), palette::MAGIC);
     }
 }
 
-fn called(event: On<Called>, units: Query<Shown>, mut sparks: Sparks) {
+fn called(event: On<Called>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     if let Ok(unit) = units.get(event.entity) {
         sparks.add(Shape::Ripple(3.0), unit.at(), palette::GOLD);
     }
 }
 
-fn answered(event: On<Answered>, units: Query<Shown>, mut sparks: Sparks) {
+fn answered(event: On<Answered>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     if let Ok([unit, caller]) = units.get_many([event.entity, event.caller]) {
         sparks.add(Shape::Thread(caller.at()), unit.at(), palette::GOLD);
     }
 }
 
-fn emitted(event: On<Emitted>, units: Query<Shown>, mut sparks: Sparks) {
+fn emitted(event: On<Emitted>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     if let Ok(unit) = units.get(event.entity) {
         sparks.caption(unit.at() + Vec2::Y, &event.name.to_uppercase(), palette::HARM, 18.0);
         sparks.add(Shape::Ripple(6.0), unit.at(), palette::HARM);
     }
 }
 
-fn state_changed(event: On<StateChanged>, units: Query<Shown>, mut sparks: Sparks) {
+fn state_changed(event: On<StateChanged>, units: Query<Shown, Without<InSite>>, mut sparks: Sparks) {
     let Ok(unit) = units.get(event.entity) else { return };
     match event.reason {
         Reason::Killed => sparks.add(Shape::Shards(3.5 * unit.unit.radius()), unit.at(), unit.color()),

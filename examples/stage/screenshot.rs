@@ -8,8 +8,6 @@ use bevy::{
 };
 use bevy_monster_ai::{LoadFailed, MonsterAiClock, prelude::*};
 
-use super::controls::single_step;
-
 /// A scene with too little fighting is pictured at this time, if it has not ended before.
 const LATEST: Duration = Duration::from_secs(600);
 /// Shaders and glyphs need a few frames, and the camera needs time to settle.
@@ -34,10 +32,14 @@ impl Shot {
         Self { after: self.after.or(Some(seconds)), ..self }
     }
 
-    pub(super) fn install(&self, app: &mut App) {
+    /// `step` runs one step. The picture waits for the tables, and for every site.
+    pub(crate) fn install(&self, app: &mut App, step: fn(&mut World)) {
         if self.screenshot.is_some() {
             app.world_mut().resource_mut::<Time<Virtual>>().pause();
-            let loaded = resource_exists::<Tables>;
+            let loaded = |tables: Option<Res<Tables>>, sites: Query<&Site>| {
+                tables.is_some() && sites.iter().all(Site::is_loaded)
+            };
+            let fast_forward = move |world: &mut World| fast_forward(world, step);
             app.insert_resource(self.clone())
                 .add_systems(Update, (fast_forward.run_if(loaded.and_then(run_once)), capture.run_if(loaded)).chain())
                 .add_observer(|_: On<LoadFailed>, mut exit: MessageWriter<AppExit>| _ = exit.write(AppExit::error()));
@@ -45,11 +47,12 @@ impl Shot {
     }
 }
 
-fn fast_forward(world: &mut World, states: &mut QueryState<&CombatState>) {
+fn fast_forward(world: &mut World, step: fn(&mut World)) {
+    let mut states = world.query::<&CombatState>();
     let shot = world.resource::<Shot>();
     let (mut left, latest) = (shot.after.unwrap_or_default(), shot.end.map_or(LATEST, |end| end.min(LATEST)));
     while world.resource::<MonsterAiClock>().time() <= latest {
-        single_step(world);
+        step(world);
         if states.iter(world).any(|state| state.target().is_some()) {
             left -= world.resource::<MonsterAiSettings>().step.as_secs_f32();
             if left < 0.0 {

@@ -25,7 +25,7 @@ const CRYPT: &str = r#"(
         (monster: "meek", at: (9, 1), pack: "den", respawn: 6, grace: 2), (monster: "meek", at: (10, 3), pack: "den", respawn: 6),
         (monster: "hag", at: (4, 4.5), respawn: 3),
     ],
-    waves: [(name: "raid", start: 4, times: 2, every: 7, monster: "m", at: (11, 4.5)), (name: "boss", monster: "m", at: (1, 1))],
+    waves: [(name: "raid", start: 4, times: 2, every: 7, monster: "m", at: (7.5, 0.5)), (name: "boss", monster: "m", at: (1, 1))],
 )"#;
 
 impl Scene {
@@ -152,8 +152,8 @@ fn a_player_moves_with_its_effects_and_its_pets_and_is_forgotten_where_it_was() 
     let mut scene = with_tables(TABLES);
     let (site, monster, player) =
         (scene.open_ground("attic"), scene.spawn(Monster::new("hag"), 5.0, 0.0), scene.player(0.0, 0.0));
-    let pet = scene.spawn(Monster::new("dog").summoner(player), 1.0, 0.0);
     scene.tell(Order::cast(player, "whistle", player));
+    let pet = scene.spawn(Monster::new("dog").summoner(player), 1.0, 0.0);
     scene.tell(Order::add_effect(player, "poison").by(monster));
     scene.steps(2);
     assert!(scene.fights(player) && scene.target(monster).is_some());

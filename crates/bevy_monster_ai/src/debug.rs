@@ -17,6 +17,7 @@ use crate::{
     map::Map,
     reason::Reason,
     settings::{MonsterAiSettings, Plane},
+    site::{InSite, SiteMap},
     tables::{AreaShape, Footprint},
     unit::{Attacks, BattleMove, CombatState, LifeState, MonAttrs, Motion, Unit},
     zone::{GroundFields, MonsterAiClock},
@@ -81,7 +82,7 @@ impl Plugin for MonsterDebugPlugin {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Resource))]
 #[non_exhaustive]
 pub struct MonsterDebug {
-    /// The outlines of walls (white), water (blue) and smoke (mauve), at height 0 and within 48 cells of the middle of
+    /// The outlines of walls (white), water and pits (blue) and smoke (mauve), on the ground and within 48 cells of the middle of
     /// the screen.
     pub cells: bool,
     /// Each monster's view range (light blue), faint while it is at peace; its cone of sight, if it has one; and the last
@@ -101,6 +102,8 @@ pub struct MonsterDebug {
     pub labels: bool,
     /// Draws this unit alone, even off the screen. Default `None`.
     pub only: Option<Entity>,
+    /// The [`Site`](crate::Site) whose cells and units are drawn. Default `None`, which is the main one.
+    pub site: Option<Entity>,
     /// The most units that are drawn; the nearest to the middle of the screen come first. Default 200.
     pub max_units: usize,
     /// The most of those that get a label. A label that would cover another is left out. Default 24.
@@ -120,6 +123,7 @@ impl MonsterDebug {
             areas: on,
             labels: on,
             only: None,
+            site: None,
             max_units: 200,
             max_labels: 24,
         }
@@ -221,7 +225,8 @@ fn draw(
     debug: Res<MonsterDebug>,
     settings: Res<MonsterAiSettings>,
     echoes: Res<Echoes>,
-    map: Option<Res<Map>>,
+    main_map: Option<Res<Map>>,
+    (maps, in_sites): (Query<&SiteMap>, Query<&InSite>),
     cameras: Query<(&Camera, &GlobalTransform)>,
     units: Query<(Entity, &Unit, &CombatState, &BattleMove, &GlobalTransform)>,
     areas: Areas,
@@ -230,15 +235,19 @@ fn draw(
     let active = cameras.iter().filter(|(camera, _)| camera.is_active);
     let Some((camera, transform)) = active.min_by_key(|(camera, _)| camera.order) else { return };
     let (eye, plane) = (Eye { camera, transform, plane: settings.plane }, settings.plane);
+    let map = debug.site.map_or(main_map.as_deref(), |site| maps.get(site).ok().map(|map| &map.0));
+    let ground = |point| map.and_then(|map| map.height_at(point));
+    let is_here = |unit| in_sites.get(unit).ok().map(|site| site.0) == debug.site;
     if let Some(map) = map.filter(|_| debug.cells) {
-        outline(&map, eye.focus(), |from, to, color| gizmos.line(plane.lift(from, 0.0), plane.lift(to, 0.0), color));
+        let lift = |point| plane.lift(point, ground(point).unwrap_or(0.0));
+        outline(map, eye.focus(), |from, to, color| gizmos.line(lift(from), lift(to), color));
     }
     if !debug.draws_units() {
         return;
     }
 
     if debug.areas {
-        let fields = areas.fields.iter().flat_map(|fields| fields.iter());
+        let fields = areas.fields.iter().flat_map(|fields| fields.iter()).filter(|field| field.site() == debug.site);
         for field in fields.filter(|field| debug.only.is_none_or(|only| only == field.owner())).take(debug.max_units) {
             let height = units.get(field.owner()).map_or(0.0, |owner| plane.height(owner.4.translation()));
             trace(&mut gizmos, field.footprint(), |point| plane.lift(point, height), AREA.with_alpha(0.6));
@@ -247,7 +256,11 @@ fn draw(
 
     let mut shown: Vec<_> = match debug.only {
         Some(only) => vec![(0.0, only)],
-        None => units.iter().filter_map(|unit| Some((eye.off_centre(unit.4.translation())?, unit.0))).collect(),
+        None => units
+            .iter()
+            .filter(|unit| is_here(unit.0))
+            .filter_map(|unit| Some((eye.off_centre(unit.4.translation())?, unit.0)))
+            .collect(),
     };
     shown.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
     let place_of = |entity| units.get(entity).ok().map(|unit| unit.4.translation());
@@ -257,7 +270,8 @@ fn draw(
     {
         let at = transform.translation();
         let Some((pixel, pixel_size)) = eye.locate(at) else { continue };
-        let (letter, level) = (LETTER * pixel_size, |point| plane.lift(point, plane.height(at)));
+        let (letter, level) =
+            (LETTER * pixel_size, |point| plane.lift(point, ground(point).unwrap_or(plane.height(at))));
         let (is_monster, alive) = (unit.entry().is_some(), combat.is_alive());
         // The ranges of a whole zone at peace would hide those that matter.
         let matters = combat.is_in_combat() || debug.only.is_some();

@@ -92,6 +92,9 @@ impl Terrain {
         if let Some(corner) = self.walkable.iter().chain(&self.solids).flatten().find(|corner| !corner.is_finite()) {
             return Err(format!("a triangle has a corner at {corner}"));
         }
+        if !(self.cell_size.is_normal() && self.cell_size > 0.0) {
+            return Err(format!("the cell size must be a positive, finite number, not {}", self.cell_size));
+        }
         if !(self.step >= 0.0 && self.eye_height >= 0.0) {
             return Err(format!("it cannot have a step of {} and an eye height of {}", self.step, self.eye_height));
         }
@@ -146,8 +149,6 @@ impl Layer {
         let size = ((high - origin) / cell_size).ceil().max(Vec2::ONE);
         if triangles.is_empty() {
             Err("it has no walkable triangle".into())
-        } else if !(cell_size.is_normal() && cell_size > 0.0) {
-            Err(format!("the cell size must be a positive, finite number, not {cell_size}"))
         } else if !origin.is_finite() || size.max_element() > Grid::MAX_SIDE as f32 {
             Err(format!(
                 "it is {} by {} cells; the limit is {} a side, so use larger cells",

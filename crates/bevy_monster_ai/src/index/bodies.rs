@@ -68,6 +68,11 @@ impl Bodies {
         self.in_row(id.row()).filter(|disc| disc.id == id)
     }
 
+    /// Whether it has just this body, in this site.
+    pub(crate) fn has(&self, site: SiteId, disc: Disc) -> bool {
+        self.get(disc.id) == Some(&disc) && self.addresses[disc.id.row()].is_some_and(|it| it.key.site() == site)
+    }
+
     fn in_row(&self, row: usize) -> Option<&Disc> {
         self.addresses.get(row)?.map(|Address { list, index, .. }| &self.lists[list as usize][index as usize])
     }

@@ -34,6 +34,10 @@ impl Key {
         Self((u64::from(site.0) << Self::FACTION_BITS | u64::from(faction)) << (2 * Self::BITS) | y << Self::BITS | x)
     }
 
+    pub(crate) fn site(self) -> SiteId {
+        self.split().0
+    }
+
     fn split(self) -> (SiteId, u8, IVec2) {
         let part = |shift: u32| (self.0 >> shift & ((1 << Self::BITS) - 1)) as i32 - Self::HALF;
         let top = self.0 >> (2 * Self::BITS);

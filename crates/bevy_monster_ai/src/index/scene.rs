@@ -1,7 +1,9 @@
 //! A site as a deciding unit sees it: sight, range and reach.
 
+use std::ops::Range;
+
 use bevy_ecs::{prelude::*, system::SystemParam};
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use monster_nav::{Grid, Moves, Trip};
 
 use crate::{
@@ -15,6 +17,9 @@ use crate::{
 
 /// How long a failed chase is remembered for an enemy that has moved since.
 const BARRED_FOR: Millis = 5000;
+
+/// How far above the ground, in table units, a `Transform` can be that stands on it. A body's origin is often its middle.
+const ON_THE_GROUND: Range<f32> = -0.5..1.25;
 
 /// Read access to the zone, for a pass in which units decide.
 #[derive(SystemParam)]
@@ -201,6 +206,15 @@ impl<'a> Scene<'a> {
         me.position.distance_squared(other.position()) <= reach * reach
             && self.sees(me.position, other.position())
             && self.height_of(me.seen).zip(self.height_of(other)).is_none_or(|(mine, its)| (mine - its).abs() <= reach)
+    }
+
+    /// How far above the ground a unit is that is drawn at a point; 0 if it stands on it, or the map is flat.
+    #[inline]
+    pub(crate) fn rise_of(&self, drawn: Vec3) -> f32 {
+        let plane = self.settings.plane;
+        let rise =
+            self.map.and_then(|map| map.height_at(plane.project(drawn))).map(|ground| plane.height(drawn) - ground);
+        rise.filter(|rise| rise.is_finite() && !ON_THE_GROUND.contains(&(rise / self.scale))).unwrap_or(0.0)
     }
 
     /// `None` on a flat map.

@@ -96,6 +96,7 @@ impl Edit<'_> {
     /// Has others see it standing at a point.
     pub(super) fn show_at(&mut self, point: Vec2) {
         (self.movement.sensed, self.movement.drift) = (point, Vec2::ZERO);
+        self.movement.rise = self.scene().rise_of(self.movement.world(self.transform.translation));
         self.roster.publish(self.who.id, &self.movement);
     }
 

@@ -18,7 +18,7 @@ impl Units<'_, '_> {
         self.skip_missed_time(site);
         self.sites.states[site].still_since = is_still.then_some(self.clock.now);
         for who in self.roster.units_in(site) {
-            self.with(who, |unit| unit.halt());
+            self.with(who, |unit| unit.hold_its_leg(is_still));
             self.parts.get_mut(who.entity).into_iter().for_each(|mut unit| unit.activity.follow_site(is_still));
         }
         self.roster.losses = true;
@@ -53,6 +53,17 @@ impl Units<'_, '_> {
 }
 
 impl Edit<'_> {
+    /// A leg is drawn by the zone's clock, so it can wait through a pause only if that begins and ends before any of it is
+    /// drawn. Otherwise it ends where the unit was stopped.
+    fn hold_its_leg(&mut self, begins: bool) {
+        if begins && (self.physics || self.clock.drawn > 0.0) {
+            self.halt();
+        } else if self.clock.drawn > 0.0 && self.movement.has_leg() {
+            let start = self.movement.position;
+            self.movement.end_leg(start);
+        }
+    }
+
     /// Visits every time on the zone's clock that it keeps.
     fn each_time(&mut self, visit: impl Fn(&mut Millis) + Copy) {
         let combat = self.combat.bypass_change_detection();

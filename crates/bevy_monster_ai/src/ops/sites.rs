@@ -193,7 +193,7 @@ impl Units<'_, '_> {
         self.points[site] = SpawnPoints::default();
         self.waves[site] = Waves { began: self.clock.now, ..Waves::default() };
         self.end_fields(|field, _| field.site == site);
-        self.pending.forget_news_of(site, |id| self.roster.site_of(id) == site);
+        self.pending.forget_news_of(site, |id| self.roster.site_of(id));
         let mut leaving = self.roster.units_in(site);
         leaving.retain(|&who| goes(self, who));
         for &who in &leaving {

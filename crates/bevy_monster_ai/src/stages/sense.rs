@@ -1,7 +1,5 @@
 //! Sense: finishes each leg, or accepts where the game has put the unit, and tells the others.
 
-use std::ops::Range;
-
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use bevy_transform::components::Transform;
 use glam::Vec2;
@@ -15,9 +13,6 @@ use crate::{
     unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Who},
     zone::{MonsterAiClock, PerSite, Routes, Sites},
 };
-
-/// How far above the ground, in table units, a `Transform` can be that stands on it. A body's origin is often its middle.
-const ON_THE_GROUND: Range<f32> = -0.5..1.25;
 
 /// Keeps each router's knowledge of its map current.
 pub(crate) fn watch_maps(
@@ -133,9 +128,7 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
             moves.draw(position, &mut transform, plane, scene.map);
         }
     }
-    let above = |ground| (plane.height(moves.world(transform.translation)) - ground) / scene.scale;
-    let rise = ground(position).map(above).filter(|rise| rise.is_finite() && !ON_THE_GROUND.contains(rise));
-    moves.rise = rise.unwrap_or(0.0) * scene.scale;
+    moves.rise = scene.rise_of(moves.world(transform.translation));
     if rehomed {
         moves.home = position;
     }

@@ -38,15 +38,12 @@ impl Pending {
         (self.alarms, self.noises, self.heal_threat, self.assaults) = Default::default();
     }
 
-    /// As [`Self::forget_news`], for one site and the units that are in it.
-    pub(crate) fn forget_news_of(&mut self, site: SiteId, is_in_it: impl Fn(UnitId) -> bool) {
+    /// As [`Self::forget_news`], for one site. `site_of` gives a unit's.
+    pub(crate) fn forget_news_of(&mut self, site: SiteId, site_of: impl Fn(UnitId) -> SiteId) {
         self.alarms.retain(|alarm| alarm.site != site);
         self.noises.retain(|noise| noise.site != site);
-        self.heal_threat.retain(|heal| !is_in_it(heal.healed));
-        self.assaults.retain(|victims, _| match victims {
-            Victims::Pack(pack) => pack.site != site,
-            Victims::SummonsOf(master) => !is_in_it(master.id),
-        });
+        self.heal_threat.retain(|heal| site_of(heal.healed) != site);
+        self.assaults.retain(|victims, _| victims.site(&site_of) != site);
     }
 }
 
@@ -56,6 +53,16 @@ pub(crate) enum Victims {
     Pack(Pack),
     /// With that master itself.
     SummonsOf(Who),
+}
+
+impl Victims {
+    /// `site_of` gives a unit's.
+    pub(crate) fn site(&self, site_of: impl Fn(UnitId) -> SiteId) -> SiteId {
+        match self {
+            Self::Pack(pack) => pack.site,
+            Self::SummonsOf(master) => site_of(master.id),
+        }
+    }
 }
 
 /// A unit that is built, but not yet in its site.

@@ -8,7 +8,7 @@
 //! - an enemy that comes into its view, or an alert that may carry to it;
 //! - a change of the map, the tables or the settings, which wakes all that it concerns.
 //!
-//! No pass visits the units of a site that stands still, however they are woken.
+//! No pass that decides anything visits the units of a site that stands still, however they are woken.
 //!
 //! A needless visit changes nothing, so waking is always safe. With `MonsterAiSettings::skipping` off no unit ever
 //! stops being due, and tests check that the run is the same.
@@ -99,7 +99,9 @@ impl Activity {
 
     #[inline]
     pub(crate) fn is_due(self, duty: Duty) -> bool {
-        self.0 & (Self::STILL | 1 << duty as u32) == 1 << duty as u32
+        // The index of bodies has every unit that is present, even where nothing moves.
+        let still = if matches!(duty, Duty::Room) { 0 } else { Self::STILL };
+        self.0 & (still | 1 << duty as u32) == 1 << duty as u32
     }
 
     /// A pass's visit to one unit, for the rare pass that cannot be a [`Pass`]. `visit` says whether the duty needs the

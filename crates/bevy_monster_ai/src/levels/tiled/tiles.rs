@@ -9,7 +9,10 @@ use super::{
     format::{Chunk, Data},
     tilesets::{GID, Tilesets},
 };
-use crate::levels::drawing::{Tile, Tiles};
+use crate::levels::{
+    drawing::{Tile, Tiles},
+    shape::{Outline, Shape},
+};
 
 pub(super) struct LayerTiles {
     pub chunks: Vec<Chunk>,
@@ -81,6 +84,10 @@ impl Tiles for LayerTiles {
             let corner = turned.tileset.offset + DVec2::Y * (self.cell.y - size.y);
             tile.shapes =
                 turned.shapes(size, DAffine2::from_scale(self.cell.recip()) * DAffine2::from_translation(corner));
+            // Its shapes may be as thin as a fence, and must not be lost between the centres of cells.
+            if size.cmple(self.cell).all() && tile.shapes.iter().any(|shape| !matches!(shape.outline, Outline::Point)) {
+                tile.shapes = vec![Shape { outline: Outline::Rectangle(DVec2::ONE), place: DAffine2::IDENTITY }];
+            }
             tile.properties = turned.tile.map(|tile| tile.properties.clone()).unwrap_or_default();
         }
         tile

@@ -1,6 +1,6 @@
 //! A group fights as one: its members share their attackers, a first target and their timers, and leave together.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 
@@ -68,7 +68,10 @@ pub(crate) fn lead_groups(In(fighters): In<Vec<(Who, ())>>, mut units: Units) {
 
 /// The groups that fight or have been attacked.
 fn stirred_groups(fighters: impl Iterator<Item = Who>, units: &mut Units) -> Vec<Group> {
-    let assaults = std::mem::take(&mut units.pending().assaults);
+    let (waiting, assaults): (BTreeMap<_, _>, _) = std::mem::take(&mut units.pending().assaults)
+        .into_iter()
+        .partition(|(victims, _)| units.sites().is_still(victims.site(|id| units.roster().site_of(id))));
+    units.pending().assaults = waiting;
     let attacked = assaults.into_iter().filter_map(|(victims, attackers)| {
         let member = match victims {
             Victims::Pack(pack) => units.groups().members_of(&pack).find_map(|member| units.who(member)),

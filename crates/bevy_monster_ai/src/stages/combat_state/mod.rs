@@ -53,7 +53,8 @@ pub(crate) fn spread_news(
     }));
     let circles = alarms.shouts().iter().map(|alarm| (alarm.site, alarm.faction, alarm.position, alarm.range));
     wake_near(&roster, &mut activities, Duty::Timers, circles);
-    let mut heal_threat = std::mem::take(&mut pending.heal_threat);
+    let mut heal_threat =
+        Vec::from_iter(pending.heal_threat.extract_if(.., |heal| !sites.is_still(roster.site_of(heal.healed))));
     heal_threat.sort_by_key(|heal| (heal.healed, heal.healer));
     News { alarms, heal_threat }
 }

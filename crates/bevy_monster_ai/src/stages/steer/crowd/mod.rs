@@ -108,9 +108,9 @@ pub(crate) fn place_bodies(
         return (plans, Vec::new());
     }
     let disc = |id| roster.present(id).map(|seen| Disc { id, at: seen.position(), radius: seen.radius });
-    let changed = units.run(Duty::Room, |unit, movement, changed: &mut Vec<_>| {
+    let mut changed = units.run(Duty::Room, |unit, movement, changed: &mut Vec<_>| {
         // Most have ended their last leg where it was to end, and are about to take their turn.
-        if !movement.has_leg() || disc(unit.who.id).as_ref() != bodies.get(unit.who.id) {
+        if !movement.has_leg() || !disc(unit.who.id).is_some_and(|disc| bodies.has(unit.site, disc)) {
             changed.push((unit.who, ()));
         }
         Wake::Never
@@ -122,6 +122,7 @@ pub(crate) fn place_bodies(
         }
     }
     bodies.forget_the_gone(roster);
+    changed.retain(|(who, ())| !senses.sites.is_still(roster.site_of(who.id)));
     (plans, changed)
 }
 
