@@ -97,8 +97,11 @@ fn stairs_of(map: &Map) -> impl Iterator<Item = MapObject<'_>> {
 
 fn draw_monster(spawned: On<Spawned>, mut commands: Commands) {
     let color = Color::hsl(spawned.unit.entry().unwrap_or(0) as f32 * 67.0 % 360.0, 0.6, 0.55);
-    let name =
-        (Text2d::new(spawned.unit.name()), TextFont::from_font_size(11.0), Transform::from_xyz(0.0, 0.65 * TILE, 2.0));
+    let name = (
+        Text2d::new(spawned.unit.name()),
+        TextFont::from_font_size(11.0),
+        Transform::from_xyz(0.0, spawned.unit.radius() + 6.0, 2.0),
+    );
     let body = Sprite::from_color(color, Vec2::splat(1.7 * spawned.unit.radius()));
     commands.entity(spawned.entity).insert(body).with_child(name);
 }

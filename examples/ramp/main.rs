@@ -7,7 +7,11 @@ mod screenshot;
 #[path = "../arena/walking.rs"]
 mod walking;
 
-use bevy::{core_pipeline::tonemapping::Tonemapping, prelude::*, render::RenderPlugin};
+use bevy::{
+    core_pipeline::tonemapping::{DebandDither, Tonemapping},
+    prelude::*,
+    render::RenderPlugin,
+};
 use bevy_monster_ai::{MonsterAiSet, MonsterAiStep, Terrain, prelude::*};
 use clap::Parser;
 
@@ -72,7 +76,7 @@ fn build_level(
     commands.insert_resource(Terrain::new(0.25).walkable(navmesh::bake(&solids)?).solids(solids).build(Plane::Xz)?);
 
     let eye = Transform::from_xyz(-9.0, 17.0, 21.0).looking_at(vec3(0.0, 0.0, 0.5), Vec3::Y);
-    commands.spawn((Camera3d::default(), Tonemapping::None, eye));
+    commands.spawn((Camera3d::default(), Tonemapping::None, DebandDither::Disabled, eye));
     let sun = DirectionalLight { illuminance: 3000.0, shadow_maps_enabled: true, ..default() };
     commands.spawn((sun, Transform::from_xyz(-2.0, 6.0, 3.5).looking_at(Vec3::ZERO, Vec3::Y)));
     Ok(())

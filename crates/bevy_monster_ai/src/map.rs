@@ -15,10 +15,10 @@ use monster_nav::{Cell, Grid, GridError};
 
 use crate::{
     input::{Diagnostic, Document, Files, LoadError, Node, Source, Store},
-    levels::{self, MapObject, Objects, Options},
+    levels::{self, DrawnPoints, MapObject, Objects, Options},
     settings::Plane,
     site::SiteFile,
-    tables::{SpawnPointDef, Tables},
+    tables::Tables,
 };
 
 /// The cells that block walking and sight. Without this resource the world is open; with it, all that lies outside it
@@ -151,8 +151,8 @@ impl Map {
     }
 
     /// Those that its objects make. `scale` is the world units in a table unit.
-    pub(crate) fn spawn_points(&self, tables: &Tables, scale: f32) -> Result<Vec<SpawnPointDef>, LoadError> {
-        self.objects.as_ref().map_or(Ok(Vec::new()), |objects| objects.spawn_points(&self.grid, tables, scale))
+    pub(crate) fn spawn_points(&self, tables: &Tables, scale: f32) -> Result<DrawnPoints, LoadError> {
+        self.objects.as_ref().map_or(Ok(Default::default()), |objects| objects.spawn_points(&self.grid, tables, scale))
     }
 
     /// Whether its spawn points can be read with these tables. If not, that is recorded in the node's document.

@@ -274,7 +274,9 @@ impl Tables {
     /// finds those by itself; use this to check them beforehand, or to list them.
     pub fn with_objects_of(&self, map: &Map) -> Result<Self, LoadError> {
         let mut set = TableSet::clone(&self.0);
-        set.spawns.add(map.spawn_points(self, map.cell_size())?);
+        let (points, warnings) = map.spawn_points(self, map.cell_size())?;
+        set.spawns.add(points);
+        set.warnings.extend(warnings);
         Ok(Self(Arc::new(set)))
     }
 }

@@ -184,6 +184,17 @@ fn objects_that_name_a_monster_are_spawn_points() {
 }
 
 #[test]
+fn an_object_that_is_one_letter_off_a_monster_gets_a_warning() {
+    let objects =
+        ["Wolff", "wolf", "door", "wall"].map(|kind| format!(r#"<object id="{kind}" type="{kind}" x="5" y="5"/>"#));
+    let level = tmx(&format!("<objectgroup>{}</objectgroup>", objects.concat()));
+    let map = load(&[("level.tmx", &level)], "walls: []").unwrap();
+    let tables = Tables::parse(r#"(monsters: [(id: 1, name: "wolf"), (id: 2, name: "boar")])"#).unwrap();
+    let tables = tables.with_objects_of(&map).unwrap();
+    assert_eq!(Vec::from_iter(tables.warnings().iter().map(|it| it.suggestion())), [Some(r#"did you mean "wolf"?"#)]);
+}
+
+#[test]
 fn a_property_cannot_reach_beyond_its_field() {
     let object = r#"<object id="9" type="wolf"><properties><property name="count" value="1), (monster: 1, at: (0, 0)"/></properties></object>"#;
     let error = spawns(

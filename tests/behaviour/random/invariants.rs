@@ -98,7 +98,12 @@ fn random_worlds_hold_together_and_come_to_rest() {
         scene.steps(160);
         for unit in scene.units() {
             let (movement, kind) = (scene.get::<BattleMove>(unit), scene.get::<Unit>(unit));
-            assert_eq!((scene.fights(unit), scene.target(unit), movement.leg()), (false, None, &[][..]));
+            assert_eq!(
+                (scene.fights(unit), scene.target(unit), movement.leg()),
+                (false, None, &[][..]),
+                "{} {movement:?}",
+                kind.name()
+            );
             assert_eq!(scene.get::<CombatState>(unit).awareness(), Awareness::Unaware);
             assert_ne!(scene.state(unit), LifeState::Back);
             let world = scene.app.world();

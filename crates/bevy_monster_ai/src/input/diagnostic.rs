@@ -44,6 +44,10 @@ impl Diagnostic {
         Self { severity: Severity::Error, file, place: None, entry: None, field: None, message, suggestion: None }
     }
 
+    pub(crate) fn warning(file: impl Into<PathBuf>, message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(file, message) }
+    }
+
     pub(crate) fn suggesting(self, suggestion: Option<String>) -> Self {
         Self { suggestion, ..self }
     }

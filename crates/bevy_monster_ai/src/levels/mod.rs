@@ -23,7 +23,10 @@ use serde::{
 
 use self::drawing::Drawing;
 pub use self::objects::MapObject;
-pub(crate) use self::{objects::Objects, options::Options};
+pub(crate) use self::{
+    objects::{DrawnPoints, Objects},
+    options::Options,
+};
 use crate::{
     input::{Diagnostic, Files, LoadError, Source},
     settings::Plane,

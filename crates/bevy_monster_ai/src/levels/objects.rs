@@ -1,6 +1,9 @@
 //! What a map keeps of an editor's objects, and the spawn points that they make.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use bevy_platform::collections::HashMap;
 use glam::{DVec2, Vec2};
@@ -13,10 +16,16 @@ use super::{
     shape::Outline,
 };
 use crate::{
-    input::{Document, Node},
+    input::{Diagnostic, Document, Node, near_miss},
     settings::Plane,
-    tables::{Choice, PointSource, SpawnPointDef, Tables},
+    tables::{Choice, PointSource, Section, SpawnPointDef, Tables},
 };
+
+/// Spawn points, and the warnings about the objects.
+pub(crate) type DrawnPoints = (Vec<SpawnPointDef>, Vec<Diagnostic>);
+
+/// How many words of objects that are no spawn points are compared with the monsters' names.
+const MOST_COMPARED: usize = 200;
 
 #[derive(Debug)]
 pub(crate) struct Objects {
@@ -125,7 +134,7 @@ impl Objects {
 
     /// Each is written as a table would have it and then read, so it gets the same checks. `scale` is the world units in a
     /// table unit.
-    pub(crate) fn spawn_points(&self, grid: &Grid, tables: &Tables, scale: f32) -> Read<Vec<SpawnPointDef>> {
+    pub(crate) fn spawn_points(&self, grid: &Grid, tables: &Tables, scale: f32) -> Read<DrawnPoints> {
         for Alias { monster, .. } in &self.aliases {
             let read = |roots: Vec<Node>| {
                 Choice::read(roots.first()?.fields(&["it"])?.require("it")?, |it| tables.read_monster(it))
@@ -141,11 +150,13 @@ impl Objects {
         });
         let writer = Writer { objects: self, grid, scale, lines: lines.collect() };
 
-        let mut text = String::from("(spawn_points: [");
+        let (mut text, mut other_words) = (String::from("(spawn_points: ["), BTreeSet::new());
         for object in &self.all {
             let words = object.words();
             if let Some(monster) = lookups.iter().find_map(|lookup| words.iter().find_map(|word| lookup.get(word))) {
                 text += &writer.spawn_point(object, monster);
+            } else {
+                other_words.extend(words);
             }
         }
         let read = |roots: Vec<Node>| {
@@ -154,7 +165,20 @@ impl Objects {
         };
         let name = self.file.to_string_lossy();
         let points = Document::parse(&name, &(text + "])")).and_then(|document| document.read(read));
-        points.map(|(points, _)| points).map_err(|error| error.without_lines_in(&path_clean::clean(&*name)))
+        let file = path_clean::clean(&*name);
+        let (points, mut warnings) = points.map_err(|error| error.without_lines_in(&file))?;
+        warnings.iter_mut().for_each(|warning| warning.drop_line_in(&file));
+        warnings.extend(other_words.iter().take(MOST_COMPARED).filter_map(|word| self.warn_of_a_slip(word, tables)));
+        Ok((points, warnings))
+    }
+
+    /// Most objects are not meant to be monsters, so only a word that is one letter off a monster's name is suspect.
+    fn warn_of_a_slip(&self, word: &str, tables: &Tables) -> Option<Diagnostic> {
+        let meant = near_miss(word, tables.names(Section::Monsters))?;
+        (word.len() > 3 && strsim::osa_distance(&plain(word), &plain(meant)) == 1).then(|| {
+            let message = format!("no monster is named {word:?}, so that object is no spawn point");
+            Diagnostic::warning(&self.file, message).suggesting(Some(format!("did you mean {meant:?}?")))
+        })
     }
 }
 

@@ -75,12 +75,13 @@ pub(crate) fn read_layout(world: &mut World, site: SiteId) {
         errors.push(error);
         (Spawns { points: old_points(PointSource::File), ..old.spawns.clone() }, Vec::new())
     });
-    warnings.iter().for_each(|warning| log::warn!("{warning}"));
-    let drawn = map.map_or(Ok(Vec::new()), |map| map.spawn_points(&tables, scale));
-    spawns.add(drawn.unwrap_or_else(|error| {
+    let drawn = map.map_or(Ok(Default::default()), |map| map.spawn_points(&tables, scale));
+    let (points, more_warnings) = drawn.unwrap_or_else(|error| {
         errors.push(error);
-        old_points(PointSource::Map)
-    }));
+        (old_points(PointSource::Map), Vec::new())
+    });
+    spawns.add(points);
+    warnings.iter().chain(&more_warnings).for_each(|warning| log::warn!("{warning}"));
     let changes = &world.resource::<PerSite<PointChanges>>()[site].0;
     let hidden =
         spawns.points.extract_if(.., |point| changes.contains_key(&point.name)).map(|point| point.name).collect();

@@ -3,15 +3,14 @@
 use std::f64::consts::TAU;
 
 use bevy_ecs::prelude::*;
-use bevy_transform::components::Transform;
-use glam::{Affine3A, Mat2, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 use monster_nav::{Body, Grid, Route, Side};
 
 use super::{
     Kind,
     motion::{Lane, LaneDirection, Motion},
 };
-use crate::{settings::Plane, tables::Idle, zone::Millis};
+use crate::{tables::Idle, zone::Millis};
 
 /// The most, in table units, that the game can move a monster at once for that to be a shove and not a teleport.
 pub(crate) const LARGEST_SHIFT: f32 = 0.5;
@@ -320,41 +319,6 @@ impl BattleMove {
         self.jam.is_some_and(|jam| jam.stuck_for > 0)
     }
 
-    pub(crate) fn parent(&self) -> Option<&Affine3A> {
-        self.trail.as_ref()?.parent.as_deref().map(|(_, space)| space)
-    }
-
-    pub(crate) fn has_parent(&self, parent: Option<(Entity, Affine3A)>) -> bool {
-        self.trail.as_ref().and_then(|trail| trail.parent.as_deref()) == parent.as_ref()
-    }
-
-    /// A parent that moves carries the unit's home along, and the unit too if it stands. Another parent, or none, is a
-    /// move by the game to wherever the unit's `Transform` then shows it.
-    pub(crate) fn set_parent(&mut self, parent: Option<(Entity, Affine3A)>, plane: Plane) {
-        if self.has_parent(parent) {
-            return;
-        }
-        let was_drawn = self.world(self.drawn);
-        let old = std::mem::replace(&mut self.trail_mut().parent, parent.map(Box::new)).map(|old| *old);
-        let Some(((_, old), (_, new))) = old.zip(parent).filter(|(old, new)| old.0 == new.0) else {
-            let point = plane.project(was_drawn);
-            self.drawn = parent.map_or(was_drawn, |(_, new)| under(&new, point, self.drawn, plane));
-            return;
-        };
-        let carried_to = self.locate(self.drawn, plane);
-        let home = if self.position == self.home && !self.has_leg() {
-            carried_to
-        } else {
-            plane.project(new.transform_point3(under(&old, self.home, self.drawn, plane)))
-        };
-        if home.is_finite() {
-            self.home = home;
-        }
-        if !self.has_leg() && carried_to.is_finite() {
-            self.position = carried_to;
-        }
-    }
-
     /// Where it belongs when the zone starts afresh; it forgets its errand and how far it has come.
     pub(crate) fn restart(&mut self) -> Vec2 {
         if let Some(trail) = &mut self.trail {
@@ -423,56 +387,10 @@ impl BattleMove {
         }
     }
 
-    pub(crate) fn world(&self, translation: Vec3) -> Vec3 {
-        self.parent().map_or(translation, |parent| parent.transform_point3(translation))
-    }
-
-    /// Where a translation of this unit lies on the plane.
-    pub(crate) fn locate(&self, translation: Vec3, plane: Plane) -> Vec2 {
-        plane.project(self.world(translation))
-    }
-
-    /// Where its `Transform` shows it, if that is anywhere.
-    pub(crate) fn drawn_at(&self, transform: &Transform, plane: Plane) -> Vec2 {
-        let at = self.locate(transform.translation, plane);
-        if at.is_finite() { at } else { self.position }
-    }
-
-    /// Whether the game has moved the unit along the plane since the plugin last drew it.
-    #[inline]
-    pub(crate) fn was_moved(&self, translation: Vec3, plane: Plane) -> bool {
-        (translation != self.drawn || self.parent().is_some()) && self.strays(translation, plane)
-    }
-
     /// Whether the game, by moving it there at peace, has given it a new home. One that it only hurries to the end of its
     /// leg keeps the old one.
     pub(crate) fn is_posted_at(&self, place: Vec2) -> bool {
         (self.sensed == self.home || matches!(self.idle(), Idle::Wander(_))) && self.leg_end() != Some(place)
-    }
-
-    fn strays(&self, translation: Vec3, plane: Plane) -> bool {
-        let (now, drawn) = (self.locate(translation, plane), self.locate(self.drawn, plane));
-        // Under a tilted parent a change of height leaks into the plane by rounding.
-        let slack = if self.parent().is_some() { drawn.abs().max_element().max(1.0) * 1e-6 } else { 0.0 };
-        !now.abs_diff_eq(drawn, slack)
-    }
-
-    /// Puts the `Transform` at `point`, on the ground if the map has heights, and otherwise as high as it was.
-    #[inline(always)]
-    pub(crate) fn draw(&mut self, point: Vec2, transform: &mut Mut<Transform>, plane: Plane, map: Option<&Grid>) {
-        let (old, ground) = (transform.translation, map.and_then(|map| map.height_at(point)));
-        let Vec3 { x, y, z } = match self.parent() {
-            None => plane.lift(point, ground.unwrap_or(plane.height(old))),
-            Some(parent) => {
-                let grounded = ground.map(|height| parent.inverse().transform_point3(plane.lift(point, height)));
-                under(parent, point, grounded.filter(|it| it.is_finite()).unwrap_or(old), plane)
-            }
-        };
-        // One coordinate at a time, or the copy waits for the stores before it.
-        (self.drawn.x, self.drawn.y, self.drawn.z) = (x, y, z);
-        if Vec3::new(x, y, z) != old {
-            transform.translation = Vec3::new(x, y, z);
-        }
     }
 }
 
@@ -492,17 +410,4 @@ pub(crate) fn rush(map: Option<&Grid>, kind: &Kind, from: Vec2, to: Vec2) -> Vec
     // The game may let a player stand nearer to a wall than its radius.
     let radius = if kind.body(map).fits(from) { kind.radius } else { 0.0 };
     map.body(radius, kind.moves).walk_until_blocked(from, to)
-}
-
-/// The translation under `parent` that shows a unit at `point`, at the height of its `old` one; that one if none does.
-pub(crate) fn under(parent: &Affine3A, point: Vec2, old: Vec3, plane: Plane) -> Vec3 {
-    let old_in_world = parent.transform_point3(old);
-    let local = parent.inverse().transform_point3(plane.lift(point, plane.height(old_in_world)));
-    if local.is_finite() {
-        return local;
-    }
-    // A 2D parent with no depth has no inverse, but its two axes on the plane may still have one.
-    let [x, y] = [Vec2::X, Vec2::Y].map(|axis| plane.project(parent.transform_vector3(plane.lift(axis, 0.0))));
-    let local = old + plane.lift(Mat2::from_cols(x, y).inverse() * (point - plane.project(old_in_world)), 0.0);
-    if local.is_finite() { local } else { old }
 }

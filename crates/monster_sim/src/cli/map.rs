@@ -36,6 +36,7 @@ impl ShowMap {
         let mut out = Output::stdout();
         out.write(map.to_text(plane))?;
         Output::finish([Some(out)])?;
+        tables.iter().flat_map(Tables::warnings).for_each(|warning| complain(&warning.to_string()));
         complain(&tables.map_or_else(|| list_objects(&map), |tables| list_spawns(&tables)));
         Ok(ExitCode::SUCCESS)
     }
