@@ -45,7 +45,8 @@ fn loading_a_site_fighting_in_it_and_unloading_it() {
         }
         HEAP.allocated()
     };
-    let (early, late) = (heap_after(0..128), heap_after(128..1152));
+    // Hash tables take a few hundred rounds to reach their size.
+    let (early, late) = (heap_after(0..400), heap_after(400..1400));
     assert!(late < early + 4096, "{early} bytes became {late}");
 }
 

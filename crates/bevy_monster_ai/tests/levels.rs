@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use bevy_monster_ai::{Map, Monster, Plane, Tables};
+use bevy_monster_ai::{Map, Plane, Tables};
 
 /// Loads the first of these files, with more fields of `File`.
 fn load(files: &[(&str, &str)], fields: &str) -> Result<Map, String> {
@@ -32,7 +32,7 @@ fn spawns(map: &Map) -> Result<Vec<String>, String> {
     let tables = r#"(effects: [(name: "quick")], monsters: [(id: 1, name: "wolf"), (id: 2, name: "fire imp")])"#;
     let tables = Tables::parse(tables).unwrap().with_objects_of(map).map_err(|error| error.to_string())?;
     let line = |it: bevy_monster_ai::Origin| {
-        format!("{} x{} at {} in {}, {}", it.monster, it.count, it.at, it.area, Monster::from(&it).write())
+        format!("{} at {}, {}", it.monster, it.at, it.write().replace(", respawn: 30", ""))
     };
     Ok(tables.origins().map(line).collect())
 }
@@ -162,10 +162,10 @@ fn objects_that_name_a_monster_are_spawn_points() {
     let files = [("cave.tmx", &*tmx(objects)), ("parts/wolf.tx", template), ("beasts.tsj", tileset)];
     let map = load(&files, r#"monsters: {"Mob": "wolf"}"#).unwrap();
     let lines = [
-        r#"1 x1 at [1.5, 2.5] in 0, level: 1, rank: "Normal""#,
-        r#"2 x3 at [2, 1.5] in 1.5, level: 2, rank: "Elite", effects: ["quick"], pack: "a \"b\"""#,
-        r#"1 x1 at [0.5, 2.5] in 0, level: 1, rank: "Normal", patrol: [(0.5, 2.5), (3.5, 2.5)]"#,
-        r#"1 x1 at [2.5, 0.5] in 0, level: 7, rank: "Normal", patrol: [(0.5, 2.5), (3.5, 2.5)]"#,
+        r#"1 at [1.5, 2.5], count: 1, level: 1, rank: "Normal""#,
+        r#"2 at [2, 1.5], count: 3, area: (3, 0), level: (2, 4), rank: "Elite", effects: ["quick"], pack: "a \"b\"""#,
+        r#"1 at [0.5, 2.5], count: 1, level: 1, rank: "Normal", patrol: [(0.5, 2.5), (3.5, 2.5)]"#,
+        r#"1 at [2.5, 0.5], count: 1, level: 7, rank: "Normal", patrol: [(0.5, 2.5), (3.5, 2.5)]"#,
     ];
     assert_eq!(spawns(&map).unwrap(), lines);
     let chest = map
@@ -184,9 +184,23 @@ fn objects_that_name_a_monster_are_spawn_points() {
 }
 
 #[test]
+fn a_turned_shape_is_a_turned_area_and_effects_are_written_as_editors_write_them() {
+    let objects = r#"<objectgroup name="Walls"/><objectgroup>
+        <object id="1" type="wolf" x="20" y="0" width="30" height="20" rotation="90"><properties>
+            <property name="effects" value="OneOf([quick, None]), quick"/></properties></object>
+        <object id="2" type="wolf" x="0" y="0" width="40" height="20"><ellipse/><properties>
+            <property name="effects" value="Quick"/><property name="respawn" value="Never"/></properties></object></objectgroup>"#;
+    let lines = [
+        r#"1 at [1, 1.5], count: 1, area: (2, 1, -90), level: 1, rank: "Normal", effects: [OneOf({"quick": 1, None: 1}), "quick"]"#,
+        r#"1 at [2, 2], count: 1, area: Ellipse(3, 1), level: 1, rank: "Normal", effects: ["quick"], respawn: Never"#,
+    ];
+    assert_eq!(spawns(&load(&[("cave.tmx", &tmx(objects))], "").unwrap()).unwrap(), lines);
+}
+
+#[test]
 fn an_object_that_is_one_letter_off_a_monster_gets_a_warning() {
-    let objects =
-        ["Wolff", "wolf", "door", "wall"].map(|kind| format!(r#"<object id="{kind}" type="{kind}" x="5" y="5"/>"#));
+    let objects = [(1, "Wolff"), (2, "wolf"), (3, "door"), (4, "wall")]
+        .map(|(id, kind)| format!(r#"<object id="{id}" type="{kind}" x="5" y="5"/>"#));
     let level = tmx(&format!("<objectgroup>{}</objectgroup>", objects.concat()));
     let map = load(&[("level.tmx", &level)], "walls: []").unwrap();
     let tables = Tables::parse(r#"(monsters: [(id: 1, name: "wolf"), (id: 2, name: "boar")])"#).unwrap();
@@ -240,7 +254,7 @@ fn an_ldtk_level_is_found_in_any_world_and_in_a_file_of_its_own() {
     assert_eq!(far.to_text(Plane::Xy), "#...\n....\n");
     assert_eq!(
         spawns(&far).unwrap(),
-        [r#"1 x1 at [0.75, 0.25] in 0, level: 1, rank: "Normal", patrol: [(0.75, 0.25), (3.75, 0.25)]"#]
+        [r#"1 at [0.75, 0.25], count: 1, level: 1, rank: "Normal", patrol: [(0.75, 0.25), (3.75, 0.25)]"#]
     );
 
     assert_refused(&project, r#"level: "Top""#, r#"add a `world`: "Keep", "Mine""#);
@@ -265,7 +279,7 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
         (plain.replace("orthogonal", "hexagonal"), "", "hexagonal maps are not supported"),
         (plain.replace("orthogonal", "isometric"), "", "isometric maps are not supported"),
         (plain.replacen(r#"width="4""#, r#"width="5000""#, 1), "", "the limit is 1 to 4096"),
-        (plain.replace("</map>", ""), "", "not valid XML"),
+        (plain.replace("</map>", ""), "", "cut short"),
         (tmx(r#"<tileset firstgid="1" source="gone.tsx"/>"#), "", "cannot read the tileset"),
         (tmx(&csv("Walls", "1,0")), "", "it has 2 tiles"),
         (tmx(&layer("Walls", &bomb)), "", "unpacks to more than"),

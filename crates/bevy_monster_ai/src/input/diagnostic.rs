@@ -1,6 +1,7 @@
 //! What is wrong with a file, and where.
 
 use std::{
+    collections::BTreeSet,
     error::Error,
     fmt,
     ops::Range,
@@ -181,7 +182,8 @@ impl Error for LoadError {}
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
     const MOST_LISTED: usize = 30;
 
-    let known: Vec<_> = known.into_iter().take(MOST_COMPARED).collect();
+    let mut seen = BTreeSet::new();
+    let known: Vec<_> = known.into_iter().take(MOST_COMPARED).filter(|&name| seen.insert(name)).collect();
     match near_miss(word, known.iter().copied()) {
         Some(name) => Some(format!("did you mean {name:?}?")),
         None => (1..=MOST_LISTED).contains(&known.len()).then(|| format!("expected one of: {}", known.join(", "))),

@@ -6,7 +6,7 @@ use std::{
 };
 
 use bevy_platform::collections::HashMap;
-use glam::{DVec2, Vec2};
+use glam::{DVec2, IVec2, Vec2};
 use monster_nav::Grid;
 
 use super::{
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     input::{Diagnostic, Document, Node, near_miss},
     settings::Plane,
-    tables::{Choice, PointSource, Section, SpawnPointDef, Tables},
+    tables::{Choice, PointSource, Section, SpawnPointDef, Spread, Tables},
 };
 
 /// Spawn points, and the warnings about the objects.
@@ -53,9 +53,12 @@ struct Kept {
 #[derive(Debug)]
 enum Form {
     Point,
-    Rectangle,
-    /// Of this radius.
-    Disc(f64),
+    /// Its sides, and how many degrees it is turned clockwise.
+    Area {
+        size: DVec2,
+        degrees: f64,
+        is_round: bool,
+    },
     Line(Vec<DVec2>),
 }
 
@@ -84,14 +87,17 @@ impl MapObject<'_> {
 impl Kept {
     fn of(Object { id, name, kind, properties, shape, foot, .. }: Object) -> Self {
         let ((low, high), axes) = (shape.bounds(), shape.place.matrix2);
-        let (middle, is_upright) = ((low + high) / 2.0, axes.x_axis.x * axes.x_axis.y == 0.0);
+        let middle = (low + high) / 2.0;
+        let area = |size: DVec2, is_round| Form::Area {
+            size: size * DVec2::new(axes.x_axis.length(), axes.y_axis.length()),
+            degrees: (axes.x_axis.to_angle().to_degrees() * 1000.0).round() / 1000.0,
+            is_round,
+        };
         let (at, form) = match (foot, shape.outline) {
             (Some(foot), _) => (foot, Form::Point),
             (None, Outline::Point) => (middle, Form::Point),
-            (None, Outline::Rectangle(_)) if is_upright => (middle, Form::Rectangle),
-            (None, Outline::Rectangle(size) | Outline::Ellipse(size)) => {
-                (middle, Form::Disc((axes.x_axis.length() * size.x).min(axes.y_axis.length() * size.y) / 2.0))
-            }
+            (None, Outline::Rectangle(size)) => (middle, area(size, false)),
+            (None, Outline::Ellipse(size)) => (middle, area(size, true)),
             (None, Outline::Polygon(points) | Outline::Line(points)) => {
                 let points: Vec<_> = points.into_iter().map(|point| shape.place.transform_point2(point)).collect();
                 (points.first().copied().unwrap_or(shape.place.translation), Form::Line(points))
@@ -148,7 +154,8 @@ impl Objects {
         let lines = self.all.iter().filter_map(|object| {
             if let Form::Line(points) = &object.form { Some((&*object.id, &**points)) } else { None }
         });
-        let writer = Writer { objects: self, grid, scale, lines: lines.collect() };
+        let effects = Lookup::of(tables.0.effects.keys().map(|name| (&**name, format!("{name:?}"))));
+        let writer = Writer { objects: self, grid, scale, lines: lines.collect(), names: &lookups[1], effects };
 
         let (mut text, mut other_words) = (String::from("(spawn_points: ["), BTreeSet::new());
         for object in &self.all {
@@ -169,14 +176,22 @@ impl Objects {
         let (points, mut warnings) = points.map_err(|error| error.without_lines_in(&file))?;
         warnings.iter_mut().for_each(|warning| warning.drop_line_in(&file));
         warnings.extend(other_words.iter().take(MOST_COMPARED).filter_map(|word| self.warn_of_a_slip(word, tables)));
+        let is_outside = |cell: IVec2| cell.min_element() < 0 || cell.as_uvec2().cmpge(grid.size()).any();
+        let strays = points.iter().filter(|point| is_outside(grid.cell_at(point.spawn.at * scale)));
+        warnings.extend(strays.take(MOST_COMPARED).map(|point| {
+            Diagnostic::warning(&self.file, format!("the spawn point {:?} lies outside the map", point.name))
+        }));
         Ok((points, warnings))
     }
 
     /// Most objects are not meant to be monsters, so only a word that is one letter off a monster's name is suspect.
     fn warn_of_a_slip(&self, word: &str, tables: &Tables) -> Option<Diagnostic> {
-        let meant = near_miss(word, tables.names(Section::Monsters))?;
+        let keys = self.aliases.iter().map(|alias| alias.object.as_str());
+        let meant = near_miss(word, keys.chain(tables.names(Section::Monsters)))?;
         (word.len() > 3 && strsim::osa_distance(&plain(word), &plain(meant)) == 1).then(|| {
-            let message = format!("no monster is named {word:?}, so that object is no spawn point");
+            let message = format!(
+                "the object {word:?} is no spawn point, because no monster and no key of `monsters` has that name"
+            );
             Diagnostic::warning(&self.file, message).suggesting(Some(format!("did you mean {meant:?}?")))
         })
     }
@@ -204,6 +219,8 @@ struct Writer<'a> {
     scale: f32,
     /// By the id of the object.
     lines: HashMap<&'a str, &'a [DVec2]>,
+    names: &'a Lookup<'a>,
+    effects: Lookup<'a>,
 }
 
 impl Writer<'_> {
@@ -218,8 +235,12 @@ impl Writer<'_> {
         // Half a cell is left free along the edges, so a monster that is drawn one tile large stands in the middle.
         let drawn = match &object.form {
             Form::Point => None,
-            Form::Rectangle => Some(("area", format!("{}", ((object.size - 1.0).max(DVec2::ZERO) * cell).as_vec2()))),
-            Form::Disc(radius) => Some(("area", ((radius - 0.5).max(0.0) * cell).to_string())),
+            &Form::Area { size, degrees, is_round } => {
+                let size = ((size - 1.0).max(DVec2::ZERO) * cell).as_vec2();
+                let degrees = if self.objects.flipped.is_some() { -degrees } else { degrees } as f32;
+                let area = if is_round { Spread::Ellipse(size, degrees) } else { Spread::Rectangle(size, degrees) };
+                Some(("area", area.to_string()))
+            }
             Form::Line(points) => (!has_a_pastime).then(|| ("patrol", self.points(points.iter().copied()))),
         };
         let name = format!("{:?}", format!("{}#{}", self.objects.level, object.id));
@@ -241,6 +262,16 @@ impl Writer<'_> {
         format!("[{}]", String::from_iter(points.map(|point| self.point(point) + ",")))
     }
 
+    /// Names or choices, with commas between them.
+    fn effects(&self, text: &str) -> String {
+        let list = format!("[{text}\n]");
+        if text.contains('(') && ron::value::RawValue::from_ron(&list).is_ok() {
+            return list;
+        }
+        let name = |word: &str| self.effects.get(word).cloned().unwrap_or_else(|| format!("{word:?}"));
+        format!("[{}]", Vec::from_iter(text.split(',').map(str::trim).map(name)).join(", "))
+    }
+
     /// A property as the value of a field. Text that is no single value of RON is quoted, so it cannot reach further.
     fn value(&self, field: &str, value: &Value, object: &Kept) -> String {
         let middle =
@@ -254,7 +285,8 @@ impl Writer<'_> {
             ("patrol", None) if self.lines.contains_key(text) => self.points(self.lines[text].iter().copied()),
             ("at", Some(&[point])) => self.point(point),
             ("name" | "pack", _) => format!("{text:?}"),
-            ("effects", _) if !is_written_out => format!("{:?}", Vec::from_iter(text.split(',').map(str::trim))),
+            ("effects", _) if !is_written_out => self.effects(text),
+            ("monster", _) if self.names.get(text).is_some() => self.names.get(text).cloned().unwrap_or_default(),
             ("monster" | "rank", _) if !is_written_out && text.parse::<u32>().is_err() => format!("{text:?}"),
             _ if items.len() > 1 && items.iter().all(|item| matches!(item, Value::Number(_))) => format!("[{text}]"),
             _ if is_a_value => text.into(),

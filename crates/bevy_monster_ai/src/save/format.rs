@@ -230,7 +230,7 @@ structs! {
         route, asked, failed, bends, shift, side, nearest, idle, stroll, rests_until, patrol_index, lane, errand, start, parent,
         facing, has_strayed,
     }
-    Jam { stuck_for, way_round, free_run, goes_left, tried_for, pushes, nearest, rivals }
+    Jam { stuck_for, way_round, free_run, goes_left, was_crowded_out, tried_for, pushes, nearest, rivals }
     Lane { direction, target_x, moving, bounds }
 }
 enums! {

@@ -2,8 +2,6 @@
 
 use std::{collections::BTreeSet, ops::RangeInclusive, path::PathBuf, sync::Arc, time::Duration};
 
-use glam::Vec2;
-
 use monster_nav::Moves;
 
 use super::{
@@ -59,38 +57,6 @@ pub struct SkillFacts {
     pub mana: f64,
     /// The shape of its area, if it has one.
     pub area: Option<AreaShape>,
-}
-
-/// A spawn point, or one spawn of a wave.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Origin<'a> {
-    /// The name of the spawn point or wave.
-    pub name: &'a str,
-    /// The id of the monster that it makes, or of the first of its choices.
-    pub monster: u32,
-    /// How many it keeps alive, or brings each time.
-    pub count: u32,
-    /// When it first does so; `None` for a wave that only the game starts.
-    pub start: Option<Duration>,
-    /// How many times a wave comes; 1 for a spawn point.
-    pub times: u32,
-    /// The time between those.
-    pub every: Duration,
-    /// Whether it replaces its dead.
-    pub respawns: bool,
-    /// The centre of the area in which they appear, in table units.
-    pub at: Vec2,
-    /// The radius of that area, or of the disc that holds it.
-    pub area: f32,
-    pub(crate) spawn: &'a SpawnDef,
-}
-
-impl Origin<'_> {
-    /// The id of every monster that it can make.
-    pub fn monsters(&self) -> impl Iterator<Item = u32> {
-        self.spawn.monster.all().copied()
-    }
 }
 
 impl Section {
@@ -209,36 +175,6 @@ impl Tables {
     pub fn are_hostile(&self, one: &Faction, other: &Faction) -> bool {
         let pair = self.0.faction(one).zip(self.0.faction(other));
         pair.is_some_and(|(one, other)| self.0.factions[one].hostile >> other & 1 == 1)
-    }
-
-    /// What the spawn points and waves bring: one item for each spawn point, and for each spawn of a wave.
-    pub fn origins(&self) -> impl Iterator<Item = Origin<'_>> {
-        let time = |millis: u32| Duration::from_millis(millis.into());
-        let points = self.0.spawns.points.iter().map(|point| Origin {
-            name: &point.name,
-            monster: *point.spawn.monster.first(),
-            count: point.spawn.count,
-            start: Some(Duration::ZERO),
-            times: 1,
-            every: Duration::ZERO,
-            respawns: point.respawn.is_some(),
-            at: point.spawn.at,
-            area: point.spawn.area.radius(),
-            spawn: &point.spawn,
-        });
-        let spawns = self.0.spawns.waves.iter().flat_map(|wave| wave.spawns.iter().map(move |spawn| (wave, spawn)));
-        points.chain(spawns.map(move |(wave, spawn)| Origin {
-            name: &wave.name,
-            monster: *spawn.monster.first(),
-            count: spawn.count,
-            start: wave.start.map(time),
-            times: wave.times,
-            every: time(wave.every),
-            respawns: false,
-            at: spawn.at,
-            area: spawn.area.radius(),
-            spawn,
-        }))
     }
 
     /// The least and most that an attribute can be.

@@ -1,11 +1,14 @@
 //! Spawn points, waves and packs. Positions are in table units, times in milliseconds.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, fmt, sync::Arc};
 
 use bevy_platform::collections::HashSet;
 use glam::Vec2;
 
-use super::names::{Level, Rank};
+use super::{
+    area::direction,
+    names::{Level, Rank},
+};
 use crate::dice::Dice;
 
 /// All that one site spawns.
@@ -62,6 +65,16 @@ impl<T> Choice<T> {
         [&mut self.first].into_iter().chain(&mut self.others).map(|(value, _)| value)
     }
 
+    /// As a table would have it.
+    pub(crate) fn write(&self, write: impl Fn(&T) -> String) -> String {
+        if self.others.is_empty() {
+            return write(self.first());
+        }
+        let pairs =
+            [&self.first].into_iter().chain(&self.others).map(|(it, weight)| format!("{}: {weight}", write(it)));
+        format!("OneOf({{{}}})", Vec::from_iter(pairs).join(", "))
+    }
+
     pub(crate) fn pick(&self, dice: &mut Dice) -> &T {
         let mut left = dice.fraction() * self.others.iter().fold(self.first.1, |sum, (_, weight)| sum + weight);
         let picked = self.others.iter().find(|(_, weight)| {
@@ -99,8 +112,9 @@ impl SpawnDef {
 pub(crate) enum Spread {
     /// Of this radius.
     Disc(f32),
-    /// Of this width and height.
-    Rectangle(Vec2),
+    /// Of this width and height, and turned by so many degrees.
+    Rectangle(Vec2, f32),
+    Ellipse(Vec2, f32),
 }
 
 impl Spread {
@@ -108,15 +122,31 @@ impl Spread {
     pub(crate) fn radius(self) -> f32 {
         match self {
             Self::Disc(radius) => radius,
-            Self::Rectangle(size) => size.length() / 2.0,
+            Self::Rectangle(size, _) => size.length() / 2.0,
+            Self::Ellipse(size, _) => size.max_element() / 2.0,
         }
     }
 
     pub(crate) fn roll(self, dice: &mut Dice) -> Vec2 {
         match self {
             Self::Disc(radius) => dice.in_disc() * radius,
-            Self::Rectangle(size) => (Vec2::new(dice.fraction() as f32, dice.fraction() as f32) - 0.5) * size,
+            Self::Rectangle(size, degrees) => {
+                direction(degrees).rotate((Vec2::new(dice.fraction() as f32, dice.fraction() as f32) - 0.5) * size)
+            }
+            Self::Ellipse(size, degrees) => direction(degrees).rotate(dice.in_disc() * size / 2.0),
         }
+    }
+}
+
+/// As a table would have it.
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (word, Vec2 { x, y }, degrees) = match *self {
+            Self::Disc(radius) => return radius.fmt(f),
+            Self::Rectangle(size, degrees) => ("", size, degrees),
+            Self::Ellipse(size, degrees) => ("Ellipse", size, degrees),
+        };
+        if degrees == 0.0 { write!(f, "{word}({x}, {y})") } else { write!(f, "{word}({x}, {y}, {degrees})") }
     }
 }
 
@@ -146,6 +176,19 @@ pub(crate) enum Idle {
     Patrol(Vec<Vec2>),
     /// Along its lane to this x.
     March(f32),
+}
+
+/// Those of these fields that are set, as a table would have them, each after a comma.
+pub(crate) fn write_ways(pack: Option<&str>, facing: Option<f32>, idle: &Idle) -> String {
+    let idle = match idle {
+        Idle::Stand => None,
+        Idle::Wander(radius) => Some(format!(", wander: {radius}")),
+        Idle::Patrol(points) => Some(format!(", patrol: {:?}", Vec::from_iter(points.iter().map(|at| (at.x, at.y))))),
+        Idle::March(x) => Some(format!(", march: {x}")),
+    };
+    let fields =
+        [pack.map(|pack| format!(", pack: {pack:?}")), facing.map(|facing| format!(", facing: {facing}")), idle];
+    fields.into_iter().flatten().collect()
 }
 
 #[derive(Clone, Debug)]

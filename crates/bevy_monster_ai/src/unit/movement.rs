@@ -123,6 +123,8 @@ pub(crate) struct Jam {
     /// How far it has walked freely since, in its own radii.
     pub free_run: f32,
     pub goes_left: bool,
+    /// Whether it has stopped short of a place that others fill.
+    pub was_crowded_out: bool,
     /// How long it has tried for a place beside its target, in milliseconds.
     pub tried_for: u16,
     /// How often it has pushed past other attackers.

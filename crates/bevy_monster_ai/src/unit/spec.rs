@@ -9,7 +9,7 @@ use glam::Vec2;
 use crate::{
     dice::{Dice, Purpose},
     input::{Fields, Node},
-    tables::{Choice, Idle, MonsterRef, Origin, Outfit, Rank, Tables},
+    tables::{Choice, Idle, MonsterRef, Origin, Outfit, Rank, Tables, write_ways},
 };
 
 /// Makes an entity a unit from the monster table, at its `Transform`. Heroes that the AI plays are monsters too.
@@ -153,19 +153,7 @@ impl Monster {
         if !effects.is_empty() {
             text += &format!(", effects: {effects:?}");
         }
-        if let Some(pack) = pack {
-            text += &format!(", pack: {pack:?}");
-        }
-        if let Some(facing) = facing {
-            text += &format!(", facing: {facing}");
-        }
-        text += &match idle {
-            Idle::Stand => String::new(),
-            Idle::Wander(radius) => format!(", wander: {radius}"),
-            Idle::Patrol(points) => format!(", patrol: {:?}", Vec::from_iter(points.iter().map(|at| (at.x, at.y)))),
-            Idle::March(x) => format!(", march: {x}"),
-        };
-        text
+        text + &write_ways(pack.as_deref(), *facing, idle)
     }
 
     /// The name that [`Self::pack`] gave it.

@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 
-use bevy_monster_ai::{Map, Monster, Plane, Section, Tables, input::suggest};
+use bevy_monster_ai::{Map, Plane, Section, Tables, input::suggest};
 
 use super::{
     contents::Contents,
     output::Output,
     problem::{Problem, advised, complain},
 };
-use crate::text::{counted, point, round};
+use crate::text::{counted, point};
 
 #[derive(clap::Args)]
 pub(super) struct ShowMap {
@@ -71,13 +71,12 @@ fn list_spawns(tables: &Tables) -> String {
     let points: Vec<_> = tables.origins().take(tables.names(Section::SpawnPoints).count()).collect();
     let lines = points.iter().map(|origin| {
         let names = origin.monsters().filter_map(|id| tables.identify(id)).map(|(_, name)| name);
-        let (names, count) = (Vec::from_iter(names).join(" or "), origin.count);
-        let area = if origin.area > 0.0 { format!(", area: {}", round(origin.area, 2)) } else { String::new() };
         format!(
-            "{names} at {}: name: {:?}, count: {count}{area}, {}\n",
+            "{} at {}: name: {:?}, {}\n",
+            Vec::from_iter(names).join(" or "),
             point(origin.at),
             origin.name,
-            Monster::from(origin).write()
+            origin.write()
         )
     });
     String::from_iter(lines) + &counted(points.len(), "spawn point")

@@ -62,8 +62,10 @@ pub(super) fn show(diagnostic: &Diagnostic) {
         } else {
             group.element(Origin::path(&file).line(line).char_column(column)).element(snippet)
         };
-    } else if !file.is_empty() {
-        group = group.element(Origin::path(&file));
+    } else {
+        group = group.elements((!file.is_empty()).then(|| Origin::path(&file)));
+        group =
+            group.elements((!context.is_empty()).then(|| Level::NOTE.message(format!("in {}", context.join(", ")))));
     }
     group = group.elements(diagnostic.suggestion().map(|suggestion| Level::HELP.message(suggestion)));
     complain(&format!("{}\n", Renderer::styled().render(&[group])));

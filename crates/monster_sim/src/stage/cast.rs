@@ -21,7 +21,7 @@ pub(crate) struct Role {
     pub id: UnitId,
     pub kind: Kind,
     pub faction: Faction,
-    /// The name of the site that it was built in or last moved to, unless that is the main one.
+    /// The name of the site that it was built in or last moved to, unless that is the main one. It is empty once that is unloaded.
     pub site: Option<Arc<str>>,
 }
 
@@ -119,7 +119,7 @@ pub(super) fn enrol(
             (cast.members.len(), label.into())
         }
     };
-    let site = in_site.and_then(|site| sites.get(site.0).ok()).map(|site| site.name().into());
+    let site = in_site.map(|site| sites.get(site.0).map_or("", Site::name).into());
     cast.put(Role { index, label, entity, id: unit.id(), kind: Kind::of(unit), faction: faction.clone(), site });
 }
 
@@ -152,11 +152,18 @@ pub(super) fn follow_sides(
 #[derive(Event)]
 pub(crate) struct Moved(pub Entity);
 
+pub(super) fn follow_unloading(unloaded: On<Remove<Site>>, units: Query<(Entity, &InSite)>, mut cast: ResMut<Cast>) {
+    for (entity, _) in units.iter().filter(|(_, site)| site.0 == unloaded.entity) {
+        if let Some(member) = cast.of(entity).cloned() {
+            cast.put(Role { site: Some("".into()), ..Role::clone(&member) });
+        }
+    }
+}
+
 /// Runs once `InSite` has been inserted or removed.
 pub(super) fn follow_site(entity: Entity) -> impl FnOnce(&mut World) {
     move |world: &mut World| {
-        let site =
-            world.get::<InSite>(entity).and_then(|site| world.get::<Site>(site.0)).map(|site| site.name().into());
+        let site = world.get::<InSite>(entity).map(|site| world.get::<Site>(site.0).map_or("", Site::name).into());
         let member = world.resource::<Cast>().of(entity).filter(|_| world.get::<Unit>(entity).is_some());
         if let Some(member) = member.filter(|member| member.site != site).cloned() {
             world.resource_mut::<Cast>().put(Role { site, ..Role::clone(&member) });

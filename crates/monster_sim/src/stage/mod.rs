@@ -33,6 +33,7 @@ impl Scenario {
             .add_observer(cast::enrol)
             .add_observer(cast::follow_transformation)
             .add_observer(cast::follow_sides)
+            .add_observer(cast::follow_unloading)
             .add_observer(|on: On<Insert<InSite>>, mut commands: Commands| commands.queue(cast::follow_site(on.entity)))
             .add_observer(|on: On<Remove<InSite>>, mut commands: Commands| commands.queue(cast::follow_site(on.entity)))
             .add_observer(director::displace)

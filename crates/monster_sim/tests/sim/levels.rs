@@ -59,6 +59,28 @@ fn the_trace_and_the_states_say_which_site_a_unit_is_in() {
 }
 
 #[test]
+fn leaving_an_unloaded_site_is_a_move_in_a_resumed_run_too() {
+    for to in ["main", "a"] {
+        let shop = with_scenario(&format!(
+            r#"sites: [(name: "a")], players: [(label: "p", at: (0, 0), site: "a")],
+            script: [(time: 0.5, action: UnloadSite(site: "a")), (time: 1, action: LoadSite(site: "a")),
+                (time: 2, action: Teleport(unit: "p", to: (0, 0), site: "{to}"))],
+            expect: [(time: 2, event: "site_changed", unit: "p")]"#
+        ));
+        shop.prints("run s.ron --save-at 1.5 --save s.save");
+        shop.prints("run s.ron --resume s.save");
+    }
+}
+
+#[test]
+fn a_fault_in_a_property_names_its_object() {
+    let shop = with_scenario(CAVE_MAP);
+    let property = r#"y="12"><properties><property name="level" value="3-5"/></properties></object>"#;
+    shop.write("cave.tmx", &CAVE.replacen(r#"y="12"/>"#, property, 1));
+    shop.refuses("check s.ron", &["cave#4", "field `level`"]);
+}
+
+#[test]
 fn a_sweep_reaches_the_monsters_of_a_level_and_of_a_site() {
     for fields in [CAVE_MAP, r#"sites: [(name: "deep", file: "cave.ron")]"#] {
         let site = if fields == CAVE_MAP { "main" } else { "deep" };

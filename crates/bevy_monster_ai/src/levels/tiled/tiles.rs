@@ -38,17 +38,16 @@ impl LayerTiles {
         }
         let packed =
             STANDARD.decode(String::from_iter(text.split_whitespace())).map_err(|_| "it is not valid base64")?;
+        const DAMAGED: &str = "its packed data is damaged or cut short";
         let reader: Box<dyn Read> = match self.compression.as_deref().unwrap_or_default() {
             "" => Box::new(&packed[..]),
             "gzip" => Box::new(flate2::read::GzDecoder::new(&packed[..])),
             "zlib" => Box::new(flate2::read::ZlibDecoder::new(&packed[..])),
-            "zstd" => {
-                Box::new(ruzstd::decoding::StreamingDecoder::new(&packed[..]).map_err(|error| error.to_string())?)
-            }
+            "zstd" => Box::new(ruzstd::decoding::StreamingDecoder::new(&packed[..]).map_err(|_| DAMAGED)?),
             other => return Err(format!("the compression {other:?} is not supported")),
         };
         let mut bytes = Vec::new();
-        reader.take(4 * (count as u64 + 1)).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+        reader.take(4 * (count as u64 + 1)).read_to_end(&mut bytes).map_err(|_| DAMAGED)?;
         Ok(bytes.as_chunks().0.iter().map(|&bytes| u32::from_le_bytes(bytes)).collect())
     }
 }

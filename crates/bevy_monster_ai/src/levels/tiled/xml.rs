@@ -27,6 +27,10 @@ pub(super) fn read<T>(source: &Source, tag: &str, read: impl FnOnce(Element) -> 
     // Old maps name a DTD.
     let options = ParsingOptions { allow_dtd: !source.text.contains("<!ENTITY"), ..ParsingOptions::default() };
     let document = Document::parse_with_options(&source.text, options).map_err(|error| {
+        if matches!(error, roxmltree::Error::UnexpectedEndOfStream | roxmltree::Error::UnclosedRootNode) {
+            let end = source.text.trim_end().len();
+            return LoadError::new(source.error(&source.text[end..end], "the file is cut short"));
+        }
         let line = source.text.lines().nth(error.pos().row as usize - 1).unwrap_or(&source.text[..0]);
         let at = line.char_indices().nth(error.pos().col as usize - 1).map_or(0, |(at, _)| at);
         LoadError::new(source.error(&line[at..at], format!("it is not valid XML: {error}")))

@@ -23,6 +23,8 @@ const SHORT_DETOUR: f32 = 1.1;
 /// The widest crowd round a goal that counts as the goal, in the walker's radii, and the share of its ground that bodies fill.
 const WIDEST_CROWD: f32 = 40.0;
 const FULL: f64 = 0.3;
+/// How far one that has stopped in a crowd may be pushed back and still stay, in its radii.
+const ROOM_MADE: f32 = 4.0;
 
 /// How a plan went.
 #[derive(Clone, Copy)]
@@ -155,7 +157,11 @@ impl<'a> Walker<'a> {
             }
             ControlFlow::Continue(())
         });
+        let Some(jam) = &mut self.movement.jam else { return false };
+        // One that had to make room where it stopped does not come back for more of the same.
+        let gap = if jam.was_crowded_out { (gap - ROOM_MADE * me.kind.radius).max(0.0) } else { gap };
         self.is_crowded_out = is_taken && filled >= FULL * f64::from(gap / self.scene.hair).powi(2);
+        jam.was_crowded_out |= self.is_crowded_out;
         self.is_crowded_out
     }
 

@@ -144,12 +144,16 @@ fn spawn(fields: &Fields, units: &mut u64, set: &TableSet) -> Option<SpawnDef> {
     Some(SpawnDef { monster: monster?, outfit, count, at: at.unwrap_or_default(), area })
 }
 
-/// A radius, or a width and a height.
+/// A radius, or a width, a height and perhaps an angle.
 fn spread(node: Node) -> Option<Spread> {
-    match node.items()[..] {
-        [width, height] => width.distance().zip(height.distance()).map(|size| Spread::Rectangle(size.into())),
-        _ => node.distance().map(Spread::Disc),
-    }
+    let is_round = node.is_call_of("Ellipse");
+    let (width, height, degrees) = match (if is_round { node.arguments()? } else { node.items() })[..] {
+        [width, height] => (width, height, Some(0.0)),
+        [width, height, degrees] => (width, height, degrees.number(-360.0..=360.0)),
+        _ => return node.distance().map(Spread::Disc),
+    };
+    let (size, degrees) = (width.distance().zip(height.distance())?.into(), degrees? as f32);
+    Some(if is_round { Spread::Ellipse(size, degrees) } else { Spread::Rectangle(size, degrees) })
 }
 
 /// One level, or the lowest and the highest.

@@ -1,0 +1,105 @@
+//! What a tool needs to know of spawn points and waves.
+
+use std::{fmt::Display, sync::Arc, time::Duration};
+
+use glam::Vec2;
+
+use super::{
+    set::Tables,
+    spawning::{Outfit, SpawnDef, SpawnPointDef, write_ways},
+};
+
+/// A spawn point, or one spawn of a wave.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Origin<'a> {
+    /// The name of the spawn point or wave.
+    pub name: &'a str,
+    /// The id of the monster that it makes, or of the first of its choices.
+    pub monster: u32,
+    /// How many it keeps alive, or brings each time.
+    pub count: u32,
+    /// When it first does so; `None` for a wave that only the game starts.
+    pub start: Option<Duration>,
+    /// How many times a wave comes; 1 for a spawn point.
+    pub times: u32,
+    /// The time between those.
+    pub every: Duration,
+    /// Whether it replaces its dead.
+    pub respawns: bool,
+    /// The centre of the area in which they appear, in table units.
+    pub at: Vec2,
+    /// The radius of that area, or of the disc that holds it.
+    pub area: f32,
+    pub(crate) spawn: &'a SpawnDef,
+    point: Option<&'a SpawnPointDef>,
+}
+
+impl Origin<'_> {
+    /// The id of every monster that it can make.
+    pub fn monsters(&self) -> impl Iterator<Item = u32> {
+        self.spawn.monster.all().copied()
+    }
+
+    /// Its fields as a table would have them, without `name`, `monster`, `at` and a wave's times.
+    pub fn write(&self) -> String {
+        let Outfit { levels: (lowest, highest), rank, effects, idle, facing, pack } = &self.spawn.outfit;
+        let mut text = format!("count: {}", self.count);
+        if self.area > 0.0 {
+            text += &format!(", area: {}", self.spawn.area);
+        }
+        text +=
+            &format!(", level: {}, rank: {}", range(lowest, highest), rank.write(|rank| format!("{:?}", rank.name())));
+        if !effects.is_empty() {
+            let name = |effect: &Option<Arc<str>>| effect.as_ref().map_or("None".into(), |name| format!("{name:?}"));
+            text += &format!(", effects: [{}]", Vec::from_iter(effects.iter().map(|it| it.write(name))).join(", "));
+        }
+        text += &write_ways(pack.as_deref(), *facing, idle);
+        if let Some(point) = self.point {
+            let seconds = |millis: u32| f64::from(millis) / 1000.0;
+            let respawn = point.respawn.map(|(least, most)| range(seconds(least), seconds(most)));
+            text += &format!(", respawn: {}", respawn.as_deref().unwrap_or("Never"));
+            text.extend((point.grace > 0).then(|| format!(", grace: {}", seconds(point.grace))));
+            text.extend(point.active_within.map(|distance| format!(", active_within: {distance}")));
+        }
+        text
+    }
+}
+
+fn range<T: Display + PartialEq>(least: T, most: T) -> String {
+    if least == most { least.to_string() } else { format!("({least}, {most})") }
+}
+
+impl Tables {
+    /// What the spawn points and waves bring: one item for each spawn point, and for each spawn of a wave.
+    pub fn origins(&self) -> impl Iterator<Item = Origin<'_>> {
+        let time = |millis: u32| Duration::from_millis(millis.into());
+        let points = self.0.spawns.points.iter().map(|point| Origin {
+            name: &point.name,
+            monster: *point.spawn.monster.first(),
+            count: point.spawn.count,
+            start: Some(Duration::ZERO),
+            times: 1,
+            every: Duration::ZERO,
+            respawns: point.respawn.is_some(),
+            at: point.spawn.at,
+            area: point.spawn.area.radius(),
+            spawn: &point.spawn,
+            point: Some(point),
+        });
+        let spawns = self.0.spawns.waves.iter().flat_map(|wave| wave.spawns.iter().map(move |spawn| (wave, spawn)));
+        points.chain(spawns.map(move |(wave, spawn)| Origin {
+            name: &wave.name,
+            monster: *spawn.monster.first(),
+            count: spawn.count,
+            start: wave.start.map(time),
+            times: wave.times,
+            every: time(wave.every),
+            respawns: false,
+            at: spawn.at,
+            area: spawn.area.radius(),
+            spawn,
+            point: None,
+        }))
+    }
+}
