@@ -76,7 +76,7 @@ fn leaving_an_unloaded_site_is_a_move_in_a_resumed_run_too() {
 fn a_fault_in_a_property_names_its_object() {
     let shop = with_scenario(CAVE_MAP);
     let property = r#"y="12"><properties><property name="level" value="3-5"/></properties></object>"#;
-    shop.write("cave.tmx", &CAVE.replacen(r#"y="12"/>"#, property, 1));
+    shop.write("cave.tmx", CAVE.replacen(r#"y="12"/>"#, property, 1));
     shop.refuses("check s.ron", &["cave#4", "field `level`"]);
 }
 
