@@ -118,15 +118,20 @@ impl Map {
     /// Its rows as [`parse`](Self::parse) reads them, each ending in a line feed.
     pub fn to_text(&self, plane: Plane) -> String {
         let size = self.size().as_ivec2();
-        let letter = |at| match self.get(at) {
+        let letter = |at| Self::letter(self.get(at));
+        let rows = (0..size.y).map(|row| if plane == Plane::Xy { size.y - 1 - row } else { row });
+        rows.flat_map(|y| (0..size.x).map(move |x| letter(IVec2::new(x, y))).chain(['\n'])).collect()
+    }
+
+    /// The character that [`to_text`](Self::to_text) writes for a cell.
+    pub fn letter(cell: Cell) -> char {
+        match cell {
             Cell::Free => '.',
             Cell::Water => '~',
             Cell::Smoke => '%',
             Cell::Pit => '_',
             _ => '#',
-        };
-        let rows = (0..size.y).map(|row| if plane == Plane::Xy { size.y - 1 - row } else { row });
-        rows.flat_map(|y| (0..size.x).map(move |x| letter(IVec2::new(x, y))).chain(['\n'])).collect()
+        }
     }
 
     /// The objects that a level editor has drawn on it, in the order of the file: stairs and starting places, and spawn

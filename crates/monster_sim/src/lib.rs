@@ -23,6 +23,7 @@
 pub mod cli;
 mod fight;
 mod probe;
+mod replay;
 mod report;
 mod scenario;
 mod stage;

@@ -1,15 +1,13 @@
 //! A fight, or one unit's part in it, in sentences.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::BTreeSet;
 
 use super::{output::Output, summary::summary};
 use crate::{
     fight::{
         Fight,
         event::{Event, What},
+        repeats::Repeats,
         tally::Tally,
     },
     text::counted,
@@ -26,15 +24,14 @@ pub(super) struct Account<'a> {
     unit: Option<&'a str>,
     /// The calls, targets and skills told so far, which come round again and again.
     routine: BTreeSet<(Option<usize>, String)>,
-    /// By skill, why the one unit was last said not to use it.
-    withheld: BTreeMap<Arc<str>, String>,
+    repeats: Repeats,
     told: usize,
     untold: usize,
 }
 
 impl<'a> Account<'a> {
     pub(super) fn new(out: Output, unit: Option<&'a str>) -> Self {
-        Self { out, unit, routine: BTreeSet::new(), withheld: BTreeMap::new(), told: 0, untold: 0 }
+        Self { out, unit, routine: BTreeSet::new(), repeats: Repeats::default(), told: 0, untold: 0 }
     }
 
     /// Leaves out what another sentence or the summary tells.
@@ -54,22 +51,8 @@ impl<'a> Account<'a> {
                 self.told >= MOST_TOLD || self.routine.insert((unit.map(|member| member.index), event.predicate()))
             }
             What::RuleFired { .. } | What::EffectChanged { .. } | What::Halted {} | What::Despawned {} => false,
-            What::Fault {} | What::FieldChanged { until: None, .. } => false,
+            What::Fault {} | What::SkillWithheld { .. } | What::FieldChanged { until: None, .. } => false,
             _ => true,
-        }
-    }
-
-    /// Why a skill is not used is told once, until the reason changes or the skill has been used.
-    fn is_repeat(&mut self, event: &Event) -> bool {
-        match &event.what {
-            What::SkillWithheld { skill } => {
-                self.withheld.insert(skill.0.clone(), event.predicate()) == Some(event.predicate())
-            }
-            What::SkillUsed { skill, .. } => {
-                self.withheld.remove(&skill.0);
-                false
-            }
-            _ => false,
         }
     }
 
@@ -77,7 +60,7 @@ impl<'a> Account<'a> {
         let room = MOST_TOLD.min(self.told + MOST_TOLD_IN_A_STEP);
         for event in events.iter().filter(|event| event.is_decision()) {
             let room = match (self.unit, &event.what) {
-                (Some(unit), _) if event.is_of(unit) && !self.is_repeat(event) => usize::MAX,
+                (Some(unit), _) if event.is_of(unit) && !self.repeats.has(event) => usize::MAX,
                 (Some(_), _) => continue,
                 _ if !self.is_news(event) => continue,
                 (_, What::Died { .. } | What::Emitted { .. }) => room + RESERVE,

@@ -21,6 +21,7 @@ use crate::{
         FreeKill, Verdict, probe,
         subject::{Subject, subjects},
     },
+    replay::Replay,
     text::{counted, point},
 };
 
@@ -45,6 +46,9 @@ pub(super) struct Probe {
     /// The folder for the scenarios of the kills that are found
     #[arg(long, value_name = "DIR", default_value = "free-kills")]
     out: PathBuf,
+    /// Beside each scenario, also write a page that replays the kill
+    #[arg(long)]
+    html: bool,
 }
 
 impl Probe {
@@ -105,11 +109,18 @@ impl Probe {
             probed.insert(subject.entry);
             for kill in kills {
                 let (path, story) = (self.out.join(file_name(subject, &kill, &mut stems)), story(subject, &kill));
-                let text = self.scenario_text(scenario, &story, &kill)?;
-                let mut file = outputs.open(Some(&path))?;
-                file.iter_mut().try_for_each(|file| file.write(&text))?;
-                Output::finish([file])?;
-                stdout.write(format!("free kill: {story}\n  {}\n", path.display()))?;
+                let mut write = |path: &Path, text: String, stdout: &mut Output| {
+                    let mut file = outputs.open(Some(path))?;
+                    file.iter_mut().try_for_each(|file| file.write(&text))?;
+                    Output::finish([file])?;
+                    stdout.write(format!("  {}\n", path.display()))
+                };
+                stdout.write(format!("free kill: {story}\n"))?;
+                write(&path, self.scenario_text(scenario, &story, &kill)?, &mut stdout)?;
+                if self.html {
+                    let page = Replay::of(&format!("a free kill: {story}"), &scenario.with_fields(&kill.fields)?)?;
+                    write(&path.with_extension("html"), page, &mut stdout)?;
+                }
             }
         }
         exempt.into_iter().try_for_each(|line| stdout.write(line))?;

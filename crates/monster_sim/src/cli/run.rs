@@ -1,6 +1,7 @@
 //! `monster-sim run`.
 
 use std::{
+    ffi::OsStr,
     fs,
     path::{Path, PathBuf},
     process::ExitCode,
@@ -18,6 +19,7 @@ use super::{
 use crate::{
     Scenario,
     fight::{Fight, event::What, judge::Judge, tally::Tally},
+    replay::Replay,
     text::counted,
 };
 
@@ -38,6 +40,9 @@ pub(super) struct Run {
     /// Write one JSON line for each event; `-` is standard output
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
+    /// Write one page that replays the fight in a browser; `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Tell this unit's decisions, instead of the whole fight
     #[arg(long, value_name = "UNIT")]
     explain: Option<String>,
@@ -90,6 +95,7 @@ impl Run {
         }
         Ok((fight, judge))
     }
+
     pub(super) fn execute(self) -> Result<ExitCode, Problem> {
         let mut scenario = self.scenario.as_deref().map_or_else(|| Ok(Scenario::demo()), load)?;
         if let Some(seed) = self.seed {
@@ -104,6 +110,9 @@ impl Run {
         let mut outputs = Outputs::new(&inputs);
         let (mut save, mut save_at) = (outputs.open(self.save.as_deref())?, self.save_at);
         let (mut states, mut trace) = (outputs.open(self.states.as_deref())?, outputs.open(self.trace.as_deref())?);
+        let mut page = outputs.open(self.html.as_deref())?;
+        let name = self.scenario.as_deref().and_then(Path::file_stem).map_or("the demo".into(), OsStr::to_string_lossy);
+        let mut replay = page.is_some().then(|| Replay::new(&name, &scenario));
         let mut account = outputs.stdout().map(|out| Account::new(out, self.explain.as_deref()));
         if account.is_none() && self.explain.is_some() {
             return Err("--explain needs standard output, and another output goes there".to_owned().into());
@@ -111,7 +120,7 @@ impl Run {
         ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(self.threads.count()).build());
 
         let (mut fight, mut judge) = self.begin(&scenario)?;
-        if self.explain.is_some() {
+        if self.explain.is_some() || replay.is_some() {
             fight.explain_skills();
         }
         let (mut tally, mut faults) = (Tally::new(&fight), 0);
@@ -130,6 +139,7 @@ impl Run {
             if let Some(out) = &mut trace {
                 fight.events.iter().filter(|event| event.is_in_trace()).try_for_each(|event| out.json_line(event))?;
             }
+            replay.iter_mut().try_for_each(|replay| replay.watch(&fight))?;
             if let Some(account) = &mut account {
                 account.tell(&fight.events)?;
             }
@@ -138,7 +148,8 @@ impl Run {
             {
                 out.write(fight.save()?)?;
             }
-            let mut outputs = states.iter().chain(&trace).chain(account.as_ref().map(|account| &account.out));
+            let mut outputs =
+                states.iter().chain(&trace).chain(&page).chain(account.as_ref().map(|account| &account.out));
             if !outputs.any(Output::is_open) && scenario.plan.expectations.is_empty() && save_at.is_none() {
                 break;
             }
@@ -146,7 +157,8 @@ impl Run {
 
         let verdict = judge.verdict();
         let account = account.map(|account| account.close(&fight, &tally, verdict.as_ref().map_or(0, |&held| held)));
-        Output::finish([states, trace, save, account.transpose()?])?;
+        page.iter_mut().zip(replay).try_for_each(|(out, replay)| out.write(replay.page()))?;
+        Output::finish([states, trace, page, save, account.transpose()?])?;
         Ok(verdict.map_or_else(
             |failure| {
                 complain(&failure.to_string());

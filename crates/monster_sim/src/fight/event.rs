@@ -78,7 +78,13 @@ pub(crate) struct Ground {
 }
 
 impl From<Footprint> for Ground {
-    fn from(Footprint { shape: form, at, direction, .. }: Footprint) -> Self {
+    fn from(footprint: Footprint) -> Self {
+        Self::new(footprint.shape, footprint.at, footprint.direction)
+    }
+}
+
+impl Ground {
+    pub(crate) fn new(form: AreaShape, at: Vec2, direction: Vec2) -> Self {
         let (shape, sizes): (_, &[_]) = match form {
             AreaShape::Ring { radius, inner } => ("ring", &[("radius", radius), ("inner", inner)]),
             AreaShape::Cone { radius, angle } => ("cone", &[("radius", radius), ("angle", angle)]),
@@ -156,7 +162,7 @@ pub(crate) enum What {
     Interrupted {
         skill: Option<Name>,
     },
-    /// Only for `--explain`.
+    /// Only for `--explain` and the replay page.
     SkillWithheld {
         skill: Name,
     },

@@ -4,6 +4,7 @@ pub(crate) mod event;
 pub(crate) mod judge;
 mod play;
 mod record;
+pub(crate) mod repeats;
 mod sentence;
 pub(crate) mod tally;
 pub(crate) mod view;

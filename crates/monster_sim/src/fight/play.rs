@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{MonsterAiClock, MonsterAiSettings, MonsterAiWorld};
+use bevy_monster_ai::{Map, MonsterAiClock, MonsterAiSettings, MonsterAiWorld};
 
 use super::{
     event::Event,
@@ -17,7 +17,7 @@ use crate::{
     stage::{
         cast::{Cast, Member},
         director::Director,
-        save,
+        save, sites,
     },
 };
 
@@ -116,6 +116,11 @@ impl Fight {
 
     fn world(&self) -> &World {
         self.app.world()
+    }
+
+    /// The maps of the sites that are loaded, by their names.
+    pub(crate) fn maps(&self) -> impl Iterator<Item = (&str, &Map)> {
+        sites::maps(self.world())
     }
 
     pub(crate) fn cast(&self) -> &Cast {

@@ -85,7 +85,7 @@ impl<'a> View<'a> {
         Some(self.entity.get::<Attacks>()?.cast(self.world.resource())?.skill)
     }
 
-    fn leg(&self) -> Vec<Vec2> {
+    pub(crate) fn leg(&self) -> Vec<Vec2> {
         let Some(walk) = self.entity.get::<Walk>().filter(|_| self.combat.is_alive()) else {
             return self.movement.leg().into();
         };

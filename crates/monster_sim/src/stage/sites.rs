@@ -36,6 +36,12 @@ pub(super) fn map_of(world: &World, site: Option<Entity>) -> Option<&Map> {
     site.map_or(world.get_resource(), |site| world.get::<SiteMap>(site).map(|map| &map.0))
 }
 
+pub(crate) fn maps(world: &World) -> impl Iterator<Item = (&str, &Map)> {
+    let loaded = world.resource::<LoadedSites>().0.iter().flatten();
+    let others = loaded.filter_map(|&site| Some((world.get::<Site>(site)?.name(), map_of(world, Some(site))?)));
+    map_of(world, None).map(|map| (MAIN, map)).into_iter().chain(others)
+}
+
 /// That of a unit. One that has been unloaded has no name.
 pub(crate) fn site_name(world: &World, unit: Entity) -> Option<&str> {
     world.get::<InSite>(unit).map_or(Some(MAIN), |&InSite(site)| world.get::<Site>(site).map(Site::name))

@@ -6,6 +6,7 @@ mod levels;
 mod mutations;
 mod outputs;
 mod probing;
+mod replays;
 mod resuming;
 mod running;
 mod staging;

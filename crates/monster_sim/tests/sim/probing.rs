@@ -32,7 +32,8 @@ fn it_finds_a_perch_on_the_map_where_a_spawn_point_stands() {
         monsters: [(id: 1, name: "wolf")],
         spawn_points: [(monster: "wolf", count: 2, at: (2.5, 1.5), level: 3, rank: Elite, pack: "den", wander: 1)])"#,
     );
-    says(&shop.exits(1, "probe s.ron --tries 4 --out found/here").0, &["wolf at (2.5, 1.5)"]);
+    says(&shop.exits(1, "probe s.ron --tries 4 --out found/here --html").0, &["wolf at (2.5, 1.5)", "wolf_perch.html"]);
+    says(&shop.read("found/here/wolf_perch.html"), &["a free kill: wolf", "is killed by player", "8.1~10.1~"]);
     says(&shop.read("found/here/wolf_perch.ron"), &[r#"level: 3, rank: "Elite", pack: "den", wander: 1"#, "count: 1"]);
     shop.prints("run found/here/wolf_perch.ron");
 }

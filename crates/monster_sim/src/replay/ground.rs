@@ -1,0 +1,37 @@
+//! The maps of a fight's sites, and the cells that change.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy_monster_ai::{Map, Plane};
+use glam::IVec2;
+
+use super::Records;
+use crate::fight::Fight;
+
+/// For each site whose map has been recorded, the cells that differ from its file.
+#[derive(Default)]
+pub(super) struct Grounds(BTreeMap<String, BTreeMap<[i32; 2], char>>);
+
+impl Grounds {
+    pub(super) fn record(&mut self, fight: &Fight, records: &mut Records) -> Result<(), String> {
+        for (site, map) in fight.maps() {
+            let edits: BTreeMap<_, _> = map.edits().map(|(at, cell)| (at.to_array(), Map::letter(cell))).collect();
+            let Some(old) = self.0.insert(site.into(), edits.clone()) else {
+                let place = (map.origin().to_array(), map.cell_size(), map.size().to_array());
+                records.add(("map", site, place, runs(&map.to_text(Plane::Xy))))?;
+                continue;
+            };
+            let changed = old.keys().chain(edits.keys()).filter(|&at| old.get(at) != edits.get(at));
+            for &at in BTreeSet::from_iter(changed) {
+                records.add(("cell", site, at, Map::letter(map.get(IVec2::from(at)))))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Rows as one text of runs, such as `3#12.`.
+fn runs(rows: &str) -> String {
+    let letters = rows.replace('\n', "").into_bytes();
+    letters.chunk_by(u8::eq).map(|run| format!("{}{}", run.len(), char::from(run[0]))).collect()
+}
