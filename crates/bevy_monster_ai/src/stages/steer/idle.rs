@@ -95,7 +95,8 @@ impl Walker<'_> {
 
     pub(super) fn follow(&mut self, master: &Seen) -> Progress {
         let (touch, gap, at) = (self.me.touch(master), FOLLOW_GAP * self.scene.scale, master.position());
-        if self.scene.in_range(&self.me, master, touch + gap) || self.is_crowded_out_of(at) {
+        if self.scene.in_range(&self.me, master, touch + gap + self.leeway()) || self.is_crowded_out_of(at) {
+            self.stay_in_the_crowd();
             return Progress::IDLE;
         }
         self.me.leash = None;

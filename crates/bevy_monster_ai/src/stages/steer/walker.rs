@@ -157,12 +157,24 @@ impl<'a> Walker<'a> {
             }
             ControlFlow::Continue(())
         });
-        let Some(jam) = &mut self.movement.jam else { return false };
-        // One that had to make room where it stopped does not come back for more of the same.
-        let gap = if jam.was_crowded_out { (gap - ROOM_MADE * me.kind.radius).max(0.0) } else { gap };
-        self.is_crowded_out = is_taken && filled >= FULL * f64::from(gap / self.scene.hair).powi(2);
-        jam.was_crowded_out |= self.is_crowded_out;
-        self.is_crowded_out
+        let gap = (gap - self.leeway()).max(0.0);
+        let is_full = is_taken && filled >= FULL * f64::from(gap / self.scene.hair).powi(2);
+        if is_full {
+            self.stay_in_the_crowd();
+        }
+        is_full
+    }
+
+    /// Has one that has met solid bodies remember that it stopped among them.
+    pub(super) fn stay_in_the_crowd(&mut self) {
+        if let Some(jam) = &mut self.movement.jam {
+            (jam.was_crowded_out, self.is_crowded_out) = (true, true);
+        }
+    }
+
+    /// How much further from its goal it is content. One that had to make room where it stopped would come back for ever.
+    pub(super) fn leeway(&self) -> f32 {
+        if self.movement.jam.is_some_and(|jam| jam.was_crowded_out) { ROOM_MADE * self.me.kind.radius } else { 0.0 }
     }
 
     pub(super) fn leash_holds(&self, point: Vec2) -> bool {
