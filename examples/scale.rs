@@ -11,7 +11,12 @@ use std::{
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{Motion, Stop, build::Value, prelude::*};
+use bevy_monster_ai::{
+    Motion, Stop,
+    build::Value,
+    net::{MonsterServerPlugin, Viewer},
+    prelude::*,
+};
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use bevy_time::TimeUpdateStrategy;
 use bevy_transform::components::Transform;
@@ -60,6 +65,8 @@ enum Case {
     Solid,
     /// 500 idle sites with ten monsters each, beside one site that has them all.
     Sites,
+    /// What it adds to a step to make the updates of 100 clients, and how large those are.
+    Clients,
 }
 
 struct Zone {
@@ -258,6 +265,42 @@ fn idle_sites() {
     println!("  an idle site adds {:.0} ns", more * 1e6 / 499.0);
 }
 
+/// Every monster patrols, in a zone of 10,000 with 100 players who each see 30 units.
+fn clients() {
+    let zone = || {
+        let mut zone = Zone::new(1, 0, 100, 500.0, None);
+        for _ in 0..10_000 {
+            let at = Vec2::new(zone.rng.f32(), zone.rng.f32()) * zone.side;
+            let monster = Monster::new(1).patrol([at, at + Vec2::new(20.0, 5.0)]);
+            zone.monsters.push(zone.app.world_mut().spawn((monster, Transform::from_translation(at.extend(0.0)))).id());
+        }
+        zone
+    };
+    let (mut alone, mut served) = (zone(), zone());
+    served.app.add_plugins(MonsterServerPlugin::new());
+    for &(player, _) in &served.players {
+        served.app.world_mut().entity_mut(player).insert(Viewer::new(player, 30.0));
+    }
+    let (mut bytes, mut seen, mut viewers) = (0, 0, served.app.world_mut().query::<&mut Viewer>());
+    let mut both = |step| {
+        let times = (alone.step(), served.step());
+        for mut viewer in viewers.iter_mut(served.app.world_mut()) {
+            let sent: usize = viewer.take_updates().iter().map(|update| update.to_bytes().len()).sum();
+            if step >= WARM_UP_STEPS {
+                (bytes, seen) = (bytes + sent, seen + viewer.units().count());
+            }
+        }
+        times
+    };
+    let (without, with) = (0..STEPS).map(&mut both).unzip();
+    let more = served.print("100 clients", with) - alone.print("no clients", without);
+    let each = seen / (100 * (STEPS - WARM_UP_STEPS));
+    println!(
+        "  the updates add {more:.2} ms; a client sees {each} units, at {:.1} bytes each",
+        bytes as f64 / seen as f64
+    );
+}
+
 fn main() -> Result<(), Box<dyn Error>> {
     let Args { cases, map } = Args::parse();
     let map = map.map(|path| Map::load(path, Plane::Xy)).transpose()?;
@@ -306,6 +349,7 @@ fn main() -> Result<(), Box<dyn Error>> {
                 solid_bodies("chase", || Zone { stride: 1.5, ..Zone::open(10_000, 1000) });
                 solid_bodies("horde", || Zone { stride: 1.0, ..Zone::new(3, 2000, 4, 100.0, None) });
             }
+            (Case::Clients, _) => clients(),
             (Case::Sites, _) => idle_sites(),
             (Case::Pile, _) => {
                 ten_times("pile", 1000, |count| Zone { hitting: true, ..Zone::new(2, count, count / 100, 6.0, None) })

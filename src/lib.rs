@@ -28,3 +28,7 @@ struct Sites;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/levels.md")]
 struct Levels;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/network.md")]
+struct Network;

@@ -3,6 +3,7 @@
 mod areas;
 mod attacks;
 mod calls;
+mod clients;
 mod combat;
 mod crowds;
 mod effect_rules;

@@ -43,6 +43,7 @@
 //!   **ledger** records who hurt it.
 //! - A [`Snapshot`] saves the whole zone in any frame, and restores it exactly.
 //! - A [`Site`] is one more level, floor or copy of a dungeon, with a map and spawn points of its own.
+//! - [`net`] shows a server's zone on its clients, over any transport.
 //! - A [`Map`] is optional, and comes from text, Tiled, LDtk or a 3D level. [`MonsterAiSettings`] has the plane, the scale, the seed and every part of the leash.
 //!
 //! # Giving orders and reacting
@@ -114,9 +115,11 @@ pub mod input;
 mod levels;
 mod map;
 mod markers;
+pub mod net;
 mod ops;
 mod orders;
 mod plugin;
+mod points;
 mod reason;
 #[cfg(feature = "reflect")]
 mod reflection;

@@ -4,6 +4,23 @@ use std::fmt;
 
 use bevy_ecs::entity::Entity;
 
+/// A value that a reason can hold.
+trait Part {
+    fn of(unit: Entity, slot: u8) -> Self;
+}
+
+impl Part for Entity {
+    fn of(unit: Entity, _: u8) -> Self {
+        unit
+    }
+}
+
+impl Part for u8 {
+    fn of(_: Entity, slot: u8) -> Self {
+        slot
+    }
+}
+
 macro_rules! reasons {
     ($($(#[$meta:meta])* $name:ident $(($($field:ty),*))? = $phrase:literal,)*) => {
         /// The cause of a change of state, combat or target, or of an interruption. `Display` gives a short phrase.
@@ -17,6 +34,22 @@ macro_rules! reasons {
         impl Reason {
             /// Every phrase that `Display` can give, for a tool that reads them back.
             pub const PHRASES: &[&str] = &[$($phrase),*];
+
+            /// Undoes [`Self::to_parts`]. An unknown kind gives the default.
+            pub(crate) fn from_parts(kind: u8, unit: Entity, slot: u8) -> Self {
+                let all = [$(Self::$name $(($(<$field as Part>::of(unit, slot)),*))?),*];
+                all.get(usize::from(kind)).copied().unwrap_or_default()
+            }
+
+            /// Its place in the list of reasons, and the unit and the slot that it names.
+            pub(crate) fn to_parts(self) -> (u8, Option<Entity>, u8) {
+                let kind = [$(matches!(self, Self::$name { .. })),*].iter().position(|&is_it| is_it).unwrap_or(0) as u8;
+                match self {
+                    Self::Answered(unit, slot) => (kind, Some(unit), slot),
+                    Self::Alerted(unit) | Self::Helped(unit) | Self::Pushed(unit) => (kind, Some(unit), 0),
+                    _ => (kind, None, 0),
+                }
+            }
         }
 
         impl fmt::Display for Reason {
@@ -129,4 +162,18 @@ reasons! {
     FoundNothing = "found nothing",
     /// The game has moved it to another site.
     ChangedSite = "changed site",
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_reason_is_whole_in_its_parts() {
+        for kind in 0..Reason::PHRASES.len() as u8 {
+            let reason = Reason::from_parts(kind, Entity::from_raw_u32(7).unwrap(), 3);
+            let (kind, unit, slot) = reason.to_parts();
+            assert_eq!(Reason::from_parts(kind, unit.unwrap_or(Entity::PLACEHOLDER), slot), reason);
+        }
+    }
 }

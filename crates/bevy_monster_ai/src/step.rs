@@ -48,6 +48,10 @@ pub enum MonsterAiSet {
     Death,
 }
 
+/// Fires once a step is whole, and its events have fired.
+#[derive(Event)]
+pub(crate) struct StepEnded;
+
 fn add_stages(schedule: &mut Schedule) {
     use MonsterAiSet::*;
 
@@ -209,6 +213,8 @@ pub(crate) fn step(world: &mut World) {
     world.resource_mut::<MonsterAiClock>().begin_step(&settings);
     *world.resource_mut() = level;
     finally(world, run_stages_and_fire_events, finish_step);
+    world.trigger(StepEnded);
+    world.flush();
 }
 
 /// Fires the events of a restored save and, if it was taken among a step's events, finishes that step.

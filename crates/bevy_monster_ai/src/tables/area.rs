@@ -28,7 +28,7 @@ pub(crate) enum Side {
 }
 
 /// The shape of a skill's area, a field or an aura.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum AreaShape {
     /// All within a distance of a point.
@@ -97,14 +97,16 @@ impl AreaShape {
 
 /// A shape laid on the ground, in world units. It catches the units whose centres it contains, unless a wall or smoke
 /// lies between them and [`Self::at`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct Footprint {
     /// Its form and size.
     pub shape: AreaShape,
     /// The centre of a disc or a ring, the start of a cone or a line, or the first victim of a chain.
+    #[serde(with = "crate::points::one")]
     pub at: Vec2,
     /// The way that a cone or a line points, of length 1.
+    #[serde(with = "crate::points::one")]
     pub direction: Vec2,
 }
 

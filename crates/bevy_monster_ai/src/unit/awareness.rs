@@ -8,7 +8,7 @@ use super::identity::Kind;
 use crate::zone::Millis;
 
 /// How much a unit knows of its enemies. `Display` gives one word.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub enum Awareness {

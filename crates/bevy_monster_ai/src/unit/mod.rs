@@ -32,7 +32,7 @@ pub use ledger::LedgerEntry;
 pub(crate) use ledger::{Barred, LazyLedger, Ledger};
 pub use motion::{DesiredVelocity, Lane, LaneDirection, Motion, Stop};
 pub use movement::BattleMove;
-pub(crate) use movement::{AXES, Claim, Feints, Jam, LARGEST_SHIFT, Pursuit, Shape, Trail, rush, slide};
+pub(crate) use movement::{AXES, Claim, Feints, Jam, LARGEST_SHIFT, Pursuit, Shape, Trail, point_along, rush, slide};
 pub(crate) use placement::under;
 pub use readings::{CastProgress, EffectOnUnit};
 pub(crate) use rule_memory::{Blow, EffectRecall, Memories, Occurrence, Recall, RuleMemory};

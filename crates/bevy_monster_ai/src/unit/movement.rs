@@ -345,24 +345,8 @@ impl BattleMove {
         }
     }
 
-    fn segments(&self) -> impl Iterator<Item = (Vec2, Vec2)> {
-        self.leg().iter().scan(self.position, |from, &to| Some((std::mem::replace(from, to), to)))
-    }
-
-    /// The point at `fraction` of the leg's length, and how many of the leg's points lie before it.
     pub(crate) fn along_leg(&self, fraction: f32) -> (Vec2, usize) {
-        if let [end] = *self.leg() {
-            return (if fraction < 1.0 { self.position + (end - self.position) * fraction } else { end }, 0);
-        }
-        let mut left = fraction * self.segments().map(|(from, to)| from.distance(to)).sum::<f32>();
-        for (index, (from, to)) in self.segments().enumerate() {
-            let length = from.distance(to);
-            if left < length && fraction < 1.0 {
-                return (from + (to - from) * (left / length), index);
-            }
-            left -= length;
-        }
-        (self.leg_end().unwrap_or(self.position), self.leg().len())
+        point_along(self.position, self.leg(), fraction)
     }
 
     /// Where it is at `fraction` of its leg, with as much of the game's shift as the walls allow. The rest is dropped.
@@ -394,6 +378,24 @@ impl BattleMove {
     pub(crate) fn is_posted_at(&self, place: Vec2) -> bool {
         (self.sensed == self.home || matches!(self.idle(), Idle::Wander(_))) && self.leg_end() != Some(place)
     }
+}
+
+/// The point at `fraction` of a leg's length, and how many of the leg's points lie before it.
+#[inline]
+pub(crate) fn point_along(start: Vec2, leg: &[Vec2], fraction: f32) -> (Vec2, usize) {
+    if let [end] = *leg {
+        return (if fraction < 1.0 { start + (end - start) * fraction } else { end }, 0);
+    }
+    let segments = leg.iter().scan(start, |from, &to| Some((std::mem::replace(from, to), to)));
+    let mut left = fraction * segments.clone().map(|(from, to)| from.distance(to)).sum::<f32>();
+    for (index, (from, to)) in segments.enumerate() {
+        let length = from.distance(to);
+        if left < length && fraction < 1.0 {
+            return (from + (to - from) * (left / length), index);
+        }
+        left -= length;
+    }
+    (leg.last().copied().unwrap_or(start), leg.len())
 }
 
 /// Where a body ends that is pushed from one place towards another. A wall stops only the part of the push that goes into

@@ -1,0 +1,92 @@
+//! The message from a server to one client.
+
+use std::{error::Error, fmt};
+
+use serde::{Deserialize, Serialize};
+
+use super::{FieldView, UnitEvent, UnitView, view::Change};
+use crate::{unit::UnitId, zone::Millis};
+
+/// What has changed for one client since its last update. Send each one, in order, over a reliable channel. Both ends must have
+/// the same version of this crate.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ZoneUpdate {
+    /// With 0, the client forgets all that it knew.
+    pub(super) number: u64,
+    /// When the latest step began, and with it every leg; how long it is; and how far into it this was made.
+    pub(super) step_began: Millis,
+    pub(super) step_length: u32,
+    pub(super) into_step: u32,
+    /// If it has changed.
+    pub(super) standpoint: Option<Standpoint>,
+    pub(super) entered: Vec<UnitView>,
+    pub(super) changed: Vec<(UnitId, Vec<Change>)>,
+    pub(super) events: Vec<UnitEvent>,
+    pub(super) left: Vec<UnitId>,
+    pub(super) fields: Vec<FieldView>,
+    pub(super) ended_fields: Vec<u64>,
+}
+
+/// The unit from which a client looks, and the name of the site that it is in.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Standpoint {
+    pub unit: Option<UnitId>,
+    pub site: Option<String>,
+}
+
+impl ZoneUpdate {
+    /// A compact form, for any transport.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        postcard::to_allocvec(self).expect("every list knows its length, and no value refuses to be written")
+    }
+
+    /// Undoes [`Self::to_bytes`].
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, UpdateError> {
+        match postcard::take_from_bytes(bytes) {
+            Ok((update, [])) => Ok(update),
+            _ => Err(UpdateError::Unreadable),
+        }
+    }
+
+    /// The units that have come into view.
+    pub fn entered(&self) -> &[UnitView] {
+        &self.entered
+    }
+
+    /// What has happened to those in view, in order.
+    pub fn events(&self) -> &[UnitEvent] {
+        &self.events
+    }
+
+    /// The units that have gone, or gone out of view.
+    pub fn left(&self) -> &[UnitId] {
+        &self.left
+    }
+
+    pub(super) fn has_news(&self) -> bool {
+        let Self { standpoint, entered, changed, events, left, fields, ended_fields, .. } = self;
+        standpoint.is_some()
+            || entered.len() + changed.len() + events.len() + left.len() + fields.len() + ended_fields.len() > 0
+    }
+}
+
+/// Why a client cannot take an update. To recover, give it a new [`Viewer`](super::Viewer).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum UpdateError {
+    /// The bytes are damaged, or from another version of this crate.
+    Unreadable,
+    /// One before it is missing, or it has come twice.
+    OutOfOrder,
+}
+
+impl fmt::Display for UpdateError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Unreadable => "the update is damaged, or comes from another version",
+            Self::OutOfOrder => "the update is not the next one; send them over a reliable, ordered channel",
+        })
+    }
+}
+
+impl Error for UpdateError {}

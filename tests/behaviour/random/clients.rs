@@ -1,0 +1,45 @@
+//! A client that follows a random world, change by change, ends each frame with what the server has.
+
+use bevy_monster_ai::net::{MonsterServerPlugin, Viewer};
+
+use super::world::{RandomWorld, seeds};
+use crate::{clients::Client, scene::*};
+
+#[test]
+fn a_client_that_has_followed_every_change_agrees_with_the_server() {
+    for seed in seeds(2) {
+        let mut world = RandomWorld::new(seed);
+        world.scene.app.add_plugins(MonsterServerPlugin::new());
+        let mut player = world.scene.player(0.0, 0.0);
+        let mut client = Client::join(&mut world.scene, player, f32::INFINITY);
+        for _ in 0..200 {
+            world.meddle_a_little();
+            let scene = &mut world.scene;
+            if !scene.exists(player) {
+                player = scene.player(0.0, 0.0);
+                scene.world().get_mut::<Viewer>(client.viewer).unwrap().unit = player;
+            }
+            world.finish_frame();
+            client.catch_up(&mut world.scene);
+
+            let (scene, views) = (&world.scene, client.views());
+            let units = Vec::from_iter(scene.get::<Viewer>(client.viewer).units());
+            assert_eq!(views.len(), units.len());
+            for (view, unit) in views.into_iter().zip(units) {
+                let (movement, attrs) = (scene.get::<BattleMove>(unit), scene.get::<MonAttrs>(unit));
+                assert_eq!(
+                    (view.id, &*view.identity.name),
+                    (scene.get::<Unit>(unit).id(), scene.get::<Unit>(unit).name())
+                );
+                assert_eq!((view.position, &*view.leg), (movement.position(), movement.leg()), "{view:?}");
+                assert_eq!(
+                    (view.hp, view.state, view.in_combat),
+                    (attrs.hp() as f32, scene.state(unit), scene.fights(unit))
+                );
+                assert!(view.effects.iter().map(|(name, stacks)| (&**name, *stacks)).eq(attrs.effects()));
+                let cast = scene.get::<Attacks>(unit).cast(scene.app.world().resource());
+                assert_eq!(view.cast.as_ref().map(|cast| &*cast.skill), cast.map(|cast| cast.skill));
+            }
+        }
+    }
+}
