@@ -4,6 +4,7 @@ use std::net::{SocketAddr, UdpSocket};
 
 use bevy::prelude::*;
 use bevy_monster_ai::{
+    Manual,
     net::{MonsterClient, MonsterClientPlugin, UnitView},
     prelude::*,
 };

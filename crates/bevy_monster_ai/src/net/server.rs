@@ -118,6 +118,7 @@ fn make_updates(
         server.views.remove(&entity);
         has_news = true;
     }
+    has_news = has_news || server.views.keys().any(|&seen| !units.contains(seen));
     let mut events = std::mem::take(&mut server.events);
     if !has_news || viewers.is_empty() {
         return server.views.retain(|_, view| Arc::strong_count(view) > 1);
