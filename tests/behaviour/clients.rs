@@ -173,6 +173,42 @@ fn one_that_is_killed_in_mid_stride_stops_there() {
 }
 
 #[test]
+fn a_unit_that_the_game_throws_far_is_shown_nowhere_between() {
+    let mut scene = server(WOLF);
+    let (player, wolf) = (scene.player(0.0, 0.0), scene.monster(15.0, 0.0));
+    let mut client = Client::join(&mut scene, player, f32::INFINITY);
+    client.play(&mut scene, 60);
+    let (mut last, thrown_from) = (client.drawn(&scene, wolf).unwrap().x, scene.drawn(wolf).x);
+    for (unit, x) in [(player, -25.0), (wolf, -10.0)] {
+        scene.world().get_mut::<Transform>(unit).unwrap().translation.x = x;
+    }
+    for _ in 0..60 {
+        client.play(&mut scene, 1);
+        let x = client.drawn(&scene, wolf).unwrap().x;
+        assert!(x <= std::mem::replace(&mut last, x) && !(-9.9..thrown_from - 0.2).contains(&x), "{x}");
+        assert!([0.0, -25.0].contains(&client.drawn(&scene, player).unwrap().x));
+    }
+    assert!(last <= -10.0 && client.drawn(&scene, player) == Some(Vec2::new(-25.0, 0.0)));
+}
+
+#[test]
+fn an_area_round_a_hidden_unit_does_not_give_it_away() {
+    let mut scene = server(
+        r#"effects: [(name: "veil", statuses: Hidden)],
+        skills: [(name: "balm", range: 20, cast_time: 1, area: (radius: 2, on: Allies), effects: Heal(1))],
+        monsters: [(id: 1, name: "m", aggressive: false)]"#,
+    );
+    let (player, medic, lurker) = (scene.player(0.0, 0.0), scene.monster(5.0, 0.0), scene.monster(17.25, 0.0));
+    scene.tell(Order::add_effect(lurker, "veil"));
+    let viewer = scene.world().spawn(Viewer::new(player, 50.0)).id();
+    scene.step();
+    scene.tell(Order::cast(medic, "balm", lurker));
+    scene.steps(4);
+    let sent = format!("{:?}", scene.world().get_mut::<Viewer>(viewer).unwrap().take_updates());
+    assert!(["CastView", "WindingUp", "SkillUsed"].iter().all(|word| sent.contains(word)) && !sent.contains("17.25"));
+}
+
+#[test]
 fn a_late_joiner_sees_the_wounds_the_corpses_the_casts_and_the_fields() {
     let mut scene = server(
         r#"effects: [(name: "mire", statuses: Root)],
@@ -261,8 +297,12 @@ fn a_lost_or_damaged_update_is_an_error_and_a_new_viewer_mends_it() {
     let (bytes, mut rng) = (updates[0].to_bytes(), fastrand::Rng::with_seed(1));
     assert_eq!(ZoneUpdate::from_bytes(&bytes[..bytes.len() - 1]), Err(UpdateError::Unreadable));
     for _ in 0..500 {
-        let mut damaged = bytes.clone();
-        damaged[rng.usize(..bytes.len())] = rng.u8(..);
+        let (mut damaged, end) = (bytes.clone(), bytes.len() - 4);
+        damaged[rng.usize(..end)] ^= rng.u8(1..);
+        assert_eq!(ZoneUpdate::from_bytes(&damaged), Err(UpdateError::Unreadable));
+        // Even with a checksum that fits, the client must not panic.
+        let sum = crc32fast::hash(&damaged[..end]);
+        damaged[end..].copy_from_slice(&sum.to_le_bytes());
         _ = ZoneUpdate::from_bytes(&damaged)
             .map(|it| client.app.world_mut().resource_mut::<MonsterClient>().receive(it));
         client.catch_up(&mut scene);

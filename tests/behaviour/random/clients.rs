@@ -31,7 +31,9 @@ fn a_client_that_has_followed_every_change_agrees_with_the_server() {
                     (view.id, &*view.identity.name),
                     (scene.get::<Unit>(unit).id(), scene.get::<Unit>(unit).name())
                 );
-                assert_eq!((view.position, &*view.leg), (movement.position(), movement.leg()), "{view:?}");
+                let is_where_it_was_thrown = view.leg.is_empty() && view.position != movement.position();
+                assert!(view.leg == movement.leg() && !(is_where_it_was_thrown && view.identity.is_moved_by_the_game));
+                assert!(view.position == movement.position() || is_where_it_was_thrown, "{view:?}");
                 assert_eq!(
                     (view.hp, view.state, view.in_combat),
                     (attrs.hp() as f32, scene.state(unit), scene.fights(unit))

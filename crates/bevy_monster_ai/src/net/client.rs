@@ -76,6 +76,9 @@ impl Plugin for MonsterClientPlugin {
     }
 
     fn finish(&self, app: &mut App) {
+        if app.is_plugin_added::<crate::MonsterAiPlugin>() {
+            log::warn!("MonsterClientPlugin takes the place of MonsterAiPlugin; an app should have only one of them");
+        }
         if !app.is_plugin_added::<TimePlugin>() {
             log::warn!("MonsterClientPlugin shows nothing without Bevy's TimePlugin");
         }
@@ -178,7 +181,8 @@ struct Glide {
 impl Glide {
     fn along(view: &UnitView, update: &ZoneUpdate) -> Self {
         let (began, length) = (update.step_began as f64, update.step_length.max(1).into());
-        Self { from: view.position, leg: view.leg.clone(), began, length }
+        let leg = if view.identity.is_moved_by_the_game { Vec::new() } else { view.leg.clone() };
+        Self { from: view.position, leg, began, length }
     }
 
     fn at(&self, time: f64) -> Vec2 {
@@ -208,7 +212,7 @@ fn show(world: &mut World, mut update: ZoneUpdate) {
         });
         old.into_iter().for_each(|(units, fields)| remove(world, &units, &fields));
     }
-    if let Some(standpoint) = update.standpoint.take().or((update.number == 0).then(Standpoint::default)) {
+    if let Some(standpoint) = update.standpoint.clone().or((update.number == 0).then(Standpoint::default)) {
         with_client(world, |client| client.standpoint = standpoint);
     }
     for view in std::mem::take(&mut update.entered) {
@@ -216,8 +220,8 @@ fn show(world: &mut World, mut update: ZoneUpdate) {
     }
     let is_pushed = |event: &&UnitEvent| matches!(event, UnitEvent::Displaced { .. });
     let displaced = BTreeSet::from_iter(update.events.iter().filter(is_pushed).map(UnitEvent::unit));
-    for (id, changes) in std::mem::take(&mut update.changed) {
-        change(world, id, changes, &update, displaced.contains(&id));
+    for changes in update.changed.chunk_by(|one, other| one.0 == other.0) {
+        change(world, changes, &update, displaced.contains(&changes[0].0));
     }
     run(world, glide, ());
     update.events.into_iter().for_each(|event| _ = fire(world, event));
@@ -243,15 +247,19 @@ fn enter(world: &mut World, view: UnitView, update: &ZoneUpdate) {
     }
 }
 
-/// It does nothing if the game has despawned the unit's entity.
-fn change(world: &mut World, id: UnitId, changes: Vec<Change>, update: &ZoneUpdate, is_displaced: bool) -> Option<()> {
-    let has = |wanted: fn(&Change) -> bool| changes.iter().any(wanted);
-    let (has_moved, is_another) = (has(|it| matches!(it, Change::Leg(_))), has(|it| matches!(it, Change::Identity(_))));
+/// The changes are those of one unit. It does nothing if the game has despawned that one's entity.
+fn change(world: &mut World, changes: &[(UnitId, Change)], update: &ZoneUpdate, is_displaced: bool) -> Option<()> {
+    let (id, changes) = (changes.first()?.0, changes.iter().map(|(_, change)| change));
+    let has = |wanted: fn(&Change) -> bool| changes.clone().any(wanted);
+    let has_moved = has(|it| matches!(it, Change::StraightLeg(_) | Change::Leg(_)));
+    let is_another = has(|it| matches!(it, Change::Identity(_)));
+    // All that stay in view when the client changes site have come along.
+    let jumps = is_displaced || update.standpoint.is_some() || has(|it| *it == Change::Teleported);
     let entity = world.get_resource::<MonsterClient>()?.entity(id)?;
     let mut view = world.get_mut::<UnitView>(entity)?;
     view.apply(changes);
     let (mut next, identity) = (Glide::along(&view, update), is_another.then(|| view.identity.clone()));
-    let catches_up = view.identity.is_moved_by_the_game && !is_displaced;
+    let catches_up = view.identity.is_moved_by_the_game && !jumps;
     if has_moved {
         let mut glide = world.get_mut::<Glide>(entity)?;
         if catches_up {

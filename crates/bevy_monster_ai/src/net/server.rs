@@ -1,9 +1,7 @@
 //! Finding who is near each viewer, and making the views that they share.
 
-use std::sync::Arc;
-
 use bevy_app::{App, Plugin, PostUpdate};
-use bevy_ecs::{entity::EntityHashMap, prelude::*};
+use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 use glam::{IVec2, Vec2};
 
@@ -14,12 +12,12 @@ use super::{
     viewer::{Eye, InView, Round},
 };
 use crate::{
-    index::Roster,
+    index::Senses,
     site::Site,
     step::StepEnded,
     tables::Faction,
-    unit::{Attacks, BattleMove, CombatState, MonAttrs, Unit},
-    zone::{GroundFields, MonsterAiClock, SiteId, Sites},
+    unit::{Attacks, BattleMove, CombatState, MonAttrs, Unit, Who},
+    zone::{GroundFields, SiteId},
 };
 
 /// Makes updates for each [`Viewer`]: after every step, and in `PostUpdate` if something has happened since. Add it after
@@ -54,16 +52,11 @@ pub struct MonsterServerFrame;
 #[derive(Resource, Default)]
 pub(super) struct Server {
     /// Since the last updates were made.
-    events: Vec<UnitEvent>,
-    /// Of units that somebody sees, and that have not changed.
-    views: EntityHashMap<Arc<UnitView>>,
-}
-
-impl Server {
-    pub(super) fn record(&mut self, about: Entity, event: UnitEvent) {
-        self.views.remove(&about);
-        self.events.push(event);
-    }
+    pub events: Vec<UnitEvent>,
+    /// By roster row, each unit that somebody sees, as they were all last told of it. So its changes are found only once.
+    views: Vec<Option<(Who, Box<UnitView>)>>,
+    /// How often it has made updates.
+    rounds: u64,
 }
 
 /// The viewers by the squares that they may see into. A square is as wide as the longest sight.
@@ -106,56 +99,78 @@ type HasChanged = Or<(
 fn make_updates(
     In(is_after_a_step): In<bool>,
     server: Option<ResMut<Server>>,
-    zone: Option<(Res<Roster>, Res<MonsterAiClock>, Res<GroundFields>, Res<Sites>)>,
+    zone: Option<(Senses, Res<GroundFields>)>,
     site_names: Query<&Site>,
     units: Query<Shown>,
-    changed: Query<Entity, (With<Unit>, HasChanged)>,
+    changed: Query<(), (With<Unit>, HasChanged)>,
     mut viewers: Query<&mut Viewer>,
 ) {
-    let Some((server, (roster, clock, fields, sites))) = server.map(ResMut::into_inner).zip(zone) else { return };
-    let mut has_news = is_after_a_step || !server.events.is_empty() || viewers.iter().any(Viewer::is_new);
-    for entity in &changed {
-        server.views.remove(&entity);
-        has_news = true;
+    let Some((server, (senses, fields))) = server.map(ResMut::into_inner).zip(zone) else { return };
+    let (roster, clock, events) = (&*senses.roster, &*senses.clock, std::mem::take(&mut server.events));
+    let has_news = is_after_a_step
+        || !events.is_empty()
+        || viewers.iter().any(Viewer::is_new)
+        || !changed.is_empty()
+        || server.views.iter().flatten().any(|(who, _)| !units.contains(who.entity));
+    if !has_news {
+        return;
     }
-    has_news = has_news || server.views.keys().any(|&seen| !units.contains(seen));
-    let mut events = std::mem::take(&mut server.events);
-    if !has_news || viewers.is_empty() {
-        return server.views.retain(|_, view| Arc::strong_count(view) > 1);
+    let mut old_views = std::mem::take(&mut server.views);
+    server.rounds += 1;
+    if viewers.is_empty() {
+        return;
     }
 
     let mut viewers = Vec::from_iter(&mut viewers);
     let eye_of = |viewer: &Mut<Viewer>| {
         let own = units.get(viewer.unit).ok()?;
-        Some(Eye::new(roster.get(own.unit.id())?, own.movement.position(), viewer.range))
+        let seen = roster.get(own.unit.id())?;
+        Some(Eye::new(seen, own.position(seen, &senses.scene(seen.site)), viewer.range))
     };
     let eyes = Vec::from_iter(viewers.iter().map(eye_of));
-    let (squares, mut in_view) = (Eyes::new(&eyes), vec![Vec::new(); eyes.len()]);
+    let (squares, mut in_view, mut changes) = (Eyes::new(&eyes), vec![Vec::new(); eyes.len()], Vec::new());
     for shown in &units {
-        let (who, at) = (shown.unit.who, shown.movement.position());
+        let who = shown.unit.who;
         // The roster counts corpses as absent, like those who have no place yet.
         let Some(seen) = roster.get(who.id).filter(|seen| seen.is_present() || !shown.combat.is_alive()) else {
             continue;
         };
+        let scene = senses.scene(seen.site);
+        let at = shown.position(seen, &scene);
         let sees = |(index, eye): &&(usize, Eye)| eye.sees(seen, at, || viewers[*index].knows(who.id));
         let mut watchers = squares.near(seen.site, at).iter().filter(sees).peekable();
-        if watchers.peek().is_some() {
-            let view =
-                server.views.entry(who.entity).or_insert_with(|| UnitView::of(&shown, seen.driven, &clock).into());
-            watchers.for_each(|&(index, _)| in_view[index].push(InView { who, view: view.clone() }));
+        if watchers.peek().is_none() {
+            continue;
         }
+        // After a restore, an id may be another unit's.
+        let old = old_views.get_mut(who.id.row()).and_then(|old| old.take_if(|(old, _)| *old == who));
+        let (is_fresh, first) = (old.is_none(), changes.len());
+        let mut view = old.map_or_else(|| UnitView::blank(&shown, seen).into(), |(_, view)| view);
+        view.catch_up(&shown, seen, &scene, &mut changes);
+        let news = InView { who, named: view.named(), changes: (!is_fresh).then_some(first..changes.len()) };
+        watchers.for_each(|&(index, _)| in_view[index].push(news.clone()));
+        server.views.resize_with(server.views.len().max(who.id.row() + 1), || None);
+        server.views[who.id.row()] = Some((who, view));
     }
 
-    // A stable sort, so that a viewer finds each unit's events together and can put them back in order.
-    let mut numbered = Vec::from_iter(events.drain(..).enumerate());
-    numbered.sort_by_key(|(_, event)| event.unit());
     let step_began = clock.now.saturating_sub(clock.length);
     let into_step = if is_after_a_step { 0 } else { clock.shown().saturating_sub(step_began) as u32 };
-    let blank = ZoneUpdate { step_began, step_length: clock.length as u32, into_step, ..ZoneUpdate::default() };
-    let round = Round { blank, is_after_a_step, events: &numbered, fields: &fields, roster: &roster };
+    let mut round = Round {
+        number: server.rounds,
+        blank: ZoneUpdate { step_began, step_length: clock.length as u32, into_step, ..ZoneUpdate::default() },
+        is_after_a_step,
+        views: &server.views,
+        changes: &changes,
+        events: &events,
+        events_by_unit: HashMap::new(),
+        fields: &fields,
+        roster,
+    };
+    for (index, event) in events.iter().enumerate() {
+        round.events_by_unit.entry(event.unit()).or_default().push(index);
+    }
     for ((viewer, eye), in_view) in viewers.iter_mut().zip(eyes).zip(in_view) {
-        let site = eye.and_then(|eye| site_names.get(sites.states[eye.site].entity?).ok());
+        let site = eye.and_then(|eye| site_names.get(senses.sites.states[eye.site].entity?).ok());
         viewer.tell(&round, eye, site.map(Site::name), in_view);
     }
-    server.views.retain(|_, view| Arc::strong_count(view) > 1);
 }

@@ -164,6 +164,7 @@ macro_rules! unit_events {
                 match &mut masked {
                     $(Self::$name { $($field,)* .. } => { $($field.mask(knows);)* })*
                 }
+                masked.drop_telltale_area();
                 masked
             }
 
@@ -188,11 +189,22 @@ macro_rules! unit_events {
                 let ids = |entity| units.get(entity).ok().map(Unit::id);
                 let events::$name { entity, $($field,)* $($own: _,)? } = event.event();
                 if let Some(unit) = ids(*entity) {
-                    server.record(*entity, UnitEvent::$name { unit, $($field: $field.send(&ids)),* });
+                    server.events.push(UnitEvent::$name { unit, $($field: $field.send(&ids)),* });
                 }
             });)*
         }
     };
+}
+
+impl UnitEvent {
+    /// An area round a unit that the client does not know would show where that one stands.
+    fn drop_telltale_area(&mut self) {
+        match self {
+            Self::WindingUp { target: None, follows_target: true, footprint, .. } => *footprint = None,
+            Self::SkillUsed { target: None, victims, footprint, .. } if victims.is_empty() => *footprint = None,
+            _ => {}
+        }
+    }
 }
 
 unit_events! {

@@ -20,7 +20,8 @@ pub struct ZoneUpdate {
     /// If it has changed.
     pub(super) standpoint: Option<Standpoint>,
     pub(super) entered: Vec<UnitView>,
-    pub(super) changed: Vec<(UnitId, Vec<Change>)>,
+    /// Those of one unit come together.
+    pub(super) changed: Vec<(UnitId, Change)>,
     pub(super) events: Vec<UnitEvent>,
     pub(super) left: Vec<UnitId>,
     pub(super) fields: Vec<FieldView>,
@@ -35,15 +36,19 @@ pub(super) struct Standpoint {
 }
 
 impl ZoneUpdate {
-    /// A compact form, for any transport.
+    /// A compact form with a checksum, for any transport.
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_allocvec(self).expect("every list knows its length, and no value refuses to be written")
+        let mut bytes =
+            postcard::to_allocvec(self).expect("every list knows its length, and no value refuses to be written");
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
     }
 
     /// Undoes [`Self::to_bytes`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, UpdateError> {
-        match postcard::take_from_bytes(bytes) {
-            Ok((update, [])) => Ok(update),
+        let whole = bytes.split_last_chunk().filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum);
+        match whole.map(|(body, _)| postcard::take_from_bytes(body)) {
+            Some(Ok((update, []))) => Ok(update),
             _ => Err(UpdateError::Unreadable),
         }
     }

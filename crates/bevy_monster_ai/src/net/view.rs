@@ -3,16 +3,20 @@
 use std::time::Duration;
 
 use bevy_ecs::{prelude::*, query::QueryData};
+use bevy_transform::components::Transform;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    index::{Scene, Seen},
     points,
-    tables::Faction,
-    tables::Footprint,
-    unit::{Attacks, BattleMove, CombatState, LifeState, MonAttrs, Unit, UnitId},
-    zone::{GroundField, MonsterAiClock},
+    tables::{Faction, Footprint},
+    unit::{Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Unit, UnitId},
+    zone::GroundField,
 };
+
+/// A unit that the game moves faster than this, in table units a second, has been teleported.
+const FASTEST: f32 = 40.0;
 
 /// All that a client needs to show a unit. On a client it is a component of the unit's entity. Distances are in world units.
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -69,7 +73,8 @@ pub struct Identity {
     pub prefab: Option<String>,
     /// How large to draw that.
     pub prefab_scale: f32,
-    /// Whether the server's game moves it, so that it has no legs: a player, or a [`Manual`](crate::Manual) monster.
+    /// Whether the server's game moves it, so that its legs are not followed: a player, a [`Manual`](crate::Manual) monster, or
+    /// one with a [`DesiredVelocity`].
     pub is_moved_by_the_game: bool,
 }
 
@@ -85,7 +90,7 @@ pub struct CastView {
     pub began_at: Duration,
     /// When it lands.
     pub lands_at: Duration,
-    /// Where its area was when the cast began, if it has one.
+    /// Where its area was when the cast began, if it has one that does not follow an unknown target.
     pub footprint: Option<Footprint>,
     /// Whether that area moves with the target.
     pub follows_target: bool,
@@ -107,13 +112,22 @@ pub struct FieldView {
     pub ends_at: Duration,
 }
 
+impl CastView {
+    /// For a client that does not know its target.
+    pub(super) fn without_target(self) -> Self {
+        Self { target: None, footprint: self.footprint.filter(|_| !self.follows_target), ..self }
+    }
+}
+
 impl FieldView {
     pub(super) fn of(field: &GroundField, owner: Option<UnitId>) -> Self {
+        // That of a disc would only show where its owner stood.
+        let direction = if field.footprint.shape.is_directed() { field.footprint.direction } else { Vec2::X };
         Self {
             id: field.id,
             owner,
             effect: field.effect().into(),
-            footprint: field.footprint,
+            footprint: Footprint { direction, ..field.footprint },
             ends_at: field.ends_at(),
         }
     }
@@ -122,28 +136,77 @@ impl FieldView {
 /// The components that a view is made from.
 #[derive(QueryData)]
 pub(super) struct Shown {
-    pub unit: &'static Unit,
-    pub faction: &'static Faction,
-    pub movement: &'static BattleMove,
+    pub unit: Ref<'static, Unit>,
+    faction: Ref<'static, Faction>,
+    movement: &'static BattleMove,
+    transform: &'static Transform,
     pub combat: &'static CombatState,
-    pub attrs: &'static MonAttrs,
-    pub attacks: &'static Attacks,
+    attrs: &'static MonAttrs,
+    attacks: &'static Attacks,
+    physics: Has<DesiredVelocity>,
+}
+
+impl ShownItem<'_, '_> {
+    fn is_moved_by_the_game(&self, seen: &Seen) -> bool {
+        !seen.driven || self.physics
+    }
+
+    /// A monster that the game has thrown off its leg is shown where it landed, though the AI learns of that only at the next step.
+    pub(super) fn position(&self, seen: &Seen, scene: &Scene) -> Vec2 {
+        let (movement, plane) = (self.movement, scene.settings.plane);
+        let is_thrown = !movement.has_leg()
+            && !self.is_moved_by_the_game(seen)
+            && movement.was_moved(self.transform.translation, plane);
+        if is_thrown { movement.drawn_at(self.transform, plane) } else { movement.position() }
+    }
+
+    fn identity(&self, seen: &Seen) -> Identity {
+        let unit = &*self.unit;
+        Identity {
+            entry: unit.entry(),
+            name: unit.name().into(),
+            title: unit.def().and_then(|def| def.title.clone()),
+            level: unit.level().get(),
+            rank: unit.rank().name().into(),
+            faction: self.faction.name().into(),
+            radius: unit.radius(),
+            prefab: unit.prefab().map(Into::into),
+            prefab_scale: unit.prefab_scale(),
+            is_moved_by_the_game: self.is_moved_by_the_game(seen),
+        }
+    }
+
+    fn cast(&self, scene: &Scene) -> Option<CastView> {
+        self.attacks.casts().first().map(|cast| CastView {
+            skill: cast.skill.name.to_string(),
+            target: Some(cast.target.id),
+            began_at: Duration::from_millis(cast.began_at),
+            lands_at: Duration::from_millis(scene.clock.first_step_from(cast.lands_at)),
+            footprint: cast.footprint,
+            follows_target: cast.footprint.is_some() && cast.aim.is_none(),
+        })
+    }
 }
 
 /// One difference between two views of a unit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) enum Change {
-    /// It has walked its last leg, and this is the next. It is all that a walker costs.
+    /// It has walked its last leg, and the next goes straight to this point. It is all that a walker costs.
+    StraightLeg(#[serde(with = "points::one")] Vec2),
+    /// The same for a leg of no point, or of several.
     Leg(#[serde(with = "points::many")] Vec<Vec2>),
+    /// Its new leg does not begin where the last one ended.
     Position(#[serde(with = "points::one")] Vec2),
+    /// It did not walk there.
+    Teleported,
     Heading(#[serde(with = "points::one")] Vec2),
     Hp(f32),
     HpMax(f32),
     State(LifeState, bool),
     Target(Option<UnitId>),
-    Cast(Option<CastView>),
+    Cast(Option<Box<CastView>>),
     Effects(Vec<(String, u32)>),
-    Identity(Identity),
+    Identity(Box<Identity>),
 }
 
 /// Both ends work it out from the leg, so that it need not be sent.
@@ -153,90 +216,79 @@ fn heading_along(position: Vec2, leg: &[Vec2]) -> Option<Vec2> {
 }
 
 impl UnitView {
-    pub(super) fn of(shown: &ShownItem, is_driven: bool, clock: &MonsterAiClock) -> Self {
-        let ShownItem { unit, faction, movement, combat, attrs, attacks } = shown;
-        let cast = attacks.casts().first().map(|cast| CastView {
-            skill: cast.skill.name.to_string(),
-            target: Some(cast.target.id),
-            began_at: Duration::from_millis(cast.began_at),
-            lands_at: Duration::from_millis(clock.first_step_from(cast.lands_at)),
-            footprint: cast.footprint,
-            follows_target: cast.footprint.is_some() && cast.aim.is_none(),
-        });
-        Self {
-            id: unit.id(),
-            identity: Identity {
-                entry: unit.entry(),
-                name: unit.name().into(),
-                title: unit.def().and_then(|def| def.title.clone()),
-                level: unit.level().get(),
-                rank: unit.rank().name().into(),
-                faction: faction.name().into(),
-                radius: unit.radius(),
-                prefab: unit.prefab().map(Into::into),
-                prefab_scale: unit.prefab_scale(),
-                is_moved_by_the_game: !is_driven,
-            },
-            state: combat.state(),
-            in_combat: combat.is_in_combat(),
-            position: movement.position(),
-            leg: movement.leg().into(),
-            heading: heading_along(movement.position(), movement.leg()).unwrap_or(movement.heading()),
-            hp: attrs.hp() as f32,
-            hp_max: attrs.hp_max() as f32,
-            target: combat.target.map(|target| target.id),
-            cast,
-            effects: attrs.effects().map(|(name, stacks)| (name.into(), stacks)).collect(),
-        }
+    /// It has only the unit's identity, until [`Self::catch_up`].
+    pub(super) fn blank(shown: &ShownItem, seen: &Seen) -> Self {
+        let (state, in_combat, position, leg, hp, hp_max, target, cast, effects) = Default::default();
+        let (id, identity, heading) = (seen.who.id, shown.identity(seen), Vec2::X);
+        Self { id, identity, state, in_combat, position, leg, heading, hp, hp_max, target, cast, effects }
     }
 
-    /// The same without the units that a client does not know, or `None` if it names none of those.
-    pub(super) fn masked(&self, knows: impl Fn(UnitId) -> bool) -> Option<Self> {
-        let aimed_at = self.cast.as_ref().and_then(|cast| cast.target);
-        if self.target.into_iter().chain(aimed_at).all(&knows) {
-            return None;
+    /// Becomes the view of the unit as it is now, and adds to `changes` what that takes.
+    pub(super) fn catch_up(&mut self, shown: &ShownItem, seen: &Seen, scene: &Scene, changes: &mut Vec<Change>) {
+        let (ShownItem { movement, combat, attrs, .. }, first) = (shown, changes.len());
+        let (position, leg) = (shown.position(seen, scene), movement.leg());
+        if (self.position, &*self.leg) != (position, leg) {
+            changes.push(if let &[end] = leg { Change::StraightLeg(end) } else { Change::Leg(leg.into()) });
+            if position != self.leg_end() {
+                changes.push(Change::Position(position));
+            }
+            let furthest = FASTEST * scene.scale * scene.clock.seconds;
+            if shown.is_moved_by_the_game(seen) && position.distance(self.position) > furthest {
+                changes.push(Change::Teleported);
+            }
         }
-        let cast = self.cast.clone().map(|cast| CastView { target: aimed_at.filter(|&id| knows(id)), ..cast });
-        Some(Self { target: self.target.filter(|&id| knows(id)), cast, ..self.clone() })
+        let mut note = |differs: bool, change: &dyn Fn() -> Change| changes.extend(differs.then(change));
+        if heading_along(position, leg).is_none() {
+            note(self.heading != movement.heading(), &|| Change::Heading(movement.heading()));
+        }
+        let (hp, hp_max, target) = (attrs.hp() as f32, attrs.hp_max() as f32, combat.target.map(|target| target.id));
+        note(self.hp != hp, &|| Change::Hp(hp));
+        note(self.hp_max != hp_max, &|| Change::HpMax(hp_max));
+        let state = (combat.state, combat.in_combat);
+        note((self.state, self.in_combat) != state, &|| Change::State(state.0, state.1));
+        note(self.target != target, &|| Change::Target(target));
+        let cast = shown.cast(scene);
+        note(self.cast != cast, &|| Change::Cast(cast.clone().map(Box::new)));
+        let effects = || Change::Effects(attrs.effects().map(|(name, stacks)| (name.into(), stacks)).collect());
+        note(attrs.effects().ne(self.effects.iter().map(|(name, stacks)| (&**name, *stacks))), &effects);
+        if shown.unit.is_changed()
+            || shown.faction.is_changed()
+            || self.identity.is_moved_by_the_game != shown.is_moved_by_the_game(seen)
+        {
+            note(self.identity != shown.identity(seen), &|| Change::Identity(shown.identity(seen).into()));
+        }
+        self.apply(&changes[first..]);
+    }
+
+    /// Whom it fights, and whom its cast is aimed at.
+    pub(super) fn named(&self) -> [Option<UnitId>; 2] {
+        [self.target, self.cast.as_ref().and_then(|cast| cast.target)]
     }
 
     fn leg_end(&self) -> Vec2 {
         self.leg.last().copied().unwrap_or(self.position)
     }
 
-    /// What [`Self::apply`] needs to make `new` of this.
-    pub(super) fn changes_to(&self, new: &Self) -> Vec<Change> {
-        let mut changes = Vec::new();
-        let mut note = |differs: bool, change: &dyn Fn() -> Change| changes.extend(differs.then(change));
-        let has_moved = (self.position, &self.leg) != (new.position, &new.leg);
-        note(has_moved, &|| Change::Leg(new.leg.clone()));
-        note(has_moved && new.position != self.leg_end(), &|| Change::Position(new.position));
-        note(heading_along(new.position, &new.leg).unwrap_or(self.heading) != new.heading, &|| {
-            Change::Heading(new.heading)
-        });
-        note(self.hp != new.hp, &|| Change::Hp(new.hp));
-        note(self.hp_max != new.hp_max, &|| Change::HpMax(new.hp_max));
-        note((self.state, self.in_combat) != (new.state, new.in_combat), &|| Change::State(new.state, new.in_combat));
-        note(self.target != new.target, &|| Change::Target(new.target));
-        note(self.cast != new.cast, &|| Change::Cast(new.cast.clone()));
-        note(self.effects != new.effects, &|| Change::Effects(new.effects.clone()));
-        note(self.identity != new.identity, &|| Change::Identity(new.identity.clone()));
-        changes
+    fn begin_leg(&mut self, leg: &[Vec2]) {
+        self.position = self.leg_end();
+        leg.clone_into(&mut self.leg);
     }
 
-    pub(super) fn apply(&mut self, changes: Vec<Change>) {
+    pub(super) fn apply<'a>(&mut self, changes: impl IntoIterator<Item = &'a Change>) {
         for change in changes {
-            match change {
-                Change::Leg(leg) => (self.position, self.leg) = (self.leg_end(), leg),
+            match *change {
+                Change::StraightLeg(end) => self.begin_leg(&[end]),
+                Change::Leg(ref leg) => self.begin_leg(leg),
                 Change::Position(position) => self.position = position,
+                Change::Teleported => {}
                 Change::Heading(heading) => self.heading = heading,
                 Change::Hp(hp) => self.hp = hp,
                 Change::HpMax(hp_max) => self.hp_max = hp_max,
                 Change::State(state, in_combat) => (self.state, self.in_combat) = (state, in_combat),
                 Change::Target(target) => self.target = target,
-                Change::Cast(cast) => self.cast = cast,
-                Change::Effects(effects) => self.effects = effects,
-                Change::Identity(identity) => self.identity = identity,
+                Change::Cast(ref cast) => self.cast = cast.as_deref().cloned(),
+                Change::Effects(ref effects) => self.effects.clone_from(effects),
+                Change::Identity(ref identity) => self.identity.clone_from(identity),
             }
         }
         self.heading = heading_along(self.position, &self.leg).unwrap_or(self.heading);

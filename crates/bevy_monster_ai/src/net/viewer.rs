@@ -1,11 +1,13 @@
 //! What one client has been told, and what is new to it.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, ops::Range};
 
 use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
 use glam::Vec2;
+use smallvec::SmallVec;
 
-use super::{FieldView, UnitEvent, UnitView, ZoneUpdate, update::Standpoint};
+use super::{CastView, FieldView, UnitEvent, UnitView, ZoneUpdate, update::Standpoint, view::Change};
 use crate::{
     index::{Roster, Seen},
     unit::{UnitId, Who},
@@ -33,13 +35,18 @@ pub struct Viewer {
     /// By id, when each ends.
     fields: BTreeMap<u64, Millis>,
     next_number: u64,
+    /// The number of the last round that it had a part in.
+    last_round: u64,
     waiting: Vec<ZoneUpdate>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct InView {
     pub who: Who,
-    pub view: Arc<UnitView>,
+    /// As [`UnitView::named`]. Once it is known, it lacks those that are not.
+    pub named: [Option<UnitId>; 2],
+    /// Among those of the round; `None` if nobody saw it in the last.
+    pub changes: Option<Range<usize>>,
 }
 
 /// Where a viewer looks from.
@@ -71,31 +78,63 @@ impl Eye {
 
 /// What all the viewers' updates are made from.
 pub(super) struct Round<'a> {
+    pub number: u64,
     /// It has only the times.
     pub blank: ZoneUpdate,
     pub is_after_a_step: bool,
-    /// In the order of their units, each with its place in the order in which they happened.
-    pub events: &'a [(usize, UnitEvent)],
+    /// By roster row.
+    pub views: &'a [Option<(Who, Box<UnitView>)>],
+    pub changes: &'a [Change],
+    /// In the order in which they happened.
+    pub events: &'a [UnitEvent],
+    pub events_by_unit: HashMap<UnitId, SmallVec<[usize; 2]>>,
     pub fields: &'a GroundFields,
     pub roster: &'a Roster,
 }
 
 impl Round<'_> {
-    fn events_of(&self, unit: UnitId) -> impl Iterator<Item = &(usize, UnitEvent)> {
-        let first = self.events.partition_point(|(_, event)| event.unit() < unit);
-        self.events[first..].iter().take_while(move |(_, event)| event.unit() == unit)
+    fn events_of(&self, unit: UnitId) -> impl Iterator<Item = usize> {
+        self.events_by_unit.get(&unit).into_iter().flatten().copied()
     }
-}
 
-fn find(units: &[InView], id: UnitId) -> Option<&InView> {
-    units.binary_search_by_key(&id, |unit| unit.who.id).ok().map(|index| &units[index])
+    fn view(&self, unit: &InView) -> Option<&UnitView> {
+        Some(&self.views.get(unit.who.id.row())?.as_ref()?.1)
+    }
+
+    fn cast(&self, unit: &InView) -> Option<CastView> {
+        let cast = self.view(unit)?.cast.clone()?;
+        Some(if unit.named[1].is_some() { cast } else { cast.without_target() })
+    }
+
+    /// Adds to an update what is new of a unit, given what the client knew of it.
+    fn tell_of(&self, unit: &InView, known: Option<&InView>, update: &mut ZoneUpdate) {
+        let (id, [target, aimed_at]) = (unit.who.id, unit.named);
+        let Some((known, changes)) = known.zip(unit.changes.clone()) else {
+            let whole = self.view(unit).map(|view| UnitView { target, cast: self.cast(unit), ..view.clone() });
+            return update.entered.extend(whole);
+        };
+        let mut has_a_new_cast = aimed_at != known.named[1];
+        for change in &self.changes[changes] {
+            match change {
+                Change::Target(_) => {}
+                Change::Cast(_) => has_a_new_cast = true,
+                change => update.changed.push((id, change.clone())),
+            }
+        }
+        if target != known.named[0] {
+            update.changed.push((id, Change::Target(target)));
+        }
+        if has_a_new_cast {
+            update.changed.push((id, Change::Cast(self.cast(unit).map(Box::new))));
+        }
+    }
 }
 
 impl Viewer {
     /// Its first update has all that is in view, so a client can join at any time.
     pub fn new(unit: Entity, range: f32) -> Self {
         let (standpoint, known, fields, waiting) = Default::default();
-        Self { unit, range, standpoint, known, fields, next_number: 0, waiting }
+        Self { unit, range, standpoint, known, fields, next_number: 0, last_round: 0, waiting }
     }
 
     /// The updates that have been made since the last call, in order. If 4,096 are left waiting, they are dropped for one that
@@ -114,14 +153,15 @@ impl Viewer {
     }
 
     pub(super) fn knows(&self, id: UnitId) -> bool {
-        find(&self.known, id).is_some()
+        self.known.binary_search_by_key(&id, |unit| unit.who.id).is_ok()
     }
 
     /// Makes its update, unless that would say nothing. One for a step at least says the time.
     pub(super) fn tell(&mut self, round: &Round, eye: Option<Eye>, site: Option<&str>, mut in_view: Vec<InView>) {
-        if self.waiting.len() == MOST_WAITING {
+        if self.waiting.len() == MOST_WAITING || self.last_round + 1 != round.number {
             *self = Self::new(self.unit, self.range);
         }
+        self.last_round = round.number;
         in_view.sort_unstable_by_key(|unit| unit.who.id);
         let ids = Vec::from_iter(in_view.iter().map(|unit| unit.who.id));
         let is_in_view = |id| ids.binary_search(&id).is_ok();
@@ -131,18 +171,15 @@ impl Viewer {
             self.standpoint = Standpoint { unit: own_unit, site: site.map(Into::into) };
             update.standpoint = Some(self.standpoint.clone());
         }
-        for InView { who, view } in &mut in_view {
-            *view = view.masked(is_in_view).map_or_else(|| view.clone(), Arc::new);
-            // After a restore, an id may be another unit's.
-            match find(&self.known, who.id).filter(|old| old.who.entity == who.entity) {
-                None => update.entered.push(UnitView::clone(view)),
-                Some(old) if Arc::ptr_eq(&old.view, view) => {}
-                Some(old) => {
-                    update.changed.extend(Some((who.id, old.view.changes_to(view))).filter(|it| !it.1.is_empty()))
-                }
+        let mut known = self.known.iter().peekable();
+        for unit in &mut in_view {
+            unit.named = unit.named.map(|other| other.filter(|&id| is_in_view(id)));
+            while let Some(gone) = known.next_if(|old| old.who.id < unit.who.id) {
+                update.left.push(gone.who.id);
             }
+            round.tell_of(unit, known.next_if(|old| old.who.id == unit.who.id), &mut update);
         }
-        update.left = self.known.iter().map(|unit| unit.who.id).filter(|&id| !is_in_view(id)).collect();
+        update.left.extend(known.map(|gone| gone.who.id));
         update.events = self.events(round, &update, &ids);
         self.tell_of_fields(round, eye, &is_in_view, &mut update);
         self.known = in_view;
@@ -159,10 +196,10 @@ impl Viewer {
         // What a new viewer's first update shows has happened before it came.
         let subjects = in_view.iter().chain(&gone).filter(|_| !self.is_new());
         let mut events = Vec::from_iter(subjects.flat_map(|&id| round.events_of(id)));
-        events.sort_unstable_by_key(|&(number, _)| number);
+        events.sort_unstable();
 
-        let is_spawned =
-            |id| !self.is_new() && round.events_of(id).any(|(_, event)| matches!(event, UnitEvent::Spawned { .. }));
+        let is_a_spawn = |index: usize| matches!(round.events[index], UnitEvent::Spawned { .. });
+        let is_spawned = |id| !self.is_new() && round.events_of(id).any(is_a_spawn);
         let found = update.entered.iter().filter(|view| !is_spawned(view.id)).map(|view| UnitEvent::Spawned {
             unit: view.id,
             position: view.position.into(),
@@ -171,7 +208,7 @@ impl Viewer {
             respawned: false,
             restored: true,
         });
-        found.chain(events.into_iter().map(|(_, event)| event.masked(&knows))).collect()
+        found.chain(events.into_iter().map(|index| round.events[index].masked(&knows))).collect()
     }
 
     fn tell_of_fields(
