@@ -78,7 +78,7 @@ fn add_stages(schedule: &mut Schedule) {
     );
     let call_respond = call_respond::post_calls.pipe(call_respond::answer_calls).pipe(call_respond::apply_answers);
     let target_select = (
-        activity::find_seen_enemies.pipe(activity::wake_watchers),
+        activity::find_sightings.pipe(activity::wake_watchers),
         target_select::select_targets.pipe(target_select::apply_choices),
     );
     let act = (
@@ -103,7 +103,7 @@ fn add_stages(schedule: &mut Schedule) {
         ops::effects::tick_effects,
         ops::damage::wake_victims,
         ops::damage::take_damage.pipe(ops::damage::finish_batch),
-        ops::find_auras.pipe(ops::renew_auras),
+        ops::find_auras.pipe(ops::spread_auras).pipe(ops::renew_holds).pipe(ops::change_held_effects),
         spawn::place_units,
         death::find_old_corpses.pipe(death::gather_leavers),
         ops::targets::drop_lost_enemies,

@@ -1,6 +1,6 @@
 //! Whom an area catches.
 
-use std::ops::ControlFlow;
+use std::collections::BinaryHeap;
 
 use glam::Vec2;
 use monster_nav::Grid;
@@ -13,8 +13,9 @@ use crate::{
 
 /// The units that an area could catch.
 pub(crate) trait Candidates {
-    /// Visits those within a distance of a point, with where each is, in no stated order.
-    fn around(&self, centre: Vec2, distance: f32, visit: impl FnMut(Who, Vec2));
+    /// Visits those within a distance of a point, with where each is, in no stated order. Each visit gives a squared
+    /// distance beyond which it may leave out the rest.
+    fn around(&self, centre: Vec2, distance: f32, visit: impl FnMut(Who, Vec2) -> f32);
 }
 
 /// The units on one side of a faction, where they were at the latest step.
@@ -26,6 +27,10 @@ pub(crate) struct OnSide<'a> {
 }
 
 impl OnSide<'_> {
+    pub(crate) fn factions(&self) -> u64 {
+        if self.side == Side::Allies { 1 << self.faction } else { self.scene.roster.zone.hostile_to(self.faction) }
+    }
+
     pub(crate) fn includes(&self, other: &Seen) -> bool {
         match self.side {
             Side::Allies => other.faction == self.faction,
@@ -35,14 +40,9 @@ impl OnSide<'_> {
 }
 
 impl Candidates for OnSide<'_> {
-    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(Who, Vec2)) {
-        let Self { scene: Scene { roster, .. }, faction, side } = *self;
-        let factions = if side == Side::Allies { 1 << faction } else { roster.zone.hostile_to(faction) };
-        roster.within(factions, centre, distance, |seen, _| {
-            if self.includes(seen) {
-                visit(seen.who, seen.position());
-            }
-            ControlFlow::Continue(())
+    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(Who, Vec2) -> f32) {
+        self.scene.roster.closing_in(self.factions(), centre, distance, |seen, _| {
+            if self.includes(seen) { visit(seen.who, seen.position()) } else { f32::INFINITY }
         });
     }
 }
@@ -74,16 +74,28 @@ impl Scene<'_> {
         self.sees(centre, at) && self.map.and_then(|map| Some((map, map.height_at(at)?))).is_none_or(is_level)
     }
 
-    /// Those in a footprint that have a clear line to its place, in no stated order.
+    /// Whether a unit that is `at` a place is in a footprint, with a clear line to that one's place.
+    pub(crate) fn catches(&self, footprint: &Footprint, who: Who, at: Vec2) -> bool {
+        footprint.contains(at) && self.carries(footprint.at, footprint.bound(), who, at)
+    }
+
+    /// Those whom a footprint catches, or the nearest of them, in no stated order.
     pub(crate) fn caught(&self, footprint: &Footprint, at_most: Option<u32>, units: &impl Candidates) -> Vec<Who> {
-        let (mut caught, mut by_distance) = (Vec::with_capacity(16), Vec::new());
+        let (mut caught, mut nearest) = (Vec::new(), BinaryHeap::new());
         units.around(footprint.at, footprint.bound(), |who, at| {
-            if footprint.contains(at) && self.carries(footprint.at, footprint.bound(), who, at) {
-                if at_most.is_some() { by_distance.push(nearness(footprint.at, who, at)) } else { caught.push(who) }
+            match at_most {
+                _ if !self.catches(footprint, who, at) => {}
+                None => caught.push(who),
+                Some(most) => {
+                    nearest.push(nearness(footprint.at, who, at));
+                    if nearest.len() > most as usize {
+                        return nearest.pop().map_or(f32::INFINITY, |(far, _)| f32::from_bits(far));
+                    }
+                }
             }
+            f32::INFINITY
         });
-        by_distance.sort_unstable();
-        caught.extend(by_distance.into_iter().take(at_most.unwrap_or(0) as usize).map(|(_, who)| who));
+        caught.extend(nearest.into_iter().map(|(_, who)| who));
         caught
     }
 
@@ -106,6 +118,7 @@ impl Scene<'_> {
                 {
                     next = Some((turn, who, at));
                 }
+                next.map_or(f32::INFINITY, |(.., at)| at.distance_squared(from))
             });
             let Some((_, who, at)) = next else { break };
             struck.push(who);

@@ -53,8 +53,7 @@ impl Key {
 pub(crate) fn sample(items: &[u32], salt: u64) -> impl Iterator<Item = u32> {
     let len = items.len();
     let start = if len > SAMPLE { (salt.wrapping_mul(SAMPLE as u64) % len as u64) as usize } else { 0 };
-    let (wrapped, first) = items.split_at(start);
-    first.iter().chain(wrapped).take(SAMPLE).copied()
+    (start..start + len.min(SAMPLE)).map(move |index| items[if index < len { index } else { index - len }])
 }
 
 /// Numbers, by the cell that each is in. A cell keeps its numbers in the order that the caller gives.
@@ -70,34 +69,42 @@ impl Cells {
         Self { per_unit: size.recip(), map: HashMap::default(), tally: Tally::new(0) }
     }
 
-    /// `comes_before` says whether another item of the cell comes before this one.
-    pub(crate) fn insert(&mut self, key: Key, item: u32, comes_before: impl Fn(u32) -> bool) {
+    /// `comes_before` says whether another item of the cell comes before this one. Returns how many the cell then has.
+    pub(crate) fn insert(&mut self, key: Key, item: u32, comes_before: impl Fn(u32) -> bool) -> usize {
         let items = self.map.entry(key).or_default();
         items.insert(items.partition_point(|&other| comes_before(other)), item);
-        if items.len() == 1 {
+        let count = items.len();
+        if count == 1 {
             self.tally.add(key);
         }
         if self.tally.is_outgrown(self.map.len()) {
             self.tally = Tally::new(self.map.len());
             self.map.keys().for_each(|&key| self.tally.add(key));
         }
+        count
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.map.is_empty()
     }
 
     pub(crate) fn first(&self, key: Key) -> Option<u32> {
         self.map.get(&key)?.first().copied()
     }
 
-    /// Removes the item that was inserted with this `comes_before`.
-    pub(crate) fn remove(&mut self, key: Key, comes_before: impl Fn(u32) -> bool) {
-        let Some(items) = self.map.get_mut(&key) else { return };
+    /// Removes the item that was inserted with this `comes_before`. Returns how many the cell then has.
+    pub(crate) fn remove(&mut self, key: Key, comes_before: impl Fn(u32) -> bool) -> usize {
+        let Some(items) = self.map.get_mut(&key) else { return 0 };
         let index = items.partition_point(|&other| comes_before(other));
         if index < items.len() {
             items.remove(index);
         }
-        if items.is_empty() {
+        let count = items.len();
+        if count == 0 {
             self.map.remove(&key);
             self.tally.subtract(key);
         }
+        count
     }
 
     #[inline]
@@ -136,12 +143,19 @@ impl Cells {
         }
         for faction in bits(factions) {
             for y in low.y..high.y + 1 {
-                for key in (low.x..high.x + 1).map(|x| Key::new(site, faction, IVec2::new(x, y))) {
-                    if self.tally.may_have(key)
-                        && let Some(items) = self.map.get(&key)
-                    {
-                        visit(key, items)?;
+                let mut x = low.x;
+                while x <= high.x {
+                    let first = Key::new(site, faction, IVec2::new(x, y));
+                    let mut occupied = self.tally.eight_from(first) & u64::MAX >> (8 * (x + 7 - high.x).max(0));
+                    while occupied != 0 {
+                        let place = occupied.trailing_zeros() / 8;
+                        occupied &= !(0xff << (8 * place));
+                        let key = Key(first.0 + u64::from(place));
+                        if let Some(items) = self.map.get(&key) {
+                            visit(key, items)?;
+                        }
                     }
+                    x += 8;
                 }
             }
         }
@@ -160,10 +174,10 @@ struct Tally {
 }
 
 impl Tally {
-    const COUNTS_PER_CELL: usize = 8;
+    const COUNTS_PER_CELL: usize = 16;
 
     fn new(cells: usize) -> Self {
-        let len = (cells * Self::COUNTS_PER_CELL).max(256).next_power_of_two();
+        let len = (cells * Self::COUNTS_PER_CELL).max(1024).next_power_of_two();
         Self { counts: vec![0; len], stride: len.isqrt() as u64 | 1 }
     }
 
@@ -178,9 +192,12 @@ impl Tally {
             & (self.counts.len() - 1)
     }
 
+    /// The counts of a cell and of the next seven along x, from the lowest byte up.
     #[inline]
-    fn may_have(&self, key: Key) -> bool {
-        self.counts[self.index(key)] > 0
+    fn eight_from(&self, key: Key) -> u64 {
+        let first = self.index(key);
+        let wrapped = || std::array::from_fn(|place| self.counts[(first + place) % self.counts.len()]);
+        u64::from_le_bytes(self.counts[first..].first_chunk().copied().unwrap_or_else(wrapped))
     }
 
     fn add(&mut self, key: Key) {

@@ -26,6 +26,9 @@ use crate::{
     zone::{Pending, PerSite, Sites},
 };
 
+/// The radius, in table units, above which a body is kept apart as a large one.
+const LARGEST_USUAL: f32 = 1.0;
+
 /// The settings that the index was built with.
 #[derive(Resource, Default)]
 struct BuiltWith(MonsterAiSettings);
@@ -127,7 +130,7 @@ pub(crate) fn rebuild(world: &mut World) {
         mut units: Query<Indexed>,
     ) {
         let cell_size = describer.kinds.cell_size();
-        describer.roster.reset(&describer.kinds.tables, cell_size);
+        describer.roster.reset(&describer.kinds.tables, cell_size, LARGEST_USUAL * describer.kinds.scale);
         (*watchers, *groups, built_with.0) = (Watchers::new(cell_size), GroupIndex::default(), settings.clone());
         describer.roster.with_new_bodies.extend(describer.sites.all());
         *bodies = Bodies::new(settings.valid_scale());

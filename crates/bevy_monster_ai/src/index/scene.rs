@@ -293,6 +293,11 @@ impl<'a> Scene<'a> {
         best
     }
 
+    /// Nobody whom the actor can strike is further off.
+    pub(crate) fn furthest_reach(&self, me: &Actor) -> f32 {
+        me.range.max(me.kind.radius + self.roster.widest_near(me.position, me.kind.radius)) * 1.06
+    }
+
     pub(crate) fn enemies_of(&self, me: &Actor) -> u64 {
         self.roster.zone.hostile_to(me.seen.faction)
     }

@@ -1,113 +1,186 @@
 //! The end of a step's effects: auras and fields renew theirs, and those that are over end.
 
-use std::{cmp::Ordering, sync::Arc};
+use std::{
+    cmp::Ordering,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 
 use bevy_ecs::prelude::*;
-use bevy_platform::collections::HashMap;
 use glam::Vec2;
 
 use super::{effects::immunities, units::Units};
 use crate::{
-    index::{Duty, Pass, Senses},
-    tables::{EffectDef, Footprint, Immunities, Stacking},
-    unit::{ActiveEffect, BattleMove, MonAttrs, Span, Who},
+    index::{Duty, Pass, Scene, Senses, Thinned, Wake},
+    tables::{EffectDef, Footprint, Immunities, Side, Stacking},
+    unit::{ActiveEffect, BattleMove, Kind, MonAttrs, Span, UnitId, Who},
+    zone::SiteId,
 };
 
-/// What an aura or a field holds on units, and which units it reaches in this step.
+/// An aura or a field, as it is in this step.
 pub(crate) struct Aura {
     pub(super) effect: Arc<EffectDef>,
-    pub(super) reached: Vec<Who>,
-    /// A field keeps the power that its owner had. An aura has what its owner has now.
-    pub(super) power: Option<[f64; 2]>,
+    pub(super) site: SiteId,
+    pub(super) footprint: Footprint,
+    pub(super) faction: u8,
+    pub(super) on: Side,
+    pub(super) at_most: Option<u32>,
+    /// A field keeps the power that its owner had. An aura has what its owner has before this step's auras change that.
+    pub(super) power: [f64; 2],
+    pub(super) is_orphaned: bool,
 }
 
 /// One effect on one unit, from all the auras that bring it.
-struct Hold<'a> {
+struct Hold {
     who: Who,
-    effect: &'a Arc<EffectDef>,
-    /// The one with the lowest id.
-    owner: Who,
-    power: Option<[f64; 2]>,
+    /// The first of those.
+    aura: u32,
     stacks: u16,
+    /// Whether it changes nothing that anyone can see, and has been dealt with.
+    is_done: AtomicBool,
+    /// The unit's hold before this one.
+    previous: Link,
 }
 
-/// The auras by their owners, and the units with an effect that is over unless an aura renews it.
-type Found = (Vec<(Who, Aura)>, Vec<(Who, ())>);
+/// The index of a hold plus one, or 0 for none.
+type Link = u32;
 
-pub(crate) fn find_auras(senses: Senses, mut units: Pass<(&MonAttrs, &BattleMove)>) -> Found {
-    units.among(Duty::Effects, |unit, (attrs, movement), (auras, expiring): &mut Found| {
-        let scene = senses.scene(unit.site);
-        if attrs.active().iter().any(|effect| effect.span == Span::Over) {
-            expiring.push((unit.who, ()));
-        }
+/// What all auras bring.
+#[derive(Default)]
+pub(crate) struct Holds {
+    /// With their owners, in the order of the effects' names.
+    auras: Vec<(Who, Aura)>,
+    all: Vec<Hold>,
+    /// By roster row.
+    last: Vec<Link>,
+}
+
+pub(crate) fn find_auras(senses: Senses, mut units: Pass<(&MonAttrs, &BattleMove)>) -> Vec<(Who, Aura)> {
+    units.run(Duty::Auras, |unit, (attrs, movement), auras: &mut Vec<_>| {
+        let (scene, before) = (senses.scene(unit.site), auras.len());
+        let Some(owner) = scene.roster.present(unit.who.id) else { return Wake::Never };
         let lasting = attrs.active().iter().filter(|effect| effect.span != Span::Over);
-        for (area, effect) in lasting.filter_map(|effect| effect.def.aura.as_ref()) {
-            let Some(owner) = scene.roster.present(unit.who.id) else { return };
+        auras.extend(lasting.filter_map(|effect| effect.def.aura.as_ref()).map(|(area, effect)| {
             let direction = if area.shape.is_directed() { movement.heading() } else { Vec2::X };
-            let footprint = Footprint { shape: area.shape.scaled(scene.scale), at: owner.position(), direction };
-            let reached = scene.caught(&footprint, area.at_most, &scene.on_side(owner.faction, area.on));
-            auras.push((owner.who, Aura { effect: effect.clone(), reached, power: None }));
-        }
+            let aura = Aura {
+                effect: effect.clone(),
+                site: unit.site,
+                footprint: Footprint { shape: area.shape.scaled(scene.scale), at: owner.position(), direction },
+                faction: owner.faction,
+                on: area.on,
+                at_most: area.at_most,
+                power: attrs.power(),
+                is_orphaned: false,
+            };
+            (unit.who, aura)
+        }));
+        Wake::next_step_if(auras.len() > before)
     })
 }
 
-/// In the order of the units' ids, and for each unit in the order of the effects' names.
-fn holds_of(auras: &mut [(Who, Aura)]) -> Vec<Hold<'_>> {
+pub(crate) fn spread_auras(In(mut auras): In<Vec<(Who, Aura)>>, mut units: Units) -> Holds {
+    auras.extend(units.fields_as_auras());
     auras.sort_by(|(_, one), (_, other)| by_name(&one.effect, &other.effect));
-    let (mut holds, mut places) = (Vec::new(), HashMap::new());
+    let (mut holds, mut index) = (Holds::default(), 0);
+    holds.last = vec![0; if auras.is_empty() { 0 } else { units.roster.row_count() }];
     for alike in auras.chunk_by(|(_, one), (_, other)| by_name(&one.effect, &other.effect).is_eq()) {
-        places.clear();
-        for &(owner, Aura { ref effect, ref reached, power }) in alike {
-            let most = if let Stacking::Stack(most) = effect.stacking { most } else { 1 };
-            for &who in reached {
-                let place = *places.entry(who.id).or_insert_with(|| {
-                    holds.push(Hold { who, effect, owner, power, stacks: 0 });
-                    holds.len() - 1
-                });
-                holds[place].stacks = holds[place].stacks.saturating_add(1).min(most);
-            }
+        let (first, mut crowds) = (holds.all.len() as Link, Thinned::default());
+        for (_, aura) in alike {
+            holds.add(&units.scene(aura.site), (index, aura), first, &mut crowds);
+            index += 1;
         }
     }
-    holds.sort_by_key(|hold| hold.who.id);
-    holds
+    Holds { auras, ..holds }
 }
 
-pub(crate) fn renew_auras(In((mut auras, expiring)): In<Found>, mut units: Units) {
-    auras.extend(units.fields_as_auras());
-    holds_of(&mut auras).into_iter().for_each(|hold| units.hold_effect(hold));
-    for (who, ()) in expiring {
-        let is_over = |effect: &ActiveEffect| effect.span == Span::Over;
-        if units.get(who).is_some_and(|unit| unit.attrs.active().iter().any(is_over)) {
-            units.with(who, |unit| unit.strip_effects(is_over));
+impl Holds {
+    /// The holds after the `first` are of this aura's effect. A unit that has all the stacks that it can take is not looked at
+    /// again, so a pile of auras costs in proportion to its size.
+    fn add(&mut self, scene: &Scene, (index, aura): (u32, &Aura), first: Link, crowds: &mut Thinned) {
+        let most = if let Stacking::Stack(most) = aura.effect.stacking { most } else { 1 };
+        let side = scene.on_side(aura.faction, aura.on);
+        let mut reach = |who: Who, is_caught: &dyn Fn() -> bool| {
+            let last = &mut self.last[who.id.row()];
+            if *last <= first {
+                if !is_caught() {
+                    return false;
+                }
+                self.all.push(Hold { who, aura: index, stacks: 1, is_done: false.into(), previous: *last });
+                *last = self.all.len() as Link;
+                return most <= 1;
+            }
+            let stacks = &mut self.all[*last as usize - 1].stacks;
+            *stacks += u16::from(*stacks < most && is_caught());
+            *stacks >= most
+        };
+        let footprint = &aura.footprint;
+        if aura.at_most.is_some() {
+            scene.caught(footprint, aura.at_most, &side).into_iter().for_each(|who| _ = reach(who, &|| true));
+        } else {
+            scene.roster.thin_out(crowds, side.factions(), footprint.at, footprint.bound(), |seen| {
+                reach(seen.who, &|| side.includes(seen) && scene.catches(footprint, seen.who, seen.position()))
+            });
         }
     }
+
+    fn of(&self, unit: UnitId) -> impl Iterator<Item = &Hold> {
+        let follow = |link: Link| self.all.get((link as usize).wrapping_sub(1));
+        std::iter::successors(self.last.get(unit.row()).copied().and_then(follow), move |hold| follow(hold.previous))
+    }
+
+    /// Holds an effect on a unit for another step if that changes nothing that anyone can see, as in most steps. Says whether it
+    /// has, or need not: the unit may be immune, or have that effect for longer anyway.
+    fn renew(&self, hold: &Hold, kind: &Kind, attrs: &mut MonAttrs) -> bool {
+        let (owner, aura) = &self.auras[hold.aura as usize];
+        let Some(refused) = Immunities::refuse(immunities(kind, attrs), &aura.effect) else { return true };
+        let is_it = |old: &ActiveEffect| by_name(&old.def, &aura.effect).is_eq();
+        let Some(index) = attrs.active().iter().position(is_it) else { return false };
+        let old = &mut attrs.active_mut()[index];
+        if old.span == Span::Over && (old.stacks, old.refused) == (hold.stacks, refused) {
+            (old.span, old.source, old.is_orphaned, old.power) =
+                (Span::Aura, Some(*owner), aura.is_orphaned, aura.power);
+        }
+        old.span != Span::Over
+    }
+}
+
+/// With the units that have an effect which may still be over.
+type Renewed = (Holds, Vec<(Who, ())>);
+
+pub(crate) fn renew_holds(In(holds): In<Holds>, mut units: Pass<&mut MonAttrs>) -> Renewed {
+    let expiring = units.among(Duty::Effects, |unit, mut attrs, expiring: &mut Vec<_>| {
+        let attrs = attrs.bypass_change_detection();
+        if attrs.active().iter().any(is_over) {
+            holds.of(unit.who.id).for_each(|hold| hold.is_done.store(holds.renew(hold, &unit.kind, attrs), Relaxed));
+            expiring.extend(attrs.active().iter().any(is_over).then_some((unit.who, ())));
+        }
+    });
+    (holds, expiring)
+}
+
+/// Each unit gets its new effects in the order of their names.
+pub(crate) fn change_held_effects(In((holds, expiring)): In<Renewed>, mut units: Units) {
+    let mut changes = Vec::from_iter(holds.all.iter().filter(|hold| !hold.is_done.load(Relaxed)));
+    changes.sort_by_key(|hold| hold.who.id);
+    for hold in changes {
+        let Ok(mut unit) = units.parts.get_mut(hold.who.entity) else { continue };
+        if !holds.renew(hold, &unit.unit.kind, unit.attrs.bypass_change_detection()) {
+            let &(owner, Aura { ref effect, power, is_orphaned, .. }) = &holds.auras[hold.aura as usize];
+            let effect =
+                ActiveEffect { source: Some(owner), is_orphaned, ..ActiveEffect::new(effect, Span::Aura, power) };
+            units.with(hold.who, |unit| unit.put_effect(effect, |_| Some(hold.stacks)));
+        }
+    }
+    expiring.into_iter().for_each(|(who, ())| units.with(who, |unit| unit.strip_effects(is_over)));
+}
+
+fn is_over(effect: &ActiveEffect) -> bool {
+    effect.span == Span::Over
 }
 
 /// Nearly all that meet are the same one, which shows without reading the names.
 fn by_name(one: &Arc<EffectDef>, other: &Arc<EffectDef>) -> Ordering {
     if Arc::ptr_eq(one, other) { Ordering::Equal } else { one.name.cmp(&other.name) }
-}
-
-impl Units<'_, '_> {
-    /// Holds an aura's effect on a unit for another step, unless the unit has that effect for longer anyway.
-    fn hold_effect(&mut self, Hold { who, effect: def, owner, power, stacks }: Hold) {
-        let is_orphaned = power.is_some() && self.scene_of(who).roster.present(owner.id).is_none();
-        let Some(power) = power.or_else(|| Some(self.get(owner)?.attrs.power())) else { return };
-        let Ok((unit, mut attrs)) = self.parts.get_mut(who.entity).map(|item| (item.unit, item.attrs)) else { return };
-        let refused = Immunities::refuse(immunities(&unit.kind, &attrs), def);
-        match attrs.active().iter().position(|old| by_name(&old.def, def).is_eq()) {
-            _ if refused.is_none() => {}
-            Some(index) if attrs.active()[index].span != Span::Over => {}
-            // In most steps nothing changes that anyone can see.
-            Some(index) if attrs.active()[index].stacks == stacks && Some(attrs.active()[index].refused) == refused => {
-                let old = &mut attrs.bypass_change_detection().active_mut()[index];
-                (old.span, old.source, old.is_orphaned, old.power) = (Span::Aura, Some(owner), is_orphaned, power);
-            }
-            _ => {
-                let effect =
-                    ActiveEffect { source: Some(owner), is_orphaned, ..ActiveEffect::new(def, Span::Aura, power) };
-                self.with(who, |unit| unit.put_effect(effect, |_| Some(stacks)));
-            }
-        }
-    }
 }

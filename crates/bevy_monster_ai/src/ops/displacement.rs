@@ -138,7 +138,7 @@ impl Edit<'_> {
             scene.roster.within(
                 scene.roster.zone.factions(),
                 place,
-                kind.radius + scene.roster.widest(),
+                kind.radius + scene.roster.widest_near(place, kind.radius),
                 |other, far| {
                     is_taken = far.sqrt() < 0.999 * (kind.radius + other.radius);
                     if is_taken { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -222,7 +222,7 @@ fn regain_mana(attrs: &mut Mut<MonAttrs>, step: Millis) -> Wake {
 }
 
 fn needs_steps(effect: &ActiveEffect) -> bool {
-    !matches!(effect.span, Span::Talent | Span::UntilReset) || effect.def.ticks() || effect.def.aura.is_some()
+    !matches!(effect.span, Span::Talent | Span::UntilReset) || effect.def.ticks()
 }
 
 fn tick(effect: &mut ActiveEffect, hp_max: f64, step: Millis, dice: impl Fn() -> Dice) -> Option<Tick> {

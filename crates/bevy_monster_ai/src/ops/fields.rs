@@ -72,11 +72,11 @@ impl Units<'_, '_> {
             field.until <= now && !sites.is_still(field.site) || !tables.0.effects.contains_key(&field.effect)
         });
         let as_aura = |field: &GroundField| {
-            let scene = self.scene(field.site);
             let (effect, faction) =
                 (tables.0.effects.get(&field.effect)?.clone(), tables.0.faction(&field.faction)? as u8);
-            let reached = scene.caught(&field.footprint, field.at_most, &scene.on_side(faction, field.on));
-            Some((field.owner, Aura { effect, reached, power: Some(field.power) }))
+            let &GroundField { owner, site, footprint, on, at_most, power, .. } = field;
+            let is_orphaned = self.roster.in_site(site).present(owner.id).is_none();
+            Some((owner, Aura { effect, site, footprint, faction, on, at_most, power, is_orphaned }))
         };
         self.fields.iter().filter(|field| !self.sites.is_still(field.site)).filter_map(as_aura).collect()
     }

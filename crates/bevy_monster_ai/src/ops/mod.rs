@@ -30,7 +30,7 @@ mod units;
 mod wards;
 
 pub(crate) use attacks::choose_kind;
-pub(crate) use auras::{find_auras, renew_auras};
+pub(crate) use auras::{change_held_effects, find_auras, renew_holds, spread_auras};
 pub(crate) use build::{build, find_masters, install, set, take_tables, without_building};
 pub(crate) use displacement::{parent_space, parent_space_in};
 pub(crate) use layouts::{CurrentLevel, add_spawn_point, follow_layouts, follow_level, remove_spawn_point};

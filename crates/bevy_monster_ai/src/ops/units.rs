@@ -237,7 +237,7 @@ impl<'s> Units<'_, 's> {
 pub(super) struct AsDrawn<'a, 'w, 's>(pub &'a Units<'w, 's>, pub OnSide<'a>);
 
 impl Candidates for AsDrawn<'_, '_, '_> {
-    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(Who, Vec2)) {
+    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(Who, Vec2) -> f32) {
         let Self(units, side) = self;
         units.transforms.iter().for_each(|(unit, transform, has_parent)| {
             let at = if has_parent {

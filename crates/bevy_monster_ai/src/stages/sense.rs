@@ -169,6 +169,7 @@ pub(crate) fn update_index(
     sites: Res<Sites>,
     mut routes: ResMut<PerSite<Routes>>,
 ) {
+    roster.forget_crowds();
     for (who, finding) in findings {
         match finding {
             Finding::LeftItsCell => roster.reindex(who.id),

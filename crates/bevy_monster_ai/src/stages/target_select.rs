@@ -49,9 +49,7 @@ pub(crate) fn select_targets(
             shunned: attacks.tactics.as_ref().map_or(&[], |tactics| &tactics.shunned),
             // Whatever stops a march must be fought, or two armies would stand and stare.
             sight: match movement.lane() {
-                Some(lane) if lane.moving => {
-                    me.kind.view.max(me.kind.range.max(me.kind.radius + scene.roster.widest()) * 1.06)
-                }
+                Some(lane) if lane.moving => me.kind.view.max(scene.furthest_reach(&me)),
                 _ => me.kind.view,
             },
         };
@@ -62,7 +60,7 @@ pub(crate) fn select_targets(
             choices.push((unit.who, Choice::Target(target, reason)));
         }
 
-        // A marcher's sight depends on the widest body in the zone, which can change with nobody near.
+        // A marcher's sight depends on the bodies round it, which can change with no enemy in view.
         if combat.in_combat || summon.is_some() || movement.lane().is_some_and(|lane| lane.moving) {
             return Wake::NextStep;
         }

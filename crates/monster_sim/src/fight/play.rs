@@ -31,7 +31,7 @@ pub(crate) struct Fight {
     /// What happened in that step.
     pub events: Vec<Event>,
     /// The units that are there after it, corpses included, in id order.
-    present: Vec<Member>,
+    present: Vec<(Entity, Member)>,
     enrolled: usize,
 }
 
@@ -91,9 +91,9 @@ impl Fight {
 
         let world = self.app.world();
         let members = &world.resource::<Cast>().members;
-        self.present.extend_from_slice(&members[self.enrolled..]);
+        self.present.extend(members[self.enrolled..].iter().map(|member| (member.entity, member.clone())));
         self.enrolled = members.len();
-        self.present.retain(|member| world.entities().contains(member.entity));
+        self.present.retain(|&(entity, _)| world.entities().contains(entity));
         self.unit_steps += self.present.len() as u64;
         let passed = if members.len() as u64 > 2 * limits::UNITS {
             format!("{} units", 2 * limits::UNITS)
@@ -128,7 +128,7 @@ impl Fight {
     }
 
     pub(crate) fn units(&self) -> impl Iterator<Item = View<'_>> {
-        self.present.iter().filter_map(|member| self.view(member))
+        self.present.iter().filter_map(|(_, member)| self.view(member))
     }
 
     pub(crate) fn named(&self, label: &str) -> Option<View<'_>> {

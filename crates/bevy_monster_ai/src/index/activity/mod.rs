@@ -13,6 +13,7 @@
 //! A needless visit changes nothing, so waking is always safe. With `MonsterAiSettings::skipping` off no unit ever
 //! stops being due, and tests check that the run is the same.
 
+mod fetch;
 mod pass;
 mod watchers;
 
@@ -23,7 +24,7 @@ use bevy_platform::collections::HashSet;
 use bevy_transform::components::Transform;
 use glam::Vec2;
 pub(crate) use pass::{Output, Pass};
-pub(crate) use watchers::{Watchers, find_seen_enemies, wake_watchers};
+pub(crate) use watchers::{Watchers, find_sightings, wake_watchers};
 
 use super::roster::Roster;
 use crate::{
@@ -37,7 +38,7 @@ pub(crate) enum Duty {
     Sense,
     Timers,
     Calls,
-    /// Waking the sleepers that can see the unit.
+    /// Waking the watchers that can see the unit, and the unit if it has come to see an enemy.
     BeSeen,
     Targets,
     Casts,
@@ -48,6 +49,8 @@ pub(crate) enum Duty {
     Room,
     Ledger,
     Effects,
+    /// Spreading those that it has.
+    Auras,
     Damage,
     Corpse,
     LostEnemies,
@@ -73,13 +76,13 @@ impl Wake {
 #[require(WakeAt)]
 pub(crate) struct Activity(u32);
 
-/// The earliest time that any pass has asked for. The unit is then due for everything.
+/// The earliest time that any pass has asked for. The unit is then due for all that have asked for a time.
 #[derive(Component, Clone, Copy, Debug)]
-pub(crate) struct WakeAt(Millis);
+pub(crate) struct WakeAt(Millis, Activity);
 
 impl Default for WakeAt {
     fn default() -> Self {
-        Self(NEVER)
+        Self(NEVER, Activity(0))
     }
 }
 
@@ -106,6 +109,7 @@ impl Activity {
 
     /// A pass's visit to one unit, for the rare pass that cannot be a [`Pass`]. `visit` says whether the duty needs the
     /// unit again.
+    #[inline]
     pub(crate) fn visit(&mut self, duty: Duty, skipping: bool, visit: impl FnOnce() -> bool) {
         if self.is_due(duty) && !visit() && skipping {
             self.rest(duty);
@@ -139,8 +143,7 @@ pub(crate) fn wake_on_time(clock: Res<MonsterAiClock>, mut units: Query<(&mut Wa
     let now = clock.now;
     units.iter_mut().for_each(|(mut wake_at, mut activity)| {
         if wake_at.0 <= now {
-            *wake_at = WakeAt::default();
-            activity.wake();
+            activity.0 |= std::mem::take(&mut *wake_at).1.0;
         }
     });
 }
@@ -148,7 +151,7 @@ pub(crate) fn wake_on_time(clock: Res<MonsterAiClock>, mut units: Query<(&mut Wa
 /// Wakes the units that have a new leg, or that the game has moved, for the duties that depend on where they are.
 pub(crate) fn wake_the_moved(mut units: Query<&mut Activity, Or<(Changed<Transform>, Changed<BattleMove>)>>) {
     units.iter_mut().for_each(|mut activity| {
-        for duty in [Duty::Sense, Duty::BeSeen, Duty::Targets, Duty::Steer, Duty::Room] {
+        for duty in [Duty::Sense, Duty::BeSeen, Duty::Steer, Duty::Room] {
             activity.bypass_change_detection().wake_for(duty);
         }
     });

@@ -1,20 +1,25 @@
 //! One pass over the units that are due, on one thread or many, with the same result.
 
+use std::{
+    hint::black_box,
+    sync::{Mutex, PoisonError},
+};
+
 use bevy_ecs::{
     prelude::*,
     query::{IterQueryData, QueryItem, ROQueryItem},
     system::SystemParam,
 };
 
-use super::{Activity, Duty, Wake, WakeAt};
+use super::{Activity, Duty, Wake, WakeAt, fetch::Fetch};
 use crate::{
+    index::Roster,
     settings::MonsterAiSettings,
     unit::{Unit, Who},
 };
 
 /// What the units of a pass decide that reaches beyond their own components.
 pub(crate) trait Output: Default + Send {
-    #[cfg(feature = "parallel")]
     fn append(&mut self, other: Self);
 
     /// Puts it in the order of the units' ids, so that neither threads nor Bevy's tables show. One unit's items all
@@ -23,14 +28,12 @@ pub(crate) trait Output: Default + Send {
 }
 
 impl Output for () {
-    #[cfg(feature = "parallel")]
     fn append(&mut self, (): Self) {}
 
     fn sort(&mut self) {}
 }
 
 impl<T: Send> Output for Vec<(Who, T)> {
-    #[cfg(feature = "parallel")]
     fn append(&mut self, other: Self) {
         self.extend(other);
     }
@@ -41,7 +44,6 @@ impl<T: Send> Output for Vec<(Who, T)> {
 }
 
 impl<A: Output, B: Output> Output for (A, B) {
-    #[cfg(feature = "parallel")]
     fn append(&mut self, other: Self) {
         self.0.append(other.0);
         self.1.append(other.1);
@@ -60,11 +62,15 @@ type Row<D> = (&'static mut Activity, &'static mut WakeAt, &'static Unit, D);
 pub(crate) struct Pass<'w, 's, D: IterQueryData + 'static> {
     units: Query<'w, 's, Row<D>>,
     settings: Res<'w, MonsterAiSettings>,
+    roster: Res<'w, Roster>,
     /// How many units it visited last time, which says whether threads are worth waking.
     visited: Local<'s, usize>,
 }
 
-impl<'s, D: IterQueryData> Pass<'_, 's, D> {
+impl<'s, D: IterQueryData> Pass<'_, 's, D>
+where
+    for<'w> QueryItem<'w, 's, D>: Fetch,
+{
     /// Calls `decide` for each unit that is due for `duty`. Its answer says when the duty next needs that unit.
     pub(crate) fn run<O: Output>(
         &mut self,
@@ -78,6 +84,7 @@ impl<'s, D: IterQueryData> Pass<'_, 's, D> {
                 activity.bypass_change_detection().rest(duty);
                 if let Wake::At(time) = wake {
                     wake_at.0 = wake_at.0.min(time);
+                    wake_at.1.wake_for(duty);
                 }
             }
         })
@@ -109,49 +116,84 @@ impl<'s, D: IterQueryData> Pass<'_, 's, D> {
     }
 
     fn visit<O: Output>(&mut self, duty: Duty, visit: impl Fn(QueryItem<'_, 's, Row<D>>, &mut O) + Sync) -> O {
-        let mut all = (O::default(), 0);
+        let (all, roster) = (Mutex::new((O::default(), 0)), &*self.roster);
+        let visit_all = |rows: &mut Vec<QueryItem<'_, 's, Row<D>>>, out: &mut O| {
+            for (_, _, unit, parts) in &*rows {
+                black_box(unit.site);
+                parts.fetch();
+            }
+            for (_, _, unit, parts) in &*rows {
+                black_box(roster.get(unit.who.id));
+                parts.fetch_heap();
+            }
+            rows.drain(..).for_each(|row| visit(row, out));
+        };
+        let queue = || Queue { rows: Vec::new(), out: O::default(), visited: 0, visit_all, all: &all };
         match self.settings.parallel && threads::are_worth_it(*self.visited) {
             #[cfg(feature = "parallel")]
-            true => {
-                let mut parts = bevy_utils::Parallel::default();
-                let rows = self.units.par_iter_mut().batching_strategy(threads::batches());
-                rows.for_each_init(
-                    || parts.borrow_local_mut(),
-                    #[inline(always)]
-                    |part, row| if_due::<D, O>(duty, row, &visit, part),
-                );
-                for (out, visited) in parts.iter_mut().map(std::mem::take) {
-                    all.0.append(out);
-                    all.1 += visited;
-                }
-            }
-            _ => self.units.iter_mut().for_each(
+            true => self.units.par_iter_mut().batching_strategy(threads::batches()).for_each_init(
+                queue,
                 #[inline(always)]
-                |row| if_due::<D, O>(duty, row, &visit, &mut all),
+                |queue, row| queue.offer(row.0.is_due(duty), row),
             ),
+            _ => {
+                let mut queue = queue();
+                self.units.iter_mut().for_each(
+                    #[inline(always)]
+                    |row| queue.offer(row.0.is_due(duty), row),
+                );
+            }
         }
-        *self.visited = all.1;
-        all.0.sort();
-        all.0
+        let (mut out, visited) = all.into_inner().unwrap_or_else(PoisonError::into_inner);
+        *self.visited = visited;
+        out.sort();
+        out
     }
 }
 
-/// Most units are not due, so this test is inlined into the loop and the visit is kept out of it. That makes passing
-/// over a unit four times as fast.
-#[inline(always)]
-fn if_due<'w, 's, D: IterQueryData + 'static, O>(
-    duty: Duty,
-    (activity, wake_at, unit, parts): QueryItem<'w, 's, Row<D>>,
-    visit: &impl Fn(QueryItem<'w, 's, Row<D>>, &mut O),
-    (out, visited): &mut (O, usize),
-) {
-    #[inline(never)]
-    fn call<R, O>(visit: &impl Fn(R, &mut O), row: R, out: &mut O) {
-        visit(row, out);
+/// The units that one thread is about to visit. When it is dropped it visits the rest, and adds its output to `all`.
+struct Queue<'a, R, O: Output, V: Fn(&mut Vec<R>, &mut O)> {
+    rows: Vec<R>,
+    out: O,
+    visited: usize,
+    visit_all: V,
+    all: &'a Mutex<(O, usize)>,
+}
+
+impl<R, O: Output, V: Fn(&mut Vec<R>, &mut O)> Queue<'_, R, O, V> {
+    /// The data of this many units fits in the nearest cache.
+    const LONGEST: usize = 24;
+
+    /// Most units are not due, so this test is inlined into the loop and the visits are kept out of it. That makes passing
+    /// over a unit four times as fast.
+    #[inline(always)]
+    fn offer(&mut self, is_due: bool, row: R) {
+        if is_due {
+            self.rows.push(row);
+            if self.rows.len() == Self::LONGEST {
+                self.flush();
+            }
+        }
     }
-    if activity.is_due(duty) {
-        *visited += 1;
-        call(visit, (activity, wake_at, unit, parts), out);
+
+    #[inline(never)]
+    fn flush(&mut self) {
+        self.visited += self.rows.len();
+        (self.visit_all)(&mut self.rows, &mut self.out);
+    }
+}
+
+impl<R, O: Output, V: Fn(&mut Vec<R>, &mut O)> Drop for Queue<'_, R, O, V> {
+    fn drop(&mut self) {
+        self.flush();
+        let mut all = self.all.lock().unwrap_or_else(PoisonError::into_inner);
+        let out = std::mem::take(&mut self.out);
+        if all.1 == 0 {
+            all.0 = out
+        } else {
+            all.0.append(out)
+        }
+        all.1 += self.visited;
     }
 }
 
@@ -161,7 +203,7 @@ mod threads {
     use bevy_tasks::ComputeTaskPool;
 
     /// With fewer units to visit, waking the pool costs more than it saves.
-    const FEWEST: usize = 2048;
+    const FEWEST: usize = 512;
 
     pub(super) fn are_worth_it(units: usize) -> bool {
         units >= FEWEST && ComputeTaskPool::try_get().is_some_and(|pool| pool.thread_num() > 1)

@@ -1,4 +1,4 @@
-//! Monsters that look for enemies and see none. They need not look again until an enemy comes near.
+//! Monsters that look for enemies and see none. They need not look again until they and an enemy come near each other.
 
 use std::ops::ControlFlow;
 
@@ -13,10 +13,10 @@ use crate::{
     unit::Who,
 };
 
-/// An entry stays when its unit moves or goes, and at worst wakes somebody needlessly.
+/// An entry follows its unit. It stays when that fights or goes, and at worst wakes somebody needlessly.
 #[derive(Resource)]
 pub(crate) struct Watchers {
-    /// Roster rows, by where each stood when it began to watch.
+    /// Roster rows, by where each stands.
     cells: Cells,
     /// By roster row: its cell, and how far it sees.
     posts: Vec<Option<(Key, f32)>>,
@@ -31,15 +31,14 @@ impl Watchers {
         Self { cells: Cells::new(cell_size), posts: Vec::new(), longest: [0.0; FACTIONS], factions: 0 }
     }
 
-    /// Whether a unit that sees this far may stop looking: it stands still, and no enemy is near.
+    /// Whether a unit that sees this far may stop looking: no enemy is near.
     pub(crate) fn may_watch(roster: &Roster, me: &Seen, range: f32) -> bool {
         let in_range = |other: &Seen| other.position().distance_squared(me.position()) <= range * range;
         let look = |_, rows: &[u32]| {
             let mut others = rows.iter().filter_map(|&row| roster.present_in_row(row as usize));
             stop_if(rows.len() > SAMPLE || others.any(in_range))
         };
-        me.is_still()
-            && roster.cells().around(me.site, roster.hostile_to(me.faction), me.position(), range, look).is_continue()
+        roster.cells().around(me.site, roster.hostile_to(me.faction), me.position(), range, look).is_continue()
     }
 
     /// Has the unit woken for `Duty::Targets` when an enemy comes within `range`.
@@ -59,7 +58,7 @@ impl Watchers {
     }
 
     fn remove(&mut self, row: u32) {
-        if let Some((key, _)) = self.posts[row as usize].take() {
+        if let Some((key, _)) = self.posts.get_mut(row as usize).and_then(Option::take) {
             self.cells.remove(key, |other| other < row);
         }
     }
@@ -87,29 +86,57 @@ fn stop_if(found: bool) -> ControlFlow<()> {
     if found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
 }
 
-/// Of the units that have moved or changed, those that some watcher sees.
-pub(crate) fn find_seen_enemies(roster: Res<Roster>, watchers: Res<Watchers>, mut units: Pass<()>) -> Vec<(Who, ())> {
-    units.run(Duty::BeSeen, |unit, (), seen: &mut Vec<_>| {
-        let is_seen = |me| watchers.seeing(&roster, me, |_| ControlFlow::Break(())).is_break();
-        if roster.present(unit.who.id).is_some_and(is_seen) {
-            seen.push((unit.who, ()));
+/// What has come of a unit's move or change.
+pub(crate) enum Sighting {
+    /// Some watcher sees it.
+    IsSeen,
+    /// It has to look for itself again.
+    MaySee,
+    /// It watches on, this far, from another cell.
+    HasMoved(f32),
+}
+
+pub(crate) fn find_sightings(
+    roster: Res<Roster>,
+    watchers: Res<Watchers>,
+    mut units: Pass<()>,
+) -> Vec<(Who, Sighting)> {
+    units.run(Duty::BeSeen, |unit, (), sightings: &mut Vec<_>| {
+        let Some(me) = roster.present(unit.who.id) else { return Wake::Never };
+        let mut note = |sighting| sightings.push((unit.who, sighting));
+        if watchers.seeing(&roster, me, |_| ControlFlow::Break(())).is_break() {
+            note(Sighting::IsSeen);
+        }
+        match watchers.posts.get(me.who.id.row()).copied().flatten() {
+            // A marcher sees otherwise, and the game can make one at any time.
+            _ if me.lane() != 0 => note(Sighting::MaySee),
+            Some((_, range)) if !Watchers::may_watch(&roster, me, range) => note(Sighting::MaySee),
+            Some((key, range)) if key != me.key() => note(Sighting::HasMoved(range)),
+            _ => {}
         }
         Wake::Never
     })
 }
 
 pub(crate) fn wake_watchers(
-    In(enemies): In<Vec<(Who, ())>>,
+    In(sightings): In<Vec<(Who, Sighting)>>,
     roster: Res<Roster>,
     mut watchers: ResMut<Watchers>,
     mut activities: Activities,
 ) {
     let mut rows = Vec::new();
-    for enemy in enemies.iter().filter_map(|(who, ())| roster.present(who.id)) {
-        let _ = watchers.seeing(&roster, enemy, |row| {
-            rows.push(row);
-            ControlFlow::Continue(())
-        });
+    for (who, sighting) in sightings {
+        let Some(unit) = roster.present(who.id) else { continue };
+        match sighting {
+            Sighting::IsSeen => {
+                let _ = watchers.seeing(&roster, unit, |row| {
+                    rows.push(row);
+                    ControlFlow::Continue(())
+                });
+            }
+            Sighting::MaySee => rows.push(who.id.row() as u32),
+            Sighting::HasMoved(range) => watchers.watch(unit, range),
+        }
         // From the end, so that emptying a crowded cell shifts nothing.
         while let Some(row) = rows.pop() {
             watchers.remove(row);

@@ -63,9 +63,10 @@ impl Roster {
         self.census(site).is_none_or(|census| census.bodies.is_empty())
     }
 
-    /// The largest radius of any unit of a site.
-    pub(super) fn widest(&self, site: SiteId) -> f32 {
-        let widest = self.census(site).and_then(|census| census.bodies.last_key_value());
+    /// The largest radius of any unit of a site that is no larger than `most`.
+    pub(super) fn widest(&self, site: SiteId, most: f32) -> f32 {
+        let above = Body { radius_bits: most.to_bits() + 1, moves: None };
+        let widest = self.census(site).and_then(|census| census.bodies.range(..above).next_back());
         widest.map_or(0.0, |(body, _)| f32::from_bits(body.radius_bits))
     }
 

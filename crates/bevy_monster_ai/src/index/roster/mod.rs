@@ -1,6 +1,7 @@
 //! What every unit can know of every other, in one dense table with a spatial index.
 
 mod census;
+mod crowd;
 mod search;
 mod seen;
 
@@ -10,11 +11,15 @@ use std::{
 };
 
 use bevy_ecs::prelude::*;
-pub(crate) use search::SiteRoster;
+use bevy_platform::collections::HashMap;
+pub(crate) use search::{SiteRoster, Thinned};
 pub(crate) use seen::{Presence, Seen};
 
-use self::census::Census;
-use super::cells::Cells;
+use self::{
+    census::Census,
+    crowd::{CROWDED, LazyCrowd},
+};
+use super::cells::{Cells, Key};
 use crate::{
     tables::{Status, Tables},
     unit::{BattleMove, Guard, Kind, MonAttrs, UnitId, Who},
@@ -36,6 +41,11 @@ pub struct Roster {
     ids: Vec<UnitId>,
     /// Each cell has its rows in id order, so that a sample of a crowd does not depend on which rows units have.
     cells: Cells,
+    /// For each crowded cell.
+    crowds: HashMap<Key, LazyCrowd>,
+    /// The rows of the units whose radius is above `largest_usual` once more, so that they widen only the searches near them.
+    large: Cells,
+    largest_usual: f32,
     hostile: [u64; FACTIONS],
     /// By faction, how many units heed their allies.
     heeders: [u32; FACTIONS],
@@ -58,6 +68,9 @@ impl Default for Roster {
             free: BinaryHeap::new(),
             ids: Vec::new(),
             cells: Cells::new(1.0),
+            crowds: HashMap::new(),
+            large: Cells::new(1.0),
+            largest_usual: 0.0,
             hostile: [0; FACTIONS],
             heeders: [0; FACTIONS],
             censuses: Vec::new(),
@@ -106,9 +119,10 @@ impl Roster {
     }
 
     /// Takes the hostilities of new tables, and leaves every unit absent.
-    pub(super) fn reset(&mut self, tables: &Tables, cell_size: f32) {
+    pub(super) fn reset(&mut self, tables: &Tables, cell_size: f32, usual_radius: f32) {
         self.hostile = std::array::from_fn(|index| tables.0.factions.get(index).map_or(0, |def| def.hostile.into()));
         (self.cells, self.present_count, self.losses) = (Cells::new(cell_size), 0, true);
+        (self.crowds, self.large, self.largest_usual) = (HashMap::new(), Cells::new(cell_size), usual_radius);
         self.rows.iter_mut().for_each(|seen| seen.presence = Presence::Absent);
     }
 
@@ -157,6 +171,11 @@ impl Roster {
 
     pub(crate) fn present_in_row(&self, row: usize) -> Option<&Seen> {
         self.rows.get(row).filter(|seen| seen.is_present())
+    }
+
+    /// Every unit's row is lower.
+    pub(crate) fn row_count(&self) -> usize {
+        self.rows.len()
     }
 
     pub(crate) fn present_count(&self) -> usize {
@@ -259,8 +278,13 @@ impl Roster {
     pub(crate) fn publish(&mut self, id: UnitId, movement: &BattleMove) {
         if let Some(seen) = self.get(id) {
             seen.publish(movement);
-            self.reindex(id);
+            self.relink(id, |_| {});
         }
+    }
+
+    /// Call it once units have published their places by themselves.
+    pub(crate) fn forget_crowds(&mut self) {
+        self.crowds.values_mut().for_each(|crowd| *crowd = LazyCrowd::default());
     }
 
     #[inline]
@@ -277,7 +301,7 @@ impl Roster {
     /// Takes a unit out of its cell, changes it, and puts it in the cell that it then belongs in.
     fn relink(&mut self, id: UnitId, change: impl FnOnce(&mut Seen)) {
         let Some(seen) = self.get(id) else { return };
-        let (row, old_key, was_present) = (id.row(), seen.key, seen.is_present());
+        let (row, old_key, was_present, old_radius) = (id.row(), seen.key, seen.is_present(), seen.radius);
         let seen = &mut self.rows[row];
         change(seen);
         self.present_count = self.present_count + usize::from(seen.is_present()) - usize::from(was_present);
@@ -285,10 +309,23 @@ impl Roster {
 
         let comes_before = |other: u32| self.rows[other as usize].who.id < id;
         if was_present {
-            self.cells.remove(old_key, comes_before);
+            if self.cells.remove(old_key, comes_before) >= CROWDED {
+                self.crowds.insert(old_key, LazyCrowd::default());
+            } else if !self.crowds.is_empty() {
+                self.crowds.remove(&old_key);
+            }
+            if old_radius > self.largest_usual {
+                self.large.remove(old_key, comes_before);
+            }
         }
-        if self.rows[row].is_present() {
-            self.cells.insert(self.rows[row].key, row as u32, comes_before);
+        let seen @ &Seen { key, radius, .. } = &self.rows[row];
+        if seen.is_present() {
+            if self.cells.insert(key, row as u32, comes_before) >= CROWDED {
+                self.crowds.insert(key, LazyCrowd::default());
+            }
+            if radius > self.largest_usual {
+                self.large.insert(key, row as u32, comes_before);
+            }
         }
     }
 }

@@ -2,10 +2,18 @@
 
 use std::ops::ControlFlow;
 
+use bevy_platform::collections::HashMap;
 use glam::Vec2;
 
-use super::{Roster, Seen};
-use crate::{index::cells::sample, unit::UnitId, zone::SiteId};
+use super::{
+    Roster, Seen,
+    crowd::{CROWDED, Crowd},
+};
+use crate::{
+    index::cells::{Key, sample},
+    unit::UnitId,
+    zone::SiteId,
+};
 
 /// It finds no unit of another site.
 #[derive(Clone, Copy)]
@@ -14,6 +22,10 @@ pub(crate) struct SiteRoster<'a> {
     pub zone: &'a Roster,
     pub site: SiteId,
 }
+
+/// What [`SiteRoster::thin_out`] has left of the crowds that it has met.
+#[derive(Default)]
+pub(crate) struct Thinned(HashMap<Key, Crowd>);
 
 impl Roster {
     #[inline]
@@ -39,9 +51,25 @@ impl<'a> SiteRoster<'a> {
         self.get(id).filter(|seen| seen.is_open() && self.zone.are_hostile(faction, seen.faction))
     }
 
-    /// The largest radius of any unit.
-    pub(crate) fn widest(self) -> f32 {
-        self.zone.widest(self.site)
+    /// No less than the radius of any body that is near a point: no further off than twice its radius and `gap` together.
+    pub(crate) fn widest_near(self, point: Vec2, gap: f32) -> f32 {
+        let Self { zone, site } = self;
+        let mut widest = zone.widest(site, zone.largest_usual);
+        if !zone.large.is_empty() {
+            let _ =
+                zone.large.around(site, zone.factions, point, 2.0 * (gap + zone.widest(site, f32::MAX)), |_, rows| {
+                    // Rather than look through a crowd of large bodies, it takes the largest to be there.
+                    if rows.len() >= CROWDED {
+                        widest = zone.widest(site, f32::MAX);
+                        return ControlFlow::Break(());
+                    }
+                    let near = rows.iter().map(|&row| &zone.rows[row as usize]);
+                    let near = near.filter(|seen| seen.position().distance(point) <= 2.0 * (gap + seen.radius));
+                    widest = near.fold(widest, |widest, seen| widest.max(seen.radius));
+                    ControlFlow::Continue(())
+                });
+        }
+        widest
     }
 
     /// Visits every unit of `factions` within `range`, with its squared distance, in no stated order.
@@ -52,9 +80,63 @@ impl<'a> SiteRoster<'a> {
         range: f32,
         mut visit: impl FnMut(&'a Seen, f32) -> ControlFlow<()>,
     ) {
-        let _ = self.zone.cells.around(self.site, factions, centre, range, |_, rows| {
-            self.in_range(rows.iter().copied(), centre, range).try_for_each(|(seen, far)| visit(seen, far))
+        self.closing_in(
+            factions,
+            centre,
+            range,
+            |seen, far| if visit(seen, far).is_break() { -1.0 } else { f32::INFINITY },
+        );
+    }
+
+    /// As [`Self::within`], but each visit gives a squared distance beyond which no more units are wanted.
+    pub(crate) fn closing_in(
+        self,
+        factions: u64,
+        centre: Vec2,
+        range: f32,
+        mut visit: impl FnMut(&'a Seen, f32) -> f32,
+    ) {
+        let (zone, mut limit) = (self.zone, range * range);
+        let _ = zone.cells.around(self.site, factions, centre, range, |key, rows| {
+            let crowd = if rows.len() >= CROWDED { zone.crowds.get(&key) } else { None };
+            if let Some(crowd) = crowd.and_then(|crowd| crowd.get(|| self.crowd_of(rows))) {
+                crowd.search(centre, &mut limit, &mut |row, far| visit(&zone.rows[row as usize], far));
+            } else {
+                for seen in rows.iter().map(|&row| &zone.rows[row as usize]) {
+                    let far = seen.position().distance_squared(centre);
+                    if far <= limit {
+                        limit = limit.min(visit(seen, far));
+                    } else if limit < 0.0 {
+                        break;
+                    }
+                }
+            }
+            if limit < 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
+    }
+
+    /// As [`Self::within`], for one of many searches. Those that follow may leave out a unit of which `is_done` says so.
+    pub(crate) fn thin_out(
+        self,
+        crowds: &mut Thinned,
+        factions: u64,
+        centre: Vec2,
+        range: f32,
+        mut is_done: impl FnMut(&'a Seen) -> bool,
+    ) {
+        let _ = self.zone.cells.around(self.site, factions, centre, range, |key, rows| {
+            if rows.len() >= CROWDED {
+                let crowd = crowds.0.entry(key).or_insert_with(|| self.crowd_of(rows));
+                crowd.thin_out(centre, range, &mut |row| is_done(&self.zone.rows[row as usize]));
+            } else {
+                self.in_range(rows.iter().copied(), centre, range).for_each(|(seen, _)| _ = is_done(seen));
+            }
+            ControlFlow::Continue(())
+        });
+    }
+
+    fn crowd_of(self, rows: &[u32]) -> Crowd {
+        Crowd::new(rows.iter().map(|&row| (self.zone.rows[row as usize].position(), row)).collect())
     }
 
     /// As [`Self::within`], but looks at a bounded sample of each crowded cell.

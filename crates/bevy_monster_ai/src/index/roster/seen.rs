@@ -87,16 +87,24 @@ impl Seen {
         map.body(self.radius, self.moves)
     }
 
+    #[inline]
+    pub(crate) fn key(&self) -> Key {
+        self.key
+    }
+
+    #[inline]
     fn load(&self, at: usize) -> Vec2 {
         Vec2::from([at, at + 1].map(|at| f32::from_bits(self.motion[at].load(Relaxed))))
     }
 
     /// Where it stood at the latest step, or has been put since.
+    #[inline]
     pub(crate) fn position(&self) -> Vec2 {
         self.load(0)
     }
 
     /// How far it moved between the last two steps.
+    #[inline]
     pub(crate) fn drift(&self) -> Vec2 {
         self.load(2)
     }

@@ -128,7 +128,7 @@ impl<'a> Attacker<'a> {
         if !self.attacks.is_aggressive(self.def) {
             return None;
         }
-        let range = me.range.max(me.kind.radius + scene.roster.widest()) * 1.06;
+        let range = scene.furthest_reach(me);
         let in_reach = |seen: &Seen| scene.can_strike(me, seen);
         scene.best_in_sight(me, scene.enemies_of(me), range, |_, far| Some(far), in_reach).map(|(_, seen)| seen)
     }

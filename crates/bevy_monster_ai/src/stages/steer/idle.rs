@@ -150,22 +150,23 @@ impl Walker<'_> {
         }
         let mut dice = self.scene.dice(self.me.seen.who.id, Purpose::Wander);
         let trail = self.movement.trail_mut();
-        let stroll = match trail.stroll.take() {
-            Some(stroll) => stroll,
-            None if trail.rests_until <= now => home + dice.in_disc() * radius,
+        let (stroll, is_new) = match trail.stroll.take() {
+            Some(stroll) => (stroll, false),
+            None if trail.rests_until <= now => (home + dice.in_disc() * radius, true),
             None => return Progress::resting(Wake::At(trail.rests_until)),
         };
         if self.is_at(stroll) || self.movement.is_stuck() {
             self.movement.trail_mut().rests_until = now + dice.between(REST);
-        } else if self.stroll_to(stroll) {
+        } else if self.stroll_to(stroll, is_new) {
             return Progress::new(Pursuit::None, self.immobile().and_then(|immobile| immobile.stop));
         }
         Progress::IDLE
     }
 
-    /// Ambles towards a point, and says whether the way there is free.
-    pub(super) fn stroll_to(&mut self, point: Vec2) -> bool {
-        let is_free = self.is_free(self.from, point);
+    /// Ambles towards a point, and says whether the way is free: all of it for a new one, and after that the next leg.
+    pub(super) fn stroll_to(&mut self, point: Vec2, is_new: bool) -> bool {
+        let checked = if is_new { point } else { self.from.move_towards(point, self.length * STROLL) };
+        let is_free = self.leash_holds(point) && self.scene.can_walk(self.from, checked, self.me.kind);
         if is_free {
             self.length *= STROLL;
             self.go_straight(point);

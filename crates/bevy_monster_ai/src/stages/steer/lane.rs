@@ -41,7 +41,7 @@ impl Walker<'_> {
     /// Goes as far as the lane's limit, the map and the other units allow.
     fn advance(&mut self, lane: &Lane, room: f32) -> Option<Stop> {
         let (scene, me, sign, slack) = (self.scene, self.me, lane.sign(), self.scene.hair);
-        let (mut room, mut stop) = (room.min(self.length), Stop::Block);
+        let mut room = room.min(self.length);
         if let Some(map) = scene.map {
             let free = me.kind.body(map).walk_until_blocked(self.from, self.from + Vec2::X * sign * room);
             room = room.min((free.x - self.from.x) * sign);
@@ -53,36 +53,40 @@ impl Walker<'_> {
             let ahead = offset.x * sign > 0.0 || offset.x == 0.0 && other.who < me.seen.who;
             (ahead && offset.y.abs() < me.touch(other)).then(|| offset.x * sign - me.touch(other))
         };
-        let bodies = me.kind.radius + scene.roster.widest();
-        let sight = (2.0 * self.length + 2.0 * bodies).max(me.kind.range * 1.001);
-        let mut enemy_room = f32::INFINITY;
-        scene.roster.within(scene.enemies_of(&me), me.position, sight, |enemy, _| {
+        let bodies = me.kind.radius + scene.roster.widest_near(me.position, self.length + me.kind.radius);
+        let overtakes = me.kind.def.as_ref().is_some_and(|def| def.overtakes);
+        // It leaves an enemy half the gap.
+        let room_to_enemy = |enemy: &Seen| {
             let in_range = enemy.is_open() && scene.can_strike(&me, enemy);
-            enemy_room = enemy_room.min(if in_range { 0.0 } else { gap(enemy).map_or(f32::INFINITY, |gap| gap / 2.0) });
-            if enemy_room <= 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        if enemy_room <= slack {
-            return Some(Stop::Enemy);
-        }
-        room = room.min(enemy_room);
-        if room > slack {
-            stop = Stop::Ally;
-            let overtakes = me.kind.def.as_ref().is_some_and(|def| def.overtakes);
-            // In a crowd one that it touches holds it up, and then the rest need not be looked at.
-            for range in [bodies, self.length + 2.0 * bodies] {
-                scene.roster.within(1 << me.seen.faction, me.position, range, |ally, _| {
-                    let holds_up = ally.lane() == lane.direction as i8 && !(overtakes && ally.is_still());
-                    room = room.min(gap(ally).filter(|_| holds_up).unwrap_or(room));
-                    if room <= slack { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                });
+            if in_range { Some(0.0) } else { gap(enemy).map(|gap| gap / 2.0) }
+        };
+        let room_to_ally =
+            |ally: &Seen| gap(ally).filter(|_| ally.lane() == lane.direction as i8 && !(overtakes && ally.is_still()));
+        // In a crowd one that it touches holds it up, and then those further off need not be looked at.
+        let stop = if room > slack { Stop::Ally } else { Stop::Block };
+        for (enemies, allies) in [(1.5 * bodies, bodies), (2.0 * (self.length + bodies), self.length + 2.0 * bodies)] {
+            let enemy_room = self.least_room(scene.enemies_of(&me), enemies.max(me.kind.range * 1.001), room_to_enemy);
+            if enemy_room <= slack {
+                return Some(Stop::Enemy);
             }
-        }
-        if room <= slack {
-            return Some(stop);
+            room = room.min(enemy_room).min(self.least_room(1 << me.seen.faction, allies, room_to_ally));
+            if room <= slack {
+                return Some(stop);
+            }
         }
         let lands = room == (lane.target_x - self.from.x) * sign;
         self.movement.head_for(Vec2::new(if lands { lane.target_x } else { self.from.x + sign * room }, self.from.y));
         None
+    }
+
+    /// The least room that the units within `range` leave it, or as soon as that shows, too little to move.
+    fn least_room(&self, factions: u64, range: f32, room_to: impl Fn(&Seen) -> Option<f32>) -> f32 {
+        let mut least = f32::INFINITY;
+        self.scene.roster.within(factions, self.me.position, range, |other, _| {
+            least = least.min(room_to(other).unwrap_or(least));
+            if least <= self.scene.hair { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        least
     }
 }
 

@@ -59,7 +59,6 @@ pub(crate) struct Plans {
 }
 
 impl Output for Plans {
-    #[cfg(feature = "parallel")]
     fn append(&mut self, other: Self) {
         self.asks.extend(other.asks);
         self.findings.extend(other.findings);

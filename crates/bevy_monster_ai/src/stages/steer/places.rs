@@ -91,8 +91,10 @@ impl Places {
         let mut bodies: SmallVec<[_; 16]> = holders.iter().map(|holder| (holder.offset, holder.radius)).collect();
         // Round a target that stands still, others may be at rest too: off their places, or fighting someone else.
         if target.is_still() {
-            let (factions, range) =
-                (scene.enemies_of(&me) | 1 << me.seen.faction, ring_radius + radius + scene.roster.widest());
+            let (factions, range) = (
+                scene.enemies_of(&me) | 1 << me.seen.faction,
+                ring_radius + radius + scene.roster.widest_near(at, ring_radius + radius),
+            );
             scene.roster.sample(factions, at, range, scene.salt(me.seen), |other, _| {
                 if other.is_still() && other.who != who && other.who != target.who {
                     let leaves_for = mover(other.who.entity).and_then(|(_, movement, _)| movement.leg_end());

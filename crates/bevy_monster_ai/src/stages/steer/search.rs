@@ -63,7 +63,7 @@ impl Walker<'_> {
             let next = place + dice.in_disc() * HUNTS_WITHIN * self.scene.scale;
             let stroll = self.movement.trail_mut().stroll.take().unwrap_or(next);
             if !self.is_at(stroll) && !self.movement.is_stuck() {
-                self.stroll_to(stroll);
+                self.stroll_to(stroll, stroll == next);
             }
         } else if clock.now % GLANCE < clock.length {
             self.movement.heading = TURN.rotate(self.movement.heading());

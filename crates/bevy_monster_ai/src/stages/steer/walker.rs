@@ -148,15 +148,20 @@ impl<'a> Walker<'a> {
             return false;
         }
         let (mut is_taken, mut filled) = (false, 0.0);
-        roster.within(roster.zone.factions(), place, gap.max(me.kind.radius + roster.widest()), |other, far| {
-            let is_on_it = far.sqrt() < 0.99 * me.touch(other);
-            if other.who != me.seen.who && (is_on_it || far <= gap * gap) {
-                // Sums of whole numbers do not depend on their order.
-                (is_taken, filled) =
-                    (is_taken || is_on_it, filled + f64::from(other.radius / self.scene.hair).powi(2).round());
-            }
-            ControlFlow::Continue(())
-        });
+        roster.within(
+            roster.zone.factions(),
+            place,
+            gap.max(me.kind.radius + roster.widest_near(place, me.kind.radius)),
+            |other, far| {
+                let is_on_it = far.sqrt() < 0.99 * me.touch(other);
+                if other.who != me.seen.who && (is_on_it || far <= gap * gap) {
+                    // Sums of whole numbers do not depend on their order.
+                    (is_taken, filled) =
+                        (is_taken || is_on_it, filled + f64::from(other.radius / self.scene.hair).powi(2).round());
+                }
+                ControlFlow::Continue(())
+            },
+        );
         let gap = (gap - self.leeway()).max(0.0);
         let is_full = is_taken && filled >= FULL * f64::from(gap / self.scene.hair).powi(2);
         if is_full {
@@ -336,7 +341,7 @@ impl<'a> Walker<'a> {
     /// Whether an ally's body is in its way.
     fn queues(&self, toward: Vec2) -> bool {
         let (me, mut queues) = (&self.me, false);
-        let range = 1.2 * (me.kind.radius + self.scene.roster.widest());
+        let range = 1.2 * (me.kind.radius + self.scene.roster.widest_near(me.position, me.kind.radius));
         self.scene.roster.within(1 << me.seen.faction, me.position, range, |ally, far| {
             let ahead = (ally.position() - me.position).dot(toward - me.position) > 0.0;
             queues = ahead && far.sqrt() <= 1.2 * me.touch(ally);

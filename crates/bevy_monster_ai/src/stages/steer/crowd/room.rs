@@ -98,7 +98,8 @@ impl Crowd<'_, '_, '_> {
         let at = if self.bodies.lies_in_a_heap(me.id) {
             Some(me.at + any_way * stride).filter(|&to| is_free(to))?
         } else {
-            let (near, stride) = (&mut self.buffers.obstacles.discs, stride.min(4.0 * scene.roster.widest()));
+            let (near, stride) =
+                (&mut self.buffers.obstacles.discs, stride.min(4.0 * scene.roster.widest_near(me.at, me.radius)));
             self.bodies.near(scene.roster.site, me.at, me.radius + stride, near);
             near.retain(|other| other.id != me.id);
             find_room(me, near, stride, any_way, is_free)?
