@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_time::{Real, Time, TimeUpdateStrategy, Virtual};
 
 use crate::{
-    glide::{follow_shifts, glide, publish_velocities, stop_shoves_at_walls},
+    glide::{follow_shifts, glide, publish_velocities},
     scratch::{Outbox, run},
     settings::MonsterAiSettings,
     stages::sense,
@@ -72,7 +72,6 @@ fn run_frame(world: &mut World, mut slow_frames: Local<u32>) {
     }
     run(world, sense::track_parents, ());
     run(world, follow_shifts, ());
-    run(world, stop_shoves_at_walls, ());
     clock = world.resource_mut::<MonsterAiClock>();
     clock.waited = clock.waited.min(length);
     let drawn = clock.waited.div_duration_f32(length);

@@ -12,38 +12,8 @@ use crate::{
     zone::{MonsterAiClock, PerSite, Routes, Sites},
 };
 
-/// The first test spares most units a look at their parent.
-fn is_shifted(movement: &BattleMove, transform: &Transform, plane: Plane) -> bool {
-    transform.translation != movement.drawn && movement.was_moved(transform.translation, plane)
-}
-
-/// A walker that the game has moved a little, on a conveyor for instance, walks on from there. One that it has moved
-/// further stops, and the sense stage reads its new position.
+/// Follows the game's moves of the units that the plugin draws.
 pub(crate) fn follow_shifts(
-    settings: Res<MonsterAiSettings>,
-    kinds: Res<KindCache>,
-    mut units: Pass<(&mut BattleMove, &Transform, Has<DesiredVelocity>)>,
-) {
-    let (plane, largest) = (settings.plane, LARGEST_SHIFT * kinds.scale);
-    units.among(Duty::Steer, |_, (mut movement, transform, physics), (): &mut ()| {
-        if physics || !movement.has_leg() || !is_shifted(&movement, transform, plane) {
-            return;
-        }
-        let shift = movement.locate(transform.translation, plane) - movement.locate(movement.drawn, plane);
-        if shift.length() <= largest {
-            let movement = movement.bypass_change_detection();
-            movement.trail_mut().shift += shift;
-            movement.drawn = transform.translation;
-        } else {
-            let planned_from = movement.position;
-            movement.end_leg(planned_from);
-        }
-    })
-}
-
-/// Stops at a wall each standing monster that the game moves a little at a time. By the next step such moves could add up
-/// to one that ends beyond the wall, and would pass for a teleport.
-pub(crate) fn stop_shoves_at_walls(
     settings: Res<MonsterAiSettings>,
     kinds: Res<KindCache>,
     roster: Res<Roster>,
@@ -51,25 +21,57 @@ pub(crate) fn stop_shoves_at_walls(
     sites: Res<Sites>,
     mut units: Query<(&Unit, &mut BattleMove, &mut Transform), (Changed<Transform>, Without<DesiredVelocity>)>,
 ) {
-    let plane = settings.plane;
-    for (unit, mut movement, mut transform) in &mut units {
-        let is_driven = || roster.present(unit.who.id).is_some_and(|seen| seen.driven);
-        if movement.has_leg() || !is_shifted(&movement, &transform, plane) || !is_driven() {
-            continue;
+    let (plane, largest) = (settings.plane, LARGEST_SHIFT * kinds.scale);
+    units.iter_mut().for_each(|(unit, mut movement, transform)| {
+        // The first test spares most units a look at their parent.
+        if transform.translation == movement.drawn || !movement.was_moved(transform.translation, plane) {
+            return;
         }
-        let Some(map) = maps.get(&sites, unit.site) else { continue };
-        let (movement, body) = (movement.bypass_change_detection(), unit.kind.body(map));
-        let (drawn, now) = (movement.drawn, movement.drawn_at(&transform, plane));
-        let stood_at = movement.locate(drawn, plane);
-        let last = stood_at + movement.trail_mut().shift;
-        let is_shove = last.distance(now) <= LARGEST_SHIFT * kinds.scale && body.fits(last);
-        let at = if is_shove { slide(body, last, now) } else { now };
-        movement.trail_mut().shift = at - stood_at;
-        if at != now {
-            // The sense stage must still find that it was moved.
-            movement.draw(at, &mut transform, plane, Some(map));
-            movement.drawn = drawn;
+        if movement.has_leg() && !sites.is_still(unit.site) {
+            shift_walker(&mut movement, &transform, plane, largest);
         }
+        if let Some(map) = maps.get(&sites, unit.site)
+            && !movement.has_leg()
+            && roster.present(unit.who.id).is_some_and(|seen| seen.driven)
+        {
+            stop_shove_at_walls(movement.bypass_change_detection(), transform, unit.kind.body(map), plane, largest);
+        }
+    });
+}
+
+/// A walker that the game has moved a little, on a conveyor for instance, walks on from there. One that it has moved
+/// further stops, and the sense stage reads its new position.
+fn shift_walker(movement: &mut Mut<BattleMove>, transform: &Transform, plane: Plane, largest: f32) {
+    let shift = movement.locate(transform.translation, plane) - movement.locate(movement.drawn, plane);
+    if shift.length() <= largest {
+        let movement = movement.bypass_change_detection();
+        movement.trail_mut().shift += shift;
+        movement.drawn = transform.translation;
+    } else {
+        let planned_from = movement.position;
+        movement.end_leg(planned_from);
+    }
+}
+
+/// For a standing monster that the game moves a little at a time. By the next step such moves could add up to one that ends
+/// beyond a wall, and would pass for a teleport.
+fn stop_shove_at_walls(
+    movement: &mut BattleMove,
+    mut transform: Mut<Transform>,
+    body: Body,
+    plane: Plane,
+    largest: f32,
+) {
+    let (drawn, now) = (movement.drawn, movement.drawn_at(&transform, plane));
+    let stood_at = movement.locate(drawn, plane);
+    let last = stood_at + movement.trail_mut().shift;
+    let is_shove = last.distance(now) <= largest && body.fits(last);
+    let at = if is_shove { slide(body, last, now) } else { now };
+    movement.trail_mut().shift = at - stood_at;
+    if at != now {
+        // The sense stage must still find that it was moved.
+        movement.draw(at, &mut transform, plane, Some(body.grid()));
+        movement.drawn = drawn;
     }
 }
 

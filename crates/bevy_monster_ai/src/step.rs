@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::{
     apply_orders::carry_out_waiting,
     delivery::{deliver, finally},
-    glide::{follow_shifts, publish_velocities, stop_shoves_at_walls},
+    glide::{follow_shifts, publish_velocities},
     index::{self, KindCache, activity},
     markers::observe_disablers,
     ops, rules,
@@ -207,7 +207,6 @@ pub(crate) fn step(world: &mut World) {
         return;
     }
     run(world, follow_shifts, ());
-    run(world, stop_shoves_at_walls, ());
     *world.resource_mut() = Progress { part: Part::Opening, news_was_read: false };
     let (settings, level) = (world.resource::<MonsterAiSettings>().clone(), ops::CurrentLevel::of(world));
     world.resource_mut::<MonsterAiClock>().begin_step(&settings);

@@ -193,11 +193,11 @@ impl Tally {
     }
 
     /// The counts of a cell and of the next seven along x, from the lowest byte up.
-    #[inline]
+    #[inline(always)]
     fn eight_from(&self, key: Key) -> u64 {
         let first = self.index(key);
-        let wrapped = || std::array::from_fn(|place| self.counts[(first + place) % self.counts.len()]);
-        u64::from_le_bytes(self.counts[first..].first_chunk().copied().unwrap_or_else(wrapped))
+        // Past the end they may as well all be occupied.
+        self.counts[first..].first_chunk().map_or(u64::MAX, |&counts| u64::from_le_bytes(counts))
     }
 
     fn add(&mut self, key: Key) {

@@ -138,7 +138,7 @@ impl<'a> Scene<'a> {
     }
 
     /// `None` for a unit that is dead or not placed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn actor(&self, unit: &'a Unit, movement: &BattleMove) -> Option<Actor<'a>> {
         let marches = movement.lane().is_some();
         let mut track = (self.settings.leash && !marches).then_some(unit.kind.track);

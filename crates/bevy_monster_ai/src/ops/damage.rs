@@ -1,13 +1,14 @@
 //! Taking a batch's damage off its victims' health.
 
 use bevy_ecs::prelude::*;
+use smallvec::SmallVec;
 
 use super::{skills::Skills, wards::Landed};
 use crate::{
     events::{Damaged, Fault, Outcome},
     formula::Luck,
     index::{Activities, Duty, KindCache, Pass, Presence, Roster, Seen, Wake},
-    scratch::{Batch, Outbox, PendingDamage, PendingHeal, Report, Wound},
+    scratch::{Batch, Hits, Outbox, PendingDamage, PendingHeal, Report, Wound},
     tables::{AttrDef, TableSet},
     unit::{Blow, CombatState, CombatTimers, GameHealth, LifeState, MonAttrs, Unit, UnitId, Who},
     zone::{Millis, MonsterAiClock},
@@ -20,8 +21,8 @@ const MOST_DAMAGE: f64 = AttrDef::LIMIT * 1e3;
 pub(crate) enum Aftermath {
     /// An enemy has attacked it.
     Provoked,
-    /// This enemy has hit it for the first time in this fight.
-    NewAttacker(Who),
+    /// These enemies have hit it for the first time in this fight.
+    NewAttackers(NewAttackers),
     /// It is one to search, has no target, and this enemy has hit it.
     Clue(Who),
     /// A hit that steals life or burns.
@@ -35,8 +36,11 @@ pub(crate) enum Aftermath {
     ShieldBroke,
     /// It dies, unless the batch also heals it.
     OutOfHealth,
+    Hits(Hits),
     Report(Report),
 }
+
+type NewAttackers = SmallVec<[Who; 2]>;
 
 pub(crate) fn wake_victims(roster: Res<Roster>, mut batch: ResMut<Batch>, mut activities: Activities) {
     batch.group();
@@ -98,11 +102,15 @@ impl Landing<'_> {
     fn tell(&self, who: Who, hit: &PendingDamage, landed: Landed, is_heeded: bool, out: &mut Vec<(Who, Aftermath)>) {
         let Landed { amount, absorbed, outcome, .. } = landed;
         let (blow, by) = (self.batch.blow(hit, amount + absorbed, self.tables), hit.source.map(|source| source.entity));
-        let mut report = |report| out.push((who, Aftermath::Report(report)));
         if self.announces {
             let Blow { kind, element, cause, .. } = blow.clone();
-            report(Damaged { entity: who.entity, by, amount, outcome, cause, kind, element, absorbed }.into());
+            let event = Damaged { entity: who.entity, by, amount, outcome, cause, kind, element, absorbed };
+            let is_added = if let Some((_, Aftermath::Hits(hits))) = out.last_mut() { hits.add(&event) } else { false };
+            if !is_added {
+                out.push((who, Aftermath::Hits(Hits::new(event))));
+            }
         }
+        let mut report = |report| out.push((who, Aftermath::Report(report)));
         let wound = || Wound { victim: who.entity, by, blow: Some(blow.clone()) };
         if is_heeded && blow.amount > 0.0 && !hit.is_an_answer {
             report(Report::Hurt(wound()));
@@ -123,6 +131,7 @@ impl Victim<'_> {
         let mut provokes = !self.combat.in_combat || self.unit.kind.alert > 0.0 && !self.timers.alarmed;
         let mut wonders = me.searches(&self.unit.kind) && self.combat.target.is_none();
         let (mut first, mut hp) = (true, self.attrs.hp);
+        let (start, mut new_attackers) = (out.len(), NewAttackers::new());
 
         for hit in batch.damage_to(who.id) {
             if !(0.0..f64::INFINITY).contains(&hit.amount) {
@@ -145,7 +154,7 @@ impl Victim<'_> {
                 if landed.amount > 0.0 && (ours || self.attrs.is_warded() && self.attrs.health_floor() > 0.0) {
                     self.attrs.hp = hp;
                 }
-                if self.record(roster, me, hit, landed.amount + landed.absorbed, out) {
+                if self.record(roster, me, hit, landed.amount + landed.absorbed, &mut new_attackers) {
                     self.timers.active_at = now;
                     if let Some(source) = hit.source.filter(|_| !hit.is_a_tick && std::mem::take(&mut wonders)) {
                         out.push((who, Aftermath::Clue(source)));
@@ -160,6 +169,9 @@ impl Victim<'_> {
             if landing.announces || is_heeded || hit.is_heeded {
                 landing.tell(who, hit, landed, is_heeded, out);
             }
+        }
+        if !new_attackers.is_empty() {
+            out.insert(start, (who, Aftermath::NewAttackers(new_attackers)));
         }
         if ours && self.attrs.hp <= 0.0 {
             out.push((who, Aftermath::OutOfHealth));
@@ -193,7 +205,7 @@ impl Victim<'_> {
         me: &Seen,
         hit: &PendingDamage,
         amount: f64,
-        out: &mut Vec<(Who, Aftermath)>,
+        new_attackers: &mut NewAttackers,
     ) -> bool {
         let combat = &mut *self.combat;
         combat.ledger.cycle_damage += amount;
@@ -207,7 +219,7 @@ impl Victim<'_> {
         // A dead enemy's arrow still starts a fight, but gives nobody to fight.
         let enemy = attacked && (hit.by_enemy || roster.in_site(me.site).enemy(me.faction, source.id).is_some());
         if combat.ledger.record(source, amount, enemy) {
-            out.push((me.who, Aftermath::NewAttacker(source)));
+            new_attackers.push(source);
         }
         combat.damaged |= enemy && amount > 0.0;
         attacked

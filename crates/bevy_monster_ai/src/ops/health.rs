@@ -113,7 +113,10 @@ impl Skills<'_, '_> {
         for (victim, what) in aftermath {
             match what {
                 Aftermath::Provoked => units.with(victim, |unit| unit.provoke()),
-                Aftermath::NewAttacker(by) => units.with(victim, |unit| unit.note_attacker(by)),
+                Aftermath::NewAttackers(all) => {
+                    units.with(victim, |unit| all.into_iter().for_each(|by| unit.note_attacker(by)))
+                }
+                Aftermath::Hits(hits) => units.outbox().push_hits(hits),
                 Aftermath::Clue(by) => units.with(victim, |unit| unit.feel_hit(by)),
                 Aftermath::Report(report) => units.outbox().push(report),
                 Aftermath::Lucky { source, dealt, luck } => lucky.push((source, victim, dealt, luck)),
@@ -134,7 +137,8 @@ impl Skills<'_, '_> {
         }
 
         falling.retain(|&who| units.get(who).is_some_and(|item| item.attrs.hp <= 0.0));
-        for (&who, killer) in falling.iter().zip(killers(&falling, &batch.damage)) {
+        for who in falling {
+            let killer = killer(batch.damage_to(who.id));
             let by_the_killer = batch.damage_to(who.id).filter(|hit| hit.source == killer && hit.amount.is_finite());
             let blow = by_the_killer
                 .max_by(|one, other| one.amount.total_cmp(&other.amount))
@@ -152,22 +156,16 @@ impl Skills<'_, '_> {
     }
 }
 
-/// For each of the `dead`, which is sorted, whoever dealt it the most; the lowest id among equals.
-fn killers(dead: &[Who], damage: &[PendingDamage]) -> Vec<Option<Who>> {
-    if dead.is_empty() {
-        return Vec::new();
-    }
-    let fatal = |hit: &PendingDamage| {
-        Some((dead.binary_search_by_key(&hit.victim, |who| who.id).ok()?, hit.source?, hit.amount))
-    };
-    let mut dealt: Vec<_> = damage.iter().filter_map(fatal).collect();
-    dealt.sort_by_key(|&(victim, source, _)| (victim, source));
-    let mut best = vec![(None, 0.0); dead.len()];
-    for run in dealt.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)) {
-        let (victim, source, total) = (run[0].0, run[0].1, run.iter().map(|hit| hit.2).sum::<f64>());
-        if total > best[victim].1 {
-            best[victim] = (Some(source), total);
+/// Whoever dealt the most; the lowest id among equals.
+fn killer<'a>(hits: impl Iterator<Item = &'a PendingDamage>) -> Option<Who> {
+    let mut dealt: SmallVec<[_; 8]> = hits.filter_map(|hit| Some((hit.source?, hit.amount))).collect();
+    dealt.sort_by_key(|&(source, _)| source);
+    let mut best = (None, 0.0);
+    for run in dealt.chunk_by(|one, other| one.0 == other.0) {
+        let total = run.iter().map(|hit| hit.1).sum::<f64>();
+        if total > best.1 {
+            best = (Some(run[0].0), total);
         }
     }
-    best.into_iter().map(|(killer, _)| killer).collect()
+    best.0
 }

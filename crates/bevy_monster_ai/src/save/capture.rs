@@ -40,7 +40,7 @@ impl Snapshot {
             fields: world.resource::<GroundFields>().clone(),
             places: world.resource::<Places>().clone(),
             reported: world.resource::<Registry>().reported.clone(),
-            events: world.resource::<Outbox>().waiting().cloned().collect(),
+            events: world.resource::<Outbox>().waiting(),
         };
         let mut writer = Writer::new(world);
         zone.save(&mut writer);

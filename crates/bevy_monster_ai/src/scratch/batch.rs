@@ -48,8 +48,10 @@ impl Batch {
 
     /// Adds a hit, with the name of the skill, the effect or the rule that dealt it.
     pub(crate) fn deal(&mut self, hit: PendingDamage, cause: Option<&Arc<str>>) {
-        self.damage.push(PendingDamage { cause: cause.map_or(u32::MAX, |_| self.causes.len() as u32), ..hit });
-        self.causes.extend(cause.cloned());
+        if cause.is_some() && self.causes.last() != cause {
+            self.causes.extend(cause.cloned());
+        }
+        self.damage.push(PendingDamage { cause: cause.map_or(u32::MAX, |_| self.causes.len() as u32 - 1), ..hit });
     }
 
     /// A hit that has come to `amount`, with the names of its element and its cause.

@@ -5,6 +5,7 @@
 mod batch;
 mod call_index;
 mod formations;
+mod hits;
 mod outbox;
 mod progress;
 
@@ -13,6 +14,7 @@ use bevy_ecs::prelude::*;
 pub(crate) use batch::{Batch, PendingDamage, PendingEffect, PendingHeal};
 pub(crate) use call_index::{CallIndex, Shout};
 pub(crate) use formations::{Formations, Post};
+pub(crate) use hits::Hits;
 pub(crate) use outbox::{Outbox, Report, Wound};
 pub(crate) use progress::{Part, Progress};
 

@@ -5,6 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use glam::Vec2;
 
+use super::Hits;
 use crate::events::{
     Answered, Arrived, Attacked, AwarenessChanged, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged,
     Emitted, Fault, FieldChanged, Halted, Healed, Interrupted, Refused, RuleFired, SkillUsed, SkillWithheld, Spawned,
@@ -73,9 +74,17 @@ pub(crate) struct Observed {
     pub withheld: bool,
 }
 
+enum Waiting {
+    Report(Report),
+    /// No trigger listens for these.
+    Hits(Hits),
+}
+
 #[derive(Resource, Default)]
 pub(crate) struct Outbox {
-    reports: VecDeque<Report>,
+    reports: VecDeque<Waiting>,
+    /// How many more events there are than items in that queue.
+    more_hits: usize,
     /// How many of those, from the front, the triggers of rules have heard.
     heard: usize,
     /// Where the events that wait tell the game to put the units that it moves.
@@ -87,7 +96,12 @@ impl Outbox {
     pub(crate) fn push(&mut self, report: impl Into<Report>) {
         let report = report.into();
         self.note_move(&report);
-        self.reports.push_back(report);
+        self.reports.push_back(Waiting::Report(report));
+    }
+
+    pub(crate) fn push_hits(&mut self, hits: Hits) {
+        self.more_hits += hits.len() - 1;
+        self.reports.push_back(Waiting::Hits(hits));
     }
 
     fn note_move(&mut self, report: &Report) {
@@ -105,7 +119,7 @@ impl Outbox {
     pub(crate) fn push_first(&mut self, reports: Vec<Report>) {
         self.heard += reports.len();
         reports.iter().for_each(|report| self.note_move(report));
-        reports.into_iter().rev().for_each(|report| self.reports.push_front(report));
+        reports.into_iter().rev().for_each(|report| self.reports.push_front(Waiting::Report(report)));
     }
 
     pub(crate) fn fault(&mut self, entity: impl Into<Option<Entity>>, message: impl Into<String>) {
@@ -113,11 +127,18 @@ impl Outbox {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.reports.len()
+        self.reports.len() + self.more_hits
     }
 
-    pub(crate) fn waiting(&self) -> impl Iterator<Item = &Report> {
-        self.reports.iter()
+    pub(crate) fn waiting(&self) -> Vec<Report> {
+        let mut all = Vec::new();
+        for waiting in &self.reports {
+            match waiting {
+                Waiting::Report(report) => all.push(report.clone()),
+                Waiting::Hits(hits) => all.extend(hits.iter().map(Report::from)),
+            }
+        }
+        all
     }
 
     pub(crate) fn has_unheard(&self) -> bool {
@@ -127,12 +148,24 @@ impl Outbox {
     /// The reports since the last call.
     pub(crate) fn hear(&mut self) -> impl Iterator<Item = &Report> {
         let first = std::mem::replace(&mut self.heard, self.reports.len());
-        self.reports.range(first..)
+        self.reports
+            .range(first..)
+            .filter_map(|waiting| if let Waiting::Report(report) = waiting { Some(report) } else { None })
     }
 
     pub(crate) fn pop(&mut self) -> Option<Report> {
+        let report = match self.reports.pop_front()? {
+            Waiting::Report(report) => report,
+            Waiting::Hits(hits) => match hits.split() {
+                (last, None) => last.into(),
+                (first, Some(rest)) => {
+                    self.more_hits -= 1;
+                    self.reports.push_front(Waiting::Hits(rest));
+                    return Some(first.into());
+                }
+            },
+        };
         self.heard = self.heard.saturating_sub(1);
-        let report = self.reports.pop_front()?;
         if let Report::Displaced(moved) = &report
             && self.destination(moved.entity) == Some(moved.to)
         {

@@ -66,7 +66,7 @@ pub(crate) fn post_calls(
             };
             calls.push((unit.who, (shout, Called { entity: unit.who.entity, target, class, slot: Some(index) })));
         }
-        Wake::next_step_if(combat.in_combat)
+        Wake::next_step_if(combat.in_combat && slots.iter().next().is_some())
     });
     CallIndex::new(calls.into_iter().map(|(_, (shout, called))| {
         outbox.push(called);

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     Scenario,
-    fight::{Fight, event::What, judge::Judge, tally::Tally},
+    fight::{Fight, event::What, judge::Judge},
     replay::Replay,
     text::counted,
 };
@@ -122,11 +122,12 @@ impl Run {
         let (mut fight, mut judge) = self.begin(&scenario)?;
         if self.explain.is_some() || replay.is_some() {
             fight.explain_skills();
+        } else if trace.is_none() && scenario.plan.expectations.is_empty() {
+            fight.leave_out_hits();
         }
-        let (mut tally, mut faults) = (Tally::new(&fight), 0);
+        let mut faults = 0;
         while fight.advance()? {
             judge.watch(&fight);
-            tally.watch(&fight);
             for fault in fight.events.iter().filter(|event| matches!(event.what, What::Fault {})) {
                 faults += 1;
                 if faults <= MOST_FAULTS {
@@ -156,7 +157,8 @@ impl Run {
         }
 
         let verdict = judge.verdict();
-        let account = account.map(|account| account.close(&fight, &tally, verdict.as_ref().map_or(0, |&held| held)));
+        let account =
+            account.map(|account| account.close(&fight, &fight.tally(), verdict.as_ref().map_or(0, |&held| held)));
         page.iter_mut().zip(replay).try_for_each(|(out, replay)| out.write(replay.page()))?;
         Output::finish([states, trace, page, save, account.transpose()?])?;
         Ok(verdict.map_or_else(

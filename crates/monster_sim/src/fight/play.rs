@@ -9,6 +9,7 @@ use bevy_monster_ai::{Map, MonsterAiClock, MonsterAiSettings, MonsterAiWorld};
 use super::{
     event::Event,
     record::{self, Log},
+    tally::Tally,
     view::View,
 };
 use crate::{
@@ -62,6 +63,18 @@ impl Fight {
         record::listen_for_withheld_skills(&mut self.app);
     }
 
+    /// From now on [`Self::events`] has only decisions and faults. A step of a great battle has millions of hits.
+    pub(crate) fn leave_out_hits(&mut self) {
+        self.app.world_mut().resource_mut::<Log>().is_brief = true;
+    }
+
+    /// What each unit has done so far.
+    pub(crate) fn tally(&self) -> Tally {
+        let mut tally = self.world().resource::<Log>().tally.clone();
+        tally.enrol(self.cast().members.len());
+        tally
+    }
+
     /// Changes the rolls of the steps that are still to come.
     pub(crate) fn reseed(&mut self, seed: u64) {
         self.app.world_mut().resource_mut::<MonsterAiSettings>().seed = seed;
@@ -87,7 +100,7 @@ impl Fight {
         (self.step, self.time) = (clock.step().get(), clock.time());
         self.app.step_monster_ai();
         self.events.clear();
-        std::mem::swap(&mut self.events, &mut self.app.world_mut().resource_mut::<Log>().0);
+        std::mem::swap(&mut self.events, &mut self.app.world_mut().resource_mut::<Log>().events);
 
         let world = self.app.world();
         let members = &world.resource::<Cast>().members;

@@ -6,16 +6,24 @@ use bevy_app::App;
 use bevy_ecs::{event::EventPattern, prelude::*};
 use bevy_monster_ai::{self as ai, DamageKind, MonsterAiClock, Outcome, Reason};
 
-use super::event::{self, Cause, Name, What, Why, pair, seconds};
+use super::{
+    event::{self, Cause, Name, What, Why, pair, seconds},
+    tally::Tally,
+};
 use crate::scenario::sites::MAIN;
 use crate::stage::{
     cast::{Cast, Member, Moved, Turned},
     director::Skipped,
 };
 
-/// The events since it was last emptied.
 #[derive(Resource, Default)]
-pub(super) struct Log(pub Vec<event::Event>);
+pub(super) struct Log {
+    /// Since it was last emptied.
+    pub events: Vec<event::Event>,
+    /// Whether all but decisions and faults are only counted.
+    pub is_brief: bool,
+    pub tally: Tally,
+}
 
 fn note<E: EventPattern>(app: &mut App, read: fn(&E::Event, &Cast) -> (Option<Entity>, What, Why)) {
     app.add_observer(move |on: On<E>, cast: Res<Cast>, clock: Res<MonsterAiClock>, mut log: ResMut<Log>| {
@@ -26,7 +34,11 @@ fn note<E: EventPattern>(app: &mut App, read: fn(&E::Event, &Cast) -> (Option<En
 impl Log {
     fn add(&mut self, cast: &Cast, clock: &MonsterAiClock, (entity, what, why): (Option<Entity>, What, Why)) {
         let (t, event, unit) = (seconds(clock.time()), what.facets().0, who(cast, entity));
-        self.0.push(event::Event { t, event, unit, what, why });
+        let event = event::Event { t, event, unit, what, why };
+        self.tally.add(&event);
+        if !self.is_brief || event.is_decision() || matches!(event.what, What::Fault {}) {
+            self.events.push(event);
+        }
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::{Fight, event::What};
+use bevy_monster_ai::Reason;
+
+use super::event::{Cause, Event, What};
 use crate::stage::cast::Member;
 
 #[derive(Clone, Debug, Default)]
@@ -21,50 +23,55 @@ impl Score {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Tally {
     /// By a member's index.
     pub scores: Vec<Score>,
     /// By an event's name in the trace, with respawns apart as `"respawned"`.
-    counts: BTreeMap<&'static str, usize>,
+    counts: Vec<(&'static str, usize)>,
 }
 
 impl Tally {
-    /// With a score of nothing for each unit that has appeared so far.
-    pub(crate) fn new(fight: &Fight) -> Self {
-        Self { scores: vec![Score::default(); fight.cast().members.len()], counts: BTreeMap::new() }
+    /// Gives a score of nothing to each of so many units that has none.
+    pub(super) fn enrol(&mut self, units: usize) {
+        self.scores.resize_with(units.max(self.scores.len()), Score::default);
     }
 
-    pub(crate) fn watch(&mut self, fight: &Fight) {
-        self.scores.resize_with(fight.cast().members.len(), Score::default);
-        for event in &fight.events {
-            *self.counts.entry(event.event).or_default() += 1;
-            match &event.what {
-                What::Damaged { by, amount, cause, .. } => {
-                    self.add(&event.unit, |score| score.taken += amount);
-                    let cause = cause.as_ref().map(|cause| cause.0.clone());
-                    self.add(by, |score| *score.dealt.entry(cause).or_default() += amount);
-                }
-                What::Healed { by, amount, .. } => self.add(by, |score| score.healing += amount),
-                What::Died { killer, .. } => {
-                    self.add(&event.unit, |score| score.deaths += 1);
-                    self.add(killer, |score| score.kills += 1);
-                }
-                What::Spawned { .. } if event.why.reason.to_string() == "respawned" => {
-                    *self.counts.entry("respawned").or_default() += 1;
-                }
-                _ => {}
+    pub(super) fn add(&mut self, event: &Event) {
+        self.count_one(event.event);
+        match &event.what {
+            What::Damaged { by, amount, cause, .. } => {
+                self.score(&event.unit, |score| score.taken += amount);
+                let cause = cause.as_ref().map(|cause| cause.0.clone());
+                self.score(by, |score| *score.dealt.entry(cause).or_default() += amount);
             }
+            What::Healed { by, amount, .. } => self.score(by, |score| score.healing += amount),
+            What::Died { killer, .. } => {
+                self.score(&event.unit, |score| score.deaths += 1);
+                self.score(killer, |score| score.kills += 1);
+            }
+            What::Spawned { .. } if matches!(event.why.reason, Cause::Reason(Reason::Respawned)) => {
+                self.count_one("respawned");
+            }
+            _ => {}
         }
     }
 
-    fn add(&mut self, unit: &Option<Member>, change: impl FnOnce(&mut Score)) {
+    fn score(&mut self, unit: &Option<Member>, change: impl FnOnce(&mut Score)) {
         if let Some(unit) = unit {
+            self.enrol(unit.index + 1);
             change(&mut self.scores[unit.index]);
         }
     }
 
+    fn count_one(&mut self, event: &'static str) {
+        match self.counts.iter_mut().find(|(name, _)| *name == event) {
+            Some((_, count)) => *count += 1,
+            None => self.counts.push((event, 1)),
+        }
+    }
+
     pub(crate) fn count(&self, event: &str) -> usize {
-        self.counts.get(event).copied().unwrap_or(0)
+        self.counts.iter().find(|(name, _)| *name == event).map_or(0, |&(_, count)| count)
     }
 }

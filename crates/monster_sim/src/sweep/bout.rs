@@ -6,7 +6,7 @@ use bevy_monster_ai::{Faction, Tables};
 
 use crate::{
     Scenario,
-    fight::{Fight, tally::Tally},
+    fight::Fight,
     scenario::{
         arrivals::arrivals,
         script::{Action, Deed},
@@ -85,11 +85,10 @@ pub(crate) fn stem(label: &str) -> &str {
 
 /// `watch` sees the fight after each step.
 pub(crate) fn play(scenario: &Scenario, mut watch: impl FnMut(&Fight)) -> Result<Bout, String> {
-    let (mut fight, mut tally) = (Fight::new(scenario), Tally::default());
+    let mut fight = Fight::new(scenario);
     let last_arrivals = Side::BOTH.map(|side| side.last_arrival(scenario).unwrap_or_default());
     let (mut sides, mut empty_since, mut ending) = (Vec::new(), [None; 2], None);
     while ending.is_none() && fight.advance()? {
-        tally.watch(&fight);
         watch(&fight);
         let newcomers = &fight.cast().members[sides.len()..];
         sides.extend(newcomers.iter().map(|member| Side::of(&scenario.tables, &member.faction)));
@@ -105,7 +104,7 @@ pub(crate) fn play(scenario: &Scenario, mut watch: impl FnMut(&Fight)) -> Result
     }
 
     let mut damage = BTreeMap::new();
-    for ((member, score), side) in fight.cast().members.iter().zip(&tally.scores).zip(sides) {
+    for ((member, score), side) in fight.cast().members.iter().zip(&fight.tally().scores).zip(sides) {
         let Some(side) = side else { continue };
         for (cause, amount) in &score.dealt {
             let (unit, skill) = (stem(&member.label).into(), cause.as_deref().unwrap_or("attack").into());

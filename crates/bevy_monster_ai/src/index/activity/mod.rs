@@ -42,6 +42,7 @@ pub(crate) enum Duty {
     BeSeen,
     Targets,
     Casts,
+    Flights,
     Rules,
     Attacks,
     Steer,

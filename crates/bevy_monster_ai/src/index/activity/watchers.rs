@@ -104,13 +104,20 @@ pub(crate) fn find_sightings(
     units.run(Duty::BeSeen, |unit, (), sightings: &mut Vec<_>| {
         let Some(me) = roster.present(unit.who.id) else { return Wake::Never };
         let mut note = |sighting| sightings.push((unit.who, sighting));
-        if watchers.seeing(&roster, me, |_| ControlFlow::Break(())).is_break() {
+        let post = watchers.posts.get(me.who.id.row()).copied().flatten();
+        // For most, one look round shows that nobody sees anybody.
+        let furthest = |(_, own): (Key, f32)| {
+            bits(roster.hostile_to(me.faction))
+                .fold(own, |most, faction| most.max(watchers.longest[usize::from(faction)]))
+        };
+        let is_alone = post.is_some_and(|post| Watchers::may_watch(&roster, me, furthest(post)));
+        if !is_alone && watchers.seeing(&roster, me, |_| ControlFlow::Break(())).is_break() {
             note(Sighting::IsSeen);
         }
-        match watchers.posts.get(me.who.id.row()).copied().flatten() {
+        match post {
             // A marcher sees otherwise, and the game can make one at any time.
             _ if me.lane() != 0 => note(Sighting::MaySee),
-            Some((_, range)) if !Watchers::may_watch(&roster, me, range) => note(Sighting::MaySee),
+            Some((_, range)) if !is_alone && !Watchers::may_watch(&roster, me, range) => note(Sighting::MaySee),
             Some((key, range)) if key != me.key() => note(Sighting::HasMoved(range)),
             _ => {}
         }

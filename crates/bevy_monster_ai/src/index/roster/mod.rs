@@ -8,6 +8,7 @@ mod seen;
 use std::{
     cmp::Reverse,
     collections::{BTreeSet, BinaryHeap},
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
 };
 
 use bevy_ecs::prelude::*;
@@ -35,6 +36,8 @@ pub struct Roster {
     rows: Vec<Seen>,
     /// By row, a copy of the unit's defences, which spares each attack a look-up of its victim's components.
     guards: Vec<Guard>,
+    /// By row, the row of the unit that last held it up in a lane. That one is looked at first, which changes no result.
+    blockers: Vec<AtomicU32>,
     /// The lowest is used first, which keeps the rows in use together.
     free: BinaryHeap<Reverse<u32>>,
     /// In order, for finding the row of an id that comes without one. Some may have gone.
@@ -65,6 +68,7 @@ impl Default for Roster {
         Self {
             rows: Vec::new(),
             guards: Vec::new(),
+            blockers: Vec::new(),
             free: BinaryHeap::new(),
             ids: Vec::new(),
             cells: Cells::new(1.0),
@@ -112,7 +116,7 @@ impl Roster {
             roster.ids.push(who.id);
         }
         roster.ids.sort();
-        roster.guards.resize(roster.rows.len(), Guard::default());
+        roster.fit_side_tables();
         let rows = (0..).zip(&roster.rows);
         roster.free = rows.filter(|(_, seen)| seen.who.id == UnitId::VACANT).map(|(row, _)| Reverse(row)).collect();
         roster
@@ -139,9 +143,24 @@ impl Roster {
             self.ids.retain(|id| self.rows[id.row()].who.id == *id);
         }
         self.ids.push(who.id);
-        self.guards.resize(self.rows.len(), Guard::default());
+        self.fit_side_tables();
         self.count(row as usize, 1);
         Some(who)
+    }
+
+    fn fit_side_tables(&mut self) {
+        self.guards.resize(self.rows.len(), Guard::default());
+        self.blockers.resize_with(self.rows.len(), AtomicU32::default);
+    }
+
+    /// It may be any unit of the same site and faction.
+    pub(crate) fn last_blocker(&self, me: &Seen) -> Option<&Seen> {
+        let row = self.blockers[me.who.id.row()].load(Relaxed);
+        self.present_in_row(row as usize).filter(|other| (other.site, other.faction) == (me.site, me.faction))
+    }
+
+    pub(crate) fn note_blocker(&self, me: &Seen, blocker: &Seen) {
+        self.blockers[me.who.id.row()].store(blocker.who.id.row() as u32, Relaxed);
     }
 
     pub(crate) fn release(&mut self, who: Who) {

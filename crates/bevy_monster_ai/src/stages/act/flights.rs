@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 
 use crate::{
-    index::{Duty, Pass, Senses},
+    index::{Duty, Pass, Senses, Wake},
     ops::Units,
     unit::{Attacks, Flight, MonAttrs, Who},
 };
@@ -14,22 +14,22 @@ const REFUGE_GAP: f32 = 1.0;
 /// A flight that is over, and how far the monster then calls for help, if it does.
 type Ended = (Who, Option<f32>);
 
-/// A fleeing monster is in combat, so its timers are due.
 pub(crate) fn find_ended_flights(senses: Senses, mut units: Pass<(&mut Attacks, &MonAttrs)>) -> Vec<Ended> {
-    units.among(Duty::Timers, |unit, (mut attacks, attrs), ended: &mut Vec<Ended>| {
+    units.run(Duty::Flights, |unit, (mut attacks, attrs), ended: &mut Vec<Ended>| {
         let scene = senses.scene(unit.site);
-        let Some(flight) = attacks.flight() else { return };
-        let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present()) else { return };
+        let Some(flight) = attacks.flight() else { return Wake::Never };
+        let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present()) else { return Wake::Never };
         // Its time runs only while the monster can.
         if attrs.is_held_fast() || attacks.is_casting() {
             attacks.tactics_mut().flight = Some(Flight { until: flight.until + scene.clock.length, ..flight });
-            return;
+            return Wake::NextStep;
         }
         let (refuge, gap) = (flight.refuge.and_then(|ally| scene.roster.present(ally.id)), REFUGE_GAP * scene.scale);
         if flight.until <= scene.clock.now || refuge.is_some_and(|ally| scene.in_range(&me, ally, me.touch(ally) + gap))
         {
             ended.push((unit.who, refuge.map(|ally| me.kind.view.max(me.touch(ally) + 2.0 * gap))));
         }
+        Wake::NextStep
     })
 }
 

@@ -69,6 +69,17 @@ impl Walker<'_> {
             if enemy_room <= slack {
                 return Some(Stop::Enemy);
             }
+            let is_near = |ally: &&Seen| ally.position().distance_squared(me.position) <= allies * allies;
+            if scene
+                .roster
+                .zone
+                .last_blocker(me.seen)
+                .filter(is_near)
+                .and_then(room_to_ally)
+                .is_some_and(|room| room <= slack)
+            {
+                return Some(stop);
+            }
             room = room.min(enemy_room).min(self.least_room(1 << me.seen.faction, allies, room_to_ally));
             if room <= slack {
                 return Some(stop);
@@ -84,7 +95,11 @@ impl Walker<'_> {
         let mut least = f32::INFINITY;
         self.scene.roster.within(factions, self.me.position, range, |other, _| {
             least = least.min(room_to(other).unwrap_or(least));
-            if least <= self.scene.hair { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            if least > self.scene.hair {
+                return ControlFlow::Continue(());
+            }
+            self.scene.roster.zone.note_blocker(self.me.seen, other);
+            ControlFlow::Break(())
         });
         least
     }
