@@ -20,6 +20,7 @@ mod life;
 mod moves;
 mod observers;
 mod orders;
+mod piles;
 mod random;
 mod reshaping;
 mod routes;

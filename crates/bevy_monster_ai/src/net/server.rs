@@ -9,14 +9,14 @@ use super::{
     UnitEvent, UnitView, Viewer, ZoneUpdate,
     unit_event::record_events,
     view::Shown,
-    viewer::{Eye, InView, Round},
+    viewer::{Eye, InView, Round, Told},
 };
 use crate::{
     index::Senses,
     site::Site,
     step::StepEnded,
     tables::Faction,
-    unit::{Attacks, BattleMove, CombatState, MonAttrs, Unit, Who},
+    unit::{Attacks, BattleMove, CombatState, MonAttrs, Unit},
     zone::{GroundFields, SiteId},
 };
 
@@ -53,8 +53,8 @@ pub struct MonsterServerFrame;
 pub(super) struct Server {
     /// Since the last updates were made.
     pub events: Vec<UnitEvent>,
-    /// By roster row, each unit that somebody sees, as they were all last told of it. So its changes are found only once.
-    views: Vec<Option<(Who, Box<UnitView>)>>,
+    /// By roster row, what the viewers were last told of a unit. So its changes are found only once for all of them.
+    views: Vec<Option<Told>>,
     /// How often it has made updates.
     rounds: u64,
 }
@@ -111,15 +111,15 @@ fn make_updates(
         || !events.is_empty()
         || viewers.iter().any(Viewer::is_new)
         || !changed.is_empty()
-        || server.views.iter().flatten().any(|(who, _)| !units.contains(who.entity));
+        || server.views.iter().flatten().any(|told| told.round == server.rounds && !units.contains(told.who.entity));
     if !has_news {
         return;
     }
-    let mut old_views = std::mem::take(&mut server.views);
     server.rounds += 1;
     if viewers.is_empty() {
-        return;
+        return server.views.clear();
     }
+    server.views.resize_with(roster.row_count(), || None);
 
     let mut viewers = Vec::from_iter(&mut viewers);
     let eye_of = |viewer: &Mut<Viewer>| {
@@ -128,7 +128,8 @@ fn make_updates(
         Some(Eye::new(seen, own.position(seen, &senses.scene(seen.site)), viewer.range))
     };
     let eyes = Vec::from_iter(viewers.iter().map(eye_of));
-    let (squares, mut in_view, mut changes) = (Eyes::new(&eyes), vec![Vec::new(); eyes.len()], Vec::new());
+    let mut in_view = Vec::from_iter(viewers.iter().map(|viewer| Vec::with_capacity(viewer.units().count() * 5 / 4)));
+    let (squares, mut changes) = (Eyes::new(&eyes), Vec::with_capacity(roster.present_count()));
     for shown in &units {
         let who = shown.unit.who;
         // The roster counts corpses as absent, like those who have no place yet.
@@ -143,14 +144,14 @@ fn make_updates(
             continue;
         }
         // After a restore, an id may be another unit's.
-        let old = old_views.get_mut(who.id.row()).and_then(|old| old.take_if(|(old, _)| *old == who));
-        let (is_fresh, first) = (old.is_none(), changes.len());
-        let mut view = old.map_or_else(|| UnitView::blank(&shown, seen).into(), |(_, view)| view);
-        view.catch_up(&shown, seen, &scene, &mut changes);
-        let news = InView { who, named: view.named(), changes: (!is_fresh).then_some(first..changes.len()) };
+        let slot = &mut server.views[who.id.row()];
+        slot.take_if(|told| told.who != who || told.round + 1 != server.rounds);
+        let (is_fresh, first) = (slot.is_none(), changes.len());
+        let told = slot.get_or_insert_with(|| Told { who, round: 0, view: UnitView::blank(&shown, seen) });
+        told.round = server.rounds;
+        told.view.catch_up(&shown, seen, &scene, &mut changes);
+        let news = InView { who, named: told.view.named(), changes: (!is_fresh).then_some(first..changes.len()) };
         watchers.for_each(|&(index, _)| in_view[index].push(news.clone()));
-        server.views.resize_with(server.views.len().max(who.id.row() + 1), || None);
-        server.views[who.id.row()] = Some((who, view));
     }
 
     let step_began = clock.now.saturating_sub(clock.length);
@@ -162,7 +163,7 @@ fn make_updates(
         views: &server.views,
         changes: &changes,
         events: &events,
-        events_by_unit: HashMap::new(),
+        events_by_unit: HashMap::with_capacity(events.len()),
         fields: &fields,
         roster,
     };

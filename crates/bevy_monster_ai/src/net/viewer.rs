@@ -49,6 +49,13 @@ pub(super) struct InView {
     pub changes: Option<Range<usize>>,
 }
 
+/// A unit as the viewers were told of it in a round.
+pub(super) struct Told {
+    pub who: Who,
+    pub round: u64,
+    pub view: UnitView,
+}
+
 /// Where a viewer looks from.
 #[derive(Clone, Copy)]
 pub(super) struct Eye {
@@ -83,7 +90,7 @@ pub(super) struct Round<'a> {
     pub blank: ZoneUpdate,
     pub is_after_a_step: bool,
     /// By roster row.
-    pub views: &'a [Option<(Who, Box<UnitView>)>],
+    pub views: &'a [Option<Told>],
     pub changes: &'a [Change],
     /// In the order in which they happened.
     pub events: &'a [UnitEvent],
@@ -98,7 +105,7 @@ impl Round<'_> {
     }
 
     fn view(&self, unit: &InView) -> Option<&UnitView> {
-        Some(&self.views.get(unit.who.id.row())?.as_ref()?.1)
+        Some(&self.views.get(unit.who.id.row())?.as_ref()?.view)
     }
 
     fn cast(&self, unit: &InView) -> Option<CastView> {
@@ -162,7 +169,7 @@ impl Viewer {
             *self = Self::new(self.unit, self.range);
         }
         self.last_round = round.number;
-        in_view.sort_unstable_by_key(|unit| unit.who.id);
+        in_view.sort_by_key(|unit| unit.who.id);
         let ids = Vec::from_iter(in_view.iter().map(|unit| unit.who.id));
         let is_in_view = |id| ids.binary_search(&id).is_ok();
         let mut update = ZoneUpdate { number: self.next_number, ..round.blank.clone() };
@@ -172,6 +179,7 @@ impl Viewer {
             update.standpoint = Some(self.standpoint.clone());
         }
         let mut known = self.known.iter().peekable();
+        update.changed.reserve(in_view.iter().filter_map(|unit| Some(unit.changes.as_ref()?.len())).sum());
         for unit in &mut in_view {
             unit.named = unit.named.map(|other| other.filter(|&id| is_in_view(id)));
             while let Some(gone) = known.next_if(|old| old.who.id < unit.who.id) {

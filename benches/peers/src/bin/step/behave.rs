@@ -7,7 +7,7 @@ use bevy_behave::prelude::*;
 
 use crate::workload::REACH;
 
-crate::scene::scene!(BevyBehave, setup);
+crate::scene::scene!(BevyBehave, setup, On);
 
 #[derive(Clone, Component)]
 struct Idle;
@@ -62,15 +62,10 @@ fn chase(
     }
 }
 
-fn attack(
-    tasks: Query<&BehaveCtx, With<Attack>>,
-    targets: Query<&Target>,
-    mut players: Query<&mut Player>,
-    mut commands: Commands,
-) {
+fn attack(tasks: Query<&BehaveCtx, With<Attack>>, targets: Query<&Target>, mut commands: Commands) {
     for task in &tasks {
         match targets.get(task.target_entity()).ok().and_then(|target| target.0) {
-            Some(seen) if seen.distance <= REACH => strike(&mut players, seen.id),
+            Some(seen) if seen.distance <= REACH => commands.trigger(Attacked { player: seen.id }),
             _ => commands.trigger(task.success()),
         }
     }

@@ -7,7 +7,7 @@ use big_brain::prelude::*;
 
 use crate::workload::REACH;
 
-crate::scene::scene!(BigBrain, setup);
+crate::scene::scene!(BigBrain, setup, Trigger);
 
 #[derive(Clone, Component, Debug, ScorerBuilder)]
 struct InReach;
@@ -52,13 +52,13 @@ fn score_view(targets: Query<&Target>, mut scorers: Query<(&Actor, &mut Score), 
 
 fn attack(
     targets: Query<&Target>,
-    mut players: Query<&mut Player>,
+    mut commands: Commands,
     mut actions: Query<(&Actor, &mut ActionState), With<Attack>>,
 ) {
     for (Actor(actor), mut state) in &mut actions {
         match targets.get(*actor).ok().and_then(|target| target.0) {
             Some(seen) if seen.distance <= REACH && *state != ActionState::Cancelled => {
-                strike(&mut players, seen.id);
+                commands.trigger(Attacked { player: seen.id });
                 *state = ActionState::Executing;
             }
             _ => *state = ActionState::Failure,

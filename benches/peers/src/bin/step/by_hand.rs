@@ -6,18 +6,18 @@ use bevy_transform::prelude::*;
 
 use crate::workload::REACH;
 
-crate::scene::scene!(ByHand, setup);
+crate::scene::scene!(ByHand, setup, On);
 
 fn setup(app: &mut App, monsters: impl Iterator<Item = (Target, Transform)>) {
     app.add_systems(Update, (sense, act).chain());
     app.world_mut().spawn_batch(monsters);
 }
 
-fn act(mut monsters: Query<(&Target, &mut Transform)>, mut players: Query<&mut Player>) {
+fn act(mut monsters: Query<(&Target, &mut Transform)>, mut commands: Commands) {
     for (target, mut transform) in &mut monsters {
         let Some(seen) = target.0 else { continue };
         if seen.distance <= REACH {
-            strike(&mut players, seen.id);
+            commands.trigger(Attacked { player: seen.id });
         } else {
             approach(&mut transform, seen);
         }

@@ -9,6 +9,15 @@ use crate::workload::{Contender, Point, REACH, SIDE, STRIDE, VIEW, Workload};
 
 const HEALTH: f64 = 1e9;
 
+#[derive(Component, Default)]
+struct Hits(u64);
+
+fn count_hit(attack: On<Attacked>, mut players: Query<&mut Hits>) {
+    if let Ok(mut hits) = players.get_mut(attack.target) {
+        hits.0 += 1;
+    }
+}
+
 pub struct Ours {
     app: App,
     players: Vec<Entity>,
@@ -23,16 +32,17 @@ impl Contender for Ours {
         // A step is half a second, and an attack deals 1.
         let tables = format!(
             r#"(monsters: [(id: 1, name: "monster", attrs: {{"ap": 1}}, attack_cooldown: 0.5, move_speed: {},
-            view_range: {VIEW}, attack_range: {REACH}, track_range: {SIDE})])"#,
+            view_range: {VIEW}, attack_range: {REACH}, track_range: {SIDE}, attack_type: "nearest")])"#,
             2.0 * STRIDE
         );
         let mut app = App::new();
-        app.add_plugins(MonsterAiPlugin::new(Tables::parse(&tables).expect("the tables are valid")));
+        app.add_plugins(MonsterAiPlugin::new(Tables::parse(&tables).expect("the tables are valid")))
+            .add_observer(count_hit);
         let world = app.world_mut();
         for &monster in &workload.monsters {
             world.spawn((Monster::new(1), at(monster)));
         }
-        let player = |&player| world.spawn((Player::new().attr("hp_max", HEALTH), at(player))).id();
+        let player = |&player| world.spawn((Player::new().attr("hp_max", HEALTH), Hits::default(), at(player))).id();
         Self { players: workload.players.iter().map(player).collect(), app }
     }
 
@@ -47,7 +57,6 @@ impl Contender for Ours {
     }
 
     fn attacks(&mut self) -> u64 {
-        let attrs = self.players.iter().filter_map(|&player| self.app.world().get::<MonAttrs>(player));
-        attrs.map(|attrs| (HEALTH - attrs.hp()) as u64).sum()
+        self.players.iter().filter_map(|&player| self.app.world().get::<Hits>(player)).map(|hits| hits.0).sum()
     }
 }

@@ -2,12 +2,18 @@
 
 /// Defines the players, the sensing systems and a `Contender` called `$name`, on whichever Bevy is in scope.
 ///
-/// `$setup` adds the deciding systems to an app that has its players, and spawns the monsters that it is given.
+/// `$setup` adds the deciding systems to an app that has its players, and spawns the monsters that it is given. `$on` is
+/// what that Bevy calls an observer's first parameter.
 macro_rules! scene {
-    ($name:ident, $setup:ident) => {
+    ($name:ident, $setup:ident, $on:ident) => {
         #[derive(Component, Default)]
         struct Player {
             hits: u64,
+        }
+
+        #[derive(Event)]
+        struct Attacked {
+            player: Entity,
         }
 
         #[derive(Component, Default)]
@@ -41,8 +47,8 @@ macro_rules! scene {
             seen.distance - stride <= REACH
         }
 
-        fn strike(players: &mut Query<&mut Player>, player: Entity) {
-            if let Ok(mut player) = players.get_mut(player) {
+        fn count_hit(attack: $on<Attacked>, mut players: Query<&mut Player>) {
+            if let Ok(mut player) = players.get_mut(attack.player) {
                 player.hits += 1;
             }
         }
@@ -56,7 +62,7 @@ macro_rules! scene {
             fn new(workload: &$crate::workload::Workload) -> Self {
                 let place = |&[x, y]: &[f32; 2]| Transform::from_xyz(x, y, 0.0);
                 let mut app = App::new();
-                app.init_resource::<Players>();
+                app.init_resource::<Players>().add_observer(count_hit);
                 let players = workload.players.iter().map(|at| (Player::default(), place(at)));
                 let players = app.world_mut().spawn_batch(players).collect();
                 $setup(&mut app, workload.monsters.iter().map(|at| (Target::default(), place(at))));

@@ -24,7 +24,8 @@ pub trait Contender {
     fn new(workload: &Workload) -> Self;
     /// The players are in the order that `new` saw.
     fn move_players(&mut self, players: &[Point]);
-    /// Every monster finds the nearest player in view, then idles, chases or attacks once.
+    /// Every monster finds the nearest player in view, then idles, chases or attacks once. An attack triggers an event, which
+    /// an observer counts.
     fn step(&mut self);
     /// All attacks since `new`.
     fn attacks(&mut self) -> u64;
