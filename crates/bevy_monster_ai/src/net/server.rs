@@ -8,7 +8,7 @@ use glam::{IVec2, Vec2};
 use super::{
     UnitEvent, UnitView, Viewer, ZoneUpdate,
     unit_event::record_events,
-    view::Shown,
+    view::{Change, Shown},
     viewer::{Eye, InView, Round, Told},
 };
 use crate::{
@@ -55,6 +55,8 @@ pub(super) struct Server {
     pub events: Vec<UnitEvent>,
     /// By roster row, what the viewers were last told of a unit. So its changes are found only once for all of them.
     views: Vec<Option<Told>>,
+    /// Those of the latest round. It is kept only for its room.
+    changes: Vec<Change>,
     /// How often it has made updates.
     rounds: u64,
 }
@@ -106,9 +108,9 @@ fn make_updates(
     mut viewers: Query<&mut Viewer>,
 ) {
     let Some((server, (senses, fields))) = server.map(ResMut::into_inner).zip(zone) else { return };
-    let (roster, clock, events) = (&*senses.roster, &*senses.clock, std::mem::take(&mut server.events));
+    let (roster, clock) = (&*senses.roster, &*senses.clock);
     let has_news = is_after_a_step
-        || !events.is_empty()
+        || !server.events.is_empty()
         || viewers.iter().any(Viewer::is_new)
         || !changed.is_empty()
         || server.views.iter().flatten().any(|told| told.round == server.rounds && !units.contains(told.who.entity));
@@ -117,6 +119,7 @@ fn make_updates(
     }
     server.rounds += 1;
     if viewers.is_empty() {
+        server.events.clear();
         return server.views.clear();
     }
     server.views.resize_with(roster.row_count(), || None);
@@ -129,7 +132,8 @@ fn make_updates(
     };
     let eyes = Vec::from_iter(viewers.iter().map(eye_of));
     let mut in_view = Vec::from_iter(viewers.iter().map(|viewer| Vec::with_capacity(viewer.units().count() * 5 / 4)));
-    let (squares, mut changes) = (Eyes::new(&eyes), Vec::with_capacity(roster.present_count()));
+    let (squares, changes, events) = (Eyes::new(&eyes), &mut server.changes, &server.events);
+    changes.clear();
     for shown in &units {
         let who = shown.unit.who;
         // The roster counts corpses as absent, like those who have no place yet.
@@ -138,8 +142,7 @@ fn make_updates(
         };
         let scene = senses.scene(seen.site);
         let at = shown.position(seen, &scene);
-        let sees = |(index, eye): &&(usize, Eye)| eye.sees(seen, at, || viewers[*index].knows(who.id));
-        let mut watchers = squares.near(seen.site, at).iter().filter(sees).peekable();
+        let mut watchers = squares.near(seen.site, at).iter().filter(|(_, eye)| eye.may_see(seen, at)).peekable();
         if watchers.peek().is_none() {
             continue;
         }
@@ -149,9 +152,11 @@ fn make_updates(
         let (is_fresh, first) = (slot.is_none(), changes.len());
         let told = slot.get_or_insert_with(|| Told { who, round: 0, view: UnitView::blank(&shown, seen) });
         told.round = server.rounds;
-        told.view.catch_up(&shown, seen, &scene, &mut changes);
-        let news = InView { who, named: told.view.named(), changes: (!is_fresh).then_some(first..changes.len()) };
-        watchers.for_each(|&(index, _)| in_view[index].push(news.clone()));
+        told.view.catch_up(&shown, seen, &scene, changes);
+        let (named, changes) = (told.view.named(), (!is_fresh).then_some([first as u32, changes.len() as u32]));
+        for &(index, eye) in watchers {
+            in_view[index].push(InView { who, named, changes, is_in_the_margin: !eye.has_in_range(at) });
+        }
     }
 
     let step_began = clock.now.saturating_sub(clock.length);
@@ -161,8 +166,8 @@ fn make_updates(
         blank: ZoneUpdate { step_began, step_length: clock.length as u32, into_step, ..ZoneUpdate::default() },
         is_after_a_step,
         views: &server.views,
-        changes: &changes,
-        events: &events,
+        changes,
+        events,
         events_by_unit: HashMap::with_capacity(events.len()),
         fields: &fields,
         roster,
@@ -174,4 +179,5 @@ fn make_updates(
         let site = eye.and_then(|eye| site_names.get(senses.sites.states[eye.site].entity?).ok());
         viewer.tell(&round, eye, site.map(Site::name), in_view);
     }
+    server.events.clear();
 }

@@ -1,6 +1,6 @@
 //! What one client has been told, and what is new to it.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::collections::BTreeMap;
 
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
@@ -45,8 +45,10 @@ pub(super) struct InView {
     pub who: Who,
     /// As [`UnitView::named`]. Once it is known, it lacks those that are not.
     pub named: [Option<UnitId>; 2],
-    /// Among those of the round; `None` if nobody saw it in the last.
-    pub changes: Option<Range<usize>>,
+    /// Where its changes begin and end among those of the round; `None` if nobody saw it in the last.
+    pub changes: Option<[u32; 2]>,
+    /// Whether it is out of range, and so in view only if it was before.
+    pub is_in_the_margin: bool,
 }
 
 /// A unit as the viewers were told of it in a round.
@@ -75,11 +77,13 @@ impl Eye {
         self.range * MARGIN
     }
 
-    pub(super) fn sees(&self, unit: &Seen, at: Vec2, is_known: impl FnOnce() -> bool) -> bool {
-        let is_within = |range: f32| self.at.distance_squared(at) <= range * range;
-        is_within(self.furthest())
+    pub(super) fn may_see(&self, unit: &Seen, at: Vec2) -> bool {
+        self.at.distance_squared(at) <= self.furthest() * self.furthest()
             && (!unit.hidden || unit.faction == self.faction)
-            && (is_within(self.range) || is_known())
+    }
+
+    pub(super) fn has_in_range(&self, at: Vec2) -> bool {
+        self.at.distance_squared(at) <= self.range * self.range
     }
 }
 
@@ -116,12 +120,12 @@ impl Round<'_> {
     /// Adds to an update what is new of a unit, given what the client knew of it.
     fn tell_of(&self, unit: &InView, known: Option<&InView>, update: &mut ZoneUpdate) {
         let (id, [target, aimed_at]) = (unit.who.id, unit.named);
-        let Some((known, changes)) = known.zip(unit.changes.clone()) else {
+        let Some((known, [first, end])) = known.zip(unit.changes) else {
             let whole = self.view(unit).map(|view| UnitView { target, cast: self.cast(unit), ..view.clone() });
             return update.entered.extend(whole);
         };
         let mut has_a_new_cast = aimed_at != known.named[1];
-        for change in &self.changes[changes] {
+        for change in &self.changes[first as usize..end as usize] {
             match change {
                 Change::Target(_) => {}
                 Change::Cast(_) => has_a_new_cast = true,
@@ -159,10 +163,6 @@ impl Viewer {
         self.next_number == 0
     }
 
-    pub(super) fn knows(&self, id: UnitId) -> bool {
-        self.known.binary_search_by_key(&id, |unit| unit.who.id).is_ok()
-    }
-
     /// Makes its update, unless that would say nothing. One for a step at least says the time.
     pub(super) fn tell(&mut self, round: &Round, eye: Option<Eye>, site: Option<&str>, mut in_view: Vec<InView>) {
         if self.waiting.len() == MOST_WAITING || self.last_round + 1 != round.number {
@@ -170,6 +170,11 @@ impl Viewer {
         }
         self.last_round = round.number;
         in_view.sort_by_key(|unit| unit.who.id);
+        let mut known = self.known.iter().map(|unit| unit.who.id).peekable();
+        in_view.retain(|unit| {
+            while known.next_if(|&id| id < unit.who.id).is_some() {}
+            !unit.is_in_the_margin || known.peek() == Some(&unit.who.id)
+        });
         let ids = Vec::from_iter(in_view.iter().map(|unit| unit.who.id));
         let is_in_view = |id| ids.binary_search(&id).is_ok();
         let mut update = ZoneUpdate { number: self.next_number, ..round.blank.clone() };
@@ -179,7 +184,9 @@ impl Viewer {
             update.standpoint = Some(self.standpoint.clone());
         }
         let mut known = self.known.iter().peekable();
-        update.changed.reserve(in_view.iter().filter_map(|unit| Some(unit.changes.as_ref()?.len())).sum());
+        update
+            .changed
+            .reserve(in_view.iter().filter_map(|unit| unit.changes.map(|[first, end]| (end - first) as usize)).sum());
         for unit in &mut in_view {
             unit.named = unit.named.map(|other| other.filter(|&id| is_in_view(id)));
             while let Some(gone) = known.next_if(|old| old.who.id < unit.who.id) {
