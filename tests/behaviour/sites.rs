@@ -290,3 +290,16 @@ fn a_save_finds_its_sites_by_name_and_says_which_is_missing() {
     }
     assert_eq!(fresh.units_in(extra).len(), 5, "a site that the save lacks starts afresh");
 }
+
+#[test]
+fn a_walker_that_is_nudged_during_a_pause_walks_on_from_there() {
+    let mut scene = with_monster("move_speed: 4");
+    let (wolf, _) = (scene.monster(0.0, 0.0), scene.player(7.0, 0.0));
+    scene.step();
+    scene.tell(SiteOrder::pause(None));
+    scene.teleport(wolf, 0.0, 0.25);
+    scene.steps(2);
+    scene.tell(SiteOrder::resume(None));
+    scene.step();
+    assert_eq!(scene.at(wolf), Vec2::new(2.0, 0.25));
+}

@@ -6,7 +6,7 @@ use glam::Vec2;
 use monster_nav::Body;
 
 use crate::{
-    index::{Duty, KindCache, Maps, Pass, Roster},
+    index::{Activity, Duty, KindCache, Maps, Pass, Roster},
     settings::{MonsterAiSettings, Plane},
     unit::{BattleMove, DesiredVelocity, LARGEST_SHIFT, Unit, slide},
     zone::{MonsterAiClock, PerSite, Routes, Sites},
@@ -19,19 +19,23 @@ pub(crate) fn follow_shifts(
     roster: Res<Roster>,
     maps: Maps,
     sites: Res<Sites>,
-    mut units: Query<(&Unit, &mut BattleMove, &mut Transform), (Changed<Transform>, Without<DesiredVelocity>)>,
+    mut units: Query<(&Activity, &Unit, &mut BattleMove, &mut Transform), Without<DesiredVelocity>>,
 ) {
     let (plane, largest) = (settings.plane, LARGEST_SHIFT * kinds.scale);
-    units.iter_mut().for_each(|(unit, mut movement, transform)| {
-        // The first test spares most units a look at their parent.
-        if transform.translation == movement.drawn || !movement.was_moved(transform.translation, plane) {
+    units.iter_mut().for_each(|(activity, unit, mut movement, transform)| {
+        // A walker may have been moved long ago, while its site stood still.
+        let may_walk = activity.is_due(Duty::Steer);
+        // The comparison spares most units a look at their parent.
+        let is_shifted = || transform.translation != movement.drawn && movement.was_moved(transform.translation, plane);
+        if !(may_walk || transform.is_changed()) || !is_shifted() {
             return;
         }
-        if movement.has_leg() && !sites.is_still(unit.site) {
+        if may_walk && movement.has_leg() {
             shift_walker(&mut movement, &transform, plane, largest);
         }
         if let Some(map) = maps.get(&sites, unit.site)
             && !movement.has_leg()
+            && transform.is_changed()
             && roster.present(unit.who.id).is_some_and(|seen| seen.driven)
         {
             stop_shove_at_walls(movement.bypass_change_detection(), transform, unit.kind.body(map), plane, largest);
