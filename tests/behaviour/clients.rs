@@ -192,6 +192,37 @@ fn a_unit_that_the_game_throws_far_is_shown_nowhere_between() {
 }
 
 #[test]
+fn a_standing_monster_that_the_game_throws_is_told_of_in_that_frame() {
+    let mut scene = server(r#"monsters: [(id: 1, name: "m", aggressive: false)]"#);
+    let (player, guard) = (scene.player(0.0, 0.0), scene.monster(5.0, 0.0));
+    let mut client = Client::join(&mut scene, player, f32::INFINITY);
+    client.play(&mut scene, 60);
+    scene.world().get_mut::<Transform>(guard).unwrap().translation.x = 9.0;
+    scene.frame(FRAME);
+    client.catch_up(&mut scene);
+    assert_eq!((scene.at(guard).x, client.view(&scene, guard).position.x), (5.0, 9.0));
+}
+
+#[test]
+fn a_cast_lands_later_by_the_time_that_its_site_was_paused() {
+    let mut scene = server(
+        r#"skills: [(name: "doom", range: 9, cast_time: 30, effects: Damage(1))],
+        monsters: [(id: 1, name: "m", skills: "doom")]"#,
+    );
+    let (player, witch) = (scene.player(0.0, 0.0), scene.monster(4.0, 0.0));
+    let mut client = Client::join(&mut scene, player, 20.0);
+    let mut lands_after_playing = |scene: &mut Scene| {
+        client.play(scene, 100);
+        client.view(scene, witch).cast.as_ref().unwrap().lands_at
+    };
+    let lands_at = lands_after_playing(&mut scene);
+    scene.tell(SiteOrder::pause(None));
+    lands_after_playing(&mut scene);
+    scene.tell(SiteOrder::resume(None));
+    assert_eq!(lands_after_playing(&mut scene), lands_at + Duration::from_secs(2));
+}
+
+#[test]
 fn an_area_round_a_hidden_unit_does_not_give_it_away() {
     let mut scene = server(
         r#"effects: [(name: "veil", statuses: Hidden)],

@@ -31,9 +31,12 @@ fn a_client_that_has_followed_every_change_agrees_with_the_server() {
                     (view.id, &*view.identity.name),
                     (scene.get::<Unit>(unit).id(), scene.get::<Unit>(unit).name())
                 );
-                let is_where_it_was_thrown = view.leg.is_empty() && view.position != movement.position();
-                assert!(view.leg == movement.leg() && !(is_where_it_was_thrown && view.identity.is_moved_by_the_game));
-                assert!(view.position == movement.position() || is_where_it_was_thrown, "{view:?}");
+                assert_eq!(view.leg, movement.leg());
+                let may_be_thrown = view.leg.is_empty() && !view.identity.is_moved_by_the_game;
+                let raft = scene.app.world().get::<ChildOf>(unit).map(|child| *scene.get::<Transform>(child.parent()));
+                let drawn = raft.unwrap_or_default().transform_point(scene.get::<Transform>(unit).translation);
+                let is_where_it_landed = may_be_thrown && view.position.distance(drawn.truncate()) < 1e-3;
+                assert!(view.position == movement.position() || is_where_it_landed, "{view:?}");
                 assert_eq!(
                     (view.hp, view.state, view.in_combat),
                     (attrs.hp() as f32, scene.state(unit), scene.fights(unit))

@@ -3,12 +3,13 @@
 use bevy_app::{App, Plugin, PostUpdate};
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
+use bevy_transform::components::Transform;
 use glam::{IVec2, Vec2};
 
 use super::{
     UnitEvent, UnitView, Viewer, ZoneUpdate,
     unit_event::record_events,
-    view::{Change, Shown},
+    view::{Change, Shown, ShownItem},
     viewer::{Eye, InView, Round, Told},
 };
 use crate::{
@@ -105,14 +106,20 @@ fn make_updates(
     site_names: Query<&Site>,
     units: Query<Shown>,
     changed: Query<(), (With<Unit>, HasChanged)>,
+    moved: Query<Shown, Changed<Transform>>,
     mut viewers: Query<&mut Viewer>,
 ) {
     let Some((server, (senses, fields))) = server.map(ResMut::into_inner).zip(zone) else { return };
     let (roster, clock) = (&*senses.roster, &*senses.clock);
+    let is_thrown = |shown: ShownItem| {
+        let seen = roster.get(shown.unit.id()).filter(|_| !shown.movement.has_leg());
+        seen.is_some_and(|seen| shown.position(seen, &senses.scene(seen.site)) != shown.movement.position())
+    };
     let has_news = is_after_a_step
         || !server.events.is_empty()
         || viewers.iter().any(Viewer::is_new)
         || !changed.is_empty()
+        || moved.iter().any(is_thrown)
         || server.views.iter().flatten().any(|told| told.round == server.rounds && !units.contains(told.who.entity));
     if !has_news {
         return;

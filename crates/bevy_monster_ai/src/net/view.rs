@@ -138,7 +138,7 @@ impl FieldView {
 pub(super) struct Shown {
     pub unit: Ref<'static, Unit>,
     faction: Ref<'static, Faction>,
-    movement: &'static BattleMove,
+    pub movement: &'static BattleMove,
     transform: &'static Transform,
     pub combat: &'static CombatState,
     attrs: &'static MonAttrs,
