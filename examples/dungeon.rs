@@ -3,7 +3,9 @@
 //! The bestiary's monsters stand, wander and patrol in rooms, in groups of five, and respawn. One hero to a hundred of them roams and
 //! fights. Attacks, hits and deaths are observed, as a game would.
 
-use std::{error::Error, fs, time::Instant};
+mod rooms;
+
+use std::{error::Error, time::Instant};
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -11,6 +13,7 @@ use bevy_monster_ai::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
 use clap::Parser;
 use fastrand::Rng;
+use rooms::{HEROES, ROOM, is_wall};
 
 const MONSTERS: [&str; 12] = [
     "rat",
@@ -26,9 +29,6 @@ const MONSTERS: [&str; 12] = [
     "priest",
     "aura ghost",
 ];
-const HEROES: [&str; 5] = ["knight", "cleric", "ranger", "wizard", "rogue"];
-/// The side of a room, in cells.
-const ROOM: u32 = 16;
 const CELLS_A_MONSTER: u32 = 25;
 const STEPS: usize = 140;
 /// The zones take turns, so that a busy spell of the machine favours none, and each step keeps its best time.
@@ -45,11 +45,6 @@ struct Counts {
     attacks: usize,
     hits: usize,
     deaths: usize,
-}
-
-fn is_wall(x: u32, y: u32) -> bool {
-    let is_door = |at: u32| (6..10).contains(&(at % ROOM));
-    (x.is_multiple_of(ROOM) || y.is_multiple_of(ROOM)) && !is_door(x) && !is_door(y)
 }
 
 /// A free cell within `spread` of another.
@@ -80,10 +75,7 @@ fn tables(monsters: u32, side: u32) -> Result<Tables, Box<dyn Error>> {
         let (at, hero) = (middle(place(&mut rng, side, [0; 2], side)), HEROES[rng.usize(..HEROES.len())]);
         points += &format!(r#"(monster: "{hero}", at: {at}, level: 8, respawn: 10, wander: 15),"#);
     }
-    let (bestiary, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/assets/tables/index.ron"), tempfile::tempdir()?);
-    let path = folder.path().join("zone.ron");
-    fs::write(&path, format!("(include: [{bestiary:?}], spawn_points: [{points}])"))?;
-    Ok(Tables::load(path)?)
+    rooms::bestiary_with(&points)
 }
 
 /// Lowers each of `times` to the milliseconds that its step takes.
@@ -107,8 +99,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let monsters = Args::parse().monsters as u32;
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(2).build());
     let side = (monsters * CELLS_A_MONSTER).isqrt() / ROOM * ROOM;
-    let map = Map::from_fn(side, side, |at| if is_wall(at.x as u32, at.y as u32) { Cell::Wall } else { Cell::Free })?;
-    let tables = tables(monsters, side)?;
+    let (map, tables) = (rooms::map(side)?, tables(monsters, side)?);
 
     println!("solid threads  median ms  worst ms  first ms  attacks  deaths");
     for solid in [false, true] {

@@ -1,16 +1,17 @@
 //! Times saving and restoring 10,000 of the bestiary's monsters in mid-fight: `cargo run --release --example save_speed`.
 
-use std::{error::Error, fs, time::Instant};
+mod rooms;
+
+use std::{error::Error, time::Instant};
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_monster_ai::{Snapshot, prelude::*};
 use fastrand::Rng;
+use rooms::{HEROES, ROOM};
 
 const MONSTERS: [&str; 10] =
     ["wolf", "goblin", "goblin archer", "skeleton", "guard", "fire imp", "ogre", "necromancer", "priest", "aura ghost"];
-const HEROES: [&str; 5] = ["knight", "cleric", "ranger", "wizard", "rogue"];
-const ROOM: u32 = 16;
 const ROOMS_A_SIDE: u32 = 32;
 const GROUPS: u32 = 2000;
 const ROUNDS: usize = 9;
@@ -26,19 +27,12 @@ fn tables() -> Result<Tables, Box<dyn Error>> {
             (monster: "{hero}", level: 8, at: ({x}, {y}), area: 4),"#
         )
     });
-    let (bestiary, folder) = (concat!(env!("CARGO_MANIFEST_DIR"), "/assets/tables/index.ron"), tempfile::tempdir()?);
-    let path = folder.path().join("zone.ron");
-    fs::write(&path, format!("(include: [{bestiary:?}], spawn_points: [{}])", points.collect::<String>()))?;
-    Ok(Tables::load(path)?)
+    rooms::bestiary_with(&points.collect::<String>())
 }
 
 fn zone(tables: &Tables) -> Result<App, Box<dyn Error>> {
-    let is_door = |at: u32| (6..10).contains(&(at % ROOM));
-    let is_wall = |x: u32, y: u32| (x.is_multiple_of(ROOM) || y.is_multiple_of(ROOM)) && !is_door(x) && !is_door(y);
-    let side = ROOM * ROOMS_A_SIDE;
-    let map = Map::from_fn(side, side, |at| if is_wall(at.x as u32, at.y as u32) { Cell::Wall } else { Cell::Free })?;
     let mut app = App::new();
-    app.add_plugins(MonsterAiPlugin::new(tables.clone())).insert_resource(map);
+    app.add_plugins(MonsterAiPlugin::new(tables.clone())).insert_resource(rooms::map(ROOM * ROOMS_A_SIDE)?);
     Ok(app)
 }
 
@@ -68,7 +62,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     let bytes = Snapshot::take(world)?.to_bytes();
     let save = median(|| Ok(()), |()| Ok(Snapshot::take(world).map(|snapshot| drop(snapshot.to_bytes()))?))?;
     let restore = |world: &mut World| Ok(_ = Snapshot::from_bytes(&bytes)?.restore(world, [])?);
-    let same = median(|| Ok(()), |()| restore(world))?;
+    let same = median(
+        || Ok(()),
+        |()| {
+            // Each frame of a game does this. Without it Bevy's record of removed components grows from round to round.
+            world.clear_trackers();
+            restore(world)
+        },
+    )?;
     let fresh = median(|| zone(&tables), |app| restore(app.world_mut()))?;
 
     println!("{units} units, {}% of them fighting: {} bytes each", 100 * fighting / units, bytes.len() / units);

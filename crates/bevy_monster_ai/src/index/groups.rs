@@ -63,14 +63,14 @@ impl GroupIndex {
         group
     }
 
-    pub(super) fn add_summon(&mut self, entity: Entity, summon: &Summon) {
+    fn add_summon(&mut self, entity: Entity, summon: &Summon) {
         self.summons.entry(summon.master.id).or_default().insert(entity);
         self.masters.insert(entity, summon.master);
     }
 
-    pub(super) fn add_member(&mut self, entity: Entity, pack: &Pack) {
+    fn add_member(&mut self, entity: Entity, pack: Pack) {
         self.members.entry(pack.clone()).or_default().insert(entity);
-        self.packs.insert(entity, pack.clone());
+        self.packs.insert(entity, pack);
     }
 }
 
@@ -92,7 +92,7 @@ pub(super) fn install(app: &mut App) {
     });
     app.add_observer(|added: On<Insert<Pack>>, mut world: DeferredWorld| {
         if let Some(pack) = world.get::<Pack>(added.entity).cloned() {
-            world.resource_mut::<GroupIndex>().add_member(added.entity, &pack);
+            world.resource_mut::<GroupIndex>().add_member(added.entity, pack);
         }
     });
     app.add_observer(|gone: On<Discard<Summon>>, mut groups: ResMut<GroupIndex>| {

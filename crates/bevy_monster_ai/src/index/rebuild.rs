@@ -10,7 +10,7 @@ use bevy_platform::collections::HashSet;
 use super::{
     activity::{Activities, Activity, Watchers},
     bodies::Bodies,
-    groups::{self, GroupIndex},
+    groups,
     kinds::KindCache,
     layout::Layout,
     roster::{Presence, Roster},
@@ -19,10 +19,7 @@ use crate::{
     scratch::{Outbox, run},
     settings::MonsterAiSettings,
     tables::Faction,
-    unit::{
-        BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Pack, Summon,
-        Unit, Who,
-    },
+    unit::{BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Unit, Who},
     zone::{Pending, PerSite, Sites},
 };
 
@@ -75,8 +72,6 @@ struct Indexed {
     attrs: &'static MonAttrs,
     combat: &'static CombatState,
     movement: &'static BattleMove,
-    summon: Option<&'static Summon>,
-    pack: Option<&'static Pack>,
     manual: Has<Manual>,
     archetype: &'static Archetype,
 }
@@ -117,13 +112,13 @@ pub(crate) fn describe(world: &mut World, entity: Entity) {
     run(world, one, entity);
 }
 
-/// Makes all that is derived afresh, and wakes every unit. Only each unit's row in the roster stays.
+/// Makes all that is derived afresh, and wakes every unit. Only each unit's row in the roster stays, and the
+/// index of groups, which follows its components.
 pub(crate) fn rebuild(world: &mut World) {
     fn all(
         mut describer: Describer,
         mut watchers: ResMut<Watchers>,
         mut bodies: ResMut<Bodies>,
-        mut groups: ResMut<GroupIndex>,
         mut built_with: ResMut<BuiltWith>,
         settings: Res<MonsterAiSettings>,
         pending: Res<Pending>,
@@ -131,7 +126,7 @@ pub(crate) fn rebuild(world: &mut World) {
     ) {
         let cell_size = describer.kinds.cell_size();
         describer.roster.reset(&describer.kinds.tables, cell_size, LARGEST_USUAL * describer.kinds.scale);
-        (*watchers, *groups, built_with.0) = (Watchers::new(cell_size), GroupIndex::default(), settings.clone());
+        (*watchers, built_with.0) = (Watchers::new(cell_size), settings.clone());
         describer.roster.with_new_bodies.extend(describer.sites.all());
         *bodies = Bodies::new(settings.valid_scale());
 
@@ -144,8 +139,6 @@ pub(crate) fn rebuild(world: &mut World) {
             if !absent.contains(&who.id) {
                 describer.roster.set_presence(who.id, Presence::of(&item.unit.kind, item.combat, disabled, &settings));
             }
-            item.summon.into_iter().for_each(|summon| groups.add_summon(who.entity, summon));
-            item.pack.into_iter().for_each(|pack| groups.add_member(who.entity, pack));
         }
     }
     run(world, all, ());

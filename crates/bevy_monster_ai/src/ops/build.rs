@@ -6,6 +6,7 @@ use bevy_ecs::{prelude::*, world::DeferredWorld};
 use bevy_transform::components::Transform;
 
 use super::effects::given_at_birth;
+use super::insert::{set, set_all};
 use super::layouts::{CurrentLevel, follow_layouts};
 use super::refit::{add_talents, kind_of, refit, refit_all};
 use super::sites::{prepare_systems, site_for};
@@ -214,25 +215,12 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
     world.resource_mut::<Pending>().unplaced.push(Unplaced { who, has_moved: false, reported: false });
     let fight = (combat, CombatTimers::default(), Attacks::default());
     let parts = (Activity::AWAKE, attrs, fight, BattleMove::default(), slots, CallBuffer::default());
-    // The game's observers run at each insertion, and may despawn the entity.
-    if let Ok(mut unit) = world.get_entity_mut(entity) {
-        unit.insert((Unit { who, kind, site }, faction, parts));
-    }
+    let optional = (has_rules.then(RuleMemory::default), (extras.pack.map(|name| Pack { site, name }), ()));
+    set_all(world, entity, (Unit { who, kind, site }, faction, parts), optional);
     if in_site.is_some() && world.get::<InSite>(entity).is_none() {
         set(world, entity, in_site);
     }
-    set(world, entity, has_rules.then(RuleMemory::default));
     set(world, entity, summon);
-    set(world, entity, extras.pack.map(|name| Pack { site, name }));
-}
-
-/// Inserts a component, or with `None` removes it.
-pub(crate) fn set<C: Component>(world: &mut World, entity: Entity, component: Option<C>) {
-    match (world.get_entity_mut(entity), component) {
-        (Ok(mut unit), Some(component)) => _ = unit.insert(component),
-        (Ok(mut unit), None) if unit.contains::<C>() => _ = unit.remove::<C>(),
-        _ => {}
-    }
 }
 
 /// A spawn point replaces a unit that the game despawns, as it does one that dies.

@@ -15,6 +15,7 @@ pub(crate) mod effects;
 mod fields;
 mod groups;
 mod health;
+mod insert;
 mod layouts;
 mod life;
 mod occurrences;
@@ -31,8 +32,9 @@ mod wards;
 
 pub(crate) use attacks::choose_kind;
 pub(crate) use auras::{change_held_effects, find_auras, renew_holds, spread_auras};
-pub(crate) use build::{build, find_masters, install, set, take_tables, without_building};
+pub(crate) use build::{build, find_masters, install, take_tables, without_building};
 pub(crate) use displacement::{parent_space, parent_space_in};
+pub(crate) use insert::{set, set_all};
 pub(crate) use layouts::{CurrentLevel, add_spawn_point, follow_layouts, follow_level, remove_spawn_point};
 pub(crate) use refit::refit_on_map;
 pub(crate) use searches::spread_noises;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::build::set;
+use super::insert::set;
 use crate::{
     events::{EffectChanged, Interrupted},
     index::{KindCache, Roster, rebuild},

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use super::{
-    build::{set, without_building},
+    build::without_building,
+    insert::set,
     refit::refit,
     units::{Edit, Units},
 };

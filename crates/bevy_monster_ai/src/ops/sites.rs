@@ -6,7 +6,8 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use super::{
-    build::{set, take_tables},
+    build::take_tables,
+    insert::set,
     layouts::read_layout,
     units::{Edit, Units},
 };

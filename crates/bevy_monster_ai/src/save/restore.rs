@@ -18,7 +18,7 @@ use crate::{
     events::Spawned,
     glide::publish_velocities,
     index::{Activity, GroupIndex, KindCache, Roster, rebuild},
-    ops::{CurrentLevel, build, follow_layouts, follow_pause, refit_on_map, set, site_for, without_building},
+    ops::{CurrentLevel, build, follow_layouts, follow_pause, refit_on_map, set, set_all, site_for, without_building},
     rules::Registry,
     safety_net::SpareClock,
     scratch::{Outbox, Part, Progress, Report, run},
@@ -28,7 +28,7 @@ use crate::{
     tables::MonsterRef,
     unit::{
         BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Monster, Player, Seat, Unit,
-        UnitId, Who,
+        UnitId,
     },
     zone::{MonsterAiClock, Pending, PerSite, SiteId, Sites, SpawnPoints},
 };
@@ -68,10 +68,10 @@ impl Snapshot {
         let sites = open_sites(world);
         let newcomers = clear_zone(world, &units, &given);
         *world.resource_mut::<Roster>() = roster;
-        let made = spawn_reserved(world, &units, &given, reserved);
+        spawn_reserved(world, &units, &given, reserved);
         let unfinished = zone.step_is_unfinished;
         let waiting = put_zone(world, zone);
-        units.into_iter().for_each(|unit| put_unit(world, unit));
+        let mut announcements = put_units(world, units, &given, &waiting);
         start_sites(world, sites);
         newcomers.into_iter().for_each(|entity| build(world, entity));
         rebuild(world);
@@ -82,7 +82,9 @@ impl Snapshot {
         world.resource_mut::<SpareClock>().0 = world.resource::<MonsterAiClock>().clone();
         world.resource_mut::<Progress>().part = if unfinished { Part::Events } else { Part::None };
         run(world, publish_velocities, ());
-        announce(world, made, waiting);
+        announcements.retain(|spawned| world.entities().contains(spawned.entity));
+        // They come before any event of the refit.
+        world.resource_mut::<Outbox>().push_first(announcements.into_iter().map(Report::from).chain(waiting));
         deliver_and_finish(world);
         Ok(Restored(references))
     }
@@ -150,20 +152,13 @@ fn set_markers(world: &mut World, entity: Entity, markers: Markers) {
     set(world, entity, disabled.then_some(Disabled));
 }
 
-/// Spawns the entities that were reserved, and despawns those that stand for something that had gone. Returns the units
-/// whose entities are new.
-fn spawn_reserved(
-    world: &mut World,
-    units: &[SavedUnit],
-    given: &HashMap<UnitId, Entity>,
-    reserved: Vec<Entity>,
-) -> Vec<Who> {
+/// Spawns the entities that were reserved, and despawns those that stand for something that had gone.
+fn spawn_reserved(world: &mut World, units: &[SavedUnit], given: &HashMap<UnitId, Entity>, reserved: Vec<Entity>) {
     reserved.iter().for_each(|&entity| _ = world.spawn_empty_at(entity));
     let new: Vec<_> = units.iter().filter(|saved| !given.contains_key(&saved.unit.id())).collect();
     // The units' come first.
     reserved[new.len()..].iter().for_each(|&gone| _ = world.despawn(gone));
     new.iter().for_each(|saved| set_markers(world, saved.unit.who.entity, saved.markers));
-    new.iter().map(|saved| saved.unit.who).collect()
 }
 
 /// Returns the events that have yet to fire.
@@ -191,6 +186,35 @@ fn start_sites(world: &mut World, mut entities: Vec<Entity>) {
         }
         site_for(world, Some(entity)).into_iter().for_each(|site| world.resource_mut::<Sites>().set_gone(site, false));
     }
+}
+
+/// Returns `Spawned` for the units whose entities are new. One that had yet to be announced is announced when its turn comes.
+fn put_units(
+    world: &mut World,
+    units: Vec<SavedUnit>,
+    given: &HashMap<UnitId, Entity>,
+    waiting: &[Report],
+) -> Vec<Spawned> {
+    let mut later: EntityHashSet = world.resource::<Pending>().unplaced.iter().map(|new| new.who.entity).collect();
+    later.extend(waiting.iter().filter_map(|report| match report {
+        Report::Spawned(spawned) => Some(spawned.entity),
+        _ => None,
+    }));
+    let mut announcements = Vec::with_capacity(units.len());
+    for saved in units {
+        let who = saved.unit.who;
+        put_unit(world, saved);
+        if !given.contains_key(&who.id) && !later.contains(&who.entity) {
+            announcements.extend(announcement(world, who.entity));
+        }
+    }
+    announcements
+}
+
+fn announcement(world: &World, entity: Entity) -> Option<Spawned> {
+    let unit = world.get_entity(entity).ok()?;
+    let position = unit.get::<BattleMove>()?.position;
+    Some(Spawned { restored: true, ..Spawned::of(unit.get()?, position, unit.get(), unit.get()) })
 }
 
 /// The unit is refitted at once, while its parts are still in the cache.
@@ -235,36 +259,12 @@ fn put_unit(world: &mut World, mut saved: SavedUnit) {
             .for_each(|(site, point)| world.resource_mut::<PerSite<SpawnPoints>>()[site].vacate(point, entity, now));
         return world.resource_mut::<Roster>().release(who);
     }
-    // Each insertion moves all that the entity has so far, so the small parts come first.
+    // Each insertion moves all that the entity has so far, so the rare parts come first.
     set(world, entity, in_site);
-    set(world, entity, pack);
     set(world, entity, summon);
-    set(world, entity, seat);
-    set(world, entity, memory);
     without_building(world, entity, |world| {
-        match (world.get_entity_mut(entity), monster) {
-            (Ok(mut entity), Some(monster)) => _ = entity.insert((parts, monster)),
-            (Ok(mut entity), None) => _ = entity.insert(parts),
-            (Err(_), _) => {}
-        }
+        set_all(world, entity, parts, (monster, (pack, (seat, (memory, ())))));
         set(world, entity, player);
     });
     refit_on_map(world, entity);
-}
-
-/// Queues `Spawned` for the units whose entities are new, and then the saved events, before any event of the refit. A
-/// unit that had yet to be announced is announced when its turn comes.
-fn announce(world: &mut World, made: Vec<Who>, waiting: Vec<Report>) {
-    let mut later: EntityHashSet = world.resource::<Pending>().unplaced.iter().map(|new| new.who.entity).collect();
-    later.extend(waiting.iter().filter_map(|report| match report {
-        Report::Spawned(spawned) => Some(spawned.entity),
-        _ => None,
-    }));
-    let spawned = made.into_iter().filter(|who| !later.contains(&who.entity)).filter_map(|who| {
-        let unit = world.get_entity(who.entity).ok()?;
-        let position = unit.get::<BattleMove>()?.position;
-        Some(Spawned { restored: true, ..Spawned::of(unit.get()?, position, unit.get(), unit.get()) }.into())
-    });
-    let reports = spawned.chain(waiting).collect();
-    world.resource_mut::<Outbox>().push_first(reports);
 }

@@ -95,7 +95,9 @@ pub(crate) struct Outbox {
 impl Outbox {
     pub(crate) fn push(&mut self, report: impl Into<Report>) {
         let report = report.into();
-        self.note_move(&report);
+        if let Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. }) = report {
+            self.moves.insert(entity, to);
+        }
         self.reports.push_back(Waiting::Report(report));
     }
 
@@ -104,22 +106,22 @@ impl Outbox {
         self.reports.push_back(Waiting::Hits(hits));
     }
 
-    fn note_move(&mut self, report: &Report) {
-        if let &Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. }) = report {
-            self.moves.insert(entity, to);
-        }
-    }
-
     /// Where the game is about to be told to put a unit.
     pub(crate) fn destination(&self, entity: Entity) -> Option<Vec2> {
         self.moves.get(&entity).copied()
     }
 
     /// Puts events before those that wait. No trigger hears of them.
-    pub(crate) fn push_first(&mut self, reports: Vec<Report>) {
-        self.heard += reports.len();
-        reports.iter().for_each(|report| self.note_move(report));
-        reports.into_iter().rev().for_each(|report| self.reports.push_front(Waiting::Report(report)));
+    pub(crate) fn push_first(&mut self, reports: impl DoubleEndedIterator<Item = Report>) {
+        self.reports.reserve(reports.size_hint().0);
+        for report in reports.rev() {
+            // Going backwards, the first move of a unit that is met is the one that counts.
+            if let Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. }) = report {
+                self.moves.entry(entity).or_insert(to);
+            }
+            self.heard += 1;
+            self.reports.push_front(Waiting::Report(report));
+        }
     }
 
     pub(crate) fn fault(&mut self, entity: impl Into<Option<Entity>>, message: impl Into<String>) {
