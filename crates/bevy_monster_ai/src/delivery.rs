@@ -51,14 +51,15 @@ pub(crate) fn finally(world: &mut World, work: impl FnOnce(&mut World), tidy: im
 }
 
 fn fire_all(world: &mut World) {
-    let waiting = |world: &World| world.resource::<Outbox>().len();
-    let (limit, mut links) = (LONGEST_CHAIN + LINKS_PER_EVENT * waiting(world), 0);
-    while let before @ 1.. = waiting(world) {
+    let mut waiting = world.resource::<Outbox>().len();
+    let (limit, mut links) = (LONGEST_CHAIN + LINKS_PER_EVENT * waiting, 0);
+    tell_triggers(world);
+    while waiting > 0 {
         if links == limit {
             return end_chain(world, links);
         }
-        fire_next(world);
-        links += usize::from(waiting(world) >= before);
+        let before = std::mem::replace(&mut waiting, fire_next(world));
+        links += usize::from(waiting >= before);
     }
 }
 
@@ -71,15 +72,24 @@ fn end_chain(world: &mut World, links: usize) {
     );
     let mut outbox = world.resource_mut::<Outbox>();
     outbox.push(Fault { entity: None, message });
-    (0..outbox.len()).for_each(|_| fire_next(world));
+    let waiting = outbox.len();
+    tell_triggers(world);
+    (0..waiting).for_each(|_| _ = fire_next(world));
 }
 
-fn fire_next(world: &mut World) {
-    tell_triggers(world);
-    let Some(report) = world.resource_mut::<Outbox>().pop() else { return };
+/// Fires the first event, which the triggers of rules have heard, and has them hear of what it leads to. Returns how many
+/// then wait.
+fn fire_next(world: &mut World) -> usize {
+    let Some(report) = world.resource_mut::<Outbox>().pop() else { return 0 };
     if let Report::Fault(fault) = &report {
         log::warn!("{}", fault.message);
     }
     report.trigger(world);
     world.flush();
+    let outbox = world.resource::<Outbox>();
+    if !outbox.has_unheard() {
+        return outbox.len();
+    }
+    tell_triggers(world);
+    world.resource::<Outbox>().len()
 }

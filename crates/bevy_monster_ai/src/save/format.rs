@@ -118,7 +118,7 @@ conversions! {
     LastId as u64: |&Self(serial)| serial, Self;
     SpawnPoints as std::collections::BTreeMap<Arc<str>, Seats>:
         |Self(points)| points.clone().into_iter().collect(),
-        |points| Self(HashMap::from_iter(points));
+        |points| Self(points.into_iter().collect());
     PointChanges as std::collections::BTreeMap<Arc<str>, Option<Arc<str>>>: |Self(changes)| changes.clone(), Self;
     Places as std::collections::BTreeMap<UnitId, Vec<Holder>>:
         |Self(places)| places.clone().into_iter().collect(),

@@ -7,13 +7,14 @@ use std::{
 };
 
 use bevy_ecs::{entity::EntityHashSet, prelude::*};
-use bevy_platform::collections::HashMap;
+use bevy_platform::hash::FixedHasher;
+use indexmap::IndexMap;
 
 use super::clock::Millis;
 
-/// Of one site, by name.
+/// Of one site, by name. No result depends on their order.
 #[derive(Clone, Default)]
-pub(crate) struct SpawnPoints(pub HashMap<Arc<str>, Seats>);
+pub(crate) struct SpawnPoints(pub IndexMap<Arc<str>, Seats, FixedHasher>);
 
 /// By name, the spawn points that the game has added to a site, each as a file would have it, and with `None` those that
 /// it has removed.
@@ -40,6 +41,21 @@ impl Seats {
 }
 
 impl SpawnPoints {
+    /// For going through all of a site's points from the first. It keeps them in that order, so that few need looking up.
+    pub(crate) fn next_in_turn(&mut self, place: usize, name: &Arc<str>) -> &mut Seats {
+        if self.0.get_index(place).is_none_or(|(found, _)| !Arc::ptr_eq(found, name) && found != name) {
+            let entry = self.0.entry(name.clone());
+            let old_place = entry.index();
+            entry.or_default();
+            // Only a name that comes twice can be in an earlier place.
+            if old_place < place {
+                return &mut self.0[old_place];
+            }
+            self.0.swap_indices(old_place, place);
+        }
+        &mut self.0[place]
+    }
+
     pub(crate) fn vacate(&mut self, point: &str, monster: Entity, now: Millis) {
         if let Some(seats) = self.0.get_mut(point)
             && seats.live.remove(&monster)

@@ -122,8 +122,9 @@ impl Run {
         let (mut fight, mut judge) = self.begin(&scenario)?;
         if self.explain.is_some() || replay.is_some() {
             fight.explain_skills();
-        } else if trace.is_none() && scenario.plan.expectations.is_empty() {
-            fight.leave_out_hits();
+        }
+        if trace.is_some() || replay.is_some() || !scenario.plan.expectations.is_empty() {
+            fight = fight.with_blows();
         }
         let mut faults = 0;
         while fight.advance()? {

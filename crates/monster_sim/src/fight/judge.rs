@@ -39,7 +39,7 @@ impl Error for Failure {}
 impl Scenario {
     /// Plays it to the end with no window, and gives how many expectations it has, all of which held.
     pub fn verify(&self) -> Result<usize, Failure> {
-        let (mut fight, mut judge) = (Fight::new(self), Judge::new(self));
+        let (mut fight, mut judge) = (Fight::new(self).with_blows(), Judge::new(self));
         while fight.advance().map_err(Failure)? {
             judge.watch(&fight);
         }

@@ -63,9 +63,10 @@ impl Fight {
         record::listen_for_withheld_skills(&mut self.app);
     }
 
-    /// From now on [`Self::events`] has only decisions and faults. A step of a great battle has millions of hits.
-    pub(crate) fn leave_out_hits(&mut self) {
-        self.app.world_mut().resource_mut::<Log>().is_brief = true;
+    /// From now on [`Self::events`] also has every wind-up, attack, hit and heal. The tally counts those anyway.
+    pub(crate) fn with_blows(mut self) -> Self {
+        record::listen_for_blows(&mut self.app);
+        self
     }
 
     /// What each unit has done so far.

@@ -20,12 +20,12 @@ use crate::stage::{
 pub(super) struct Log {
     /// Since it was last emptied.
     pub events: Vec<event::Event>,
-    /// Whether all but decisions and faults are only counted.
-    pub is_brief: bool,
     pub tally: Tally,
 }
 
-fn note<E: EventPattern>(app: &mut App, read: fn(&E::Event, &Cast) -> (Option<Entity>, What, Why)) {
+type Reading<E> = fn(&E, &Cast) -> (Option<Entity>, What, Why);
+
+fn note<E: EventPattern>(app: &mut App, read: Reading<E::Event>) {
     app.add_observer(move |on: On<E>, cast: Res<Cast>, clock: Res<MonsterAiClock>, mut log: ResMut<Log>| {
         log.add(&cast, &clock, read(on.event(), &cast));
     });
@@ -36,9 +36,7 @@ impl Log {
         let (t, event, unit) = (seconds(clock.time()), what.facets().0, who(cast, entity));
         let event = event::Event { t, event, unit, what, why };
         self.tally.add(&event);
-        if !self.is_brief || event.is_decision() || matches!(event.what, What::Fault {}) {
-            self.events.push(event);
-        }
+        self.events.push(event);
     }
 }
 
@@ -90,9 +88,18 @@ pub(super) fn listen(app: &mut App) {
     app.init_resource::<Log>();
     life(app);
     decisions(app);
-    blows(app);
+    skills(app);
+    app.add_observer(score_damage).add_observer(score_healing);
     note::<ai::Fault>(app, |e, _| (e.entity, What::Fault {}, text(&*e.message)));
     note::<Skipped>(app, |e, _| (None, What::Fault {}, text(&*e.0)));
+}
+
+fn score_damage(e: On<ai::Damaged>, cast: Res<Cast>, mut log: ResMut<Log>) {
+    log.tally.add_damage(cast.index_of(e.entity), e.by.and_then(|by| cast.index_of(by)), &e.cause, e.amount);
+}
+
+fn score_healing(e: On<ai::Healed>, cast: Res<Cast>, mut log: ResMut<Log>) {
+    log.tally.add_healing(e.by.and_then(|by| cast.index_of(by)), e.amount);
 }
 
 /// Also notes why skills are not used, which costs time in every step.
@@ -173,20 +180,9 @@ fn decisions(app: &mut App) {
     });
 }
 
-fn blows(app: &mut App) {
-    note::<ai::WindingUp>(app, |e, cast| {
-        let (target, skill) = (who(cast, e.target), e.skill.as_ref().map(name));
-        let why = word(if skill.is_some() { "skill" } else { "attack" });
-        let (footprint, duration) = (e.footprint, seconds(e.duration));
-        let (area, lands_at) = footprint.map(|footprint| (footprint.into(), seconds(e.lands_at))).unzip();
-        (Some(e.entity), What::WindingUp { target, skill, duration, area, lands_at, footprint }, why)
-    });
+fn skills(app: &mut App) {
     note::<ai::Interrupted>(app, |e, cast| {
         (Some(e.entity), What::Interrupted { skill: e.skill.as_ref().map(name) }, reason(cast, e.reason))
-    });
-    note::<ai::Attacked>(app, |e, cast| {
-        let kind = if e.kind == DamageKind::Magic { "magic" } else { "physical" };
-        (Some(e.entity), What::Attacked { target: who(cast, e.target), kind, power: e.power }, word("in range"))
     });
     note::<ai::SkillUsed>(app, |e, cast| {
         let victims = || e.victims.iter().map(|&victim| who(cast, victim)).collect();
@@ -196,6 +192,33 @@ fn blows(app: &mut App) {
             What::SkillUsed { target: who(cast, e.target), skill: name(&e.skill), area, victims },
             word("skill"),
         )
+    });
+    note::<ai::EffectChanged>(app, |e, cast| {
+        let what = What::EffectChanged { by: who(cast, e.by), effect: name(&e.effect), stacks: e.stacks };
+        (Some(e.entity), what, word(if e.stacks > 0 { "applied" } else { "ended" }))
+    });
+    note::<ai::Refused>(app, |e, cast| {
+        (Some(e.entity), What::Refused { by: who(cast, e.by), effect: e.effect.as_ref().map(name) }, word("immune"))
+    });
+    note::<ai::FieldChanged>(app, |e, _| {
+        let (effect, until) = (Name(e.field.effect().into()), e.is_there.then(|| seconds(e.field.ends_at())));
+        let what = What::FieldChanged { effect, area: e.field.footprint().into(), until };
+        (Some(e.entity), what, word(if e.is_there { "laid" } else { "ended" }))
+    });
+}
+
+/// Also notes every wind-up, attack, hit and heal. A step of a great battle has millions.
+pub(super) fn listen_for_blows(app: &mut App) {
+    note::<ai::WindingUp>(app, |e, cast| {
+        let (target, skill) = (who(cast, e.target), e.skill.as_ref().map(name));
+        let why = word(if skill.is_some() { "skill" } else { "attack" });
+        let (footprint, duration) = (e.footprint, seconds(e.duration));
+        let (area, lands_at) = footprint.map(|footprint| (footprint.into(), seconds(e.lands_at))).unzip();
+        (Some(e.entity), What::WindingUp { target, skill, duration, area, lands_at, footprint }, why)
+    });
+    note::<ai::Attacked>(app, |e, cast| {
+        let kind = if e.kind == DamageKind::Magic { "magic" } else { "physical" };
+        (Some(e.entity), What::Attacked { target: who(cast, e.target), kind, power: e.power }, word("in range"))
     });
     note::<ai::Damaged>(app, |e, cast| {
         let outcome = match e.outcome {
@@ -212,17 +235,5 @@ fn blows(app: &mut App) {
     note::<ai::Healed>(app, |e, cast| {
         let what = What::Healed { by: who(cast, e.by), amount: e.amount, cause: e.cause.as_ref().map(name) };
         (Some(e.entity), what, e.cause.clone().map_or(word("restored"), text))
-    });
-    note::<ai::EffectChanged>(app, |e, cast| {
-        let what = What::EffectChanged { by: who(cast, e.by), effect: name(&e.effect), stacks: e.stacks };
-        (Some(e.entity), what, word(if e.stacks > 0 { "applied" } else { "ended" }))
-    });
-    note::<ai::Refused>(app, |e, cast| {
-        (Some(e.entity), What::Refused { by: who(cast, e.by), effect: e.effect.as_ref().map(name) }, word("immune"))
-    });
-    note::<ai::FieldChanged>(app, |e, _| {
-        let (effect, until) = (Name(e.field.effect().into()), e.is_there.then(|| seconds(e.field.ends_at())));
-        let what = What::FieldChanged { effect, area: e.field.footprint().into(), until };
-        (Some(e.entity), what, word(if e.is_there { "laid" } else { "ended" }))
     });
 }

@@ -1,6 +1,6 @@
 //! What each unit did over a fight.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use bevy_monster_ai::Reason;
 
@@ -9,8 +9,8 @@ use crate::stage::cast::Member;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Score {
-    /// By skill or effect; `None` is plain attacks and scripted hits.
-    pub dealt: BTreeMap<Option<Arc<str>>, f64>,
+    /// By skill or effect, in order; `None` is plain attacks and scripted hits.
+    pub dealt: Vec<(Option<Arc<str>>, f64)>,
     pub taken: f64,
     pub healing: f64,
     pub kills: u64,
@@ -19,7 +19,7 @@ pub(crate) struct Score {
 
 impl Score {
     pub(crate) fn damage(&self) -> f64 {
-        self.dealt.values().fold(0.0, |sum, amount| sum + amount)
+        self.dealt.iter().fold(0.0, |sum, (_, amount)| sum + amount)
     }
 }
 
@@ -40,15 +40,10 @@ impl Tally {
     pub(super) fn add(&mut self, event: &Event) {
         self.count_one(event.event);
         match &event.what {
-            What::Damaged { by, amount, cause, .. } => {
-                self.score(&event.unit, |score| score.taken += amount);
-                let cause = cause.as_ref().map(|cause| cause.0.clone());
-                self.score(by, |score| *score.dealt.entry(cause).or_default() += amount);
-            }
-            What::Healed { by, amount, .. } => self.score(by, |score| score.healing += amount),
             What::Died { killer, .. } => {
-                self.score(&event.unit, |score| score.deaths += 1);
-                self.score(killer, |score| score.kills += 1);
+                let index = |unit: &Option<Member>| unit.as_ref().map(|member| member.index);
+                self.score(index(&event.unit), |score| score.deaths += 1);
+                self.score(index(killer), |score| score.kills += 1);
             }
             What::Spawned { .. } if matches!(event.why.reason, Cause::Reason(Reason::Respawned)) => {
                 self.count_one("respawned");
@@ -57,10 +52,32 @@ impl Tally {
         }
     }
 
-    fn score(&mut self, unit: &Option<Member>, change: impl FnOnce(&mut Score)) {
-        if let Some(unit) = unit {
-            self.enrol(unit.index + 1);
-            change(&mut self.scores[unit.index]);
+    /// Units are given by their members' indices.
+    pub(super) fn add_damage(
+        &mut self,
+        victim: Option<usize>,
+        by: Option<usize>,
+        cause: &Option<Arc<str>>,
+        amount: f64,
+    ) {
+        self.score(victim, |score| score.taken += amount);
+        self.score(by, |score| match score.dealt.iter_mut().find(|(known, _)| known == cause) {
+            Some((_, sum)) => *sum += amount,
+            None => {
+                score.dealt.push((cause.clone(), amount));
+                score.dealt.sort_by(|one, other| one.0.cmp(&other.0));
+            }
+        });
+    }
+
+    pub(super) fn add_healing(&mut self, by: Option<usize>, amount: f64) {
+        self.score(by, |score| score.healing += amount);
+    }
+
+    fn score(&mut self, unit: Option<usize>, change: impl FnOnce(&mut Score)) {
+        if let Some(index) = unit {
+            self.enrol(index + 1);
+            change(&mut self.scores[index]);
         }
     }
 

@@ -81,7 +81,7 @@ impl Trial<'_> {
         );
         let duration = duration.min(self.base.settings.step * limits::STEPS as u32);
         let scenario = self.base.with_fields(&format!("duration: {},\n{scene}", seconds(duration)))?;
-        Ok(Take { fight: Fight::new(&scenario), scene, script: Vec::new() })
+        Ok(Take { fight: Fight::new(&scenario).with_blows(), scene, script: Vec::new() })
     }
 
     /// Shoots the prey so that it dies after `time`, until it strikes back or resets.

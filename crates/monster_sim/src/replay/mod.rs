@@ -60,7 +60,7 @@ impl Replay {
 
     /// The page of a whole fight.
     pub(crate) fn of(name: &str, scenario: &Scenario) -> Result<String, String> {
-        let (mut replay, mut fight) = (Self::new(name, scenario), Fight::new(scenario));
+        let (mut replay, mut fight) = (Self::new(name, scenario), Fight::new(scenario).with_blows());
         fight.explain_skills();
         while fight.advance()? {
             replay.watch(&fight)?;

@@ -86,7 +86,11 @@ impl Cast {
         }
     }
     pub(crate) fn of(&self, entity: Entity) -> Option<&Member> {
-        self.by_entity.get(&entity).map(|&index| &self.members[index])
+        self.index_of(entity).map(|index| &self.members[index])
+    }
+
+    pub(crate) fn index_of(&self, entity: Entity) -> Option<usize> {
+        self.by_entity.get(&entity).copied()
     }
 
     pub(crate) fn named(&self, label: &str) -> Option<&Member> {

@@ -14,11 +14,8 @@ use crate::{
 impl Spawner<'_, '_, '_> {
     /// Fills the seats that are due. The monsters of a point that has no enemy near are added to `unwanted`.
     pub(super) fn run_points(&mut self, defs: &[SpawnPointDef], points: &mut SpawnPoints, unwanted: &mut Vec<Entity>) {
-        for def in defs {
-            let seats = match points.0.get_mut(&def.name) {
-                Some(seats) => seats,
-                None => points.0.entry(def.name.clone()).or_default(),
-            };
+        for (place, def) in defs.iter().enumerate() {
+            let seats = points.next_in_turn(place, &def.name);
             if def.active_within.is_some_and(|range| !self.has_an_enemy_within(def, range)) {
                 roll_delays(seats, def, &mut spawn_dice(&self.scene, &def.name));
                 unwanted.extend(&seats.live);
