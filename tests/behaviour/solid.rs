@@ -249,7 +249,7 @@ fn a_faster_chaser_still_strikes_a_player_on_the_run() {
         scene.teleport(player, 1.25 * step as f32, 0.0);
         scene.step();
     }
-    assert!(scene.count::<Attacked>() >= 30, "{}", scene.count::<Attacked>());
+    assert!(scene.count::<Attacked>() >= 55, "{}", scene.count::<Attacked>());
     assert_eq!(scene.overlapping(&crowd, 0.8), 0);
 }
 
@@ -280,12 +280,15 @@ fn an_ally_that_does_no_harm_shields_nobody() {
 
 #[test]
 fn guards_in_close_order_all_get_back_to_their_posts() {
-    let mut scene = with_monster("search_time: 2").set(|settings| settings.solid = true);
-    let posts: Vec<_> = (0..9).map(|index| vec2((index % 3) as f32, (index / 3) as f32)).collect();
-    let guards: Vec<_> = posts.iter().map(|post| scene.monster(post.x, post.y)).collect();
-    scene.tell(Noise::new(vec2(9.0, 1.0), 20.0));
-    scene.run_to(40.0);
-    assert_eq!(Vec::from_iter(guards.iter().map(|&guard| scene.at(guard))), posts);
+    for noise in (0..48).map(|turns| Vec2::ONE + 8.0 * Vec2::from_angle(turns as f32 * 0.37)) {
+        let mut scene = with_monster("search_time: 2").set(|settings| settings.solid = true);
+        let posts: Vec<_> = (0..9).map(|index| vec2((index % 3) as f32, (index / 3) as f32)).collect();
+        let guards: Vec<_> = posts.iter().map(|post| scene.monster(post.x, post.y)).collect();
+        scene.tell(Noise::new(noise, 20.0));
+        scene.run_to(40.0);
+        let is_back = |(&guard, &post): (&Entity, &Vec2)| scene.at(guard).distance(post) < 0.01;
+        assert!(guards.iter().zip(&posts).all(is_back), "after a noise at {noise}");
+    }
 }
 
 #[test]

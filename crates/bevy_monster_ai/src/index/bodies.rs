@@ -1,6 +1,6 @@
 //! Where solid bodies are about to stand, in cells that suit their sizes. It is empty unless the setting `solid` is on.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Deref};
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
@@ -27,6 +27,37 @@ pub(crate) struct Disc {
     pub id: UnitId,
     pub at: Vec2,
     pub radius: f32,
+}
+
+/// The bodies that a search has found.
+#[derive(Default)]
+pub(crate) struct Found {
+    /// It never shrinks, so that a search can write past `len` without filling it first.
+    room: Vec<Disc>,
+    len: usize,
+}
+
+impl Deref for Found {
+    type Target = [Disc];
+
+    fn deref(&self) -> &[Disc] {
+        &self.room[..self.len]
+    }
+}
+
+impl Found {
+    /// Copying all and keeping some is several times as fast as a branch that cannot be foreseen.
+    #[inline]
+    fn add_near(&mut self, cell: &[Disc], centre: Vec2, range: f32) {
+        if self.room.len() < self.len + cell.len() {
+            self.room.resize(self.len + cell.len(), cell[0]);
+        }
+        let room = &mut self.room[..];
+        self.len = cell.iter().fold(self.len, |len, disc| {
+            room[len] = *disc;
+            len + usize::from(disc.at.distance_squared(centre) < (range + disc.radius) * (range + disc.radius))
+        });
+    }
 }
 
 /// Where a body is kept.
@@ -166,28 +197,17 @@ impl Bodies {
 
     /// Lists the bodies that reach into a circle, in no stated order. It leaves out any heap, and then returns false.
     #[inline]
-    pub(crate) fn near(&self, site: SiteId, centre: Vec2, range: f32, found: &mut Vec<Disc>) -> bool {
-        let (mut is_whole, mut count) = (true, 0);
+    pub(crate) fn near(&self, site: SiteId, centre: Vec2, range: f32, found: &mut Found) -> bool {
+        let mut is_whole = true;
+        found.len = 0;
         self.cells(site, centre, range, |cell| {
             if Self::is_a_heap(cell) {
                 is_whole = false;
-                return ControlFlow::Continue(());
+            } else {
+                found.add_near(cell, centre, range);
             }
-            if found.len() < count + cell.len() {
-                found.resize(count + cell.len(), cell[0]);
-            }
-            count += copy_near(cell, centre, range, &mut found[count..]);
             ControlFlow::Continue(())
         });
-        found.truncate(count);
         is_whole
     }
-}
-
-/// Copying all and keeping some is several times as fast as a branch that cannot be foreseen.
-fn copy_near(cell: &[Disc], centre: Vec2, range: f32, to: &mut [Disc]) -> usize {
-    cell.iter().fold(0, |count, disc| {
-        to[count] = *disc;
-        count + usize::from(disc.at.distance_squared(centre) < (range + disc.radius) * (range + disc.radius))
-    })
 }

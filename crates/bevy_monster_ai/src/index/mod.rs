@@ -16,7 +16,7 @@ mod sight;
 
 pub(crate) use activity::{Activities, Activity, Duty, Output, Pass, Wake, Watchers};
 pub(crate) use areas::{Candidates, OnSide};
-pub(crate) use bodies::{Bodies, Disc};
+pub(crate) use bodies::{Bodies, Disc, Found};
 pub(crate) use cells::{Cells, sample};
 pub(crate) use earshot::earshot;
 pub(crate) use groups::GroupIndex;

@@ -120,7 +120,7 @@ impl Planner<'_> {
         } else if let Some(target) = target {
             let keep_distance = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance);
             walker.me.range = fighting_range(scene, unit, combat, attrs, memory, attacks);
-            purpose = Purpose::Chase(target.who, walker.me.reach(target));
+            purpose = Purpose::Chase(target.who.id, walker.me.reach(target));
             walker.chase(target, keep_distance, self)
         } else if let Some(search) = &combat.search {
             walker.search(search)
@@ -145,7 +145,7 @@ impl Planner<'_> {
             moves.clear_leg();
         }
         if moves.has_leg() && self.keeps_apart(moves, parts) {
-            let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who));
+            let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who.id));
             let straight_to = moves.leg_end().filter(|_| moves.leg().len() == 1);
             let (from, jam) = (moves.position, moves.jam);
             out.wishes.push((

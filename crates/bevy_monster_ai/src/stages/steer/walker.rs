@@ -147,13 +147,14 @@ impl<'a> Walker<'a> {
         if !self.scene.settings.solid || self.movement.jam.is_none() || gap > WIDEST_CROWD * me.kind.radius {
             return false;
         }
-        let (mut is_taken, mut filled) = (false, 0.0);
+        let (has_stopped, mut is_taken, mut filled) = (self.leeway() > 0.0, false, 0.0);
         roster.within(
             roster.zone.factions(),
             place,
             gap.max(me.kind.radius + roster.widest_near(place, me.kind.radius)),
             |other, far| {
-                let is_on_it = far.sqrt() < 0.99 * me.touch(other);
+                // It does not stop for one that is only passing over the place.
+                let is_on_it = far.sqrt() < 0.99 * me.touch(other) && (has_stopped || other.is_still());
                 if other.who != me.seen.who && (is_on_it || far <= gap * gap) {
                     // Sums of whole numbers do not depend on their order.
                     (is_taken, filled) =

@@ -9,6 +9,8 @@ mod room;
 mod walk;
 mod way;
 
+use std::hint::black_box;
+
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
@@ -18,10 +20,12 @@ use super::{
     plan::{Mover, show},
 };
 use crate::{
-    index::{Bodies, Disc, Duty, Pass, Roster, Scene, Seen, Senses, Wake},
+    index::{Bodies, Disc, Duty, Pass, Roster, Scene, Senses, Wake},
     unit::{BattleMove, Jam, Pursuit, Stop, UnitId, Who},
     zone::SiteId,
 };
+
+const FETCHED_AT_ONCE: usize = 16;
 
 /// What a plan that has given a unit a leg adds to it.
 #[derive(Clone, Copy)]
@@ -39,7 +43,7 @@ pub(super) struct Wish {
     /// Why it stands, if it cannot go and has a reason of its own.
     pub stop: Option<Stop>,
     /// Whom it then faces.
-    pub faces: Option<Who>,
+    pub faces: Option<UnitId>,
 }
 
 impl Wish {
@@ -54,7 +58,7 @@ impl Wish {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Purpose {
     /// To come within this reach of this target.
-    Chase(Who, f32),
+    Chase(UnitId, f32),
     Flee,
     Other,
 }
@@ -68,18 +72,22 @@ enum Turn {
     Decided(Wait),
 }
 
-struct Walker {
-    who: Who,
-    wish: Wish,
+/// What comes of a wish.
+#[derive(Clone, Default)]
+struct Outcome {
     /// The leg that it takes if its own is not free, which may be empty.
     instead: Option<Leg>,
+    jam: Option<Jam>,
 }
 
-/// Buffers that are kept from step to step, and mean nothing between them.
+/// The walkers of a step.
 #[derive(Default)]
-pub(crate) struct Buffers {
-    walkers: Vec<Walker>,
-    /// By roster row, a walker's place among those, and its turn.
+pub(crate) struct Walkers {
+    /// As in [`Plans`].
+    wishes: Vec<(Who, Option<Wish>)>,
+    /// One for each of those.
+    outcomes: Vec<Outcome>,
+    /// By roster row, the place of a walker's last wish, and its turn.
     turns: Vec<Option<(u32, Turn)>>,
     /// Of the unit whose turn it is.
     obstacles: Obstacles,
@@ -89,28 +97,29 @@ struct Crowd<'a, 'w, 's> {
     /// The site of the unit whose turn it is.
     scene: Scene<'a>,
     bodies: &'a mut Bodies,
-    movers: &'a mut Pass<'w, 's, Mover>,
-    buffers: &'a mut Buffers,
-    out: &'a mut Plans,
+    movers: Pass<'w, 's, Mover>,
+    walkers: &'a mut Walkers,
     suspects: Suspects,
     rivals: queue::Rivals,
 }
 
-/// Brings the index of bodies up to date. Adds the units that may have come to stand in another to the output.
+/// Brings the index of bodies up to date. Adds to the output the walkers, and the other units that may have come to stand
+/// in somebody.
 pub(crate) fn place_bodies(
-    In(plans): In<Plans>,
+    In(mut plans): In<Plans>,
     senses: Senses,
     mut bodies: ResMut<Bodies>,
-    mut units: Pass<&BattleMove>,
-) -> (Plans, Vec<(Who, ())>) {
+    mut units: Pass<()>,
+) -> (Plans, Walkers, Vec<(Who, ())>) {
     let (roster, settings) = (&*senses.roster, &senses.settings);
     if !settings.solid {
-        return (plans, Vec::new());
+        return (plans, Walkers::default(), Vec::new());
     }
+    let walkers = Walkers::new(std::mem::take(&mut plans.wishes));
     let disc = |id| roster.present(id).map(|seen| Disc { id, at: seen.position(), radius: seen.radius });
-    let mut changed = units.run(Duty::Room, |unit, movement, changed: &mut Vec<_>| {
+    let mut changed = units.run(Duty::Room, |unit, (), changed: &mut Vec<_>| {
         // Most have ended their last leg where it was to end, and are about to take their turn.
-        if !movement.has_leg() || !disc(unit.who.id).is_some_and(|disc| bodies.has(unit.site, disc)) {
+        if walkers.turn(unit.who.id).is_none() || !disc(unit.who.id).is_some_and(|disc| bodies.has(unit.site, disc)) {
             changed.push((unit.who, ()));
         }
         Wake::Never
@@ -122,111 +131,120 @@ pub(crate) fn place_bodies(
         }
     }
     bodies.forget_the_gone(roster);
-    changed.retain(|(who, ())| !senses.sites.is_still(roster.site_of(who.id)));
-    (plans, changed)
+    changed.retain(|(who, ())| walkers.turn(who.id).is_none() && !senses.sites.is_still(roster.site_of(who.id)));
+    (plans, walkers, changed)
 }
 
 pub(crate) fn keep_apart(
-    In((mut plans, changed)): In<(Plans, Vec<(Who, ())>)>,
+    In((mut plans, mut walkers, changed)): In<(Plans, Walkers, Vec<(Who, ())>)>,
     senses: Senses,
     mut bodies: ResMut<Bodies>,
-    mut movers: Pass<Mover>,
-    mut buffers: Local<Buffers>,
+    mut passes: ParamSet<(Pass<Mover>, Pass<&mut BattleMove>)>,
 ) -> Plans {
     if !senses.settings.solid {
         return plans;
     }
-    plans.wishes.drain(..).for_each(|(who, wish)| buffers.add(who, wish));
-    let order = buffers.front_first(&senses.roster);
-    let (bodies, buffers, (suspects, rivals)) = (&mut *bodies, &mut *buffers, Default::default());
-    let mut crowd = Crowd {
-        scene: senses.scene(SiteId::MAIN),
-        bodies,
-        movers: &mut movers,
-        buffers,
-        out: &mut plans,
-        suspects,
-        rivals,
-    };
-    for id in order {
-        crowd.scene = senses.scene(senses.roster.site_of(id));
-        crowd.decide(id, 0);
-    }
-    crowd.set_legs();
-    for (who, ()) in changed {
-        if crowd.buffers.turn(who.id).is_none() {
-            crowd.look_for_overlaps(who.id);
+    let order = walkers.front_first(&senses.roster);
+    let mut crowd = Crowd::new(&senses, &mut bodies, &mut walkers, passes.p0());
+    for batch in order.chunks(FETCHED_AT_ONCE) {
+        batch.iter().for_each(|&id| crowd.fetch(id));
+        for &id in batch {
+            crowd.scene = senses.scene(senses.roster.site_of(id));
+            crowd.decide(id, 0);
         }
     }
-    for body in crowd.crowded_bodies() {
+    changed.into_iter().for_each(|(who, ())| crowd.look_for_overlaps(who.id));
+    let crowded = crowd.crowded_bodies();
+
+    plans.findings.extend(walkers.set_legs(&senses.roster, passes.p1()).findings);
+
+    let mut crowd = Crowd::new(&senses, &mut bodies, &mut walkers, passes.p0());
+    for body in crowded {
         crowd.scene = senses.scene(senses.roster.site_of(body.id));
         crowd.step_aside(body);
     }
-    buffers.walkers.drain(..).for_each(|walker| buffers.turns[walker.who.id.row()] = None);
     plans
 }
 
-impl Crowd<'_, '_, '_> {
+impl<'a, 'w, 's> Crowd<'a, 'w, 's> {
+    fn new(senses: &'a Senses, bodies: &'a mut Bodies, walkers: &'a mut Walkers, movers: Pass<'w, 's, Mover>) -> Self {
+        let (suspects, rivals) = Default::default();
+        Self { scene: senses.scene(SiteId::MAIN), bodies, movers, walkers, suspects, rivals }
+    }
+
+    /// Reads a walker's data ahead of its turn, for the reason that a [`Pass`] does. It changes no result.
+    fn fetch(&self, id: UnitId) {
+        black_box((self.walkers.wish(id).copied(), self.scene.roster.zone.site_of(id), self.bodies.get(id).is_some()));
+    }
+}
+
+impl Walkers {
+    /// A unit's later plan takes the place of its earlier one.
+    fn new(wishes: Vec<(Who, Option<Wish>)>) -> Self {
+        let mut turns = Vec::new();
+        for (place, (who, wish)) in (0..).zip(&wishes) {
+            turns.resize(turns.len().max(who.id.row() + 1), None);
+            turns[who.id.row()] = wish.is_some().then_some((place, Turn::ToCome));
+        }
+        Self { outcomes: vec![Outcome::default(); wishes.len()], wishes, turns, obstacles: Obstacles::default() }
+    }
+
+    /// Chasers by target, the nearest first. Few then find one in their way that has yet to go.
+    fn front_first(&self, roster: &Roster) -> Vec<UnitId> {
+        let rank = |(who, wish): &(Who, Option<Wish>)| {
+            let wish = wish.as_ref()?;
+            let target = if let Purpose::Chase(target, _) = wish.purpose { roster.get(target) } else { None };
+            let distance = target.map_or(0, |target| target.position().distance_squared(wish.from).to_bits());
+            Some((u128::from(target.map_or(0, |target| target.who.id.get())) << 32 | u128::from(distance), who.id))
+        };
+        let mut order: Vec<_> = self.wishes.iter().filter_map(rank).collect();
+        order.sort_unstable();
+        order.into_iter().map(|(_, id)| id).collect()
+    }
+
     /// Gives the walkers the legs that they have decided on.
-    fn set_legs(&mut self) {
-        let (buffers, roster) = (&*self.buffers, self.scene.roster.zone);
-        let plans = self.movers.among(Duty::Steer, |unit, (mut movement, ..), out: &mut Plans| {
-            let Some(Walker { who, wish, instead }) = buffers.walker(unit.who.id) else { return };
-            let (moves, mut stop) = (movement.bypass_change_detection(), wish.stop);
-            moves.jam = wish.jam;
-            if let Some(leg) = instead {
+    fn set_legs(&self, roster: &Roster, mut movers: Pass<&mut BattleMove>) -> Plans {
+        movers.among(Duty::Steer, |unit, mut movement, out: &mut Plans| {
+            let Some(((place, turn), wish)) = self.place(unit.who.id).zip(self.wish(unit.who.id)) else { return };
+            let (moves, mut stop, outcome) = (movement.bypass_change_detection(), wish.stop, &self.outcomes[place]);
+            moves.jam = outcome.jam;
+            if let Some(leg) = &outcome.instead {
                 moves.clear_leg();
                 leg.iter().for_each(|&point| moves.extend_leg(point));
             }
             if !moves.has_leg() && stop != Some(Stop::Enemy) {
                 stop = Some(Stop::Crowd);
-                match (wish.purpose, buffers.turn(who.id)) {
+                match (wish.purpose, turn) {
                     (Purpose::Flee, _) => moves.pursuit = Pursuit::Cornered,
-                    (_, Some(Turn::Decided(Wait::AtAnEnemy))) => moves.pursuit = Pursuit::Unreachable,
+                    (_, Turn::Decided(Wait::AtAnEnemy)) => moves.pursuit = Pursuit::Unreachable,
                     _ => {}
                 }
             }
-            if show(*who, moves, stop, wish.faces.and_then(|target| roster.get(target.id)), out) {
+            if show(unit.who, moves, stop, wish.faces.and_then(|target| roster.get(target)), out) {
                 movement.set_changed();
             }
-        });
-        self.out.findings.extend(plans.findings);
-    }
-}
-
-impl Buffers {
-    /// A unit's later plan takes the place of its earlier one.
-    fn add(&mut self, who: Who, wish: Option<Wish>) {
-        self.turns.resize(self.turns.len().max(who.id.row() + 1), None);
-        self.turns[who.id.row()] = wish.map(|_| (self.walkers.len() as u32, Turn::ToCome));
-        self.walkers.extend(wish.map(|wish| Walker { who, wish, instead: None }));
+        })
     }
 
-    /// Chasers by target, the nearest first. Few then find one in their way that has yet to go.
-    fn front_first(&self, roster: &Roster) -> Vec<UnitId> {
-        let rank = |Walker { who, wish, .. }: &Walker| {
-            let target = if let Purpose::Chase(target, _) = wish.purpose { roster.get(target.id) } else { None };
-            let place = |target: &Seen| (target.who.id.get(), target.position().distance_squared(wish.from).to_bits());
-            (target.map(place).unwrap_or_default(), who.id)
-        };
-        let mut order: Vec<_> = self.walkers.iter().map(rank).collect();
-        order.sort_unstable();
-        order.into_iter().map(|(_, id)| id).collect()
+    fn place(&self, id: UnitId) -> Option<(usize, Turn)> {
+        self.turns.get(id.row())?.map(|(place, turn)| (place as usize, turn))
     }
 
-    fn walker(&self, id: UnitId) -> Option<&Walker> {
-        self.turns.get(id.row())?.map(|(place, _)| &self.walkers[place as usize])
-    }
-
-    fn walker_mut(&mut self, id: UnitId) -> Option<&mut Walker> {
-        self.turns.get(id.row())?.map(|(place, _)| &mut self.walkers[place as usize])
+    fn wish(&self, id: UnitId) -> Option<&Wish> {
+        self.wishes[self.place(id)?.0].1.as_ref()
     }
 
     fn turn(&self, id: UnitId) -> Option<Turn> {
-        self.turns.get(id.row())?.map(|(_, turn)| turn)
+        self.place(id).map(|(_, turn)| turn)
     }
 
     fn set_turn(&mut self, id: UnitId, turn: Turn) {
         self.turns[id.row()].iter_mut().for_each(|(_, old)| *old = turn);
+    }
+
+    fn set_outcome(&mut self, id: UnitId, outcome: Outcome) {
+        if let Some((place, _)) = self.place(id) {
+            self.outcomes[place] = outcome;
+        }
     }
 }

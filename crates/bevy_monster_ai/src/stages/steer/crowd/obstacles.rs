@@ -2,16 +2,16 @@
 
 use glam::{Vec2, Vec4};
 
-use crate::{index::Disc, unit::UnitId};
+use crate::{
+    index::{Disc, Found},
+    unit::UnitId,
+};
 
 /// Two bodies may brush past each other at this share of the distance at which they touch. Without that nobody could leave
 /// the notch between two others.
 pub(super) const BRUSH: f32 = 0.85;
 /// The share that two keep who squeeze past each other.
 const SQUEEZE: f32 = 0.65;
-
-/// Up to this share a body is close by.
-const CLOSE: f32 = 1.4;
 
 /// How much notice a walker takes of a body.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,10 +40,8 @@ struct Four {
 /// The bodies round a walker. No result depends on their order.
 #[derive(Default)]
 pub(super) struct Obstacles {
-    pub discs: Vec<Disc>,
+    pub discs: Found,
     fours: Vec<Four>,
-    /// How many of those hold the bodies that are close by.
-    close: usize,
     /// Where the walker stands.
     pub origin: Vec2,
     radius: f32,
@@ -60,14 +58,6 @@ impl Obstacles {
     /// Readies the `discs` for a walker, which heeds all but itself and `ignored`.
     pub(super) fn arrange(&mut self, me: Disc, ignored: UnitId) {
         (self.origin, self.radius) = (me.at, me.radius);
-        // Those that all but touch it come first, since in a crowd they alone bar most ways.
-        let mut close = 0;
-        for index in 0..self.discs.len() {
-            let (disc, near) = (self.discs[index], CLOSE * (me.radius + self.discs[index].radius));
-            self.discs.swap(index, close);
-            close += usize::from(disc.at.distance_squared(me.at) < near * near);
-        }
-        self.close = close.div_ceil(4);
         self.fours.clear();
         self.fours.extend(self.discs.chunks(4).map(|discs| {
             let disc = |lane: usize| discs.get(lane).unwrap_or(&me);
@@ -96,12 +86,10 @@ impl Obstacles {
 
     /// The longest walk from the walker's place in a direction, up to `longest`; 0 if it is shorter than `least`.
     pub(super) fn length(&mut self, direction: Vec2, least: f32, longest: f32) -> f32 {
-        let (close, far) = self.fours.split_at_mut(self.close);
-        let stop = first_stop(close, Vec2::ZERO, direction, longest);
+        let stop = first_stop(&mut self.fours, Vec2::ZERO, direction, longest);
         if stop < least {
             return 0.0;
         }
-        let stop = first_stop(far, Vec2::ZERO, direction, stop);
         let end = self.back_off(stop);
         if end < least { 0.0 } else { end }
     }

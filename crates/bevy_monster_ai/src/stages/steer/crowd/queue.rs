@@ -4,7 +4,7 @@ use bevy_platform::collections::HashMap;
 
 use super::{Crowd, Purpose, Turn, Wish, obstacles::Heed};
 use crate::{
-    index::{Disc, Seen},
+    index::{Disc, Found, Seen},
     tables::{Attr, Status},
     unit::{Jam, UnitId, Who},
 };
@@ -50,10 +50,10 @@ pub(super) type Rivals = HashMap<(UnitId, u32), u16>;
 impl Crowd<'_, '_, '_> {
     pub(super) fn wait_behind(&self, me: &Seen, wish: &Wish, jam: Jam, blocker: UnitId) -> Wait {
         let Some(other) = self.scene.roster.get(blocker) else { return Wait::ToPush };
-        let (walker, purpose) = (self.buffers.walker(blocker), wish.purpose);
-        let wait = match self.buffers.turn(blocker) {
+        let (its_wish, purpose) = (self.walkers.wish(blocker), wish.purpose);
+        let wait = match self.walkers.turn(blocker) {
             _ if self.bars(me, purpose, other) => return Wait::AtAnEnemy,
-            _ if walker.is_some_and(|walker| walker.wish.opposes(wish)) => return Wait::ToPush,
+            _ if its_wish.is_some_and(|its| its.opposes(wish)) => return Wait::ToPush,
             Some(Turn::ToCome | Turn::Deciding | Turn::Decided(Wait::InAQueue | Wait::ToPush | Wait::ToPushIn)) => {
                 return Wait::InAQueue;
             }
@@ -61,13 +61,13 @@ impl Crowd<'_, '_, '_> {
             None => None,
         };
         let Purpose::Chase(target, reach) = purpose else { return Wait::ToPush };
-        let Some(at) = self.scene.roster.get(target.id).map(Seen::position) else { return Wait::ToPush };
+        let Some(at) = self.scene.roster.get(target).map(Seen::position) else { return Wait::ToPush };
         let front = match wait {
             Some(Wait::ForAPlace(front)) => front,
             Some(_) => 0.0,
             None => other.position().distance(at),
         };
-        let its_target = match walker.map(|walker| walker.wish.purpose) {
+        let its_target = match its_wish.map(|its| its.purpose) {
             Some(Purpose::Chase(target, _)) => Some(target),
             _ => self.target_of(other.who),
         };
@@ -84,7 +84,7 @@ impl Crowd<'_, '_, '_> {
 
     /// Whether a body waits for the walker whose turn it is, or for one that does, and would let it by.
     pub(super) fn waits_in_turn(&self, me: &Seen, purpose: Purpose, other: UnitId) -> bool {
-        matches!(self.buffers.turn(other), Some(Turn::Deciding))
+        matches!(self.walkers.turn(other), Some(Turn::Deciding))
             && self.scene.roster.get(other).is_some_and(|other| !self.bars(me, purpose, other))
     }
 
@@ -101,26 +101,26 @@ impl Crowd<'_, '_, '_> {
         harms && !attrs.has_status(Status::Disarm) && other.stops_at.is_finite()
     }
 
-    fn target_of(&self, who: Who) -> Option<Who> {
-        self.movers.get(who.entity).and_then(|(_, (_, combat, ..))| combat.target)
+    fn target_of(&self, who: Who) -> Option<UnitId> {
+        self.movers.get(who.entity).and_then(|(_, (_, combat, ..))| Some(combat.target?.id))
     }
 
     /// How much notice a walker that pushes takes of a body. It passes `blocker`, the far smaller, those who wait for it and
     /// those who come the other way.
     pub(super) fn heed(&self, me: &Seen, wish: &Wish, blocker: UnitId, force: Force, other: &Disc) -> Heed {
-        let (walker, is_smaller) = (self.buffers.walker(other.id), is_far_larger(me.radius, other.radius));
-        let is_deciding = matches!(self.buffers.turn(other.id), Some(Turn::Deciding));
+        let (its_wish, is_smaller) = (self.walkers.wish(other.id), is_far_larger(me.radius, other.radius));
+        let is_deciding = matches!(self.walkers.turn(other.id), Some(Turn::Deciding));
         let gives_way = other.id == blocker
             || force == Force::Desperate
             || is_smaller
             || is_deciding
-            || walker.is_some_and(|walker| walker.wish.opposes(wish));
+            || its_wish.is_some_and(|its| its.opposes(wish));
         if !gives_way || self.scene.roster.get(other.id).is_some_and(|other| self.bars(me, wish.purpose, other)) {
             return Heed::Whole;
         }
         let will_make_room = match force {
             Force::Squeeze => is_smaller,
-            Force::Shove => is_smaller || is_deciding || walker.is_none(),
+            Force::Shove => is_smaller || is_deciding || its_wish.is_none(),
             Force::Desperate => true,
         };
         if will_make_room { Heed::None } else { Heed::End }
@@ -128,7 +128,7 @@ impl Crowd<'_, '_, '_> {
 
     pub(super) fn count_rivals(&mut self, target: &Seen, reach: f32) -> u16 {
         *self.rivals.entry((target.who.id, reach.to_bits())).or_insert_with(|| {
-            let (at, mut near) = (target.position(), Vec::new());
+            let (at, mut near) = (target.position(), Found::default());
             self.bodies.near(target.site, at, reach, &mut near);
             near.iter().filter(|disc| disc.at.distance(at) <= reach).count().min(u16::MAX.into()) as u16
         })

@@ -82,8 +82,8 @@ impl Crowd<'_, '_, '_> {
         let strikes = movement.motion == Motion::Stopped(Stop::Enemy) && self.holds_a_place(actor.seen);
         let is_minded = |other: &Disc| {
             let Some(other) = scene.roster.get(other.id).filter(|other| other.driven) else { return true };
-            let walkers = self.buffers.walker(me.id).zip(self.buffers.walker(other.who.id));
-            if walkers.is_some_and(|(mine, its)| mine.wish.opposes(&its.wish)) {
+            let wishes = self.walkers.wish(me.id).zip(self.walkers.wish(other.who.id));
+            if wishes.is_some_and(|(mine, its)| mine.opposes(its)) {
                 // They are squeezing past each other.
                 return false;
             }
@@ -99,10 +99,10 @@ impl Crowd<'_, '_, '_> {
             Some(me.at + any_way * stride).filter(|&to| is_free(to))?
         } else {
             let (near, stride) =
-                (&mut self.buffers.obstacles.discs, stride.min(4.0 * scene.roster.widest_near(me.at, me.radius)));
+                (&mut self.walkers.obstacles.discs, stride.min(4.0 * scene.roster.widest_near(me.at, me.radius)));
             self.bodies.near(scene.roster.site, me.at, me.radius + stride, near);
-            near.retain(|other| other.id != me.id);
-            find_room(me, near, stride, any_way, is_free)?
+            let others = Vec::from_iter(near.iter().copied().filter(|other| other.id != me.id));
+            find_room(me, &others, stride, any_way, is_free)?
         };
 
         self.bodies.put(scene.roster.site, Disc { at, ..me });

@@ -3,10 +3,10 @@
 use glam::Vec2;
 
 use super::{
-    Crowd, Purpose, Turn, Wish,
+    Crowd, Outcome, Purpose, Turn, Wish,
     obstacles::{Heed, Obstacles, Stretch},
     queue::{Force, Wait, is_far_larger},
-    way::{Detour, Leg, shortened},
+    way::{AHEAD, Detour, Leg, shortened},
 };
 use crate::{
     index::{Disc, Seen, is_within_leash},
@@ -26,6 +26,8 @@ const LONGEST_TRY: u16 = 8000;
 const HORIZON: f32 = 3.5;
 const SIDESTEP: f32 = 2.5;
 const WAY_ROUND: f32 = 18.0;
+/// How far one that could not move in the last step looks at first, in its own radii.
+const GLANCE: f32 = 0.8;
 /// What it counts as to turn back, so that it does not pace up and down for long.
 const TURNING_BACK: f32 = WAY_ROUND / 3.0;
 /// How far it walks freely before it forgets a jam, in its radii.
@@ -37,6 +39,7 @@ const GOOD_GAIN: f32 = 0.3;
 const LEAST_GAIN: f32 = 0.25;
 
 /// A walker whose turn it is.
+#[derive(Clone, Copy)]
 struct Walker<'a> {
     me: &'a Seen,
     wish: &'a Wish,
@@ -46,9 +49,23 @@ struct Walker<'a> {
     size: f32,
     /// How far it looks for a way.
     horizon: f32,
+    /// Whether it only wants to know if it must go on standing.
+    is_a_glance: bool,
 }
 
+/// A centre and a radius.
+type Circle = (Vec2, f32);
+
 impl Walker<'_> {
+    /// Where its leg and any veer from it lie.
+    fn field(&self) -> Circle {
+        if self.leg.len() != 1 {
+            return (self.wish.from, self.horizon);
+        }
+        let way = (self.wish.heads_for - self.wish.from).normalize_or_zero();
+        (self.wish.from + way * AHEAD.0 * self.horizon, AHEAD.1 * self.horizon)
+    }
+
     /// One free leg may only lead back to where it was, so it takes a few to forget a jam.
     fn jam_after_a_free_leg(&self) -> Option<Jam> {
         let free_run = self.wish.jam?.free_run + self.wish.from.distance(*self.leg.last()?) / self.size;
@@ -56,67 +73,93 @@ impl Walker<'_> {
     }
 }
 
+/// What a walker makes of the bodies round it.
+struct Choice {
+    /// The leg that it takes if its own is not free, which may be empty.
+    instead: Option<Leg>,
+    wait: Wait,
+    jam: Option<Jam>,
+    /// Whether it has pushed, or has not seen every body.
+    may_overlap: bool,
+}
+
 impl Crowd<'_, '_, '_> {
     /// `chain` is how many walkers wait for this one.
     pub(super) fn decide(&mut self, id: UnitId, chain: u32) {
-        let (Some(Turn::ToCome), Some(me)) = (self.buffers.turn(id), self.scene.roster.present(id)) else { return };
-        let Some(wish) = self.buffers.walker(id).map(|walker| walker.wish) else { return };
+        let (Some(Turn::ToCome), Some(me)) = (self.walkers.turn(id), self.scene.roster.present(id)) else { return };
+        let Some(wish) = self.walkers.wish(id).copied() else { return };
         let leg = match wish.straight_to {
             Some(end) => Leg::from_iter([end]),
             None => self.movers.get(me.who.entity).map(|(_, (movement, ..))| movement.leg().into()).unwrap_or_default(),
         };
         let size = me.radius.max(0.1 * self.scene.scale);
         let (jam, horizon) = (wish.jam.unwrap_or_default(), wish.stride.max(HORIZON * size));
-        let mut walker = Walker { me, wish: &wish, leg: &leg, jam, size, horizon };
+        let walker = Walker { me, wish: &wish, leg: &leg, jam, size, horizon, is_a_glance: false };
+        self.walkers.set_turn(id, Turn::Deciding);
 
-        self.buffers.set_turn(id, Turn::Deciding);
+        // Much of a packed crowd goes on standing, which the bodies that all but touch each are enough to show.
+        let at_a_glance =
+            (jam.stuck_for > 0 && me.is_still()).then(|| self.choose(Walker { is_a_glance: true, ..walker }, chain));
+        let Choice { instead, wait, jam, may_overlap } = match at_a_glance {
+            Some(choice) if choice.instead.as_ref().is_some_and(Leg::is_empty) => choice,
+            _ => self.choose(walker, chain),
+        };
+
+        self.walkers.set_turn(id, Turn::Decided(wait));
+        let end = instead.as_ref().unwrap_or(&leg).last().copied();
+        if let Some(at) = end {
+            self.bodies.put(me.site, Disc { id, at, radius: me.radius });
+        }
+        if may_overlap || self.walkers.obstacles.crowd(end.unwrap_or(wish.from)) {
+            self.look_for_overlaps(id);
+        }
+        self.walkers.set_outcome(id, Outcome { instead, jam });
+    }
+
+    /// Its choice, once those in its way have gone first.
+    fn choose(&mut self, mut walker: Walker, chain: u32) -> Choice {
+        let Walker { me, wish, leg, .. } = walker;
         let (stretch, cause, is_whole) = loop {
-            let is_whole = self.look_round(&walker);
-            let stretch = self.buffers.obstacles.along(&leg);
+            let is_whole = self.look_at(&walker, walker.field());
+            let stretch = self.walkers.obstacles.along(leg);
             let cause = stretch.blocker.and_then(|blocker| self.cause_of_wait(&walker, blocker));
-            match cause.filter(|&cause| chain < LONGEST_CHAIN && matches!(self.buffers.turn(cause), Some(Turn::ToCome)))
+            match cause.filter(|&cause| chain < LONGEST_CHAIN && matches!(self.walkers.turn(cause), Some(Turn::ToCome)))
             {
                 Some(first) => self.decide(first, chain + 1),
                 None => break (stretch, cause, is_whole),
             }
         };
-        let (mut wait, mut pushes) = (Wait::InAQueue, false);
-        let instead = stretch.blocker.map(|blocker| {
-            wait = cause.map_or(Wait::ToPush, |cause| self.wait_behind(me, &wish, jam, cause));
-            self.watch_for_a_place(&mut walker, wait);
-            if let Wait::ForAPlace(_) | Wait::ToPushIn = wait
-                && walker.jam.tried_for == LONGEST_TRY
-            {
-                wait = Wait::ForAPlace(0.0);
-                return Leg::new();
-            }
-            pushes = self.push(&mut walker, wait, cause.unwrap_or(blocker));
+        let Some(blocker) = cause.or(stretch.blocker) else {
+            let jam = walker.jam_after_a_free_leg();
+            return Choice { instead: None, wait: Wait::InAQueue, jam, may_overlap: !is_whole };
+        };
+
+        let mut wait = cause.map_or(Wait::ToPush, |cause| self.wait_behind(me, wish, walker.jam, cause));
+        self.watch_for_a_place(&mut walker, wait);
+        let (mut instead, mut pushes) = (Leg::new(), false);
+        if matches!(wait, Wait::ForAPlace(_) | Wait::ToPushIn) && walker.jam.tried_for == LONGEST_TRY {
+            wait = Wait::ForAPlace(0.0);
+        } else {
+            pushes = self.push(&mut walker, wait, blocker);
             let is_small = |other: &Disc| is_far_larger(me.radius, other.radius);
             let wades = match wait {
-                Wait::ToPushIn => pushes && self.bodies.get(cause.unwrap_or(blocker)).is_some_and(is_small),
+                Wait::ToPushIn => pushes && self.bodies.get(blocker).is_some_and(is_small),
                 _ => pushes && wait != Wait::ToPush,
             };
-            let leg = self.get_round(&mut walker, stretch, &mut wait, pushes);
-            if wades { shortened(wish.from, &leg, WADE * size) } else { leg }
-        });
-        self.buffers.set_turn(id, Turn::Decided(wait));
-
-        let end = instead.as_ref().unwrap_or(&leg).last().copied();
-        end.into_iter().for_each(|at| self.bodies.put(me.site, Disc { id, at, radius: me.radius }));
-        if pushes || !is_whole || self.buffers.obstacles.crowd(end.unwrap_or(wish.from)) {
-            self.look_for_overlaps(id);
+            instead = self.get_round(&mut walker, stretch, &mut wait, pushes);
+            if wades {
+                instead = shortened(wish.from, &instead, WADE * walker.size);
+            }
         }
-        let jam =
-            if instead.is_some() { Some(Jam { free_run: 0.0, ..walker.jam }) } else { walker.jam_after_a_free_leg() };
-        if let Some(walker) = self.buffers.walker_mut(id) {
-            (walker.instead, walker.wish.jam) = (instead, jam);
-        }
+        let jam = Some(Jam { free_run: 0.0, ..walker.jam });
+        Choice { instead: Some(instead), wait, jam, may_overlap: pushes || !is_whole }
     }
 
-    /// Takes the bodies near it for its obstacles, and says whether that is all of them.
-    fn look_round(&mut self, walker: &Walker) -> bool {
-        let range = walker.horizon + walker.me.radius;
-        let is_whole = self.bodies.near(walker.me.site, walker.wish.from, range, &mut self.buffers.obstacles.discs);
+    /// Takes the bodies that it could touch from inside a circle for its obstacles, and says whether that is all of them.
+    fn look_at(&mut self, walker: &Walker, circle: Circle) -> bool {
+        let (centre, radius) = if walker.is_a_glance { (walker.wish.from, GLANCE * walker.size) } else { circle };
+        let is_whole =
+            self.bodies.near(walker.me.site, centre, radius + walker.me.radius, &mut self.walkers.obstacles.discs);
         self.heed_all(walker);
         is_whole
     }
@@ -124,17 +167,17 @@ impl Crowd<'_, '_, '_> {
     fn heed_all(&mut self, &Walker { me, wish, .. }: &Walker) {
         // A chaser aims at where a player is heading, which is for the chase to judge.
         let runs_ahead = match wish.purpose {
-            Purpose::Chase(target, _) => self.scene.roster.get(target.id).filter(|it| !it.driven && !it.is_still()),
+            Purpose::Chase(target, _) => self.scene.roster.get(target).filter(|it| !it.driven && !it.is_still()),
             Purpose::Flee | Purpose::Other => None,
         };
         let disc = Disc { id: me.who.id, at: wish.from, radius: me.radius };
-        self.buffers.obstacles.arrange(disc, runs_ahead.unwrap_or(me).who.id);
+        self.walkers.obstacles.arrange(disc, runs_ahead.unwrap_or(me).who.id);
     }
 
     fn relax(&mut self, heed: impl Fn(&Self, &Disc) -> Heed) {
-        let mut obstacles: Obstacles = std::mem::take(&mut self.buffers.obstacles);
+        let mut obstacles: Obstacles = std::mem::take(&mut self.walkers.obstacles);
         obstacles.relax(|disc| heed(self, disc));
-        self.buffers.obstacles = obstacles;
+        self.walkers.obstacles = obstacles;
     }
 
     /// The first body on its leg that is not itself waiting for this walker. With none it must push, or all would wait for ever.
@@ -144,13 +187,14 @@ impl Crowd<'_, '_, '_> {
             return Some(blocker);
         }
         self.relax(|crowd, other| if waits(crowd, other.id) { Heed::None } else { Heed::Whole });
-        let cause = self.buffers.obstacles.along(walker.leg).blocker;
+        let cause = self.walkers.obstacles.along(walker.leg).blocker;
         self.heed_all(walker);
         cause
     }
 
     /// Has a walker that has waited long enough take less notice of some bodies, and says whether it does.
-    fn push(&mut self, Walker { me, wish, jam, .. }: &mut Walker, wait: Wait, blocker: UnitId) -> bool {
+    fn push(&mut self, walker: &mut Walker, wait: Wait, blocker: UnitId) -> bool {
+        let Walker { me, wish, jam, horizon, .. } = *walker;
         let force = match jam.stuck_for {
             ..PATIENCE => return false,
             DESPERATION.. if wait == Wait::ToPush => Force::Desperate,
@@ -160,8 +204,9 @@ impl Crowd<'_, '_, '_> {
         if matches!(wait, Wait::ForAPlace(_)) && jam.way_round < WAY_ROUND {
             // On its way round one of its own size it does not stop for the small.
             let is_small = |other: &Disc| is_far_larger(me.radius, other.radius);
-            let wades = self.buffers.obstacles.discs.iter().any(is_small);
+            let wades = self.walkers.obstacles.discs.iter().any(is_small);
             if wades {
+                self.look_at(walker, (wish.from, horizon));
                 self.relax(
                     |crowd, other| {
                         if is_small(other) { crowd.heed(me, wish, other.id, force, other) } else { Heed::Whole }
@@ -173,21 +218,23 @@ impl Crowd<'_, '_, '_> {
         if !matches!(wait, Wait::ToPush | Wait::ToPushIn) {
             return false;
         }
-        jam.pushes += u8::from(wait == Wait::ToPushIn);
+        walker.jam.pushes += u8::from(wait == Wait::ToPushIn);
+        self.look_at(walker, (wish.from, horizon));
         self.relax(|crowd, other| crowd.heed(me, wish, blocker, force, other));
         true
     }
 
     /// The leg that it takes instead of its own.
     fn get_round(&mut self, walker: &mut Walker, mut stretch: Stretch, wait: &mut Wait, pushes: bool) -> Leg {
-        let Walker { me, wish, leg, size, horizon, ref mut jam } = *walker;
-        let (from, obstacles) = (wish.from, &mut self.buffers.obstacles);
+        let Walker { me, wish, leg, size, horizon, ref mut jam, .. } = *walker;
+        let (from, obstacles) = (wish.from, &mut self.walkers.obstacles);
         if pushes {
             stretch = obstacles.along(leg);
         }
         // Beside a corner the line to the goal is no guide, so it heads for the end of its leg, and keeps that in view.
         let goal = if let [_, .., end] = *leg { end } else { wish.heads_for };
-        let can_walk = |from, to| self.scene.map.is_none_or(|map| me.body(map).can_walk(from, to));
+        let map = self.scene.map;
+        let can_walk = |from, to| map.is_none_or(|map| me.body(map).can_walk(from, to));
         let is_free = |to| is_within_leash(wish.leash, from, to) && can_walk(from, to);
         let leads_on = |to| is_free(to) && (leg.len() == 1 || can_walk(to, goal));
         let distance = from.distance(goal);
@@ -222,8 +269,13 @@ impl Crowd<'_, '_, '_> {
         if keeps_its_place || jam.way_round >= WAY_ROUND {
             return ahead;
         }
+        // One that pushes has looked all round already.
+        if !pushes && !walker.is_a_glance {
+            self.look_at(walker, (from, SIDESTEP * size));
+        }
+        let jam = &mut walker.jam;
         for is_left in [jam.goes_left, !jam.goes_left] {
-            if let Some(way) = obstacles.sidestep(goal, SIDESTEP * size, is_left, is_free) {
+            if let Some(way) = self.walkers.obstacles.sidestep(goal, SIDESTEP * size, is_left, is_free) {
                 let turning = if is_left != jam.goes_left && jam.way_round > 0.0 { TURNING_BACK } else { 0.0 };
                 jam.way_round += way.length.min(wish.stride) / size + turning;
                 jam.goes_left = is_left;
@@ -236,7 +288,7 @@ impl Crowd<'_, '_, '_> {
     /// One that has given up going round tries again when its target moves, when it has come a good way nearer, or when a place near it comes free.
     fn watch_for_a_place(&mut self, Walker { me, wish, jam, .. }: &mut Walker, wait: Wait) {
         let (Purpose::Chase(target, reach), Wait::ForAPlace(_) | Wait::ToPushIn) = (wish.purpose, wait) else { return };
-        let Some(target) = self.scene.roster.get(target.id) else { return };
+        let Some(target) = self.scene.roster.get(target) else { return };
         let distance = me.position().distance(target.position());
         let is_next_in_line = distance <= reach + 4.0 * me.radius;
         let rivals = if is_next_in_line { self.count_rivals(target, reach) } else { jam.rivals };

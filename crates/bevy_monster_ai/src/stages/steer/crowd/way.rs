@@ -11,6 +11,10 @@ pub(super) const VEERS: [Vec2; 3] = [
     Vec2::new(std::f32::consts::FRAC_1_SQRT_2, std::f32::consts::FRAC_1_SQRT_2),
     Vec2::new(0.382_683_43, 0.923_879_5),
 ];
+/// How far a walker looks along each of those, in shares of its horizon. All ends then lie in the circle [`AHEAD`].
+const VEER_LENGTHS: [f32; 3] = [0.96, 0.87, 0.75];
+/// How far ahead the centre of that circle is, and its radius. With a smaller one, half as many of a pack keep up with a runner.
+pub(super) const AHEAD: (f32, f32) = (0.3, 0.7);
 /// Turns of 67.5°, 90° and 112.5°, which lead round.
 const SIDESTEPS: [Vec2; 3] = [VEERS[2], Vec2::Y, Vec2::new(-0.382_683_43, 0.923_879_5)];
 
@@ -42,10 +46,13 @@ impl Obstacles {
         is_free: impl Fn(Vec2) -> bool,
     ) -> Option<Detour> {
         let (from, (ahead, distance)) = (self.origin, (goal - self.origin).normalize_and_length());
-        let turns = VEERS.into_iter().flat_map(|turn| [to_side(turn, prefers_left), to_side(turn, !prefers_left)]);
         let mut best = None;
-        for turn in [Vec2::X].into_iter().chain(turns) {
-            let (direction, longest) = (turn.rotate(ahead), horizon.min(distance * turn.x));
+        let veer = |index: usize, is_left| (to_side(VEERS[index], is_left), VEER_LENGTHS[index]);
+        let (one, other) = (prefers_left, !prefers_left);
+        let turns =
+            [(Vec2::X, 1.0), veer(0, one), veer(0, other), veer(1, one), veer(1, other), veer(2, one), veer(2, other)];
+        for (turn, share) in turns {
+            let (direction, longest) = (turn.rotate(ahead), (share * horizon).min(distance * turn.x));
             if longest * turn.x <= to_beat {
                 break;
             }
