@@ -12,11 +12,11 @@ use crate::{
     ops::{self, Skills, Units},
     orders::{Hit, Mark, Noise, Order, ResetZone, SiteChange, SiteOrder, StartWave, What},
     reason::Reason,
-    scratch::{Batch, Part, PendingHeal, Progress, run},
+    scratch::{Batch, PendingHeal, StepPart, StepProgress, run},
     site::Site,
     tables::SkillDef,
     unit::{Cast, Span, Who},
-    zone::{NEVER, SiteId, Sites, Sound, millis},
+    zone::{NEVER, PendingNoise, SiteId, Sites, millis},
 };
 
 /// Hits and orders wait here until the tables have loaded.
@@ -41,7 +41,7 @@ enum Request {
 pub(crate) struct Executor<'w, 's> {
     skills: Skills<'w, 's>,
     step_batch: ResMut<'w, Batch>,
-    progress: Res<'w, Progress>,
+    progress: Res<'w, StepProgress>,
 }
 
 #[derive(SystemParam)]
@@ -63,7 +63,7 @@ pub(crate) fn listen(app: &mut App) {
         .add_observer(|wave: On<StartWave>, inbox: Inbox| {
             inbox.receive(Request::Site(SiteOrder { site: wave.site, what: SiteChange::StartWave(wave.name.clone()) }))
         });
-    // See `plugin::seeing_disabled`.
+    // A first run, while the plugin is built, makes queries that see disabled units: see `plugin::seeing_disabled`.
     run(app.world_mut(), carry_out_waiting, ());
 }
 
@@ -109,7 +109,9 @@ impl Executor<'_, '_> {
                     self.despawn(leaving);
                 }
                 Request::Site(SiteOrder { site, what }) => {
-                    self.find_site(site).into_iter().for_each(|site| self.change_site(site, what.clone()))
+                    if let Some(site) = self.find_site(site) {
+                        self.change_site(site, what.clone());
+                    }
                 }
                 Request::Unload(entity) => self.unload(entity),
             }
@@ -144,7 +146,7 @@ impl Executor<'_, '_> {
         let by = by.and_then(|by| units.who(by));
         let makers_site = by.filter(|_| site.is_none()).map(|by| units.roster().site_of(by.id));
         if let Some(site) = makers_site.or_else(|| self.find_site(site)) {
-            self.skills.units.pending().noises.push(Sound { site, at, radius, by });
+            self.skills.units.pending().noises.push(PendingNoise { site, at, radius, by });
         }
     }
 
@@ -194,11 +196,13 @@ impl Executor<'_, '_> {
     /// Observers may still want to read the leavers, so those go after the events that wait.
     fn despawn(&mut self, leaving: Vec<Who>) {
         let units = &mut self.skills.units;
-        if self.progress.part == Part::Deciding {
+        if self.progress.part == StepPart::Deciding {
             return units.pending().leaving.extend(leaving);
         }
         units.commands.queue(deliver);
-        leaving.into_iter().for_each(|who| units.commands.entity(who.entity).try_despawn());
+        for who in leaving {
+            units.commands.entity(who.entity).try_despawn();
+        }
     }
 }
 
@@ -249,7 +253,9 @@ fn apply_order(
         What::AddEffect(name) => units.add_effect(who, effect(name)?, source),
         What::AddLastingEffect(name) => units.add_effect_for(who, effect(name)?, source, Span::Talent),
         What::LandAttack(victim) => {
-            units.who(victim).into_iter().for_each(|victim| skills.land_ordered_attack(who, victim, batch))
+            if let Some(victim) = units.who(victim) {
+                skills.land_ordered_attack(who, victim, batch);
+            }
         }
         What::SetLevel(level) => units.edit(who).map_or(Ok(()), |mut unit| unit.set_level(level))?,
         What::SetRank(rank) => units.edit(who).map_or(Ok(()), |mut unit| unit.set_rank(rank))?,
@@ -286,7 +292,7 @@ fn ordered_cast(units: &Units, who: Who, skill: &Arc<SkillDef>, mark: Mark) -> R
     {
         return Err(fault);
     }
-    if caster.attrs.is_held_fast() && skill.effects.iter().any(|action| action.moves()) {
+    if caster.attrs.is_immobile() && skill.effects.iter().any(|action| action.moves()) {
         return Err(Reason::Rooted);
     }
     let (target, point) = match mark {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy_app::{App, Plugin, PostUpdate};
 use bevy_camera::{Camera, CameraUpdateSystems};
 use bevy_color::{Alpha, Color};
-use bevy_ecs::{entity::EntityHashMap, prelude::*, system::SystemParam};
+use bevy_ecs::{entity::EntityHashMap, prelude::*, query::QueryData, system::SystemParam};
 use bevy_gizmos::{config::GizmoConfigStore, gizmos::Gizmos};
 use bevy_math::Isometry3d;
 use bevy_transform::{TransformSystems, components::GlobalTransform};
@@ -151,13 +151,13 @@ fn forget_echoes(clock: Option<Res<MonsterAiClock>>, mut echoes: ResMut<Echoes>)
 }
 
 /// A camera, looking at the plane.
-struct Eye<'a> {
+struct Lens<'a> {
     camera: &'a Camera,
     transform: &'a GlobalTransform,
     plane: Plane,
 }
 
-impl Eye<'_> {
+impl Lens<'_> {
     /// The way out of the plane.
     fn normal(&self) -> Vec3 {
         self.plane.lift(Vec2::ZERO, 1.0)
@@ -217,8 +217,20 @@ impl Areas<'_, '_> {
     }
 }
 
+#[derive(QueryData)]
+struct Drawn {
+    entity: Entity,
+    unit: &'static Unit,
+    combat: &'static CombatState,
+    movement: &'static BattleMove,
+    transform: &'static GlobalTransform,
+    site: Option<&'static InSite>,
+}
+
 fn trace(gizmos: &mut Gizmos, footprint: Footprint, lift: impl Fn(Vec2) -> Vec3, color: Color) {
-    footprint.outline().into_iter().for_each(|edge| gizmos.linestrip(edge.into_iter().map(&lift), color));
+    for edge in footprint.outline() {
+        gizmos.linestrip(edge.into_iter().map(&lift), color);
+    }
 }
 
 fn draw(
@@ -226,110 +238,155 @@ fn draw(
     settings: Res<MonsterAiSettings>,
     echoes: Res<Echoes>,
     main_map: Option<Res<Map>>,
-    (maps, in_sites): (Query<&SiteMap>, Query<&InSite>),
+    maps: Query<&SiteMap>,
     cameras: Query<(&Camera, &GlobalTransform)>,
-    units: Query<(Entity, &Unit, &CombatState, &BattleMove, &GlobalTransform)>,
+    units: Query<Drawn>,
     areas: Areas,
     mut gizmos: Gizmos,
 ) {
     let active = cameras.iter().filter(|(camera, _)| camera.is_active);
     let Some((camera, transform)) = active.min_by_key(|(camera, _)| camera.order) else { return };
-    let (eye, plane) = (Eye { camera, transform, plane: settings.plane }, settings.plane);
+    let (lens, plane) = (Lens { camera, transform, plane: settings.plane }, settings.plane);
     let map = debug.site.map_or(main_map.as_deref(), |site| maps.get(site).ok().map(|map| &map.0));
-    let ground = |point| map.and_then(|map| map.height_at(point));
-    let is_here = |unit| in_sites.get(unit).ok().map(|site| site.0) == debug.site;
     if let Some(map) = map.filter(|_| debug.cells) {
-        let lift = |point| plane.lift(point, ground(point).unwrap_or(0.0));
-        outline(map, eye.focus(), |from, to, color| gizmos.line(lift(from), lift(to), color));
+        let lift = |point| plane.lift(point, map.height_at(point).unwrap_or(0.0));
+        outline(map, lens.focus(), |from, to, color| gizmos.line(lift(from), lift(to), color));
     }
     if !debug.draws_units() {
         return;
     }
 
+    let place_of = |entity| units.get(entity).ok().map(|unit| unit.transform.translation());
     if debug.areas {
         let fields = areas.fields.iter().flat_map(|fields| fields.iter()).filter(|field| field.site() == debug.site);
         for field in fields.filter(|field| debug.only.is_none_or(|only| only == field.owner())).take(debug.max_units) {
-            let height = units.get(field.owner()).map_or(0.0, |owner| plane.height(owner.4.translation()));
+            let height = place_of(field.owner()).map_or(0.0, |place| plane.height(place));
             trace(&mut gizmos, field.footprint(), |point| plane.lift(point, height), AREA.with_alpha(0.6));
         }
     }
 
-    let mut shown: Vec<_> = match debug.only {
-        Some(only) => vec![(0.0, only)],
-        None => units
-            .iter()
-            .filter(|unit| is_here(unit.0))
-            .filter_map(|unit| Some((eye.off_centre(unit.4.translation())?, unit.0)))
-            .collect(),
-    };
-    shown.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
-    let place_of = |entity| units.get(entity).ok().map(|unit| unit.4.translation());
     let mut labelled: Vec<Vec2> = Vec::new();
-    for (entity, unit, combat, movement, transform) in
-        shown.iter().take(debug.max_units).filter_map(|&(_, entity)| units.get(entity).ok())
-    {
-        let at = transform.translation();
-        let Some((pixel, pixel_size)) = eye.locate(at) else { continue };
-        let (letter, level) =
-            (LETTER * pixel_size, |point| plane.lift(point, ground(point).unwrap_or(plane.height(at))));
-        let (is_monster, alive) = (unit.entry().is_some(), combat.is_alive());
-        // The ranges of a whole zone at peace would hide those that matter.
-        let matters = combat.is_in_combat() || debug.only.is_some();
-        let range_color = |color: Color| color.with_alpha(if matters { 0.5 } else { 0.08 });
-
-        if debug.view && is_monster && alive {
-            if unit.view_angle() < 360.0 && !combat.is_in_combat() {
-                let cone = AreaShape::Cone { radius: unit.view_range(), angle: unit.view_angle() };
-                trace(
-                    &mut gizmos,
-                    Footprint::new(cone, plane.project(at), movement.heading()),
-                    level,
-                    VIEW.with_alpha(0.5),
-                );
-            } else {
-                eye.circle(&mut gizmos, at, unit.view_range(), range_color(VIEW));
-            }
-            if let Some(sighting) = combat.last_sighting().map(level) {
-                gizmos.line(at, sighting, VIEW);
-                [0.5, 1.5].into_iter().for_each(|size| eye.circle(&mut gizmos, sighting, size * letter, VIEW));
-            }
+    for drawn in chosen(&debug, &lens, &units) {
+        let at = drawn.transform.translation();
+        let Some((pixel, pixel_size)) = lens.locate(at) else { continue };
+        let sketch = Sketch { debug: &debug, lens: &lens, map, drawn: &drawn, at, letter: LETTER * pixel_size };
+        let is_monster = drawn.unit.entry().is_some();
+        if is_monster && drawn.combat.is_alive() {
+            sketch.view(&mut gizmos);
+            sketch.leash(&mut gizmos, &settings);
         }
-        if debug.leash && is_monster && alive && settings.leash && movement.lane().is_none() {
-            let home = level(movement.home());
-            eye.circle(&mut gizmos, home, unit.track_range(), range_color(LEASH));
-            eye.circle(&mut gizmos, home, letter / 2.0, LEASH);
-            gizmos.line(at, home, LEASH);
-        }
-        if debug.routes && !movement.leg().is_empty() {
-            let points = [movement.position()].into_iter().chain(movement.leg().iter().copied());
-            gizmos.linestrip(points.chain(movement.route()).map(level), ROUTE);
-        }
-        if let Some(target) = combat.target().filter(|_| debug.targets).and_then(place_of) {
-            arrow(&mut gizmos, at, target, letter, TARGET);
-        }
+        sketch.route(&mut gizmos);
+        sketch.target_and_call(&mut gizmos, &echoes, place_of);
         if debug.areas {
             let where_is = |unit| place_of(unit).map(|place| plane.project(place));
-            for (footprint, alpha) in areas.of(entity, movement, settings.valid_scale(), where_is) {
-                trace(&mut gizmos, footprint, level, AREA.with_alpha(alpha));
+            for (footprint, alpha) in areas.of(drawn.entity, drawn.movement, settings.valid_scale(), where_is) {
+                trace(&mut gizmos, footprint, |point| sketch.lift(point), AREA.with_alpha(alpha));
             }
         }
-        match echoes.0.get(&entity).filter(|_| debug.calls) {
-            Some((None, _)) => {
-                (1..=2u8).for_each(|ring| eye.circle(&mut gizmos, at, unit.radius() + f32::from(ring) * letter, CALL))
-            }
-            Some(&(Some(caller), _)) => {
-                place_of(caller).into_iter().for_each(|to| arrow(&mut gizmos, at, to, letter, CALL))
-            }
-            None => {}
-        }
-
         let covers = |other: &Vec2| (*other - pixel).abs().cmplt(Vec2::new(20.0, 4.0) * LETTER).all();
         if debug.labels && is_monster && labelled.len() < debug.max_labels && !labelled.iter().any(covers) {
             labelled.push(pixel);
-            let below = at + eye.transform.down() * (unit.radius() + letter / 2.0);
-            let facing = Isometry3d::new(below, eye.transform.rotation());
-            gizmos.text(facing, &label(combat, movement.motion()), letter, Vec2::new(0.0, 0.5), Color::WHITE);
+            sketch.label(&mut gizmos);
         }
+    }
+}
+
+/// The units to draw, from the middle of the screen outwards.
+fn chosen<'a, 's>(debug: &MonsterDebug, lens: &Lens, units: &'a Query<'_, 's, Drawn>) -> Vec<DrawnItem<'a, 's>> {
+    let mut shown: Vec<_> = match debug.only {
+        Some(only) => units.get(only).into_iter().map(|unit| (0.0, unit)).collect(),
+        None => units
+            .iter()
+            .filter(|unit| unit.site.map(|site| site.0) == debug.site)
+            .filter_map(|unit| Some((lens.off_centre(unit.transform.translation())?, unit)))
+            .collect(),
+    };
+    shown.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
+    shown.into_iter().take(debug.max_units).map(|(_, unit)| unit).collect()
+}
+
+/// Draws the layers of one unit.
+struct Sketch<'a, 'w, 's> {
+    debug: &'a MonsterDebug,
+    lens: &'a Lens<'a>,
+    map: Option<&'a Map>,
+    drawn: &'a DrawnItem<'w, 's>,
+    at: Vec3,
+    /// The height of a letter there, in world units.
+    letter: f32,
+}
+
+impl Sketch<'_, '_, '_> {
+    /// Onto the ground or, where the map has no heights, level with the unit.
+    fn lift(&self, point: Vec2) -> Vec3 {
+        let ground = self.map.and_then(|map| map.height_at(point));
+        self.lens.plane.lift(point, ground.unwrap_or(self.lens.plane.height(self.at)))
+    }
+
+    /// The ranges of a whole zone at peace would hide those that matter, so they are faint.
+    fn range(&self, gizmos: &mut Gizmos, centre: Vec3, radius: f32, color: Color) {
+        let matters = self.drawn.combat.is_in_combat() || self.debug.only.is_some();
+        self.lens.circle(gizmos, centre, radius, color.with_alpha(if matters { 0.5 } else { 0.08 }));
+    }
+
+    fn view(&self, gizmos: &mut Gizmos) {
+        let DrawnItem { unit, combat, movement, .. } = self.drawn;
+        if !self.debug.view {
+            return;
+        }
+        if unit.view_angle() < 360.0 && !combat.is_in_combat() {
+            let cone = AreaShape::Cone { radius: unit.view_range(), angle: unit.view_angle() };
+            let cone = Footprint::new(cone, self.lens.plane.project(self.at), movement.heading());
+            trace(gizmos, cone, |point| self.lift(point), VIEW.with_alpha(0.5));
+        } else {
+            self.range(gizmos, self.at, unit.view_range(), VIEW);
+        }
+        if let Some(sighting) = combat.last_sighting().map(|point| self.lift(point)) {
+            gizmos.line(self.at, sighting, VIEW);
+            for size in [0.5, 1.5] {
+                self.lens.circle(gizmos, sighting, size * self.letter, VIEW);
+            }
+        }
+    }
+
+    fn leash(&self, gizmos: &mut Gizmos, settings: &MonsterAiSettings) {
+        if self.debug.leash && settings.leash && self.drawn.movement.lane().is_none() {
+            let home = self.lift(self.drawn.movement.home());
+            self.range(gizmos, home, self.drawn.unit.track_range(), LEASH);
+            self.lens.circle(gizmos, home, self.letter / 2.0, LEASH);
+            gizmos.line(self.at, home, LEASH);
+        }
+    }
+
+    fn route(&self, gizmos: &mut Gizmos) {
+        let movement = self.drawn.movement;
+        if self.debug.routes && !movement.leg().is_empty() {
+            let points = [movement.position()].into_iter().chain(movement.leg().iter().copied());
+            gizmos.linestrip(points.chain(movement.route()).map(|point| self.lift(point)), ROUTE);
+        }
+    }
+
+    fn target_and_call(&self, gizmos: &mut Gizmos, echoes: &Echoes, place_of: impl Fn(Entity) -> Option<Vec3>) {
+        if self.debug.targets
+            && let Some(target) = self.drawn.combat.target().and_then(&place_of)
+        {
+            arrow(gizmos, self.at, target, self.letter, TARGET);
+        }
+        let Some(&(answers, _)) = echoes.0.get(&self.drawn.entity).filter(|_| self.debug.calls) else { return };
+        if answers.is_none() {
+            for ring in [1.0, 2.0] {
+                self.lens.circle(gizmos, self.at, self.drawn.unit.radius() + ring * self.letter, CALL);
+            }
+        } else if let Some(caller) = answers.and_then(place_of) {
+            arrow(gizmos, self.at, caller, self.letter, CALL);
+        }
+    }
+
+    fn label(&self, gizmos: &mut Gizmos) {
+        let below = self.at + self.lens.transform.down() * (self.drawn.unit.radius() + self.letter / 2.0);
+        let facing = Isometry3d::new(below, self.lens.transform.rotation());
+        let text = label(self.drawn.combat, self.drawn.movement.motion());
+        gizmos.text(facing, &text, self.letter, Vec2::new(0.0, 0.5), Color::WHITE);
     }
 }
 

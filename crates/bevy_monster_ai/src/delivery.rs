@@ -7,8 +7,8 @@ use bevy_ecs::prelude::*;
 use crate::{
     events::Fault,
     rules,
-    safety_net::mend,
-    scratch::{Outbox, Part, Progress, Report, run},
+    safety_net::put_back_resources,
+    scratch::{Outbox, Report, StepPart, StepProgress, run},
 };
 
 /// How many events may lead to more events, through the game's observers, before the chain is taken to be endless: this
@@ -29,14 +29,14 @@ pub(crate) enum Delivery {
 /// Has the triggers of rules hear of all that has happened so far.
 pub(crate) fn tell_triggers(world: &mut World) {
     if world.resource::<Outbox>().has_unheard() {
-        mend(world);
+        put_back_resources(world);
         run(world, rules::raise_triggers, ());
     }
 }
 
 /// Fires the events that wait, in order, unless a step is half done.
 pub(crate) fn deliver(world: &mut World) {
-    if *world.resource::<Delivery>() != Delivery::Idle || world.resource::<Progress>().part == Part::Deciding {
+    if *world.resource::<Delivery>() != Delivery::Idle || world.resource::<StepProgress>().part == StepPart::Deciding {
         return;
     }
     *world.resource_mut() = Delivery::Running;

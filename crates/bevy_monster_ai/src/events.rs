@@ -273,8 +273,7 @@ pub struct Healed {
     /// The health gained or, if the game keeps it, offered.
     pub amount: f64,
     /// The skill, effect or rule that healed, the element of a hit that did, `"lifesteal"`, `"regen"`, `"revive"`, or
-    /// `"reset"` on arriving home and when the zone is
-    /// reset.
+    /// `"reset"` on arriving home and when the zone is reset.
     pub cause: Option<Arc<str>>,
 }
 

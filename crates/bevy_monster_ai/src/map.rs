@@ -47,7 +47,7 @@ pub struct Map {
 pub(crate) struct MapId(u64);
 
 /// What is wrong with a map, at a slice of one of its rows.
-struct Fault<'a> {
+struct BadRow<'a> {
     row: usize,
     part: &'a str,
     message: String,
@@ -106,7 +106,7 @@ impl Map {
         let texts = nodes.iter().map(|row| row.text()).collect::<Option<Vec<_>>>()?;
         let rows: Vec<&str> = texts.iter().map(AsRef::as_ref).collect();
         let report =
-            |fault: Fault| nodes.get(fault.row).unwrap_or(&inner).error_in(fault.part, fault.message, fault.advice);
+            |fault: BadRow| nodes.get(fault.row).unwrap_or(&inner).error_in(fault.part, fault.message, fault.advice);
         Self::build(&rows, plane).map_err(report).ok()
     }
 
@@ -188,20 +188,20 @@ impl Map {
         } else {
             &lines
         };
-        let placed = |fault: Fault| {
+        let placed = |fault: BadRow| {
             let part = if rows.is_empty() { &source.text[..0] } else { fault.part };
             LoadError::new(source.error(part, fault.message).suggesting(fault.advice))
         };
         Self::build(rows, plane).map_err(placed)
     }
 
-    fn build<'a>(rows: &[&'a str], plane: Plane) -> Result<Self, Fault<'a>> {
-        let fault = |row, part, message| Fault { row, part, message, advice: None };
+    fn build<'a>(rows: &[&'a str], plane: Plane) -> Result<Self, BadRow<'a>> {
+        let fault = |row, part, message| BadRow { row, part, message, advice: None };
         let (first, limit) = (rows.first().copied().unwrap_or_default(), Grid::MAX_SIDE as usize);
         for (index, &row) in rows.iter().enumerate() {
             if let Some(part) = row.matches(|c| cell(c).is_none()).next() {
                 let advice = Some("write `.` for free, `#` for wall, `~` for water or `%` for smoke".into());
-                return Err(Fault { advice, ..fault(index, part, format!("unknown map character {part:?}")) });
+                return Err(BadRow { advice, ..fault(index, part, format!("unknown map character {part:?}")) });
             }
             if index == limit || row.len() > limit {
                 return Err(fault(index, row, format!("the map is larger than the limit of {limit} cells a side")));

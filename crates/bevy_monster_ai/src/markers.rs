@@ -7,7 +7,7 @@ use bevy_ecs::{entity_disabling::DefaultQueryFilters, prelude::*};
 use crate::{
     index::{Roster, describe, rebuild},
     ops::{Units, follow_in_site, open_site, parent_space_in},
-    safety_net::mend,
+    safety_net::put_back_resources,
     scratch::run,
     settings::MonsterAiSettings,
     site::{InSite, Site},
@@ -36,21 +36,23 @@ pub(crate) fn install(app: &mut App) {
         })
         .add_observer(|given: On<Insert<ChildOf>>, commands: Commands| later(commands, given.entity, follow_parent))
         .add_observer(|lost: On<Remove<ChildOf>>, commands: Commands| later(commands, lost.entity, follow_parent));
-    // See `plugin::seeing_disabled`.
+    // A first run, while the plugin is built, makes queries that see disabled units: see `plugin::seeing_disabled`.
     run(app.world_mut(), set_driven, (Entity::PLACEHOLDER, false));
     run(app.world_mut(), show_or_hide, Entity::PLACEHOLDER);
     run(app.world_mut(), hand_over, Entity::PLACEHOLDER);
     let world = app.world_mut();
     let mut earlier: Vec<_> = world.query_filtered::<Entity, With<Site>>().iter(world).collect();
     earlier.sort_by_key(|entity| entity.index_u32());
-    earlier.into_iter().for_each(|site| open_site(world, site));
+    for site in earlier {
+        open_site(world, site);
+    }
 }
 
 /// Runs `follow` once the change is complete, if the entity is then a unit.
 fn later(mut commands: Commands, entity: Entity, follow: fn(&mut World, Entity)) {
     commands.queue(move |world: &mut World| {
         if world.get::<Unit>(entity).is_some() {
-            mend(world);
+            put_back_resources(world);
             follow(world, entity);
         }
     });

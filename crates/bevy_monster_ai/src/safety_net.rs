@@ -15,7 +15,7 @@ use crate::{
 #[derive(Resource, Default)]
 pub(crate) struct SpareClock(pub MonsterAiClock);
 
-pub(crate) fn mend(world: &mut World) {
+pub(crate) fn put_back_resources(world: &mut World) {
     put_back(world, "`MonsterAiSettings` was removed; the defaults are in use", |_| MonsterAiSettings::default());
     put_back(world, "`DamageFormula` was removed; the default is in use", |_| DamageFormula::default());
     put_back(world, "`MonsterAiClock` was removed, and is back", |world| world.resource::<SpareClock>().0.clone());

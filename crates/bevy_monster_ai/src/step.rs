@@ -9,8 +9,8 @@ use crate::{
     index::{self, KindCache, activity},
     markers::observe_disablers,
     ops, rules,
-    safety_net::{SpareClock, mend},
-    scratch::{Batch, Outbox, Part, Progress, run},
+    safety_net::{SpareClock, put_back_resources},
+    scratch::{Batch, Outbox, StepPart, StepProgress, run},
     settings::MonsterAiSettings,
     stages::{act, call_respond, combat_state, death, sense, spawn, steer, target_select},
     zone::{MonsterAiClock, Pending},
@@ -124,14 +124,14 @@ fn add_stages(schedule: &mut Schedule) {
 /// What the game adds to a monster in an observer of `Spawned` then holds before the monster acts.
 fn announce_spawns(world: &mut World) {
     finally(world, deliver, |world| {
-        mend(world);
+        put_back_resources(world);
         Outbox::note_observers(world);
-        world.resource_mut::<Progress>().part = Part::Deciding;
+        world.resource_mut::<StepProgress>().part = StepPart::Deciding;
     });
 }
 
 pub(crate) fn install(app: &mut App) {
-    app.edit_schedule(MonsterAiStep, add_stages).init_resource::<Progress>().init_resource::<StepsSinceFrame>();
+    app.edit_schedule(MonsterAiStep, add_stages).init_resource::<StepProgress>().init_resource::<StepsSinceFrame>();
 }
 
 /// Stepping by hand, for simulations, servers and tests.
@@ -151,7 +151,7 @@ impl MonsterAiWorld for World {
         if steps.0.is_multiple_of(StepsSinceFrame::MOST) {
             self.last_change_tick_scope(self.last_change_tick(), World::clear_trackers);
         }
-        mend(self);
+        put_back_resources(self);
         self.resource_mut::<MonsterAiClock>().waited = Duration::ZERO;
         step(self);
     }
@@ -178,14 +178,14 @@ pub(crate) fn prepare(world: &mut World) -> bool {
         run(world, carry_out_waiting, ());
     }
     deliver(world);
-    mend(world);
+    put_back_resources(world);
     ready
 }
 
 /// Follows what the game has done to the plugin's resources. Returns whether there are tables.
 pub(crate) fn take_in_changes(world: &mut World) -> bool {
     world.flush();
-    mend(world);
+    put_back_resources(world);
     observe_disablers(world);
     ops::take_tables(world);
     let ready = world.resource::<KindCache>().ready;
@@ -200,14 +200,14 @@ pub(crate) fn take_in_changes(world: &mut World) -> bool {
 }
 
 pub(crate) fn step(world: &mut World) {
-    if world.resource::<Progress>().part != Part::None {
+    if world.resource::<StepProgress>().part != StepPart::None {
         return world.resource_mut::<Outbox>().fault(None, "a step cannot be run from inside a step");
     }
     if !prepare(world) {
         return;
     }
     run(world, follow_shifts, ());
-    *world.resource_mut() = Progress { part: Part::Opening, news_was_read: false };
+    *world.resource_mut() = StepProgress { part: StepPart::Opening, news_was_read: false };
     let (settings, level) = (world.resource::<MonsterAiSettings>().clone(), ops::CurrentLevel::of(world));
     world.resource_mut::<MonsterAiClock>().begin_step(&settings);
     *world.resource_mut() = level;
@@ -230,20 +230,20 @@ fn run_stages_and_fire_events(world: &mut World) {
     }
     // A stage that the game has turned off leaves its input lying.
     world.resource_mut::<Batch>().clear();
-    if !world.resource::<Progress>().news_was_read {
+    if !world.resource::<StepProgress>().news_was_read {
         world.resource_mut::<Pending>().forget_news();
     }
-    world.resource_mut::<Progress>().part = Part::Events;
+    world.resource_mut::<StepProgress>().part = StepPart::Events;
     deliver(world);
 }
 
 /// What is left of a step once its events have fired.
 fn finish_step(world: &mut World) {
     // An observer may have restored a save, which ends the step.
-    if std::mem::take(&mut world.resource_mut::<Progress>().part) == Part::None {
+    if std::mem::take(&mut world.resource_mut::<StepProgress>().part) == StepPart::None {
         return;
     }
-    mend(world);
+    put_back_resources(world);
     death::despawn_leavers(world);
     run(world, publish_velocities, ());
     world.resource_mut::<Pending>().orders = 0;

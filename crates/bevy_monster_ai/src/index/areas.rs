@@ -89,7 +89,9 @@ impl Scene<'_> {
                 Some(most) => {
                     nearest.push(nearness(footprint.at, who, at));
                     if nearest.len() > most as usize {
-                        return nearest.pop().map_or(f32::INFINITY, |(far, _)| f32::from_bits(far));
+                        return nearest
+                            .pop()
+                            .map_or(f32::INFINITY, |(distance_squared, _)| f32::from_bits(distance_squared));
                     }
                 }
             }

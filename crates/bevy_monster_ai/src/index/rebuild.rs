@@ -41,7 +41,7 @@ pub(crate) fn install(app: &mut App) {
         .add_observer(forget_unit)
         .add_observer(|added: On<Add<Markers>>, activities: Activities| wake(activities, added.entity))
         .add_observer(|removed: On<Remove<Markers>>, activities: Activities| wake(activities, removed.entity));
-    // See `plugin::seeing_disabled`.
+    // A first run, while the plugin is built, makes queries that see disabled units: see `plugin::seeing_disabled`.
     describe(app.world_mut(), Entity::PLACEHOLDER);
     rebuild(app.world_mut());
 }
@@ -90,7 +90,9 @@ impl Describer<'_> {
     fn describe(&mut self, item: &mut IndexedItem) -> bool {
         let (who, mut faults) = (item.unit.who, Vec::new());
         let faction = self.kinds.faction(item.faction, &mut faults);
-        faults.into_iter().for_each(|fault| self.outbox.fault(who.entity, fault));
+        for fault in faults {
+            self.outbox.fault(who.entity, fault);
+        }
         self.roster.set_site(who.id, item.unit.site);
         self.roster.describe(who.id, &item.unit.kind, item.attrs, faction);
         self.roster.set_driven(who.id, item.unit.def().is_some() && !item.manual);

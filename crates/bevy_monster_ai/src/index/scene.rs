@@ -81,8 +81,8 @@ pub(crate) struct Actor<'a> {
 #[inline]
 pub(crate) fn is_within_leash(leash: Option<(Vec2, f32)>, from: Vec2, to: Vec2) -> bool {
     leash.is_none_or(|(home, track)| {
-        let far = home.distance_squared(to);
-        far <= track * track || far <= home.distance_squared(from)
+        let distance_squared = home.distance_squared(to);
+        distance_squared <= track * track || distance_squared <= home.distance_squared(from)
     })
 }
 
@@ -278,10 +278,10 @@ impl<'a> Scene<'a> {
         mut accept: impl FnMut(&'a Seen) -> bool,
     ) -> Option<(S, &'a Seen)> {
         let mut best: Option<(S, &Seen)> = None;
-        self.roster.sample(factions, me.position, range, self.salt(me.seen), |other, far| {
+        self.roster.sample(factions, me.position, range, self.salt(me.seen), |other, distance_squared| {
             if other.is_open()
                 && other.who.id != me.seen.who.id
-                && let Some(score) = score(other, far)
+                && let Some(score) = score(other, distance_squared)
                 && best.as_ref().is_none_or(|(top, seen)| (&score, other.who.id) < (top, seen.who.id))
                 && me.notices(other)
                 && self.sees(me.position, other.position())

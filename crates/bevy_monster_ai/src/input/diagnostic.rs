@@ -23,7 +23,7 @@ pub enum Severity {
 pub struct Diagnostic {
     pub(super) severity: Severity,
     pub(super) file: PathBuf,
-    pub(super) place: Option<Box<Place>>,
+    pub(super) place: Option<Box<SourcePlace>>,
     pub(super) entry: Option<Box<str>>,
     pub(super) field: Option<Box<str>>,
     pub(super) message: String,
@@ -31,7 +31,7 @@ pub struct Diagnostic {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Place {
+pub(super) struct SourcePlace {
     pub line: usize,
     pub column: usize,
     pub excerpt: String,

@@ -41,7 +41,9 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn absorb(&self, error: LoadError) {
-        error.0.into_iter().for_each(|diagnostic| self.add(diagnostic.severity, || diagnostic));
+        for diagnostic in error.0 {
+            self.add(diagnostic.severity, || diagnostic);
+        }
     }
 
     pub(crate) fn opened(&self) -> Vec<PathBuf> {

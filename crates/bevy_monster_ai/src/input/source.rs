@@ -13,7 +13,7 @@ use path_clean::clean;
 
 use super::{
     MAX_BYTES,
-    diagnostic::{Diagnostic, LoadError, Place},
+    diagnostic::{Diagnostic, LoadError, SourcePlace},
 };
 
 /// Where files come from.
@@ -117,7 +117,7 @@ impl Source {
         let from = text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(line_start);
         let to = text.floor_char_boundary(start + CONTEXT);
         let excerpt = text[from..to].split('\n').next().unwrap_or_default();
-        let place = Place {
+        let place = SourcePlace {
             line: text[..line_start].bytes().filter(|&byte| byte == b'\n').count() + 1,
             column: text[line_start..start].chars().count() + 1,
             span: start - from..(start - from + part.len()).min(excerpt.len()),

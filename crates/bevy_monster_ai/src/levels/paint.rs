@@ -138,29 +138,31 @@ impl Item<'_> {
 }
 
 impl Canvas<'_> {
-    /// What a tile or an object is as a whole. Water and smoke come first, since they are mostly picked out of the walls.
+    /// What a tile or an object is as a whole.
     fn fill_of(&self, item: &Item) -> Option<Cell> {
-        let Options { walls, water, smoke, .. } = self.options;
-        let picks = |selectors: &[Selector]| selectors.iter().any(|selector| selector.picks(item));
-        let is_usual = || {
+        let is_a_usual_wall = || {
             item.layer.names.iter().any(|name| Options::is_usual(name))
                 || item.property("collides").is_some_and(Value::is_set)
         };
-        let is_wall = walls.as_deref().map_or_else(is_usual, picks);
-        let fills = [(picks(water), Cell::Water), (picks(smoke), Cell::Smoke), (is_wall, Cell::Wall)];
-        fills.into_iter().find(|&(is_picked, _)| is_picked).map(|(_, cell)| cell)
+        self.fill_picked(|selector| selector.picks(item), is_a_usual_wall)
     }
 
     /// What the shapes of tiles are.
     fn fill_of_shapes(&self) -> Option<Cell> {
+        self.fill_picked(|selector| matches!(selector, Selector::Shapes), || true)
+    }
+
+    /// Water and smoke come first, since they are mostly picked out of the walls.
+    fn fill_picked(&self, picks: impl Fn(&Selector) -> bool, is_a_usual_wall: impl Fn() -> bool) -> Option<Cell> {
         let Options { walls, water, smoke, .. } = self.options;
-        let picks = |selectors: &[Selector]| selectors.iter().any(|selector| matches!(selector, Selector::Shapes));
-        let fills = [
-            (picks(water), Cell::Water),
-            (picks(smoke), Cell::Smoke),
-            (walls.as_deref().is_none_or(picks), Cell::Wall),
-        ];
-        fills.into_iter().find(|&(is_picked, _)| is_picked).map(|(_, cell)| cell)
+        let is_picked = |selectors: &[Selector]| selectors.iter().any(&picks);
+        if is_picked(water) {
+            Some(Cell::Water)
+        } else if is_picked(smoke) {
+            Some(Cell::Smoke)
+        } else {
+            walls.as_deref().map_or_else(is_a_usual_wall, is_picked).then_some(Cell::Wall)
+        }
     }
 
     /// Where they overlap, a wall covers water, and water covers smoke.

@@ -14,7 +14,7 @@ use glam::Vec2;
 
 use super::{
     FieldView, Identity, UnitEvent, UnitView, UpdateError, ZoneUpdate, playback::Playback, update::Standpoint,
-    view::Change,
+    view::ViewChange,
 };
 use crate::{
     events::{FieldChanged, Transformed},
@@ -210,7 +210,9 @@ fn show(world: &mut World, mut update: ZoneUpdate) {
         let old = with_client(world, |it| {
             (Vec::from_iter(it.units.keys().copied()), Vec::from_iter(it.fields.keys().copied()))
         });
-        old.into_iter().for_each(|(units, fields)| remove(world, &units, &fields));
+        if let Some((units, fields)) = old {
+            remove(world, &units, &fields);
+        }
     }
     if let Some(standpoint) = update.standpoint.clone().or((update.number == 0).then(Standpoint::default)) {
         with_client(world, |client| client.standpoint = standpoint);
@@ -224,13 +226,17 @@ fn show(world: &mut World, mut update: ZoneUpdate) {
         change(world, changes, &update, displaced.contains(&changes[0].0));
     }
     run(world, glide, ());
-    update.events.into_iter().for_each(|event| _ = fire(world, event));
+    for event in update.events {
+        fire(world, event);
+    }
     for field in update.fields {
         let event = with_client(world, |client| {
             client.fields.insert(field.id, field.clone());
             client.field_event(field, true)
         });
-        event.into_iter().for_each(|event| world.trigger(event));
+        if let Some(event) = event {
+            world.trigger(event);
+        }
     }
     remove(world, &update.left, &update.ended_fields);
 }
@@ -248,13 +254,13 @@ fn enter(world: &mut World, view: UnitView, update: &ZoneUpdate) {
 }
 
 /// The changes are those of one unit. It does nothing if the game has despawned that one's entity.
-fn change(world: &mut World, changes: &[(UnitId, Change)], update: &ZoneUpdate, is_displaced: bool) -> Option<()> {
+fn change(world: &mut World, changes: &[(UnitId, ViewChange)], update: &ZoneUpdate, is_displaced: bool) -> Option<()> {
     let (id, changes) = (changes.first()?.0, changes.iter().map(|(_, change)| change));
-    let has = |wanted: fn(&Change) -> bool| changes.clone().any(wanted);
-    let has_moved = has(|it| matches!(it, Change::StraightLeg(_) | Change::Leg(_)));
-    let is_another = has(|it| matches!(it, Change::Identity(_)));
+    let has = |wanted: fn(&ViewChange) -> bool| changes.clone().any(wanted);
+    let has_moved = has(|it| matches!(it, ViewChange::StraightLeg(_) | ViewChange::Leg(_)));
+    let is_another = has(|it| matches!(it, ViewChange::Identity(_)));
     // All that stay in view when the client changes site have come along.
-    let jumps = is_displaced || update.standpoint.is_some() || has(|it| *it == Change::Teleported);
+    let jumps = is_displaced || update.standpoint.is_some() || has(|it| *it == ViewChange::Teleported);
     let entity = world.get_resource::<MonsterClient>()?.entity(id)?;
     let mut view = world.get_mut::<UnitView>(entity)?;
     view.apply(changes);

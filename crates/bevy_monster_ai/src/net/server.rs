@@ -9,7 +9,7 @@ use glam::{IVec2, Vec2};
 use super::{
     UnitEvent, UnitView, Viewer, ZoneUpdate,
     unit_event::record_events,
-    view::{Change, Shown, ShownItem},
+    view::{Shown, ShownItem, ViewChange},
     viewer::{Eye, InView, Round, Told},
 };
 use crate::{
@@ -57,7 +57,7 @@ pub(super) struct Server {
     /// By roster row, what the viewers were last told of a unit. So its changes are found only once for all of them.
     views: Vec<Option<Told>>,
     /// Those of the latest round. It is kept only for its room.
-    changes: Vec<Change>,
+    changes: Vec<ViewChange>,
     /// How often it has made updates.
     rounds: u64,
 }
@@ -99,6 +99,58 @@ type HasChanged = Or<(
     Changed<Faction>,
 )>;
 
+/// Whether the game has moved a monster that stands.
+fn is_thrown(senses: &Senses, shown: ShownItem) -> bool {
+    let seen = senses.roster.get(shown.unit.id()).filter(|_| !shown.movement.has_leg());
+    seen.is_some_and(|seen| shown.position(seen, &senses.scene(seen.site)) != shown.movement.position())
+}
+
+impl Server {
+    /// Whether events wait, or a unit that was in view has gone.
+    fn has_news(&self, units: &Query<Shown>) -> bool {
+        let has_gone = |told: &Told| told.round == self.rounds && !units.contains(told.who.entity);
+        !self.events.is_empty() || self.views.iter().flatten().any(has_gone)
+    }
+
+    /// Lists the units in view of each eye, and brings their views up to date. `known` is how many each saw before.
+    fn look_round(
+        &mut self,
+        senses: &Senses,
+        units: &Query<Shown>,
+        eyes: &[Option<Eye>],
+        known: impl Iterator<Item = usize>,
+    ) -> Vec<Vec<InView>> {
+        let mut in_view = Vec::from_iter(known.map(|units| Vec::with_capacity(units * 5 / 4)));
+        let (roster, squares, changes) = (&*senses.roster, Eyes::new(eyes), &mut self.changes);
+        changes.clear();
+        for shown in units {
+            let who = shown.unit.who;
+            // The roster counts corpses as absent, like those who have no place yet.
+            let Some(seen) = roster.get(who.id).filter(|seen| seen.is_present() || !shown.combat.is_alive()) else {
+                continue;
+            };
+            let scene = senses.scene(seen.site);
+            let at = shown.position(seen, &scene);
+            let mut watchers = squares.near(seen.site, at).iter().filter(|(_, eye)| eye.may_see(seen, at)).peekable();
+            if watchers.peek().is_none() {
+                continue;
+            }
+            // After a restore, an id may be another unit's.
+            let slot = &mut self.views[who.id.row()];
+            slot.take_if(|told| told.who != who || told.round + 1 != self.rounds);
+            let (is_fresh, first) = (slot.is_none(), changes.len());
+            let told = slot.get_or_insert_with(|| Told { who, round: 0, view: UnitView::blank(&shown, seen) });
+            told.round = self.rounds;
+            told.view.catch_up(&shown, seen, &scene, changes);
+            let (named, changes) = (told.view.named(), (!is_fresh).then_some([first as u32, changes.len() as u32]));
+            for &(index, eye) in watchers {
+                in_view[index].push(InView { who, named, changes, is_in_the_margin: !eye.has_in_range(at) });
+            }
+        }
+        in_view
+    }
+}
+
 fn make_updates(
     In(is_after_a_step): In<bool>,
     server: Option<ResMut<Server>>,
@@ -111,16 +163,11 @@ fn make_updates(
 ) {
     let Some((server, (senses, fields))) = server.map(ResMut::into_inner).zip(zone) else { return };
     let (roster, clock) = (&*senses.roster, &*senses.clock);
-    let is_thrown = |shown: ShownItem| {
-        let seen = roster.get(shown.unit.id()).filter(|_| !shown.movement.has_leg());
-        seen.is_some_and(|seen| shown.position(seen, &senses.scene(seen.site)) != shown.movement.position())
-    };
     let has_news = is_after_a_step
-        || !server.events.is_empty()
         || viewers.iter().any(Viewer::is_new)
         || !changed.is_empty()
-        || moved.iter().any(is_thrown)
-        || server.views.iter().flatten().any(|told| told.round == server.rounds && !units.contains(told.who.entity));
+        || moved.iter().any(|shown| is_thrown(&senses, shown))
+        || server.has_news(&units);
     if !has_news {
         return;
     }
@@ -138,33 +185,7 @@ fn make_updates(
         Some(Eye::new(seen, own.position(seen, &senses.scene(seen.site)), viewer.range))
     };
     let eyes = Vec::from_iter(viewers.iter().map(eye_of));
-    let mut in_view = Vec::from_iter(viewers.iter().map(|viewer| Vec::with_capacity(viewer.units().count() * 5 / 4)));
-    let (squares, changes, events) = (Eyes::new(&eyes), &mut server.changes, &server.events);
-    changes.clear();
-    for shown in &units {
-        let who = shown.unit.who;
-        // The roster counts corpses as absent, like those who have no place yet.
-        let Some(seen) = roster.get(who.id).filter(|seen| seen.is_present() || !shown.combat.is_alive()) else {
-            continue;
-        };
-        let scene = senses.scene(seen.site);
-        let at = shown.position(seen, &scene);
-        let mut watchers = squares.near(seen.site, at).iter().filter(|(_, eye)| eye.may_see(seen, at)).peekable();
-        if watchers.peek().is_none() {
-            continue;
-        }
-        // After a restore, an id may be another unit's.
-        let slot = &mut server.views[who.id.row()];
-        slot.take_if(|told| told.who != who || told.round + 1 != server.rounds);
-        let (is_fresh, first) = (slot.is_none(), changes.len());
-        let told = slot.get_or_insert_with(|| Told { who, round: 0, view: UnitView::blank(&shown, seen) });
-        told.round = server.rounds;
-        told.view.catch_up(&shown, seen, &scene, changes);
-        let (named, changes) = (told.view.named(), (!is_fresh).then_some([first as u32, changes.len() as u32]));
-        for &(index, eye) in watchers {
-            in_view[index].push(InView { who, named, changes, is_in_the_margin: !eye.has_in_range(at) });
-        }
-    }
+    let in_view = server.look_round(&senses, &units, &eyes, viewers.iter().map(|viewer| viewer.units().count()));
 
     let step_began = clock.now.saturating_sub(clock.length);
     let into_step = if is_after_a_step { 0 } else { clock.shown().saturating_sub(step_began) as u32 };
@@ -173,13 +194,13 @@ fn make_updates(
         blank: ZoneUpdate { step_began, step_length: clock.length as u32, into_step, ..ZoneUpdate::default() },
         is_after_a_step,
         views: &server.views,
-        changes,
-        events,
-        events_by_unit: HashMap::with_capacity(events.len()),
+        changes: &server.changes,
+        events: &server.events,
+        events_by_unit: HashMap::with_capacity(server.events.len()),
         fields: &fields,
         roster,
     };
-    for (index, event) in events.iter().enumerate() {
+    for (index, event) in server.events.iter().enumerate() {
         round.events_by_unit.entry(event.unit()).or_default().push(index);
     }
     for ((viewer, eye), in_view) in viewers.iter_mut().zip(eyes).zip(in_view) {

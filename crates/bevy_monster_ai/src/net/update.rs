@@ -4,7 +4,7 @@ use std::{error::Error, fmt};
 
 use serde::{Deserialize, Serialize};
 
-use super::{FieldView, UnitEvent, UnitView, view::Change};
+use super::{FieldView, UnitEvent, UnitView, view::ViewChange};
 use crate::{unit::UnitId, zone::Millis};
 
 /// What has changed for one client since its last update. Send each one, in order, over a reliable channel. Both ends must have
@@ -21,7 +21,7 @@ pub struct ZoneUpdate {
     pub(super) standpoint: Option<Standpoint>,
     pub(super) entered: Vec<UnitView>,
     /// Those of one unit come together.
-    pub(super) changed: Vec<(UnitId, Change)>,
+    pub(super) changed: Vec<(UnitId, ViewChange)>,
     pub(super) events: Vec<UnitEvent>,
     pub(super) left: Vec<UnitId>,
     pub(super) fields: Vec<FieldView>,

@@ -183,14 +183,14 @@ impl ShownItem<'_, '_> {
             began_at: Duration::from_millis(cast.began_at),
             lands_at: Duration::from_millis(scene.clock.first_step_from(cast.lands_at)),
             footprint: cast.footprint,
-            follows_target: cast.footprint.is_some() && cast.aim.is_none(),
+            follows_target: cast.follows_target(),
         })
     }
 }
 
 /// One difference between two views of a unit.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Change {
+pub(super) enum ViewChange {
     /// It has walked its last leg, and the next goes straight to this point. It is all that a walker costs.
     StraightLeg(#[serde(with = "points::one")] Vec2),
     /// The same for a leg of no point, or of several.
@@ -224,38 +224,38 @@ impl UnitView {
     }
 
     /// Becomes the view of the unit as it is now, and adds to `changes` what that takes.
-    pub(super) fn catch_up(&mut self, shown: &ShownItem, seen: &Seen, scene: &Scene, changes: &mut Vec<Change>) {
+    pub(super) fn catch_up(&mut self, shown: &ShownItem, seen: &Seen, scene: &Scene, changes: &mut Vec<ViewChange>) {
         let (ShownItem { movement, combat, attrs, .. }, first) = (shown, changes.len());
         let (position, leg) = (shown.position(seen, scene), movement.leg());
         if (self.position, &*self.leg) != (position, leg) {
-            changes.push(if let &[end] = leg { Change::StraightLeg(end) } else { Change::Leg(leg.into()) });
+            changes.push(if let &[end] = leg { ViewChange::StraightLeg(end) } else { ViewChange::Leg(leg.into()) });
             if position != self.leg_end() {
-                changes.push(Change::Position(position));
+                changes.push(ViewChange::Position(position));
             }
             let furthest = FASTEST * scene.scale * scene.clock.seconds;
             if shown.is_moved_by_the_game(seen) && position.distance(self.position) > furthest {
-                changes.push(Change::Teleported);
+                changes.push(ViewChange::Teleported);
             }
         }
-        let mut note = |differs: bool, change: &dyn Fn() -> Change| changes.extend(differs.then(change));
+        let mut note = |differs: bool, change: &dyn Fn() -> ViewChange| changes.extend(differs.then(change));
         if heading_along(position, leg).is_none() {
-            note(self.heading != movement.heading(), &|| Change::Heading(movement.heading()));
+            note(self.heading != movement.heading(), &|| ViewChange::Heading(movement.heading()));
         }
         let (hp, hp_max, target) = (attrs.hp() as f32, attrs.hp_max() as f32, combat.target.map(|target| target.id));
-        note(self.hp != hp, &|| Change::Hp(hp));
-        note(self.hp_max != hp_max, &|| Change::HpMax(hp_max));
+        note(self.hp != hp, &|| ViewChange::Hp(hp));
+        note(self.hp_max != hp_max, &|| ViewChange::HpMax(hp_max));
         let state = (combat.state, combat.in_combat);
-        note((self.state, self.in_combat) != state, &|| Change::State(state.0, state.1));
-        note(self.target != target, &|| Change::Target(target));
+        note((self.state, self.in_combat) != state, &|| ViewChange::State(state.0, state.1));
+        note(self.target != target, &|| ViewChange::Target(target));
         let cast = shown.cast(scene);
-        note(self.cast != cast, &|| Change::Cast(cast.clone().map(Box::new)));
-        let effects = || Change::Effects(attrs.effects().map(|(name, stacks)| (name.into(), stacks)).collect());
+        note(self.cast != cast, &|| ViewChange::Cast(cast.clone().map(Box::new)));
+        let effects = || ViewChange::Effects(attrs.effects().map(|(name, stacks)| (name.into(), stacks)).collect());
         note(attrs.effects().ne(self.effects.iter().map(|(name, stacks)| (&**name, *stacks))), &effects);
         if shown.unit.is_changed()
             || shown.faction.is_changed()
             || self.identity.is_moved_by_the_game != shown.is_moved_by_the_game(seen)
         {
-            note(self.identity != shown.identity(seen), &|| Change::Identity(shown.identity(seen).into()));
+            note(self.identity != shown.identity(seen), &|| ViewChange::Identity(shown.identity(seen).into()));
         }
         self.apply(&changes[first..]);
     }
@@ -274,21 +274,21 @@ impl UnitView {
         leg.clone_into(&mut self.leg);
     }
 
-    pub(super) fn apply<'a>(&mut self, changes: impl IntoIterator<Item = &'a Change>) {
+    pub(super) fn apply<'a>(&mut self, changes: impl IntoIterator<Item = &'a ViewChange>) {
         for change in changes {
             match *change {
-                Change::StraightLeg(end) => self.begin_leg(&[end]),
-                Change::Leg(ref leg) => self.begin_leg(leg),
-                Change::Position(position) => self.position = position,
-                Change::Teleported => {}
-                Change::Heading(heading) => self.heading = heading,
-                Change::Hp(hp) => self.hp = hp,
-                Change::HpMax(hp_max) => self.hp_max = hp_max,
-                Change::State(state, in_combat) => (self.state, self.in_combat) = (state, in_combat),
-                Change::Target(target) => self.target = target,
-                Change::Cast(ref cast) => self.cast = cast.as_deref().cloned(),
-                Change::Effects(ref effects) => self.effects.clone_from(effects),
-                Change::Identity(ref identity) => self.identity.clone_from(identity),
+                ViewChange::StraightLeg(end) => self.begin_leg(&[end]),
+                ViewChange::Leg(ref leg) => self.begin_leg(leg),
+                ViewChange::Position(position) => self.position = position,
+                ViewChange::Teleported => {}
+                ViewChange::Heading(heading) => self.heading = heading,
+                ViewChange::Hp(hp) => self.hp = hp,
+                ViewChange::HpMax(hp_max) => self.hp_max = hp_max,
+                ViewChange::State(state, in_combat) => (self.state, self.in_combat) = (state, in_combat),
+                ViewChange::Target(target) => self.target = target,
+                ViewChange::Cast(ref cast) => self.cast = cast.as_deref().cloned(),
+                ViewChange::Effects(ref effects) => self.effects.clone_from(effects),
+                ViewChange::Identity(ref identity) => self.identity.clone_from(identity),
             }
         }
         self.heading = heading_along(self.position, &self.leg).unwrap_or(self.heading);

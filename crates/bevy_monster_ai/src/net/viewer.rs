@@ -7,7 +7,7 @@ use bevy_platform::collections::HashMap;
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use super::{CastView, FieldView, UnitEvent, UnitView, ZoneUpdate, update::Standpoint, view::Change};
+use super::{CastView, FieldView, UnitEvent, UnitView, ZoneUpdate, update::Standpoint, view::ViewChange};
 use crate::{
     index::{Roster, Seen},
     unit::{UnitId, Who},
@@ -95,7 +95,7 @@ pub(super) struct Round<'a> {
     pub is_after_a_step: bool,
     /// By roster row.
     pub views: &'a [Option<Told>],
-    pub changes: &'a [Change],
+    pub changes: &'a [ViewChange],
     /// In the order in which they happened.
     pub events: &'a [UnitEvent],
     pub events_by_unit: HashMap<UnitId, SmallVec<[usize; 2]>>,
@@ -127,16 +127,16 @@ impl Round<'_> {
         let mut has_a_new_cast = aimed_at != known.named[1];
         for change in &self.changes[first as usize..end as usize] {
             match change {
-                Change::Target(_) => {}
-                Change::Cast(_) => has_a_new_cast = true,
+                ViewChange::Target(_) => {}
+                ViewChange::Cast(_) => has_a_new_cast = true,
                 change => update.changed.push((id, change.clone())),
             }
         }
         if target != known.named[0] {
-            update.changed.push((id, Change::Target(target)));
+            update.changed.push((id, ViewChange::Target(target)));
         }
         if has_a_new_cast {
-            update.changed.push((id, Change::Cast(self.cast(unit).map(Box::new))));
+            update.changed.push((id, ViewChange::Cast(self.cast(unit).map(Box::new))));
         }
     }
 }

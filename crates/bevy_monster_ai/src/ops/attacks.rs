@@ -4,7 +4,7 @@ use super::skills::Skills;
 use crate::{
     dice::Purpose,
     events::Outcome,
-    rules::{Deed, Spark},
+    rules::{Activation, Stimulus},
     scratch::{Batch, PendingDamage, Report, Wound},
     tables::{DamageKind, How},
     unit::{Guard, MonAttrs, Who},
@@ -58,10 +58,10 @@ impl Skills<'_, '_> {
         let (def, is_heeded) = (me.unit.kind.def.clone(), me.unit.kind.heeds.and(me.attrs.heeds()).strikes);
         let Some((def, actions)) = def.as_ref().and_then(|def| Some((def, def.attack.as_ref()?))) else { return };
         let (hits, heals, effects) = (batch.damage.len(), batch.heals.len(), batch.effects.len());
-        let (enemy, spark) = (Some(victim), Spark { found: Some(victim), ..Spark::default() });
+        let (enemy, stimulus) = (Some(victim), Stimulus { found: Some(victim), ..Stimulus::default() });
         self.perform(
             actions,
-            Deed { enemy, spark, salt, ..Deed::new(who, def.rules.author.clone(), victim, actions) },
+            Activation { enemy, stimulus, salt, ..Activation::new(who, def.rules.author.clone(), victim, actions) },
             batch,
         );
 
@@ -77,7 +77,7 @@ impl Skills<'_, '_> {
                 self.units.outbox().push(Report::Struck(Wound {
                     victim: victim.entity,
                     by: Some(who.entity),
-                    blow: None,
+                    hit_facts: None,
                 }));
             }
             None => {}

@@ -117,7 +117,9 @@ impl Holds {
         };
         let footprint = &aura.footprint;
         if aura.at_most.is_some() {
-            scene.caught(footprint, aura.at_most, &side).into_iter().for_each(|who| _ = reach(who, &|| true));
+            for who in scene.caught(footprint, aura.at_most, &side) {
+                reach(who, &|| true);
+            }
         } else {
             scene.roster.thin_out(crowds, side.factions(), footprint.at, footprint.bound(), |seen| {
                 reach(seen.who, &|| side.includes(seen) && scene.catches(footprint, seen.who, seen.position()))
@@ -173,7 +175,9 @@ pub(crate) fn change_held_effects(In((holds, expiring)): In<Renewed>, mut units:
             units.with(hold.who, |unit| unit.put_effect(effect, |_| Some(hold.stacks)));
         }
     }
-    expiring.into_iter().for_each(|(who, ())| units.with(who, |unit| unit.strip_effects(is_over)));
+    for (who, ()) in expiring {
+        units.with(who, |unit| unit.strip_effects(is_over));
+    }
 }
 
 fn is_over(effect: &ActiveEffect) -> bool {

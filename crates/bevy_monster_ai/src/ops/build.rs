@@ -12,14 +12,14 @@ use super::refit::{add_talents, kind_of, refit, refit_all};
 use super::sites::{prepare_systems, site_for};
 use crate::{
     index::{Activity, KindCache, Roster, describe},
-    safety_net::mend,
+    safety_net::put_back_resources,
     scratch::Outbox,
     settings::MonsterAiSettings,
     site::InSite,
     tables::{Faction, Tables},
     unit::{
-        AiSlots, Attacks, BattleMove, CallBuffer, CombatState, CombatTimers, DesiredVelocity, MonAttrs, Monster, Pack,
-        Player, RuleMemory, Seat, Summon, Unit, UnitId, Who,
+        AiSlots, Attacks, BattleMove, CallBuffer, CombatState, CombatTimers, DesiredVelocity, Kind, MonAttrs, Monster,
+        Pack, Player, RuleMemory, Seat, Summon, Unit, UnitId, Who,
     },
     zone::{LastId, MonsterAiClock, Pending, PerSite, Sites, SpawnPoints, Unplaced},
 };
@@ -110,7 +110,7 @@ fn take_apart(removed: On<Remove<(Core, Transform)>>, mut world: DeferredWorld) 
 
 /// Puts the game's newest tables and scale to use, if they are not in use yet.
 pub(crate) fn take_tables(world: &mut World) {
-    mend(world);
+    put_back_resources(world);
     let Some(tables) = world.get_resource::<Tables>().cloned() else { return };
     let (kinds, scale) = (world.resource::<KindCache>(), world.resource::<MonsterAiSettings>().valid_scale());
     if kinds.ready && Arc::ptr_eq(&kinds.tables.0, &tables.0) && kinds.scale == scale {
@@ -143,7 +143,7 @@ fn summon_of(world: &World, master: Entity) -> Summon {
 }
 
 fn take_faction(world: &mut World, entity: Entity) {
-    mend(world);
+    put_back_resources(world);
     let Ok(unit) = world.get_entity(entity) else { return };
     if unit.contains::<Unit>() {
         describe(world, entity);
@@ -161,14 +161,7 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
         return;
     }
     let Some(kind) = world.resource::<KindCache>().ready.then(|| kind_of(world, entity)).flatten() else {
-        // Those that have been despawned meanwhile are dropped whenever the list would have to grow.
-        let mut waiting = std::mem::take(&mut world.resource_mut::<Lobby>().0);
-        if waiting.len() == waiting.capacity() {
-            waiting.retain(|&entity| world.get_entity(entity).is_ok());
-            waiting.reserve(waiting.len() + 1);
-        }
-        waiting.push(entity);
-        return world.resource_mut::<Lobby>().0 = waiting;
+        return wait_for_tables(world, entity);
     };
     let extras = world.get::<Monster>(entity).and_then(Monster::extras).cloned().unwrap_or_default();
     let masters_site = extras.summoner.and_then(|master| world.get::<InSite>(master));
@@ -182,33 +175,16 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
     world.resource_mut::<LastId>().0 = serial;
     world.resource_mut::<Roster>().set_site(who.id, site);
 
-    let mut attrs = MonAttrs::new(kind.base.clone());
+    let attrs = first_attrs(world, entity, &kind, &extras.effects);
     let mut slots = AiSlots::default();
     if let Some(def) = &kind.def {
         slots.fill(&def.slots);
-        if !def.talents.is_empty() {
-            attrs.change_effects(|effects| add_talents(effects, &kind, |_| false));
-        }
     }
-    for name in &extras.effects {
-        match world.resource::<KindCache>().tables.0.effects.get(name) {
-            Some(_) if attrs.has_effect(name) => {}
-            Some(def) => attrs.change_effects(|effects| effects.extend(given_at_birth(def, &kind))),
-            None => world.resource_mut::<Outbox>().fault(entity, format!("the tables have no effect `{name}`")),
-        }
-    }
-
     let summon = extras.summoner.filter(|_| !extras.is_free).map(|master| summon_of(world, master));
     if summon.as_ref().is_some_and(|summon| summon.master.id == UnitId::STRANGER) {
         world.resource_mut::<Masterless>().0.push(entity);
     }
-    let master = extras.summoner.and_then(|master| world.get_entity(master).ok());
-    // When a unit is rebuilt as another monster, the faction that its old entry gave it is not the game's choice.
-    let old_default = world.get::<Unit>(entity).and_then(Unit::def).map(|def| &def.faction);
-    let faction = (world.get::<Faction>(entity).filter(|&own| Some(own) != old_default))
-        .or(master.and_then(|master| master.get()))
-        .or(kind.def.as_ref().map(|def| &def.faction))
-        .map_or(Faction::HEROES, Faction::clone);
+    let faction = first_faction(world, entity, &kind, extras.summoner);
 
     let has_rules = world.resource::<KindCache>().needs_rule_memory(&kind);
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
@@ -221,6 +197,45 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
         set(world, entity, in_site);
     }
     set(world, entity, summon);
+}
+
+/// Keeps it to be built once the tables have loaded, or have its entry.
+fn wait_for_tables(world: &mut World, entity: Entity) {
+    // Those that have been despawned meanwhile are dropped whenever the list would have to grow.
+    let mut waiting = std::mem::take(&mut world.resource_mut::<Lobby>().0);
+    if waiting.len() == waiting.capacity() {
+        waiting.retain(|&entity| world.get_entity(entity).is_ok());
+        waiting.reserve(waiting.len() + 1);
+    }
+    waiting.push(entity);
+    world.resource_mut::<Lobby>().0 = waiting;
+}
+
+/// Full health, with the talents of its kind and these effects.
+fn first_attrs(world: &mut World, entity: Entity, kind: &Arc<Kind>, effects: &[Arc<str>]) -> MonAttrs {
+    let mut attrs = MonAttrs::new(kind.base.clone());
+    if kind.def.as_ref().is_some_and(|def| !def.talents.is_empty()) {
+        attrs.change_effects(|effects| add_talents(effects, kind, |_| false));
+    }
+    for name in effects {
+        match world.resource::<KindCache>().tables.0.effects.get(name) {
+            Some(_) if attrs.has_effect(name) => {}
+            Some(def) => attrs.change_effects(|effects| effects.extend(given_at_birth(def, kind))),
+            None => world.resource_mut::<Outbox>().fault(entity, format!("the tables have no effect `{name}`")),
+        }
+    }
+    attrs
+}
+
+/// The one that the game has chosen, or else its master's, or else its entry's.
+fn first_faction(world: &World, entity: Entity, kind: &Kind, summoner: Option<Entity>) -> Faction {
+    let master = summoner.and_then(|master| world.get_entity(master).ok());
+    // When a unit is rebuilt as another monster, the faction that its old entry gave it is not the game's choice.
+    let old_default = world.get::<Unit>(entity).and_then(Unit::def).map(|def| &def.faction);
+    (world.get::<Faction>(entity).filter(|&own| Some(own) != old_default))
+        .or(master.and_then(|master| master.get()))
+        .or(kind.def.as_ref().map(|def| &def.faction))
+        .map_or(Faction::HEROES, Faction::clone)
 }
 
 /// A spawn point replaces a unit that the game despawns, as it does one that dies.

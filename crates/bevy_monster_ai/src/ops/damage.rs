@@ -10,7 +10,7 @@ use crate::{
     index::{Activities, Duty, KindCache, Pass, Presence, Roster, Seen, Wake},
     scratch::{Batch, Hits, Outbox, PendingDamage, PendingHeal, Report, Wound},
     tables::{AttrDef, TableSet},
-    unit::{Blow, CombatState, CombatTimers, GameHealth, LifeState, MonAttrs, Unit, UnitId, Who},
+    unit::{CombatState, CombatTimers, GameHealth, HitFacts, LifeState, MonAttrs, Unit, UnitId, Who},
     zone::{Millis, MonsterAiClock},
 };
 
@@ -101,9 +101,10 @@ impl Landing<'_> {
     /// Makes the event of a hit, and the reports that rules wait for.
     fn tell(&self, who: Who, hit: &PendingDamage, landed: Landed, is_heeded: bool, out: &mut Vec<(Who, Aftermath)>) {
         let Landed { amount, absorbed, outcome, .. } = landed;
-        let (blow, by) = (self.batch.blow(hit, amount + absorbed, self.tables), hit.source.map(|source| source.entity));
+        let (hit_facts, by) =
+            (self.batch.hit_facts(hit, amount + absorbed, self.tables), hit.source.map(|source| source.entity));
         if self.announces {
-            let Blow { kind, element, cause, .. } = blow.clone();
+            let HitFacts { kind, element, cause, .. } = hit_facts.clone();
             let event = Damaged { entity: who.entity, by, amount, outcome, cause, kind, element, absorbed };
             let is_added = if let Some((_, Aftermath::Hits(hits))) = out.last_mut() { hits.add(&event) } else { false };
             if !is_added {
@@ -111,8 +112,8 @@ impl Landing<'_> {
             }
         }
         let mut report = |report| out.push((who, Aftermath::Report(report)));
-        let wound = || Wound { victim: who.entity, by, blow: Some(blow.clone()) };
-        if is_heeded && blow.amount > 0.0 && !hit.is_an_answer {
+        let wound = || Wound { victim: who.entity, by, hit_facts: Some(hit_facts.clone()) };
+        if is_heeded && hit_facts.amount > 0.0 && !hit.is_an_answer {
             report(Report::Hurt(wound()));
         }
         if hit.is_heeded && matches!(outcome, Outcome::Normal | Outcome::Critical) {
@@ -128,7 +129,7 @@ impl Victim<'_> {
         let Some(me) = roster.present(who.id) else { return };
         let (ours, shielded) = (!self.unit.game_keeps_health(self.game_health), me.presence == Presence::Shielded);
         let is_heeded = self.unit.kind.heeds.wounds || self.attrs.heeds().wounds || roster.is_heeded(me.faction);
-        let mut provokes = !self.combat.in_combat || self.unit.kind.alert > 0.0 && !self.timers.alarmed;
+        let mut provokes = !self.combat.in_combat || self.unit.kind.alert > 0.0 && !self.timers.has_alerted;
         let mut wonders = me.searches(&self.unit.kind) && self.combat.target.is_none();
         let (mut first, mut hp) = (true, self.attrs.hp);
         let (start, mut new_attackers) = (out.len(), NewAttackers::new());
@@ -189,8 +190,12 @@ impl Victim<'_> {
         let (who, landed) = (self.unit.who, landed.warded(hit.element, &mut self.attrs, hp));
         if landed.heals > 0.0 {
             // An enemy that heals it by mistake makes no threat among its own side.
-            let heal =
-                PendingHeal::new(hit.source, who, landed.heals, landing.batch.blow(hit, 0.0, landing.tables).element);
+            let heal = PendingHeal::new(
+                hit.source,
+                who,
+                landed.heals,
+                landing.batch.hit_facts(hit, 0.0, landing.tables).element,
+            );
             out.push((who, Aftermath::Heal(PendingHeal { is_orphaned: true, ..heal })));
         }
         out.extend(landed.breaks_a_shield.then_some((who, Aftermath::ShieldBroke)));

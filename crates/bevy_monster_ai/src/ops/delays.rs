@@ -2,7 +2,7 @@
 
 use super::{skills::Skills, units::Edit};
 use crate::{
-    rules::{Action, Actions, Deed},
+    rules::{Action, Actions, Activation},
     scratch::Batch,
     tables::{Author, MonsterDef, TableSet},
     unit::{Delayed, Who},
@@ -13,7 +13,7 @@ use crate::{
 const MOST_DELAYED: usize = 1024;
 
 impl Edit<'_> {
-    pub(crate) fn put_off(&mut self, time: Millis, after: &dyn Action, deed: Deed) {
+    pub(crate) fn put_off(&mut self, time: Millis, after: &dyn Action, activation: Activation) {
         let (due_at, is_of_a_fight) = (self.now() + time, self.combat.in_combat);
         let (checksum, description) = (after.checksum().unwrap_or_default(), after.describe().into());
         let delayed = &mut self.attacks.tactics_mut().delayed;
@@ -21,7 +21,7 @@ impl Edit<'_> {
             let message = format!("{MOST_DELAYED} `After`s already wait for this unit, so `{description}` is left out");
             return self.outbox.fault(self.who.entity, message);
         }
-        delayed.push(Delayed { due_at, checksum, description, is_of_a_fight, deed });
+        delayed.push(Delayed { due_at, checksum, description, is_of_a_fight, activation });
     }
 
     pub(super) fn call_off_delays(&mut self) {
@@ -38,21 +38,21 @@ impl Skills<'_, '_> {
         let due: Vec<_> = unit.tactics().delayed.extract_if(.., |delayed| delayed.due_at <= now).collect();
         for delayed in due {
             let Some(actions) = find(&delayed, def.as_deref(), &tables.0) else { continue };
-            let mut deed = delayed.deed;
+            let mut activation = delayed.activation;
             let roster = self.units.scene_of(who).roster;
-            deed.victims.retain(|victim| roster.get(victim.id).is_some());
-            if roster.get(deed.target.id).is_none() {
-                (deed.target, deed.runs_once) =
-                    (who, deed.runs_once && (deed.splits || deed.aim.is_some() || !actions.harm()));
+            activation.victims.retain(|victim| roster.get(victim.id).is_some());
+            if roster.get(activation.target.id).is_none() {
+                (activation.target, activation.runs_once) =
+                    (who, activation.runs_once && (activation.splits || activation.aim.is_some() || !actions.harm()));
             }
-            self.perform(actions, deed, batch);
+            self.perform(actions, activation, batch);
         }
     }
 }
 
 /// The actions inside the `After` that is written just as it was, or else inside the first that does the same things.
 fn find<'a>(delayed: &Delayed, own: Option<&'a MonsterDef>, tables: &'a TableSet) -> Option<&'a Actions> {
-    let all: Vec<&dyn Action> = match &delayed.deed.author {
+    let all: Vec<&dyn Action> = match &delayed.activation.author {
         Author::Skill(name) => tables.skills.get(name)?.effects.all().collect(),
         Author::Effect(name) => tables.effect_rules.get(name)?.actions().collect(),
         Author::Monster(name) => {

@@ -139,8 +139,8 @@ impl Edit<'_> {
                 scene.roster.zone.factions(),
                 place,
                 kind.radius + scene.roster.widest_near(place, kind.radius),
-                |other, far| {
-                    is_taken = far.sqrt() < 0.999 * (kind.radius + other.radius);
+                |other, distance_squared| {
+                    is_taken = distance_squared.sqrt() < 0.999 * (kind.radius + other.radius);
                     if is_taken { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
                 },
             );
@@ -155,7 +155,9 @@ impl Edit<'_> {
         let others = distances.zip((0..PLACES_TRIED).map(way)).map(|(distance, way)| from + way * distance);
         let free =
             [from].into_iter().chain(others).find(|&place| !is_taken(place) && scene.can_walk(from, place, kind));
-        free.into_iter().for_each(|place| self.put(place));
+        if let Some(place) = free {
+            self.put(place);
+        }
     }
 
     /// Where its `Transform` shows it.

@@ -105,8 +105,12 @@ impl Edit<'_> {
         if statuses.has(Status::Root) || statuses.shared_with(Statuses::HELPLESS) != Statuses::NONE {
             self.halt();
         }
-        statuses.bar_to_skills().into_iter().for_each(|reason| self.interrupt_cast(reason));
-        statuses.bar_to_attacks().into_iter().for_each(|reason| self.interrupt_attack(reason));
+        if let Some(reason) = statuses.bar_to_skills() {
+            self.interrupt_cast(reason);
+        }
+        if let Some(reason) = statuses.bar_to_attacks() {
+            self.interrupt_attack(reason);
+        }
     }
 
     /// Ends effects in the course of a fight. Any talent among them comes back at the next reset.

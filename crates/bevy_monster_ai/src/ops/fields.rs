@@ -18,7 +18,9 @@ use crate::{
 const MOST_FIELDS: usize = 256;
 
 fn report_ends(fields: impl IntoIterator<Item = GroundField>, outbox: &mut Outbox) {
-    fields.into_iter().for_each(|field| outbox.push(FieldChanged { entity: field.owner(), field, is_there: false }));
+    for field in fields {
+        outbox.push(FieldChanged { entity: field.owner(), field, is_there: false });
+    }
 }
 
 impl Edit<'_> {

@@ -140,10 +140,10 @@ impl Skills<'_, '_> {
         for who in falling {
             let killer = killer(batch.damage_to(who.id));
             let by_the_killer = batch.damage_to(who.id).filter(|hit| hit.source == killer && hit.amount.is_finite());
-            let blow = by_the_killer
+            let hit_facts = by_the_killer
                 .max_by(|one, other| one.amount.total_cmp(&other.amount))
-                .map(|hit| batch.blow(hit, hit.amount, &units.kinds.tables.0));
-            units.with(who, |unit| unit.die(killer, blow));
+                .map(|hit| batch.hit_facts(hit, hit.amount, &units.kinds.tables.0));
+            units.with(who, |unit| unit.die(killer, hit_facts));
         }
 
         for (source, victim, ..) in lucky.into_iter().filter(|(.., luck)| luck.burns) {
@@ -151,7 +151,9 @@ impl Skills<'_, '_> {
                 units.add_effect(victim, &burn, Some(source));
             }
         }
-        std::mem::take(&mut batch.effects).into_iter().for_each(|effect| self.land(effect, batch));
+        for effect in std::mem::take(&mut batch.effects) {
+            self.land(effect, batch);
+        }
         batch.clear();
     }
 }

@@ -92,7 +92,9 @@ pub(crate) fn read_layout(world: &mut World, site: SiteId) {
     let new = Layout { spawns, hidden, map: map.map(Map::id), tables: Some(tables) };
     follow_spawn_points(world, site, &old, &new);
     world.resource_mut::<PerSite<Layout>>()[site] = new;
-    errors.into_iter().for_each(|error| LoadFailed::report(&mut world.commands(), error, entity));
+    for error in errors {
+        LoadFailed::report(&mut world.commands(), error, entity);
+    }
 }
 
 /// A spawn point that keeps its name is still another one if it makes another monster, or lies beyond the leash of

@@ -13,7 +13,7 @@ use crate::{
     reason::Reason,
     scratch::{Report, Wound},
     tables::direction,
-    unit::{Blow, LifeState, Monster, Span, Who},
+    unit::{HitFacts, LifeState, Monster, Span, Who},
     zone::{Millis, Unplaced, millis},
 };
 
@@ -96,7 +96,7 @@ impl Edit<'_> {
         self.die(killer, None);
     }
 
-    pub(super) fn die(&mut self, killer: Option<Who>, blow: Option<Blow>) {
+    pub(super) fn die(&mut self, killer: Option<Who>, hit_facts: Option<HitFacts>) {
         if !self.combat.is_alive() {
             return;
         }
@@ -119,7 +119,7 @@ impl Edit<'_> {
         self.show_at(died.position);
         self.end_fight(Reason::Killed);
         self.stay();
-        self.outbox.push(Report::Fell(Wound { victim: died.entity, by: died.killer, blow }));
+        self.outbox.push(Report::Fell(Wound { victim: died.entity, by: died.killer, hit_facts }));
         if let Some(enemies) = last_enemies.filter(|_| self.has_rules()) {
             self.tactics().last_enemies = enemies;
         }

@@ -4,16 +4,16 @@ use super::units::Units;
 use crate::{
     rules::Trigger,
     tables::RuleBook,
-    unit::{EffectRecall, Occurrence, Recall, RuleMemory, Who},
+    unit::{BookMemory, EffectMemory, Occurrence, RuleMemory, Who},
 };
 
 fn waits_for(book: &RuleBook, occurrence: &Occurrence) -> bool {
     book.rules().any(|rule| rule.on.as_ref().is_some_and(|on| on.is_for(occurrence)))
 }
 
-fn tell(effect: &mut EffectRecall, occurrence: &Occurrence) {
+fn tell(effect: &mut EffectMemory, occurrence: &Occurrence) {
     if !effect.has_ended && waits_for(&effect.book, occurrence) {
-        effect.recall.hear(occurrence);
+        effect.book_memory.hear(occurrence);
     }
 }
 
@@ -56,18 +56,18 @@ impl Units<'_, '_> {
             item.attrs.active().iter().map(|effect| (effect.def.name.clone(), effect.source)).collect();
         if memory.0.is_some() {
             self.remember(who, |memory| {
-                memory.own = Recall { waiting: Vec::new(), ..std::mem::take(&mut memory.own) };
+                memory.own = BookMemory { waiting: Vec::new(), ..std::mem::take(&mut memory.own) };
                 memory.effects.clear();
             });
         }
         for (name, other) in effects {
-            self.begin_effect_rules(who, &name, &Occurrence { trigger: begin, other, blow: None, signal: None });
+            self.begin_effect_rules(who, &name, &Occurrence { trigger: begin, other, hit_facts: None, signal: None });
         }
     }
 
     /// Starts the rules of an effect, if it has any and they are not running yet.
     pub(crate) fn begin_effect_rules(&mut self, who: Who, name: &str, begin: &Occurrence) {
-        let Some(mut effect) = self.kinds.tables.0.effect_rules.get(name).map(EffectRecall::new) else { return };
+        let Some(mut effect) = self.kinds.tables.0.effect_rules.get(name).map(EffectMemory::new) else { return };
         if self.memory(who).is_some_and(|memory| !memory.effects.iter().any(|old| old.is_of(name))) {
             tell(&mut effect, begin);
             self.remember(who, |memory| memory.effects.push(effect));
@@ -82,7 +82,7 @@ impl Units<'_, '_> {
         self.remember(who, |memory| {
             tell(&mut memory.effects[place], end);
             memory.effects[place].has_ended = true;
-            if memory.effects[place].recall.waiting.is_empty() {
+            if memory.effects[place].book_memory.waiting.is_empty() {
                 memory.effects.remove(place);
             }
         });

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 
 use super::units::{Edit, Units};
 use crate::{
-    unit::{Barred, Recall},
+    unit::{Barred, BookMemory},
     zone::{Millis, NEVER, SiteId},
 };
 
@@ -19,7 +19,9 @@ impl Units<'_, '_> {
         self.sites.states[site].still_since = is_still.then_some(self.clock.now);
         for who in self.roster.units_in(site) {
             self.with(who, |unit| unit.hold_its_leg(is_still));
-            self.parts.get_mut(who.entity).into_iter().for_each(|mut unit| unit.activity.follow_site(is_still));
+            if let Ok(mut unit) = self.parts.get_mut(who.entity) {
+                unit.activity.follow_site(is_still);
+            }
         }
         self.roster.losses = true;
     }
@@ -96,8 +98,8 @@ impl Edit<'_> {
             trail.failed.iter_mut().for_each(|(.., time)| visit(time));
         }
         if let Some(memory) = self.memory.as_mut().and_then(|memory| memory.0.as_deref_mut()) {
-            let recalls = memory.effects.iter_mut().map(|effect| &mut effect.recall).chain([&mut memory.own]);
-            for Recall { lists_ready_at, rules_ready_at, .. } in recalls {
+            let recalls = memory.effects.iter_mut().map(|effect| &mut effect.book_memory).chain([&mut memory.own]);
+            for BookMemory { lists_ready_at, rules_ready_at, .. } in recalls {
                 lists_ready_at.iter_mut().chain(rules_ready_at).for_each(visit);
             }
         }

@@ -12,7 +12,7 @@ use crate::{
     scratch::{Outbox, Report},
     tables::{Footprint, Tables},
     unit::{
-        ActiveEffect, AiSlots, Attacks, Cast, EffectRecall, Kind, MonAttrs, Monster, Player, RuleMemory, Span, Summon,
+        ActiveEffect, AiSlots, Attacks, Cast, EffectMemory, Kind, MonAttrs, Monster, Player, RuleMemory, Span, Summon,
         Unit,
     },
     zone::{MapWatch, PerSite, Routes},
@@ -21,7 +21,7 @@ use crate::{
 /// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.
 pub(super) fn kind_of(world: &mut World, entity: Entity) -> Option<Arc<Kind>> {
     let (monster, player) = (
-        world.get::<Monster>(entity).map(|it| (it.wanted(), it.set_attrs().to_vec())),
+        world.get::<Monster>(entity).map(|it| (it.wanted(), it.fixed_attrs().to_vec())),
         world.get::<Player>(entity).cloned(),
     );
     let (mut kinds, mut faults) = (world.resource_mut::<KindCache>(), Vec::new());
@@ -32,7 +32,9 @@ pub(super) fn kind_of(world: &mut World, entity: Entity) -> Option<Arc<Kind>> {
         }
         None => Some(kinds.player(player.as_ref(), &mut faults)),
     };
-    faults.into_iter().for_each(|fault| world.resource_mut::<Outbox>().fault(entity, fault));
+    for fault in faults {
+        world.resource_mut::<Outbox>().fault(entity, fault);
+    }
     kind
 }
 
@@ -54,7 +56,9 @@ pub(super) fn add_talents(effects: &mut Vec<ActiveEffect>, kind: &Kind, had: imp
 /// Gives every unit the values of the tables in use, and rebuilds the index.
 pub(super) fn refit_all(world: &mut World) {
     let units: Vec<_> = world.resource::<Roster>().units().collect();
-    units.into_iter().for_each(|who| refit_on_map(world, who.entity));
+    for who in units {
+        refit_on_map(world, who.entity);
+    }
     rebuild(world);
 }
 
@@ -111,7 +115,9 @@ pub(crate) fn refit(world: &mut World, entity: Entity) {
             parts.insert(new.faction.clone());
         }
     }
-    reports.into_iter().for_each(|report| world.resource_mut::<Outbox>().push(report));
+    for report in reports {
+        world.resource_mut::<Outbox>().push(report);
+    }
 }
 
 /// Each rule's memory follows it. An effect that has got rules starts them with no `Begin`.
@@ -123,14 +129,14 @@ fn refit_memory(memory: &mut RuleMemory, attrs: &MonAttrs, (old, new): (&Kind, &
         }
         memory.effects.retain_mut(|effect| {
             let Some(book) = books.get(effect.name()) else { return false };
-            effect.recall.follow(&effect.book.ids, &book.ids);
+            effect.book_memory.follow(&effect.book.ids, &book.ids);
             effect.book = book.clone();
             true
         });
     }
     for (name, book) in attrs.effects().filter_map(|(name, _)| Some((name, books.get(name)?))) {
         if !memory.effects.iter().any(|effect| effect.is_of(name)) {
-            memory.effects.push(EffectRecall::new(book));
+            memory.effects.push(EffectMemory::new(book));
         }
     }
 }

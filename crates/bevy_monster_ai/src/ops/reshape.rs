@@ -16,7 +16,7 @@ use crate::{
     index::describe,
     scratch::{Outbox, run},
     tables::{Author, Faction, Rank},
-    unit::{Monster, Player, Recall, RuleMemory, Unit, Who},
+    unit::{BookMemory, Monster, Player, RuleMemory, Unit, Who},
 };
 
 impl Edit<'_> {
@@ -131,7 +131,7 @@ fn reshape(world: &mut World, who: Who, change: impl FnOnce(Monster) -> Monster)
 
     let Some(unit) = world.get::<Unit>(entity).cloned() else { return };
     if let Some(mut memory) = world.get_mut::<RuleMemory>(entity).filter(|_| unit.entry() != old.entry()) {
-        memory.own = Recall::NOTHING;
+        memory.own = BookMemory::NOTHING;
     }
     if (unit.entry(), unit.level(), unit.rank()) != (old.entry(), old.level(), old.rank()) {
         world.resource_mut::<Outbox>().push(Transformed { entity, old, unit });

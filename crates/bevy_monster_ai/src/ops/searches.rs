@@ -11,7 +11,7 @@ use crate::{
     index::earshot,
     reason::Reason,
     unit::{Awareness, LifeState, Search, Who},
-    zone::Sound,
+    zone::PendingNoise,
 };
 
 impl Edit<'_> {
@@ -106,9 +106,9 @@ impl Edit<'_> {
 
 impl Units<'_, '_> {
     /// Sends those who hear a noise to look.
-    pub(crate) fn spread_noise(&mut self, Sound { site, at, radius, by }: Sound) {
+    pub(crate) fn spread_noise(&mut self, PendingNoise { site, at, radius, by }: PendingNoise) {
         let (scene, mut listeners) = (self.scene(site), Vec::new());
-        let friends = by.and_then(|by| scene.roster.get(by.id)).map_or(0, |maker| 1 << maker.faction);
+        let friends = by.and_then(|by| scene.roster.get(by.id)).map_or(0, |maker| maker.allies());
         let carries_to = earshot(scene.map, at, radius);
         scene.roster.within(scene.roster.zone.factions() & !friends, at, radius, |seen, _| {
             let listens = self.get(seen.who).is_some_and(|unit| {

@@ -100,25 +100,33 @@ pub(crate) fn follow_in_site(world: &mut World, entity: Entity) {
     let Some((who, old)) = unit.map(|unit| (unit.who, unit.site)) else { return };
     let Some(site) = site_for(world, in_site.map(|InSite(site)| site)).filter(|&site| site != old) else { return };
     run(world, depart, (who, site));
-    world.get_mut::<Unit>(entity).into_iter().for_each(|mut unit| unit.site = site);
-    world.get_mut::<Seat>(entity).into_iter().for_each(|mut seat| (seat.site, seat.of_point) = (site, false));
+    if let Some(mut unit) = world.get_mut::<Unit>(entity) {
+        unit.site = site;
+    }
+    if let Some(mut seat) = world.get_mut::<Seat>(entity) {
+        (seat.site, seat.of_point) = (site, false);
+    }
     describe(world, entity);
     set(world, entity, world.get::<Pack>(entity).map(|pack| Pack { site, ..pack.clone() }));
 
     let summons = world.resource::<GroupIndex>().summons_of(who.id);
     let mut summons: Vec<_> = summons.filter_map(|summon| Some(world.get::<Unit>(summon)?.who)).collect();
     summons.sort();
-    summons.into_iter().for_each(|summon| set(world, summon.entity, in_site));
+    for summon in summons {
+        set(world, summon.entity, in_site);
+    }
 }
 
 fn depart(In((who, to)): In<(Who, SiteId)>, mut units: Units) {
-    [units.roster.site_of(who.id), to].into_iter().for_each(|site| units.skip_missed_time(site));
+    for site in [units.roster.site_of(who.id), to] {
+        units.skip_missed_time(site);
+    }
     units.with(who, |unit| unit.depart());
     units.keep_summons_of(who);
     units.drop_lost_enemies();
 }
 
-/// See `plugin::seeing_disabled`.
+/// A first run, while the plugin is built, makes queries that see disabled units: see `plugin::seeing_disabled`.
 pub(super) fn prepare_systems(world: &mut World) {
     run(world, set_still, (SiteId::MAIN, false));
     run(world, depart, (Who::stranger(Entity::PLACEHOLDER), SiteId::MAIN));
@@ -138,7 +146,7 @@ impl Edit<'_> {
         self.attacks
             .tactics
             .iter_mut()
-            .for_each(|tactics| tactics.delayed.retain(|delayed| delayed.deed.aim.is_none()));
+            .for_each(|tactics| tactics.delayed.retain(|delayed| delayed.activation.aim.is_none()));
         if let Some(point) = self.seat.as_ref().and_then(|seat| seat.point()) {
             self.points.vacate(point, self.who.entity, self.clock.now);
         }
@@ -219,7 +227,9 @@ impl Units<'_, '_> {
             }
         }
         // A pet that the game spawned outlasts its master's reset.
-        staying.into_iter().for_each(|who| self.keep_summons_of(who));
+        for who in staying {
+            self.keep_summons_of(who);
+        }
         leaving
     }
 

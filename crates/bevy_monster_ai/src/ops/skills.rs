@@ -11,7 +11,7 @@ use crate::{
     formula::DamageFormula,
     index::Seen,
     reason::Reason,
-    rules::{Deed, Spark},
+    rules::{Activation, Stimulus},
     scratch::Batch,
     tables::{AreaShape, Author, Footprint, SkillDef},
     unit::{Aim, Cast, Flight, Who},
@@ -54,7 +54,7 @@ impl Edit<'_> {
             area: radius_of_disc(cast.footprint),
             lands_at: Duration::from_millis(self.now() + time.next_multiple_of(step)),
             footprint: cast.footprint,
-            follows_target: cast.footprint.is_some() && cast.aim.is_none(),
+            follows_target: cast.follows_target(),
         });
         self.halt();
         if let Some(aim) = cast.aim {
@@ -85,7 +85,7 @@ impl Edit<'_> {
     /// Begins or prolongs a flight. It drops what it was about to do, unless it `finishes_its_cast` first.
     pub(crate) fn take_flight(&mut self, flight: Flight, finishes_its_cast: bool) {
         let is_new = self.tactics().flight.replace(flight).is_none();
-        if is_new && !finishes_its_cast && !self.attrs.is_held_fast() {
+        if is_new && !finishes_its_cast && !self.attrs.is_immobile() {
             self.interrupt(Reason::Fleeing);
         }
     }
@@ -185,16 +185,16 @@ impl Skills<'_, '_> {
             footprint,
             victims: victims.iter().map(|victim| victim.entity).collect(),
         };
-        let deed = Deed {
+        let activation = Activation {
             victims: victims.into(),
             aim: cast.aim,
             enemy: me.combat.target.or(enemy),
-            spark: Spark { found: cast.spark.found.or(Some(target)), ..cast.spark },
+            stimulus: Stimulus { found: cast.stimulus.found.or(Some(target)), ..cast.stimulus },
             is_posthumous: !me.combat.is_alive(),
-            ..Deed::new(who, Author::Skill(skill.name.clone()), target, &skill.effects)
+            ..Activation::new(who, Author::Skill(skill.name.clone()), target, &skill.effects)
         };
         self.units.outbox().push(used);
-        self.perform(&skill.effects, deed, batch);
+        self.perform(&skill.effects, activation, batch);
         if let Some(enemy) = enemy {
             self.units.with(who, |caster| caster.count_as_attack(enemy, skill));
         }

@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::{sites::spawn_in, skills::Skills, units::Units};
 use crate::{
     dice::{Dice, Purpose},
-    rules::{Deed, Others, Summoning, actions::summon::lineage},
+    rules::{Activation, Others, Summoning, actions::summon::lineage},
     unit::{Monster, Pack, Seat, Who},
     zone::Millis,
 };
@@ -29,13 +29,14 @@ impl Units<'_, '_> {
     }
 
     /// What a summon is spawned as, and the enemies that it takes over if it has no master to follow.
-    fn offspring(&self, what: &Summoning, deed: &Deed) -> Option<(Monster, Option<Vec<(Who, f64)>>)> {
-        let (master, parts) = (self.get(deed.who)?, self.optional.get(deed.who.entity).ok()?);
-        let masters = lineage(&self.scene_of(deed.who), self, deed.who);
+    fn offspring(&self, what: &Summoning, activation: &Activation) -> Option<(Monster, Option<Vec<(Who, f64)>>)> {
+        let (master, parts) = (self.get(activation.who)?, self.optional.get(activation.who.entity).ok()?);
+        let masters = lineage(&self.scene_of(activation.who), self, activation.who);
         let mut monster = Monster::new(what.monster).level(master.unit.level().get()).with(|it| it.masters = masters);
-        if !deed.is_posthumous {
+        if !activation.is_posthumous {
             let enemies = what.is_free.then(|| master.combat.enemies_to_pass_on());
-            let monster = monster.summoner(deed.who.entity).with(|it| (it.by_skill, it.is_free) = (true, what.is_free));
+            let monster =
+                monster.summoner(activation.who.entity).with(|it| (it.by_skill, it.is_free) = (true, what.is_free));
             return master.combat.is_alive().then_some((monster, enemies));
         }
         // What a death rule summons has nobody to follow, and stays. It takes the dead monster's place in the fight.
@@ -50,12 +51,15 @@ impl Units<'_, '_> {
 
 impl Skills<'_, '_> {
     /// Summons as many as there is room for. `newer` are the entries of the master's summons in this batch.
-    pub(crate) fn summon(&mut self, what: &Summoning, deed: &Deed, newer: &mut Vec<u32>) {
-        let (units, master) = (&self.units, deed.who);
+    pub(crate) fn summon(&mut self, what: &Summoning, activation: &Activation, newer: &mut Vec<u32>) {
+        let (units, master) = (&self.units, activation.who);
         let (scene, others): (_, &dyn Others) = (units.scene_of(master), units);
-        let (Some((monster, enemies)), Some(item)) = (units.offspring(what, deed), units.get(master)) else { return };
+        let (Some((monster, enemies)), Some(item)) = (units.offspring(what, activation), units.get(master)) else {
+            return;
+        };
         let Ok(faction) = units.optional.get(master.entity).map(|parts| parts.faction.clone()) else { return };
-        let count = (what.how_many(&scene, others, master, deed.room, newer) as usize).min(scene.roster.zone.room());
+        let count =
+            (what.how_many(&scene, others, master, activation.room, newer) as usize).min(scene.roster.zone.room());
         let older = others.living_summons(&scene, master).count();
         let mut dice = scene.dice(master.id, Purpose::Spawn).fork((older + newer.len()) as u64);
         let plane = scene.settings.plane;
@@ -72,8 +76,8 @@ impl Skills<'_, '_> {
             let at = Transform::from_translation(plane.lift(place, height));
             let mut unit =
                 spawn_in(&mut units.commands, units.sites.states[site].entity, (monster.clone(), faction.clone(), at));
-            if deed.is_posthumous {
-                let origin = deed.cause.clone().unwrap_or_default();
+            if activation.is_posthumous {
+                let origin = activation.cause.clone().unwrap_or_default();
                 unit.try_insert(Seat { origin, site, of_point: false, roll: 0, vacated: false });
             }
             let (entity, now) = (unit.id(), units.clock.now);

@@ -13,7 +13,7 @@ use crate::{
     scratch::Report,
     tables::Idle,
     unit::{ActiveEffect, Attacks, Barred, CombatState, LifeState, Monster, Who},
-    zone::{Alarm, Millis, MonsterAiClock, millis},
+    zone::{Millis, MonsterAiClock, PendingAlert, millis},
 };
 
 /// Far above any damage, and far below where sums would overflow.
@@ -39,12 +39,12 @@ impl Edit<'_> {
         self.engage(Reason::Attacked);
         let range = self.unit.kind.alert;
         if range > 0.0
-            && !std::mem::replace(&mut self.timers.alarmed, true)
+            && !std::mem::replace(&mut self.timers.has_alerted, true)
             && let Some(seen) = self.roster.get(self.who.id)
             && let Some(faction) = self.kinds.tables.0.factions.get(usize::from(seen.faction))
         {
             let (faction, position) = (faction.faction.clone(), self.movement.sensed);
-            self.pending.alarms.push(Alarm { who: self.who, site: self.unit.site, faction, position, range });
+            self.pending.alerts.push(PendingAlert { who: self.who, site: self.unit.site, faction, position, range });
         }
     }
 
@@ -112,8 +112,8 @@ impl Edit<'_> {
 
     /// Fixes the target for a cycle from the next step on, unless a taunt or an order holds it.
     pub(crate) fn retarget(&mut self, target: Who) {
-        let is_held = self.combat.target_fixed_until > self.now() && self.combat.reason != Reason::Retargeted;
-        if self.is_driven() && !is_held {
+        let is_fixed = self.combat.target_fixed_until > self.now() && self.combat.reason != Reason::Retargeted;
+        if self.is_driven() && !is_fixed {
             self.fix_target(target, self.now() + 1 + millis(self.settings.cycle), Reason::Retargeted);
         }
     }
@@ -266,7 +266,7 @@ impl Units<'_, '_> {
         self.outbox().push(Called { entity: who.entity, target: Some(enemy.entity), class: 0, slot: None });
         let (scene, mut helpers) = (self.scene_of(who), Vec::new());
         let (Some(me), Some(foe)) = (scene.roster.get(who.id), scene.roster.get(enemy.id)) else { return };
-        scene.roster.sample(1 << me.faction, me.position(), range, scene.salt(me), |ally, _| {
+        scene.roster.sample(me.allies(), me.position(), range, scene.salt(me), |ally, _| {
             if ally.driven
                 && let Some(item) = self.get(ally.who)
                 && item.combat.target.is_none()

@@ -5,7 +5,7 @@ use crate::{
     dice::Dice,
     index::{Actor, Scene, Seen},
     tables::SkillDef,
-    unit::{Blow, CombatState, MonAttrs},
+    unit::{CombatState, HitFacts, MonAttrs},
 };
 
 /// One rule being judged, or one `To` finding its target.
@@ -28,7 +28,7 @@ pub(crate) struct Case<'a> {
     /// The rule's target, once it has been picked.
     pub target: Option<&'a Seen>,
     /// The hit that triggered the rule.
-    pub blow: Option<&'a Blow>,
+    pub hit_facts: Option<&'a HitFacts>,
     pub dice: Dice,
     pub answers: Option<&'a CustomAnswers>,
     /// The range of the rule's skill, if the rule has to look for its target.
@@ -56,7 +56,7 @@ impl<'a> Case<'a> {
             Some(details) => me.looking(combat, details.movement),
             None => me,
         };
-        let (asker, other, found, target, blow, answers, range, heal) = Default::default();
+        let (asker, other, found, target, hit_facts, answers, range, heal) = Default::default();
         Self {
             scene,
             others,
@@ -68,7 +68,7 @@ impl<'a> Case<'a> {
             other,
             found,
             target,
-            blow,
+            hit_facts,
             dice,
             answers,
             range,
@@ -85,8 +85,16 @@ impl<'a> Case<'a> {
         } else {
             (case.current.or(self.scene.roster.enemy(other.faction, asker.who.id)), Some(asker))
         };
-        let (found, Self { blow, heal, .. }) = (self.found(), self);
-        condition.holds(&mut Self { current, asker, found, target: Some(other), blow: *blow, heal: *heal, ..case })
+        let (found, Self { hit_facts, heal, .. }) = (self.found(), self);
+        condition.holds(&mut Self {
+            current,
+            asker,
+            found,
+            target: Some(other),
+            hit_facts: *hit_facts,
+            heal: *heal,
+            ..case
+        })
     }
 
     /// The unit for `Found`.

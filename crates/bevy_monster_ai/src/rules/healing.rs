@@ -103,7 +103,7 @@ impl Judge<'_> {
         let at_once =
             batch.heals.iter().map(|heal| Heal { patient: heal.patient.id, amount: heal.amount, effect: None });
         let over_time =
-            batch.effects.iter().filter_map(|due| self.heal_of(due.deed.who, &due.action.healing()?, due.target));
+            batch.effects.iter().filter_map(|due| self.heal_of(due.activation.who, &due.action.healing()?, due.target));
         at_once.chain(over_time).collect()
     }
 

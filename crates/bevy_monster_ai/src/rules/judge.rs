@@ -5,8 +5,8 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::{
-    Actions, Case, CustomAnswers, Deed, IncomingHeals, Onlookers, Others, Spark, actions::flee::has_cause_to_flee,
-    targets::Picked,
+    Actions, Activation, Case, CustomAnswers, IncomingHeals, Onlookers, Others, Stimulus,
+    actions::flee::has_cause_to_flee, targets::Picked,
 };
 use crate::{
     dice::{Dice, Purpose},
@@ -14,7 +14,7 @@ use crate::{
     index::{Actor, Scene, Seen, Wake},
     reason::Reason,
     tables::{Author, Rule, RuleBook, RuleList, SkillDef},
-    unit::{Attacks, CombatState, LifeState, MonAttrs, Occurrence, Recall, RuleMemory, Unit, Who},
+    unit::{Attacks, BookMemory, CombatState, LifeState, MonAttrs, Occurrence, RuleMemory, Unit, Who},
     zone::{Millis, NEVER},
 };
 
@@ -59,15 +59,15 @@ pub(crate) enum Verdict {
 /// A rule to carry out.
 pub(crate) struct Fired {
     pub rule: Arc<Rule>,
-    pub deed: Deed,
+    pub activation: Activation,
     /// The unit's phase once the rule has run.
     pub phase: u8,
 }
 
 impl Subject<'_> {
     /// Whether any rule of a book could fire in this step.
-    pub(crate) fn may_run(&self, book: &RuleBook, recall: &Recall) -> bool {
-        !recall.waiting.is_empty() || book.lists.iter().any(|list| self.runs(list))
+    pub(crate) fn may_run(&self, book: &RuleBook, book_memory: &BookMemory) -> bool {
+        !book_memory.waiting.is_empty() || book.lists.iter().any(|list| self.runs(list))
     }
 
     fn runs(&self, list: &RuleList) -> bool {
@@ -102,7 +102,7 @@ impl Judge<'_> {
             used: SmallVec::new(),
             may_cast: combat.state == LifeState::Normal,
             fleeing: attacks.running_flight(attrs).is_some(),
-            may_flee: !attrs.is_held_fast() && has_cause_to_flee(&self.scene, &me, combat.target),
+            may_flee: !attrs.is_immobile() && has_cause_to_flee(&self.scene, &me, combat.target),
         };
         let (mut turn, mut wake) = (Turn { judge: self, subject, me, outlook, verdicts }, Wake::Never);
         if let Some(book) = own.filter(|_| subject.has_a_will(me.seen)) {
@@ -111,7 +111,7 @@ impl Judge<'_> {
         }
         if !memory.effects.is_empty() {
             memory.effects.retain_mut(|effect| {
-                wake = wake.min(turn.run(&effect.book, &mut effect.recall, true, !effect.has_ended));
+                wake = wake.min(turn.run(&effect.book, &mut effect.book_memory, true, !effect.has_ended));
                 !effect.has_ended
             });
         }
@@ -162,25 +162,32 @@ impl Reading<'_> {
 }
 
 impl Turn<'_> {
-    fn run(&mut self, book: &RuleBook, recall: &mut Recall, takes_triggers: bool, runs_by_itself: bool) -> Wake {
-        recall.lists_ready_at.resize(book.lists.len(), 0);
-        recall.rules_ready_at.resize(book.ids.len(), 0);
-        let occurrences = if takes_triggers { std::mem::take(&mut recall.waiting) } else { Vec::new() };
-        let (clock, mut first, mut wake) = (self.judge.scene.clock, 0, Wake::next_step_if(!recall.waiting.is_empty()));
-        for (list, ready_at) in book.lists.iter().zip(&mut recall.lists_ready_at) {
+    fn run(
+        &mut self,
+        book: &RuleBook,
+        book_memory: &mut BookMemory,
+        takes_triggers: bool,
+        runs_by_itself: bool,
+    ) -> Wake {
+        book_memory.lists_ready_at.resize(book.lists.len(), 0);
+        book_memory.rules_ready_at.resize(book.ids.len(), 0);
+        let occurrences = if takes_triggers { std::mem::take(&mut book_memory.waiting) } else { Vec::new() };
+        let (clock, mut first, mut wake) =
+            (self.judge.scene.clock, 0, Wake::next_step_if(!book_memory.waiting.is_empty()));
+        for (list, ready_at) in book.lists.iter().zip(&mut book_memory.lists_ready_at) {
             let reading = Reading { book, list, first, occurrence: None };
             for (number, occurrence) in (0..).zip(&occurrences) {
                 if occurrence.trigger.suits(self.subject.combat.is_alive()) {
                     self.fire_first(
                         Reading { occurrence: Some((number, occurrence)), ..reading },
-                        &mut recall.rules_ready_at,
+                        &mut book_memory.rules_ready_at,
                     );
                 }
             }
             if runs_by_itself && self.subject.runs(list) {
                 let mut next = *ready_at;
                 if clock.take(&mut next, Millis::from(list.every).max(clock.length))
-                    && self.fire_first(reading, &mut recall.rules_ready_at)
+                    && self.fire_first(reading, &mut book_memory.rules_ready_at)
                 {
                     *ready_at = next;
                 }
@@ -208,10 +215,10 @@ impl Turn<'_> {
                 continue;
             }
             let salt = reading.salt(index);
-            let Some(deed) = self.find_deed(rule, reading, salt) else { continue };
+            let Some(activation) = self.find_deed(rule, reading, salt) else { continue };
             if let Some(skill) = rule.skill()
                 && let Some(reason) =
-                    hindrance.or_else(|| self.is_out_of_range(skill, deed.target).then_some(Reason::OutOfReach))
+                    hindrance.or_else(|| self.is_out_of_range(skill, activation.target).then_some(Reason::OutOfReach))
             {
                 if self.judge.explains {
                     let withheld = SkillWithheld { entity: who.entity, skill: skill.name.clone(), reason };
@@ -226,7 +233,7 @@ impl Turn<'_> {
             let cooldown = scene.dice(who.id, Purpose::Cooldown).fork(salt).between(rule.cooldown);
             rules_ready_at[index] = if rule.once { NEVER } else { scene.clock.now + cooldown };
             rule.actions.iter().for_each(|action| action.foresee(&mut self.outlook));
-            let fired = Fired { rule: rule.clone(), deed, phase: self.outlook.phase };
+            let fired = Fired { rule: rule.clone(), activation, phase: self.outlook.phase };
             self.verdicts.push((who, Verdict::Fired(Box::new(fired))));
             break;
         }
@@ -237,7 +244,7 @@ impl Turn<'_> {
     fn is_ready(&self, book: &RuleBook, index: usize, rule: &Rule) -> bool {
         // A trigger cannot wait for the root to end, so there it is the flight itself that is put off.
         let is_put_off =
-            self.subject.attrs.is_held_fast() && rule.on.is_none() && rule.actions.iter().any(|action| action.moves());
+            self.subject.attrs.is_immobile() && rule.on.is_none() && rule.actions.iter().any(|action| action.moves());
         rule.runs_in(self.outlook.phase)
             && !is_put_off
             && rule.after.is_none_or(|delay| self.has_waited(book, index, delay))
@@ -282,7 +289,7 @@ impl Turn<'_> {
             Some(Reason::Fleeing)
         } else if self.outlook.mana < skill.mana {
             Some(Reason::NoMana)
-        } else if attrs.is_held_fast() && skill.effects.iter().any(|action| action.moves()) {
+        } else if attrs.is_immobile() && skill.effects.iter().any(|action| action.moves()) {
             Some(Reason::Rooted)
         } else {
             of_summons
@@ -309,7 +316,7 @@ impl Turn<'_> {
     }
 
     /// What the rule would do, if it has a target, its conditions hold and its chance comes up.
-    fn find_deed(&self, rule: &Rule, reading: Reading, salt: u64) -> Option<Deed> {
+    fn find_deed(&self, rule: &Rule, reading: Reading, salt: u64) -> Option<Activation> {
         let (Judge { scene, others, answers, incoming, .. }, Subject { combat, attrs, .. }) =
             (*self.judge, self.subject);
         let (who, occurrence) = (self.me.seen.who, reading.occurrence.map(|(_, occurrence)| occurrence));
@@ -318,7 +325,7 @@ impl Turn<'_> {
         let mut case = Case {
             current: enemy.and_then(|enemy| scene.roster.present(enemy.id)),
             other: other.and_then(|other| scene.roster.get(other.id)),
-            blow: occurrence.and_then(|occurrence| occurrence.blow.as_ref()),
+            hit_facts: occurrence.and_then(|occurrence| occurrence.hit_facts.as_ref()),
             answers: Some(answers),
             range: rule.skill().filter(|_| rule.target.is_searched_for()).map(|skill| skill.range * scene.scale),
             heal: rule.skill().filter(|skill| skill.heals()).map(|skill| (&**skill, incoming)),
@@ -329,22 +336,22 @@ impl Turn<'_> {
             return None;
         }
         let target = victims.first().map_or(who, |first| first.who);
-        let deed = Deed::new(who, reading.book.author.clone(), target, &rule.actions);
-        Some(Deed {
-            cause: deed.cause.clone().or_else(|| Some(rule.name.clone())),
+        let activation = Activation::new(who, reading.book.author.clone(), target, &rule.actions);
+        Some(Activation {
+            cause: activation.cause.clone().or_else(|| Some(rule.name.clone())),
             victims: victims.iter().map(|victim| victim.who).collect(),
             splits: rule.splits,
             enemy,
-            spark: Spark {
+            stimulus: Stimulus {
                 found: case.found().map(|found| found.who),
-                hit: case.blow.map_or(0.0, |blow| blow.amount),
+                hit: case.hit_facts.map_or(0.0, |hit_facts| hit_facts.amount),
                 is_an_answer: occurrence.is_some_and(|occurrence| occurrence.trigger.answers),
                 depth: 0,
             },
             salt: salt.wrapping_add(1),
             has_a_ready_skill: rule.skill().is_some(),
             is_posthumous: !combat.is_alive(),
-            ..deed
+            ..activation
         })
     }
 }

@@ -5,9 +5,9 @@
 //! word need not know how units are skipped.
 
 pub(crate) mod actions;
+mod activation;
 mod case;
 pub(crate) mod conditions;
-mod deed;
 mod healing;
 mod judge;
 mod others;
@@ -21,9 +21,9 @@ pub(crate) use actions::{
     Action, Actions, Bearing, Note, Place, Scope,
     summon::{MOST_GENERATIONS, Summoning},
 };
+pub(crate) use activation::{Act, Activation, Stimulus};
 pub(crate) use case::Case;
 pub(crate) use conditions::{Condition, Finds};
-pub(crate) use deed::{Act, Deed, Spark};
 pub(crate) use healing::{Healing, IncomingHeals};
 pub(crate) use judge::{Fired, Judge, Outlook, Subject, Verdict};
 pub(crate) use others::{Details, Onlookers, Others};

@@ -148,9 +148,11 @@ pub(crate) fn ask_custom_conditions(
     let askers = units.among(Duty::Rules, |unit, (combat, attrs, attacks, memory), askers: &mut Vec<_>| {
         let subject = Subject { unit, combat, attrs, attacks };
         let own = unit.def().map(|def| (&def.rules, &memory.own)).filter(|_| roster.is_driven(unit.who.id));
-        let books = own.into_iter().chain(memory.effects.iter().map(|effect| (&*effect.book, &effect.recall)));
+        let books = own.into_iter().chain(memory.effects.iter().map(|effect| (&*effect.book, &effect.book_memory)));
         let mut customs: Vec<Custom> = Vec::new();
-        for (book, _) in books.filter(|(book, recall)| !book.customs.is_empty() && subject.may_run(book, recall)) {
+        for (book, _) in
+            books.filter(|(book, book_memory)| !book.customs.is_empty() && subject.may_run(book, book_memory))
+        {
             customs.extend(book.customs.iter().filter(|custom| !customs.contains(custom)).cloned().collect::<Vec<_>>());
         }
         if !customs.is_empty() {

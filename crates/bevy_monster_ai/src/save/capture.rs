@@ -14,7 +14,7 @@ use crate::{
     index::Roster,
     ops::parent_space_in,
     rules::Registry,
-    scratch::{Outbox, Part, Progress},
+    scratch::{Outbox, StepPart, StepProgress},
     settings::MonsterAiSettings,
     step::take_in_changes,
     unit::{BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs},
@@ -33,7 +33,7 @@ impl Snapshot {
         let zone = SavedZone {
             seed: world.resource::<MonsterAiSettings>().seed.to_le_bytes(),
             clock: world.resource::<MonsterAiClock>().clone(),
-            step_is_unfinished: part == Part::Events,
+            step_is_unfinished: part == StepPart::Events,
             last_id: world.resource::<LastId>().clone(),
             sites: world.resource::<Sites>().all().map(|site| save_site(world, site)).collect(),
             pending: world.resource::<Pending>().clone(),
@@ -56,10 +56,10 @@ impl Snapshot {
 }
 
 /// Applies the commands and the tables that wait, and says which part of a step is running.
-pub(super) fn make_whole(world: &mut World) -> Result<Part, SaveError> {
-    match world.get_resource::<Progress>().ok_or(SaveError::NoTables)?.part {
-        Part::Opening | Part::Deciding => Err(SaveError::InsideStep),
-        part @ (Part::None | Part::Events) => {
+pub(super) fn make_whole(world: &mut World) -> Result<StepPart, SaveError> {
+    match world.get_resource::<StepProgress>().ok_or(SaveError::NoTables)?.part {
+        StepPart::Opening | StepPart::Deciding => Err(SaveError::InsideStep),
+        part @ (StepPart::None | StepPart::Events) => {
             if take_in_changes(world) {
                 Ok(part)
             } else {

@@ -47,7 +47,7 @@ structs! {
     FieldChanged { entity, field, is_there }
     Refused { entity, by, effect }
     Transformed { entity, old, unit }
-    Wound { victim, by, blow }
+    Wound { victim, by, hit_facts }
     Fault { entity, message }
     SkillWithheld { entity, skill, reason }
 }

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     reason::Reason,
-    rules::{Deed, Heeds, Spark, Trigger, triggers},
+    rules::{Activation, Heeds, Stimulus, Trigger, triggers},
     scratch::Report,
     tables::{
         AreaShape, Author, EffectDef, Faction, Footprint, How, Idle, Immunities, Level, MonsterDef, MonsterRef,
@@ -100,10 +100,10 @@ structs! {
     SiteState { entity, is_paused, still_since }
     SavedRoutes { router, map_version, sensed_version, new_to_steps, new_to_frames }
     MonsterAiClock { step, now, length, seconds, cycle_ends, is_stepping, combat_timeout, waited, drawn }
-    Pending { unplaced, alarms, noises, heal_threat, assaults, reset_packs, heirs, short_lived, leaving, orders }
+    Pending { unplaced, alerts, noises, heal_threat, assaults, reset_packs, heirs, short_lived, leaving, orders }
     Unplaced { who, has_moved, reported }
-    Alarm { who, site, faction, position, range }
-    Sound { site, at, radius, by }
+    PendingAlert { who, site, faction, position, range }
+    PendingNoise { site, at, radius, by }
     HealThreat { healed, healer, threat }
     GroundFields { by_owner, last_id }
     GroundField { id, owner, site, in_site, effect, footprint, until, faction, power, on, at_most }
@@ -165,7 +165,7 @@ structs! {
         corpse_until, later_phase, aggroed, resets, awareness, search,
     }
     Search { place, began, is_on_the_way }
-    CombatTimers { active_at, cut_off, closest, switches, struck_target, last_seen, is_blind, alarmed }
+    CombatTimers { active_at, cut_off, closest, switches, struck_target, last_seen, is_blind, has_alerted }
     Ledger { entries, cycle_damage; last = 0 }
     LedgerEntry { who, cycle, total, threat, latest, enemy, barred }
     Barred { at, time, map_version }
@@ -175,20 +175,20 @@ structs! {
         last_enemies, delayed, free_summons, is_aggressive, own_faction, turned_by, lost_talents,
     }
     WindUp { victim, lands_at, attacks }
-    Cast { skill, target, began_at, lands_at, ordered, aim, footprint, spark }
+    Cast { skill, target, began_at, lands_at, ordered, aim, footprint, stimulus }
     Aim { from, point, direction, end }
-    Spark { found, hit, is_an_answer, depth }
-    Delayed { due_at, checksum, description, is_of_a_fight, deed }
-    Deed {
-        who, author, cause, target, victims, runs_once, splits, aim, enemy, spark, salt, has_a_ready_skill, room,
+    Stimulus { found, hit, is_an_answer, depth }
+    Delayed { due_at, checksum, description, is_of_a_fight, activation }
+    Activation {
+        who, author, cause, target, victims, runs_once, splits, aim, enemy, stimulus, salt, has_a_ready_skill, room,
         is_posthumous,
     }
     Flight { until, refuge }
     Memories { own, effects }
-    Recall { lists_ready_at, rules_ready_at, waiting }
-    EffectRecall { book, recall, has_ended }
-    Occurrence { trigger, other, blow, signal }
-    Blow { amount, kind, element, cause }
+    BookMemory { lists_ready_at, rules_ready_at, waiting }
+    EffectMemory { book, book_memory, has_ended }
+    Occurrence { trigger, other, hit_facts, signal }
+    HitFacts { amount, kind, element, cause }
     AiSlots { slots, fired, custom }
     CallBuffer { class, target }
 }
@@ -221,7 +221,7 @@ conversions! {
 // Its legs.
 structs! {
     BattleMove {
-        position, home, sensed, drift, rise, heading, end, shape, motion, drawn, pursuit, pursued_at, held, claim, feints, jam,
+        position, home, sensed, drift, rise, heading, end, shape, motion, drawn, pursuit, pursued_at, was_blocked, claim, feints, jam,
         trail,
     }
     Feints { drift, count, doubled_back }

@@ -21,7 +21,7 @@ use crate::{
     ops::{CurrentLevel, build, follow_layouts, follow_pause, refit_on_map, set, set_all, site_for, without_building},
     rules::Registry,
     safety_net::SpareClock,
-    scratch::{Outbox, Part, Progress, Report, run},
+    scratch::{Outbox, Report, StepPart, StepProgress, run},
     settings::MonsterAiSettings,
     site::InSite,
     step::deliver_and_finish,
@@ -73,14 +73,16 @@ impl Snapshot {
         let waiting = put_zone(world, zone);
         let mut announcements = put_units(world, units, &given, &waiting);
         start_sites(world, sites);
-        newcomers.into_iter().for_each(|entity| build(world, entity));
+        for entity in newcomers {
+            build(world, entity);
+        }
         rebuild(world);
         follow_layouts(world);
         world.resource::<Sites>().all().for_each(|site| follow_pause(world, site));
 
         *world.resource_mut() = CurrentLevel::of(world);
         world.resource_mut::<SpareClock>().0 = world.resource::<MonsterAiClock>().clone();
-        world.resource_mut::<Progress>().part = if unfinished { Part::Events } else { Part::None };
+        world.resource_mut::<StepProgress>().part = if unfinished { StepPart::Events } else { StepPart::None };
         run(world, publish_velocities, ());
         announcements.retain(|spawned| world.entities().contains(spawned.entity));
         // They come before any event of the refit.
@@ -106,7 +108,9 @@ fn clear_zone(world: &mut World, units: &[SavedUnit], given: &HashMap<UnitId, En
     world.resource_mut::<PerSite<SpawnPoints>>().0.fill(SpawnPoints::default());
     // The newest first: taking the last row of one of Bevy's tables moves no other.
     for entity in monsters.into_iter().rev() {
-        world.get_entity_mut(entity).into_iter().for_each(EntityWorldMut::despawn);
+        if let Ok(entity) = world.get_entity_mut(entity) {
+            entity.despawn();
+        }
     }
 
     for saved in units {
@@ -136,8 +140,10 @@ fn free_riders(world: &mut World, staying: &[Entity], doomed: &EntityHashSet) {
     for &entity in staying {
         let parent_of = |child: &Entity| world.get::<ChildOf>(*child).map(ChildOf::parent);
         // The bound is for parents that the game has put in a ring.
-        if successors(parent_of(&entity), parent_of).take(256).any(|ancestor| doomed.contains(&ancestor)) {
-            world.get_entity_mut(entity).into_iter().for_each(|mut rider| _ = rider.remove::<ChildOf>());
+        if successors(parent_of(&entity), parent_of).take(256).any(|ancestor| doomed.contains(&ancestor))
+            && let Ok(mut rider) = world.get_entity_mut(entity)
+        {
+            rider.remove::<ChildOf>();
         }
     }
 }
@@ -181,10 +187,14 @@ fn put_zone(world: &mut World, zone: SavedZone) -> Vec<Report> {
 fn start_sites(world: &mut World, mut entities: Vec<Entity>) {
     entities.sort_by_key(|&entity| world.resource::<Sites>().find(Some(entity)).is_none());
     for entity in entities {
-        if world.resource::<Sites>().find(Some(entity)).is_none() {
-            map_mut(world, Some(entity)).into_iter().for_each(|mut map| map.undo_edits());
+        if world.resource::<Sites>().find(Some(entity)).is_none()
+            && let Some(mut map) = map_mut(world, Some(entity))
+        {
+            map.undo_edits();
         }
-        site_for(world, Some(entity)).into_iter().for_each(|site| world.resource_mut::<Sites>().set_gone(site, false));
+        if let Some(site) = site_for(world, Some(entity)) {
+            world.resource_mut::<Sites>().set_gone(site, false);
+        }
     }
 }
 

@@ -8,9 +8,9 @@ use bevy_platform::collections::HashMap;
 use crate::{
     formula::Luck,
     index::{Roster, Seen},
-    rules::{Action, Deed},
+    rules::{Action, Activation},
     tables::{DamageKind, TableSet},
-    unit::{Blow, UnitId, Who},
+    unit::{HitFacts, UnitId, Who},
 };
 
 /// Damage, healing and the rest of skills, which land together. The resource is the step's.
@@ -55,9 +55,9 @@ impl Batch {
     }
 
     /// A hit that has come to `amount`, with the names of its element and its cause.
-    pub(crate) fn blow(&self, hit: &PendingDamage, amount: f64, tables: &TableSet) -> Blow {
+    pub(crate) fn hit_facts(&self, hit: &PendingDamage, amount: f64, tables: &TableSet) -> HitFacts {
         let element = hit.element.and_then(|element| tables.elements.get(usize::from(element))).cloned();
-        Blow { amount, kind: hit.kind, element, cause: self.causes.get(hit.cause as usize).cloned() }
+        HitFacts { amount, kind: hit.kind, element, cause: self.causes.get(hit.cause as usize).cloned() }
     }
 
     /// Groups the hits by victim, so that each victim is fetched once.
@@ -165,7 +165,7 @@ impl PendingHeal {
 /// An action that lands once the damage has.
 pub(crate) struct PendingEffect {
     pub action: Arc<dyn Action>,
-    pub deed: Arc<Deed>,
+    pub activation: Arc<Activation>,
     pub target: Who,
     pub salt: u64,
 }

@@ -11,7 +11,7 @@ use crate::events::{
     Emitted, Fault, FieldChanged, Halted, Healed, Interrupted, Refused, RuleFired, SkillUsed, SkillWithheld, Spawned,
     StateChanged, TargetChanged, Transformed, WindingUp,
 };
-use crate::unit::Blow;
+use crate::unit::HitFacts;
 
 /// A hit or a death, as triggers hear of it.
 #[derive(Clone)]
@@ -19,7 +19,7 @@ pub(crate) struct Wound {
     pub victim: Entity,
     pub by: Option<Entity>,
     /// A death that the game decides on has none.
-    pub blow: Option<Blow>,
+    pub hit_facts: Option<HitFacts>,
 }
 
 macro_rules! reports {

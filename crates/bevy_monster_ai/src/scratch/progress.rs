@@ -3,14 +3,14 @@
 use bevy_ecs::prelude::*;
 
 #[derive(Resource, Default)]
-pub(crate) struct Progress {
-    pub part: Part,
+pub(crate) struct StepProgress {
+    pub part: StepPart,
     /// Whether the combat-state stage has read the zone's news in this step. A game may have turned it off.
     pub news_was_read: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Part {
+pub(crate) enum StepPart {
     /// No step is running.
     #[default]
     None,

@@ -122,14 +122,14 @@ fn nearest_caller(
     call_of: impl Fn(Entity) -> Option<Who>,
 ) -> Option<(Who, Who)> {
     let mut best: Option<(f32, Who, Who)> = None;
-    let _ = calls.heard(me.seen, scene.salt(me.seen), |call, far| {
-        if far <= me.kind.view * me.kind.view
-            && best.is_none_or(|(nearest, caller, _)| (far, call.who) < (nearest, caller))
+    let _ = calls.heard(me.seen, scene.salt(me.seen), |call, distance_squared| {
+        if distance_squared <= me.kind.view * me.kind.view
+            && best.is_none_or(|(nearest, caller, _)| (distance_squared, call.who) < (nearest, caller))
             && let Some(target) = call_of(call.who.entity)
             && scene.roster.enemy(me.seen.faction, target.id).is_some_and(|enemy| me.leash_allows(enemy))
             && scene.sees(me.position, call.position)
         {
-            best = Some((far, call.who, target));
+            best = Some((distance_squared, call.who, target));
         }
         ControlFlow::Continue(())
     });

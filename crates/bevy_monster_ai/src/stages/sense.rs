@@ -119,7 +119,7 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
     let ground = |point| scene.map.and_then(|map| map.height_at(point));
     if physics {
         let leg_length = moves.leg_end().map_or(0.0, |end| end.distance(before));
-        moves.held = position.distance(before) < 0.1 * leg_length;
+        moves.was_blocked = position.distance(before) < 0.1 * leg_length;
     } else if walks || changed && moves.has_leg() {
         if !fits {
             position = body.and_then(|body| body.nearest_fit(position)).unwrap_or(position);
@@ -169,7 +169,7 @@ pub(crate) fn update_index(
     sites: Res<Sites>,
     mut routes: ResMut<PerSite<Routes>>,
 ) {
-    roster.forget_crowds();
+    roster.forget_trees();
     for (who, finding) in findings {
         match finding {
             Finding::LeftItsCell => roster.reindex(who.id),

@@ -19,7 +19,7 @@ const RANGED_OVERTAKE: f64 = 1.3;
 /// The widest gap between two bodies that is close by, in table units.
 const MELEE_GAP: f32 = 1.5;
 
-pub(crate) enum Choice {
+pub(crate) enum TargetChoice {
     Target(Who, Reason),
     /// It sees no enemy, and need not look again until one comes within this range.
     Watch(f32),
@@ -29,7 +29,7 @@ pub(crate) fn select_targets(
     senses: Senses,
     mut units: Pass<(&CombatState, &CombatTimers, &BattleMove, &Attacks, &AiSlots, &MonAttrs, Option<&Summon>)>,
     others: Query<(&CombatState, &MonAttrs)>,
-) -> Vec<(Who, Choice)> {
+) -> Vec<(Who, TargetChoice)> {
     units.run(Duty::Targets, |unit, (combat, timers, movement, attacks, slots, attrs, summon), choices: &mut Vec<_>| {
         let scene = senses.scene(unit.site);
         let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return Wake::Never };
@@ -57,7 +57,7 @@ pub(crate) fn select_targets(
         let choice = chooser.choose(def.whom, movement.pursuit, health);
         if let Some((target, reason)) = choice.filter(|&(target, _)| Some(target) != combat.target) {
             let reason = if combat.search.is_some() { Reason::Saw } else { reason };
-            choices.push((unit.who, Choice::Target(target, reason)));
+            choices.push((unit.who, TargetChoice::Target(target, reason)));
         }
 
         // A marcher's sight depends on the bodies round it, which can change with no enemy in view.
@@ -68,17 +68,25 @@ pub(crate) fn select_targets(
             if !Watchers::may_watch(scene.roster.zone, me.seen, chooser.sight) {
                 return Wake::NextStep;
             }
-            choices.push((unit.who, Choice::Watch(chooser.sight)));
+            choices.push((unit.who, TargetChoice::Watch(chooser.sight)));
         }
         Wake::Never
     })
 }
 
-pub(crate) fn apply_choices(In(choices): In<Vec<(Who, Choice)>>, mut units: Units, mut watchers: ResMut<Watchers>) {
+pub(crate) fn apply_choices(
+    In(choices): In<Vec<(Who, TargetChoice)>>,
+    mut units: Units,
+    mut watchers: ResMut<Watchers>,
+) {
     for (who, choice) in choices {
         match choice {
-            Choice::Target(target, reason) => units.with(who, |unit| unit.set_target(Some(target), reason)),
-            Choice::Watch(range) => units.roster().get(who.id).into_iter().for_each(|me| watchers.watch(me, range)),
+            TargetChoice::Target(target, reason) => units.with(who, |unit| unit.set_target(Some(target), reason)),
+            TargetChoice::Watch(range) => {
+                if let Some(me) = units.roster().get(who.id) {
+                    watchers.watch(me, range);
+                }
+            }
         }
     }
 }
@@ -121,7 +129,9 @@ impl<'a> Chooser<'a> {
             Whom::Threat => self.most_threat(current).map(|who| (who, Reason::Threat)),
             _ if !looks => None,
             Whom::InTurn => self.in_turn(current).map(|who| (who, Reason::InTurn)),
-            Whom::Nearest => self.lowest(current, |_, far| Some(far)).map(|who| (who, Reason::Nearest)),
+            Whom::Nearest => {
+                self.lowest(current, |_, distance_squared| Some(distance_squared)).map(|who| (who, Reason::Nearest))
+            }
             Whom::LowestHealth => self.lowest(current, |seen, _| health(seen)).map(|who| (who, Reason::LowestHealth)),
         };
         if chosen.is_some() || current.is_some() {
@@ -130,7 +140,8 @@ impl<'a> Chooser<'a> {
 
         let why = |reason| if combat.target.is_some() { Reason::Reachable } else { reason };
         let attacker = combat.ledger.top_attacker(|line| self.reaches_line(line));
-        let seen = || self.aggressive.then(|| self.lowest(None, |_, far| Some(far))).flatten();
+        let seen =
+            || self.aggressive.then(|| self.lowest(None, |_, distance_squared| Some(distance_squared))).flatten();
         // With nobody to reach it still faces an enemy, so that the leash can run its course.
         let is_known = |line: &LedgerEntry| self.enemy(line.who).is_some();
         let beyond_reach = || combat.target.is_none().then(|| combat.ledger.top_attacker(is_known)).flatten();
@@ -203,8 +214,9 @@ impl<'a> Chooser<'a> {
         let (best, seen) =
             scene.best_in_sight(me, scene.enemies_of(me), self.sight, &score, |seen| self.may_take_by_sight(seen))?;
         let stays = current.is_some_and(|current| {
-            let far = current.position().distance_squared(me.position);
-            score(current, far).is_some_and(|own| own <= best) && far <= self.sight * self.sight
+            let distance_squared = current.position().distance_squared(me.position);
+            score(current, distance_squared).is_some_and(|own| own <= best)
+                && distance_squared <= self.sight * self.sight
         });
         (!stays).then_some(seen.who)
     }

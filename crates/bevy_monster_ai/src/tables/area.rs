@@ -120,13 +120,15 @@ impl Footprint {
     #[inline]
     pub fn contains(&self, point: Vec2) -> bool {
         let offset = point - self.at;
-        let (far, ahead) = (offset.length_squared(), offset.dot(self.direction));
+        let (distance_squared, ahead) = (offset.length_squared(), offset.dot(self.direction));
         match self.shape {
-            AreaShape::Disc { radius } | AreaShape::Chain { radius, .. } => far <= radius * radius,
-            AreaShape::Ring { radius, inner } => inner * inner <= far && far <= radius * radius,
+            AreaShape::Disc { radius } | AreaShape::Chain { radius, .. } => distance_squared <= radius * radius,
+            AreaShape::Ring { radius, inner } => {
+                inner * inner <= distance_squared && distance_squared <= radius * radius
+            }
             AreaShape::Cone { radius, angle } => {
                 let edge = self::direction(angle / 2.0).x;
-                far <= radius * radius && ahead >= (edge - 1e-6) * far.sqrt()
+                distance_squared <= radius * radius && ahead >= (edge - 1e-6) * distance_squared.sqrt()
             }
             AreaShape::Line { length, width } => {
                 (0.0..=length).contains(&ahead) && offset.perp_dot(self.direction).abs() <= width / 2.0

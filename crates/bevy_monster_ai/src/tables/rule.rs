@@ -147,7 +147,9 @@ impl RuleId {
             for (rule, source) in new.iter().zip(&mut sources).filter(|(_, source)| source.is_none()) {
                 let is_it = |other: &Self| other.name == rule.name && (!exactly || other.checksum == rule.checksum);
                 *source = (0..old.len()).find(|&index| !taken[index] && is_it(&old[index]));
-                source.iter().for_each(|&index| taken[index] = true);
+                if let Some(index) = *source {
+                    taken[index] = true;
+                }
             }
         }
         sources

@@ -215,7 +215,7 @@ impl MonAttrs {
     }
 
     /// Whether it is down to a floor that is no higher than `share`.
-    pub(crate) fn is_held_at_a_floor(&self, share: f64) -> bool {
+    pub(crate) fn is_at_a_floor(&self, share: f64) -> bool {
         let floor = if self.is_warded() { self.health_floor() } else { 0.0 };
         floor > 0.0 && floor <= share && self.hp <= floor * self.hp_max
     }
@@ -231,7 +231,7 @@ impl MonAttrs {
     }
 
     /// Whether a root, a stun or a slow keeps it from moving at all.
-    pub(crate) fn is_held_fast(&self) -> bool {
+    pub(crate) fn is_immobile(&self) -> bool {
         self.pace() <= 0.0
     }
 

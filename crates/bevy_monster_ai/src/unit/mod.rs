@@ -35,7 +35,7 @@ pub use movement::BattleMove;
 pub(crate) use movement::{AXES, Claim, Feints, Jam, LARGEST_SHIFT, Pursuit, Shape, Trail, point_along, rush, slide};
 pub(crate) use placement::under;
 pub use readings::{CastProgress, EffectOnUnit};
-pub(crate) use rule_memory::{Blow, EffectRecall, Memories, Occurrence, Recall, RuleMemory};
+pub(crate) use rule_memory::{BookMemory, EffectMemory, HitFacts, Memories, Occurrence, RuleMemory};
 pub use slots::{AiSlots, CallBuffer};
 pub(crate) use spec::{BuiltInRank, Extras};
 pub use spec::{GameHealth, GameHits, KeepCorpse, Manual, Monster, MonsterChoice, Player};

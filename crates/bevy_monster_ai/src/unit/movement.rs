@@ -49,7 +49,7 @@ pub struct BattleMove {
     pub(crate) pursued_at: Millis,
     /// Whether the game kept it from walking its last leg.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
-    pub(crate) held: bool,
+    pub(crate) was_blocked: bool,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) claim: Option<Claim>,
     #[cfg_attr(feature = "reflect", reflect(ignore))]

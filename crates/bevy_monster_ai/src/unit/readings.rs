@@ -58,7 +58,7 @@ impl Attacks {
             fraction: (1.0 - left as f32 / lands_at.saturating_sub(cast.began_at).max(1) as f32).max(0.0),
             time_left: Duration::from_millis(left),
             footprint: cast.footprint,
-            follows_target: cast.footprint.is_some() && cast.aim.is_none(),
+            follows_target: cast.follows_target(),
         })
     }
 

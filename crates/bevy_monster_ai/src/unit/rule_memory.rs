@@ -23,7 +23,7 @@ impl Deref for RuleMemory {
     type Target = Memories;
 
     fn deref(&self) -> &Memories {
-        static EMPTY: Memories = Memories { own: Recall::NOTHING, effects: Vec::new() };
+        static EMPTY: Memories = Memories { own: BookMemory::NOTHING, effects: Vec::new() };
         self.0.as_deref().unwrap_or(&EMPTY)
     }
 }
@@ -36,14 +36,14 @@ impl DerefMut for RuleMemory {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Memories {
-    pub own: Recall,
+    pub own: BookMemory,
     /// Of each of its effects that has rules, oldest first.
-    pub effects: Vec<EffectRecall>,
+    pub effects: Vec<EffectMemory>,
 }
 
 /// The memory of one book of rules. A time that is missing from a list is 0.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Recall {
+pub(crate) struct BookMemory {
     /// By rule list.
     pub lists_ready_at: Vec<Millis>,
     /// By rule, counted through all lists.
@@ -53,9 +53,9 @@ pub(crate) struct Recall {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct EffectRecall {
+pub(crate) struct EffectMemory {
     pub book: Arc<RuleBook>,
-    pub recall: Recall,
+    pub book_memory: BookMemory,
     /// It then stays only until what waits has been judged.
     pub has_ended: bool,
 }
@@ -66,13 +66,13 @@ pub(crate) struct Occurrence {
     pub trigger: &'static Trigger,
     /// The other unit in what happened, such as the killer.
     pub other: Option<Who>,
-    pub blow: Option<Blow>,
+    pub hit_facts: Option<HitFacts>,
     pub signal: Option<Arc<str>>,
 }
 
 /// A hit, as rules can ask about it.
 #[derive(Clone, Debug)]
-pub(crate) struct Blow {
+pub(crate) struct HitFacts {
     /// With what shields and floors took of it.
     pub amount: f64,
     pub kind: DamageKind,
@@ -82,21 +82,25 @@ pub(crate) struct Blow {
 
 impl RuleMemory {
     pub(crate) fn has_yet_to_judge(&self) -> bool {
-        self.effects.iter().map(|effect| &effect.recall).chain([&self.own]).any(|recall| !recall.waiting.is_empty())
+        self.effects
+            .iter()
+            .map(|effect| &effect.book_memory)
+            .chain([&self.own])
+            .any(|book_memory| !book_memory.waiting.is_empty())
     }
 
     pub(crate) fn end_fight(&mut self) {
         let Some(Memories { own, effects }) = self.0.as_deref_mut() else { return };
-        for recall in effects.iter_mut().map(|effect| &mut effect.recall).chain([own]) {
-            recall.lists_ready_at.clear();
-            recall.rules_ready_at.clear();
+        for book_memory in effects.iter_mut().map(|effect| &mut effect.book_memory).chain([own]) {
+            book_memory.lists_ready_at.clear();
+            book_memory.rules_ready_at.clear();
         }
     }
 }
 
-impl EffectRecall {
+impl EffectMemory {
     pub(crate) fn new(book: &Arc<RuleBook>) -> Self {
-        Self { book: book.clone(), recall: Recall::NOTHING, has_ended: false }
+        Self { book: book.clone(), book_memory: BookMemory::NOTHING, has_ended: false }
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -110,7 +114,7 @@ impl EffectRecall {
     }
 }
 
-impl Recall {
+impl BookMemory {
     pub(crate) const NOTHING: Self =
         Self { lists_ready_at: Vec::new(), rules_ready_at: Vec::new(), waiting: Vec::new() };
     /// How many occurrences can wait, and of those how many that tell of others. Later ones are not heard.

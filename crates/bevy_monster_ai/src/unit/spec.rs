@@ -189,7 +189,7 @@ impl Monster {
     }
 
     /// The base attributes that the game has set.
-    pub(crate) fn set_attrs(&self) -> &[(Arc<str>, f64)] {
+    pub(crate) fn fixed_attrs(&self) -> &[(Arc<str>, f64)] {
         self.extras().map_or(&[], |extras| &extras.attrs)
     }
 

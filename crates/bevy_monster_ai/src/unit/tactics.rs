@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     reason::Reason,
-    rules::{Deed, Spark},
+    rules::{Activation, Stimulus},
     tables::{Faction, Footprint, MonsterDef, SkillDef},
     zone::Millis,
 };
@@ -82,10 +82,15 @@ pub(crate) struct Cast {
     pub aim: Option<Aim>,
     /// What was announced of its area.
     pub footprint: Option<Footprint>,
-    pub spark: Spark,
+    pub stimulus: Stimulus,
 }
 
 impl Cast {
+    /// Whether it has an area that moves with its target, and so cannot be dodged.
+    pub(crate) fn follows_target(&self) -> bool {
+        self.footprint.is_some() && self.aim.is_none()
+    }
+
     pub(crate) fn new(skill: Arc<SkillDef>, target: Who) -> Self {
         Self {
             skill,
@@ -95,7 +100,7 @@ impl Cast {
             ordered: false,
             aim: None,
             footprint: None,
-            spark: Spark::default(),
+            stimulus: Stimulus::default(),
         }
     }
 }
@@ -112,7 +117,7 @@ pub(crate) struct Aim {
     pub end: Vec2,
 }
 
-/// An `After` that waits. It is found again among the actions of the deed's author.
+/// An `After` that waits. It is found again among the actions of the activation's author.
 #[derive(Clone, Debug)]
 pub(crate) struct Delayed {
     pub due_at: Millis,
@@ -121,7 +126,7 @@ pub(crate) struct Delayed {
     pub description: Arc<str>,
     /// Whether it ends with the fight.
     pub is_of_a_fight: bool,
-    pub deed: Deed,
+    pub activation: Activation,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -142,7 +147,7 @@ impl Attacks {
 
     /// Its flight, unless a root or a stun puts that off.
     pub(crate) fn running_flight(&self, attrs: &MonAttrs) -> Option<Flight> {
-        self.flight().filter(|_| !attrs.is_held_fast())
+        self.flight().filter(|_| !attrs.is_immobile())
     }
 
     /// A stun, fear, confusion or a flight stops the timers that end a fight.

@@ -25,5 +25,5 @@ pub(crate) struct CombatTimers {
     /// Whether it has enemies, and neither knows where any is nor searches.
     pub is_blind: bool,
     /// Whether its allies are about to hear of an attack on it.
-    pub alarmed: bool,
+    pub has_alerted: bool,
 }

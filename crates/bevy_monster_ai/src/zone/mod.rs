@@ -14,7 +14,7 @@ use bevy_ecs::prelude::*;
 pub(crate) use clock::{Millis, NEVER, millis};
 pub use clock::{MonsterAiClock, Step};
 pub use fields::{GroundField, GroundFields};
-pub(crate) use pending::{Alarm, HealThreat, Pending, Sound, Unplaced, Victims};
+pub(crate) use pending::{HealThreat, Pending, PendingAlert, PendingNoise, Unplaced, Victims};
 pub(crate) use places::{Holder, Places};
 pub(crate) use routes::{MapWatch, Routes};
 pub(crate) use sites::{PerSite, SiteId, SiteState, Sites};

@@ -15,8 +15,8 @@ use crate::{
 pub(crate) struct Pending {
     pub unplaced: Vec<Unplaced>,
     /// For the next combat-state stage.
-    pub alarms: Vec<Alarm>,
-    pub noises: Vec<Sound>,
+    pub alerts: Vec<PendingAlert>,
+    pub noises: Vec<PendingNoise>,
     pub heal_threat: Vec<HealThreat>,
     /// The new attackers of each group. The member that was hit may have gone by the next step.
     pub assaults: BTreeMap<Victims, BTreeSet<Who>>,
@@ -35,12 +35,12 @@ pub(crate) struct Pending {
 impl Pending {
     /// Drops what waits for the combat-state stage.
     pub(crate) fn forget_news(&mut self) {
-        (self.alarms, self.noises, self.heal_threat, self.assaults) = Default::default();
+        (self.alerts, self.noises, self.heal_threat, self.assaults) = Default::default();
     }
 
     /// As [`Self::forget_news`], for one site. `site_of` gives a unit's.
     pub(crate) fn forget_news_of(&mut self, site: SiteId, site_of: impl Fn(UnitId) -> SiteId) {
-        self.alarms.retain(|alarm| alarm.site != site);
+        self.alerts.retain(|alert| alert.site != site);
         self.noises.retain(|noise| noise.site != site);
         self.heal_threat.retain(|heal| site_of(heal.healed) != site);
         self.assaults.retain(|victims, _| victims.site(&site_of) != site);
@@ -77,7 +77,7 @@ pub(crate) struct Unplaced {
 
 /// An attack on a unit, which its allies within range will hear of.
 #[derive(Clone)]
-pub(crate) struct Alarm {
+pub(crate) struct PendingAlert {
     pub who: Who,
     pub site: SiteId,
     pub faction: Faction,
@@ -87,7 +87,7 @@ pub(crate) struct Alarm {
 
 /// A noise that the game has reported.
 #[derive(Clone, Copy)]
-pub(crate) struct Sound {
+pub(crate) struct PendingNoise {
     pub site: SiteId,
     pub at: Vec2,
     pub radius: f32,

@@ -136,7 +136,9 @@ pub(crate) fn wake_site(site: SiteId, roster: &Roster, activities: &mut Activiti
         return activities.iter_mut().for_each(|mut activity| activity.bypass_change_detection().wake());
     }
     for who in roster.units_in(site) {
-        activities.get_mut(who.entity).into_iter().for_each(|mut activity| activity.wake());
+        if let Ok(mut activity) = activities.get_mut(who.entity) {
+            activity.wake();
+        }
     }
 }
 

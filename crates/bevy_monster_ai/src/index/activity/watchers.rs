@@ -54,7 +54,7 @@ impl Watchers {
         }
         let longest = &mut self.longest[usize::from(me.faction)];
         *longest = longest.max(range);
-        self.factions |= 1 << me.faction;
+        self.factions |= me.allies();
     }
 
     fn remove(&mut self, row: u32) {

@@ -1,9 +1,9 @@
 //! What every unit can know of every other, in one dense table with a spatial index.
 
 mod census;
-mod crowd;
 mod search;
 mod seen;
+mod tree;
 
 use std::{
     cmp::Reverse,
@@ -18,7 +18,7 @@ pub(crate) use seen::{Presence, Seen};
 
 use self::{
     census::Census,
-    crowd::{CROWDED, LazyCrowd},
+    tree::{CROWDED, LazyCrowd},
 };
 use super::cells::{Cells, Key};
 use crate::{
@@ -45,7 +45,7 @@ pub struct Roster {
     /// Each cell has its rows in id order, so that a sample of a crowd does not depend on which rows units have.
     cells: Cells,
     /// For each crowded cell.
-    crowds: HashMap<Key, LazyCrowd>,
+    trees: HashMap<Key, LazyCrowd>,
     /// The rows of the units whose radius is above `largest_usual` once more, so that they widen only the searches near them.
     large: Cells,
     largest_usual: f32,
@@ -72,7 +72,7 @@ impl Default for Roster {
             free: BinaryHeap::new(),
             ids: Vec::new(),
             cells: Cells::new(1.0),
-            crowds: HashMap::new(),
+            trees: HashMap::new(),
             large: Cells::new(1.0),
             largest_usual: 0.0,
             hostile: [0; FACTIONS],
@@ -126,7 +126,7 @@ impl Roster {
     pub(super) fn reset(&mut self, tables: &Tables, cell_size: f32, usual_radius: f32) {
         self.hostile = std::array::from_fn(|index| tables.0.factions.get(index).map_or(0, |def| def.hostile.into()));
         (self.cells, self.present_count, self.losses) = (Cells::new(cell_size), 0, true);
-        (self.crowds, self.large, self.largest_usual) = (HashMap::new(), Cells::new(cell_size), usual_radius);
+        (self.trees, self.large, self.largest_usual) = (HashMap::new(), Cells::new(cell_size), usual_radius);
         self.rows.iter_mut().for_each(|seen| seen.presence = Presence::Absent);
     }
 
@@ -302,8 +302,8 @@ impl Roster {
     }
 
     /// Call it once units have published their places by themselves.
-    pub(crate) fn forget_crowds(&mut self) {
-        self.crowds.values_mut().for_each(|crowd| *crowd = LazyCrowd::default());
+    pub(crate) fn forget_trees(&mut self) {
+        self.trees.values_mut().for_each(|tree| *tree = LazyCrowd::default());
     }
 
     #[inline]
@@ -329,9 +329,9 @@ impl Roster {
         let comes_before = |other: u32| self.rows[other as usize].who.id < id;
         if was_present {
             if self.cells.remove(old_key, comes_before) >= CROWDED {
-                self.crowds.insert(old_key, LazyCrowd::default());
-            } else if !self.crowds.is_empty() {
-                self.crowds.remove(&old_key);
+                self.trees.insert(old_key, LazyCrowd::default());
+            } else if !self.trees.is_empty() {
+                self.trees.remove(&old_key);
             }
             if old_radius > self.largest_usual {
                 self.large.remove(old_key, comes_before);
@@ -340,7 +340,7 @@ impl Roster {
         let seen @ &Seen { key, radius, .. } = &self.rows[row];
         if seen.is_present() {
             if self.cells.insert(key, row as u32, comes_before) >= CROWDED {
-                self.crowds.insert(key, LazyCrowd::default());
+                self.trees.insert(key, LazyCrowd::default());
             }
             if radius > self.largest_usual {
                 self.large.insert(key, row as u32, comes_before);

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{
     Roster, Seen,
-    crowd::{CROWDED, Crowd},
+    tree::{CROWDED, CellTree},
 };
 use crate::{
     index::cells::{Key, sample},
@@ -25,7 +25,7 @@ pub(crate) struct SiteRoster<'a> {
 
 /// What [`SiteRoster::thin_out`] has left of the crowds that it has met.
 #[derive(Default)]
-pub(crate) struct Thinned(HashMap<Key, Crowd>);
+pub(crate) struct Thinned(HashMap<Key, CellTree>);
 
 impl Roster {
     #[inline]
@@ -80,12 +80,9 @@ impl<'a> SiteRoster<'a> {
         range: f32,
         mut visit: impl FnMut(&'a Seen, f32) -> ControlFlow<()>,
     ) {
-        self.closing_in(
-            factions,
-            centre,
-            range,
-            |seen, far| if visit(seen, far).is_break() { -1.0 } else { f32::INFINITY },
-        );
+        self.closing_in(factions, centre, range, |seen, distance_squared| {
+            if visit(seen, distance_squared).is_break() { -1.0 } else { f32::INFINITY }
+        });
     }
 
     /// As [`Self::within`], but each visit gives a squared distance beyond which no more units are wanted.
@@ -98,14 +95,16 @@ impl<'a> SiteRoster<'a> {
     ) {
         let (zone, mut limit) = (self.zone, range * range);
         let _ = zone.cells.around(self.site, factions, centre, range, |key, rows| {
-            let crowd = if rows.len() >= CROWDED { zone.crowds.get(&key) } else { None };
-            if let Some(crowd) = crowd.and_then(|crowd| crowd.get(|| self.crowd_of(rows))) {
-                crowd.search(centre, &mut limit, &mut |row, far| visit(&zone.rows[row as usize], far));
+            let tree = if rows.len() >= CROWDED { zone.trees.get(&key) } else { None };
+            if let Some(tree) = tree.and_then(|tree| tree.get(|| self.tree_of(rows))) {
+                tree.search(centre, &mut limit, &mut |row, distance_squared| {
+                    visit(&zone.rows[row as usize], distance_squared)
+                });
             } else {
                 for seen in rows.iter().map(|&row| &zone.rows[row as usize]) {
-                    let far = seen.position().distance_squared(centre);
-                    if far <= limit {
-                        limit = limit.min(visit(seen, far));
+                    let distance_squared = seen.position().distance_squared(centre);
+                    if distance_squared <= limit {
+                        limit = limit.min(visit(seen, distance_squared));
                     } else if limit < 0.0 {
                         break;
                     }
@@ -118,7 +117,7 @@ impl<'a> SiteRoster<'a> {
     /// As [`Self::within`], for one of many searches. Those that follow may leave out a unit of which `is_done` says so.
     pub(crate) fn thin_out(
         self,
-        crowds: &mut Thinned,
+        trees: &mut Thinned,
         factions: u64,
         centre: Vec2,
         range: f32,
@@ -126,8 +125,8 @@ impl<'a> SiteRoster<'a> {
     ) {
         let _ = self.zone.cells.around(self.site, factions, centre, range, |key, rows| {
             if rows.len() >= CROWDED {
-                let crowd = crowds.0.entry(key).or_insert_with(|| self.crowd_of(rows));
-                crowd.thin_out(centre, range, &mut |row| is_done(&self.zone.rows[row as usize]));
+                let tree = trees.0.entry(key).or_insert_with(|| self.tree_of(rows));
+                tree.thin_out(centre, range, &mut |row| is_done(&self.zone.rows[row as usize]));
             } else {
                 self.in_range(rows.iter().copied(), centre, range).for_each(|(seen, _)| _ = is_done(seen));
             }
@@ -135,8 +134,8 @@ impl<'a> SiteRoster<'a> {
         });
     }
 
-    fn crowd_of(self, rows: &[u32]) -> Crowd {
-        Crowd::new(rows.iter().map(|&row| (self.zone.rows[row as usize].position(), row)).collect())
+    fn tree_of(self, rows: &[u32]) -> CellTree {
+        CellTree::new(rows.iter().map(|&row| (self.zone.rows[row as usize].position(), row)).collect())
     }
 
     /// As [`Self::within`], but looks at a bounded sample of each crowded cell.
@@ -149,7 +148,8 @@ impl<'a> SiteRoster<'a> {
         mut visit: impl FnMut(&'a Seen, f32),
     ) {
         let _ = self.zone.cells.around(self.site, factions, centre, range, |_, rows| {
-            self.in_range(sample(rows, salt), centre, range).for_each(|(seen, far)| visit(seen, far));
+            self.in_range(sample(rows, salt), centre, range)
+                .for_each(|(seen, distance_squared)| visit(seen, distance_squared));
             ControlFlow::Continue(())
         });
     }
@@ -162,6 +162,6 @@ impl<'a> SiteRoster<'a> {
     ) -> impl Iterator<Item = (&'a Seen, f32)> {
         rows.map(move |row| &self.zone.rows[row as usize])
             .map(move |seen| (seen, seen.position().distance_squared(centre)))
-            .filter(move |&(_, far)| far <= range * range)
+            .filter(move |&(_, distance_squared)| distance_squared <= range * range)
     }
 }

@@ -63,6 +63,11 @@ pub(crate) struct Seen {
 }
 
 impl Seen {
+    /// Its own faction, as a set to search in.
+    pub(crate) fn allies(&self) -> u64 {
+        1 << self.faction
+    }
+
     pub(super) fn absent(who: Who) -> Self {
         Self {
             who,

@@ -42,7 +42,9 @@ impl Tileset {
         };
         let mut tiles: HashMap<_, _> = file.tiles.into_iter().map(read).collect();
         for (id, properties) in file.tileproperties {
-            id.parse().into_iter().for_each(|id| tiles.entry(id).or_default().properties = properties.clone());
+            if let Ok(id) = id.parse() {
+                tiles.entry(id).or_default().properties = properties.clone();
+            }
         }
         let alignment = file.objectalignment.filter(|it| it != "unspecified").unwrap_or("bottomleft".into());
         let share = |low, high| {

@@ -6,7 +6,7 @@ use smallvec::smallvec;
 use super::{Act, Action, Actions, Note};
 use crate::{
     input::Node,
-    rules::{Deed, Target, Word, targets},
+    rules::{Activation, Target, Word, targets},
     tables::TableSet,
 };
 
@@ -35,7 +35,7 @@ impl Action for As {
             let (enemy, is_posthumous, victims) = (combat.target, !combat.is_alive(), smallvec![act.target]);
             act.perform(
                 &self.1,
-                Deed { who, target: act.target, victims, splits: true, enemy, is_posthumous, ..act.inner_deed() },
+                Activation { who, target: act.target, victims, splits: true, enemy, is_posthumous, ..act.inner_deed() },
             );
         }
     }
@@ -68,7 +68,9 @@ mod tests {
     #[test]
     fn each_summon_does_it() {
         let mut trial = Trial::of("target: Current, do: As(Summons, [Damage(5), Despawn])");
-        [1.0, 2.0].into_iter().for_each(|y| _ = trial.spawn(Monster::new("ally").summoner(trial.monster), 0.0, y));
+        for y in [1.0, 2.0] {
+            trial.spawn(Monster::new("ally").summoner(trial.monster), 0.0, y);
+        }
         trial.run(2);
         assert_eq!((trial.hp(trial.player), trial.living("ally").len(), trial.living("monster").len()), (90.0, 0, 1));
     }

@@ -3,7 +3,7 @@
 use super::{Act, Action, Actions, Bearing, Scope};
 use crate::{
     input::Node,
-    rules::{Word, deed::bearing_of},
+    rules::{Word, activation::bearing_of},
     tables::{TableSet, time_span},
 };
 
@@ -28,8 +28,8 @@ impl Action for After {
     }
 
     fn run(&self, act: &mut Act) {
-        let (time, deed) = (act.dice(act.who).between(self.time), act.inner_deed());
-        act.edit(|me| me.put_off(time, self, deed));
+        let (time, activation) = (act.dice(act.who).between(self.time), act.inner_deed());
+        act.edit(|me| me.put_off(time, self, activation));
     }
 
     fn parts(&self) -> Option<&Actions> {

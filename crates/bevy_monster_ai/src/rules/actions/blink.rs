@@ -48,7 +48,7 @@ impl Blink {
                 Some(place.unwrap_or_else(|| scene.rush(from, goal, kind)))
             }
             Self::Away(distance) => {
-                let threat = Some(act.target).filter(|&target| target != act.who).or(act.deed.enemy);
+                let threat = Some(act.target).filter(|&target| target != act.who).or(act.activation.enemy);
                 let threat = threat.and_then(|threat| units.place_of(threat)).unwrap_or(from + me.movement.heading());
                 let away = (from - threat).normalize_or(-me.movement.heading()) * act.scaled(distance);
                 let leash = scene.actor(me.unit, me.movement)?.leash.filter(|_| me.unit.def().is_some());

@@ -21,7 +21,7 @@ impl Action for CallForHelp {
 
     fn run(&self, act: &mut Act) {
         let range = self.0.map_or_else(|| act.view_range(), |range| act.scaled(range));
-        if let Some(enemy) = act.deed.enemy {
+        if let Some(enemy) = act.activation.enemy {
             act.skills.units.call_for_help(act.who, enemy, range);
         }
     }

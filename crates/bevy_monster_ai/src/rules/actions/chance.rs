@@ -3,7 +3,7 @@
 use super::{Act, Action, Actions, Bearing, Scope};
 use crate::{
     input::Node,
-    rules::{Word, deed::bearing_of},
+    rules::{Word, activation::bearing_of},
     tables::TableSet,
 };
 
@@ -24,12 +24,12 @@ impl Action for Chance {
     }
 
     fn run(&self, act: &mut Act) {
-        let (is_lucky, mut deed) = (|who| act.dice(who).fork_name("chance").chance(self.0), act.inner_deed());
+        let (is_lucky, mut activation) = (|who| act.dice(who).fork_name("chance").chance(self.0), act.inner_deed());
         // What runs once goes with the first victim, so that on a single target all of a list runs or none.
-        deed.runs_once &= is_lucky(deed.victims.first().copied().unwrap_or(act.who));
-        deed.victims.retain(|victim| is_lucky(*victim));
-        if deed.runs_once || !deed.victims.is_empty() {
-            act.perform(&self.1, deed);
+        activation.runs_once &= is_lucky(activation.victims.first().copied().unwrap_or(act.who));
+        activation.victims.retain(|victim| is_lucky(*victim));
+        if activation.runs_once || !activation.victims.is_empty() {
+            act.perform(&self.1, activation);
         }
     }
 

@@ -33,16 +33,16 @@ impl Action for Damage {
     }
 
     fn run(&self, act: &mut Act) {
-        let (units, spark) = (&act.skills.units, act.deed.spark);
+        let (units, stimulus) = (&act.skills.units, act.activation.stimulus);
         let (Some(me), Some(victim)) = (units.get(act.who), units.get(act.target)) else { return };
         let dice = || act.dice(act.target);
-        let power = self.amount.roll(me.attrs.power(), victim.attrs.hp_max, spark.hit, dice);
+        let power = self.amount.roll(me.attrs.power(), victim.attrs.hp_max, stimulus.hit, dice);
         let defender = (&victim.attrs.guard(), || Some(victim.attrs));
         let rolled = act.skills.formula.roll(Some(me.attrs), defender, self.kind, power, dice);
         let mut hit = PendingDamage::new(Some(act.who), act.target.id, self.kind, rolled);
         hit.element = self.element.as_ref().and_then(|name| units.tables()?.0.element(name));
-        hit.is_an_answer = spark.is_an_answer;
-        act.batch.deal(hit, act.deed.cause.as_ref());
+        hit.is_an_answer = stimulus.is_an_answer;
+        act.batch.deal(hit, act.activation.cause.as_ref());
     }
 
     fn bearing(&self) -> Bearing {

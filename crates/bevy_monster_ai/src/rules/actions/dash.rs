@@ -16,7 +16,7 @@ struct Dash;
 
 /// The point that is aimed at, or else the place on the actor's side of its target where the two touch.
 pub(super) fn goal(act: &Act) -> Option<Vec2> {
-    if let Some(aim) = act.deed.aim {
+    if let Some(aim) = act.activation.aim {
         return Some(aim.end);
     }
     let units = &act.skills.units;
@@ -30,7 +30,7 @@ impl Action for Dash {
     }
 
     fn run(&self, act: &mut Act) {
-        let can_run = act.skills.units.get(act.who).is_some_and(|me| !me.attrs.is_held_fast());
+        let can_run = act.skills.units.get(act.who).is_some_and(|me| !me.attrs.is_immobile());
         if let Some(goal) = goal(act).filter(|_| can_run) {
             act.edit(|me| me.rush(goal, Reason::Dashed));
         }

@@ -60,7 +60,9 @@ mod tests {
     #[test]
     fn it_ends_only_what_has_the_tag() {
         let mut trial = Trial::of(r#"do: Dispel("magic")"#);
-        ["ward", "daze"].into_iter().for_each(|effect| trial.order(Order::add_effect(trial.player, effect)));
+        for effect in ["ward", "daze"] {
+            trial.order(Order::add_effect(trial.player, effect));
+        }
         trial.run(1);
         assert_eq!(trial.effects(trial.player), ["daze"]);
     }

@@ -48,7 +48,7 @@ impl Action for Field {
 
     fn run(&self, act: &mut Act) {
         let units = &act.skills.units;
-        if let Some(aim) = act.deed.aim.or_else(|| units.aim(act.who, act.point()?, None)) {
+        if let Some(aim) = act.activation.aim.or_else(|| units.aim(act.who, act.point()?, None)) {
             act.skills.units.lay_field(act.who, &self.effect, self.area, aim, self.duration);
         }
     }

@@ -41,8 +41,8 @@ pub(super) fn take_flight(act: &mut Act, time: u32, refuge: Option<Who>) {
     let scene = act.scene();
     let flight = Flight { until: scene.clock.now + Millis::from(time), refuge };
     let me = act.skills.units.get(act.who).and_then(|me| scene.standing(me.unit));
-    if me.is_some_and(|me| has_cause_to_flee(&scene, &me, act.deed.enemy)) {
-        let finishes_its_cast = act.deed.has_a_ready_skill;
+    if me.is_some_and(|me| has_cause_to_flee(&scene, &me, act.activation.enemy)) {
+        let finishes_its_cast = act.activation.has_a_ready_skill;
         act.edit(|me| me.take_flight(flight, finishes_its_cast));
     }
 }

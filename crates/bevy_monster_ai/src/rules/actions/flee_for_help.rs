@@ -44,7 +44,13 @@ fn refuge(units: &Units, who: Who) -> Option<Who> {
         units.get(ally.who).is_some_and(|ally| ally.combat.target.is_none() && ally.combat.state == LifeState::Normal)
     };
     let accept = |ally: &Seen| ally.driven && is_idle(ally) && scene.can_reach(&me, ally, None);
-    let nearest = scene.best_in_sight(&me, 1 << me.seen.faction, 2.0 * me.kind.view, |_, far| Some(far), accept);
+    let nearest = scene.best_in_sight(
+        &me,
+        me.seen.allies(),
+        2.0 * me.kind.view,
+        |_, distance_squared| Some(distance_squared),
+        accept,
+    );
     nearest.map(|(_, ally)| ally.who)
 }
 

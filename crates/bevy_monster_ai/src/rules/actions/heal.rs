@@ -21,8 +21,9 @@ impl Action for Heal {
     fn run(&self, act: &mut Act) {
         let units = &act.skills.units;
         let (Some(me), Some(patient)) = (units.get(act.who), units.get(act.target)) else { return };
-        let amount = self.0.roll(me.attrs.power(), patient.attrs.hp_max, act.deed.spark.hit, || act.dice(act.target));
-        act.batch.heals.push(PendingHeal::new(Some(act.who), act.target, amount, act.deed.cause.clone()));
+        let amount =
+            self.0.roll(me.attrs.power(), patient.attrs.hp_max, act.activation.stimulus.hit, || act.dice(act.target));
+        act.batch.heals.push(PendingHeal::new(Some(act.who), act.target, amount, act.activation.cause.clone()));
     }
 
     fn healing(&self) -> Option<Healing> {

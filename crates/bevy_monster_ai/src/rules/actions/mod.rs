@@ -60,14 +60,14 @@ impl Bearing {
     }
 }
 
-/// How often an action runs in a deed.
+/// How often an action runs in an activation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Scope {
     /// On each victim.
     Each,
     /// Once, even with no victim.
     Once,
-    /// It hands the whole deed on to the actions inside it.
+    /// It hands the whole activation on to the actions inside it.
     Nested,
 }
 

@@ -37,12 +37,14 @@ impl Push {
         let (me, victim) = (units.get(act.who)?, units.get(act.target)?);
         let (from, at) = (units.place_of(act.who)?, units.place_of(act.target)?);
         let (ahead, distance) =
-            (act.deed.aim.map_or(me.movement.heading(), |aim| aim.direction), act.scaled(self.distance));
+            (act.activation.aim.map_or(me.movement.heading(), |aim| aim.direction), act.scaled(self.distance));
         let (centre, gap) = match self.way {
             Way::Away => (from, me.unit.radius() + victim.unit.radius()),
-            Way::Outwards => (act.deed.aim.map(|aim| aim.point).or_else(|| units.drawn_at(act.deed.target))?, 0.0),
+            Way::Outwards => {
+                (act.activation.aim.map(|aim| aim.point).or_else(|| units.drawn_at(act.activation.target))?, 0.0)
+            }
             Way::Aside => {
-                let is_on_the_right = ahead.perp_dot(at - act.deed.aim.map_or(from, |aim| aim.from)) < 0.0;
+                let is_on_the_right = ahead.perp_dot(at - act.activation.aim.map_or(from, |aim| aim.from)) < 0.0;
                 return Some(at + ahead.perp() * if is_on_the_right { -distance } else { distance });
             }
         };

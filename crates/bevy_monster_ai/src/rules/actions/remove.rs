@@ -60,7 +60,7 @@ impl Action for RemoveItself {
     }
 
     fn run(&self, act: &mut Act) {
-        if let Author::Effect(name) = &act.deed.author {
+        if let Author::Effect(name) = &act.activation.author {
             act.edit(|me| me.lose_effects(|effect| effect.def.name == *name));
         }
     }
@@ -89,7 +89,9 @@ mod tests {
     #[test]
     fn a_helpful_effect_is_taken_from_the_enemy() {
         let mut trial = Trial::of(r#"do: Remove("ward")"#);
-        [trial.monster, trial.player].into_iter().for_each(|unit| trial.order(Order::add_effect(unit, "ward")));
+        for unit in [trial.monster, trial.player] {
+            trial.order(Order::add_effect(unit, "ward"));
+        }
         trial.run(1);
         assert_eq!([trial.monster, trial.player].map(|unit| trial.effects(unit).len()), [1, 0]);
     }

@@ -19,7 +19,7 @@ impl Action for SetFaction {
 
     fn run(&self, act: &mut Act) {
         for who in [act.target].into_iter().chain(act.skills.units.followers(act.target)) {
-            act.skills.units.with(who, |unit| unit.change_sides(&self.0, &act.deed.author));
+            act.skills.units.with(who, |unit| unit.change_sides(&self.0, &act.activation.author));
         }
     }
 

@@ -84,7 +84,7 @@ impl Action for Summoning {
     }
 
     fn run(&self, act: &mut Act) {
-        act.skills.summon(self, act.deed, act.batch.summoned.entry(act.who.id).or_default());
+        act.skills.summon(self, act.activation, act.batch.summoned.entry(act.who.id).or_default());
     }
 
     fn need(&self) -> Option<Box<dyn Condition>> {

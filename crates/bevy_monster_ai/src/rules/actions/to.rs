@@ -3,7 +3,7 @@
 use super::{Act, Action, Actions};
 use crate::{
     input::Node,
-    rules::{Deed, Target, Word, targets},
+    rules::{Activation, Target, Word, targets},
     tables::TableSet,
 };
 
@@ -28,7 +28,7 @@ impl Action for To {
     fn run(&self, act: &mut Act) {
         let victims = act.pick(&*self.0);
         if let Some(&target) = victims.first() {
-            act.perform(&self.1, Deed { target, victims, splits: false, aim: None, ..act.inner_deed() });
+            act.perform(&self.1, Activation { target, victims, splits: false, aim: None, ..act.inner_deed() });
         }
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Act, Action, Bearing, Note};
 use crate::{
-    rules::{Outlook, Spark, Word, only},
+    rules::{Outlook, Stimulus, Word, only},
     tables::{Author, SkillDef},
     unit::{Cast, LifeState},
 };
@@ -26,11 +26,11 @@ impl Use {
         let (actor, target) = (scene.standing(me.unit)?, scene.roster.get(act.target.id)?);
         let is_in_range =
             act.target == act.who || target.is_present() && scene.in_range(&actor, target, skill.range * scene.scale);
-        let is_free = matches!(act.deed.author, Author::Effect(_))
+        let is_free = matches!(act.activation.author, Author::Effect(_))
             || !me.combat.is_alive()
             || me.attrs.bar_to_skills().is_none() && !(me.attacks.is_casting() && skill.cast_time > 0);
         let is_ready = me.attacks.lack(me.attrs, skill, scene.clock.now).is_none();
-        (is_in_range && is_free && is_ready && act.deed.spark.depth < MOST_DEPTH).then(|| skill.clone())
+        (is_in_range && is_free && is_ready && act.activation.stimulus.depth < MOST_DEPTH).then(|| skill.clone())
     }
 }
 
@@ -40,15 +40,15 @@ impl Action for Use {
     }
 
     fn run(&self, act: &mut Act) {
-        let skill = if act.deed.has_a_ready_skill { Some(self.0.clone()) } else { self.if_able(act) };
+        let skill = if act.activation.has_a_ready_skill { Some(self.0.clone()) } else { self.if_able(act) };
         let (Some(skill), Some(me)) = (skill, act.skills.units.get(act.who)) else { return };
         // The homeward bound cannot stop to cast, two triggered skills of the living must not displace each other, and
         // an effect uses its skill even if its bearer could not.
         let is_hindered = me.attacks.is_casting() || me.attrs.bar_to_skills().is_some();
         let at_once = me.combat.state == LifeState::Back || me.combat.is_alive() && is_hindered;
-        let spark = Spark { depth: act.deed.spark.depth.saturating_add(1), ..act.deed.spark };
-        let point = act.deed.aim.filter(|_| skill.fixes_its_aim()).map(|aim| aim.point);
-        let cast = Cast { spark, ..Cast::new(skill, act.target) };
+        let stimulus = Stimulus { depth: act.activation.stimulus.depth.saturating_add(1), ..act.activation.stimulus };
+        let point = act.activation.aim.filter(|_| skill.fixes_its_aim()).map(|aim| aim.point);
+        let cast = Cast { stimulus, ..Cast::new(skill, act.target) };
         act.skills.begin_skill(act.who, cast, point, at_once, act.batch);
     }
 

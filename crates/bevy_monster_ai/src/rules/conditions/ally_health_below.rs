@@ -19,7 +19,7 @@ impl Condition for AllyHealthBelow {
             let hurt = case.attrs_of(ally).filter(|attrs| attrs.hp_fraction() < self.0);
             hurt.map(|attrs| case.health_of(ally, attrs)).filter(|&share| share < self.0)
         };
-        let ally = case.best(1 << case.me.seen.faction, health);
+        let ally = case.best(case.me.seen.allies(), health);
         case.found = ally.or(case.found);
         ally.is_some()
     }

@@ -53,7 +53,9 @@ mod tests {
         for (word, without_effects) in [("ward", 0), ("magic", 0), ("Disarm", 0), ("undead", 1)] {
             let mut trial = Trial::with("tags: undead,", &format!(r#"when: Has({word}), do: Emit("x")"#));
             assert_eq!(trial.fires(1).len(), without_effects, "{word}");
-            ["ward", "daze"].into_iter().for_each(|effect| trial.order(Order::add_effect(trial.monster, effect)));
+            for effect in ["ward", "daze"] {
+                trial.order(Order::add_effect(trial.monster, effect));
+            }
             assert_eq!(trial.fires(1).len(), 1, "{word}");
         }
     }

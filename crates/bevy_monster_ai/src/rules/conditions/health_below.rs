@@ -11,7 +11,7 @@ pub(crate) struct HealthBelow(pub f64);
 
 impl Condition for HealthBelow {
     fn holds(&self, case: &mut Case) -> bool {
-        case.health_of(case.me.seen, case.attrs) < self.0 || case.attrs.is_held_at_a_floor(self.0)
+        case.health_of(case.me.seen, case.attrs) < self.0 || case.attrs.is_at_a_floor(self.0)
     }
 }
 

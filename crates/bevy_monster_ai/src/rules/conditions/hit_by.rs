@@ -32,9 +32,9 @@ fn read(node: Node, set: &TableSet) -> Option<Box<dyn Condition>> {
 
 impl Condition for HitBy {
     fn holds(&self, case: &mut Case) -> bool {
-        case.blow.is_some_and(|blow| {
-            Some(blow.kind) == self.kind
-                || [&blow.element, &blow.cause].into_iter().flatten().any(|name| *name == self.word)
+        case.hit_facts.is_some_and(|hit_facts| {
+            Some(hit_facts.kind) == self.kind
+                || [&hit_facts.element, &hit_facts.cause].into_iter().flatten().any(|name| *name == self.word)
         })
     }
 

@@ -11,7 +11,7 @@ struct Ally(Box<dyn Condition>);
 
 impl Target for Ally {
     fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
-        Picked::from_iter(case.random(1 << case.me.seen.faction, |ally| case.holds_of(ally, &*self.0)))
+        Picked::from_iter(case.random(case.me.seen.allies(), |ally| case.holds_of(ally, &*self.0)))
     }
 }
 
@@ -23,7 +23,9 @@ mod tests {
     fn in_time_it_is_each_that_meets_the_condition() {
         let mut trial = Trial::with("move_speed: 0,", r#"target: Ally(Has("ward")), do: Emit("x")"#);
         let [_, warded @ ..] = [1.0, 2.0, 3.0].map(|y| trial.ally(0.0, y));
-        warded.into_iter().for_each(|unit| trial.order(Order::add_effect(unit, "ward")));
+        for unit in warded {
+            trial.order(Order::add_effect(unit, "ward"));
+        }
         let picked = trial.fires(20);
         assert!(warded.iter().all(|unit| picked.contains(unit)) && picked.iter().all(|unit| warded.contains(unit)));
     }

@@ -10,7 +10,7 @@ struct FarthestEnemy;
 
 impl Target for FarthestEnemy {
     fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
-        Picked::from_iter(case.best(case.enemies(), |_, far| Some(-far)))
+        Picked::from_iter(case.best(case.enemies(), |_, distance_squared| Some(-distance_squared)))
     }
 }
 

@@ -19,7 +19,9 @@ mod tests {
     fn it_comes_for_each_death_in_view() {
         let mut trial = Trial::of(r#"on: AllyDeath, target: Found, do: Emit("x")"#);
         let allies = [1.0, 2.0, 9.0].map(|y| trial.ally(0.0, y));
-        allies.into_iter().for_each(|ally| trial.hit(ally, 100.0));
+        for ally in allies {
+            trial.hit(ally, 100.0);
+        }
         assert_eq!(trial.fires(2), allies[..2]);
     }
 }

@@ -25,9 +25,10 @@ pub(crate) fn raise_triggers(mut units: Units) {
     }
 }
 
-fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, blow, name }: Cause) {
+fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, hit_facts, name }: Cause) {
     let Some(who) = units.who(unit) else { return };
-    let mut occurrence = Occurrence { trigger, other: other.and_then(|other| units.who(other)), blow, signal: None };
+    let mut occurrence =
+        Occurrence { trigger, other: other.and_then(|other| units.who(other)), hit_facts, signal: None };
     let mut listeners = match trigger.audience {
         Audience::Itself => {
             if trigger.moment == Moment::Birth {
@@ -36,10 +37,16 @@ fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, blow
             return units.raise(who, &occurrence);
         }
         Audience::NewEffect => {
-            return name.into_iter().for_each(|name| units.begin_effect_rules(who, &name, &occurrence));
+            if let Some(name) = name {
+                units.begin_effect_rules(who, &name, &occurrence);
+            }
+            return;
         }
         Audience::EndedEffect => {
-            return name.into_iter().for_each(|name| units.end_effect_rules(who, &name, &occurrence));
+            if let Some(name) = name {
+                units.end_effect_rules(who, &name, &occurrence);
+            }
+            return;
         }
         Audience::Master => {
             let master = units.details(unit).and_then(|me| me.monster).and_then(Monster::extras);
@@ -62,7 +69,9 @@ fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, blow
     };
     let site = units.roster().site_of(who.id);
     listeners.retain(|listener| units.roster().site_of(listener.id) == site);
-    listeners.into_iter().for_each(|listener| units.raise(listener, &occurrence));
+    for listener in listeners {
+        units.raise(listener, &occurrence);
+    }
 }
 
 fn sight(units: &Units, who: Who) -> f32 {
@@ -74,8 +83,12 @@ fn allies(units: &Units, who: Who, furthest: f32, range: impl Fn(&Seen) -> f32) 
     let (scene, mut found) = (units.scene_of(who), Vec::new());
     let me = scene.roster.get(who.id).filter(|me| scene.roster.zone.is_heeded(me.faction));
     let Some((me, at)) = me.zip(units.drawn_at(who)) else { return found };
-    scene.roster.sample(1 << me.faction, at, furthest, scene.salt(me), |ally, far| {
-        if ally.heeds_allies && ally.who != who && far <= range(ally).powi(2) && scene.sees(ally.position(), at) {
+    scene.roster.sample(me.allies(), at, furthest, scene.salt(me), |ally, distance_squared| {
+        if ally.heeds_allies
+            && ally.who != who
+            && distance_squared <= range(ally).powi(2)
+            && scene.sees(ally.position(), at)
+        {
             found.push(ally.who);
         }
     });

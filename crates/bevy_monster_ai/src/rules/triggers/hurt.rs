@@ -24,7 +24,9 @@ mod tests {
     #[test]
     fn each_hit_is_judged_by_itself() {
         let mut trial = Trial::of("on: Hurt, do: To(Found, Damage(hit: 0.5, kind: Pure))");
-        [10.0, 0.0, 30.0].into_iter().for_each(|damage| trial.hit(trial.monster, damage));
+        for damage in [10.0, 0.0, 30.0] {
+            trial.hit(trial.monster, damage);
+        }
         assert_eq!((trial.fires(3).len(), trial.hp(trial.player)), (2, 80.0));
     }
 

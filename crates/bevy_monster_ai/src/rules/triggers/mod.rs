@@ -12,7 +12,7 @@ use crate::{
     input::Node,
     scratch::{Report, Wound},
     tables::shared_name,
-    unit::{Blow, Occurrence},
+    unit::{HitFacts, Occurrence},
 };
 
 words! {
@@ -144,25 +144,25 @@ struct Cause {
     unit: Entity,
     /// The unit for `Found`.
     other: Option<Entity>,
-    blow: Option<Blow>,
+    hit_facts: Option<HitFacts>,
     /// Of a signal or an effect.
     name: Option<Arc<str>>,
 }
 
 impl Cause {
     fn of(unit: Entity, other: Option<Entity>) -> Self {
-        Self { unit, other, blow: None, name: None }
+        Self { unit, other, hit_facts: None, name: None }
     }
 
     /// As its victim has it.
     fn taken(wound: &Wound) -> Self {
-        Self { blow: wound.blow.clone(), ..Self::of(wound.victim, wound.by) }
+        Self { hit_facts: wound.hit_facts.clone(), ..Self::of(wound.victim, wound.by) }
     }
 
     /// As whoever dealt it has it.
     fn dealt(wound: &Wound) -> Option<Self> {
         let by = wound.by.filter(|&by| by != wound.victim)?;
-        Some(Self { blow: wound.blow.clone(), ..Self::of(by, Some(wound.victim)) })
+        Some(Self { hit_facts: wound.hit_facts.clone(), ..Self::of(by, Some(wound.victim)) })
     }
 }
 

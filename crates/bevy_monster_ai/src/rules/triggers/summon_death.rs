@@ -18,7 +18,9 @@ mod tests {
     fn another_ally_does_not_count() {
         let mut trial = Trial::of(r#"on: SummonDeath, target: Found, do: Emit("x")"#);
         let dead = [trial.ally(0.0, 1.0), trial.spawn(Monster::new("ally").summoner(trial.monster), 0.0, 30.0)];
-        dead.into_iter().for_each(|ally| trial.hit(ally, 100.0));
+        for ally in dead {
+            trial.hit(ally, 100.0);
+        }
         assert_eq!(trial.fires(2), dead[1..]);
     }
 }

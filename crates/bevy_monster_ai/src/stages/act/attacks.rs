@@ -106,12 +106,12 @@ impl<'a> Attacker<'a> {
 
     fn choose_victim(&self, movement: &BattleMove) -> Option<&'a Seen> {
         let flees = self.attacks.running_flight(self.attrs).is_some();
-        if flees && movement.pursuit != Pursuit::Cornered && !movement.held {
+        if flees && movement.pursuit != Pursuit::Cornered && !movement.was_blocked {
             return None;
         }
         let target = self.combat.target?;
         match self.in_reach(target) {
-            None if flees || self.attrs.is_held_fast() || movement.motion == Motion::Stopped(Stop::Crowd) => {
+            None if flees || self.attrs.is_immobile() || movement.motion == Motion::Stopped(Stop::Crowd) => {
                 self.anyone_in_reach()
             }
             None => self.in_lunge(target, movement),
@@ -130,7 +130,9 @@ impl<'a> Attacker<'a> {
         }
         let range = scene.furthest_reach(me);
         let in_reach = |seen: &Seen| scene.can_strike(me, seen);
-        scene.best_in_sight(me, scene.enemies_of(me), range, |_, far| Some(far), in_reach).map(|(_, seen)| seen)
+        scene
+            .best_in_sight(me, scene.enemies_of(me), range, |_, distance_squared| Some(distance_squared), in_reach)
+            .map(|(_, seen)| seen)
     }
 
     /// A leg is planned for a whole step, so a target that keeps turning can be out of reach at every step although it

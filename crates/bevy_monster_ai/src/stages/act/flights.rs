@@ -20,7 +20,7 @@ pub(crate) fn find_ended_flights(senses: Senses, mut units: Pass<(&mut Attacks, 
         let Some(flight) = attacks.flight() else { return Wake::Never };
         let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present()) else { return Wake::Never };
         // Its time runs only while the monster can.
-        if attrs.is_held_fast() || attacks.is_casting() {
+        if attrs.is_immobile() || attacks.is_casting() {
             attacks.tactics_mut().flight = Some(Flight { until: flight.until + scene.clock.length, ..flight });
             return Wake::NextStep;
         }

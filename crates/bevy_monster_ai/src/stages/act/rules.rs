@@ -56,7 +56,9 @@ pub(crate) fn judge_rules(
             casts.map(|cast| (unit.who, judge(unit.site).heals_of(unit.who, &cast.skill, cast.target, cast.aim))),
         );
     });
-    being_cast.into_iter().for_each(|(_, heals)| incoming.extend(heals));
+    for (_, heals) in being_cast {
+        incoming.extend(heals);
+    }
     let mut units = passes.p0();
     for (who, ()) in healers {
         let Some((unit, (combat, attrs, attacks, mut memory))) = units.get_mut(who.entity) else { continue };
@@ -70,7 +72,7 @@ pub(crate) fn judge_rules(
             if let Verdict::Fired(fired) = verdict
                 && let Some(skill) = fired.rule.skill()
             {
-                incoming.extend(judge.heals_of(who, skill, fired.deed.target, None));
+                incoming.extend(judge.heals_of(who, skill, fired.activation.target, None));
             }
         }
     }
@@ -80,7 +82,7 @@ pub(crate) fn judge_rules(
 
 pub(crate) fn carry_out_rules(In(verdicts): In<Vec<(Who, Verdict)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
     for (who, verdict) in verdicts {
-        let Fired { rule, mut deed, phase } = match verdict {
+        let Fired { rule, mut activation, phase } = match verdict {
             Verdict::Fired(fired) => *fired,
             Verdict::Withheld(withheld) => {
                 skills.units.outbox().push(withheld);
@@ -88,11 +90,11 @@ pub(crate) fn carry_out_rules(In(verdicts): In<Vec<(Who, Verdict)>>, mut skills:
             }
         };
         let Some(me) = skills.units.get(who) else { continue };
-        deed.enemy = me.combat.target.or(deed.enemy);
-        let effect = if let Author::Effect(name) = &deed.author { Some(name.clone()) } else { None };
+        activation.enemy = me.combat.target.or(activation.enemy);
+        let effect = if let Author::Effect(name) = &activation.author { Some(name.clone()) } else { None };
         let fired =
-            RuleFired { entity: who.entity, effect, rule: rule.name.clone(), target: deed.target.entity, phase };
+            RuleFired { entity: who.entity, effect, rule: rule.name.clone(), target: activation.target.entity, phase };
         skills.units.outbox().push(fired);
-        skills.perform(&rule.actions, deed, &mut batch);
+        skills.perform(&rule.actions, activation, &mut batch);
     }
 }

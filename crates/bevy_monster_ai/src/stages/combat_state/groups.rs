@@ -49,7 +49,9 @@ pub(crate) fn lead_groups(In(fighters): In<Vec<(Who, ())>>, mut units: Units) {
                 if member.defend_group(&group.attackers) {
                     fight.active_at = member.now();
                 }
-                fight.target.into_iter().for_each(|target| member.join_group(target));
+                if let Some(target) = fight.target {
+                    member.join_group(target);
+                }
             });
         }
         let cut_off = fight.cut_off.unwrap_or(0);

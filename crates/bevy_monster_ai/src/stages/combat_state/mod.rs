@@ -12,15 +12,15 @@ use crate::{
     index::{Activities, Actor, Duty, KindCache, Pass, Roster, Scene, Senses, Wake, activity::wake_near},
     ops::Units,
     reason::Reason,
-    scratch::{CallIndex, Progress, Shout},
+    scratch::{CallIndex, Shout, StepProgress},
     tables::Whom,
     unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, Who},
-    zone::{Alarm, HealThreat, Pending, Sites},
+    zone::{HealThreat, Pending, PendingAlert, Sites},
 };
 
 /// What has happened to others since the last step that a unit may react to.
 pub(crate) struct News {
-    alarms: CallIndex,
+    alerts: CallIndex,
     /// In the order of the healed.
     heal_threat: Vec<HealThreat>,
 }
@@ -44,19 +44,19 @@ pub(crate) fn spread_news(
     sites: Res<Sites>,
     mut pending: ResMut<Pending>,
     mut activities: Activities,
-    mut progress: ResMut<Progress>,
+    mut progress: ResMut<StepProgress>,
 ) -> News {
     progress.news_was_read = true;
-    let due = pending.alarms.extract_if(.., |alarm| !sites.is_still(alarm.site));
-    let alarms = CallIndex::new(due.filter_map(|Alarm { who, site, faction, position, range }| {
+    let due = pending.alerts.extract_if(.., |alert| !sites.is_still(alert.site));
+    let alerts = CallIndex::new(due.filter_map(|PendingAlert { who, site, faction, position, range }| {
         Some(Shout { who, site, faction: kinds.tables.0.faction(&faction)? as u8, position, range })
     }));
-    let circles = alarms.shouts().iter().map(|alarm| (alarm.site, alarm.faction, alarm.position, alarm.range));
+    let circles = alerts.shouts().iter().map(|alert| (alert.site, alert.faction, alert.position, alert.range));
     wake_near(&roster, &mut activities, Duty::Timers, circles);
     let mut heal_threat =
         Vec::from_iter(pending.heal_threat.extract_if(.., |heal| !sites.is_still(roster.site_of(heal.healed))));
     heal_threat.sort_by_key(|heal| (heal.healed, heal.healer));
-    News { alarms, heal_threat }
+    News { alerts, heal_threat }
 }
 
 /// The changes to make, and the monsters that fight in a group.
@@ -65,7 +65,6 @@ type Findings = (Vec<(Who, Change)>, Vec<(Who, ())>);
 pub(crate) fn run_timers(
     In(news): In<News>,
     senses: Senses,
-
     mut units: Pass<(&CombatState, &mut CombatTimers, &Attacks, &BattleMove, &MonAttrs)>,
 ) -> Findings {
     units.run(
@@ -73,12 +72,14 @@ pub(crate) fn run_timers(
         |unit, (combat, mut timers, attacks, movement, attrs), (changes, grouped): &mut Findings| {
             let scene = senses.scene(unit.site);
             let (timers, mut change) = (timers.bypass_change_detection(), |change| changes.push((unit.who, change)));
-            timers.alarmed = false;
+            timers.has_alerted = false;
             let Some(me) = scene.actor(unit, movement) else { return Wake::Never };
             match combat.state {
                 LifeState::Dead => return Wake::Never,
                 LifeState::Back => {
-                    timers::going_home(&scene, &me, movement, timers).map(Change::Recover).into_iter().for_each(change);
+                    if let Some(reason) = timers::going_home(&scene, &me, movement, timers) {
+                        change(Change::Recover(reason));
+                    }
                     return Wake::NextStep;
                 }
                 LifeState::Reborn if combat.since < scene.clock.step() && combat.grace_until <= scene.clock.now => {
@@ -92,20 +93,13 @@ pub(crate) fn run_timers(
                 if has_searched {
                     change(Change::StopLooking);
                 }
-                news.alerted_by(&scene, &me, true).map(Change::Alerted).into_iter().for_each(change);
+                if let Some(ally) = news.alerted_by(&scene, &me, true) {
+                    change(Change::Alerted(ally));
+                }
                 return Wake::next_step_if(combat.search.is_some());
             }
 
-            if timers.active_at < scene.clock.now && news.alerted_by(&scene, &me, false).is_some() {
-                timers.active_at = scene.clock.now;
-            }
-            if unit.def().is_some_and(|def| def.whom == Whom::Threat) {
-                news.healers_of_enemies(&scene, &me, combat, |heal| change(Change::Threat(heal.healer, heal.threat)));
-            }
-            note_chase(&scene, &me, combat, movement.pursuit).into_iter().for_each(&mut change);
-            if !timers::keeps_track(&scene, &me, combat, timers) {
-                change(Change::LoseSight);
-            }
+            follow_the_fight(&scene, &me, (combat, timers, movement), &news, &mut change);
             let timers_run = timers::fighting(&scene, &me, combat, timers, attacks, movement, attrs);
             let is_grouped = unit.def().is_some() && scene.groups.is_in_a_group(unit.who);
             if is_grouped {
@@ -115,15 +109,35 @@ pub(crate) fn run_timers(
             if timers_run && !(is_grouped && me.seen.driven) {
                 let patience = unit.kind.give_up_after(scene.settings);
                 let leaving = timers::reason_to_leave(scene.clock, timers.active_at, timers.cut_off, patience);
-                leaving
-                    .or(has_searched.then_some(Reason::FoundNothing))
-                    .map(Change::Leave)
-                    .into_iter()
-                    .for_each(change);
+                if let Some(reason) = leaving.or(has_searched.then_some(Reason::FoundNothing)) {
+                    change(Change::Leave(reason));
+                }
             }
             Wake::NextStep
         },
     )
+}
+
+/// What a unit in combat learns in a step: of attacks on its allies, of its enemies' healers, and of how its chase goes.
+fn follow_the_fight(
+    scene: &Scene,
+    me: &Actor,
+    (combat, timers, movement): (&CombatState, &mut CombatTimers, &BattleMove),
+    news: &News,
+    change: &mut impl FnMut(Change),
+) {
+    if timers.active_at < scene.clock.now && news.alerted_by(scene, me, false).is_some() {
+        timers.active_at = scene.clock.now;
+    }
+    if me.kind.def.as_ref().is_some_and(|def| def.whom == Whom::Threat) {
+        news.healers_of_enemies(scene, me, combat, |heal| change(Change::Threat(heal.healer, heal.threat)));
+    }
+    if let Some(barred) = note_chase(scene, me, combat, movement.pursuit) {
+        change(barred);
+    }
+    if !timers::keeps_track(scene, me, combat, timers) {
+        change(Change::LoseSight);
+    }
 }
 
 pub(crate) fn apply_changes(In((changes, grouped)): In<Findings>, mut units: Units) -> Vec<(Who, ())> {
@@ -148,12 +162,12 @@ impl News {
             return None;
         }
         let mut best: Option<(f32, Who)> = None;
-        let _ = self.alarms.heard(me.seen, scene.salt(me.seen), |alarm, far| {
-            if alarm.who != me.seen.who
-                && best.is_none_or(|best| (far, alarm.who) < best)
-                && scene.sees(me.position, alarm.position)
+        let _ = self.alerts.heard(me.seen, scene.salt(me.seen), |alert, distance_squared| {
+            if alert.who != me.seen.who
+                && best.is_none_or(|best| (distance_squared, alert.who) < best)
+                && scene.sees(me.position, alert.position)
             {
-                best = Some((far, alarm.who));
+                best = Some((distance_squared, alert.who));
             }
             if best.is_some() && !nearest { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });

@@ -113,7 +113,7 @@ fn runs_in_vain(
     timers: &mut CombatTimers,
 ) -> bool {
     let has_asked = movement.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
-    let waits = movement.held || movement.is_stuck() || has_asked && movement.pursuit == Pursuit::Waiting;
+    let waits = movement.was_blocked || movement.is_stuck() || has_asked && movement.pursuit == Pursuit::Waiting;
     let chases = !waits && movement.errand().is_none() && movement.lane().is_none();
     if !chases || movement.drift == Vec2::ZERO && attacks.casts().iter().all(|cast| cast.target != me.seen.who) {
         return false;

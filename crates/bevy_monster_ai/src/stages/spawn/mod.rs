@@ -60,7 +60,9 @@ pub(crate) fn send_dormant(In(unwanted): In<Vec<Entity>>, mut units: Units) {
     let mut idle: Vec<_> = unwanted.into_iter().filter_map(|entity| units.who(entity)).collect();
     idle.retain(|&who| units.roster().is_driven(who.id) && units.get(who).is_some_and(|it| !it.combat.in_combat));
     idle.sort();
-    idle.into_iter().for_each(|who| units.with(who, |unit| unit.go_dormant()));
+    for who in idle {
+        units.with(who, |unit| unit.go_dormant());
+    }
 }
 
 fn spawn_dice(scene: &Scene, name: &str) -> Dice {

@@ -49,7 +49,9 @@ impl Spawner<'_, '_, '_> {
                 seats.live.extend(self.spawn(&def.spawn, seat, grace, &mut dice));
             }
         };
-        std::mem::take(&mut seats.dormant).into_iter().for_each(|roll| spawn(seats, Some(roll), None));
+        for roll in std::mem::take(&mut seats.dormant) {
+            spawn(seats, Some(roll), None);
+        }
         (known..count).for_each(|_| spawn(seats, None, None));
         while is_due(seats) {
             seats.due.pop();

@@ -170,7 +170,7 @@ impl Walker<'_> {
         if is_free {
             self.length *= STROLL;
             self.go_straight(point);
-            let goes_on = !self.movement.held;
+            let goes_on = !self.movement.was_blocked;
             self.movement.trail_mut().stroll = goes_on.then_some(point);
         }
         is_free

@@ -80,7 +80,7 @@ impl Walker<'_> {
             {
                 return Some(stop);
             }
-            room = room.min(enemy_room).min(self.least_room(1 << me.seen.faction, allies, room_to_ally));
+            room = room.min(enemy_room).min(self.least_room(me.seen.allies(), allies, room_to_ally));
             if room <= slack {
                 return Some(stop);
             }

@@ -91,27 +91,26 @@ impl Places {
         let mut bodies: SmallVec<[_; 16]> = holders.iter().map(|holder| (holder.offset, holder.radius)).collect();
         // Round a target that stands still, others may be at rest too: off their places, or fighting someone else.
         if target.is_still() {
-            let (factions, range) = (
-                scene.enemies_of(&me) | 1 << me.seen.faction,
-                ring_radius + radius + scene.roster.widest_near(at, ring_radius + radius),
+            let range = ring_radius + radius + scene.roster.widest_near(at, ring_radius + radius);
+            scene.roster.sample(
+                scene.enemies_of(&me) | me.seen.allies(),
+                at,
+                range,
+                scene.salt(me.seen),
+                |other, _| {
+                    if other.is_still() && other.who != who && other.who != target.who {
+                        let leaves_for = mover(other.who.entity).and_then(|(_, movement, _)| movement.leg_end());
+                        let body = leaves_for.unwrap_or(other.position());
+                        claim.jostled |= body.distance(me.position) < 0.99 * me.touch(other);
+                        bodies.push((body - at, other.radius));
+                    }
+                },
             );
-            scene.roster.sample(factions, at, range, scene.salt(me.seen), |other, _| {
-                if other.is_still() && other.who != who && other.who != target.who {
-                    let leaves_for = mover(other.who.entity).and_then(|(_, movement, _)| movement.leg_end());
-                    let body = leaves_for.unwrap_or(other.position());
-                    claim.jostled |= body.distance(me.position) < 0.99 * me.touch(other);
-                    bodies.push((body - at, other.radius));
-                }
-            });
         }
-        let turns =
-            |turn: Vec2| std::iter::successors(Some(own * ring_radius), move |&offset| Some(turn.rotate(offset)));
-        let both_ways =
-            turns(TURN * Vec2::new(1.0, -1.0)).zip(turns(TURN).skip(1)).flat_map(|(right, left)| [right, left]);
         let clear = |offset: &Vec2| {
             bodies.iter().all(|(body, size)| body.distance_squared(*offset) >= (radius + size) * (radius + size))
         };
-        let mut free = both_ways.take(BEARINGS).filter(clear).peekable();
+        let mut free = round_the_ring(own * ring_radius).filter(clear).peekable();
         let full = free.peek().is_none();
         claim.offset = free.find(|&offset| is_open(at + offset));
         match claim.offset.filter(|_| holders.len() < BEARINGS) {
@@ -121,4 +120,10 @@ impl Places {
         }
         Some(claim)
     }
+}
+
+/// Every place on a ring, as an offset from its centre: `first`, and then to the left and the right of it in turn.
+fn round_the_ring(first: Vec2) -> impl Iterator<Item = Vec2> {
+    let turns = |turn: Vec2| std::iter::successors(Some(first), move |&offset| Some(turn.rotate(offset)));
+    turns(TURN * Vec2::new(1.0, -1.0)).zip(turns(TURN).skip(1)).flat_map(|(right, left)| [right, left]).take(BEARINGS)
 }

@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use super::{
     Ask, Finding, Plans,
-    crowd::{Purpose, Wish},
+    crowd::{Intent, Wish},
     range::fighting_range,
     walker::{Planner, Progress, Walker},
 };
@@ -93,17 +93,40 @@ impl Planner<'_> {
 
     /// Plans the leg of a unit that the AI drives, or that the game has sent somewhere.
     fn walk(&self, moves: &mut BattleMove, parts: Parts, target: Option<&Seen>, out: &mut Plans) -> Progress {
-        let (scene, Parts { unit, combat, attrs, attacks, memory, master, post, physics }) = (&self.scene, parts);
+        let (scene, Parts { unit, combat, attrs, attacks, physics, .. }) = (&self.scene, parts);
         let Some(me) = scene.actor(unit, moves).filter(|_| combat.state != LifeState::Reborn) else {
             return Progress::resting(Wake::Never);
         };
-        let rooted = attrs.is_held_fast();
-        let speed = if rooted { me.kind.speed } else { me.kind.speed * attrs.pace() };
+        let is_immobile = attrs.is_immobile();
+        let speed = if is_immobile { me.kind.speed } else { me.kind.speed * attrs.pace() };
         let length = speed * scene.clock.seconds;
         let steps = steps_per_leg(me.position, length);
         let mut walker = Walker::new(scene, me, moves, length * steps as f32, physics, out);
         walker.in_combat = combat.in_combat;
-        let mut purpose = Purpose::Other;
+        let (progress, intent) = self.choose_way(&mut walker, parts, target, steps);
+        let forced_stop =
+            if is_immobile { Some(Stop::Immobile) } else { attacks.is_busy(scene.clock.now).then_some(Stop::Busy) };
+        let progress = walker.finish(progress, target, forced_stop);
+        let (heads_for, stride, leash) = (walker.heads_for, walker.length, walker.me.leash);
+        if !scene.clock.step().get().is_multiple_of(steps) {
+            moves.clear_leg();
+        }
+        if moves.has_leg() && self.keeps_apart(moves, parts) {
+            let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who.id));
+            let straight_to = moves.leg_end().filter(|_| moves.leg().len() == 1);
+            let (from, jam) = (moves.position, moves.jam);
+            out.wishes
+                .push((unit.who, Some(Wish { from, straight_to, jam, heads_for, stride, leash, intent, stop, faces })));
+        } else if scene.settings.solid && !self.first {
+            out.wishes.push((unit.who, None));
+        }
+        progress
+    }
+
+    /// Sends the walker after the first of these that applies. A leg lasts for `steps` steps.
+    fn choose_way(&self, walker: &mut Walker, parts: Parts, target: Option<&Seen>, steps: u64) -> (Progress, Intent) {
+        let (scene, Parts { unit, combat, attrs, attacks, memory, master, post, .. }) = (&self.scene, parts);
+        let mut intent = Intent::Other;
         let progress = if attrs.is_helpless() && !attrs.has_status(Status::Stun) && combat.state != LifeState::Back {
             walker.lose_its_head(attrs, target)
         } else if let Some(errand) = walker.movement.errand() {
@@ -113,14 +136,14 @@ impl Planner<'_> {
         } else if let Some(master) = master.filter(|master| walker.has_fallen_behind(master)) {
             walker.catch_up(master)
         } else if let Some(flight) = attacks.running_flight(attrs) {
-            purpose = Purpose::Flee;
+            intent = Intent::Flee;
             walker.flee(flight, target)
-        } else if me.marches && combat.search.is_none() {
+        } else if walker.me.marches && combat.search.is_none() {
             walker.march(target)
         } else if let Some(target) = target {
             let keep_distance = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance);
             walker.me.range = fighting_range(scene, unit, combat, attrs, memory, attacks);
-            purpose = Purpose::Chase(target.who.id, walker.me.reach(target));
+            intent = Intent::Chase(target.who.id, walker.me.reach(target));
             walker.chase(target, keep_distance, self)
         } else if let Some(search) = &combat.search {
             walker.search(search)
@@ -138,24 +161,7 @@ impl Planner<'_> {
             }
             walker.pass_time()
         };
-        let hold = if rooted { Some(Stop::Immobile) } else { attacks.is_busy(scene.clock.now).then_some(Stop::Busy) };
-        let progress = walker.finish(progress, target, hold);
-        let (heads_for, stride, leash) = (walker.heads_for, walker.length, walker.me.leash);
-        if !scene.clock.step().get().is_multiple_of(steps) {
-            moves.clear_leg();
-        }
-        if moves.has_leg() && self.keeps_apart(moves, parts) {
-            let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who.id));
-            let straight_to = moves.leg_end().filter(|_| moves.leg().len() == 1);
-            let (from, jam) = (moves.position, moves.jam);
-            out.wishes.push((
-                unit.who,
-                Some(Wish { from, straight_to, jam, heads_for, stride, leash, purpose, stop, faces }),
-            ));
-        } else if scene.settings.solid && !self.first {
-            out.wishes.push((unit.who, None));
-        }
-        progress
+        (progress, intent)
     }
 
     /// Whether its leg has yet to be fitted between solid bodies. A marcher keeps to its lane, and physics has its own ways.

@@ -15,7 +15,7 @@ use crate::{
 /// How far from the place it hunts for an enemy, in table units.
 const HUNTS_WITHIN: f32 = 2.0;
 /// At a noise it turns by 60° this often.
-const GLANCE: Millis = 500;
+const TURN_EVERY: Millis = 500;
 const TURN: Vec2 = Vec2::new(0.5, 0.866_025_4);
 
 impl Walker<'_> {
@@ -65,7 +65,7 @@ impl Walker<'_> {
             if !self.is_at(stroll) && !self.movement.is_stuck() {
                 self.stroll_to(stroll, stroll == next);
             }
-        } else if clock.now % GLANCE < clock.length {
+        } else if clock.now % TURN_EVERY < clock.length {
             self.movement.heading = TURN.rotate(self.movement.heading());
         }
     }

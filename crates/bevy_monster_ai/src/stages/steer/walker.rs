@@ -152,10 +152,10 @@ impl<'a> Walker<'a> {
             roster.zone.factions(),
             place,
             gap.max(me.kind.radius + roster.widest_near(place, me.kind.radius)),
-            |other, far| {
+            |other, distance_squared| {
                 // It does not stop for one that is only passing over the place.
-                let is_on_it = far.sqrt() < 0.99 * me.touch(other) && (has_stopped || other.is_still());
-                if other.who != me.seen.who && (is_on_it || far <= gap * gap) {
+                let is_on_it = distance_squared.sqrt() < 0.99 * me.touch(other) && (has_stopped || other.is_still());
+                if other.who != me.seen.who && (is_on_it || distance_squared <= gap * gap) {
                     // Sums of whole numbers do not depend on their order.
                     (is_taken, filled) =
                         (is_taken || is_on_it, filled + f64::from(other.radius / self.scene.hair).powi(2).round());
@@ -315,7 +315,7 @@ impl<'a> Walker<'a> {
             (trail.route, trail.nearest) = (None, None);
         }
         if !self.movement.has_leg() {
-            self.movement.held = false;
+            self.movement.was_blocked = false;
             if !self.is_crowded_out {
                 self.movement.jam = None;
             }
@@ -329,7 +329,7 @@ impl<'a> Walker<'a> {
             let leg = self.movement.leg();
             let end = leg.iter().rev().copied().find(|&point| self.is_free(self.from, point)).unwrap_or(leg[0]);
             self.movement.head_for(end);
-            if self.movement.held {
+            if self.movement.was_blocked {
                 progress.stop = Some(Stop::Held);
                 if !target.is_some_and(|target| self.scene.can_strike(&self.me, target)) {
                     progress.pursuit = if self.queues(end) { Pursuit::Waiting } else { Pursuit::Unreachable };
@@ -343,9 +343,9 @@ impl<'a> Walker<'a> {
     fn queues(&self, toward: Vec2) -> bool {
         let (me, mut queues) = (&self.me, false);
         let range = 1.2 * (me.kind.radius + self.scene.roster.widest_near(me.position, me.kind.radius));
-        self.scene.roster.within(1 << me.seen.faction, me.position, range, |ally, far| {
+        self.scene.roster.within(me.seen.allies(), me.position, range, |ally, distance_squared| {
             let ahead = (ally.position() - me.position).dot(toward - me.position) > 0.0;
-            queues = ahead && far.sqrt() <= 1.2 * me.touch(ally);
+            queues = ahead && distance_squared.sqrt() <= 1.2 * me.touch(ally);
             if queues { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         queues

@@ -31,7 +31,7 @@ struct Caps {
     of_kind: u32,
 }
 
-struct Census {
+struct SummonTally {
     summons: BTreeMap<u32, BTreeMap<u32, Caps>>,
     known: BTreeMap<u32, Brood>,
     work: u32,
@@ -40,7 +40,7 @@ struct Census {
 pub(super) fn check(entries: &[(u32, Fields)], set: &TableSet) {
     let summons = set.monsters.iter().map(|(&id, def)| (id, summons(def, set)));
     let summons = summons.filter(|(_, summons)| !summons.is_empty()).collect();
-    let mut census = Census { summons, known: BTreeMap::new(), work: 0 };
+    let mut census = SummonTally { summons, known: BTreeMap::new(), work: 0 };
     for (id, fields) in entries {
         let Brood { line, units, .. } = census.brood(&mut vec![*id]);
         let node = fields.get("skills").or(fields.get("rules")).unwrap_or(fields.node());
@@ -76,7 +76,7 @@ fn summons(def: &MonsterDef, set: &TableSet) -> BTreeMap<u32, Caps> {
     caps
 }
 
-impl Census {
+impl SummonTally {
     /// Of the last of a line of masters. It skips a summon of any of them, unless it is the first and buds.
     fn brood(&mut self, masters: &mut Vec<u32>) -> Brood {
         let Some(&id) = masters.last() else { return Brood::default() };
@@ -106,10 +106,10 @@ impl Census {
         }
         // A cap counts all of a master's summons, so the worst order fills the room with the most prolific kind first.
         kinds.sort_unstable_by(|a, b| b.cmp(a));
-        let mut held = 0;
+        let mut counted = 0;
         for (theirs, all, of_kind) in kinds {
-            let count = all.saturating_sub(held).min(of_kind);
-            held += count;
+            let count = all.saturating_sub(counted).min(of_kind);
+            counted += count;
             worst.units = worst.units.saturating_add(u64::from(count).saturating_mul(theirs.saturating_add(1)));
         }
         if !is_first && !worst.depends_on_masters {

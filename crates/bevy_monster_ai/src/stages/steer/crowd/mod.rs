@@ -39,7 +39,7 @@ pub(super) struct Wish {
     /// The longest that the leg may be.
     pub stride: f32,
     pub leash: Option<(Vec2, f32)>,
-    pub purpose: Purpose,
+    pub intent: Intent,
     /// Why it stands, if it cannot go and has a reason of its own.
     pub stop: Option<Stop>,
     /// Whom it then faces.
@@ -50,13 +50,13 @@ impl Wish {
     /// Whether two walk against each other. Two chasers of one target never do for long.
     fn opposes(&self, other: &Self) -> bool {
         let are_rivals =
-            matches!((self.purpose, other.purpose), (Purpose::Chase(one, _), Purpose::Chase(two, _)) if one == two);
+            matches!((self.intent, other.intent), (Intent::Chase(one, _), Intent::Chase(two, _)) if one == two);
         !are_rivals && (self.heads_for - self.from).dot(other.heads_for - other.from) < 0.0
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(super) enum Intent {
     /// To come within this reach of this target.
     Chase(UnitId, f32),
     Flee,
@@ -74,7 +74,7 @@ enum Turn {
 
 /// What comes of a wish.
 #[derive(Clone, Default)]
-struct Outcome {
+struct Verdict {
     /// The leg that it takes if its own is not free, which may be empty.
     instead: Option<Leg>,
     jam: Option<Jam>,
@@ -86,7 +86,7 @@ pub(crate) struct Walkers {
     /// As in [`Plans`].
     wishes: Vec<(Who, Option<Wish>)>,
     /// One for each of those.
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<Verdict>,
     /// By roster row, the place of a walker's last wish, and its turn.
     turns: Vec<Option<(u32, Turn)>>,
     /// Of the unit whose turn it is.
@@ -153,7 +153,9 @@ pub(crate) fn keep_apart(
             crowd.decide(id, 0);
         }
     }
-    changed.into_iter().for_each(|(who, ())| crowd.look_for_overlaps(who.id));
+    for (who, ()) in changed {
+        crowd.look_for_overlaps(who.id);
+    }
     let crowded = crowd.crowded_bodies();
 
     plans.findings.extend(walkers.set_legs(&senses.roster, passes.p1()).findings);
@@ -186,14 +188,14 @@ impl Walkers {
             turns.resize(turns.len().max(who.id.row() + 1), None);
             turns[who.id.row()] = wish.is_some().then_some((place, Turn::ToCome));
         }
-        Self { outcomes: vec![Outcome::default(); wishes.len()], wishes, turns, obstacles: Obstacles::default() }
+        Self { outcomes: vec![Verdict::default(); wishes.len()], wishes, turns, obstacles: Obstacles::default() }
     }
 
     /// Chasers by target, the nearest first. Few then find one in their way that has yet to go.
     fn front_first(&self, roster: &Roster) -> Vec<UnitId> {
         let rank = |(who, wish): &(Who, Option<Wish>)| {
             let wish = wish.as_ref()?;
-            let target = if let Purpose::Chase(target, _) = wish.purpose { roster.get(target) } else { None };
+            let target = if let Intent::Chase(target, _) = wish.intent { roster.get(target) } else { None };
             let distance = target.map_or(0, |target| target.position().distance_squared(wish.from).to_bits());
             Some((u128::from(target.map_or(0, |target| target.who.id.get())) << 32 | u128::from(distance), who.id))
         };
@@ -206,16 +208,16 @@ impl Walkers {
     fn set_legs(&self, roster: &Roster, mut movers: Pass<&mut BattleMove>) -> Plans {
         movers.among(Duty::Steer, |unit, mut movement, out: &mut Plans| {
             let Some(((place, turn), wish)) = self.place(unit.who.id).zip(self.wish(unit.who.id)) else { return };
-            let (moves, mut stop, outcome) = (movement.bypass_change_detection(), wish.stop, &self.outcomes[place]);
-            moves.jam = outcome.jam;
-            if let Some(leg) = &outcome.instead {
+            let (moves, mut stop, verdict) = (movement.bypass_change_detection(), wish.stop, &self.outcomes[place]);
+            moves.jam = verdict.jam;
+            if let Some(leg) = &verdict.instead {
                 moves.clear_leg();
                 leg.iter().for_each(|&point| moves.extend_leg(point));
             }
             if !moves.has_leg() && stop != Some(Stop::Enemy) {
                 stop = Some(Stop::Crowd);
-                match (wish.purpose, turn) {
-                    (Purpose::Flee, _) => moves.pursuit = Pursuit::Cornered,
+                match (wish.intent, turn) {
+                    (Intent::Flee, _) => moves.pursuit = Pursuit::Cornered,
                     (_, Turn::Decided(Wait::AtAnEnemy)) => moves.pursuit = Pursuit::Unreachable,
                     _ => {}
                 }
@@ -242,9 +244,9 @@ impl Walkers {
         self.turns[id.row()].iter_mut().for_each(|(_, old)| *old = turn);
     }
 
-    fn set_outcome(&mut self, id: UnitId, outcome: Outcome) {
+    fn set_outcome(&mut self, id: UnitId, verdict: Verdict) {
         if let Some((place, _)) = self.place(id) {
-            self.outcomes[place] = outcome;
+            self.outcomes[place] = verdict;
         }
     }
 }

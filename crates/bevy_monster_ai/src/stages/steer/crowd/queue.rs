@@ -2,7 +2,7 @@
 
 use bevy_platform::collections::HashMap;
 
-use super::{Crowd, Purpose, Turn, Wish, obstacles::Heed};
+use super::{Crowd, Intent, Turn, Wish, obstacles::Heed};
 use crate::{
     index::{Disc, Found, Seen},
     tables::{Attr, Status},
@@ -50,9 +50,9 @@ pub(super) type Rivals = HashMap<(UnitId, u32), u16>;
 impl Crowd<'_, '_, '_> {
     pub(super) fn wait_behind(&self, me: &Seen, wish: &Wish, jam: Jam, blocker: UnitId) -> Wait {
         let Some(other) = self.scene.roster.get(blocker) else { return Wait::ToPush };
-        let (its_wish, purpose) = (self.walkers.wish(blocker), wish.purpose);
+        let (its_wish, intent) = (self.walkers.wish(blocker), wish.intent);
         let wait = match self.walkers.turn(blocker) {
-            _ if self.bars(me, purpose, other) => return Wait::AtAnEnemy,
+            _ if self.bars(me, intent, other) => return Wait::AtAnEnemy,
             _ if its_wish.is_some_and(|its| its.opposes(wish)) => return Wait::ToPush,
             Some(Turn::ToCome | Turn::Deciding | Turn::Decided(Wait::InAQueue | Wait::ToPush | Wait::ToPushIn)) => {
                 return Wait::InAQueue;
@@ -60,15 +60,15 @@ impl Crowd<'_, '_, '_> {
             Some(Turn::Decided(wait)) => Some(wait),
             None => None,
         };
-        let Purpose::Chase(target, reach) = purpose else { return Wait::ToPush };
+        let Intent::Chase(target, reach) = intent else { return Wait::ToPush };
         let Some(at) = self.scene.roster.get(target).map(Seen::position) else { return Wait::ToPush };
         let front = match wait {
             Some(Wait::ForAPlace(front)) => front,
             Some(_) => 0.0,
             None => other.position().distance(at),
         };
-        let its_target = match its_wish.map(|its| its.purpose) {
-            Some(Purpose::Chase(target, _)) => Some(target),
+        let its_target = match its_wish.map(|its| its.intent) {
+            Some(Intent::Chase(target, _)) => Some(target),
             _ => self.target_of(other.who),
         };
         // Waiting behind one that does no harm would let its target wear the walker down.
@@ -83,14 +83,14 @@ impl Crowd<'_, '_, '_> {
     }
 
     /// Whether a body waits for the walker whose turn it is, or for one that does, and would let it by.
-    pub(super) fn waits_in_turn(&self, me: &Seen, purpose: Purpose, other: UnitId) -> bool {
+    pub(super) fn waits_in_turn(&self, me: &Seen, intent: Intent, other: UnitId) -> bool {
         matches!(self.walkers.turn(other), Some(Turn::Deciding))
-            && self.scene.roster.get(other).is_some_and(|other| !self.bars(me, purpose, other))
+            && self.scene.roster.get(other).is_some_and(|other| !self.bars(me, intent, other))
     }
 
     /// In a fight, an enemy's body is a wall.
-    fn bars(&self, me: &Seen, purpose: Purpose, other: &Seen) -> bool {
-        purpose != Purpose::Other && other.is_open() && self.scene.roster.zone.are_hostile(me.faction, other.faction)
+    fn bars(&self, me: &Seen, intent: Intent, other: &Seen) -> bool {
+        intent != Intent::Other && other.is_open() && self.scene.roster.zone.are_hostile(me.faction, other.faction)
     }
 
     /// Whether others should leave it its place in a fight: it can make room, and its attacks do something.
@@ -115,7 +115,7 @@ impl Crowd<'_, '_, '_> {
             || is_smaller
             || is_deciding
             || its_wish.is_some_and(|its| its.opposes(wish));
-        if !gives_way || self.scene.roster.get(other.id).is_some_and(|other| self.bars(me, wish.purpose, other)) {
+        if !gives_way || self.scene.roster.get(other.id).is_some_and(|other| self.bars(me, wish.intent, other)) {
             return Heed::Whole;
         }
         let will_make_room = match force {

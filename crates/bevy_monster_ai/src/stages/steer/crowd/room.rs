@@ -73,9 +73,9 @@ impl Crowd<'_, '_, '_> {
         self.movers.wake(who.entity);
         let (unit, (movement, combat, attrs, attacks, _, _, physics)) = self.movers.get(who.entity)?;
         let actor = scene.actor(unit, movement)?;
-        let is_held = attrs.is_held_fast() || attacks.is_busy(scene.clock.now) || combat.state == LifeState::Reborn;
+        let must_stay = attrs.is_immobile() || attacks.is_busy(scene.clock.now) || combat.state == LifeState::Reborn;
         let stride = actor.kind.speed * attrs.pace() * scene.clock.seconds;
-        if !actor.seen.driven || actor.marches || physics || is_held || stride <= 0.0 || movement.has_leg() {
+        if !actor.seen.driven || actor.marches || physics || must_stay || stride <= 0.0 || movement.has_leg() {
             return None;
         }
         // It leaves a far smaller monster to get out from under it, and gives up a place in a fight to no idle ally.

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::{
-    Crowd, Outcome, Purpose, Turn, Wish,
+    Crowd, Intent, Turn, Verdict, Wish,
     obstacles::{Heed, Obstacles, Stretch},
     queue::{Force, Wait, is_far_larger},
     way::{AHEAD, Detour, Leg, shortened},
@@ -40,7 +40,7 @@ const LEAST_GAIN: f32 = 0.25;
 
 /// A walker whose turn it is.
 #[derive(Clone, Copy)]
-struct Walker<'a> {
+struct SolidWalker<'a> {
     me: &'a Seen,
     wish: &'a Wish,
     leg: &'a [Vec2],
@@ -56,7 +56,7 @@ struct Walker<'a> {
 /// A centre and a radius.
 type Circle = (Vec2, f32);
 
-impl Walker<'_> {
+impl SolidWalker<'_> {
     /// Where its leg and any veer from it lie.
     fn field(&self) -> Circle {
         if self.leg.len() != 1 {
@@ -74,7 +74,7 @@ impl Walker<'_> {
 }
 
 /// What a walker makes of the bodies round it.
-struct Choice {
+struct WalkChoice {
     /// The leg that it takes if its own is not free, which may be empty.
     instead: Option<Leg>,
     wait: Wait,
@@ -94,13 +94,13 @@ impl Crowd<'_, '_, '_> {
         };
         let size = me.radius.max(0.1 * self.scene.scale);
         let (jam, horizon) = (wish.jam.unwrap_or_default(), wish.stride.max(HORIZON * size));
-        let walker = Walker { me, wish: &wish, leg: &leg, jam, size, horizon, is_a_glance: false };
+        let walker = SolidWalker { me, wish: &wish, leg: &leg, jam, size, horizon, is_a_glance: false };
         self.walkers.set_turn(id, Turn::Deciding);
 
         // Much of a packed crowd goes on standing, which the bodies that all but touch each are enough to show.
-        let at_a_glance =
-            (jam.stuck_for > 0 && me.is_still()).then(|| self.choose(Walker { is_a_glance: true, ..walker }, chain));
-        let Choice { instead, wait, jam, may_overlap } = match at_a_glance {
+        let at_a_glance = (jam.stuck_for > 0 && me.is_still())
+            .then(|| self.choose(SolidWalker { is_a_glance: true, ..walker }, chain));
+        let WalkChoice { instead, wait, jam, may_overlap } = match at_a_glance {
             Some(choice) if choice.instead.as_ref().is_some_and(Leg::is_empty) => choice,
             _ => self.choose(walker, chain),
         };
@@ -113,12 +113,12 @@ impl Crowd<'_, '_, '_> {
         if may_overlap || self.walkers.obstacles.crowd(end.unwrap_or(wish.from)) {
             self.look_for_overlaps(id);
         }
-        self.walkers.set_outcome(id, Outcome { instead, jam });
+        self.walkers.set_outcome(id, Verdict { instead, jam });
     }
 
     /// Its choice, once those in its way have gone first.
-    fn choose(&mut self, mut walker: Walker, chain: u32) -> Choice {
-        let Walker { me, wish, leg, .. } = walker;
+    fn choose(&mut self, mut walker: SolidWalker, chain: u32) -> WalkChoice {
+        let SolidWalker { me, wish, leg, .. } = walker;
         let (stretch, cause, is_whole) = loop {
             let is_whole = self.look_at(&walker, walker.field());
             let stretch = self.walkers.obstacles.along(leg);
@@ -131,7 +131,7 @@ impl Crowd<'_, '_, '_> {
         };
         let Some(blocker) = cause.or(stretch.blocker) else {
             let jam = walker.jam_after_a_free_leg();
-            return Choice { instead: None, wait: Wait::InAQueue, jam, may_overlap: !is_whole };
+            return WalkChoice { instead: None, wait: Wait::InAQueue, jam, may_overlap: !is_whole };
         };
 
         let mut wait = cause.map_or(Wait::ToPush, |cause| self.wait_behind(me, wish, walker.jam, cause));
@@ -152,11 +152,11 @@ impl Crowd<'_, '_, '_> {
             }
         }
         let jam = Some(Jam { free_run: 0.0, ..walker.jam });
-        Choice { instead: Some(instead), wait, jam, may_overlap: pushes || !is_whole }
+        WalkChoice { instead: Some(instead), wait, jam, may_overlap: pushes || !is_whole }
     }
 
     /// Takes the bodies that it could touch from inside a circle for its obstacles, and says whether that is all of them.
-    fn look_at(&mut self, walker: &Walker, circle: Circle) -> bool {
+    fn look_at(&mut self, walker: &SolidWalker, circle: Circle) -> bool {
         let (centre, radius) = if walker.is_a_glance { (walker.wish.from, GLANCE * walker.size) } else { circle };
         let is_whole =
             self.bodies.near(walker.me.site, centre, radius + walker.me.radius, &mut self.walkers.obstacles.discs);
@@ -164,11 +164,11 @@ impl Crowd<'_, '_, '_> {
         is_whole
     }
 
-    fn heed_all(&mut self, &Walker { me, wish, .. }: &Walker) {
+    fn heed_all(&mut self, &SolidWalker { me, wish, .. }: &SolidWalker) {
         // A chaser aims at where a player is heading, which is for the chase to judge.
-        let runs_ahead = match wish.purpose {
-            Purpose::Chase(target, _) => self.scene.roster.get(target).filter(|it| !it.driven && !it.is_still()),
-            Purpose::Flee | Purpose::Other => None,
+        let runs_ahead = match wish.intent {
+            Intent::Chase(target, _) => self.scene.roster.get(target).filter(|it| !it.driven && !it.is_still()),
+            Intent::Flee | Intent::Other => None,
         };
         let disc = Disc { id: me.who.id, at: wish.from, radius: me.radius };
         self.walkers.obstacles.arrange(disc, runs_ahead.unwrap_or(me).who.id);
@@ -181,8 +181,8 @@ impl Crowd<'_, '_, '_> {
     }
 
     /// The first body on its leg that is not itself waiting for this walker. With none it must push, or all would wait for ever.
-    fn cause_of_wait(&mut self, walker: &Walker, blocker: UnitId) -> Option<UnitId> {
-        let waits = |crowd: &Self, other| crowd.waits_in_turn(walker.me, walker.wish.purpose, other);
+    fn cause_of_wait(&mut self, walker: &SolidWalker, blocker: UnitId) -> Option<UnitId> {
+        let waits = |crowd: &Self, other| crowd.waits_in_turn(walker.me, walker.wish.intent, other);
         if !waits(self, blocker) {
             return Some(blocker);
         }
@@ -193,8 +193,8 @@ impl Crowd<'_, '_, '_> {
     }
 
     /// Has a walker that has waited long enough take less notice of some bodies, and says whether it does.
-    fn push(&mut self, walker: &mut Walker, wait: Wait, blocker: UnitId) -> bool {
-        let Walker { me, wish, jam, horizon, .. } = *walker;
+    fn push(&mut self, walker: &mut SolidWalker, wait: Wait, blocker: UnitId) -> bool {
+        let SolidWalker { me, wish, jam, horizon, .. } = *walker;
         let force = match jam.stuck_for {
             ..PATIENCE => return false,
             DESPERATION.. if wait == Wait::ToPush => Force::Desperate,
@@ -225,8 +225,8 @@ impl Crowd<'_, '_, '_> {
     }
 
     /// The leg that it takes instead of its own.
-    fn get_round(&mut self, walker: &mut Walker, mut stretch: Stretch, wait: &mut Wait, pushes: bool) -> Leg {
-        let Walker { me, wish, leg, size, horizon, ref mut jam, .. } = *walker;
+    fn get_round(&mut self, walker: &mut SolidWalker, mut stretch: Stretch, wait: &mut Wait, pushes: bool) -> Leg {
+        let SolidWalker { me, wish, leg, size, horizon, ref mut jam, .. } = *walker;
         let (from, obstacles) = (wish.from, &mut self.walkers.obstacles);
         if pushes {
             stretch = obstacles.along(leg);
@@ -286,8 +286,8 @@ impl Crowd<'_, '_, '_> {
     }
 
     /// One that has given up going round tries again when its target moves, when it has come a good way nearer, or when a place near it comes free.
-    fn watch_for_a_place(&mut self, Walker { me, wish, jam, .. }: &mut Walker, wait: Wait) {
-        let (Purpose::Chase(target, reach), Wait::ForAPlace(_) | Wait::ToPushIn) = (wish.purpose, wait) else { return };
+    fn watch_for_a_place(&mut self, SolidWalker { me, wish, jam, .. }: &mut SolidWalker, wait: Wait) {
+        let (Intent::Chase(target, reach), Wait::ForAPlace(_) | Wait::ToPushIn) = (wish.intent, wait) else { return };
         let Some(target) = self.scene.roster.get(target) else { return };
         let distance = me.position().distance(target.position());
         let is_next_in_line = distance <= reach + 4.0 * me.radius;

@@ -21,18 +21,18 @@ const WORTH_A_TREE: u32 = 24;
 #[derive(Debug, Default)]
 pub(super) struct LazyCrowd {
     searches: AtomicU32,
-    tree: OnceLock<Crowd>,
+    tree: OnceLock<CellTree>,
 }
 
 impl LazyCrowd {
-    pub(super) fn get(&self, make: impl FnOnce() -> Crowd) -> Option<&Crowd> {
+    pub(super) fn get(&self, make: impl FnOnce() -> CellTree) -> Option<&CellTree> {
         let is_worth_it = || self.searches.fetch_add(1, Relaxed) >= WORTH_A_TREE;
         self.tree.get().or_else(|| is_worth_it().then(|| self.tree.get_or_init(make)))
     }
 }
 
 #[derive(Debug)]
-pub(crate) struct Crowd {
+pub(crate) struct CellTree {
     /// Each with its roster row. One that has been taken out is at NaN.
     members: Vec<(Vec2, u32)>,
     /// By part, the box round its members. The halves of part `n` are `2n` and `2n + 1`.
@@ -60,35 +60,37 @@ impl Bounds {
 
 /// A part's number and its members.
 #[derive(Clone)]
-struct Part(usize, Range<usize>);
+struct Branch(usize, Range<usize>);
 
-impl Part {
+impl Branch {
     fn halves(&self) -> Option<[Self; 2]> {
         let (Range { start, end }, middle) = (self.1.clone(), self.1.start + self.1.len() / 2);
         (self.1.len() > SMALLEST).then_some([Self(2 * self.0, start..middle), Self(2 * self.0 + 1, middle..end)])
     }
 }
 
-impl Crowd {
+impl CellTree {
     pub(super) fn new(members: Vec<(Vec2, u32)>) -> Self {
         let boxes = vec![Bounds::EMPTY; 2 * members.len().div_ceil(SMALLEST).next_power_of_two()];
-        let mut crowd = Self { members, boxes };
-        crowd.split(crowd.whole());
-        crowd
+        let mut tree = Self { members, boxes };
+        tree.split(tree.whole());
+        tree
     }
 
-    fn whole(&self) -> Part {
-        Part(1, 0..self.members.len())
+    fn whole(&self) -> Branch {
+        Branch(1, 0..self.members.len())
     }
 
-    fn split(&mut self, part: Part) {
+    fn split(&mut self, part: Branch) {
         let members = &mut self.members[part.1.clone()];
         let bounds @ Bounds(low, high) = Bounds::of(members);
         self.boxes[part.0] = bounds;
         if let Some(halves) = part.halves() {
             let axis = (high - low).max_position();
             members.select_nth_unstable_by(members.len() / 2, |one, other| one.0[axis].total_cmp(&other.0[axis]));
-            halves.into_iter().for_each(|half| self.split(half));
+            for half in halves {
+                self.split(half);
+            }
         }
     }
 
@@ -97,7 +99,7 @@ impl Crowd {
         self.search_part(self.whole(), centre, limit, visit);
     }
 
-    fn search_part(&self, part: Part, centre: Vec2, limit: &mut f32, visit: &mut impl FnMut(u32, f32) -> f32) {
+    fn search_part(&self, part: Branch, centre: Vec2, limit: &mut f32, visit: &mut impl FnMut(u32, f32) -> f32) {
         let Some(halves) = part.halves() else {
             for &(at, row) in &self.members[part.1] {
                 if at.distance_squared(centre) <= *limit {
@@ -107,8 +109,8 @@ impl Crowd {
             return;
         };
         let [one, other] = halves.map(|half| (self.boxes[half.0].distance_squared(centre), half));
-        for (far, half) in if one.0 <= other.0 { [one, other] } else { [other, one] } {
-            if far <= *limit {
+        for (distance_squared, half) in if one.0 <= other.0 { [one, other] } else { [other, one] } {
+            if distance_squared <= *limit {
                 self.search_part(half, centre, limit, visit);
             }
         }
@@ -119,7 +121,7 @@ impl Crowd {
         self.thin_part(self.whole(), centre, (range * range).min(f32::MAX), is_done);
     }
 
-    fn thin_part(&mut self, part: Part, centre: Vec2, limit: f32, is_done: &mut impl FnMut(u32) -> bool) -> Bounds {
+    fn thin_part(&mut self, part: Branch, centre: Vec2, limit: f32, is_done: &mut impl FnMut(u32) -> bool) -> Bounds {
         if self.boxes[part.0].distance_squared(centre) <= limit {
             self.boxes[part.0] = if let Some(halves) = part.halves() {
                 let [one, other] = halves.map(|half| self.thin_part(half, centre, limit, is_done));
@@ -147,17 +149,17 @@ mod tests {
         for count in (0..300).step_by(7) {
             let mut point = || Vec2::new(rng.u8(..20).into(), rng.u8(..20).into());
             let mut left = Vec::from_iter((0..count).map(|row| (point(), row)));
-            let mut crowd = Crowd::new(left.clone());
+            let mut tree = CellTree::new(left.clone());
             for _ in 0..20 {
                 let (centre, mut found) = (point(), Vec::new());
                 let is_near = |at: Vec2| at.distance_squared(centre) <= 25.0;
-                crowd.search(centre, &mut 25.0, &mut |row, _| {
+                tree.search(centre, &mut 25.0, &mut |row, _| {
                     found.push(row);
                     f32::INFINITY
                 });
                 found.sort();
                 assert_eq!(found, Vec::from_iter(left.iter().filter(|it| is_near(it.0)).map(|it| it.1)));
-                crowd.thin_out(centre, 5.0, &mut |row| row % 3 != 0);
+                tree.thin_out(centre, 5.0, &mut |row| row % 3 != 0);
                 left.retain(|&(at, row)| !is_near(at) || row % 3 == 0);
             }
         }

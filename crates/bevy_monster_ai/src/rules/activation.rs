@@ -20,7 +20,7 @@ const SALTS: u64 = 1 << 60;
 
 /// One run of a list of actions: a rule that fires, a skill that lands or an attack.
 #[derive(Clone, Debug)]
-pub(crate) struct Deed {
+pub(crate) struct Activation {
     pub who: Who,
     pub author: Author,
     /// What events call it: the skill, the effect or the monster's rule.
@@ -36,7 +36,7 @@ pub(crate) struct Deed {
     pub aim: Option<Aim>,
     /// The actor's own target, or whoever stands in for that.
     pub enemy: Option<Who>,
-    pub spark: Spark,
+    pub stimulus: Stimulus,
     /// Sets its rolls apart from those of others with this actor and cause.
     pub salt: u64,
     /// Whether it has a `Use` that its rule has found ready and in range.
@@ -49,7 +49,7 @@ pub(crate) struct Deed {
 
 /// What set a rule off. It is handed on to the skills that the rule uses.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Spark {
+pub(crate) struct Stimulus {
     pub found: Option<Who>,
     /// The damage that triggered it.
     pub hit: f64,
@@ -59,7 +59,7 @@ pub(crate) struct Spark {
     pub depth: u8,
 }
 
-impl Deed {
+impl Activation {
     /// On one target, with nothing out of the ordinary.
     pub(crate) fn new(who: Who, author: Author, target: Who, actions: &Actions) -> Self {
         let cause = match &author {
@@ -76,7 +76,7 @@ impl Deed {
             splits: false,
             aim: None,
             enemy: None,
-            spark: Spark::default(),
+            stimulus: Stimulus::default(),
             salt: 0,
             has_a_ready_skill: false,
             room: actions.room(),
@@ -90,44 +90,53 @@ pub(crate) struct Act<'a, 'w, 's> {
     pub skills: &'a mut Skills<'w, 's>,
     /// What lands at the end of the step, or of the order.
     pub batch: &'a mut Batch,
-    pub deed: &'a Deed,
+    pub activation: &'a Activation,
     pub who: Who,
     pub target: Who,
-    /// The deed's, with the action's place in its list.
+    /// The activation's, with the action's place in its list.
     pub salt: u64,
 }
 
 impl Skills<'_, '_> {
     /// Runs each action in turn, or adds it to `batch` if it lands after the damage.
-    pub(crate) fn perform(&mut self, actions: &Actions, deed: Deed, batch: &mut Batch) {
-        let (who, deed) = (deed.who, Arc::new(deed));
+    pub(crate) fn perform(&mut self, actions: &Actions, activation: Activation, batch: &mut Batch) {
+        let (who, activation) = (activation.who, Arc::new(activation));
         for (place, action) in (0..).zip(actions.shared()) {
-            let is_on_itself = deed.splits && action.bearing() != Bearing::Harms;
+            let is_on_itself = activation.splits && action.bearing() != Bearing::Harms;
             let targets = match action.scope() {
-                Scope::Nested => std::slice::from_ref(&deed.target),
-                Scope::Each if !is_on_itself => &deed.victims,
-                _ if !deed.runs_once => &[],
+                Scope::Nested => std::slice::from_ref(&activation.target),
+                Scope::Each if !is_on_itself => &activation.victims,
+                _ if !activation.runs_once => &[],
                 _ if is_on_itself => std::slice::from_ref(&who),
-                _ if deed.splits && deed.victims.is_empty() => &[],
-                Scope::Each | Scope::Once => std::slice::from_ref(&deed.target),
+                _ if activation.splits && activation.victims.is_empty() => &[],
+                Scope::Each | Scope::Once => std::slice::from_ref(&activation.target),
             };
-            let salt = deed.salt.wrapping_mul(Actions::LONGEST as u64 + 1).wrapping_add(place) % SALTS;
+            let salt = activation.salt.wrapping_mul(Actions::LONGEST as u64 + 1).wrapping_add(place) % SALTS;
             for &target in targets {
                 if action.lands_late() {
-                    batch.effects.push(PendingEffect { action: action.clone(), deed: deed.clone(), target, salt });
+                    batch.effects.push(PendingEffect {
+                        action: action.clone(),
+                        activation: activation.clone(),
+                        target,
+                        salt,
+                    });
                 } else {
-                    action.run(&mut Act { skills: self, batch, deed: &deed, who, target, salt });
+                    action.run(&mut Act { skills: self, batch, activation: &activation, who, target, salt });
                 }
             }
         }
     }
 
     /// Runs an action that has waited for the batch's damage to land.
-    pub(crate) fn land(&mut self, PendingEffect { action, deed, target, salt }: PendingEffect, batch: &mut Batch) {
+    pub(crate) fn land(
+        &mut self,
+        PendingEffect { action, activation, target, salt }: PendingEffect,
+        batch: &mut Batch,
+    ) {
         if action.scope() == Scope::Each {
-            self.units.with(target, |victim| victim.take_offence(deed.who));
+            self.units.with(target, |victim| victim.take_offence(activation.who));
         }
-        action.run(&mut Act { skills: self, batch, deed: &deed, who: deed.who, target, salt });
+        action.run(&mut Act { skills: self, batch, activation: &activation, who: activation.who, target, salt });
     }
 }
 
@@ -161,34 +170,34 @@ impl Act<'_, '_, '_> {
 
     /// The point that is aimed at, or else where the target stands.
     pub(super) fn point(&self) -> Option<Vec2> {
-        self.deed.aim.map(|aim| aim.point).or_else(|| self.skills.units.place_of(self.target))
+        self.activation.aim.map(|aim| aim.point).or_else(|| self.skills.units.place_of(self.target))
     }
 
     /// The action's own rolls for one unit.
     pub(super) fn dice(&self, of: Who) -> Dice {
-        let cause = self.deed.cause.as_deref().unwrap_or_default();
+        let cause = self.activation.cause.as_deref().unwrap_or_default();
         self.scene().dice(self.who.id, Purpose::Skill).fork_name(cause).fork(of.id.get()).fork(self.salt)
     }
 
     /// Whom a target is now, for the actor.
     pub(super) fn pick(&self, target: &dyn Target) -> SmallVec<[Who; 2]> {
-        let (scene, Deed { enemy, spark, .. }) = (self.scene(), self.deed);
+        let (scene, Activation { enemy, stimulus, .. }) = (self.scene(), self.activation);
         let me = scene.roster.get(self.who.id);
         let Some(mut case) = me.and_then(|me| Case::of(scene, &self.skills.units, me, self.dice(self.who))) else {
             return SmallVec::new();
         };
         case.current = case.current.or(enemy.and_then(|enemy| scene.roster.present(enemy.id)));
-        case.found = spark.found.and_then(|found| scene.roster.get(found.id));
+        case.found = stimulus.found.and_then(|found| scene.roster.get(found.id));
         target.pick(&case).iter().map(|seen| seen.who).collect()
     }
 
-    /// The deed of the actions that are written inside this one.
-    pub(super) fn inner_deed(&self) -> Deed {
-        Deed { salt: self.salt.wrapping_add(1), has_a_ready_skill: false, ..self.deed.clone() }
+    /// The activation of the actions that are written inside this one.
+    pub(super) fn inner_deed(&self) -> Activation {
+        Activation { salt: self.salt.wrapping_add(1), has_a_ready_skill: false, ..self.activation.clone() }
     }
 
-    pub(super) fn perform(&mut self, actions: &Actions, deed: Deed) {
-        self.skills.perform(actions, deed, self.batch);
+    pub(super) fn perform(&mut self, actions: &Actions, activation: Activation) {
+        self.skills.perform(actions, activation, self.batch);
     }
 }
 
