@@ -1,9 +1,9 @@
-//! Owns the examples and the tests that span crates, and has `cargo test` run the Rust samples of the manual.
+//! Owns the examples and the tests that span crates, and has `cargo test` run the Rust samples of the manual. Those of the
+//! README and the tutorial need the `bevy` facade, and `tests/first_use.rs` runs them.
 
-/// Its sample is a game with a window, which needs the `bevy` facade.
-#[cfg(all(doctest, feature = "window"))]
-#[doc = include_str!("../README.md")]
-struct Readme;
+#[cfg(doctest)]
+#[doc = include_str!("../docs/orders.md")]
+struct Orders;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/game.md")]

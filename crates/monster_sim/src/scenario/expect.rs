@@ -378,7 +378,7 @@ fn event_name(event: &str, node: Node, reader: &Reader) -> Option<Arc<str>> {
         "rule_fired" => return reader.name(Section::Rules, node),
         "emitted" => return reader.name(Section::Emits, node),
         "spawned" => (
-            "spawn point or wave",
+            "spawn point, wave, or summoning skill, effect or rule",
             &[Section::SpawnPoints, Section::Waves, Section::Skills, Section::Effects, Section::Rules],
             &[],
         ),
