@@ -124,6 +124,7 @@ impl Map {
     }
 
     /// The character that [`to_text`](Self::to_text) writes for a cell.
+    #[doc(hidden)]
     pub fn letter(cell: Cell) -> char {
         match cell {
             Cell::Free => '.',
@@ -161,6 +162,7 @@ impl Map {
     }
 
     /// Whether its spawn points can be read with these tables. If not, that is recorded in the node's document.
+    #[doc(hidden)]
     pub fn is_fit_for(&self, tables: &Tables, node: Node) -> bool {
         self.spawn_points(tables, self.cell_size()).map_err(|error| node.absorb(error)).is_ok()
     }

@@ -226,7 +226,7 @@ impl Noise {
         self.at
     }
 
-    /// How far it carries.
+    /// How far it carries, in world units.
     pub fn radius(&self) -> f32 {
         self.radius
     }

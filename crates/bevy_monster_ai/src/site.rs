@@ -93,8 +93,9 @@ impl DerefMut for SiteMap {
 
 impl Site {
     /// The most sites that a zone has at once, besides the main one.
-    pub const MOST: usize = u16::MAX as usize;
+    pub const MAX_IN_ZONE: usize = u16::MAX as usize;
     /// The fields of a site's file.
+    #[doc(hidden)]
     pub const FIELDS: &[&str] = &["map", "spawn_points", "waves", "packs"];
 
     /// Open ground with nothing on it. A save finds the site again by its name.
@@ -124,6 +125,7 @@ impl Site {
 
     /// For a tool with a file of its own: reads a site's [`FIELDS`](Self::FIELDS), or the file that the field `file` names,
     /// and checks its spawns. See [`input`](crate::input).
+    #[doc(hidden)]
     pub fn read(name: &str, fields: &Fields, tables: &Tables, plane: Plane) -> Option<Self> {
         if let Some(path) = fields.get("file") {
             for extra in Self::FIELDS.iter().filter_map(|field| fields.get(field)) {
@@ -165,6 +167,7 @@ impl Site {
     }
 
     /// As [`Tables::with_spawns`], for all that it spawns with these tables. Adding to it afterwards changes nothing.
+    #[doc(hidden)]
     pub fn with_spawns(
         self,
         tables: &Tables,
@@ -272,6 +275,7 @@ impl Tables {
 
     /// A copy whose spawn points also have those that are drawn on a map, whose cells are taken to be table units. The plugin
     /// finds those by itself; use this to check them beforehand, or to list them.
+    #[doc(hidden)]
     pub fn with_objects_of(&self, map: &Map) -> Result<Self, LoadError> {
         let mut set = TableSet::clone(&self.0);
         let (points, warnings) = map.spawn_points(self, map.cell_size())?;

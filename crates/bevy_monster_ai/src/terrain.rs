@@ -48,7 +48,7 @@ struct Layer {
 }
 
 impl Terrain {
-    /// A cell is walkable if a triangle holds its middle, so make cells no wider than the thinnest wall.
+    /// All sizes and heights are in world units. A cell is walkable if a triangle holds its middle, so make cells no wider than the thinnest wall.
     pub fn new(cell_size: f32) -> Self {
         let band = f32::NEG_INFINITY..=f32::INFINITY;
         Self { cell_size, step: cell_size, eye_height: 1.5, band, walkable: Vec::new(), solids: Vec::new() }

@@ -58,6 +58,7 @@ impl Document {
     }
 
     /// The names of the outermost fields of all its files, by which a tool can tell what it holds.
+    #[doc(hidden)]
     pub fn field_names(&self) -> Vec<String> {
         let report = self.report();
         let fields = self.roots(&report).into_iter().flat_map(Node::pairs);

@@ -142,7 +142,7 @@ impl Round<'_> {
 }
 
 impl Viewer {
-    /// Its first update has all that is in view, so a client can join at any time.
+    /// It looks `range` world units round `unit`. Its first update has all that is in view, so a client can join at any time.
     pub fn new(unit: Entity, range: f32) -> Self {
         let (standpoint, known, fields, waiting) = Default::default();
         Self { unit, range, standpoint, known, fields, next_number: 0, last_round: 0, waiting }

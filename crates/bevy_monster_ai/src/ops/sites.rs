@@ -43,7 +43,7 @@ pub(crate) fn site_for(world: &mut World, entity: Option<Entity>) -> Option<Site
     match added {
         Some(site) => renew(world, site),
         None => {
-            let message = format!("the zone already has {} sites, which is the limit", Site::MOST);
+            let message = format!("the zone already has {} sites, which is the limit", Site::MAX_IN_ZONE);
             world.resource_mut::<Outbox>().fault(entity, message);
         }
     }

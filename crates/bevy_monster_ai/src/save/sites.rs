@@ -38,7 +38,7 @@ pub(super) fn names(world: &World) -> Names {
 pub(super) fn read_names(bytes: &[u8]) -> Loaded<(Names, &[u8])> {
     let damaged = |_| SaveError::Damaged("its sites cannot be read");
     let (count, _) = postcard::take_from_bytes::<usize>(bytes).map_err(damaged)?;
-    require((1..=Site::MOST + 1).contains(&count), "it has more sites than a zone holds, or none")?;
+    require((1..=Site::MAX_IN_ZONE + 1).contains(&count), "it has more sites than a zone holds, or none")?;
     postcard::take_from_bytes(bytes).map_err(damaged)
 }
 

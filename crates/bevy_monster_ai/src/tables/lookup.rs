@@ -105,6 +105,7 @@ impl Tables {
     }
 
     /// Whether a monster walks, flies or swims.
+    #[doc(hidden)]
     pub fn moves(&self, monster: impl Into<MonsterRef>) -> Option<Moves> {
         self.0.monster(&monster.into()).map(|def| def.moves)
     }
@@ -162,6 +163,7 @@ impl Tables {
 
     /// A copy that has the entries of `base` in place of its own, and no spawn points or waves. It lists the files and
     /// the warnings of both.
+    #[doc(hidden)]
     pub fn based_on(&self, base: &Self) -> Self {
         Self(Arc::new(TableSet {
             spawns: Spawns { packs: base.0.spawns.packs.clone(), ..Spawns::default() },

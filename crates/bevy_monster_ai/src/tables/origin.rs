@@ -42,6 +42,7 @@ impl Origin<'_> {
     }
 
     /// Its fields as a table would have them, without `name`, `monster`, `at` and a wave's times.
+    #[doc(hidden)]
     pub fn write(&self) -> String {
         let Outfit { levels: (lowest, highest), rank, effects, idle, facing, pack } = &self.spawn.outfit;
         let mut text = format!("count: {}", self.count);

@@ -47,6 +47,7 @@ impl Status {
     ];
 
     /// For a tool with a file of its own: reads a status as tables write it. See [`input`](crate::input).
+    #[doc(hidden)]
     pub fn read(node: Node) -> Option<Self> {
         node.choice("status", &Self::WORDS)
     }

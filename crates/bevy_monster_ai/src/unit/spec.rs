@@ -141,12 +141,13 @@ impl Monster {
 
     /// For a tool with a file of its own: the entry with this id, as a spawn's `level`, `rank`, `effects`, `pack`,
     /// `facing`, `wander`, `patrol` and `march` describe it, with one world unit to a table unit. `point` reads each point of a
-    /// patrol. Of several choices it takes the first; [`MonsterChoice`] keeps them all. See [`input`](crate::input).
+    /// patrol. Of several choices it takes the first. See [`input`](crate::input).
     pub fn read(id: u32, fields: &Fields, tables: &Tables, point: impl Fn(Node) -> Option<Vec2>) -> Self {
         Self::first_of(id, &Outfit::read(fields, &tables.0, &point))
     }
 
     /// The fields from which [`Self::read`] would make it again, such as `level: 3, rank: "elite", pack: "gate"`.
+    #[doc(hidden)]
     pub fn write(&self) -> String {
         let mut text = format!("level: {}, rank: {:?}", self.level, self.wanted_rank().name());
         let Some(Extras { effects, pack, idle, facing, .. }) = self.extras() else { return text };
@@ -220,6 +221,7 @@ impl From<&Origin<'_>> for Monster {
 /// For a tool with a file of its own: a spawn that may have `OneOf` several monsters, ranks or effects, and a range of
 /// levels.
 #[derive(Clone, Debug)]
+#[doc(hidden)]
 pub struct MonsterChoice(Choice<u32>, Outfit);
 
 impl MonsterChoice {
