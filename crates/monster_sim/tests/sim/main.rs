@@ -2,6 +2,7 @@
 
 mod checking;
 mod expectations;
+mod formats;
 mod levels;
 mod mutations;
 mod outputs;
