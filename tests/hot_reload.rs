@@ -276,3 +276,25 @@ fn a_site_loads_as_an_asset_and_those_in_it_wait_until_then() {
     game.app.world_mut().despawn(cave);
     game.play_until(has_monsters(1));
 }
+
+#[test]
+fn an_extra_that_the_game_cannot_read_is_a_mistake_in_the_tables() {
+    #[derive(serde::Deserialize)]
+    struct Loot {
+        gold: u32,
+    }
+    let wolf = |extra| format!(r#"(monsters: [(id: 1, name: "wolf", extra: {extra})])"#);
+    let gold = |world: &World| Some(world.get_resource::<Tables>()?.extra::<Loot>("wolf").unwrap()?.gold);
+    let plugin = MonsterAiPlugin::from_assets(INDEX.0).with_extra::<Loot>();
+    let mut game = Game::bare(&[INDEX, (WOLF, &wolf("(gold: 3)"))]).with_assets().with(plugin);
+    game.play_until(|world| gold(world) == Some(3));
+
+    game.save(WOLF, &wolf("(glod: 4)"));
+    while !game.next_failure().contains(r#"the `extra` of monster "wolf""#) {}
+    assert_eq!(gold(game.app.world()), Some(3));
+
+    let given = MonsterAiPlugin::new(Tables::parse(&wolf("(glod: 4)")).unwrap());
+    let mut game = Game::bare(&[]).with(given.with_extra::<Loot>());
+    assert!(game.next_failure().contains("`gold`"));
+    assert_eq!(gold(game.app.world()), None);
+}

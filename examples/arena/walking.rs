@@ -23,11 +23,11 @@ pub(crate) fn way(keys: &ButtonInput<KeyCode>) -> Option<Vec2> {
 
 /// Where a stride ends. It slides along a wall, and steps aside from a corner that the body only just clips.
 pub(crate) fn slide(map: &Map, from: Vec2, way: Vec2, length: f32, radius: f32) -> Vec2 {
-    let walk = |from, stride| map.walk_until_blocked(from, from + stride, radius);
-    let end = walk(walk(from, way.with_y(0.0) * length), way.with_x(0.0) * length);
+    let body = map.body(radius, bevy_monster_ai::Moves::Walk);
+    let end = body.slide(from, way * length);
     let opens_the_way = |&side: &Vec2| map.can_walk(end + side, end + side + way * radius, radius);
     match [1.0, -1.0, 2.0, -2.0].map(|radii| way.perp() * radii * radius).into_iter().find(opens_the_way) {
-        Some(side) if from.distance(end) < length / 2.0 => walk(end, side.clamp_length_max(length / 2.0)),
+        Some(side) if from.distance(end) < length / 2.0 => body.slide(end, side.clamp_length_max(length / 2.0)),
         _ => end,
     }
 }

@@ -347,3 +347,33 @@ fn a_lost_or_damaged_update_is_an_error_and_a_new_viewer_mends_it() {
     client.app.update();
     assert!(client.views().is_empty());
 }
+
+#[test]
+fn a_client_knows_a_pets_master_while_that_is_in_view() {
+    let mut server = server(r#"monsters: [(id: 1, name: "m", move_speed: 0)]"#);
+    let (own, other) = (server.player(0.0, 0.0), server.player(5.0, 0.0));
+    let pet = server.spawn(Monster::new("m").summoner(other), 4.0, 0.0);
+    let mut client = Client::join(&mut server, own, 10.0);
+    for (x, is_known) in [(5.0, true), (15.0, false), (5.0, true)] {
+        server.teleport(other, x, 0.0);
+        server.step();
+        client.catch_up(&mut server);
+        assert_eq!(client.view(&server, pet).master, is_known.then(|| server.get::<Unit>(other).id()));
+    }
+}
+
+#[test]
+fn a_player_who_is_revived_elsewhere_does_not_slide_there() {
+    let mut server = server("");
+    let player = server.player(0.0, 0.0);
+    let mut client = Client::join(&mut server, player, 10.0);
+    server.tell(Order::kill(player));
+    client.play(&mut server, 60);
+    server.teleport(player, 8.0, 0.0);
+    server.tell(Order::revive(player));
+    for _ in 0..100 {
+        client.play(&mut server, 1);
+        assert!(matches!(client.drawn(&server, player).unwrap().x, 0.0 | 8.0));
+    }
+    assert_eq!(client.drawn(&server, player), Some(Vec2::new(8.0, 0.0)));
+}

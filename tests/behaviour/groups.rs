@@ -69,6 +69,25 @@ fn a_pet_defends_its_player_and_its_player_is_blamed_with_no_threat() {
 }
 
 #[test]
+fn a_pet_waits_for_its_dead_master_and_goes_only_when_that_is_despawned() {
+    let mut scene = with_tables(r#"monsters: [(id: 1, name: "hound", pet: true), (id: 2, name: "spirit")]"#);
+    let player = scene.player(0.0, 0.0);
+    let [hound, spirit] = ["hound", "spirit"].map(|name| scene.spawn(Monster::new(name).summoner(player), 1.0, 0.0));
+    scene.step();
+    scene.tell(Order::kill(player));
+    scene.run_to(20.0);
+    assert_eq!([hound, spirit].map(|unit| scene.exists(unit)), [true, false]);
+
+    scene.teleport(player, 30.0, 0.0);
+    scene.tell(Order::revive(player));
+    scene.run_until(40.0, |scene| scene.at(hound).x > 26.0);
+
+    scene.world().despawn(player);
+    scene.step();
+    assert!(!scene.exists(hound));
+}
+
+#[test]
 fn a_group_holds_on_while_one_member_can_fight_and_gives_up_in_one_step() {
     let mut scene = with_tables(r#"monsters: [(id: 1, name: "short", track_range: 2), (id: 2, name: "long")]"#);
     let (short, long) = (member(&mut scene, "short", 0.0, 0.0), member(&mut scene, "long", 0.0, 2.0));

@@ -22,13 +22,14 @@ use bevy_tasks::futures::now_or_never;
 use crate::{
     events::LoadFailed,
     input::{Diagnostic, Document, LoadError, MAX_BYTES, Store},
+    plugin::TablesCheck,
     settings::MonsterAiSettings,
     site::{Site, SiteFile},
     tables::Tables,
 };
 
-pub(crate) fn install(app: &mut App, tables: Option<String>, map: Option<String>) {
-    app.insert_resource(Requests { tables: tables.map(Watch::new), map: map.map(Watch::new) });
+pub(crate) fn install(app: &mut App, tables: Option<String>, map: Option<String>, check: Option<TablesCheck>) {
+    app.insert_resource(Requests { tables: tables.map(Watch::new), map: map.map(Watch::new), check });
     app.add_systems(PreStartup, start).add_systems(PreUpdate, reload_sites.after(AssetTrackingSystems));
 }
 
@@ -36,12 +37,13 @@ pub(crate) fn install(app: &mut App, tables: Option<String>, map: Option<String>
 struct Requests {
     tables: Option<Watch>,
     map: Option<Watch>,
+    check: Option<TablesCheck>,
 }
 
 /// Waits for startup because `AssetPlugin` may be added after this plugin, and `Plugin::finish` may never be called.
 fn start(world: &mut World) {
     if !world.contains_resource::<AssetServer>() {
-        let Requests { tables, map } = world.remove_resource().unwrap_or_default();
+        let Requests { tables, map, .. } = world.remove_resource().unwrap_or_default();
         for watch in [map, tables].into_iter().flatten() {
             LoadFailed::report(&mut world.commands(), no_server(&watch.root), None);
         }
@@ -63,7 +65,7 @@ fn reload(
     settings: If<Res<MonsterAiSettings>>,
     mut commands: Commands,
 ) {
-    let Requests { tables, map } = &mut *requests;
+    let Requests { tables, map, check } = &mut *requests;
     let read_map = |store: Store, root: &Path| {
         let (file, paths) = SiteFile::read(store, root, settings.plane);
         (file.and_then(|file| file.into_map(root)?.scaled(settings.valid_scale(), root)), paths)
@@ -78,7 +80,11 @@ fn reload(
         return;
     }
     let document = tables.as_mut().and_then(|watch| watch.poll(&server, &assets, Document::gather));
-    match document.map(|document| Tables::from_document(&document?)) {
+    let read = |document: Result<Document, LoadError>| {
+        let tables = Tables::from_document(&document?)?;
+        check.map_or(Ok(()), |check| check(&tables)).map(|()| tables)
+    };
+    match document.map(read) {
         Some(Ok(tables)) => {
             tables.warnings().iter().for_each(|warning| log::warn!("{warning}"));
             commands.insert_resource(tables);

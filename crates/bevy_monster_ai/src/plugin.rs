@@ -6,8 +6,11 @@ use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use crate::{
     apply_orders,
     delivery::Delivery,
+    events::LoadFailed,
     formula::DamageFormula,
-    frames, index, markers, ops, rules,
+    frames, index,
+    input::LoadError,
+    markers, ops, rules,
     rules::Registry,
     safety_net::SpareClock,
     scratch::{Batch, Formations, Outbox, run},
@@ -19,6 +22,9 @@ use crate::{
     zone,
 };
 
+/// What the game asks of tables before they are used.
+pub(crate) type TablesCheck = fn(&Tables) -> Result<(), LoadError>;
+
 /// Adds the monster AI to an app. It needs no other plugin, and leaves `Time<Fixed>` alone.
 ///
 /// With `default()` nothing runs until the game inserts a [`Tables`] resource.
@@ -26,6 +32,7 @@ use crate::{
 pub struct MonsterAiPlugin {
     tables: Option<Tables>,
     settings: Option<MonsterAiSettings>,
+    check: Option<TablesCheck>,
     #[cfg(feature = "asset")]
     tables_path: Option<String>,
     #[cfg(feature = "asset")]
@@ -39,7 +46,7 @@ impl MonsterAiPlugin {
     }
 
     /// Loads the tables through the asset server, and again whenever it sees one of their files saved. Units and
-    /// orders wait until then. A failure fires [`LoadFailed`](crate::LoadFailed), and the old tables stay.
+    /// orders wait until then. A failure fires [`LoadFailed`], and the old tables stay.
     #[cfg(feature = "asset")]
     pub fn from_assets(index: impl Into<String>) -> Self {
         Self { tables_path: Some(index.into()), ..Self::default() }
@@ -49,6 +56,12 @@ impl MonsterAiPlugin {
     #[cfg(feature = "asset")]
     pub fn with_map_asset(self, path: impl Into<String>) -> Self {
         Self { map_path: Some(path.into()), ..self }
+    }
+
+    /// Refuses tables in which a monster's `extra` cannot be read as a `T`, as it would any with a mistake:
+    /// [`LoadFailed`] fires, and the old tables stay. For tables that you insert yourself, call [`Tables::check_extra`].
+    pub fn with_extra<T: serde::de::DeserializeOwned>(self) -> Self {
+        Self { check: Some(Tables::check_extra::<T>), ..self }
     }
 
     /// Changes the settings from their defaults. They replace any that the app already has.
@@ -69,7 +82,10 @@ impl Plugin for MonsterAiPlugin {
             app.insert_resource(settings.clone());
         }
         if let Some(tables) = &self.tables {
-            app.insert_resource(tables.clone());
+            match self.check.map_or(Ok(()), |check| check(tables)) {
+                Ok(()) => app.world_mut().insert_resource(tables.clone()),
+                Err(error) => LoadFailed::report(&mut app.world_mut().commands(), error, None),
+            }
         }
         app.init_resource::<MonsterAiSettings>()
             .init_resource::<DamageFormula>()
@@ -102,7 +118,7 @@ impl Plugin for MonsterAiPlugin {
         markers::observe_disablers(app.world_mut());
 
         #[cfg(feature = "asset")]
-        crate::asset::install(app, self.tables_path.clone(), self.map_path.clone());
+        crate::asset::install(app, self.tables_path.clone(), self.map_path.clone(), self.check);
     }
 }
 

@@ -209,6 +209,19 @@ fn an_object_that_is_one_letter_off_a_monster_gets_a_warning() {
 }
 
 #[test]
+fn a_property_that_is_one_letter_off_a_field_gets_a_warning() {
+    let properties =
+        ["respwan", "Count", "music"].map(|name| format!(r#"<property name="{name}" value="1"/>"#)).concat();
+    let object = format!(r#"<object id="1" type="wolf" x="5" y="5"><properties>{properties}</properties></object>"#);
+    let map = load(&[("level.tmx", &tmx(&format!("<objectgroup>{object}</objectgroup>")))], "walls: []").unwrap();
+    let tables = Tables::parse(r#"(monsters: [(id: 1, name: "wolf")])"#).unwrap().with_objects_of(&map).unwrap();
+    assert_eq!(
+        Vec::from_iter(tables.warnings().iter().map(|it| it.suggestion())),
+        [Some(r#"did you mean "respawn"?"#)]
+    );
+}
+
+#[test]
 fn a_property_cannot_reach_beyond_its_field() {
     let object = r#"<object id="9" type="wolf"><properties><property name="count" value="1), (monster: 1, at: (0, 0)"/></properties></object>"#;
     let error = spawns(

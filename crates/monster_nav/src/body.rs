@@ -105,6 +105,15 @@ impl<'a> Body<'a> {
         reached
     }
 
+    /// Where a short stride ends that slides along any wall that it meets: for moving a player in each frame.
+    pub fn slide(self, from: Vec2, stride: Vec2) -> Vec2 {
+        if self.can_walk(from, from + stride) {
+            return from + stride;
+        }
+        let across = self.walk_until_blocked(from, from + stride.with_y(0.0));
+        self.walk_until_blocked(across, across + stride.with_x(0.0))
+    }
+
     /// Where to put it if it may be in a wall or off the map.
     ///
     /// That is `at` if it fits, a point just clear if it only grazes a wall, and otherwise the middle of the nearest

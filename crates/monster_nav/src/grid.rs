@@ -243,6 +243,12 @@ impl Grid {
         if point.is_nan() { IVec2::MIN } else { cell_of(self.frame.local(point)) }
     }
 
+    /// Every cell with what it is, row by row.
+    pub fn cells(&self) -> impl Iterator<Item = (IVec2, Cell)> {
+        let size = self.size().as_ivec2();
+        (0..size.y).flat_map(move |y| (0..size.x).map(move |x| IVec2::new(x, y))).map(|cell| (cell, self.get(cell)))
+    }
+
     /// The middle of a cell.
     #[inline]
     pub fn center(&self, cell: IVec2) -> Vec2 {

@@ -38,7 +38,7 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
                 (id: 900, name: "trickster", rules: [(list: [(cooldown: 2, target: Current, do: Custom("trick"))])]),
                 (
                     id: 901, name: "bomb", moves: {bomb_moves},
-                    overtakes: true, catch_up: 9, leash: (give_up_after: {count}, heal: false, immune: false),
+                    overtakes: true, catch_up: 9, pet: true, leash: (give_up_after: {count}, heal: false, immune: false),
                     rules: [(list: [(on: Death, do: Use("pop")), (when: HealthBelow(0.5), do: [Use("pop"), Despawn])])],
                 ),
                 (

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{
     Roster,
-    cells::{Cells, Key},
+    tiles::{Slot, Tiles},
 };
 use crate::{unit::UnitId, zone::SiteId};
 
@@ -64,7 +64,7 @@ impl Found {
 #[derive(Clone, Copy)]
 struct Address {
     class: u32,
-    key: Key,
+    slot: Slot,
     list: u32,
     index: u32,
 }
@@ -74,7 +74,7 @@ struct Class {
     widest: f32,
     len: usize,
     /// Each holds the number of one list.
-    cells: Cells,
+    cells: Tiles,
 }
 
 #[derive(Resource)]
@@ -101,7 +101,7 @@ impl Bodies {
 
     /// Whether it has just this body, in this site.
     pub(crate) fn has(&self, site: SiteId, disc: Disc) -> bool {
-        self.get(disc.id) == Some(&disc) && self.addresses[disc.id.row()].is_some_and(|it| it.key.site() == site)
+        self.get(disc.id) == Some(&disc) && self.addresses[disc.id.row()].is_some_and(|it| it.slot.site() == site)
     }
 
     fn in_row(&self, row: usize) -> Option<&Disc> {
@@ -116,21 +116,21 @@ impl Bodies {
         }
         let class = &mut self.classes[number];
         class.widest = class.widest.max(disc.radius);
-        let key = class.cells.key(site, 0, disc.at);
-        if let Some(old) = self.addresses[row].filter(|old| (old.class as usize, old.key) == (number, key)) {
+        let slot = class.cells.slot(site, disc.at);
+        if let Some(old) = self.addresses[row].filter(|old| (old.class as usize, old.slot) == (number, slot)) {
             return self.lists[old.list as usize][old.index as usize] = disc;
         }
         self.remove(row);
         let class = &mut self.classes[number];
-        let list = class.cells.first(key).unwrap_or_else(|| {
-            let list = self.spare_lists.pop().unwrap_or(self.lists.len() as u32);
-            self.lists.resize_with(self.lists.len().max(list as usize + 1), Vec::new);
-            class.cells.insert(key, list, |_| false);
-            list
+        let list = class.cells.get_or_insert(slot, || {
+            self.spare_lists.pop().unwrap_or_else(|| {
+                self.lists.push(Vec::new());
+                self.lists.len() as u32 - 1
+            })
         });
         class.len += 1;
         let discs = &mut self.lists[list as usize];
-        self.addresses[row] = Some(Address { class: number as u32, key, list, index: discs.len() as u32 });
+        self.addresses[row] = Some(Address { class: number as u32, slot, list, index: discs.len() as u32 });
         discs.push(disc);
     }
 
@@ -138,7 +138,7 @@ impl Bodies {
         let (mut number, mut largest) = (0, self.small);
         loop {
             if self.classes.len() == number {
-                self.classes.push(Class { widest: 0.0, len: 0, cells: Cells::new(CELL * largest) });
+                self.classes.push(Class { widest: 0.0, len: 0, cells: Tiles::new(CELL * largest) });
             }
             if radius <= largest || number + 1 == CLASSES {
                 return number;
@@ -155,7 +155,7 @@ impl Bodies {
         if let Some(moved) = discs.get(address.index as usize) {
             self.addresses[moved.id.row()] = Some(address);
         } else if discs.is_empty() {
-            class.cells.remove(address.key, |_| false);
+            class.cells.remove(address.slot);
             self.spare_lists.push(address.list);
         }
     }
@@ -181,8 +181,8 @@ impl Bodies {
         mut visit: impl FnMut(&'a [Disc]) -> ControlFlow<()>,
     ) -> bool {
         self.classes.iter().filter(|class| class.len > 0).any(|class| {
-            let visit = |_, list: &[u32]| visit(&self.lists[list[0] as usize]);
-            class.cells.around(site, 1, centre, range + class.widest, visit).is_break()
+            let visit = |list| visit(&self.lists[list as usize]);
+            class.cells.around(site, centre, range + class.widest, visit).is_break()
         })
     }
 

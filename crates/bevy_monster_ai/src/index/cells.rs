@@ -29,7 +29,7 @@ impl Key {
     const FACTION_BITS: u32 = 6;
     const HALF: i32 = 1 << (Self::BITS - 1);
 
-    fn new(site: SiteId, faction: u8, cell: IVec2) -> Self {
+    pub(super) fn new(site: SiteId, faction: u8, cell: IVec2) -> Self {
         let (x, y) = ((cell.x + Self::HALF) as u64, (cell.y + Self::HALF) as u64);
         Self((u64::from(site.0) << Self::FACTION_BITS | u64::from(faction)) << (2 * Self::BITS) | y << Self::BITS | x)
     }
@@ -38,7 +38,7 @@ impl Key {
         self.split().0
     }
 
-    fn split(self) -> (SiteId, u8, IVec2) {
+    pub(super) fn split(self) -> (SiteId, u8, IVec2) {
         let part = |shift: u32| (self.0 >> shift & ((1 << Self::BITS) - 1)) as i32 - Self::HALF;
         let top = self.0 >> (2 * Self::BITS);
         (
@@ -47,6 +47,18 @@ impl Key {
             IVec2::new(part(0), part(Self::BITS)),
         )
     }
+}
+
+/// The cell of a point that is measured in cells.
+#[inline]
+pub(super) fn cell_at(point: Vec2) -> IVec2 {
+    // `floor` is a library call on baseline x86-64. Adding this leaves a number's rounded value in the lowest bits.
+    const ROUNDER: f32 = (3 << 22) as f32;
+    const ZERO: i32 = ROUNDER.to_bits() as i32;
+    // Further out, cells merge.
+    const EDGE: i32 = 1_000_000;
+    let floor = |value: f32| ((value - 0.5 + ROUNDER).to_bits() as i32).clamp(ZERO - EDGE, ZERO + EDGE) - ZERO;
+    IVec2::new(floor(point.x), floor(point.y))
 }
 
 /// All of a cell's items or, in a crowd, a window of them that `salt` moves, so that each is seen in time.
@@ -88,10 +100,6 @@ impl Cells {
         self.map.is_empty()
     }
 
-    pub(crate) fn first(&self, key: Key) -> Option<u32> {
-        self.map.get(&key)?.first().copied()
-    }
-
     /// Removes the item that was inserted with this `comes_before`. Returns how many the cell then has.
     pub(crate) fn remove(&mut self, key: Key, comes_before: impl Fn(u32) -> bool) -> usize {
         let Some(items) = self.map.get_mut(&key) else { return 0 };
@@ -109,13 +117,7 @@ impl Cells {
 
     #[inline]
     fn cell(&self, point: Vec2) -> IVec2 {
-        // `floor` is a library call on baseline x86-64. Adding this leaves a number's rounded value in the lowest bits.
-        const ROUNDER: f32 = (3 << 22) as f32;
-        const ZERO: i32 = ROUNDER.to_bits() as i32;
-        // Further out, cells merge.
-        const EDGE: i32 = 1_000_000;
-        let floor = |value: f32| ((value - 0.5 + ROUNDER).to_bits() as i32).clamp(ZERO - EDGE, ZERO + EDGE) - ZERO;
-        IVec2::new(floor(point.x * self.per_unit), floor(point.y * self.per_unit))
+        cell_at(point * self.per_unit)
     }
 
     pub(crate) fn key(&self, site: SiteId, faction: u8, point: Vec2) -> Key {

@@ -13,6 +13,7 @@ mod rebuild;
 mod roster;
 mod scene;
 mod sight;
+mod tiles;
 
 pub(crate) use activity::{Activities, Activity, Duty, Output, Pass, Wake, Watchers};
 pub(crate) use areas::{Candidates, OnSide};

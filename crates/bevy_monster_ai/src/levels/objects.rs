@@ -117,6 +117,10 @@ fn plain(name: &str) -> String {
     name.chars().filter(|letter| !" _-".contains(*letter)).flat_map(char::to_lowercase).collect()
 }
 
+fn one_letter_off<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    near_miss(word, known).filter(|meant| word.len() > 3 && strsim::osa_distance(&plain(word), &plain(meant)) == 1)
+}
+
 impl Objects {
     pub(super) fn new(drawing: Drawing, aliases: Vec<Alias>, plane: Plane, file: &Path) -> Self {
         let all = drawing.layers.into_iter().flat_map(|layer| layer.objects).map(Kept::of).collect();
@@ -157,11 +161,13 @@ impl Objects {
         let effects = Lookup::of(tables.0.effects.keys().map(|name| (&**name, format!("{name:?}"))));
         let writer = Writer { objects: self, grid, scale, lines: lines.collect(), names: &lookups[1], effects };
 
-        let (mut text, mut other_words) = (String::from("(spawn_points: ["), BTreeSet::new());
+        let (mut text, mut other_words, mut properties) =
+            (String::from("(spawn_points: ["), BTreeSet::new(), BTreeSet::new());
         for object in &self.all {
             let words = object.words();
             if let Some(monster) = lookups.iter().find_map(|lookup| words.iter().find_map(|word| lookup.get(word))) {
                 text += &writer.spawn_point(object, monster);
+                properties.extend(object.properties.iter().map(|(name, _)| name));
             } else {
                 other_words.extend(words);
             }
@@ -176,6 +182,7 @@ impl Objects {
         let (points, mut warnings) = points.map_err(|error| error.without_lines_in(&file))?;
         warnings.iter_mut().for_each(|warning| warning.drop_line_in(&file));
         warnings.extend(other_words.iter().take(MOST_COMPARED).filter_map(|word| self.warn_of_a_slip(word, tables)));
+        warnings.extend(properties.iter().take(MOST_COMPARED).filter_map(|name| self.warn_of_a_property(name)));
         let is_outside = |cell: IVec2| cell.min_element() < 0 || cell.as_uvec2().cmpge(grid.size()).any();
         let strays = points.iter().filter(|point| is_outside(grid.cell_at(point.spawn.at * scale)));
         warnings.extend(strays.take(MOST_COMPARED).map(|point| {
@@ -187,13 +194,17 @@ impl Objects {
     /// Most objects are not meant to be monsters, so only a word that is one letter off a monster's name is suspect.
     fn warn_of_a_slip(&self, word: &str, tables: &Tables) -> Option<Diagnostic> {
         let keys = self.aliases.iter().map(|alias| alias.object.as_str());
-        let meant = near_miss(word, keys.chain(tables.names(Section::Monsters)))?;
-        (word.len() > 3 && strsim::osa_distance(&plain(word), &plain(meant)) == 1).then(|| {
-            let message = format!(
-                "the object {word:?} is no spawn point, because no monster and no key of `monsters` has that name"
-            );
-            Diagnostic::warning(&self.file, message).suggesting(Some(format!("did you mean {meant:?}?")))
-        })
+        let meant = one_letter_off(word, keys.chain(tables.names(Section::Monsters)))?;
+        let message =
+            format!("the object {word:?} is no spawn point, because no monster and no key of `monsters` has that name");
+        Some(Diagnostic::warning(&self.file, message).suggesting(Some(format!("did you mean {meant:?}?"))))
+    }
+
+    /// A spawn point may have properties of the game's own, so the same holds for those.
+    fn warn_of_a_property(&self, name: &str) -> Option<Diagnostic> {
+        let meant = one_letter_off(name, SpawnPointDef::fields().iter().copied())?;
+        let message = format!("the property {name:?} is ignored, because a spawn point has no such field");
+        Some(Diagnostic::warning(&self.file, message).suggesting(Some(format!("did you mean {meant:?}?"))))
     }
 }
 

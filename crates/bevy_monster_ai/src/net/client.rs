@@ -296,13 +296,15 @@ fn fire(world: &mut World, event: UnitEvent) -> Option<()> {
 fn remove(world: &mut World, units: &[UnitId], fields: &[u64]) {
     for id in fields {
         let event = with_client(world, |client| client.fields.remove(id).map(|field| client.field_event(field, false)));
-        event.into_iter().flatten().for_each(|event| world.trigger(event));
+        if let Some(event) = event.flatten() {
+            world.trigger(event);
+        }
     }
     for id in units {
-        with_client(world, |client| client.units.remove(id))
-            .into_iter()
-            .flatten()
-            .for_each(|it| _ = world.try_despawn(it));
+        if let Some(entity) = with_client(world, |client| client.units.remove(id)).flatten() {
+            // The game may have despawned it already.
+            _ = world.try_despawn(entity);
+        }
     }
 }
 

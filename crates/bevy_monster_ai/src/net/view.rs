@@ -11,7 +11,7 @@ use crate::{
     index::{Scene, Seen},
     points,
     tables::{Faction, Footprint},
-    unit::{Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Unit, UnitId},
+    unit::{Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Summon, Unit, UnitId},
     zone::GroundField,
 };
 
@@ -45,6 +45,8 @@ pub struct UnitView {
     pub hp_max: f32,
     /// Whom it fights, if the client knows of that one.
     pub target: Option<UnitId>,
+    /// Whose pet or summon it is, if the client knows of that one.
+    pub master: Option<UnitId>,
     /// The skill that it is casting.
     pub cast: Option<CastView>,
     /// The names of its effects, with their stacks.
@@ -143,6 +145,7 @@ pub(super) struct Shown {
     pub combat: &'static CombatState,
     attrs: &'static MonAttrs,
     attacks: &'static Attacks,
+    summon: Option<&'static Summon>,
     physics: Has<DesiredVelocity>,
 }
 
@@ -204,6 +207,7 @@ pub(super) enum ViewChange {
     HpMax(f32),
     State(LifeState, bool),
     Target(Option<UnitId>),
+    Master(Option<UnitId>),
     Cast(Option<Box<CastView>>),
     Effects(Vec<(String, u32)>),
     Identity(Box<Identity>),
@@ -218,9 +222,9 @@ fn heading_along(position: Vec2, leg: &[Vec2]) -> Option<Vec2> {
 impl UnitView {
     /// It has only the unit's identity, until [`Self::catch_up`].
     pub(super) fn blank(shown: &ShownItem, seen: &Seen) -> Self {
-        let (state, in_combat, position, leg, hp, hp_max, target, cast, effects) = Default::default();
+        let (state, in_combat, position, leg, hp, hp_max, target, master, cast, effects) = Default::default();
         let (id, identity, heading) = (seen.who.id, shown.identity(seen), Vec2::X);
-        Self { id, identity, state, in_combat, position, leg, heading, hp, hp_max, target, cast, effects }
+        Self { id, identity, state, in_combat, position, leg, heading, hp, hp_max, target, master, cast, effects }
     }
 
     /// Becomes the view of the unit as it is now, and adds to `changes` what that takes.
@@ -233,7 +237,8 @@ impl UnitView {
                 changes.push(ViewChange::Position(position));
             }
             let furthest = FASTEST * scene.scale * scene.clock.seconds;
-            if shown.is_moved_by_the_game(seen) && position.distance(self.position) > furthest {
+            let is_revived = self.state == LifeState::Dead && combat.is_alive();
+            if shown.is_moved_by_the_game(seen) && (is_revived || position.distance(self.position) > furthest) {
                 changes.push(ViewChange::Teleported);
             }
         }
@@ -247,6 +252,8 @@ impl UnitView {
         let state = (combat.state, combat.in_combat);
         note((self.state, self.in_combat) != state, &|| ViewChange::State(state.0, state.1));
         note(self.target != target, &|| ViewChange::Target(target));
+        let master = shown.summon.map(|summon| summon.master.id);
+        note(self.master != master, &|| ViewChange::Master(master));
         let cast = shown.cast(scene);
         note(self.cast != cast, &|| ViewChange::Cast(cast.clone().map(Box::new)));
         let effects = || ViewChange::Effects(attrs.effects().map(|(name, stacks)| (name.into(), stacks)).collect());
@@ -260,9 +267,9 @@ impl UnitView {
         self.apply(&changes[first..]);
     }
 
-    /// Whom it fights, and whom its cast is aimed at.
-    pub(super) fn named(&self) -> [Option<UnitId>; 2] {
-        [self.target, self.cast.as_ref().and_then(|cast| cast.target)]
+    /// Whom it fights, whom its cast is aimed at, and its master.
+    pub(super) fn named(&self) -> [Option<UnitId>; 3] {
+        [self.target, self.cast.as_ref().and_then(|cast| cast.target), self.master]
     }
 
     fn leg_end(&self) -> Vec2 {
@@ -286,6 +293,7 @@ impl UnitView {
                 ViewChange::HpMax(hp_max) => self.hp_max = hp_max,
                 ViewChange::State(state, in_combat) => (self.state, self.in_combat) = (state, in_combat),
                 ViewChange::Target(target) => self.target = target,
+                ViewChange::Master(master) => self.master = master,
                 ViewChange::Cast(ref cast) => self.cast = cast.as_deref().cloned(),
                 ViewChange::Effects(ref effects) => self.effects.clone_from(effects),
                 ViewChange::Identity(ref identity) => self.identity.clone_from(identity),

@@ -44,7 +44,7 @@ pub struct Viewer {
 pub(super) struct InView {
     pub who: Who,
     /// As [`UnitView::named`]. Once it is known, it lacks those that are not.
-    pub named: [Option<UnitId>; 2],
+    pub named: [Option<UnitId>; 3],
     /// Where its changes begin and end among those of the round; `None` if nobody saw it in the last.
     pub changes: Option<[u32; 2]>,
     /// Whether it is out of range, and so in view only if it was before.
@@ -119,21 +119,24 @@ impl Round<'_> {
 
     /// Adds to an update what is new of a unit, given what the client knew of it.
     fn tell_of(&self, unit: &InView, known: Option<&InView>, update: &mut ZoneUpdate) {
-        let (id, [target, aimed_at]) = (unit.who.id, unit.named);
+        let (id, [target, aimed_at, master]) = (unit.who.id, unit.named);
         let Some((known, [first, end])) = known.zip(unit.changes) else {
-            let whole = self.view(unit).map(|view| UnitView { target, cast: self.cast(unit), ..view.clone() });
+            let whole = self.view(unit).map(|view| UnitView { target, master, cast: self.cast(unit), ..view.clone() });
             return update.entered.extend(whole);
         };
         let mut has_a_new_cast = aimed_at != known.named[1];
         for change in &self.changes[first as usize..end as usize] {
             match change {
-                ViewChange::Target(_) => {}
+                ViewChange::Target(_) | ViewChange::Master(_) => {}
                 ViewChange::Cast(_) => has_a_new_cast = true,
                 change => update.changed.push((id, change.clone())),
             }
         }
         if target != known.named[0] {
             update.changed.push((id, ViewChange::Target(target)));
+        }
+        if master != known.named[2] {
+            update.changed.push((id, ViewChange::Master(master)));
         }
         if has_a_new_cast {
             update.changed.push((id, ViewChange::Cast(self.cast(unit).map(Box::new))));
@@ -218,7 +221,7 @@ impl Viewer {
         let found = update.entered.iter().filter(|view| !is_spawned(view.id)).map(|view| UnitEvent::Spawned {
             unit: view.id,
             position: view.position.into(),
-            summoner: None,
+            summoner: view.master,
             origin: None,
             respawned: false,
             restored: true,

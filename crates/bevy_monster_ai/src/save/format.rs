@@ -252,7 +252,7 @@ structs! {
         id, name, faction, profession, class, aggressive, move_speed, radius, view_range, alert_range, attack_range,
         track_range, attack_cooldown, wind_up, whom, how, steer_only, slots, talents, rules, prefab, scale,
         collision_group, leash, overtakes, catch_up, title, extra, tags, immune, attacks, moves, view_angle,
-        detect_range, search_time;
+        detect_range, search_time, pet;
         attrs = Vec::new(), attack = None
     }
     RuleBook { author, ids; lists = Vec::new(), customs = Vec::new(), heeds = Heeds::default(), heals = false }

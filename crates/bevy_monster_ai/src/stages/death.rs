@@ -48,14 +48,21 @@ pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<&Un
     let mut summons: Vec<_> = summons.iter().map(|unit| unit.who).collect();
     summons.sort();
     for who in summons {
-        let Some(&Summon { master, resets }) = units.as_summon(who) else { continue };
-        let served = units.scene_of(who).roster.present(master.id).is_some()
-            && units.get(master).is_some_and(|master| master.combat.resets == resets);
-        if !served {
+        if has_lost_its_master(&units, who) {
             units.with(who, |summon| summon.send_away(Reason::Master));
         }
     }
     units.pending().leaving.extend(corpses.into_iter().map(|(who, ())| who));
+}
+
+/// A pet loses its master only when that leaves the site or is despawned; any other summon also when it dies or resets.
+fn has_lost_its_master(units: &Units, who: Who) -> bool {
+    let Some(&Summon { master, resets }) = units.as_summon(who) else { return false };
+    let roster = units.scene_of(who).roster;
+    if units.get(who).and_then(|it| it.unit.def()).is_some_and(|def| def.pet) {
+        return roster.get(master.id).is_none();
+    }
+    roster.present(master.id).is_none() || units.get(master).is_none_or(|master| master.combat.resets != resets)
 }
 
 /// This comes after the step's events, whose observers may still want to read these entities.

@@ -139,6 +139,11 @@ impl Tables {
         self.0.monster(&monster).ok_or_else(unknown)?.extra()
     }
 
+    /// Whether every monster's `extra` can be read as a `T`, so that a slip shows now and not at that monster's death.
+    pub fn check_extra<T: serde::de::DeserializeOwned>(&self) -> Result<(), LoadError> {
+        self.names(Section::Monsters).try_for_each(|name| self.extra::<T>(name).map(drop))
+    }
+
     /// A copy in which `change` has been given the monster id, level and rank of every spawn point and of every spawn of a
     /// wave, once for each of its choices. A rank that the tables lack is a [`Fault`](crate::Fault) when it spawns.
     pub fn with_spawns(&self, mut change: impl FnMut(u32, &mut Level, &mut Rank)) -> Self {

@@ -56,6 +56,8 @@ pub(crate) struct MonsterDef {
     pub overtakes: bool,
     /// As a summon, how far from its master it may be before it is put beside it.
     pub catch_up: Option<f32>,
+    /// As a summon, whether it stays for as long as its master is a unit, dead or alive.
+    pub pet: bool,
     /// At most [`Slot::MAX`].
     pub slots: Vec<Slot>,
     pub talents: Vec<Arc<EffectDef>>,

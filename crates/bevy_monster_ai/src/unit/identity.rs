@@ -136,7 +136,7 @@ impl Unit {
     }
 
     /// The entry's `extra`, read into a type of the game's; `None` if it has none. It is parsed at each call.
-    /// [`Tables::extra`](crate::Tables::extra) does the same with no unit, to check every entry when the tables load.
+    /// [`MonsterAiPlugin::with_extra`](crate::MonsterAiPlugin::with_extra) checks every entry when the tables load.
     pub fn extra<T: serde::de::DeserializeOwned>(&self) -> Result<Option<T>, LoadError> {
         self.def().map_or(Ok(None), MonsterDef::extra)
     }
@@ -236,7 +236,7 @@ impl Unit {
 }
 
 /// On a summoned monster. It follows its master, takes its target, and is despawned when the master dies, leaves
-/// combat or is despawned.
+/// combat or is despawned. If its entry has `pet: true`, only the last of those takes it away.
 #[derive(Component, Clone, Debug)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
 #[component(clone_behavior = Ignore)]

@@ -111,3 +111,17 @@ fn hostile_numbers_never_put_a_body_in_a_wall() {
         assert!(stop == start || grid.fits(stop, radius));
     }
 }
+
+#[test]
+fn a_body_that_slides_never_enters_a_wall_and_keeps_what_it_can_of_its_stride() {
+    let grid = Grid::from_fn(8, 8, |cell| if cell.x == 4 { monster_nav::Cell::Wall } else { monster_nav::Cell::Free })
+        .unwrap();
+    assert_eq!(grid.cells().filter(|(_, cell)| cell.blocks_walking()).count(), 8);
+    let (body, mut at) = (grid.body(0.4, monster_nav::Moves::Walk), vec2(2.0, 1.0));
+    for _ in 0..50 {
+        at = body.slide(at, vec2(0.1, 0.1));
+        assert!(body.fits(at));
+    }
+    assert!(at.distance(vec2(3.6, 6.0)) < 0.01, "{at}");
+    assert_eq!(body.slide(at, Vec2::NAN), at);
+}

@@ -382,7 +382,10 @@ fn event_name(event: &str, node: Node, reader: &Reader) -> Option<Arc<str>> {
             &[Section::SpawnPoints, Section::Waves, Section::Skills, Section::Effects, Section::Rules],
             &[],
         ),
-        "damaged" | "healed" => (
+        "damaged" => {
+            ("skill or effect", &[Section::Skills, Section::Effects, Section::Rules], &["lifesteal", "revive", "reset"])
+        }
+        "healed" => (
             "skill or effect",
             &[Section::Skills, Section::Effects, Section::Rules, Section::Elements],
             &["lifesteal", "regen", "revive", "reset"],

@@ -114,9 +114,11 @@ impl Planner<'_> {
         if moves.has_leg() && self.keeps_apart(moves, parts) {
             let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who.id));
             let straight_to = moves.leg_end().filter(|_| moves.leg().len() == 1);
-            let (from, jam) = (moves.position, moves.jam);
-            out.wishes
-                .push((unit.who, Some(Wish { from, straight_to, jam, heads_for, stride, leash, intent, stop, faces })));
+            let (from, jam, way) = (moves.position, moves.jam, (heads_for - moves.position).normalize_or_zero());
+            out.wishes.push((
+                unit.who,
+                Some(Wish { from, straight_to, jam, heads_for, way, stride, leash, intent, stop, faces }),
+            ));
         } else if scene.settings.solid && !self.first {
             out.wishes.push((unit.who, None));
         }

@@ -38,10 +38,10 @@ const NUMBERS: [(&str, Setter); 11] = [
 ];
 
 #[rustfmt::skip]
-const OTHER_FIELDS: [&str; 26] = [
+const OTHER_FIELDS: [&str; 27] = [
     "id", "name", "faction", "profession", "class", "aggressive", "attrs", "attack_type", "ai", "steer_only", "talents",
     "skills", "rules", "prefab", "scale", "collision_group", "leash", "overtakes", "catch_up", "like", "attack", "tags",
-    "immune", "title", "extra", "moves",
+    "immune", "title", "extra", "moves", "pet",
 ];
 
 const PROFESSIONS: [(&str, Profession); 5] = [
@@ -122,6 +122,7 @@ fn monster(entry: &Entry, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         leash: fields.get("leash").and_then(leash).unwrap_or_default(),
         overtakes: fields.or("overtakes", false, Node::boolean),
         catch_up: fields.or("catch_up", None, |node| or_never(node, "distance", Node::distance)),
+        pet: fields.or("pet", false, Node::boolean),
         slots: slots(fields),
         talents: fields.list_up_to("talents", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node)).collect(),
         rules: RuleBook::new(Author::Monster(name.into()), Vec::new()),

@@ -20,7 +20,7 @@ use super::{
     plan::{Mover, show},
 };
 use crate::{
-    index::{Bodies, Disc, Duty, Pass, Roster, Scene, Senses, Wake},
+    index::{Bodies, Disc, Duty, Pass, Roster, Scene, Seen, Senses, Wake},
     unit::{BattleMove, Jam, Pursuit, Stop, UnitId, Who},
     zone::SiteId,
 };
@@ -36,6 +36,8 @@ pub(super) struct Wish {
     pub jam: Option<Jam>,
     /// The end of the leg's line: its goal, or the next corner of its route.
     pub heads_for: Vec2,
+    /// Towards that, of length 1 or 0.
+    pub way: Vec2,
     /// The longest that the leg may be.
     pub stride: f32,
     pub leash: Option<(Vec2, f32)>,
@@ -86,7 +88,7 @@ pub(crate) struct Walkers {
     /// As in [`Plans`].
     wishes: Vec<(Who, Option<Wish>)>,
     /// One for each of those.
-    outcomes: Vec<Verdict>,
+    verdicts: Vec<Verdict>,
     /// By roster row, the place of a walker's last wish, and its turn.
     turns: Vec<Option<(u32, Turn)>>,
     /// Of the unit whose turn it is.
@@ -176,7 +178,10 @@ impl<'a, 'w, 's> Crowd<'a, 'w, 's> {
 
     /// Reads a walker's data ahead of its turn, for the reason that a [`Pass`] does. It changes no result.
     fn fetch(&self, id: UnitId) {
-        black_box((self.walkers.wish(id).copied(), self.scene.roster.zone.site_of(id), self.bodies.get(id).is_some()));
+        let (zone, verdict) =
+            (self.scene.roster.zone, self.walkers.place(id).map(|(place, _)| &self.walkers.verdicts[place]));
+        black_box((self.walkers.wish(id).copied(), zone.present(id).map(Seen::position)));
+        black_box((self.bodies.get(id).is_some(), verdict.map(|it| (it.instead.is_some(), it.jam.is_some()))));
     }
 }
 
@@ -188,7 +193,7 @@ impl Walkers {
             turns.resize(turns.len().max(who.id.row() + 1), None);
             turns[who.id.row()] = wish.is_some().then_some((place, Turn::ToCome));
         }
-        Self { outcomes: vec![Verdict::default(); wishes.len()], wishes, turns, obstacles: Obstacles::default() }
+        Self { verdicts: vec![Verdict::default(); wishes.len()], wishes, turns, obstacles: Obstacles::default() }
     }
 
     /// Chasers by target, the nearest first. Few then find one in their way that has yet to go.
@@ -208,7 +213,7 @@ impl Walkers {
     fn set_legs(&self, roster: &Roster, mut movers: Pass<&mut BattleMove>) -> Plans {
         movers.among(Duty::Steer, |unit, mut movement, out: &mut Plans| {
             let Some(((place, turn), wish)) = self.place(unit.who.id).zip(self.wish(unit.who.id)) else { return };
-            let (moves, mut stop, verdict) = (movement.bypass_change_detection(), wish.stop, &self.outcomes[place]);
+            let (moves, mut stop, verdict) = (movement.bypass_change_detection(), wish.stop, &self.verdicts[place]);
             moves.jam = verdict.jam;
             if let Some(leg) = &verdict.instead {
                 moves.clear_leg();
@@ -244,9 +249,9 @@ impl Walkers {
         self.turns[id.row()].iter_mut().for_each(|(_, old)| *old = turn);
     }
 
-    fn set_outcome(&mut self, id: UnitId, verdict: Verdict) {
+    fn set_verdict(&mut self, id: UnitId, verdict: Verdict) {
         if let Some((place, _)) = self.place(id) {
-            self.outcomes[place] = verdict;
+            self.verdicts[place] = verdict;
         }
     }
 }

@@ -59,11 +59,10 @@ type Circle = (Vec2, f32);
 impl SolidWalker<'_> {
     /// Where its leg and any veer from it lie.
     fn field(&self) -> Circle {
-        if self.leg.len() != 1 {
+        if self.is_a_glance || self.leg.len() != 1 {
             return (self.wish.from, self.horizon);
         }
-        let way = (self.wish.heads_for - self.wish.from).normalize_or_zero();
-        (self.wish.from + way * AHEAD.0 * self.horizon, AHEAD.1 * self.horizon)
+        (self.wish.from + self.wish.way * AHEAD.0 * self.horizon, AHEAD.1 * self.horizon)
     }
 
     /// One free leg may only lead back to where it was, so it takes a few to forget a jam.
@@ -113,7 +112,7 @@ impl Crowd<'_, '_, '_> {
         if may_overlap || self.walkers.obstacles.crowd(end.unwrap_or(wish.from)) {
             self.look_for_overlaps(id);
         }
-        self.walkers.set_outcome(id, Verdict { instead, jam });
+        self.walkers.set_verdict(id, Verdict { instead, jam });
     }
 
     /// Its choice, once those in its way have gone first.
