@@ -1,4 +1,4 @@
-#![doc = include_str!("guide.md")]
+#![doc = include_str!("../GUIDE.md")]
 
 mod apply_orders;
 #[cfg(feature = "asset")]

@@ -18,7 +18,7 @@ mod tiles;
 pub(crate) use activity::{Activities, Activity, Duty, Output, Pass, Wake, Watchers};
 pub(crate) use areas::{Candidates, OnSide};
 pub(crate) use bodies::{Bodies, Disc, Found};
-pub(crate) use cells::{Cells, sample};
+pub(crate) use cells::{Cells, bits, sample};
 pub(crate) use earshot::earshot;
 pub(crate) use groups::GroupIndex;
 pub(crate) use kinds::KindCache;

@@ -202,7 +202,8 @@ impl Walkers {
             let wish = wish.as_ref()?;
             let target = if let Intent::Chase(target, _) = wish.intent { roster.get(target) } else { None };
             let distance = target.map_or(0, |target| target.position().distance_squared(wish.from).to_bits());
-            Some((u128::from(target.map_or(0, |target| target.who.id.get())) << 32 | u128::from(distance), who.id))
+            // An id has 42 bits at most, and the highest 22 of a distance are enough.
+            Some((target.map_or(0, |target| target.who.id.get()) << 22 | u64::from(distance >> 10), who.id))
         };
         let mut order: Vec<_> = self.wishes.iter().filter_map(rank).collect();
         order.sort_unstable();

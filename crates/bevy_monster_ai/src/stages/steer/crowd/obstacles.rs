@@ -1,6 +1,6 @@
 //! How far a walker can go in a straight line among bodies that stand still.
 
-use glam::{Vec2, Vec4};
+use glam::{BVec4A, Vec2, Vec4};
 
 use crate::{
     index::{Disc, Found},
@@ -92,6 +92,30 @@ impl Obstacles {
         }
         let end = self.back_off(stop);
         if end < least { 0.0 } else { end }
+    }
+
+    /// A bit for each of these directions in which the walker is stopped within `least`. It may miss some, but in a crowd it
+    /// rules out most lines for the cost of trying two.
+    #[inline]
+    pub(super) fn shut(&self, directions: [Vec2; 8], least: f32) -> u8 {
+        let lanes = |first: usize| {
+            let [a, b, c, d] = [0, 1, 2, 3].map(|lane| directions[first + lane]);
+            (Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.y, b.y, c.y, d.y))
+        };
+        let (ways, mut shut) = ([lanes(0), lanes(4)], [BVec4A::FALSE; 2]);
+        for four in &self.fours {
+            // How far along a line a body must lie to be too near to pass, and to be touched after `least`.
+            let squared = four.x * four.x + four.y * four.y;
+            let to_bar = (squared - four.passes).max(Vec4::ZERO).sqrt();
+            let to_touch = (squared + least * least - four.ends) * (0.5 / least);
+            let needed = Vec4::select(four.passes.cmpgt(Vec4::ZERO), to_bar.max(to_touch), Vec4::INFINITY);
+            for lane in 0..4 {
+                for (shut, (x, y)) in shut.iter_mut().zip(ways) {
+                    *shut |= (x * four.x[lane] + y * four.y[lane]).cmpgt(Vec4::splat(needed[lane]));
+                }
+            }
+        }
+        (shut[0].bitmask() | shut[1].bitmask() << 4) as u8
     }
 
     /// The last point up to `end`, on the line that was last tried, at which it may stand.

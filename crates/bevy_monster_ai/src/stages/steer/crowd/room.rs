@@ -128,8 +128,10 @@ fn find_room(me: Disc, others: &[Disc], stride: f32, any_way: Vec2, is_free: imp
         // In a narrow corridor only the ways along it are free.
         let ways = [Vec2::X].into_iter().chain(turns.clone()).map(|turn| turn.rotate(away)).chain(AXES);
         for place in ways.map(|way| me.at + way * length) {
-            let left = others.iter().fold(0.0, |most, other| depth_in(other, place).max(most));
-            if left < to_beat && is_free(place) {
+            let no_deeper = |most: f32, other| Some(depth_in(other, place).max(most)).filter(|&most| most < to_beat);
+            if let Some(left) = others.iter().try_fold(0.0, no_deeper)
+                && is_free(place)
+            {
                 (best, to_beat) = (Some(place), left);
                 if left < 0.01 * depth {
                     return best;

@@ -6,7 +6,7 @@ use super::{
     Crowd, Intent, Turn, Verdict, Wish,
     obstacles::{Heed, Obstacles, Stretch},
     queue::{Force, Wait, is_far_larger},
-    way::{AHEAD, Detour, Leg, shortened},
+    way::{AHEAD, Detour, Leg, SIDESTEPS, shortened},
 };
 use crate::{
     index::{Disc, Seen, is_within_leash},
@@ -63,6 +63,12 @@ impl SolidWalker<'_> {
             return (self.wish.from, self.horizon);
         }
         (self.wish.from + self.wish.way * AHEAD.0 * self.horizon, AHEAD.1 * self.horizon)
+    }
+
+    fn field_holds_its_sidesteps(&self) -> bool {
+        let (centre, radius) = self.field();
+        let hindmost = self.wish.from + SIDESTEPS[2].rotate(self.wish.way) * SIDESTEP * self.size;
+        hindmost.distance_squared(centre) <= radius * radius
     }
 
     /// One free leg may only lead back to where it was, so it takes a few to forget a jam.
@@ -242,14 +248,17 @@ impl Crowd<'_, '_, '_> {
 
         // One that has paced to and fro keeps to its leg, and pushes if it must.
         let may_veer = stretch.blocker.is_some() && (*wait != Wait::ToPush || jam.way_round < WAY_ROUND);
+        let was_tried = matches!(*leg, [end] if from.distance(end) >= 0.999 * horizon.min(distance));
         let to_beat = stretch.length.max(least);
-        let (gain, ahead) =
-            match may_veer.then(|| obstacles.veer(goal, horizon, to_beat, jam.goes_left, leads_on)).flatten() {
-                Some(way) => (way.gain, walk(way)),
-                None if stretch.blocker.is_none() => (good, Leg::from_slice(leg)),
-                None if stretch.length >= least => (stretch.length, shortened(from, leg, stretch.length)),
-                None => (0.0, Leg::new()),
-            };
+        let (gain, ahead) = match may_veer
+            .then(|| obstacles.veer(goal, horizon, to_beat, (jam.goes_left, was_tried), leads_on))
+            .flatten()
+        {
+            Some(way) => (way.gain, walk(way)),
+            None if stretch.blocker.is_none() => (good, Leg::from_slice(leg)),
+            None if stretch.length >= least => (stretch.length, shortened(from, leg, stretch.length)),
+            None => (0.0, Leg::new()),
+        };
         let turns_back = |&to: &Vec2| (to - from).normalize_or_zero().dot(me.drift().normalize_or_zero()) < -0.7;
         if *wait == Wait::ToPush && ahead.first().is_some_and(turns_back) {
             jam.way_round += TURNING_BACK;
@@ -269,7 +278,7 @@ impl Crowd<'_, '_, '_> {
             return ahead;
         }
         // One that pushes has looked all round already.
-        if !pushes && !walker.is_a_glance {
+        if !pushes && !walker.is_a_glance && !walker.field_holds_its_sidesteps() {
             self.look_at(walker, (from, SIDESTEP * size));
         }
         let jam = &mut walker.jam;

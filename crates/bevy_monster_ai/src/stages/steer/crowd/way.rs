@@ -4,6 +4,7 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use super::obstacles::Obstacles;
+use crate::index::bits;
 
 /// Turns of 22.5°, 45° and 67.5°, which still lead on.
 pub(super) const VEERS: [Vec2; 3] = [
@@ -16,7 +17,7 @@ const VEER_LENGTHS: [f32; 3] = [0.96, 0.87, 0.75];
 /// How far ahead the centre of that circle is, and its radius. With a smaller one, half as many of a pack keep up with a runner.
 pub(super) const AHEAD: (f32, f32) = (0.3, 0.7);
 /// Turns of 67.5°, 90° and 112.5°, which lead round.
-const SIDESTEPS: [Vec2; 3] = [VEERS[2], Vec2::Y, Vec2::new(-0.382_683_43, 0.923_879_5)];
+pub(super) const SIDESTEPS: [Vec2; 3] = [VEERS[2], Vec2::Y, Vec2::new(-0.382_683_43, 0.923_879_5)];
 
 /// A turn to the right or to the left.
 pub(super) fn to_side(turn: Vec2, is_left: bool) -> Vec2 {
@@ -37,12 +38,13 @@ pub(super) struct Detour {
 
 impl Obstacles {
     /// The way of up to `horizon` that gains most on `goal`, if that is more than `to_beat`. `is_free` judges its end.
+    /// The straight way is left out if it `was_tried`.
     pub(super) fn veer(
         &mut self,
         goal: Vec2,
         horizon: f32,
         mut to_beat: f32,
-        prefers_left: bool,
+        (prefers_left, was_tried): (bool, bool),
         is_free: impl Fn(Vec2) -> bool,
     ) -> Option<Detour> {
         let (from, (ahead, distance)) = (self.origin, (goal - self.origin).normalize_and_length());
@@ -51,8 +53,11 @@ impl Obstacles {
         let (one, other) = (prefers_left, !prefers_left);
         let turns =
             [(Vec2::X, 1.0), veer(0, one), veer(0, other), veer(1, one), veer(1, other), veer(2, one), veer(2, other)];
-        for (turn, share) in turns {
-            let (direction, longest) = (turn.rotate(ahead), (share * horizon).min(distance * turn.x));
+        let directions = [0, 1, 2, 3, 4, 5, 6, 6].map(|index| turns[index].0.rotate(ahead));
+        let open = !(self.shut(directions, to_beat) | u8::from(was_tried)) & 0x7f;
+        for index in bits(open.into()).map(usize::from) {
+            let (turn, share) = turns[index];
+            let (direction, longest) = (directions[index], (share * horizon).min(distance * turn.x));
             if longest * turn.x <= to_beat {
                 break;
             }
