@@ -52,3 +52,9 @@ fn the_architecture_page_names_every_module() {
         assert!(name == "`lib`" || include_str!("../docs/architecture.md").contains(&name), "{name} is missing");
     }
 }
+
+/// A game may hold these across `catch_unwind`, and one field of the wrong type deep inside would take that away.
+const _: () = {
+    const fn is_unwind_safe<T: std::panic::UnwindSafe + std::panic::RefUnwindSafe>() {}
+    is_unwind_safe::<(bevy_monster_ai::MonsterAiPlugin, bevy_monster_ai::Died, monster_sim::Scenario)>();
+};

@@ -33,7 +33,6 @@ macro_rules! reasons {
 
         impl Reason {
             /// Every phrase that `Display` can give, for a tool that reads them back.
-            #[doc(hidden)]
             pub const PHRASES: &[&str] = &[$($phrase),*];
 
             /// Undoes [`Self::to_parts`]. An unknown kind gives the default.

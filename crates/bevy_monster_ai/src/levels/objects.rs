@@ -167,7 +167,7 @@ impl Objects {
             let words = object.words();
             if let Some(monster) = lookups.iter().find_map(|lookup| words.iter().find_map(|word| lookup.get(word))) {
                 text += &writer.spawn_point(object, monster);
-                properties.extend(object.properties.iter().map(|(name, _)| name));
+                properties.extend(object.properties.keys());
             } else {
                 other_words.extend(words);
             }

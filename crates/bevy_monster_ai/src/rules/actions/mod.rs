@@ -2,7 +2,11 @@
 
 mod list;
 
-use std::{fmt::Debug, sync::Arc};
+use std::{
+    fmt::Debug,
+    panic::{RefUnwindSafe, UnwindSafe},
+    sync::Arc,
+};
 
 pub(crate) use list::{Actions, Place};
 
@@ -71,7 +75,7 @@ pub(crate) enum Scope {
     Nested,
 }
 
-pub(crate) trait Action: Debug + Send + Sync + 'static {
+pub(crate) trait Action: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
     /// A few words, from which a rule with no `name` gets one.
     fn describe(&self) -> String;
 

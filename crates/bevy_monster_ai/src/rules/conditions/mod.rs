@@ -1,6 +1,9 @@
 //! Conditions: what a rule's `when` can ask.
 
-use std::fmt::Debug;
+use std::{
+    fmt::Debug,
+    panic::{RefUnwindSafe, UnwindSafe},
+};
 
 use super::{Case, Custom, Target, Word, find, words};
 use crate::{input::Node, tables::TableSet};
@@ -29,7 +32,7 @@ words! {
     custom,
 }
 
-pub(crate) trait Condition: Debug + Send + Sync + 'static {
+pub(crate) trait Condition: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
     fn holds(&self, case: &mut Case) -> bool;
 
     /// Whether it sets [`Case::found`].

@@ -1,6 +1,9 @@
 //! Targets: whom a rule's `target`, a `To` or an `Of` can pick.
 
-use std::fmt::Debug;
+use std::{
+    fmt::Debug,
+    panic::{RefUnwindSafe, UnwindSafe},
+};
 
 use smallvec::SmallVec;
 
@@ -26,7 +29,7 @@ words! {
 /// In id order.
 pub(crate) type Picked<'a> = SmallVec<[&'a Seen; 1]>;
 
-pub(crate) trait Target: Debug + Send + Sync + 'static {
+pub(crate) trait Target: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
     fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a>;
 
     /// Whether it is one of several in sight, so that only those in range of the rule's skill should count.
