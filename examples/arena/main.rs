@@ -49,7 +49,7 @@ fn play(shot: Shot) -> AppExit {
         ("F5 F9", "save, load"),
     ];
     App::new()
-        .add_plugins(Stage { title: "The lich king's keep".into(), keys, shot: shot.or_after(35.0) })
+        .add_plugins(Stage { title: "The lich king's keep".into(), keys, shot: shot.or_after(46.0) })
         .add_plugins(
             MonsterAiPlugin::from_assets("zones/arena.ron")
                 .with_map_asset("maps/keep.map")
