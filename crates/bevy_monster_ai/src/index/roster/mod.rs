@@ -18,7 +18,7 @@ pub(crate) use seen::{Presence, Seen};
 
 use self::{
     census::Census,
-    tree::{CROWDED, LazyCrowd},
+    tree::{CROWDED, LazyTree},
 };
 use super::cells::{Cells, Key};
 use crate::{
@@ -45,7 +45,7 @@ pub struct Roster {
     /// Each cell has its rows in id order, so that a sample of a crowd does not depend on which rows units have.
     cells: Cells,
     /// For each crowded cell.
-    trees: HashMap<Key, LazyCrowd>,
+    trees: HashMap<Key, LazyTree>,
     /// The rows of the units whose radius is above `largest_usual` once more, so that they widen only the searches near them.
     large: Cells,
     largest_usual: f32,
@@ -303,7 +303,7 @@ impl Roster {
 
     /// Call it once units have published their places by themselves.
     pub(crate) fn forget_trees(&mut self) {
-        self.trees.values_mut().for_each(|tree| *tree = LazyCrowd::default());
+        self.trees.values_mut().for_each(|tree| *tree = LazyTree::default());
     }
 
     #[inline]
@@ -329,7 +329,7 @@ impl Roster {
         let comes_before = |other: u32| self.rows[other as usize].who.id < id;
         if was_present {
             if self.cells.remove(old_key, comes_before) >= CROWDED {
-                self.trees.insert(old_key, LazyCrowd::default());
+                self.trees.insert(old_key, LazyTree::default());
             } else if !self.trees.is_empty() {
                 self.trees.remove(&old_key);
             }
@@ -340,7 +340,7 @@ impl Roster {
         let seen @ &Seen { key, radius, .. } = &self.rows[row];
         if seen.is_present() {
             if self.cells.insert(key, row as u32, comes_before) >= CROWDED {
-                self.trees.insert(key, LazyCrowd::default());
+                self.trees.insert(key, LazyTree::default());
             }
             if radius > self.largest_usual {
                 self.large.insert(key, row as u32, comes_before);

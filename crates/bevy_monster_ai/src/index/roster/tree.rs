@@ -19,12 +19,12 @@ const WORTH_A_TREE: u32 = 24;
 
 /// A crowd's tree, which is made once it has been searched often enough. Replace it whenever a member moves, comes or goes.
 #[derive(Debug, Default)]
-pub(super) struct LazyCrowd {
+pub(super) struct LazyTree {
     searches: AtomicU32,
     tree: OnceLock<CellTree>,
 }
 
-impl LazyCrowd {
+impl LazyTree {
     pub(super) fn get(&self, make: impl FnOnce() -> CellTree) -> Option<&CellTree> {
         let is_worth_it = || self.searches.fetch_add(1, Relaxed) >= WORTH_A_TREE;
         self.tree.get().or_else(|| is_worth_it().then(|| self.tree.get_or_init(make)))
