@@ -74,8 +74,10 @@ fn a_pet_waits_for_its_dead_master_and_goes_only_when_that_is_despawned() {
     let player = scene.player(0.0, 0.0);
     let [hound, spirit] = ["hound", "spirit"].map(|name| scene.spawn(Monster::new(name).summoner(player), 1.0, 0.0));
     scene.step();
+    let beside = scene.at(hound);
     scene.tell(Order::kill(player));
     scene.run_to(20.0);
+    assert_eq!(scene.at(hound), beside);
     assert_eq!([hound, spirit].map(|unit| scene.exists(unit)), [true, false]);
 
     scene.teleport(player, 30.0, 0.0);

@@ -148,6 +148,21 @@ fn a_walker_stands_in_the_frames_of_a_pause_and_then_walks_on_with_no_jump() {
 }
 
 #[test]
+fn a_pet_arrives_beside_a_master_that_is_taken_to_town_dead() {
+    let mut scene = with_tables(r#"monsters: [(id: 1, name: "dog", pet: true, move_speed: 0)]"#);
+    let (town, player) = (scene.open_ground("town"), scene.player(0.0, 0.0));
+    let pet = scene.spawn(Monster::new("dog").summoner(player), 1.0, 0.0);
+    scene.step();
+    scene.tell(Order::kill(player));
+    scene.world().entity_mut(player).insert(InSite(town));
+    scene.teleport(player, 100.0, 0.0);
+    scene.tell(Order::revive(player));
+    scene.steps(2);
+    assert_eq!(scene.site_of(pet), Some("town"));
+    assert!(scene.at(pet).distance(vec2(100.0, 0.0)) < 3.0);
+}
+
+#[test]
 fn a_player_moves_with_its_effects_and_its_pets_and_is_forgotten_where_it_was() {
     let mut scene = with_tables(TABLES);
     let (site, monster, player) =

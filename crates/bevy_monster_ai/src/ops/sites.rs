@@ -170,11 +170,13 @@ impl Edit<'_> {
 }
 
 impl Units<'_, '_> {
-    /// Where a summon arrives that has followed its master to another site.
+    /// Where a summon arrives that has followed its master, dead or alive, to another site.
     pub(super) fn place_to_follow_to(&self, who: Who) -> Option<Vec2> {
         let (scene, master) = (self.scene_of(who), self.as_summon(who)?.master);
-        scene.roster.present(master.id)?;
-        self.place_beside(master, &mut scene.dice(who.id, Purpose::Spawn))
+        if !scene.roster.get(master.id)?.is_present() && self.get(master)?.combat.is_alive() {
+            return None;
+        }
+        self.place_beside(master, &mut scene.dice(who.id, Purpose::Spawn)).filter(|place| place.is_finite())
     }
 
     /// Keeps a master's summons from taking the end of its fight for a reset.

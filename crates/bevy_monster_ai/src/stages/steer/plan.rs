@@ -63,6 +63,10 @@ impl Planner<'_> {
         moves.clear_leg();
         let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
         carry_home(driven, moves, parts);
+        if summon.is_some() && master.is_none() && !combat.in_combat && unit.def().is_some_and(|def| def.pet) {
+            // It waits for its master where it is.
+            moves.home = moves.position;
+        }
         let progress = if driven || moves.errand().is_some() {
             self.walk(moves, parts, target, out)
         } else {
