@@ -59,7 +59,7 @@ pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<&Un
 fn has_lost_its_master(units: &Units, who: Who) -> bool {
     let Some(&Summon { master, resets }) = units.as_summon(who) else { return false };
     let roster = units.scene_of(who).roster;
-    if units.get(who).and_then(|it| it.unit.def()).is_some_and(|def| def.pet) {
+    if units.get(who).is_some_and(|it| it.unit.is_a_pet()) {
         return roster.get(master.id).is_none();
     }
     roster.present(master.id).is_none() || units.get(master).is_none_or(|master| master.combat.resets != resets)

@@ -130,6 +130,11 @@ impl Unit {
         self.def().and_then(|def| def.title.as_deref()).unwrap_or(self.name())
     }
 
+    /// Whether, as a summon, it outlasts its master's death.
+    pub(crate) fn is_a_pet(&self) -> bool {
+        self.def().is_some_and(|def| def.pet)
+    }
+
     /// The entry's `tags`.
     pub fn tags(&self) -> impl Iterator<Item = &str> {
         self.def().into_iter().flat_map(|def| &def.tags).map(|tag| &**tag)

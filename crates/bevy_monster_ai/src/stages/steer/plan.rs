@@ -62,11 +62,7 @@ impl Planner<'_> {
         let (mut changed, before, heading) = (moves.has_leg(), public(moves), moves.heading);
         moves.clear_leg();
         let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
-        carry_home(driven, moves, parts);
-        if summon.is_some() && master.is_none() && !combat.in_combat && unit.def().is_some_and(|def| def.pet) {
-            // It waits for its master where it is.
-            moves.home = moves.position;
-        }
+        carry_home(driven, summon.is_some(), moves, parts);
         let progress = if driven || moves.errand().is_some() {
             self.walk(moves, parts, target, out)
         } else {
@@ -184,14 +180,20 @@ fn steps_per_leg(position: Vec2, length: f32) -> u64 {
 }
 
 /// Those with no fixed post carry their home along.
-fn carry_home(driven: bool, moves: &mut BattleMove, Parts { combat, master, post, .. }: Parts) {
+fn carry_home(
+    driven: bool,
+    is_a_summon: bool,
+    moves: &mut BattleMove,
+    Parts { unit, combat, master, post, .. }: Parts,
+) {
     let patrols = (post.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
         && combat.awareness == Awareness::Unaware
         && !moves.has_strayed()
         && combat.state != LifeState::Back;
+    let waits_for_its_master = is_a_summon && unit.is_a_pet() && !combat.in_combat;
     if let Some(master) = master {
         moves.home = master.position();
-    } else if patrols || !driven || moves.lane().is_some() {
+    } else if patrols || waits_for_its_master || !driven || moves.lane().is_some() {
         moves.home = moves.position;
     }
 }

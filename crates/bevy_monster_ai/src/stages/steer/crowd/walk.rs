@@ -59,7 +59,7 @@ type Circle = (Vec2, f32);
 impl SolidWalker<'_> {
     /// Where its leg and any veer from it lie.
     fn field(&self) -> Circle {
-        if self.is_a_glance || self.leg.len() != 1 {
+        if self.leg.len() != 1 {
             return (self.wish.from, self.horizon);
         }
         (self.wish.from + self.wish.way * AHEAD.0 * self.horizon, AHEAD.1 * self.horizon)
