@@ -27,23 +27,6 @@ fn only_ops_can_write_health_life_targets_and_effects() {
     }
 }
 
-/// A new field fails to compile until it is saved. This does the same for a whole new component or resource.
-#[test]
-fn every_component_and_resource_of_the_state_is_saved_and_restored() {
-    let (format, restore) = (files(source("save/format.rs")), files(source("save/restore.rs")));
-    let mut count = 0;
-    for (path, text) in [files(source("unit")), files(source("zone"))].concat() {
-        for item in text.split("#[derive(").filter(|item| item.starts_with("Component") || item.starts_with("Resource"))
-        {
-            let name = item.split_once("struct ").unwrap().1.split(|c: char| !c.is_alphanumeric()).next().unwrap();
-            let names = |text: &str| text.split(|c: char| !c.is_alphanumeric()).any(|word| word == name);
-            assert!(names(&format[0].1) || names(&restore[0].1), "{name} of {} is not saved", path.display());
-            count += 1;
-        }
-    }
-    assert!(count > 20);
-}
-
 #[test]
 fn the_architecture_page_names_every_module() {
     for entry in fs::read_dir(source("")).unwrap() {

@@ -31,23 +31,33 @@ fn edited(bytes: &[u8], rng: &mut Rng) -> Vec<u8> {
     bytes
 }
 
-#[test]
-fn an_edited_save_is_refused_or_runs_and_never_takes_much_memory() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/monster_sim/tests/formats/v1");
-    let bytes = Snapshot::from_bytes(&std::fs::read(folder.join("siege.save")).unwrap()).unwrap();
-    let bytes = bytes.with_attachment(Vec::new()).to_bytes();
-    // The plugin alone, since the simulator keeps a label for every unit that it has ever seen.
-    let (scenario, mut staged, mut app) = (Scenario::load(folder.join("siege.ron")).unwrap(), App::new(), App::new());
+/// The plugin alone, since the simulator keeps a label for every unit that it has ever seen.
+fn zone(scenario: &Path) -> App {
+    let (scenario, mut staged, mut app) = (Scenario::load(scenario).unwrap(), App::new(), App::new());
     scenario.install(&mut staged);
     app.insert_resource(staged.world().resource::<Map>().clone())
         .insert_resource(staged.world().resource::<MonsterAiSettings>().clone())
         .add_plugins(MonsterAiPlugin::new(scenario.tables().clone()));
     app.step_monster_ai();
+    app
+}
 
-    let rounds = std::env::var("RANDOM_SEEDS").map_or(1500, |seeds| 100 * seeds.parse::<u64>().unwrap());
+#[test]
+fn an_edited_save_of_either_format_is_refused_or_runs_and_never_takes_much_memory() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("crates/monster_sim/tests/formats/v1");
+    let old = Snapshot::from_bytes(&std::fs::read(folder.join("siege.save")).unwrap()).unwrap();
+    let mut app = zone(&folder.join("siege.ron"));
+    old.restore(app.world_mut(), []).unwrap();
+    for snapshot in [Snapshot::take(app.world_mut()).unwrap(), old.with_attachment(Vec::new())] {
+        restore_edits_of(&snapshot.to_bytes(), &mut app);
+    }
+}
+
+fn restore_edits_of(bytes: &[u8], app: &mut App) {
+    let rounds = std::env::var("RANDOM_SEEDS").map_or(1000, |seeds| 100 * seeds.parse::<u64>().unwrap());
     let mut accepted = 0;
     for seed in 0..rounds {
-        let snapshot = Snapshot::from_bytes(&edited(&bytes, &mut Rng::with_seed(seed))).unwrap();
+        let snapshot = Snapshot::from_bytes(&edited(bytes, &mut Rng::with_seed(seed))).unwrap();
         let before = Snapshot::take(app.world_mut());
         // Passing the cap aborts the test.
         HEAP.set_limit(HEAP.allocated() + 200 * bytes.len()).unwrap();

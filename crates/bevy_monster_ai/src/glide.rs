@@ -112,7 +112,7 @@ pub(crate) fn glide(
 /// Tells the game's physics of each leg, which for such a unit is one straight line.
 pub(crate) fn publish_velocities(clock: Res<MonsterAiClock>, mut units: Query<(&BattleMove, &mut DesiredVelocity)>) {
     for (movement, mut velocity) in &mut units {
-        let wanted = movement.leg().first().map_or(Vec2::ZERO, |&end| (end - movement.position) / clock.seconds);
+        let wanted = movement.leg().first().map_or(Vec2::ZERO, |&end| (end - movement.position) / clock.seconds());
         velocity.set_if_neq(DesiredVelocity(wanted));
     }
 }

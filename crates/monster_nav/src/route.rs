@@ -15,11 +15,6 @@ const LOOK_BACK: usize = 12;
 
 /// The way to a goal, and how far along it the walker is. The default route is finished.
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(
-    feature = "serde",
-    derive(serde::Serialize, serde::Deserialize),
-    serde(from = "SavedRoute", into = "SavedRoute")
-)]
 pub struct Route {
     points: Vec<Vec2>,
     next: usize,
@@ -27,31 +22,20 @@ pub struct Route {
     previous: usize,
 }
 
-#[cfg(feature = "serde")]
-#[derive(serde::Serialize, serde::Deserialize)]
-struct SavedRoute {
-    points: Vec<[f32; 2]>,
-    next: usize,
-    previous: usize,
-}
-
-#[cfg(feature = "serde")]
-impl From<Route> for SavedRoute {
-    fn from(Route { points, next, previous }: Route) -> Self {
-        Self { points: points.into_iter().map(Into::into).collect(), next, previous }
-    }
-}
-
-#[cfg(feature = "serde")]
-impl From<SavedRoute> for Route {
-    fn from(SavedRoute { points, next, previous }: SavedRoute) -> Self {
-        Self { next: next.min(points.len()), previous, points: points.into_iter().map(Into::into).collect() }
-    }
-}
-
 impl Route {
     pub(crate) fn new(points: Vec<Vec2>) -> Route {
         Route { points, next: 0, previous: 0 }
+    }
+
+    /// For saving: all its points, how many of them lie behind the walker, and how many did before its last leg.
+    pub fn to_parts(&self) -> (&[Vec2], usize, usize) {
+        let Self { points, next, previous } = self;
+        (points, *next, *previous)
+    }
+
+    /// Undoes [`to_parts`](Self::to_parts).
+    pub fn from_parts(points: Vec<Vec2>, passed: usize, passed_before: usize) -> Route {
+        Route { next: passed.min(points.len()), previous: passed_before, points }
     }
 
     /// The points still to be walked through, ending with the goal. The start is not among them.

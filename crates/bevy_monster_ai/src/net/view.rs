@@ -236,7 +236,7 @@ impl UnitView {
             if position != self.leg_end() {
                 changes.push(ViewChange::Position(position));
             }
-            let furthest = FASTEST * scene.scale * scene.clock.seconds;
+            let furthest = FASTEST * scene.scale * scene.clock.seconds();
             let is_revived = self.state == LifeState::Dead && combat.is_alive();
             if shown.is_moved_by_the_game(seen) && (is_revived || position.distance(self.position) > furthest) {
                 changes.push(ViewChange::Teleported);

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::{HashMap, HashSet};
 
+use super::renames::{Renames, follow_names};
 use crate::{
     events::LoadFailed,
     index::{KindCache, Layout, Maps, Roster},
     map::{Map, MapId},
     scratch::Outbox,
     site::Site,
-    tables::{PointSource, SpawnPointDef, Spawns, Tables},
+    tables::{PointSource, SpawnPointDef, Spawns, Tables, Written},
     unit::Seat,
     zone::{MonsterAiClock, PerSite, PointChanges, SiteId, Sites, SpawnPoints, Waves},
 };
@@ -67,11 +68,11 @@ pub(crate) fn read_layout(world: &mut World, site: SiteId) {
     let old_points = |source| Vec::from_iter(old.spawns.points.iter().filter(|point| point.source == source).cloned());
     let (map, mut errors) = (Maps::in_world(world, entity).0, Vec::new());
 
-    let written = match entity {
+    let in_files = match entity {
         Some(entity) => world.get::<Site>(entity).map_or(Ok(Default::default()), |site| site.spawns(&tables)),
         None => Ok((tables.0.spawns.clone(), Vec::new())),
     };
-    let (mut spawns, warnings) = written.unwrap_or_else(|error| {
+    let (mut spawns, warnings) = in_files.unwrap_or_else(|error| {
         errors.push(error);
         (Spawns { points: old_points(PointSource::File), ..old.spawns.clone() }, Vec::new())
     });
@@ -82,6 +83,10 @@ pub(crate) fn read_layout(world: &mut World, site: SiteId) {
     });
     spawns.add(points);
     warnings.iter().chain(&more_warnings).for_each(|warning| log::warn!("{warning}"));
+    let map = map.map(Map::id);
+    let mut written = Written::of(&spawns, &tables.0);
+    let renames = follow_names(world, site, &old.written, &mut written, &tables.0);
+
     let changes = &world.resource::<PerSite<PointChanges>>()[site].0;
     let hidden =
         spawns.points.extract_if(.., |point| changes.contains_key(&point.name)).map(|point| point.name).collect();
@@ -89,24 +94,22 @@ pub(crate) fn read_layout(world: &mut World, site: SiteId) {
         SpawnPointDef::parse(text, &tables).map_or_else(|error| errors.push(error), |point| spawns.points.push(point));
     }
 
-    let new = Layout { spawns, hidden, map: map.map(Map::id), tables: Some(tables) };
-    follow_spawn_points(world, site, &old, &new);
+    let new = Layout { spawns, hidden, written, map, tables: Some(tables) };
+    follow_spawn_points(world, site, &old, &new, &renames);
     world.resource_mut::<PerSite<Layout>>()[site] = new;
     for error in errors {
         LoadFailed::report(&mut world.commands(), error, entity);
     }
 }
 
-/// A spawn point that keeps its name is still another one if it makes another monster, or lies beyond the leash of
+/// A spawn point that is found again is still another one if it makes another monster, or lies beyond the leash of
 /// those that it has made. One that has gone is forgotten once it has nobody alive.
-fn follow_spawn_points(world: &mut World, site: SiteId, old: &Layout, new: &Layout) {
+fn follow_spawn_points(world: &mut World, site: SiteId, old: &Layout, new: &Layout, renames: &Renames) {
     let Some((old_tables, new_tables)) = old.tables.as_ref().zip(new.tables.as_ref()) else { return };
     let points: HashMap<_, _> = new.spawns.points.iter().map(|point| (&point.name, point)).collect();
-    let replaced =
-        old.spawns.points.iter().filter(|point| {
-            points.get(&point.name).is_some_and(|new| is_another((point, old_tables), (new, new_tables)))
-        });
-    let replaced: HashSet<_> = replaced.map(|point| &*point.name).collect();
+    let successors = old.spawns.points.iter().filter_map(|old| Some((old, *points.get(&renames.apply(&old.name)?)?)));
+    let replaced = successors.filter(|&(old, new)| is_another((old, old_tables), (new, new_tables)));
+    let replaced: HashSet<_> = replaced.map(|(_, new)| &*new.name).collect();
     if !replaced.is_empty() {
         release(world, site, |name| replaced.contains(name));
     }

@@ -21,6 +21,7 @@ mod life;
 mod occurrences;
 mod pauses;
 mod refit;
+mod renames;
 mod reshape;
 mod searches;
 mod sites;

@@ -1,13 +1,10 @@
 //! What a save must satisfy beyond being readable. A checksum catches accidents; this keeps a save that has been edited,
 //! and given a new checksum, from breaking a later step.
 
-use super::{
-    codec::{Loaded, require},
-    format::{SavedUnit, SavedZone},
-};
+use super::convert::{Loaded, UnitParts, ZoneParts, require};
 use crate::{
     tables::Tables,
-    unit::{UnitId, Vitals},
+    unit::Vitals,
     zone::{MonsterAiClock, NEVER},
 };
 
@@ -16,31 +13,32 @@ const LAST_ID: u64 = 1 << 41;
 /// In the longest step, at the shortest cooldown.
 const MOST_ATTACKS: u32 = 360_001;
 
-pub(super) fn check_ids(ids: &[UnitId]) -> Loaded<()> {
+pub(super) fn check_ids(ids: &[u64]) -> Loaded<()> {
     require(ids.len() <= Tables::MAX_UNITS as usize, "it has more units than a zone holds")?;
-    require(ids.is_sorted_by(|one, next| one < next), "its ids are out of order")
+    let are_ids = ids.iter().all(|id| (1..LAST_ID).contains(id));
+    require(are_ids && ids.is_sorted_by(|one, next| one < next), "its ids are out of order")
 }
 
-impl SavedZone {
+impl ZoneParts {
     /// `ids` are those of its units.
-    pub(super) fn check(&self, ids: &[UnitId]) -> Loaded<()> {
+    pub(super) fn check(&self, ids: &[u64]) -> Loaded<()> {
         let MonsterAiClock { now, length, drawn, .. } = self.clock;
         let runs = now < NEVER / 4 && length <= MonsterAiClock::LONGEST_STEP && (0.0..=1.0).contains(&drawn);
-        require(runs && (length > 0 || !self.step_is_unfinished), "its clock is impossible")?;
+        require(runs && (length > 0 || !self.is_among_events), "its clock is impossible")?;
         for site in &self.sites {
             let its_time = site.state.still_since.unwrap_or(now);
             require(its_time <= now, "its clock is impossible")?;
             require(site.waves.running.iter().all(|wave| wave.next_at + length >= its_time), "a wave is overdue")?;
         }
 
-        let newest = ids.last().map_or(0, |id| id.get());
+        let newest = ids.last().copied().unwrap_or(0);
         require((newest..LAST_ID).contains(&self.last_id.0), "its ids are out of order")
     }
 }
 
-impl SavedUnit {
+impl UnitParts {
     pub(super) fn check(&self) -> Loaded<()> {
-        let Vitals { hp, hp_max, mp, mp_max, .. } = self.attrs;
+        let Vitals { hp, hp_max, mp, mp_max, .. } = self.vitals;
         let within = |value: f64, most: f64| most.is_finite() && (0.0..=most).contains(&value);
         require(hp_max > 0.0 && within(hp, hp_max) && within(mp, mp_max), "a unit's health or mana is impossible")?;
 

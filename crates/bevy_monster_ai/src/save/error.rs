@@ -4,7 +4,7 @@ use std::{error::Error, fmt};
 
 use bevy_ecs::entity::Entity;
 
-use super::snapshot::VERSION;
+use super::{format::Damage, snapshot::FORMAT};
 use crate::unit::UnitId;
 
 /// Why a [`Snapshot`](crate::Snapshot) could not be taken, read or restored. The zone is as it was.
@@ -40,7 +40,7 @@ impl fmt::Display for SaveError {
             Self::Cut => f.write_str("the save is cut short"),
             Self::Damaged(how) => write!(f, "the save is damaged: {how}"),
             Self::Newer(format) => {
-                write!(f, "the save is in the newer format {format}, and this release reads up to {VERSION}")
+                write!(f, "the save is in the newer format {format}, and this release reads up to {FORMAT}")
             }
             Self::NoTables => f.write_str("the monster tables have not loaded yet"),
             Self::NoMap => f.write_str("the save was made on a map, and the zone has none"),
@@ -55,3 +55,9 @@ impl fmt::Display for SaveError {
 }
 
 impl Error for SaveError {}
+
+impl Damage {
+    pub(super) fn error(self) -> SaveError {
+        SaveError::Damaged(self.0)
+    }
+}

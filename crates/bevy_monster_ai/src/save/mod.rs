@@ -1,21 +1,22 @@
 //! Saves: a snapshot of all of the zone's state, and putting one back.
 //!
-//! | File | Job |
+//! | Module | Job |
 //! |---|---|
 //! | `snapshot` | The public value, and its byte form with a version and a checksum. |
-//! | `codec`, `format` | How any value is written, and what is written of each type of the state. |
-//! | `references` | How entities are written, and found again. |
+//! | `format` | The facts that a save holds: format 2. |
+//! | `format_1` | Reads the saves of release 0.1.1 as those facts. |
+//! | `convert` | Between the facts and the plugin's state. |
 //! | `capture`, `read`, `restore` | From a world; checked whole; and into a world. |
-//! | `sites` | Each site's part, and finding its entity again. |
+//! | `references`, `sites` | Finding the entities of units and of sites again. |
 //! | `check`, `doors`, `placement` | What a save must satisfy; the map's part; each unit's `Transform`. |
 
 mod capture;
 mod check;
-mod codec;
+mod convert;
 mod doors;
 mod error;
-mod events;
 mod format;
+mod format_1;
 mod placement;
 mod read;
 mod references;

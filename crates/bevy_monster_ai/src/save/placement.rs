@@ -4,11 +4,11 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec3};
 
-use super::format::SavedUnit;
+use super::convert::UnitParts;
 use crate::{ops::parent_space_in, settings::MonsterAiSettings, unit::under};
 
 /// Gives the saved unit the parent that its entity has, and returns the entity's transform with the unit's translation.
-pub(super) fn place(world: &World, saved: &mut SavedUnit) -> Transform {
+pub(super) fn place(world: &World, saved: &mut UnitParts) -> Transform {
     let (entity, movement) = (saved.unit.who.entity, &mut saved.movement);
     let parent = parent_space_in(world, entity);
     let (old_space, new_space) = (movement.parent().copied(), parent.map(|(_, space)| space));

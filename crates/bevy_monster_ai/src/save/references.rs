@@ -1,29 +1,21 @@
-//! How a save refers to entities, and what each reference stands for in the app that reads it.
+//! What each reference of a save stands for in the app that reads it.
 
 use bevy_platform::collections::HashMap;
-use serde::{Deserialize, Serialize};
 
+use super::format::UnitRef;
 use crate::unit::Who;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum Reference {
-    /// By its serial number. It may have gone before the save was made.
-    Unit(u64),
-    /// Any other entity, such as a trap, numbered as it comes.
-    Other(u64),
-}
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct References {
     /// The units of the save, in rising order of id.
     pub units: Vec<Who>,
     /// What the save remembers but does not hold.
-    pub gone: HashMap<Reference, Who>,
+    pub gone: HashMap<UnitRef, Who>,
 }
 
 impl References {
-    pub(super) fn get(&self, reference: Reference) -> Option<Who> {
-        let unit = if let Reference::Unit(serial) = reference { self.unit(serial) } else { None };
+    pub(super) fn get(&self, reference: UnitRef) -> Option<Who> {
+        let unit = u64::try_from(reference.0).ok().and_then(|serial| self.unit(serial));
         unit.or_else(|| self.gone.get(&reference).copied())
     }
 
@@ -54,7 +46,7 @@ mod tests {
             };
             let references = References { units: (0..10).filter_map(unit).collect(), ..References::default() };
             for serial in 0..10 {
-                assert_eq!(references.get(Reference::Unit(serial)), unit(serial), "{serial} among {present:b}");
+                assert_eq!(references.get(UnitRef(serial as i64)), unit(serial), "{serial} among {present:b}");
             }
         }
     }

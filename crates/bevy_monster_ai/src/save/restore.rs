@@ -8,10 +8,11 @@ use bevy_platform::collections::HashMap;
 use super::{
     SaveError, Snapshot,
     capture::make_whole,
-    format::{Markers, SavedUnit, SavedZone},
+    convert::{UnitParts, ZoneParts},
+    format::{Markers, UnitRef},
     placement::place,
     read::{Contents, check_entities, read},
-    references::{Reference, References},
+    references::References,
     sites::{map_mut, open_sites, put_sites},
 };
 use crate::{
@@ -41,7 +42,7 @@ impl Restored {
     /// The entity of a unit in the save. A unit that had gone but was still remembered, in a ledger for instance, has
     /// one that is despawned, as it had then.
     pub fn entity(&self, id: UnitId) -> Option<Entity> {
-        self.0.get(Reference::Unit(id.get())).map(|who| who.entity)
+        self.0.get(UnitRef(id.get() as i64)).map(|who| who.entity)
     }
 }
 
@@ -63,15 +64,15 @@ impl Snapshot {
     ) -> Result<Restored, SaveError> {
         make_whole(world)?;
         let given = check_entities(world, entities)?;
-        let Contents { zone, units, roster, references, reserved } = read(world, &self.zone, &given)?;
+        let Contents { zone, units, roster, references, reserved } = read(world, self, &given)?;
 
         let sites = open_sites(world);
         let newcomers = clear_zone(world, &units, &given);
         *world.resource_mut::<Roster>() = roster;
         spawn_reserved(world, &units, &given, reserved);
-        let unfinished = zone.step_is_unfinished;
+        let unfinished = zone.is_among_events;
         let waiting = put_zone(world, zone);
-        let mut announcements = put_units(world, units, &given, &waiting);
+        let unannounced = put_units(world, units, &given, &waiting);
         start_sites(world, sites);
         for entity in newcomers {
             build(world, entity);
@@ -84,7 +85,7 @@ impl Snapshot {
         world.resource_mut::<SpareClock>().0 = world.resource::<MonsterAiClock>().clone();
         world.resource_mut::<StepProgress>().part = if unfinished { StepPart::Events } else { StepPart::None };
         run(world, publish_velocities, ());
-        announcements.retain(|spawned| world.entities().contains(spawned.entity));
+        let announcements: Vec<_> = unannounced.into_iter().filter_map(|entity| announcement(world, entity)).collect();
         // They come before any event of the refit.
         world.resource_mut::<Outbox>().push_first(announcements.into_iter().map(Report::from).chain(waiting));
         deliver_and_finish(world);
@@ -93,7 +94,7 @@ impl Snapshot {
 }
 
 /// Despawns the old zone's monsters, readies the entities that the game has given, and returns the other players.
-fn clear_zone(world: &mut World, units: &[SavedUnit], given: &HashMap<UnitId, Entity>) -> Vec<Entity> {
+fn clear_zone(world: &mut World, units: &[UnitParts], given: &HashMap<UnitId, Entity>) -> Vec<Entity> {
     let kept: EntityHashSet = given.values().copied().collect();
     let mut old: Vec<_> = world.resource::<Roster>().units().map(|who| who.entity).collect();
     // What a spawn point has made may still wait for tables that know its rank.
@@ -159,7 +160,7 @@ fn set_markers(world: &mut World, entity: Entity, markers: Markers) {
 }
 
 /// Spawns the entities that were reserved, and despawns those that stand for something that had gone.
-fn spawn_reserved(world: &mut World, units: &[SavedUnit], given: &HashMap<UnitId, Entity>, reserved: Vec<Entity>) {
+fn spawn_reserved(world: &mut World, units: &[UnitParts], given: &HashMap<UnitId, Entity>, reserved: Vec<Entity>) {
     reserved.iter().for_each(|&entity| _ = world.spawn_empty_at(entity));
     let new: Vec<_> = units.iter().filter(|saved| !given.contains_key(&saved.unit.id())).collect();
     // The units' come first.
@@ -168,12 +169,12 @@ fn spawn_reserved(world: &mut World, units: &[SavedUnit], given: &HashMap<UnitId
 }
 
 /// Returns the events that have yet to fire.
-fn put_zone(world: &mut World, zone: SavedZone) -> Vec<Report> {
-    let SavedZone { seed, clock, step_is_unfinished: _, last_id, sites, pending, fields, places, reported, events } =
+fn put_zone(world: &mut World, zone: ZoneParts) -> Vec<Report> {
+    let ZoneParts { seed, clock, is_among_events: _, last_id, sites, pending, fields, places, failed_words, events } =
         zone;
 
-    world.resource_mut::<MonsterAiSettings>().seed = u64::from_le_bytes(seed);
-    world.resource_mut::<Registry>().reported = reported;
+    world.resource_mut::<MonsterAiSettings>().seed = seed;
+    world.resource_mut::<Registry>().reported = failed_words;
     world.insert_resource(clock);
     world.insert_resource(last_id);
     world.insert_resource(pending);
@@ -198,27 +199,27 @@ fn start_sites(world: &mut World, mut entities: Vec<Entity>) {
     }
 }
 
-/// Returns `Spawned` for the units whose entities are new. One that had yet to be announced is announced when its turn comes.
+/// Returns the units whose entities are new. One that had yet to be announced is announced when its turn comes.
 fn put_units(
     world: &mut World,
-    units: Vec<SavedUnit>,
+    units: Vec<UnitParts>,
     given: &HashMap<UnitId, Entity>,
     waiting: &[Report],
-) -> Vec<Spawned> {
+) -> Vec<Entity> {
     let mut later: EntityHashSet = world.resource::<Pending>().unplaced.iter().map(|new| new.who.entity).collect();
     later.extend(waiting.iter().filter_map(|report| match report {
         Report::Spawned(spawned) => Some(spawned.entity),
         _ => None,
     }));
-    let mut announcements = Vec::with_capacity(units.len());
+    let mut unannounced = Vec::with_capacity(units.len());
     for saved in units {
         let who = saved.unit.who;
         put_unit(world, saved);
         if !given.contains_key(&who.id) && !later.contains(&who.entity) {
-            announcements.extend(announcement(world, who.entity));
+            unannounced.push(who.entity);
         }
     }
-    announcements
+    unannounced
 }
 
 fn announcement(world: &World, entity: Entity) -> Option<Spawned> {
@@ -228,14 +229,14 @@ fn announcement(world: &World, entity: Entity) -> Option<Spawned> {
 }
 
 /// The unit is refitted at once, while its parts are still in the cache.
-fn put_unit(world: &mut World, mut saved: SavedUnit) {
+fn put_unit(world: &mut World, mut saved: UnitParts) {
     let transform = place(world, &mut saved);
-    let SavedUnit {
+    let UnitParts {
         unit,
         mut monster,
         player,
         faction,
-        attrs,
+        vitals,
         combat,
         timers,
         movement,
@@ -255,7 +256,7 @@ fn put_unit(world: &mut World, mut saved: SavedUnit) {
     }
     world.resource_mut::<Roster>().set_site(unit.who.id, unit.site);
     let in_site = world.resource::<Sites>().states[unit.site].entity.map(InSite);
-    let (who, attrs) = (unit.who, MonAttrs::with_vitals(unit.kind.base.clone(), attrs));
+    let (who, attrs) = (unit.who, MonAttrs::with_vitals(unit.kind.base.clone(), vitals));
     let parts = (unit, faction, transform, Activity::AWAKE, attrs, combat, timers, movement, attacks, slots, call);
     let (entity, point) = (who.entity, seat.as_ref().and_then(|seat| Some((seat.site, seat.point()?))));
     if let Some((site, point)) = point {

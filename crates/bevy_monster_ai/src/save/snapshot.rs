@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use super::SaveError;
 
 /// The format that this release writes, and the newest that it reads.
-pub(super) const VERSION: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 const MAGIC: &[u8; 8] = b"MONSTERS";
 
 /// The whole state of a zone at one moment: every unit, the clock, the doors, the spawn points and the waves.
@@ -39,7 +39,8 @@ const MAGIC: &[u8; 8] = b"MONSTERS";
 /// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Snapshot {
-    /// A `SavedZone`, as the codec writes it.
+    /// Of the bytes in `zone`, which are kept as they came.
+    pub(super) format: u32,
     pub(super) zone: Vec<u8>,
     pub(super) attachment: Vec<u8>,
 }
@@ -61,7 +62,7 @@ impl Snapshot {
         // word, a CRC-32 of all that follows it, the length of the whole, and the version.
         let length = MAGIC.len() + 4 + 8 + 4 + 8 + self.zone.len() + self.attachment.len();
         let (length, version, zone_length) =
-            ((length as u64).to_le_bytes(), VERSION.to_le_bytes(), (self.zone.len() as u64).to_le_bytes());
+            ((length as u64).to_le_bytes(), self.format.to_le_bytes(), (self.zone.len() as u64).to_le_bytes());
         let checked = [&length[..], &version, &zone_length, &self.zone, &self.attachment].concat();
         [&MAGIC[..], &crc32fast::hash(&checked).to_le_bytes(), &checked].concat()
     }
@@ -80,15 +81,16 @@ impl Snapshot {
             return Err(SaveError::Damaged("its checksum does not match"));
         }
         let (version, rest) = rest.split_first_chunk().ok_or(SaveError::Cut)?;
-        match u32::from_le_bytes(*version) {
+        let format = u32::from_le_bytes(*version);
+        match format {
             0 => return Err(SaveError::Damaged("it is in format 0")),
-            1..=VERSION => {}
+            1..=FORMAT => {}
             newer => return Err(SaveError::Newer(newer)),
         }
         let (zone_length, rest) = rest.split_first_chunk().ok_or(SaveError::Cut)?;
         let parts = usize::try_from(u64::from_le_bytes(*zone_length)).ok().and_then(|at| rest.split_at_checked(at));
         let (zone, attachment) = parts.ok_or(SaveError::Damaged("its parts are longer than the whole"))?;
-        Ok(Self { zone: zone.into(), attachment: attachment.into() })
+        Ok(Self { format, zone: zone.into(), attachment: attachment.into() })
     }
 }
 
@@ -142,7 +144,7 @@ mod tests {
 
     #[test]
     fn it_goes_through_text_and_binary_formats_and_is_checked_in_both() {
-        let snapshot = Snapshot { zone: vec![0, 200, 7], attachment: b"gold: 7".into() };
+        let snapshot = Snapshot { format: FORMAT, zone: vec![0, 200, 7], attachment: b"gold: 7".into() };
         assert_eq!(ron::from_str(&ron::to_string(&snapshot).unwrap()), Ok(snapshot.clone()));
         assert_eq!(postcard::from_bytes(&postcard::to_allocvec(&snapshot).unwrap()), Ok(snapshot));
         let error = ron::from_str::<Snapshot>(r#""TU9OU1RFUlM=""#).unwrap_err();

@@ -14,6 +14,7 @@ mod set;
 mod skill;
 mod spawning;
 mod status;
+mod written;
 
 pub(crate) use amount::Amount;
 pub(crate) use area::{Area, Side, direction};
@@ -36,3 +37,4 @@ pub(crate) use spawning::{Choice, Idle, Outfit, PointSource, SpawnDef, SpawnPoin
 pub(crate) use spawning::{Spread, write_ways};
 pub use status::Status;
 pub(crate) use status::{Immunities, Statuses};
+pub(crate) use written::{Written, WrittenSpawn};

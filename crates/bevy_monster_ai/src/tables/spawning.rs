@@ -195,6 +195,8 @@ pub(crate) fn write_ways(pack: Option<&str>, facing: Option<f32>, idle: &Idle) -
 pub(crate) struct SpawnPointDef {
     /// Unique among spawn points.
     pub name: Arc<str>,
+    /// Whether its file gives that name.
+    pub is_named: bool,
     pub spawn: SpawnDef,
     /// Least and most time from a death to its replacement. With none, the dead are not replaced.
     pub respawn: Option<(u32, u32)>,
@@ -228,6 +230,8 @@ pub(crate) struct PackDef {
 pub(crate) struct WaveDef {
     /// Unique among waves.
     pub name: Arc<str>,
+    /// Whether its file gives that name.
+    pub is_named: bool,
     /// Since its site began or was reset. With none, only the game starts it.
     pub start: Option<u32>,
     /// How many times it comes once started; at least 1.

@@ -37,7 +37,7 @@ pub(crate) use placement::under;
 pub use readings::{CastProgress, EffectOnUnit};
 pub(crate) use rule_memory::{BookMemory, EffectMemory, HitFacts, Memories, Occurrence, RuleMemory};
 pub use slots::{AiSlots, CallBuffer};
-pub(crate) use spec::{BuiltInRank, Extras};
+pub(crate) use spec::Extras;
 pub use spec::{GameHealth, GameHits, KeepCorpse, Manual, Monster, MonsterChoice, Player};
 pub(crate) use stats::{ActiveEffect, Span, Stats};
 pub use tactics::Attacks;

@@ -95,7 +95,7 @@ impl Monster {
         (self.entry.clone(), self.level, self.wanted_rank())
     }
 
-    fn wanted_rank(&self) -> Rank {
+    pub(crate) fn wanted_rank(&self) -> Rank {
         match self.rank {
             Some(BuiltInRank::Normal) => Rank::Normal,
             Some(BuiltInRank::Elite) => Rank::Elite,

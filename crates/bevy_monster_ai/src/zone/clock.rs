@@ -43,8 +43,6 @@ pub struct MonsterAiClock {
     pub(crate) now: Millis,
     /// The length of the step that is running or ran last.
     pub(crate) length: Millis,
-    /// That length in seconds.
-    pub(crate) seconds: f32,
     pub(crate) cycle_ends: bool,
     pub(crate) is_stepping: bool,
     /// The setting, for this step.
@@ -82,13 +80,17 @@ impl MonsterAiClock {
         self.now + time.saturating_sub(self.now).next_multiple_of(self.length.max(1))
     }
 
+    /// The length of the step that is running or ran last.
+    pub(crate) fn seconds(&self) -> f32 {
+        self.length as f32 / 1000.0
+    }
+
     pub(crate) fn step_length(settings: &MonsterAiSettings) -> Millis {
         millis(settings.step).clamp(1, Self::LONGEST_STEP)
     }
 
     pub(crate) fn begin_step(&mut self, settings: &MonsterAiSettings) {
         (self.length, self.is_stepping) = (Self::step_length(settings), true);
-        self.seconds = self.length as f32 / 1000.0;
         self.combat_timeout = millis(settings.combat_timeout);
         let cycle = (millis(settings.cycle) / self.length).max(1);
         self.cycle_ends = self.step.0 > 0 && self.step.0.is_multiple_of(cycle);

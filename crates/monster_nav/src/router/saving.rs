@@ -22,6 +22,11 @@ pub struct SavedRouter {
     ordinary: SavedDesk,
 }
 
+impl SavedRouter {
+    /// Rises whenever the serde form changes. Store it beside that, and start with an empty router if it has changed.
+    pub const LAYOUT: u32 = 1;
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct SavedDesk {
     /// In the order of the queue.

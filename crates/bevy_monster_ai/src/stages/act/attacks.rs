@@ -144,7 +144,7 @@ impl<'a> Attacker<'a> {
         if !(movement.feints.make_wary() && movement.pursuit == Pursuit::Reachable && is_overdue) {
             return None;
         }
-        let stride = me.kind.speed * self.attrs.pace() * scene.clock.seconds;
+        let stride = me.kind.speed * self.attrs.pace() * scene.clock.seconds();
         scene.roster.enemy(me.seen.faction, target.id).filter(|seen| {
             let (was_at, reach) = (seen.position() - seen.drift(), me.reach(seen));
             seen.drift().length() < stride

@@ -89,7 +89,7 @@ pub(super) fn fighting(
         if timers.is_blind && me.seen.driven && !me.marches { Pursuit::Unreachable } else { movement.pursuit };
     if let Some(target) = target.filter(|target| combat.ledger.is_hurt_by(target.who.id)) {
         let keeps_distance = attacks.tactics.as_ref().is_some_and(|tactics| tactics.keep_distance > 0.0);
-        let is_outrun = target.drift().length() >= me.kind.speed * attrs.pace() * scene.clock.seconds;
+        let is_outrun = target.drift().length() >= me.kind.speed * attrs.pace() * scene.clock.seconds();
         if keeps_distance || is_outrun {
             timers.closest = None;
         } else if runs_in_vain(scene, me, target, attacks, movement, timers) && (combat.damaged || timers.cut_off > 0) {

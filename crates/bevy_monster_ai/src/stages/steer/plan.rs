@@ -99,7 +99,7 @@ impl Planner<'_> {
         };
         let is_immobile = attrs.is_immobile();
         let speed = if is_immobile { me.kind.speed } else { me.kind.speed * attrs.pace() };
-        let length = speed * scene.clock.seconds;
+        let length = speed * scene.clock.seconds();
         let steps = steps_per_leg(me.position, length);
         let mut walker = Walker::new(scene, me, moves, length * steps as f32, physics, out);
         walker.in_combat = combat.in_combat;
@@ -159,7 +159,7 @@ impl Planner<'_> {
             walker.keep_place(place)
         } else {
             if let Some(Post::Leads(speed)) = post {
-                walker.length = walker.length.min(speed * scene.clock.seconds * steps as f32);
+                walker.length = walker.length.min(speed * scene.clock.seconds() * steps as f32);
             }
             walker.pass_time()
         };

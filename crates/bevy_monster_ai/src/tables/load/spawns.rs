@@ -53,7 +53,16 @@ impl SpawnPointDef {
             let spawn = spawn(&fields, &mut units, set)?;
             let factions = spawn.monster.all().filter_map(|id| set.faction(&set.monsters.get(id)?.faction));
             let enemies = factions.fold(0, |enemies, faction| enemies | set.factions[faction].hostile);
-            Some(Self { name, spawn, respawn, grace, active_within, enemies, source })
+            Some(Self {
+                name,
+                is_named: fields.get("name").is_some(),
+                spawn,
+                respawn,
+                grace,
+                active_within,
+                enemies,
+                source,
+            })
         };
         let mut points: Vec<_> = nodes.into_iter().filter_map(read).collect();
         name_the_rest(points.iter_mut().map(|point| (&mut point.name, *point.spawn.monster.first())), &names, set);
@@ -90,6 +99,7 @@ fn read_waves(files: &[Fields], set: &TableSet) -> Vec<WaveDef> {
         }
         waves.push(WaveDef {
             name: fields.get("name").and_then(|node| names.read(node)).unwrap_or_default(),
+            is_named: fields.get("name").is_some(),
             start: fields.get("start").and_then(Node::millis),
             times,
             every: every.and_then(period).unwrap_or(0),

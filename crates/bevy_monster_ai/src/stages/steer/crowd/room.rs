@@ -74,7 +74,7 @@ impl Crowd<'_, '_, '_> {
         let (unit, (movement, combat, attrs, attacks, _, _, physics)) = self.movers.get(who.entity)?;
         let actor = scene.actor(unit, movement)?;
         let must_stay = attrs.is_immobile() || attacks.is_busy(scene.clock.now) || combat.state == LifeState::Reborn;
-        let stride = actor.kind.speed * attrs.pace() * scene.clock.seconds;
+        let stride = actor.kind.speed * attrs.pace() * scene.clock.seconds();
         if !actor.seen.driven || actor.marches || physics || must_stay || stride <= 0.0 || movement.has_leg() {
             return None;
         }

@@ -1,4 +1,4 @@
-//! Saving and restoring: who gets which entity, changed tables and maps, and saves that are refused.
+//! Who gets which entity, changed tables and maps, and saves that are refused.
 
 use crate::scene::*;
 
@@ -192,20 +192,21 @@ fn resealed(mut bytes: Vec<u8>) -> Vec<u8> {
 }
 
 #[test]
-fn bad_bytes_are_refused_with_their_cause() {
-    let bytes = fight().snapshot.to_bytes();
-    for length in 0..bytes.len() {
-        assert_eq!(Snapshot::from_bytes(&bytes[..length]), Err(SaveError::Cut));
+fn bad_bytes_of_either_format_are_refused_with_their_cause() {
+    for bytes in [fight().snapshot.to_bytes(), include_bytes!("format_1/keep.save").to_vec()] {
+        for length in 0..bytes.len() {
+            assert_eq!(Snapshot::from_bytes(&bytes[..length]), Err(SaveError::Cut));
+        }
+        for index in 24..bytes.len() {
+            let mut damaged = bytes.clone();
+            damaged[index] ^= 4;
+            assert_eq!(Snapshot::from_bytes(&damaged), Err(SaveError::Damaged("its checksum does not match")));
+        }
+        assert_eq!(Snapshot::from_bytes(b"\x89PNG\r\n"), Err(SaveError::Foreign));
+        let mut newer = bytes;
+        newer[20] = 9;
+        assert_eq!(Snapshot::from_bytes(&resealed(newer)), Err(SaveError::Newer(9)));
     }
-    for index in 24..bytes.len() {
-        let mut damaged = bytes.clone();
-        damaged[index] ^= 4;
-        assert_eq!(Snapshot::from_bytes(&damaged), Err(SaveError::Damaged("its checksum does not match")));
-    }
-    assert_eq!(Snapshot::from_bytes(b"\x89PNG\r\n"), Err(SaveError::Foreign));
-    let mut newer = bytes;
-    newer[20] = 9;
-    assert_eq!(Snapshot::from_bytes(&resealed(newer)), Err(SaveError::Newer(9)));
 }
 
 #[test]

@@ -1,0 +1,239 @@
+//! Where a unit is, and where it is going.
+
+use bevy_ecs::entity::Entity;
+use bilrost::Message;
+use glam::{Affine3A, Vec2, Vec3};
+use monster_nav::{Route, Side};
+
+use super::{Convert, Loaded, Loader, Saver, fields, words};
+use crate::{
+    save::format::{self, Name, Time},
+    tables::Idle,
+    unit::{BattleMove, Claim, Feints, Jam, Lane, LaneDirection, Motion, Pursuit, Shape, Stop, Trail},
+    zone::MonsterAiClock,
+};
+
+fields! {
+    Claim => Claim { offset, looks as steps_in_reach, jostled as was_jostled }
+    Feints => Feints { drift as last_move, count, doubled_back }
+    Jam => Jam { stuck_for, way_round, free_run, goes_left, was_crowded_out, tried_for, pushes, nearest, rivals }
+    Lane => Lane { direction, target_x, moving as is_moving, bounds }
+}
+
+words! {
+    Pursuit { None "none", Reachable "reachable", Waiting "waiting", Unreachable "unreachable", Cornered "cornered" }
+    LaneDirection { Left "left", Right "right" }
+    Stop {
+        Enemy "enemy", Ally "ally", Block "block", Stuck "stuck", Unreachable "unreachable", Held "held",
+        Immobile "immobile", Busy "busy", Crowd "crowd",
+    }
+}
+
+/// When the legs that were planned in the latest step begin and end.
+pub(super) fn times_of_legs(clock: &MonsterAiClock) -> (Time, Time) {
+    let begins_at = if clock.is_stepping { clock.now } else { clock.now.saturating_sub(clock.length) };
+    (Time(begins_at), Time(begins_at + clock.length))
+}
+
+pub(super) fn save_movement(movement: &BattleMove, translation: Vec3, saved: &mut format::Unit, to: &mut Saver) {
+    #[rustfmt::skip]
+    let BattleMove {
+        position, home, sensed, drift, rise, heading, motion, drawn, pursuit, pursued_at, was_blocked, claim, feints, jam,
+        trail, end: _, shape: _,
+    } = movement;
+    let differ = |one: &[f32], other: &[f32]| one.iter().zip(other).any(|(a, b)| a.to_bits() != b.to_bits());
+    saved.place = format::Place {
+        at: position.save(to),
+        home: home.save(to),
+        heading: heading.save(to),
+        height: *rise,
+        seen_at: differ(sensed.as_ref(), position.as_ref()).then(|| sensed.save(to)),
+        last_move: drift.save(to),
+        motion: motion.save(to),
+        translation: translation.save(to),
+        last_translation: differ(drawn.as_ref(), translation.as_ref()).then(|| drawn.save(to)),
+    };
+    if movement.has_leg() {
+        let (begins_at, ends_at) = times_of_legs(to.world.resource());
+        let points = movement.leg().iter().map(|point| point.save(to)).collect();
+        saved.walk = Some(format::Walk { points, begins_at, ends_at });
+    }
+    saved.chase = format::Chase {
+        outcome: pursuit.save(to),
+        pursued_at: pursued_at.save(to),
+        was_blocked: *was_blocked,
+        claim: claim.save(to),
+        feints: feints.save(to),
+        jam: jam.save(to),
+    };
+    if let Some(trail) = trail {
+        (saved.habits, saved.way) = trail.save(to);
+    }
+}
+
+pub(super) fn load_movement(
+    place: format::Place,
+    walk: Option<format::Walk>,
+    habits: format::Habits,
+    way: format::Way,
+    chase: format::Chase,
+    from: &mut Loader,
+) -> Loaded<BattleMove> {
+    let has_a_trail = !habits.message_is_empty() || !way.message_is_empty();
+    let mut movement = BattleMove {
+        position: from.load(place.at)?,
+        home: from.load(place.home)?,
+        heading: from.load(place.heading)?,
+        rise: place.height,
+        sensed: from.load(place.seen_at.unwrap_or(place.at))?,
+        drift: from.load(place.last_move)?,
+        motion: from.load(place.motion)?,
+        drawn: from.load(place.last_translation.unwrap_or(place.translation))?,
+        pursuit: from.load(chase.outcome)?,
+        pursued_at: from.load(chase.pursued_at)?,
+        was_blocked: chase.was_blocked,
+        claim: from.load(chase.claim)?,
+        feints: from.load(chase.feints)?,
+        jam: from.load(chase.jam)?,
+        trail: if has_a_trail { Some(from.load((habits, way))?) } else { None },
+        end: Vec2::ZERO,
+        shape: Shape::None,
+    };
+    // A leg lasts from one step to the next. A unit whose walk has other times stands, and plans again.
+    if let Some(walk) = walk.filter(|walk| (walk.begins_at, walk.ends_at) == from.step) {
+        for point in walk.points {
+            movement.extend_leg(from.load(point)?);
+        }
+    }
+    Ok(movement)
+}
+
+/// Without the bends of its leg, which are part of the walk.
+impl Convert<(format::Habits, format::Way)> for Trail {
+    fn save(&self, to: &mut Saver) -> (format::Habits, format::Way) {
+        #[rustfmt::skip]
+        let Self {
+            idle, lane, errand, stroll, rests_until, patrol_index, start, facing, has_strayed, route, asked, failed,
+            nearest, side, shift, parent, bends: _,
+        } = self;
+        let habits = format::Habits {
+            idle: idle.save(to),
+            lane: lane.save(to),
+            errand: errand.save(to),
+            strolls_to: stroll.save(to),
+            rests_until: rests_until.save(to),
+            next_patrol_point: patrol_index.save(to),
+            start: start.save(to),
+            facing: facing.save(to),
+            has_strayed: *has_strayed,
+        };
+        let way = format::Way {
+            route: route.save(to),
+            asked_for: asked.save(to),
+            no_route: failed.save(to),
+            nearest: nearest.save(to),
+            steers_right: *side == Side::Right,
+            shift: shift.save(to),
+            parent: parent.save(to),
+        };
+        (habits, way)
+    }
+
+    fn load((habits, way): (format::Habits, format::Way), from: &mut Loader) -> Loaded<Self> {
+        Ok(Self {
+            idle: from.load(habits.idle)?,
+            lane: from.load(habits.lane)?,
+            errand: from.load(habits.errand)?,
+            stroll: from.load(habits.strolls_to)?,
+            rests_until: from.load(habits.rests_until)?,
+            patrol_index: from.load(habits.next_patrol_point)?,
+            start: from.load(habits.start)?,
+            facing: from.load(habits.facing)?,
+            has_strayed: habits.has_strayed,
+            route: from.load(way.route)?,
+            asked: from.load(way.asked_for)?,
+            failed: from.load(way.no_route)?,
+            nearest: from.load(way.nearest)?,
+            side: if way.steers_right { Side::Right } else { Side::Left },
+            shift: from.load(way.shift)?,
+            parent: from.load(way.parent)?,
+            bends: Vec::new(),
+        })
+    }
+}
+
+impl Convert<Name> for Motion {
+    fn save(&self, to: &mut Saver) -> Name {
+        match self {
+            Self::Idle => to.name("idle"),
+            Self::Moving => to.name("moving"),
+            Self::Stopped(stop) => stop.save(to),
+        }
+    }
+
+    fn load(saved: Name, from: &mut Loader) -> Loaded<Self> {
+        match &**from.text(saved)? {
+            "" | "idle" => Ok(Self::Idle),
+            "moving" => Ok(Self::Moving),
+            _ => from.load(saved).map(Self::Stopped),
+        }
+    }
+}
+
+impl Convert<format::Idle> for Idle {
+    fn save(&self, to: &mut Saver) -> format::Idle {
+        match self {
+            Self::Stand => format::Idle::Stand,
+            Self::Wander(radius) => format::Idle::Wander(*radius),
+            Self::Patrol(points) => format::Idle::Patrol(points.save(to)),
+            Self::March(x) => format::Idle::March(*x),
+        }
+    }
+
+    fn load(saved: format::Idle, from: &mut Loader) -> Loaded<Self> {
+        Ok(match saved {
+            format::Idle::Stand => Self::Stand,
+            format::Idle::Wander(radius) => Self::Wander(radius),
+            format::Idle::Patrol(points) => Self::Patrol(from.load(points)?),
+            format::Idle::March(x) => Self::March(x),
+        })
+    }
+}
+
+impl Convert<format::Route> for Route {
+    fn save(&self, to: &mut Saver) -> format::Route {
+        let (points, passed, passed_before) = self.to_parts();
+        let points = points.iter().map(|point| point.save(to)).collect();
+        format::Route { points, passed: passed.save(to), passed_before: passed_before.save(to) }
+    }
+
+    fn load(saved: format::Route, from: &mut Loader) -> Loaded<Self> {
+        Ok(Self::from_parts(from.load(saved.points)?, from.load(saved.passed)?, from.load(saved.passed_before)?))
+    }
+}
+
+/// A goal that no route was found to, the version of the map then, and the time.
+impl Convert<format::Failure> for (Vec2, u32, u64) {
+    fn save(&self, to: &mut Saver) -> format::Failure {
+        format::Failure { at: self.0.save(to), map_version: self.1, time: Time(self.2) }
+    }
+
+    fn load(saved: format::Failure, from: &mut Loader) -> Loaded<Self> {
+        Ok((from.load(saved.at)?, saved.map_version, from.load(saved.time)?))
+    }
+}
+
+impl Convert<format::Parent> for (Entity, Affine3A) {
+    fn save(&self, to: &mut Saver) -> format::Parent {
+        let [x, y, z, translation] = self.1.to_cols_array_2d().map(|column| Vec3::from(column).save(to));
+        format::Parent { entity: self.0.save(to), axes: (x, y, z), translation }
+    }
+
+    fn load(
+        format::Parent { entity, axes: (x, y, z), translation }: format::Parent,
+        from: &mut Loader,
+    ) -> Loaded<Self> {
+        let columns = [x, y, z, translation].map(|format::Vector { x, y, z }| [x, y, z]);
+        Ok((from.load(entity)?, Affine3A::from_cols_array_2d(&columns)))
+    }
+}
