@@ -106,3 +106,11 @@ fn the_same_holds_in_a_site() {
     reloaded.world().entity_mut(cave).insert(site(&[NEW, BOSS]));
     assert_eq!([ogres(&mut reloaded), ogres(&mut restored)], [[(-10.0, 0.0)]; 2]);
 }
+
+#[test]
+fn a_dead_boss_stays_dead_however_far_its_point_is_moved() {
+    let moved = r#"(monster: "ogre", at: (300, 0), respawn: Never)"#;
+    for mut scene in patched("spawn_points", &[BOSS], &[moved], |scene| kill_at(scene, 10.0, 0.0)) {
+        assert_eq!(ogres(&mut scene), []);
+    }
+}

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
-use bevy_platform::collections::{HashMap, HashSet};
 
 use super::renames::{Renames, follow_names};
 use crate::{
@@ -36,7 +35,10 @@ pub(crate) fn follow_level(world: &mut World) {
         return;
     };
     if !Arc::ptr_eq(&old_tables.0, &tables.0) && old_map != map {
-        release(world, SiteId::MAIN, |_| true);
+        world.resource_mut::<PerSite<SpawnPoints>>().renew(SiteId::MAIN);
+        for who in world.resource::<Roster>().units_in(SiteId::MAIN) {
+            world.get_mut::<Seat>(who.entity).into_iter().for_each(|mut seat| seat.of_point = false);
+        }
         let still_since = world.resource::<Sites>().states[SiteId::MAIN].still_since;
         let began = still_since.unwrap_or(world.resource::<MonsterAiClock>().now);
         let waves = &mut world.resource_mut::<PerSite<Waves>>()[SiteId::MAIN];
@@ -87,14 +89,13 @@ pub(crate) fn read_layout(world: &mut World, site: SiteId) {
     let mut written = Written::of(&spawns, &tables.0);
     let renames = follow_names(world, site, &old.written, &mut written, &tables.0);
 
-    let changes = &world.resource::<PerSite<PointChanges>>()[site].0;
-    let hidden =
-        spawns.points.extract_if(.., |point| changes.contains_key(&point.name)).map(|point| point.name).collect();
-    for text in changes.values().flatten() {
-        SpawnPointDef::parse(text, &tables).map_or_else(|error| errors.push(error), |point| spawns.points.push(point));
+    let mut new = Layout::new(spawns, written, Some(tables.clone()), map);
+    for (name, text) in &world.resource::<PerSite<PointChanges>>()[site].0 {
+        new.remove_point(name);
+        if let Some(text) = text {
+            SpawnPointDef::parse(text, &tables).map_or_else(|error| errors.push(error), |point| new.add_point(point));
+        }
     }
-
-    let new = Layout { spawns, hidden, written, map, tables: Some(tables) };
     follow_spawn_points(world, site, &old, &new, &renames);
     world.resource_mut::<PerSite<Layout>>()[site] = new;
     for error in errors {
@@ -102,37 +103,25 @@ pub(crate) fn read_layout(world: &mut World, site: SiteId) {
     }
 }
 
-/// A spawn point that is found again is still another one if it makes another monster, or lies beyond the leash of
-/// those that it has made. One that has gone is forgotten once it has nobody alive.
+/// A spawn point that now lies beyond the leash of its monsters leaves them there, and makes new ones. One that has gone is
+/// forgotten once it has nobody alive.
 fn follow_spawn_points(world: &mut World, site: SiteId, old: &Layout, new: &Layout, renames: &Renames) {
-    let Some((old_tables, new_tables)) = old.tables.as_ref().zip(new.tables.as_ref()) else { return };
-    let points: HashMap<_, _> = new.spawns.points.iter().map(|point| (&point.name, point)).collect();
-    let successors = old.spawns.points.iter().filter_map(|old| Some((old, *points.get(&renames.apply(&old.name)?)?)));
-    let replaced = successors.filter(|&(old, new)| is_another((old, old_tables), (new, new_tables)));
-    let replaced: HashSet<_> = replaced.map(|(_, new)| &*new.name).collect();
-    if !replaced.is_empty() {
-        release(world, site, |name| replaced.contains(name));
+    let Some(old_tables) = &old.tables else { return };
+    for (was, is) in old.points().filter_map(|was| Some((was, new.point(&renames.apply(&was.name)?)?))) {
+        let leashes = was.spawn.monster.all().filter_map(|id| old_tables.0.monsters.get(id)).map(|def| def.track_range);
+        if is.spawn.at.distance(was.spawn.at) > was.spawn.area.radius() + leashes.fold(0.0, f32::max) {
+            release_living(world, site, &is.name);
+        }
     }
     let seats = &mut world.resource_mut::<PerSite<SpawnPoints>>()[site].0;
-    seats.retain(|name, seats| !seats.live.is_empty() || points.contains_key(name));
+    seats.retain(|name, seats| !seats.live.is_empty() || new.point(name).is_some());
 }
 
-fn is_another((old, old_tables): (&SpawnPointDef, &Tables), (new, new_tables): (&SpawnPointDef, &Tables)) -> bool {
-    let (old, new) = (&old.spawn, &new.spawn);
-    let keeps = |was: &u32| {
-        let Some(was) = old_tables.0.monsters.get(was) else { return true };
-        let mut choices = new.monster.all().filter_map(|id| new_tables.0.monsters.get(id));
-        choices.any(|is| was.id == is.id || was.name == is.name)
-            && new.at.distance(old.at) <= old.area.radius() + was.track_range
-    };
-    !old.monster.all().any(keeps)
-}
-
-/// Empties the spawn points that are `chosen`. Their monsters stay, and are not replaced.
-fn release(world: &mut World, site: SiteId, chosen: impl Fn(&str) -> bool) {
-    world.resource_mut::<PerSite<SpawnPoints>>()[site].0.retain(|name, _| !chosen(name));
-    for who in world.resource::<Roster>().units_in(site) {
-        if let Some(mut seat) = world.get_mut::<Seat>(who.entity).filter(|seat| chosen(&seat.origin)) {
+/// The living monsters of a spawn point stay, and are its own no more.
+fn release_living(world: &mut World, site: SiteId, name: &str) {
+    let seats = world.resource_mut::<PerSite<SpawnPoints>>().into_inner()[site].0.get_mut(name);
+    for monster in seats.map(|seats| std::mem::take(&mut seats.live)).unwrap_or_default() {
+        if let Some(mut seat) = world.get_mut::<Seat>(monster) {
             seat.of_point = false;
         }
     }
@@ -146,29 +135,30 @@ pub(crate) fn add_spawn_point(world: &mut World, site: SiteId, text: &str) {
     };
     take_out(world, site, &point.name);
     world.resource_mut::<PerSite<PointChanges>>()[site].0.insert(point.name.clone(), Some(text.into()));
-    // In the order in which `read_layout` puts them.
-    let points = &mut world.resource_mut::<PerSite<Layout>>()[site].spawns.points;
-    let place = points.partition_point(|other| other.source != PointSource::Game || other.name < point.name);
-    points.insert(place, point);
+    world.resource_mut::<PerSite<Layout>>()[site].add_point(point);
 }
 
 pub(crate) fn remove_spawn_point(world: &mut World, site: SiteId, name: Arc<str>) {
     let entity = world.resource::<Sites>().states[site].entity;
     let is_loading = entity.and_then(|entity| world.get::<Site>(entity)).is_some_and(|site| !site.is_loaded());
-    let Some(source) = take_out(world, site, &name).or(is_loading.then_some(PointSource::File)) else {
+    let was_there = take_out(world, site, &name);
+    if !was_there && !is_loading {
         return world.resource_mut::<Outbox>().fault(entity, format!("the site has no spawn point `{name}`"));
-    };
+    }
     // A game may add and remove points for ever, so only a name that a file may also have is remembered.
-    let is_hidden = source != PointSource::Game || world.resource::<PerSite<Layout>>()[site].hidden.contains(&name);
+    let is_written = !was_there || world.resource::<PerSite<Layout>>()[site].is_written(&name);
     let changes = &mut world.resource_mut::<PerSite<PointChanges>>()[site].0;
-    _ = if is_hidden { changes.insert(name, None) } else { changes.remove(&name) };
+    _ = if is_written { changes.insert(name, None) } else { changes.remove(&name) };
 }
 
-/// Says where the spawn point came from, if there was one.
-fn take_out(world: &mut World, site: SiteId, name: &str) -> Option<PointSource> {
-    let Layout { spawns, hidden, .. } = &mut world.resource_mut::<PerSite<Layout>>()[site];
-    let point = spawns.points.remove(spawns.points.iter().position(|point| *point.name == *name)?);
-    hidden.extend((point.source != PointSource::Game).then_some(point.name));
-    release(world, site, |other| other == name);
-    Some(point.source)
+/// Says whether there was such a spawn point.
+fn take_out(world: &mut World, site: SiteId, name: &str) -> bool {
+    let layout = &mut world.resource_mut::<PerSite<Layout>>()[site];
+    let was_there = layout.point(name).is_some();
+    if was_there {
+        layout.remove_point(name);
+        release_living(world, site, name);
+        world.resource_mut::<PerSite<SpawnPoints>>()[site].0.swap_remove(name);
+    }
+    was_there
 }

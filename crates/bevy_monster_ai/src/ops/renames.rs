@@ -38,7 +38,7 @@ impl Renames {
                 if taken.contains(&old.name) {
                     renames.0.insert(old.name.clone(), None);
                 } else if is_in_use(&old.name) {
-                    new.push(WrittenSpawn { monster: None, ..old.clone() });
+                    new.push(WrittenSpawn { is_gone: true, ..old.clone() });
                 }
             }
         }
@@ -74,7 +74,8 @@ pub(super) fn follow_names(
     renames
 }
 
-fn rename_waves(renames: &Renames, Waves { began: _, requested, timed, running }: &mut Waves) {
+fn rename_waves(renames: &Renames, Waves { began: _, requested, timed, running, checked }: &mut Waves) {
+    *checked = 0;
     *requested = requested.iter().map(|name| renames.apply(name).unwrap_or_else(|| name.clone())).collect();
     *timed = timed.iter().filter_map(|name| renames.apply(name)).collect();
     running.retain_mut(|wave| renames.apply(&wave.name).map(|name| wave.name = name).is_some());

@@ -67,7 +67,7 @@ pub(super) fn put_sites(world: &mut World, sites: Vec<SiteParts>) {
     let mut layouts = Vec::new();
     for site in sites {
         routes.push(restore_routes(world, site.state.entity, site.doors, site.searches, &site.routes));
-        layouts.push(Layout { written: site.written, ..Layout::default() });
+        layouts.push(Layout::new(Default::default(), site.written, None, None));
         states.push(site.state);
         points.push(site.points);
         changes.push(site.changes);

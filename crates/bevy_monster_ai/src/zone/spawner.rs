@@ -83,6 +83,8 @@ pub(crate) struct Waves {
     /// Waves whose start time has passed.
     pub timed: BTreeSet<Arc<str>>,
     pub running: Vec<RunningWave>,
+    /// How many of its layout's timed waves are known to be among those. It is 0 whenever the layout is new.
+    pub checked: usize,
 }
 
 #[derive(Clone)]

@@ -108,9 +108,9 @@ fn load_point(saved: format::SpawnPoint, from: &mut Loader) -> Loaded<(Arc<str>,
 }
 
 fields! {
-    Waves => Waves { began as began_at, requested, timed as started, running }
+    Waves => Waves { began as began_at, requested, timed as started, running; checked = 0 }
     RunningWave => RunningWave { name, next_at, done as times_done }
-    WrittenSpawn => WrittenSpawn { name, is_named, monster, at, start, checksum }
+    WrittenSpawn => WrittenSpawn { name, is_named, is_gone, monsters, at, start, checksum }
     Doors => Map { checksum, doors }
     Door => Door { x, y, was, is }
 }

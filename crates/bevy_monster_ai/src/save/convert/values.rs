@@ -218,7 +218,7 @@ macro_rules! lists {
     )*};
 }
 
-lists!(Vec<T>, SmallVec<[T; 2]>, BTreeSet<T> where T: Ord);
+lists!(Vec<T>, SmallVec<[T; 1]>, SmallVec<[T; 2]>, BTreeSet<T> where T: Ord);
 
 impl<K: Convert<SavedK> + Ord, V: Convert<SavedV>, SavedK, SavedV> Convert<Vec<(SavedK, SavedV)>> for BTreeMap<K, V> {
     fn save(&self, to: &mut Saver) -> Vec<(SavedK, SavedV)> {

@@ -128,12 +128,14 @@ records! {
         1 name: Name,
         /// Whether the file gives that name.
         2 is_named: bool,
-        /// The id and the name of its first monster; `None` once its file has lost it.
-        3 monster: Option<(u32, Name)>,
+        /// The id and the name of each monster that it can make.
+        3 monsters: Vec<(u32, Name)>,
         /// In table units.
         4 at: Point,
         5 start: Option<u32>,
         6 checksum: u32,
+        /// Whether the file has lost it, though it still has monsters or a past.
+        7 is_gone: bool,
     }
 
     /// Ground that holds an effect.

@@ -46,11 +46,11 @@ pub(crate) fn run_spawners(
 ) -> Vec<Entity> {
     let (mut room, mut unwanted) = (senses.roster.room(), Vec::new());
     for site in senses.sites.running() {
-        let (scene, entity, spawns) = (senses.scene(site), senses.sites.states[site].entity, &layouts[site].spawns);
+        let (scene, entity, layout) = (senses.scene(site), senses.sites.states[site].entity, &layouts[site]);
         let mut spawner =
             Spawner { scene, entity, tables: &senses.kinds.tables, room: &mut room, commands: &mut commands };
-        spawner.run_points(&spawns.points, &mut points[site], &mut unwanted);
-        spawner.run_waves(&spawns.waves, &mut waves[site], &mut outbox);
+        spawner.run_points(layout, &mut points[site], &mut unwanted);
+        spawner.run_waves(layout, &mut waves[site], &mut outbox);
     }
     unwanted
 }

@@ -7,7 +7,6 @@ use bevy_ecs::prelude::*;
 use super::{points::roll_delays, spawn_dice};
 use crate::{
     index::{Layout, Scene, Senses},
-    tables::Spawns,
     unit::{Attacks, CombatState, Pack, RuleMemory},
     zone::{Millis, NEVER, Pending, PerSite, SpawnPoints, Victims},
 };
@@ -23,16 +22,18 @@ pub(crate) fn time_pack_respawns(
     mut points: ResMut<PerSite<SpawnPoints>>,
 ) {
     for site in senses.sites.running().filter(|&site| !layouts[site].spawns.packs.is_empty()) {
-        time_respawns(senses.scene(site), &layouts[site].spawns, &members, &pending, &mut points[site]);
+        time_respawns(senses.scene(site), &layouts[site], &members, &pending, &mut points[site]);
     }
     pending.reset_packs.retain(|pack| senses.sites.is_still(pack.site));
 }
 
-fn time_respawns(scene: Scene, spawns: &Spawns, members: &Members, pending: &Pending, points: &mut SpawnPoints) {
+fn time_respawns(scene: Scene, layout: &Layout, members: &Members, pending: &Pending, points: &mut SpawnPoints) {
     // By pack, its spawn points that have an empty seat, and the latest time at which one of those is due.
     let mut waiting = BTreeMap::<_, (Vec<_>, Millis)>::new();
-    for def in &spawns.points {
-        let Some(pack) = def.spawn.outfit.pack.as_ref().filter(|pack| spawns.respawns_together(pack)) else { continue };
+    for def in layout.points() {
+        let Some(pack) = def.spawn.outfit.pack.as_ref().filter(|pack| layout.spawns.respawns_together(pack)) else {
+            continue;
+        };
         let Some(seats) = points.0.get_mut(&def.name) else { continue };
         roll_delays(seats, def, &mut spawn_dice(&scene, pack).fork_name(&def.name));
         if !seats.due.is_empty() {

@@ -7,14 +7,15 @@ use bevy_ecs::prelude::*;
 use super::{Spawner, spawn_dice};
 use crate::{
     dice::Dice,
+    index::Layout,
     tables::SpawnPointDef,
     zone::{NEVER, Seats, SpawnPoints},
 };
 
 impl Spawner<'_, '_, '_> {
     /// Fills the seats that are due. The monsters of a point that has no enemy near are added to `unwanted`.
-    pub(super) fn run_points(&mut self, defs: &[SpawnPointDef], points: &mut SpawnPoints, unwanted: &mut Vec<Entity>) {
-        for (place, def) in defs.iter().enumerate() {
+    pub(super) fn run_points(&mut self, layout: &Layout, points: &mut SpawnPoints, unwanted: &mut Vec<Entity>) {
+        for (place, def) in layout.points().enumerate() {
             let seats = points.next_in_turn(place, &def.name);
             if def.active_within.is_some_and(|range| !self.has_an_enemy_within(def, range)) {
                 roll_delays(seats, def, &mut spawn_dice(&self.scene, &def.name));

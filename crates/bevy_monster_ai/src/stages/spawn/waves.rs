@@ -2,28 +2,32 @@
 
 use super::{Spawner, spawn_dice};
 use crate::{
+    index::Layout,
     scratch::Outbox,
-    tables::{SpawnDef, WaveDef},
+    tables::SpawnDef,
     zone::{Millis, RunningWave, Waves},
 };
 
 impl Spawner<'_, '_, '_> {
-    pub(super) fn run_waves(&mut self, defs: &[WaveDef], waves: &mut Waves, outbox: &mut Outbox) {
-        let (Waves { began, requested, timed, running }, clock) = (waves, self.scene.clock);
+    pub(super) fn run_waves(&mut self, layout: &Layout, waves: &mut Waves, outbox: &mut Outbox) {
+        let (Waves { began, requested, timed, running, checked }, clock) = (waves, self.scene.clock);
         let now = clock.now;
-        for def in defs {
-            if let Some(next_at) = def.start.map(|start| *began + Millis::from(start)).filter(|&at| at <= now)
-                && timed.insert(def.name.clone())
-            {
+        let starts = layout.timed_waves[*checked..].iter().map(|&(start, place)| (place, *began + Millis::from(start)));
+        let mut due = Vec::from_iter(starts.take_while(|&(_, at)| at <= now));
+        *checked += due.len();
+        due.sort_unstable();
+        for (place, at) in due {
+            let name = &layout.spawns.waves[place].name;
+            if timed.insert(name.clone()) {
                 // A wave that new tables add after its time starts now, rather than catching up.
-                let next_at = if next_at + clock.length > now { next_at } else { now };
-                running.push(RunningWave { name: def.name.clone(), next_at, done: 0 });
+                let next_at = if at + clock.length > now { at } else { now };
+                running.push(RunningWave { name: name.clone(), next_at, done: 0 });
             }
         }
         running.extend(requested.drain(..).map(|name| RunningWave { name, next_at: now, done: 0 }));
         let mut serial = 0;
         running.retain_mut(|wave| {
-            let Some(def) = defs.iter().find(|def| def.name == wave.name) else {
+            let Some(def) = layout.wave(&wave.name) else {
                 let owner = if self.entity.is_some() { "the site has" } else { "the tables have" };
                 outbox.fault(self.entity, format!("{owner} no wave `{}`", wave.name));
                 return false;
