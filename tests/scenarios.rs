@@ -1,4 +1,4 @@
-//! The shipped scenarios, those in `fair_fights/` and those in the simulator's reference meet their own expectations.
+//! The shipped scenarios, those in the folders here and those in the simulator's reference meet their own expectations.
 
 use std::{fs, path::Path};
 
@@ -15,8 +15,8 @@ fn holds(name: &str, scenario: Scenario) {
 
 /// With their paths.
 fn shipped() -> Vec<(String, Scenario)> {
-    let folders =
-        ["assets/scenarios", "tests/fair_fights"].map(|name| Path::new(env!("CARGO_MANIFEST_DIR")).join(name));
+    let folders = ["assets/scenarios", "tests/corrected_rules", "tests/fair_fights"]
+        .map(|name| Path::new(env!("CARGO_MANIFEST_DIR")).join(name));
     let paths = folders.iter().flat_map(|folder| fs::read_dir(folder).unwrap()).map(|entry| entry.unwrap().path());
     let paths: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "ron")).collect();
     assert!(!paths.is_empty());

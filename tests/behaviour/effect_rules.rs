@@ -111,8 +111,9 @@ fn a_crowd_that_signals_and_avenges_itself_does_bounded_work() {
     let mut scene = with_tables(&sections("", rules));
     (0..60).for_each(|_| _ = scene.monster(0.0, 0.0));
     scene.player(1.0, 0.0);
-    scene.steps(6);
-    assert!((60 * 5..=60 * 6 * 64).contains(&scene.count::<RuleFired>()));
+    scene.steps(4);
+    assert!((60 * 3..=4 * 40_000).contains(&scene.count::<RuleFired>()), "{}", scene.count::<RuleFired>());
+    assert!(scene.events::<Fault>().iter().any(|fault| fault.message.contains("hears of only some")));
 }
 
 #[test]

@@ -101,12 +101,12 @@ fn a_monster_has_its_own_value_for_each_part_of_the_leash() {
 }
 
 #[test]
-fn a_patroller_resets_after_any_fight_if_it_goes_home() {
-    for (leash, lost) in [("", 10.0), ("go_home: true", 0.0)] {
+fn a_patroller_heals_after_any_fight_and_walks_back_only_if_it_goes_home() {
+    for (leash, walks_back) in [("", false), ("go_home: true", true)] {
         let (mut scene, monster, player) = abandoned(leash, Monster::new("m").patrol([vec2(0.0, 5.0), Vec2::ZERO]));
         scene.world().despawn(player);
         scene.steps(30);
-        assert_eq!(scene.lost(monster), lost);
+        assert_eq!((scene.lost(monster), scene.count::<StateChanged>() > 0), (0.0, walks_back));
     }
 }
 
@@ -121,16 +121,17 @@ fn a_patient_patroller_cannot_be_worn_down_between_time_outs() {
 #[test]
 fn a_poison_does_not_lead_back_to_a_revived_player_but_still_earns_the_kill() {
     let mut scene = with_tables(
-        r#"effects: [(name: "rot", duration: 60, damage: 10)],
+        r#"effects: [(name: "rot", duration: 60, damage: 25)],
         monsters: [(id: 1, name: "m", aggressive: false), (id: 2, name: "mate", aggressive: false)]"#,
     );
     let [monster, mate] = ["m", "mate"].map(|name| scene.spawn(Monster::new(name).pack("p"), 0.0, 0.0));
     let player = scene.player(5.0, 0.0);
     scene.tell(Order::add_effect(monster, "rot").by(player));
     scene.tell(Order::kill(player));
+    scene.step();
     scene.tell(Order::revive(player));
     scene.run_to(12.0);
-    assert_eq!((scene.count::<CombatChanged>(), scene.target(mate)), (0, None));
+    assert_eq!((scene.count::<TargetChanged>(), scene.target(mate)), (0, None));
     assert_eq!(scene.events::<Died>().last().map(|died| (died.entity, died.killer)), Some((monster, Some(player))));
 }
 

@@ -14,11 +14,13 @@ fn a_column_marches_stops_queues_fights_resumes_and_arrives() {
     assert_eq!(column.map(|unit| scene.motion(unit)), stops);
     assert!(column.windows(2).all(|pair| (scene.at(pair[1]).x - scene.at(pair[0]).x - 0.8).abs() < 0.01));
     scene.tell(Hit::new(column[0], 30.0));
+    scene.run_until(60.0, |scene| !scene.fights(column[0]));
+    assert_eq!(scene.hp(column[0]), 70.0, "it neither heals nor goes home");
     scene.run_until(300.0, |scene| scene.count::<Arrived>() == 3);
     assert_eq!(scene.state(guard), LifeState::Dead);
     assert_eq!(column.map(|unit| (scene.at(unit), scene.motion(unit))), [(vec2(-800.0, 0.0), Motion::Idle); 3]);
     scene.steps(10);
-    assert_eq!((scene.count::<Arrived>(), scene.hp(column[0])), (3, 70.0), "it neither heals nor goes home");
+    assert_eq!((scene.count::<Arrived>(), scene.count::<StateChanged>()), (3, 1), "only the guard's state changes");
 }
 
 #[test]

@@ -153,7 +153,7 @@ fn a_wanderer_strolls_and_rests_near_home() {
 }
 
 #[test]
-fn a_patroller_walks_its_round_and_resumes_unhealed_where_a_fight_ends() {
+fn a_patroller_walks_its_round_and_heals_and_resumes_where_a_fight_ends() {
     let mut scene = with_monster("aggressive: false").on(field(|x, y| x == 3 && y.abs() < 3));
     let points = [vec2(8.5, 0.5), vec2(0.5, 6.5), vec2(0.5, 0.5)];
     let monster = scene.spawn(Monster::new("m").patrol(points), 0.5, 0.5);
@@ -165,7 +165,7 @@ fn a_patroller_walks_its_round_and_resumes_unhealed_where_a_fight_ends() {
     scene.steps(6);
     scene.world().despawn(player);
     scene.run_until(scene.now() + 20.0, |scene| scene.at(monster) == points[0]);
-    assert_eq!((scene.hp(monster), scene.fights(monster), scene.count::<StateChanged>()), (70.0, false, 0));
+    assert_eq!((scene.hp(monster), scene.fights(monster), scene.count::<StateChanged>()), (100.0, false, 0));
 }
 
 #[test]

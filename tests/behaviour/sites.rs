@@ -188,7 +188,7 @@ fn a_player_moves_with_its_effects_and_its_pets_and_is_forgotten_where_it_was() 
 }
 
 #[test]
-fn a_hit_from_another_site_hurts_but_starts_no_fight_and_a_cast_is_refused() {
+fn a_hit_from_another_site_hurts_until_the_monster_resets_and_a_cast_is_refused() {
     let mut scene = with_tables(TABLES);
     let site = scene.open_ground("attic");
     let (monster, player) = (scene.monster(0.0, 0.0), scene.player_in(site, 1.0, 0.0));
@@ -196,7 +196,9 @@ fn a_hit_from_another_site_hurts_but_starts_no_fight_and_a_cast_is_refused() {
     scene.tell(Order::set_target(monster, player));
     scene.tell(Order::cast(player, "spit", monster));
     scene.steps(8);
-    assert_eq!((scene.lost(monster), scene.fights(monster), scene.lost(player)), (5.0, false, 0.0));
+    assert_eq!((scene.lost(monster), scene.target(monster), scene.lost(player)), (5.0, None, 0.0));
+    scene.steps(4);
+    assert_eq!((scene.lost(monster), scene.fights(monster)), (0.0, false));
     assert_eq!(scene.events::<Interrupted>()[0].reason, Reason::TargetGone);
 }
 

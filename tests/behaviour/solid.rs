@@ -298,3 +298,15 @@ fn monsters_that_spawn_on_one_spot_of_a_corridor_line_up() {
     scene.step();
     assert_eq!(scene.overlapping(&crowd, 0.99), 0);
 }
+
+#[test]
+fn two_with_one_home_do_not_take_turns_at_it() {
+    let mut scene = solid().on(corridor(2));
+    let both = [-6.2, -6.0].map(|x| scene.monster(x, 0.5));
+    scene.set_cell(0.5, 0.5, Cell::Wall);
+    scene.set_cell(0.5, 1.5, Cell::Wall);
+    scene.step();
+    both.into_iter().zip([0.4, 0.6]).for_each(|(unit, y)| scene.tell(Order::set_home(unit, vec2(-0.1, y))));
+    scene.run_to(30.0);
+    scene.assert_at_rest(&both);
+}

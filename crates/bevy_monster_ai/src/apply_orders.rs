@@ -14,7 +14,7 @@ use crate::{
     reason::Reason,
     scratch::{Batch, PendingHeal, StepPart, StepProgress, run},
     site::Site,
-    tables::SkillDef,
+    tables::{EffectDef, SkillDef},
     unit::{Cast, Span, Who},
     zone::{NEVER, PendingNoise, SiteId, Sites, millis},
 };
@@ -234,7 +234,10 @@ fn apply_order(
         What::ReportHealth { hp, hp_max } => units.with(who, |unit| unit.report_health(hp, hp_max, source)),
         What::Taunt(taunter, time) => {
             if let Some(taunter) = units.who(taunter) {
-                units.with(who, |unit| unit.taunt(taunter, now + millis(time)));
+                units.with(who, |unit| {
+                    unit.taunt(taunter, now + millis(time));
+                    unit.take_offence(taunter);
+                });
             }
         }
         What::Cast(_, Mark::Point(place)) if !place.is_finite() => {
@@ -250,8 +253,8 @@ fn apply_order(
                 Err(reason) => units.outbox().push(Interrupted { entity: who.entity, skill: Some(name), reason }),
             }
         }
-        What::AddEffect(name) => units.add_effect(who, effect(name)?, source),
-        What::AddLastingEffect(name) => units.add_effect_for(who, effect(name)?, source, Span::Talent),
+        What::AddEffect(name) => add_effect(units, who, effect(name)?, source, None),
+        What::AddLastingEffect(name) => add_effect(units, who, effect(name)?, source, Some(Span::Talent)),
         What::LandAttack(victim) => {
             if let Some(victim) = units.who(victim) {
                 skills.land_ordered_attack(who, victim, batch);
@@ -262,7 +265,14 @@ fn apply_order(
         What::SetAttribute(name, value) => {
             units.edit(who).map_or(Ok(()), |mut unit| unit.set_attribute(name, value))?
         }
-        What::RemoveEffect(name) => effect(name).map(|effect| units.with(who, |unit| unit.remove_effect(effect)))?,
+        What::RemoveEffect(name) => {
+            let effect = effect(name)?;
+            let is_a_loss = !effect.harms && units.get(who).is_some_and(|unit| unit.attrs.has_effect(&effect.name));
+            units.with(who, |unit| {
+                source.filter(|_| is_a_loss).into_iter().for_each(|source| unit.take_harm(source));
+                unit.remove_effect(effect);
+            });
+        }
         What::SetTarget(None) => units.with(who, |unit| unit.set_target(None, Reason::Ordered)),
         What::SetTarget(Some(enemy)) => {
             if let Some(enemy) = units.who(enemy) {
@@ -277,6 +287,14 @@ fn apply_order(
         What::CancelMove => units.with(who, |unit| unit.cancel_move()),
     }
     Ok(())
+}
+
+/// With no `span` it lasts for its duration.
+fn add_effect(units: &mut Units, who: Who, effect: &Arc<EffectDef>, source: Option<Who>, span: Option<Span>) {
+    if let Some(source) = source.filter(|_| effect.harms) {
+        units.with(who, |unit| unit.take_harm(source));
+    }
+    units.add_effect_for(who, effect, source, span.unwrap_or(Span::of(effect)));
 }
 
 /// The cast that the game has ordered and the point that it is aimed at, or why it cannot begin.

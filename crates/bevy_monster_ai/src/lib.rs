@@ -58,6 +58,8 @@ pub use rules::{MonsterAiApp, RuleInput};
 pub use save::{Restored, SaveError, Snapshot};
 pub use settings::{MonsterAiSettings, Plane};
 pub use site::{InSite, Site, SiteMap};
+#[doc(hidden)]
+pub use stages::spawn::spread;
 pub use step::{MonsterAiSet, MonsterAiStep, MonsterAiWorld};
 pub use tables::{
     AreaShape, DamageKind, Faction, Footprint, Level, MonsterRef, Origin, Profession, Rank, Section, SkillFacts, Slot,

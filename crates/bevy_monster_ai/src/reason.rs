@@ -162,6 +162,8 @@ reasons! {
     FoundNothing = "found nothing",
     /// The game has moved it to another site.
     ChangedSite = "changed site",
+    /// The unit is one of its enemies, though it has dealt it no damage: the master of an attacker, for instance.
+    Enemy = "enemy",
 }
 
 #[cfg(test)]

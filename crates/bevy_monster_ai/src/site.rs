@@ -14,6 +14,7 @@ use crate::{
     map::Map,
     settings::Plane,
     tables::{Level, Rank, Spawns, TableSet, Tables},
+    zone::Sites,
 };
 
 /// Makes an entity a site: a level, a floor, or one party's copy of a dungeon, with a map, spawn points, waves and packs
@@ -184,6 +185,12 @@ impl Site {
     /// False while the asset server has yet to bring its file. The plugin then inserts the `Site` again.
     pub fn is_loaded(&self) -> bool {
         self.asset.is_none() || self.file.is_some()
+    }
+
+    /// Whether the site of this entity, or with `None` the main one, runs: it is not paused, loading or unloaded.
+    pub fn is_running(world: &World, site: impl Into<Option<Entity>>) -> bool {
+        let sites = world.get_resource::<Sites>();
+        sites.and_then(|sites| Some(!sites.is_still(sites.find(site.into())?))).unwrap_or(false)
     }
 
     /// The map of its file, with cells 1 wide and no door moved. The one in use is its [`SiteMap`].

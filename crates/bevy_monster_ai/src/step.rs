@@ -71,7 +71,7 @@ fn add_stages(schedule: &mut Schedule) {
         sense::watch_maps,
     );
     let combat_state = (
-        ops::targets::drop_lost_enemies,
+        ops::drop_lost_enemies,
         ops::spread_noises,
         (combat_state::spread_news.pipe(combat_state::run_timers).pipe(combat_state::apply_changes))
             .pipe(combat_state::lead_groups),
@@ -106,7 +106,7 @@ fn add_stages(schedule: &mut Schedule) {
         ops::find_auras.pipe(ops::spread_auras).pipe(ops::renew_holds).pipe(ops::change_held_effects),
         spawn::place_units,
         death::find_old_corpses.pipe(death::gather_leavers),
-        ops::targets::drop_lost_enemies,
+        ops::drop_lost_enemies,
     );
     schedule.add_systems((
         sense.chain().in_set(Sense),
@@ -246,7 +246,8 @@ fn finish_step(world: &mut World) {
     put_back_resources(world);
     death::despawn_leavers(world);
     run(world, publish_velocities, ());
-    world.resource_mut::<Pending>().orders = 0;
+    let mut pending = world.resource_mut::<Pending>();
+    (pending.orders, pending.crowd_work) = (0, 0);
     // A mass spawn or a great battle must not hold its buffers for ever.
     if world.resource::<MonsterAiClock>().step().get().is_multiple_of(64) {
         *world.resource_mut::<Batch>() = Batch::default();

@@ -8,7 +8,7 @@ use bevy_monster_ai::{
 };
 
 const CLEAN: &str = r#"(
-    ranks: {Elite: {"hp_max": 3}},
+    ranks: {Elite: {"hp_max": 3, "ap": 1, "def": 1}},
     monsters: [(id: 1, name: "狼", profession: Remote, attrs: {"hp_max": 40}, view_range: 5, ai: [100])],
     spawn_points: [(monster: "狼", rank: Elite, at: (1, 2))],
 )"#;

@@ -21,7 +21,7 @@ fn assert_refused(text: &str, cause: &str) {
 #[test]
 fn format_one_tables_still_load() {
     let tables = Tables::load(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/formats/v1/index.ron")).unwrap();
-    assert_eq!(tables.warnings(), []);
+    assert!(matches!(tables.warnings(), [only] if only.to_string().contains(r#"drops its "ap": 1.5, "def": 1.5"#)));
     let names = |section| tables.names(section).collect::<Vec<_>>();
     assert_eq!(names(Section::SpawnPoints), ["camp", "imp 1", "imp 2"]);
     assert_eq!(names(Section::Waves), ["first", "last"]);
@@ -178,6 +178,9 @@ fn what_can_never_happen_is_a_warning() {
         let tables = Tables::parse(&wolf(fields, sections)).unwrap();
         tables.warnings().iter().map(|warning| warning.field().unwrap().to_owned()).collect::<Vec<_>>()
     };
+    assert_eq!(warnings("", "ranks: {Boss: {hp_max: 12}}"), ["ranks"]);
+    assert_eq!(warnings("", "factions: {heroes: [bandits], bandits: []}"), ["factions"]);
+    assert_eq!(warnings("", "factions: {heroes: [], monsters: []}"), [""; 0]);
     assert_eq!(warnings("ai: [101, 102]", ""), ["ai"]);
     assert_eq!(warnings("ai: [111, 111, 110, 112]", ""), ["ai", "ai"]);
     assert_eq!(warnings("ai: [111, 100, 112, 110]", ""), [""; 0]);

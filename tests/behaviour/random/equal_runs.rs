@@ -34,6 +34,7 @@ fn switching_skipping_off_changes_nothing() {
 fn move_house(world: &mut RandomWorld) {
     let bytes = Snapshot::take(world.scene.world()).unwrap().to_bytes();
     let mut fresh = world.fresh_app();
+    fresh.take_news();
     let mut own = Vec::new();
     for unit in world.scene.units() {
         let (id, belongings) = (world.scene.get::<Unit>(unit).id(), Belongings::of(&world.scene, unit));

@@ -86,16 +86,32 @@ fn random_worlds_hold_together_and_come_to_rest() {
         }
         for unit in scene.units() {
             let is_lost = scene.app.world().get::<InSite>(unit).is_some_and(|site| !scene.exists(site.0));
-            if is_lost
-                || *scene.get::<Faction>(unit) != Faction::MONSTERS
-                || scene.app.world().get::<Restless>(unit).is_some()
-            {
+            let has = |name: &str| scene.get::<MonAttrs>(unit).effects().any(|(effect, _)| effect == name);
+            let is_a_hero = has("charmed") || *scene.get::<Faction>(unit) != Faction::MONSTERS && !has("turncoat");
+            if is_lost || is_a_hero || scene.get::<Unit>(unit).entry().is_none() {
                 scene.world().despawn(unit);
             } else {
-                scene.world().entity_mut(unit).remove::<(Manual, Disabled, Offstage, DesiredVelocity)>();
+                scene.world().entity_mut(unit).remove::<(Manual, Disabled, Offstage, DesiredVelocity, GameHealth)>();
             }
         }
-        scene.steps(160);
+        scene.steps(240);
+        for unit in scene.units() {
+            let who = format!("{} {}", scene.get::<Unit>(unit).name(), scene.get::<Unit>(unit).id());
+            // The bomb's table says that it does not heal.
+            let may_be_hurt = scene.state(unit) == LifeState::Dead || scene.get::<Unit>(unit).name() == "bomb";
+            assert!(may_be_hurt || scene.lost(unit) == 0.0, "{who} has lost {}", scene.lost(unit));
+            assert!(!scene.fights(unit) && scene.state(unit) != LifeState::Back, "{who} is not at peace");
+            assert_eq!(scene.get::<CombatState>(unit).awareness(), Awareness::Unaware, "{who}");
+        }
+        for unit in scene
+            .units()
+            .into_iter()
+            .filter(|&unit| scene.app.world().get::<Restless>(unit).is_some())
+            .collect::<Vec<_>>()
+        {
+            scene.world().despawn(unit);
+        }
+        scene.steps(40);
         for unit in scene.units() {
             let (movement, kind) = (scene.get::<BattleMove>(unit), scene.get::<Unit>(unit));
             assert_eq!(

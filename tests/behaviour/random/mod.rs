@@ -3,4 +3,5 @@
 mod clients;
 mod equal_runs;
 mod invariants;
+mod vocabulary;
 mod world;

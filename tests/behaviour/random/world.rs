@@ -1,14 +1,16 @@
-//! The shipped bestiary on a random map, with a game that meddles at random.
+//! The shipped bestiary and some random monsters on a random map, with a game that meddles at random.
 
-use std::{sync::LazyLock, time::Duration};
+use std::time::Duration;
 
 use bevy_monster_ai::build::Value;
 use fastrand::Rng;
 
+use super::vocabulary::table_file;
 use crate::scene::*;
 
 /// Two sets of tables, between which the game reloads.
-static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
+fn two_tables(seed: u64) -> [Tables; 2] {
+    let mut rng = Rng::with_seed(seed);
     [2, 4].map(|count| {
         let (goes_home, respawn) = if count == 2 { (true, "Together") } else { (false, "Alone") };
         // A reload grounds the bomb, and gives the hermit wings.
@@ -24,7 +26,6 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
             ],
             effects: [
                 (name: "soothed", duration: 6, heal: (2, {count})), (name: "snared", duration: 3, statuses: Root),
-                (name: "veil", duration: 6, statuses: Hidden),
                 (name: "dread", duration: 2, statuses: Fear), (name: "dazed", duration: 2, statuses: [Confuse, Disarm]),
                 (name: "aegis", duration: 3, statuses: Invulnerable, immune: [Root, Push], bonuses: {{"hp_regen": 2, "cast_speed": 1}}),
                 (name: "fuse", duration: {count}, rules: (list: [
@@ -74,10 +75,11 @@ static TABLES: LazyLock<[Tables; 2]> = LazyLock::new(|| {
         let folder = tempfile::tempdir().unwrap();
         let (index, path) =
             (concat!(env!("CARGO_MANIFEST_DIR"), "/assets/tables/index.ron"), folder.path().join("zone.ron"));
-        std::fs::write(&path, format!("(include: [{index:?}], {zone})")).unwrap();
+        std::fs::write(folder.path().join("words.ron"), table_file(&mut rng)).unwrap();
+std::fs::write(&path, format!(r#"(include: [{index:?}, "words.ron"], {zone})"#)).unwrap();
         Tables::load(path).unwrap()
     })
-});
+}
 
 /// `RANDOM_SEEDS=60` plays the first 60, and `RANDOM_SEEDS=20..21` only one.
 pub(super) fn seeds(usual: u64) -> impl Iterator<Item = u64> {
@@ -123,13 +125,15 @@ impl Belongings {
 
 pub(super) struct RandomWorld {
     pub scene: Scene,
+    tables: [Tables; 2],
     seed: u64,
     rng: Rng,
 }
 
 impl RandomWorld {
     pub(super) fn new(seed: u64) -> Self {
-        Self { scene: Self::app(seed, TABLES[0].clone()), seed, rng: Rng::with_seed(seed) }
+        let tables = two_tables(seed);
+        Self { scene: Self::app(seed, tables[0].clone()), tables, seed, rng: Rng::with_seed(seed) }
     }
 
     fn app(seed: u64, tables: Tables) -> Scene {
@@ -160,7 +164,7 @@ impl RandomWorld {
     }
 
     pub(super) fn meddle_a_little(&mut self) {
-        (0..self.rng.u8(..3)).for_each(|_| meddle(&mut self.scene, &mut self.rng));
+        (0..self.rng.u8(..3)).for_each(|_| meddle(&mut self.scene, &self.tables, &mut self.rng));
     }
 
     pub(super) fn finish_frame(&mut self) {
@@ -270,21 +274,21 @@ fn toggle<C: Component>(scene: &mut Scene, unit: Entity, marker: C) {
     }
 }
 
-fn meddle(scene: &mut Scene, rng: &mut Rng) {
+fn meddle(scene: &mut Scene, tables: &[Tables; 2], rng: &mut Rng) {
     let all = scene.units();
     let Some((&unit, &other)) = rng.choice(&all).zip(rng.choice(&all)) else { return };
     let point = |rng: &mut Rng| vec2(rng.f32(), rng.f32()) * 44.0 - 22.0;
     let Vec2 { x, y } = point(rng);
-    let name = |section, rng: &mut Rng| rng.choice(TABLES[0].names(section).collect::<Vec<_>>()).unwrap();
+    let name = |section, rng: &mut Rng| rng.choice(tables[0].names(section).collect::<Vec<_>>()).unwrap();
     let monster = Monster::new(name(Section::Monsters, rng)).level(rng.u32(1..4));
-    let roll = rng.u8(..88);
+    let roll = rng.u8(..100);
     println!("at {} s, meddling {roll} with {}", scene.now(), scene.get::<Unit>(unit).id());
     match roll {
         0..12 => scene.hit(unit, other, rng.f64() * 80.0),
         12 => _ = scene.world().despawn(unit),
         13..17 => scene.teleport(unit, x, y),
         17..21 => scene.set_cell(x * 0.9, y * 0.9, if rng.bool() { Cell::Wall } else { Cell::Free }),
-        21 => scene.world().insert_resource(rng.choice(&*TABLES).unwrap().clone()),
+        21 => scene.world().insert_resource(rng.choice(tables).unwrap().clone()),
         22 => scene.tell(Order::kill(unit)),
         23 | 24 => scene.tell(Order::revive(unit)),
         25 => scene.tell(Order::heal(unit, 50.0).by(other)),
@@ -336,6 +340,19 @@ fn meddle(scene: &mut Scene, rng: &mut Rng) {
         67..70 => scene.tell(Noise::new(vec2(x, y), rng.f32() * 30.0)),
         70 => scene.tell(Order::add_effect(unit, "veil")),
         71..83 => meddle_with_a_site(scene, unit, vec2(x, y), rng),
+        83..86 => {
+            let player = scene.player(x, y);
+            scene.spawn((Monster::new(format!("w{}", rng.u8(..4))).summoner(player), Restless), x, y);
+        }
+        86..90 => {
+            let effect = rng.choice(["charmed", "turncoat", "asleep", "e0"]).unwrap();
+            scene.tell(Order::add_effect(unit, effect).by(other));
+        }
+        90..94 => {
+            let near = scene.at(unit) + vec2(x, y) / 4.0;
+            let player = scene.player(near.x, near.y);
+            scene.hit(unit, player, 20.0);
+        }
         _ => _ = scene.spawn(monster, x, y),
     }
 }

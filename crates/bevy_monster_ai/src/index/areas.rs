@@ -102,7 +102,7 @@ impl Scene<'_> {
     }
 
     /// As [`Self::caught`], in id order, or for a chain in the order of its jumps. A chain begins with the `target` if
-    /// that is a candidate.
+    /// that is a candidate, and jumps to no hidden enemy.
     pub(crate) fn struck(&self, footprint: &Footprint, area: Area, target: Who, units: &impl Candidates) -> Vec<Who> {
         let AreaShape::Chain { radius, jumps } = footprint.shape else {
             let mut caught = self.caught(footprint, area.at_most, units);
@@ -110,12 +110,14 @@ impl Scene<'_> {
             return caught;
         };
         let (mut struck, mut from) = (Vec::new(), footprint.at);
+        let is_hidden = |who: Who| area.on == Side::Enemies && self.roster.get(who.id).is_some_and(|seen| seen.hidden);
         while struck.len() <= jumps as usize {
             let mut next: Option<(_, Who, Vec2)> = None;
             units.around(from, radius, |who, at| {
                 let turn = ((who, at) != (target, footprint.at), nearness(from, who, at));
                 if next.is_none_or(|(best, ..)| turn < best)
                     && !struck.contains(&who)
+                    && !(turn.0 && is_hidden(who))
                     && self.carries(from, radius, who, at)
                 {
                     next = Some((turn, who, at));

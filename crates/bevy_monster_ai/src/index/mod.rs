@@ -27,4 +27,4 @@ pub(crate) use maps::Maps;
 pub(crate) use rebuild::{describe, follow_settings, install, rebuild};
 pub use roster::Roster;
 pub(crate) use roster::{Presence, Seen, SiteRoster, Thinned};
-pub(crate) use scene::{Actor, Scene, Senses, is_within_leash};
+pub(crate) use scene::{Actor, Scene, Senses, is_within_leash, stop_inside};

@@ -19,7 +19,10 @@ use crate::{
     scratch::{Outbox, run},
     settings::MonsterAiSettings,
     tables::Faction,
-    unit::{BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Unit, Who},
+    unit::{
+        Attacks, BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Unit,
+        Who,
+    },
     zone::{Pending, PerSite, Sites},
 };
 
@@ -70,6 +73,7 @@ struct Indexed {
     activity: &'static mut Activity,
     faction: &'static Faction,
     attrs: &'static MonAttrs,
+    attacks: &'static Attacks,
     combat: &'static CombatState,
     movement: &'static BattleMove,
     manual: Has<Manual>,
@@ -94,7 +98,7 @@ impl Describer<'_> {
             self.outbox.fault(who.entity, fault);
         }
         self.roster.set_site(who.id, item.unit.site);
-        self.roster.describe(who.id, &item.unit.kind, item.attrs, faction);
+        self.roster.describe(who.id, &item.unit.kind, item.attrs, faction, item.attacks.is_turned());
         self.roster.set_driven(who.id, item.unit.def().is_some() && !item.manual);
         item.activity.follow_site(self.sites.is_still(item.unit.site));
         let disabled =

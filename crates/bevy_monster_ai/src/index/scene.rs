@@ -11,8 +11,9 @@ use crate::{
     index::{GroupIndex, KindCache, Maps, Roster, Seen, SiteRoster},
     map::Map,
     settings::MonsterAiSettings,
-    unit::{Barred, BattleMove, Kind, Unit, UnitId, Who, rush},
-    zone::{Millis, MonsterAiClock, PerSite, Routes, SiteId, Sites},
+    tables::TableSet,
+    unit::{Barred, BattleMove, Kind, MonAttrs, Unit, UnitId, Who, rush},
+    zone::{GroundFields, Millis, MonsterAiClock, PerSite, Routes, SiteId, Sites},
 };
 
 /// How long a failed chase is remembered for an enemy that has moved since.
@@ -31,13 +32,14 @@ pub(crate) struct Senses<'w, 's> {
     pub settings: Res<'w, MonsterAiSettings>,
     pub clock: Res<'w, MonsterAiClock>,
     pub kinds: Res<'w, KindCache>,
+    pub fields: Res<'w, GroundFields>,
     groups: Res<'w, GroupIndex>,
 }
 
 impl Senses<'_, '_> {
     #[inline]
     pub(crate) fn scene(&self, site: SiteId) -> Scene<'_> {
-        let Self { roster, sites, maps, routes, settings, clock, kinds, groups } = self;
+        let Self { roster, sites, maps, routes, settings, clock, kinds, groups, fields: _ } = self;
         Scene::new(roster.in_site(site), groups, maps.get(sites, site), &routes[site], settings, clock, kinds)
     }
 
@@ -55,6 +57,7 @@ pub(crate) struct Scene<'a> {
     pub routes: &'a Routes,
     pub settings: &'a MonsterAiSettings,
     pub clock: &'a MonsterAiClock,
+    pub tables: &'a TableSet,
     /// World units for each table unit.
     pub scale: f32,
     /// A distance too small to matter.
@@ -84,6 +87,17 @@ pub(crate) fn is_within_leash(leash: Option<(Vec2, f32)>, from: Vec2, to: Vec2) 
         let distance_squared = home.distance_squared(to);
         distance_squared <= track * track || distance_squared <= home.distance_squared(from)
     })
+}
+
+/// Where a straight move ends that may not leave a circle. One that begins outside it may only come nearer.
+pub(crate) fn stop_inside((centre, radius): (Vec2, f32), from: Vec2, to: Vec2) -> Vec2 {
+    if is_within_leash(Some((centre, radius)), from, to) {
+        return to;
+    }
+    let (way, offset) = ((to - from).normalize_or_zero(), from - centre);
+    let (ahead, radius) = (offset.dot(way), 0.9999 * radius.max(offset.length()));
+    let room = (ahead * ahead - offset.length_squared() + radius * radius).max(0.0).sqrt() - ahead;
+    from + way * room.max(0.0)
 }
 
 impl Actor<'_> {
@@ -123,7 +137,7 @@ impl<'a> Scene<'a> {
         routes: &'a Routes,
         settings: &'a MonsterAiSettings,
         clock: &'a MonsterAiClock,
-        kinds: &KindCache,
+        kinds: &'a KindCache,
     ) -> Self {
         Self {
             roster,
@@ -132,6 +146,7 @@ impl<'a> Scene<'a> {
             routes,
             settings,
             clock,
+            tables: &kinds.tables.0,
             scale: kinds.scale,
             hair: kinds.hair(),
         }
@@ -296,6 +311,25 @@ impl<'a> Scene<'a> {
     /// Nobody whom the actor can strike is further off.
     pub(crate) fn furthest_reach(&self, me: &Actor) -> f32 {
         me.range.max(me.kind.radius + self.roster.widest_near(me.position, me.kind.radius)) * 1.06
+    }
+
+    /// Whether an effect holds a unit, or a master of it, on another side.
+    pub(crate) fn is_turned(&self, unit: &Seen) -> bool {
+        let mut masters = self.groups.masters_of(unit.who).filter_map(|master| self.roster.get(master.id));
+        unit.is_turned || masters.any(|master| master.is_turned)
+    }
+
+    /// Whether the actor is a pet, and must not wake an enemy from an effect of its own side's. `attrs` gives that one's.
+    #[inline]
+    pub(crate) fn spares<'b>(&self, me: &Actor, attrs: impl FnOnce() -> Option<&'b MonAttrs>) -> bool {
+        let ended_by_damage = &self.tables.ended_by_damage;
+        if ended_by_damage.is_empty() || !me.kind.def.as_ref().is_some_and(|def| def.pet) {
+            return false;
+        }
+        let effects = attrs().into_iter().flat_map(MonAttrs::active);
+        let sources =
+            effects.filter(|effect| ended_by_damage.contains(&effect.def.name)).filter_map(|effect| effect.source);
+        sources.filter_map(|source| self.roster.get(source.id)).any(|source| source.faction == me.seen.faction)
     }
 
     pub(crate) fn enemies_of(&self, me: &Actor) -> u64 {

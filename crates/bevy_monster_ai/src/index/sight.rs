@@ -22,14 +22,22 @@ impl Actor<'_> {
     /// Whether it would see a unit that is near enough and has a clear line to it.
     #[inline]
     pub(crate) fn notices(&self, other: &Seen) -> bool {
-        let is_in_cone = |(heading, edge): (Vec2, f32)| {
-            let (offset, distance) = (other.position() - self.position, other.position().distance(self.position));
-            // The slack keeps a unit on the very edge inside, whatever the rounding.
-            other.faction == self.seen.faction
-                || distance <= self.stretch(0.0, other)
-                || offset.dot(heading) >= (edge - 1e-5) * distance
+        let is_beside_it = || other.position().distance(self.position) <= self.stretch(0.0, other);
+        self.detects(other) && (other.faction == self.seen.faction || self.faces(other.position()) || is_beside_it())
+    }
+
+    /// Whether a place is within its view and its cone. It always is, unless it looks along one.
+    pub(crate) fn has_in_its_cone(&self, place: Vec2) -> bool {
+        self.looks_along.is_none() || self.faces(place) && place.distance(self.position) <= self.kind.view
+    }
+
+    #[inline]
+    fn faces(&self, place: Vec2) -> bool {
+        // The slack keeps a place on the very edge inside, whatever the rounding.
+        let is_inside = |(heading, edge): (Vec2, f32)| {
+            (place - self.position).dot(heading) >= (edge - 1e-5) * place.distance(self.position)
         };
-        self.detects(other) && self.looks_along.zip(self.kind.cone_edge).is_none_or(is_in_cone)
+        self.looks_along.zip(self.kind.cone_edge).is_none_or(is_inside)
     }
 }
 

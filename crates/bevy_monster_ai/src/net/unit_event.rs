@@ -89,7 +89,7 @@ sent_as! {
 }
 
 fn credit(who: Who, total: f64) -> LedgerEntry {
-    LedgerEntry { who, cycle: 0.0, total, threat: 0.0, latest: 0.0, enemy: true, barred: None }
+    LedgerEntry { who, cycle: 0.0, total, threat: 0.0, latest: 0.0, enemy: true, is_set_aside: false, barred: None }
 }
 
 impl Form for [f32; 2] {}

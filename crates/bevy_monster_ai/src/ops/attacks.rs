@@ -61,7 +61,7 @@ impl Skills<'_, '_> {
         let (enemy, stimulus) = (Some(victim), Stimulus { found: Some(victim), ..Stimulus::default() });
         self.perform(
             actions,
-            Activation { enemy, stimulus, salt, ..Activation::new(who, def.rules.author.clone(), victim, actions) },
+            Activation { enemy, stimulus, salt, ..Activation::new(who, def.rules.author.clone(), victim) },
             batch,
         );
 

@@ -30,6 +30,8 @@ pub(crate) struct Aura {
     /// A field keeps the power that its owner had. An aura has what its owner has before this step's auras change that.
     pub(super) power: [f64; 2],
     pub(super) is_orphaned: bool,
+    /// Whether to be caught by it is to be attacked, as by a harmful field whose owner is there.
+    pub(super) provokes: bool,
 }
 
 /// One effect on one unit, from all the auras that bring it.
@@ -73,6 +75,7 @@ pub(crate) fn find_auras(senses: Senses, mut units: Pass<(&MonAttrs, &BattleMove
                 at_most: area.at_most,
                 power: attrs.power(),
                 is_orphaned: false,
+                provokes: false,
             };
             (unit.who, aura)
         }));
@@ -169,10 +172,15 @@ pub(crate) fn change_held_effects(In((holds, expiring)): In<Renewed>, mut units:
     for hold in changes {
         let Ok(mut unit) = units.parts.get_mut(hold.who.entity) else { continue };
         if !holds.renew(hold, &unit.unit.kind, unit.attrs.bypass_change_detection()) {
-            let &(owner, Aura { ref effect, power, is_orphaned, .. }) = &holds.auras[hold.aura as usize];
+            let &(owner, Aura { ref effect, power, is_orphaned, provokes, .. }) = &holds.auras[hold.aura as usize];
             let effect =
                 ActiveEffect { source: Some(owner), is_orphaned, ..ActiveEffect::new(effect, Span::Aura, power) };
-            units.with(hold.who, |unit| unit.put_effect(effect, |_| Some(hold.stacks)));
+            units.with(hold.who, |unit| {
+                if provokes {
+                    unit.take_offence(owner);
+                }
+                unit.put_effect(effect, |_| Some(hold.stacks));
+            });
         }
     }
     for (who, ()) in expiring {

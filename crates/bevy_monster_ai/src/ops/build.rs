@@ -9,6 +9,7 @@ use super::effects::given_at_birth;
 use super::insert::{set, set_all};
 use super::layouts::{CurrentLevel, follow_layouts};
 use super::refit::{add_talents, kind_of, refit, refit_all};
+use super::sides::follow_side;
 use super::sites::{prepare_systems, site_for};
 use crate::{
     index::{Activity, KindCache, Roster, describe},
@@ -145,8 +146,8 @@ fn summon_of(world: &World, master: Entity) -> Summon {
 fn take_faction(world: &mut World, entity: Entity) {
     put_back_resources(world);
     let Ok(unit) = world.get_entity(entity) else { return };
-    if unit.contains::<Unit>() {
-        describe(world, entity);
+    if let Some(who) = unit.get::<Unit>().map(|unit| unit.who) {
+        follow_side(world, who);
     } else if !unit.contains::<Monster>() && !unit.contains::<Player>() {
         take_tables(world);
         build(world, entity);

@@ -21,6 +21,8 @@ const MOST_DAMAGE: f64 = AttrDef::LIMIT * 1e3;
 pub(crate) enum Aftermath {
     /// An enemy has attacked it.
     Provoked,
+    /// This unit, which is no enemy of it in its site, has hurt it.
+    Harmed(Who),
     /// These enemies have hit it for the first time in this fight.
     NewAttackers(NewAttackers),
     /// It is one to search, has no target, and this enemy has hit it.
@@ -156,11 +158,16 @@ impl Victim<'_> {
                     self.attrs.hp = hp;
                 }
                 if self.record(roster, me, hit, landed.amount + landed.absorbed, &mut new_attackers) {
-                    self.timers.active_at = now;
+                    (self.timers.active_at, self.timers.is_unanswered) = (now, true);
                     if let Some(source) = hit.source.filter(|_| !hit.is_a_tick && std::mem::take(&mut wonders)) {
                         out.push((who, Aftermath::Clue(source)));
                     }
                     out.extend(std::mem::take(&mut provokes).then_some((who, Aftermath::Provoked)));
+                } else if landed.amount > 0.0 {
+                    if !self.combat.in_combat {
+                        self.timers.active_at = now;
+                    }
+                    out.extend(hit.source.filter(|_| !hit.is_orphaned).map(|by| (who, Aftermath::Harmed(by))));
                 }
                 let is_lucky = (hit.luck.steals || hit.luck.burns) && landed.outcome != Outcome::Immune;
                 if let Some(source) = hit.source.filter(|_| is_lucky) {

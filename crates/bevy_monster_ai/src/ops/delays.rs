@@ -38,7 +38,7 @@ impl Skills<'_, '_> {
         let due: Vec<_> = unit.tactics().delayed.extract_if(.., |delayed| delayed.due_at <= now).collect();
         for delayed in due {
             let Some(actions) = find(&delayed, def.as_deref(), &tables.0) else { continue };
-            let mut activation = delayed.activation;
+            let mut activation = Activation { has_waited: true, ..delayed.activation };
             let roster = self.units.scene_of(who).roster;
             activation.victims.retain(|victim| roster.get(victim.id).is_some());
             if roster.get(activation.target.id).is_none() {

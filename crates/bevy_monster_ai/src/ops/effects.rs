@@ -90,6 +90,8 @@ impl Edit<'_> {
         };
         let only_renewed = old.is_some_and(|old| old.stacks == stacks && old.refused == refused);
         let effect = ActiveEffect { stacks, refused, since_tick: old.map_or(0, |old| old.since_tick), ..effect };
+        let added_shield = effect.shield(self.attrs.hp_max) - old.map_or(0.0, |old| old.shield(self.attrs.hp_max));
+        self.draw_threat_to(effect.source.filter(|_| !effect.is_orphaned), added_shield);
         if let Some(index) = index.filter(|_| only_renewed) {
             self.attrs.bypass_change_detection().active_mut()[index] = effect;
             return;
@@ -161,9 +163,7 @@ impl Edit<'_> {
                 }
             });
             self.roster.show_attrs(self.who.id, &self.unit.kind, &self.attrs);
-            if self.turned_by().is_some_and(|name| !self.attrs.has_effect(name)) {
-                self.return_to_its_ways();
-            }
+            self.follow_ended_effects();
         }
     }
 }

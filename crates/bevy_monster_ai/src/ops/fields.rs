@@ -78,7 +78,8 @@ impl Units<'_, '_> {
                 (tables.0.effects.get(&field.effect)?.clone(), tables.0.faction(&field.faction)? as u8);
             let &GroundField { owner, site, footprint, on, at_most, power, .. } = field;
             let is_orphaned = self.roster.in_site(site).present(owner.id).is_none();
-            Some((owner, Aura { effect, site, footprint, faction, on, at_most, power, is_orphaned }))
+            let provokes = effect.harms && !is_orphaned;
+            Some((owner, Aura { effect, site, footprint, faction, on, at_most, power, is_orphaned, provokes }))
         };
         self.fields.iter().filter(|field| !self.sites.is_still(field.site)).filter_map(as_aura).collect()
     }

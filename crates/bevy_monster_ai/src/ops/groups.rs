@@ -6,7 +6,7 @@ use super::units::{Edit, Units};
 use crate::{
     reason::Reason,
     tables::Idle,
-    unit::Who,
+    unit::{LifeState, Who},
     zone::{Millis, Victims},
 };
 
@@ -52,11 +52,26 @@ impl Edit<'_> {
         }
     }
 
-    /// Takes an action that has landed on it for an attack, if it came from an enemy.
+    /// Takes what an enemy has done to it for an attack, even if that did no damage.
     pub(crate) fn take_offence(&mut self, by: Who) {
         if self.may_fight(by) {
             self.note_attacker(by);
             self.provoke();
+            self.feel_hit(by);
+        }
+    }
+
+    /// Takes note of harm that a unit has done to it, whether or not it can fight that one.
+    pub(crate) fn take_harm(&mut self, by: Who) {
+        let is_a_monster_at_ease = self.is_driven() && self.combat.state == LifeState::Normal;
+        let sides = self.roster.present(self.who.id).zip(self.roster.get(by.id));
+        if self.may_fight(by) {
+            self.take_offence(by);
+        } else if is_a_monster_at_ease && sides.is_some_and(|(me, other)| me.faction != other.faction) {
+            // With no enemy to reach it soon gives up, and so resets.
+            self.engage(Reason::Attacked);
+            self.combat.ledger.entry(by);
+            self.timers.is_unanswered = true;
         }
     }
 

@@ -42,9 +42,14 @@ impl Edit<'_> {
         }
         if amount > 0.0 {
             self.outbox.push(Healed { entity: self.who.entity, by: source.map(|source| source.entity), amount, cause });
-            if let Some(healer) = source.filter(|healer| healer.id != self.who.id && !is_orphaned) {
-                self.pending.heal_threat.push(HealThreat { healed: self.who.id, healer, threat: amount * HEAL_THREAT });
-            }
+            self.draw_threat_to(source.filter(|_| !is_orphaned), amount);
+        }
+    }
+
+    /// Has its enemies resent whoever has healed or shielded it by this much.
+    pub(super) fn draw_threat_to(&mut self, helper: Option<Who>, amount: f64) {
+        if let Some(healer) = helper.filter(|helper| helper.id != self.who.id && amount > 0.0) {
+            self.pending.heal_threat.push(HealThreat { healed: self.who.id, healer, threat: amount * HEAL_THREAT });
         }
     }
 
@@ -62,10 +67,16 @@ impl Edit<'_> {
     }
 
     /// Restores it at the end of a fight, unless its leash says otherwise.
-    pub(super) fn heal_at_home(&mut self) {
-        if self.unit.kind.own_leash().heal.unwrap_or(self.settings.heal_at_home) {
+    pub(crate) fn heal_at_home(&mut self) {
+        if self.unit.kind.heals_at_home(self.settings) {
             self.restore();
         }
+    }
+
+    /// Restores a monster that has been left in peace.
+    pub(crate) fn recuperate(&mut self) {
+        self.timers.active_at = self.clock.now;
+        self.restore();
     }
 
     /// Takes the game's word for a living unit's health.
@@ -74,6 +85,9 @@ impl Edit<'_> {
             return;
         }
         let hp = hp.clamp(0.0, hp_max);
+        if !self.combat.in_combat && hp / hp_max < self.attrs.hp_fraction() {
+            self.timers.active_at = self.clock.now;
+        }
         if self.game_keeps_health {
             self.attrs.report_health(hp, hp_max);
         } else {
@@ -116,6 +130,7 @@ impl Skills<'_, '_> {
                 Aftermath::NewAttackers(all) => {
                     units.with(victim, |unit| all.into_iter().for_each(|by| unit.note_attacker(by)))
                 }
+                Aftermath::Harmed(by) => units.with(victim, |unit| unit.take_harm(by)),
                 Aftermath::Hits(hits) => units.outbox().push_hits(hits),
                 Aftermath::Clue(by) => units.with(victim, |unit| unit.feel_hit(by)),
                 Aftermath::Report(report) => units.outbox().push(report),

@@ -27,7 +27,7 @@ impl Edit<'_> {
     pub(super) fn set_state(&mut self, state: LifeState, reason: Reason) {
         if self.combat.state != state {
             (self.combat.state, self.combat.since, self.combat.reason) = (state, self.clock.step(), reason);
-            self.timers.cut_off = 0;
+            (self.timers.cut_off, self.timers.waited) = (0, 0);
             self.outbox.push(StateChanged { entity: self.who.entity, state, reason });
             self.show();
         }
@@ -40,8 +40,9 @@ impl Edit<'_> {
             self.leave_other_bodies();
         }
         let (entity, position) = (self.who.entity, self.movement.position);
-        (self.movement.home, self.movement.heading) = (position, Vec2::X);
         let extras = self.monster.and_then(Monster::extras);
+        (self.movement.home, self.movement.heading) =
+            (extras.and_then(|extras| extras.home).unwrap_or(position), Vec2::X);
         match extras.and_then(|extras| extras.facing) {
             Some(degrees) if degrees.is_finite() => {
                 self.movement.heading = direction(degrees);
@@ -152,7 +153,7 @@ impl Edit<'_> {
         self.set_state(LifeState::Normal, reason);
         let cause = if reason == Reason::ZoneReset { "reset" } else { "revive" };
         self.outbox.push(Healed { entity, by: None, amount, cause: Some(cause.into()) });
-        self.return_to_its_ways();
+        self.undo_changes_of_a_fight();
         self.regain_talents();
         self.outbox.push(Report::LifeBegan(entity));
         Ok(())
@@ -245,6 +246,9 @@ impl Units<'_, '_> {
     /// Puts the new units, and those that change site, into their sites. That waits for the next frame, step or order, so that the game can still give
     /// an entity a `Transform` or a parent after its `Monster`.
     pub(crate) fn place_new(&mut self) {
+        if self.pending.unplaced.iter().any(|unit| unit.has_moved) {
+            self.drop_lost_enemies();
+        }
         for Unplaced { who, has_moved, reported } in std::mem::take(&mut self.pending.unplaced) {
             let site = self.roster.site_of(who.id);
             self.skip_missed_time(site);

@@ -7,13 +7,17 @@ use crate::{
     unit::{BookMemory, EffectMemory, Occurrence, RuleMemory, Who},
 };
 
+/// How many occurrences can wait for one unit, and how many of its effects can have ended since its rules were judged.
+const MOST_WAITING: usize = 4096;
+const MOST_ENDED: usize = 256;
+
 fn waits_for(book: &RuleBook, occurrence: &Occurrence) -> bool {
     book.rules().any(|rule| rule.on.as_ref().is_some_and(|on| on.is_for(occurrence)))
 }
 
 fn tell(effect: &mut EffectMemory, occurrence: &Occurrence) {
     if !effect.has_ended && waits_for(&effect.book, occurrence) {
-        effect.book_memory.hear(occurrence);
+        effect.book_memory.waiting.push(occurrence.clone());
     }
 }
 
@@ -26,26 +30,42 @@ impl Units<'_, '_> {
         self.with(who, |unit| unit.memory.as_deref_mut().into_iter().next().map_or((), change));
     }
 
-    /// Has each book of a unit's rules judge an occurrence, if any of its rules is for that.
-    pub(crate) fn raise(&mut self, who: Who, occurrence: &Occurrence) {
+    /// Tells the game of the first trigger in a fight that a unit has no room for.
+    fn report_overflow(&mut self, who: Who, trigger: &Trigger) {
+        if self.memory(who).is_some_and(|memory| !memory.has_overflowed) {
+            self.remember(who, |memory| memory.has_overflowed = true);
+            let message = format!(
+                "a unit has more triggers than the {MOST_WAITING}, or the {MOST_ENDED} ends of effects, that can wait for it, \
+                 so `{}` is left out; look for rules that set each other off",
+                trigger.name
+            );
+            self.outbox().fault(who.entity, message);
+        }
+    }
+
+    /// Has each book of a unit's rules judge an occurrence, if any of its rules is for that. With `most_alike`, a book
+    /// ignores it if so many of its kind already wait.
+    pub(crate) fn raise(&mut self, who: Who, occurrence: &Occurrence, most_alike: Option<usize>) {
         let (Some(memory), Some(item)) = (self.memory(who), self.get(who)) else { return };
-        let is_its_own = item.unit.def().is_some_and(|def| waits_for(&def.rules, occurrence));
+        let has_room = |book: &BookMemory| most_alike.is_none_or(|most| book.count_alike(occurrence, most) < most);
+        let is_its_own = item.unit.def().is_some_and(|def| waits_for(&def.rules, occurrence)) && has_room(&memory.own);
         if !is_its_own && !memory.effects.iter().any(|effect| waits_for(&effect.book, occurrence)) {
             return;
+        }
+        if memory.waiting() >= MOST_WAITING && !occurrence.trigger.is_last() {
+            return self.report_overflow(who, occurrence.trigger);
         }
         let driven = self.roster.is_driven(who.id);
         self.remember(who, |memory| {
             if is_its_own {
                 // Nothing is judged under `Manual`, which may last for ever, so only the latest of each trigger waits.
                 if !driven {
-                    memory
-                        .own
-                        .waiting
-                        .retain(|old| (old.trigger.name, &old.signal) != (occurrence.trigger.name, &occurrence.signal));
+                    let kind = (occurrence.trigger.name, &occurrence.signal);
+                    memory.own.waiting.retain(|old| (old.trigger.name, &old.signal) != kind);
                 }
-                memory.own.hear(occurrence);
+                memory.own.waiting.push(occurrence.clone());
             }
-            memory.effects.iter_mut().for_each(|effect| tell(effect, occurrence));
+            memory.effects.iter_mut().filter(|it| has_room(&it.book_memory)).for_each(|it| tell(it, occurrence));
         });
     }
 
@@ -79,12 +99,18 @@ impl Units<'_, '_> {
         else {
             return;
         };
+        let mut is_dropped = false;
         self.remember(who, |memory| {
             tell(&mut memory.effects[place], end);
+            let waits = !memory.effects[place].book_memory.waiting.is_empty();
+            is_dropped = waits && memory.effects.iter().filter(|effect| effect.has_ended).count() >= MOST_ENDED;
             memory.effects[place].has_ended = true;
-            if memory.effects[place].book_memory.waiting.is_empty() {
+            if is_dropped || !waits {
                 memory.effects.remove(place);
             }
         });
+        if is_dropped {
+            self.report_overflow(who, end.trigger);
+        }
     }
 }

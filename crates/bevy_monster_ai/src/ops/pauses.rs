@@ -73,7 +73,11 @@ impl Edit<'_> {
         if combat.grace_until > 0 {
             visit(&mut combat.grace_until);
         }
-        combat.search.iter_mut().flat_map(|search| &mut search.began).for_each(visit);
+        combat
+            .search
+            .iter_mut()
+            .flat_map(|search| search.began.iter_mut().chain([&mut search.set_out]))
+            .for_each(visit);
         let visit_barred = |barred: &mut Barred| visit(&mut barred.time);
         if combat.any_barred {
             combat.ledger.entries.iter_mut().filter_map(|line| line.barred.as_deref_mut()).for_each(visit_barred);

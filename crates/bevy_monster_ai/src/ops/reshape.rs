@@ -1,4 +1,4 @@
-//! Changing what a living unit is: its entry, level, rank, base attributes or side.
+//! Changing what a living unit is: its entry, level, rank or base attributes.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ use crate::{
     events::Transformed,
     index::describe,
     scratch::{Outbox, run},
-    tables::{Author, Faction, Rank},
+    tables::Rank,
     unit::{BookMemory, Monster, Player, RuleMemory, Unit, Who},
 };
 
@@ -83,32 +83,6 @@ impl Edit<'_> {
     fn reshape(&mut self, change: impl FnOnce(Monster) -> Monster + Send + 'static) {
         let who = self.who;
         self.commands.queue(move |world: &mut World| reshape(world, who, change));
-    }
-
-    /// Until it resets. A player has no reset, so it comes back with the end of the effect that turns it, if one does.
-    pub(crate) fn change_sides(&mut self, faction: &Faction, by: &Author) {
-        if self.combat.is_alive() && self.faction != faction {
-            let own = self.faction.clone();
-            self.tactics().own_faction.get_or_insert(own);
-            if let (Author::Effect(name), None) = (by, self.unit.def()) {
-                self.tactics().turned_by = self.attrs.has_effect(name).then(|| name.clone());
-            }
-            self.commands.entity(self.who.entity).try_insert(faction.clone());
-        }
-    }
-
-    /// The effect that holds a player on another side.
-    pub(super) fn turned_by(&self) -> Option<&str> {
-        self.attacks.tactics.as_ref()?.turned_by.as_deref()
-    }
-
-    /// Undoes `SetFaction` and `SetAggressive`.
-    pub(super) fn return_to_its_ways(&mut self) {
-        let Some(tactics) = &mut self.attacks.tactics else { return };
-        (tactics.is_aggressive, tactics.turned_by) = (None, None);
-        if let Some(faction) = tactics.own_faction.take() {
-            self.commands.entity(self.who.entity).try_insert(faction);
-        }
     }
 }
 

@@ -49,7 +49,9 @@ impl Edit<'_> {
                 .as_ref()
                 .filter(|_| self.combat.in_combat)
                 .and_then(|old| old.began.or((old.place != place).then_some(self.clock.now)));
-            self.combat.search = Some(Box::new(Search { place, began, is_on_the_way: true }));
+            let old = self.combat.search.as_ref().filter(|_| self.combat.in_combat);
+            let set_out = old.map_or(self.clock.now, |old| old.set_out);
+            self.combat.search = Some(Box::new(Search { place, set_out, began, is_on_the_way: true }));
         }
     }
 
@@ -63,6 +65,14 @@ impl Edit<'_> {
         } else {
             self.engage(reason);
         }
+    }
+
+    /// Enters combat for an attack on an ally. One with a cone has seen that, and goes to look if it is one to search.
+    pub(crate) fn take_alert(&mut self, ally: Entity, place: Vec2) {
+        if self.unit.kind.cone_edge.is_some() {
+            self.follow_clue(place);
+        }
+        self.engage(Reason::Alerted(ally));
     }
 
     /// A hit gives away where it came from.

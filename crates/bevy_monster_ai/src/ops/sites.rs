@@ -123,7 +123,6 @@ fn depart(In((who, to)): In<(Who, SiteId)>, mut units: Units) {
     }
     units.with(who, |unit| unit.depart());
     units.keep_summons_of(who);
-    units.drop_lost_enemies();
 }
 
 /// A first run, while the plugin is built, makes queries that see disabled units: see `plugin::seeing_disabled`.
@@ -150,8 +149,8 @@ impl Edit<'_> {
         if let Some(point) = self.seat.as_ref().and_then(|seat| seat.point()) {
             self.points.vacate(point, self.who.entity, self.clock.now);
         }
-        let is_placed = self.pending.unplaced.iter().rev().all(|other| other.who != self.who);
-        if is_placed && !self.pending.leaving.contains(&self.who) {
+        let is_placed = || self.pending.unplaced.iter().all(|other| other.who != self.who);
+        if self.roster.present(self.who.id).is_some() || is_placed() && !self.pending.leaving.contains(&self.who) {
             self.pending.unplaced.push(Unplaced { who: self.who, has_moved: true, reported: false });
         }
         self.roster.set_presence(self.who.id, Presence::Absent);
@@ -219,11 +218,16 @@ impl Units<'_, '_> {
     /// Starts a site's units afresh, and returns those that the plugin made, which are to be despawned.
     pub(crate) fn reset(&mut self, site: SiteId) -> Vec<Who> {
         let (leaving, mut staying) = (self.clear(site, Self::is_ours), self.roster.units_in(site));
+        leaving.iter().for_each(|&who| self.with(who, |unit| unit.end_leftovers()));
         staying.retain(|who| leaving.binary_search(who).is_err());
         for &who in &staying {
             let Some(mut unit) = self.edit(who) else { continue };
             unit.end_fight(Reason::ZoneReset);
-            unit.return_to_its_ways();
+            if unit.unit.def().is_some() {
+                unit.end_leftovers();
+            }
+            unit.undo_changes_of_a_fight();
+            unit.end_charms();
             if unit.is_driven() && self.revive(who, Reason::ZoneReset).is_ok() {
                 self.with(who, |unit| unit.restart());
             }
@@ -232,6 +236,7 @@ impl Units<'_, '_> {
         for who in staying {
             self.keep_summons_of(who);
         }
+        self.drop_lost_enemies();
         leaving
     }
 

@@ -191,7 +191,7 @@ impl Skills<'_, '_> {
             enemy: me.combat.target.or(enemy),
             stimulus: Stimulus { found: cast.stimulus.found.or(Some(target)), ..cast.stimulus },
             is_posthumous: !me.combat.is_alive(),
-            ..Activation::new(who, Author::Skill(skill.name.clone()), target, &skill.effects)
+            ..Activation::new(who, Author::Skill(skill.name.clone()), target)
         };
         self.units.outbox().push(used);
         self.perform(&skill.effects, activation, batch);

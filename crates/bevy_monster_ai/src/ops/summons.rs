@@ -6,7 +6,8 @@ use glam::Vec2;
 use super::{sites::spawn_in, skills::Skills, units::Units};
 use crate::{
     dice::{Dice, Purpose},
-    rules::{Activation, Others, Summoning, actions::summon::lineage},
+    rules::{Activation, Others, SummonCount, Summoning, actions::summon::lineage},
+    scratch::Batch,
     unit::{Monster, Pack, Seat, Who},
     zone::Millis,
 };
@@ -28,6 +29,17 @@ impl Units<'_, '_> {
         Some(if scene.is_open(centre, place, unit.moves()) { place } else { centre })
     }
 
+    /// It also forgets its free summons that have died or gone.
+    fn count_summons(&mut self, master: Who) -> SummonCount {
+        let free =
+            self.get(master).and_then(|master| master.attacks.tactics.as_ref()).map(|tactics| &tactics.free_summons);
+        if let Some(mut free) = free.filter(|free| !free.is_empty()).cloned() {
+            free.retain(|&summon| self.vitals(summon).is_some_and(|(_, combat)| combat.is_alive()));
+            self.with(master, |master| master.tactics().free_summons = free);
+        }
+        SummonCount::take(&self.scene_of(master), self, master)
+    }
+
     /// What a summon is spawned as, and the enemies that it takes over if it has no master to follow.
     fn offspring(&self, what: &Summoning, activation: &Activation) -> Option<(Monster, Option<Vec<(Who, f64)>>)> {
         let (master, parts) = (self.get(activation.who)?, self.optional.get(activation.who.entity).ok()?);
@@ -40,6 +52,7 @@ impl Units<'_, '_> {
             return master.combat.is_alive().then_some((monster, enemies));
         }
         // What a death rule summons has nobody to follow, and stays. It takes the dead monster's place in the fight.
+        monster = monster.with(|extras| extras.home = Some(master.movement.home));
         if let Some(Pack { name, .. }) = parts.pack {
             let comes_back =
                 parts.seat.is_some_and(|seat| seat.of_point) || parts.monster.is_some_and(Monster::stands_in);
@@ -50,27 +63,21 @@ impl Units<'_, '_> {
 }
 
 impl Skills<'_, '_> {
-    /// Summons as many as there is room for. `newer` are the entries of the master's summons in this batch.
-    pub(crate) fn summon(&mut self, what: &Summoning, activation: &Activation, newer: &mut Vec<u32>) {
-        let (units, master) = (&self.units, activation.who);
-        let (scene, others): (_, &dyn Others) = (units.scene_of(master), units);
+    /// Summons as many as there is room for.
+    pub(crate) fn summon(&mut self, what: &Summoning, activation: &Activation, batch: &mut Batch) {
+        let master = activation.who;
+        let has = batch.summoned.entry(master.id).or_insert_with(|| self.units.count_summons(master));
+        let (units, scene) = (&self.units, self.units.scene_of(master));
         let (Some((monster, enemies)), Some(item)) = (units.offspring(what, activation), units.get(master)) else {
             return;
         };
         let Ok(faction) = units.optional.get(master.entity).map(|parts| parts.faction.clone()) else { return };
-        let count =
-            (what.how_many(&scene, others, master, activation.room, newer) as usize).min(scene.roster.zone.room());
-        let older = others.living_summons(&scene, master).count();
-        let mut dice = scene.dice(master.id, Purpose::Spawn).fork((older + newer.len()) as u64);
+        let count = (what.how_many(&scene, units, master, has) as usize).min(scene.roster.zone.room());
+        let mut dice = scene.dice(master.id, Purpose::Spawn).fork(has.all().into());
         let plane = scene.settings.plane;
         let height =
             units.transform_of(master.entity).map_or(0.0, |at| plane.height(item.movement.world(at.translation)));
         let places: Vec<_> = (0..count).filter_map(|_| units.place_beside(master, &mut dice)).collect();
-        // Those of this batch are no units yet, and are kept.
-        let has_gone = |summon| units.vitals(summon).map_or(newer.is_empty(), |(_, combat)| !combat.is_alive());
-        let own = item.attacks.tactics.iter().flat_map(|tactics| &tactics.free_summons);
-        let mut free: Vec<_> = own.copied().filter(|&summon| !has_gone(summon)).collect();
-
         let (site, units) = (item.unit.site, &mut self.units);
         for place in places {
             let at = Transform::from_translation(plane.lift(place, height));
@@ -81,13 +88,12 @@ impl Skills<'_, '_> {
                 unit.try_insert(Seat { origin, site, of_point: false, roll: 0, vacated: false });
             }
             let (entity, now) = (unit.id(), units.clock.now);
-            newer.push(what.monster);
-            free.extend(what.is_free.then_some(entity));
+            has.add(what.monster);
+            if what.is_free {
+                units.with(master, |master| master.tactics().free_summons.push(entity));
+            }
             units.pending.heirs.extend(enemies.clone().map(|enemies| (entity, enemies)));
             units.pending.short_lived.extend(what.lifetime.map(|time| (entity, now + Millis::from(time))));
-        }
-        if what.is_free {
-            units.with(master, |master| master.tactics().free_summons = free);
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     reason::Reason,
     scratch::Report,
     tables::Idle,
-    unit::{ActiveEffect, Attacks, Barred, CombatState, LifeState, Monster, Who},
+    unit::{Barred, CombatState, LifeState, Monster, Span, Who},
     zone::{Millis, MonsterAiClock, PendingAlert, millis},
 };
 
@@ -27,7 +27,10 @@ impl Edit<'_> {
             // The next step would take a move that came before the fight for part of it.
             self.take_new_post();
             // The time that it has spent on a noise must not cut the fight short.
-            self.combat.search.iter_mut().for_each(|search| (search.began, search.is_on_the_way) = (None, true));
+            self.combat
+                .search
+                .iter_mut()
+                .for_each(|search| (search.set_out, search.began, search.is_on_the_way) = (self.clock.now, None, true));
             (self.combat.in_combat, self.combat.reason, self.combat.engaged_at) = (true, reason, self.clock.now);
             self.outbox.push(CombatChanged { entity: self.who.entity, in_combat: true, reason });
             self.show_awareness(reason);
@@ -37,6 +40,7 @@ impl Edit<'_> {
     /// Takes note of an enemy's attack, and has its allies alerted.
     pub(super) fn provoke(&mut self) {
         self.engage(Reason::Attacked);
+        self.timers.is_unanswered = true;
         let range = self.unit.kind.alert;
         if range > 0.0
             && !std::mem::replace(&mut self.timers.has_alerted, true)
@@ -159,6 +163,7 @@ impl Edit<'_> {
         }
         self.memory.iter_mut().for_each(|memory| memory.end_fight());
         (self.timers.cut_off, self.timers.switches, self.combat.aggroed) = (0, 0, false);
+        (self.timers.waited, self.timers.is_unanswered) = (0, false);
         // Death rules still need the phase.
         if alive {
             self.combat.later_phase = 0;
@@ -185,58 +190,49 @@ impl Edit<'_> {
                 self.leave();
             }
         }
-        let go_home = self.unit.kind.own_leash().go_home;
-        // A patroller that walked on unhealed could be shot dead from where it cannot follow, or cannot see.
-        let was_foiled = self.timers.cut_off > 0 || reason == Reason::FoundNothing;
-        let walks_on = matches!(self.movement.idle(), Idle::Patrol(_)) && !was_foiled;
-        let has_no_post = walks_on || self.movement.lane().is_some() || self.summon.is_some();
-        let resumes = !self.is_driven() || has_no_post && go_home != Some(true);
-        let at_home = self.movement.position.distance(self.movement.home) <= self.kinds.hair();
-        let unhurt = self.attrs.hp >= self.attrs.hp_max;
-
+        // A change of side heals nobody, so one that is turned does not reset.
+        let scene = self.scene();
+        if scene.roster.get(self.who.id).is_some_and(|me| scene.is_turned(me)) {
+            return self.end_fight(reason);
+        }
         if self.combat.aggroed && self.unit.def().is_some() {
             self.end_fields();
+            self.end_leftovers();
         }
-        if (self.combat.aggroed || !self.is_driven()) && self.turned_by().is_none() {
-            self.return_to_its_ways();
+        if self.combat.aggroed || !self.is_driven() {
+            self.undo_changes_of_a_fight();
         }
+        // A patroller that stayed where it gave up could be drawn anywhere, a leash's length at a time.
+        let was_foiled = self.timers.cut_off > 0 && self.combat.has_enemies() || reason == Reason::FoundNothing;
+        let walks_on = matches!(self.movement.idle(), Idle::Patrol(_)) && !was_foiled;
         self.end_fight(reason);
-        if resumes {
-            return;
-        }
-        self.shed_effects();
-        if go_home == Some(false) {
-            self.movement.home = self.movement.position;
-        }
-        // A summon's home is its master, whom it follows anyway.
-        if at_home && unhurt || go_home == Some(false) || self.summon.is_some() {
-            self.heal_at_home();
-        } else {
-            self.set_state(LifeState::Back, reason);
+        if self.is_driven() {
+            self.reset(reason, walks_on);
         }
     }
 
-    /// Strikes dead and vanished units off its enemies, ends its fight with, or its cast at, such a unit, and notes the
-    /// effects that they have left on it.
-    fn drop_lost_enemies(&mut self, faction: u8) {
-        let roster = self.roster.in_site(self.unit.site);
-        if self.attrs.active().iter().any(|effect| has_lost_source(roster, effect)) {
-            for effect in self.attrs.bypass_change_detection().active_mut() {
-                effect.is_orphaned |= has_lost_source(roster, effect);
-            }
+    /// Loses its effects and heals: at home, or where it stands if it has no post to go back to.
+    fn reset(&mut self, reason: Reason, walks_on: bool) {
+        let go_home = self.unit.kind.own_leash().go_home;
+        if (self.movement.lane().is_some() || self.summon.is_some()) && go_home != Some(true) {
+            // It does not reset, and a poison with no duration would be the death of it.
+            let who = self.who;
+            return self.strip_effects(|it| {
+                it.span == Span::UntilReset && it.def.harms && it.source.is_some_and(|by| by != who)
+            });
         }
-        let is_lost = |who: Who| roster.enemy(faction, who.id).is_none();
-        if self.combat.ledger.enemies().any(|line| is_lost(line.who)) {
-            for line in self.combat.ledger.entries.iter_mut().filter(|line| line.enemy && is_lost(line.who)) {
-                (line.enemy, line.cycle, line.threat, line.barred) = (false, 0.0, 0.0, None);
-            }
+        let at_home = self.movement.position.distance(self.movement.home) <= self.kinds.hair();
+        let unhurt = self.attrs.hp >= self.attrs.hp_max;
+        let stays = !go_home.unwrap_or(!walks_on);
+        self.shed_effects();
+        if stays {
+            self.movement.home = self.movement.position;
         }
-        let has_lost_aim = has_lost_aim(roster, &self.attacks);
-        if self.combat.target.is_some_and(is_lost) {
-            self.set_target(None, Reason::TargetGone);
-        }
-        if has_lost_aim {
-            self.interrupt_cast(Reason::TargetGone);
+        // A summon's home is its master, whom it follows anyway.
+        if at_home && unhurt || stays || self.summon.is_some() {
+            self.heal_at_home();
+        } else {
+            self.set_state(LifeState::Back, reason);
         }
     }
 }
@@ -245,19 +241,6 @@ impl Edit<'_> {
 fn may_fight(roster: SiteRoster, who: Who, combat: &CombatState, enemy: Who) -> bool {
     combat.state == LifeState::Normal
         && roster.present(who.id).is_some_and(|me| roster.enemy(me.faction, enemy.id).is_some())
-}
-
-/// Who must still be there for an effect's ticks to count as attacks or as healing.
-fn living_source(effect: &ActiveEffect) -> Option<Who> {
-    effect.source.filter(|_| !effect.is_orphaned && effect.def.ticks())
-}
-
-fn has_lost_source(roster: SiteRoster, effect: &ActiveEffect) -> bool {
-    living_source(effect).is_some_and(|source| roster.present(source.id).is_none())
-}
-
-fn has_lost_aim(roster: SiteRoster, attacks: &Attacks) -> bool {
-    attacks.casts().iter().any(|cast| cast.aim.is_none() && roster.present(cast.target.id).is_none())
 }
 
 impl Units<'_, '_> {
@@ -288,38 +271,6 @@ impl Units<'_, '_> {
             self.with(helper, |helper| helper.set_target(Some(enemy), Reason::Helped(who.entity)));
         }
     }
-
-    /// Has everyone forget the units that have died, gone, become shielded or changed sides.
-    pub(crate) fn drop_lost_enemies(&mut self) {
-        if !std::mem::take(&mut self.roster.losses) && self.settings.skipping {
-            return;
-        }
-        let (roster, skipping, mut bereft) = (&*self.roster, self.settings.skipping, Vec::new());
-        for mut item in &mut self.parts {
-            let activity = item.activity.bypass_change_detection();
-            activity.visit(Duty::LostEnemies, skipping, || {
-                let roster = roster.in_site(item.unit.site);
-                let Some(me) = roster.present(item.unit.who.id) else { return false };
-                let mut enemies = item.combat.ledger.enemies().map(|line| line.who).chain(item.combat.target);
-                if enemies.any(|who| roster.enemy(me.faction, who.id).is_none())
-                    || has_lost_aim(roster, &item.attacks)
-                    || item.attrs.active().iter().any(|effect| has_lost_source(roster, effect))
-                {
-                    bereft.push((me.who, me.faction));
-                }
-                let depends_on_others = || item.attrs.active().iter().any(|effect| living_source(effect).is_some());
-                item.combat.in_combat || item.attacks.is_casting() || depends_on_others()
-            });
-        }
-        bereft.sort();
-        for (who, faction) in bereft {
-            self.with(who, |unit| unit.drop_lost_enemies(faction));
-        }
-    }
-}
-
-pub(crate) fn drop_lost_enemies(mut units: Units) {
-    units.drop_lost_enemies();
 }
 
 /// Ledgers clear before this step's damage lands, so that it counts towards the next cycle rather than none.

@@ -41,8 +41,8 @@ pub(crate) struct Activation {
     pub salt: u64,
     /// Whether it has a `Use` that its rule has found ready and in range.
     pub has_a_ready_skill: bool,
-    /// The cap of the summons that state none.
-    pub room: u32,
+    /// Whether an `After` has put it off.
+    pub has_waited: bool,
     /// Whether the actor was dead when it began.
     pub is_posthumous: bool,
 }
@@ -55,13 +55,15 @@ pub(crate) struct Stimulus {
     pub hit: f64,
     /// Whether it answers a `Hurt`, so that its own damage triggers none.
     pub is_an_answer: bool,
+    /// Whether it answers the end of the effect whose rule it is.
+    pub is_an_ending: bool,
     /// How many skills have used each other to come to this.
     pub depth: u8,
 }
 
 impl Activation {
     /// On one target, with nothing out of the ordinary.
-    pub(crate) fn new(who: Who, author: Author, target: Who, actions: &Actions) -> Self {
+    pub(crate) fn new(who: Who, author: Author, target: Who) -> Self {
         let cause = match &author {
             Author::Skill(name) | Author::Effect(name) => Some(name.clone()),
             Author::Monster(_) => None,
@@ -79,7 +81,7 @@ impl Activation {
             stimulus: Stimulus::default(),
             salt: 0,
             has_a_ready_skill: false,
-            room: actions.room(),
+            has_waited: false,
             is_posthumous: false,
         }
     }
@@ -166,6 +168,12 @@ impl Act<'_, '_, '_> {
 
     pub(super) fn view_range(&self) -> f32 {
         self.skills.units.get(self.who).map_or(0.0, |me| me.unit.kind.sight(self.scene().scale))
+    }
+
+    /// The centre and the radius of the actor's leash, if the AI drives it and it has one.
+    pub(super) fn leash(&self) -> Option<(Vec2, f32)> {
+        let me = self.skills.units.get(self.who)?;
+        self.scene().actor(me.unit, me.movement).filter(|me| me.seen.driven)?.leash
     }
 
     /// The point that is aimed at, or else where the target stands.

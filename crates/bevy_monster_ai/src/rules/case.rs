@@ -1,6 +1,8 @@
 //! What conditions and targets can ask about.
 
-use super::{Condition, CustomAnswers, IncomingHeals, Others};
+use std::cell::OnceCell;
+
+use super::{Condition, CustomAnswers, IncomingHeals, Others, SummonCount};
 use crate::{
     dice::Dice,
     index::{Actor, Scene, Seen},
@@ -31,6 +33,8 @@ pub(crate) struct Case<'a> {
     pub hit_facts: Option<&'a HitFacts>,
     pub dice: Dice,
     pub answers: Option<&'a CustomAnswers>,
+    /// Keeps the count of its summons for all its rules of this step.
+    pub summons: Option<&'a OnceCell<SummonCount>>,
     /// The range of the rule's skill, if the rule has to look for its target.
     pub range: Option<f32>,
     /// The rule's skill if that heals, and the healing that is on its way.
@@ -56,7 +60,7 @@ impl<'a> Case<'a> {
             Some(details) => me.looking(combat, details.movement),
             None => me,
         };
-        let (asker, other, found, target, hit_facts, answers, range, heal) = Default::default();
+        let (asker, other, found, target, hit_facts, answers, summons, range, heal) = Default::default();
         Self {
             scene,
             others,
@@ -71,6 +75,7 @@ impl<'a> Case<'a> {
             hit_facts,
             dice,
             answers,
+            summons,
             range,
             heal,
         }
@@ -100,6 +105,11 @@ impl<'a> Case<'a> {
     /// The unit for `Found`.
     pub(crate) fn found(&self) -> Option<&'a Seen> {
         self.found.or(self.other)
+    }
+
+    pub(crate) fn summon_count(&self) -> u32 {
+        let count = || SummonCount::take(&self.scene, self.others, self.me.seen.who);
+        self.summons.map_or_else(|| count().all(), |summons| summons.get_or_init(count).all())
     }
 
     pub(crate) fn attrs_of(&self, seen: &Seen) -> Option<&'a MonAttrs> {
@@ -133,7 +143,13 @@ impl<'a> Case<'a> {
         score: impl FnMut(&Seen, f32) -> Option<S>,
         mut accept: impl FnMut(&'a Seen) -> bool,
     ) -> Option<&'a Seen> {
-        let accept = |seen| self.reaches(seen) && accept(seen);
+        // In a fight, a monster that is not aggressive leaves bystanders alone.
+        let is_aggressive =
+            |def| self.others.details(self.me.seen.who.entity).is_none_or(|me| me.attacks.is_aggressive(def));
+        let takes_anyone = !self.combat.in_combat || self.me.kind.def.as_deref().is_none_or(is_aggressive);
+        let may_take =
+            |seen: &Seen| takes_anyone || seen.faction == self.me.seen.faction || self.combat.has_enemy(seen.who);
+        let accept = |seen| may_take(seen) && self.reaches(seen) && accept(seen);
         let sight = self.me.kind.sight(self.scene.scale);
         self.scene.best_in_sight(&self.me, factions, sight, score, accept).map(|(_, seen)| seen)
     }

@@ -1,11 +1,11 @@
 //! Which of a unit's rules fire in a step, and on whom. Judging changes nothing but the unit's `RuleMemory`.
 
-use std::sync::Arc;
+use std::{cell::OnceCell, sync::Arc};
 
 use smallvec::SmallVec;
 
 use super::{
-    Actions, Activation, Case, CustomAnswers, IncomingHeals, Onlookers, Others, Stimulus,
+    Actions, Activation, Case, CustomAnswers, IncomingHeals, Onlookers, Others, Stimulus, SummonCount,
     actions::flee::has_cause_to_flee, targets::Picked,
 };
 use crate::{
@@ -104,7 +104,8 @@ impl Judge<'_> {
             fleeing: attacks.running_flight(attrs).is_some(),
             may_flee: !attrs.is_immobile() && has_cause_to_flee(&self.scene, &me, combat.target),
         };
-        let (mut turn, mut wake) = (Turn { judge: self, subject, me, outlook, verdicts }, Wake::Never);
+        let (mut turn, mut wake) =
+            (Turn { judge: self, subject, me, outlook, summons: OnceCell::new(), verdicts }, Wake::Never);
         if let Some(book) = own.filter(|_| subject.has_a_will(me.seen)) {
             // A cast would make a trigger's skill wait, and with it the trigger's other rules.
             wake = turn.run(book, &mut memory.own, !attacks.is_casting(), true);
@@ -125,6 +126,8 @@ struct Turn<'a> {
     subject: Subject<'a>,
     me: Actor<'a>,
     outlook: Outlook,
+    /// Counted when a rule first asks.
+    summons: OnceCell<SummonCount>,
     verdicts: &'a mut Vec<(Who, Verdict)>,
 }
 
@@ -262,7 +265,7 @@ impl Turn<'_> {
 
     /// For actions that do nothing but summon, why they would be in vain.
     fn bar_to_summons(&self, actions: &Actions, rule: &Rule) -> Option<Reason> {
-        if actions.room() == 0 || actions.iter().any(|action| action.summons().is_none()) {
+        if actions.is_empty() || actions.iter().any(|action| action.summons().is_none()) {
             return None;
         }
         let (Judge { scene, others, .. }, combat) = (self.judge, self.subject.combat);
@@ -270,8 +273,9 @@ impl Turn<'_> {
         if combat.in_combat && !combat.aggroed && rule.on.is_none() && self.me.seen.driven {
             return Some(Reason::NotReady);
         }
-        let mut summons = actions.iter().filter_map(|action| action.summons());
-        let has_room = summons.any(|summon| summon.how_many(scene, *others, self.me.seen.who, actions.room(), &[]) > 0);
+        let (who, mut summons) = (self.me.seen.who, actions.iter().filter_map(|action| action.summons()));
+        let has = self.summons.get_or_init(|| SummonCount::take(scene, *others, who));
+        let has_room = summons.any(|summon| summon.how_many(scene, *others, who, has) > 0);
         (!has_room).then_some(Reason::EnoughSummons)
     }
 
@@ -327,6 +331,7 @@ impl Turn<'_> {
             other: other.and_then(|other| scene.roster.get(other.id)),
             hit_facts: occurrence.and_then(|occurrence| occurrence.hit_facts.as_ref()),
             answers: Some(answers),
+            summons: Some(&self.summons),
             range: rule.skill().filter(|_| rule.target.is_searched_for()).map(|skill| skill.range * scene.scale),
             heal: rule.skill().filter(|skill| skill.heals()).map(|skill| (&**skill, incoming)),
             ..Case::new(scene, others, self.me, (attrs, combat), scene.dice(who.id, Purpose::Rule).fork(salt))
@@ -336,7 +341,7 @@ impl Turn<'_> {
             return None;
         }
         let target = victims.first().map_or(who, |first| first.who);
-        let activation = Activation::new(who, reading.book.author.clone(), target, &rule.actions);
+        let activation = Activation::new(who, reading.book.author.clone(), target);
         Some(Activation {
             cause: activation.cause.clone().or_else(|| Some(rule.name.clone())),
             victims: victims.iter().map(|victim| victim.who).collect(),
@@ -346,6 +351,7 @@ impl Turn<'_> {
                 found: case.found().map(|found| found.who),
                 hit: case.hit_facts.map_or(0.0, |hit_facts| hit_facts.amount),
                 is_an_answer: occurrence.is_some_and(|occurrence| occurrence.trigger.answers),
+                is_an_ending: occurrence.is_some_and(|occurrence| occurrence.trigger.is_an_ending()),
                 depth: 0,
             },
             salt: salt.wrapping_add(1),
@@ -375,7 +381,7 @@ fn find_victims<'a>(rule: &Rule, case: &mut Case<'a>) -> Option<Picked<'a>> {
     }
     victims.retain(|victim| {
         case.target = Some(*victim);
-        all_hold(case, true)
+        !(rule.actions.harm() && case.scene.spares(&case.me, || case.attrs_of(victim))) && all_hold(case, true)
     });
     (!victims.is_empty()).then_some(victims)
 }

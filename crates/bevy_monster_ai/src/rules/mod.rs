@@ -26,7 +26,7 @@ pub(crate) use case::Case;
 pub(crate) use conditions::{Condition, Finds};
 pub(crate) use healing::{Healing, IncomingHeals};
 pub(crate) use judge::{Fired, Judge, Outlook, Subject, Verdict};
-pub(crate) use others::{Details, Onlookers, Others};
+pub(crate) use others::{Details, Onlookers, Others, SummonCount};
 pub(crate) use registry::{Custom, CustomAnswers, Registry, ask_custom_conditions};
 pub use registry::{MonsterAiApp, RuleInput};
 pub(crate) use targets::Target;

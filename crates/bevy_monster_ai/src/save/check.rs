@@ -46,6 +46,9 @@ impl UnitParts {
         let shift = movement.trail.as_ref().map(|trail| trail.shift).unwrap_or_default();
         let places = [movement.position, movement.sensed, movement.home, movement.end + shift];
         require(places.iter().chain(movement.leg()).all(|place| place.is_finite()), "a unit is nowhere")?;
+        let shelter = movement.trail.as_ref().and_then(|trail| trail.shelter).map(|shelter| shelter.at);
+        let home = self.monster.as_ref().and_then(|monster| monster.extras()?.home);
+        require(shelter.iter().chain(&home).all(|place| place.is_finite()), "a unit belongs nowhere")?;
         let sightings = [self.timers.last_seen, self.combat.last_sighting().unwrap_or_default()];
         require(sightings.iter().all(|place| place.is_finite()), "a unit searches nowhere")?;
 

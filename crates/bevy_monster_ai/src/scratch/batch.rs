@@ -8,7 +8,7 @@ use bevy_platform::collections::HashMap;
 use crate::{
     formula::Luck,
     index::{Roster, Seen},
-    rules::{Action, Activation},
+    rules::{Action, Activation, SummonCount},
     tables::{DamageKind, TableSet},
     unit::{HitFacts, UnitId, Who},
 };
@@ -19,8 +19,8 @@ pub(crate) struct Batch {
     pub damage: Vec<PendingDamage>,
     pub heals: Vec<PendingHeal>,
     pub effects: Vec<PendingEffect>,
-    /// By master, the entries of the summons that have landed. They are no units yet.
-    pub summoned: HashMap<UnitId, Vec<u32>>,
+    /// The summons of each master that has summoned in this batch, with the new ones, which are no units yet.
+    pub summoned: HashMap<UnitId, SummonCount>,
     /// The skills, effects and rules that dealt hits.
     causes: Vec<Arc<str>>,
     chains: Chains,

@@ -44,6 +44,7 @@ pub(crate) fn select_targets(
             combat,
             timers,
             aggressive: attacks.is_aggressive(def),
+            passes_over: None,
             masters_target: summon.and_then(|summon| others.get(summon.master.entity).ok()?.0.target),
             last_victim: attacks.last_victim,
             shunned: attacks.tactics.as_ref().map_or(&[], |tactics| &tactics.shunned),
@@ -54,7 +55,19 @@ pub(crate) fn select_targets(
             },
         };
         let health = |seen: &Seen| others.get(seen.who.entity).ok().map(|(_, attrs)| attrs.hp);
-        let choice = chooser.choose(def.whom, movement.pursuit, health);
+        let choose = |chooser: &Chooser| chooser.choose(def.whom, movement.pursuit, health);
+        let mut choice = choose(&chooser);
+        // It passes over one that it cannot hurt or must not wake, while it has another.
+        let is_off_limits = |seen: &Seen| {
+            seen.is_invulnerable || scene.spares(&me, || others.get(seen.who.entity).ok().map(|(_, attrs)| attrs))
+        };
+        let chosen = choice.map(|(target, _)| target).or(combat.target).and_then(|target| scene.roster.get(target.id));
+        if chosen.is_some_and(is_off_limits) && combat.target_fixed_until <= scene.clock.now {
+            let choosy = Chooser { passes_over: Some(&is_off_limits), ..chooser };
+            let has_another = combat.target.and_then(|target| choosy.enemy(target)).is_some();
+            let other = choose(&choosy).filter(|&(other, _)| choosy.enemy(other).is_some_and(|it| choosy.reaches(it)));
+            choice = if has_another { other } else { other.or(choice) };
+        }
         if let Some((target, reason)) = choice.filter(|&(target, _)| Some(target) != combat.target) {
             let reason = if combat.search.is_some() { Reason::Saw } else { reason };
             choices.push((unit.who, TargetChoice::Target(target, reason)));
@@ -91,12 +104,14 @@ pub(crate) fn apply_choices(
     }
 }
 
+#[derive(Clone, Copy)]
 struct Chooser<'a> {
     scene: &'a Scene<'a>,
     me: Actor<'a>,
     combat: &'a CombatState,
     timers: &'a CombatTimers,
     aggressive: bool,
+    passes_over: Option<&'a dyn Fn(&Seen) -> bool>,
     masters_target: Option<Who>,
     last_victim: Option<UnitId>,
     shunned: &'a [(UnitId, Barred)],
@@ -126,7 +141,7 @@ impl<'a> Chooser<'a> {
         let looks = combat.in_combat || self.aggressive;
         let chosen = match whom {
             Whom::MostDamage => self.most_damage(current).map(|who| (who, Reason::MostDamage)),
-            Whom::Threat => self.most_threat(current).map(|who| (who, Reason::Threat)),
+            Whom::Threat => self.most_threat(current).map(|who| (who, self.true_reason(who, Reason::Threat))),
             _ if !looks => None,
             Whom::InTurn => self.in_turn(current).map(|who| (who, Reason::InTurn)),
             Whom::Nearest => {
@@ -145,13 +160,26 @@ impl<'a> Chooser<'a> {
         // With nobody to reach it still faces an enemy, so that the leash can run its course.
         let is_known = |line: &LedgerEntry| self.enemy(line.who).is_some();
         let beyond_reach = || combat.target.is_none().then(|| combat.ledger.top_attacker(is_known)).flatten();
-        (attacker.map(|who| (who, why(Reason::MostDamage))))
+        (attacker.map(|who| (who, why(self.true_reason(who, Reason::MostDamage)))))
             .or_else(|| seen().map(|who| (who, why(Reason::Saw))))
-            .or_else(|| beyond_reach().map(|who| (who, Reason::MostDamage)))
+            .or_else(|| beyond_reach().map(|who| (who, self.true_reason(who, Reason::MostDamage))))
     }
 
     fn enemy(&self, who: Who) -> Option<&'a Seen> {
-        self.scene.roster.enemy(self.me.seen.faction, who.id).filter(|seen| self.scene.knows_of(&self.me, seen))
+        self.scene
+            .roster
+            .enemy(self.me.seen.faction, who.id)
+            .filter(|seen| self.scene.knows_of(&self.me, seen) && self.considers(seen))
+    }
+
+    fn considers(&self, other: &Seen) -> bool {
+        self.passes_over.is_none_or(|passes_over| !passes_over(other))
+    }
+
+    /// Why it takes one of its enemies that has done nothing to deserve `reason`.
+    fn true_reason(&self, chosen: Who, reason: Reason) -> Reason {
+        let deserves = |line: &LedgerEntry| if reason == Reason::Threat { line.threat > 0.0 } else { line.total > 0.0 };
+        if self.combat.ledger.get(chosen.id).is_some_and(deserves) { reason } else { Reason::Enemy }
     }
 
     fn reaches(&self, other: &Seen) -> bool {
@@ -164,6 +192,9 @@ impl<'a> Chooser<'a> {
 
     /// A monster that cannot walk still turns on an enemy in view, and is ready when that one comes in range.
     fn may_take_by_sight(&self, other: &Seen) -> bool {
+        if !(self.aggressive || self.combat.has_enemy(other.who)) || !self.considers(other) {
+            return false;
+        }
         let waits = self.me.kind.speed == 0.0 && !self.me.marches && self.combat.target.is_none();
         let shuns = |(id, barred): &(UnitId, Barred)| *id == other.who.id && self.scene.still_bars(barred, other);
         if self.shunned.iter().any(shuns) {

@@ -27,7 +27,7 @@ use crate::{input::Diagnostic, rules::Action};
 #[derive(Resource, Clone, Debug)]
 pub struct Tables(pub(crate) Arc<TableSet>);
 
-/// Every reference in it resolves.
+/// Every reference in it resolves. The large tables are shared, so a copy for each site costs little.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct TableSet {
     pub attributes: Arc<[AttrDef]>,
@@ -37,17 +37,19 @@ pub(crate) struct TableSet {
     pub ranks: Vec<RankDef>,
     /// At most 32, the first two being monsters and heroes.
     pub factions: Vec<FactionDef>,
-    pub monsters: BTreeMap<u32, Arc<MonsterDef>>,
-    pub monster_ids: BTreeMap<String, u32>,
-    pub skills: BTreeMap<Arc<str>, Arc<SkillDef>>,
-    pub effects: BTreeMap<Arc<str>, Arc<EffectDef>>,
+    pub monsters: Arc<BTreeMap<u32, Arc<MonsterDef>>>,
+    pub monster_ids: Arc<BTreeMap<String, u32>>,
+    pub skills: Arc<BTreeMap<Arc<str>, Arc<SkillDef>>>,
+    pub effects: Arc<BTreeMap<Arc<str>, Arc<EffectDef>>>,
     /// Of the effects that have any.
-    pub effect_rules: BTreeMap<Arc<str>, Arc<RuleBook>>,
+    pub effect_rules: Arc<BTreeMap<Arc<str>, Arc<RuleBook>>>,
     /// Each tag that an effect has, and whether a helpful one has it.
-    pub effect_tags: BTreeMap<Arc<str>, bool>,
-    pub monster_tags: BTreeSet<Arc<str>>,
-    /// The longest view of any unit whose rules may wait for what happens to its allies.
-    pub furthest_heed: f32,
+    pub effect_tags: Arc<BTreeMap<Arc<str>, bool>>,
+    pub monster_tags: Arc<BTreeSet<Arc<str>>>,
+    /// The effects that a rule of their own ends when their bearer is hurt, as a sleep does.
+    pub ended_by_damage: Arc<BTreeSet<Arc<str>>>,
+    /// For each trigger that any rule waits for, the longest view of a unit that may have such a rule.
+    pub furthest_heed: BTreeMap<&'static str, f32>,
     /// Those of the main site.
     pub spawns: Spawns,
     pub files: Vec<PathBuf>,

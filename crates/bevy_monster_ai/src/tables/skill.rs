@@ -39,7 +39,7 @@ impl SkillDef {
     }
 
     /// As [`Self::aims_at_enemy`]. One with no effects is the game's to carry out, and most of those are attacks.
-    pub(super) fn is_for_an_enemy(&self) -> bool {
+    pub(crate) fn is_for_an_enemy(&self) -> bool {
         self.aims_at_enemy() || self.effects.is_empty() && self.range > 0.0
     }
 

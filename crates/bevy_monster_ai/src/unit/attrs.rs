@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::stats::{ActiveEffect, Stats};
+use super::{
+    id::Who,
+    stats::{ActiveEffect, Span, Stats},
+};
 use crate::{
     reason::Reason,
     rules::Heeds,
@@ -233,6 +236,15 @@ impl MonAttrs {
     /// Whether a root, a stun or a slow keeps it from moving at all.
     pub(crate) fn is_immobile(&self) -> bool {
         self.pace() <= 0.0
+    }
+
+    /// Whether it cannot move, and has itself to blame: it has rooted itself, or was born so.
+    pub(crate) fn is_rooted_by(&self, itself: Who) -> bool {
+        let is_its_own =
+            |effect: &&ActiveEffect| effect.source.map_or(effect.span == Span::Talent, |source| source == itself);
+        let holds =
+            |effect: &ActiveEffect| [Status::Root, Status::Slow].into_iter().any(|it| effect.statuses().has(it));
+        self.is_immobile() && self.active().iter().filter(is_its_own).any(holds)
     }
 
     /// Whether its attacks can be critical, steal, burn, or miss by their own fault.

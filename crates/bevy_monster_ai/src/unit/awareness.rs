@@ -5,7 +5,7 @@ use std::fmt;
 use glam::Vec2;
 
 use super::identity::Kind;
-use crate::zone::Millis;
+use crate::zone::{Millis, NEVER};
 
 /// How much a unit knows of its enemies. `Display` gives one word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -35,6 +35,7 @@ impl fmt::Display for Awareness {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Search {
     pub place: Vec2,
+    pub set_out: Millis,
     /// When its time began to run: when it got there or as near as it could, or was drawn off elsewhere in a fight.
     pub began: Option<Millis>,
     /// Whether it is on its way to the place. A new clue sends it on, and gives it no more time.
@@ -42,7 +43,11 @@ pub(crate) struct Search {
 }
 
 impl Search {
+    /// Its time begins to run this long after it set out, however far it has come.
+    const LONGEST_WAY: Millis = 30_000;
+
     pub(crate) fn is_over(&self, kind: &Kind, now: Millis) -> bool {
-        kind.search_time == 0 || self.began.is_some_and(|began| now.saturating_sub(began) >= kind.search_time.into())
+        let began = self.began.unwrap_or(NEVER).min(self.set_out + Self::LONGEST_WAY);
+        kind.search_time == 0 || now.saturating_sub(began) >= kind.search_time.into()
     }
 }

@@ -146,6 +146,10 @@ impl CombatState {
         self.target.is_some() || self.ledger.enemies().next().is_some()
     }
 
+    pub(crate) fn has_enemy(&self, other: Who) -> bool {
+        self.target == Some(other) || self.ledger.has_enemy(other.id)
+    }
+
     /// Its enemies with their threat, its target first, for a summon that will not follow it.
     pub(crate) fn enemies_to_pass_on(&self) -> Vec<(Who, f64)> {
         let first = self.target.or(self.ledger.top_attacker(|_| true));

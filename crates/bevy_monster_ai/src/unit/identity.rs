@@ -80,6 +80,10 @@ impl Kind {
         self.def.as_ref().map(|def| def.leash).unwrap_or_default()
     }
 
+    pub(crate) fn heals_at_home(&self, settings: &MonsterAiSettings) -> bool {
+        self.own_leash().heal.unwrap_or(settings.heal_at_home)
+    }
+
     /// How long it bears having no reachable enemy, or [`NEVER`].
     pub(crate) fn give_up_after(&self, settings: &MonsterAiSettings) -> Millis {
         let own = self.own_leash().give_up_after.map(|own| own.map(Millis::from));

@@ -20,6 +20,8 @@ pub struct LedgerEntry {
     pub(crate) latest: f64,
     /// False for a friend, and once the unit has died or gone: the line then stays only for the kill credit.
     pub(crate) enemy: bool,
+    /// Whether it is no enemy only for as long as an effect holds one of the two on another side. It keeps its threat.
+    pub(crate) is_set_aside: bool,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) barred: Option<Box<Barred>>,
 }
@@ -99,8 +101,16 @@ impl Ledger {
 
     fn index(&mut self, who: Who) -> usize {
         self.entries.binary_search_by_key(&who.id, |entry| entry.who.id).unwrap_or_else(|index| {
-            let entry =
-                LedgerEntry { who, cycle: 0.0, total: 0.0, threat: 0.0, latest: 0.0, enemy: false, barred: None };
+            let entry = LedgerEntry {
+                who,
+                cycle: 0.0,
+                total: 0.0,
+                threat: 0.0,
+                latest: 0.0,
+                enemy: false,
+                is_set_aside: false,
+                barred: None,
+            };
             if self.entries.len() == self.entries.capacity() {
                 self.entries.reserve_exact(1 + self.entries.len() / 4);
             }
@@ -197,7 +207,7 @@ impl Ledger {
 
         self.entries.iter_mut().for_each(|entry| entry.cycle = 0.0);
         if self.entries.len() > Self::LONG {
-            self.entries.retain(|entry| entry.enemy);
+            self.entries.retain(|entry| entry.enemy || entry.is_set_aside);
         }
     }
 }

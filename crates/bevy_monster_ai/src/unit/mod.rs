@@ -32,7 +32,9 @@ pub use ledger::LedgerEntry;
 pub(crate) use ledger::{Barred, LazyLedger, Ledger};
 pub use motion::{DesiredVelocity, Lane, LaneDirection, Motion, Stop};
 pub use movement::BattleMove;
-pub(crate) use movement::{AXES, Claim, Feints, Jam, LARGEST_SHIFT, Pursuit, Shape, Trail, point_along, rush, slide};
+pub(crate) use movement::{
+    AXES, Claim, Feints, Jam, LARGEST_SHIFT, Pursuit, Shape, Shelter, Trail, point_along, rush, slide,
+};
 pub(crate) use placement::under;
 pub use readings::{CastProgress, EffectOnUnit};
 pub(crate) use rule_memory::{BookMemory, EffectMemory, HitFacts, Memories, Occurrence, RuleMemory};
@@ -41,5 +43,5 @@ pub(crate) use spec::Extras;
 pub use spec::{GameHealth, GameHits, KeepCorpse, Manual, Monster, MonsterChoice, Player};
 pub(crate) use stats::{ActiveEffect, Span, Stats};
 pub use tactics::Attacks;
-pub(crate) use tactics::{Aim, Cast, Delayed, Flight, Tactics, WindUp};
+pub(crate) use tactics::{Aim, Cast, Delayed, Flight, SideChange, Tactics, WindUp};
 pub(crate) use timers::CombatTimers;

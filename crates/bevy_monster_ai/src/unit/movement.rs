@@ -89,6 +89,8 @@ pub(crate) enum Pursuit {
 pub(crate) struct Feints {
     /// How the target moved in the last step.
     pub drift: Vec2,
+    /// Whether it moved much the same in the step before. Otherwise the move may have been a jump.
+    pub is_steady: bool,
     /// How often a turn has taken the target out of reach.
     pub count: u8,
     /// Whether its last turn was a right angle or more.
@@ -167,6 +169,15 @@ pub(crate) struct Trail {
     pub facing: Option<Vec2>,
     /// Whether it has gone to a noise, and is not back yet.
     pub has_strayed: bool,
+    pub shelter: Option<Shelter>,
+}
+
+/// Where a monster waits for a harmful field to end.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shelter {
+    pub at: Vec2,
+    /// The place in the field that it has left.
+    pub left: Vec2,
 }
 
 impl BattleMove {
@@ -325,6 +336,7 @@ impl BattleMove {
     pub(crate) fn restart(&mut self) -> Vec2 {
         if let Some(trail) = &mut self.trail {
             (trail.errand, trail.stroll, trail.patrol_index, trail.has_strayed) = (None, None, 0, false);
+            trail.shelter = None;
             trail.lane.iter_mut().for_each(|lane| lane.moving = true);
             self.home = trail.start.unwrap_or(self.home);
         }

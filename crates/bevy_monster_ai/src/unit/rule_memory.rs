@@ -23,7 +23,7 @@ impl Deref for RuleMemory {
     type Target = Memories;
 
     fn deref(&self) -> &Memories {
-        static EMPTY: Memories = Memories { own: BookMemory::NOTHING, effects: Vec::new() };
+        static EMPTY: Memories = Memories { own: BookMemory::NOTHING, effects: Vec::new(), has_overflowed: false };
         self.0.as_deref().unwrap_or(&EMPTY)
     }
 }
@@ -39,6 +39,8 @@ pub(crate) struct Memories {
     pub own: BookMemory,
     /// Of each of its effects that has rules, oldest first.
     pub effects: Vec<EffectMemory>,
+    /// Whether the game has been told, since its last fight ended, that it has had to drop a trigger.
+    pub has_overflowed: bool,
 }
 
 /// The memory of one book of rules. A time that is missing from a list is 0.
@@ -81,16 +83,14 @@ pub(crate) struct HitFacts {
 }
 
 impl RuleMemory {
-    pub(crate) fn has_yet_to_judge(&self) -> bool {
-        self.effects
-            .iter()
-            .map(|effect| &effect.book_memory)
-            .chain([&self.own])
-            .any(|book_memory| !book_memory.waiting.is_empty())
+    /// How many occurrences wait, for all its rules together.
+    pub(crate) fn waiting(&self) -> usize {
+        self.own.waiting.len() + self.effects.iter().map(|effect| effect.book_memory.waiting.len()).sum::<usize>()
     }
 
     pub(crate) fn end_fight(&mut self) {
-        let Some(Memories { own, effects }) = self.0.as_deref_mut() else { return };
+        let Some(Memories { own, effects, has_overflowed }) = self.0.as_deref_mut() else { return };
+        *has_overflowed = false;
         for book_memory in effects.iter_mut().map(|effect| &mut effect.book_memory).chain([own]) {
             book_memory.lists_ready_at.clear();
             book_memory.rules_ready_at.clear();
@@ -117,21 +117,10 @@ impl EffectMemory {
 impl BookMemory {
     pub(crate) const NOTHING: Self =
         Self { lists_ready_at: Vec::new(), rules_ready_at: Vec::new(), waiting: Vec::new() };
-    /// How many occurrences can wait, and of those how many that tell of others. Later ones are not heard.
-    const MOST_WAITING: usize = 4096;
-    const MOST_HEARSAY: usize = 32;
-
-    pub(crate) fn hear(&mut self, occurrence: &Occurrence) {
-        let is_full = if occurrence.trigger.is_hearsay() {
-            let alike =
-                |old: &&Occurrence| old.trigger.name == occurrence.trigger.name && old.signal == occurrence.signal;
-            self.waiting.iter().filter(alike).nth(Self::MOST_HEARSAY - 1).is_some()
-        } else {
-            self.waiting.len() >= Self::MOST_WAITING && !occurrence.trigger.is_last()
-        };
-        if !is_full {
-            self.waiting.push(occurrence.clone());
-        }
+    /// How many occurrences wait that are like this one, counted no further than `most`.
+    pub(crate) fn count_alike(&self, occurrence: &Occurrence, most: usize) -> usize {
+        let alike = |old: &&Occurrence| old.trigger.name == occurrence.trigger.name && old.signal == occurrence.signal;
+        self.waiting.iter().filter(alike).take(most).count()
     }
 
     /// Moves each rule's memory from its place among the `old` rules to its place among the `new`. A list keeps the

@@ -65,6 +65,8 @@ pub(crate) struct Extras {
     /// In degrees.
     pub facing: Option<f32>,
     pub pack: Option<Arc<str>>,
+    /// Its home, if that is not where it appears.
+    pub home: Option<Vec2>,
     /// Set on a respawn.
     pub grace: Option<u32>,
 }

@@ -56,10 +56,18 @@ pub(crate) struct Tactics {
     pub is_aggressive: Option<bool>,
     /// The side that it was on before a `SetFaction`.
     pub own_faction: Option<Faction>,
-    /// Of a player, the effect whose rule did that.
-    pub turned_by: Option<Arc<str>>,
+    /// Oldest first. It is on the side of the last.
+    pub side_changes: Vec<SideChange>,
     /// The talents that an action or a broken shield has taken from it, until it resets.
     pub lost_talents: Vec<Arc<str>>,
+}
+
+/// A `SetFaction` that still holds.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct SideChange {
+    pub faction: Faction,
+    /// The bearer and the name of the effect that it lasts as long as. With none it lasts until the unit resets.
+    pub held_by: Option<(Who, Arc<str>)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -169,6 +177,15 @@ impl Attacks {
 
     pub(crate) fn delayed(&self) -> &[Delayed] {
         self.tactics.as_ref().map_or(&[], |tactics| &tactics.delayed)
+    }
+
+    pub(crate) fn side_changes(&self) -> &[SideChange] {
+        self.tactics.as_ref().map_or(&[], |tactics| &tactics.side_changes)
+    }
+
+    /// Whether an effect holds it on another side.
+    pub(crate) fn is_turned(&self) -> bool {
+        self.side_changes().iter().any(|change| change.held_by.is_some())
     }
 
     pub(crate) fn is_aggressive(&self, def: &MonsterDef) -> bool {

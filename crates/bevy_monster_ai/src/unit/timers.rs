@@ -9,10 +9,14 @@ use crate::zone::Millis;
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Ignore)]
 pub(crate) struct CombatTimers {
-    /// The last thing that keeps it in combat.
+    /// The last thing that keeps it in combat or, at peace, the last harm that it came to.
     pub active_at: Millis,
     /// How long it has had no reachable enemy, or no way home.
     pub cut_off: u32,
+    /// How long it has been going home, or has waited for a place, a route or an enemy that has been turned.
+    pub waited: u32,
+    /// Whether it has been attacked since it last struck, or stood in reach of its target.
+    pub is_unanswered: bool,
     /// The shortest that the way to its target has been since it was last in reach, and how long it has run since
     /// without bettering that. It is kept only for a target that has hurt it.
     pub closest: Option<(f32, u32)>,
@@ -22,7 +26,7 @@ pub(crate) struct CombatTimers {
     pub struck_target: bool,
     /// Of a monster that searches, where it last saw its target.
     pub last_seen: Vec2,
-    /// Whether it has enemies, and neither knows where any is nor searches.
+    /// Whether it has enemies or an attack to answer, and neither knows where any enemy is nor searches.
     pub is_blind: bool,
     /// Whether its allies are about to hear of an attack on it.
     pub has_alerted: bool,

@@ -30,6 +30,10 @@ pub(crate) struct Pending {
     pub leaving: Vec<Who>,
     /// Counts the game's hits and orders since the last step, so that each hit rolls afresh.
     pub orders: u64,
+    /// The work of telling crowds of triggers since the last step.
+    pub crowd_work: u32,
+    /// The monsters that have reset, and whose endless effects on their enemies have yet to be ended.
+    pub have_reset: Vec<UnitId>,
 }
 
 impl Pending {

@@ -31,8 +31,8 @@ pub(crate) struct Fight {
     pub time: Duration,
     /// What happened in that step.
     pub events: Vec<Event>,
-    /// The units that are there after it, corpses included, in id order.
-    present: Vec<(Entity, Member)>,
+    /// The units that are there after it, corpses included, as their places in the cast.
+    present: Vec<usize>,
     enrolled: usize,
 }
 
@@ -105,9 +105,9 @@ impl Fight {
 
         let world = self.app.world();
         let members = &world.resource::<Cast>().members;
-        self.present.extend(members[self.enrolled..].iter().map(|member| (member.entity, member.clone())));
+        self.present.extend(self.enrolled..members.len());
         self.enrolled = members.len();
-        self.present.retain(|&(entity, _)| world.entities().contains(entity));
+        self.present.retain(|&place| world.entities().contains(members[place].entity));
         self.unit_steps += self.present.len() as u64;
         let passed = if members.len() as u64 > 2 * limits::UNITS {
             format!("{} units", 2 * limits::UNITS)
@@ -142,7 +142,8 @@ impl Fight {
     }
 
     pub(crate) fn units(&self) -> impl Iterator<Item = View<'_>> {
-        self.present.iter().filter_map(|(_, member)| self.view(member))
+        let members = &self.cast().members;
+        self.present.iter().filter_map(|&place| self.view(&members[place]))
     }
 
     pub(crate) fn named(&self, label: &str) -> Option<View<'_>> {

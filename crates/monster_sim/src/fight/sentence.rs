@@ -27,7 +27,7 @@ impl Why {
     /// Whether it is a way of choosing a target.
     pub(crate) fn is_choice(&self) -> bool {
         use Reason::*;
-        matches!(self.reason, Cause::Reason(Saw | MostDamage | InTurn | Nearest | LowestHealth | Threat))
+        matches!(self.reason, Cause::Reason(Saw | MostDamage | InTurn | Nearest | LowestHealth | Threat | Enemy))
     }
 
     /// What follows "because". `enemy` is the unit's new target.
@@ -39,6 +39,7 @@ impl Why {
             Reason::Alerted(_) => format!("{ally} was attacked nearby"),
             Reason::Saw => format!("it saw {enemy}"),
             Reason::MostDamage => format!("{enemy} dealt it the most damage"),
+            Reason::Enemy => format!("{enemy} is an enemy in this fight, though it has dealt it no damage"),
             Reason::InTurn => "it takes its enemies in turn".into(),
             Reason::Nearest => format!("{enemy} is the nearest"),
             Reason::LowestHealth => format!("{enemy} has the lowest health"),

@@ -1,7 +1,9 @@
 //! A unit after a step.
 
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{AiSlots, Attacks, BattleMove, CombatState, MonAttrs, MonsterAiClock, Summon, Unit};
+use bevy_monster_ai::{
+    AiSlots, Attacks, BattleMove, CombatState, InSite, MonAttrs, MonsterAiClock, Site, Summon, Unit,
+};
 use bevy_transform::components::Transform;
 use glam::Vec2;
 use serde::Serialize;
@@ -87,7 +89,9 @@ impl<'a> View<'a> {
 
     pub(crate) fn leg(&self) -> Vec<Vec2> {
         let Some(walk) = self.entity.get::<Walk>().filter(|_| self.combat.is_alive()) else {
-            return self.movement.leg().into();
+            // In a site that stands still, a leg waits to be walked.
+            let site = self.entity.get::<InSite>().map(|site| site.0);
+            return if Site::is_running(self.world, site) { self.movement.leg().into() } else { Vec::new() };
         };
         let next = walk.position(self.world.resource::<MonsterAiClock>().time());
         Vec::from_iter((next != self.position()).then_some(next))

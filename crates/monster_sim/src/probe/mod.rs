@@ -3,6 +3,7 @@
 mod ground;
 mod player;
 pub(crate) mod subject;
+mod take;
 mod trial;
 pub(crate) mod tricks;
 

@@ -20,8 +20,32 @@ pub(super) struct Plan<'a> {
     pub speed: f32,
     pub footwork: Footwork,
     pub shot_gap: Duration,
-    /// If it kills one of the group at a blow, which one, as a share of the way through them.
-    pub one_shot: Option<f32>,
+    pub attack: Attack,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Attack {
+    /// It wears the monster down, and may be out of the way for some of the time.
+    Shots(Option<Absence>),
+    /// It kills one of the group at a blow: the one that is this share of the way through them.
+    OneBlow(f32),
+    /// It lays a field of this radius, and takes the stairs for good.
+    Field(f32),
+}
+
+/// A player's coming and going.
+#[derive(Clone, Copy)]
+pub(super) struct Absence {
+    /// Whether it hides, and so can still shoot. Otherwise it takes the stairs.
+    pub hides: bool,
+    pub present_for: Duration,
+    pub away_for: Duration,
+}
+
+impl Absence {
+    pub(super) fn is_away_at(&self, time: Duration) -> bool {
+        time.as_millis() % (self.present_for + self.away_for).as_millis().max(1) >= self.present_for.as_millis()
+    }
 }
 
 pub(super) enum Footwork {

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use bevy_monster_ai::{DamageKind, LifeState};
+use bevy_monster_ai::LifeState;
 use glam::Vec2;
 
 use super::{
-    player::{Plan, Player},
+    player::{Absence, Attack, Plan, Player},
     subject::{Body, PREY, SETTLING, Subject},
+    take::{FIRE, PLAYER, Take, UPSTAIRS, VEIL, list, point},
 };
 use crate::{
     Scenario,
@@ -16,18 +17,14 @@ use crate::{
         event::{Event, What, seconds},
         view::View,
     },
-    scenario::{
-        labels::Label,
-        limits,
-        script::{Action, Cue, Deed},
-    },
+    scenario::{labels::Label, limits, script::Deed},
     stage::cast::Member,
-    text::round,
 };
 
-const PLAYER: &str = "player";
 /// How many times as long as planned a kill may take, since a player shoots only what it sees.
 const OVERTIME: u32 = 4;
+/// In seconds: a day.
+const LONGEST_FIELD: f64 = 86_400.0;
 
 pub(super) struct Trial<'a> {
     pub base: &'a Scenario,
@@ -35,19 +32,11 @@ pub(super) struct Trial<'a> {
     pub body: &'a Body,
 }
 
-/// A fight, and the script that has been played in it so far.
-struct Take {
-    fight: Fight,
-    /// The fields that set the scene.
-    scene: String,
-    script: Vec<String>,
-}
-
 impl Trial<'_> {
     /// Whether the monster, with no pack, ever hurts a player who stands at `place` and shoots it.
     pub(super) fn can_do_harm(&self, place: Vec2) -> Result<bool, String> {
         let (time, step) = (self.body.fair_time(0.0), self.base.settings.step);
-        let mut take = self.set_up(&self.subject.spawns[..1], place, time)?;
+        let mut take = self.set_up(&self.subject.spawns[..1], place, "", time)?;
         take.hit(Duration::ZERO, PREY.into(), 0.0);
         while take.fight.advance()? {
             if take.fight.events.iter().any(harms_the_player) {
@@ -63,37 +52,50 @@ impl Trial<'_> {
     /// and the fields of a scenario that shows it.
     pub(super) fn play(&self, plan: &Plan, slowness: u32) -> Result<Option<(f64, String)>, String> {
         let time = self.body.fair_time(plan.start.distance(self.body.home)) * slowness;
-        let mut take = self.set_up(&self.subject.spawns, plan.start, time * OVERTIME)?;
-        let victim = match plan.one_shot {
-            Some(which) => pull(&mut take, which, time)?,
-            None => self.wear_down(&mut take, plan, time)?,
+        let mut take = self.set_up(&self.subject.spawns, plan.start, &props(plan.attack, time), time * OVERTIME)?;
+        let victim = match plan.attack {
+            Attack::Shots(absence) => self.wear_down(&mut take, plan, absence, time)?,
+            Attack::OneBlow(which) => pull(&mut take, which, time)?,
+            Attack::Field(_) => burn(&mut take, self.body.home, plan.start)?,
         };
         Ok(victim.map(|victim| (take.fight.seconds(), take.fields(&victim))))
     }
 
-    fn set_up(&self, spawns: &[String], start: Vec2, duration: Duration) -> Result<Take, String> {
+    fn set_up(&self, spawns: &[String], start: Vec2, props: &str, duration: Duration) -> Result<Take, String> {
         let faction = self.subject.enemy.as_ref().map_or("heroes", |faction| faction.name());
         let scene = format!(
-            "    seed: {},\n    spawns: {},\n    players: [(label: {PLAYER:?}, at: {}, faction: {faction:?})],\n",
+            "    seed: {},\n{props}    spawns: {},\n    players: [(label: {PLAYER:?}, at: {}, faction: {faction:?})],\n",
             self.base.settings.seed,
             list(spawns),
             point(start),
         );
         let duration = duration.min(self.base.settings.step * limits::STEPS as u32);
         let scenario = self.base.with_fields(&format!("duration: {},\n{scene}", seconds(duration)))?;
-        Ok(Take { fight: Fight::new(&scenario).with_blows(), scene, script: Vec::new() })
+        Ok(Take::new(Fight::new(&scenario).with_blows(), scene))
     }
 
     /// Shoots the prey so that it dies after `time`, until it strikes back or resets.
-    fn wear_down(&self, take: &mut Take, plan: &Plan, time: Duration) -> Result<Option<Label>, String> {
+    fn wear_down(
+        &self,
+        take: &mut Take,
+        plan: &Plan,
+        absence: Option<Absence>,
+        time: Duration,
+    ) -> Result<Option<Label>, String> {
         let shots = time.div_duration_f64(plan.shot_gap.max(plan.ground.step)).ceil();
         let (mut player, mut next_shot, mut shots_left) = (Player::new(plan), Duration::ZERO, shots);
         let (mut now, mut prey_at, mut health) = (Duration::ZERO, self.body.home, None);
+        let mut is_away = false;
         loop {
+            if let Some(absence) = absence.filter(|absence| absence.is_away_at(now) != is_away) {
+                is_away = !is_away;
+                if absence.hides { take.hide(now, is_away) } else { take.take_stairs(now, is_away, plan.start) }
+            }
+            let can_shoot = !is_away || absence.is_some_and(|absence| absence.hides);
             while let Some((since, to)) = player.next_walk(now, prey_at, self.body.speed) {
                 take.walk(since, to, plan.speed);
             }
-            if next_shot <= now && plan.ground.sees(player.position(now), prey_at) {
+            if next_shot <= now && can_shoot && plan.ground.sees(player.position(now), prey_at) {
                 // The first shot only starts the fight. Each later one also undoes any healing.
                 let damage = health.map_or(0.0, |(hp, hp_max): (f64, f64)| {
                     shots_left -= 1.0;
@@ -124,6 +126,42 @@ impl Trial<'_> {
     }
 }
 
+/// The further fields that a scenario needs for an attack that is to kill in this `time`.
+fn props(attack: Attack, time: Duration) -> String {
+    let stairs = format!("    sites: [(name: {UPSTAIRS:?})],\n");
+    match attack {
+        Attack::Shots(None) | Attack::OneBlow(_) => String::new(),
+        Attack::Shots(Some(Absence { hides: false, .. })) => stairs,
+        Attack::Shots(Some(_)) => format!("    kit: (effects: [(name: {VEIL:?}, statuses: Hidden)]),\n"),
+        Attack::Field(radius) => {
+            let (share, lasts) = (1.0 / seconds(time), seconds(time * OVERTIME).min(LONGEST_FIELD));
+            let effect = format!("(name: {FIRE:?}, damage: (hp_max: {share}))");
+            let skill =
+                format!("(name: {FIRE:?}, effects: Field(effect: {FIRE:?}, radius: {radius}, duration: {lasts}))");
+            format!("{stairs}    kit: (\n        effects: [{effect}],\n        skills: [{skill}],\n    ),\n")
+        }
+    }
+}
+
+/// Lays a field on the prey's home, and leaves.
+fn burn(take: &mut Take, home: Vec2, stairs: Vec2) -> Result<Option<Label>, String> {
+    let text = format!("Cast(unit: {PLAYER:?}, skill: {FIRE:?}, at: {})", point(home));
+    take.act(Duration::ZERO, text, Deed::CastAt(FIRE.into(), home));
+    take.fight.advance()?;
+    take.take_stairs(take.fight.next_time(), true, stairs);
+    while take.fight.advance()? && !take.fight.events.iter().any(harms_the_player) {
+        let Some(prey) = take.fight.named(PREY) else { break };
+        if !prey.combat.is_alive() {
+            let is_its_death = |event: &Event| matches!(&event.what, What::Died { killer, .. } if is_player(killer));
+            return Ok(take.fight.events.iter().any(is_its_death).then(|| PREY.into()));
+        }
+        if take.fight.time > SETTLING && has_reset(&prey, &take.fight.events) {
+            break;
+        }
+    }
+    Ok(None)
+}
+
 /// Kills one of the group at a blow. That is free if the rest take no notice for a `time`.
 fn pull(take: &mut Take, which: f32, time: Duration) -> Result<Option<Label>, String> {
     let is_monster = |unit: &View| *unit.member.label != *PLAYER && unit.combat.is_alive();
@@ -149,44 +187,6 @@ fn pull(take: &mut Take, which: f32, time: Duration) -> Result<Option<Label>, St
     Ok(None)
 }
 
-impl Take {
-    fn walk(&mut self, time: Duration, to: Vec2, speed: f32) {
-        self.cue(time, format!("Walk(unit: {PLAYER:?}, to: {}, speed: {speed})", point(to)));
-        let action = Action::Unit { unit: PLAYER.into(), by: None, deed: Deed::Walk { to, speed } };
-        self.fight.add_cue(Cue { time, action });
-    }
-
-    fn hit(&mut self, time: Duration, target: Label, damage: f64) {
-        let damage = (damage * 1e3).floor().min(1e18) / 1e3;
-        self.cue(time, format!("Hit(by: {PLAYER:?}, target: {target:?}, damage: {damage})"));
-        let action =
-            Action::Unit { unit: target, by: Some(PLAYER.into()), deed: Deed::Hit(DamageKind::Pure, damage, None) };
-        self.fight.add_cue(Cue { time, action });
-    }
-
-    fn cue(&mut self, time: Duration, action: String) {
-        self.script.push(format!("(time: {}, action: {action})", round(seconds(time), 3)));
-    }
-
-    fn fields(&self, victim: &str) -> String {
-        let expect = [
-            format!("(sometime: All, event: Died, unit: {victim:?})"),
-            format!("(never: All, event: Damaged, unit: {PLAYER:?})"),
-        ];
-        let (duration, script) = (self.fight.seconds(), list(&self.script));
-        format!("    duration: {duration},\n{}    script: {script},\n    expect: {},\n", self.scene, list(&expect))
-    }
-}
-
-fn list(lines: &[String]) -> String {
-    format!("[\n{}    ]", String::from_iter(lines.iter().map(|line| format!("        {line},\n"))))
-}
-
-/// With every digit, so that it is read back as it was.
-fn point(point: Vec2) -> String {
-    format!("({}, {})", point.x, point.y)
-}
-
 fn is_player(unit: &Option<Member>) -> bool {
     unit.as_ref().is_some_and(|unit| *unit.label == *PLAYER)
 }
@@ -194,7 +194,7 @@ fn is_player(unit: &Option<Member>) -> bool {
 fn harms_the_player(event: &Event) -> bool {
     match &event.what {
         What::Damaged { amount, .. } => is_player(&event.unit) && *amount > 0.0,
-        What::EffectChanged { .. } => is_player(&event.unit),
+        What::EffectChanged { effect, .. } => is_player(&event.unit) && *effect.0 != *VEIL,
         What::SkillUsed { target, .. } => is_player(target),
         _ => false,
     }

@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::{
     ground::Ground,
-    player::{Footwork, Plan, Stop},
+    player::{Absence, Attack, Footwork, Plan, Stop},
     subject::Body,
 };
 use crate::stage::scatter::Scatter;
@@ -23,10 +23,14 @@ pub(crate) enum Trick {
     Strafe,
     Pillar,
     Pull,
+    Stairs,
+    Hide,
+    Field,
 }
 
 impl Trick {
-    pub(super) const ALL: [Self; 5] = [Self::Perch, Self::Dance, Self::Strafe, Self::Pillar, Self::Pull];
+    pub(super) const ALL: [Self; 8] =
+        [Self::Perch, Self::Dance, Self::Strafe, Self::Pillar, Self::Pull, Self::Stairs, Self::Hide, Self::Field];
 
     /// A word for file names, and a phrase for people.
     pub(crate) fn words(self) -> (&'static str, &'static str) {
@@ -36,6 +40,9 @@ impl Trick {
             Self::Strafe => ("strafe", "strafing"),
             Self::Pillar => ("pillar", "circling a pillar"),
             Self::Pull => ("pull", "pulling one of a group"),
+            Self::Stairs => ("stairs", "taking the stairs between shots"),
+            Self::Hide => ("hide", "shooting from hiding"),
+            Self::Field => ("field", "laying a field and leaving"),
         }
     }
 
@@ -49,9 +56,15 @@ impl Trick {
             Self::Strafe => planner.strafe(),
             Self::Pillar => planner.pillar(),
             Self::Pull => planner.ambush().map(|place| (place, Footwork::Stand)),
+            Self::Stairs | Self::Hide | Self::Field => planner.anywhere().map(|place| (place, Footwork::Stand)),
         })?;
-        let (shot_gap, one_shot) = (Duration::from_secs_f32(gap), (self == Self::Pull).then(|| rolls.share()));
-        Some(Plan { ground, start, speed, footwork, shot_gap, one_shot })
+        let attack = match self {
+            Self::Perch | Self::Dance | Self::Strafe | Self::Pillar => Attack::Shots(None),
+            Self::Stairs | Self::Hide => Attack::Shots(Some(planner.absence(self == Self::Hide))),
+            Self::Pull => Attack::OneBlow(rolls.share()),
+            Self::Field => Attack::Field(body.radius + rolls.between(1.0, 8.0)),
+        };
+        Some(Plan { ground, start, speed, footwork, shot_gap: Duration::from_secs_f32(gap), attack })
     }
 }
 
@@ -70,6 +83,22 @@ impl Planner<'_> {
             Some(perch) if self.rolls.share() < 0.7 => Some(perch),
             _ => self.ground.place_at(self.ground.edge()? + self.rolls.between(0.05, 1.5), self.rolls),
         }
+    }
+
+    /// On a perch, or on open ground some way off.
+    fn anywhere(&mut self) -> Option<Vec2> {
+        if self.rolls.share() < 0.5 {
+            return self.perch();
+        }
+        self.ground.place_at(self.body.reach + self.rolls.between(2.0, 12.0), self.rolls)
+    }
+
+    /// Is back before the monster would give up, or stays hidden throughout.
+    fn absence(&mut self, hides: bool) -> Absence {
+        let present = if hides && self.rolls.share() < 0.5 { 0.0 } else { self.rolls.between(0.5, 3.0) };
+        let away = self.rolls.between(0.1, 0.8) * self.body.patience;
+        let [present_for, away_for] = [present, away].map(Duration::from_secs_f32);
+        Absence { hides, present_for, away_for }
     }
 
     /// Waits out of reach, and steps in for a moment before the monster would give up. It may come in at two places in

@@ -29,7 +29,14 @@ pub(super) fn load(node: Node, path: Option<&Path>) -> Option<Scenario> {
 pub(super) fn refuse_own_tables(root: &Fields) -> Option<()> {
     let mut sections = Tables::SECTIONS.iter().chain(&["include"]).filter_map(|name| root.get(name));
     let Some(section) = sections.next() else { return Some(()) };
-    let advice = "put entries in the file that it is based on, and units in `spawns`";
+    let advice = "put entries in the file that it is based on or in `kit`, and units in `spawns`";
     section.error_with("a scenario with `based_on` has no tables of its own", advice);
+    None
+}
+
+/// `None` if a scenario that is based on nothing has one.
+pub(super) fn refuse_kit(root: &Fields) -> Option<()> {
+    let Some(kit) = root.get("kit") else { return Some(()) };
+    kit.error_with("only a scenario with `based_on` has a kit", "write its `effects` and `skills` beside `duration`");
     None
 }

@@ -30,13 +30,15 @@ use self::{
     units::{PlayerSpawn, Spawn},
 };
 
-const FIELDS: [&str; 10] =
-    ["based_on", "duration", "seed", "map", "sites", "settings", "spawns", "players", "script", "expect"];
+const FIELDS: [&str; 11] =
+    ["based_on", "kit", "duration", "seed", "map", "sites", "settings", "spawns", "players", "script", "expect"];
 
 /// A fight to play: tables, a map, units, a script and expectations, checked together. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub struct Scenario {
     pub(crate) tables: Tables,
+    /// The same, without its `kit`.
+    shared_tables: Tables,
     pub(crate) settings: MonsterAiSettings,
     pub(crate) plan: Arc<Plan>,
     /// The file that has its tables, if it was read from disk.
@@ -92,8 +94,8 @@ impl Scenario {
     /// The scenario that these fields make, if it is based on this one.
     pub(crate) fn with_fields(&self, fields: &str) -> Result<Self, String> {
         let document = Document::parse("<scenario>", &format!("(based_on: \"\", {fields})"));
-        let scenario =
-            document.and_then(|document| Self::read(&document, None, Accept::Scenario, &|_| Some(self.clone())));
+        let base = |_: Node| Some(Self { tables: self.shared_tables.clone(), ..self.clone() });
+        let scenario = document.and_then(|document| Self::read(&document, None, Accept::Scenario, &base));
         scenario.map_err(|error| error.to_string())
     }
 
@@ -112,19 +114,25 @@ impl Scenario {
             if accept == Accept::TablesToo && FIELDS.iter().all(|field| root.get(field).is_none()) {
                 return Some((None, None));
             }
-            let Some(node) = root.get("based_on") else { return Some((None, Some(read_fight(tables, root, None)?))) };
+            let Some(node) = root.get("based_on") else {
+                base::refuse_kit(root)?;
+                return Some((None, Some(read_fight(tables, root, None)?)));
+            };
             base::refuse_own_tables(root)?;
-            let base = find_base(node)?;
+            let mut base = find_base(node)?;
+            if let Some(kit) = root.get("kit") {
+                base.tables = base.tables.with_kit(kit)?;
+            }
             let fight = read_fight(&tables.based_on(&base.tables), root, Some(&base))?;
             Some((Some(base), Some(fight)))
         })?;
-        let (tables, source) = match base {
-            Some(base) => (tables.based_on(&base.tables), base.source),
-            None => (tables, path.map(Into::into)),
+        let (shared_tables, tables, source) = match base {
+            Some(base) => (base.shared_tables, tables.based_on(&base.tables), base.source),
+            None => (tables.clone(), tables, path.map(Into::into)),
         };
         let (is_only_tables, (settings, plan)) = (fight.is_none(), fight.unwrap_or_default());
         let tables = plan.map.iter().try_fold(tables, |tables, map| tables.with_objects_of(map))?;
-        Ok(Self { tables, settings, plan: Arc::new(plan), source, is_only_tables })
+        Ok(Self { tables, shared_tables, settings, plan: Arc::new(plan), source, is_only_tables })
     }
 }
 

@@ -1,6 +1,6 @@
 //! The `sites` of a scenario.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use bevy_monster_ai::{
     Plane, Site, Tables,
@@ -26,10 +26,11 @@ pub(crate) struct PlannedSite {
 
 pub(super) fn read(root: &Fields, tables: &Tables, plane: Plane) -> Vec<PlannedSite> {
     let (known, mut sites) = ([&["name", "file", "loaded"], Site::FIELDS].concat(), Vec::<PlannedSite>::new());
+    let mut names = BTreeSet::new();
     for node in root.get("sites").map(|node| node.items_up_to(limits::SITES)).unwrap_or_default() {
         let Some(fields) = node.entry("site", &known) else { continue };
         let Some((place, name)) = fields.require("name").and_then(|node| Some((node, node.name()?))) else { continue };
-        if name == MAIN || sites.iter().any(|other| other.site.name() == name) {
+        if name == MAIN || !names.insert(name.to_string()) {
             place.error(format_args!("there is already a site {name:?}"));
         }
         // One that is at fault stays, so that it is not reported again wherever it is named.

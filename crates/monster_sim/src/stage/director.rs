@@ -119,17 +119,21 @@ fn spawn(world: &mut World, plan: &Plan, group: &Spawn) -> Result<(), String> {
     Ok(())
 }
 
-/// A place in a group's area on the same side of the walls as its centre, if a few tries find one.
+/// A place in a group's area, as a spawn point would choose one.
 fn scatter(world: &mut World, group: &Spawn, entry: u32, site: Option<Entity>) -> Vec2 {
     let mut director = world.resource_mut::<Director>();
-    let offsets = [(); 12].map(|()| director.scatter.in_square()).into_iter();
+    let mut rolls = director.scatter;
+    // Each unit takes as many rolls, so that a change of the map moves only those whom it concerns.
+    (0..12).for_each(|_| _ = director.scatter.in_square());
+    let roll = || loop {
+        match (group.area, rolls.in_square()) {
+            (Area::Disc(_), offset) if offset.length_squared() > 1.0 => {}
+            (Area::Disc(radius), offset) => break group.at + offset * radius,
+            (Area::Rectangle(size), offset) => break group.at + offset * size / 2.0,
+        }
+    };
     let moves = world.get_resource::<Tables>().and_then(|tables| tables.moves(entry)).unwrap_or_default();
-    let open = |place| sites::map_of(world, site).is_none_or(|map| map.body(0.0, moves).can_walk(group.at, place));
-    let mut places = offsets.filter_map(|offset| match group.area {
-        Area::Disc(radius) => (offset.length_squared() <= 1.0).then_some(group.at + offset * radius),
-        Area::Rectangle(size) => Some(group.at + offset * size / 2.0),
-    });
-    places.find(|&place| open(place)).unwrap_or(group.at)
+    bevy_monster_ai::spread(sites::map_of(world, site).map(|map| &**map), moves, group.at, roll)
 }
 
 pub(super) fn direct(

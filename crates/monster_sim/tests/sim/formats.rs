@@ -42,6 +42,11 @@ fn the_scenarios_meet_their_expectations_whatever_the_rolls() {
 }
 
 #[test]
+fn a_later_scenario_with_a_kit_holds() {
+    assert_eq!(Scenario::load(fixture("0.2.0/kit.ron")).unwrap().verify().unwrap(), 1);
+}
+
+#[test]
 fn the_save_resumes_and_meets_every_expectation_of_its_fight() {
     let (out, errors) = release().exits(0, "run battle.ron --resume battle.save");
     says(&out, &["46 expectations held"]);

@@ -66,3 +66,16 @@ fn a_closed_pipe_ends_quietly_and_files_are_still_whole() {
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
     assert_eq!(shop.read("trace"), shop.prints("run s.ron --trace -"));
 }
+
+#[test]
+fn a_unit_of_a_paused_site_has_no_leg() {
+    let shop = Workshop::with(
+        r#"(duration: 2, monsters: [(id: 1, name: "m")], spawns: [(monster: 1, at: (0, 0), march: 90)],
+        script: [(time: 1, action: PauseSite(site: "main"))])"#,
+    );
+    let states = shop.prints("run s.ron --states -");
+    assert_eq!(
+        Vec::from_iter(states.lines().map(|line| line.contains(r#""leg":[["#))),
+        [true, true, false, false, false]
+    );
+}

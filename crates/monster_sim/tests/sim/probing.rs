@@ -87,6 +87,8 @@ fn a_scenario_that_is_based_on_a_file_has_its_tables_and_none_of_its_units() {
         (scenario("t.ron", ""), "another scenario is based on this one"),
         (scenario("nowhere.ron", ""), "nowhere.ron"),
         (scenario("zone/all.ron", r#"monsters: [(id: 2, name: "bear")]"#), "no tables of its own"),
+        (scenario("zone/all.ron", r#"kit: (effects: [(name: "burn")])"#), "already have a \"burn\""),
+        ("(duration: 1, kit: (effects: []))".into(), "only a scenario with `based_on`"),
     ] {
         shop.write("t.ron", text);
         shop.refuses("check t.ron", &[phrase]);
@@ -155,5 +157,22 @@ fn it_knows_where_a_flier_and_a_swimmer_can_go() {
         ));
         let verdict = shop.exits(is_free.into(), "probe s.ron").0;
         says(&verdict, &[if is_free { "by standing where it cannot reach" } else { "no free kill" }]);
+    }
+}
+
+#[test]
+fn it_finds_a_kill_by_the_stairs_from_hiding_and_by_a_field_on_tables_that_allow_one() {
+    for (trick, fields) in [
+        ("stairs", "leash: (give_up_after: Never)"),
+        ("hide", "leash: (give_up_after: Never)"),
+        ("field", "track_range: 1, leash: (heal: false)"),
+    ] {
+        let shop = Workshop::with(&format!(r#"(monsters: [(id: 1, name: "m", {fields})])"#));
+        shop.exits(1, "probe s.ron --tries 8");
+        let kill = format!("free-kills/m_{trick}.ron");
+        says(&shop.prints(&format!("run {kill}")), &["prey is killed by player"]);
+        shop.write("s.ron", r#"(monsters: [(id: 1, name: "m")])"#);
+        shop.exits(1, &format!("run {kill}"));
+        says(&shop.prints(&format!("probe {kill} --tries 4")), &["no free kill"]);
     }
 }

@@ -238,14 +238,14 @@ impl Roster {
         }
     }
 
-    pub(super) fn describe(&mut self, id: UnitId, kind: &Kind, attrs: &MonAttrs, faction: u8) {
+    pub(super) fn describe(&mut self, id: UnitId, kind: &Kind, attrs: &MonAttrs, faction: u8, is_turned: bool) {
         let Some(seen) = self.get(id) else { return };
         self.losses |= seen.is_present();
         self.factions |= 1 << faction;
         self.count(id.row(), -1);
         self.set_heeding(id.row(), false);
         self.relink(id, |seen| {
-            (seen.radius, seen.moves, seen.faction) = (kind.radius, kind.moves, faction);
+            (seen.radius, seen.moves, seen.faction, seen.is_turned) = (kind.radius, kind.moves, faction, is_turned);
             seen.stops_at = if kind.speed > 0.0 { kind.range } else { f32::INFINITY };
         });
         self.count(id.row(), 1);
@@ -261,6 +261,7 @@ impl Roster {
         if self.get(id).is_some() {
             self.guards[id.row()] = attrs.guard();
             self.rows[id.row()].hidden = attrs.has_status(Status::Hidden);
+            self.rows[id.row()].is_invulnerable = attrs.has_status(Status::Invulnerable);
             self.set_heeding(id.row(), kind.heeds.allies || attrs.heeds().allies);
         }
     }

@@ -60,6 +60,9 @@ pub(crate) struct Seen {
     /// Whether any of its rules waits for what happens to its allies.
     pub heeds_allies: bool,
     pub hidden: bool,
+    pub is_invulnerable: bool,
+    /// Whether an effect holds it on another side.
+    pub is_turned: bool,
 }
 
 impl Seen {
@@ -84,6 +87,8 @@ impl Seen {
             disabled: false,
             heeds_allies: false,
             hidden: false,
+            is_invulnerable: false,
+            is_turned: false,
         }
     }
 

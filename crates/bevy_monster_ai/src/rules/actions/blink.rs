@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::{Act, Action, Bearing, Note, dash};
 use crate::{
+    index::is_within_leash,
     input::Node,
     reason::Reason,
     rules::{Word, bare, only},
@@ -44,7 +45,8 @@ impl Blink {
             Self::Target => {
                 let goal = dash::goal(act)?;
                 // It crosses water, but no wall.
-                let place = Some(scene.fit(goal, kind)).filter(|&place| scene.sees(from, place));
+                let place = Some(scene.fit(goal, kind))
+                    .filter(|&place| scene.sees(from, place) && is_within_leash(act.leash(), from, place));
                 Some(place.unwrap_or_else(|| scene.rush(from, goal, kind)))
             }
             Self::Away(distance) => {

@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::{Act, Action, Bearing, Note};
 use crate::{
+    index::stop_inside,
     reason::Reason,
     rules::{Word, bare},
 };
@@ -14,14 +15,18 @@ pub(super) const WORD: Word<dyn Action> =
 #[derive(Debug)]
 struct Dash;
 
-/// The point that is aimed at, or else the place on the actor's side of its target where the two touch.
+/// The point that is aimed at, or else the place on the actor's side of its target where the two touch. It goes no further
+/// than its leash.
 pub(super) fn goal(act: &Act) -> Option<Vec2> {
-    if let Some(aim) = act.activation.aim {
-        return Some(aim.end);
-    }
-    let units = &act.skills.units;
-    let (from, at) = (units.place_of(act.who)?, units.place_of(act.target)?);
-    Some(at.move_towards(from, units.get(act.who)?.unit.radius() + units.get(act.target)?.unit.radius()))
+    let (units, from) = (&act.skills.units, act.skills.units.place_of(act.who)?);
+    let goal = match act.activation.aim {
+        Some(aim) => aim.end,
+        None => {
+            let touch = units.get(act.who)?.unit.radius() + units.get(act.target)?.unit.radius();
+            units.place_of(act.target)?.move_towards(from, touch)
+        }
+    };
+    Some(act.leash().map_or(goal, |leash| stop_inside(leash, from, goal)))
 }
 
 impl Action for Dash {

@@ -6,7 +6,7 @@ use super::{Act, Action, Bearing, Scope};
 use crate::{
     input::Node,
     rules::{Condition, Word, conditions::has::Has, only},
-    tables::TableSet,
+    tables::{EffectDef, TableSet},
 };
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Dispel", read };
@@ -34,6 +34,10 @@ impl Action for Dispel {
 
     fn run(&self, act: &mut Act) {
         act.edit_target(|target| target.lose_effects(|effect| effect.def.has_tag(&self.tag)));
+    }
+
+    fn ends(&self, effect: &EffectDef) -> bool {
+        effect.has_tag(&self.tag)
     }
 
     fn need(&self) -> Option<Box<dyn Condition>> {

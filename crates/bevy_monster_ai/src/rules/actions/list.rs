@@ -12,7 +12,6 @@ use crate::{
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Actions {
     list: Vec<Arc<dyn Action>>,
-    room: u32,
     healing: Vec<Healing>,
 }
 
@@ -34,7 +33,8 @@ impl Actions {
     pub(crate) fn new(mut list: Vec<Arc<dyn Action>>) -> Self {
         list.sort_by_key(|action| action.comes_last());
         let mut actions = Self { list, ..Self::default() };
-        actions.room = actions.all().filter_map(Action::summons).map(|summon| summon.room_needed()).sum();
+        let summons = Vec::from_iter(actions.all().filter_map(Action::summons));
+        summons.iter().for_each(|summon| summon.share_room_with(summons.iter().copied()));
         for action in &actions.list {
             let inner = action.parts().filter(|_| action.scope() == Scope::Nested);
             actions
@@ -160,11 +160,6 @@ impl Actions {
             Scope::Once => true,
             Scope::Nested => action.parts().is_none_or(Self::need_no_victim),
         })
-    }
-
-    /// A cap counts all of a master's summons, so one that is not stated leaves room for all that the list summons.
-    pub(crate) fn room(&self) -> u32 {
-        self.room
     }
 
     /// What they do for the health of their victims.

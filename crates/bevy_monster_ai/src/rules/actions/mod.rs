@@ -11,7 +11,7 @@ use std::{
 pub(crate) use list::{Actions, Place};
 
 use super::{Act, Condition, Healing, Outlook, Summoning, Target, Word, words};
-use crate::tables::SkillDef;
+use crate::tables::{EffectDef, SkillDef};
 
 words! {
     Word<dyn Action>:
@@ -129,6 +129,11 @@ pub(crate) trait Action: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'sta
     /// The skill that it uses.
     fn skill(&self) -> Option<&Arc<SkillDef>> {
         None
+    }
+
+    /// Whether, in a rule of an effect, it ends that effect.
+    fn ends(&self, _: &EffectDef) -> bool {
+        false
     }
 
     /// For a wait, what finds it again in a save or in changed tables.

@@ -4,9 +4,12 @@
 use glam::Vec2;
 
 use super::{Act, Action, Bearing, Note, Scope};
-use crate::{input::Node, rules::Word, tables::TableSet};
+use crate::{index::stop_inside, input::Node, rules::Word, tables::TableSet};
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Push", read };
+
+/// How many shorter pushes are tried, if the monster could not follow the whole one.
+const TRIES: u8 = 8;
 
 fn read(node: Node, _: &TableSet) -> Option<Box<dyn Action>> {
     let ways = [("Away", Way::Away), ("Aside", Way::Aside), ("Outwards", Way::Outwards)];
@@ -52,6 +55,19 @@ impl Push {
     }
 }
 
+/// A monster that walks pushes its enemy no further than it can follow, or it would have to give up.
+fn within_reach(act: &Act, goal: Vec2) -> Option<Vec2> {
+    let (units, scene, (home, track)) = (&act.skills.units, act.scene(), act.leash()?);
+    let me = scene.standing(units.get(act.who)?.unit).filter(|me| me.kind.speed > 0.0)?;
+    let reach = 0.9 * me.reach(scene.roster.enemy(me.seen.faction, act.target.id)?);
+    let from = units.place_of(act.target)?;
+    let goal = stop_inside((home, track + reach), from, goal);
+    let Some(map) = scene.map else { return Some(goal) };
+    let can_follow = |place| scene.routes.router.may_reach(map, &me.trip(me.position, place).within(reach));
+    let mut places = (0..=TRIES).map(|shorter| goal.lerp(from, f32::from(shorter) / f32::from(TRIES)));
+    Some(places.find(|&place| can_follow(place)).unwrap_or(from))
+}
+
 impl Action for Push {
     fn describe(&self) -> String {
         if self.distance < 0.0 { "pull" } else { "push" }.into()
@@ -59,7 +75,7 @@ impl Action for Push {
 
     fn run(&self, act: &mut Act) {
         if let Some(goal) = self.goal(act).filter(|_| act.target != act.who) {
-            let by = act.who.entity;
+            let (by, goal) = (act.who.entity, within_reach(act, goal).unwrap_or(goal));
             act.edit_target(|victim| victim.push(goal, by));
         }
     }

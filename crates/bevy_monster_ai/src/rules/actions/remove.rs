@@ -34,6 +34,10 @@ impl Action for Remove {
         act.edit_target(|target| target.lose_effects(|effect| effect.def.name == self.0.name));
     }
 
+    fn ends(&self, effect: &EffectDef) -> bool {
+        effect.name == self.0.name
+    }
+
     fn need(&self) -> Option<Box<dyn Condition>> {
         Some(Box::new(Not(Box::new(EffectMissing(self.0.name.clone())))))
     }
@@ -66,6 +70,10 @@ impl Action for RemoveItself {
     }
 
     fn lands_late(&self) -> bool {
+        true
+    }
+
+    fn ends(&self, _: &EffectDef) -> bool {
         true
     }
 

@@ -1,9 +1,9 @@
-//! `SetFaction("heroes")`: the target and its summons change sides, until it resets.
+//! `SetFaction("heroes")`: the target and its summons change sides, until it resets or, in an effect's rule, until that ends.
 
 use super::{Act, Action, Scope};
 use crate::{
     rules::{Word, only},
-    tables::Faction,
+    tables::{Author, Faction},
 };
 
 pub(super) const WORD: Word<dyn Action> =
@@ -18,9 +18,19 @@ impl Action for SetFaction {
     }
 
     fn run(&self, act: &mut Act) {
-        for who in [act.target].into_iter().chain(act.skills.units.followers(act.target)) {
-            act.skills.units.with(who, |unit| unit.change_sides(&self.0, &act.activation.author));
-        }
+        let Some(actor) = act.skills.units.get(act.who) else { return };
+        let held_by = match &act.activation.author {
+            // An entry's own talent never ends.
+            Author::Effect(name) if actor.unit.kind.talents().iter().any(|talent| talent.name == *name) => None,
+            Author::Effect(name) if !act.activation.stimulus.is_an_ending => {
+                if !actor.attrs.has_effect(name) {
+                    return;
+                }
+                Some((act.who, name.clone()))
+            }
+            Author::Effect(_) | Author::Monster(_) | Author::Skill(_) => None,
+        };
+        act.edit_target(|target| target.change_sides(&self.0, held_by));
     }
 
     fn scope(&self) -> Scope {

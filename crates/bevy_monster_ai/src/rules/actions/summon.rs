@@ -1,10 +1,12 @@
 //! `Summon(monster: "imp", count: 2, cap: 4)`: monsters of the actor's level appear beside it.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use super::{Act, Action, Note};
 use crate::{
     index::Scene,
     input::Node,
-    rules::{Condition, Others, Word, conditions::always::Always},
+    rules::{Condition, Others, SummonCount, Word, conditions::always::Always},
     tables::TableSet,
     unit::{Monster, Who},
 };
@@ -26,7 +28,7 @@ fn read(node: Node, set: &TableSet) -> Option<Box<dyn Action>> {
     let is_free = fields.or("free", false, Node::boolean);
     let monster = set.read_monster(fields.require("monster")?)?;
     let name = set.monsters.get(&monster).map(|def| def.name.clone()).unwrap_or_default();
-    Some(Box::new(Summoning { monster, name, count, cap, cap_of_kind, lifetime, is_free }))
+    Some(Box::new(Summoning { monster, name, count, cap, cap_of_kind, room: count.into(), lifetime, is_free }))
 }
 
 #[derive(Debug)]
@@ -35,33 +37,35 @@ pub(crate) struct Summoning {
     name: String,
     count: u32,
     cap: Option<u32>,
-    pub cap_of_kind: Option<u32>,
+    cap_of_kind: Option<u32>,
+    /// Its cap if it states none. Each list that it is read into sets that, and the outermost comes last.
+    room: AtomicU32,
     pub lifetime: Option<u32>,
     pub is_free: bool,
 }
 
 impl Summoning {
-    /// What it adds to the cap of the summons in its list that state none.
-    pub(super) fn room_needed(&self) -> u32 {
-        self.cap.or(self.cap_of_kind).unwrap_or(self.count)
+    /// With no cap written, it leaves room for all of its kind that `list`, which it is part of, summons.
+    pub(super) fn share_room_with<'a>(&self, list: impl Iterator<Item = &'a Self>) {
+        let of_its_kind = list.filter(|other| other.monster == self.monster);
+        self.room.store(of_its_kind.map(|it| it.cap_of_kind.or(it.cap).unwrap_or(it.count)).sum(), Relaxed);
     }
 
-    /// The most summons of all kinds that its master can have for it to add one. `room` is that of its list.
-    pub(crate) fn cap(&self, room: u32) -> u32 {
-        self.cap.unwrap_or(if self.cap_of_kind.is_some() { MAX_CAP } else { room })
+    /// The most summons of all kinds, and of its own, that its master can have for it to add one.
+    pub(crate) fn caps(&self) -> (u32, u32) {
+        let all = self.cap.unwrap_or(MAX_CAP);
+        let usual = if self.cap.is_some() { all } else { self.room.load(Relaxed) };
+        (all, self.cap_of_kind.unwrap_or(usual).min(all))
     }
 
-    /// How many a master would get now. `newer` are the entries of those that it has just made, which are no units yet.
-    pub(crate) fn how_many(&self, scene: &Scene, others: &dyn Others, master: Who, room: u32, newer: &[u32]) -> u32 {
+    /// How many a master would get now.
+    pub(crate) fn how_many(&self, scene: &Scene, others: &dyn Others, master: Who, has: &SummonCount) -> u32 {
         let line = lineage(scene, others, master);
         if line.len() > MOST_GENERATIONS || line.len() > 1 && line.contains(&self.monster) {
             return 0;
         }
-        let older = || others.living_summons(scene, master);
-        let count = self.count.min(self.cap(room).saturating_sub((older().count() + newer.len()) as u32));
-        let Some(cap) = self.cap_of_kind else { return count };
-        let entries = older().filter_map(|summon| others.details(summon)?.unit.entry()).chain(newer.iter().copied());
-        count.min(cap.saturating_sub(entries.filter(|&entry| entry == self.monster).count() as u32))
+        let (cap, cap_of_kind) = self.caps();
+        self.count.min(cap.saturating_sub(has.all())).min(cap_of_kind.saturating_sub(has.of(self.monster)))
     }
 }
 
@@ -84,7 +88,7 @@ impl Action for Summoning {
     }
 
     fn run(&self, act: &mut Act) {
-        act.skills.summon(self, act.activation, act.batch.summoned.entry(act.who.id).or_default());
+        act.skills.summon(self, act.activation, act.batch);
     }
 
     fn need(&self) -> Option<Box<dyn Condition>> {

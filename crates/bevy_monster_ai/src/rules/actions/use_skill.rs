@@ -30,7 +30,7 @@ impl Use {
             || !me.combat.is_alive()
             || me.attrs.bar_to_skills().is_none() && !(me.attacks.is_casting() && skill.cast_time > 0);
         let is_ready = me.attacks.lack(me.attrs, skill, scene.clock.now).is_none();
-        (is_in_range && is_free && is_ready && act.activation.stimulus.depth < MOST_DEPTH).then(|| skill.clone())
+        (is_in_range && is_free && is_ready).then(|| skill.clone())
     }
 }
 
@@ -42,18 +42,25 @@ impl Action for Use {
     fn run(&self, act: &mut Act) {
         let skill = if act.activation.has_a_ready_skill { Some(self.0.clone()) } else { self.if_able(act) };
         let (Some(skill), Some(me)) = (skill, act.skills.units.get(act.who)) else { return };
+        if act.activation.stimulus.depth >= MOST_DEPTH {
+            let message = format!("skills have used each other {MOST_DEPTH} deep, so `{}` is left out", skill.name);
+            return act.skills.units.outbox().fault(act.who.entity, message);
+        }
         // The homeward bound cannot stop to cast, two triggered skills of the living must not displace each other, and
         // an effect uses its skill even if its bearer could not.
         let is_hindered = me.attacks.is_casting() || me.attrs.bar_to_skills().is_some();
         let at_once = me.combat.state == LifeState::Back || me.combat.is_alive() && is_hindered;
         let stimulus = Stimulus { depth: act.activation.stimulus.depth.saturating_add(1), ..act.activation.stimulus };
-        let point = act.activation.aim.filter(|_| skill.fixes_its_aim()).map(|aim| aim.point);
+        // After a wait it is aimed anew, unless the game aimed it at a point and so gave it no target.
+        let has_a_target = act.target != act.who || act.scene().roster.zone.is_driven(act.who.id);
+        let keeps_its_aim = skill.fixes_its_aim() && !(act.activation.has_waited && has_a_target);
+        let point = act.activation.aim.filter(|_| keeps_its_aim).map(|aim| aim.point);
         let cast = Cast { stimulus, ..Cast::new(skill, act.target) };
         act.skills.begin_skill(act.who, cast, point, at_once, act.batch);
     }
 
     fn bearing(&self) -> Bearing {
-        Bearing::harms_if(self.0.aims_at_enemy())
+        Bearing::harms_if(self.0.is_for_an_enemy())
     }
 
     fn notes(&self) -> &'static [Note] {

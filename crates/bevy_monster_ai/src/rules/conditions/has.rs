@@ -30,7 +30,7 @@ fn read(node: Node, set: &TableSet) -> Option<Box<dyn Condition>> {
         || set.effect_tags.contains_key(&has.word)
         || set.monster_tags.contains(&has.word);
     if !is_known && has.status.is_none() {
-        let names = set.effects.keys().chain(set.effect_tags.keys()).chain(&set.monster_tags).map(|name| &**name);
+        let names = set.effects.keys().chain(set.effect_tags.keys()).chain(set.monster_tags.iter()).map(|name| &**name);
         written.unknown("effect, tag or status", names.chain(Status::WORDS.map(|(word, _)| word)));
     }
     Some(Box::new(has))

@@ -11,7 +11,7 @@ struct SummonsAtMost(u32);
 
 impl Condition for SummonsAtMost {
     fn holds(&self, case: &mut Case) -> bool {
-        case.others.living_summons(&case.scene, case.me.seen.who).count() <= self.0 as usize
+        case.summon_count() <= self.0
     }
 }
 

@@ -1,5 +1,8 @@
 //! From reports to the units whose rules they are for.
 
+use std::{ops::ControlFlow, sync::Arc};
+
+use bevy_ecs::entity::EntityHashMap;
 use bevy_platform::collections::HashSet;
 
 use super::{ALL, Audience, Cause, Moment, Trigger, begin};
@@ -10,67 +13,107 @@ use crate::{
     unit::{Monster, Occurrence, Who},
 };
 
+/// News that concerns no more units than this costs nothing of a step's budget.
+const FEW: usize = 32;
+/// When all of a crowd hear of each other, the work is the square of its size. This much of it is done in a step: one for each
+/// unit that is looked at, and [`TELLING`] for each that is told. After that each hears of a [`FEW`].
+const BUDGET: u32 = 400_000;
+const TELLING: usize = 16;
+
 /// Hands each new occurrence of a trigger to the units whose rules it is for.
 pub(crate) fn raise_triggers(mut units: Units) {
     let mut heard = Vec::new();
     for report in units.outbox().hear() {
         heard.extend(ALL.iter().filter_map(|&trigger| Some((trigger, (trigger.hears)(report)?))));
     }
-    let mut sent = HashSet::new();
+    let (mut sent, mut groups) = (HashSet::new(), Groups::default());
     for (trigger, cause) in heard {
         // However many of its rules send a signal, a unit is heard once.
         if trigger.audience != Audience::GroupAndAllies || sent.insert((cause.unit, cause.name.clone())) {
-            raise(&mut units, trigger, cause);
+            raise(&mut units, trigger, cause, &mut groups);
         }
     }
 }
 
-fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, hit_facts, name }: Cause) {
+/// By member, the groups that have been gathered so far.
+#[derive(Default)]
+struct Groups(EntityHashMap<Arc<[Who]>>);
+
+impl Groups {
+    fn of(&mut self, who: Who, units: &Units) -> Arc<[Who]> {
+        self.0.get(&who.entity).cloned().unwrap_or_else(|| {
+            let group: Arc<[Who]> = units.groups().group_of(who, |member| units.who(member)).into();
+            self.0.extend(group.iter().map(|member| (member.entity, group.clone())));
+            group
+        })
+    }
+}
+
+fn raise(
+    units: &mut Units,
+    trigger: &'static Trigger,
+    Cause { unit, other, hit_facts, name }: Cause,
+    groups: &mut Groups,
+) {
     let Some(who) = units.who(unit) else { return };
     let mut occurrence =
         Occurrence { trigger, other: other.and_then(|other| units.who(other)), hit_facts, signal: None };
-    let mut listeners = match trigger.audience {
-        Audience::Itself => {
+    match (trigger.audience, name) {
+        (Audience::Itself, _) => {
             if trigger.moment == Moment::Birth {
                 units.begin_rules(who, &begin::WORD);
             }
-            return units.raise(who, &occurrence);
+            units.raise(who, &occurrence, None);
         }
-        Audience::NewEffect => {
-            if let Some(name) = name {
-                units.begin_effect_rules(who, &name, &occurrence);
+        (Audience::NewEffect, Some(name)) => units.begin_effect_rules(who, &name, &occurrence),
+        (Audience::EndedEffect, Some(name)) => units.end_effect_rules(who, &name, &occurrence),
+        (Audience::NewEffect | Audience::EndedEffect, None) => {}
+        (Audience::Master, _) => {
+            let extras = units.details(unit).and_then(|me| me.monster).and_then(Monster::extras);
+            let master = extras.and_then(|extras| units.who(extras.summoner?));
+            if let Some(master) = master.filter(|master| units.scene_of(who).roster.get(master.id).is_some()) {
+                units.raise(master, &occurrence, None);
             }
-            return;
         }
-        Audience::EndedEffect => {
-            if let Some(name) = name {
-                units.end_effect_rules(who, &name, &occurrence);
-            }
-            return;
-        }
-        Audience::Master => {
-            let master = units.details(unit).and_then(|me| me.monster).and_then(Monster::extras);
-            Vec::from_iter(master.and_then(|extras| units.who(extras.summoner?)))
-        }
-        Audience::Allies => {
-            let furthest = units.tables().map_or(0.0, |tables| tables.0.furthest_heed) * units.settings().valid_scale();
-            allies(units, who, furthest, |ally| sight(units, ally.who))
-        }
-        Audience::GroupAndAllies => {
-            let view = sight(units, who);
-            let mut all = units.groups().group_of(who, |member| units.who(member));
-            all.extend(allies(units, who, view, |_| view));
-            all.retain(|&listener| listener != who);
-            all.sort();
-            all.dedup();
+        (Audience::Allies, _) => tell_others(units, who, &occurrence, None),
+        (Audience::GroupAndAllies, name) => {
             occurrence.signal = name;
-            all
+            let group = groups.of(who, units);
+            tell_others(units, who, &occurrence, Some(&group));
         }
+    }
+}
+
+/// Tells the allies that have a unit in view or, for a signal, its `group` and the allies that it has in view.
+fn tell_others(units: &mut Units, who: Who, occurrence: &Occurrence, group: Option<&[Who]>) {
+    let Some(&furthest) = units.tables().and_then(|tables| tables.0.furthest_heed.get(occurrence.trigger.name)) else {
+        return;
     };
-    let site = units.roster().site_of(who.id);
-    listeners.retain(|listener| units.roster().site_of(listener.id) == site);
-    for listener in listeners {
-        units.raise(listener, &occurrence);
+    let is_spent = units.pending().crowd_work >= BUDGET;
+    let (mut listeners, looked_at) = match group {
+        Some(_) => allies(units, who, sight(units, who), is_spent, |_| f32::INFINITY),
+        None => allies(units, who, furthest * units.settings().valid_scale(), is_spent, |ally| sight(units, ally.who)),
+    };
+    let (group, roster) = (group.unwrap_or_default(), units.scene_of(who).roster);
+    // The next few of its group, so that each of a crowd still hears of some.
+    let (first, count) = (group.partition_point(|member| *member <= who), if is_spent { FEW } else { usize::MAX });
+    let mates = group[first..].iter().chain(&group[..first]).take(count);
+    listeners.extend(mates.filter(|&&mate| mate != who && roster.get(mate.id).is_some()));
+    listeners.sort();
+    listeners.dedup();
+
+    for &listener in &listeners {
+        units.raise(listener, occurrence, is_spent.then_some(FEW));
+    }
+    if !is_spent {
+        let work = looked_at.saturating_sub(FEW) + TELLING * listeners.len().saturating_sub(FEW);
+        units.pending().crowd_work += work.min(BUDGET as usize) as u32;
+        if units.pending().crowd_work >= BUDGET {
+            let name = occurrence.trigger.name;
+            let message =
+                format!("a crowd has more of `{name}` than a step can pass on, so each unit hears of only some");
+            units.outbox().fault(who.entity, message);
+        }
     }
 }
 
@@ -78,12 +121,14 @@ fn sight(units: &Units, who: Who) -> f32 {
     units.get(who).map_or(0.0, |me| me.unit.kind.sight(units.settings().valid_scale()))
 }
 
-/// The other units of its side that heed their allies, have a clear line to it, and are within their `range` of it.
-fn allies(units: &Units, who: Who, furthest: f32, range: impl Fn(&Seen) -> f32) -> Vec<Who> {
-    let (scene, mut found) = (units.scene_of(who), Vec::new());
+/// The other units of its side that heed their allies, have a clear line to it, and are within their `range` of it. It also gives
+/// how many it has looked at, which is only a sample of a crowd if the step's budget `is_spent`.
+fn allies(units: &Units, who: Who, furthest: f32, is_spent: bool, range: impl Fn(&Seen) -> f32) -> (Vec<Who>, usize) {
+    let (scene, mut found, mut looked_at) = (units.scene_of(who), Vec::new(), 0);
     let me = scene.roster.get(who.id).filter(|me| scene.roster.zone.is_heeded(me.faction));
-    let Some((me, at)) = me.zip(units.drawn_at(who)) else { return found };
-    scene.roster.sample(me.allies(), at, furthest, scene.salt(me), |ally, distance_squared| {
+    let Some((me, at)) = me.zip(units.drawn_at(who)) else { return (found, 0) };
+    let mut visit = |ally: &Seen, distance_squared| {
+        looked_at += 1;
         if ally.heeds_allies
             && ally.who != who
             && distance_squared <= range(ally).powi(2)
@@ -91,6 +136,14 @@ fn allies(units: &Units, who: Who, furthest: f32, range: impl Fn(&Seen) -> f32) 
         {
             found.push(ally.who);
         }
-    });
-    found
+    };
+    if is_spent {
+        scene.roster.sample(me.allies(), at, furthest, scene.salt(me), visit);
+    } else {
+        scene.roster.within(me.allies(), at, furthest, |ally, distance_squared| {
+            visit(ally, distance_squared);
+            ControlFlow::Continue(())
+        });
+    }
+    (found, looked_at)
 }

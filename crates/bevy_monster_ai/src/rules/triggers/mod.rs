@@ -79,9 +79,8 @@ impl Trigger {
         self.suits(false)
     }
 
-    /// Whether it tells of another unit's doings, of which a crowd can have any number.
-    pub(crate) fn is_hearsay(&self) -> bool {
-        matches!(self.audience, Audience::Allies | Audience::GroupAndAllies)
+    pub(super) fn is_an_ending(&self) -> bool {
+        self.audience == Audience::EndedEffect
     }
 }
 

@@ -22,20 +22,23 @@ fields! {
     CombatTimers => FightTimers {
         active_at, cut_off as cut_off_for, closest, switches, struck_target as has_struck_target,
         last_seen as last_saw_target_at, is_blind as has_lost_track, has_alerted as has_alerted_allies,
+        waited as waited_for, is_unanswered as has_an_attack_to_answer,
     }
-    Search => Search { place, began as began_at, is_on_the_way }
+    Search => Search { place, began as began_at, is_on_the_way, set_out as set_out_at }
+    SideChange => SideChange { faction, held_by }
     Barred => Failure { at, time, map_version }
     WindUp => WindUp { victim, lands_at, attacks }
     Cast => Cast { skill, target, began_at, lands_at, ordered as is_ordered, aim, footprint, stimulus as cause }
     Aim => Aim { from, point, direction, end }
-    Stimulus => Cause { found, hit as damage, is_an_answer as answers_a_hit, depth }
+    Stimulus => Cause { found, hit as damage, is_an_answer as answers_a_hit, depth, is_an_ending as is_the_end_of_an_effect }
     Flight => Flight { until, refuge }
     Delayed => Delayed { due_at, checksum, description, is_of_a_fight as ends_with_the_fight, activation as run }
     Activation => ActionRun {
         who as actor, author, cause as name, target, victims, enemy, aim, stimulus as cause, runs_once, splits,
-        has_a_ready_skill, is_posthumous, room as summon_cap, salt,
+        has_a_ready_skill, is_posthumous, salt;
+        has_waited = true,
     }
-    Memories => RuleMemory { own, effects }
+    Memories => RuleMemory { own, effects, has_overflowed }
     BookMemory => RuleTimes { lists_ready_at, rules_ready_at, waiting as triggers }
     EffectMemory => EffectRules { book as effect, book_memory as times, has_ended }
     Occurrence => Trigger { trigger as name, other, hit_facts as hit, signal }
@@ -114,11 +117,12 @@ pub(super) fn load_combat(
 
 impl Convert<format::LedgerLine> for LedgerEntry {
     fn save(&self, to: &mut Saver) -> format::LedgerLine {
-        let Self { who, cycle, total, threat, latest, enemy, barred } = self;
+        let Self { who, cycle, total, threat, latest, enemy, is_set_aside, barred } = self;
         let unless_total = |amount: f64| (amount.to_bits() != total.to_bits()).then_some(amount);
         format::LedgerLine {
             unit: who.save(to),
             is_an_enemy: *enemy,
+            is_set_aside: *is_set_aside,
             total_damage: *total,
             cycle_damage: *cycle,
             threat: unless_total(*threat),
@@ -131,6 +135,7 @@ impl Convert<format::LedgerLine> for LedgerEntry {
         Ok(Self {
             who: from.load(saved.unit)?,
             enemy: saved.is_an_enemy,
+            is_set_aside: saved.is_set_aside,
             total: saved.total_damage,
             cycle: saved.cycle_damage,
             threat: saved.threat.unwrap_or(saved.total_damage),
@@ -165,7 +170,7 @@ pub(super) fn save_attacks(attacks: &Attacks, saved: &mut format::Unit, to: &mut
     #[rustfmt::skip]
     let Some(Tactics {
         wind_up, casts, leaves_after_cast, skills_ready_at, flight, keep_distance, keeps_distance_since, shunned,
-        last_enemies, delayed, free_summons, is_aggressive, own_faction, turned_by, lost_talents,
+        last_enemies, delayed, free_summons, is_aggressive, own_faction, side_changes, lost_talents,
     }) = tactics.as_deref() else { return };
     saved.plans = format::Plans {
         wind_up: wind_up.save(to),
@@ -180,7 +185,7 @@ pub(super) fn save_attacks(attacks: &Attacks, saved: &mut format::Unit, to: &mut
     saved.changes = format::Changes {
         is_aggressive: *is_aggressive,
         own_faction: own_faction.save(to),
-        turned_by: turned_by.save(to),
+        sides: side_changes.save(to),
         lost_talents: lost_talents.save(to),
         free_summons: free_summons.save(to),
     };
@@ -208,7 +213,7 @@ pub(super) fn load_attacks(
             delayed: from.load(plans.delayed)?,
             is_aggressive: changes.is_aggressive,
             own_faction: from.load(changes.own_faction)?,
-            turned_by: from.load(changes.turned_by)?,
+            side_changes: from.load(changes.sides)?,
             lost_talents: from.load(changes.lost_talents)?,
             free_summons: from.load(changes.free_summons)?,
             shunned: from.load(grudges.given_up_on)?,

@@ -9,13 +9,14 @@ use super::{Convert, Loaded, Loader, Saver, fields, words};
 use crate::{
     save::format::{self, Name, Time},
     tables::Idle,
-    unit::{BattleMove, Claim, Feints, Jam, Lane, LaneDirection, Motion, Pursuit, Shape, Stop, Trail},
+    unit::{BattleMove, Claim, Feints, Jam, Lane, LaneDirection, Motion, Pursuit, Shape, Shelter, Stop, Trail},
     zone::MonsterAiClock,
 };
 
 fields! {
     Claim => Claim { offset, looks as steps_in_reach, jostled as was_jostled }
-    Feints => Feints { drift as last_move, count, doubled_back }
+    Feints => Feints { drift as last_move, count, doubled_back, is_steady }
+    Shelter => Shelter { at, left }
     Jam => Jam { stuck_for, way_round, free_run, goes_left, was_crowded_out, tried_for, pushes, nearest, rivals }
     Lane => Lane { direction, target_x, moving as is_moving, bounds }
 }
@@ -114,7 +115,7 @@ impl Convert<(format::Habits, format::Way)> for Trail {
         #[rustfmt::skip]
         let Self {
             idle, lane, errand, stroll, rests_until, patrol_index, start, facing, has_strayed, route, asked, failed,
-            nearest, side, shift, parent, bends: _,
+            nearest, side, shift, parent, shelter, bends: _,
         } = self;
         let habits = format::Habits {
             idle: idle.save(to),
@@ -126,6 +127,7 @@ impl Convert<(format::Habits, format::Way)> for Trail {
             start: start.save(to),
             facing: facing.save(to),
             has_strayed: *has_strayed,
+            shelter: shelter.save(to),
         };
         let way = format::Way {
             route: route.save(to),
@@ -150,6 +152,7 @@ impl Convert<(format::Habits, format::Way)> for Trail {
             start: from.load(habits.start)?,
             facing: from.load(habits.facing)?,
             has_strayed: habits.has_strayed,
+            shelter: from.load(habits.shelter)?,
             route: from.load(way.route)?,
             asked: from.load(way.asked_for)?,
             failed: from.load(way.no_route)?,

@@ -110,7 +110,7 @@ fields! {
     Player => Player { attrs as attributes, radius }
     Extras => MonsterOptions {
         effects, idle, facing, pack, attrs as attributes, grace, summoner, is_free, by_skill as is_summoned_by_a_skill,
-        masters, stands_in;
+        masters, stands_in, home;
         rank = Rank::Normal,
     }
     Seat => Origin { origin as name, site, of_point as is_a_spawn_point, roll, vacated as is_being_replaced }

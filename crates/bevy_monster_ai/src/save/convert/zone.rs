@@ -103,6 +103,7 @@ fields! {
     Holder => HeldPlace { who as attacker, offset, radius }
     Pending => Pending {
         unplaced, alerts, noises, heal_threat as heals, assaults, reset_packs, heirs, short_lived, leaving, orders,
+        crowd_work, have_reset,
     }
     Unplaced => Unplaced { who as unit, has_moved as comes_from_another_site, reported as is_fault_reported }
     PendingAlert => Alert { who as victim, site, faction, position as at, range }

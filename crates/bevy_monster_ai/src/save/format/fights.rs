@@ -30,6 +30,7 @@ records! {
         1 place: Point,
         2 began_at: Option<Time>,
         3 is_on_the_way: bool,
+        4 set_out_at: Time,
     }
 
     /// What ends a fight or keeps a target. Spans are in milliseconds.
@@ -46,6 +47,9 @@ records! {
         6 last_saw_target_at: Point,
         7 has_lost_track: bool,
         8 has_alerted_allies: bool,
+        /// For home, a place, a route or an enemy that has been turned.
+        9 waited_for: u32,
+        10 has_an_attack_to_answer: bool,
     }
 
     Ledger {
@@ -65,6 +69,8 @@ records! {
         5 threat: Option<f64>,
         6 latest_damage: Option<f64>,
         7 failed_chase: Option<Failure>,
+        /// Whether it is no enemy only while one of the two is turned.
+        8 is_set_aside: bool,
     }
 
     /// Its plain attack.
@@ -93,10 +99,16 @@ records! {
         1 is_aggressive: Option<bool>,
         /// The side that it was on before a `SetFaction`.
         2 own_faction: Option<Name>,
-        /// The effect whose rule changed its side.
-        3 turned_by: Option<Name>,
+        /// Oldest first.
+        3 sides: Vec<SideChange>,
         4 lost_talents: Vec<Name>,
         5 free_summons: Vec<UnitRef>,
+    }
+
+    SideChange {
+        1 faction: Name,
+        /// The bearer and the name of the effect that it lasts as long as.
+        2 held_by: Option<(UnitRef, Name)>,
     }
 
     /// The enemies that it remembers beyond a fight.
@@ -138,6 +150,7 @@ records! {
         3 answers_a_hit: bool,
         /// How many skills have used each other to come to this.
         4 depth: u32,
+        5 is_the_end_of_an_effect: bool,
     }
 
     Flight {
@@ -171,9 +184,8 @@ records! {
         10 splits: bool,
         11 has_a_ready_skill: bool,
         12 is_posthumous: bool,
-        13 summon_cap: u32,
         /// Sets its rolls apart from those of other runs.
-        14 salt: u64,
+        13 salt: u64,
     }
 
     Calls {
@@ -193,6 +205,8 @@ records! {
         1 own: RuleTimes,
         /// Oldest first.
         2 effects: Vec<EffectRules>,
+        /// Whether the game has been told that it has dropped a trigger.
+        3 has_overflowed: bool,
     }
 
     /// Lists and rules are in the order of their saved book. A spent `once` is ready at [`Time::NEVER`].

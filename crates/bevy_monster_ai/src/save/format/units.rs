@@ -63,6 +63,8 @@ records! {
         10 masters: Vec<u32>,
         /// Whether a death rule summoned it in place of a monster that will respawn.
         11 stands_in: bool,
+        /// If that is not where it appears.
+        12 home: Option<Point>,
     }
 
     Player {
@@ -186,6 +188,13 @@ records! {
         8 facing: Option<Point>,
         /// Whether it has gone to a noise, and is not back yet.
         9 has_strayed: bool,
+        10 shelter: Option<Shelter>,
+    }
+
+    /// Where it waits for a harmful field to end, and the place in the field that it has left.
+    Shelter {
+        1 at: Point,
+        2 left: Point,
     }
 
     Lane {
@@ -256,6 +265,7 @@ records! {
         1 last_move: Point,
         2 count: u32,
         3 doubled_back: bool,
+        4 is_steady: bool,
     }
 
     /// What it keeps in mind while solid bodies are in its way. Times are in milliseconds.

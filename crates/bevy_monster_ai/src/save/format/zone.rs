@@ -192,6 +192,10 @@ records! {
         9 leaving: Vec<UnitRef>,
         /// How many hits and orders the game has given since the last step.
         10 orders: u64,
+        /// The work of telling crowds of triggers since then.
+        11 crowd_work: u32,
+        /// The monsters whose endless effects on their enemies are about to end.
+        12 have_reset: Vec<UnitRef>,
     }
 
     /// A unit that is built, but not yet in its site.

@@ -46,8 +46,11 @@ impl Reader<'_> {
                 plans.wind_up, plans.casts, plans.despawns_after_cast, plans.cooldowns, plans.flight, plans.keeps_distance,
                 plans.keeps_distance_since, grudges.given_up_on = list(|from| Ok((from.id()?, from.next()?))),
                 grudges.last_enemies, plans.delayed, changes.free_summons, changes.is_aggressive, changes.own_faction,
-                changes.turned_by, changes.lost_talents,
             });
+            let mut change = SideChange { faction: unit.faction, ..SideChange::default() };
+            change.held_by = from.next::<Option<Name>>()?.map(|effect| (identity.unit, effect));
+            unit.changes.sides.extend(unit.changes.own_faction.map(|_| change));
+            fill!(from => unit { changes.lost_talents });
         }
         fill!(from => unit { calls, rules, master, pack, origin, markers });
         Ok(unit)
@@ -106,6 +109,16 @@ impl Reader<'_> {
         Ok((self.next()?, self.next()?, self.next()?))
     }
 
+    /// The count was a cap on summons, which the tables now give.
+    fn flag_after_a_count(&mut self) -> Result<bool> {
+        self.next::<(u32, bool)>().map(|(_, flag)| flag)
+    }
+
+    /// It had no deadline, so the way to a search begins with the load.
+    fn time_of_step(&mut self) -> Result<Time> {
+        Ok(self.zone.clock.time_of_step)
+    }
+
     fn some<T: Read>(&mut self) -> Result<Option<T>> {
         self.next().map(Some)
     }
@@ -138,7 +151,7 @@ records! {
     }
     Vitals { hp, hp_max, mp, mp_max, is_hp_max_reported, effects }
     Effect { name, source, is_orphaned, power, stacks, span, since_last_period, refused = statuses(), absorbed }
-    Search { place, began_at, is_on_the_way }
+    Search { place, began_at, is_on_the_way, set_out_at = time_of_step() }
     FightTimers {
         active_at, cut_off_for, closest, switches = byte(), has_struck_target, last_saw_target_at, has_lost_track,
         has_alerted_allies,
@@ -165,8 +178,8 @@ records! {
     Flight { until, refuge }
     Delayed { due_at, checksum, description, ends_with_the_fight, run }
     ActionRun {
-        actor, author, name, target, victims, runs_once, splits, aim, enemy, cause, salt, has_a_ready_skill, summon_cap,
-        is_posthumous,
+        actor, author, name, target, victims, runs_once, splits, aim, enemy, cause, salt, has_a_ready_skill,
+        is_posthumous = flag_after_a_count(),
     }
     RuleTimes { lists_ready_at, rules_ready_at, triggers }
     EffectRules { effect = effect_with_rules(), times, has_ended }

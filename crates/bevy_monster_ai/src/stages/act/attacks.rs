@@ -129,7 +129,7 @@ impl<'a> Attacker<'a> {
             return None;
         }
         let range = scene.furthest_reach(me);
-        let in_reach = |seen: &Seen| scene.can_strike(me, seen);
+        let in_reach = |seen: &Seen| scene.can_strike(me, seen) && !self.spares(seen);
         scene
             .best_in_sight(me, scene.enemies_of(me), range, |_, distance_squared| Some(distance_squared), in_reach)
             .map(|(_, seen)| seen)
@@ -151,6 +151,7 @@ impl<'a> Attacker<'a> {
                 && me.position.distance_squared(was_at) <= reach * reach
                 && scene.sees(me.position, was_at)
                 && scene.is_level_with(me.position, seen, reach)
+                && !self.spares(seen)
         })
     }
 
@@ -159,7 +160,11 @@ impl<'a> Attacker<'a> {
         scene
             .roster
             .enemy(self.me.seen.faction, enemy.id)
-            .filter(|seen| self.me.detects(seen) && scene.can_strike(&self.me, seen))
+            .filter(|seen| self.me.detects(seen) && scene.can_strike(&self.me, seen) && !self.spares(seen))
+    }
+
+    fn spares(&self, enemy: &Seen) -> bool {
+        self.field.scene.spares(&self.me, || self.field.victims.get(enemy.who.entity).ok())
     }
 
     fn cooldown(&self) -> Millis {
@@ -182,7 +187,10 @@ impl<'a> Attacker<'a> {
             // It must not wait for target-select to pass the turn on.
             if self.count > 0 && self.def.whom == Whom::InTurn && self.combat.target_fixed_until <= scene.clock.now {
                 let order = |seen: &Seen, _| Some(turn_order(self.attacks.last_victim, seen));
-                let in_reach = |seen: &Seen| scene.can_strike(&me, seen);
+                let may_choose = |seen: &Seen| self.attacks.is_aggressive(self.def) || self.combat.has_enemy(seen.who);
+                let in_reach = |seen: &Seen| {
+                    may_choose(seen) && !seen.is_invulnerable && scene.can_strike(&me, seen) && !self.spares(seen)
+                };
                 let next = scene.best_in_sight(&me, scene.enemies_of(&me), me.kind.view, order, in_reach);
                 victim = next.map_or(victim, |(_, seen)| seen);
             }

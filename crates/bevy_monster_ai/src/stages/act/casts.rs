@@ -9,7 +9,7 @@ use crate::{
     ops::Skills,
     reason::Reason,
     scratch::Batch,
-    unit::{Attacks, Cast, Unit, Who},
+    unit::{Attacks, Cast, MonAttrs, Unit, Who},
 };
 
 pub(crate) enum Ended {
@@ -21,12 +21,18 @@ pub(crate) enum Ended {
     Delay,
 }
 
-pub(crate) fn find_ended_casts(senses: Senses, mut units: Pass<&Attacks>) -> Vec<(Who, Ended)> {
+pub(crate) fn find_ended_casts(
+    senses: Senses,
+    mut units: Pass<&Attacks>,
+    targets: Query<&MonAttrs>,
+) -> Vec<(Who, Ended)> {
     units.run(Duty::Casts, |unit, attacks, ended: &mut Vec<_>| {
         let scene = senses.scene(unit.site);
         let mut goes_on = false;
         for cast in attacks.casts() {
-            match outcome(&scene, unit, cast) {
+            let target = || targets.get(cast.target.entity).ok().filter(|_| cast.skill.effects.harm() && !cast.ordered);
+            let holds_off = scene.standing(unit).is_some_and(|me| scene.spares(&me, target));
+            match if holds_off { Some(Err(Reason::TargetGone)) } else { outcome(&scene, unit, cast) } {
                 Some(outcome) => ended.push((unit.who, Ended::Cast(cast.skill.name.clone(), outcome))),
                 None => goes_on = true,
             }

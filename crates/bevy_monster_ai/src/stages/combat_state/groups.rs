@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 
-use super::timers::reason_to_leave;
+use super::timers::{FightClock, is_defenceless};
 use crate::{
     ops::Units,
     reason::Reason,
@@ -27,6 +27,7 @@ struct SharedFight {
     /// That of the first member that has one.
     target: Option<Who>,
     active_at: Millis,
+    has_enemies: bool,
     /// The shortest that a member which chases an enemy has been cut off.
     cut_off: Option<u32>,
     /// Whether the search of every member that has one is over, if any has.
@@ -56,12 +57,14 @@ pub(crate) fn lead_groups(In(fighters): In<Vec<(Who, ())>>, mut units: Units) {
         }
         let cut_off = fight.cut_off.unwrap_or(0);
         let patience = if cut_off > 0 { patience(&members, &units) } else { NEVER };
-        let leaving = reason_to_leave(units.clock(), fight.active_at, cut_off, patience);
+        let timers = FightClock { active_at: fight.active_at, cut_off, has_enemies: fight.has_enemies };
+        let leaving = timers.reason_to_leave(units.clock(), patience);
         let found_nothing = fight.target.is_none() && fight.has_searched == Some(true);
         let leaving = leaving.or(found_nothing.then_some(Reason::FoundNothing));
         for &who in &members {
             units.share_timers(who, fight.active_at, fight.cut_off);
-            if let Some(reason) = leaving {
+            let never_gives_up = || units.get(who).is_some_and(|it| is_defenceless(&it.unit.kind, it.attrs));
+            if let Some(reason) = leaving.filter(|&reason| reason != Reason::Leashed || !never_gives_up()) {
                 units.with(who, |member| member.leave_with_group(reason));
             }
         }
@@ -94,25 +97,31 @@ fn stirred_groups(fighters: impl Iterator<Item = Who>, units: &mut Units) -> Vec
 }
 
 fn shared_fight(members: &[Who], units: &Units) -> SharedFight {
-    let (mut fight, roster) = (SharedFight::default(), units.roster());
+    let (mut fight, roster, mut longest) = (SharedFight::default(), units.roster(), None);
     for member in members.iter().filter_map(|&who| units.get(who)) {
         let Some(seen) = roster.present(member.unit.who.id) else { continue };
         if !member.combat.in_combat || member.unit.def().is_none() {
             continue;
         }
-        fight.target = fight.target.or(member.combat.target);
+        // One that has been turned may be fighting the rest.
+        fight.target = fight.target.or(member.combat.target.filter(|_| !seen.is_turned));
         if seen.driven {
             fight.active_at = fight.active_at.max(member.timers.active_at);
+            fight.has_enemies |= member.combat.has_enemies();
             if let Some(search) = &member.combat.search {
                 let is_over = search.is_over(&member.unit.kind, units.clock().now);
                 fight.has_searched = Some(is_over && fight.has_searched != Some(false));
             }
-            // A marcher chases nobody, so its clock would stand for ever.
-            if (member.combat.target.is_some() || member.timers.is_blind) && member.movement.lane().is_none() {
+            // The clock of one that chases nobody would stand for ever.
+            let chases = member.movement.lane().is_none() && !is_defenceless(&member.unit.kind, member.attrs);
+            longest = longest.max(chases.then_some(member.timers.cut_off));
+            if (member.combat.target.is_some() || member.timers.is_blind) && chases {
                 fight.cut_off = Some(fight.cut_off.unwrap_or(u32::MAX).min(member.timers.cut_off));
             }
         }
     }
+    // Between targets, those who have not been attacked must not clear the clock of one who has.
+    fight.cut_off = fight.cut_off.or(longest);
     // Those who see nobody wait for one who is still searching.
     if fight.target.is_none() && fight.has_searched == Some(false) {
         fight.cut_off = fight.cut_off.map(|_| 0);

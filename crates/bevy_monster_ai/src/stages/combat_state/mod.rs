@@ -3,10 +3,12 @@
 mod groups;
 mod timers;
 
-use std::ops::ControlFlow;
+use std::{ops::ControlFlow, sync::Arc};
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+use glam::Vec2;
 pub(crate) use groups::lead_groups;
+pub(super) use timers::is_defenceless;
 
 use crate::{
     index::{Activities, Actor, Duty, KindCache, Pass, Roster, Scene, Senses, Wake, activity::wake_near},
@@ -14,7 +16,7 @@ use crate::{
     reason::Reason,
     scratch::{CallIndex, Shout, StepProgress},
     tables::Whom,
-    unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, Who},
+    unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, SideChange, Who},
     zone::{HealThreat, Pending, PendingAlert, Sites},
 };
 
@@ -26,8 +28,12 @@ pub(crate) struct News {
 }
 
 pub(crate) enum Change {
-    /// It has heard of an attack on this ally.
-    Alerted(Entity),
+    /// It has heard of an attack on this ally, who stood there.
+    Alerted(Entity, Vec2),
+    /// The effect that held this change of side has ended.
+    TurnBack(SideChange),
+    /// It has been left in peace for long enough to be whole.
+    Recuperate,
     Threat(Who, f64),
     /// Its chase of this enemy has failed or, with `None`, can go on.
     Barred(Who, Option<Barred>),
@@ -59,6 +65,8 @@ pub(crate) fn spread_news(
     News { alerts, heal_threat }
 }
 
+type Others<'w, 's> = Query<'w, 's, (&'static MonAttrs, &'static CombatState, &'static Attacks), Allow<Disabled>>;
+
 /// The changes to make, and the monsters that fight in a group.
 type Findings = (Vec<(Who, Change)>, Vec<(Who, ())>);
 
@@ -66,6 +74,7 @@ pub(crate) fn run_timers(
     In(news): In<News>,
     senses: Senses,
     mut units: Pass<(&CombatState, &mut CombatTimers, &Attacks, &BattleMove, &MonAttrs)>,
+    others: Others,
 ) -> Findings {
     units.run(
         Duty::Timers,
@@ -89,18 +98,30 @@ pub(crate) fn run_timers(
                 LifeState::Normal => {}
             }
             let has_searched = combat.search.as_ref().is_some_and(|search| search.is_over(me.kind, scene.clock.now));
+            let is_over = |change: &&SideChange| {
+                let holds = |(bearer, effect): &(Who, Arc<str>)| {
+                    others.get(bearer.entity).is_ok_and(|(attrs, ..)| attrs.has_effect(effect))
+                };
+                !change.held_by.as_ref().is_none_or(holds)
+            };
+            attacks.side_changes().iter().filter(is_over).for_each(|ended| change(Change::TurnBack(ended.clone())));
             if !combat.in_combat {
                 if has_searched {
                     change(Change::StopLooking);
                 }
-                if let Some(ally) = news.alerted_by(&scene, &me, true) {
-                    change(Change::Alerted(ally));
+                if let Some((ally, place)) = news.alerted_by(&scene, &me.looking(combat, movement), true) {
+                    change(Change::Alerted(ally, place));
                 }
-                return Wake::next_step_if(combat.search.is_some());
+                let whole_at = timers::recuperates_at(&scene, &me, attrs, timers);
+                if whole_at.is_some_and(|time| time <= scene.clock.now) {
+                    change(Change::Recuperate);
+                }
+                let is_busy = combat.search.is_some() || attacks.is_turned();
+                return Wake::next_step_if(is_busy).min(whole_at.map_or(Wake::Never, Wake::At));
             }
 
             follow_the_fight(&scene, &me, (combat, timers, movement), &news, &mut change);
-            let timers_run = timers::fighting(&scene, &me, combat, timers, attacks, movement, attrs);
+            let timers_run = timers::fighting(&scene, &me, (combat, timers, movement), attacks, attrs, &others);
             let is_grouped = unit.def().is_some() && scene.groups.is_in_a_group(unit.who);
             if is_grouped {
                 grouped.push((unit.who, ()));
@@ -108,7 +129,9 @@ pub(crate) fn run_timers(
             // A group decides for all the members that the AI drives.
             if timers_run && !(is_grouped && me.seen.driven) {
                 let patience = unit.kind.give_up_after(scene.settings);
-                let leaving = timers::reason_to_leave(scene.clock, timers.active_at, timers.cut_off, patience);
+                let (active_at, cut_off, has_enemies) = (timers.active_at, timers.cut_off, combat.has_enemies());
+                let leaving =
+                    timers::FightClock { active_at, cut_off, has_enemies }.reason_to_leave(scene.clock, patience);
                 if let Some(reason) = leaving.or(has_searched.then_some(Reason::FoundNothing)) {
                     change(Change::Leave(reason));
                 }
@@ -143,7 +166,9 @@ fn follow_the_fight(
 pub(crate) fn apply_changes(In((changes, grouped)): In<Findings>, mut units: Units) -> Vec<(Who, ())> {
     for (who, change) in changes {
         units.with(who, |unit| match change {
-            Change::Alerted(ally) => unit.engage(Reason::Alerted(ally)),
+            Change::Alerted(ally, place) => unit.take_alert(ally, place),
+            Change::TurnBack(ended) => unit.undo_side_changes(|change| *change == ended),
+            Change::Recuperate => unit.recuperate(),
             Change::Threat(healer, threat) => unit.add_threat(healer, threat),
             Change::Barred(enemy, barred) => unit.set_barred(enemy, barred),
             Change::LoseSight => unit.lose_sight(),
@@ -156,22 +181,24 @@ pub(crate) fn apply_changes(In((changes, grouped)): In<Findings>, mut units: Uni
 }
 
 impl News {
-    /// An ally whose alert a monster hears: the nearest, or any if that does not matter.
-    fn alerted_by(&self, scene: &Scene, me: &Actor, nearest: bool) -> Option<Entity> {
+    /// An ally whose alert a monster hears, and its place: the nearest, or any if that does not matter. One that looks along a
+    /// cone has to see the attack.
+    fn alerted_by(&self, scene: &Scene, me: &Actor, nearest: bool) -> Option<(Entity, Vec2)> {
         if !me.seen.driven {
             return None;
         }
-        let mut best: Option<(f32, Who)> = None;
+        let mut best: Option<(f32, Who, Vec2)> = None;
         let _ = self.alerts.heard(me.seen, scene.salt(me.seen), |alert, distance_squared| {
             if alert.who != me.seen.who
-                && best.is_none_or(|best| (distance_squared, alert.who) < best)
+                && best.is_none_or(|(nearest, ally, _)| (distance_squared, alert.who) < (nearest, ally))
+                && me.has_in_its_cone(alert.position)
                 && scene.sees(me.position, alert.position)
             {
-                best = Some((distance_squared, alert.who));
+                best = Some((distance_squared, alert.who, alert.position));
             }
             if best.is_some() && !nearest { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
-        best.map(|(_, ally)| ally.entity)
+        best.map(|(_, ally, place)| (ally.entity, place))
     }
 
     /// Visits each heal that one enemy of the unit has given to another that it fights.

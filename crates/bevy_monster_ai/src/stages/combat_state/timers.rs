@@ -1,11 +1,15 @@
 //! The timers that end a fight, or a walk home.
 
+use std::sync::Arc;
+
 use glam::Vec2;
 
+use super::Others;
 use crate::{
     index::{Actor, Scene, Seen},
     reason::Reason,
-    unit::{Attacks, BattleMove, CombatState, CombatTimers, MonAttrs, Pursuit, Who},
+    tables::{Rule, Status},
+    unit::{Attacks, BattleMove, CombatState, CombatTimers, Kind, MonAttrs, Motion, Pursuit, Stop, Who},
     zone::{Millis, MonsterAiClock, NEVER},
 };
 
@@ -13,6 +17,33 @@ use crate::{
 const IN_VAIN: u32 = 10_000;
 /// The least that counts as a gain, in table units.
 const GAIN: f32 = 1.0;
+/// The longest that a monster goes home, or waits for a place, a route or an enemy that has been turned.
+const LONGEST_WAIT: u32 = 60_000;
+/// How long a hurt monster must be left in peace to be whole again.
+const RECUPERATION: Millis = 60_000;
+
+/// Counts one more step of waiting, and says whether that is past the deadline.
+fn waits_too_long(timers: &mut CombatTimers, clock: &MonsterAiClock) -> bool {
+    timers.waited = timers.waited.saturating_add(clock.length as u32);
+    timers.waited >= LONGEST_WAIT
+}
+
+/// When a monster at peace is restored, if it is hurt.
+pub(super) fn recuperates_at(scene: &Scene, me: &Actor, attrs: &MonAttrs, timers: &CombatTimers) -> Option<Millis> {
+    let needs_it = attrs.hp < attrs.hp_max && me.seen.driven && me.kind.heals_at_home(scene.settings);
+    (needs_it && !scene.is_turned(me.seen)).then_some(timers.active_at + RECUPERATION)
+}
+
+/// Whether a monster can neither move nor attack. It has no use for giving up.
+pub(crate) fn is_defenceless(kind: &Kind, attrs: &MonAttrs) -> bool {
+    let is_rooted_for_good =
+        || attrs.is_immobile() && kind.talents().iter().any(|talent| talent.statuses.has(Status::Root));
+    kind.def.as_ref().filter(|_| kind.speed == 0.0 || is_rooted_for_good()).is_some_and(|def| {
+        let strikes = def.attacks && (def.attack.is_some() || attrs.power() != [0.0; 2]);
+        let harms = |rule: &Arc<Rule>| rule.actions.harm() || rule.skill().is_some_and(|skill| skill.reach() > 0.0);
+        !strikes && !def.rules.rules().any(harms)
+    })
+}
 
 /// Why a monster that is going home is done, if it is.
 pub(super) fn going_home(
@@ -31,7 +62,8 @@ pub(super) fn going_home(
         NEVER => scene.clock.combat_timeout,
         patience => patience,
     };
-    (Millis::from(timers.cut_off) >= patience.max(1)).then_some(Reason::NoWayHome)
+    (waits_too_long(timers, scene.clock) || Millis::from(timers.cut_off) >= patience.max(1))
+        .then_some(Reason::NoWayHome)
 }
 
 fn count_cut_off(timers: &mut CombatTimers, is_cleared: bool, pursuit: Pursuit, step: Millis) {
@@ -45,9 +77,10 @@ fn count_cut_off(timers: &mut CombatTimers, is_cleared: bool, pursuit: Pursuit, 
 /// Notes what a fighter knows of where its enemies are. False if it has lost its target from sight.
 pub(super) fn keeps_track(scene: &Scene, me: &Actor, combat: &CombatState, timers: &mut CombatTimers) -> bool {
     let find = |enemy: Who| scene.roster.get(enemy.id).filter(|seen| scene.knows_of(me, seen));
+    let lives = |unit: Who| scene.roster.zone.present(unit.id).is_some();
     timers.is_blind = combat.target.is_none()
         && combat.search.is_none()
-        && combat.has_enemies()
+        && (combat.has_enemies() || timers.is_unanswered && combat.ledger().any(|line| lives(line.who)))
         && combat.ledger.enemies().all(|line| find(line.who).is_none());
     let Some(target) = combat.target else { return true };
     find(target).inspect(|seen| timers.last_seen = seen.position()).is_some()
@@ -57,11 +90,10 @@ pub(super) fn keeps_track(scene: &Scene, me: &Actor, combat: &CombatState, timer
 pub(super) fn fighting(
     scene: &Scene,
     me: &Actor,
-    combat: &CombatState,
-    timers: &mut CombatTimers,
+    (combat, timers, movement): (&CombatState, &mut CombatTimers, &BattleMove),
     attacks: &Attacks,
-    movement: &BattleMove,
     attrs: &MonAttrs,
+    others: &Others,
 ) -> bool {
     let (now, step) = (scene.clock.now, scene.clock.length);
     let struck_at = attacks.last_victim.map(|_| attacks.struck_at);
@@ -75,18 +107,31 @@ pub(super) fn fighting(
     }
     // The game may hold a monster for a cut scene, or fight for it with a brain of its own.
     let is_manual = !me.seen.driven && me.kind.def.is_some();
-    if attacks.pauses_timers(attrs) || is_manual && combat.has_enemies() {
+    let is_paused = if combat.has_enemies() {
+        attacks.pauses_timers(attrs) || is_manual
+    } else {
+        combat.ledger().any(|line| line.is_set_aside) && !waits_too_long(timers, scene.clock)
+    };
+    if is_paused {
         timers.active_at = now.min(timers.active_at + step);
         return false;
     }
+
     let target = combat.target.and_then(|target| scene.roster.present(target.id));
-    if struck || target.is_some_and(|target| scene.can_strike(me, target)) {
-        (timers.cut_off, timers.closest) = (0, None);
+    if struck || target.is_some_and(|target| scene.can_strike(me, target)) || is_defenceless(me.kind, attrs) {
+        (timers.cut_off, timers.closest, timers.waited, timers.is_unanswered) = (0, None, 0, false);
         return true;
     }
-    // An enemy that strikes from hiding is as far out of reach as one across a moat.
-    let mut pursuit =
-        if timers.is_blind && me.seen.driven && !me.marches { Pursuit::Unreachable } else { movement.pursuit };
+    let mut has_waited_in_vain = |target: &Seen| {
+        if waits_too_long(timers, scene.clock) && is_under_attack(target.who, others, now) {
+            timers.waited = 0;
+        }
+        timers.waited >= LONGEST_WAIT
+    };
+    let is_kept_out = waits(movement) && target.is_some_and(&mut has_waited_in_vain);
+    // An enemy that strikes from hiding, or from another site, is as far out of reach as one across a moat.
+    let is_cut_off = timers.is_blind || is_kept_out || target.is_some() && attrs.is_rooted_by(me.seen.who);
+    let mut pursuit = if is_cut_off && me.seen.driven && !me.marches { Pursuit::Unreachable } else { movement.pursuit };
     if let Some(target) = target.filter(|target| combat.ledger.is_hurt_by(target.who.id)) {
         let keeps_distance = attacks.tactics.as_ref().is_some_and(|tactics| tactics.keep_distance > 0.0);
         let is_outrun = target.drift().length() >= me.kind.speed * attrs.pace() * scene.clock.seconds();
@@ -97,8 +142,24 @@ pub(super) fn fighting(
         }
     }
     // An enemy that can merely be reached does not clear the clock, or a step over the leash's edge now and then would.
-    count_cut_off(timers, !combat.has_enemies(), pursuit, step);
+    count_cut_off(timers, !combat.has_enemies() && !timers.is_unanswered, pursuit, step);
     true
+}
+
+/// Whether anyone has got at a unit in the time of a wait, so that those in the queue may hope for their turn.
+fn is_under_attack(unit: Who, others: &Others, now: Millis) -> bool {
+    let has_struck = |(_, _, attacks): (_, _, &Attacks)| {
+        attacks.last_victim == Some(unit.id) && attacks.struck_at + Millis::from(LONGEST_WAIT) > now
+    };
+    let mut attackers = others.get(unit.entity).into_iter().flat_map(|(_, combat, _)| combat.ledger());
+    attackers.any(|line| others.get(line.who.entity).is_ok_and(has_struck))
+}
+
+/// Whether it waits for a route, or behind other bodies.
+fn waits(movement: &BattleMove) -> bool {
+    let has_asked = movement.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
+    let is_held_up = movement.was_blocked || movement.is_stuck() || movement.motion == Motion::Stopped(Stop::Crowd);
+    is_held_up || has_asked && movement.pursuit == Pursuit::Waiting
 }
 
 /// A route always exists to a player who circles a pond by a shorter way than the monster's, or who keeps changing which
@@ -112,9 +173,7 @@ fn runs_in_vain(
     movement: &BattleMove,
     timers: &mut CombatTimers,
 ) -> bool {
-    let has_asked = movement.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
-    let waits = movement.was_blocked || movement.is_stuck() || has_asked && movement.pursuit == Pursuit::Waiting;
-    let chases = !waits && movement.errand().is_none() && movement.lane().is_none();
+    let chases = !waits(movement) && movement.errand().is_none() && movement.lane().is_none();
     if !chases || movement.drift == Vec2::ZERO && attacks.casts().iter().all(|cast| cast.target != me.seen.who) {
         return false;
     }
@@ -129,14 +188,22 @@ fn runs_in_vain(
     time > IN_VAIN
 }
 
-/// Why a monster or a group with these timers leaves combat, if it does.
-pub(super) fn reason_to_leave(
-    clock: &MonsterAiClock,
-    active_at: Millis,
-    cut_off: u32,
-    patience: Millis,
-) -> Option<Reason> {
-    let gives_up = cut_off > 0 && Millis::from(cut_off) >= patience;
-    let timed_out = clock.now.saturating_sub(active_at) >= clock.combat_timeout;
-    (gives_up || timed_out).then_some(if cut_off > 0 { Reason::Leashed } else { Reason::TimedOut })
+/// How a fight stands, for a monster or for a group.
+#[derive(Default)]
+pub(super) struct FightClock {
+    pub active_at: Millis,
+    pub cut_off: u32,
+    pub has_enemies: bool,
+}
+
+impl FightClock {
+    /// Why it is over, if it is. `patience` is how long it may be cut off.
+    pub(super) fn reason_to_leave(&self, clock: &MonsterAiClock, patience: Millis) -> Option<Reason> {
+        let timed_out = clock.now.saturating_sub(self.active_at) >= clock.combat_timeout;
+        if self.cut_off > 0 && (self.has_enemies || !timed_out) {
+            (timed_out || Millis::from(self.cut_off) >= patience).then_some(Reason::Leashed)
+        } else {
+            timed_out.then_some(Reason::TimedOut)
+        }
+    }
 }

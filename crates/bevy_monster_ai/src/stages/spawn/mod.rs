@@ -8,6 +8,8 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+use glam::Vec2;
+use monster_nav::{Grid, Moves};
 
 pub(crate) use self::packs::time_pack_respawns;
 use crate::{
@@ -16,7 +18,7 @@ use crate::{
     ops::{Units, spawn_in},
     scratch::Outbox,
     tables::{SpawnDef, Tables},
-    unit::{Monster, Seat},
+    unit::{Monster, Seat, Unit},
     zone::{PerSite, SpawnPoints, Waves},
 };
 
@@ -30,14 +32,16 @@ struct Spawner<'a, 'w, 's> {
     /// The site's.
     entity: Option<Entity>,
     tables: &'a Tables,
+    units: &'a Query<'a, 'a, &'static Unit>,
     /// How many more units the zone can hold.
     room: &'a mut usize,
     commands: &'a mut Commands<'w, 's>,
 }
 
-/// Returns the monsters whose spawn points no longer have an enemy near.
+/// Returns the monsters that have no enemy near them or their spawn points.
 pub(crate) fn run_spawners(
     senses: Senses,
+    units: Query<&'static Unit>,
     layouts: Res<PerSite<Layout>>,
     mut waves: ResMut<PerSite<Waves>>,
     mut points: ResMut<PerSite<SpawnPoints>>,
@@ -47,8 +51,14 @@ pub(crate) fn run_spawners(
     let (mut room, mut unwanted) = (senses.roster.room(), Vec::new());
     for site in senses.sites.running() {
         let (scene, entity, layout) = (senses.scene(site), senses.sites.states[site].entity, &layouts[site]);
-        let mut spawner =
-            Spawner { scene, entity, tables: &senses.kinds.tables, room: &mut room, commands: &mut commands };
+        let mut spawner = Spawner {
+            scene,
+            entity,
+            tables: &senses.kinds.tables,
+            units: &units,
+            room: &mut room,
+            commands: &mut commands,
+        };
         spawner.run_points(layout, &mut points[site], &mut unwanted);
         spawner.run_waves(layout, &mut waves[site], &mut outbox);
     }
@@ -82,11 +92,19 @@ impl Spawner<'_, '_, '_> {
         if grace.is_some() {
             monster = monster.with(|extras| extras.grace = grace);
         }
-        // A place on the same side of the walls as the centre, if a few tries find one.
         let moves = self.tables.moves(monster.entry.clone()).unwrap_or_default();
-        let mut tries = (0..8).map(|_| centre + def.area.roll(dice) * scene.scale);
-        let place = tries.find(|&place| scene.is_open(centre, place, moves)).unwrap_or(centre);
+        let place = spread(scene.map, moves, centre, || centre + def.area.roll(dice) * scene.scale);
         let at = Transform::from_translation(scene.settings.plane.lift(place, 0.0));
         Some(spawn_in(self.commands, self.entity, (monster, at, seat)).id())
     }
+}
+
+/// A place in an area for a monster that `moves` so: one in a straight line from its centre if the centre's own ground has room
+/// enough, or else any free ground. `roll` gives a random point of the area.
+#[doc(hidden)]
+pub fn spread(map: Option<&Grid>, moves: Moves, centre: Vec2, mut roll: impl FnMut() -> Vec2) -> Vec2 {
+    let Some(body) = map.map(|map| map.body(0.0, moves)) else { return roll() };
+    let near_tries = if body.fits(centre) { 32 } else { 0 };
+    let in_line = (0..near_tries).map(|_| roll()).find(|&place| body.can_walk(centre, place));
+    in_line.or_else(|| (0..256).map(|_| roll()).find(|&place| body.fits(place))).unwrap_or(centre)
 }

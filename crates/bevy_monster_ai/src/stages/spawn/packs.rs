@@ -49,7 +49,7 @@ fn time_respawns(scene: Scene, layout: &Layout, members: &Members, pending: &Pen
         for (combat, attacks, memory) in scene.groups.members_of(pack).filter_map(|member| members.get(member).ok()) {
             // Its death rules may yet bring more into the fight.
             let has_more_to_do = attacks.is_casting() || !attacks.delayed().is_empty();
-            let lingers = !combat.is_alive() && (has_more_to_do || memory.is_some_and(RuleMemory::has_yet_to_judge));
+            let lingers = !combat.is_alive() && (has_more_to_do || memory.is_some_and(|memory| memory.waiting() > 0));
             lives |= combat.is_alive() || lingers;
             fights |= combat.aggroed || combat.has_enemies() || lingers;
         }

@@ -3,6 +3,7 @@
 use std::{cmp::Reverse, ops::ControlFlow};
 
 use bevy_ecs::prelude::*;
+use glam::Vec2;
 
 use super::{Spawner, spawn_dice};
 use crate::{
@@ -17,22 +18,37 @@ impl Spawner<'_, '_, '_> {
     pub(super) fn run_points(&mut self, layout: &Layout, points: &mut SpawnPoints, unwanted: &mut Vec<Entity>) {
         for (place, def) in layout.points().enumerate() {
             let seats = points.next_in_turn(place, &def.name);
-            if def.active_within.is_some_and(|range| !self.has_an_enemy_within(def, range)) {
+            if self.is_far_from_enemies(def, def.spawn.at * self.scene.scale) {
                 roll_delays(seats, def, &mut spawn_dice(&self.scene, &def.name));
-                unwanted.extend(&seats.live);
+                unwanted.extend(seats.live.iter().filter(|&&monster| self.is_alone(def, monster)));
             } else {
                 self.fill(def, seats);
             }
         }
     }
 
-    fn has_an_enemy_within(&self, def: &SpawnPointDef, range: f32) -> bool {
-        let (roster, scale, mut is_near) = (self.scene.roster, self.scene.scale, false);
-        roster.within(def.enemies.into(), def.spawn.at * scale, range * scale, |_, _| {
-            is_near = true;
+    /// Whether a place has no enemy within a spawn point's `active_within`.
+    fn is_far_from_enemies(&self, def: &SpawnPointDef, place: Vec2) -> bool {
+        let Some(range) = def.active_within else { return false };
+        let mut is_far = true;
+        self.scene.roster.within(def.enemies.into(), place, range * self.scene.scale, |_, _| {
+            is_far = false;
             ControlFlow::Break(())
         });
-        is_near
+        is_far
+    }
+
+    fn is_alone(&self, def: &SpawnPointDef, monster: Entity) -> bool {
+        let seen = self.units.get(monster).ok().and_then(|unit| self.scene.roster.present(unit.id()));
+        seen.is_none_or(|seen| {
+            // A charmed player is still watching.
+            let (range, mut is_watched) = (def.active_within.unwrap_or(0.0) * self.scene.scale, false);
+            self.scene.roster.within(seen.allies(), seen.position(), range, |other, _| {
+                is_watched = other.is_turned && other.who != seen.who;
+                if is_watched { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            });
+            !is_watched && self.is_far_from_enemies(def, seen.position())
+        })
     }
 
     fn fill(&mut self, def: &SpawnPointDef, seats: &mut Seats) {

@@ -85,7 +85,11 @@ impl Walker<'_> {
 
     /// A chaser that aimed at where its target was would always be one step short.
     fn lead(&self, Gap { at, drift, reach, in_range, .. }: Gap, opposed: bool) -> Lead {
+        // A new move may be a teleport or a push. It is believed only if it could be a walk, and does not come this way.
+        let could_be_a_walk =
+            drift.length_squared() <= self.length * self.length && drift.dot(self.me.position - at) <= 0.0;
         let leads = drift != Vec2::ZERO
+            && (self.movement.feints.is_steady || could_be_a_walk)
             && !opposed
             && drift.length_squared() <= 4.0 * self.length * self.length
             && self.scene.sees(at, at + drift);
@@ -99,8 +103,9 @@ impl Walker<'_> {
         let slipped_away = !in_range
             && distance <= reach + 2.0 * self.length
             && drift.distance(expected) > reach - stand_off(&self.me, target, self.scene.scale);
-        let doubled_back = drift.dot(expected) <= 0.0;
-        self.movement.feints = Feints { drift, count: count.saturating_add(slipped_away.into()), doubled_back };
+        let (doubled_back, is_steady) = (drift.dot(expected) <= 0.0, drift.distance(expected) <= 0.8 * drift.length());
+        self.movement.feints =
+            Feints { drift, is_steady, count: count.saturating_add(slipped_away.into()), doubled_back };
     }
 
     /// Chases a target that keeps turning. It always ends within reach of where the target stands now, so that no turn

@@ -76,11 +76,18 @@ impl Walker<'_> {
         master.position() + side * (self.me.touch(master) + FOLLOW_GAP * self.scene.scale / 2.0)
     }
 
-    /// Whether it is further from its master than its entry allows, and than the place that it would be put at.
+    /// Whether it is further from its master than its entry allows.
     pub(super) fn has_fallen_behind(&self, master: &Seen) -> bool {
+        self.me.kind.catch_up.is_some_and(|limit| self.is_further_than(limit, master))
+    }
+
+    /// Whether it is further from its master than a limit, and than the place that it would be put at.
+    fn is_further_than(&self, limit: f32, master: &Seen) -> bool {
         let nearest = self.me.touch(master) + FOLLOW_GAP * self.scene.scale;
-        let Some(limit) = self.me.kind.catch_up else { return false };
-        let is_far = |place: Vec2| self.me.position.distance(place) > nearest.max(limit + self.slack);
+        let is_far = |place: Vec2| {
+            let is_walled_off = limit == 0.0 && !self.scene.is_open(self.me.position, place, self.me.kind.moves);
+            is_walled_off || self.me.position.distance(place) > nearest.max(limit + self.slack)
+        };
         // A swimmer whose master is inland can be put no nearer than the shore.
         is_far(master.position()) && is_far(self.fit(master.position()))
     }
@@ -105,7 +112,12 @@ impl Walker<'_> {
             self.go_straight(place);
             None
         } else {
-            self.approach(master, touch + gap / 2.0).stop
+            let progress = self.approach(master, touch + gap / 2.0);
+            let is_cut_off = progress.is_hopeless() && self.length > 0.0;
+            if is_cut_off && self.me.kind.catch_up.is_some() && self.is_further_than(0.0, master) {
+                return self.catch_up(master);
+            }
+            progress.stop
         };
         Progress::new(Pursuit::None, stop)
     }

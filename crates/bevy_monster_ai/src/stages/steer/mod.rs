@@ -9,6 +9,7 @@ mod places;
 mod plan;
 mod range;
 mod search;
+mod shelter;
 mod walker;
 
 use bevy_ecs::prelude::*;
@@ -46,6 +47,8 @@ pub(crate) enum Finding {
     Home(Reason),
     /// It has come as near as it can to where it is to search.
     AtTheClue,
+    /// It cannot get out of a field that harms it.
+    Trapped,
     /// A summon has fallen behind, and belongs at this place.
     CatchUp(Vec2),
 }
@@ -81,8 +84,15 @@ pub(crate) fn plan_legs(
 ) -> Plans {
     let mut plans: Plans = movers.run(Duty::Steer, |unit, mover, plans| {
         let scene = senses.scene(unit.site);
-        Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: true }
-            .plan(unit, mover, plans)
+        Planner {
+            scene,
+            fields: &senses.fields,
+            places: &places,
+            fighters: &fighters,
+            formations: &formations,
+            first: true,
+        }
+        .plan(unit, mover, plans)
     });
 
     // Places are given out one at a time, and those who asked then plan again.
@@ -97,8 +107,15 @@ pub(crate) fn plan_legs(
         });
         if let Some((unit, mut mover)) = movers.get_mut(who.entity) {
             mover.0.bypass_change_detection().claim = claim;
-            Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: false }
-                .plan(unit, mover, &mut plans);
+            Planner {
+                scene,
+                fields: &senses.fields,
+                places: &places,
+                fighters: &fighters,
+                formations: &formations,
+                first: false,
+            }
+            .plan(unit, mover, &mut plans);
         }
     }
     plans
@@ -161,8 +178,15 @@ pub(crate) fn follow_new_routes(
     for who in answered {
         if let Some((unit, mover)) = movers.get_mut(who.entity) {
             let scene = senses.scene(unit.site);
-            Planner { scene, places: &places, fighters: &fighters, formations: &formations, first: false }
-                .plan(unit, mover, &mut plans);
+            Planner {
+                scene,
+                fields: &senses.fields,
+                places: &places,
+                fighters: &fighters,
+                formations: &formations,
+                first: false,
+            }
+            .plan(unit, mover, &mut plans);
         }
     }
     plans
@@ -183,6 +207,7 @@ pub(crate) fn apply_findings(In(findings): In<Vec<(Who, Finding)>>, mut units: U
         match finding {
             Finding::Report(report) => units.outbox().push(report),
             Finding::Home(reason) => units.with(who, |unit| unit.recover(reason)),
+            Finding::Trapped => units.with(who, |unit| unit.heal_at_home()),
             Finding::AtTheClue => units.with(who, |unit| unit.begin_to_look()),
             Finding::CatchUp(place) => units.with(who, |unit| unit.catch_up(place)),
         }

@@ -88,6 +88,9 @@ impl Places {
         let own = if distance > 0.0 { bearing } else { Vec2::X };
         // A short-ranged attacker needs the widest ring; one that shoots has room where it is.
         let ring_radius = distance.max(4.0 * radius).min(stand_off).max(me.touch(target));
+        // One that shoots from nearer than that first looks for room no further off than it must be.
+        let nearest =
+            if stand_off > 4.0 * radius { distance.max(1.01 * me.touch(target)).min(ring_radius) } else { ring_radius };
         let mut bodies: SmallVec<[_; 16]> = holders.iter().map(|holder| (holder.offset, holder.radius)).collect();
         // Round a target that stands still, others may be at rest too: off their places, or fighting someone else.
         if target.is_still() {
@@ -110,7 +113,8 @@ impl Places {
         let clear = |offset: &Vec2| {
             bodies.iter().all(|(body, size)| body.distance_squared(*offset) >= (radius + size) * (radius + size))
         };
-        let mut free = round_the_ring(own * ring_radius).filter(clear).peekable();
+        let rings = (nearest < ring_radius).then_some(nearest).into_iter().chain([ring_radius]);
+        let mut free = rings.flat_map(|radius| round_the_ring(own * radius)).filter(clear).peekable();
         let full = free.peek().is_none();
         claim.offset = free.find(|&offset| is_open(at + offset));
         match claim.offset.filter(|_| holders.len() < BEARINGS) {

@@ -147,6 +147,8 @@ impl Planner<'_> {
             walker.me.range = fighting_range(scene, unit, combat, attrs, memory, attacks);
             intent = Intent::Chase(target.who.id, walker.me.reach(target));
             walker.chase(target, keep_distance, self)
+        } else if let Some(progress) = walker.take_shelter(self.fields, attrs, master) {
+            progress
         } else if let Some(search) = &combat.search {
             walker.search(search)
         } else if let Some(master) = master {
@@ -189,7 +191,7 @@ fn carry_home(
     let patrols = (post.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
         && combat.awareness == Awareness::Unaware
         && !moves.has_strayed()
-        && combat.state != LifeState::Back;
+        && combat.state == LifeState::Normal;
     let waits_for_its_master = is_a_summon && unit.is_a_pet() && !combat.in_combat;
     if let Some(master) = master {
         moves.home = master.position();

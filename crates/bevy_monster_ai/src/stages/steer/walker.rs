@@ -11,7 +11,7 @@ use crate::{
     index::{Actor, Scene, Seen, Wake, is_within_leash},
     scratch::{Formations, Report},
     unit::{BattleMove, CombatState, Pursuit, Stop, Who},
-    zone::{Millis, Places},
+    zone::{GroundFields, Millis, Places},
 };
 
 /// How long a failed search is believed while the goal and the map stay as they are.
@@ -62,6 +62,7 @@ impl Progress {
 /// What all plans of a step share.
 pub(super) struct Planner<'a> {
     pub scene: Scene<'a>,
+    pub fields: &'a GroundFields,
     pub places: &'a Places,
     pub fighters: &'a Query<'a, 'a, &'static CombatState>,
     pub formations: &'a Formations,

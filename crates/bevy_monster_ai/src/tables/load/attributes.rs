@@ -101,7 +101,7 @@ pub(super) fn read_ranks(files: &[Fields], set: &TableSet) -> Vec<RankDef> {
         let Some(name) = key.name().filter(|name| names.claim(name.to_ascii_lowercase(), key).is_some()) else {
             continue;
         };
-        let mut row = plain(Rank::named(&name));
+        let (mut row, mut written) = (plain(Rank::named(&name)), Vec::new());
         for (attr, by) in value.keyed("rank", key).pairs() {
             let Some(index) = set.read_position(Section::Attributes, attr) else { continue };
             let AttrDef { name, scales, .. } = &set.attributes[index];
@@ -109,12 +109,28 @@ pub(super) fn read_ranks(files: &[Fields], set: &TableSet) -> Vec<RankDef> {
                 let advice = format!("add `attributes: {{{name:?}: (scales: true)}}`");
                 attr.error_with(format_args!("{name:?} does not scale, so a multiplier would do nothing"), advice);
             }
+            written.push(index);
             row.multipliers[index] = by.number(0.0..=MAX_MULTIPLIER).unwrap_or(1.0);
         }
         match ranks.iter_mut().find(|known| known.rank == row.rank) {
-            Some(known) => *known = row,
+            Some(known) => {
+                warn_of_dropped_multipliers(key, known, &written, set);
+                *known = row;
+            }
             None => ranks.push(row),
         }
     }
     ranks
+}
+
+fn warn_of_dropped_multipliers(key: Node, built_in: &RankDef, written: &[usize], set: &TableSet) {
+    let dropped =
+        built_in.multipliers.iter().enumerate().filter(|&(index, &by)| by != 1.0 && !written.contains(&index));
+    let dropped = Vec::from_iter(dropped.map(|(index, by)| format!("{:?}: {by}", set.attributes[index].name)));
+    if !dropped.is_empty() {
+        let dropped = dropped.join(", ");
+        key.warn(format_args!(
+            "this row replaces the built-in one, and drops its {dropped}; add that, or write 1 if it is meant"
+        ));
+    }
 }

@@ -36,7 +36,7 @@ pub(super) fn read<'a>(files: &[Fields<'a>], set: &mut TableSet) -> Vec<(Arc<str
     let damage = Some(Amount { ap: 0.1.into(), map: 0.1.into(), ..Default::default() });
     let (name, duration) = (EffectDef::BURN.into(), Some(3 * SECOND));
     let burn = EffectDef { name, duration, period: SECOND, damage, harms: true, ..Default::default() };
-    set.effects.insert(burn.name.clone(), Arc::new(burn));
+    Arc::make_mut(&mut set.effects).entry(burn.name.clone()).or_insert(Arc::new(burn));
 
     let written = items(files, "effects", MAX_ENTRIES).into_iter().filter_map(|node| node.entry("effect", &FIELDS));
     let (mut names, mut added) = (Unique::new("effect"), Vec::new());
@@ -44,8 +44,11 @@ pub(super) fn read<'a>(files: &[Fields<'a>], set: &mut TableSet) -> Vec<(Arc<str
         let name = entry.fields.require("name").and_then(|node| names.read(node));
         let effect = effect(&entry, name.clone().unwrap_or_default(), set);
         let Some(name) = name else { continue };
-        effect.tags.iter().for_each(|tag| *set.effect_tags.entry(tag.clone()).or_default() |= !effect.harms);
-        set.effects.insert(name.clone(), Arc::new(effect));
+        effect
+            .tags
+            .iter()
+            .for_each(|tag| *Arc::make_mut(&mut set.effect_tags).entry(tag.clone()).or_default() |= !effect.harms);
+        Arc::make_mut(&mut set.effects).insert(name.clone(), Arc::new(effect));
         added.push((name, entry.fields));
     }
 
@@ -64,7 +67,7 @@ pub(super) fn read<'a>(files: &[Fields<'a>], set: &mut TableSet) -> Vec<(Arc<str
 
 /// Only an aura refers to an effect so far, and none may hold one that has an aura itself.
 fn edit(set: &mut TableSet, name: &str, change: impl FnOnce(&mut EffectDef)) {
-    set.effects.get_mut(name).and_then(Arc::get_mut).map(change);
+    Arc::make_mut(&mut set.effects).get_mut(name).and_then(Arc::get_mut).map(change);
 }
 
 fn effect(entry: &Entry, name: Arc<str>, set: &TableSet) -> EffectDef {

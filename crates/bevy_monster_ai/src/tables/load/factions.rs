@@ -27,12 +27,13 @@ pub(super) fn read(files: &[Fields], set: &mut TableSet) {
         if index == set.factions.len() {
             set.factions.push(peaceful(faction));
         }
-        rows.push((index, enemies.keyed("faction", key)));
+        rows.push((index, key, enemies.keyed("faction", key)));
     }
-    if rows.iter().all(|&(index, _)| index > 1) {
+    let built_in = Vec::from_iter(rows.iter().filter(|&&(index, ..)| index <= 1).map(|&(index, key, _)| (index, key)));
+    if built_in.is_empty() {
         make_hostile(&mut set.factions, 0, 1);
     }
-    for (index, enemies) in rows {
+    for (index, _, enemies) in rows {
         for enemy in enemies.items_up_to(MAX_FACTIONS) {
             match set.read_position(Section::Factions, enemy) {
                 Some(other) if other == index => enemy.error("a faction cannot be hostile to itself"),
@@ -40,6 +41,15 @@ pub(super) fn read(files: &[Fields], set: &mut TableSet) {
                 None => {}
             }
         }
+    }
+    if let [(index, key)] = built_in[..]
+        && set.factions[0].hostile & 0b10 == 0
+    {
+        let other = set.factions[1 - index].faction.name();
+        key.warn(format_args!(
+            "this row ends the built-in hostility of \"monsters\" and \"heroes\"; list {other:?} in it to keep that, \
+             or give {other:?} a row too if that is meant"
+        ));
     }
 }
 

@@ -34,7 +34,7 @@ use super::{
     set::{TableSet, Tables},
     spawning::Spawns,
 };
-use crate::input::{Diagnostic, Document, Fields, LoadError};
+use crate::input::{Diagnostic, Document, Fields, LoadError, Node};
 
 impl Tables {
     /// The names of the sections that a table file can have.
@@ -97,6 +97,22 @@ impl Tables {
         set.files = document.paths().chain(report.opened()).collect();
         let unread = || Diagnostic::error(document.paths().last().unwrap_or_default(), "the file could not be read");
         Ok((tables, value.ok_or_else(|| LoadError::new(unread()))?))
+    }
+
+    /// A copy that also has the `effects` and `skills` of `node`, which must have new names.
+    #[doc(hidden)]
+    pub fn with_kit(&self, node: Node) -> Option<Self> {
+        let (kit, mut set) = ([node.fields(&["effects", "skills"])?], TableSet::clone(&self.0));
+        let effects = effects::read(&kit, &mut set);
+        skills::read(&kit, &mut set);
+        tactics::read_all(&effects, &[], &mut set);
+        let is_replaced = |(name, old): (&Arc<str>, _)| (!Arc::ptr_eq(old, &set.effects[name])).then(|| name.clone());
+        let effects = self.0.effects.iter().filter_map(is_replaced);
+        let skills = self.0.skills.iter().filter(|(name, old)| !Arc::ptr_eq(old, &set.skills[*name]));
+        for name in effects.chain(skills.map(|(name, _)| name.clone())) {
+            node.error_with(format_args!("the tables already have a {name:?}"), "give the kit's another name");
+        }
+        Some(Self(Arc::new(set)))
     }
 
     /// A copy in which one number of one monster differs. `name` is an attribute, whose level 1 value changes, or one

@@ -67,12 +67,12 @@ pub(super) fn read<'a>(files: &[Fields<'a>], set: &mut TableSet) -> Vec<(u32, Fi
             .and_then(|node| node.integer(0..=u32::MAX).filter(|&id| ids.claim(id, node).is_some()));
         let name = fields.require("name").and_then(|node| names.read(node));
         let def = monster(&entry, id.unwrap_or_default(), name.as_deref().unwrap_or_default(), set);
-        set.monster_tags.extend(def.tags.iter().cloned());
+        Arc::make_mut(&mut set.monster_tags).extend(def.tags.iter().cloned());
         if name.is_some() {
-            set.monster_ids.insert(def.name.clone(), def.id);
+            Arc::make_mut(&mut set.monster_ids).insert(def.name.clone(), def.id);
         }
         if let Some(id) = id {
-            set.monsters.insert(id, Arc::new(def));
+            Arc::make_mut(&mut set.monsters).insert(id, Arc::new(def));
             entries.push((id, entry.fields));
         }
     }
@@ -155,14 +155,14 @@ pub(super) fn change(node: Node, set: &mut TableSet) -> Option<()> {
     let (key, value) = (fields.require("name")?, fields.require("value")?);
     let (id, name) = (set.read_monster(fields.require("monster")?)?, key.text()?);
     if let Some((_, apply)) = NUMBERS.iter().find(|(known, _)| *known == name) {
-        return apply(Arc::make_mut(set.monsters.get_mut(&id)?), value);
+        return apply(Arc::make_mut(Arc::make_mut(&mut set.monsters).get_mut(&id)?), value);
     }
     let Some(index) = set.attribute(&name) else {
         key.unknown("attribute or field", set.names(Section::Attributes).chain(NUMBERS.map(|(name, _)| name)));
         return None;
     };
     let attr = &set.attributes[index];
-    Arc::make_mut(set.monsters.get_mut(&id)?).attrs[index] = attr.read(value, attr.bounds())?;
+    Arc::make_mut(Arc::make_mut(&mut set.monsters).get_mut(&id)?).attrs[index] = attr.read(value, attr.bounds())?;
     Some(())
 }
 

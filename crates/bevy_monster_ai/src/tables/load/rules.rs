@@ -93,7 +93,7 @@ fn choose_target(rule: &mut Rule, fields: &Fields, set: &TableSet) {
         rule.target = Box::new(targets::found::Found);
         false
     } else {
-        rule.skill().map_or(rule.actions.harm(), |skill| skill.aims_at_enemy())
+        rule.skill().map_or(rule.actions.harm(), |skill| skill.is_for_an_enemy())
     };
     if is_on_an_enemy {
         (rule.target, rule.splits) = (Box::new(targets::current::Current), !keeps_a_default);

@@ -23,12 +23,13 @@ pub(super) fn read(files: &[Fields], set: &mut TableSet) {
     let names: Vec<_> = entries.iter().map(|entry| names.read(entry.fields.require("name")?)).collect();
     // One skill's `Use` finds another by name when it runs, so here the names are enough.
     let stand_in = |name: &Arc<str>| (name.clone(), Arc::new(SkillDef { name: name.clone(), ..Default::default() }));
-    set.skills = names.iter().flatten().map(stand_in).collect();
+    Arc::make_mut(&mut set.skills).extend(names.iter().flatten().map(stand_in));
     let skills = entries.iter().zip(names).filter_map(|(entry, name)| {
         let skill = skill(&entry.fields, name.clone().unwrap_or_default(), set);
         Some((name?, Arc::new(skill)))
     });
-    set.skills = skills.collect();
+    let skills = Vec::from_iter(skills);
+    Arc::make_mut(&mut set.skills).extend(skills);
 }
 
 fn skill(fields: &Fields, name: Arc<str>, set: &TableSet) -> SkillDef {

@@ -65,8 +65,7 @@ fn summons(def: &MonsterDef, set: &TableSet) -> BTreeMap<u32, Caps> {
     while let Some(list) = lists.pop() {
         for action in list.all() {
             if let Some(summon) = action.summons() {
-                let (caps, all) = (caps.entry(summon.monster).or_default(), summon.cap(list.room()));
-                let of_kind = summon.cap_of_kind.map_or(all, |own| own.min(all));
+                let (caps, (all, of_kind)) = (caps.entry(summon.monster).or_default(), summon.caps());
                 *caps = Caps { all: caps.all.max(all), of_kind: caps.of_kind.max(of_kind) };
             }
             let skill = action.skill().filter(|skill| used.insert(&skill.name));

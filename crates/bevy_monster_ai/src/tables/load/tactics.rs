@@ -1,7 +1,7 @@
 //! What monsters and effects do: a monster's attack, the rule lists that are written, and one that is made for the
 //! skills that a monster only lists.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use super::{entries::MAX_LIST, rules};
 use crate::{
@@ -35,7 +35,8 @@ pub(super) fn read_all(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)
     for (name, fields) in effects {
         let (lists, _) = written(fields, Place::Effect, set);
         if !lists.is_empty() {
-            set.effect_rules.insert(name.clone(), Arc::new(RuleBook::new(Author::Effect(name.clone()), lists)));
+            Arc::make_mut(&mut set.effect_rules)
+                .insert(name.clone(), Arc::new(RuleBook::new(Author::Effect(name.clone()), lists)));
         }
     }
     // A skill or an effect may set the phase of any monster.
@@ -46,7 +47,7 @@ pub(super) fn read_all(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)
             fields.get("attack").filter(|node| !never(node)).map(|node| Actions::read(node, Place::Attack, set));
         let (mut lists, named_phases) = written(fields, Place::Monster, set);
         lists.extend(listed_skills(fields, &lists, attack.as_ref(), set));
-        let Some(monster) = set.monsters.get_mut(id).map(Arc::make_mut) else { continue };
+        let Some(monster) = Arc::make_mut(&mut set.monsters).get_mut(id).map(Arc::make_mut) else { continue };
         monster.attacks = attack.is_some() || fields.get("attack").is_none();
         if !monster.attacks && fields.get("attack_range").is_none() {
             monster.attack_range = range_of_skills(&lists, monster.move_speed > 0.0).unwrap_or(monster.attack_range);
@@ -58,9 +59,29 @@ pub(super) fn read_all(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)
             node.warn(format_args!("no rule of this monster sets phase {phase}"));
         }
     }
-    let anyone_may_heed = set.effects.values().any(|effect| effect.heeds.allies);
-    let views = set.monsters.values().filter(|def| anyone_may_heed || def.rules.heeds.allies).map(|def| def.view_range);
-    set.furthest_heed = views.fold(MonsterDef::USUAL_VIEW, f32::max);
+    set.furthest_heed = furthest_heeds(set);
+    let is_ended_by_damage = |(name, book): &(&Arc<str>, &Arc<RuleBook>)| {
+        let when_hurt = book.rules().filter(|rule| rule.on.as_ref().is_some_and(|on| on.trigger.name == "Hurt"));
+        when_hurt
+            .flat_map(|rule| rule.actions.all())
+            .any(|action| set.effects.get(*name).is_some_and(|it| action.ends(it)))
+    };
+    set.ended_by_damage =
+        Arc::new(set.effect_rules.iter().filter(is_ended_by_damage).map(|(name, _)| name.clone()).collect());
+}
+
+fn furthest_heeds(set: &TableSet) -> BTreeMap<&'static str, f32> {
+    // Any unit can come to have an effect.
+    let anyones_view = set.monsters.values().map(|def| def.view_range).fold(MonsterDef::USUAL_VIEW, f32::max);
+    let of_effects = set.effect_rules.values().map(|book| (&**book, anyones_view));
+    let mut furthest = BTreeMap::new();
+    for (book, view) in set.monsters.values().map(|def| (&def.rules, def.view_range)).chain(of_effects) {
+        for on in book.rules().filter_map(|rule| rule.on.as_ref()) {
+            let so_far = furthest.entry(on.trigger.name).or_insert(view);
+            *so_far = view.max(*so_far);
+        }
+    }
+    furthest
 }
 
 /// The range at which a monster with no attack fights: one from which all its skills carry or, if it cannot come nearer,

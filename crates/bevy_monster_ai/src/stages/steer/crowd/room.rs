@@ -105,12 +105,19 @@ impl Crowd<'_, '_, '_> {
             find_room(me, &others, stride, any_way, is_free)?
         };
 
+        // Two with one home would take turns at it for ever.
+        let home = Disc { at: scene.fit(movement.home, actor.kind), ..me };
+        let shares_its_home = self.stands_in(&me, |other| {
+            let mover = scene.roster.get(other.id).and_then(|seen| self.movers.get(seen.who.entity));
+            let its_home = mover.map(|(unit, (movement, ..))| scene.fit(movement.home, &unit.kind));
+            its_home.is_some_and(|at| overlap(&home, &Disc { at, ..*other }))
+        });
         self.bodies.put(scene.roster.site, Disc { at, ..me });
         let (_, (mut movement, ..)) = self.movers.get_mut(who.entity)?;
         movement.head_for(at);
         movement.motion = Motion::Moving;
         // It does not go back to a place that another has taken.
-        movement.jam.get_or_insert_default();
+        movement.jam.get_or_insert_default().was_crowded_out |= shares_its_home;
         Some(())
     }
 }

@@ -1,0 +1,160 @@
+//! What a unit does about the others that have died, gone, reset or changed sides.
+
+use bevy_ecs::prelude::*;
+
+use super::units::{Edit, Units};
+use crate::{
+    index::{Duty, Scene, Seen},
+    reason::Reason,
+    unit::{ActiveEffect, Attacks, CombatState, LedgerEntry, MonAttrs, Span, UnitId, Who},
+};
+
+/// What has become of a unit's enemy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Standing {
+    Enemy,
+    /// An effect holds one of the two on the other's side.
+    SetAside,
+    Lost,
+}
+
+/// One unit, looking at the others.
+struct Review<'a> {
+    scene: Scene<'a>,
+    me: &'a Seen,
+    /// The monsters that have just reset, in order.
+    have_reset: &'a [UnitId],
+}
+
+impl Review<'_> {
+    fn standing(&self, enemy: Who) -> Standing {
+        let Self { scene, me, .. } = self;
+        match scene.roster.present(enemy.id) {
+            Some(other) if scene.roster.zone.are_hostile(me.faction, other.faction) => {
+                if other.is_open() {
+                    Standing::Enemy
+                } else {
+                    Standing::Lost
+                }
+            }
+            Some(other) if scene.is_turned(me) || scene.is_turned(other) => Standing::SetAside,
+            Some(_) | None => Standing::Lost,
+        }
+    }
+
+    /// A line's new standing, if that has changed.
+    fn change_of(&self, line: &LedgerEntry) -> Option<Standing> {
+        let standing = (line.enemy || line.is_set_aside).then(|| self.standing(line.who))?;
+        ((line.enemy, line.is_set_aside) != (standing == Standing::Enemy, standing == Standing::SetAside))
+            .then_some(standing)
+    }
+
+    fn has_lost_aim(&self, attacks: &Attacks) -> bool {
+        attacks.casts().iter().any(|cast| cast.aim.is_none() && self.scene.roster.present(cast.target.id).is_none())
+    }
+
+    fn has_lost_source(&self, effect: &ActiveEffect) -> bool {
+        living_source(effect).is_some_and(|source| self.scene.roster.present(source.id).is_none())
+    }
+
+    /// Whether it has no duration, and an enemy that has just reset put it there.
+    fn is_left_over(&self, effect: &ActiveEffect) -> bool {
+        let source = endless_source(effect).filter(|source| *source != self.me.who);
+        let source = source.filter(|source| self.have_reset.binary_search(&source.id).is_ok());
+        let source = source.and_then(|source| self.scene.roster.zone.get(source.id));
+        source.is_some_and(|source| {
+            effect.def.harms || self.scene.roster.zone.are_hostile(source.faction, self.me.faction)
+        })
+    }
+
+    fn finds_anything(&self, combat: &CombatState, attrs: &MonAttrs, attacks: &Attacks) -> bool {
+        combat.target.is_some_and(|target| self.standing(target) != Standing::Enemy)
+            || combat.ledger().any(|line| self.change_of(line).is_some())
+            || self.has_lost_aim(attacks)
+            || attrs.active().iter().any(|effect| self.has_lost_source(effect) || self.is_left_over(effect))
+    }
+}
+
+/// Who must still be there for an effect's ticks to count as attacks or as healing.
+fn living_source(effect: &ActiveEffect) -> Option<Who> {
+    effect.source.filter(|_| !effect.is_orphaned && effect.def.ticks())
+}
+
+fn endless_source(effect: &ActiveEffect) -> Option<Who> {
+    effect.source.filter(|_| effect.span == Span::UntilReset)
+}
+
+impl Edit<'_> {
+    fn review(&mut self, have_reset: &[UnitId]) {
+        let scene = self.scene();
+        let Some(review) = scene.roster.get(self.who.id).map(|me| Review { scene, me, have_reset }) else { return };
+        let target = self.combat.target.map(|target| (target, review.standing(target)));
+        let target = target.filter(|&(_, standing)| standing != Standing::Enemy);
+        let lines = self.combat.ledger().filter_map(|line| Some((line.who, review.change_of(line)?)));
+        let changes = Vec::from_iter(lines.chain(target.filter(|&(_, standing)| standing == Standing::SetAside)));
+        let effects = self.attrs.active().iter();
+        let orphaned =
+            Vec::from_iter(effects.clone().enumerate().filter(|(_, it)| review.has_lost_source(it)).map(|it| it.0));
+        let left_over = Vec::from_iter(effects.filter(|it| review.is_left_over(it)).map(|it| it.def.name.clone()));
+        let has_lost_aim = review.has_lost_aim(&self.attacks);
+
+        for index in orphaned {
+            self.attrs.bypass_change_detection().active_mut()[index].is_orphaned = true;
+        }
+        for (who, standing) in changes {
+            let line = self.combat.ledger.entry(who);
+            (line.enemy, line.is_set_aside) = (standing == Standing::Enemy, standing == Standing::SetAside);
+            (line.cycle, line.barred) = (0.0, None);
+            if standing == Standing::Lost {
+                line.threat = 0.0;
+            }
+        }
+        if target.is_some() {
+            self.set_target(None, Reason::TargetGone);
+        }
+        if has_lost_aim {
+            self.interrupt_cast(Reason::TargetGone);
+        }
+        self.strip_effects(|effect| left_over.contains(&effect.def.name));
+    }
+
+    /// Has the effects with no duration that it has put on its enemies end.
+    pub(super) fn end_leftovers(&mut self) {
+        self.pending.have_reset.push(self.who.id);
+        self.roster.losses = true;
+    }
+}
+
+impl Units<'_, '_> {
+    /// Has everyone forget the units that have died, gone or become shielded, and follow those that have changed sides.
+    pub(crate) fn drop_lost_enemies(&mut self) {
+        let skipping = self.settings.skipping;
+        if !std::mem::take(&mut self.roster.losses) && skipping {
+            return;
+        }
+        let (mut have_reset, mut due) = (std::mem::take(&mut self.pending.have_reset), Vec::new());
+        have_reset.sort();
+        for mut item in &mut self.parts {
+            item.activity.bypass_change_detection().visit(Duty::LostEnemies, skipping, || {
+                let has_a_source = |effect| living_source(effect).or(endless_source(effect)).is_some();
+                let depends_on_others =
+                    item.combat.in_combat || item.attacks.is_casting() || item.attrs.active().iter().any(has_a_source);
+                due.extend(depends_on_others.then_some(item.unit.who));
+                depends_on_others
+            });
+        }
+        due.retain(|&who| {
+            let (scene, Some(unit)) = (self.scene_of(who), self.get(who)) else { return false };
+            let review = scene.roster.present(who.id).map(|me| Review { scene, me, have_reset: &have_reset });
+            review.is_some_and(|review| review.finds_anything(unit.combat, unit.attrs, unit.attacks))
+        });
+        due.sort();
+        for who in due {
+            self.with(who, |unit| unit.review(&have_reset));
+        }
+    }
+}
+
+pub(crate) fn drop_lost_enemies(mut units: Units) {
+    units.drop_lost_enemies();
+}
