@@ -231,7 +231,7 @@ impl SiteFile {
             Ok(source) => source,
             Err(error) => return (Err(error), vec![path.into()]),
         };
-        if !source.is_ron() {
+        if !source.is_ron() || crate::levels::is_a_level(&source) {
             let files = Files::new(&store);
             let map = Map::from_source(&source, &files, plane);
             let paths = [vec![path.into()], files.opened()].concat();

@@ -6,6 +6,7 @@ use bevy_monster_ai::{
     Section, Tables,
     input::{Document, LoadError},
 };
+use serde::Serialize;
 
 const CLEAN: &str = r#"(
     ranks: {Elite: {"hp_max": 3, "ap": 1, "def": 1}},
@@ -162,4 +163,93 @@ fn a_tool_reads_its_own_sections_beside_the_tables() {
     let error = read("(waves: 3, hunt: (monster: wolf, rank: bos, after: -1, attrs: (dodge: 25)))").unwrap_err();
     let fields: Vec<_> = error.diagnostics().iter().map(|fault| fault.field().unwrap()).collect();
     assert_eq!(fields, ["waves", "monster", "rank", "after", "attrs"]);
+}
+
+#[test]
+fn what_the_serializer_writes_for_a_games_own_structs_loads() {
+    #[derive(Clone, Copy, Serialize)]
+    struct MonsterId(u32);
+    #[derive(Serialize)]
+    struct Named(&'static str);
+    #[derive(Serialize)]
+    struct Seconds(f32);
+    #[derive(Serialize)]
+    struct Levels(u32, u32);
+    #[derive(Serialize)]
+    struct Vec2(f32, f32);
+    #[derive(Serialize)]
+    struct Entry {
+        id: MonsterId,
+        name: Named,
+        wind_up: Seconds,
+        extra: ron::Value,
+    }
+    #[derive(Serialize)]
+    struct Point {
+        monster: MonsterId,
+        level: Levels,
+        at: Vec2,
+        area: Vec2,
+        respawn: Seconds,
+        wander: Option<f32>,
+        patrol: Vec<Vec2>,
+    }
+    #[derive(Serialize)]
+    struct File {
+        monsters: Vec<Entry>,
+        spawn_points: Vec<Point>,
+    }
+    let (id, level, at, area) = (MonsterId(1), Levels(3, 5), Vec2(1.0, 2.0), Vec2(3.0, 2.0));
+    let file = File {
+        monsters: vec![Entry { id, name: Named("wolf"), wind_up: Seconds(0.5), extra: ron::Value::Bytes(vec![1]) }],
+        spawn_points: vec![Point {
+            monster: id,
+            level,
+            at,
+            area,
+            respawn: Seconds(9.0),
+            wander: Some(2.0),
+            patrol: vec![],
+        }],
+    };
+    for names in [false, true] {
+        let text = ron::ser::to_string_pretty(&file, ron::ser::PrettyConfig::new().struct_names(names)).unwrap();
+        let tables = Tables::parse(&text).unwrap();
+        let written = tables.origins().next().unwrap().write();
+        assert!(
+            ["level: (3, 5)", "area: (3, 2)", "respawn: 9", "wander: 2"].iter().all(|it| written.contains(it)),
+            "{written}"
+        );
+        assert_eq!(tables.extra::<ron::Value>("wolf").unwrap(), Some(ron::Value::Bytes(vec![1])));
+    }
+    assert!(message(Tables::parse("(monsters: (id: 1, name: a, wind_up: Millis(500)))")).contains("expected a number"));
+}
+
+#[test]
+fn a_comma_in_a_number_and_a_hash_for_a_comment_are_named() {
+    for (from, to, cause) in [
+        ("view_range: 5", "view_range: 3,5", "`3,5` has a comma"),
+        ("\"hp_max\": 40", "\"hp_max\": 1,200", "`1,200` has a comma"),
+        ("\"hp_max\": 40", "\"hp_max\": 1,200,000.5, \"ap\": 1", "`1,200,000.5` has a comma"),
+        ("(\n", "# wolves\n(\n", "`#` does not begin a comment"),
+        ("    monsters", "    # wolves\n    monsters", "`#` does not begin a comment"),
+    ] {
+        let error = message(Tables::parse(&CLEAN.replacen(from, to, 1)));
+        assert!(error.contains(cause), "{to}: {error}");
+    }
+}
+
+#[test]
+fn the_two_forms_of_an_accent_are_one_name() {
+    for (one, other) in [("caf\u{e9}", "cafe\u{301}"), ("cafe\u{301}", "caf\u{e9}")] {
+        let first = format!(r#"(id: 1, name: "{one}")"#);
+        let text = format!(
+            r#"(monsters: [{first}, (id: 2, name: b, like: "{other}")], spawn_points: (monster: "{other}", at: (0, 0)))"#
+        );
+        assert_eq!(Tables::parse(&text).unwrap().identify(other), Some((1, one)));
+        assert!(
+            message(Tables::parse(&format!(r#"(monsters: [{first}, (id: 2, name: "{other}")])"#)))
+                .contains("duplicate")
+        );
+    }
 }

@@ -134,7 +134,7 @@ fn each_mistake_in_another_section_is_refused_with_its_cause() {
         ("spawn_points: (monster: wolf, at: (0, 0), level: 0)", "levels count from 1"),
         ("spawn_points: (monster: wolf, at: (0, 0), rank: Elit)", "did you mean \"Elite\"?"),
         ("spawn_points: (monster: wolf, at: (0, 0, 0))", "expected a point"),
-        ("spawn_points: (monster: wolf, at: (0, 0), patrol: [])", "expected a point"),
+        ("spawn_points: (monster: wolf, at: (0, 0), patrol: [[]])", "expected a point"),
         ("spawn_points: (monster: wolf, at: (0, 0), wander: 1, march: 2)", "only one of"),
         ("spawn_points: [(monster: 1, at: (0, 0), count: 4e6), (monster: 1, at: (0, 0))]", "limit of 4000000 units"),
         ("waves: (name: a, monster: wolf, at: (0, 0), times: 2)", "missing field `every`"),

@@ -50,7 +50,15 @@ impl<'a> Visitor<'a> for Bounded {
         f.write_str("a value")
     }
 
-    accept!(visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64), visit_none(), visit_unit());
+    accept!(
+        visit_bool(bool),
+        visit_i64(i64),
+        visit_u64(u64),
+        visit_f64(f64),
+        visit_bytes(&[u8]),
+        visit_none(),
+        visit_unit()
+    );
 
     fn visit_str<E>(self, text: &str) -> Result<Self, E> {
         Ok(if matches!(text, "monsters" | "skills" | "effects" | "waves") { Self(MAX_ENTRIES) } else { Self::ANY })

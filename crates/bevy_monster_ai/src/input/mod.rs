@@ -43,7 +43,7 @@ pub use diagnostic::{Diagnostic, LoadError, Severity, suggest};
 pub use document::Document;
 pub(crate) use files::Files;
 pub use node::{Fields, Node};
-pub(crate) use scalar::same_word;
+pub(crate) use scalar::{same_name, same_word};
 pub(crate) use source::{Source, Store};
 
 /// The most bytes in one file, and in a file together with all that it includes.

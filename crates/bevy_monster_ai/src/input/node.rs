@@ -15,7 +15,7 @@ use super::{
 /// A method that gives `None` has recorded an error, which fails the load.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
-    report: &'a Report<'a>,
+    pub(super) report: &'a Report<'a>,
     source: &'a Source,
     /// A slice of the source that begins with the value.
     raw: &'a str,
@@ -176,6 +176,29 @@ impl<'a> Node<'a> {
     /// Whether it has named fields or keys: `(a: 1)`, `Name(a: 1)` or `{"a": 1}`.
     pub fn is_struct(self) -> bool {
         matches!(syntax::shape(self.raw), Ok(Shape::Pairs(_)))
+    }
+
+    /// What is inside `(1)` or `MonsterId(1)`, as serde writes a type that wraps one value. A name that tells of another
+    /// unit than ours is no such wrapper.
+    pub(crate) fn unwrapped(self) -> Self {
+        const UNITS: [&str; 8] = ["milli", "tick", "frame", "minute", "hour", "percent", "pixel", "radian"];
+        let (name, rest) = syntax::head(self.raw).unwrap_or(("", self.raw));
+        if !rest.starts_with('(') || UNITS.iter().any(|unit| name.to_lowercase().contains(unit)) || name == "Ms" {
+            return self;
+        }
+        match syntax::shape(self.raw) {
+            Ok(Shape::Items(items)) if items.len() == 1 => self.child(items[0]).unwrapped(),
+            _ => self,
+        }
+    }
+
+    /// As [`Self::items`], and also those of `Vec2(a, b)` and the like.
+    pub(crate) fn tuple(self) -> Vec<Self> {
+        let inner = self.unwrapped();
+        match syntax::shape(inner.raw) {
+            Ok(Shape::Items(items)) if items.len() > 1 => items.into_iter().map(|item| self.child(item)).collect(),
+            _ => inner.items(),
+        }
     }
 
     /// The items of `[a, b]` or `(a, b)`. Any other value is a list of one.

@@ -1,9 +1,13 @@
 //! The faults found in one pass over a document.
 
 use std::{
+    borrow::Cow,
     cell::{Cell, RefCell},
+    collections::BTreeMap,
     path::PathBuf,
 };
+
+use unicode_normalization::UnicodeNormalization;
 
 use super::{
     diagnostic::{Diagnostic, LoadError, Severity},
@@ -19,12 +23,22 @@ pub(crate) struct Report<'a> {
     diagnostics: RefCell<Vec<Diagnostic>>,
     errors: Cell<usize>,
     warnings: Cell<usize>,
+    /// How each name that is not ASCII was first written, by its composed form.
+    spellings: RefCell<BTreeMap<String, String>>,
 }
 
 impl<'a> Report<'a> {
     pub(super) fn new(store: &'a Store) -> Self {
-        let (diagnostics, errors, warnings) = Default::default();
-        Self { files: Files::new(store), diagnostics, errors, warnings }
+        let (diagnostics, errors, warnings, spellings) = Default::default();
+        Self { files: Files::new(store), diagnostics, errors, warnings, spellings }
+    }
+
+    /// Unicode has two ways to write "é". A name keeps the one that it was first read in, which a game and its saves know.
+    pub(super) fn spell<'n>(&self, name: Cow<'n, str>) -> Cow<'n, str> {
+        if name.is_ascii() {
+            return name;
+        }
+        self.spellings.borrow_mut().entry(name.nfc().collect()).or_insert_with(|| name.into()).clone().into()
     }
 
     pub(super) fn add(&self, severity: Severity, diagnostic: impl FnOnce() -> Diagnostic) {

@@ -3,10 +3,16 @@
 use std::{borrow::Cow, ops::RangeInclusive, time::Duration};
 
 use glam::Vec2;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{MAX_DISTANCE, MAX_SECONDS, node::Node, syntax::Shape};
 
 const MAX_NAME_CHARS: usize = 200;
+
+/// Whether two names differ at most in how Unicode composes their letters.
+pub(crate) fn same_name(a: &str, b: &str) -> bool {
+    a.nfc().eq(b.nfc())
+}
 
 /// Whether two words differ at most in ASCII case, spaces, hyphens and underscores.
 pub(crate) fn same_word(a: &str, b: &str) -> bool {
@@ -27,7 +33,7 @@ impl<'a> Node<'a> {
 
     /// A finite number within `range`, written as `5` or `5.0`.
     pub fn number(self, range: RangeInclusive<f64>) -> Option<f64> {
-        let value = match self.shape()? {
+        let value = match self.unwrapped().shape()? {
             Shape::Integer(value) => value as f64,
             // Adding zero turns -0 into 0.
             Shape::Float(value) if value.is_finite() => value + 0.0,
@@ -39,7 +45,7 @@ impl<'a> Node<'a> {
 
     /// A whole number within `range`, written as `5` or `5.0`.
     pub fn integer<T: Copy + Into<i128> + TryFrom<i128>>(self, range: RangeInclusive<T>) -> Option<T> {
-        let value = match self.shape()? {
+        let value = match self.unwrapped().shape()? {
             Shape::Integer(value) => value,
             Shape::Float(value) if value.fract() == 0.0 => value as i128,
             _ => return self.expected("a whole number"),
@@ -93,9 +99,10 @@ impl<'a> Node<'a> {
 
     /// Two [`coordinate`](Self::coordinate)s: `(1, 2)`, `[1, 2]` or `(x: 1, y: 2)`.
     pub fn point(self) -> Option<Vec2> {
-        let [x, y] = match self.shape()? {
-            Shape::Items(items) if items.len() == 2 => self.args()?.map(Some),
-            Shape::Pairs(_) => self.fields(&["x", "y"]).map(|fields| [fields.require("x"), fields.require("y")])?,
+        let node = self.unwrapped();
+        let [x, y] = match node.shape()? {
+            Shape::Items(items) if items.len() == 2 => node.args()?.map(Some),
+            Shape::Pairs(_) => node.fields(&["x", "y"]).map(|fields| [fields.require("x"), fields.require("y")])?,
             _ => return self.expected("a point, such as (1, 2)"),
         }
         .map(|node| node?.coordinate());
@@ -121,7 +128,7 @@ impl<'a> Node<'a> {
 
     /// [`text`](Self::text) that names something: not blank, and at most 200 characters.
     pub fn name(self) -> Option<Cow<'a, str>> {
-        let name = self.text()?;
+        let name = self.report.spell(self.unwrapped().text()?);
         if name.trim().is_empty() || name.chars().nth(MAX_NAME_CHARS).is_some() {
             return self.expected(&format!("a name of 1 to {MAX_NAME_CHARS} characters"));
         }

@@ -16,6 +16,9 @@ use super::{
 /// Each level is scanned again by the level above it, so this bounds time as well as stack.
 const MAX_DEPTH: usize = 16;
 
+const HASH: &str = "`#` does not begin a comment in RON";
+const COMMENT: &str = "a comment begins with `//`";
+
 pub(super) enum Shape<'a> {
     None,
     Some(&'a str),
@@ -34,6 +37,9 @@ pub(super) fn check(source: &Source) -> Result<&str, Diagnostic> {
     let text = source.text.as_str();
     let body = body(text).map_err(|error| {
         let line = text.split('\n').nth(error.span.end.line.saturating_sub(1)).unwrap_or(text);
+        if line.trim_start().starts_with('#') && !line.contains("#!") {
+            return source.error(line, HASH).suggesting(Some(COMMENT.into()));
+        }
         source.error(line, error.code.to_string())
     })?;
     if body.is_empty() {
@@ -78,10 +84,18 @@ fn explain(source: &Source, at: usize, error: &ron::Error) -> Diagnostic {
         let advice = "look for a bracket or a comment that is not closed".to_owned();
         return source.error(last, "the file ends too early").suggesting(Some(advice));
     }
+    if rest.starts_with('#') {
+        return source.error(&rest[..1], HASH).suggesting(Some(COMMENT.into()));
+    }
+    if let Some(number) = number_with_a_comma(&source.text, at) {
+        let advice = "write a point for decimals, as in 3.5, and nothing between thousands, as in 1200";
+        return source
+            .error(number, format!("the number `{number}` has a comma in it"))
+            .suggesting(Some(advice.into()));
+    }
     let advice = match error {
         _ if rest.starts_with('%') => Some("write a fraction: 0.25 for 25%"),
         _ if rest.starts_with('=') => Some("write `:` between a field and its value"),
-        _ if rest.starts_with('#') => Some("a comment begins with `//`"),
         ron::Error::ExpectedComma => Some("look for a missing comma, quote or bracket before this"),
         ron::Error::ExpectedChar => Some("write text in double quotes"),
         ron::Error::InvalidEscape(_) if line_before.contains("\\u") && !line_before.contains(":\\") => {
@@ -96,6 +110,14 @@ fn explain(source: &Source, at: usize, error: &ron::Error) -> Diagnostic {
         _ => error.to_string(),
     };
     source.error(&rest[..rest.ceil_char_boundary(1)], message).suggesting(advice.map(Into::into))
+}
+
+/// The value of a field, such as `3,5` or `1,200`, that the parser has stopped in or just after.
+fn number_with_a_comma(text: &str, at: usize) -> Option<&str> {
+    let is_part = |c: char| c.is_ascii_digit() || ",.-".contains(c);
+    let start = text[..at].trim_end().trim_end_matches(is_part).len();
+    let number = text[start..].split(|c| !is_part(c)).next()?.trim_end_matches(',');
+    (number.contains(',') && !number.starts_with(',') && text[..start].trim_end().ends_with(':')).then_some(number)
 }
 
 fn plain_form(c: char) -> Option<char> {

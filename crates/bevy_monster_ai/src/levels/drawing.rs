@@ -39,7 +39,7 @@ pub(super) trait Tiles {
 
     fn tile(&self, number: u32) -> Tile;
 
-    /// Whether any tile that it could have has a property or a shape.
+    /// Whether any tile that it could have has a type, a property or a shape.
     fn may_be_marked(&self) -> bool;
 }
 
@@ -47,6 +47,8 @@ pub(super) trait Tiles {
 pub(super) struct Tile {
     /// What `Layer(name, values)` goes by.
     pub value: Option<u32>,
+    /// Its type or class in Tiled.
+    pub kind: String,
     pub properties: Properties,
     /// From the corner of its cell.
     pub shapes: Vec<Shape>,
@@ -67,6 +69,12 @@ pub(super) struct Object {
 
 pub(super) type Properties = BTreeMap<String, Value>;
 
+/// Editors capitalise names, so any case will do.
+pub(super) fn find<'a>(properties: &'a Properties, name: &str) -> Option<&'a Value> {
+    let in_any_case = || properties.iter().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+    properties.get(name).or_else(in_any_case)
+}
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(untagged)]
 pub(super) enum Value {
@@ -79,6 +87,16 @@ pub(super) enum Value {
         cx: f64,
         cy: f64,
     },
+    /// To another entity, as LDtk writes one.
+    Reference {
+        #[serde(rename = "entityIid")]
+        id: String,
+    },
+    /// Of a class, or of an item of one of Tiled's lists.
+    Members(Properties),
+    /// A value of an enum that Tiled has saved as its number.
+    #[serde(skip)]
+    Numbered(String),
     /// Nothing, or what we have no use for.
     Other(IgnoredAny),
 }
@@ -92,7 +110,11 @@ impl Default for Value {
 impl Value {
     /// Whether a tile or an object counts as having the property.
     pub(super) fn is_set(&self) -> bool {
-        !matches!(self, Self::Other(_)) && !self.is("false") && !self.is("0")
+        !self.is_nothing() && !self.is("false") && !self.is("0")
+    }
+
+    pub(super) fn is_nothing(&self) -> bool {
+        matches!(self, Self::Other(_) | Self::Members(_))
     }
 
     /// Editors keep many numbers and flags as text.
@@ -111,10 +133,10 @@ impl fmt::Display for Value {
         match self {
             Self::Flag(flag) => flag.fmt(f),
             Self::Number(number) => number.fmt(f),
-            Self::Text(text) => text.fmt(f),
+            Self::Text(text) | Self::Reference { id: text } | Self::Numbered(text) => text.fmt(f),
             Self::List(values) => Vec::from_iter(values.iter().map(Self::to_string)).join(", ").fmt(f),
             Self::Point { cx, cy } => write!(f, "({cx}, {cy})"),
-            Self::Other(_) => Ok(()),
+            Self::Members(_) | Self::Other(_) => Ok(()),
         }
     }
 }

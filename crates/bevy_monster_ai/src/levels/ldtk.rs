@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{
     Read, advised,
-    drawing::{Drawing, Layer, Object, Properties, Tile, Tiles, Value},
+    drawing::{Drawing, Layer, Object, Properties, Tile, Tiles, Value, find},
     fault, json, listed,
     options::{Options, Selector},
     shape::{Outline, Shape},
@@ -138,12 +138,12 @@ pub(super) fn read_project(source: &Source, files: &Files, options: &Options) ->
         level = json(&files.open(&source.path, "level", &files.locate(&source.path, path))?)?;
     }
     let instances = level.layer_instances.unwrap_or_default();
-    let cell = cell_size(&instances, options);
+    let tags = defs.tilesets.iter().map(|tileset| (tileset.uid, Rc::new(tags_by_tile(tileset)))).collect();
+    let cell = cell_size(&instances, options, &tags);
     if let Some(layer) = instances.iter().find(|layer| layer.grid_size < 1.0) {
         return Err(fault(source, format!("layer {:?} has a grid of {} pixels", layer.name, layer.grid_size)));
     }
-    let tags = defs.tilesets.iter().map(|tileset| (tileset.uid, Rc::new(tags_by_tile(tileset)))).collect();
-    let layers = instances.into_iter().map(|layer| read_layer(layer, cell, &defs, &tags)).collect();
+    let layers = instances.into_iter().flat_map(|layer| read_layer(layer, cell, &defs, &tags)).collect();
     let fields = defs.entities.iter().flat_map(|entity| &entity.field_defs).map(|field| &field.identifier);
     let tags = defs.tilesets.iter().flat_map(|tileset| &tileset.enum_tags).map(|tag| &tag.enum_value_id);
     Ok(Drawing {
@@ -185,16 +185,24 @@ fn choose(mut worlds: Vec<World>, options: &Options, source: &Source) -> Read<Le
     worlds.into_iter().flat_map(|world| world.levels).next().ok_or_else(|| fault(source, "there is no level"))
 }
 
-/// In pixels. Layers may have grids of their own, and that of the walls counts.
-fn cell_size(layers: &[LayerInstance], options: &Options) -> f64 {
-    let has_walls = |layer: &&LayerInstance| match &options.walls {
-        Some(walls) => {
-            walls.iter().any(|it| matches!(it, Selector::Layer(it, _) if it.name.eq_ignore_ascii_case(&layer.name)))
-        }
-        None => Options::is_usual(&layer.name),
+/// In pixels. Layers may have grids of their own, and the finest of those that give any wall, water or smoke counts.
+fn cell_size(layers: &[LayerInstance], options: &Options, tags: &HashMap<i64, Rc<Tags>>) -> f64 {
+    let gives_anything = |layer: &&LayerInstance| {
+        let has_tag = |name: &str| {
+            let (tags, mut tiles) =
+                (layer.tileset.and_then(|uid| tags.get(&uid)), layer.grid_tiles.iter().chain(&layer.auto_layer_tiles));
+            tags.is_some_and(|tags| tiles.any(|tile| tags.get(&tile.t).is_some_and(|own| find(own, name).is_some())))
+        };
+        let picks = |selector: &Selector| match selector {
+            Selector::Layer(wanted, _) => wanted.name.eq_ignore_ascii_case(&layer.name),
+            Selector::Property(wanted, _) => has_tag(&wanted.name),
+            Selector::Shapes | Selector::Objects(_) => false,
+        };
+        options.walls.is_none() && (Options::is_usual(&layer.name) || has_tag("collides"))
+            || options.walls.iter().flatten().chain(&options.water).chain(&options.smoke).any(picks)
     };
-    let layer =
-        layers.iter().find(has_walls).or(layers.iter().find(|layer| layer.kind == "IntGrid")).or(layers.first());
+    let finest = layers.iter().filter(gives_anything).min_by(|one, other| one.grid_size.total_cmp(&other.grid_size));
+    let layer = finest.or(layers.iter().find(|layer| layer.kind == "IntGrid")).or(layers.first());
     layer.map_or(16.0, |layer| layer.grid_size)
 }
 
@@ -211,24 +219,31 @@ fn tags_by_tile(tileset: &Definition) -> Tags {
     tags
 }
 
-fn read_layer(mut layer: LayerInstance, cell: f64, defs: &Definitions, tags: &HashMap<i64, Rc<Tags>>) -> Layer {
+/// The tiles that an IntGrid layer draws by its rules become a second layer. That has no name, so only their tags can pick them.
+fn read_layer(layer: LayerInstance, cell: f64, defs: &Definitions, tags: &HashMap<i64, Rc<Tags>>) -> Vec<Layer> {
     let (offset, tile_size) = (DVec2::new(layer.offset_x, layer.offset_y) / cell, layer.grid_size / cell);
     let values =
         defs.layers.iter().find(|def| def.uid == layer.layer_def_uid).into_iter().flat_map(|def| &def.int_grid_values);
-    let entities = std::mem::take(&mut layer.entity_instances).into_iter().enumerate();
     let id = |index| format!("{}-{index}", layer.layer_def_uid);
-    Layer {
+    let entities = layer.entity_instances.into_iter().enumerate();
+    let named = Layer {
         names: vec![layer.name.as_str().into()],
         offset,
         tile_size,
         value_names: values.filter_map(|value| Some((value.identifier.clone()?, value.value))).collect(),
         objects: entities.map(|(index, entity)| read_entity(entity, id(index), cell, offset, tile_size)).collect(),
-        properties: Properties::new(),
-        tiles: Some(Box::new(LayerTiles {
-            tags: layer.tileset.and_then(|uid| tags.get(&uid).cloned()).unwrap_or_default(),
-            layer,
-        })),
+        ..Layer::default()
+    };
+    let drawn = Box::new(DrawnTiles {
+        tiles: layer.grid_tiles.into_iter().chain(layer.auto_layer_tiles).collect(),
+        grid_size: layer.grid_size,
+        tags: layer.tileset.and_then(|uid| tags.get(&uid).cloned()).unwrap_or_default(),
+    });
+    if layer.kind != "IntGrid" {
+        return vec![Layer { tiles: Some(drawn), ..named }];
     }
+    let grid = Box::new(IntGrid { columns: layer.columns, rows: layer.rows, values: layer.int_grid_csv });
+    vec![Layer { tiles: Some(grid), ..named }, Layer { offset, tile_size, tiles: Some(drawn), ..Layer::default() }]
 }
 
 /// `spare_id` is for files older than LDtk 1.0, whose entities have none.
@@ -236,7 +251,9 @@ fn read_entity(entity: Entity, spare_id: String, cell: f64, offset: DVec2, tile_
     /// Points are in the layer's grid.
     fn in_cells(value: Value, place: &impl Fn(DVec2) -> DVec2) -> Value {
         match value {
-            Value::List(values) => Value::List(values.into_iter().map(|value| in_cells(value, place)).collect()),
+            Value::List(values) => Value::List(
+                values.into_iter().filter(|value| !value.is_nothing()).map(|value| in_cells(value, place)).collect(),
+            ),
             Value::Point { cx, cy } => {
                 let corner = place(DVec2::new(cx, cy)) - 0.5;
                 Value::Point { cx: corner.x, cy: corner.y }
@@ -250,9 +267,9 @@ fn read_entity(entity: Entity, spare_id: String, cell: f64, offset: DVec2, tile_
     let mut properties: Properties =
         entity.field_instances.into_iter().map(|field| (field.name, in_cells(field.value, &middle_of))).collect();
     // Here `name` is what it is in Tiled, and no spawn's field: many may share it.
-    let name = properties.remove("name").map(|name| name.to_string()).unwrap_or_default();
-    let patrols =
-        properties.iter().any(|(name, value)| name.eq_ignore_ascii_case("patrol") && !value.to_string().is_empty());
+    let name = find(&properties, "name").map(Value::to_string).unwrap_or_default();
+    properties.retain(|field, _| !field.eq_ignore_ascii_case("name"));
+    let patrols = find(&properties, "patrol").is_some_and(|value| !value.to_string().is_empty());
     Object {
         id: entity.iid.unwrap_or(spare_id),
         name,
@@ -265,38 +282,47 @@ fn read_entity(entity: Entity, spare_id: String, cell: f64, offset: DVec2, tile_
     }
 }
 
-/// The tiles that an IntGrid layer draws by its rules are only decoration.
-struct LayerTiles {
-    layer: LayerInstance,
-    tags: Rc<Tags>,
+struct IntGrid {
+    columns: u32,
+    rows: u32,
+    values: Vec<u32>,
 }
 
-impl LayerTiles {
-    fn is_an_int_grid(&self) -> bool {
-        self.layer.kind == "IntGrid"
-    }
-}
-
-impl Tiles for LayerTiles {
+impl Tiles for IntGrid {
     fn each(&self, visit: &mut dyn FnMut(IVec2, u32)) -> Result<(), String> {
-        let LayerInstance { columns, rows, grid_size, int_grid_csv, grid_tiles, auto_layer_tiles, .. } = &self.layer;
-        if !self.is_an_int_grid() {
-            let tiles = grid_tiles.iter().chain(auto_layer_tiles);
-            tiles.for_each(|tile| visit((DVec2::from(tile.px) / grid_size).round().as_ivec2(), tile.t));
-        } else if int_grid_csv.len() as u64 == u64::from(*columns) * u64::from(*rows) {
-            let values = (0..).zip(int_grid_csv).filter(|&(_, &value)| value != 0);
-            values.for_each(|(index, &value)| {
-                visit(IVec2::new((index % columns) as i32, (index / columns) as i32), value)
-            });
-        } else {
-            return Err(format!("it has {} values for {columns} by {rows} cells", int_grid_csv.len()));
+        let Self { columns, rows, values } = self;
+        if values.len() as u64 != u64::from(*columns) * u64::from(*rows) {
+            return Err(format!("it has {} values for {columns} by {rows} cells", values.len()));
+        }
+        for (index, &value) in (0..).zip(values).filter(|&(_, &value)| value != 0) {
+            visit(IVec2::new((index % columns) as i32, (index / columns) as i32), value);
         }
         Ok(())
     }
 
     fn tile(&self, number: u32) -> Tile {
-        let properties = self.tags.get(&number).filter(|_| !self.is_an_int_grid()).cloned().unwrap_or_default();
-        Tile { value: Some(number), properties, shapes: Vec::new() }
+        Tile { value: Some(number), ..Tile::default() }
+    }
+
+    fn may_be_marked(&self) -> bool {
+        false
+    }
+}
+
+struct DrawnTiles {
+    tiles: Vec<PlacedTile>,
+    grid_size: f64,
+    tags: Rc<Tags>,
+}
+
+impl Tiles for DrawnTiles {
+    fn each(&self, visit: &mut dyn FnMut(IVec2, u32)) -> Result<(), String> {
+        self.tiles.iter().for_each(|tile| visit((DVec2::from(tile.px) / self.grid_size).round().as_ivec2(), tile.t));
+        Ok(())
+    }
+
+    fn tile(&self, number: u32) -> Tile {
+        Tile { value: Some(number), properties: self.tags.get(&number).cloned().unwrap_or_default(), ..Tile::default() }
     }
 
     fn may_be_marked(&self) -> bool {

@@ -5,7 +5,7 @@
 //! | `tiled/`, `ldtk` | From an editor's files to a drawing. |
 //! | `drawing`, `shape` | What the editors have in common. |
 //! | `options`, `paint` | Which of it is wall, water and smoke. |
-//! | `objects` | What is kept of the objects, and the spawn points that they make. |
+//! | `objects`, `spawn_points` | What is kept of the objects, and the spawn points that they make. |
 
 mod drawing;
 mod ldtk;
@@ -13,6 +13,7 @@ mod objects;
 mod options;
 mod paint;
 mod shape;
+mod spawn_points;
 mod tiled;
 
 use monster_nav::Grid;
@@ -23,10 +24,7 @@ use serde::{
 
 use self::drawing::Drawing;
 pub use self::objects::MapObject;
-pub(crate) use self::{
-    objects::{DrawnPoints, Objects},
-    options::Options,
-};
+pub(crate) use self::{objects::Objects, options::Options, spawn_points::DrawnPoints};
 use crate::{
     input::{Diagnostic, Files, LoadError, Source},
     settings::Plane,
@@ -34,16 +32,18 @@ use crate::{
 
 type Read<T> = Result<T, LoadError>;
 
-/// Whether it is XML or JSON, which no map of rows can begin as.
+/// Whether it is XML or JSON, which no map of rows can begin as, or is named as an editor's JSON is.
 pub(crate) fn is_a_level(source: &Source) -> bool {
+    let is_named = |wanted: &&str| source.path.extension().is_some_and(|own| own.eq_ignore_ascii_case(wanted));
     source.text.trim_start().starts_with(['<', '{'])
+        || ["json", "tmj", "ldtk"].iter().any(is_named) && source.text.contains('{')
 }
 
 pub(crate) fn read(source: &Source, files: &Files, options: Options, plane: Plane) -> Read<(Grid, Objects)> {
     files.begin_a_map();
     let drawing = read_drawing(source, files, &options)?;
     let grid = paint::paint(&drawing, &options, plane, source)?;
-    Ok((grid, Objects::new(drawing, options.monsters, plane, &source.path)))
+    Ok((grid, Objects::new(drawing, options, plane, &source.path)))
 }
 
 fn read_drawing(source: &Source, files: &Files, options: &Options) -> Read<Drawing> {
@@ -54,6 +54,10 @@ fn read_drawing(source: &Source, files: &Files, options: &Options) -> Read<Drawi
         json_version: Option<IgnoredAny>,
         layer_instances: Option<IgnoredAny>,
         layers: Option<IgnoredAny>,
+        maps: Option<IgnoredAny>,
+        patterns: Option<IgnoredAny>,
+        /// So LDtk spells it.
+        unique_identifer: Option<IgnoredAny>,
     }
     if !is_xml(source) {
         match json(source)? {
@@ -64,6 +68,13 @@ fn read_drawing(source: &Source, files: &Files, options: &Options) -> Read<Drawi
                     "it is one level of an LDtk project",
                     "name the `.ldtk` file, and this `level`",
                 ));
+            }
+            Signs { maps: Some(_), .. } | Signs { patterns: Some(_), .. } => {
+                return Err(advised(source, "it is a Tiled world, which only lists maps", "make a site of each map"));
+            }
+            Signs { unique_identifer: Some(_), .. } => {
+                let message = "it is from LDtk's simplified export, which leaves out the grids";
+                return Err(advised(source, message, "name the `.ldtk` file, and this `level`"));
             }
             Signs { layers: None, .. } => return Err(fault(source, "it is neither a Tiled map nor an LDtk project")),
             Signs { .. } => {}
@@ -83,6 +94,7 @@ fn json<T: DeserializeOwned>(source: &Source) -> Read<T> {
     jiter::serde::from_str(&source.text).map_err(|error| {
         let at = source.text.floor_char_boundary(error.index().unwrap_or(0));
         let message = match error {
+            _ if source.text[at..].starts_with(['/', '#']) => "it has a comment, which JSON does not allow".into(),
             jiter::serde::Error::Syntax(error) => format!("it is not valid JSON: {}", error.error_type),
             jiter::serde::Error::Data { message, .. } => message,
             other => other.to_string(),

@@ -15,6 +15,8 @@ pub(crate) struct Options {
     pub(super) water: Vec<Selector>,
     pub(super) smoke: Vec<Selector>,
     pub(super) monsters: Vec<Alias>,
+    /// The properties that are the game's own, whatever they are called.
+    pub(super) ignore: Vec<String>,
 }
 
 /// A name, with the place to report it at if the level has no such thing.
@@ -42,7 +44,7 @@ pub(super) struct Alias {
 }
 
 impl Options {
-    pub(crate) const FIELDS: [&str; 7] = ["path", "world", "level", "walls", "water", "smoke", "monsters"];
+    pub(crate) const FIELDS: [&str; 8] = ["path", "world", "level", "walls", "water", "smoke", "monsters", "ignore"];
 
     pub(crate) fn read(fields: &Fields) -> Self {
         let list = |node: Node| Vec::from_iter(node.items_up_to(MOST_SELECTORS).into_iter().filter_map(selector));
@@ -61,17 +63,19 @@ impl Options {
             water: fields.get("water").map(list).unwrap_or_default(),
             smoke: fields.get("smoke").map(list).unwrap_or_default(),
             monsters: aliases.into_iter().take(MOST_ALIASES).filter_map(alias).collect(),
+            ignore: fields.list_up_to("ignore", MOST_SELECTORS).into_iter().filter_map(text).collect(),
         }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        let Self { world, level, walls, water, smoke, monsters } = self;
+        let Self { world, level, walls, water, smoke, monsters, ignore } = self;
         world.is_none()
             && level.is_none()
             && walls.is_none()
             && water.is_empty()
             && smoke.is_empty()
             && monsters.is_empty()
+            && ignore.is_empty()
     }
 
     /// Whether a layer is one of the usual walls.

@@ -6,7 +6,7 @@ use monster_nav::{Cell, Grid};
 
 use super::{
     Read, advised,
-    drawing::{Drawing, Layer, Properties, Tile, Value},
+    drawing::{Drawing, Layer, Properties, Tile, Value, find},
     fault, listed,
     options::{Options, Selector},
     shape::{Outline, Shape},
@@ -16,15 +16,15 @@ use crate::{input::Source, settings::Plane};
 /// How many tests of a cell against a shape, or against one side of a polygon, a level may take.
 const MOST_WORK: u64 = 1 << 27;
 /// How far from its own cell a tile's shapes count.
-const FURTHEST: i32 = 64;
+const FURTHEST: IVec2 = IVec2::splat(64);
 
 /// A tile or an object, as a selector sees it.
 struct Item<'a> {
     layer: &'a Layer,
     value: Option<u32>,
     properties: &'a Properties,
-    /// Only an object has one.
-    kind: Option<&'a str>,
+    kind: &'a str,
+    is_an_object: bool,
 }
 
 struct Canvas<'a> {
@@ -101,7 +101,7 @@ impl Selector {
                 let own =
                     objects.map(|object| &object.properties).chain(drawing.layers.iter().map(|it| &it.properties));
                 let known = drawing.properties.iter().chain(own.flat_map(Properties::keys)).map(String::as_str);
-                let is_known = known.clone().any(|name| name == property.name);
+                let is_known = known.clone().any(|name| name.eq_ignore_ascii_case(&property.name));
                 if is_known { Ok(()) } else { Err(property.unknown("property", known)) }
             }
             Self::Objects(wanted) => {
@@ -123,9 +123,9 @@ impl Selector {
             }
             Self::Property(name, None) => item.property(&name.name).is_some_and(Value::is_set),
             Self::Property(name, Some(wanted)) => item.property(&name.name).is_some_and(|value| value.is(wanted)),
-            Self::Objects(wanted) => item
-                .kind
-                .is_some_and(|kind| kind.eq_ignore_ascii_case(&wanted.name) || item.layer.is_named(&wanted.name)),
+            Self::Objects(wanted) => {
+                item.kind.eq_ignore_ascii_case(&wanted.name) || item.is_an_object && item.layer.is_named(&wanted.name)
+            }
             Self::Shapes => false,
         }
     }
@@ -133,7 +133,7 @@ impl Selector {
 
 impl Item<'_> {
     fn property(&self, name: &str) -> Option<&Value> {
-        self.properties.get(name).or(self.layer.properties.get(name))
+        find(self.properties, name).or_else(|| find(&self.layer.properties, name))
     }
 }
 
@@ -185,13 +185,15 @@ impl Canvas<'_> {
     }
 
     fn fill(&mut self, shape: &Shape, fill: Cell) -> Read<()> {
-        let (work, cells) = shape.cells(IVec2::ZERO, self.size);
-        self.spend(work).map(|()| cells.for_each(|at| self.put(at, fill)))
+        self.spend(shape.work(IVec2::ZERO, self.size))?;
+        shape.cells(IVec2::ZERO, self.size, |at| self.put(at, fill));
+        Ok(())
     }
 
     fn paint_objects(&mut self, layer: &Layer) -> Read<()> {
         for object in &layer.objects {
-            let item = Item { layer, value: None, properties: &object.properties, kind: Some(&object.kind) };
+            let item =
+                Item { layer, value: None, properties: &object.properties, kind: &object.kind, is_an_object: true };
             match (self.fill_of(&item), self.fill_of_shapes()) {
                 (Some(fill), _) => self.fill(&object.shape, fill)?,
                 (None, Some(fill)) => object.tile_shapes.iter().try_for_each(|shape| self.fill(shape, fill))?,
@@ -207,7 +209,9 @@ impl Canvas<'_> {
         let Options { walls, water, smoke, .. } = self.options;
         let matters = tiles.may_be_marked()
             || walls.iter().flatten().chain(water).chain(smoke).any(is_named)
-            || self.fill_of(&Item { layer, value: None, properties: &Properties::new(), kind: None }).is_some();
+            || self
+                .fill_of(&Item { layer, value: None, properties: &Properties::new(), kind: "", is_an_object: false })
+                .is_some();
         if !matters {
             return Ok(());
         }
@@ -235,18 +239,19 @@ impl Canvas<'_> {
         outcome.and(unpacked.map_err(|why| fault(self.source, format!("layer {name:?} cannot be read: {why}"))))
     }
 
-    fn stamp(&mut self, layer: &Layer, Tile { value, properties, shapes }: Tile) -> Read<Stamp> {
+    fn stamp(&mut self, layer: &Layer, Tile { value, kind, properties, shapes }: Tile) -> Read<Stamp> {
         // As much as looking at this many cells.
         self.spend(256)?;
-        let (fill, shapes) = match self.fill_of(&Item { layer, value, properties: &properties, kind: None }) {
-            Some(fill) => (Some(fill), vec![square(DAffine2::IDENTITY, 1.0)]),
-            None => (self.fill_of_shapes().filter(|_| !shapes.is_empty()), shapes),
-        };
+        let (fill, shapes) =
+            match self.fill_of(&Item { layer, value, properties: &properties, kind: &kind, is_an_object: false }) {
+                Some(fill) => (Some(fill), vec![square(DAffine2::IDENTITY, 1.0)]),
+                None => (self.fill_of_shapes().filter(|_| !shapes.is_empty()), shapes),
+            };
         let Some(fill) = fill else { return Ok(None) };
         let mut offsets = Vec::new();
         for shape in shapes.iter().map(|shape| shape.moved(DAffine2::from_translation(layer.offset.fract_gl()))) {
-            let (work, cells) = shape.cells(IVec2::splat(-FURTHEST), IVec2::splat(FURTHEST));
-            self.spend(work).map(|()| offsets.extend(cells))?;
+            self.spend(shape.work(-FURTHEST, FURTHEST))?;
+            shape.cells(-FURTHEST, FURTHEST, |offset| offsets.push(offset));
         }
         Ok(Some((fill, offsets)))
     }

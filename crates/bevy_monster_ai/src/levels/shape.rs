@@ -1,4 +1,4 @@
-//! Drawn shapes, and the cells whose centres they hold.
+//! Drawn shapes, and the cells that they cover.
 
 use glam::{DAffine2, DVec2, IVec2};
 
@@ -8,8 +8,9 @@ pub(super) enum Outline {
     /// From the origin to this corner, as is the box of an ellipse.
     Rectangle(DVec2),
     Ellipse(DVec2),
+    /// A rectangle whose two shorter sides are half circles.
+    Capsule(DVec2),
     Polygon(Vec<DVec2>),
-    /// It holds nothing.
     Line(Vec<DVec2>),
 }
 
@@ -25,33 +26,92 @@ impl Shape {
         Self { outline: self.outline.clone(), place: by * self.place }
     }
 
-    /// The lowest and the highest corner of the box that holds it.
-    pub(super) fn bounds(&self) -> (DVec2, DVec2) {
+    /// Its points, or the corners of its box, where they are drawn.
+    fn corners(&self) -> Vec<DVec2> {
         let corners = match &self.outline {
             Outline::Point => &[DVec2::ZERO][..],
-            &(Outline::Rectangle(size) | Outline::Ellipse(size)) => {
-                &[DVec2::ZERO, size.with_x(0.0), size.with_y(0.0), size]
+            &(Outline::Rectangle(size) | Outline::Ellipse(size) | Outline::Capsule(size)) => {
+                &[DVec2::ZERO, size.with_x(0.0), size, size.with_y(0.0)]
             }
             Outline::Polygon(points) | Outline::Line(points) => points,
         };
-        let points = corners.iter().map(|&corner| self.place.transform_point2(corner));
-        points.fold((DVec2::INFINITY, DVec2::NEG_INFINITY), |(low, high), point| (low.min(point), high.max(point)))
+        corners.iter().map(|&corner| self.place.transform_point2(corner)).collect()
     }
 
-    /// The cells from `low` to before `high` whose centres it holds, and how much work it is to list them.
-    pub(super) fn cells(&self, low: IVec2, high: IVec2) -> (u64, impl Iterator<Item = IVec2>) {
+    /// The lowest and the highest corner of the box that holds it.
+    pub(super) fn bounds(&self) -> (DVec2, DVec2) {
+        let nothing = (DVec2::INFINITY, DVec2::NEG_INFINITY);
+        self.corners().into_iter().fold(nothing, |(low, high), point| (low.min(point), high.max(point)))
+    }
+
+    /// The most work that [`Self::cells`] can be.
+    pub(super) fn work(&self, low: IVec2, high: IVec2) -> u64 {
+        let (from, to) = self.span(low, high);
+        let size = (to - from).as_uvec2();
+        match &self.outline {
+            Outline::Point => 0,
+            Outline::Line(points) => u64::from(size.element_sum()) * points.len() as u64,
+            Outline::Polygon(points) => u64::from(size.element_product()) * points.len() as u64,
+            Outline::Rectangle(_) | Outline::Ellipse(_) | Outline::Capsule(_) => size.element_product().into(),
+        }
+    }
+
+    /// Visits the cells whose centres it holds. A line, or a shape that would slip between centres, covers those that it passes
+    /// through. Some may come twice, or lie just outside the part from `low` to before `high`.
+    pub(super) fn cells(&self, low: IVec2, high: IVec2, mut visit: impl FnMut(IVec2)) {
+        let ((from, to), inverse, mut holds_any) = (self.span(low, high), self.place.inverse(), false);
+        if !matches!(self.outline, Outline::Point | Outline::Line(_)) {
+            let cells = (from.y..to.y).flat_map(|y| (from.x..to.x).map(move |x| IVec2::new(x, y)));
+            for cell in cells.filter(|cell| self.outline.holds(inverse.transform_point2(cell.as_dvec2() + 0.5))) {
+                holds_any = true;
+                visit(cell);
+            }
+        }
+        let path = if holds_any { self.spine().map_or(Vec::new(), Vec::from) } else { self.rim() };
+        path.windows(2)
+            .filter(|ends| ends[0] != ends[1])
+            .for_each(|ends| cross(ends[0], ends[1], from, to, &mut visit));
+    }
+
+    /// The cells that it may cover. Those just outside the part count, so that a wall which only brushes that is not taken for thin.
+    fn span(&self, low: IVec2, high: IVec2) -> (IVec2, IVec2) {
         let (from, to) = self.bounds();
-        let (from, to) = ((from - 0.5).floor().as_ivec2().max(low), (to + 0.5).ceil().as_ivec2().min(high));
-        let sides = match &self.outline {
-            Outline::Point | Outline::Line(_) => 0,
-            Outline::Rectangle(_) | Outline::Ellipse(_) => 1,
-            Outline::Polygon(points) => points.len() as u64,
-        };
-        let to = if sides == 0 || from.cmpge(to).any() { from } else { to };
-        let inverse = self.place.inverse();
-        let holds = move |cell: &IVec2| self.outline.holds(inverse.transform_point2(cell.as_dvec2() + 0.5));
-        let cells = (from.y..to.y).flat_map(move |y| (from.x..to.x).map(move |x| IVec2::new(x, y)));
-        (u64::from((to - from).as_uvec2().element_product()) * sides, cells.filter(holds))
+        let from = (from - 0.5).floor().as_ivec2().clamp(low - 1, high + 1);
+        (from, (to + 0.5).ceil().as_ivec2().min(high + 1).max(from))
+    }
+
+    /// Its line, or a way round just inside its edge.
+    fn rim(&self) -> Vec<DVec2> {
+        let corners = self.corners();
+        if matches!(self.outline, Outline::Line(_)) {
+            return corners;
+        }
+        let middle = corners.iter().sum::<DVec2>() / corners.len() as f64;
+        corners.iter().chain(corners.first()).map(|corner| corner.move_towards(middle, 1e-3)).collect()
+    }
+
+    /// The middle line of a slanted fence that is thinner than a cell, and so holds only some of the centres along it.
+    fn spine(&self) -> Option<[DVec2; 2]> {
+        let &[a, b, c, d] = &self.corners()[..] else { return None };
+        let [a, b, c, d] = if a.distance(b) <= b.distance(c) { [a, b, c, d] } else { [b, c, d, a] };
+        let is_slanted = (c - b).abs().min_element() > 1e-6;
+        (is_slanted && a.distance(b).max(c.distance(d)) < 1.0 && !matches!(self.outline, Outline::Line(_)))
+            .then(|| [a.midpoint(b), c.midpoint(d)])
+    }
+}
+
+/// Visits the cells from `low` to before `high` that a straight line passes through. One that lies on the edge between two
+/// cells is in the right or the lower.
+fn cross(a: DVec2, b: DVec2, low: IVec2, high: IVec2, visit: &mut impl FnMut(IVec2)) {
+    let span = |a: f64, b: f64, low: i32, high: i32| {
+        let first = (a.min(b) + 1e-6).floor() as i32;
+        first.max(low)..((a.max(b) - 1e-6).floor() as i32).max(first).saturating_add(1).min(high)
+    };
+    for x in span(a.x, b.x, low.x, high.x) {
+        let y_at = |x: f64| a.y + (b.y - a.y) * ((x - a.x) / (b.x - a.x)).clamp(0.0, 1.0);
+        let (top, bottom) =
+            if (a.x - b.x).abs() < 1e-6 { (a.y, b.y) } else { (y_at(x.into()), y_at(f64::from(x) + 1.0)) };
+        span(top, bottom, low.y, high.y).for_each(|y| visit(IVec2::new(x, y)));
     }
 }
 
@@ -63,6 +123,10 @@ impl Outline {
             Self::Point | Self::Line(_) => false,
             Self::Rectangle(size) => point.cmpge(DVec2::ZERO).all() && point.cmplt(*size).all(),
             Self::Ellipse(size) => (2.0 * point / size - 1.0).length_squared() <= 1.0,
+            Self::Capsule(size) => {
+                let radius = size.min_element() / 2.0;
+                point.distance(point.max(DVec2::splat(radius)).min(size - radius)) <= radius
+            }
             Self::Polygon(points) => {
                 let sides = points.iter().zip(points.iter().cycle().skip(1));
                 let is_crossed = |(a, b): &(&DVec2, &DVec2)| {

@@ -13,7 +13,7 @@ use super::{
     skill::SkillDef,
     spawning::{SpawnDef, Spawns},
 };
-use crate::input::{Diagnostic, LoadError, Node};
+use crate::input::{Diagnostic, LoadError, Node, same_name};
 
 /// One of the tables in a set, or another list of names in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -252,8 +252,10 @@ impl TableSet {
         }
     }
 
-    fn resolve<T>(&self, section: Section, node: Node, find: impl FnOnce(&str) -> Option<T>) -> Option<T> {
-        let found = find(&node.name()?);
+    fn resolve<T>(&self, section: Section, node: Node, find: impl Fn(&str) -> Option<T>) -> Option<T> {
+        let name = node.name()?;
+        // Another file may write it in another of Unicode's forms.
+        let found = find(&name).or_else(|| find(self.names(section).find(|known| same_name(known, &name))?));
         if found.is_none() {
             node.unknown(section.noun(), self.names(section));
         }
@@ -294,7 +296,7 @@ impl TableSet {
     }
 
     pub(crate) fn read_monster(&self, node: Node) -> Option<u32> {
-        if !node.is_number() {
+        if !node.unwrapped().is_number() {
             return self.resolve(Section::Monsters, node, |name| self.monster_ids.get(name).copied());
         }
         let id = node.integer(0..=u32::MAX)?;

@@ -17,7 +17,10 @@ use super::{
     skill::SkillDef,
     spawning::Spawns,
 };
-use crate::{input::Diagnostic, rules::Action};
+use crate::{
+    input::{Diagnostic, same_name},
+    rules::Action,
+};
 
 /// Attributes, ranks, factions, monsters, skills, effects, spawn points, waves and packs, checked together.
 ///
@@ -79,7 +82,11 @@ impl TableSet {
     pub(crate) fn monster(&self, monster: &MonsterRef) -> Option<&Arc<MonsterDef>> {
         match monster {
             MonsterRef::Id(id) => self.monsters.get(id),
-            MonsterRef::Name(name) => self.monsters.get(self.monster_ids.get(&**name)?),
+            MonsterRef::Name(name) => {
+                let mut others = self.monster_ids.iter().take_while(|_| !name.is_ascii());
+                let in_another_form = || others.find(|(known, _)| same_name(known, name)).map(|(_, id)| id);
+                self.monsters.get(self.monster_ids.get(&**name).or_else(in_another_form)?)
+            }
         }
     }
 

@@ -58,7 +58,7 @@ pub(super) fn is_map(path: &Path) -> bool {
         let read = File::open(path).and_then(|file| file.take(1 << 16).read_to_end(&mut start));
         read.is_ok() && !start.iter().any(|byte| b"({/".contains(byte))
     };
-    let is_named_so = MAP_EXTENSIONS.iter().chain(&["json", "xml", "ldtkl"]).any(|it| has_extension(path, it));
+    let is_named_so = MAP_EXTENSIONS.iter().chain(&["json", "xml", "ldtkl", "world"]).any(|it| has_extension(path, it));
     is_named_so || !has_extension(path, "ron") && path.is_file() && sniff()
 }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use serde::{
     Deserialize, Deserializer,
-    de::{SeqAccess, Visitor},
+    de::{IgnoredAny, SeqAccess, Visitor},
 };
 
 use crate::levels::drawing::{Properties, Value};
@@ -13,6 +13,7 @@ use crate::levels::drawing::{Properties, Value};
 #[serde(default)]
 pub(super) struct Map {
     pub orientation: Option<String>,
+    pub infinite: bool,
     pub width: i32,
     pub height: i32,
     pub tilewidth: f64,
@@ -107,6 +108,9 @@ pub(super) struct Object {
     pub rotation: Option<f64>,
     pub point: bool,
     pub ellipse: bool,
+    pub capsule: bool,
+    /// Of a label.
+    pub text: Option<IgnoredAny>,
     pub polygon: Option<Vec<Point>>,
     pub polyline: Option<Vec<Point>>,
     #[serde(deserialize_with = "properties")]
@@ -139,18 +143,44 @@ fn properties<'a, D: Deserializer<'a>>(from: D) -> Result<Properties, D::Error> 
         name: String,
         #[serde(rename = "type", default)]
         kind: String,
+        propertytype: Option<String>,
         #[serde(default)]
         value: Value,
     }
     Ok(match ListOrMap::<Property, Value>::deserialize(from)? {
-        ListOrMap::List(list) => list.into_iter().map(|it| (it.name, property(&it.kind, it.value))).collect(),
+        ListOrMap::List(list) => with_members(
+            list.into_iter().map(|it| (it.name, property(&it.kind, it.propertytype.is_some(), it.value))).collect(),
+        ),
         ListOrMap::Map(map) => map,
     })
 }
 
-/// Tiled writes a reference to no object as 0.
-pub(super) fn property(kind: &str, value: Value) -> Value {
-    if kind == "object" && value.is("0") { Value::default() } else { value }
+/// What a value of this type means. A custom type is an enum or a class.
+pub(super) fn property(kind: &str, is_custom: bool, value: Value) -> Value {
+    let item = |item| match item {
+        Value::Members(mut parts) => {
+            let kind = parts.get("type").map(Value::to_string).unwrap_or_default();
+            property(&kind, parts.contains_key("propertytype"), parts.remove("value").unwrap_or_default())
+        }
+        plain => plain,
+    };
+    match value {
+        Value::List(items) => Value::List(items.into_iter().map(item).filter(|item| !item.is_nothing()).collect()),
+        // That is how Tiled writes a reference to no object.
+        _ if kind == "object" && value.is("0") => Value::default(),
+        _ if kind == "int" && is_custom => Value::Numbered(value.to_string()),
+        _ => value,
+    }
+}
+
+/// The members of a class count as properties too, unless there is one of that name.
+pub(super) fn with_members(mut properties: Properties) -> Properties {
+    let members = properties.values_mut().filter_map(|value| match value {
+        Value::Members(members) => Some(with_members(std::mem::take(members))),
+        _ => None,
+    });
+    let members = Vec::from_iter(members.flatten());
+    members.into_iter().chain(properties).collect()
 }
 
 fn tiles<'a, D: Deserializer<'a>>(from: D) -> Result<Vec<Tile>, D::Error> {

@@ -6,12 +6,14 @@ mod tilesets;
 mod xml;
 
 use std::{
+    collections::BTreeSet,
     path::{Path, PathBuf},
     rc::Rc,
 };
 
 use bevy_platform::collections::HashMap;
 use glam::{DAffine2, DMat2, DVec2, IVec2};
+use monster_nav::Grid;
 use serde::de::DeserializeOwned;
 
 use self::{
@@ -31,6 +33,9 @@ use crate::input::{Files, Source};
 const MOST_TILES: u64 = 1 << 26;
 /// The bytes of all objects and layers, with what they copy from templates, tiles and groups.
 const MOST_COPIED: usize = 1 << 26;
+
+/// How many files are asked for before the first is read.
+const MOST_AT_ONCE: usize = 1000;
 
 struct Reader<'a> {
     source: &'a Source,
@@ -58,6 +63,7 @@ pub(super) fn read(source: &Source, files: &Files) -> Read<Drawing> {
         return Err(fault(source, format!("its tiles cannot be {} by {} pixels", cell.x, cell.y)));
     }
     let (corner, size) = extent(&map, source)?;
+    files.note(named_files(&map).map(|relative| files.locate(&source.path, relative)));
     let (own_tilesets, tilesets, templates) = Default::default();
     let mut reader = Reader { source, files, cell, own_tilesets, tilesets, templates, objects: 0, copied: 0 };
     reader.own_tilesets = Rc::new(reader.read_tilesets(map.tilesets, &source.path)?);
@@ -66,6 +72,7 @@ pub(super) fn read(source: &Source, files: &Files) -> Read<Drawing> {
     let mut layers = Vec::new();
     let top = Layer { offset: -corner.as_dvec2(), ..Layer::default() };
     map.layers.into_iter().try_for_each(|layer| reader.read_layer(layer, &top, may_be_marked, &mut layers))?;
+    let size = if map.infinite { hold_objects(&mut layers, size) } else { size };
     let mut tilesets: Vec<_> = reader.own_tilesets.0.iter().map(|(_, tileset)| tileset).collect();
     tilesets.sort_by_key(|tileset| Rc::as_ptr(tileset));
     tilesets.dedup_by_key(|tileset| Rc::as_ptr(tileset));
@@ -81,6 +88,40 @@ pub(super) fn read(source: &Source, files: &Files) -> Read<Drawing> {
         types: sorted(tiles.clone().map(|tile| tile.kind.clone()).collect()),
         properties: sorted(tiles.flat_map(|tile| tile.properties.keys().cloned()).collect()),
     })
+}
+
+/// Those that are built into Tiled have no file, and only automapping uses them.
+fn is_built_in(tileset: &str) -> bool {
+    tileset.starts_with(":/") || tileset.starts_with("qrc:")
+}
+
+/// Its tilesets and templates. The asset server is asked for them all at once.
+fn named_files(map: &format::Map) -> impl Iterator<Item = &str> {
+    let mut files = BTreeSet::from_iter(map.tilesets.iter().filter_map(|tileset| tileset.source.as_deref()));
+    let mut layers = Vec::from_iter(&map.layers);
+    while let Some(layer) = layers.pop() {
+        layers.extend(&layer.layers);
+        files.extend(layer.objects.iter().filter_map(|object| object.template.as_deref()));
+    }
+    files.into_iter().filter(|path| !is_built_in(path)).take(MOST_AT_ONCE)
+}
+
+/// Grows an infinite map to hold its objects, unless a stray one would take it past the limit, and gives its size.
+fn hold_objects(layers: &mut [Layer], size: IVec2) -> IVec2 {
+    let bounds = layers.iter().flat_map(|layer| &layer.objects).map(|object| object.shape.bounds());
+    let (low, high) = bounds.fold((DVec2::ZERO, size.as_dvec2()), |all, one| (all.0.min(one.0), all.1.max(one.1)));
+    let (shift, high) = (-low.floor(), high.ceil());
+    if (high + shift).max_element() > Grid::MAX_SIDE.into() {
+        return size;
+    }
+    for layer in layers {
+        layer.offset += shift;
+        for Object { shape, foot, tile_shapes, .. } in &mut layer.objects {
+            tile_shapes.iter_mut().chain([shape]).for_each(|shape| shape.place.translation += shift);
+            foot.iter_mut().for_each(|foot| *foot += shift);
+        }
+    }
+    (high + shift).as_ivec2()
 }
 
 /// The top left tile and the size. An infinite map is as large as its chunks, whatever its header says.
@@ -113,7 +154,9 @@ fn shape_of(object: &format::Object) -> Shape {
     let outline = match (&object.polygon, &object.polyline) {
         (Some(polygon), _) => Outline::Polygon(points(polygon)),
         (None, Some(line)) => Outline::Line(points(line)),
-        _ if object.point => Outline::Point,
+        // A label is only a note.
+        _ if object.point || object.text.is_some() => Outline::Point,
+        _ if object.capsule => Outline::Capsule(size),
         _ if object.ellipse => Outline::Ellipse(size),
         _ => Outline::Rectangle(size),
     };
@@ -134,8 +177,7 @@ impl Reader<'_> {
                 all.push((entry.firstgid, Rc::new(Tileset::new(entry))));
                 continue;
             };
-            // Those that are built into Tiled have no file, and only automapping uses them.
-            if relative.starts_with(":/") || relative.starts_with("qrc:") {
+            if is_built_in(relative) {
                 continue;
             }
             let path = self.files.locate(from, relative);
@@ -253,11 +295,14 @@ impl Reader<'_> {
 impl format::Object {
     /// With what it leaves out taken from its template.
     fn over(self, template: Self) -> Self {
-        let has_an_outline = self.point || self.ellipse || self.polygon.is_some() || self.polyline.is_some();
+        let has_an_outline =
+            self.point || self.ellipse || self.capsule || self.polygon.is_some() || self.polyline.is_some();
         let outline = if has_an_outline { &self } else { &template };
         Self {
             point: outline.point,
             ellipse: outline.ellipse,
+            capsule: outline.capsule,
+            text: self.text.or(template.text),
             polygon: outline.polygon.clone(),
             polyline: outline.polyline.clone(),
             name: self.name.or(template.name),

@@ -87,6 +87,7 @@ impl Tiles for LayerTiles {
             if size.cmple(self.cell).all() && tile.shapes.iter().any(|shape| !matches!(shape.outline, Outline::Point)) {
                 tile.shapes = vec![Shape { outline: Outline::Rectangle(DVec2::ONE), place: DAffine2::IDENTITY }];
             }
+            tile.kind = turned.tile.map(|tile| tile.kind.clone()).unwrap_or_default();
             tile.properties = turned.tile.map(|tile| tile.properties.clone()).unwrap_or_default();
         }
         tile

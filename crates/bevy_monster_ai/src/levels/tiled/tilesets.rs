@@ -66,7 +66,7 @@ impl Tileset {
     }
 
     pub(super) fn has_marks(&self) -> bool {
-        self.tiles.values().any(|tile| !tile.properties.is_empty() || !tile.shapes.is_empty())
+        self.tiles.values().any(|tile| !tile.kind.is_empty() || !tile.properties.is_empty() || !tile.shapes.is_empty())
     }
 }
 

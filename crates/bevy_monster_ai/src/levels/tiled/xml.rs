@@ -3,8 +3,9 @@
 use std::str::FromStr;
 
 use roxmltree::{Document, Node, ParsingOptions};
+use serde::de::IgnoredAny;
 
-use super::format::{Chunk, Data, Layer, Map, Object, Point, Template, Tile, Tileset, property};
+use super::format::{Chunk, Data, Layer, Map, Object, Point, Template, Tile, Tileset, property, with_members};
 use crate::{
     input::{LoadError, Source},
     levels::{
@@ -13,7 +14,7 @@ use crate::{
     },
 };
 
-/// How deep groups may lie in groups.
+/// How deep groups may lie in groups, and classes in classes.
 const DEEPEST: usize = 64;
 
 #[derive(Clone, Copy)]
@@ -74,6 +75,7 @@ impl<'a> Element<'a> {
     pub(super) fn map(self) -> Read<Map> {
         Ok(Map {
             orientation: self.text("orientation"),
+            infinite: self.node.attribute("infinite") == Some("1"),
             width: self.or_zero("width")?,
             height: self.or_zero("height")?,
             tilewidth: self.or_zero("tilewidth")?,
@@ -178,6 +180,8 @@ impl<'a> Element<'a> {
             rotation: self.number("rotation")?,
             point: self.child("point").is_some(),
             ellipse: self.child("ellipse").is_some(),
+            capsule: self.child("capsule").is_some(),
+            text: self.child("text").map(|_| IgnoredAny),
             polygon: self.child("polygon").map(Self::points).transpose()?,
             polyline: self.child("polyline").map(Self::points).transpose()?,
             properties: self.properties(),
@@ -192,17 +196,25 @@ impl<'a> Element<'a> {
     }
 
     fn properties(self) -> Properties {
-        let read = |it: Self| {
-            let value = match it.node.attribute("value") {
-                Some(text) => Value::Text(text.into()),
-                None if it.child("item").is_some() => {
-                    Value::List(it.all(&["item"]).filter_map(|item| item.text("value")).map(Value::Text).collect())
-                }
-                None if it.child("properties").is_some() => Value::default(),
-                None => Value::Text(it.node.text().unwrap_or_default().into()),
-            };
-            Some((it.text("name")?, property(it.node.attribute("type").unwrap_or_default(), value)))
+        with_members(self.members(0))
+    }
+
+    fn members(self, depth: usize) -> Properties {
+        let all = self.child("properties").into_iter().flat_map(|all| all.all(&["property"]));
+        all.filter_map(|it| Some((it.text("name")?, it.value(depth)))).collect()
+    }
+
+    /// Of a property, or of an item of a list.
+    fn value(self, depth: usize) -> Value {
+        let value = match self.node.attribute("value") {
+            Some(text) => Value::Text(text.into()),
+            None if depth > DEEPEST => Value::default(),
+            None if self.child("item").is_some() => {
+                Value::List(self.all(&["item"]).map(|it| it.value(depth + 1)).collect())
+            }
+            None if self.child("properties").is_some() => Value::Members(self.members(depth + 1)),
+            None => Value::Text(self.node.text().unwrap_or_default().into()),
         };
-        self.child("properties").into_iter().flat_map(|all| all.all(&["property"])).filter_map(read).collect()
+        property(self.node.attribute("type").unwrap_or_default(), self.node.has_attribute("propertytype"), value)
     }
 }

@@ -69,7 +69,7 @@ pub(crate) fn shared_name(node: Node) -> Option<Arc<str>> {
 
 /// Seconds as `5` or `(4, 6)`; gives the least and the most, in milliseconds.
 pub(crate) fn time_span(node: Node) -> Option<(u32, u32)> {
-    let times: Vec<_> = node.items_up_to(2).into_iter().map(Node::millis).collect();
+    let times: Vec<_> = node.tuple().into_iter().map(Node::millis).collect();
     match times[..] {
         [time] => time.map(|time| (time, time)),
         [least, most] if least? <= most? => least.zip(most),

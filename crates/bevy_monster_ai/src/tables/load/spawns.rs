@@ -157,9 +157,10 @@ fn spawn(fields: &Fields, units: &mut u64, set: &TableSet) -> Option<SpawnDef> {
 /// A radius, or a width, a height and perhaps an angle.
 fn spread(node: Node) -> Option<Spread> {
     let is_round = node.is_call_of("Ellipse");
-    let (width, height, degrees) = match (if is_round { node.arguments()? } else { node.items() })[..] {
+    let (width, height, degrees) = match node.tuple()[..] {
         [width, height] => (width, height, Some(0.0)),
         [width, height, degrees] => (width, height, degrees.number(-360.0..=360.0)),
+        _ if is_round => return node.args::<2>().and(None),
         _ => return node.distance().map(Spread::Disc),
     };
     let (size, degrees) = (width.distance().zip(height.distance())?.into(), degrees? as f32);
@@ -168,7 +169,7 @@ fn spread(node: Node) -> Option<Spread> {
 
 /// One level, or the lowest and the highest.
 fn levels(node: Node) -> Option<(Level, Level)> {
-    let [lowest, highest] = node.items()[..] else { return Level::read(node).map(|level| (level, level)) };
+    let [lowest, highest] = node.tuple()[..] else { return Level::read(node).map(|level| (level, level)) };
     let (lowest, highest) = Level::read(lowest).zip(Level::read(highest))?;
     if lowest > highest {
         node.error_with("the range runs backwards", format_args!("write ({highest}, {lowest})"));
@@ -195,7 +196,7 @@ impl Outfit {
 }
 
 fn idle(fields: &Fields, point: ReadPoint) -> Idle {
-    let ways = ["wander", "patrol", "march"].map(|name| fields.get(name));
+    let ways = ["wander", "patrol", "march"].map(|name| fields.get(name).filter(|node| !node.items().is_empty()));
     for extra in ways.iter().flatten().skip(1) {
         extra.error("give only one of `wander`, `patrol` and `march`");
     }
