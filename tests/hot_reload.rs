@@ -250,8 +250,8 @@ fn a_tiled_map_brings_its_spawn_points_and_follows_its_file_and_its_tileset() {
     game.play_until(has_monsters(3));
 
     game.app.world_mut().resource_mut::<Failures>().0.clear();
-    game.save("tables/cave.tmx", &level(r#"<properties><property name="monster" value="wlof"/></properties>"#));
-    while !game.next_failure().contains(r#"unknown monster "wlof""#) {}
+    game.save("tables/cave.tmx", &level("<properties>"));
+    while !game.next_failure().contains("not valid XML") {}
     game.play_until(has_monsters(3));
 }
 
@@ -297,4 +297,22 @@ fn an_extra_that_the_game_cannot_read_is_a_mistake_in_the_tables() {
     let mut game = Game::bare(&[]).with(given.with_extra::<Loot>());
     assert!(game.next_failure().contains("`gold`"));
     assert_eq!(gold(game.app.world()), None);
+}
+
+#[test]
+fn a_level_that_a_meta_file_gives_to_another_loader_loads_and_reloads() {
+    let meta = r#"(meta_format_version: "1.0", asset: Load(loader: "bevy_ecs_tiled::TiledMapLoader", settings: ()))"#;
+    let (level, tiles) = (level(""), tileset(0));
+    let files = [
+        INDEX,
+        (WOLF, &wolf(10)),
+        ("tables/cave.tmx", &level),
+        ("tables/cave.tmx.meta", meta),
+        ("beasts/rock.tsx", &tiles),
+    ];
+    let mut game =
+        Game::bare(&files).with_assets().with(MonsterAiPlugin::from_assets(INDEX.0).with_map_asset("tables/cave.tmx"));
+    game.play_until(has_monsters(1));
+    game.save("tables/cave.tmx", &self::level(r#"<properties><property name="count" value="3"/></properties>"#));
+    game.play_until(has_monsters(3));
 }

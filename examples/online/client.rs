@@ -1,6 +1,6 @@
 //! Draws what the server tells of, and sends it the keys. It has no tables and no AI.
 
-use std::net::{SocketAddr, UdpSocket};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 
 use bevy::prelude::*;
 use bevy_monster_ai::{
@@ -42,7 +42,11 @@ pub(crate) fn app(address: SocketAddr) -> Result<App> {
     let (client_id, protocol_id) = (now.as_micros() as u64, PROTOCOL);
     let authentication =
         ClientAuthentication::Unsecure { client_id, protocol_id, server_addr: address, user_data: None };
-    let own_ip = if address.ip().is_loopback() { address.ip() } else { [0, 0, 0, 0].into() };
+    let own_ip = match address.ip() {
+        ip if ip.is_loopback() => ip,
+        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    };
     let transport = NetcodeClientTransport::new(now, authentication, UdpSocket::bind((own_ip, 0))?)?;
     let client = RenetClient::new(crate::connection(&app));
     app.insert_resource(client).insert_resource(transport);

@@ -254,7 +254,7 @@ fn a_late_joiner_sees_the_wounds_the_corpses_the_casts_and_the_fields() {
     scene.hit(witch, player, 10.0);
     (0..100).for_each(|_| scene.frame(FRAME));
     let mut client = Client::join(&mut scene, player, 20.0);
-    client.play(&mut scene, 20);
+    client.play(&mut scene, 25);
 
     let view = client.view(&scene, witch);
     assert_eq!((f64::from(view.hp), view.cast.as_ref().map(|cast| &*cast.skill)), (scene.hp(witch), Some("doom")));
@@ -376,4 +376,44 @@ fn a_player_who_is_revived_elsewhere_does_not_slide_there() {
         assert!(matches!(client.drawn(&server, player).unwrap().x, 0.0 | 8.0));
     }
     assert_eq!(client.drawn(&server, player), Some(Vec2::new(8.0, 0.0)));
+}
+
+#[test]
+fn a_client_follows_the_speed_and_the_pauses_of_its_server() {
+    let mut scene = server(WOLF);
+    let (player, wolf) = (scene.player(0.0, 50.0), scene.spawn(Monster::new("m").march(999.0), 0.0, 0.0));
+    let mut client = Client::join(&mut scene, player, 999.0);
+    for speed in [0.5, 2.0, 0.0, 1.0] {
+        scene.time().set_relative_speed(if speed == 0.0 { 1.0 } else { speed });
+        if speed == 0.0 {
+            scene.time().pause()
+        } else {
+            scene.time().unpause()
+        }
+        client.play(&mut scene, 250);
+        for _ in 0..100 {
+            let before = client.drawn(&scene, wolf).unwrap().x;
+            client.play(&mut scene, 1);
+            let shown = client.drawn(&scene, wolf).unwrap().x;
+            let (stride, lag) = ((shown - before) / 0.08, (scene.drawn(wolf).x - shown) / 4.0);
+            assert!(
+                (stride - speed).abs() <= 0.11 * speed && (lag - 0.4 * speed).abs() < 0.1,
+                "{speed}: {stride}, {lag}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_first_update_of_another_version_says_so() {
+    let mut scene = server(WOLF);
+    let player = scene.player(0.0, 0.0);
+    let viewer = scene.world().spawn(Viewer::new(player, 9.0)).id();
+    scene.frame(FRAME);
+    let mut bytes = scene.world().get_mut::<Viewer>(viewer).unwrap().take_updates()[0].to_bytes();
+    bytes.truncate(bytes.len() - 4);
+    assert!(bytes[2..].starts_with(ZoneUpdate::VERSION.as_bytes()));
+    bytes[2] = b'9';
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    assert_eq!(ZoneUpdate::from_bytes(&bytes), Err(UpdateError::OtherVersion));
 }

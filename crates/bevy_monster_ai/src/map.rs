@@ -141,6 +141,11 @@ impl Map {
         self.objects.iter().flat_map(|objects| objects.on(&self.grid))
     }
 
+    /// Where the level editor's (0, 0) lies, in world units. Use it to line up a picture of the level.
+    pub fn editor_origin(&self) -> Option<Vec2> {
+        self.objects.as_ref().map(|objects| objects.origin(&self.grid))
+    }
+
     /// The same cells with no objects, and so no spawn points of its own.
     pub fn without_objects(self) -> Self {
         self.grid.into()

@@ -62,6 +62,11 @@ fn lines_and_thin_shapes_block_the_cells_that_they_pass_through() {
     let slanted = [(r#"x="30" y="0" width="4" height="64""#, r#"x="8" y="0" width="2" height="80" rotation="-30""#)];
     let rows = read_changed("thin-walls.tmx", &slanted, "").unwrap().rows;
     assert_eq!(rows, "##..#. .#..#. .##.#. ..#.#.");
+    let arm = [(
+        r#"width="4" height="64"/>"#,
+        r#"><polygon points="-30,0 -14,0 -14,2 34,2 34,6 -14,6 -14,64 -30,64"/></object>"#,
+    )];
+    assert_eq!(read_changed("thin-walls.tmx", &arm, "").unwrap().rows, "#####. #...#. #...#. #...#.");
     let above_the_map = [(r#"x="30" y="0" width="4" height="64""#, r#"x="0" y="-16" width="96" height="18""#)];
     assert_eq!(read_changed("thin-walls.tmx", &above_the_map, "").unwrap().rows, ["....#."; 4].join(" "));
 }
@@ -103,6 +108,7 @@ fn lists_classes_and_enums_of_tiled_are_understood() {
     let two = [(r#""value": "quick""#, r#""value": "quick"}, {"type": "string", "value": "tough""#)];
     says(&read_changed("list-one.tmj", &two, "").unwrap().spawns, &[r#"effects: ["quick", "tough"]"#]);
     says(&read("class-prop.tmx", "").spawns, &["count: 3"]);
+    says(&read("class-prop.tmx", "ignore: spawn").spawns, &["count: 1"]);
     says(&read_changed("int-enum.tmx", &[], "").err().unwrap(), &["int-enum#1", "saved as text"]);
 }
 
@@ -119,5 +125,13 @@ fn files_that_are_no_levels_are_refused_with_the_cause() {
         fs::write(&path, text).unwrap();
         says(&Map::load(&path, Plane::Xy).unwrap_err().to_string(), &[cause]);
         says(&bevy_monster_ai::Site::load(&path, Plane::Xy).unwrap_err().to_string(), &[cause]);
+    }
+}
+
+#[test]
+fn an_infinite_map_says_where_the_editor_has_its_origin() {
+    for (name, origin) in [("infinite-objects.tmx", [4.0, 4.0]), ("infinite-above.tmx", [0.0, 0.0])] {
+        let map = Map::load(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/drawn").join(name), Plane::Xy).unwrap();
+        assert_eq!(map.editor_origin(), Some(origin.into()));
     }
 }

@@ -139,7 +139,7 @@ fn a_drawn_shape_covers_the_cells_whose_centres_it_holds() {
         (r#"<object x="1" y="1" width="28" height="28"><ellipse/></object>"#, ".#.. ###. .#.."),
         (r#"<object x="0" y="30"><polygon points="0,0 32,0 0,-32"/></object>"#, "#... ##.. ###."),
         (r#"<object gid="1" x="20" y="30" width="20" height="10"/>"#, ".... .... ..##"),
-        (r#"<object x="0" y="0"><polyline points="0,0 40,0 40,30"/></object>"#, "#### .... ...."),
+        (r#"<object x="0" y="0"><polyline points="0,0 40,0 40,30"/></object>"#, "#### ...# ...#"),
     ] {
         let level = tmx(&format!(r#"<tileset firstgid="1"/><objectgroup name="Collisions">{object}</objectgroup>"#));
         assert_eq!(rows(&level, ""), cells, "{object}");

@@ -16,6 +16,8 @@ use serde::{Deserialize, Serialize};
 
 /// Carries the updates of each client's [`Viewer`](bevy_monster_ai::net::Viewer) to that client. Add it after `RepliconPlugins`.
 /// Like all that registers messages with `bevy_replicon`, it must have the same place among your plugins at both ends.
+///
+/// A client of another version fails the handshake, and gets `bevy_replicon`'s event `ProtocolMismatch`.
 #[derive(Default)]
 #[non_exhaustive]
 pub struct MonsterRepliconPlugin;
@@ -29,9 +31,11 @@ impl MonsterRepliconPlugin {
 
 impl Plugin for MonsterRepliconPlugin {
     fn build(&self, app: &mut App) {
+        app.world_mut().resource_mut::<ProtocolHasher>().add_custom(ZoneUpdate::VERSION);
         // An update names no entity, so it need not wait for replication.
         app.add_server_message::<UpdateMessage>(Channel::Ordered)
             .make_message_independent::<UpdateMessage>()
+            .add_client_message::<StartAfresh>(Channel::Ordered)
             .replicate::<OfUnit>();
         #[cfg(feature = "server")]
         app.add_plugins((server::plugin, visibility::plugin));
@@ -48,5 +52,10 @@ impl Plugin for MonsterRepliconPlugin {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OfUnit(pub UnitId);
 
+/// The bytes of an update. `bevy_replicon` would only log one that it could not decode.
 #[derive(Message, Serialize, Deserialize)]
-struct UpdateMessage(ZoneUpdate);
+struct UpdateMessage(Vec<u8>);
+
+/// A client has lost an update.
+#[derive(Message, Serialize, Deserialize)]
+struct StartAfresh;

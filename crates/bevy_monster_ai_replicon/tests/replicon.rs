@@ -204,3 +204,48 @@ fn a_client_cannot_send_a_hit_or_an_order() {
     let channels = |app: &App| app.world().resource::<RepliconChannels>().client_channels().len();
     assert_eq!(channels(&game.server), channels(&plain), "the plugin adds no channel from a client");
 }
+
+#[test]
+fn a_client_whose_update_is_damaged_or_lost_is_started_afresh() {
+    for is_damaged in [true, false] {
+        let mut game = Game::new();
+        let (_, statue) = (game.join(0.0, 0.0), game.spawn(Monster::new("statue"), 5.0, 0.0));
+        game.play(60);
+        game.server.world_mut().trigger(Hit::new(statue, 30.0));
+        game.server.update();
+        let mut messages = game.server.world_mut().resource_mut::<ServerMessages>();
+        let sent = Vec::from_iter(messages.drain_sent());
+        for (client, channel, bytes) in sent.into_iter().filter(|_| is_damaged) {
+            let mut bytes = bytes.to_vec();
+            *bytes.last_mut().unwrap() ^= 1;
+            messages.send(client, channel, bytes);
+        }
+        game.play(80);
+        assert_eq!(game.shown(0, statue).unwrap().get::<UnitView>().unwrap().hp, 70.0);
+    }
+}
+
+#[test]
+fn a_packet_that_is_sent_again_after_300_ms_does_not_show() {
+    let mut game = Game::new();
+    let (_, wolf) = (game.join(0.0, 9.0), game.spawn(Monster::new("wolf").march(99.0), -15.0, 0.0));
+    game.play(40);
+    let shown = Vec::from_iter((40..240).map(|frame| {
+        game.frame(!(0..17).contains(&(frame % 47)));
+        place(game.shown(0, wolf).unwrap()).x
+    }));
+    assert!(shown.windows(2).all(|pair| (0.06..0.1).contains(&(pair[1] - pair[0]))), "{shown:?}");
+}
+
+#[test]
+fn a_client_of_another_version_is_refused_and_told() {
+    fn other_version(app: &mut App) {
+        app.world_mut().resource_mut::<ProtocolHasher>().add_custom("0.0.1");
+    }
+    let (mut game, mut client) = (Game::new(), app((MonsterClientPlugin::default(), other_version)));
+    client.add_observer(|_: On<ProtocolMismatch>, mut heard: ResMut<Heard>| heard.0.push("refused".into()));
+    game.server.connect_client(&mut client);
+    game.clients.push(client);
+    game.play(3);
+    assert_eq!(game.clients[0].world().resource::<Heard>().0, ["refused"]);
+}

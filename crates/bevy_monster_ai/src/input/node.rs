@@ -178,12 +178,18 @@ impl<'a> Node<'a> {
         matches!(syntax::shape(self.raw), Ok(Shape::Pairs(_)))
     }
 
-    /// What is inside `(1)` or `MonsterId(1)`, as serde writes a type that wraps one value. A name that tells of another
-    /// unit than ours is no such wrapper.
-    pub(crate) fn unwrapped(self) -> Self {
-        const UNITS: [&str; 8] = ["milli", "tick", "frame", "minute", "hour", "percent", "pixel", "radian"];
+    /// Whether it is in round brackets, with no name before them that tells of another unit than ours.
+    fn is_wrapped(self) -> bool {
+        const UNITS: [&str; 9] = ["milli", "micro", "tick", "frame", "minute", "hour", "percent", "pixel", "radian"];
+        const SHORT: [&str; 6] = ["ms", "min", "mins", "pct", "px", "rad"];
         let (name, rest) = syntax::head(self.raw).unwrap_or(("", self.raw));
-        if !rest.starts_with('(') || UNITS.iter().any(|unit| name.to_lowercase().contains(unit)) || name == "Ms" {
+        let is_a_unit = |name: String| UNITS.iter().any(|unit| name.contains(unit)) || SHORT.contains(&&*name);
+        rest.starts_with('(') && !is_a_unit(name.to_lowercase())
+    }
+
+    /// What is inside `(1)` or `MonsterId(1)`, as serde writes a type that wraps one value.
+    pub(crate) fn unwrapped(self) -> Self {
+        if !self.is_wrapped() {
             return self;
         }
         match syntax::shape(self.raw) {
@@ -196,7 +202,9 @@ impl<'a> Node<'a> {
     pub(crate) fn tuple(self) -> Vec<Self> {
         let inner = self.unwrapped();
         match syntax::shape(inner.raw) {
-            Ok(Shape::Items(items)) if items.len() > 1 => items.into_iter().map(|item| self.child(item)).collect(),
+            Ok(Shape::Items(items)) if items.len() > 1 && inner.is_wrapped() => {
+                items.into_iter().map(|item| self.child(item)).collect()
+            }
             _ => inner.items(),
         }
     }
@@ -207,6 +215,12 @@ impl<'a> Node<'a> {
             return vec![self];
         }
         match self.shape() {
+            // As serde writes a type that wraps a list.
+            Some(Shape::Items(items))
+                if self.raw.starts_with('(') && matches!(items[..], [only] if only.starts_with('[')) =>
+            {
+                self.child(items[0]).items()
+            }
             Some(Shape::Items(items)) => items.into_iter().map(|item| self.child(item)).collect(),
             Some(_) => vec![self],
             None => Vec::new(),

@@ -25,7 +25,7 @@ pub(crate) fn same_word(a: &str, b: &str) -> bool {
 impl<'a> Node<'a> {
     /// `true` or `false`.
     pub fn boolean(self) -> Option<bool> {
-        match self.shape()? {
+        match self.unwrapped().shape()? {
             Shape::Bool(value) => Some(value),
             _ => self.expected("true or false"),
         }
@@ -148,8 +148,9 @@ impl<'a> Node<'a> {
 
     /// The value for a [`variant`](Self::variant) that takes no arguments.
     pub fn choice<T: Clone>(self, what: &str, choices: &[(&str, T)]) -> Option<T> {
-        let word = self.variant(what, &choices.iter().map(|&(name, _)| name).collect::<Vec<_>>())?;
-        let [] = self.args()?;
+        let node = if self.peek_word().is_none() { self.unwrapped() } else { self };
+        let word = node.variant(what, &choices.iter().map(|&(name, _)| name).collect::<Vec<_>>())?;
+        let [] = node.args()?;
         choices.iter().find(|&&(name, _)| name == word).map(|(_, value)| value.clone())
     }
 }

@@ -11,6 +11,8 @@ pub(super) struct Drawing {
     /// What its spawn points are named after.
     pub name: String,
     pub size: IVec2,
+    /// Where the editor has its (0, 0).
+    pub origin: DVec2,
     pub layers: Vec<Layer>,
     /// The types and the properties that its tilesets or its project declare, whether or not this level uses them.
     pub types: Vec<String>,
@@ -136,7 +138,10 @@ impl fmt::Display for Value {
             Self::Text(text) | Self::Reference { id: text } | Self::Numbered(text) => text.fmt(f),
             Self::List(values) => Vec::from_iter(values.iter().map(Self::to_string)).join(", ").fmt(f),
             Self::Point { cx, cy } => write!(f, "({cx}, {cy})"),
-            Self::Members(_) | Self::Other(_) => Ok(()),
+            Self::Members(all) => {
+                Vec::from_iter(all.iter().map(|(name, value)| format!("{name}: {value}"))).join(", ").fmt(f)
+            }
+            Self::Other(_) => Ok(()),
         }
     }
 }

@@ -149,6 +149,7 @@ pub(super) fn read_project(source: &Source, files: &Files, options: &Options) ->
     Ok(Drawing {
         name: level.identifier,
         size: (DVec2::new(level.px_wid, level.px_hei) / cell).ceil().as_ivec2(),
+        origin: DVec2::ZERO,
         layers,
         types: defs.entities.iter().map(|entity| entity.identifier.clone()).collect(),
         properties: fields.chain(tags).cloned().collect(),

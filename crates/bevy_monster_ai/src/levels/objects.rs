@@ -18,6 +18,7 @@ pub(crate) struct Objects {
     pub(super) level: String,
     /// The map's height, if y runs the other way than in the editor.
     pub(super) flipped: Option<f64>,
+    origin: DVec2,
     pub(super) aliases: Vec<Alias>,
     /// The names of the properties that are the game's own.
     pub(super) ignore: Vec<String>,
@@ -98,11 +99,23 @@ impl Objects {
     pub(super) fn new(drawing: Drawing, options: Options, plane: Plane, file: &Path) -> Self {
         let all = drawing.layers.into_iter().flat_map(|layer| layer.objects).map(Kept::of).collect();
         let flipped = (plane == Plane::Xy).then_some(drawing.size.y.into());
-        Self { file: file.into(), level: drawing.name, flipped, aliases: options.monsters, ignore: options.ignore, all }
+        Self {
+            file: file.into(),
+            level: drawing.name,
+            flipped,
+            origin: drawing.origin,
+            aliases: options.monsters,
+            ignore: options.ignore,
+            all,
+        }
     }
 
     pub(super) fn in_world(&self, grid: &Grid, at: DVec2) -> Vec2 {
         grid.origin() + self.flipped.map_or(at, |height| at.with_y(height - at.y)).as_vec2() * grid.cell_size()
+    }
+
+    pub(crate) fn origin(&self, grid: &Grid) -> Vec2 {
+        self.in_world(grid, self.origin)
     }
 
     pub(crate) fn on<'a>(&'a self, grid: &'a Grid) -> impl Iterator<Item = MapObject<'a>> {

@@ -56,21 +56,42 @@ impl Shape {
         }
     }
 
-    /// Visits the cells whose centres it holds. A line, or a shape that would slip between centres, covers those that it passes
+    /// Visits the cells whose centres it holds. A line, or a shape or an arm of one that would slip between centres, covers those that it passes
     /// through. Some may come twice, or lie just outside the part from `low` to before `high`.
     pub(super) fn cells(&self, low: IVec2, high: IVec2, mut visit: impl FnMut(IVec2)) {
-        let ((from, to), inverse, mut holds_any) = (self.span(low, high), self.place.inverse(), false);
+        let ((from, to), inverse) = (self.span(low, high), self.place.inverse());
+        let mut held = Vec::new();
         if !matches!(self.outline, Outline::Point | Outline::Line(_)) {
-            let cells = (from.y..to.y).flat_map(|y| (from.x..to.x).map(move |x| IVec2::new(x, y)));
-            for cell in cells.filter(|cell| self.outline.holds(inverse.transform_point2(cell.as_dvec2() + 0.5))) {
-                holds_any = true;
-                visit(cell);
+            for cell in (from.y..to.y).flat_map(|y| (from.x..to.x).map(move |x| IVec2::new(x, y))) {
+                held.push(self.outline.holds(inverse.transform_point2(cell.as_dvec2() + 0.5)));
+                if held.last() == Some(&true) {
+                    visit(cell);
+                }
             }
         }
-        let path = if holds_any { self.spine().map_or(Vec::new(), Vec::from) } else { self.rim() };
-        path.windows(2)
-            .filter(|ends| ends[0] != ends[1])
-            .for_each(|ends| cross(ends[0], ends[1], from, to, &mut visit));
+        let is_held = |cell: IVec2| {
+            cell.cmpge(from).all()
+                && cell.cmplt(to).all()
+                && held[((cell.y - from.y) * (to.x - from.x) + cell.x - from.x) as usize]
+        };
+        let is_apart = |&cell: &IVec2| (0..9).all(|near| !is_held(cell + IVec2::new(near % 3, near / 3) - 1));
+        let (path, only_thin_parts) = match (held.contains(&true), self.spine()) {
+            (false, _) => (self.rim(), false),
+            (true, Some(spine)) => (spine.into(), false),
+            (true, None) if matches!(self.outline, Outline::Polygon(_)) => (self.rim(), true),
+            (true, None) => return,
+        };
+        // A fence along the far edges of the map is inside it, as is one along the near edges.
+        let inside = |at: DVec2| DVec2::select((at - high.as_dvec2()).abs().cmplt(DVec2::splat(1e-6)), at - 1e-3, at);
+        for ends in path.windows(2).filter(|ends| ends[0] != ends[1]) {
+            let mut side = Vec::new();
+            cross(inside(ends[0]), inside(ends[1]), from, to, &mut |cell| side.push(cell));
+            if !only_thin_parts
+                || side.iter().filter(|cell| cell.cmpge(low).all() && cell.cmplt(high).all()).any(is_apart)
+            {
+                side.into_iter().for_each(&mut visit);
+            }
+        }
     }
 
     /// The cells that it may cover. Those just outside the part count, so that a wall which only brushes that is not taken for thin.

@@ -9,7 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{
     Read,
-    drawing::Value,
+    drawing::{Properties, Value, find},
     objects::{Form, Kept, Objects},
     options::Alias,
 };
@@ -69,13 +69,16 @@ impl Objects {
             let words = [object.name.clone(), kind.map(Value::to_string).unwrap_or_default(), object.kind.clone()];
             if let Some(monster) = lookups.iter().find_map(|lookup| words.iter().find_map(|word| lookup.get(word))) {
                 text += &writer.spawn_point(object, monster)?;
-                properties.extend(self.properties(object).map(|(name, _)| name));
+                properties.extend(self.properties(object).into_iter().map(|(name, _)| name));
                 continue;
             }
             if self.property(object, "monster").is_some() {
                 writer.warn(object, "monster", "the object is no spawn point; give it a monster's name as its type");
             } else if let Some(Value::Numbered(_)) = kind {
                 writer.warn(object, "type", NUMBERED);
+            } else if matches!(kind, Some(Value::List(all)) if all.iter().any(|it| names.get(&it.to_string()).is_some()))
+            {
+                writer.warn(object, "type", "it lists several; give a choice as `monster`, as in OneOf([wolf, ogre])");
             }
             other_words.extend(words);
         }
@@ -91,14 +94,25 @@ impl Objects {
         Ok((points, warnings))
     }
 
-    /// Those that have a value, and that the game has not claimed.
-    fn properties<'a>(&'a self, object: &'a Kept) -> impl Iterator<Item = (&'a String, &'a Value)> {
-        let is_ours = |name: &str| self.ignore.iter().all(|ignored| plain(ignored) != plain(name));
-        object.properties.iter().filter(move |(name, value)| is_ours(name) && !value.to_string().trim().is_empty())
+    fn is_ours(&self, name: &str, value: &Value) -> bool {
+        self.ignore.iter().all(|ignored| plain(ignored) != plain(name)) && !value.to_string().trim().is_empty()
     }
 
-    fn property<'a>(&'a self, object: &'a Kept, wanted: &str) -> Option<&'a Value> {
-        self.properties(object).find(|(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| value)
+    /// Those that have a value and that the game has not claimed, and then the members of those.
+    fn properties<'a>(&self, object: &'a Kept) -> Vec<(&'a String, &'a Value)> {
+        let ours = |all: &'a Properties| all.iter().filter(|(name, value)| self.is_ours(name, value));
+        let (mut found, mut next) = (Vec::from_iter(ours(&object.properties)), 0);
+        while let Some(&(_, value)) = found.get(next) {
+            if let Value::Members(members) = value {
+                found.extend(ours(members));
+            }
+            next += 1;
+        }
+        found
+    }
+
+    fn property<'a>(&self, object: &'a Kept, name: &str) -> Option<&'a Value> {
+        find(&object.properties, name).filter(|value| self.is_ours(name, value))
     }
 
     /// Reads spawn points that are written as a table has them.
@@ -202,6 +216,7 @@ impl Writer<'_> {
                     return Err(LoadError::new(Diagnostic::error(&objects.file, message)));
                 }
                 (Value::Numbered(_), _) => Some(NUMBERED.into()),
+                (Value::Point { .. }, _) if !["at", "patrol"].contains(&field) => Some("it is a place".into()),
                 (_, Some(rival)) => Some(format!("another property has set its `{rival}`")),
                 _ if field == "name" && !self.taken_names.insert(text.clone()) => {
                     Some(format!("another spawn point is named {text}"))
@@ -218,6 +233,8 @@ impl Writer<'_> {
 
     fn spawn_point(&mut self, object: &Kept, monster: &str) -> Read<String> {
         let (mut fields, cell) = (self.own_fields(object, monster)?, f64::from(self.grid.cell_size() / self.scale));
+        // That is how an editor leaves a number unset.
+        fields.retain(|(field, value)| (*field, &**value) != ("wander", "0") || !matches!(object.form, Form::Line(_)));
         let has_a_pastime = fields.iter().any(|(field, _)| PASTIMES.contains(field));
         // Half a cell is left free along the edges, so a monster that is drawn one tile large stands in the middle.
         let drawn = match &object.form {

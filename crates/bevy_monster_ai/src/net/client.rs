@@ -41,7 +41,7 @@ pub struct MonsterClientPlugin {
 
 impl Default for MonsterClientPlugin {
     fn default() -> Self {
-        Self { plane: Plane::default(), delay: Duration::from_millis(250) }
+        Self { plane: Plane::default(), delay: Duration::from_millis(400) }
     }
 }
 
@@ -51,7 +51,8 @@ impl MonsterClientPlugin {
         Self { plane, ..self }
     }
 
-    /// How long an update waits before it is shown, and so how late one can be without anybody stopping; 250 ms by default.
+    /// How long an update waits before it is shown, and so how late one can be without anybody stopping. The default of
+    /// 400 ms outlasts a lost packet, which `renet` sends again after 300.
     pub fn with_delay(self, delay: Duration) -> Self {
         Self { delay, ..self }
     }

@@ -14,7 +14,11 @@ const HOPELESS: f64 = 10_000.0;
 #[derive(Debug, Default)]
 pub(super) struct Playback {
     pub now: f64,
+    /// In real time, as is how long the clock has yet to stand after a pause, to get that delay back.
     delay: f64,
+    hold: f64,
+    /// The server's, at the time that is shown.
+    speed: f64,
     waiting: VecDeque<(f64, ZoneUpdate)>,
     /// The time of the latest update, and the end of its step, beyond which nothing is known.
     latest: f64,
@@ -31,14 +35,18 @@ impl Playback {
     pub(super) fn add(&mut self, update: ZoneUpdate) {
         let began = update.step_began as f64;
         let time = began + f64::from(update.into_step);
+        let (speed, lag) = (speed_of(&update), self.delay * speed_of(&update));
         // Time runs backwards when the server loads a save.
         let is_a_break = update.number == 0 || began + f64::from(update.step_length) < self.horizon;
-        if is_a_break || time - self.delay - self.now > HOPELESS {
-            self.waiting.iter_mut().for_each(|(time, _)| *time = f64::NEG_INFINITY);
-            (self.now, self.latest) = (time - self.delay, time);
+        if is_a_break || time - lag - self.now > HOPELESS * speed.max(1.0) {
+            self.waiting.iter_mut().for_each(|(time, old)| (*time, old.pace) = (f64::NEG_INFINITY, update.pace));
+            (self.now, self.latest, self.speed) = (time - lag, time, speed);
         }
         (self.latest, self.horizon) = (self.latest.max(time), began + f64::from(update.step_length));
-        self.behind = self.latest - self.delay - self.now;
+        self.behind = self.latest - lag - self.now;
+        if self.speed == 0.0 && speed > 0.0 {
+            (self.speed, self.hold, self.behind) = (speed, self.delay, self.latest - self.now);
+        }
         self.waiting.push_back((time, update));
     }
 
@@ -49,12 +57,23 @@ impl Playback {
 
     /// With no update for it, the clock waits at the end of the last step.
     pub(super) fn advance(&mut self, passed: f64) {
+        let held = self.hold.min(passed);
+        self.hold -= held;
+        // A game that has paused its time may still step by hand.
+        let speed = if self.speed == 0.0 && !self.waiting.is_empty() { 1.0 } else { self.speed };
+        let passed = (passed - held) * speed;
         let most_gain = (self.behind / FAR_BEHIND).clamp(CORRECTION, 1.0) * passed;
         let gain = self.behind.clamp(-CORRECTION * passed, most_gain);
         (self.now, self.behind) = ((self.now + passed + gain).min(self.horizon), self.behind - gain);
     }
 
     pub(super) fn next_due(&mut self) -> Option<ZoneUpdate> {
-        self.waiting.pop_front_if(|(time, _)| *time <= self.now).map(|(_, update)| update)
+        let (_, update) = self.waiting.pop_front_if(|(time, _)| *time <= self.now)?;
+        self.speed = speed_of(&update);
+        Some(update)
     }
+}
+
+fn speed_of(update: &ZoneUpdate) -> f64 {
+    f64::from(update.pace) / 1000.0
 }

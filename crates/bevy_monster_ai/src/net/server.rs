@@ -3,6 +3,7 @@
 use bevy_app::{App, Plugin, PostUpdate};
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
+use bevy_time::{Time, Virtual};
 use bevy_transform::components::Transform;
 use glam::{IVec2, Vec2};
 
@@ -60,6 +61,8 @@ pub(super) struct Server {
     changes: Vec<ViewChange>,
     /// How often it has made updates.
     rounds: u64,
+    /// As the last updates had it.
+    pace: u32,
 }
 
 /// The viewers by the squares that they may see into. A square is as wide as the longest sight.
@@ -155,6 +158,7 @@ fn make_updates(
     In(is_after_a_step): In<bool>,
     server: Option<ResMut<Server>>,
     zone: Option<(Senses, Res<GroundFields>)>,
+    time: Option<Res<Time<Virtual>>>,
     site_names: Query<&Site>,
     units: Query<Shown>,
     changed: Query<(), (With<Unit>, HasChanged)>,
@@ -163,7 +167,10 @@ fn make_updates(
 ) {
     let Some((server, (senses, fields))) = server.map(ResMut::into_inner).zip(zone) else { return };
     let (roster, clock) = (&*senses.roster, &*senses.clock);
-    let has_news = is_after_a_step
+    let speed = time.map_or(1.0, |time| if time.is_paused() { 0.0 } else { time.relative_speed_f64() });
+    let pace = (speed * 1000.0).ceil() as u32;
+    let tells_the_time = std::mem::replace(&mut server.pace, pace) != pace || is_after_a_step;
+    let has_news = tells_the_time
         || viewers.iter().any(Viewer::is_new)
         || !changed.is_empty()
         || moved.iter().any(|shown| is_thrown(&senses, shown))
@@ -191,8 +198,8 @@ fn make_updates(
     let into_step = if is_after_a_step { 0 } else { clock.shown().saturating_sub(step_began) as u32 };
     let mut round = Round {
         number: server.rounds,
-        blank: ZoneUpdate { step_began, step_length: clock.length as u32, into_step, ..ZoneUpdate::default() },
-        is_after_a_step,
+        blank: ZoneUpdate { step_began, step_length: clock.length as u32, into_step, pace, ..ZoneUpdate::default() },
+        tells_the_time,
         views: &server.views,
         changes: &server.changes,
         events: &server.events,

@@ -17,6 +17,8 @@ pub struct ZoneUpdate {
     pub(super) step_began: Millis,
     pub(super) step_length: u32,
     pub(super) into_step: u32,
+    /// How many milliseconds pass on the server in a second; 0 while it is paused.
+    pub(super) pace: u32,
     /// If it has changed.
     pub(super) standpoint: Option<Standpoint>,
     pub(super) entered: Vec<UnitView>,
@@ -36,10 +38,13 @@ pub(super) struct Standpoint {
 }
 
 impl ZoneUpdate {
-    /// A compact form with a checksum, for any transport.
+    /// What both ends must agree on. Compare it in your own handshake to turn a client away before its first update.
+    pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+updates.2");
+
+    /// A compact form with a checksum, for any transport. That of a first update begins with the version.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes =
-            postcard::to_allocvec(self).expect("every list knows its length, and no value refuses to be written");
+        let mut bytes = postcard::to_allocvec(&((self.number == 0).then_some(Self::VERSION), self))
+            .expect("every list knows its length, and no value refuses to be written");
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
         bytes
     }
@@ -47,9 +52,14 @@ impl ZoneUpdate {
     /// Undoes [`Self::to_bytes`].
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, UpdateError> {
         let whole = bytes.split_last_chunk().filter(|(body, sum)| crc32fast::hash(body).to_le_bytes() == **sum);
-        match whole.map(|(body, _)| postcard::take_from_bytes(body)) {
-            Some(Ok((update, []))) => Ok(update),
-            _ => Err(UpdateError::Unreadable),
+        let (version, body) = whole
+            .and_then(|(body, _)| postcard::take_from_bytes::<Option<&str>>(body).ok())
+            .ok_or(UpdateError::Unreadable)?;
+        match postcard::take_from_bytes::<Self>(body) {
+            _ if version.is_some_and(|version| version != Self::VERSION) => Err(UpdateError::OtherVersion),
+            Ok((update, [])) if version.is_some() == (update.number == 0) => Ok(update),
+            // The checksum holds, so the bytes are as they were written.
+            _ => Err(UpdateError::OtherVersion),
         }
     }
 
@@ -75,12 +85,14 @@ impl ZoneUpdate {
     }
 }
 
-/// Why a client cannot take an update. To recover, give it a new [`Viewer`](super::Viewer).
+/// Why a client cannot take an update. To recover, have its viewer [start afresh](super::Viewer::start_afresh).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum UpdateError {
-    /// The bytes are damaged, or from another version of this crate.
+    /// The bytes are damaged.
     Unreadable,
+    /// The server has another [version](ZoneUpdate::VERSION) of this crate, so starting afresh will not help.
+    OtherVersion,
     /// One before it is missing, or it has come twice.
     OutOfOrder,
 }
@@ -88,7 +100,8 @@ pub enum UpdateError {
 impl fmt::Display for UpdateError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {
-            Self::Unreadable => "the update is damaged, or comes from another version",
+            Self::Unreadable => "the update is damaged",
+            Self::OtherVersion => "the server has another version of bevy_monster_ai than this client",
             Self::OutOfOrder => "the update is not the next one; send them over a reliable, ordered channel",
         })
     }

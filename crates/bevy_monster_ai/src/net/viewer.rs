@@ -92,7 +92,8 @@ pub(super) struct Round<'a> {
     pub number: u64,
     /// It has only the times.
     pub blank: ZoneUpdate,
-    pub is_after_a_step: bool,
+    /// Whether the clients must hear of the time, even with no other news: after a step, or a change of pace.
+    pub tells_the_time: bool,
     /// By roster row.
     pub views: &'a [Option<Told>],
     pub changes: &'a [ViewChange],
@@ -151,6 +152,11 @@ impl Viewer {
         Self { unit, range, standpoint, known, fields, next_number: 0, last_round: 0, waiting }
     }
 
+    /// Drops the updates that wait. The next has all that is in view, for a client that has lost one.
+    pub fn start_afresh(&mut self) {
+        *self = Self::new(self.unit, self.range);
+    }
+
     /// The updates that have been made since the last call, in order. If 4,096 are left waiting, they are dropped for one that
     /// starts the client afresh.
     pub fn take_updates(&mut self) -> Vec<ZoneUpdate> {
@@ -169,7 +175,7 @@ impl Viewer {
     /// Makes its update, unless that would say nothing. One for a step at least says the time.
     pub(super) fn tell(&mut self, round: &Round, eye: Option<Eye>, site: Option<&str>, mut in_view: Vec<InView>) {
         if self.waiting.len() == MOST_WAITING || self.last_round + 1 != round.number {
-            *self = Self::new(self.unit, self.range);
+            self.start_afresh();
         }
         self.last_round = round.number;
         in_view.sort_by_key(|unit| unit.who.id);
@@ -201,7 +207,7 @@ impl Viewer {
         update.events = self.events(round, &update, &ids);
         self.tell_of_fields(round, eye, &is_in_view, &mut update);
         self.known = in_view;
-        if round.is_after_a_step || self.is_new() || update.has_news() {
+        if round.tells_the_time || self.is_new() || update.has_news() {
             self.next_number += 1;
             self.waiting.push(update);
         }

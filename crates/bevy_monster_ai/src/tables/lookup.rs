@@ -313,6 +313,6 @@ impl TableSet {
             let def = &self.attributes[index];
             Some((index, def.read(value, def.bounds())?))
         };
-        node.pairs().into_iter().filter_map(read).collect()
+        node.pairs().into_iter().filter(|(_, value)| !value.is_none()).filter_map(read).collect()
     }
 }

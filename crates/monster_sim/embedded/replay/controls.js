@@ -1,18 +1,15 @@
 // The buttons, the keys and the panel of the picked unit. Text from the fight is only ever set as text.
 
-/** How many decisions are listed before and after the present. */
-const LISTED = 150;
-
 const $ = (id) => document.getElementById(id);
 const fight = new Fight(JSON.parse($("data").textContent));
 const picture = new Picture($("picture"), fight);
-const view = { time: fight.start, isPlaying: false, picked: undefined, listed: undefined };
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
+const view = { time: fight.start, isPlaying: false, picked: undefined };
+const NO_DECISIONS = [];
+const decisions = new MomentList($("decisions"), ({ time }) => pauseAt(time));
+const deaths = new MomentList($("deaths"), ({ time, unit }) => {
+  pauseAt(time);
+  pick(unit);
+});
 
 function factsOf(unit) {
   const look = unit.lookAt(view.time);
@@ -25,25 +22,22 @@ function factsOf(unit) {
   return lines.map((line) => line.join(", ")).join("\n");
 }
 
-/** The list is made anew only when the present nears its end, so that it keeps the focus and its place. */
-function listDecisions(unit) {
-  const [list, decisions] = [$("decisions"), unit?.decisions ?? []];
-  const past = countUpTo(decisions, view.time);
-  if (view.listed?.unit === unit && view.listed?.past === past) return;
-  const first = Math.max(0, (Math.floor(past / LISTED) - 1) * LISTED);
-  if (view.listed?.unit !== unit || view.listed?.first !== first) {
-    const item = ({ time, text }) => {
-      const words = [element("time", {}, `${time} s`), element("span", {}, text)];
-      return element("li", {}, element("button", { type: "button", onclick: () => pauseAt(time) }, ...words));
-    };
-    list.replaceChildren(...decisions.slice(first, first + 3 * LISTED).map(item));
-  }
-  view.listed = { unit, past, first };
-  [...list.children].forEach((item, index) => {
-    const { time } = decisions[first + index];
-    item.className = first + index >= past ? "later" : time === decisions[past - 1].time ? "now" : "";
-  });
-  list.scrollTop = (list.children[past - 1 - first]?.offsetTop ?? 0) - list.clientHeight / 2;
+/** The address holds the moment, the unit and the site, so that they can be sent. In play it changes once a second. */
+let address;
+
+function writeAddress() {
+  const time = view.isPlaying ? Math.floor(view.time) : Number(view.time.toFixed(2));
+  const parts = new URLSearchParams({ t: time, ...(view.picked && { unit: view.picked.looks[0].label }) });
+  if (fight.sites.size > 1) parts.set("site", $("site").value);
+  if (address !== `#${parts}`) location.replace((address = `#${parts}`));
+}
+
+function readAddress() {
+  if (location.hash === address) return;
+  const parts = new URLSearchParams(location.hash.slice(1));
+  if (fight.sites.has(parts.get("site"))) $("site").value = parts.get("site");
+  view.picked = fight.byLabel.get(parts.get("unit"));
+  pauseAt(Number(parts.get("t")) || 0);
 }
 
 function show() {
@@ -53,7 +47,10 @@ function show() {
   $("time").value = view.time;
   $("time").ariaValueText = $("clock").textContent = `${view.time.toFixed(1)} of ${fight.end} s`;
   $("facts").textContent = view.picked ? factsOf(view.picked) : "";
-  listDecisions(view.picked);
+  $("unit").selectedIndex = [...fight.units.values()].indexOf(view.picked) + 1;
+  decisions.show(view.picked?.decisions ?? NO_DECISIONS, view.time);
+  deaths.show(fight.deaths, view.time);
+  writeAddress();
   picture.draw(view.time, $("site").value, view.picked);
 }
 
@@ -81,7 +78,6 @@ function playOrPause() {
 function pick(unit) {
   view.picked = unit;
   picture.shift = [0, 0];
-  $("unit").selectedIndex = [...fight.units.values()].indexOf(unit) + 1;
   show();
 }
 
@@ -117,29 +113,20 @@ const KEYS = new Map(Object.entries({
   "-": () => zoomBy(1 / 1.5),
 }));
 
+// A control keeps its own keys only for someone who has come to it by the Tab key.
+let hasTabbed = false;
+addEventListener("pointerdown", () => (hasTabbed = false));
 addEventListener("keydown", (event) => {
-  const isTaken = event.target.tagName === "SELECT" || (event.target.tagName === "BUTTON" && event.key === " ");
+  hasTabbed ||= event.key === "Tab";
+  const isTaken = hasTabbed && (event.target.tagName === "SELECT" || (event.target.tagName === "BUTTON" && event.key === " "));
   const action = KEYS.get(event.key.toLowerCase());
   if (!action || isTaken || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
+  if (!hasTabbed && event.target.tagName === "BUTTON") event.target.blur();
   action();
 });
 
-let dragged = 0;
-$("picture").onpointerdown = (event) => {
-  dragged = 0;
-  event.target.setPointerCapture(event.pointerId);
-};
-$("picture").onpointermove = ({ buttons, movementX, movementY }) => {
-  if (buttons !== 1 || (dragged += Math.hypot(movementX, movementY)) < 5) return;
-  picture.shift = [picture.shift[0] - movementX / picture.scale, picture.shift[1] + movementY / picture.scale];
-  show();
-};
-$("picture").onclick = ({ offsetX, offsetY }) => dragged < 5 && pick(picture.unitAt(offsetX, offsetY));
-$("picture").onwheel = (event) => {
-  event.preventDefault();
-  zoomBy(1.2 ** -Math.sign(event.deltaY));
-};
+addEventListener("hashchange", readAddress);
 $("play").onclick = playOrPause;
 $("time").oninput = () => seek(Number($("time").value));
 $("zoom-in").onclick = KEYS.get("+");
@@ -157,6 +144,10 @@ for (const unit of fight.units.values()) $("unit").add(new Option(unit.looks[0].
 for (const faction of fight.factions) {
   $("factions").append(element("span", { style: `color: ${picture.colours.get(faction)}` }, `● ${faction}`), " ");
 }
+$("deaths-title").hidden = $("deaths").hidden = !fight.deaths.length;
+for (const share of new Set(fight.deaths.map(({ time }) => ((100 * (time - fight.start)) / (fight.end - fight.start || 1)).toFixed(1)))) {
+  $("death-marks").append(element("i", { style: `left: ${share}%` }));
+}
 new ResizeObserver(show).observe($("picture"));
 
 let lastFrame;
@@ -166,4 +157,4 @@ requestAnimationFrame(function frame(now) {
   lastFrame = now;
   requestAnimationFrame(frame);
 });
-show();
+readAddress();

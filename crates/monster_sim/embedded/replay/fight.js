@@ -20,6 +20,9 @@ class Unit {
   looks = [];
   decisions = [];
   goneAt = Infinity;
+  /** Its latest cast that has an area, and the hits of the latest step in which it took any. */
+  cast;
+  hits = [];
 
   /** Nothing if it is not there at that time. */
   lookAt(time) {
@@ -30,8 +33,16 @@ class Unit {
 class Site {
   map;
   cells = [];
+  /** When it was loaded, paused, resumed and unloaded. */
+  states = [];
+  /** The marks of its casts and fields. */
+  lasting = [];
   /** The box that holds every place where a unit has stood. */
   box = [Infinity, Infinity, -Infinity, -Infinity];
+
+  stateAt(time) {
+    return this.states[countUpTo(this.states, time) - 1]?.state ?? "not loaded";
+  }
 
   include([x, y]) {
     const [left, bottom, right, top] = this.box;
@@ -49,10 +60,11 @@ class Fight {
   units = new Map();
   sites = new Map();
   factions = new Set();
-  #byLabel = new Map();
+  deaths = [];
+  byLabel = new Map();
   #marks = [];
-  /** The casts and fields that a later event may end early. */
-  #open = new Map();
+  /** By effect and area, the fields that a later event may end early. */
+  #fields = new Map();
   #spans = new Map();
 
   constructor({ head, records }) {
@@ -60,6 +72,7 @@ class Fight {
     for (const [kind, ...values] of records) this[`read_${kind}`](...values);
     this.start ??= this.end = 0;
     for (const mark of this.#marks) {
+      if (mark.left) mark.until = this.end + mark.left;
       const last = Math.min(mark.until, this.end) / SPAN;
       for (let span = Math.floor(mark.time / SPAN); span <= last; span++) entry(this.#spans, span, () => []).push(mark);
     }
@@ -72,6 +85,21 @@ class Fight {
   read_step(time) {
     this.start ??= time;
     this.end = time;
+  }
+
+  /** A cast or a field stands still with its site, and ends with it. */
+  read_site(name, state) {
+    const site = this.#site(name);
+    site.states.push({ time: this.end, state });
+    site.lasting = site.lasting.filter((mark) => mark.left || mark.until >= this.end);
+    for (const mark of site.lasting) {
+      if (state === "paused") mark.left = Math.max(mark.until - this.end, 1e-3);
+      else this.#end(mark, state === "running" ? (mark.left ?? mark.until - this.end) : 0);
+    }
+  }
+
+  #end(mark, after = 0) {
+    if (mark && (mark.left || mark.until > this.end)) Object.assign(mark, { until: this.end + after, left: undefined });
   }
 
   read_map(site, [origin, cell, size], runs) {
@@ -88,13 +116,15 @@ class Fight {
     // A unit that was already there may only have been hurt, and must not walk its leg again.
     look.setOffAt = changes.way ? this.end : look.setOffAt;
     unit.looks.push(look);
-    this.#byLabel.set(look.label, unit);
+    if ("cast" in changes) this.#end(unit.cast);
+    this.byLabel.set(look.label, unit);
     this.factions.add(look.faction);
     if (look.site !== null) this.#site(look.site).include(look.way[0]);
   }
 
   read_gone(index) {
     this.units.get(index).goneAt = this.end;
+    this.#end(this.units.get(index).cast);
   }
 
   read_decision(index, text) {
@@ -103,22 +133,38 @@ class Fight {
 
   /** It is a line of the trace. */
   read_event(event) {
-    const [unit, time] = [this.#byLabel.get(event.unit), this.end];
-    const isField = event.event === "field_changed";
-    const key = JSON.stringify(isField ? [event.unit, event.effect, event.area] : event.unit);
-    if (event.event === "interrupted" || (isField && event.until === null)) {
-      const ended = this.#open.get(key);
-      if (ended) ended.until = Math.min(ended.until, time);
-      return;
+    const [unit, time] = [this.byLabel.get(event.unit), this.end];
+        if (event.event === "died") return this.#readDeath(unit, event);
+    if (event.event === "damaged" && unit) {
+      if (unit.hits[0]?.time !== time) unit.hits = [];
+      unit.hits.push({ ...event, time });
     }
-    const other = this.#byLabel.get(event.caller ?? event.target ?? event.by);
+    // Whoever laid a field may have gone by the time that it ends.
+    const twins = event.event === "field_changed" && entry(this.#fields, JSON.stringify([event.effect, event.area]), () => []);
+    if (twins && event.until === null) {
+      return this.#end(twins.splice(Math.max(0, twins.findIndex((mark) => mark.unit === unit)), 1)[0]);
+    }
+    const other = this.byLabel.get(event.caller ?? event.target ?? event.by);
     const until = event.until ?? event.lands_at ?? time + FLASH;
     const mark = { event, unit, other, time, until, site: unit?.looks.at(-1).site ?? "main" };
     this.#marks.push(mark);
-    if (isField || event.event === "winding_up") this.#open.set(key, mark);
+    if (twins) twins.push(mark);
+    if (event.event === "winding_up" && unit) {
+      this.#end(unit.cast);
+      unit.cast = mark;
+    }
+    if (twins || event.event === "winding_up") this.#site(mark.site).lasting.push(mark);
   }
 
-  marksAt(time) {
+  /** The blow is the killer's hardest of that step. */
+  #readDeath(unit, { unit: label, killer }) {
+    const hits = (unit?.hits ?? []).filter((hit) => hit.time === this.end && hit.by === killer);
+    const blow = hits.reduce((hardest, hit) => (hit.amount > hardest.amount ? hit : hardest), hits[0]);
+    const means = blow ? `: ${blow.cause ?? "a hit"} for ${Math.round(blow.amount)}` : "";
+    this.deaths.push({ time: this.end, unit, text: `${label} ${killer ? `is killed by ${killer}` : "dies"}${means}` });
+  }
+
+marksAt(time) {
     return (this.#spans.get(Math.floor(time / SPAN)) ?? []).filter((mark) => mark.time <= time + 1e-6 && time < mark.until);
   }
 

@@ -3,7 +3,7 @@
 const GROUND = { ".": "#23272f", "#": "#5b6270", "~": "#24486e", "%": "#454050", _: "#060608" };
 const SIDES = ["#f0705f", "#5fb0f5", "#72cf7e", "#d58cf0", "#e8c35a", "#58d3c8", "#f291b8", "#b9b39c"];
 const CALL = "#ffe066";
-/** With more units than this, only the picked one has its label. */
+/** With more units in view than this, only the picked one has its label. */
 const MOST_LABELS = 40;
 const MOST_PIXELS_A_UNIT = 400;
 
@@ -28,18 +28,29 @@ class Picture {
     return Math.max(3, look.radius * this.scale);
   }
 
-  /** The unit at or near a point of the screen; a living one rather than a corpse. */
-  unitAt(x, y) {
-    let best = { gap: 12 };
-    for (const [unit, { look, at }] of this.figures) {
-      const [ownX, ownY] = this.toScreen(at);
-      const gap = Math.hypot(ownX - x, ownY - y) - this.#radius(look) + (look.dead ? 4 : 0);
-      if (gap < best.gap) best = { gap, unit };
-    }
-    return best.unit;
+    toFight([x, y]) {
+    return [this.centre[0] + (x - this.width / 2) / this.scale, this.centre[1] - (y - this.height / 2) / this.scale];
   }
 
-  /** Shows where the units go, and all of the map unless that is far larger. Zoomed in, it follows the picked unit. */
+  /** In the order in which they are drawn: the dead, and then the living. */
+  #stacked() {
+    return [...this.figures].sort(([, one], [, other]) => other.look.dead - one.look.dead);
+  }
+
+  /** The units at a point of the screen, from the top down; or else the nearest, if that is near. */
+  unitsAt(x, y) {
+    const gapOf = ({ look, at }) => Math.hypot(...this.toScreen(at).map((part, axis) => part - [x, y][axis])) - this.#radius(look);
+    const near = this.#stacked().reverse().map(([unit, figure]) => ({ unit, gap: gapOf(figure) })).filter(({ gap }) => gap < 12);
+    const under = near.filter(({ gap }) => gap <= 0);
+    return (under.length ? under : near.sort((one, other) => one.gap - other.gap).slice(0, 1)).map(({ unit }) => unit);
+  }
+
+  #isInView({ at }) {
+    const [x, y] = this.toScreen(at);
+    return x > 0 && y > 0 && x < this.width && y < this.height;
+  }
+
+/** Shows where the units go, and all of the map unless that is far larger. Zoomed in, it follows the picked unit. */
   #frame({ box, map }, followed) {
     let [left, bottom, right, top] = Number.isFinite(box[0]) ? box.map((edge, side) => edge + (side < 2 ? -4 : 4)) : [0, 0, 1, 1];
     const [wide, high] = map?.size.map((cells) => cells * map.cell) ?? [];
@@ -65,7 +76,7 @@ class Picture {
     this.#drawGround(site, time);
 
     const marks = fight.marksAt(time).filter((mark) => mark.site === siteName);
-    const figures = [...this.figures].sort(([, one], [, other]) => other.look.dead - one.look.dead);
+    const figures = this.#stacked().sort(([one], [other]) => (one === picked) - (other === picked));
     marks.forEach((mark) => this.#drawUnder(mark, time));
     for (const [unit, { look, at }] of figures) {
       const colour = this.colours.get(look.faction);
@@ -74,9 +85,12 @@ class Picture {
       if (target) this.#line(at, target.at, colour, unit === picked ? 1 : 0.45);
     }
     figures.forEach(([unit, figure]) => this.#drawBody(figure, unit === picked));
-    this.#drawLabels(figures, picked);
+    const inView = figures.filter(([, figure]) => this.#isInView(figure));
+    this.#drawLabels(inView, picked);
     const rows = new Map();
-    marks.forEach((mark) => this.#drawOver(mark, time, rows));
+    if (inView.length <= 4 * MOST_LABELS) marks.forEach((mark) => this.#drawOver(mark, time, rows));
+    const state = site.stateAt(time);
+    if (state !== "running") this.#text(`This site is ${state}.`, [this.width / 2, 22], CALL);
   }
 
   /** The map is kept as a picture with a pixel for each cell. */
@@ -207,7 +221,7 @@ class Picture {
       healed: [`+${amount}`, "#9cf0a6"],
       skill_used: [event.skill, "#ffbd7a"],
     }[event.event] ?? [];
-    if (!figure || !text || this.figures.size > 4 * MOST_LABELS) return;
+    if (!figure || !text) return;
     const earlier = entry(rows, unit, () => []);
     const place = earlier.filter((it) => it === began).length;
     earlier.push(began);

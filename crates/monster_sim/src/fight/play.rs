@@ -137,6 +137,11 @@ impl Fight {
         sites::maps(self.world())
     }
 
+    /// The name of each site that is loaded, and whether it runs.
+    pub(crate) fn sites(&self) -> impl Iterator<Item = (&str, bool)> {
+        sites::states(self.world())
+    }
+
     pub(crate) fn cast(&self) -> &Cast {
         self.world().resource()
     }

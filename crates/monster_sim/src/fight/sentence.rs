@@ -137,9 +137,7 @@ impl Event {
             What::Interrupted { skill } => because(&format!("breaks off {}", named(skill, "its attack"))),
             What::SkillWithheld { skill } => because(&format!("does not use {}", skill.0)),
             What::Attacked { target, .. } => format!("attacks {}", label(target)),
-            What::SkillUsed { skill, area: Some(area), victims: Some(victims), .. }
-                if area.shape != "disc" || victims.is_empty() =>
-            {
+            What::SkillUsed { skill, area: Some(area), victims: Some(victims), .. } => {
                 let caught: Vec<_> = victims.iter().take(MOST_NAMED).map(label).collect();
                 let more = if victims.len() > MOST_NAMED { " and more" } else { "" };
                 let caught = if caught.is_empty() { "nobody".into() } else { caught.join(", ") };

@@ -24,7 +24,9 @@ const STYLE: &str = include_str!("../../embedded/replay/page.css");
 const SCRIPT: &str = concat!(
     include_str!("../../embedded/replay/fight.js"),
     include_str!("../../embedded/replay/picture.js"),
+    include_str!("../../embedded/replay/lists.js"),
     include_str!("../../embedded/replay/controls.js"),
+    include_str!("../../embedded/replay/pointer.js"),
 );
 
 /// The items of a JSON list. Each is a list that begins with its kind.
@@ -111,8 +113,8 @@ fn is_drawn(event: &Event) -> bool {
     match &event.what {
         What::WindingUp { area, .. } => area.is_some(),
         What::Healed { amount, .. } => *amount >= 0.5,
-        What::Called { .. } | What::Answered { .. } | What::Interrupted { .. } | What::SkillUsed { .. } => true,
-        What::Damaged { .. } | What::FieldChanged { .. } => true,
+        What::Called { .. } | What::Answered { .. } | What::SkillUsed { .. } => true,
+        What::Damaged { .. } | What::Died { .. } | What::FieldChanged { .. } => true,
         _ => false,
     }
 }

@@ -1,9 +1,7 @@
 //! The charts that compare setups.
 
-use unicode_width::UnicodeWidthStr;
-
 use super::{
-    svg::{Line, WIDTH, escape, label, line_chart, picture},
+    svg::{Line, escape, line_chart},
     words::{interval, percent, series},
 };
 use crate::sweep::{
@@ -43,35 +41,28 @@ impl<'a> Layout<'a> {
         Self { axis: knob.map_or(level.into(), |knob| knob.title()), columns, rows }
     }
 
+    /// Each cell names its column, so that a row can wrap in a narrow window.
     pub(super) fn heat_map(&self) -> String {
-        const HEIGHT: f64 = 44.0;
-        let left = 20.0 + 7.5 * self.rows.iter().map(|row| row.0.width()).max().unwrap_or(0) as f64;
-        let width = ((WIDTH - left) / self.columns.len().max(1) as f64).clamp(44.0, 150.0).floor();
-        let x = |column: f64| left + width * self.columns.partition_point(|&other| other < column) as f64;
-        let (right, mut top, mut body) = (left + width * self.columns.len() as f64, 0.0, String::new());
-        if !self.axis.is_empty() {
-            body += &label((left + right) / 2.0, 14.0, "middle", &self.axis);
-            body.extend(self.columns.iter().map(|&at| label(x(at) + width / 2.0, 36.0, "middle", &at.to_string())));
-            top = HEIGHT;
-        }
-        for (name, cells) in &self.rows {
-            body += &label(left - 10.0, top + HEIGHT / 2.0 + 4.0, "end", name);
-            for &(column, stats) in cells {
-                let (rate, late) = (stats.win_rate(), stats.count(Outcome::TimeOut));
-                let tip = format!("{} of {} won, {late} timed out", stats.count(Outcome::Win), stats.fights());
-                let class = if (rate - 0.5).abs() > 0.38 { "cell dark" } else { "cell" };
-                let (x, fill) = (x(column), shade(rate));
-                body += &format!(
-                    "\n<g class=\"{class}\"><title>{}</title>",
-                    escape(&format!("{tip}; {}", interval(stats)))
-                );
-                body += &format!(r#"<rect x="{x}" y="{top}" width="{width}" height="{HEIGHT}" rx="5" fill="{fill}"/>"#);
-                let text = percent(rate) + if late > 0 { "*" } else { "" };
-                body += &(label(x + width / 2.0, top + HEIGHT / 2.0 + 5.0, "middle", &text) + "</g>");
-            }
-            top += HEIGHT;
-        }
-        picture("Win rate", right.max(WIDTH), top + 2.0, &body)
+        let cell = |&(column, stats): &(f64, &Stats)| {
+            let (rate, late) = (stats.win_rate(), stats.count(Outcome::TimeOut));
+            let tip = format!(
+                "{} of {} won, {late} timed out; {}",
+                stats.count(Outcome::Win),
+                stats.fights(),
+                interval(stats)
+            );
+            let class = if (rate - 0.5).abs() > 0.38 { "cell dark" } else { "cell" };
+            let column = if self.axis.is_empty() { String::new() } else { format!("<small>{column}</small>") };
+            let (tip, fill, star) = (escape(&tip), shade(rate), if late > 0 { "*" } else { "" });
+            format!(
+                "<li class=\"{class}\" title=\"{tip}\" style=\"background: {fill}\">{column}{}{star}</li>\n",
+                percent(rate)
+            )
+        };
+        let row = |(name, cells): &(String, Vec<_>)| {
+            format!("<dt>{}</dt><dd><ul>\n{}</ul></dd>\n", escape(name), String::from_iter(cells.iter().map(cell)))
+        };
+        format!("<dl class=\"heat\">\n{}</dl>\n", String::from_iter(self.rows.iter().map(row)))
     }
 
     /// `None` if there is nothing to draw.

@@ -15,7 +15,8 @@ pub(crate) fn page(name: &str, grid: &Grid, all: &[Stats]) -> Result<String, Str
     let mut body = format!("<h1>{}</h1>\n<p>{}</p>\n", escape(name), escape(&words::overview(grid, all)));
     let late = all.iter().any(|stats| stats.count(Outcome::TimeOut) > 0);
     let star = if late { " A star marks time-outs, which count as not won." } else { "" };
-    let note = format!("How often the heroes win. Point at a cell for its 95% interval.{star}");
+    let columns = if layout.axis.is_empty() { String::new() } else { format!(", by {}", layout.axis) };
+    let note = format!("How often the heroes win{columns}. Point at a cell for its 95% interval.{star}");
     body += &section("Win rate", &note, &layout.heat_map());
     body += &match layout.time_to_kill() {
         Some(chart) => {
@@ -30,8 +31,13 @@ pub(crate) fn page(name: &str, grid: &Grid, all: &[Stats]) -> Result<String, Str
     let skew = |stats: &Stats| (stats.win_rate() - 0.5).abs();
     if let Some(stats) = all.iter().min_by(|a, b| skew(a).total_cmp(&skew(b)).then(length(b).total_cmp(&length(a)))) {
         body += &typical_fight(grid, stats)?;
-        let damage = table(words::damage(std::slice::from_ref(stats)));
-        body += &section("Damage by unit and skill", "The mean over all the fights of that setup.", &damage);
+        let damage = |of: &Stats| {
+            let (open, name) = (if std::ptr::eq(of, stats) { " open" } else { "" }, escape(&setup_name(grid, of)));
+            let table = table(words::damage(std::slice::from_ref(of)));
+            format!("<details name=\"damage\"{open}><summary>{name}</summary>\n{table}</details>\n")
+        };
+        let note = "The mean over all the fights of a setup. Choose one to see its table.";
+        body += &section("Damage by unit and skill", note, &String::from_iter(all.iter().map(damage)));
     }
     body += &section("Every setup", "Times are medians.", &table(words::results(grid, all)));
     Ok(format!(
@@ -42,12 +48,16 @@ pub(crate) fn page(name: &str, grid: &Grid, all: &[Stats]) -> Result<String, Str
     ))
 }
 
+fn setup_name(grid: &Grid, stats: &Stats) -> String {
+    let series = Some(words::series(grid, &stats.setup)).filter(|name| !name.is_empty());
+    let parts = Vec::from_iter(series.into_iter().chain(stats.setup.level.map(|level| format!("level {level}"))));
+    if parts.is_empty() { "as in the file".into() } else { parts.join(", ") }
+}
+
 fn typical_fight(grid: &Grid, stats: &Stats) -> Result<String, String> {
     let scenario = grid.vary(&stats.setup).map_err(|error| error.to_string())?;
     let (bout, chart) = health_chart(&scenario.with_seed(stats.typical_seed().unwrap_or_default()))?;
-    let level = stats.setup.level.map(|level| format!("level {level}"));
-    let parts = [Some(words::series(grid, &stats.setup)), level, Some(format!("seed {}", bout.seed))];
-    let setup = Vec::from_iter(parts.into_iter().flatten().filter(|part| !part.is_empty())).join(", ");
+    let setup = format!("{}, seed {}", setup_name(grid, stats), bout.seed);
     let ending = match bout.outcome {
         Outcome::Win => "the heroes win",
         Outcome::Loss => "the heroes lose",

@@ -42,6 +42,13 @@ pub(crate) fn maps(world: &World) -> impl Iterator<Item = (&str, &Map)> {
     map_of(world, None).map(|map| (MAIN, map)).into_iter().chain(others)
 }
 
+/// The name of each site that is loaded, and whether it runs.
+pub(crate) fn states(world: &World) -> impl Iterator<Item = (&str, bool)> {
+    let loaded = world.resource::<LoadedSites>().0.iter().flatten();
+    let others = loaded.filter_map(|&site| Some((world.get::<Site>(site)?.name(), Site::is_running(world, site))));
+    [(MAIN, Site::is_running(world, None))].into_iter().chain(others)
+}
+
 /// That of a unit. One that has been unloaded has no name.
 pub(crate) fn site_name(world: &World, unit: Entity) -> Option<&str> {
     world.get::<InSite>(unit).map_or(Some(MAIN), |&InSite(site)| world.get::<Site>(site).map(Site::name))

@@ -34,10 +34,10 @@ const CHASE = `(
 )`;
 
 /** Runs a test on the page of that fight, which may neither fail nor ask for anything. */
-function onPage(name, viewport, body) {
+function onPage(name, viewport, body, fight = CHASE) {
   test(name, async () => {
     const [scenario, file] = ["s.ron", "s.html"].map((it) => join(folder, it));
-    writeFileSync(scenario, CHASE);
+    writeFileSync(scenario, fight);
     execFileSync(process.env.MONSTER_SIM, ["run", scenario, "--html", file]);
     const [page, faults] = [await browser.newPage({ viewport, offline: true }), []];
     page.on("pageerror", (error) => faults.push(error));
@@ -83,7 +83,7 @@ onPage("a click on a unit lists its decisions, and a click on one goes to it", W
   const [x, y] = await page.evaluate(() => picture.toScreen([1.5, 1.5]));
   await page.click("#picture", { position: { x, y } });
   assert.match(await page.textContent("#decisions"), /because the script said so/);
-  await page.locator("#decisions .later button").last().click();
+  await page.locator("#decisions .later").last().click();
   assert.ok((await clock(page)) >= 10);
 });
 
@@ -119,3 +119,85 @@ onPage("names stay text, and a narrow window shows everything", { width: 320, he
   assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
   assert.ok((await page.locator("#picture").boundingBox()).height > 200);
 });
+
+const MELEE = `(
+  duration: 300,
+  effects: [(name: "mire", slow: 0.5)],
+  skills: [(name: "quake", range: 9, cast_time: 3, aim: Ground, area: (radius: 1), effects: Damage(500)),
+    (name: "bog", range: 9, effects: Field(effect: "mire", radius: 1, duration: 3))],
+  monsters: [(id: 1, name: "post", move_speed: 0, aggressive: false, attack: Never, rules: [(during: Always, list: (do: Emit("x")))])],
+  spawns: [(label: "low", monster: 1, at: (0, 0)), (label: "top", monster: 1, at: (0.1, 0)), (label: "far", monster: 1, at: (6, 0))],
+  players: [(label: "mage", at: (3, 4)), (label: "witch", at: (5, 4))],
+  script: [
+    (time: 1, action: Cast(unit: "mage", skill: "quake", at: (6, 0))), (time: 1, action: Cast(unit: "mage", skill: "bog", at: (3, 0))),
+    (time: 2, action: PauseSite(site: "main")), (time: 10, action: ResumeSite(site: "main")),
+    (time: 20, action: Cast(unit: "witch", skill: "quake", at: (3, 0))), (time: 21, action: Despawn(unit: "witch")),
+  ],
+)`;
+const onScreen = async (page, at) => {
+  const [x, y] = await page.evaluate((at) => picture.toScreen(at), at);
+  return { x, y };
+};
+const picked = (page) => page.inputValue("#unit");
+
+onPage("a click picks the unit on top, and then the next, and never moves the view", WIDE, async (page) => {
+  const position = await onScreen(page, [0.05, 0]);
+  await page.hover("#picture", { position });
+  for (let notch = 0; notch < 3; notch++) await page.mouse.wheel(0, -100);
+  await page.waitForFunction(() => picture.zoom > 1.7);
+  for (const label of ["top", "low", "top"]) {
+    await page.click("#picture", { position });
+    assert.equal(await picked(page), label);
+  }
+  await page.click("#picture", { position: { x: 5, y: 5 } });
+  const now = await onScreen(page, [0.05, 0]);
+  assert.ok(Math.hypot(now.x - position.x, now.y - position.y) < 2);
+}, MELEE);
+
+onPage("the keys work after a click on any control", WIDE, async (page) => {
+  await press(page, "n");
+  for (const control of ["#zoom-in", "#decisions li", "#deaths li", "#time"]) {
+    await page.locator(control).first().click();
+    await press(page, "Home", "ArrowRight");
+    assert.equal(await clock(page), 0.5);
+    await press(page, " ");
+    assert.equal(await page.textContent("#play"), "Pause");
+    await press(page, " ");
+  }
+  await page.focus("#speed");
+  await press(page, "Home", "ArrowRight");
+  assert.deepEqual([await clock(page), await page.inputValue("#speed")], [0.5, "1"]);
+}, MELEE);
+
+onPage("deaths are listed with the blow, and the address keeps the moment", WIDE, async (page) => {
+  assert.match(await page.textContent("#deaths"), /^12 sfar is killed by mage: quake for 500$/);
+  assert.equal(await page.locator("#death-marks i").count(), 1);
+  await page.click("#deaths li");
+  await page.reload();
+  assert.deepEqual([await clock(page), await picked(page)], [12, "far"]);
+}, MELEE);
+
+onPage("a cast shows for as long as it holds", WIDE, async (page) => {
+  const casts = (time) => page.evaluate((time) => fight.marksAt(time).filter((it) => it.event.event === "winding_up").length, time);
+  assert.deepEqual(await Promise.all([1.5, 9, 11.5, 12.5, 20.5, 21.5].map(casts)), [1, 1, 1, 0, 1, 0]);
+  assert.equal(await page.evaluate(() => fight.sites.get("main").stateAt(5)), "paused");
+}, MELEE);
+
+onPage("a long list is whole, stays put, and takes the arrows", WIDE, async (page) => {
+  await page.selectOption("#unit", { label: "low" });
+  const items = page.locator("#decisions li");
+  assert.ok((await items.count()) > 500);
+  await items.nth(300).scrollIntoViewIfNeeded();
+  const box = await items.nth(300).boundingBox();
+  await items.nth(300).dblclick();
+  assert.deepEqual(await items.nth(300).boundingBox(), box);
+  await press(page, "ArrowDown", "ArrowDown", "ArrowUp");
+  assert.equal(await items.nth(301).getAttribute("class"), "chosen");
+}, MELEE);
+
+onPage("at 390 px the picture stays beside the list", { width: 390, height: 780 }, async (page) => {
+  await page.selectOption("#unit", { label: "low" });
+  await page.click("#deaths li");
+  assert.ok((await page.locator("#picture").boundingBox()).y >= 0);
+  for (const control of ["#play", "#time", "#zoom-in"]) assert.ok((await page.locator(control).boundingBox()).height >= 36);
+}, MELEE);

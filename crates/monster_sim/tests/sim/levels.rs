@@ -77,7 +77,8 @@ fn a_fault_in_a_property_names_its_object() {
     let shop = with_scenario(CAVE_MAP);
     let property = r#"y="12"><properties><property name="level" value="3-5"/></properties></object>"#;
     shop.write("cave.tmx", CAVE.replacen(r#"y="12"/>"#, property, 1));
-    shop.refuses("check s.ron", &["cave#4", "field `level`"]);
+    let (out, errors) = shop.exits(0, "check s.ron");
+    says(&(out + &errors), &["cave#4", "\"level\"", "3-5"]);
 }
 
 #[test]

@@ -155,8 +155,9 @@ fn it_knows_where_a_flier_and_a_swimmer_can_go() {
             r#"(duration: 1, map: Rows({moat:?}), spawns: [(monster: 1, at: ({x}, 3))],
             monsters: [(id: 1, name: "m", moves: {moves}, track_range: 99, leash: (give_up_after: Never))])"#
         ));
-        let verdict = shop.exits(is_free.into(), "probe s.ron").0;
-        says(&verdict, &[if is_free { "by standing where it cannot reach" } else { "no free kill" }]);
+        // One that never gives up can always be shot from hiding.
+        let verdict = shop.exits(1, "probe s.ron").0;
+        assert_eq!(verdict.contains("by standing where it cannot reach"), is_free, "{verdict}");
     }
 }
 

@@ -38,7 +38,7 @@ fn a_resumed_fight_begins_with_every_unit() {
     shop.prints("run s.ron --save-at 2 --save s.save");
     let records = records(&shop.prints("run s.ron --resume s.save --html -"));
     assert_eq!(records[0], serde_json::json!(["step", 2.5]));
-    assert_eq!([1, 2].map(|index| records[index][2]["label"].as_str()), [Some("wolf"), Some("hunter")]);
+    assert_eq!([2, 3].map(|index| records[index][2]["label"].as_str()), [Some("wolf"), Some("hunter")]);
 }
 
 #[test]

@@ -105,7 +105,10 @@ fn names_stay_text_in_csv_and_html() {
 fn the_page_has_three_charts_and_needs_no_other_file() {
     let page = Workshop::with(&duel("")).prints("sweep s.ron --levels 1..3 --seeds 1 --html -");
     says(&page, &["Win rate", "Time to kill by level", "Health over a typical fight"]);
-    assert_eq!(page.matches("<svg role=\"img\"").count(), 3);
+    assert_eq!(
+        ["<svg role=\"img\"", "<li class=\"cell", "<summary>level "].map(|it| page.matches(it).count()),
+        [2, 3, 3]
+    );
     assert!(["src=", "href=", "url(", "<script", "NaN"].iter().all(|text| !page.contains(text)));
 }
 

@@ -148,9 +148,9 @@ fn properties<'a, D: Deserializer<'a>>(from: D) -> Result<Properties, D::Error> 
         value: Value,
     }
     Ok(match ListOrMap::<Property, Value>::deserialize(from)? {
-        ListOrMap::List(list) => with_members(
-            list.into_iter().map(|it| (it.name, property(&it.kind, it.propertytype.is_some(), it.value))).collect(),
-        ),
+        ListOrMap::List(list) => {
+            list.into_iter().map(|it| (it.name, property(&it.kind, it.propertytype.is_some(), it.value))).collect()
+        }
         ListOrMap::Map(map) => map,
     })
 }
@@ -171,16 +171,6 @@ pub(super) fn property(kind: &str, is_custom: bool, value: Value) -> Value {
         _ if kind == "int" && is_custom => Value::Numbered(value.to_string()),
         _ => value,
     }
-}
-
-/// The members of a class count as properties too, unless there is one of that name.
-pub(super) fn with_members(mut properties: Properties) -> Properties {
-    let members = properties.values_mut().filter_map(|value| match value {
-        Value::Members(members) => Some(with_members(std::mem::take(members))),
-        _ => None,
-    });
-    let members = Vec::from_iter(members.flatten());
-    members.into_iter().chain(properties).collect()
 }
 
 fn tiles<'a, D: Deserializer<'a>>(from: D) -> Result<Vec<Tile>, D::Error> {

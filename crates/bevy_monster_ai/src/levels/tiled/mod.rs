@@ -72,7 +72,7 @@ pub(super) fn read(source: &Source, files: &Files) -> Read<Drawing> {
     let mut layers = Vec::new();
     let top = Layer { offset: -corner.as_dvec2(), ..Layer::default() };
     map.layers.into_iter().try_for_each(|layer| reader.read_layer(layer, &top, may_be_marked, &mut layers))?;
-    let size = if map.infinite { hold_objects(&mut layers, size) } else { size };
+    let (shift, size) = if map.infinite { hold_objects(&mut layers, size) } else { (DVec2::ZERO, size) };
     let mut tilesets: Vec<_> = reader.own_tilesets.0.iter().map(|(_, tileset)| tileset).collect();
     tilesets.sort_by_key(|tileset| Rc::as_ptr(tileset));
     tilesets.dedup_by_key(|tileset| Rc::as_ptr(tileset));
@@ -84,6 +84,7 @@ pub(super) fn read(source: &Source, files: &Files) -> Read<Drawing> {
     Ok(Drawing {
         name: source.path.file_stem().unwrap_or_default().to_string_lossy().into(),
         size,
+        origin: top.offset + shift,
         layers,
         types: sorted(tiles.clone().map(|tile| tile.kind.clone()).collect()),
         properties: sorted(tiles.flat_map(|tile| tile.properties.keys().cloned()).collect()),
@@ -106,13 +107,14 @@ fn named_files(map: &format::Map) -> impl Iterator<Item = &str> {
     files.into_iter().filter(|path| !is_built_in(path)).take(MOST_AT_ONCE)
 }
 
-/// Grows an infinite map to hold its objects, unless a stray one would take it past the limit, and gives its size.
-fn hold_objects(layers: &mut [Layer], size: IVec2) -> IVec2 {
+/// Grows an infinite map to hold its objects, unless a stray one would take it past the limit. Gives how far that has shifted
+/// everything, and the new size.
+fn hold_objects(layers: &mut [Layer], size: IVec2) -> (DVec2, IVec2) {
     let bounds = layers.iter().flat_map(|layer| &layer.objects).map(|object| object.shape.bounds());
     let (low, high) = bounds.fold((DVec2::ZERO, size.as_dvec2()), |all, one| (all.0.min(one.0), all.1.max(one.1)));
     let (shift, high) = (-low.floor(), high.ceil());
     if (high + shift).max_element() > Grid::MAX_SIDE.into() {
-        return size;
+        return (DVec2::ZERO, size);
     }
     for layer in layers {
         layer.offset += shift;
@@ -121,7 +123,7 @@ fn hold_objects(layers: &mut [Layer], size: IVec2) -> IVec2 {
             foot.iter_mut().for_each(|foot| *foot += shift);
         }
     }
-    (high + shift).as_ivec2()
+    (shift, (high + shift).as_ivec2())
 }
 
 /// The top left tile and the size. An infinite map is as large as its chunks, whatever its header says.

@@ -5,7 +5,7 @@ use std::str::FromStr;
 use roxmltree::{Document, Node, ParsingOptions};
 use serde::de::IgnoredAny;
 
-use super::format::{Chunk, Data, Layer, Map, Object, Point, Template, Tile, Tileset, property, with_members};
+use super::format::{Chunk, Data, Layer, Map, Object, Point, Template, Tile, Tileset, property};
 use crate::{
     input::{LoadError, Source},
     levels::{
@@ -196,7 +196,7 @@ impl<'a> Element<'a> {
     }
 
     fn properties(self) -> Properties {
-        with_members(self.members(0))
+        self.members(0)
     }
 
     fn members(self, depth: usize) -> Properties {

@@ -9,7 +9,7 @@ use super::{
     packs,
 };
 use crate::{
-    input::{Document, Fields, LoadError, MAX_ENTRIES, MAX_ITEMS, Node},
+    input::{Document, Fields, LoadError, MAX_ENTRIES, MAX_ITEMS, Node, near_miss},
     tables::{
         names::{Level, Rank},
         set::{TableSet, Tables},
@@ -157,6 +157,10 @@ fn spawn(fields: &Fields, units: &mut u64, set: &TableSet) -> Option<SpawnDef> {
 /// A radius, or a width, a height and perhaps an angle.
 fn spread(node: Node) -> Option<Spread> {
     let is_round = node.is_call_of("Ellipse");
+    if !is_round && near_miss(node.written().split('(').next()?, ["Ellipse"].into_iter()).is_some() {
+        node.unknown("shape", ["Ellipse"]);
+        return None;
+    }
     let (width, height, degrees) = match node.tuple()[..] {
         [width, height] => (width, height, Some(0.0)),
         [width, height, degrees] => (width, height, degrees.number(-360.0..=360.0)),

@@ -3,6 +3,8 @@
 //! Each file is an asset of plain bytes, and the set is compiled from those by the reader that the headless path uses.
 //! So a file with a mistake in it, or one that does not exist yet, is still watched.
 
+mod file;
+
 use std::{
     collections::{BTreeMap, BTreeSet},
     mem,
@@ -11,17 +13,13 @@ use std::{
 };
 
 use bevy_app::{App, PreStartup, PreUpdate};
-use bevy_asset::{
-    Asset, AssetApp, AssetLoader, AssetPath, AssetServer, AssetServerMode, AssetTrackingSystems, Assets, AsyncReadExt,
-    Handle, LoadContext, LoadState, io::Reader,
-};
+use bevy_asset::{AssetApp, AssetPath, AssetServer, AssetTrackingSystems, Assets};
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
-use bevy_reflect::TypePath;
-use bevy_tasks::futures::now_or_never;
 
+use self::file::{FileBytes, FileLoader, Watched};
 use crate::{
     events::LoadFailed,
-    input::{Diagnostic, Document, LoadError, MAX_BYTES, Store},
+    input::{Diagnostic, Document, LoadError, Store},
     plugin::TablesCheck,
     settings::MonsterAiSettings,
     site::{Site, SiteFile},
@@ -145,12 +143,6 @@ struct Watch {
     has_loaded: bool,
 }
 
-struct Watched {
-    handle: Handle<FileBytes>,
-    /// `None` until it has loaded or failed.
-    content: Option<Result<Arc<[u8]>, String>>,
-}
-
 impl Watch {
     fn new(root: String) -> Self {
         Self { root, files: BTreeMap::new(), answered: false, has_loaded: false }
@@ -184,69 +176,12 @@ impl Watch {
         for path in BTreeSet::from_iter(wanted) {
             let file = before.remove(&path).unwrap_or_else(|| {
                 let asset = AssetPath::from_path_buf(path.clone()).with_source(root.source().clone_owned());
-                Watched { handle: server.load(asset), content: None }
+                Watched::new(asset, server)
             });
             self.files.insert(path, file);
         }
         let complete = self.files.values().all(|file| file.content.is_some());
         self.answered |= complete;
         complete.then_some(outcome)
-    }
-}
-
-impl Watched {
-    /// Whether the content is new.
-    fn refresh(&mut self, server: &AssetServer, assets: &Assets<FileBytes>) -> bool {
-        let now = match (server.load_state(&self.handle), assets.get(&self.handle)) {
-            (LoadState::Failed(why), _) => Err(why.to_string()),
-            (LoadState::Loaded, Some(bytes)) => Ok(bytes.0.clone()),
-            _ if self.handle.path().is_none() => Err("the asset server does not load from that path".into()),
-            _ => return false,
-        };
-        let same = match (&self.content, &now) {
-            (Some(Ok(before)), Ok(now)) => Arc::ptr_eq(before, now),
-            (Some(Err(before)), Err(now)) => before == now,
-            _ => false,
-        };
-        self.content = Some(now);
-        !same
-    }
-}
-
-#[derive(Asset, TypePath)]
-struct FileBytes(Arc<[u8]>);
-
-const EXTENSIONS: [&str; 11] = ["ron", "map", "tmx", "tsx", "tx", "tmj", "tsj", "tj", "json", "ldtk", "ldtkl"];
-
-/// It is chosen by the type of the handle, and so leaves extensions to the game's loaders wherever it can.
-#[derive(TypePath)]
-struct FileLoader {
-    extensions: Vec<&'static str>,
-}
-
-impl FileLoader {
-    /// The asset processor goes by extension alone, and ignores a file that no loader claims.
-    fn new(server: &AssetServer) -> Self {
-        let is_free =
-            |extension: &&str| matches!(now_or_never(server.get_asset_loader_with_extension(extension)), Some(Err(_)));
-        let wanted = if server.mode() == AssetServerMode::Processed { &EXTENSIONS[..] } else { &[] };
-        Self { extensions: wanted.iter().copied().filter(is_free).collect() }
-    }
-}
-
-impl AssetLoader for FileLoader {
-    type Asset = FileBytes;
-    type Settings = ();
-    type Error = std::io::Error;
-
-    fn extensions(&self) -> &[&str] {
-        &self.extensions
-    }
-
-    async fn load(&self, reader: &mut dyn Reader, _: &(), _: &mut LoadContext<'_>) -> std::io::Result<FileBytes> {
-        let mut bytes = Vec::new();
-        // One byte past the limit is enough for the file to be refused.
-        reader.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).await?;
-        Ok(FileBytes(bytes.into()))
     }
 }
