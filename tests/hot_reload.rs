@@ -316,3 +316,14 @@ fn a_level_that_a_meta_file_gives_to_another_loader_loads_and_reloads() {
     game.save("tables/cave.tmx", &self::level(r#"<properties><property name="count" value="3"/></properties>"#));
     game.play_until(has_monsters(3));
 }
+
+#[test]
+fn the_tilesets_of_a_level_are_asked_for_together() {
+    let tilesets = String::from_iter((1..4).map(|n| format!(r#"<tileset firstgid="{n}" source="{n}.tsx"/>"#)));
+    let level = format!(r#"<map width="1" height="1" tilewidth="8" tileheight="8">{tilesets}</map>"#);
+    let plugin = MonsterAiPlugin::from_assets(INDEX.0).with_map_asset("cave.tmx");
+    let mut game = Game::bare(&[INDEX, (WOLF, &wolf(10)), ("cave.tmx", &level)]).with_assets().with(plugin);
+    // The first is missing, and so no later one is ever read.
+    assert!(game.next_failure().contains("1.tsx"));
+    assert!(game.app.world().resource::<bevy_asset::AssetServer>().get_path_id("3.tsx").is_some());
+}

@@ -135,3 +135,13 @@ fn an_infinite_map_says_where_the_editor_has_its_origin() {
         assert_eq!(map.editor_origin(), Some(origin.into()));
     }
 }
+
+#[test]
+fn a_wall_outside_the_map_and_a_field_on_a_layer_are_named() {
+    says(
+        &read_changed("thin-walls.tmx", &[(r#"x="30""#, r#"x="300""#)], "").unwrap().warnings,
+        &["thin-walls#1", "outside"],
+    );
+    let pack = [(r#"name="Mobs">"#, r#"name="Mobs"><properties><property name="pack" value="den"/></properties>"#)];
+    says(&read_changed("class-prop.tmx", &pack, "").unwrap().warnings, &["\"pack\" of a layer"]);
+}

@@ -202,7 +202,7 @@ fn a_client_cannot_send_a_hit_or_an_order() {
     let mut plain = App::new();
     plain.add_plugins((TimePlugin, StatesPlugin, RepliconPlugins));
     let channels = |app: &App| app.world().resource::<RepliconChannels>().client_channels().len();
-    assert_eq!(channels(&game.server), channels(&plain), "the plugin adds no channel from a client");
+    assert_eq!(channels(&game.server), channels(&plain) + 1, "all that a client can send is a request to start afresh");
 }
 
 #[test]
@@ -229,8 +229,8 @@ fn a_client_whose_update_is_damaged_or_lost_is_started_afresh() {
 fn a_packet_that_is_sent_again_after_300_ms_does_not_show() {
     let mut game = Game::new();
     let (_, wolf) = (game.join(0.0, 9.0), game.spawn(Monster::new("wolf").march(99.0), -15.0, 0.0));
-    game.play(40);
-    let shown = Vec::from_iter((40..240).map(|frame| {
+    game.play(50);
+    let shown = Vec::from_iter((20..220).map(|frame| {
         game.frame(!(0..17).contains(&(frame % 47)));
         place(game.shown(0, wolf).unwrap()).x
     }));

@@ -42,8 +42,8 @@ pub(crate) fn is_a_level(source: &Source) -> bool {
 pub(crate) fn read(source: &Source, files: &Files, options: Options, plane: Plane) -> Read<(Grid, Objects)> {
     files.begin_a_map();
     let drawing = read_drawing(source, files, &options)?;
-    let grid = paint::paint(&drawing, &options, plane, source)?;
-    Ok((grid, Objects::new(drawing, options, plane, &source.path)))
+    let (grid, strays) = paint::paint(&drawing, &options, plane, source)?;
+    Ok((grid, Objects::new(drawing, options, strays, plane, &source.path)))
 }
 
 fn read_drawing(source: &Source, files: &Files, options: &Options) -> Read<Drawing> {

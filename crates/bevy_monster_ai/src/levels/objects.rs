@@ -1,6 +1,9 @@
 //! What a map keeps of an editor's objects.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use glam::{DVec2, Vec2};
 use monster_nav::Grid;
@@ -22,6 +25,10 @@ pub(crate) struct Objects {
     pub(super) aliases: Vec<Alias>,
     /// The names of the properties that are the game's own.
     pub(super) ignore: Vec<String>,
+    /// The ids of the walls, water and smoke that lie outside the map.
+    pub(super) strays: Vec<String>,
+    /// The names of the properties of the layers that have objects.
+    pub(super) layer_properties: BTreeSet<String>,
     pub(super) all: Vec<Kept>,
 }
 
@@ -96,7 +103,9 @@ impl Kept {
 }
 
 impl Objects {
-    pub(super) fn new(drawing: Drawing, options: Options, plane: Plane, file: &Path) -> Self {
+    pub(super) fn new(drawing: Drawing, options: Options, strays: Vec<String>, plane: Plane, file: &Path) -> Self {
+        let with_objects = drawing.layers.iter().filter(|layer| !layer.objects.is_empty());
+        let layer_properties = with_objects.flat_map(|layer| layer.properties.keys().cloned()).collect();
         let all = drawing.layers.into_iter().flat_map(|layer| layer.objects).map(Kept::of).collect();
         let flipped = (plane == Plane::Xy).then_some(drawing.size.y.into());
         Self {
@@ -106,6 +115,8 @@ impl Objects {
             origin: drawing.origin,
             aliases: options.monsters,
             ignore: options.ignore,
+            strays,
+            layer_properties,
             all,
         }
     }

@@ -33,9 +33,12 @@ struct Canvas<'a> {
     options: &'a Options,
     work: u64,
     source: &'a Source,
+    /// The ids of the objects that are picked, and lie outside the map.
+    strays: Vec<String>,
 }
 
-pub(super) fn paint(drawing: &Drawing, options: &Options, plane: Plane, source: &Source) -> Read<Grid> {
+/// With the ids of the objects that are picked, and lie outside the map.
+pub(super) fn paint(drawing: &Drawing, options: &Options, plane: Plane, source: &Source) -> Read<(Grid, Vec<String>)> {
     let size = drawing.size;
     if size.min_element() < 1 || size.max_element() > Grid::MAX_SIDE as i32 {
         let limit = Grid::MAX_SIDE;
@@ -47,8 +50,14 @@ pub(super) fn paint(drawing: &Drawing, options: &Options, plane: Plane, source: 
     let mut selectors = options.walls.iter().flatten().chain(&options.water).chain(&options.smoke);
     selectors.try_for_each(|selector| selector.check(drawing))?;
 
-    let mut canvas =
-        Canvas { size, cells: vec![Cell::Free; size.element_product() as usize], options, work: 0, source };
+    let mut canvas = Canvas {
+        size,
+        cells: vec![Cell::Free; size.element_product() as usize],
+        options,
+        work: 0,
+        source,
+        strays: Vec::new(),
+    };
     for layer in &drawing.layers {
         canvas.paint_tiles(layer)?;
         canvas.paint_objects(layer)?;
@@ -62,7 +71,7 @@ pub(super) fn paint(drawing: &Drawing, options: &Options, plane: Plane, source: 
     }
     let row = |y| if plane == Plane::Xy { size.y - 1 - y } else { y };
     let grid = Grid::from_fn(size.x as u32, size.y as u32, |at| canvas.cells[(row(at.y) * size.x + at.x) as usize]);
-    grid.map_err(|why| fault(source, why.to_string()))
+    Ok((grid.map_err(|why| fault(source, why.to_string()))?, canvas.strays))
 }
 
 impl Drawing {
@@ -194,7 +203,12 @@ impl Canvas<'_> {
         for object in &layer.objects {
             let item =
                 Item { layer, value: None, properties: &object.properties, kind: &object.kind, is_an_object: true };
+            let (low, high) = object.shape.bounds();
             match (self.fill_of(&item), self.fill_of_shapes()) {
+                // One that only touches the map is a border round it.
+                (Some(_), _) if high.min_element() < -1.0 || (low - self.size.as_dvec2()).max_element() > 1.0 => {
+                    self.strays.push(object.id.clone());
+                }
                 (Some(fill), _) => self.fill(&object.shape, fill)?,
                 (None, Some(fill)) => object.tile_shapes.iter().try_for_each(|shape| self.fill(shape, fill))?,
                 (None, None) => {}

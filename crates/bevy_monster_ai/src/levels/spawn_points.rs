@@ -83,7 +83,7 @@ impl Objects {
             other_words.extend(words);
         }
         let (points, mut warnings) = self.read(&text, tables)?;
-        warnings.extend(writer.warnings);
+        warnings.extend(writer.warnings.into_iter().chain(self.warn_of_the_unused(!points.is_empty())));
         warnings.extend(other_words.iter().take(MOST_COMPARED).filter_map(|word| self.warn_of_a_slip(word, tables)));
         warnings.extend(properties.iter().take(MOST_COMPARED).filter_map(|name| self.warn_of_a_property(name)));
         let is_outside = |cell: IVec2| cell.min_element() < 0 || cell.as_uvec2().cmpge(grid.size()).any();
@@ -94,8 +94,12 @@ impl Objects {
         Ok((points, warnings))
     }
 
+    fn is_ignored(&self, name: &str) -> bool {
+        self.ignore.iter().any(|ignored| plain(ignored) == plain(name))
+    }
+
     fn is_ours(&self, name: &str, value: &Value) -> bool {
-        self.ignore.iter().all(|ignored| plain(ignored) != plain(name)) && !value.to_string().trim().is_empty()
+        !self.is_ignored(name) && !value.to_string().trim().is_empty()
     }
 
     /// Those that have a value and that the game has not claimed, and then the members of those.
@@ -127,6 +131,22 @@ impl Objects {
         let (points, mut warnings) = points.map_err(|error| error.without_lines_in(&file))?;
         warnings.iter_mut().for_each(|warning| warning.drop_line_in(&file));
         Ok((points, warnings))
+    }
+
+    fn warn_of_the_unused(&self, has_spawn_points: bool) -> impl Iterator<Item = Diagnostic> {
+        let strays = self
+            .strays
+            .iter()
+            .map(|id| format!("the object \"{}#{id}\" lies outside the map, and so covers nothing", self.level));
+        let is_a_field = move |name: &&String| {
+            has_spawn_points
+                && !self.is_ignored(name)
+                && SpawnPointDef::fields().iter().any(|field| plain(field) == plain(name))
+        };
+        let of_layers = self.layer_properties.iter().filter(is_a_field);
+        let of_layers =
+            of_layers.map(|name| format!("the property {name:?} of a layer is not passed on to its spawn points"));
+        strays.take(MOST_COMPARED).chain(of_layers).map(|message| Diagnostic::warning(&self.file, message))
     }
 
     /// Most objects are not meant to be monsters, so only a word that is one letter off a monster's name is suspect.
