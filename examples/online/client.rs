@@ -42,12 +42,7 @@ pub(crate) fn app(address: SocketAddr) -> Result<App> {
     let (client_id, protocol_id) = (now.as_micros() as u64, PROTOCOL);
     let authentication =
         ClientAuthentication::Unsecure { client_id, protocol_id, server_addr: address, user_data: None };
-    let own_ip = match address.ip() {
-        ip if ip.is_loopback() => ip,
-        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
-        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
-    };
-    let transport = NetcodeClientTransport::new(now, authentication, UdpSocket::bind((own_ip, 0))?)?;
+    let transport = NetcodeClientTransport::new(now, authentication, UdpSocket::bind((own_ip(address.ip()), 0))?)?;
     let client = RenetClient::new(crate::connection(&app));
     app.insert_resource(client).insert_resource(transport);
     Ok(app)
@@ -138,5 +133,21 @@ fn show_status(state: Res<State<ClientState>>, units: Query<&UnitView>, mut text
 fn draw_range(client: Res<MonsterClient>, units: Query<&Transform>, mut gizmos: Gizmos) {
     if let Some(at) = client.own_unit().and_then(|own| units.get(own).ok()) {
         gizmos.circle_2d(at.translation.truncate(), RANGE, Color::srgba(1.0, 1.0, 1.0, 0.2)).resolution(96);
+    }
+}
+
+/// Where to bind, to reach a server.
+fn own_ip(server: IpAddr) -> IpAddr {
+    match server {
+        _ if server.is_loopback() => server,
+        IpAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        IpAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    }
+}
+
+#[test]
+fn it_binds_in_the_family_of_the_server() {
+    for (server, own) in [("2001:db8::1", "::"), ("192.0.2.1", "0.0.0.0"), ("::1", "::1")] {
+        assert_eq!(own_ip(server.parse().unwrap()).to_string(), own);
     }
 }

@@ -201,3 +201,11 @@ onPage("at 390 px the picture stays beside the list", { width: 390, height: 780 
   assert.ok((await page.locator("#picture").boundingBox()).y >= 0);
   for (const control of ["#play", "#time", "#zoom-in"]) assert.ok((await page.locator(control).boundingBox()).height >= 36);
 }, MELEE);
+
+onPage("two fingers zoom", { width: 390, height: 780 }, async (page) => {
+  const browserTools = await page.context().newCDPSession(page);
+  for (const [type, half] of [["touchStart", 30], ["touchMove", 60], ["touchMove", 90]]) {
+    await browserTools.send("Input.dispatchTouchEvent", { type, touchPoints: [-half, half].map((x, id) => ({ x: 195 + x, y: 200, id })) });
+  }
+  await page.waitForFunction(() => Math.abs(picture.zoom - 3) < 0.1, null, { timeout: 5000 });
+}, MELEE);
