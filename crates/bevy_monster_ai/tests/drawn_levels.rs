@@ -145,3 +145,10 @@ fn a_wall_outside_the_map_and_a_field_on_a_layer_are_named() {
     let pack = [(r#"name="Mobs">"#, r#"name="Mobs"><properties><property name="pack" value="den"/></properties>"#)];
     says(&read_changed("class-prop.tmx", &pack, "").unwrap().warnings, &["\"pack\" of a layer"]);
 }
+
+#[test]
+fn counts_that_add_up_to_too_many_are_the_games() {
+    let second = r#"<object id="2" type="wolf"><properties><property name="count" value="3000000"/></properties></object></objectgroup>"#;
+    let changes = [(r#"value="3""#, r#"value="3000000""#), ("</objectgroup>", second)];
+    says(&read_changed("class-prop.tmx", &changes, "").unwrap().warnings, &["class-prop#2", "no room"]);
+}

@@ -59,9 +59,9 @@ impl Objects {
         let effects = Lookup::of(tables.0.effects.keys().map(|name| (&**name, format!("{name:?}"))));
         let by_id = self.all.iter().map(|object| (&*object.id, object)).collect();
         let (verdicts, taken_names, warnings) = Default::default();
-        let names = &lookups[1];
+        let (names, room) = (&lookups[1], Tables::MAX_UNITS.saturating_sub(self.all.len() as u32));
         let mut writer =
-            Writer { objects: self, grid, tables, scale, by_id, names, effects, verdicts, taken_names, warnings };
+            Writer { objects: self, grid, tables, scale, by_id, names, effects, verdicts, taken_names, room, warnings };
 
         let (mut text, mut other_words, mut properties) = (String::new(), BTreeSet::new(), BTreeSet::new());
         for object in &self.all {
@@ -193,6 +193,8 @@ struct Writer<'a> {
     /// For each field and value that has been tried, why a spawn point cannot have it.
     verdicts: HashMap<(&'static str, String), Option<String>>,
     taken_names: HashSet<String>,
+    /// How many more units the counts may add up to, with one kept for each object.
+    room: u32,
     warnings: Vec<Diagnostic>,
 }
 
@@ -220,6 +222,11 @@ impl Writer<'_> {
         verdict.clone()
     }
 
+    fn takes_room(&mut self, count: &str) -> bool {
+        let left = self.room.checked_sub(count.parse::<f64>().unwrap_or(0.0) as u32);
+        left.map(|left| self.room = left).is_some()
+    }
+
     /// The fields that its properties set. A value that cannot be ours is the game's.
     fn own_fields(&mut self, object: &Kept, monster: &str) -> Read<Vec<(&'static str, String)>> {
         let (objects, mut fields) = (self.objects, Vec::<(&str, String)>::new());
@@ -240,6 +247,9 @@ impl Writer<'_> {
                 (_, Some(rival)) => Some(format!("another property has set its `{rival}`")),
                 _ if field == "name" && !self.taken_names.insert(text.clone()) => {
                     Some(format!("another spawn point is named {text}"))
+                }
+                _ if field == "count" && !self.takes_room(&text) => {
+                    Some("the level has no room for so many units".into())
                 }
                 _ => self.fault_of(field, &text, monster),
             };
