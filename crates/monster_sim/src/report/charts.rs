@@ -13,7 +13,6 @@ use crate::sweep::{
 /// The setups in rows, along the level or, if that does not vary, along the last knob.
 pub(super) struct Layout<'a> {
     pub axis: String,
-    columns: Vec<f64>,
     /// Each with its name, and its setups by column.
     rows: Vec<(String, Vec<(f64, &'a Stats)>)>,
 }
@@ -34,11 +33,8 @@ impl<'a> Layout<'a> {
             }
         }
         rows.iter_mut().for_each(|row| row.1.sort_by(|one, other| one.0.total_cmp(&other.0)));
-        let mut columns: Vec<_> = rows.iter().flat_map(|row| &row.1).map(|cell| cell.0).collect();
-        columns.sort_by(f64::total_cmp);
-        columns.dedup();
         let level = if grid.levels.is_empty() { "" } else { "level" };
-        Self { axis: knob.map_or(level.into(), |knob| knob.title()), columns, rows }
+        Self { axis: knob.map_or(level.into(), |knob| knob.title()), rows }
     }
 
     /// Each cell names its column, so that a row can wrap in a narrow window.
@@ -73,7 +69,7 @@ impl<'a> Layout<'a> {
             Line { name: name.into(), dashed: false, points: points.collect() }
         });
         let lines: Vec<_> = lines.filter(|line| line.points.iter().any(|point| point.1.is_some())).collect();
-        let finest = if self.columns.iter().all(|at| at.fract() == 0.0) { 1.0 } else { 1e-6 };
+        let finest = if self.rows.iter().flat_map(|row| &row.1).all(|(at, _)| at.fract() == 0.0) { 1.0 } else { 1e-6 };
         (!lines.is_empty() && !self.axis.is_empty()).then(|| line_chart(&self.axis, finest, "seconds", &lines))
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::text::round;
 
-pub(super) const WIDTH: f64 = 920.0;
+const WIDTH: f64 = 920.0;
 /// Told apart with the common kinds of colour blindness too.
 const COLOURS: [&str; 8] = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7a5195", "#6b6b6b"];
 pub(super) const MOST_LINES: usize = 2 * COLOURS.len();
@@ -12,11 +12,11 @@ pub(super) fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-pub(super) fn label(x: f64, y: f64, anchor: &str, text: &str) -> String {
+fn label(x: f64, y: f64, anchor: &str, text: &str) -> String {
     format!(r#"<text x="{x:.1}" y="{y:.1}" text-anchor="{anchor}">{}</text>"#, escape(text))
 }
 
-pub(super) fn picture(title: &str, width: f64, height: f64, body: &str) -> String {
+fn picture(title: &str, width: f64, height: f64, body: &str) -> String {
     let size = format!(r#"width="{width}" height="{height}" viewBox="0 0 {width} {height}""#);
     format!("<div class=\"wide\"><svg role=\"img\" aria-label=\"{}\" {size}>\n{body}\n</svg></div>\n", escape(title))
 }

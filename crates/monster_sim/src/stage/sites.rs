@@ -37,16 +37,18 @@ pub(super) fn map_of(world: &World, site: Option<Entity>) -> Option<&Map> {
 }
 
 pub(crate) fn maps(world: &World) -> impl Iterator<Item = (&str, &Map)> {
-    let loaded = world.resource::<LoadedSites>().0.iter().flatten();
-    let others = loaded.filter_map(|&site| Some((world.get::<Site>(site)?.name(), map_of(world, Some(site))?)));
-    map_of(world, None).map(|map| (MAIN, map)).into_iter().chain(others)
+    loaded(world).filter_map(|(name, site)| Some((name, map_of(world, site)?)))
 }
 
 /// The name of each site that is loaded, and whether it runs.
 pub(crate) fn states(world: &World) -> impl Iterator<Item = (&str, bool)> {
-    let loaded = world.resource::<LoadedSites>().0.iter().flatten();
-    let others = loaded.filter_map(|&site| Some((world.get::<Site>(site)?.name(), Site::is_running(world, site))));
-    [(MAIN, Site::is_running(world, None))].into_iter().chain(others)
+    loaded(world).map(|(name, site)| (name, Site::is_running(world, site)))
+}
+
+/// With their entities. The main one is first, and has none.
+fn loaded(world: &World) -> impl Iterator<Item = (&str, Option<Entity>)> {
+    let others = world.resource::<LoadedSites>().0.iter().flatten();
+    [(MAIN, None)].into_iter().chain(others.filter_map(|&site| Some((world.get::<Site>(site)?.name(), Some(site)))))
 }
 
 /// That of a unit. One that has been unloaded has no name.

@@ -106,16 +106,7 @@ pub(crate) fn follow_leaders(
     }
     for who in followers {
         if let Some((unit, mover)) = movers.get_mut(who.entity) {
-            let scene = senses.scene(unit.site);
-            Planner {
-                scene,
-                fields: &senses.fields,
-                places: &places,
-                fighters: &fighters,
-                formations: &formations,
-                first: false,
-            }
-            .plan(unit, mover, &mut plans);
+            Planner::new(&senses, unit, &places, &fighters, &formations).plan(unit, mover, &mut plans);
         }
     }
     formations.0.clear();

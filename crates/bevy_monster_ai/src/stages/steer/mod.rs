@@ -83,16 +83,7 @@ pub(crate) fn plan_legs(
     mut places: ResMut<Places>,
 ) -> Plans {
     let mut plans: Plans = movers.run(Duty::Steer, |unit, mover, plans| {
-        let scene = senses.scene(unit.site);
-        Planner {
-            scene,
-            fields: &senses.fields,
-            places: &places,
-            fighters: &fighters,
-            formations: &formations,
-            first: true,
-        }
-        .plan(unit, mover, plans)
+        Planner { first: true, ..Planner::new(&senses, unit, &places, &fighters, &formations) }.plan(unit, mover, plans)
     });
 
     // Places are given out one at a time, and those who asked then plan again.
@@ -107,15 +98,7 @@ pub(crate) fn plan_legs(
         });
         if let Some((unit, mut mover)) = movers.get_mut(who.entity) {
             mover.0.bypass_change_detection().claim = claim;
-            Planner {
-                scene,
-                fields: &senses.fields,
-                places: &places,
-                fighters: &fighters,
-                formations: &formations,
-                first: false,
-            }
-            .plan(unit, mover, &mut plans);
+            Planner::new(&senses, unit, &places, &fighters, &formations).plan(unit, mover, &mut plans);
         }
     }
     plans
@@ -177,16 +160,7 @@ pub(crate) fn follow_new_routes(
 ) -> Plans {
     for who in answered {
         if let Some((unit, mover)) = movers.get_mut(who.entity) {
-            let scene = senses.scene(unit.site);
-            Planner {
-                scene,
-                fields: &senses.fields,
-                places: &places,
-                fighters: &fighters,
-                formations: &formations,
-                first: false,
-            }
-            .plan(unit, mover, &mut plans);
+            Planner::new(&senses, unit, &places, &fighters, &formations).plan(unit, mover, &mut plans);
         }
     }
     plans

@@ -8,9 +8,9 @@ use monster_nav::{Grid, Trip, steer};
 
 use super::{Ask, Finding, Plans};
 use crate::{
-    index::{Actor, Scene, Seen, Wake, is_within_leash},
+    index::{Actor, Scene, Seen, Senses, Wake, is_within_leash},
     scratch::{Formations, Report},
-    unit::{BattleMove, CombatState, Pursuit, Stop, Who},
+    unit::{BattleMove, CombatState, Pursuit, Stop, Unit, Who},
     zone::{GroundFields, Millis, Places},
 };
 
@@ -70,7 +70,18 @@ pub(super) struct Planner<'a> {
     pub first: bool,
 }
 
-impl Planner<'_> {
+impl<'a> Planner<'a> {
+    /// For a unit's plan, after the first of the step.
+    pub(super) fn new(
+        senses: &'a Senses,
+        unit: &Unit,
+        places: &'a Places,
+        fighters: &'a Query<'a, 'a, &'static CombatState>,
+        formations: &'a Formations,
+    ) -> Self {
+        Self { scene: senses.scene(unit.site), fields: &senses.fields, places, fighters, formations, first: false }
+    }
+
     /// Whom an entity fights.
     pub(super) fn target_of(&self, entity: Entity) -> Option<Who> {
         self.fighters.get(entity).ok()?.target
