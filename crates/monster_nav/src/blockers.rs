@@ -1,46 +1,45 @@
-//! Which cells block one way of moving, as bits, so that a short line in the open is cleared without visiting its cells.
+//! Which cells block something, as bits, so that a short line in the open is cleared without visiting its cells.
 
 use glam::IVec2;
 
 use crate::grid::Cell;
 use crate::lattice::TILE;
-use crate::moves::Moves;
 
-/// The side of a patch, whose cells are the bits of one word, row by row.
-const PATCH: i32 = 8;
 /// A box with a longer side is not worth looking through: following the line itself is quicker.
 const LONGEST: i32 = 32;
+/// How many cells of a row one read is sure to give.
+const STRIP: i32 = 56;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blockers {
     size: IVec2,
-    patches_across: i32,
-    patches: Vec<u64>,
+    /// The bytes of a row, which are those of whole tiles.
+    stride: usize,
+    /// Row by row, with a word to spare at the end.
+    bytes: Vec<u8>,
     /// How many bits are set.
     blocked: i32,
 }
 
 impl Blockers {
     /// `cells` are row by row.
-    pub(crate) fn new(size: IVec2, cells: &[Cell], moves: Moves) -> Self {
-        let count = (size + PATCH - 1) / PATCH;
-        let mut patches = vec![0_u64; count.element_product() as usize];
-        for (y, row) in (0..).zip(cells.chunks(size.x as usize)) {
-            for (patch, cells) in patches[(y / PATCH * count.x) as usize..].iter_mut().zip(row.chunks(PATCH as usize)) {
-                let bits = cells.iter().rev().fold(0, |bits, &cell| bits << 1 | u64::from(moves.is_blocked_by(cell)));
-                *patch |= bits << (y % PATCH * PATCH);
+    pub(crate) fn new(size: IVec2, cells: &[Cell], blocks: impl Fn(Cell) -> bool) -> Self {
+        let stride = (size.x as usize).next_multiple_of(TILE as usize) / 8;
+        let mut bytes = vec![0_u8; stride * size.y as usize + 8];
+        for (bytes, row) in bytes.chunks_mut(stride).zip(cells.chunks(size.x as usize)) {
+            for (byte, cells) in bytes.iter_mut().zip(row.chunks(8)) {
+                *byte = cells.iter().rev().fold(0, |bits, &cell| bits << 1 | u8::from(blocks(cell)));
             }
         }
-        let blocked = patches.iter().map(|patch| patch.count_ones() as i32).sum();
-        Self { size, patches_across: count.x, patches, blocked }
+        let blocked = bytes.iter().map(|byte| byte.count_ones() as i32).sum();
+        Self { size, stride, bytes, blocked }
     }
 
     /// The cell must be on the map.
     pub(crate) fn set(&mut self, cell: IVec2, blocks: bool) {
-        let patch = &mut self.patches[(cell.y / PATCH * self.patches_across + cell.x / PATCH) as usize];
-        let bit = 1 << (cell.y % PATCH * PATCH + cell.x % PATCH);
-        self.blocked += i32::from(blocks) - i32::from(*patch & bit != 0);
-        *patch = if blocks { *patch | bit } else { *patch & !bit };
+        let (byte, bit) = (&mut self.bytes[cell.y as usize * self.stride + cell.x as usize / 8], 1 << (cell.x % 8));
+        self.blocked += i32::from(blocks) - i32::from(*byte & bit != 0);
+        *byte = if blocks { *byte | bit } else { *byte & !bit };
     }
 
     pub(crate) fn size(&self) -> IVec2 {
@@ -52,26 +51,27 @@ impl Blockers {
         self.blocked == self.size.element_product()
     }
 
+    #[inline]
+    fn word(&self, first_byte: usize) -> u64 {
+        self.bytes.get(first_byte..first_byte + 8).and_then(|word| word.try_into().ok()).map_or(0, u64::from_le_bytes)
+    }
+
     /// One bit for each free cell of row `y` in a column of tiles. Cells off the map are not free.
     pub(crate) fn free_row(&self, tile_x: i32, y: i32) -> u64 {
         if y >= self.size.y {
             return 0;
         }
-        let row = &self.patches[(y / PATCH * self.patches_across) as usize..][..self.patches_across as usize];
-        let mut bytes = [0; 8];
-        for (byte, patch) in bytes.iter_mut().zip(&row[(tile_x * TILE / PATCH) as usize..]) {
-            *byte = (patch >> (y % PATCH * PATCH)) as u8;
-        }
-        !u64::from_le_bytes(bytes) & u64::MAX >> (TILE - (self.size.x - tile_x * TILE).min(TILE))
+        let on_the_map = u64::MAX >> (TILE - (self.size.x - tile_x * TILE).min(TILE));
+        !self.word(y as usize * self.stride + tile_x as usize * 8) & on_the_map
     }
 
     /// Becomes a copy of the blockers of a map of the same size. Returns the tiles in which they differed.
     pub(crate) fn catch_up(&mut self, now: &Blockers) -> Vec<IVec2> {
-        let (across, mut tiles) = (self.patches_across as usize, Vec::new());
-        let rows = (0..).zip(self.patches.chunks_mut(across).zip(now.patches.chunks(across)));
+        let mut tiles = Vec::new();
+        let rows = (0..).zip(self.bytes.chunks_mut(self.stride).zip(now.bytes.chunks(self.stride)));
         for (y, (was, is)) in rows.filter(|(_, (was, is))| was != is) {
-            let changed = (0..).zip(was.iter().zip(is)).filter(|(_, (was, is))| was != is);
-            tiles.extend(changed.map(|(x, _)| IVec2::new(x, y) * PATCH / TILE));
+            let changed = (0..).zip(was.chunks(8).zip(is.chunks(8))).filter(|(_, (was, is))| was != is);
+            tiles.extend(changed.map(|(x, _)| IVec2::new(x, y / TILE)));
             was.copy_from_slice(is);
         }
         self.blocked = now.blocked;
@@ -80,48 +80,63 @@ impl Blockers {
         tiles
     }
 
-    /// Whether the cells from `low` to `high` are on the map and none blocks. It is also false for a large box.
+    /// Whether none of the cells from `low` to `high`, which must be on the map, blocks. It is also false for a large box.
     #[inline]
     pub(crate) fn surely_none(&self, low: IVec2, high: IVec2) -> bool {
-        if low.min_element() < 0 || high.cmpge(self.size).any() || (high - low).max_element() > LONGEST {
+        let span = high - low;
+        if (span.x | span.y) >= LONGEST {
             return false;
         }
-        // How many of a patch's rows or columns lie before and after the box.
-        let margins =
-            |patch: i32, low: i32, high: i32| ((low - patch * PATCH).max(0), ((patch + 1) * PATCH - 1 - high).max(0));
-        for y in low.y / PATCH..high.y / PATCH + 1 {
-            let (below, above) = margins(y, low.y, high.y);
-            let rows = (u64::MAX << (below * PATCH)) & (u64::MAX >> (above * PATCH));
-            for x in low.x / PATCH..high.x / PATCH + 1 {
-                let (left, right) = margins(x, low.x, high.x);
-                let columns = u64::from_ne_bytes([(u8::MAX << left) & (u8::MAX >> right); 8]);
-                if self.patches[(y * self.patches_across + x) as usize] & rows & columns != 0 {
-                    return false;
+        let first = low.y as usize * self.stride + low.x as usize / 8;
+        let rows = (0..span.y as usize + 1).fold(0, |all, row| all | self.word(first + row * self.stride));
+        rows >> (low.x & 7) << (63 - span.x) == 0
+    }
+
+    /// Whether `matters` says so of any cell of a row, from `first` to `last`, that blocks. They must be on the map.
+    #[inline]
+    pub(crate) fn any_in_row(&self, y: i32, mut first: i32, last: i32, matters: impl Fn(IVec2) -> bool) -> bool {
+        while first <= last {
+            let word = self.word(y as usize * self.stride + first as usize / 8) >> (first & 7);
+            let mut bits = word & u64::MAX >> (63 - (last - first).min(STRIP - 1));
+            while bits != 0 {
+                if matters(IVec2::new(first + bits.trailing_zeros() as i32, y)) {
+                    return true;
                 }
+                bits &= bits - 1;
             }
+            first += STRIP;
         }
-        true
+        false
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::grid::block;
 
     #[test]
-    fn a_box_is_clear_unless_it_holds_the_blocker_or_leaves_the_map() {
+    fn a_box_is_clear_unless_it_holds_the_blocker() {
         let size = IVec2::new(19, 11);
-        let cells = || (-1..=size.y).flat_map(|y| (-1..=size.x).map(move |x| IVec2::new(x, y)));
-        let mut blockers = Blockers::new(size, &[Cell::Free; 19 * 11], Moves::Walk);
+        let mut blockers = Blockers::new(size, &[Cell::Free; 19 * 11], Cell::blocks_walking);
         for blocker in [IVec2::ZERO, IVec2::new(7, 8), IVec2::new(8, 7), size - 1] {
             blockers.set(blocker, true);
-            for (low, high) in cells().flat_map(|low| cells().map(move |high| (low, high))) {
-                if low.cmple(high).all() {
-                    let on_map = low.min_element() >= 0 && high.cmplt(size).all();
-                    assert_eq!(blockers.surely_none(low, high), on_map && blocker != blocker.clamp(low, high));
-                }
+            for (low, high) in
+                block(IVec2::ZERO, size - 1).flat_map(|low| block(low, size - 1).map(move |high| (low, high)))
+            {
+                assert_eq!(blockers.surely_none(low, high), blocker != blocker.clamp(low, high));
             }
             blockers.set(blocker, false);
+        }
+    }
+
+    #[test]
+    fn a_long_row_shows_just_the_blockers_in_its_span() {
+        for x in 0..150 {
+            let mut blockers = Blockers::new(IVec2::new(150, 2), &[Cell::Free; 300], Cell::blocks_walking);
+            blockers.set(IVec2::new(x, 1), true);
+            assert_eq!(blockers.any_in_row(1, 3, 140, |cell| cell.x == x), (3..=140).contains(&x));
+            assert!(!blockers.any_in_row(0, 0, 149, |_| true));
         }
     }
 }

@@ -8,7 +8,7 @@
 use glam::{DVec2, IVec2, Vec2};
 
 use crate::blockers::Blockers;
-use crate::grid::{Grid, block, cell_of, floor};
+use crate::grid::{Grid, block, cell_of};
 use crate::moves::Moves;
 
 // How far a body may overlap a blocked cell, in multiples of the frame's slack.
@@ -63,8 +63,7 @@ impl<'a> Body<'a> {
 
     /// Whether it stands clear of every cell that blocks it. Touching is allowed.
     pub fn fits(self, at: Vec2) -> bool {
-        let (at, radius) = (self.grid.frame.local(at), self.grid.frame.radius(self.radius));
-        self.is_in_the_open(at, at, radius) || self.room(at, radius).is_some()
+        self.room(at).is_some()
     }
 
     /// Whether it stays clear of every cell that blocks it, all the way along a straight line.
@@ -73,18 +72,13 @@ impl<'a> Body<'a> {
     /// accepted line [`fits`](Self::fits) and can be walked on from. The cost is that of the cells crossed up to the
     /// first block.
     pub fn can_walk(self, from: Vec2, to: Vec2) -> bool {
-        let (from, to, radius) =
-            (self.grid.frame.local(from), self.grid.frame.local(to), self.grid.frame.radius(self.radius));
-        let reach = |room: f64| (radius - WALKING * self.grid.frame.slack).min(room - HAIR);
-        self.is_in_the_open(from, to, radius)
-            || self.room(to, radius).is_some_and(|room| self.sweep(from, to, radius, reach(room)))
+        let reach = |room: f64| (self.radius_in_cells() - WALKING * self.grid.frame.slack).min(room - HAIR);
+        self.is_in_the_open(from, to) || self.room(to).is_some_and(|room| self.sweep(from, to, reach(room)))
     }
 
     /// Like [`can_walk`](Self::can_walk), with enough to spare that the rest of the line passes from any point on it.
     pub(crate) fn can_plan(self, from: Vec2, to: Vec2) -> bool {
-        let (from, to, radius) =
-            (self.grid.frame.local(from), self.grid.frame.local(to), self.grid.frame.radius(self.radius));
-        self.is_in_the_open(from, to, radius) || self.sweep(from, to, radius, radius - PLANNING * self.grid.frame.slack)
+        self.is_in_the_open(from, to) || self.sweep(from, to, self.radius_in_cells() - PLANNING * self.grid.frame.slack)
     }
 
     /// The furthest point that it reaches on the way to `to`. That is `from` if it does not fit there.
@@ -128,7 +122,7 @@ impl<'a> Body<'a> {
             return None;
         }
         let at = self.grid.frame.local(at);
-        let place = self.nudge(at, self.grid.frame.radius(self.radius)).or_else(|| self.nearest_square(at, footprint));
+        let place = self.nudge(at, self.radius_in_cells()).or_else(|| self.nearest_square(at, footprint));
         place.map(|place| self.grid.frame.world(place))
     }
 
@@ -196,10 +190,15 @@ impl<'a> Body<'a> {
 
     /// Whether no block is anywhere near a short line, which is the usual case and quick to see.
     #[inline]
-    fn is_in_the_open(self, from: DVec2, to: DVec2, radius: f64) -> bool {
-        self.holds(from, radius)
-            && self.holds(to, radius)
-            && self.blockers().surely_none((from.min(to) - radius).as_ivec2(), (from.max(to) + radius).as_ivec2())
+    fn is_in_the_open(self, from: Vec2, to: Vec2) -> bool {
+        self.grid
+            .frame
+            .box_round(from, to, self.radius)
+            .is_some_and(|(low, high)| self.blockers().surely_none(low, high))
+    }
+
+    fn radius_in_cells(self) -> f64 {
+        self.grid.frame.radius(self.radius)
     }
 
     /// The offset to `at` from the nearest blocked point, if one is closer than `reach`.
@@ -214,9 +213,13 @@ impl<'a> Body<'a> {
         nearest
     }
 
-    /// The distance to the nearest block, up to `radius`, if the body fits.
-    fn room(self, at: DVec2, radius: f64) -> Option<f64> {
-        let least = radius - STANDING * self.grid.frame.slack;
+    /// The distance in cells to the nearest block, up to its radius, if the body fits.
+    fn room(self, at: Vec2) -> Option<f64> {
+        let radius = self.radius_in_cells();
+        if self.is_in_the_open(at, at) {
+            return Some(radius);
+        }
+        let (at, least) = (self.grid.frame.local(at), radius - STANDING * self.grid.frame.slack);
         if !self.holds(at, least) {
             return None;
         }
@@ -224,9 +227,9 @@ impl<'a> Body<'a> {
     }
 
     /// Whether the body fits at `from`, and the line keeps `reach` from every block or as far as `from` does.
-    fn sweep(self, from: DVec2, to: DVec2, radius: f64, reach: f64) -> bool {
-        let Some(room) = self.room(from, radius) else { return false };
-        let reach = reach.min(room - HAIR);
+    fn sweep(self, from: Vec2, to: Vec2, reach: f64) -> bool {
+        let Some(room) = self.room(from) else { return false };
+        let (from, to, reach) = (self.grid.frame.local(from), self.grid.frame.local(to), reach.min(room - HAIR));
         if !self.holds(to, reach) {
             return false;
         }
@@ -234,25 +237,20 @@ impl<'a> Body<'a> {
         if line == DVec2::ZERO {
             return true;
         }
-        // Scan strips across the longer axis, which is called x from here on.
-        let steep = line.y.abs() > line.x.abs();
-        let (a, b) = if steep { (DVec2::new(from.y, from.x), DVec2::new(to.y, to.x)) } else { (from, to) };
-        let slope = (b.y - a.y) / (b.x - a.x);
-        let (low, high) = (a.min(b) - reach, a.max(b) + reach);
-        let spread = slope.abs() * (0.5 + reach) + reach;
-        let (first, last) = (floor(low.x), floor(high.x));
-        for strip in 0..last - first + 1 {
-            let x = if a.x < b.x { first + strip } else { last - strip };
-            let middle = a.y + (f64::from(x) + 0.5 - a.x) * slope;
-            // Both bounds are inside the map, so truncating them is flooring them.
-            for y in (middle - spread).max(low.y) as i32..(middle + spread).min(high.y) as i32 + 1 {
-                let cell = if steep { IVec2::new(y, x) } else { IVec2::new(x, y) };
-                if self.is_blocked_at(cell) && gap_squared(cell, from, line) < reach * reach {
-                    return false;
-                }
-            }
-        }
-        true
+        // The bounds are inside the map, so truncating them is flooring them.
+        let edge = self.grid.frame.size.as_dvec2() - 0.5;
+        let (low, high) = ((from.min(to) - reach).max(DVec2::ZERO), (from.max(to) + reach).min(edge));
+        // A line that is all but level is as long in each of its rows as it is in all.
+        let slope = if line.y.abs() > HAIR { line.x / line.y } else { 0.0 };
+        let spread = if line.y.abs() > HAIR { slope.abs() * (0.5 + reach) + reach + HAIR } else { f64::INFINITY };
+        let (bottom, top, blockers) = (low.y as i32, high.y as i32, self.blockers());
+        (0..top - bottom + 1).all(|row| {
+            let y = if line.y > 0.0 { bottom + row } else { top - row };
+            let middle = from.x + (f64::from(y) + 0.5 - from.y) * slope;
+            let (left, right) = (middle - spread, middle + spread);
+            let (first, last) = (if left > low.x { left } else { low.x }, if right < high.x { right } else { high.x });
+            !blockers.any_in_row(y, first as i32, last as i32, |cell| gap_squared(cell, from, line) < reach * reach)
+        })
     }
 }
 

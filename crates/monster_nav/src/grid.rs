@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{DVec2, IVec2, UVec2, Vec2};
+use glam::{DVec2, IVec2, UVec2, Vec2, Vec4, Vec4Swizzles};
 
 use crate::blockers::Blockers;
 use crate::heights::Heights;
@@ -80,6 +80,10 @@ pub(crate) struct Frame {
     pub(crate) cell_size: f64,
     /// In cells: a few times the rounding error of a position anywhere on the map.
     pub(crate) slack: f64,
+    /// The origin and the size in cells, each twice over, for [`Self::box_round`].
+    origins: Vec4,
+    sizes: Vec4,
+    cells_per_unit: f32,
 }
 
 impl Frame {
@@ -93,7 +97,34 @@ impl Frame {
             return Err(GridError::Origin(origin));
         }
         let slack = (2.0 * f64::from(f32::EPSILON) * farthest).max(1e-5);
-        Ok(Frame { size, origin: origin.as_dvec2(), cell_size: cell_size.into(), slack })
+        let twice = |pair: Vec2| Vec4::from((pair, pair));
+        let (origins, sizes, cells_per_unit) = (twice(origin), twice(size.as_vec2()), cell_size.recip());
+        Ok(Frame {
+            size,
+            origin: origin.as_dvec2(),
+            cell_size: cell_size.into(),
+            slack,
+            origins,
+            sizes,
+            cells_per_unit,
+        })
+    }
+
+    /// The lowest and the highest cell of a box that holds, with room for any rounding, all that is within `radius` of a
+    /// line. `None` if that leaves the map.
+    #[inline]
+    pub(crate) fn box_round(&self, from: Vec2, to: Vec2, radius: f32) -> Option<(IVec2, IVec2)> {
+        // Adding this leaves a number's rounded value in its lowest bits, which is quicker than a cast.
+        const ROUNDER: f32 = (3 << 22) as f32;
+        let margin = Vec4::splat(radius.abs() * self.cells_per_unit + 16.0 * self.slack as f32);
+        let ends = (Vec4::from((from, to)) - self.origins) * self.cells_per_unit;
+        let (lows, highs) = (ends - margin, ends + margin);
+        if !(lows.cmpgt(Vec4::ZERO) & highs.cmplt(self.sizes)).all() {
+            return None;
+        }
+        let corners = Vec4::from((lows.min(lows.zwxy()).xy(), highs.max(highs.zwxy()).xy()));
+        let [left, bottom, right, top] = (corners - 0.5 + ROUNDER).to_array().map(|it| (it.to_bits() & 0xffff) as i32);
+        Some((IVec2::new(left, bottom), IVec2::new(right, top)))
     }
 
     #[inline]
@@ -155,6 +186,8 @@ pub struct Grid {
     pub(crate) heights: Option<Arc<Heights>>,
     /// For each of `Moves::ALL`.
     pub(crate) blockers: [Blockers; 3],
+    /// The cells that block sight.
+    pub(crate) opaque: Blockers,
 }
 
 /// Two grids are equal if they have the same cells in the same place, however they came by them.
@@ -180,8 +213,9 @@ impl Grid {
     }
 
     pub(crate) fn new(frame: Frame, cells: Vec<Cell>, heights: Option<Arc<Heights>>) -> Grid {
-        let blockers = Moves::ALL.map(|moves| Blockers::new(frame.size, &cells, moves));
-        Grid { frame, cells, original: None, heights, blockers }
+        let blockers = Moves::ALL.map(|moves| Blockers::new(frame.size, &cells, |cell| moves.is_blocked_by(cell)));
+        let opaque = Blockers::new(frame.size, &cells, Cell::blocks_sight);
+        Grid { frame, cells, original: None, heights, blockers, opaque }
     }
 
     /// Puts the low corner at `origin` and makes each cell `cell_size` world units wide.
@@ -215,6 +249,7 @@ impl Grid {
         let Some(index) = self.index(cell) else { return false };
         self.original.get_or_insert_with(|| self.cells.clone());
         self.cells[index] = to;
+        self.opaque.set(cell, to.blocks_sight());
         for (blockers, moves) in self.blockers.iter_mut().zip(Moves::ALL) {
             blockers.set(cell, moves.is_blocked_by(to));
         }

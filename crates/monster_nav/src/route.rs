@@ -89,6 +89,33 @@ impl Route {
         true
     }
 
+    /// Takes all its short cuts now, and checks the whole way, so that [`advance`](Self::advance) need check nothing.
+    ///
+    /// Returns false, and stays as it was, if it can no longer be followed from `from`.
+    pub fn straighten(&mut self, body: Body, from: Vec2) -> bool {
+        let mut corners = Vec::new();
+        let is_free = self.clone().follow_as(body, from, f32::INFINITY, |corner| corners.push(corner));
+        if is_free {
+            *self = Route::new(corners);
+        }
+        is_free
+    }
+
+    /// As [`follow_as`](Self::follow_as), for a walker that has kept to a [straightened](Self::straighten) route on a map
+    /// that has not changed.
+    #[inline]
+    pub fn advance(&mut self, mut from: Vec2, mut length: f32, mut visit: impl FnMut(Vec2)) {
+        self.previous = self.next;
+        while let Some(&corner) = self.points.get(self.next).filter(|_| length > 0.0) {
+            let distance = from.distance(corner);
+            if distance > length {
+                return visit(from + (corner - from) * (length / distance));
+            }
+            visit(corner);
+            (self.next, from, length) = (self.next + 1, corner, length - distance);
+        }
+    }
+
     /// The point to head for from `at`.
     fn rejoin(&self, body: Body, at: Vec2) -> Option<usize> {
         let next = self.next.min(self.points.len() - 1);

@@ -10,6 +10,13 @@ impl Grid {
     /// The two cells that hold the points do not count, so a unit pushed into the face of a wall can still be seen.
     /// A line may graze one corner, but does not pass between two blockers that touch diagonally.
     pub fn sees(&self, a: Vec2, b: Vec2) -> bool {
+        let is_in_the_open =
+            self.frame.box_round(a, b, 0.0).is_some_and(|(low, high)| self.opaque.surely_none(low, high));
+        is_in_the_open && self.heights.is_none() || self.traces(a, b)
+    }
+
+    #[inline(never)]
+    fn traces(&self, a: Vec2, b: Vec2) -> bool {
         // Tracing both directions from the same end makes them round alike.
         let (a, b) = if (a.x, a.y) <= (b.x, b.y) { (a, b) } else { (b, a) };
         let (a, b) = (self.frame.local(a), self.frame.local(b));
