@@ -51,15 +51,20 @@ pub(crate) fn finally(world: &mut World, work: impl FnOnce(&mut World), tidy: im
 }
 
 fn fire_all(world: &mut World) {
-    let mut waiting = world.resource::<Outbox>().len();
-    let (limit, mut links) = (LONGEST_CHAIN + LINKS_PER_EVENT * waiting, 0);
-    tell_triggers(world);
-    while waiting > 0 {
+    let mut before = world.resource::<Outbox>().len() + 1;
+    let (limit, mut links) = (LONGEST_CHAIN + LINKS_PER_EVENT * (before - 1), 0);
+    loop {
+        let mut outbox = world.resource_mut::<Outbox>();
+        if outbox.has_unheard() {
+            outbox = heard_outbox(world);
+        }
+        let waiting = outbox.len();
+        links += usize::from(waiting >= std::mem::replace(&mut before, waiting));
         if links == limit {
             return end_chain(world, links);
         }
-        let before = std::mem::replace(&mut waiting, fire_next(world));
-        links += usize::from(waiting >= before);
+        let Some(report) = outbox.pop() else { return };
+        fire(world, report);
     }
 }
 
@@ -68,28 +73,27 @@ fn end_chain(world: &mut World, links: usize) {
     *world.resource_mut() = Delivery::EndingAChain;
     let message = format!(
         "observers have answered events with orders {links} times over, so the chain is cut here; \
-        look for two that answer each other, such as thorns against thorns"
+         look for two that answer each other, such as thorns against thorns"
     );
     let mut outbox = world.resource_mut::<Outbox>();
     outbox.push(Fault { entity: None, message });
-    let waiting = outbox.len();
+    for _ in 0..outbox.len() {
+        heard_outbox(world).pop().into_iter().for_each(|report| fire(world, report));
+    }
     tell_triggers(world);
-    (0..waiting).for_each(|_| _ = fire_next(world));
 }
 
-/// Fires the first event, which the triggers of rules have heard, and has them hear of what it leads to. Returns how many
-/// then wait.
-fn fire_next(world: &mut World) -> usize {
-    let Some(report) = world.resource_mut::<Outbox>().pop() else { return 0 };
+/// The outbox, once the triggers of rules have heard of all that is in it.
+fn heard_outbox(world: &mut World) -> Mut<'_, Outbox> {
+    tell_triggers(world);
+    world.resource_mut()
+}
+
+#[inline(always)]
+fn fire(world: &mut World, report: Report) {
     if let Report::Fault(fault) = &report {
         log::warn!("{}", fault.message);
     }
     report.trigger(world);
     world.flush();
-    let outbox = world.resource::<Outbox>();
-    if !outbox.has_unheard() {
-        return outbox.len();
-    }
-    tell_triggers(world);
-    world.resource::<Outbox>().len()
 }

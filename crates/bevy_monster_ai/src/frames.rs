@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use bevy_time::{Real, Time, TimeUpdateStrategy, Virtual};
 
 use crate::{
-    glide::{follow_shifts, glide, publish_velocities},
+    glide::{glide, notice_moves, publish_velocities},
     scratch::{Outbox, run},
     settings::MonsterAiSettings,
     stages::sense,
@@ -71,7 +71,7 @@ fn run_frame(world: &mut World, mut slow_frames: Local<u32>) {
         note_pace(world, dropped_time, &mut slow_frames);
     }
     run(world, sense::track_parents, ());
-    run(world, follow_shifts, ());
+    run(world, notice_moves, None);
     clock = world.resource_mut::<MonsterAiClock>();
     clock.waited = clock.waited.min(length);
     let drawn = clock.waited.div_duration_f32(length);

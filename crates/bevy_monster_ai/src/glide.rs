@@ -1,46 +1,103 @@
 //! What happens to a leg between steps.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{change_detection::Tick, prelude::*, system::SystemChangeTick};
 use bevy_transform::components::Transform;
 use glam::Vec2;
 use monster_nav::Body;
 
 use crate::{
-    index::{Activity, Duty, KindCache, Maps, Pass, Roster},
+    index::{Agenda, Columns, Duty, KindCache, Maps, Pass, Roster, Wake, bits},
     settings::{MonsterAiSettings, Plane},
     unit::{BattleMove, DesiredVelocity, LARGEST_SHIFT, Unit, slide},
     zone::{MonsterAiClock, PerSite, Routes, Sites},
 };
 
-/// Follows the game's moves of the units that the plugin draws.
-pub(crate) fn follow_shifts(
-    settings: Res<MonsterAiSettings>,
-    kinds: Res<KindCache>,
-    roster: Res<Roster>,
+/// Change ticks that are no news to [`notice_moves`].
+#[derive(Resource, Default)]
+pub(crate) struct OwnWrites {
+    /// Of the latest pass that moved the units along their legs.
+    pub moves: Tick,
+    /// Of the latest that planned legs.
+    pub plans: Tick,
+}
+
+type Placed = (&'static Unit, &'static mut BattleMove, &'static mut Transform, Has<DesiredVelocity>);
+
+/// Wakes the units that have a new leg, or that the game has moved. It is all that looks at every unit, and of most it reads
+/// only two change ticks. Given the tick at which a step began, it takes no move since then for a shift.
+pub(crate) fn notice_moves(
+    In(step_began): In<Option<Tick>>,
+    (settings, kinds, roster, sites): (Res<MonsterAiSettings>, Res<KindCache>, Res<Roster>, Res<Sites>),
     maps: Maps,
-    sites: Res<Sites>,
-    mut units: Query<(&Activity, &Unit, &mut BattleMove, &mut Transform), Without<DesiredVelocity>>,
+    ticks: SystemChangeTick,
+    own_writes: Res<OwnWrites>,
+    agenda: ResMut<Agenda>,
+    mut units: Query<Placed>,
 ) {
-    let (plane, largest) = (settings.plane, LARGEST_SHIFT * kinds.scale);
-    units.iter_mut().for_each(|(activity, unit, mut movement, transform)| {
-        // A walker may have been moved long ago, while its site stood still.
-        let may_walk = activity.is_due(Duty::Steer);
-        // The comparison spares most units a look at their parent.
-        let is_shifted = || transform.translation != movement.drawn && movement.was_moved(transform.translation, plane);
-        if !(may_walk || transform.is_changed()) || !is_shifted() {
-            return;
+    let (plane, largest, agenda) = (settings.plane, LARGEST_SHIFT * kinds.scale, agenda.into_inner());
+    let news = |changed: &[Tick], first| news_among(&changed[first..], &ticks, &own_writes);
+    for table in units.contiguous_iter_mut().into_iter().flatten() {
+        let mut table = Placed::table(table);
+        let mut table = Placed::rows(&mut table);
+        for first in (0..table.0.len()).step_by(TICKS_AT_ONCE) {
+            let (replanned, written) = (news(table.1.changed, first), news(table.2.changed, first));
+            for place in bits(replanned | written) {
+                let (unit, mut movement, transform, physics) = Placed::row(&mut table, first + usize::from(place));
+                let is_moved = written >> place & 1 == 1 && transform.translation != movement.drawn;
+                if is_moved || replanned >> place & 1 == 1 {
+                    agenda.wake(unit.who.id, [Duty::Sense, Duty::Steer]);
+                }
+                // The game may have started a march, and a marcher sees otherwise.
+                if is_moved && movement.is_settled || movement.lane().is_some() {
+                    agenda.wake(unit.who.id, Duty::CHASE);
+                }
+                let is_in_the_step = |began| transform.last_changed().is_newer_than(began, ticks.this_run());
+                if !is_moved
+                    || physics
+                    || step_began.is_some_and(is_in_the_step)
+                    || !movement.was_moved(transform.translation, plane)
+                {
+                    continue;
+                }
+                if movement.has_leg() && !sites.is_still(unit.site) {
+                    shift_walker(&mut movement, &transform, plane, largest);
+                }
+                if let Some(map) = maps.get(&sites, unit.site)
+                    && !movement.has_leg()
+                    && roster.present(unit.who.id).is_some_and(|seen| seen.driven)
+                {
+                    stop_shove_at_walls(
+                        movement.bypass_change_detection(),
+                        transform,
+                        unit.kind.body(map),
+                        plane,
+                        largest,
+                    );
+                }
+            }
         }
-        if may_walk && movement.has_leg() {
-            shift_walker(&mut movement, &transform, plane, largest);
-        }
-        if let Some(map) = maps.get(&sites, unit.site)
-            && !movement.has_leg()
-            && transform.is_changed()
-            && roster.present(unit.who.id).is_some_and(|seen| seen.driven)
-        {
-            stop_shove_at_walls(movement.bypass_change_detection(), transform, unit.kind.body(map), plane, largest);
-        }
-    });
+    }
+}
+
+const TICKS_AT_ONCE: usize = 64;
+
+/// A bit for each of the first ticks that is later than the system's last run, and is not the plugin's `own`.
+#[inline]
+fn news_among(ticks: &[Tick], system: &SystemChangeTick, own: &OwnWrites) -> u64 {
+    let first_new = system.last_run().get().wrapping_add(1);
+    let span = system.this_run().get().wrapping_sub(first_new);
+    let is_recent = |tick: &Tick| tick.get().wrapping_sub(first_new) < span;
+    let is_news = |tick: &Tick| is_recent(tick) & (*tick != own.moves) & (*tick != own.plans);
+    let as_bits = |ticks: &[Tick]| ticks.iter().rev().fold(0, |bits, tick| bits << 1 | u64::from(is_news(tick)));
+    // Without a branch for each, several are tested at once.
+    match ticks.first_chunk::<TICKS_AT_ONCE>() {
+        None => as_bits(ticks),
+        Some(ticks) if !ticks.iter().fold(false, |any, tick| any | is_recent(tick)) => 0,
+        Some(ticks) => (0..).zip(ticks.as_chunks::<16>().0).fold(0, |bits, (number, few)| {
+            let has_news = few.iter().fold(false, |any, tick| any | is_news(tick));
+            if has_news { bits | as_bits(few) << (16 * number) } else { bits }
+        }),
+    }
 }
 
 /// A walker that the game has moved a little, on a conveyor for instance, walks on from there. One that it has moved
@@ -50,6 +107,7 @@ fn shift_walker(movement: &mut Mut<BattleMove>, transform: &Transform, plane: Pl
     if shift.length() <= largest {
         let movement = movement.bypass_change_detection();
         movement.trail_mut().shift += shift;
+        movement.walk = None;
         movement.drawn = transform.translation;
     } else {
         let planned_from = movement.position;
@@ -71,7 +129,7 @@ fn stop_shove_at_walls(
     let last = stood_at + movement.trail_mut().shift;
     let is_shove = last.distance(now) <= largest && body.fits(last);
     let at = if is_shove { slide(body, last, now) } else { now };
-    movement.trail_mut().shift = at - stood_at;
+    (movement.trail_mut().shift, movement.walk) = (at - stood_at, None);
     if at != now {
         // The sense stage must still find that it was moved.
         movement.draw(at, &mut transform, plane, Some(body.grid()));
@@ -87,25 +145,30 @@ pub(crate) fn glide(
     settings: Res<MonsterAiSettings>,
     maps: Maps,
     sites: Res<Sites>,
+    ticks: SystemChangeTick,
+    mut own_writes: ResMut<OwnWrites>,
     mut routes: ResMut<PerSite<Routes>>,
     mut units: Pass<(&mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
 ) {
     let changed =
         PerSite(sites.all().map(|site| routes[site].seen_by_frames.notices(maps.watch(&sites, site))).collect());
     let plane = settings.plane;
-    units.among(Duty::Steer, |unit, (mut movement, mut transform, physics), (): &mut ()| {
+    own_writes.moves = ticks.this_run();
+    units.each(Duty::Sense, |unit, (mut movement, mut transform, physics), agenda| {
         if physics || !movement.has_leg() {
-            return;
+            return Wake::NextStep;
         }
         let body = maps.get(&sites, unit.site).map(|map| unit.kind.body(map));
         if body.is_some_and(|body| changed[unit.site] && !movement.leg_is_free(so_far, body)) {
             let at = movement.shifted_along_leg(so_far, body);
             movement.end_leg(at);
+            agenda.wake(unit.who.id, [Duty::Steer]);
         } else {
             let movement = movement.bypass_change_detection();
             let at = movement.shifted_along_leg(clock.drawn, body);
             movement.draw(at, &mut transform, plane, body.map(Body::grid));
         }
+        Wake::NextStep
     })
 }
 

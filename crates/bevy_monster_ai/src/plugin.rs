@@ -8,7 +8,9 @@ use crate::{
     delivery::Delivery,
     events::LoadFailed,
     formula::DamageFormula,
-    frames, index,
+    frames,
+    glide::{OwnWrites, notice_moves},
+    index,
     input::LoadError,
     markers, ops, rules,
     rules::Registry,
@@ -92,9 +94,11 @@ impl Plugin for MonsterAiPlugin {
             .init_resource::<Batch>()
             .init_resource::<Formations>()
             .init_resource::<Outbox>()
+            .init_resource::<OwnWrites>()
             .init_resource::<Delivery>()
             .init_resource::<SpareClock>()
-            .init_resource::<Registry>();
+            .init_resource::<Registry>()
+            .add_observer(Outbox::forget_observers);
         let world = app.world_mut();
         world.register_component::<BattleMove>();
         world.register_component::<MonAttrs>();
@@ -114,6 +118,7 @@ impl Plugin for MonsterAiPlugin {
             markers::install(app);
             run(app.world_mut(), rules::raise_triggers, ());
             run(app.world_mut(), sense::track_parents, ());
+            run(app.world_mut(), notice_moves, None);
         });
         markers::observe_disablers(app.world_mut());
 

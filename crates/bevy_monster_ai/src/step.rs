@@ -5,8 +5,8 @@ use std::time::Duration;
 use crate::{
     apply_orders::carry_out_waiting,
     delivery::{deliver, finally},
-    glide::{follow_shifts, publish_velocities},
-    index::{self, KindCache, activity},
+    glide::{notice_moves, publish_velocities},
+    index::{self, Agenda, KindCache},
     markers::observe_disablers,
     ops, rules,
     safety_net::{SpareClock, put_back_resources},
@@ -60,9 +60,11 @@ fn add_stages(schedule: &mut Schedule) {
     schedule.configure_sets((Sense, Spawn, CombatState, CallRespond, TargetSelect, Act, Steer, Death).chain());
     let sense = (
         sense::watch_maps,
-        |world: &mut World| run(world, sense::track_parents, ()),
-        activity::wake_the_moved,
-        sense::read_positions.pipe(sense::update_index),
+        |world: &mut World| {
+            run(world, sense::track_parents, ());
+            run(world, notice_moves, Some(world.resource::<StepProgress>().began));
+        },
+        sense::read_positions,
     );
     let spawn = (
         spawn::time_pack_respawns,
@@ -73,14 +75,15 @@ fn add_stages(schedule: &mut Schedule) {
     let combat_state = (
         ops::drop_lost_enemies,
         ops::spread_noises,
-        (combat_state::spread_news.pipe(combat_state::run_timers).pipe(combat_state::apply_changes))
+        index::wake_followers,
+        combat_state::hear_alerts
+            .pipe(combat_state::run_timers)
+            .pipe(combat_state::apply_changes)
             .pipe(combat_state::lead_groups),
     );
     let call_respond = call_respond::post_calls.pipe(call_respond::answer_calls).pipe(call_respond::apply_answers);
-    let target_select = (
-        activity::find_sightings.pipe(activity::wake_watchers),
-        target_select::select_targets.pipe(target_select::apply_choices),
-    );
+    let target_select =
+        (index::wake_followers, index::wake_on_sight, target_select::select_targets.pipe(target_select::apply_choices));
     let act = (
         act::find_ended_casts.pipe(act::finish_casts),
         act::find_ended_flights.pipe(act::end_flights),
@@ -91,6 +94,7 @@ fn add_stages(schedule: &mut Schedule) {
     let steer = (
         sense::watch_maps,
         steer::form_up,
+        index::wake_followers,
         (steer::plan_legs.pipe(steer::search_routes).pipe(steer::follow_new_routes))
             .pipe(steer::follow_leaders)
             .pipe(steer::place_bodies)
@@ -101,11 +105,12 @@ fn add_stages(schedule: &mut Schedule) {
     let death = (
         ops::targets::end_cycle,
         ops::effects::tick_effects,
-        ops::damage::wake_victims,
         ops::damage::take_damage.pipe(ops::damage::finish_batch),
-        ops::find_auras.pipe(ops::spread_auras).pipe(ops::renew_holds).pipe(ops::change_held_effects),
+        ops::expire_fields.pipe(ops::spread_auras),
+        ops::renew_holds.pipe(ops::change_held_effects),
         spawn::place_units,
-        death::find_old_corpses.pipe(death::gather_leavers),
+        index::wake_followers,
+        death::find_leavers.pipe(death::gather_leavers),
         ops::drop_lost_enemies,
     );
     schedule.add_systems((
@@ -125,7 +130,9 @@ fn add_stages(schedule: &mut Schedule) {
 fn announce_spawns(world: &mut World) {
     finally(world, deliver, |world| {
         put_back_resources(world);
-        Outbox::note_observers(world);
+        if Outbox::note_observers(world) {
+            world.resource_mut::<Agenda>().wake_everyone();
+        }
         world.resource_mut::<StepProgress>().part = StepPart::Deciding;
     });
 }
@@ -206,12 +213,13 @@ pub(crate) fn step(world: &mut World) {
     if !prepare(world) {
         return;
     }
-    run(world, follow_shifts, ());
-    *world.resource_mut() = StepProgress { part: StepPart::Opening, news_was_read: false };
+    let (began, steered) = (world.increment_change_tick(), !world.resource::<StepProgress>().has_skipped_steering);
+    *world.resource_mut() =
+        StepProgress { part: StepPart::Opening, began, news_was_read: false, has_skipped_steering: true };
     let (settings, level) = (world.resource::<MonsterAiSettings>().clone(), ops::CurrentLevel::of(world));
     world.resource_mut::<MonsterAiClock>().begin_step(&settings);
     *world.resource_mut() = level;
-    finally(world, run_stages_and_fire_events, finish_step);
+    finally(world, |world| run_stages_and_fire_events(world, steered), finish_step);
     world.trigger(StepEnded);
     world.flush();
 }
@@ -221,8 +229,14 @@ pub(crate) fn deliver_and_finish(world: &mut World) {
     finally(world, deliver, finish_step);
 }
 
-fn run_stages_and_fire_events(world: &mut World) {
-    run(world, activity::wake_on_time, ());
+/// `has_steered` says whether the steer stage ran in the step before.
+fn run_stages_and_fire_events(world: &mut World, has_steered: bool) {
+    let (now, skipping) = (world.resource::<MonsterAiClock>().now, world.resource::<MonsterAiSettings>().skipping);
+    let mut agenda = world.resource_mut::<Agenda>();
+    agenda.advance_to(now);
+    if !skipping {
+        agenda.wake_everyone();
+    }
     if world.try_run_schedule(MonsterAiStep).is_err() {
         world
             .resource_mut::<Outbox>()
@@ -232,6 +246,9 @@ fn run_stages_and_fire_events(world: &mut World) {
     world.resource_mut::<Batch>().clear();
     if !world.resource::<StepProgress>().news_was_read {
         world.resource_mut::<Pending>().forget_news();
+    }
+    if has_steered && world.resource::<StepProgress>().has_skipped_steering {
+        run(world, steer::drop_plans, ());
     }
     world.resource_mut::<StepProgress>().part = StepPart::Events;
     deliver(world);

@@ -84,6 +84,8 @@ pub(crate) struct Frame {
     origins: Vec4,
     sizes: Vec4,
     cells_per_unit: f32,
+    /// In cells: more than the rounding error of that.
+    margin: f32,
 }
 
 impl Frame {
@@ -107,6 +109,7 @@ impl Frame {
             origins,
             sizes,
             cells_per_unit,
+            margin: 16.0 * slack as f32,
         })
     }
 
@@ -116,7 +119,7 @@ impl Frame {
     pub(crate) fn box_round(&self, from: Vec2, to: Vec2, radius: f32) -> Option<(IVec2, IVec2)> {
         // Adding this leaves a number's rounded value in its lowest bits, which is quicker than a cast.
         const ROUNDER: f32 = (3 << 22) as f32;
-        let margin = Vec4::splat(radius.abs() * self.cells_per_unit + 16.0 * self.slack as f32);
+        let margin = Vec4::splat(radius.abs() * self.cells_per_unit + self.margin);
         let ends = (Vec4::from((from, to)) - self.origins) * self.cells_per_unit;
         let (lows, highs) = (ends - margin, ends + margin);
         if !(lows.cmpgt(Vec4::ZERO) & highs.cmplt(self.sizes)).all() {

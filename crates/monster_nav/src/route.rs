@@ -102,18 +102,20 @@ impl Route {
     }
 
     /// As [`follow_as`](Self::follow_as), for a walker that has kept to a [straightened](Self::straighten) route on a map
-    /// that has not changed.
+    /// that has not changed. Returns the corners that it passes, and where it stops if that is not on the last of them.
     #[inline]
-    pub fn advance(&mut self, mut from: Vec2, mut length: f32, mut visit: impl FnMut(Vec2)) {
+    pub fn advance(&mut self, mut from: Vec2, mut length: f32) -> (&[Vec2], Option<Vec2>) {
         self.previous = self.next;
+        let mut stop = None;
         while let Some(&corner) = self.points.get(self.next).filter(|_| length > 0.0) {
             let distance = from.distance(corner);
             if distance > length {
-                return visit(from + (corner - from) * (length / distance));
+                stop = Some(from + (corner - from) * (length / distance));
+                break;
             }
-            visit(corner);
             (self.next, from, length) = (self.next + 1, corner, length - distance);
         }
+        (&self.points[self.previous..self.next], stop)
     }
 
     /// The point to head for from `at`.

@@ -9,6 +9,7 @@ impl Grid {
     ///
     /// The two cells that hold the points do not count, so a unit pushed into the face of a wall can still be seen.
     /// A line may graze one corner, but does not pass between two blockers that touch diagonally.
+    #[inline]
     pub fn sees(&self, a: Vec2, b: Vec2) -> bool {
         let is_in_the_open =
             self.frame.box_round(a, b, 0.0).is_some_and(|(low, high)| self.opaque.surely_none(low, high));

@@ -7,8 +7,8 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release and in wasm too.
-pub(crate) const LONG_FIGHT: u64 = 0xf76a_1c9d_6e5d_bb5f;
-pub(crate) const LARGE_FIGHT: u64 = 0x2d3c_3fe6_b3f4_f497;
+pub(crate) const LONG_FIGHT: u64 = 0x7d55_81fa_f79c_28d5;
+pub(crate) const LARGE_FIGHT: u64 = 0xb2ed_ec9d_293c_f61e;
 pub(crate) const SOLID_FIGHT: u64 = 0x032d_37c7_b392_9f58;
 
 /// How many have died, and how many have answered a call.

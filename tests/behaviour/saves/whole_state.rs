@@ -14,6 +14,8 @@ const NO_STATE: &[&str] = &[
     "scratch::",
     "delivery::Delivery",
     "ops::build::",
+    "ops::auras::Holds",
+    "glide::OwnWrites",
     "markers::",
     "step::StepsSinceFrame",
     "frames::KeepsTime",

@@ -67,6 +67,7 @@ impl Scene<'_> {
     }
 
     /// Whether an area at `centre` has a clear line to a unit that is `at` a place, and `reach` enough up or down.
+    #[inline(always)]
     fn carries(&self, centre: Vec2, reach: f32, who: Who, at: Vec2) -> bool {
         let is_level = |(map, ground): (&Grid, f32)| {
             map.is_level_with(centre, ground + self.roster.get(who.id).map_or(0.0, Seen::rise), reach)
@@ -75,6 +76,7 @@ impl Scene<'_> {
     }
 
     /// Whether a unit that is `at` a place is in a footprint, with a clear line to that one's place.
+    #[inline(always)]
     pub(crate) fn catches(&self, footprint: &Footprint, who: Who, at: Vec2) -> bool {
         footprint.contains(at) && self.carries(footprint.at, footprint.bound(), who, at)
     }

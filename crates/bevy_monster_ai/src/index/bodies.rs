@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{
     Roster,
-    tiles::{Slot, Tiles},
+    cells::{CellId, Cells},
 };
 use crate::{unit::UnitId, zone::SiteId};
 
@@ -64,8 +64,7 @@ impl Found {
 #[derive(Clone, Copy)]
 struct Address {
     class: u32,
-    slot: Slot,
-    list: u32,
+    cell: CellId,
     index: u32,
 }
 
@@ -73,17 +72,13 @@ struct Class {
     /// Of the bodies that it has had.
     widest: f32,
     len: usize,
-    /// Each holds the number of one list.
-    cells: Tiles,
+    cells: Cells<Disc>,
 }
 
 #[derive(Resource)]
 pub(crate) struct Bodies {
     small: f32,
     classes: Vec<Class>,
-    /// The bodies of each cell, in no stated order.
-    lists: Vec<Vec<Disc>>,
-    spare_lists: Vec<u32>,
     /// By roster row.
     addresses: Vec<Option<Address>>,
 }
@@ -91,8 +86,7 @@ pub(crate) struct Bodies {
 impl Bodies {
     /// `scale` is the world units in a table unit.
     pub(crate) fn new(scale: f32) -> Self {
-        let (classes, lists, spare_lists, addresses) = Default::default();
-        Self { small: SMALL * scale, classes, lists, spare_lists, addresses }
+        Self { small: SMALL * scale, classes: Vec::new(), addresses: Vec::new() }
     }
 
     pub(crate) fn get(&self, id: UnitId) -> Option<&Disc> {
@@ -101,11 +95,16 @@ impl Bodies {
 
     /// Whether it has just this body, in this site.
     pub(crate) fn has(&self, site: SiteId, disc: Disc) -> bool {
-        self.get(disc.id) == Some(&disc) && self.addresses[disc.id.row()].is_some_and(|it| it.slot.site() == site)
+        let is_in_the_site = |it: Address| self.classes[it.class as usize].cells.key_of(it.cell).layer == site.into();
+        self.get(disc.id) == Some(&disc) && self.addresses[disc.id.row()].is_some_and(is_in_the_site)
     }
 
     fn in_row(&self, row: usize) -> Option<&Disc> {
-        self.addresses.get(row)?.map(|Address { list, index, .. }| &self.lists[list as usize][index as usize])
+        self.addresses.get(row)?.map(|address| &self.cell_at(address)[address.index as usize])
+    }
+
+    fn cell_at(&self, address: Address) -> &[Disc] {
+        &self.classes[address.class as usize].cells[address.cell]
     }
 
     /// Adds a body, or moves it.
@@ -116,29 +115,25 @@ impl Bodies {
         }
         let class = &mut self.classes[number];
         class.widest = class.widest.max(disc.radius);
-        let slot = class.cells.slot(site, disc.at);
-        if let Some(old) = self.addresses[row].filter(|old| (old.class as usize, old.slot) == (number, slot)) {
-            return self.lists[old.list as usize][old.index as usize] = disc;
+        let key = class.cells.key(site.into(), disc.at);
+        if let Some(old) =
+            self.addresses[row].filter(|old| old.class as usize == number && class.cells.key_of(old.cell) == key)
+        {
+            return class.cells[old.cell][old.index as usize] = disc;
         }
         self.remove(row);
         let class = &mut self.classes[number];
-        let list = class.cells.get_or_insert(slot, || {
-            self.spare_lists.pop().unwrap_or_else(|| {
-                self.lists.push(Vec::new());
-                self.lists.len() as u32 - 1
-            })
-        });
+        let cell = class.cells.open(key);
+        self.addresses[row] = Some(Address { class: number as u32, cell, index: class.cells[cell].len() as u32 });
+        class.cells[cell].push(disc);
         class.len += 1;
-        let discs = &mut self.lists[list as usize];
-        self.addresses[row] = Some(Address { class: number as u32, slot, list, index: discs.len() as u32 });
-        discs.push(disc);
     }
 
     fn class_of(&mut self, radius: f32) -> usize {
         let (mut number, mut largest) = (0, self.small);
         loop {
             if self.classes.len() == number {
-                self.classes.push(Class { widest: 0.0, len: 0, cells: Tiles::new(CELL * largest) });
+                self.classes.push(Class { widest: 0.0, len: 0, cells: Cells::new(CELL * largest) });
             }
             if radius <= largest || number + 1 == CLASSES {
                 return number;
@@ -149,15 +144,13 @@ impl Bodies {
 
     pub(crate) fn remove(&mut self, row: usize) {
         let Some(address) = self.addresses.get_mut(row).and_then(Option::take) else { return };
-        let (class, discs) = (&mut self.classes[address.class as usize], &mut self.lists[address.list as usize]);
+        let class = &mut self.classes[address.class as usize];
         class.len -= 1;
-        discs.swap_remove(address.index as usize);
-        if let Some(moved) = discs.get(address.index as usize) {
+        class.cells[address.cell].swap_remove(address.index as usize);
+        if let Some(moved) = class.cells[address.cell].get(address.index as usize) {
             self.addresses[moved.id.row()] = Some(address);
-        } else if discs.is_empty() {
-            class.cells.remove(address.slot);
-            self.spare_lists.push(address.list);
         }
+        class.cells.close_if_empty(address.cell);
     }
 
     /// Removes the bodies of units that have been despawned or disabled, which no pass visits.
@@ -181,8 +174,7 @@ impl Bodies {
         mut visit: impl FnMut(&'a [Disc]) -> ControlFlow<()>,
     ) -> bool {
         self.classes.iter().filter(|class| class.len > 0).any(|class| {
-            let visit = |list| visit(&self.lists[list as usize]);
-            class.cells.around(site, centre, range + class.widest, visit).is_break()
+            class.cells.around(site.into(), centre, range + class.widest, |_, discs| visit(discs)).is_break()
         })
     }
 
@@ -192,7 +184,7 @@ impl Bodies {
 
     pub(crate) fn lies_in_a_heap(&self, id: UnitId) -> bool {
         let address = self.addresses.get(id.row()).copied().flatten();
-        address.is_some_and(|address| Self::is_a_heap(&self.lists[address.list as usize]))
+        address.is_some_and(|address| Self::is_a_heap(self.cell_at(address)))
     }
 
     /// Lists the bodies that reach into a circle, in no stated order. It leaves out any heap, and then returns false.

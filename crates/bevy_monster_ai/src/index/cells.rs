@@ -1,17 +1,17 @@
-//! The spatial index: square cells, apart for each site and faction.
+//! The spatial index: square cells, each with a list of what is in it. It holds units, solid bodies, calls and viewers.
+//!
+//! The cells are kept in tiles of 8 by 8, so one look-up finds most of the cells of a search.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Index, IndexMut};
 
 use bevy_platform::collections::HashMap;
-use glam::{IVec2, Vec2};
-use smallvec::SmallVec;
-
-use crate::zone::SiteId;
+use glam::{IVec2, Vec2, Vec4};
 
 /// How many of a cell's items a bounded search looks at.
 pub(crate) const SAMPLE: usize = 32;
 
 /// The places of the bits that are set.
+#[inline]
 pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = u8> {
     std::iter::from_fn(move || {
         let lowest = (mask != 0).then(|| mask.trailing_zeros() as u8);
@@ -20,204 +20,231 @@ pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = u8> {
     })
 }
 
-/// A site, a faction and a cell's two coordinates, packed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Key(u64);
+/// All of a cell's items or, in a crowd, a window of them that `salt` moves, so that each is seen in time.
+#[inline]
+pub(crate) fn sample<T>(items: &[T], salt: u64) -> [&[T]; 2] {
+    if items.len() <= SAMPLE {
+        return [items, &[]];
+    }
+    let (before, after) = items.split_at((salt.wrapping_mul(SAMPLE as u64) % items.len() as u64) as usize);
+    [&after[..after.len().min(SAMPLE)], &before[..SAMPLE.saturating_sub(after.len())]]
+}
+
+/// A cell of a layer, such as a site. No search reaches from one layer into another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Key {
+    /// Its row, above its column.
+    lines: u64,
+    pub layer: u32,
+}
 
 impl Key {
-    const BITS: u32 = 21;
-    const FACTION_BITS: u32 = 6;
-    const HALF: i32 = 1 << (Self::BITS - 1);
-
-    pub(super) fn new(site: SiteId, faction: u8, cell: IVec2) -> Self {
-        let (x, y) = ((cell.x + Self::HALF) as u64, (cell.y + Self::HALF) as u64);
-        Self((u64::from(site.0) << Self::FACTION_BITS | u64::from(faction)) << (2 * Self::BITS) | y << Self::BITS | x)
+    #[inline]
+    fn new(layer: u32, x: i32, y: i32) -> Self {
+        Self { layer, lines: u64::from(y as u32) << 32 | u64::from(x as u32) }
     }
 
-    pub(crate) fn site(self) -> SiteId {
-        self.split().0
+    /// Itself and the eight round it.
+    pub(crate) fn with_neighbours(self) -> impl Iterator<Item = Self> {
+        (0..9).map(move |index| Self::new(self.layer, self.cell().x + index % 3 - 1, self.cell().y + index / 3 - 1))
     }
 
-    pub(super) fn split(self) -> (SiteId, u8, IVec2) {
-        let part = |shift: u32| (self.0 >> shift & ((1 << Self::BITS) - 1)) as i32 - Self::HALF;
-        let top = self.0 >> (2 * Self::BITS);
-        (
-            SiteId((top >> Self::FACTION_BITS) as u16),
-            top as u8 & ((1 << Self::FACTION_BITS) - 1),
-            IVec2::new(part(0), part(Self::BITS)),
-        )
+    fn cell(self) -> IVec2 {
+        IVec2::new(self.lines as i32, (self.lines >> 32) as i32)
+    }
+
+    /// The key of the lowest cell of its tile, and its place in that tile, row by row.
+    fn in_tile(self) -> (Self, usize) {
+        (Self { lines: self.lines & !(7 << 32 | 7), ..self }, (8 * (self.cell().y & 7) + (self.cell().x & 7)) as usize)
     }
 }
 
-/// The cell of a point that is measured in cells.
-#[inline]
-pub(super) fn cell_at(point: Vec2) -> IVec2 {
-    // `floor` is a library call on baseline x86-64. Adding this leaves a number's rounded value in the lowest bits.
-    const ROUNDER: f32 = (3 << 22) as f32;
-    const ZERO: i32 = ROUNDER.to_bits() as i32;
-    // Further out, cells merge.
-    const EDGE: i32 = 1_000_000;
-    let floor = |value: f32| ((value - 0.5 + ROUNDER).to_bits() as i32).clamp(ZERO - EDGE, ZERO + EDGE) - ZERO;
-    IVec2::new(floor(point.x), floor(point.y))
-}
-
-/// All of a cell's items or, in a crowd, a window of them that `salt` moves, so that each is seen in time.
-pub(crate) fn sample(items: &[u32], salt: u64) -> impl Iterator<Item = u32> {
-    let len = items.len();
-    let start = if len > SAMPLE { (salt.wrapping_mul(SAMPLE as u64) % len as u64) as usize } else { 0 };
-    (start..start + len.min(SAMPLE)).map(move |index| items[if index < len { index } else { index - len }])
-}
-
-/// Numbers, by the cell that each is in. A cell keeps its numbers in the order that the caller gives.
 #[derive(Debug)]
-pub(crate) struct Cells {
-    per_unit: f32,
-    map: HashMap<Key, SmallVec<[u32; 4]>>,
-    tally: Tally,
+struct Tile {
+    /// A bit for each place that has a cell.
+    occupied: u64,
+    cells: [CellId; 64],
 }
 
-impl Cells {
-    pub(crate) fn new(size: f32) -> Self {
-        Self { per_unit: size.recip(), map: HashMap::default(), tally: Tally::new(0) }
-    }
+/// A cell that has something in it. Once it is closed, another may get its number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct CellId(u32);
 
-    /// `comes_before` says whether another item of the cell comes before this one. Returns how many the cell then has.
-    pub(crate) fn insert(&mut self, key: Key, item: u32, comes_before: impl Fn(u32) -> bool) -> usize {
-        let items = self.map.entry(key).or_default();
-        items.insert(items.partition_point(|&other| comes_before(other)), item);
-        let count = items.len();
-        if count == 1 {
-            self.tally.add(key);
-        }
-        if self.tally.is_outgrown(self.map.len()) {
-            self.tally = Tally::new(self.map.len());
-            self.map.keys().for_each(|&key| self.tally.add(key));
-        }
-        count
+#[derive(Debug)]
+pub(crate) struct Cells<T> {
+    per_unit: f32,
+    tiles: HashMap<Key, Tile>,
+    cells: Vec<(Key, Vec<T>)>,
+    closed: Vec<CellId>,
+}
+
+impl<T> Index<CellId> for Cells<T> {
+    type Output = Vec<T>;
+
+    #[inline]
+    fn index(&self, cell: CellId) -> &Vec<T> {
+        &self.cells[cell.0 as usize].1
+    }
+}
+
+impl<T> IndexMut<CellId> for Cells<T> {
+    #[inline]
+    fn index_mut(&mut self, cell: CellId) -> &mut Vec<T> {
+        &mut self.cells[cell.0 as usize].1
+    }
+}
+
+impl<T> Cells<T> {
+    /// `size` is the side of a cell.
+    pub(crate) fn new(size: f32) -> Self {
+        Self { per_unit: size.recip(), tiles: HashMap::default(), cells: Vec::new(), closed: Vec::new() }
     }
 
     pub(crate) fn is_empty(&self) -> bool {
-        self.map.is_empty()
+        self.tiles.is_empty()
     }
 
-    /// Removes the item that was inserted with this `comes_before`. Returns how many the cell then has.
-    pub(crate) fn remove(&mut self, key: Key, comes_before: impl Fn(u32) -> bool) -> usize {
-        let Some(items) = self.map.get_mut(&key) else { return 0 };
-        let index = items.partition_point(|&other| comes_before(other));
-        if index < items.len() {
-            items.remove(index);
-        }
-        let count = items.len();
-        if count == 0 {
-            self.map.remove(&key);
-            self.tally.subtract(key);
-        }
-        count
+    /// The numbers, from 0 up, of the rows or columns that hold four coordinates.
+    #[inline]
+    fn lines(&self, coordinates: Vec4) -> [i32; 4] {
+        // `floor` is a library call on baseline x86-64. Adding this leaves a number's rounded value in the lowest bits.
+        const ROUNDER: f32 = ((3 << 22) + (1 << 20)) as f32;
+        // Further out, cells merge.
+        const EDGE: Vec4 = Vec4::splat(1e6);
+        let rounded = (coordinates * self.per_unit - 0.5).min(EDGE).max(-EDGE) + ROUNDER;
+        rounded.to_array().map(|value| (value.to_bits() & 0x1f_ffff) as i32)
     }
 
     #[inline]
-    fn cell(&self, point: Vec2) -> IVec2 {
-        cell_at(point * self.per_unit)
+    pub(crate) fn key(&self, layer: u32, point: Vec2) -> Key {
+        let [x, y, ..] = self.lines(Vec4::from((point, point)));
+        Key::new(layer, x, y)
     }
 
-    pub(crate) fn key(&self, site: SiteId, faction: u8, point: Vec2) -> Key {
-        Key::new(site, faction, self.cell(point))
-    }
-
-    /// Visits the occupied cells of `factions` that a circle may touch, in no stated order.
     #[inline]
+    pub(crate) fn key_of(&self, cell: CellId) -> Key {
+        self.cells[cell.0 as usize].0
+    }
+
+    /// What is in a cell, if a point of its layer lies in it.
+    #[inline]
+    pub(crate) fn holding(&mut self, cell: CellId, point: Vec2) -> Option<&mut Vec<T>> {
+        let lines = self.key(0, point).lines;
+        self.cells.get_mut(cell.0 as usize).filter(|(key, _)| key.lines == lines).map(|(_, items)| items)
+    }
+
+    /// What is in the cell of a point.
+    pub(crate) fn at(&self, layer: u32, point: Vec2) -> &[T] {
+        let (tile, place) = self.key(layer, point).in_tile();
+        self.tiles
+            .get(&tile)
+            .filter(|tile| tile.occupied & 1 << place != 0)
+            .map_or(&[], |tile| &self[tile.cells[place]])
+    }
+
+    /// The cell with a key, to put something in.
+    pub(crate) fn open(&mut self, key: Key) -> CellId {
+        let (tile, place) = key.in_tile();
+        let tile = self.tiles.entry(tile).or_insert_with(|| Tile { occupied: 0, cells: [CellId(0); 64] });
+        if tile.occupied & 1 << place == 0 {
+            let cell = self.closed.pop().unwrap_or_else(|| {
+                self.cells.push((key, Vec::new()));
+                CellId(self.cells.len() as u32 - 1)
+            });
+            (tile.occupied, tile.cells[place], self.cells[cell.0 as usize].0) = (tile.occupied | 1 << place, cell, key);
+        }
+        tile.cells[place]
+    }
+
+    /// Call it after taking something out of a cell.
+    pub(crate) fn close_if_empty(&mut self, cell: CellId) {
+        let (key, place) = self.key_of(cell).in_tile();
+        if self[cell].is_empty()
+            && let Some(tile) = self.tiles.get_mut(&key)
+        {
+            tile.occupied &= !(1 << place);
+            if tile.occupied == 0 {
+                self.tiles.remove(&key);
+            }
+            // A crowd on the move must not leave its room in every cell that it has passed.
+            self[cell].shrink_to(8);
+            self.closed.push(cell);
+        }
+    }
+
+    /// Everything in all layers, in no stated order.
+    pub(crate) fn items(&self) -> impl Iterator<Item = &T> {
+        self.cells.iter().flat_map(|(_, items)| items)
+    }
+
+    /// Visits the cells of a layer that a circle may touch, in no stated order.
+    #[inline(always)]
     pub(crate) fn around<'a>(
         &'a self,
-        site: SiteId,
-        factions: u64,
+        layer: u32,
         centre: Vec2,
         range: f32,
-        mut visit: impl FnMut(Key, &'a [u32]) -> ControlFlow<()>,
+        mut visit: impl FnMut(CellId, &'a [T]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (low, high) = (self.cell(centre - range), self.cell(centre + range));
-        let span = high - low + 1;
-        if i64::from(span.x) * i64::from(span.y) > 16 + self.map.len() as i64 {
-            let inside = |key: &Key| {
-                let (its_site, faction, at) = key.split();
-                its_site == site && factions >> faction & 1 == 1 && at.cmpge(low).all() && at.cmple(high).all()
-            };
-            return self.map.iter().filter(|(key, _)| inside(key)).try_for_each(|(&key, items)| visit(key, items));
-        }
-        for faction in bits(factions) {
-            for y in low.y..high.y + 1 {
-                let mut x = low.x;
-                while x <= high.x {
-                    let first = Key::new(site, faction, IVec2::new(x, y));
-                    let mut occupied = self.tally.eight_from(first) & u64::MAX >> (8 * (x + 7 - high.x).max(0));
-                    while occupied != 0 {
-                        let place = occupied.trailing_zeros() / 8;
-                        occupied &= !(0xff << (8 * place));
-                        let key = Key(first.0 + u64::from(place));
-                        if let Some(items) = self.map.get(&key) {
-                            visit(key, items)?;
-                        }
-                    }
-                    x += 8;
+        let [left, bottom, right, top] = self.lines(Vec4::from((centre - range, centre + range)));
+        let (first_x, mut y) = (left & !7, bottom & !7);
+        let mut x = first_x;
+        // A search that is far wider than the index goes through the tiles that there are.
+        let is_wide = i64::from((right - left) >> 3) * i64::from((top - bottom) >> 3) > 16 + self.tiles.len() as i64;
+        let mut all = is_wide.then(|| self.tiles.iter());
+        loop {
+            let (corner, tile) = match &mut all {
+                None if y > top => break,
+                None => {
+                    let corner = IVec2::new(x, y);
+                    (x, y) = if x + 8 > right { (first_x, y + 8) } else { (x + 8, y) };
+                    let Some(tile) = self.tiles.get(&Key::new(layer, corner.x, corner.y)) else { continue };
+                    (corner, tile)
                 }
+                Some(all) => match all.next() {
+                    Some((key, tile)) if key.layer == layer => (key.cell(), tile),
+                    Some(_) => continue,
+                    None => break,
+                },
+            };
+            let lines = |lanes: &[u64; 9], low: i32, high: i32| {
+                lanes[(high + 1).clamp(0, 8) as usize] & !lanes[low.clamp(0, 8) as usize]
+            };
+            let inside =
+                lines(&COLUMNS, left - corner.x, right - corner.x) & lines(&ROWS, bottom - corner.y, top - corner.y);
+            for cell in bits(tile.occupied & inside).map(|place| tile.cells[usize::from(place & 63)]) {
+                visit(cell, &self[cell])?;
             }
         }
         ControlFlow::Continue(())
     }
 }
 
-/// Counts of the occupied cells in a flat array, which rules out most empty cells far faster than the map does. The
-/// array is a grid that wraps round, so cells far apart may share a count.
-#[derive(Debug)]
-struct Tally {
-    /// A power of two of them. One that reaches the largest value stays there.
-    counts: Vec<u8>,
-    /// How far apart the counts of two neighbours along y are.
-    stride: u64,
-}
+/// The places of a tile's first so many columns, and rows.
+const COLUMNS: [u64; 9] = first_lines(0x0101_0101_0101_0101, 1);
+const ROWS: [u64; 9] = first_lines(0xff, 8);
 
-impl Tally {
-    const COUNTS_PER_CELL: usize = 16;
-
-    fn new(cells: usize) -> Self {
-        let len = (cells * Self::COUNTS_PER_CELL).max(1024).next_power_of_two();
-        Self { counts: vec![0; len], stride: len.isqrt() as u64 | 1 }
+const fn first_lines(first: u64, shift: usize) -> [u64; 9] {
+    let (mut lines, mut count) = ([0; 9], 0);
+    while count < 8 {
+        lines[count + 1] = lines[count] | first << (count * shift);
+        count += 1;
     }
-
-    fn is_outgrown(&self, cells: usize) -> bool {
-        cells * Self::COUNTS_PER_CELL > self.counts.len()
-    }
-
-    #[inline]
-    fn index(&self, key: Key) -> usize {
-        let (side, y) = (key.0 >> (2 * Key::BITS), key.0 >> Key::BITS);
-        key.0.wrapping_add(y.wrapping_mul(self.stride)).wrapping_add(side * 0x9e37_79b9) as usize
-            & (self.counts.len() - 1)
-    }
-
-    /// The counts of a cell and of the next seven along x, from the lowest byte up.
-    #[inline(always)]
-    fn eight_from(&self, key: Key) -> u64 {
-        let first = self.index(key);
-        // Past the end they may as well all be occupied.
-        self.counts[first..].first_chunk().map_or(u64::MAX, |&counts| u64::from_le_bytes(counts))
-    }
-
-    fn add(&mut self, key: Key) {
-        let index = self.index(key);
-        self.counts[index] = self.counts[index].saturating_add(1);
-    }
-
-    fn subtract(&mut self, key: Key) {
-        let index = self.index(key);
-        if self.counts[index] < u8::MAX {
-            self.counts[index] -= 1;
-        }
-    }
+    lines
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn found(cells: &Cells<Vec2>, layer: u32, centre: Vec2, range: f32) -> Vec<Vec2> {
+        let mut found = Vec::new();
+        let _ = cells.around(layer, centre, range, |_, items| {
+            found.extend(items);
+            ControlFlow::Continue(())
+        });
+        found
+    }
 
     #[test]
     fn a_search_visits_the_cell_of_every_point_in_range_however_far_out() {
@@ -228,11 +255,34 @@ mod tests {
             let centre = Vec2::new(number(scale), number(scale));
             let point = centre + Vec2::new(number(16.0), number(16.0));
             let mut cells = Cells::new(4.0);
-            cells.insert(cells.key(SiteId(7), 1, point), 0, |_| true);
-            let found = |site, factions| {
-                cells.around(SiteId(site), factions, centre, 8.0, |_, _| ControlFlow::Break(())).is_break()
-            };
-            assert_eq!([found(7, 0b10), found(7, 0b01), found(6, 0b10)], [true, false, false], "{point} from {centre}");
+            let cell = cells.open(cells.key(7, point));
+            cells[cell].push(point);
+            assert_eq!([found(&cells, 7, centre, 8.0), found(&cells, 6, centre, 8.0)], [vec![point], vec![]]);
+        }
+    }
+
+    #[test]
+    fn a_search_finds_just_the_open_cells_in_its_square() {
+        let (mut rng, mut cells) = (fastrand::Rng::with_seed(1), Cells::new(1.0));
+        let mut points =
+            Vec::from_iter((-20..20).flat_map(|x| (-20..20).map(move |y| IVec2::new(x, y).as_vec2() + 0.5)));
+        for (layer, &point) in points.iter().flat_map(|point| [(0, point), (1, point)]) {
+            let cell = cells.open(cells.key(layer, point));
+            cells[cell].push(point);
+        }
+        for point in points.extract_if(.., |_| rng.bool()) {
+            let cell = cells.open(cells.key(0, point));
+            cells[cell].clear();
+            cells.close_if_empty(cell);
+        }
+        for range in [0.0, 1.0, 3.0, 9.0, 1e9].repeat(40) {
+            let centre = points[rng.usize(..points.len())];
+            let mut found = found(&cells, 0, centre, range);
+            found.sort_by_key(|point| point.floor().as_ivec2().to_array());
+            assert_eq!(
+                found,
+                Vec::from_iter(points.iter().copied().filter(|&it| (it - centre).abs().max_element() <= range))
+            );
         }
     }
 }

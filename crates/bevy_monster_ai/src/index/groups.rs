@@ -1,102 +1,131 @@
 //! Who belongs with whom: the members of each pack, and the summons of each master.
 
-use bevy_app::App;
-use bevy_ecs::{
-    entity::{EntityHashMap, EntityHashSet},
-    prelude::*,
-    world::DeferredWorld,
-};
-use bevy_platform::collections::{HashMap, HashSet};
+use std::{collections::BTreeSet, sync::Arc};
 
-use crate::unit::{Pack, Summon, UnitId, Who};
+use bevy_app::App;
+use bevy_ecs::{prelude::*, world::DeferredWorld};
+use bevy_platform::collections::HashMap;
+
+use super::{Agenda, Duty, Roster};
+use crate::unit::{Pack, Summon, Unit, UnitId, Who};
 
 /// A game can make masters of each other's summons, so a walk up the chain has to end somewhere.
 const MOST_MASTERS: usize = 16;
 
+type Members = HashMap<Entity, UnitId>;
+
 /// It follows the `Pack` and `Summon` components, so it holds corpses too.
 #[derive(Resource, Default)]
 pub(crate) struct GroupIndex {
-    summons: HashMap<UnitId, EntityHashSet>,
-    masters: EntityHashMap<Who>,
-    members: HashMap<Pack, EntityHashSet>,
-    packs: EntityHashMap<Pack>,
+    summons: HashMap<UnitId, Members>,
+    masters: HashMap<Entity, Who>,
+    members: HashMap<Pack, Members>,
+    packs: HashMap<Entity, Pack>,
+}
+
+fn units(members: Option<&Members>) -> impl Iterator<Item = Who> {
+    members.into_iter().flatten().map(|(&entity, &id)| Who { id, entity })
 }
 
 impl GroupIndex {
     /// In no stated order.
-    pub(crate) fn summons_of(&self, master: UnitId) -> impl Iterator<Item = Entity> + use<'_> {
-        self.summons.get(&master).into_iter().flatten().copied()
+    pub(crate) fn summons_of(&self, master: UnitId) -> impl Iterator<Item = Who> + use<'_> {
+        units(self.summons.get(&master))
     }
 
     pub(crate) fn has_summons(&self, master: UnitId) -> bool {
         self.summons.contains_key(&master)
     }
 
+    /// Whether a unit has a pack, a master or a summon.
+    pub(crate) fn ties(&self, who: Who) -> bool {
+        self.pack_of(who).is_some() || self.master_of(who).is_some() || self.has_summons(who.id)
+    }
+
+    pub(crate) fn pack_of(&self, member: Who) -> Option<&Pack> {
+        self.packs.get(&member.entity)
+    }
+
+    pub(crate) fn master_of(&self, summon: Who) -> Option<Who> {
+        self.masters.get(&summon.entity).copied()
+    }
+
     /// Its master, that one's master, and so on.
     pub(crate) fn masters_of(&self, summon: Who) -> impl Iterator<Item = Who> {
-        std::iter::successors(Some(summon), |who| self.masters.get(&who.entity).copied()).skip(1).take(MOST_MASTERS)
+        std::iter::successors(Some(summon), |&who| self.master_of(who)).skip(1).take(MOST_MASTERS)
     }
 
     /// In no stated order.
-    pub(crate) fn members_of(&self, pack: &Pack) -> impl Iterator<Item = Entity> + use<'_> {
-        self.members.get(pack).into_iter().flatten().copied()
+    pub(crate) fn members_of(&self, pack: &Pack) -> impl Iterator<Item = Who> + use<'_> {
+        units(self.members.get(pack))
     }
+}
 
-    pub(crate) fn is_in_a_group(&self, who: Who) -> bool {
-        self.packs.contains_key(&who.entity) || self.masters.contains_key(&who.entity) || self.has_summons(who.id)
-    }
+/// The groups that have been gathered and have not changed since. A group is a unit and all that packs and masters tie to it.
+#[derive(Resource, Default)]
+pub(crate) struct Groups(HashMap<Entity, Arc<[Who]>>);
 
-    /// A unit and all that packs and masters tie to it, in id order. `unit` says which unit an entity is.
-    pub(crate) fn group_of(&self, first: Who, unit: impl Fn(Entity) -> Option<Who>) -> Vec<Who> {
-        let (mut group, mut found, mut packs) = (vec![first], EntityHashSet::from([first.entity]), HashSet::new());
-        let mut next = 0;
-        while let Some(&member) = group.get(next) {
-            let master = self.masters.get(&member.entity).filter(|master| unit(master.entity) == Some(**master));
-            let summons = self.summons.get(&member.id).into_iter().flatten().copied();
-            let new_pack = self.packs.get(&member.entity).filter(|pack| packs.insert(*pack));
-            let mates = new_pack.into_iter().flat_map(|pack| self.members_of(pack));
-            let tied = summons.chain(mates).chain(master.map(|master| master.entity));
-            group.extend(tied.filter(|&entity| found.insert(entity)).filter_map(&unit));
-            next += 1;
+impl Groups {
+    /// The members of a unit's group, in id order.
+    pub(crate) fn of(&mut self, index: &GroupIndex, roster: &Roster, first: Who) -> Arc<[Who]> {
+        if let Some(known) = self.0.get(&first.entity) {
+            return known.clone();
         }
-        group.sort();
+        // Each with whether it was found through its pack, which need not be gone through again.
+        let (mut found, mut to_follow) = (BTreeSet::from([first]), vec![(first, false)]);
+        while let Some((member, by_its_pack)) = to_follow.pop() {
+            let pack = index.pack_of(member).filter(|_| !by_its_pack);
+            let mates = pack.into_iter().flat_map(|pack| index.members_of(pack)).map(|mate| (mate, true));
+            let ties = index.summons_of(member.id).chain(index.master_of(member)).map(|other| (other, false));
+            to_follow.extend(mates.chain(ties).filter(|&(who, _)| roster.get(who.id).is_some() && found.insert(who)));
+        }
+        let group = Arc::<[Who]>::from_iter(found);
+        self.0.extend(group.iter().map(|who| (who.entity, group.clone())));
         group
     }
 
-    fn add_summon(&mut self, entity: Entity, summon: &Summon) {
-        self.summons.entry(summon.master.id).or_default().insert(entity);
-        self.masters.insert(entity, summon.master);
-    }
-
-    fn add_member(&mut self, entity: Entity, pack: Pack) {
-        self.members.entry(pack.clone()).or_default().insert(entity);
-        self.packs.insert(entity, pack);
+    fn forget(&mut self, member: Entity) {
+        for who in self.0.remove(&member).iter().flat_map(|group| group.iter()) {
+            self.0.remove(&who.entity);
+        }
     }
 }
 
 /// Takes an entity out of the set under `key`, and drops the set if that empties it.
-fn remove<K: Eq + std::hash::Hash>(sets: &mut HashMap<K, EntityHashSet>, key: Option<K>, entity: Entity) {
+fn remove<K: Eq + std::hash::Hash>(sets: &mut HashMap<K, Members>, key: Option<K>, entity: Entity) {
     if let Some(key) = key
-        && sets.get_mut(&key).is_some_and(|set| set.remove(&entity) && set.is_empty())
+        && sets.get_mut(&key).is_some_and(|set| set.remove(&entity).is_some() && set.is_empty())
     {
         sets.remove(&key);
     }
 }
 
 pub(super) fn install(app: &mut App) {
-    app.init_resource::<GroupIndex>();
+    fn with_id<C: Component + Clone>(world: &DeferredWorld, entity: Entity) -> Option<(UnitId, C)> {
+        Some((world.get::<Unit>(entity)?.id(), world.get::<C>(entity)?.clone()))
+    }
+    app.init_resource::<GroupIndex>().init_resource::<Groups>();
+    app.add_observer(|gone: On<Discard<(Unit, Pack, Summon)>>, mut groups: ResMut<Groups>| groups.forget(gone.entity));
     app.add_observer(|added: On<Insert<Summon>>, mut world: DeferredWorld| {
-        if let Some(summon) = world.get::<Summon>(added.entity).cloned() {
-            world.resource_mut::<GroupIndex>().add_summon(added.entity, &summon);
+        if let Some((id, Summon { master, .. })) = with_id(&world, added.entity) {
+            let mut groups = world.resource_mut::<GroupIndex>();
+            groups.summons.entry(master.id).or_default().insert(added.entity, id);
+            groups.masters.insert(added.entity, master);
+            [added.entity, master.entity].into_iter().for_each(|member| world.resource_mut::<Groups>().forget(member));
+            world.get_resource_mut::<Roster>().into_iter().for_each(|mut roster| roster.note_follower(master.id));
         }
     });
     app.add_observer(|added: On<Insert<Pack>>, mut world: DeferredWorld| {
-        if let Some(pack) = world.get::<Pack>(added.entity).cloned() {
-            world.resource_mut::<GroupIndex>().add_member(added.entity, pack);
+        if let Some((id, pack)) = with_id::<Pack>(&world, added.entity) {
+            let mut groups = world.resource_mut::<GroupIndex>();
+            let mate = groups.members_of(&pack).next().map(|mate| mate.entity);
+            groups.members.entry(pack.clone()).or_default().insert(added.entity, id);
+            groups.packs.insert(added.entity, pack);
+            mate.into_iter().chain([added.entity]).for_each(|member| world.resource_mut::<Groups>().forget(member));
         }
     });
-    app.add_observer(|gone: On<Discard<Summon>>, mut groups: ResMut<GroupIndex>| {
-        let master = groups.masters.remove(&gone.entity);
+    app.add_observer(|gone: On<Discard<Summon>>, mut groups: ResMut<GroupIndex>, mut agenda: ResMut<Agenda>| {
+        let master = groups.masters.remove(&gone.entity).inspect(|master| agenda.wake(master.id, [Duty::Rules]));
         remove(&mut groups.summons, master.map(|master| master.id), gone.entity);
     });
     app.add_observer(|gone: On<Discard<Pack>>, mut groups: ResMut<GroupIndex>| {

@@ -7,7 +7,8 @@ use bevy_platform::collections::{HashMap, HashSet};
 
 use crate::{
     index::Roster,
-    tables::{Faction, Level, MonsterDef, MonsterRef, Rank, Tables},
+    rules::{Trigger, triggers},
+    tables::{Faction, Level, MonsterDef, MonsterRef, Rank, RuleBook, Tables},
     unit::{Kind, Player, Stats},
 };
 
@@ -20,6 +21,10 @@ pub(crate) struct KindCache {
     pub scale: f32,
     /// False until the game's tables have loaded.
     pub ready: bool,
+    /// Whether any rule of a kind or an effect has a condition of the game's.
+    pub has_custom_conditions: bool,
+    /// Those that any such rule waits for, and those that start and stop such rules.
+    pub triggers: Vec<&'static Trigger>,
     kinds: HashMap<(u32, Level, Rank), Arc<Kind>>,
     /// The kinds whose entry or rank these tables lack, each with the older kind that it stands in for.
     orphans: HashMap<(String, Level, Rank), (Arc<Kind>, Arc<Kind>)>,
@@ -30,7 +35,17 @@ pub(crate) struct KindCache {
 
 impl KindCache {
     pub(crate) fn new(tables: Tables, scale: f32) -> Self {
-        Self { tables, scale, ready: true, ..Self::default() }
+        let mut kinds = Self { tables: tables.clone(), scale, ready: true, ..Self::default() };
+        tables.0.monsters.values().for_each(|def| kinds.note_rules(&def.rules));
+        tables.0.effect_rules.values().for_each(|book| kinds.note_rules(book));
+        kinds
+    }
+
+    fn note_rules(&mut self, book: &RuleBook) {
+        self.has_custom_conditions |= !book.customs.is_empty();
+        let is_known = |trigger: &Trigger| self.triggers.iter().any(|known| known.name == trigger.name);
+        self.triggers =
+            triggers::ALL.iter().copied().filter(|trigger| is_known(trigger) || trigger.concerns(book)).collect();
     }
 
     /// A distance too small to matter.
@@ -80,6 +95,7 @@ impl KindCache {
         if let Some((_, kind)) = self.orphans.get(&key).filter(|(older, _)| Arc::ptr_eq(older, old)) {
             return kind.clone();
         }
+        self.note_rules(&def.rules);
         let tables = &self.tables.0;
         let talents = def.talents.iter().filter_map(|talent| tables.effects.get(&talent.name).cloned()).collect();
         let def = MonsterDef { talents, ..MonsterDef::clone(def) };

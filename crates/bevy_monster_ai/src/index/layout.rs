@@ -54,6 +54,15 @@ impl Layout {
         written.filter_map(|(point, is_hidden)| (!is_hidden).then_some(point)).chain(self.added.values())
     }
 
+    pub(crate) fn names(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.points().map(|point| &point.name)
+    }
+
+    /// The pack of a spawn point, if that respawns together.
+    pub(crate) fn pack_that_respawns<'a>(&self, point: &'a SpawnPointDef) -> Option<&'a Arc<str>> {
+        point.spawn.outfit.pack.as_ref().filter(|pack| self.spawns.respawns_together(pack))
+    }
+
     pub(crate) fn point(&self, name: &str) -> Option<&SpawnPointDef> {
         let place = self.point_places.get(name).filter(|&&place| !self.is_hidden[place]);
         place.map(|&place| &self.spawns.points[place]).or_else(|| self.added.get(name))

@@ -1,6 +1,6 @@
 //! What is derived from the state. [`rebuild`] makes all of it afresh, and no result depends on how it was built.
 
-pub(crate) mod activity;
+mod agenda;
 mod areas;
 mod bodies;
 mod cells;
@@ -13,18 +13,19 @@ mod rebuild;
 mod roster;
 mod scene;
 mod sight;
-mod tiles;
+mod sightings;
 
-pub(crate) use activity::{Activities, Activity, Duty, Output, Pass, Wake, Watchers};
+pub(crate) use agenda::{Agenda, Columns, Duty, Output, Pass, Wake};
 pub(crate) use areas::{Candidates, OnSide};
 pub(crate) use bodies::{Bodies, Disc, Found};
 pub(crate) use cells::{Cells, bits, sample};
 pub(crate) use earshot::earshot;
-pub(crate) use groups::GroupIndex;
+pub(crate) use groups::{GroupIndex, Groups};
 pub(crate) use kinds::KindCache;
 pub(crate) use layout::Layout;
 pub(crate) use maps::Maps;
 pub(crate) use rebuild::{describe, follow_settings, install, rebuild};
 pub use roster::Roster;
-pub(crate) use roster::{Presence, Seen, SiteRoster, Thinned};
-pub(crate) use scene::{Actor, Scene, Senses, is_within_leash, stop_inside};
+pub(crate) use roster::{Presence, Seen, SiteRoster, Spot, Thinned, wake_followers};
+pub(crate) use scene::{Actor, Scene, Senses, is_within_leash, rise_of, stop_inside};
+pub(crate) use sightings::{Waker, wake_on_sight};

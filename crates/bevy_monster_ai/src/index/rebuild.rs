@@ -8,7 +8,7 @@ use bevy_ecs::{
 use bevy_platform::collections::HashSet;
 
 use super::{
-    activity::{Activities, Activity, Watchers},
+    agenda::Agenda,
     bodies::Bodies,
     groups,
     kinds::KindCache,
@@ -20,8 +20,8 @@ use crate::{
     settings::MonsterAiSettings,
     tables::Faction,
     unit::{
-        Attacks, BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Unit,
-        Who,
+        Attacks, BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Summon,
+        Unit, Who,
     },
     zone::{Pending, PerSite, Sites},
 };
@@ -39,22 +39,22 @@ pub(crate) fn install(app: &mut App) {
         .init_resource::<Roster>()
         .init_resource::<PerSite<Layout>>()
         .init_resource::<BuiltWith>()
-        .insert_resource(Watchers::new(1.0))
+        .init_resource::<Agenda>()
         .insert_resource(Bodies::new(1.0))
         .add_observer(forget_unit)
-        .add_observer(|added: On<Add<Markers>>, activities: Activities| wake(activities, added.entity))
-        .add_observer(|removed: On<Remove<Markers>>, activities: Activities| wake(activities, removed.entity));
+        .add_observer(|added: On<Add<Markers>>, world: DeferredWorld| wake(world, added.entity))
+        .add_observer(|removed: On<Remove<Markers>>, world: DeferredWorld| wake(world, removed.entity));
     // A first run, while the plugin is built, makes queries that see disabled units: see `plugin::seeing_disabled`.
     describe(app.world_mut(), Entity::PLACEHOLDER);
     rebuild(app.world_mut());
 }
 
-/// The markers that a game sets on a unit, and that change what passes do with it.
-type Markers = (DesiredVelocity, GameHealth, GameHits, KeepCorpse);
+/// The components that come and go on a unit, and that change what passes do with it.
+type Markers = (DesiredVelocity, GameHealth, GameHits, KeepCorpse, Summon);
 
-fn wake(mut activities: Activities, entity: Entity) {
-    if let Ok(mut activity) = activities.get_mut(entity) {
-        activity.wake();
+fn wake(mut world: DeferredWorld, entity: Entity) {
+    if let Some(id) = world.get::<Unit>(entity).map(Unit::id) {
+        world.resource_mut::<Agenda>().wake_fully(id);
     }
 }
 
@@ -67,10 +67,9 @@ fn forget_unit(gone: On<Discard<Unit>>, mut world: DeferredWorld) {
 }
 
 #[derive(QueryData)]
-#[query_data(mutable)]
 struct Indexed {
     unit: &'static Unit,
-    activity: &'static mut Activity,
+
     faction: &'static Faction,
     attrs: &'static MonAttrs,
     attacks: &'static Attacks,
@@ -85,13 +84,13 @@ struct Describer<'w> {
     roster: ResMut<'w, Roster>,
     kinds: ResMut<'w, KindCache>,
     outbox: ResMut<'w, Outbox>,
-    sites: Res<'w, Sites>,
+    agenda: ResMut<'w, Agenda>,
     filters: Option<Res<'w, DefaultQueryFilters>>,
 }
 
 impl Describer<'_> {
     /// Says whether the unit is disabled.
-    fn describe(&mut self, item: &mut IndexedItem) -> bool {
+    fn describe(&mut self, item: &IndexedItem) -> bool {
         let (who, mut faults) = (item.unit.who, Vec::new());
         let faction = self.kinds.faction(item.faction, &mut faults);
         for fault in faults {
@@ -100,7 +99,7 @@ impl Describer<'_> {
         self.roster.set_site(who.id, item.unit.site);
         self.roster.describe(who.id, &item.unit.kind, item.attrs, faction, item.attacks.is_turned());
         self.roster.set_driven(who.id, item.unit.def().is_some() && !item.manual);
-        item.activity.follow_site(self.sites.is_still(item.unit.site));
+        self.agenda.wake_fully(who.id);
         let disabled =
             self.filters.as_ref().is_some_and(|filters| filters.disabling_ids().any(|id| item.archetype.contains(id)));
         self.roster.set_disabled(who.id, disabled);
@@ -110,9 +109,10 @@ impl Describer<'_> {
 
 /// Takes in a unit's kind and faction, when it is built and whenever they change.
 pub(crate) fn describe(world: &mut World, entity: Entity) {
-    fn one(In(entity): In<Entity>, mut describer: Describer, mut units: Query<Indexed>) {
-        if let Ok(mut item) = units.get_mut(entity) {
-            describer.describe(&mut item);
+    fn one(In(entity): In<Entity>, mut describer: Describer, units: Query<Indexed>) {
+        if let Ok(item) = units.get(entity) {
+            describer.describe(&item);
+            describer.roster.depend_on_all(item.unit.who.id, item.combat, item.attrs, item.attacks);
         }
     }
     run(world, one, entity);
@@ -123,30 +123,35 @@ pub(crate) fn describe(world: &mut World, entity: Entity) {
 pub(crate) fn rebuild(world: &mut World) {
     fn all(
         mut describer: Describer,
-        mut watchers: ResMut<Watchers>,
+
         mut bodies: ResMut<Bodies>,
         mut built_with: ResMut<BuiltWith>,
         settings: Res<MonsterAiSettings>,
         pending: Res<Pending>,
-        mut units: Query<Indexed>,
+        sites: Res<Sites>,
+        units: Query<Indexed>,
     ) {
         let cell_size = describer.kinds.cell_size();
         describer.roster.reset(&describer.kinds.tables, cell_size, LARGEST_USUAL * describer.kinds.scale);
-        (*watchers, built_with.0) = (Watchers::new(cell_size), settings.clone());
-        describer.roster.with_new_bodies.extend(describer.sites.all());
+        (*describer.agenda, built_with.0) = (Agenda::of(&describer.roster), settings.clone());
+        describer.roster.with_new_bodies.extend(sites.all());
         *bodies = Bodies::new(settings.valid_scale());
 
         let unplaced = pending.unplaced.iter().map(|new| new.who);
         let absent: HashSet<_> = unplaced.chain(pending.leaving.iter().copied()).map(|who| who.id).collect();
-        for mut item in units.iter_mut().sort_by_key::<&Unit, _>(|unit| unit.who) {
+        for item in units.iter().sort_by_key::<&Unit, _>(|unit| unit.who) {
             let who = item.unit.who;
-            let disabled = describer.describe(&mut item);
+            let disabled = describer.describe(&item);
             describer.roster.publish(who.id, item.movement);
             if !absent.contains(&who.id) {
                 describer.roster.set_presence(who.id, Presence::of(&item.unit.kind, item.combat, disabled, &settings));
             }
         }
+        for item in &units {
+            describer.roster.depend_on_all(item.unit.who.id, item.combat, item.attrs, item.attacks);
+        }
     }
+    *world.resource_mut() = groups::Groups::default();
     run(world, all, ());
 }
 

@@ -10,7 +10,7 @@ use crate::{
     dice::{Dice, Purpose},
     index::{GroupIndex, KindCache, Maps, Roster, Seen, SiteRoster},
     map::Map,
-    settings::MonsterAiSettings,
+    settings::{MonsterAiSettings, Plane},
     tables::TableSet,
     unit::{Barred, BattleMove, Kind, MonAttrs, Unit, UnitId, Who, rush},
     zone::{GroundFields, Millis, MonsterAiClock, PerSite, Routes, SiteId, Sites},
@@ -33,7 +33,7 @@ pub(crate) struct Senses<'w, 's> {
     pub clock: Res<'w, MonsterAiClock>,
     pub kinds: Res<'w, KindCache>,
     pub fields: Res<'w, GroundFields>,
-    groups: Res<'w, GroupIndex>,
+    pub groups: Res<'w, GroupIndex>,
 }
 
 impl Senses<'_, '_> {
@@ -98,6 +98,12 @@ pub(crate) fn stop_inside((centre, radius): (Vec2, f32), from: Vec2, to: Vec2) -
     let (ahead, radius) = (offset.dot(way), 0.9999 * radius.max(offset.length()));
     let room = (ahead * ahead - offset.length_squared() + radius * radius).max(0.0).sqrt() - ahead;
     from + way * room.max(0.0)
+}
+
+/// How far above the ground a unit is that is drawn at a point; 0 if it stands on it, or the map is flat.
+pub(crate) fn rise_of(map: Option<&Grid>, plane: Plane, scale: f32, drawn: Vec3) -> f32 {
+    let rise = map.and_then(|map| map.height_at(plane.project(drawn))).map(|ground| plane.height(drawn) - ground);
+    rise.filter(|rise| rise.is_finite() && !ON_THE_GROUND.contains(&(rise / scale))).unwrap_or(0.0)
 }
 
 impl Actor<'_> {
@@ -223,15 +229,6 @@ impl<'a> Scene<'a> {
             && self.height_of(me.seen).zip(self.height_of(other)).is_none_or(|(mine, its)| (mine - its).abs() <= reach)
     }
 
-    /// How far above the ground a unit is that is drawn at a point; 0 if it stands on it, or the map is flat.
-    #[inline]
-    pub(crate) fn rise_of(&self, drawn: Vec3) -> f32 {
-        let plane = self.settings.plane;
-        let rise =
-            self.map.and_then(|map| map.height_at(plane.project(drawn))).map(|ground| plane.height(drawn) - ground);
-        rise.filter(|rise| rise.is_finite() && !ON_THE_GROUND.contains(&(rise / self.scale))).unwrap_or(0.0)
-    }
-
     /// `None` on a flat map.
     #[inline]
     pub(crate) fn height_of(&self, unit: &Seen) -> Option<f32> {
@@ -294,18 +291,36 @@ impl<'a> Scene<'a> {
     ) -> Option<(S, &'a Seen)> {
         let mut best: Option<(S, &Seen)> = None;
         self.roster.sample(factions, me.position, range, self.salt(me.seen), |other, distance_squared| {
-            if other.is_open()
-                && other.who.id != me.seen.who.id
-                && let Some(score) = score(other, distance_squared)
+            if let Some(score) = score(other, distance_squared)
                 && best.as_ref().is_none_or(|(top, seen)| (&score, other.who.id) < (top, seen.who.id))
-                && me.notices(other)
-                && self.sees(me.position, other.position())
+                && self.has_in_sight(me, other)
                 && accept(other)
             {
                 best = Some((score, other));
             }
         });
         best
+    }
+
+    /// As [`Self::best_in_sight`] by distance, but exact in a crowd too.
+    pub(crate) fn nearest_in_sight(
+        &self,
+        me: &Actor,
+        factions: u64,
+        range: f32,
+        mut accept: impl FnMut(&'a Seen) -> bool,
+    ) -> Option<&'a Seen> {
+        self.roster.nearest(factions, me.position, range, self.salt(me.seen), |other| {
+            self.has_in_sight(me, other) && accept(other)
+        })
+    }
+
+    #[inline]
+    pub(crate) fn has_in_sight(&self, me: &Actor, other: &Seen) -> bool {
+        other.is_open()
+            && other.who.id != me.seen.who.id
+            && me.notices(other)
+            && self.sees(me.position, other.position())
     }
 
     /// Nobody whom the actor can strike is further off.

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::{Actor, Scene, Seen};
-use crate::unit::{BattleMove, CombatState};
+use crate::unit::{BattleMove, CombatState, Pursuit, Who};
 
 impl Actor<'_> {
     /// Narrows its sight to its cone, if it has one and is at peace.
@@ -42,6 +42,12 @@ impl Actor<'_> {
 }
 
 impl Scene<'_> {
+    /// Whether a monster can reach a target that no mere move can make it lose. The steer stage wakes one that no longer can.
+    pub(crate) fn follows_surely(&self, me: &Actor, target: Who, movement: &BattleMove) -> bool {
+        let is_plain_to_see = me.kind.search_time == 0 && self.roster.get(target.id).is_some_and(|seen| !seen.hidden);
+        movement.pursuit == Pursuit::Reachable && is_plain_to_see
+    }
+
     /// Whether a unit knows where an enemy is. Most always do; one with a `search_time` has to see it.
     #[inline]
     pub(crate) fn knows_of(&self, me: &Actor, enemy: &Seen) -> bool {

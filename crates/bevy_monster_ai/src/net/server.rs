@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 use bevy_time::{Time, Virtual};
 use bevy_transform::components::Transform;
-use glam::{IVec2, Vec2};
+use glam::Vec2;
 
 use super::{
     UnitEvent, UnitView, Viewer, ZoneUpdate,
@@ -14,7 +14,7 @@ use super::{
     viewer::{Eye, InView, Round, Told},
 };
 use crate::{
-    index::Senses,
+    index::{Cells, Senses},
     site::Site,
     step::StepEnded,
     tables::Faction,
@@ -65,31 +65,24 @@ pub(super) struct Server {
     pace: u32,
 }
 
-/// The viewers by the squares that they may see into. A square is as wide as the longest sight.
-struct Eyes {
-    side: f32,
-    by_square: HashMap<(SiteId, IVec2), Vec<(usize, Eye)>>,
-}
+/// The viewers, each with its number, in every cell that it may see into. A cell is as wide as the longest sight.
+struct Eyes(Cells<(usize, Eye)>);
 
 impl Eyes {
     fn new(eyes: &[Option<Eye>]) -> Self {
-        let side = eyes.iter().flatten().map(Eye::furthest).fold(f32::MIN_POSITIVE, f32::max);
-        let mut made = Self { side, by_square: HashMap::new() };
+        let side = eyes.iter().flatten().map(Eye::furthest).fold(1e-6, f32::max).min(f32::MAX);
+        let mut cells = Cells::new(side);
         for (index, eye) in eyes.iter().enumerate().filter_map(|(index, eye)| Some((index, (*eye)?))) {
-            for offset in (-1..=1).flat_map(|x| (-1..=1).map(move |y| IVec2::new(x, y))) {
-                let square = made.square(eye.at).wrapping_add(offset);
-                made.by_square.entry((eye.site, square)).or_default().push((index, eye));
+            for key in cells.key(eye.site.into(), eye.at).with_neighbours() {
+                let cell = cells.open(key);
+                cells[cell].push((index, eye));
             }
         }
-        made
-    }
-
-    fn square(&self, at: Vec2) -> IVec2 {
-        (at / self.side).floor().as_ivec2()
+        Self(cells)
     }
 
     fn near(&self, site: SiteId, at: Vec2) -> &[(usize, Eye)] {
-        self.by_square.get(&(site, self.square(at))).map_or(&[], Vec::as_slice)
+        self.0.at(site.into(), at)
     }
 }
 

@@ -12,7 +12,7 @@ use super::refit::{add_talents, kind_of, refit, refit_all};
 use super::sides::follow_side;
 use super::sites::{prepare_systems, site_for};
 use crate::{
-    index::{Activity, KindCache, Roster, describe},
+    index::{Agenda, KindCache, Roster, describe},
     safety_net::put_back_resources,
     scratch::Outbox,
     settings::MonsterAiSettings,
@@ -34,20 +34,8 @@ pub(crate) struct Lobby(Vec<Entity>);
 struct Masterless(Vec<Entity>);
 
 /// All that makes an entity a unit. With any part gone, the rest goes too.
-type Core = (
-    Unit,
-    Activity,
-    MonAttrs,
-    CombatState,
-    CombatTimers,
-    BattleMove,
-    Attacks,
-    AiSlots,
-    CallBuffer,
-    Faction,
-    Monster,
-    Player,
-);
+type Core =
+    (Unit, MonAttrs, CombatState, CombatTimers, BattleMove, Attacks, AiSlots, CallBuffer, Faction, Monster, Player);
 
 /// The entity that is being given a whole unit, which must not be built afresh.
 #[derive(Resource, Default)]
@@ -63,6 +51,7 @@ pub(crate) fn without_building(world: &mut World, entity: Entity, insert: impl F
 pub(crate) fn install(app: &mut bevy_app::App) {
     app.init_resource::<AlreadyBuilt>()
         .init_resource::<Masterless>()
+        .init_resource::<super::auras::Holds>()
         .init_resource::<CurrentLevel>()
         .add_observer(free_seat);
     app.add_observer(|inserted: On<Insert<(Monster, Player)>>, built: Res<AlreadyBuilt>, mut commands: Commands| {
@@ -175,6 +164,7 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
     };
     world.resource_mut::<LastId>().0 = serial;
     world.resource_mut::<Roster>().set_site(who.id, site);
+    world.resource_mut::<Agenda>().enrol(who);
 
     let attrs = first_attrs(world, entity, &kind, &extras.effects);
     let mut slots = AiSlots::default();
@@ -191,7 +181,7 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
     world.resource_mut::<Pending>().unplaced.push(Unplaced { who, has_moved: false, reported: false });
     let fight = (combat, CombatTimers::default(), Attacks::default());
-    let parts = (Activity::AWAKE, attrs, fight, BattleMove::default(), slots, CallBuffer::default());
+    let parts = (attrs, fight, BattleMove::default(), slots, CallBuffer::default());
     let optional = (has_rules.then(RuleMemory::default), (extras.pack.map(|name| Pack { site, name }), ()));
     set_all(world, entity, (Unit { who, kind, site }, faction, parts), optional);
     if in_site.is_some() && world.get::<InSite>(entity).is_none() {

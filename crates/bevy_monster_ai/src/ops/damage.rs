@@ -7,11 +7,11 @@ use super::{skills::Skills, wards::Landed};
 use crate::{
     events::{Damaged, Fault, Outcome},
     formula::Luck,
-    index::{Activities, Duty, KindCache, Pass, Presence, Roster, Seen, Wake},
-    scratch::{Batch, Hits, Outbox, PendingDamage, PendingHeal, Report, Wound},
+    index::{Agenda, Duty, Pass, Presence, Roster, Seen, Senses, Wake},
+    scratch::{Batch, EventKind, Hits, Outbox, PendingDamage, PendingHeal, Report, Wound},
     tables::{AttrDef, TableSet},
     unit::{CombatState, CombatTimers, GameHealth, HitFacts, LifeState, MonAttrs, Unit, UnitId, Who},
-    zone::{Millis, MonsterAiClock},
+    zone::Millis,
 };
 
 /// Far above any health, and far below where sums would overflow.
@@ -19,8 +19,10 @@ const MOST_DAMAGE: f64 = AttrDef::LIMIT * 1e3;
 
 /// What damage does beyond its victim's own health and ledger.
 pub(crate) enum Aftermath {
-    /// An enemy has attacked it.
+    /// An enemy has attacked it at peace.
     Provoked,
+    /// Its allies within this range are to hear that its fight goes on.
+    Alert(f32),
     /// This unit, which is no enemy of it in its site, has hurt it.
     Harmed(Who),
     /// These enemies have hit it for the first time in this fight.
@@ -44,29 +46,24 @@ pub(crate) enum Aftermath {
 
 type NewAttackers = SmallVec<[Who; 2]>;
 
-pub(crate) fn wake_victims(roster: Res<Roster>, mut batch: ResMut<Batch>, mut activities: Activities) {
-    batch.group();
-    for victim in batch.victims(&roster) {
-        if let Ok(mut activity) = activities.get_mut(victim.who.entity) {
-            activity.bypass_change_detection().wake();
-        }
-    }
+pub(super) fn wake_victim(victim: Who, agenda: &mut Agenda) {
+    agenda.wake(victim.id, [Duty::Timers, Duty::Targets, Duty::Effects, Duty::Ledger]);
 }
 
 pub(crate) fn take_damage(
-    roster: Res<Roster>,
-    clock: Res<MonsterAiClock>,
-    kinds: Res<KindCache>,
-    batch: Res<Batch>,
+    senses: Senses,
+    mut batch: ResMut<Batch>,
     outbox: Res<Outbox>,
     mut units: Pass<(&mut MonAttrs, &mut CombatState, &mut CombatTimers, Has<GameHealth>)>,
 ) -> Vec<(Who, Aftermath)> {
-    if batch.damage.is_empty() {
-        return Vec::new();
+    batch.group();
+    for victim in batch.victims(&senses.roster) {
+        wake_victim(victim.who, &mut units.agenda);
+        units.agenda.wake(victim.who.id, [Duty::Damage]);
     }
-    let (tables, announces) = (&*kinds.tables.0, outbox.observed.damaged);
-    let landing = Landing { roster: &roster, tables, batch: &batch, now: clock.now, announces };
-    units.run(Duty::Damage, |unit, (attrs, combat, timers, game_health), out| {
+    let (tables, announces, batch) = (&*senses.kinds.tables.0, outbox.observed.has(EventKind::Damaged), &*batch);
+    let landing = Landing { roster: &senses.roster, tables, batch, now: senses.clock.now, announces };
+    units.run(&senses, Duty::Damage, |_, unit, (attrs, combat, timers, game_health), out| {
         if batch.damage_to(unit.who.id).next().is_some() {
             let victim = Victim { unit, attrs, combat, timers, game_health };
             victim.take(&landing, out);
@@ -131,7 +128,7 @@ impl Victim<'_> {
         let Some(me) = roster.present(who.id) else { return };
         let (ours, shielded) = (!self.unit.game_keeps_health(self.game_health), me.presence == Presence::Shielded);
         let is_heeded = self.unit.kind.heeds.wounds || self.attrs.heeds().wounds || roster.is_heeded(me.faction);
-        let mut provokes = !self.combat.in_combat || self.unit.kind.alert > 0.0 && !self.timers.has_alerted;
+        let mut provokes = !self.combat.in_combat;
         let mut wonders = me.searches(&self.unit.kind) && self.combat.target.is_none();
         let (mut first, mut hp) = (true, self.attrs.hp);
         let (start, mut new_attackers) = (out.len(), NewAttackers::new());
@@ -162,7 +159,12 @@ impl Victim<'_> {
                     if let Some(source) = hit.source.filter(|_| !hit.is_a_tick && std::mem::take(&mut wonders)) {
                         out.push((who, Aftermath::Clue(source)));
                     }
-                    out.extend(std::mem::take(&mut provokes).then_some((who, Aftermath::Provoked)));
+                    if std::mem::take(&mut provokes) {
+                        out.push((who, Aftermath::Provoked));
+                    } else if self.combat.in_combat && self.unit.kind.alert > 0.0 && !self.timers.has_alerted {
+                        self.timers.has_alerted = true;
+                        out.push((who, Aftermath::Alert(self.unit.kind.alert)));
+                    }
                 } else if landed.amount > 0.0 {
                     if !self.combat.in_combat {
                         self.timers.active_at = now;

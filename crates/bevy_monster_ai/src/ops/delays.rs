@@ -2,6 +2,7 @@
 
 use super::{skills::Skills, units::Edit};
 use crate::{
+    index::Duty,
     rules::{Action, Actions, Activation},
     scratch::Batch,
     tables::{Author, MonsterDef, TableSet},
@@ -22,6 +23,7 @@ impl Edit<'_> {
             return self.outbox.fault(self.who.entity, message);
         }
         delayed.push(Delayed { due_at, checksum, description, is_of_a_fight, activation });
+        self.wake([Duty::Casts]);
     }
 
     pub(super) fn call_off_delays(&mut self) {

@@ -10,6 +10,7 @@ use super::{effects::immunities, units::Edit};
 use crate::{
     dice::Purpose,
     events::{Displaced, Refused},
+    index::{Duty, rise_of},
     reason::Reason,
     tables::Idle,
     unit::{AXES, LARGEST_SHIFT, Monster, Motion, Unit, rush},
@@ -26,6 +27,7 @@ impl Edit<'_> {
             let at = self.movement.shifted_along_leg(fraction, self.map.map(|map| self.unit.kind.body(map)));
             self.movement.end_leg(at);
         }
+        self.forget_walk();
     }
 
     /// Puts it at the place nearest to `point` where it fits.
@@ -96,7 +98,13 @@ impl Edit<'_> {
     /// Has others see it standing at a point.
     pub(super) fn show_at(&mut self, point: Vec2) {
         (self.movement.sensed, self.movement.drift) = (point, Vec2::ZERO);
-        self.movement.rise = self.scene().rise_of(self.movement.world(self.transform.translation));
+        self.movement.rise = rise_of(
+            self.map.map(|map| &**map),
+            self.settings.plane,
+            self.kinds.scale,
+            self.movement.world(self.transform.translation),
+        );
+        self.wake([Duty::Room]);
         self.roster.publish(self.who.id, &self.movement);
     }
 
@@ -113,6 +121,7 @@ impl Edit<'_> {
     pub(super) fn take_new_body(&mut self, old: &Unit) {
         if (old.radius(), old.moves()) != (self.unit.radius(), self.unit.moves()) {
             self.halt();
+            self.movement.trail.iter_mut().for_each(|trail| trail.known_ways = None);
         }
         self.leave_walls();
     }
@@ -129,7 +138,7 @@ impl Edit<'_> {
     /// Moves a new monster out of any other body, to a free place on its side of the walls if a few tries find one.
     pub(super) fn leave_other_bodies(&mut self) {
         let (scene, kind, from) = (self.scene(), &*self.unit.kind, self.movement.position);
-        let marches = self.monster.and_then(Monster::extras).is_some_and(|it| matches!(it.idle, Idle::March(_)));
+        let marches = self.monster().and_then(Monster::extras).is_some_and(|it| matches!(it.idle, Idle::March(_)));
         if !self.is_driven() || self.physics || marches || kind.speed == 0.0 {
             return;
         }
@@ -178,6 +187,11 @@ impl Edit<'_> {
     /// Has the next step read its `Transform`, which the game may have moved while no step looked.
     pub(super) fn read_position_again(&mut self) {
         self.transform.set_changed();
+        self.wake([Duty::Sense]);
+    }
+
+    pub(crate) fn forget_walk(&mut self) {
+        self.movement.bypass_change_detection().walk = None;
     }
 
     pub(crate) fn forget_chase(&mut self) {

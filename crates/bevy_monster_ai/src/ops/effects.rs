@@ -6,10 +6,10 @@ use bevy_ecs::prelude::*;
 
 use super::units::{Edit, Units};
 use crate::{
-    dice::{Dice, Purpose},
+    dice::Purpose,
     events::{EffectChanged, Refused},
     formula::Luck,
-    index::{Duty, KindCache, Pass, Senses, Wake},
+    index::{Duty, Pass, Scene, Senses, Wake},
     scratch::{Batch, PendingDamage, PendingHeal},
     tables::{Amount, Attr, DamageKind, EffectDef, Immunities, Stacking, Status, Statuses},
     unit::{ActiveEffect, CombatState, Kind, MonAttrs, Span, Who},
@@ -28,7 +28,11 @@ impl Units<'_, '_> {
         self.with(who, |unit| {
             unit.put_effect(effect, |old| match (old, def.stacking) {
                 (None, _) => Some(1),
-                (Some(old), _) if old.span == Span::Over || span == Span::Talent && old.span != span => Some(1),
+                (Some(old), _)
+                    if matches!(old.span, Span::Over | Span::Aura) || span == Span::Talent && old.span != span =>
+                {
+                    Some(1)
+                }
                 (Some(_), Stacking::Ignore) => None,
                 (Some(old), Stacking::Refresh) => Some(old.stacks),
                 (Some(old), Stacking::Stack(most)) => Some(old.stacks.saturating_add(1).min(most)),
@@ -92,6 +96,13 @@ impl Edit<'_> {
         let effect = ActiveEffect { stacks, refused, since_tick: old.map_or(0, |old| old.since_tick), ..effect };
         let added_shield = effect.shield(self.attrs.hp_max) - old.map_or(0.0, |old| old.shield(self.attrs.hp_max));
         self.draw_threat_to(effect.source.filter(|_| !effect.is_orphaned), added_shield);
+        self.wake([Duty::Auras, Duty::Holds]);
+        if let Some(source) = effect.living_source() {
+            self.depend_on(source);
+        }
+        if effect.endless_source(self.who).is_some() {
+            self.roster.review_later(self.who.id);
+        }
         if let Some(index) = index.filter(|_| only_renewed) {
             self.attrs.bypass_change_detection().active_mut()[index] = effect;
             return;
@@ -143,7 +154,8 @@ impl Edit<'_> {
     /// Ends the effects that last for one fight. Their rules do not hear of it.
     pub(super) fn shed_effects(&mut self) {
         self.strip_effects(|effect| !matches!(effect.span, Span::Talent | Span::Aura));
-        if let Some(memory) = self.memory.as_mut().filter(|memory| !memory.effects.is_empty()) {
+        let memory = self.optional.get_mut(self.who.entity).ok().and_then(|parts| parts.memory);
+        if let Some(mut memory) = memory.filter(|memory| !memory.effects.is_empty()) {
             memory.effects.retain(|effect| self.attrs.has_effect(effect.name()));
         }
     }
@@ -163,58 +175,39 @@ impl Edit<'_> {
                 }
             });
             self.roster.show_attrs(self.who.id, &self.unit.kind, &self.attrs);
+            self.wake([Duty::Holds]);
             self.follow_ended_effects();
         }
     }
 }
 
-/// What an effect does to its bearer in one step.
-struct Tick {
-    source: Option<Who>,
-    is_orphaned: bool,
-    cause: Arc<str>,
-    damage: Option<f64>,
-    element: Option<Arc<str>>,
-    heal: Option<f64>,
-}
-
 /// Runs one step of every unit's mana, regeneration and effects, and adds their ticks to the step's batch.
-pub(crate) fn tick_effects(
-    senses: Senses,
-    kinds: Res<KindCache>,
-    mut batch: ResMut<Batch>,
-    mut units: Pass<(&mut MonAttrs, &CombatState)>,
-) {
-    let clock = &*senses.clock;
-    let ticks = units.run(Duty::Effects, |unit, (mut attrs, combat), ticks: &mut Vec<(Who, Tick)>| {
+pub(crate) fn tick_effects(senses: Senses, batch: ResMut<Batch>, mut units: Pass<(&mut MonAttrs, &CombatState)>) {
+    let (step, batch) = (senses.clock.length, batch.into_inner());
+    units.each(Duty::Effects, |unit, (mut attrs, combat), agenda| {
         if !combat.is_alive() {
             return Wake::Never;
         }
-        let wake = regain_mana(&mut attrs, clock.length).min(Wake::next_step_if(attrs.regenerates()));
+        let wake = regain_mana(&mut attrs, step).min(Wake::next_step_if(attrs.regenerates()));
         if attrs.regenerates() {
-            let (cause, heal) =
-                ("regen".into(), Some(MonAttrs::added(&attrs, Attr::HpRegen) * clock.length as f64 / 1000.0));
-            ticks.push((unit.who, Tick { source: None, is_orphaned: false, cause, damage: None, element: None, heal }));
+            let amount = MonAttrs::added(&attrs, Attr::HpRegen) * step as f64 / 1000.0;
+            batch.heals.push(PendingHeal::new(None, unit.who, amount, Some("regen".into())));
         }
         if !attrs.active().iter().any(needs_steps) {
             return wake;
         }
-        let (hp_max, dice) = (attrs.hp_max, || senses.scene(unit.site).dice(unit.who.id, Purpose::Tick));
-        let effects = attrs.bypass_change_detection().active_mut().iter_mut();
-        ticks.extend(effects.filter_map(|effect| Some((unit.who, tick(effect, hp_max, clock.length, dice)?))));
+        let hp_max = attrs.hp_max;
+        for effect in attrs.bypass_change_detection().active_mut() {
+            let times = pass_time(effect, step);
+            if times > 0.0 {
+                tick(effect, (unit.who, hp_max), times, &senses.scene(unit.site), batch);
+            }
+            if effect.span == Span::Over {
+                agenda.wake(unit.who.id, [Duty::Holds]);
+            }
+        }
         Wake::NextStep
     });
-    for (bearer, Tick { source, is_orphaned, cause, damage, element, heal }) in ticks {
-        if let Some(amount) = damage {
-            let mut hit = PendingDamage::new(source, bearer.id, DamageKind::Pure, (amount, Luck::NONE));
-            (hit.is_orphaned, hit.is_a_tick) = (is_orphaned, true);
-            hit.element = element.and_then(|name| kinds.tables.0.element(&name));
-            batch.deal(hit, Some(&cause));
-        }
-        if let Some(amount) = heal {
-            batch.heals.push(PendingHeal { source, patient: bearer, amount, cause: Some(cause), is_orphaned });
-        }
-    }
 }
 
 fn regain_mana(attrs: &mut Mut<MonAttrs>, step: Millis) -> Wake {
@@ -226,31 +219,38 @@ fn regain_mana(attrs: &mut Mut<MonAttrs>, step: Millis) -> Wake {
 }
 
 fn needs_steps(effect: &ActiveEffect) -> bool {
-    !matches!(effect.span, Span::Talent | Span::UntilReset) || effect.def.ticks()
+    matches!(effect.span, Span::Timed(_) | Span::Over) || effect.def.ticks()
 }
 
-fn tick(effect: &mut ActiveEffect, hp_max: f64, step: Millis, dice: impl Fn() -> Dice) -> Option<Tick> {
+/// Runs an effect's clocks for a step. Gives how often it has ticked, once for each stack.
+fn pass_time(effect: &mut ActiveEffect, step: Millis) -> f64 {
     let (lasted, span) = match effect.span {
         Span::Timed(left) if left > step => (step, Span::Timed(left - step)),
         Span::Timed(left) => (left, Span::Over),
-        Span::Aura => (step, Span::Over),
-        lasting @ (Span::UntilReset | Span::Talent | Span::Over) => (step, lasting),
+        lasting => (step, lasting),
     };
     effect.span = span;
     if !effect.def.ticks() {
-        return None;
+        return 0.0;
     }
     let (period, waited) = (Millis::from(effect.def.period.max(1)), effect.since_tick + lasted);
     effect.since_tick = waited % period;
-    let times = (waited / period) as f64 * f64::from(effect.stacks);
-    let size = |amount: Amount| times * amount.roll(effect.power, hp_max, 0.0, || dice().fork_name(&effect.def.name));
-    let (source, def) = (effect.source, &effect.def);
-    (times > 0.0).then(|| Tick {
-        source,
-        is_orphaned: effect.is_orphaned,
-        cause: def.name.clone(),
-        damage: def.damage.map(size),
-        element: def.element.clone(),
-        heal: def.heal.map(size),
-    })
+    (waited / period) as f64 * f64::from(effect.stacks)
+}
+
+/// Adds an effect's damage and healing of its bearer, so many times over, to a batch.
+fn tick(effect: &ActiveEffect, (bearer, hp_max): (Who, f64), times: f64, scene: &Scene, batch: &mut Batch) {
+    let &ActiveEffect { ref def, source, is_orphaned, power, .. } = effect;
+    let size = |amount: Amount| {
+        times * amount.roll(power, hp_max, 0.0, || scene.dice(bearer.id, Purpose::Tick).fork_name(&def.name))
+    };
+    if let Some(amount) = def.damage.map(size) {
+        let mut hit = PendingDamage::new(source, bearer.id, DamageKind::Pure, (amount, Luck::NONE));
+        (hit.is_orphaned, hit.is_a_tick) = (is_orphaned, true);
+        hit.element = def.element.as_ref().and_then(|name| scene.tables.element(name));
+        batch.deal(hit, Some(&def.name));
+    }
+    if let Some(amount) = def.heal.map(size) {
+        batch.heals.push(PendingHeal { source, patient: bearer, amount, cause: Some(def.name.clone()), is_orphaned });
+    }
 }

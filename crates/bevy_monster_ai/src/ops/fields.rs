@@ -44,7 +44,7 @@ impl Units<'_, '_> {
             effect: effect.clone(),
             footprint: aim.footprint(area.shape.scaled(unit.kinds.scale)),
             until: unit.now() + Millis::from(duration),
-            faction: unit.faction.clone(),
+            faction: unit.faction(),
             power: unit.attrs.power(),
             on: area.on,
             at_most: area.at_most,
@@ -68,7 +68,7 @@ impl Units<'_, '_> {
     }
 
     /// Ends the fields whose time is up or whose effect the tables have lost, and gives the rest as auras.
-    pub(super) fn fields_as_auras(&mut self) -> Vec<(Who, Aura)> {
+    fn fields_as_auras(&mut self) -> Vec<Aura> {
         let (now, tables) = (self.clock.now, self.kinds.tables.clone());
         self.end_fields(|field, sites| {
             field.until <= now && !sites.is_still(field.site) || !tables.0.effects.contains_key(&field.effect)
@@ -79,8 +79,12 @@ impl Units<'_, '_> {
             let &GroundField { owner, site, footprint, on, at_most, power, .. } = field;
             let is_orphaned = self.roster.in_site(site).present(owner.id).is_none();
             let provokes = effect.harms && !is_orphaned;
-            Some((owner, Aura { effect, site, footprint, faction, on, at_most, power, is_orphaned, provokes }))
+            Some(Aura { owner, effect, site, footprint, faction, on, at_most, power, is_orphaned, provokes })
         };
         self.fields.iter().filter(|field| !self.sites.is_still(field.site)).filter_map(as_aura).collect()
     }
+}
+
+pub(crate) fn expire_fields(mut units: Units) -> Vec<Aura> {
+    units.fields_as_auras()
 }

@@ -4,6 +4,7 @@ use glam::Vec2;
 
 use super::units::{Edit, Units};
 use crate::{
+    index::Duty,
     reason::Reason,
     tables::Idle,
     unit::{LifeState, Who},
@@ -14,14 +15,17 @@ use crate::{
 const MOST_SHARED_ENEMIES: usize = 32;
 
 impl Units<'_, '_> {
-    /// Gives a fighting member the timers of its group. They run in every step of a fight, so it need not be woken.
+    /// Gives a fighting member the timers of its group.
     pub(crate) fn share_timers(&mut self, who: Who, active_at: Millis, cut_off: Option<u32>) {
         let Some(mut member) = self.parts.get_mut(who.entity).ok().filter(|member| member.combat.in_combat) else {
             return;
         };
-        member.timers.active_at = member.timers.active_at.max(active_at);
-        if let Some(cut_off) = cut_off.filter(|_| member.movement.lane().is_none()) {
+        if member.timers.last_active(&member.attacks, &member.movement, &self.clock) < active_at {
+            member.timers.active_at = active_at;
+        }
+        if let Some(cut_off) = cut_off.filter(|&it| it != member.timers.cut_off && member.movement.lane().is_none()) {
             member.timers.cut_off = cut_off;
+            self.agenda.wake(who.id, [Duty::Timers]);
         }
     }
 }
@@ -29,23 +33,26 @@ impl Units<'_, '_> {
 impl Edit<'_> {
     /// Makes a unit one of its enemies, and so that one's masters too.
     pub(super) fn add_enemy(&mut self, enemy: Who) {
-        self.combat.ledger.enemy(enemy);
+        self.enemy_line(enemy);
         self.blame_masters_of(enemy);
     }
 
     pub(super) fn blame_masters_of(&mut self, enemy: Who) {
         for master in self.groups.masters_of(enemy) {
             if self.may_attack(master) {
-                self.combat.ledger.enemy(master);
+                self.enemy_line(master);
             }
         }
     }
 
     /// Takes note of an enemy that attacks it, and has its group told, whatever becomes of it.
     pub(super) fn note_attacker(&mut self, by: Who) {
-        self.add_enemy(by);
-        let pack = self.pack.map(|pack| Victims::Pack(pack.clone()));
-        let master = self.summon.as_ref().map(|summon| Victims::SummonsOf(summon.master));
+        // The hit has made it an enemy in the ledger already.
+        self.depend_on(by);
+        self.combat.ledger.enemy(by);
+        self.blame_masters_of(by);
+        let pack = self.pack().map(|pack| Victims::Pack(pack.clone()));
+        let master = self.master().map(Victims::SummonsOf);
         let own = self.groups.has_summons(self.who.id).then_some(Victims::SummonsOf(self.who));
         for victims in [pack, master, own].into_iter().flatten() {
             self.pending.assaults.entry(victims).or_default().insert(by);
@@ -108,7 +115,7 @@ impl Edit<'_> {
     }
 
     fn group_reason(&self) -> Reason {
-        match (&self.summon, self.pack) {
+        match (self.master(), self.pack()) {
             (Some(_), _) => Reason::Master,
             (None, Some(_)) => Reason::Pack,
             (None, None) => Reason::Summon,

@@ -3,8 +3,9 @@
 use smallvec::SmallVec;
 
 use super::{
-    damage::{Aftermath, Landing, Victim},
+    damage::{Aftermath, Landing, Victim, wake_victim},
     skills::Skills,
+    targets::alert_from,
     units::{Edit, PartsItem},
 };
 use crate::{
@@ -109,10 +110,8 @@ impl Skills<'_, '_> {
         let (mut aftermath, tables) = (Vec::new(), &*units.kinds.tables.0);
         let landing = Landing { roster: &units.roster, tables, batch, now: units.clock.now, announces: true };
         for who in victims {
-            if let Ok(PartsItem { unit, mut activity, attrs, combat, timers, game_health, .. }) =
-                units.parts.get_mut(who.entity)
-            {
-                activity.wake();
+            if let Ok(PartsItem { unit, attrs, combat, timers, game_health, .. }) = units.parts.get_mut(who.entity) {
+                wake_victim(who, &mut units.agenda);
                 let victim = Victim { unit, attrs, combat, timers, game_health };
                 victim.take(&landing, &mut aftermath);
             }
@@ -127,6 +126,9 @@ impl Skills<'_, '_> {
         for (victim, what) in aftermath {
             match what {
                 Aftermath::Provoked => units.with(victim, |unit| unit.provoke()),
+                Aftermath::Alert(range) => {
+                    units.pending.alerts.extend(alert_from(victim, range, &units.roster, &units.kinds))
+                }
                 Aftermath::NewAttackers(all) => {
                     units.with(victim, |unit| all.into_iter().for_each(|by| unit.note_attacker(by)))
                 }

@@ -98,6 +98,7 @@ pub(crate) fn read_layout(world: &mut World, site: SiteId) {
     }
     follow_spawn_points(world, site, &old, &new, &renames);
     world.resource_mut::<PerSite<Layout>>()[site] = new;
+    world.resource_mut::<PerSite<SpawnPoints>>()[site].look_at_all();
     for error in errors {
         LoadFailed::report(&mut world.commands(), error, entity);
     }
@@ -113,13 +114,14 @@ fn follow_spawn_points(world: &mut World, site: SiteId, old: &Layout, new: &Layo
             release_living(world, site, &is.name);
         }
     }
-    let seats = &mut world.resource_mut::<PerSite<SpawnPoints>>()[site].0;
-    seats.retain(|name, seats| !seats.live.is_empty() || new.point(name).is_some());
+    world.resource_mut::<PerSite<SpawnPoints>>()[site]
+        .all_mut()
+        .retain(|name, seats| !seats.live.is_empty() || new.point(name).is_some());
 }
 
 /// The living monsters of a spawn point stay, and are its own no more.
 fn release_living(world: &mut World, site: SiteId, name: &str) {
-    let seats = world.resource_mut::<PerSite<SpawnPoints>>().into_inner()[site].0.get_mut(name);
+    let seats = world.resource_mut::<PerSite<SpawnPoints>>().into_inner()[site].get_mut(name);
     for monster in seats.map(|seats| std::mem::take(&mut seats.live)).unwrap_or_default() {
         if let Some(mut seat) = world.get_mut::<Seat>(monster) {
             seat.of_point = false;
@@ -136,6 +138,7 @@ pub(crate) fn add_spawn_point(world: &mut World, site: SiteId, text: &str) {
     take_out(world, site, &point.name);
     world.resource_mut::<PerSite<PointChanges>>()[site].0.insert(point.name.clone(), Some(text.into()));
     world.resource_mut::<PerSite<Layout>>()[site].add_point(point);
+    world.resource_mut::<PerSite<SpawnPoints>>()[site].look_at_all();
 }
 
 pub(crate) fn remove_spawn_point(world: &mut World, site: SiteId, name: Arc<str>) {
@@ -158,7 +161,7 @@ fn take_out(world: &mut World, site: SiteId, name: &str) -> bool {
     if was_there {
         layout.remove_point(name);
         release_living(world, site, name);
-        world.resource_mut::<PerSite<SpawnPoints>>()[site].0.swap_remove(name);
+        world.resource_mut::<PerSite<SpawnPoints>>()[site].all_mut().swap_remove(name);
     }
     was_there
 }

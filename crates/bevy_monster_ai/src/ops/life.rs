@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     events::{Died, Healed, Spawned, StateChanged},
-    index::Presence,
+    index::{Duty, Presence},
     reason::Reason,
     scratch::{Report, Wound},
     tables::direction,
@@ -22,12 +22,14 @@ impl Edit<'_> {
     pub(super) fn show(&mut self) {
         let disabled = self.roster.get(self.who.id).is_some_and(|seen| seen.disabled);
         self.roster.set_presence(self.who.id, Presence::of(&self.unit.kind, &self.combat, disabled, self.settings));
+        self.wake([Duty::Room, Duty::Auras, Duty::Leaving, Duty::Flights]);
     }
 
     pub(super) fn set_state(&mut self, state: LifeState, reason: Reason) {
         if self.combat.state != state {
             (self.combat.state, self.combat.since, self.combat.reason) = (state, self.clock.step(), reason);
             (self.timers.cut_off, self.timers.waited) = (0, 0);
+            self.forget_walk();
             self.outbox.push(StateChanged { entity: self.who.entity, state, reason });
             self.show();
         }
@@ -40,7 +42,8 @@ impl Edit<'_> {
             self.leave_other_bodies();
         }
         let (entity, position) = (self.who.entity, self.movement.position);
-        let extras = self.monster.and_then(Monster::extras);
+        let monster = self.monster();
+        let extras = monster.and_then(Monster::extras);
         (self.movement.home, self.movement.heading) =
             (extras.and_then(|extras| extras.home).unwrap_or(position), Vec2::X);
         match extras.and_then(|extras| extras.facing) {
@@ -59,8 +62,8 @@ impl Edit<'_> {
         self.roster.publish(self.who.id, &self.movement);
 
         let grace = extras.and_then(|extras| extras.grace);
-        if self.monster.is_some() {
-            let spawned = Spawned::of(self.unit, position, self.monster, self.seat.as_deref());
+        if monster.is_some() {
+            let spawned = Spawned::of(self.unit, position, monster, self.seat().as_deref());
             self.outbox.push(Spawned { respawned: grace.is_some(), ..spawned });
             self.outbox.push(Report::LifeBegan(entity));
         }
@@ -111,7 +114,7 @@ impl Edit<'_> {
             killer: killer.map(|killer| killer.entity),
             attackers: self.combat.ledger().filter(|line| line.total > 0.0).cloned().collect(),
         };
-        let last_enemies = self.memory.is_some().then(|| self.combat.enemies_to_pass_on());
+        let last_enemies = (self.has_rules()).then(|| self.combat.enemies_to_pass_on());
         if !self.combat.in_combat {
             self.combat.engaged_at = self.clock.now;
         }
@@ -121,7 +124,7 @@ impl Edit<'_> {
         self.end_fight(Reason::Killed);
         self.stay();
         self.outbox.push(Report::Fell(Wound { victim: died.entity, by: died.killer, hit_facts }));
-        if let Some(enemies) = last_enemies.filter(|_| self.has_rules()) {
+        if let Some(enemies) = last_enemies {
             self.tactics().last_enemies = enemies;
         }
         self.strip_effects(|effect| effect.span != Span::Talent);
@@ -129,18 +132,19 @@ impl Edit<'_> {
 
         // At least until the next step, in which its death rules run.
         self.combat.corpse_until = self.clock.now + millis(self.settings.corpse_time).max(1);
-        if let Some(seat) = self.seat.as_mut().filter(|seat| seat.of_point) {
+        if let Some(mut seat) = self.seat().filter(|seat| seat.of_point) {
             seat.vacated = true;
-            self.points.vacate(&seat.origin, self.who.entity, self.clock.now);
+            let point = seat.origin.clone();
+            self.points.vacate(&point, self.who.entity, self.clock.now);
         }
     }
 
     fn revive(&mut self, reason: Reason) -> Result<(), &'static str> {
-        if let Some(seat) = self.seat.as_mut().filter(|seat| seat.of_point) {
-            if !self.points.reclaim(&seat.origin, self.who.entity) {
+        if let Some(point) = self.seat().filter(|seat| seat.of_point).map(|seat| seat.origin.clone()) {
+            if !self.points.reclaim(&point, self.who.entity) {
                 return Err("the unit cannot be revived: its spawn point has replaced it");
             }
-            seat.vacated = false;
+            self.seat().iter_mut().for_each(|seat| seat.vacated = false);
         }
         self.interrupt(reason);
         self.stay();
@@ -206,8 +210,9 @@ impl Edit<'_> {
 
     /// Has a spawn point's monster leave, and keep its seat for when it is wanted again.
     pub(crate) fn go_dormant(&mut self) {
-        if let Some(seat) = self.seat.as_mut().filter(|seat| seat.point().is_some())
-            && let Some(seats) = self.points.0.get_mut(&seat.origin)
+        let seat = self.optional.get_mut(self.who.entity).ok().and_then(|parts| parts.seat);
+        if let Some(mut seat) = seat.filter(|seat| seat.point().is_some())
+            && let Some(seats) = self.points.get_mut(&seat.origin)
         {
             seats.live.remove(&self.who.entity);
             seats.dormant.push(seat.roll);
@@ -220,6 +225,7 @@ impl Edit<'_> {
     pub(crate) fn dismiss(&mut self, reason: Reason) {
         self.end_fight(reason);
         self.roster.set_presence(self.who.id, Presence::Absent);
+        self.wake([Duty::Room]);
     }
 
     /// Hands a monster to the AI, or to the game.
@@ -305,8 +311,8 @@ impl Units<'_, '_> {
                 unit.show();
                 unit.leave_walls();
                 unit.read_position_again();
+                unit.catch_up_on_losses();
             });
-            self.roster.losses = true;
         }
     }
 }

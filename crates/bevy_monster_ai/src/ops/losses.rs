@@ -6,7 +6,7 @@ use super::units::{Edit, Units};
 use crate::{
     index::{Duty, Scene, Seen},
     reason::Reason,
-    unit::{ActiveEffect, Attacks, CombatState, LedgerEntry, MonAttrs, Span, UnitId, Who},
+    unit::{ActiveEffect, Attacks, CombatState, LedgerEntry, MonAttrs, UnitId, Who},
 };
 
 /// What has become of a unit's enemy.
@@ -54,12 +54,12 @@ impl Review<'_> {
     }
 
     fn has_lost_source(&self, effect: &ActiveEffect) -> bool {
-        living_source(effect).is_some_and(|source| self.scene.roster.present(source.id).is_none())
+        effect.living_source().is_some_and(|source| self.scene.roster.present(source.id).is_none())
     }
 
     /// Whether it has no duration, and an enemy that has just reset put it there.
     fn is_left_over(&self, effect: &ActiveEffect) -> bool {
-        let source = endless_source(effect).filter(|source| *source != self.me.who);
+        let source = effect.endless_source(self.me.who);
         let source = source.filter(|source| self.have_reset.binary_search(&source.id).is_ok());
         let source = source.and_then(|source| self.scene.roster.zone.get(source.id));
         source.is_some_and(|source| {
@@ -73,15 +73,6 @@ impl Review<'_> {
             || self.has_lost_aim(attacks)
             || attrs.active().iter().any(|effect| self.has_lost_source(effect) || self.is_left_over(effect))
     }
-}
-
-/// Who must still be there for an effect's ticks to count as attacks or as healing.
-fn living_source(effect: &ActiveEffect) -> Option<Who> {
-    effect.source.filter(|_| !effect.is_orphaned && effect.def.ticks())
-}
-
-fn endless_source(effect: &ActiveEffect) -> Option<Who> {
-    effect.source.filter(|_| effect.span == Span::UntilReset)
 }
 
 impl Edit<'_> {
@@ -100,13 +91,16 @@ impl Edit<'_> {
 
         for index in orphaned {
             self.attrs.bypass_change_detection().active_mut()[index].is_orphaned = true;
+            self.wake([Duty::Holds]);
         }
         for (who, standing) in changes {
             let line = self.combat.ledger.entry(who);
             (line.enemy, line.is_set_aside) = (standing == Standing::Enemy, standing == Standing::SetAside);
             (line.cycle, line.barred) = (0.0, None);
-            if standing == Standing::Lost {
-                line.threat = 0.0;
+            match standing {
+                Standing::Lost => line.threat = 0.0,
+                Standing::Enemy => self.depend_on(who),
+                Standing::SetAside => self.roster.review_later(self.who.id),
             }
         }
         if target.is_some() {
@@ -121,36 +115,44 @@ impl Edit<'_> {
     /// Has the effects with no duration that it has put on its enemies end.
     pub(super) fn end_leftovers(&mut self) {
         self.pending.have_reset.push(self.who.id);
-        self.roster.losses = true;
+        self.roster.review(self.who.id);
+    }
+
+    /// For a unit that has been where no review reached it.
+    pub(super) fn catch_up_on_losses(&mut self) {
+        self.roster.depend_on_all(self.who.id, &self.combat, &self.attrs, &self.attacks);
+    }
+
+    /// Makes a unit an enemy in its ledger.
+    pub(super) fn enemy_line(&mut self, enemy: Who) -> &mut LedgerEntry {
+        if !self.combat.ledger.has_enemy(enemy.id) {
+            self.depend_on(enemy);
+        }
+        self.combat.ledger.enemy(enemy)
     }
 }
 
 impl Units<'_, '_> {
     /// Has everyone forget the units that have died, gone or become shielded, and follow those that have changed sides.
     pub(crate) fn drop_lost_enemies(&mut self) {
-        let skipping = self.settings.skipping;
-        if !std::mem::take(&mut self.roster.losses) && skipping {
-            return;
-        }
-        let (mut have_reset, mut due) = (std::mem::take(&mut self.pending.have_reset), Vec::new());
+        let listed = self.roster.take_reviews();
+        let due = if self.settings.skipping { listed } else { self.roster.units().collect() };
+        let mut have_reset = std::mem::take(&mut self.pending.have_reset);
         have_reset.sort();
-        for mut item in &mut self.parts {
-            item.activity.bypass_change_detection().visit(Duty::LostEnemies, skipping, || {
-                let has_a_source = |effect| living_source(effect).or(endless_source(effect)).is_some();
-                let depends_on_others =
-                    item.combat.in_combat || item.attacks.is_casting() || item.attrs.active().iter().any(has_a_source);
-                due.extend(depends_on_others.then_some(item.unit.who));
-                depends_on_others
-            });
-        }
-        due.retain(|&who| {
-            let (scene, Some(unit)) = (self.scene_of(who), self.get(who)) else { return false };
-            let review = scene.roster.present(who.id).map(|me| Review { scene, me, have_reset: &have_reset });
-            review.is_some_and(|review| review.finds_anything(unit.combat, unit.attrs, unit.attacks))
-        });
-        due.sort();
         for who in due {
-            self.with(who, |unit| unit.review(&have_reset));
+            let (scene, Some(unit)) = (self.scene_of(who), self.get(who)) else { continue };
+            let Some(me) = scene.roster.present(who.id).filter(|me| !self.sites.is_still(me.site)) else { continue };
+            let has_lost =
+                Review { scene, me, have_reset: &have_reset }.finds_anything(unit.combat, unit.attrs, unit.attacks);
+            // What is set aside, and what ends at a reset, hangs on more than whether one unit is there.
+            let is_watchful = unit.combat.ledger().any(|line| line.is_set_aside)
+                || unit.attrs.active().iter().any(|effect| effect.endless_source(who).is_some());
+            if has_lost {
+                self.with(who, |unit| unit.review(&have_reset));
+            }
+            if is_watchful {
+                self.roster.review_later(who.id);
+            }
         }
     }
 }

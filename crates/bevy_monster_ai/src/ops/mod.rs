@@ -34,9 +34,10 @@ mod units;
 mod wards;
 
 pub(crate) use attacks::choose_kind;
-pub(crate) use auras::{change_held_effects, find_auras, renew_holds, spread_auras};
+pub(crate) use auras::{change_held_effects, renew_holds, spread_auras};
 pub(crate) use build::{build, find_masters, install, take_tables, without_building};
 pub(crate) use displacement::{parent_space, parent_space_in};
+pub(crate) use fields::expire_fields;
 pub(crate) use insert::{set, set_all};
 pub(crate) use layouts::{CurrentLevel, add_spawn_point, follow_layouts, follow_level, remove_spawn_point};
 pub(crate) use losses::drop_lost_enemies;

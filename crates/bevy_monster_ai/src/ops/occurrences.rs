@@ -2,6 +2,7 @@
 
 use super::units::Units;
 use crate::{
+    index::Duty,
     rules::Trigger,
     tables::RuleBook,
     unit::{BookMemory, EffectMemory, Occurrence, RuleMemory, Who},
@@ -27,7 +28,10 @@ impl Units<'_, '_> {
     }
 
     fn remember(&mut self, who: Who, change: impl FnOnce(&mut RuleMemory)) {
-        self.with(who, |unit| unit.memory.as_deref_mut().into_iter().next().map_or((), change));
+        if let Some(mut memory) = self.optional.get_mut(who.entity).ok().and_then(|parts| parts.memory) {
+            self.agenda.wake(who.id, [Duty::Rules]);
+            change(&mut memory);
+        }
     }
 
     /// Tells the game of the first trigger in a fight that a unit has no room for.

@@ -18,12 +18,15 @@ impl Units<'_, '_> {
         self.skip_missed_time(site);
         self.sites.states[site].still_since = is_still.then_some(self.clock.now);
         for who in self.roster.units_in(site) {
-            self.with(who, |unit| unit.hold_its_leg(is_still));
-            if let Ok(mut unit) = self.parts.get_mut(who.entity) {
-                unit.activity.follow_site(is_still);
-            }
+            self.agenda.wake_fully(who.id);
+            self.with(who, |unit| {
+                unit.hold_its_leg(is_still);
+                unit.catch_up_on_losses();
+                if !is_still && unit.movement.has_leg() {
+                    unit.read_position_again();
+                }
+            });
         }
-        self.roster.losses = true;
     }
 
     /// If a site stands still, makes its timers count from now. Whatever sets one of them calls this first.
@@ -36,7 +39,7 @@ impl Units<'_, '_> {
         for who in self.roster.units_in(site) {
             self.with(who, |unit| unit.each_time(postpone));
         }
-        for seats in self.points[site].0.values_mut() {
+        for seats in self.points[site].all_mut().values_mut() {
             seats.vacated.iter_mut().for_each(postpone);
             let mut due = std::mem::take(&mut seats.due).into_vec();
             due.iter_mut().for_each(|Reverse(time)| postpone(time));
@@ -101,7 +104,7 @@ impl Edit<'_> {
             trail.nearest.iter_mut().for_each(|(_, time)| visit(time));
             trail.failed.iter_mut().for_each(|(.., time)| visit(time));
         }
-        if let Some(memory) = self.memory.as_mut().and_then(|memory| memory.0.as_deref_mut()) {
+        if let Some(memory) = self.memory().and_then(|memory| memory.0.as_deref_mut()) {
             let recalls = memory.effects.iter_mut().map(|effect| &mut effect.book_memory).chain([&mut memory.own]);
             for BookMemory { lists_ready_at, rules_ready_at, .. } in recalls {
                 lists_ready_at.iter_mut().chain(rules_ready_at).for_each(visit);

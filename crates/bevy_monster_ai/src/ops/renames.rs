@@ -64,7 +64,7 @@ pub(super) fn follow_names(
     let (points, changes) =
         (&world.resource::<PerSite<SpawnPoints>>()[site], &world.resource::<PerSite<PointChanges>>()[site]);
     let is_in_use = |name: &Arc<str>| {
-        changes.0.contains_key(name) || points.0.get(name).is_some_and(|seats| !seats.live.is_empty())
+        changes.0.contains_key(name) || points.all().get(name).is_some_and(|seats| !seats.live.is_empty())
     };
     let mut renames = Renames::between(&old.points, &mut new.points, tables, is_in_use);
     if !renames.0.is_empty() {
@@ -97,11 +97,11 @@ fn rename_changes(renames: &mut Renames, PointChanges(changes): &mut PointChange
 
 /// The monsters of a point that has gone stay, and are not replaced.
 fn rename_seats(renames: &Renames, world: &mut World, site: SiteId) {
-    let points = &mut world.resource_mut::<PerSite<SpawnPoints>>()[site].0;
+    let points = world.resource_mut::<PerSite<SpawnPoints>>().into_inner()[site].all_mut();
     *points = points.drain(..).filter_map(|(name, seats)| Some((renames.apply(&name)?, seats))).collect();
     let mut units: Vec<_> = world.resource::<Roster>().units_in(site).into_iter().map(|who| who.entity).collect();
     // What a spawn point has made may still wait for tables that know its rank.
-    let seated = world.resource::<PerSite<SpawnPoints>>()[site].0.values().flat_map(|seats| &seats.live);
+    let seated = world.resource::<PerSite<SpawnPoints>>()[site].all().values().flat_map(|seats| &seats.live);
     units.extend(seated.filter(|&&entity| world.get::<Unit>(entity).is_none()));
     for entity in units {
         if let Some(mut seat) = world.get_mut::<Seat>(entity).filter(|seat| seat.of_point) {

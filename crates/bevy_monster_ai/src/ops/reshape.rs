@@ -48,7 +48,7 @@ impl Edit<'_> {
     }
 
     fn require_an_entry(&self, what: &str) -> Result<(), String> {
-        self.monster
+        self.monster()
             .map(|_| ())
             .ok_or_else(|| format!("only a monster has a {what}; set a player's attributes instead"))
     }
@@ -61,7 +61,7 @@ impl Edit<'_> {
         if self.unit.kind.bare {
             return Err("a unit that is only a faction has no attributes of its own; make it a `Player`".into());
         }
-        if self.monster.is_some() {
+        if self.monster().is_some() {
             self.reshape(move |monster| {
                 monster.with(|extras| {
                     extras.attrs.retain(|(old, _)| *old != name);

@@ -69,6 +69,9 @@ impl Edit<'_> {
 
     /// Enters combat for an attack on an ally. One with a cone has seen that, and goes to look if it is one to search.
     pub(crate) fn take_alert(&mut self, ally: Entity, place: Vec2) {
+        if self.combat.state != LifeState::Normal {
+            return;
+        }
         if self.unit.kind.cone_edge.is_some() {
             self.follow_clue(place);
         }
@@ -87,7 +90,7 @@ impl Edit<'_> {
     /// Drops a target that it can no longer see, which stays its enemy.
     pub(crate) fn lose_sight(&mut self) {
         let Some(target) = self.combat.target else { return };
-        self.combat.ledger.enemy(target);
+        self.enemy_line(target);
         self.set_target(None, Reason::LostSight);
         self.follow_clue(self.timers.last_seen);
         self.show_awareness(Reason::LostSight);

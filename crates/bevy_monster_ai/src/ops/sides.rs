@@ -8,15 +8,15 @@ use super::{insert::set, units::Edit};
 use crate::{
     index::{GroupIndex, Roster, describe},
     tables::Faction,
-    unit::{Attacks, SideChange, Span, Unit, Who},
+    unit::{Attacks, SideChange, Span, Who},
 };
 
 impl Edit<'_> {
     /// For as long as a unit has an effect or, with none, until it resets.
     pub(crate) fn change_sides(&mut self, faction: &Faction, held_by: Option<(Who, Arc<str>)>) {
-        let is_unchanged = self.attacks.side_changes().is_empty() && self.faction == faction;
+        let is_unchanged = self.attacks.side_changes().is_empty() && self.faction() == *faction;
         if self.combat.is_alive() && !is_unchanged {
-            let (own, change) = (self.faction.clone(), SideChange { faction: faction.clone(), held_by });
+            let (own, change) = (self.faction(), SideChange { faction: faction.clone(), held_by });
             let tactics = self.tactics();
             tactics.own_faction.get_or_insert(own);
             if tactics.side_changes.last() != Some(&change) {
@@ -76,8 +76,7 @@ pub(super) fn follow_side(world: &mut World, who: Who) {
     describe(world, who.entity);
     let Some(faction) = world.get::<Faction>(who.entity).filter(|_| side(world) != old_side).cloned() else { return };
 
-    let summons = world.resource::<GroupIndex>().summons_of(who.id);
-    let mut summons = Vec::from_iter(summons.filter_map(|summon| Some(world.get::<Unit>(summon)?.who)));
+    let mut summons = Vec::from_iter(world.resource::<GroupIndex>().summons_of(who.id));
     summons.sort();
     for summon in summons {
         // One that has itself been turned comes back to its master's side.

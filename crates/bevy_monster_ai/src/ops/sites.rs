@@ -19,7 +19,7 @@ use crate::{
     scratch::{Outbox, run},
     settings::MonsterAiSettings,
     site::{InSite, Site, SiteMap},
-    unit::{LifeState, Monster, Pack, Seat, Unit, UnitId, Who},
+    unit::{LifeState, Pack, Seat, Unit, UnitId, Who},
     zone::{MonsterAiClock, PerSite, PointChanges, Routes, SiteId, Sites, SpawnPoints, Unplaced, Waves},
 };
 
@@ -109,8 +109,7 @@ pub(crate) fn follow_in_site(world: &mut World, entity: Entity) {
     describe(world, entity);
     set(world, entity, world.get::<Pack>(entity).map(|pack| Pack { site, ..pack.clone() }));
 
-    let summons = world.resource::<GroupIndex>().summons_of(who.id);
-    let mut summons: Vec<_> = summons.filter_map(|summon| Some(world.get::<Unit>(summon)?.who)).collect();
+    let mut summons = Vec::from_iter(world.resource::<GroupIndex>().summons_of(who.id));
     summons.sort();
     for summon in summons {
         set(world, summon.entity, in_site);
@@ -146,8 +145,8 @@ impl Edit<'_> {
             .tactics
             .iter_mut()
             .for_each(|tactics| tactics.delayed.retain(|delayed| delayed.activation.aim.is_none()));
-        if let Some(point) = self.seat.as_ref().and_then(|seat| seat.point()) {
-            self.points.vacate(point, self.who.entity, self.clock.now);
+        if let Some(point) = self.seat().and_then(|seat| seat.point().cloned()) {
+            self.points.vacate(&point, self.who.entity, self.clock.now);
         }
         let is_placed = || self.pending.unplaced.iter().all(|other| other.who != self.who);
         if self.roster.present(self.who.id).is_some() || is_placed() && !self.pending.leaving.contains(&self.who) {
@@ -164,7 +163,8 @@ impl Edit<'_> {
         self.movement.restart();
         self.show();
         // The sources of its effects may have stayed behind.
-        self.roster.losses = true;
+        self.agenda.wake_fully(self.who.id);
+        self.catch_up_on_losses();
     }
 }
 
@@ -183,7 +183,7 @@ impl Units<'_, '_> {
         let Some(resets) = self.get(master).map(|master| master.combat.resets) else { return };
         for summon in Vec::from_iter(self.groups().summons_of(master.id)) {
             self.optional
-                .get_mut(summon)
+                .get_mut(summon.entity)
                 .into_iter()
                 .flat_map(|parts| parts.summon)
                 .for_each(|mut it| it.resets = resets);
@@ -192,9 +192,8 @@ impl Units<'_, '_> {
 
     /// Whether the plugin made a unit, rather than the game.
     fn is_ours(&self, who: Who) -> bool {
-        self.optional.get(who.entity).is_ok_and(|parts| {
-            parts.seat.is_some() || parts.monster.and_then(Monster::extras).is_some_and(|extras| extras.by_skill)
-        })
+        let extras = self.origins.get(who.entity).ok().and_then(|origin| origin.monster?.extras());
+        self.optional.get(who.entity).is_ok_and(|parts| parts.seat.is_some()) || extras.is_some_and(|it| it.by_skill)
     }
 
     /// Forgets a site's spawning, fields and news, and takes out the units that `go`. Returns those.
@@ -208,7 +207,7 @@ impl Units<'_, '_> {
         leaving.retain(|&who| goes(self, who));
         for &who in &leaving {
             self.with(who, |unit| {
-                unit.seat.iter_mut().for_each(|seat| seat.vacated = true);
+                unit.seat().iter_mut().for_each(|seat| seat.vacated = true);
                 unit.roster.set_presence(who.id, Presence::Absent);
             });
         }

@@ -9,7 +9,7 @@ use super::units::{AsDrawn, Edit, Units};
 use crate::{
     events::{SkillUsed, WindingUp},
     formula::DamageFormula,
-    index::Seen,
+    index::{Duty, Seen},
     reason::Reason,
     rules::{Activation, Stimulus},
     scratch::Batch,
@@ -60,6 +60,8 @@ impl Edit<'_> {
         if let Some(aim) = cast.aim {
             self.movement.heading = aim.direction;
         }
+        self.wake([Duty::Casts]);
+        self.depend_on(cast.target);
         self.tactics().casts.push(cast);
     }
 
@@ -84,6 +86,7 @@ impl Edit<'_> {
 
     /// Begins or prolongs a flight. It drops what it was about to do, unless it `finishes_its_cast` first.
     pub(crate) fn take_flight(&mut self, flight: Flight, finishes_its_cast: bool) {
+        self.wake([Duty::Flights]);
         let is_new = self.tactics().flight.replace(flight).is_none();
         if is_new && !finishes_its_cast && !self.attrs.is_immobile() {
             self.interrupt(Reason::Fleeing);
@@ -99,6 +102,7 @@ impl Edit<'_> {
         if self.combat.in_combat && !skill.effects.only_close_in() {
             self.attacks.struck_at = self.clock.now;
             self.attacks.last_victim.get_or_insert(enemy.id);
+            self.timers.note_strike();
         }
     }
 }

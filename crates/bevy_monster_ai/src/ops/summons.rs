@@ -15,7 +15,7 @@ use crate::{
 impl Units<'_, '_> {
     /// The living summons that follow a master, in id order.
     pub(crate) fn followers(&self, master: Who) -> Vec<Who> {
-        let summons = self.groups().summons_of(master.id).filter_map(|summon| self.who(summon));
+        let summons = self.groups().summons_of(master.id);
         let mut living: Vec<_> = summons.filter(|summon| self.roster.present(summon.id).is_some()).collect();
         living.sort();
         living
@@ -42,7 +42,7 @@ impl Units<'_, '_> {
 
     /// What a summon is spawned as, and the enemies that it takes over if it has no master to follow.
     fn offspring(&self, what: &Summoning, activation: &Activation) -> Option<(Monster, Option<Vec<(Who, f64)>>)> {
-        let (master, parts) = (self.get(activation.who)?, self.optional.get(activation.who.entity).ok()?);
+        let (master, parts) = (self.get(activation.who)?, self.origins.get(activation.who.entity).ok()?);
         let masters = lineage(&self.scene_of(activation.who), self, activation.who);
         let mut monster = Monster::new(what.monster).level(master.unit.level().get()).with(|it| it.masters = masters);
         if !activation.is_posthumous {
@@ -54,8 +54,8 @@ impl Units<'_, '_> {
         // What a death rule summons has nobody to follow, and stays. It takes the dead monster's place in the fight.
         monster = monster.with(|extras| extras.home = Some(master.movement.home));
         if let Some(Pack { name, .. }) = parts.pack {
-            let comes_back =
-                parts.seat.is_some_and(|seat| seat.of_point) || parts.monster.is_some_and(Monster::stands_in);
+            let seat = self.optional.get(activation.who.entity).ok()?.seat;
+            let comes_back = seat.is_some_and(|seat| seat.of_point) || parts.monster.is_some_and(Monster::stands_in);
             monster = monster.pack(name).with(|extras| extras.stands_in = comes_back);
         }
         Some((monster, master.attacks.tactics.as_ref().map(|tactics| tactics.last_enemies.clone())))
@@ -71,7 +71,7 @@ impl Skills<'_, '_> {
         let (Some((monster, enemies)), Some(item)) = (units.offspring(what, activation), units.get(master)) else {
             return;
         };
-        let Ok(faction) = units.optional.get(master.entity).map(|parts| parts.faction.clone()) else { return };
+        let Ok(faction) = units.origins.get(master.entity).map(|parts| parts.faction.clone()) else { return };
         let count = (what.how_many(&scene, units, master, has) as usize).min(scene.roster.zone.room());
         let mut dice = scene.dice(master.id, Purpose::Spawn).fork(has.all().into());
         let plane = scene.settings.plane;

@@ -8,11 +8,11 @@ use super::{
 };
 use crate::{
     events::{Answered, Called, CombatChanged, Refused, TargetChanged},
-    index::{Duty, Pass, Seen, SiteRoster, Wake},
+    index::{Duty, KindCache, Pass, Roster, Seen, SiteRoster, Wake},
     reason::Reason,
     scratch::Report,
     tables::Idle,
-    unit::{Barred, CombatState, LifeState, Monster, Span, Who},
+    unit::{Barred, CombatState, LifeState, Monster, RuleMemory, Span, Who},
     zone::{Millis, MonsterAiClock, PendingAlert, millis},
 };
 
@@ -41,15 +41,16 @@ impl Edit<'_> {
     pub(super) fn provoke(&mut self) {
         self.engage(Reason::Attacked);
         self.timers.is_unanswered = true;
-        let range = self.unit.kind.alert;
-        if range > 0.0
-            && !std::mem::replace(&mut self.timers.has_alerted, true)
-            && let Some(seen) = self.roster.get(self.who.id)
-            && let Some(faction) = self.kinds.tables.0.factions.get(usize::from(seen.faction))
-        {
-            let (faction, position) = (faction.faction.clone(), self.movement.sensed);
-            self.pending.alerts.push(PendingAlert { who: self.who, site: self.unit.site, faction, position, range });
+        if self.unit.kind.alert > 0.0 && !std::mem::replace(&mut self.timers.has_alerted, true) {
+            self.pending.alerts.extend(alert_from(self.who, self.unit.kind.alert, self.roster, self.kinds));
         }
+    }
+
+    /// They follow its target, and go when it resets.
+    fn wake_summons(&mut self) {
+        self.groups
+            .summons_of(self.who.id)
+            .for_each(|summon| self.agenda.wake(summon.id, [Duty::Targets, Duty::Leaving]));
     }
 
     pub(super) fn may_fight(&self, enemy: Who) -> bool {
@@ -77,17 +78,19 @@ impl Edit<'_> {
             if !std::mem::replace(&mut self.combat.aggroed, true) {
                 self.outbox.push(Report::FirstTarget(entity, target.entity));
             }
+            self.depend_on(target);
             self.blame_masters_of(target);
             // A plain fight against one enemy needs no ledger line, and so no allocation.
             if let Some(old) = old {
-                self.combat.ledger.enemy(old);
-                self.combat.ledger.enemy(target);
+                self.enemy_line(old);
+                self.enemy_line(target);
                 self.timers.switches = self.timers.switches.saturating_add(1);
             }
         }
         (self.combat.target, self.combat.reason, self.combat.target_fixed_until) = (target, reason, 0);
         (self.timers.struck_target, self.timers.closest) = (false, None);
         self.forget_chase();
+        self.wake_summons();
         self.outbox.push(TargetChanged { entity, target: target.map(|target| target.entity), reason });
     }
 
@@ -110,7 +113,7 @@ impl Edit<'_> {
         } else if self.may_fight(by) {
             self.fix_target(by, until, Reason::Taunted);
             let top = self.combat.ledger.enemies().fold(0.0, |top, line| line.threat.max(top));
-            self.combat.ledger.enemy(by).threat = top;
+            self.enemy_line(by).threat = top;
         }
     }
 
@@ -130,7 +133,7 @@ impl Edit<'_> {
     }
 
     pub(crate) fn add_threat(&mut self, enemy: Who, threat: f64) {
-        self.combat.ledger.enemy(enemy).threat += threat;
+        self.enemy_line(enemy).threat += threat;
         self.blame_masters_of(enemy);
     }
 
@@ -138,6 +141,9 @@ impl Edit<'_> {
     pub(crate) fn set_barred(&mut self, enemy: Who, barred: Option<Barred>) {
         if self.combat.ledger.get(enemy.id).is_none() {
             self.combat.set_changed();
+        }
+        if !self.combat.ledger.has_enemy(enemy.id) {
+            self.depend_on(enemy);
         }
         self.combat.bypass_change_detection().set_barred(enemy, barred);
     }
@@ -149,6 +155,7 @@ impl Edit<'_> {
     /// Forgets the target, the ledger and all else that lasts for one fight.
     pub(super) fn end_fight(&mut self, reason: Reason) {
         self.set_target(None, reason);
+        self.timers.active_at = self.timers.last_active(&self.attacks, &self.movement, self.clock);
         let (ledger, alive) = (self.combat.take_ledger(), self.combat.is_alive());
         // A player's cooldowns are not the AI's to reset, nor is a cast that the game has ordered.
         if self.is_driven() || !alive {
@@ -157,11 +164,12 @@ impl Edit<'_> {
         if self.unit.def().is_some() || !alive {
             // The end of a mere alert is no reset.
             self.combat.resets = self.combat.resets.wrapping_add((self.combat.aggroed || !alive).into());
+            self.wake_summons();
             let never_struck = ledger.enemies().filter(|line| Some(line.who.id) != self.attacks.last_victim);
             let shunned = never_struck.filter_map(|line| Some((line.who.id, **line.barred.as_ref()?))).collect();
             self.attacks.end_fight(shunned, |id| self.roster.present(id).is_some());
         }
-        self.memory.iter_mut().for_each(|memory| memory.end_fight());
+        self.memory().into_iter().for_each(RuleMemory::end_fight);
         (self.timers.cut_off, self.timers.switches, self.combat.aggroed) = (0, 0, false);
         (self.timers.waited, self.timers.is_unanswered) = (0, false);
         // Death rules still need the phase.
@@ -180,13 +188,13 @@ impl Edit<'_> {
         if !self.combat.in_combat {
             return;
         }
-        if let Some(pack) = self.pack
+        if let Some(pack) = self.pack()
             && self.combat.aggroed
             && self.is_driven()
             && self.spawns.respawns_together(&pack.name)
         {
             self.pending.reset_packs.insert(pack.clone());
-            if self.monster.is_some_and(Monster::stands_in) {
+            if self.monster().is_some_and(Monster::stands_in) {
                 self.leave();
             }
         }
@@ -214,7 +222,7 @@ impl Edit<'_> {
     /// Loses its effects and heals: at home, or where it stands if it has no post to go back to.
     fn reset(&mut self, reason: Reason, walks_on: bool) {
         let go_home = self.unit.kind.own_leash().go_home;
-        if (self.movement.lane().is_some() || self.summon.is_some()) && go_home != Some(true) {
+        if (self.movement.lane().is_some() || self.master().is_some()) && go_home != Some(true) {
             // It does not reset, and a poison with no duration would be the death of it.
             let who = self.who;
             return self.strip_effects(|it| {
@@ -229,12 +237,18 @@ impl Edit<'_> {
             self.movement.home = self.movement.position;
         }
         // A summon's home is its master, whom it follows anyway.
-        if at_home && unhurt || stays || self.summon.is_some() {
+        if at_home && unhurt || stays || self.master().is_some() {
             self.heal_at_home();
         } else {
             self.set_state(LifeState::Back, reason);
         }
     }
+}
+
+pub(super) fn alert_from(who: Who, range: f32, roster: &Roster, kinds: &KindCache) -> Option<PendingAlert> {
+    let seen = roster.get(who.id)?;
+    let faction = kinds.tables.0.factions.get(usize::from(seen.faction))?.faction.clone();
+    Some(PendingAlert { who, site: seen.site, faction, position: seen.position(), range })
 }
 
 /// Whether `who` is in a state to fight, and may attack `enemy`.
@@ -276,7 +290,7 @@ impl Units<'_, '_> {
 /// Ledgers clear before this step's damage lands, so that it counts towards the next cycle rather than none.
 pub(crate) fn end_cycle(clock: Res<MonsterAiClock>, mut units: Pass<&mut CombatState>) {
     if clock.cycle_ends {
-        units.run(Duty::Ledger, |_, mut combat, (): &mut ()| {
+        units.each(Duty::Ledger, |_, mut combat, _| {
             if combat.ledger.cycle_damage > 0.0 {
                 combat.end_cycle();
             }

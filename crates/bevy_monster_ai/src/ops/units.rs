@@ -8,10 +8,10 @@ use glam::Vec2;
 
 use crate::{
     events::Interrupted,
-    index::{Activity, Candidates, GroupIndex, KindCache, Layout, Maps, OnSide, Roster, Scene, SiteRoster},
+    index::{Agenda, Candidates, Duty, GroupIndex, Groups, KindCache, Layout, Maps, OnSide, Roster, Scene, SiteRoster},
     map::Map,
     reason::Reason,
-    rules::{Details, Others},
+    rules::{Details, Others, Trigger},
     scratch::Outbox,
     settings::MonsterAiSettings,
     tables::{Faction, Spawns, Tables},
@@ -26,38 +26,47 @@ use crate::{
 #[query_data(mutable)]
 pub(crate) struct Parts {
     pub unit: &'static Unit,
-    pub(super) activity: &'static mut Activity,
+
     pub attrs: &'static mut MonAttrs,
     pub combat: &'static mut CombatState,
     pub timers: &'static mut CombatTimers,
     pub movement: &'static mut BattleMove,
     pub attacks: &'static mut Attacks,
+    transform: &'static mut Transform,
     pub(super) game_health: Has<GameHealth>,
+    physics: Has<DesiredVelocity>,
 }
 
 /// What only some units have, and only rare changes need.
 #[derive(QueryData)]
 #[query_data(mutable)]
 pub(super) struct OptionalParts {
-    pub monster: Option<&'static Monster>,
     pub summon: Option<&'static mut Summon>,
-    pub pack: Option<&'static Pack>,
     pub seat: Option<&'static mut Seat>,
     pub memory: Option<&'static mut RuleMemory>,
-    pub faction: &'static Faction,
-    pub physics: Has<DesiredVelocity>,
 }
+
+/// What a unit was spawned as, which no operation changes in place.
+#[derive(QueryData)]
+pub(super) struct Origin {
+    pub monster: Option<&'static Monster>,
+    pub pack: Option<&'static Pack>,
+    pub faction: &'static Faction,
+}
+
+type UnitQuery<'w, 's, D> = Query<'w, 's, D, (With<Unit>, Allow<Disabled>)>;
 
 /// Every unit, to read, or to change through the operations.
 #[derive(SystemParam)]
 pub(crate) struct Units<'w, 's> {
     pub(super) parts: Query<'w, 's, Parts, Allow<Disabled>>,
-    pub(super) optional: Query<'w, 's, OptionalParts, (With<Unit>, Allow<Disabled>)>,
-    transforms: Query<'w, 's, (&'static Unit, &'static mut Transform, Has<ChildOf>), Allow<Disabled>>,
+    pub(super) optional: UnitQuery<'w, 's, OptionalParts>,
+    pub(super) origins: UnitQuery<'w, 's, Origin>,
     /// Of the entities that are no units, but may be parents of one.
     scenery: Query<'w, 's, &'static Transform, (Without<Unit>, Allow<Disabled>)>,
     pub(super) parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
     pub(super) roster: ResMut<'w, Roster>,
+    pub(super) agenda: ResMut<'w, Agenda>,
     pub(super) pending: ResMut<'w, Pending>,
     pub(super) sites: ResMut<'w, Sites>,
     pub(super) points: ResMut<'w, PerSite<SpawnPoints>>,
@@ -69,6 +78,7 @@ pub(crate) struct Units<'w, 's> {
     routes: Res<'w, PerSite<Routes>>,
     layouts: Res<'w, PerSite<Layout>>,
     groups: Res<'w, GroupIndex>,
+    gathered: ResMut<'w, Groups>,
     pub(super) settings: Res<'w, MonsterAiSettings>,
     pub(super) clock: Res<'w, MonsterAiClock>,
     pub(super) kinds: Res<'w, KindCache>,
@@ -85,16 +95,13 @@ pub(crate) struct Edit<'a> {
     pub(super) movement: Mut<'a, BattleMove>,
     pub(super) attacks: Mut<'a, Attacks>,
     pub(super) transform: Mut<'a, Transform>,
-    pub(super) monster: Option<&'a Monster>,
-    pub(super) summon: Option<Mut<'a, Summon>>,
-    pub(super) pack: Option<&'a Pack>,
-    pub(super) seat: Option<Mut<'a, Seat>>,
-    pub(super) memory: Option<Mut<'a, RuleMemory>>,
-    pub(super) faction: &'a Faction,
+    pub(super) optional: UnitQuery<'a, 'a, OptionalParts>,
+    origins: &'a UnitQuery<'a, 'a, Origin>,
     pub(super) game_keeps_health: bool,
     pub(super) physics: bool,
 
     pub(super) roster: &'a mut Roster,
+    pub(super) agenda: &'a mut Agenda,
     pub(super) pending: &'a mut Pending,
     /// Of its site, as are the spawns, the map and the routes.
     pub(super) points: &'a mut SpawnPoints,
@@ -145,8 +152,21 @@ impl<'s> Units<'_, 's> {
         self.kinds.ready.then_some(&self.kinds.tables)
     }
 
+    pub(crate) fn triggers(&self) -> &[&'static Trigger] {
+        &self.kinds.triggers
+    }
+
     pub(crate) fn groups(&self) -> &GroupIndex {
         &self.groups
+    }
+
+    /// The members of a unit's group, in id order.
+    pub(crate) fn group_of(&mut self, who: Who) -> Arc<[Who]> {
+        self.gathered.of(&self.groups, &self.roster, who)
+    }
+
+    pub(crate) fn wake(&mut self, who: Who, duty: Duty) {
+        self.agenda.wake(who.id, [duty]);
     }
 
     pub(crate) fn outbox(&mut self) -> &mut Outbox {
@@ -171,12 +191,12 @@ impl<'s> Units<'_, 's> {
     }
 
     pub(super) fn transform_of(&self, entity: Entity) -> Option<Transform> {
-        self.transforms.get(entity).map(|(_, transform, _)| transform).or(self.scenery.get(entity)).ok().copied()
+        self.parts.get(entity).map(|unit| unit.transform).or(self.scenery.get(entity)).ok().copied()
     }
 
     /// Where a unit's `Transform` shows it.
     pub(crate) fn drawn_at(&self, who: Who) -> Option<Vec2> {
-        Some(self.get(who)?.movement.drawn_at(&self.transform_of(who.entity)?, self.settings.plane))
+        self.get(who).map(|unit| unit.movement.drawn_at(unit.transform, self.settings.plane))
     }
 
     /// As [`Self::drawn_at`], unless the game has yet to hear that it should move the unit.
@@ -186,11 +206,17 @@ impl<'s> Units<'_, 's> {
 
     /// Wakes a unit, and lends it to be changed. `None` if it has gone.
     pub(crate) fn edit(&mut self, who: Who) -> Option<Edit<'_>> {
+        self.edit_for(who, true)
+    }
+
+    /// As [`Self::edit`], for a change that may be known to sway none of its decisions.
+    pub(super) fn edit_for(&mut self, who: Who, sways_decisions: bool) -> Option<Edit<'_>> {
+        self.agenda.wake(who.id, [Duty::Effects]);
+        if sways_decisions {
+            self.agenda.wake(who.id, Duty::DECISIONS);
+        }
         let parts = self.parts.get_mut(who.entity).ok().filter(|item| item.unit.who == who)?;
-        let PartsItem { unit, mut activity, attrs, combat, timers, movement, attacks, game_health } = parts;
-        activity.bypass_change_detection().wake();
-        let OptionalPartsItem { monster, summon, pack, seat, memory, faction, physics } =
-            self.optional.get_mut(who.entity).ok()?;
+        let PartsItem { unit, attrs, combat, timers, movement, attacks, transform, game_health, physics } = parts;
         Some(Edit {
             who,
             unit,
@@ -199,16 +225,13 @@ impl<'s> Units<'_, 's> {
             timers,
             movement,
             attacks,
-            transform: self.transforms.get_mut(who.entity).ok()?.1,
-            monster,
-            summon,
-            pack,
-            seat,
-            memory,
-            faction,
+            transform,
+            optional: self.optional.reborrow(),
+            origins: &self.origins,
             game_keeps_health: unit.game_keeps_health(game_health),
             physics,
             roster: &mut self.roster,
+            agenda: &mut self.agenda,
             pending: &mut self.pending,
             points: &mut self.points[unit.site],
             spawns: &self.layouts[unit.site].spawns,
@@ -226,8 +249,8 @@ impl<'s> Units<'_, 's> {
 
     /// Calls `change` if the unit is still there.
     pub(crate) fn with(&mut self, who: Who, change: impl FnOnce(&mut Edit)) {
-        if let Some(mut edit) = self.edit(who) {
-            change(&mut edit);
+        if let Some(edit) = &mut self.edit(who) {
+            change(edit);
         }
     }
 }
@@ -239,13 +262,9 @@ pub(super) struct AsDrawn<'a, 'w, 's>(pub &'a Units<'w, 's>, pub OnSide<'a>);
 impl Candidates for AsDrawn<'_, '_, '_> {
     fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(Who, Vec2) -> f32) {
         let Self(units, side) = self;
-        units.transforms.iter().for_each(|(unit, transform, has_parent)| {
-            let at = if has_parent {
-                units.drawn_at(unit.who)
-            } else {
-                Some(units.settings.plane.project(transform.translation))
-            };
-            if let Some(at) = at.filter(|at| at.distance_squared(centre) <= distance * distance)
+        units.parts.iter().for_each(|PartsReadOnlyItem { unit, movement, transform, .. }| {
+            let at = movement.drawn_at(transform, units.settings.plane);
+            if at.distance_squared(centre) <= distance * distance
                 && side.scene.roster.present(unit.who.id).is_some_and(|seen| side.includes(seen))
             {
                 visit(unit.who, at);
@@ -261,13 +280,48 @@ impl Others for Units<'_, '_> {
 
     fn details(&self, entity: Entity) -> Option<Details<'_>> {
         let PartsReadOnlyItem { unit, attacks, movement, .. } = self.parts.get(entity).ok()?;
-        Some(Details { unit, attacks, movement, monster: self.optional.get(entity).ok()?.monster })
+        Some(Details { unit, attacks, movement, monster: self.origins.get(entity).ok()?.monster })
     }
 }
 
-impl Edit<'_> {
+impl<'a> Edit<'a> {
+    pub(super) fn monster(&self) -> Option<&'a Monster> {
+        self.origins.get(self.who.entity).ok()?.monster
+    }
+
+    pub(super) fn pack(&self) -> Option<&'a Pack> {
+        self.groups.pack_of(self.who)
+    }
+
+    pub(super) fn faction(&self) -> Faction {
+        self.origins.get(self.who.entity).map_or(Faction::HEROES, |origin| origin.faction.clone())
+    }
+
+    pub(super) fn master(&self) -> Option<Who> {
+        self.groups.master_of(self.who)
+    }
+
+    pub(super) fn seat(&mut self) -> Option<Mut<'_, Seat>> {
+        self.optional.get_mut(self.who.entity).ok()?.seat
+    }
+
+    /// `None` until its rules have remembered anything.
+    pub(super) fn memory(&mut self) -> Option<&mut RuleMemory> {
+        self.optional.get_mut(self.who.entity).ok()?.memory.map(Mut::into_inner).filter(|memory| memory.0.is_some())
+    }
+
     pub(crate) fn now(&self) -> Millis {
         self.clock.now
+    }
+
+    /// For duties beyond the decisions, which it is due for already.
+    pub(super) fn wake<const N: usize>(&mut self, duties: [Duty; N]) {
+        self.agenda.wake(self.who.id, duties);
+    }
+
+    /// Has it take note when another unit dies, goes or changes sides.
+    pub(super) fn depend_on(&mut self, other: Who) {
+        self.roster.depend(self.who.id, other.id);
     }
 
     pub(super) fn scene(&self) -> Scene<'_> {

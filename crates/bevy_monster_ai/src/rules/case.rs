@@ -143,15 +143,25 @@ impl<'a> Case<'a> {
         score: impl FnMut(&Seen, f32) -> Option<S>,
         mut accept: impl FnMut(&'a Seen) -> bool,
     ) -> Option<&'a Seen> {
-        // In a fight, a monster that is not aggressive leaves bystanders alone.
+        let (accept, sight) = (|seen| self.may_take(seen) && accept(seen), self.me.kind.sight(self.scene.scale));
+        self.scene.best_in_sight(&self.me, factions, sight, score, accept).map(|(_, seen)| seen)
+    }
+
+    /// The nearest of the units that [`Self::best`] looks at.
+    pub(crate) fn nearest(&self, factions: u64) -> Option<&'a Seen> {
+        self.scene
+            .nearest_in_sight(&self.me, factions, self.me.kind.sight(self.scene.scale), |seen| self.may_take(seen))
+    }
+
+    /// In a fight, a monster that is not aggressive leaves bystanders alone.
+    fn may_take(&self, seen: &Seen) -> bool {
         let is_aggressive =
             |def| self.others.details(self.me.seen.who.entity).is_none_or(|me| me.attacks.is_aggressive(def));
-        let takes_anyone = !self.combat.in_combat || self.me.kind.def.as_deref().is_none_or(is_aggressive);
-        let may_take =
-            |seen: &Seen| takes_anyone || seen.faction == self.me.seen.faction || self.combat.has_enemy(seen.who);
-        let accept = |seen| may_take(seen) && self.reaches(seen) && accept(seen);
-        let sight = self.me.kind.sight(self.scene.scale);
-        self.scene.best_in_sight(&self.me, factions, sight, score, accept).map(|(_, seen)| seen)
+        let is_fair_game = seen.faction == self.me.seen.faction
+            || !self.combat.in_combat
+            || self.combat.has_enemy(seen.who)
+            || self.me.kind.def.as_deref().is_none_or(is_aggressive);
+        is_fair_game && self.reaches(seen)
     }
 
     /// Whether the rule's skill, if it has one, carries to a unit.

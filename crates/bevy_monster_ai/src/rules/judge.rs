@@ -15,13 +15,13 @@ use crate::{
     reason::Reason,
     tables::{Author, Rule, RuleBook, RuleList, SkillDef},
     unit::{Attacks, BookMemory, CombatState, LifeState, MonAttrs, Occurrence, RuleMemory, Unit, Who},
-    zone::{Millis, NEVER},
+    zone::{Millis, MonsterAiClock, NEVER},
 };
 
 /// The zone as it was when the rule pass began.
 #[derive(Clone, Copy)]
 pub(crate) struct Judge<'a> {
-    pub scene: Scene<'a>,
+    pub scene: &'a Scene<'a>,
     pub others: &'a Onlookers<'a, 'a>,
     pub answers: &'a CustomAnswers,
     pub incoming: &'a IncomingHeals,
@@ -70,6 +70,24 @@ impl Subject<'_> {
         !book_memory.waiting.is_empty() || book.lists.iter().any(|list| self.runs(list))
     }
 
+    /// No rule of a book that has no trigger can fire, and no list's clock needs to be moved on, before this time.
+    pub(crate) fn first_chance(&self, book: &RuleBook, memory: &BookMemory, clock: &MonsterAiClock) -> Millis {
+        let time = |times: &[Millis], index: usize| times.get(index).copied().unwrap_or(0);
+        let (mut earliest, mut first) = (NEVER, 0);
+        for (number, list) in book.lists.iter().enumerate() {
+            if self.runs(list) && Millis::from(list.every) > clock.length {
+                earliest = earliest.min(time(&memory.lists_ready_at, number));
+            } else if self.runs(list) {
+                for (index, rule) in (first..).zip(&list.rules).filter(|(_, rule)| rule.on.is_none()) {
+                    let skill_ready_at = rule.skill().map_or(0, |skill| self.attacks.ready_at_of(skill));
+                    earliest = earliest.min(time(&memory.rules_ready_at, index).max(skill_ready_at));
+                }
+            }
+            first += list.rules.len();
+        }
+        earliest
+    }
+
     fn runs(&self, list: &RuleList) -> bool {
         self.combat.state == LifeState::Normal && list.during.includes(self.combat.in_combat, self.unit.def().is_some())
     }
@@ -94,6 +112,12 @@ impl Judge<'_> {
         if own.is_none() && memory.effects.is_empty() || combat.state == LifeState::Reborn {
             return Wake::Never;
         }
+        if let Some(book) = own.filter(|_| memory.effects.is_empty() && memory.own.waiting.is_empty())
+            && let time = subject.first_chance(book, &memory.own, self.scene.clock)
+            && time > self.scene.clock.now
+        {
+            return Wake::At(time);
+        }
         let Some(me) = self.scene.standing(unit) else { return Wake::Never };
         let outlook = Outlook {
             phase: combat.phase(),
@@ -102,21 +126,21 @@ impl Judge<'_> {
             used: SmallVec::new(),
             may_cast: combat.state == LifeState::Normal,
             fleeing: attacks.running_flight(attrs).is_some(),
-            may_flee: !attrs.is_immobile() && has_cause_to_flee(&self.scene, &me, combat.target),
+            may_flee: !attrs.is_immobile() && has_cause_to_flee(self.scene, &me, combat.target),
         };
-        let (mut turn, mut wake) =
-            (Turn { judge: self, subject, me, outlook, summons: OnceCell::new(), verdicts }, Wake::Never);
+        let mut turn =
+            Turn { judge: self, subject, me, outlook, summons: OnceCell::new(), verdicts, wake: Wake::Never };
         if let Some(book) = own.filter(|_| subject.has_a_will(me.seen)) {
             // A cast would make a trigger's skill wait, and with it the trigger's other rules.
-            wake = turn.run(book, &mut memory.own, !attacks.is_casting(), true);
+            turn.run(book, &mut memory.own, !attacks.is_casting(), true);
         }
         if !memory.effects.is_empty() {
             memory.effects.retain_mut(|effect| {
-                wake = wake.min(turn.run(&effect.book, &mut effect.book_memory, true, !effect.has_ended));
+                turn.run(&effect.book, &mut effect.book_memory, true, !effect.has_ended);
                 !effect.has_ended
             });
         }
-        wake
+        turn.wake
     }
 }
 
@@ -129,6 +153,8 @@ struct Turn<'a> {
     /// Counted when a rule first asks.
     summons: OnceCell<SummonCount>,
     verdicts: &'a mut Vec<(Who, Verdict)>,
+    /// When the lists so far next need to be run.
+    wake: Wake,
 }
 
 /// One list, as it is gone through once.
@@ -165,18 +191,12 @@ impl Reading<'_> {
 }
 
 impl Turn<'_> {
-    fn run(
-        &mut self,
-        book: &RuleBook,
-        book_memory: &mut BookMemory,
-        takes_triggers: bool,
-        runs_by_itself: bool,
-    ) -> Wake {
+    fn run(&mut self, book: &RuleBook, book_memory: &mut BookMemory, takes_triggers: bool, runs_by_itself: bool) {
         book_memory.lists_ready_at.resize(book.lists.len(), 0);
         book_memory.rules_ready_at.resize(book.ids.len(), 0);
         let occurrences = if takes_triggers { std::mem::take(&mut book_memory.waiting) } else { Vec::new() };
-        let (clock, mut first, mut wake) =
-            (self.judge.scene.clock, 0, Wake::next_step_if(!book_memory.waiting.is_empty()));
+        let (clock, mut first) = (self.judge.scene.clock, 0);
+        self.wake = self.wake.min(Wake::next_step_if(!book_memory.waiting.is_empty()));
         for (list, ready_at) in book.lists.iter().zip(&mut book_memory.lists_ready_at) {
             let reading = Reading { book, list, first, occurrence: None };
             for (number, occurrence) in (0..).zip(&occurrences) {
@@ -191,26 +211,38 @@ impl Turn<'_> {
                 let mut next = *ready_at;
                 if clock.take(&mut next, Millis::from(list.every).max(clock.length))
                     && self.fire_first(reading, &mut book_memory.rules_ready_at)
+                    && Millis::from(list.every) > clock.length
                 {
                     *ready_at = next;
                 }
-                wake =
-                    wake.min(if *ready_at <= clock.now + clock.length { Wake::NextStep } else { Wake::At(*ready_at) });
+                if Millis::from(list.every) > clock.length || *ready_at > clock.now {
+                    self.wake = self.wake.min(Wake::At(*ready_at));
+                }
             }
             first += list.rules.len();
         }
-        wake
     }
 
     /// Fires the first rule that applies. Returns false if that rule has to wait for a cast to end: the list then keeps
     /// its turn, or two lists with one period would starve each other.
     fn fire_first(&mut self, reading: Reading, rules_ready_at: &mut [Millis]) -> bool {
-        let (scene, who) = (&self.judge.scene, self.me.seen.who);
+        let (scene, who) = (self.judge.scene, self.me.seen.who);
         for (index, rule) in (reading.first..).zip(&reading.list.rules) {
-            if !reading.suits(rule)
-                || rules_ready_at[index] > scene.clock.now
-                || !self.is_ready(reading.book, index, rule)
+            if !reading.suits(rule) {
+                continue;
+            }
+            let skill_ready_at = rule.skill().map_or(0, |skill| self.subject.attacks.ready_at_of(skill));
+            if let ready_at = rules_ready_at[index].max(skill_ready_at)
+                && ready_at > scene.clock.now
             {
+                self.wake = self.wake.min(Wake::At(ready_at));
+                continue;
+            }
+            if self.waits_for_a_summon_to_go(rule) {
+                continue;
+            }
+            self.wake = Wake::NextStep;
+            if !self.is_ready(reading.book, index, rule) {
                 continue;
             }
             let hindrance = rule.skill().and_then(|skill| self.hindrance(skill, rule, reading.is_of_an_effect()));
@@ -243,6 +275,13 @@ impl Turn<'_> {
         true
     }
 
+    /// The loss of a summon that follows it wakes its master.
+    fn waits_for_a_summon_to_go(&self, rule: &Rule) -> bool {
+        let all_follow = self.subject.attacks.tactics.as_ref().is_none_or(|tactics| tactics.free_summons.is_empty());
+        let actions = rule.skill().filter(|_| !self.judge.explains).map_or(&rule.actions, |skill| &skill.effects);
+        all_follow && self.bar_to_summons(actions, rule) == Some(Reason::EnoughSummons)
+    }
+
     /// Whether the rule's phase, its first delay, the unit's legs and the room for summons allow it.
     fn is_ready(&self, book: &RuleBook, index: usize, rule: &Rule) -> bool {
         // A trigger cannot wait for the root to end, so there it is the flight itself that is put off.
@@ -256,7 +295,7 @@ impl Turn<'_> {
 
     /// The delay is rolled afresh for each fight, and always comes out the same within one.
     fn has_waited(&self, book: &RuleBook, index: usize, delay: (u32, u32)) -> bool {
-        let (scene, Some(began)) = (&self.judge.scene, self.subject.combat.fight_began()) else { return false };
+        let (scene, Some(began)) = (self.judge.scene, self.subject.combat.fight_began()) else { return false };
         let checksum = book.ids[index].checksum;
         let twins_before = book.ids[..index].iter().filter(|id| id.checksum == checksum).count();
         let dice = Dice::new(scene.settings.seed, began, self.me.seen.who.id.get(), Purpose::FirstDelay);
@@ -301,7 +340,7 @@ impl Turn<'_> {
     }
 
     fn is_out_of_range(&self, skill: &SkillDef, target: Who) -> bool {
-        let scene = &self.judge.scene;
+        let scene = self.judge.scene;
         let is_in_range =
             |target| self.me.detects(target) && scene.in_range(&self.me, target, skill.range * scene.scale);
         target != self.me.seen.who && !scene.roster.get(target.id).is_some_and(is_in_range)
@@ -334,7 +373,7 @@ impl Turn<'_> {
             summons: Some(&self.summons),
             range: rule.skill().filter(|_| rule.target.is_searched_for()).map(|skill| skill.range * scene.scale),
             heal: rule.skill().filter(|skill| skill.heals()).map(|skill| (&**skill, incoming)),
-            ..Case::new(scene, others, self.me, (attrs, combat), scene.dice(who.id, Purpose::Rule).fork(salt))
+            ..Case::new(*scene, others, self.me, (attrs, combat), scene.dice(who.id, Purpose::Rule).fork(salt))
         };
         let victims = find_victims(rule, &mut case)?;
         if !case.dice.chance(rule.chance.into()) {

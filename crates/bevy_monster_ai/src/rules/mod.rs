@@ -1,7 +1,7 @@
 //! The vocabulary of rules, and how the rules of monsters and effects are judged.
 //!
 //! Each trigger, condition, target and action is one file, with its reading, its meaning and its test, and one line in
-//! its folder's list. Nothing else knows the words apart. A rule is judged in every step in which it may run, so a new
+//! its folder's list. Nothing else knows the words apart. A rule is judged in every step in which it is ready, so a new
 //! word need not know how units are skipped.
 
 pub(crate) mod actions;

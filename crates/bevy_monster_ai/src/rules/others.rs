@@ -28,7 +28,11 @@ impl<'a> dyn Others + 'a {
     fn living_summons<'s>(&'s self, scene: &Scene<'s>, master: Who) -> impl Iterator<Item = Entity> {
         let is_there = scene.roster.present(master.id).is_some();
         let free = self.details(master.entity).and_then(|master| master.attacks.tactics.as_ref());
-        let all = scene.groups.summons_of(master.id).chain(free.into_iter().flat_map(|it| &it.free_summons).copied());
+        let all = scene
+            .groups
+            .summons_of(master.id)
+            .map(|summon| summon.entity)
+            .chain(free.into_iter().flat_map(|it| &it.free_summons).copied());
         all.filter(move |&summon| is_there && self.vitals(summon).is_some_and(|(_, combat)| combat.is_alive()))
     }
 }

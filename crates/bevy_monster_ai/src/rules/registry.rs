@@ -12,7 +12,7 @@ use bevy_ecs::{
 };
 
 use crate::{
-    index::{Duty, Pass, Roster},
+    index::{Duty, Pass, Senses, Wake},
     input::Node,
     rules::Subject,
     scratch::Outbox,
@@ -142,23 +142,31 @@ pub(super) fn run_action(world: &mut World, entity: Entity, target: Entity, cust
 /// The game's systems need the whole world, so they are asked before the rules run.
 pub(crate) fn ask_custom_conditions(
     world: &mut World,
-    units: &mut SystemState<(Res<Roster>, Pass<(&CombatState, &MonAttrs, &Attacks, &RuleMemory)>)>,
+    units: &mut SystemState<(Senses, Pass<(&CombatState, &MonAttrs, &Attacks, &RuleMemory)>)>,
 ) -> Result<CustomAnswers> {
-    let (roster, mut units) = units.get_mut(world)?;
-    let askers = units.among(Duty::Rules, |unit, (combat, attrs, attacks, memory), askers: &mut Vec<_>| {
-        let subject = Subject { unit, combat, attrs, attacks };
-        let own = unit.def().map(|def| (&def.rules, &memory.own)).filter(|_| roster.is_driven(unit.who.id));
-        let books = own.into_iter().chain(memory.effects.iter().map(|effect| (&*effect.book, &effect.book_memory)));
-        let mut customs: Vec<Custom> = Vec::new();
-        for (book, _) in
-            books.filter(|(book, book_memory)| !book.customs.is_empty() && subject.may_run(book, book_memory))
-        {
-            customs.extend(book.customs.iter().filter(|custom| !customs.contains(custom)).cloned().collect::<Vec<_>>());
-        }
-        if !customs.is_empty() {
-            askers.push((unit.who, (customs, combat.target())));
-        }
-    });
+    let (senses, mut units) = units.get_mut(world)?;
+    if !senses.kinds.has_custom_conditions {
+        return Ok(CustomAnswers(Vec::new()));
+    }
+    let askers =
+        units.run(&senses, Duty::Rules, |scene, unit, (combat, attrs, attacks, memory), askers: &mut Vec<_>| {
+            let subject = Subject { unit, combat, attrs, attacks };
+            let own =
+                unit.def().map(|def| (&def.rules, &memory.own)).filter(|_| scene.roster.zone.is_driven(unit.who.id));
+            let books = own.into_iter().chain(memory.effects.iter().map(|effect| (&*effect.book, &effect.book_memory)));
+            let mut customs: Vec<Custom> = Vec::new();
+            for (book, _) in
+                books.filter(|(book, book_memory)| !book.customs.is_empty() && subject.may_run(book, book_memory))
+            {
+                customs.extend(
+                    book.customs.iter().filter(|custom| !customs.contains(custom)).cloned().collect::<Vec<_>>(),
+                );
+            }
+            if !customs.is_empty() {
+                askers.push((unit.who, (customs, combat.target())));
+            }
+            Wake::NextStep
+        });
     let mut answers = Vec::new();
     for (who, (customs, target)) in askers {
         for custom in &customs {

@@ -18,7 +18,7 @@ use super::{
 use crate::{
     events::Spawned,
     glide::publish_velocities,
-    index::{Activity, GroupIndex, KindCache, Roster, rebuild},
+    index::{GroupIndex, KindCache, Roster, rebuild},
     ops::{CurrentLevel, build, follow_layouts, follow_pause, refit_on_map, set, set_all, site_for, without_building},
     rules::Registry,
     safety_net::SpareClock,
@@ -257,10 +257,15 @@ fn put_unit(world: &mut World, mut saved: UnitParts) {
     world.resource_mut::<Roster>().set_site(unit.who.id, unit.site);
     let in_site = world.resource::<Sites>().states[unit.site].entity.map(InSite);
     let (who, attrs) = (unit.who, MonAttrs::with_vitals(unit.kind.base.clone(), vitals));
-    let parts = (unit, faction, transform, Activity::AWAKE, attrs, combat, timers, movement, attacks, slots, call);
+    let parts = (unit, faction, transform, attrs, combat, timers, movement, attacks, slots, call);
     let (entity, point) = (who.entity, seat.as_ref().and_then(|seat| Some((seat.site, seat.point()?))));
     if let Some((site, point)) = point {
-        world.resource_mut::<PerSite<SpawnPoints>>()[site].0.entry(point.clone()).or_default().live.insert(entity);
+        world.resource_mut::<PerSite<SpawnPoints>>()[site]
+            .all_mut()
+            .entry(point.clone())
+            .or_default()
+            .live
+            .insert(entity);
     }
     // One of the game's observers may have despawned it since the save was checked.
     if world.get_entity(entity).is_err() {
@@ -270,12 +275,12 @@ fn put_unit(world: &mut World, mut saved: UnitParts) {
             .for_each(|(site, point)| world.resource_mut::<PerSite<SpawnPoints>>()[site].vacate(point, entity, now));
         return world.resource_mut::<Roster>().release(who);
     }
-    // Each insertion moves all that the entity has so far, so the rare parts come first.
+    // Each insertion moves all that the entity has so far, so this rare part comes first.
     set(world, entity, in_site);
-    set(world, entity, summon);
     without_building(world, entity, |world| {
         set_all(world, entity, parts, (monster, (pack, (seat, (memory, ())))));
         set(world, entity, player);
     });
+    set(world, entity, summon);
     refit_on_map(world, entity);
 }

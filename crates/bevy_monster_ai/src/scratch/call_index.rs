@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use glam::Vec2;
 
 use crate::{
-    index::{Cells, Seen, sample},
+    index::{Agenda, Cells, Duty, Roster, Seen, Waker, sample},
     unit::Who,
     zone::SiteId,
 };
@@ -23,29 +23,36 @@ pub(crate) struct Shout {
 /// The shouts of one step, by place. Listeners come to it, so a shout costs the same in any crowd.
 #[derive(Debug)]
 pub(crate) struct CallIndex {
-    shouts: Vec<Shout>,
-    cells: Cells,
-    factions: u64,
+    cells: Cells<Shout>,
     longest: f32,
 }
 
+/// Only allies in the same site hear each other.
+fn layer(site: SiteId, faction: u8) -> u32 {
+    u32::from(site) << 6 | u32::from(faction)
+}
+
 impl CallIndex {
-    pub(crate) fn new(shouts: impl Iterator<Item = Shout>) -> Self {
-        let mut shouts: Vec<_> = shouts.collect();
+    /// It also wakes, for `Duty::Listen`, the units that the shouts may carry to.
+    pub(crate) fn new(mut shouts: Vec<Shout>, roster: &Roster, agenda: &mut Agenda) -> Self {
         shouts.sort_by_key(|shout| shout.who.id);
         let longest = shouts.iter().fold(0.0, |longest, shout| shout.range.max(longest));
         let mean = shouts.iter().map(|shout| shout.range).sum::<f32>() / shouts.len() as f32;
         // Cells as wide as a usual shout keep a listener to nine of them, and a rare long one to a bounded number.
-        let (mut cells, mut factions) = (Cells::new(mean.max(longest / 4.0).max(1e-6)), 0);
-        for (index, shout) in shouts.iter().enumerate() {
-            factions |= 1 << shout.faction;
-            cells.insert(cells.key(shout.site, shout.faction, shout.position), index as u32, |_| true);
+        let (mut cells, mut waker) = (Cells::new(mean.max(longest / 4.0).max(1e-6)), Waker::new(roster));
+        for shout @ Shout { who, site, faction, position, range } in shouts {
+            let cell = cells.open(cells.key(layer(site, faction), position));
+            cells[cell].push(shout);
+            let is_in_a_crowd = waker.near(site, faction, position, range, |ally, _| {
+                if ally.who.id != who.id {
+                    agenda.wake(ally.who.id, [Duty::Listen]);
+                }
+            });
+            if is_in_a_crowd {
+                agenda.wake(who.id, [Duty::Listen]);
+            }
         }
-        Self { shouts, cells, factions, longest }
-    }
-
-    pub(crate) fn shouts(&self) -> &[Shout] {
-        &self.shouts
+        Self { cells, longest }
     }
 
     /// Visits a bounded number of the shouts of its allies that carry to a unit, with their squared distances.
@@ -55,13 +62,9 @@ impl CallIndex {
         salt: u64,
         mut visit: impl FnMut(&'a Shout, f32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let (faction, position) = (listener.faction, listener.position());
-        if self.factions >> faction & 1 == 0 {
-            return ControlFlow::Continue(());
-        }
-        self.cells.around(listener.site, 1 << faction, position, self.longest, |_, items| {
-            sample(items, salt).try_for_each(|index| {
-                let shout = &self.shouts[index as usize];
+        let position = listener.position();
+        self.cells.around(layer(listener.site, listener.faction), position, self.longest, |_, shouts| {
+            sample(shouts, salt).into_iter().flatten().try_for_each(|shout| {
                 let distance = shout.position.distance_squared(position);
                 if distance <= shout.range * shout.range { visit(shout, distance) } else { ControlFlow::Continue(()) }
             })

@@ -39,7 +39,7 @@ impl Hits {
         if is_alike {
             // Doubling would waste a third of what a great battle takes.
             if self.rest.len() == self.rest.capacity() {
-                self.rest.reserve_exact(4 + self.rest.len() / 4);
+                self.rest.reserve_exact(12 + self.rest.len() / 4);
             }
             self.rest.push_back(Hit { by, amount, absorbed, outcome });
         }
@@ -50,11 +50,15 @@ impl Hits {
         Damaged { by, amount, absorbed, outcome, ..self.first.clone() }
     }
 
-    /// The first, and the rest if there are any.
-    pub(super) fn split(mut self) -> (Damaged, Option<Self>) {
-        let Some(next) = self.rest.pop_front() else { return (self.first, None) };
+    /// Takes the first, unless that is the last.
+    pub(super) fn take_first(&mut self) -> Option<Damaged> {
+        let next = self.rest.pop_front()?;
         let next = self.event(next);
-        (self.first, Some(Self { first: next, rest: self.rest }))
+        Some(std::mem::replace(&mut self.first, next))
+    }
+
+    pub(super) fn into_first(self) -> Damaged {
+        self.first
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = Damaged> {

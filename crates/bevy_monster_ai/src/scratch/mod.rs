@@ -15,7 +15,7 @@ pub(crate) use batch::{Batch, PendingDamage, PendingEffect, PendingHeal};
 pub(crate) use call_index::{CallIndex, Shout};
 pub(crate) use formations::{Formations, Post};
 pub(crate) use hits::Hits;
-pub(crate) use outbox::{Outbox, Report, Wound};
+pub(crate) use outbox::{EventKind, Outbox, Report, Wound};
 pub(crate) use progress::{StepPart, StepProgress};
 
 /// Runs one of the plugin's systems at once, outside the schedule.

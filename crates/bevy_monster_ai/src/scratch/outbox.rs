@@ -48,6 +48,25 @@ macro_rules! reports {
             }
         })*
 
+        #[derive(Clone, Copy)]
+        pub(crate) enum EventKind {
+            $($event,)*
+        }
+
+        impl Observed {
+            fn in_world(world: &World) -> Self {
+                Self(0 $(| u32::from(is_observed::<$event>(world)) << EventKind::$event as u32)*)
+            }
+
+            /// A fault is logged in any case.
+            fn concerns(self, report: &Report) -> bool {
+                match report {
+                    $(Report::$event(_) => self.has(EventKind::$event) || matches!(report, Report::Fault(_)),)*
+                    _ => false,
+                }
+            }
+        }
+
         impl Report {
             pub(crate) fn trigger(self, world: &mut World) {
                 match self {
@@ -66,12 +85,14 @@ reports! {
     FieldChanged, Refused, Transformed, AwarenessChanged
 }
 
-/// Which of the events that come in every step of a fight anybody observes. The others are not made.
-#[derive(Default)]
-pub(crate) struct Observed {
-    pub attacked: bool,
-    pub damaged: bool,
-    pub withheld: bool,
+/// The kinds of event that anybody observes. The others do not fire, and those that come in every step of a fight are not made.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Observed(u32);
+
+impl Observed {
+    pub(crate) fn has(self, kind: EventKind) -> bool {
+        self.0 >> kind as u32 & 1 == 1
+    }
 }
 
 enum Waiting {
@@ -89,7 +110,10 @@ pub(crate) struct Outbox {
     heard: usize,
     /// Where the events that wait tell the game to put the units that it moves.
     moves: EntityHashMap<Vec2>,
+    /// As of the latest step.
     pub observed: Observed,
+    /// Whether no observer has been added since.
+    knows_all_observers: bool,
 }
 
 impl Outbox {
@@ -155,37 +179,48 @@ impl Outbox {
             .filter_map(|waiting| if let Waiting::Report(report) = waiting { Some(report) } else { None })
     }
 
+    /// The first event that may be observed. Those before it are dropped.
+    #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Report> {
-        let report = match self.reports.pop_front()? {
-            Waiting::Report(report) => report,
-            Waiting::Hits(hits) => match hits.split() {
-                (last, None) => last.into(),
-                (first, Some(rest)) => {
-                    self.more_hits -= 1;
-                    self.reports.push_front(Waiting::Hits(rest));
-                    return Some(first.into());
-                }
-            },
-        };
-        self.heard = self.heard.saturating_sub(1);
-        if let Report::Displaced(moved) = &report
-            && self.destination(moved.entity) == Some(moved.to)
-        {
-            self.moves.remove(&moved.entity);
+        loop {
+            if let Waiting::Hits(hits) = self.reports.front_mut()?
+                && let Some(first) = hits.take_first()
+            {
+                self.more_hits -= 1;
+                return Some(first.into());
+            }
+            self.heard = self.heard.saturating_sub(1);
+            let report = match self.reports.pop_front()? {
+                Waiting::Report(report) => report,
+                Waiting::Hits(hits) => hits.into_first().into(),
+            };
+            if let Report::Displaced(moved) = &report
+                && self.destination(moved.entity) == Some(moved.to)
+            {
+                self.moves.remove(&moved.entity);
+            }
+            if !self.knows_all_observers || self.observed.concerns(&report) {
+                return Some(report);
+            }
         }
-        Some(report)
     }
 
     pub(crate) fn shrink(&mut self) {
         self.reports.shrink_to_fit();
     }
 
-    pub(crate) fn note_observers(world: &mut World) {
-        world.resource_mut::<Self>().observed = Observed {
-            attacked: is_observed::<Attacked>(world),
-            damaged: is_observed::<Damaged>(world),
-            withheld: is_observed::<SkillWithheld>(world),
-        };
+    /// Says whether anybody has begun to ask why skills are not used.
+    pub(crate) fn note_observers(world: &mut World) -> bool {
+        world.flush();
+        let observed = Observed::in_world(world);
+        let mut outbox = world.resource_mut::<Self>();
+        outbox.knows_all_observers = true;
+        !std::mem::replace(&mut outbox.observed, observed).has(EventKind::SkillWithheld)
+            && observed.has(EventKind::SkillWithheld)
+    }
+
+    pub(crate) fn forget_observers(_: On<Add<Observer>>, mut outbox: ResMut<Self>) {
+        outbox.knows_all_observers = false;
     }
 }
 

@@ -1,12 +1,15 @@
 //! How far the step that is running has come.
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{change_detection::Tick, prelude::*};
 
 #[derive(Resource, Default)]
 pub(crate) struct StepProgress {
     pub part: StepPart,
     /// Whether the combat-state stage has read the zone's news in this step. A game may have turned it off.
     pub news_was_read: bool,
+    /// Whether the steer stage has yet to run in this step or, between steps, did not run in the last.
+    pub has_skipped_steering: bool,
+    pub began: Tick,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

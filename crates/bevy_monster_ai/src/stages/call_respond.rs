@@ -42,36 +42,32 @@ pub(crate) fn post_calls(
     mut outbox: ResMut<Outbox>,
     mut units: Pass<(&CombatState, &MonAttrs, &mut AiSlots, &mut CallBuffer)>,
 ) -> CallIndex {
-    let calls = units.run(Duty::Calls, |unit, (combat, attrs, mut slots, mut buffer), calls: &mut Vec<_>| {
-        let scene = senses.scene(unit.site);
+    units.each(Duty::Slots, |_, (_, _, mut slots, mut buffer), _| {
         if slots.fired.is_some() {
             slots.fired = None;
             buffer.set_if_neq(CallBuffer::default());
         }
-
-        if scene.clock.cycle_ends
-            && combat.damaged
-            && runs_slots(combat, attrs)
-            && let Some(seen) = scene.roster.get(unit.who.id).filter(|seen| seen.driven)
-            && let Some((index, class)) = first_call(&slots)
-        {
-            let target = combat.target.or_else(|| combat.ledger.top_attacker(|_| true)).map(|target| target.entity);
-            (slots.fired, *buffer) = (Some(index), CallBuffer { class: Some(class), target });
-            let shout = Shout {
-                who: unit.who,
-                site: unit.site,
-                faction: seen.faction,
-                position: seen.position(),
-                range: unit.kind.view,
-            };
-            calls.push((unit.who, (shout, Called { entity: unit.who.entity, target, class, slot: Some(index) })));
-        }
-        Wake::next_step_if(combat.in_combat && slots.iter().next().is_some())
+        Wake::Never
     });
-    CallIndex::new(calls.into_iter().map(|(_, (shout, called))| {
-        outbox.push(called);
-        shout
-    }))
+    let mut calls = Vec::new();
+    if senses.clock.cycle_ends {
+        units.each(Duty::Ledger, |unit, (combat, attrs, mut slots, mut buffer), agenda| {
+            if combat.damaged
+                && runs_slots(combat, attrs)
+                && let Some(seen) = senses.roster.get(unit.who.id).filter(|seen| seen.driven)
+                && let Some((index, class)) = first_call(&slots)
+            {
+                let target = combat.target.or_else(|| combat.ledger.top_attacker(|_| true)).map(|target| target.entity);
+                (slots.fired, *buffer) = (Some(index), CallBuffer { class: Some(class), target });
+                agenda.wake(unit.who.id, [Duty::Slots]);
+                outbox.push(Called { entity: unit.who.entity, target, class, slot: Some(index) });
+                let (faction, position) = (seen.faction, seen.position());
+                calls.push(Shout { who: unit.who, site: unit.site, faction, position, range: unit.kind.view });
+            }
+            Wake::NextStep
+        });
+    }
+    CallIndex::new(calls, &senses.roster, &mut units.agenda)
 }
 
 pub(crate) fn answer_calls(
@@ -80,31 +76,34 @@ pub(crate) fn answer_calls(
     mut units: Pass<(&CombatState, &CombatTimers, &MonAttrs, &BattleMove, &mut AiSlots)>,
     callers: Query<(&Unit, &CallBuffer)>,
 ) -> Vec<(Who, Answer)> {
-    if calls.shouts().is_empty() {
-        return Vec::new();
-    }
-    units.among(Duty::Calls, |unit, (combat, timers, attrs, movement, mut slots), answers: &mut Vec<_>| {
-        let scene = senses.scene(unit.site);
-        if combat.damaged || !runs_slots(combat, attrs) {
-            return;
-        }
-        let Some(me) = scene.actor(unit, movement).filter(|me| me.seen.driven) else { return };
-        let bound = combat.is_target_fixed(timers, scene.clock.now);
-        let answer = (0..).zip(slots.iter()).find_map(|(index, slot)| {
-            let Slot::Answer(wanted) = slot else { return None };
-            let found = nearest_caller(&scene, &calls, &me, |caller| {
-                let (caller, call) = callers.get(caller).ok()?;
-                let meant = matches(wanted, caller.class()) && matches(call.class?, unit.class());
-                let target = callers.get(call.target.filter(|_| meant)?).ok()?.0.who;
-                (!bound || combat.target == Some(target)).then_some(target)
+    let answers = units.run(
+        &senses,
+        Duty::Listen,
+        |scene, unit, (combat, timers, attrs, movement, mut slots), answers: &mut Vec<_>| {
+            if combat.damaged || !runs_slots(combat, attrs) {
+                return Wake::Never;
+            }
+            let Some(me) = scene.actor(unit, movement).filter(|me| me.seen.driven) else { return Wake::Never };
+            let bound = combat.is_target_fixed(timers, scene.clock.now);
+            let answer = (0..).zip(slots.iter()).find_map(|(index, slot)| {
+                let Slot::Answer(wanted) = slot else { return None };
+                let found = nearest_caller(scene, &calls, &me, |caller| {
+                    let (caller, call) = callers.get(caller).ok()?;
+                    let meant = matches(wanted, caller.class()) && matches(call.class?, unit.class());
+                    let target = callers.get(call.target.filter(|_| meant)?).ok()?.0.who;
+                    (!bound || combat.target == Some(target)).then_some(target)
+                });
+                found.map(|(caller, target)| Answer { caller: caller.entity, slot: index, target })
             });
-            found.map(|(caller, target)| Answer { caller: caller.entity, slot: index, target })
-        });
-        if let Some(answer) = answer {
-            slots.fired = Some(answer.slot);
-            answers.push((unit.who, answer));
-        }
-    })
+            if let Some(answer) = answer {
+                slots.fired = Some(answer.slot);
+                answers.push((unit.who, answer));
+            }
+            Wake::Never
+        },
+    );
+    answers.iter().for_each(|(who, _)| units.agenda.wake(who.id, [Duty::Slots]));
+    answers
 }
 
 pub(crate) fn apply_answers(In(answers): In<Vec<(Who, Answer)>>, mut units: Units) {

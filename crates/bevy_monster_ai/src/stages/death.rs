@@ -1,37 +1,50 @@
 //! Death: the step's damage and healing land together, through the systems of `ops`, and then the dead and the
 //! dismissed are cleared away.
 
+use std::collections::BTreeSet;
+
 use bevy_ecs::prelude::*;
 
 use crate::{
-    index::{Duty, Pass, Wake},
+    index::{Duty, Pass, Roster, Wake},
     ops::Units,
     reason::Reason,
     unit::{Attacks, CombatState, KeepCorpse, Summon, Unit, Who},
     zone::{MonsterAiClock, Pending},
 };
 
-pub(crate) fn find_old_corpses(
+/// The corpses whose time is up, and the summons that may have lost their master.
+type Candidates = (Vec<Who>, BTreeSet<Who>);
+
+pub(crate) fn find_leavers(
     clock: Res<MonsterAiClock>,
-    mut units: Pass<(&CombatState, &Attacks, Has<KeepCorpse>)>,
-) -> Vec<(Who, ())> {
-    units.run(Duty::Corpse, |unit, (combat, attacks, kept), old: &mut Vec<_>| {
+    roster: Res<Roster>,
+    masters: Query<&CombatState>,
+    mut units: Pass<(&CombatState, &Attacks, Has<KeepCorpse>, Option<&Summon>)>,
+) -> Candidates {
+    let (mut corpses, mut summons) = Candidates::default();
+    units.each(Duty::Leaving, |unit, (combat, attacks, kept, summon), _| {
+        if let Some(&Summon { master, resets }) = summon
+            && !(roster.in_site(unit.site).present(master.id).is_some()
+                && masters.get(master.entity).is_ok_and(|master| master.resets == resets))
+        {
+            summons.insert(unit.who);
+        }
         if combat.is_alive() || kept || unit.def().is_none() {
             return Wake::Never;
         }
         if attacks.is_casting() || !attacks.delayed().is_empty() {
             return Wake::NextStep;
         }
-        if combat.corpse_until <= clock.now {
-            old.push((unit.who, ()));
-        }
+        corpses.extend((combat.corpse_until <= clock.now).then_some(unit.who));
         Wake::At(combat.corpse_until)
-    })
+    });
+    (corpses, summons)
 }
 
 /// Takes out of the fight the monsters that a rule despawns, and the summons that have lost their master or had their
 /// time. They leave at the end of the step, with the old corpses.
-pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<&Unit, With<Summon>>, mut units: Units) {
+pub(crate) fn gather_leavers(In((corpses, mut summons)): In<Candidates>, mut units: Units) {
     let now = units.clock().now;
     for (summon, until) in units.pending().short_lived.extract_if(.., |(_, until)| *until <= now).collect::<Vec<_>>() {
         let Some(item) = units.who(summon).and_then(|who| units.get(who)) else { continue };
@@ -43,16 +56,16 @@ pub(crate) fn gather_leavers(In(corpses): In<Vec<(Who, ())>>, summons: Query<&Un
     }
     for who in units.pending().leaving.clone() {
         units.with(who, |unit| unit.dismiss(Reason::Ordered));
+        summons.extend(units.groups().summons_of(who.id));
     }
     // In id order a master comes before its summons, so a whole chain goes in one step.
-    let mut summons: Vec<_> = summons.iter().map(|unit| unit.who).collect();
-    summons.sort();
-    for who in summons {
-        if has_lost_its_master(&units, who) {
+    while let Some(who) = summons.pop_first() {
+        if has_lost_its_master(&units, who) && !units.sites().is_still(units.roster().site_of(who.id)) {
             units.with(who, |summon| summon.send_away(Reason::Master));
+            summons.extend(units.groups().summons_of(who.id).filter(|summon| *summon > who));
         }
     }
-    units.pending().leaving.extend(corpses.into_iter().map(|(who, ())| who));
+    units.pending().leaving.extend(corpses);
 }
 
 /// A pet loses its master only when that leaves the site or is despawned; any other summon also when it dies or resets.

@@ -1,17 +1,20 @@
-//! Sense: finishes each leg, or accepts where the game has put the unit, and tells the others.
+//! Sense: finishes each leg, or accepts where the game has put the unit, and tells the others. A unit on a planned walk gets
+//! its next leg here, so no other stage need visit it.
 
-use bevy_ecs::{entity_disabling::Disabled, prelude::*};
+use bevy_ecs::{entity_disabling::Disabled, prelude::*, system::SystemChangeTick};
 use bevy_transform::components::Transform;
 use glam::Vec2;
-use monster_nav::Body;
+use monster_nav::{Body, Grid};
 
 use crate::{
-    index::{Activities, Duty, Maps, Pass, Roster, Scene, Seen, Senses, Wake, activity::wake_site},
+    glide::OwnWrites,
+    index::{Agenda, Duty, KindCache, Maps, Pass, Roster, Seen, Wake, rise_of},
     ops::parent_space,
     scratch::Outbox,
-    settings::MonsterAiSettings,
-    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Who},
-    zone::{MonsterAiClock, PerSite, Routes, Sites},
+    settings::{MonsterAiSettings, Plane},
+    stages::steer::keep_habit,
+    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Shape},
+    zone::{MonsterAiClock, PerSite, Routes, SiteId, Sites},
 };
 
 /// Keeps each router's knowledge of its map current.
@@ -20,7 +23,7 @@ pub(crate) fn watch_maps(
     sites: Res<Sites>,
     mut roster: ResMut<Roster>,
     mut routes: ResMut<PerSite<Routes>>,
-    mut activities: Activities,
+    mut agenda: ResMut<Agenda>,
 ) {
     let mut unprepared = std::mem::take(&mut roster.bypass_change_detection().with_new_bodies);
     for site in sites.all() {
@@ -28,7 +31,9 @@ pub(crate) fn watch_maps(
         if routes.seen_by_steps.notices(maps.watch(&sites, site)) {
             routes.map_version = routes.map_version.wrapping_add(1);
             routes.router.map_changed();
-            wake_site(site, &roster, &mut activities);
+            for who in roster.units_in(site) {
+                agenda.wake(who.id, [Duty::Sense, Duty::Timers, Duty::Targets, Duty::Steer]);
+            }
             unprepared.insert(site);
         }
     }
@@ -60,46 +65,129 @@ pub(crate) fn track_parents(
     }
 }
 
-pub(crate) enum Finding {
-    /// It is no longer where the spatial index has it.
-    LeftItsCell,
-    Fault(String),
+/// What the units of one site stand on.
+struct Ground<'a> {
+    site: SiteId,
+    map: Option<&'a Grid>,
+    /// Whether the map has changed since their legs were planned.
+    is_new: bool,
+    plane: Plane,
+    scale: f32,
+    /// How much of those legs has been drawn.
+    drawn: f32,
 }
-
-type Sensed<'a> = (Mut<'a, BattleMove>, Mut<'a, Transform>, &'a CombatState, bool);
 
 pub(crate) fn read_positions(
-    senses: Senses,
-    mut units: Pass<(&mut BattleMove, &mut Transform, &CombatState, Has<DesiredVelocity>)>,
-) -> Vec<(Who, Finding)> {
-    units.run(Duty::Sense, |unit, parts, findings: &mut Vec<_>| {
-        let scene = senses.scene(unit.site);
-        let Some(seen) = scene.roster.present(unit.who.id) else { return Wake::Never };
-        if let Err(fault) = sense(&scene, seen, parts) {
-            findings.push((unit.who, Finding::Fault(fault)));
-        }
-        if scene.roster.zone.is_outside_its_cell(seen) {
-            findings.push((unit.who, Finding::LeftItsCell));
-        }
-        // Others have yet to see that it has stopped.
-        Wake::next_step_if(!seen.is_still())
-    })
+    (settings, kinds, sites): (Res<MonsterAiSettings>, Res<KindCache>, Res<Sites>),
+    maps: Maps,
+    ticks: SystemChangeTick,
+    mut own_writes: ResMut<OwnWrites>,
+    mut clock: ResMut<MonsterAiClock>,
+    mut routes: ResMut<PerSite<Routes>>,
+    roster: ResMut<Roster>,
+    mut outbox: ResMut<Outbox>,
+    fighters: Query<&CombatState>,
+    mut units: Pass<(&mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
+) {
+    let ground_of = |site| Ground {
+        site,
+        map: maps.get(&sites, site).map(|map| &**map),
+        is_new: routes[site].sensed_version != routes[site].map_version,
+        plane: settings.plane,
+        scale: kinds.scale,
+        drawn: clock.drawn,
+    };
+    let (mut ground, roster, hair, solid) =
+        (ground_of(SiteId::MAIN), roster.into_inner(), kinds.hair(), settings.solid);
+    units.each(
+        Duty::Sense,
+        #[inline(always)]
+        |unit, (mut movement, mut transform, physics), agenda| {
+            if ground.site != unit.site {
+                ground = ground_of(unit.site);
+            }
+            let (who, moves) = (unit.who, movement.bypass_change_detection());
+            let Some(seen) = roster.present_in_row(who.id.row()).filter(|seen| seen.who.id.is(who.id)) else {
+                return Wake::Never;
+            };
+            let (mut changed, had_a_walk) = (moves.has_leg(), moves.walk.is_some());
+            let is_undisturbed = !physics && !ground.is_new && moves.is_undisturbed(transform.translation);
+            // A solid body is already where its leg was to end.
+            if solid && !(is_undisturbed && changed) {
+                agenda.wake(who.id, [Duty::Room]);
+            }
+            if is_undisturbed {
+                if changed {
+                    let height = ground.map.and_then(|map| map.height_at(moves.end));
+                    let drawn = ground.plane.lift(moves.end, height.unwrap_or(ground.plane.height(moves.drawn)));
+                    (moves.position, moves.drawn, transform.translation) = (moves.end, drawn, drawn);
+                }
+                (moves.drift, moves.sensed, moves.shape) = (moves.position - moves.sensed, moves.position, Shape::None);
+                roster.walk_to(who, moves.position, moves.drift);
+            } else if let Ok(combat) = fighters.get(who.entity) {
+                let (before, expected) = ((moves.position, moves.home), moves.leg_end().unwrap_or(moves.position));
+                let position = find(&ground, seen, moves, &mut transform, combat, physics, &mut outbox);
+                moves.walk.take_if(|_| ground.is_new || position != expected);
+                changed |= (position, moves.home) != before;
+                (moves.position, moves.drift, moves.sensed) = (position, position - moves.sensed, position);
+                moves.clear_leg();
+                roster.publish(who.id, moves);
+                if moves.was_blocked {
+                    agenda.wake(who.id, [Duty::Timers]);
+                }
+            }
+            let mut wake = Wake::NextStep;
+            if !moves.walk_on(hair) {
+                let rest = had_a_walk.then(|| keep_habit(unit, moves, ground.map, &clock, &settings)).flatten();
+                if rest.is_none() && (changed || had_a_walk) {
+                    agenda.wake(who.id, [Duty::Steer]);
+                }
+                changed |= moves.has_leg();
+                if let Some(Wake::At(_)) = rest {
+                    // It has come to rest, and need not be seen to stand for a step first.
+                    moves.drift = Vec2::ZERO;
+                    roster.walk_to(who, moves.position, moves.drift);
+                }
+                // Or else others have yet to see that it has stopped.
+                if moves.drift == Vec2::ZERO {
+                    wake = rest.unwrap_or(Wake::Never);
+                }
+            }
+            if changed {
+                movement.set_changed();
+            }
+            wake
+        },
+    );
+    own_writes.moves = ticks.this_run();
+    // The old legs are over; whatever ends a new one in this step ends it at its start.
+    clock.drawn = 0.0;
+    for site in sites.running() {
+        routes[site].sensed_version = routes[site].map_version;
+    }
 }
 
-/// Works out where a unit now stands, draws it there and publishes that.
-fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physics): Sensed) -> Result<(), String> {
-    let (plane, body, before) = (scene.settings.plane, scene.map.map(|map| seen.body(map)), movement.sensed);
-    let new_map = scene.routes.sensed_version != scene.routes.map_version;
-    let moves = movement.bypass_change_detection();
+/// Works out where a unit stands that has not simply walked its leg, and draws it there.
+#[inline(never)]
+fn find(
+    ground: &Ground,
+    seen: &Seen,
+    moves: &mut BattleMove,
+    transform: &mut Mut<Transform>,
+    combat: &CombatState,
+    physics: bool,
+    outbox: &mut Outbox,
+) -> Vec2 {
+    let (plane, body, before) = (ground.plane, ground.map.map(|map| seen.body(map)), moves.sensed);
     // The AI walks a monster that it drives, and any that the game has sent somewhere.
-    let (walks, last_drawn) = (seen.driven || moves.errand().is_some(), moves.locate(moves.drawn, plane));
-    let (mut changed, mut rehomed, mut outcome) = (moves.has_leg(), false, Ok(()));
+    let (walks, mut rehomed) = (seen.driven || moves.errand().is_some(), false);
     // With whether it is known to fit there.
-    let (mut position, mut fits) = (moves.position, !new_map && moves.position == before);
+    let (mut position, mut fits) = (moves.position, !ground.is_new && moves.position == before);
+
     if moves.was_moved(transform.translation, plane) {
-        let moved_to = moves.locate(transform.translation, plane);
+        let (last_drawn, moved_to) = (moves.locate(moves.drawn, plane), moves.locate(transform.translation, plane));
         if moved_to.is_finite() {
-            (position, fits, changed, moves.drawn) = (moved_to, false, true, transform.translation);
+            (position, fits, moves.drawn) = (moved_to, false, transform.translation);
             if let Some(body) = body.filter(|_| walks && !physics) {
                 // How far along a straight leg it was drawn depends on the frames, and makes no odds here.
                 let turned_a_corner = body.fits(last_drawn) && !body.grid().sees(moves.position, last_drawn);
@@ -109,40 +197,33 @@ fn sense(scene: &Scene, seen: &Seen, (mut movement, mut transform, combat, physi
             let at_peace = !combat.in_combat && combat.state != LifeState::Back;
             rehomed = !physics && moves.is_posted_at(moved_to) && (!seen.driven || at_peace);
         } else if transform.is_changed() {
-            outcome = Err(format!("a unit's position cannot be {moved_to}; it stays at {}", moves.position));
+            outbox.fault(seen.who.entity, format!("a unit's position cannot be {moved_to}; it stays at {position}"));
         }
     } else if moves.has_leg() && !physics {
-        let cut = new_map && body.is_some_and(|body| !moves.leg_is_free(scene.clock.drawn, body));
-        (position, fits) = (moves.shifted_along_leg(if cut { scene.clock.drawn } else { 1.0 }, body), !cut);
+        let cut = ground.is_new && body.is_some_and(|body| !moves.leg_is_free(ground.drawn, body));
+        (position, fits) = (moves.shifted_along_leg(if cut { ground.drawn } else { 1.0 }, body), !cut);
     }
 
-    let ground = |point| scene.map.and_then(|map| map.height_at(point));
     if physics {
         let leg_length = moves.leg_end().map_or(0.0, |end| end.distance(before));
         moves.was_blocked = position.distance(before) < 0.1 * leg_length;
-    } else if walks || changed && moves.has_leg() {
+    } else if walks || moves.has_leg() {
         if !fits {
             position = body.and_then(|body| body.nearest_fit(position)).unwrap_or(position);
         }
-        if position != before || moves.locate(transform.translation, plane) != position || ground(position).is_some() {
-            moves.draw(position, &mut transform, plane, scene.map);
+        let has_a_height = || ground.map.and_then(|map| map.height_at(position)).is_some();
+        if position != before || moves.locate(transform.translation, plane) != position || has_a_height() {
+            moves.draw(position, transform, plane, ground.map);
         }
     }
-    moves.rise = scene.rise_of(moves.world(transform.translation));
+    moves.rise = rise_of(ground.map, plane, ground.scale, moves.world(transform.translation));
     if rehomed {
         moves.home = position;
     }
     if !walks && position != before {
         moves.heading = position - before;
     }
-    changed |= position != moves.position;
-    (moves.position, moves.sensed, moves.drift) = (position, position, position - before);
-    moves.clear_leg();
-    seen.publish(moves);
-    if changed {
-        movement.set_changed();
-    }
-    outcome
+    position
 }
 
 /// Where a body ends that the game has moved from one place to another. If that is in a wall, it comes out on the side
@@ -159,26 +240,4 @@ fn out_of_walls(body: Body, from: Vec2, to: Vec2) -> Vec2 {
     let Some(outside) = backwards.into_iter().find(|&point| body.fits(point)) else { return to };
     let nearest = body.nearest_fit(to).filter(|&nearest| body.can_walk(outside, nearest));
     nearest.unwrap_or_else(|| body.walk_until_blocked(outside, end))
-}
-
-pub(crate) fn update_index(
-    In(findings): In<Vec<(Who, Finding)>>,
-    mut roster: ResMut<Roster>,
-    mut outbox: ResMut<Outbox>,
-    mut clock: ResMut<MonsterAiClock>,
-    sites: Res<Sites>,
-    mut routes: ResMut<PerSite<Routes>>,
-) {
-    roster.forget_trees();
-    for (who, finding) in findings {
-        match finding {
-            Finding::LeftItsCell => roster.reindex(who.id),
-            Finding::Fault(message) => outbox.fault(who.entity, message),
-        }
-    }
-    // The old legs are over; whatever ends a new one in this step ends it at its start.
-    clock.drawn = 0.0;
-    for site in sites.running() {
-        routes[site].sensed_version = routes[site].map_version;
-    }
 }

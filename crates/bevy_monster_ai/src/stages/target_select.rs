@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 
 use crate::{
-    index::{Actor, Duty, Pass, Scene, Seen, Senses, Wake, Watchers},
+    index::{Actor, Duty, Pass, Scene, Seen, Senses, Wake},
     ops::Units,
     reason::Reason,
     tables::{Status, Whom},
@@ -19,88 +19,71 @@ const RANGED_OVERTAKE: f64 = 1.3;
 /// The widest gap between two bodies that is close by, in table units.
 const MELEE_GAP: f32 = 1.5;
 
-pub(crate) enum TargetChoice {
-    Target(Who, Reason),
-    /// It sees no enemy, and need not look again until one comes within this range.
-    Watch(f32),
-}
+/// A new target, and why.
+type Choice = (Who, Reason);
 
 pub(crate) fn select_targets(
     senses: Senses,
     mut units: Pass<(&CombatState, &CombatTimers, &BattleMove, &Attacks, &AiSlots, &MonAttrs, Option<&Summon>)>,
-    others: Query<(&CombatState, &MonAttrs)>,
-) -> Vec<(Who, TargetChoice)> {
-    units.run(Duty::Targets, |unit, (combat, timers, movement, attacks, slots, attrs, summon), choices: &mut Vec<_>| {
-        let scene = senses.scene(unit.site);
-        let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return Wake::Never };
-        let Some(me) = scene.actor(unit, movement).filter(|me| me.seen.driven) else { return Wake::Never };
-        let answered = slots.fired.is_some() && !combat.damaged;
-        if answered || attrs.has_status(Status::Stun) {
-            return Wake::NextStep;
-        }
-        let chooser = Chooser {
-            scene: &scene,
-            me: me.looking(combat, movement),
-            combat,
-            timers,
-            aggressive: attacks.is_aggressive(def),
-            passes_over: None,
-            masters_target: summon.and_then(|summon| others.get(summon.master.entity).ok()?.0.target),
-            last_victim: attacks.last_victim,
-            shunned: attacks.tactics.as_ref().map_or(&[], |tactics| &tactics.shunned),
-            // Whatever stops a march must be fought, or two armies would stand and stare.
-            sight: match movement.lane() {
-                Some(lane) if lane.moving => me.kind.view.max(scene.furthest_reach(&me)),
-                _ => me.kind.view,
-            },
-        };
-        let health = |seen: &Seen| others.get(seen.who.entity).ok().map(|(_, attrs)| attrs.hp);
-        let choose = |chooser: &Chooser| chooser.choose(def.whom, movement.pursuit, health);
-        let mut choice = choose(&chooser);
-        // It passes over one that it cannot hurt or must not wake, while it has another.
-        let is_off_limits = |seen: &Seen| {
-            seen.is_invulnerable || scene.spares(&me, || others.get(seen.who.entity).ok().map(|(_, attrs)| attrs))
-        };
-        let chosen = choice.map(|(target, _)| target).or(combat.target).and_then(|target| scene.roster.get(target.id));
-        if chosen.is_some_and(is_off_limits) && combat.target_fixed_until <= scene.clock.now {
-            let choosy = Chooser { passes_over: Some(&is_off_limits), ..chooser };
-            let has_another = combat.target.and_then(|target| choosy.enemy(target)).is_some();
-            let other = choose(&choosy).filter(|&(other, _)| choosy.enemy(other).is_some_and(|it| choosy.reaches(it)));
-            choice = if has_another { other } else { other.or(choice) };
-        }
-        if let Some((target, reason)) = choice.filter(|&(target, _)| Some(target) != combat.target) {
-            let reason = if combat.search.is_some() { Reason::Saw } else { reason };
-            choices.push((unit.who, TargetChoice::Target(target, reason)));
-        }
-
-        // A marcher's sight depends on the bodies round it, which can change with no enemy in view.
-        if combat.in_combat || summon.is_some() || movement.lane().is_some_and(|lane| lane.moving) {
-            return Wake::NextStep;
-        }
-        if chooser.aggressive {
-            if !Watchers::may_watch(scene.roster.zone, me.seen, chooser.sight) {
+    masters: Query<&CombatState>,
+    others: Query<&MonAttrs>,
+) -> Vec<(Who, Choice)> {
+    units.run(
+        &senses,
+        Duty::Targets,
+        #[inline(always)]
+        |scene, unit, (combat, timers, movement, attacks, slots, attrs, summon), choices: &mut Vec<_>| {
+            let (Some(def), LifeState::Normal) = (unit.def(), combat.state) else { return Wake::Never };
+            let Some(me) = scene.actor(unit, movement).filter(|me| me.seen.driven) else { return Wake::Never };
+            let answered = slots.fired.is_some() && !combat.damaged;
+            if answered || attrs.has_status(Status::Stun) {
                 return Wake::NextStep;
             }
-            choices.push((unit.who, TargetChoice::Watch(chooser.sight)));
-        }
-        Wake::Never
-    })
+            let chooser = Chooser {
+                scene,
+                me: me.looking(combat, movement),
+                combat,
+                timers,
+                aggressive: attacks.is_aggressive(def),
+                passes_over: None,
+                masters_target: summon.and_then(|summon| masters.get(summon.master.entity).ok()?.target),
+                last_victim: attacks.last_victim,
+                shunned: attacks.tactics.as_ref().map_or(&[], |tactics| &tactics.shunned),
+                // Whatever stops a march must be fought, or two armies would stand and stare.
+                sight: match movement.lane() {
+                    Some(lane) if lane.moving => me.kind.view.max(scene.furthest_reach(&me)),
+                    _ => me.kind.view,
+                },
+            };
+            let health = |seen: &Seen| others.get(seen.who.entity).ok().map(|attrs| attrs.hp);
+            let choose = |chooser: &Chooser| chooser.choose(def.whom, movement.pursuit, health);
+            let mut choice = choose(&chooser);
+            // It passes over one that it cannot hurt or must not wake, while it has another.
+            let is_off_limits =
+                |seen: &Seen| seen.is_invulnerable || scene.spares(&me, || others.get(seen.who.entity).ok());
+            let chosen =
+                choice.map(|(target, _)| target).or(combat.target).and_then(|target| scene.roster.get(target.id));
+            let is_fair_game = !chosen.is_some_and(is_off_limits);
+            if !is_fair_game && combat.target_fixed_until <= scene.clock.now {
+                let choosy = Chooser { passes_over: Some(&is_off_limits), ..chooser };
+                let has_another = combat.target.and_then(|target| choosy.enemy(target)).is_some();
+                let other =
+                    choose(&choosy).filter(|&(other, _)| choosy.enemy(other).is_some_and(|it| choosy.reaches(it)));
+                choice = if has_another { other } else { other.or(choice) };
+            }
+            if let Some((target, reason)) = choice.filter(|&(target, _)| Some(target) != combat.target) {
+                let reason = if combat.search.is_some() { Reason::Saw } else { reason };
+                choices.push((unit.who, (target, reason)));
+            }
+
+            if is_fair_game && !def.pet { chooser.next_look(def.whom, movement) } else { Wake::NextStep }
+        },
+    )
 }
 
-pub(crate) fn apply_choices(
-    In(choices): In<Vec<(Who, TargetChoice)>>,
-    mut units: Units,
-    mut watchers: ResMut<Watchers>,
-) {
-    for (who, choice) in choices {
-        match choice {
-            TargetChoice::Target(target, reason) => units.with(who, |unit| unit.set_target(Some(target), reason)),
-            TargetChoice::Watch(range) => {
-                if let Some(me) = units.roster().get(who.id) {
-                    watchers.watch(me, range);
-                }
-            }
-        }
+pub(crate) fn apply_choices(In(choices): In<Vec<(Who, Choice)>>, mut units: Units) {
+    for (who, (target, reason)) in choices {
+        units.with(who, |unit| unit.set_target(Some(target), reason));
     }
 }
 
@@ -119,6 +102,35 @@ struct Chooser<'a> {
 }
 
 impl<'a> Chooser<'a> {
+    /// When its choice could next come out otherwise, if nothing happens to it.
+    fn next_look(&self, whom: Whom, movement: &BattleMove) -> Wake {
+        let Self { scene, me, combat, timers, .. } = self;
+        // A marcher's sight depends on the bodies round it, which can change with no enemy in view.
+        let marches = movement.lane().is_some_and(|lane| lane.moving);
+        if marches || combat.search.is_some() || self.masters_target.is_some_and(|its| Some(its) != combat.target) {
+            return Wake::NextStep;
+        }
+        // Which of a crowd it looks at, and whom it takes to be out of reach, change with time.
+        let is_restless = || combat.any_barred || scene.roster.zone.has_crowds(scene.enemies_of(me));
+        match combat.target {
+            Some(target) if !scene.follows_surely(me, target, movement) => Wake::NextStep,
+            Some(_) if whom == Whom::MostDamage => Wake::next_step_if(combat.damaged),
+            Some(target)
+                if whom == Whom::Nearest
+                    || whom == Whom::InTurn && timers.struck_target && self.last_victim == Some(target.id) =>
+            {
+                let is_free = !combat.is_target_fixed(timers, scene.clock.now);
+                if movement.is_settled && is_free && !is_restless() { Wake::ON_A_MOVE } else { Wake::NextStep }
+            }
+            _ if combat.has_enemies() => Wake::NextStep,
+            _ if !self.aggressive => Wake::Never,
+            _ => {
+                let is_near = || scene.roster.may_have_any(scene.enemies_of(me), me.position, self.sight);
+                if (me.looks_along.is_some() || is_restless()) && is_near() { Wake::NextStep } else { Wake::ON_A_MOVE }
+            }
+        }
+    }
+
     /// `None` keeps things as they are.
     fn choose(&self, whom: Whom, pursuit: Pursuit, health: impl Fn(&Seen) -> Option<f64>) -> Option<(Who, Reason)> {
         let combat = self.combat;
@@ -144,9 +156,7 @@ impl<'a> Chooser<'a> {
             Whom::Threat => self.most_threat(current).map(|who| (who, self.true_reason(who, Reason::Threat))),
             _ if !looks => None,
             Whom::InTurn => self.in_turn(current).map(|who| (who, Reason::InTurn)),
-            Whom::Nearest => {
-                self.lowest(current, |_, distance_squared| Some(distance_squared)).map(|who| (who, Reason::Nearest))
-            }
+            Whom::Nearest => self.nearest(current).map(|who| (who, Reason::Nearest)),
             Whom::LowestHealth => self.lowest(current, |seen, _| health(seen)).map(|who| (who, Reason::LowestHealth)),
         };
         if chosen.is_some() || current.is_some() {
@@ -155,8 +165,7 @@ impl<'a> Chooser<'a> {
 
         let why = |reason| if combat.target.is_some() { Reason::Reachable } else { reason };
         let attacker = combat.ledger.top_attacker(|line| self.reaches_line(line));
-        let seen =
-            || self.aggressive.then(|| self.lowest(None, |_, distance_squared| Some(distance_squared))).flatten();
+        let seen = || self.aggressive.then(|| self.nearest(None)).flatten();
         // With nobody to reach it still faces an enemy, so that the leash can run its course.
         let is_known = |line: &LedgerEntry| self.enemy(line.who).is_some();
         let beyond_reach = || combat.target.is_none().then(|| combat.ledger.top_attacker(is_known)).flatten();
@@ -237,6 +246,18 @@ impl<'a> Chooser<'a> {
         let next =
             scene.best_in_sight(me, scene.enemies_of(me), self.sight, order, |seen| self.may_take_by_sight(seen));
         next.map(|(_, seen)| seen.who)
+    }
+
+    /// The nearest enemy in sight, unless the current target is as near.
+    fn nearest(&self, current: Option<&Seen>) -> Option<Who> {
+        let (scene, me) = (self.scene, &self.me);
+        let to_beat = current.map_or(f32::INFINITY, |current| current.position().distance_squared(me.position));
+        let is_nearer = |seen: &Seen| seen.position().distance_squared(me.position) < to_beat;
+        let range = self.sight.min(1.001 * to_beat.sqrt());
+        let nearest = scene.roster.nearest(scene.enemies_of(me), me.position, range, scene.salt(me.seen), |seen| {
+            is_nearer(seen) && scene.has_in_sight(me, seen) && self.may_take_by_sight(seen)
+        });
+        nearest.map(|seen| seen.who)
     }
 
     /// The enemy in sight with the lowest score, unless the current target is in sight and scores as low.

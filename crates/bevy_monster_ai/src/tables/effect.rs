@@ -51,6 +51,11 @@ impl EffectDef {
         self.damage.is_some() || self.heal.is_some()
     }
 
+    /// Whether its bearer may move, choose or attack otherwise once it begins or ends.
+    pub(crate) fn sways_decisions(&self) -> bool {
+        self.harms || self.statuses != Statuses::NONE || self.bonuses.iter().any(|it| it.attr == Attr::Speed as usize)
+    }
+
     /// Whether a word is its name or one of its tags.
     pub(crate) fn is_called(&self, word: &str) -> bool {
         *self.name == *word || self.has_tag(word)

@@ -111,7 +111,7 @@ pub(crate) struct Rule {
 impl Rule {
     /// The skill that must be ready for it to apply.
     pub(crate) fn skill(&self) -> Option<&Arc<SkillDef>> {
-        self.actions.iter().find_map(|action| action.skill())
+        self.actions.skill()
     }
 
     pub(crate) fn runs_in(&self, phase: u8) -> bool {

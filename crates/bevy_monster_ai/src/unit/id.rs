@@ -34,6 +34,12 @@ impl UnitId {
         self.0.get() >> Self::ROW_BITS
     }
 
+    /// A quicker `==`, for two ids that both have their rows.
+    #[inline]
+    pub(crate) fn is(self, other: Self) -> bool {
+        self.0 == other.0
+    }
+
     pub(crate) fn row(self) -> usize {
         (self.0.get() & ((1 << Self::ROW_BITS) - 1)) as usize
     }
@@ -65,7 +71,7 @@ impl<'de> serde::Deserialize<'de> for UnitId {
 impl PartialEq for UnitId {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.get() == other.get()
+        (self.0.get() ^ other.0.get()) >> Self::ROW_BITS == 0
     }
 }
 

@@ -18,6 +18,7 @@ mod spec;
 mod stats;
 mod tactics;
 mod timers;
+mod walk;
 
 pub use attrs::MonAttrs;
 pub(crate) use attrs::{Guard, Vitals};
@@ -45,3 +46,4 @@ pub(crate) use stats::{ActiveEffect, Span, Stats};
 pub use tactics::Attacks;
 pub(crate) use tactics::{Aim, Cast, Delayed, Flight, SideChange, Tactics, WindUp};
 pub(crate) use timers::CombatTimers;
+pub(crate) use walk::{KnownWays, Walk};

@@ -7,10 +7,13 @@ use glam::{Affine3A, Vec2, Vec3};
 use monster_nav::{Body, Grid, Route, Side};
 
 use super::{
-    Kind,
-    motion::{Lane, LaneDirection, Motion},
+    Kind, KnownWays, Walk,
+    motion::{Lane, LaneDirection, Motion, Stop},
 };
-use crate::{tables::Idle, zone::Millis};
+use crate::{
+    tables::Idle,
+    zone::{Millis, MonsterAiClock},
+};
 
 /// The most, in table units, that the game can move a monster at once for that to be a shove and not a teleport.
 pub(crate) const LARGEST_SHIFT: f32 = 0.5;
@@ -44,9 +47,12 @@ pub struct BattleMove {
     pub(crate) drawn: Vec3,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) pursuit: Pursuit,
-    /// When its pursuit last counted as attacking.
+    /// When its pursuit last counted as attacking, unless it is settled.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) pursued_at: Millis,
+    /// Whether it stands in reach of a target that stands still, with nothing to plan. Its pursuit then counts in every step.
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) is_settled: bool,
     /// Whether the game kept it from walking its last leg.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) was_blocked: bool,
@@ -58,6 +64,9 @@ pub struct BattleMove {
     pub(crate) jam: Option<Jam>,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) trail: Option<Box<Trail>>,
+    /// Only while its leg, or its rest, is part of one.
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) walk: Option<Walk>,
 }
 
 /// The shape of a leg.
@@ -170,6 +179,7 @@ pub(crate) struct Trail {
     /// Whether it has gone to a noise, and is not back yet.
     pub has_strayed: bool,
     pub shelter: Option<Shelter>,
+    pub known_ways: Option<Box<KnownWays>>,
 }
 
 /// Where a monster waits for a harmful field to end.
@@ -239,7 +249,23 @@ impl BattleMove {
 
     /// Makes it a marcher from the next step on or, with `None`, a monster whose home is where it stands.
     pub fn set_lane(&mut self, lane: Option<Lane>) {
-        self.trail_mut().lane = lane;
+        (self.trail_mut().lane, self.walk) = (lane, None);
+    }
+
+    /// When its pursuit last counted as attacking, before the steer stage of the step that is running.
+    pub(crate) fn last_pursued(&self, clock: &MonsterAiClock) -> Millis {
+        if self.is_settled { clock.previous } else { self.pursued_at }
+    }
+
+    /// Says whether it was settled.
+    pub(crate) fn unsettle(&mut self, clock: &MonsterAiClock) -> bool {
+        self.pursued_at = self.last_pursued(clock);
+        std::mem::take(&mut self.is_settled)
+    }
+
+    pub(crate) fn corners_left(&self) -> usize {
+        let route = self.trail.as_ref().and_then(|trail| trail.route.as_ref());
+        route.map_or(0, |(route, _)| route.to_parts().0.len() - route.to_parts().1)
     }
 
     /// How far it has to go to a point, by its route if it has one.
@@ -332,11 +358,18 @@ impl BattleMove {
         self.jam.is_some_and(|jam| jam.stuck_for > 0)
     }
 
+    /// Whether it waits for a route, or behind other bodies.
+    pub(crate) fn waits(&self) -> bool {
+        let has_asked = || self.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
+        let is_held_up = self.was_blocked || self.is_stuck() || self.motion == Motion::Stopped(Stop::Crowd);
+        is_held_up || self.pursuit == Pursuit::Waiting && has_asked()
+    }
+
     /// Where it belongs when the zone starts afresh; it forgets its errand and how far it has come.
     pub(crate) fn restart(&mut self) -> Vec2 {
         if let Some(trail) = &mut self.trail {
             (trail.errand, trail.stroll, trail.patrol_index, trail.has_strayed) = (None, None, 0, false);
-            trail.shelter = None;
+            (trail.shelter, trail.known_ways) = (None, None);
             trail.lane.iter_mut().for_each(|lane| lane.moving = true);
             self.home = trail.start.unwrap_or(self.home);
         }
@@ -352,6 +385,7 @@ impl BattleMove {
     /// Forgets what it has learnt about reaching its last goal.
     pub(crate) fn forget_chase(&mut self) {
         (self.pursuit, self.claim, self.feints, self.jam) = (Pursuit::None, None, Feints::default(), None);
+        self.walk = None;
         if let Some(trail) = &mut self.trail {
             (trail.route, trail.failed, trail.nearest) = (None, None, None);
         }
@@ -378,7 +412,7 @@ impl BattleMove {
     }
 
     pub(crate) fn end_leg(&mut self, at: Vec2) {
-        self.position = at;
+        (self.position, self.walk) = (at, None);
         self.clear_leg();
         if self.motion == Motion::Moving {
             self.motion = Motion::Idle;

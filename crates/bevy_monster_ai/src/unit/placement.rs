@@ -23,6 +23,7 @@ impl BattleMove {
         if self.has_parent(parent) {
             return;
         }
+        self.walk = None;
         let was_drawn = self.world(self.drawn);
         let old = std::mem::replace(&mut self.trail_mut().parent, parent.map(Box::new)).map(|old| *old);
         let Some(((_, old), (_, new))) = old.zip(parent).filter(|(old, new)| old.0 == new.0) else {

@@ -124,7 +124,7 @@ pub(crate) enum Span {
     Timed(Millis),
     UntilReset,
     Talent,
-    /// An aura renews it every step.
+    /// It lasts for as long as an aura or a field holds it.
     Aura,
     /// It ends with this step, unless something renews it first.
     Over,
@@ -149,6 +149,16 @@ impl ActiveEffect {
             refused: Statuses::NONE,
             absorbed: 0.0,
         }
+    }
+
+    /// Who must still be there for its ticks to count as attacks or as healing.
+    pub(crate) fn living_source(&self) -> Option<Who> {
+        self.source.filter(|_| !self.is_orphaned && self.def.ticks())
+    }
+
+    /// Whose reset may end it, if it has no duration.
+    pub(crate) fn endless_source(&self, bearer: Who) -> Option<Who> {
+        self.source.filter(|&source| self.span == Span::UntilReset && source != bearer)
     }
 
     pub(crate) fn statuses(&self) -> Statuses {

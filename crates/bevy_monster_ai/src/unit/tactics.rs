@@ -192,10 +192,16 @@ impl Attacks {
         self.tactics.as_ref().and_then(|tactics| tactics.is_aggressive).unwrap_or(def.aggressive)
     }
 
+    /// When a skill's cooldown ends.
+    pub(crate) fn ready_at_of(&self, skill: &SkillDef) -> Millis {
+        let cooldowns = self.tactics.as_ref().map_or(&[][..], |tactics| &tactics.skills_ready_at);
+        let is_its = |(name, _): &&(Arc<str>, _)| Arc::ptr_eq(name, &skill.name) || *name == skill.name;
+        cooldowns.iter().find(is_its).map_or(0, |&(_, ready_at)| ready_at)
+    }
+
     /// Whether a skill's cooldown or its cost keeps the unit from using it now.
     pub(crate) fn lack(&self, attrs: &MonAttrs, skill: &SkillDef, now: Millis) -> Option<Reason> {
-        let mut cooldowns = self.tactics.iter().flat_map(|tactics| &tactics.skills_ready_at);
-        if cooldowns.any(|(name, ready_at)| *ready_at > now && *name == skill.name) {
+        if self.ready_at_of(skill) > now {
             Some(Reason::NotReady)
         } else if attrs.mp < skill.mana {
             Some(Reason::NoMana)

@@ -3,13 +3,14 @@
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use crate::zone::Millis;
+use super::{Attacks, BattleMove};
+use crate::zone::{Millis, MonsterAiClock};
 
 /// Apart from `CombatState`, since these run in every step of a fight and a game sees none of them.
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Ignore)]
 pub(crate) struct CombatTimers {
-    /// The last thing that keeps it in combat or, at peace, the last harm that it came to.
+    /// The last thing, other than a strike or a pursuit, that keeps it in combat or, at peace, the last harm that it came to.
     pub active_at: Millis,
     /// How long it has had no reachable enemy, or no way home.
     pub cut_off: u32,
@@ -30,4 +31,15 @@ pub(crate) struct CombatTimers {
     pub is_blind: bool,
     /// Whether its allies are about to hear of an attack on it.
     pub has_alerted: bool,
+}
+
+impl CombatTimers {
+    /// The last thing of any kind that keeps it in combat.
+    pub(crate) fn last_active(&self, attacks: &Attacks, movement: &BattleMove, clock: &MonsterAiClock) -> Millis {
+        self.active_at.max(movement.last_pursued(clock)).max(attacks.last_victim.map_or(0, |_| attacks.struck_at))
+    }
+
+    pub(crate) fn note_strike(&mut self) {
+        (self.switches, self.struck_target) = (0, true);
+    }
 }

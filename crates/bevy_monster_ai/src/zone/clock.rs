@@ -41,6 +41,8 @@ impl fmt::Display for Step {
 pub struct MonsterAiClock {
     pub(crate) step: Step,
     pub(crate) now: Millis,
+    /// The time of the step before that.
+    pub(crate) previous: Millis,
     /// The length of the step that is running or ran last.
     pub(crate) length: Millis,
     pub(crate) cycle_ends: bool,
@@ -99,7 +101,7 @@ impl MonsterAiClock {
     pub(crate) fn end_step(&mut self) {
         self.is_stepping = false;
         self.step.0 += 1;
-        self.now += self.length;
+        (self.previous, self.now) = (self.now, self.now + self.length);
     }
 
     /// Takes one use of something that is next ready at `ready_at`, if it is ready. While every chance is taken the

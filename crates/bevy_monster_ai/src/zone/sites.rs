@@ -18,6 +18,13 @@ impl SiteId {
     pub(crate) const MAIN: Self = Self(0);
 }
 
+/// Its layer of a spatial index.
+impl From<SiteId> for u32 {
+    fn from(site: SiteId) -> Self {
+        site.0.into()
+    }
+}
+
 /// One value for each site. All such resources are equally long.
 #[derive(Resource, Clone)]
 pub(crate) struct PerSite<T: Send + Sync + 'static>(pub Vec<T>);

@@ -14,7 +14,14 @@ use super::clock::Millis;
 
 /// Of one site, by name. No result depends on their order.
 #[derive(Clone, Default)]
-pub(crate) struct SpawnPoints(pub IndexMap<Arc<str>, Seats, FixedHasher>);
+pub(crate) struct SpawnPoints {
+    seats: SeatsByName,
+    /// When each point, given by its place in `seats`, next needs looking at. With `None` they all do, and have yet to be put
+    /// in the order in which they run.
+    calendar: Option<BTreeSet<(Millis, usize)>>,
+}
+
+type SeatsByName = IndexMap<Arc<str>, Seats, FixedHasher>;
 
 /// By name, the spawn points that the game has added to a site, each as a file would have it, and with `None` those that
 /// it has removed.
@@ -41,23 +48,63 @@ impl Seats {
 }
 
 impl SpawnPoints {
-    /// For going through all of a site's points from the first. It keeps them in that order, so that few need looking up.
-    pub(crate) fn next_in_turn(&mut self, place: usize, name: &Arc<str>) -> &mut Seats {
-        if self.0.get_index(place).is_none_or(|(found, _)| !Arc::ptr_eq(found, name) && found != name) {
-            let entry = self.0.entry(name.clone());
-            let old_place = entry.index();
-            entry.or_default();
-            // Only a name that comes twice can be in an earlier place.
-            if old_place < place {
-                return &mut self.0[old_place];
+    pub(crate) fn of(seats: SeatsByName) -> Self {
+        Self { seats, calendar: None }
+    }
+
+    pub(crate) fn all(&self) -> &SeatsByName {
+        &self.seats
+    }
+
+    /// After this, the next step looks at every point.
+    pub(crate) fn all_mut(&mut self) -> &mut SeatsByName {
+        self.look_at_all();
+        &mut self.seats
+    }
+
+    pub(crate) fn look_at_all(&mut self) {
+        self.calendar = None;
+    }
+
+    /// After this, the next step looks at that point.
+    pub(crate) fn get_mut(&mut self, name: &str) -> Option<&mut Seats> {
+        let place = self.seats.get_index_of(name)?;
+        self.look_at(place, 0);
+        Some(&mut self.seats[place])
+    }
+
+    pub(crate) fn look_at(&mut self, place: usize, time: Millis) {
+        self.calendar.iter_mut().for_each(|calendar| _ = calendar.insert((time, place)));
+    }
+
+    /// Takes the places of the points that need looking at, in the order in which they run. `names` gives all in that order.
+    pub(crate) fn take_due<'a>(&mut self, now: Millis, names: impl Iterator<Item = &'a Arc<str>>) -> Vec<usize> {
+        let Some(calendar) = &mut self.calendar else {
+            let mut old = std::mem::take(&mut self.seats);
+            for name in names {
+                self.seats.entry(name.clone()).or_insert_with(|| old.swap_remove(name).unwrap_or_default());
             }
-            self.0.swap_indices(old_place, place);
+            let due = Vec::from_iter(0..self.seats.len());
+            self.seats.extend(old);
+            self.calendar = Some(BTreeSet::new());
+            return due;
+        };
+        let mut due = Vec::new();
+        while calendar.first().is_some_and(|&(time, _)| time <= now) {
+            due.extend(calendar.pop_first().map(|(_, place)| place));
         }
-        &mut self.0[place]
+        due.sort_unstable();
+        due.dedup();
+        due
+    }
+
+    /// A point that [`Self::take_due`] has given.
+    pub(crate) fn in_place(&mut self, place: usize) -> Option<(&Arc<str>, &mut Seats)> {
+        self.seats.get_index_mut(place)
     }
 
     pub(crate) fn vacate(&mut self, point: &str, monster: Entity, now: Millis) {
-        if let Some(seats) = self.0.get_mut(point)
+        if let Some(seats) = self.get_mut(point)
             && seats.live.remove(&monster)
         {
             seats.vacated.push(now);
@@ -66,7 +113,7 @@ impl SpawnPoints {
 
     /// Gives a revived unit a seat back, unless all have been filled.
     pub(crate) fn reclaim(&mut self, point: &str, monster: Entity) -> bool {
-        let Some(seats) = self.0.get_mut(point) else { return true };
+        let Some(seats) = self.get_mut(point) else { return true };
         let free = seats.vacated.pop().is_some() || seats.due.pop().is_some();
         seats.live.extend(free.then_some(monster));
         free

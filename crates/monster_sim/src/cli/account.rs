@@ -17,6 +17,8 @@ const MOST_TOLD: usize = 80;
 const MOST_TOLD_IN_A_STEP: usize = 12;
 /// Room for deaths and signals once the rest is used up, so that a long fight still has its turns and its end.
 const RESERVE: usize = 40;
+/// How many of the events that are left out are counted.
+const MOST_COUNTED: usize = 1000;
 
 pub(super) struct Account<'a> {
     pub out: Output,
@@ -76,11 +78,19 @@ impl<'a> Account<'a> {
         Ok(())
     }
 
+    /// Whether it needs to hear of nothing more but deaths and signals.
+    pub(super) fn is_full(&self) -> bool {
+        self.told >= MOST_TOLD && self.untold > MOST_COUNTED
+    }
+
     /// `held` is how many expectations to report as met.
     pub(super) fn close(mut self, fight: &Fight, tally: &Tally, held: usize) -> Result<Output, String> {
         if self.untold > 0 {
-            let more = counted(self.untold, "more event");
-            self.out.write(format!("          ... and {more}: --explain UNIT follows one unit, --trace has all.\n"))?;
+            let over = if self.untold > MOST_COUNTED { "over " } else { "" };
+            let more = counted(self.untold.min(MOST_COUNTED), "more event");
+            self.out.write(format!(
+                "          ... and {over}{more}: --explain UNIT follows one unit, --trace has all.\n"
+            ))?;
         }
         match self.unit {
             Some(unit) if fight.cast().named(unit).is_none() && self.out.is_open() => {

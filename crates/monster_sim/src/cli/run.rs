@@ -123,10 +123,11 @@ impl Run {
         if self.explain.is_some() || replay.is_some() {
             fight.explain_skills();
         }
-        if trace.is_some() || replay.is_some() || !scenario.plan.expectations.is_empty() {
+        let needs_every_event = trace.is_some() || replay.is_some() || !scenario.plan.expectations.is_empty();
+        if needs_every_event {
             fight = fight.with_blows();
         }
-        let mut faults = 0;
+        let (mut faults, mut narrates) = (0, true);
         while fight.advance()? {
             judge.watch(&fight);
             for fault in fight.events.iter().filter(|event| matches!(event.what, What::Fault {})) {
@@ -144,6 +145,10 @@ impl Run {
             replay.iter_mut().try_for_each(|replay| replay.watch(&fight))?;
             if let Some(account) = &mut account {
                 account.tell(&fight.events)?;
+            }
+            if narrates && !needs_every_event && account.as_ref().is_none_or(Account::is_full) {
+                fight.stop_narrating();
+                narrates = false;
             }
             if let Some(out) = &mut save
                 && save_at.take_if(|time| *time <= fight.time).is_some()

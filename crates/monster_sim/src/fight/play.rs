@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
-use bevy_monster_ai::{Map, MonsterAiClock, MonsterAiSettings, MonsterAiWorld};
+use bevy_monster_ai::{Map, MonsterAiClock, MonsterAiSettings, MonsterAiWorld, Unit};
 
 use super::{
     event::Event,
@@ -31,16 +31,19 @@ pub(crate) struct Fight {
     pub time: Duration,
     /// What happened in that step.
     pub events: Vec<Event>,
-    /// The units that are there after it, corpses included, as their places in the cast.
+    /// The units that are there after it, corpses included, and some that have gone, as their places in the cast.
     present: Vec<usize>,
     enrolled: usize,
+    tells_details: bool,
+    units: QueryState<(), With<Unit>>,
 }
 
 impl Fight {
     pub(crate) fn new(scenario: &Scenario) -> Self {
         let mut app = App::new();
         record::listen(&mut app);
-        scenario.install(&mut app);
+        scenario.set_stage(&mut app);
+        Director::open(scenario, app.world_mut());
         Self::in_app(app, scenario)
     }
 
@@ -58,15 +61,32 @@ impl Fight {
         save::save(self.app.world_mut())
     }
 
-    /// From now on its events also say why skills are not used.
+    /// From now on [`Self::events`] also has rules that fire, effects, halts and despawns.
+    fn tell_details(&mut self) {
+        if !std::mem::replace(&mut self.tells_details, true) {
+            record::listen_for_details(&mut self.app);
+        }
+    }
+
+    /// From now on its events have those details, and also say why skills are not used.
     pub(crate) fn explain_skills(&mut self) {
+        self.tell_details();
         record::listen_for_withheld_skills(&mut self.app);
     }
 
-    /// From now on [`Self::events`] also has every wind-up, attack, hit and heal. The tally counts those anyway.
+    /// From now on [`Self::events`] also has those details, and every wind-up, attack, hit and heal. The tally counts those anyway.
     pub(crate) fn with_blows(mut self) -> Self {
+        self.tell_details();
         record::listen_for_blows(&mut self.app);
         self
+    }
+
+    /// From now on [`Self::events`] may have only spawns, deaths, calls, answers, signals and faults.
+    pub(crate) fn stop_narrating(&mut self) {
+        let world = self.app.world_mut();
+        for narrator in Vec::from_iter(world.query_filtered::<Entity, With<record::Narrator>>().iter(world)) {
+            world.despawn(narrator);
+        }
     }
 
     /// What each unit has done so far.
@@ -86,9 +106,21 @@ impl Fight {
         self.app.world_mut().resource_mut::<Director>().add_cue(cue);
     }
 
-    fn in_app(app: App, scenario: &Scenario) -> Self {
+    fn in_app(mut app: App, scenario: &Scenario) -> Self {
         let (step, time, events, present, unit_steps, enrolled) = Default::default();
-        Self { app, last_step: scenario.plan.last_step, unit_steps, step, time, events, present, enrolled }
+        let units = app.world_mut().query_filtered();
+        Self {
+            app,
+            units,
+            tells_details: false,
+            last_step: scenario.plan.last_step,
+            unit_steps,
+            step,
+            time,
+            events,
+            present,
+            enrolled,
+        }
     }
 
     /// Runs the next step, or gives false if the time is up. Summons and respawns cannot be counted at load, so they
@@ -107,8 +139,11 @@ impl Fight {
         let members = &world.resource::<Cast>().members;
         self.present.extend(self.enrolled..members.len());
         self.enrolled = members.len();
-        self.present.retain(|&place| world.entities().contains(members[place].entity));
-        self.unit_steps += self.present.len() as u64;
+        let units = self.units.iter(world).len();
+        if self.present.len() > units + units / 4 {
+            self.present.retain(|&place| world.entities().contains(members[place].entity));
+        }
+        self.unit_steps += units as u64;
         let passed = if members.len() as u64 > 2 * limits::UNITS {
             format!("{} units", 2 * limits::UNITS)
         } else if self.unit_steps > limits::UNIT_STEPS {

@@ -25,10 +25,18 @@ pub(super) struct Log {
 
 type Reading<E> = fn(&E, &Cast) -> (Option<Entity>, What, Why);
 
-fn note<E: EventPattern>(app: &mut App, read: Reading<E::Event>) {
-    app.add_observer(move |on: On<E>, cast: Res<Cast>, clock: Res<MonsterAiClock>, mut log: ResMut<Log>| {
+/// On the observers whose events only tell the story of a fight, and count for nothing in its tally.
+#[derive(Component)]
+pub(super) struct Narrator;
+
+fn narrate<E: EventPattern>(app: &mut App, read: Reading<E::Event>) {
+    note::<E>(app, read).insert(Narrator);
+}
+
+fn note<E: EventPattern>(app: &mut App, read: Reading<E::Event>) -> EntityWorldMut<'_> {
+    app.world_mut().add_observer(move |on: On<E>, cast: Res<Cast>, clock: Res<MonsterAiClock>, mut log: ResMut<Log>| {
         log.add(&cast, &clock, read(on.event(), &cast));
-    });
+    })
 }
 
 impl Log {
@@ -131,36 +139,34 @@ fn life(app: &mut App) {
         let damage = e.attackers.iter().map(|line| (who(cast, line.entity()), line.total_damage())).collect();
         (Some(e.entity), What::Died { killer: who(cast, e.killer), damage }, reason(cast, Reason::Killed))
     });
-    note::<Remove<ai::Unit>>(app, |e, _| (Some(e.entity), What::Despawned {}, word("removed")));
-    note::<ai::StateChanged>(app, |e, cast| {
+    narrate::<ai::StateChanged>(app, |e, cast| {
         (Some(e.entity), What::StateChanged { state: e.state }, reason(cast, e.reason))
     });
-    note::<ai::Arrived>(app, |e, _| {
+    narrate::<ai::Arrived>(app, |e, _| {
         (Some(e.entity), What::Arrived { pos: pair(e.position) }, word("reached its goal"))
     });
-    note::<ai::Displaced>(app, |e, cast| {
+    narrate::<ai::Displaced>(app, |e, cast| {
         let by = if let Reason::Pushed(by) = e.reason { who(cast, by) } else { None };
         (Some(e.entity), What::Displaced { from: pair(e.from), pos: pair(e.to), by }, reason(cast, e.reason))
     });
-    note::<Moved>(app, |e, cast| {
+    narrate::<Moved>(app, |e, cast| {
         let site = cast.of(e.0).and_then(|member| member.site.clone()).unwrap_or(MAIN.into());
         (Some(e.0), What::SiteChanged { site: Name(site) }, word("ordered"))
     });
-    note::<Turned>(app, |e, _| (Some(e.0), What::FactionChanged { faction: Name(e.1.name().into()) }, word("rule")));
-    note::<ai::Transformed>(app, |e, _| {
+    narrate::<Turned>(app, |e, _| (Some(e.0), What::FactionChanged { faction: Name(e.1.name().into()) }, word("rule")));
+    narrate::<ai::Transformed>(app, |e, _| {
         let (monster, level, rank) = (Name(e.unit.name().into()), e.unit.level().get(), e.unit.rank().to_string());
         let why = word(if e.old.entry() == e.unit.entry() { "ordered" } else { "rule" });
         (Some(e.entity), What::Transformed { monster, level, rank }, why)
     });
-    note::<ai::Halted>(app, |e, _| (Some(e.entity), What::Halted {}, text(e.stop.to_string())));
 }
 
 fn decisions(app: &mut App) {
-    app.add_observer(note_awareness);
-    note::<ai::CombatChanged>(app, |e, cast| {
+    app.world_mut().add_observer(note_awareness).insert(Narrator);
+    narrate::<ai::CombatChanged>(app, |e, cast| {
         (Some(e.entity), What::CombatChanged { combat: e.in_combat }, reason(cast, e.reason))
     });
-    note::<ai::TargetChanged>(app, |e, cast| {
+    narrate::<ai::TargetChanged>(app, |e, cast| {
         (Some(e.entity), What::TargetChanged { target: who(cast, e.target) }, reason(cast, e.reason))
     });
     note::<ai::Called>(app, |e, cast| {
@@ -171,20 +177,16 @@ fn decisions(app: &mut App) {
         let what = What::Answered { caller: who(cast, e.caller), target: who(cast, e.target) };
         (Some(e.entity), what, Why { slot: e.slot, ..word("called") })
     });
-    note::<ai::RuleFired>(app, |e, cast| {
-        let (target, effect) = (who(cast, e.target), e.effect.as_ref().map(name));
-        (Some(e.entity), What::RuleFired { target, rule: name(&e.rule), phase: e.phase, effect }, word("rule"))
-    });
     note::<ai::Emitted>(app, |e, cast| {
         (Some(e.entity), What::Emitted { target: who(cast, e.target), name: name(&e.name) }, word("rule"))
     });
 }
 
 fn skills(app: &mut App) {
-    note::<ai::Interrupted>(app, |e, cast| {
+    narrate::<ai::Interrupted>(app, |e, cast| {
         (Some(e.entity), What::Interrupted { skill: e.skill.as_ref().map(name) }, reason(cast, e.reason))
     });
-    note::<ai::SkillUsed>(app, |e, cast| {
+    narrate::<ai::SkillUsed>(app, |e, cast| {
         let victims = || e.victims.iter().map(|&victim| who(cast, victim)).collect();
         let (area, victims) = e.footprint.map(|footprint| (footprint.into(), victims())).unzip();
         (
@@ -193,17 +195,27 @@ fn skills(app: &mut App) {
             word("skill"),
         )
     });
-    note::<ai::EffectChanged>(app, |e, cast| {
-        let what = What::EffectChanged { by: who(cast, e.by), effect: name(&e.effect), stacks: e.stacks };
-        (Some(e.entity), what, word(if e.stacks > 0 { "applied" } else { "ended" }))
-    });
-    note::<ai::Refused>(app, |e, cast| {
+    narrate::<ai::Refused>(app, |e, cast| {
         (Some(e.entity), What::Refused { by: who(cast, e.by), effect: e.effect.as_ref().map(name) }, word("immune"))
     });
-    note::<ai::FieldChanged>(app, |e, _| {
+    narrate::<ai::FieldChanged>(app, |e, _| {
         let (effect, until) = (Name(e.field.effect().into()), e.is_there.then(|| seconds(e.field.ends_at())));
         let what = What::FieldChanged { effect, area: e.field.footprint().into(), until };
         (Some(e.entity), what, word(if e.is_there { "laid" } else { "ended" }))
+    });
+}
+
+/// Also notes the small changes that the account of a whole fight leaves out.
+pub(super) fn listen_for_details(app: &mut App) {
+    note::<Remove<ai::Unit>>(app, |e, _| (Some(e.entity), What::Despawned {}, word("removed")));
+    note::<ai::Halted>(app, |e, _| (Some(e.entity), What::Halted {}, text(e.stop.to_string())));
+    note::<ai::RuleFired>(app, |e, cast| {
+        let (target, effect) = (who(cast, e.target), e.effect.as_ref().map(name));
+        (Some(e.entity), What::RuleFired { target, rule: name(&e.rule), phase: e.phase, effect }, word("rule"))
+    });
+    note::<ai::EffectChanged>(app, |e, cast| {
+        let what = What::EffectChanged { by: who(cast, e.by), effect: name(&e.effect), stacks: e.stacks };
+        (Some(e.entity), what, word(if e.stacks > 0 { "applied" } else { "ended" }))
     });
 }
 

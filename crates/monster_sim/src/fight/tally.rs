@@ -27,7 +27,7 @@ impl Score {
 pub(crate) struct Tally {
     /// By a member's index.
     pub scores: Vec<Score>,
-    /// By an event's name in the trace, with respawns apart as `"respawned"`.
+    /// Of spawns, calls, answers and deaths, by their names in the trace, with respawns apart as `"respawned"`.
     counts: Vec<(&'static str, usize)>,
 }
 
@@ -38,7 +38,9 @@ impl Tally {
     }
 
     pub(super) fn add(&mut self, event: &Event) {
-        self.count_one(event.event);
+        if let What::Spawned { .. } | What::Called { .. } | What::Answered { .. } | What::Died { .. } = event.what {
+            self.count_one(event.event);
+        }
         match &event.what {
             What::Died { killer, .. } => {
                 let index = |unit: &Option<Member>| unit.as_ref().map(|member| member.index);
@@ -64,8 +66,8 @@ impl Tally {
         self.score(by, |score| match score.dealt.iter_mut().find(|(known, _)| known == cause) {
             Some((_, sum)) => *sum += amount,
             None => {
-                score.dealt.push((cause.clone(), amount));
-                score.dealt.sort_by(|one, other| one.0.cmp(&other.0));
+                let place = score.dealt.partition_point(|(known, _)| known < cause);
+                score.dealt.insert(place, (cause.clone(), amount));
             }
         });
     }

@@ -2,8 +2,9 @@
 
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
-use bevy_ecs::{entity::EntityHashMap, prelude::*};
+use bevy_ecs::prelude::*;
 use bevy_monster_ai::{Faction, InSite, Site, Transformed, Unit, UnitId};
+use bevy_platform::collections::HashMap;
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::scenario::labels::Label;
@@ -64,8 +65,8 @@ impl Serialize for Member {
 pub(crate) struct Cast {
     /// In id order.
     pub members: Vec<Member>,
-    by_entity: EntityHashMap<usize>,
-    by_label: BTreeMap<Label, usize>,
+    by_entity: HashMap<Entity, usize>,
+    by_label: HashMap<Label, usize>,
     /// How many labels each stem has given.
     pub(super) numbered: BTreeMap<String, u32>,
 }
@@ -100,7 +101,7 @@ impl Cast {
     pub(super) fn next_label(&mut self, stem: &str) -> String {
         let number = self.numbered.entry(stem.into()).or_default();
         *number += 1;
-        format!("{stem}#{number}")
+        [stem, "#", &number.to_string()].concat()
     }
 }
 
@@ -109,7 +110,6 @@ pub(super) fn enrol(
     units: Query<(&Unit, &Faction, Option<&Name>, Option<&InSite>)>,
     sites: Query<&Site>,
     mut cast: ResMut<Cast>,
-    mut commands: Commands,
 ) {
     let entity = built.entity;
     let Ok((unit, faction, name, in_site)) = units.get(entity) else { return };
@@ -117,14 +117,21 @@ pub(super) fn enrol(
     let (index, label) = match (cast.of(entity), name) {
         (Some(member), _) => (member.index, member.label.clone()),
         (None, Some(name)) => (cast.members.len(), name.as_str().into()),
-        (None, None) => {
-            let label = cast.next_label(unit.name());
-            commands.entity(entity).try_insert(Name::new(label.clone()));
-            (cast.members.len(), label.into())
-        }
+        (None, None) => (cast.members.len(), cast.next_label(unit.name()).into()),
     };
     let site = in_site.map(|site| sites.get(site.0).map_or("", Site::name).into());
     cast.put(Role { index, label, entity, id: unit.id(), kind: Kind::of(unit), faction: faction.clone(), site });
+}
+
+/// Gives a unit its label as a `Name`, once it has been enrolled.
+pub(super) fn show_label(built: On<Insert<Unit>>, mut commands: Commands) {
+    let entity = built.entity;
+    commands.queue(move |world: &mut World| {
+        let name = world.resource::<Cast>().of(entity).map(|member| Name::new(member.label.to_string()));
+        if let (Some(name), Ok(mut unit)) = (name, world.get_entity_mut(entity)) {
+            unit.insert_if_new(name);
+        }
+    });
 }
 
 pub(super) fn follow_transformation(changed: On<Transformed>, mut cast: ResMut<Cast>) {

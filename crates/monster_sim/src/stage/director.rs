@@ -63,7 +63,7 @@ impl Director {
         Arc::make_mut(&mut self.plan).script.push(cue);
     }
 
-    pub(super) fn open(scenario: &Scenario, world: &mut World) {
+    pub(crate) fn open(scenario: &Scenario, world: &mut World) {
         let plan = &scenario.plan;
         world.insert_resource(Self { plan: plan.clone(), next_cue: 0, scatter: Scatter::new(scenario.settings.seed) });
         sites::load_sites(world, plan, |index| plan.sites[index].is_loaded);

@@ -22,6 +22,7 @@ impl Scenario {
     /// of spawn points, waves and summons are numbered by monster as they appear: `wolf#1`, `wolf#2`.
     pub fn install(&self, app: &mut App) {
         self.set_stage(app);
+        app.add_observer(cast::show_label);
         Director::open(self, app.world_mut());
     }
 

@@ -65,9 +65,11 @@ impl Roster {
 
     /// The largest radius of any unit of a site that is no larger than `most`.
     pub(super) fn widest(&self, site: SiteId, most: f32) -> f32 {
+        let radius = |(body, _): (&Body, _)| f32::from_bits(body.radius_bits);
+        let Some(Census { bodies, .. }) = self.census(site) else { return 0.0 };
+        let widest = bodies.last_key_value().map_or(0.0, radius);
         let above = Body { radius_bits: most.to_bits() + 1, moves: None };
-        let widest = self.census(site).and_then(|census| census.bodies.range(..above).next_back());
-        widest.map_or(0.0, |(body, _)| f32::from_bits(body.radius_bits))
+        if widest <= most { widest } else { bodies.range(..above).next_back().map_or(0.0, radius) }
     }
 
     /// The radii of a site's monsters that can get about, and how they do.

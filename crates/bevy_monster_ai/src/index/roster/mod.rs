@@ -1,6 +1,7 @@
 //! What every unit can know of every other, in one dense table with a spatial index.
 
 mod census;
+mod losses;
 mod search;
 mod seen;
 mod tree;
@@ -13,14 +14,17 @@ use std::{
 
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
+use glam::Vec2;
+pub(crate) use losses::wake_followers;
 pub(crate) use search::{SiteRoster, Thinned};
 pub(crate) use seen::{Presence, Seen};
 
 use self::{
     census::Census,
+    losses::{Losses, Stir},
     tree::{CROWDED, LazyTree},
 };
-use super::cells::{Cells, Key};
+use super::cells::{CellId, Cells};
 use crate::{
     tables::{Status, Tables},
     unit::{BattleMove, Guard, Kind, MonAttrs, UnitId, Who},
@@ -30,6 +34,56 @@ use crate::{
 /// A faction's bit in every mask; one more than the tables allow stands for an unknown faction.
 pub(super) const FACTIONS: usize = 33;
 
+/// A unit in the spatial index.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Spot {
+    pub at: Vec2,
+    pub id: UnitId,
+}
+
+/// The units of one faction that are present.
+#[derive(Debug)]
+pub(super) struct FactionIndex {
+    /// Each cell has its units in id order, so that a sample of a crowd does not depend on how they came there.
+    cells: Cells<Spot>,
+    pub len: usize,
+    /// The furthest that any of them has seen.
+    pub longest_view: f32,
+
+    /// How many of its units, present or not, heed their allies.
+    heeders: u32,
+    /// For each crowded cell.
+    trees: HashMap<CellId, LazyTree>,
+}
+
+impl FactionIndex {
+    fn new(cell_size: f32) -> Self {
+        Self { cells: Cells::new(cell_size), len: 0, longest_view: 0.0, heeders: 0, trees: HashMap::new() }
+    }
+
+    /// Call it when a unit of a cell has come, moved or gone.
+    #[inline]
+    fn drop_tree(&mut self, cell: CellId) {
+        if self.cells[cell].len() >= CROWDED {
+            self.trees.insert(cell, LazyTree::default());
+        } else if self.cells[cell].len() + 1 == CROWDED {
+            self.trees.remove(&cell);
+        }
+    }
+}
+
+/// What a unit has lately done that others may not have noticed.
+#[derive(Clone, Copy, Debug, Default)]
+struct Marks {
+    /// The latest of the roster's looks before which it moved, came or changed.
+    moved_before: u32,
+    /// Whether it may have dependents or summons.
+    is_followed: bool,
+    stir: Stir,
+    /// Where in its cell it was last found.
+    place: u8,
+}
+
 /// The zone's units, by id.
 #[derive(Resource, Debug)]
 pub struct Roster {
@@ -38,29 +92,30 @@ pub struct Roster {
     guards: Vec<Guard>,
     /// By row, the row of the unit that last held it up in a lane. That one is looked at first, which changes no result.
     blockers: Vec<AtomicU32>,
+    /// By row.
+    marks: Vec<Marks>,
+    /// The number of the next time that monsters look round.
+    look: u32,
+    /// The rows of the units that have moved, come or changed since the last. It stops at `most_moved`.
+    moved: Vec<u32>,
+    most_moved: usize,
     /// The lowest is used first, which keeps the rows in use together.
     free: BinaryHeap<Reverse<u32>>,
     /// In order, for finding the row of an id that comes without one. Some may have gone.
     ids: Vec<UnitId>,
-    /// Each cell has its rows in id order, so that a sample of a crowd does not depend on which rows units have.
-    cells: Cells,
-    /// For each crowded cell.
-    trees: HashMap<Key, LazyTree>,
-    /// The rows of the units whose radius is above `largest_usual` once more, so that they widen only the searches near them.
-    large: Cells,
+    /// By faction.
+    sides: Vec<FactionIndex>,
+    /// The units whose radius is above `largest_usual` once more, so that they widen only the searches near them.
+    large: Cells<UnitId>,
     largest_usual: f32,
     hostile: [u64; FACTIONS],
-    /// By faction, how many units heed their allies.
-    heeders: [u32; FACTIONS],
     /// By site.
     censuses: Vec<Census>,
     /// The sites whose routers may not know all their bodies yet.
     pub(crate) with_new_bodies: BTreeSet<SiteId>,
     /// A bit for each faction that any unit has been on.
     factions: u64,
-    present_count: usize,
-    /// Whether a unit may have fallen, become shielded or changed sides since its enemies last dropped such units.
-    pub(crate) losses: bool,
+    losses: Losses,
 }
 
 impl Default for Roster {
@@ -69,19 +124,21 @@ impl Default for Roster {
             rows: Vec::new(),
             guards: Vec::new(),
             blockers: Vec::new(),
+            moved: Vec::new(),
+            marks: Vec::new(),
+            look: 1,
+            most_moved: 0,
             free: BinaryHeap::new(),
             ids: Vec::new(),
-            cells: Cells::new(1.0),
-            trees: HashMap::new(),
+            sides: Vec::from_iter((0..FACTIONS).map(|_| FactionIndex::new(1.0))),
             large: Cells::new(1.0),
             largest_usual: 0.0,
             hostile: [0; FACTIONS],
-            heeders: [0; FACTIONS],
+
             censuses: Vec::new(),
             with_new_bodies: BTreeSet::new(),
             factions: 0,
-            present_count: 0,
-            losses: false,
+            losses: Losses::default(),
         }
     }
 }
@@ -125,8 +182,12 @@ impl Roster {
     /// Takes the hostilities of new tables, and leaves every unit absent.
     pub(super) fn reset(&mut self, tables: &Tables, cell_size: f32, usual_radius: f32) {
         self.hostile = std::array::from_fn(|index| tables.0.factions.get(index).map_or(0, |def| def.hostile.into()));
-        (self.cells, self.present_count, self.losses) = (Cells::new(cell_size), 0, true);
-        (self.trees, self.large, self.largest_usual) = (HashMap::new(), Cells::new(cell_size), usual_radius);
+        self.sides
+            .iter_mut()
+            .for_each(|side| *side = FactionIndex { heeders: side.heeders, ..FactionIndex::new(cell_size) });
+        self.forget_moves(0);
+        self.marks.fill(Marks::default());
+        (self.losses, self.large, self.largest_usual) = (Losses::default(), Cells::new(cell_size), usual_radius);
         self.rows.iter_mut().for_each(|seen| seen.presence = Presence::Absent);
     }
 
@@ -144,12 +205,14 @@ impl Roster {
         }
         self.ids.push(who.id);
         self.fit_side_tables();
+        self.marks[row as usize] = Marks::default();
         self.count(row as usize, 1);
         Some(who)
     }
 
     fn fit_side_tables(&mut self) {
         self.guards.resize(self.rows.len(), Guard::default());
+        self.marks.resize(self.rows.len(), Marks::default());
         self.blockers.resize_with(self.rows.len(), AtomicU32::default);
     }
 
@@ -198,7 +261,7 @@ impl Roster {
     }
 
     pub(crate) fn present_count(&self) -> usize {
-        self.present_count
+        self.sides.iter().map(|side| side.len).sum()
     }
 
     /// Whether the AI decides for the unit.
@@ -219,8 +282,45 @@ impl Roster {
         self.hostile_to(one) >> other & 1 == 1
     }
 
-    pub(super) fn cells(&self) -> &Cells {
-        &self.cells
+    #[inline]
+    pub(super) fn side(&self, faction: u8) -> &FactionIndex {
+        &self.sides[usize::from(faction)]
+    }
+
+    #[inline]
+    pub(super) fn cells(&self, faction: u8) -> &Cells<Spot> {
+        &self.side(faction).cells
+    }
+
+    /// Whether any of some factions has a cell so full that a search may look at only a sample of it.
+    pub(crate) fn has_crowds(&self, factions: u64) -> bool {
+        super::bits(factions & self.factions).any(|faction| !self.side(faction).trees.is_empty())
+    }
+
+    /// The units that have moved, come or changed since monsters last looked round, unless they are `too_many`.
+    pub(super) fn moved(&self, too_many: usize) -> Option<impl Iterator<Item = &Seen>> {
+        (self.moved.len() < too_many.min(self.most_moved))
+            .then(|| self.moved.iter().map(|&row| &self.rows[row as usize]))
+    }
+
+    /// From now on so many will be too many.
+    pub(super) fn forget_moves(&mut self, too_many: usize) {
+        self.moved.clear();
+        (self.look, self.most_moved) = (self.look.wrapping_add(1).max(1), too_many);
+    }
+
+    #[inline]
+    pub(super) fn has_moved(&self, id: UnitId) -> bool {
+        self.marks[id.row()].moved_before == self.look
+    }
+
+    #[inline]
+    fn note(&mut self, who: Who, stir: Stir) {
+        let marks = &mut self.marks[who.id.row()];
+        if std::mem::replace(&mut marks.moved_before, self.look) != self.look && self.moved.len() < self.most_moved {
+            self.moved.push(who.id.row() as u32);
+        }
+        self.losses.stir(who, marks, stir);
     }
 
     /// How many more units the zone can hold.
@@ -240,13 +340,15 @@ impl Roster {
 
     pub(super) fn describe(&mut self, id: UnitId, kind: &Kind, attrs: &MonAttrs, faction: u8, is_turned: bool) {
         let Some(seen) = self.get(id) else { return };
-        self.losses |= seen.is_present();
+        if seen.is_present() {
+            self.lose(id);
+        }
         self.factions |= 1 << faction;
         self.count(id.row(), -1);
         self.set_heeding(id.row(), false);
         self.relink(id, |seen| {
             (seen.radius, seen.moves, seen.faction, seen.is_turned) = (kind.radius, kind.moves, faction, is_turned);
-            seen.stops_at = if kind.speed > 0.0 { kind.range } else { f32::INFINITY };
+            (seen.view, seen.stops_at) = (kind.view, if kind.speed > 0.0 { kind.range } else { f32::INFINITY });
         });
         self.count(id.row(), 1);
         self.show_attrs(id, kind, attrs);
@@ -260,21 +362,24 @@ impl Roster {
     pub(crate) fn show_attrs(&mut self, id: UnitId, kind: &Kind, attrs: &MonAttrs) {
         if self.get(id).is_some() {
             self.guards[id.row()] = attrs.guard();
-            self.rows[id.row()].hidden = attrs.has_status(Status::Hidden);
-            self.rows[id.row()].is_invulnerable = attrs.has_status(Status::Invulnerable);
+            let (seen, shown) =
+                (&self.rows[id.row()], (attrs.has_status(Status::Hidden), attrs.has_status(Status::Invulnerable)));
+            if (seen.hidden, seen.is_invulnerable) != shown {
+                self.relink(id, |seen| (seen.hidden, seen.is_invulnerable) = shown);
+            }
             self.set_heeding(id.row(), kind.heeds.allies || attrs.heeds().allies);
         }
     }
 
     fn set_heeding(&mut self, row: usize, heeds: bool) {
         let seen = &mut self.rows[row];
-        let count = &mut self.heeders[usize::from(seen.faction)];
+        let count = &mut self.sides[usize::from(seen.faction)].heeders;
         *count = *count + u32::from(heeds) - u32::from(std::mem::replace(&mut seen.heeds_allies, heeds));
     }
 
     /// Whether any unit of a faction waits for what happens to its allies.
     pub(crate) fn is_heeded(&self, faction: u8) -> bool {
-        self.heeders[usize::from(faction)] > 0
+        self.side(faction).heeders > 0
     }
 
     pub(crate) fn set_driven(&mut self, id: UnitId, driven: bool) {
@@ -290,62 +395,112 @@ impl Roster {
     }
 
     pub(crate) fn set_presence(&mut self, id: UnitId, presence: Presence) {
-        self.losses |= presence != Presence::Open && self.present(id).is_some();
+        let Some(old) = self.get(id).map(|seen| seen.presence).filter(|&old| old != presence) else { return };
         self.relink(id, |seen| seen.presence = presence);
+        if old != Presence::Absent && presence != Presence::Open {
+            self.lose(id);
+        }
     }
 
     /// Shows others where a unit now is.
     pub(crate) fn publish(&mut self, id: UnitId, movement: &BattleMove) {
-        if let Some(seen) = self.get(id) {
-            seen.publish(movement);
-            self.relink(id, |_| {});
+        let Some(seen) = self.rows.get_mut(id.row()).filter(|seen| seen.who.id == id) else { return };
+        let (who, lane) = (seen.who, movement.lane_in_queue());
+        let has_risen = std::mem::replace(&mut seen.rise, movement.rise) != movement.rise;
+        seen.lane = lane;
+        if seen.is_present() {
+            self.walk_to(who, movement.sensed, movement.drift);
+        } else {
+            (seen.position, seen.drift) = (movement.sensed, movement.drift);
+        }
+        if has_risen {
+            self.note(who, Stir::Moved);
         }
     }
 
-    /// Call it once units have published their places by themselves.
-    pub(crate) fn forget_trees(&mut self) {
-        self.trees.values_mut().for_each(|tree| *tree = LazyTree::default());
-    }
-
-    #[inline]
-    pub(crate) fn is_outside_its_cell(&self, seen: &Seen) -> bool {
-        self.cells.key(seen.site, seen.faction, seen.position()) != seen.key
-    }
-
-    pub(crate) fn reindex(&mut self, id: UnitId) {
-        if self.present(id).is_some_and(|seen| self.is_outside_its_cell(seen)) {
-            self.relink(id, |_| {});
+    /// As [`Self::publish`], for a unit that is present, and has done no more than walk or stop.
+    #[inline(always)]
+    pub(crate) fn walk_to(&mut self, who: Who, at: Vec2, drift: Vec2) {
+        let seen = &mut self.rows[who.id.row()];
+        seen.drift = drift;
+        if std::mem::replace(&mut seen.position, at) == at {
+            return;
         }
+        let (side, marks) = (&mut self.sides[usize::from(seen.faction)], &mut self.marks[who.id.row()]);
+        if let Some(spots) = side.cells.holding(seen.cell, at) {
+            let is_a_crowd = spots.len() >= CROWDED;
+            match spots.get_mut(usize::from(marks.place)).filter(|spot| spot.id.is(who.id)) {
+                Some(spot) => spot.at = at,
+                None => {
+                    let place = place_among(spots, who.id);
+                    (spots[place].at, marks.place) = (at, place as u8);
+                }
+            }
+            if is_a_crowd {
+                side.drop_tree(seen.cell);
+            }
+        } else {
+            self.unlink(who.id);
+            self.link(who.id);
+        }
+        self.note(who, Stir::Moved);
     }
 
     /// Takes a unit out of its cell, changes it, and puts it in the cell that it then belongs in.
     fn relink(&mut self, id: UnitId, change: impl FnOnce(&mut Seen)) {
-        let Some(seen) = self.get(id) else { return };
-        let (row, old_key, was_present, old_radius) = (id.row(), seen.key, seen.is_present(), seen.radius);
-        let seen = &mut self.rows[row];
-        change(seen);
-        self.present_count = self.present_count + usize::from(seen.is_present()) - usize::from(was_present);
-        seen.key = self.cells.key(seen.site, seen.faction, seen.position());
-
-        let comes_before = |other: u32| self.rows[other as usize].who.id < id;
-        if was_present {
-            if self.cells.remove(old_key, comes_before) >= CROWDED {
-                self.trees.insert(old_key, LazyTree::default());
-            } else if !self.trees.is_empty() {
-                self.trees.remove(&old_key);
-            }
-            if old_radius > self.largest_usual {
-                self.large.remove(old_key, comes_before);
-            }
+        let Some(&Seen { who, presence, .. }) = self.get(id) else { return };
+        if presence != Presence::Absent {
+            self.unlink(id);
         }
-        let seen @ &Seen { key, radius, .. } = &self.rows[row];
-        if seen.is_present() {
-            if self.cells.insert(key, row as u32, comes_before) >= CROWDED {
-                self.trees.insert(key, LazyTree::default());
-            }
-            if radius > self.largest_usual {
-                self.large.insert(key, row as u32, comes_before);
-            }
+        change(&mut self.rows[id.row()]);
+        self.note(who, Stir::Changed);
+        if self.rows[id.row()].is_present() {
+            self.link(id);
         }
     }
+
+    #[inline(never)]
+    fn unlink(&mut self, id: UnitId) {
+        let Seen { faction, cell, radius, .. } = self.rows[id.row()];
+        let side = &mut self.sides[usize::from(faction)];
+        let spots = &mut side.cells[cell];
+        let last_found = Some(usize::from(self.marks[id.row()].place));
+        let place = last_found.filter(|&place| spots.get(place).is_some_and(|spot| spot.id == id));
+        spots.remove(place.unwrap_or_else(|| place_among(spots, id)));
+        side.drop_tree(cell);
+        if radius > self.largest_usual {
+            let cell = self.large.open(side.cells.key_of(cell));
+            self.large[cell].retain(|&other| other != id);
+            self.large.close_if_empty(cell);
+        }
+        side.cells.close_if_empty(cell);
+        side.len -= 1;
+    }
+
+    #[inline(never)]
+    fn link(&mut self, id: UnitId) {
+        let seen = &mut self.rows[id.row()];
+        let side = &mut self.sides[usize::from(seen.faction)];
+        let key = side.cells.key(seen.site.into(), seen.position);
+        seen.cell = side.cells.open(key);
+        let spots = &mut side.cells[seen.cell];
+        let place = place_among(spots, id);
+        spots.insert(place, Spot { at: seen.position, id: seen.who.id });
+        self.marks[id.row()].place = place as u8;
+        side.drop_tree(seen.cell);
+        if seen.radius > self.largest_usual {
+            let cell = self.large.open(key);
+            self.large[cell].push(seen.who.id);
+        }
+        (side.len, side.longest_view) = (side.len + 1, side.longest_view.max(seen.view));
+    }
+}
+
+/// Where a unit is, or belongs, among those of a cell.
+#[inline]
+fn place_among(spots: &[Spot], id: UnitId) -> usize {
+    if spots.len() > 8 {
+        return spots.partition_point(|spot| spot.id < id);
+    }
+    spots.iter().position(|spot| spot.id >= id).unwrap_or(spots.len())
 }

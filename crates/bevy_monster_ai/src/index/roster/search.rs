@@ -6,14 +6,17 @@ use bevy_platform::collections::HashMap;
 use glam::Vec2;
 
 use super::{
-    Roster, Seen,
-    tree::{CROWDED, CellTree},
+    Roster, Seen, Spot,
+    tree::{CROWDED, CellTree, Nearest},
 };
 use crate::{
-    index::cells::{Key, sample},
+    index::cells::{CellId, SAMPLE, bits, sample},
     unit::UnitId,
     zone::SiteId,
 };
+
+/// How many of a crowd can be refused, nearest first, before a search makes do with a sample of the rest.
+const MOST_REFUSED: usize = 128;
 
 /// It finds no unit of another site.
 #[derive(Clone, Copy)]
@@ -25,12 +28,39 @@ pub(crate) struct SiteRoster<'a> {
 
 /// What [`SiteRoster::thin_out`] has left of the crowds that it has met.
 #[derive(Default)]
-pub(crate) struct Thinned(HashMap<Key, CellTree>);
+pub(crate) struct Thinned(HashMap<(u8, CellId), CellTree>);
 
 impl Roster {
     #[inline]
     pub(crate) fn in_site(&self, site: SiteId) -> SiteRoster<'_> {
         SiteRoster { zone: self, site }
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, spot: &Spot) -> &Seen {
+        &self.rows[spot.id.row()]
+    }
+
+    /// Visits those of some units that are within `range`, with their squared distances.
+    #[inline(always)]
+    pub(crate) fn in_range<'a>(
+        &'a self,
+        spots: &[Spot],
+        centre: Vec2,
+        range: f32,
+        mut visit: impl FnMut(&'a Seen, f32),
+    ) {
+        for spot in spots {
+            let distance_squared = spot.at.distance_squared(centre);
+            if distance_squared <= range * range {
+                visit(self.at(spot), distance_squared);
+            }
+        }
+    }
+
+    /// A crowded cell's tree, once it is worth having.
+    fn tree(&self, faction: u8, cell: CellId, spots: &[Spot]) -> Option<&CellTree> {
+        self.side(faction).trees.get(&cell)?.get(spots)
     }
 }
 
@@ -51,23 +81,36 @@ impl<'a> SiteRoster<'a> {
         self.get(id).filter(|seen| seen.is_open() && self.zone.are_hostile(faction, seen.faction))
     }
 
+    /// Visits the cells of `factions` that a circle may touch.
+    #[inline(always)]
+    fn cells(
+        self,
+        factions: u64,
+        centre: Vec2,
+        range: f32,
+        mut visit: impl FnMut(u8, CellId, &'a [Spot]) -> ControlFlow<()>,
+    ) {
+        let _ = bits(factions & self.zone.factions).try_for_each(|faction| {
+            self.zone.cells(faction).around(self.site.into(), centre, range, |cell, spots| visit(faction, cell, spots))
+        });
+    }
+
     /// No less than the radius of any body that is near a point: no further off than twice its radius and `gap` together.
     pub(crate) fn widest_near(self, point: Vec2, gap: f32) -> f32 {
         let Self { zone, site } = self;
         let mut widest = zone.widest(site, zone.largest_usual);
         if !zone.large.is_empty() {
-            let _ =
-                zone.large.around(site, zone.factions, point, 2.0 * (gap + zone.widest(site, f32::MAX)), |_, rows| {
-                    // Rather than look through a crowd of large bodies, it takes the largest to be there.
-                    if rows.len() >= CROWDED {
-                        widest = zone.widest(site, f32::MAX);
-                        return ControlFlow::Break(());
-                    }
-                    let near = rows.iter().map(|&row| &zone.rows[row as usize]);
-                    let near = near.filter(|seen| seen.position().distance(point) <= 2.0 * (gap + seen.radius));
-                    widest = near.fold(widest, |widest, seen| widest.max(seen.radius));
-                    ControlFlow::Continue(())
-                });
+            let _ = zone.large.around(site.into(), point, 2.0 * (gap + zone.widest(site, f32::MAX)), |_, ids| {
+                // Rather than look through a crowd of large bodies, it takes the largest to be there.
+                if ids.len() >= CROWDED {
+                    widest = zone.widest(site, f32::MAX);
+                    return ControlFlow::Break(());
+                }
+                let near = ids.iter().map(|id| &zone.rows[id.row()]);
+                let near = near.filter(|seen| seen.position().distance(point) <= 2.0 * (gap + seen.radius));
+                widest = near.fold(widest, |widest, seen| widest.max(seen.radius));
+                ControlFlow::Continue(())
+            });
         }
         widest
     }
@@ -94,19 +137,18 @@ impl<'a> SiteRoster<'a> {
         mut visit: impl FnMut(&'a Seen, f32) -> f32,
     ) {
         let (zone, mut limit) = (self.zone, range * range);
-        let _ = zone.cells.around(self.site, factions, centre, range, |key, rows| {
-            let tree = if rows.len() >= CROWDED { zone.trees.get(&key) } else { None };
-            if let Some(tree) = tree.and_then(|tree| tree.get(|| self.tree_of(rows))) {
-                tree.search(centre, &mut limit, &mut |row, distance_squared| {
-                    visit(&zone.rows[row as usize], distance_squared)
-                });
-            } else {
-                for seen in rows.iter().map(|&row| &zone.rows[row as usize]) {
-                    let distance_squared = seen.position().distance_squared(centre);
-                    if distance_squared <= limit {
-                        limit = limit.min(visit(seen, distance_squared));
-                    } else if limit < 0.0 {
-                        break;
+        self.cells(factions, centre, range, |faction, cell, spots| {
+            match (spots.len() >= CROWDED).then(|| zone.tree(faction, cell, spots)).flatten() {
+                Some(tree) => tree
+                    .search(centre, &mut limit, &mut |spot, distance_squared| visit(zone.at(spot), distance_squared)),
+                None => {
+                    for spot in spots {
+                        let distance_squared = spot.at.distance_squared(centre);
+                        if distance_squared <= limit {
+                            limit = limit.min(visit(zone.at(spot), distance_squared));
+                        } else if limit < 0.0 {
+                            break;
+                        }
                     }
                 }
             }
@@ -114,28 +156,91 @@ impl<'a> SiteRoster<'a> {
         });
     }
 
+    /// The nearest accepted unit of `factions` within `range`, and the lowest id among equals.
+    #[inline]
+    pub(crate) fn nearest(
+        self,
+        factions: u64,
+        centre: Vec2,
+        range: f32,
+        salt: u64,
+        mut accept: impl FnMut(&'a Seen) -> bool,
+    ) -> Option<&'a Seen> {
+        let (zone, mut best) = (self.zone, (range * range, UnitId::STRANGER));
+        self.cells(factions, centre, range, |faction, cell, spots| {
+            if spots.len() > SAMPLE {
+                self.nearest_of_a_crowd(zone.tree(faction, cell, spots), spots, centre, salt, &mut best, &mut accept);
+                return ControlFlow::Continue(());
+            }
+            for spot in spots {
+                let distance_squared = spot.at.distance_squared(centre);
+                if distance_squared <= best.0 && (distance_squared, spot.id) < best && accept(zone.at(spot)) {
+                    best = (distance_squared, spot.id);
+                }
+            }
+            ControlFlow::Continue(())
+        });
+        zone.get(best.1)
+    }
+
+    #[inline(never)]
+    fn nearest_of_a_crowd(
+        self,
+        tree: Option<&CellTree>,
+        spots: &[Spot],
+        centre: Vec2,
+        salt: u64,
+        best: &mut (f32, UnitId),
+        accept: &mut dyn FnMut(&'a Seen) -> bool,
+    ) {
+        // The very nearest will mostly do.
+        for (tried, count) in [(0, 1), (1, MOST_REFUSED)] {
+            let mut nearest = Nearest::new(centre, count, *best);
+            match tree {
+                Some(tree) => tree.find(&mut nearest),
+                None => nearest.consider(spots),
+            }
+            let nearest = nearest.in_order();
+            if let Some(&found) = nearest.iter().skip(tried).find(|(_, id)| accept(&self.zone.rows[id.row()])) {
+                *best = found;
+                return;
+            }
+            if nearest.len() < count {
+                return;
+            }
+        }
+        for spot in sample(spots, salt).into_iter().flatten() {
+            let nearness = (spot.at.distance_squared(centre), spot.id);
+            if nearness < *best && accept(self.zone.at(spot)) {
+                *best = nearness;
+            }
+        }
+    }
+
     /// As [`Self::within`], for one of many searches. Those that follow may leave out a unit of which `is_done` says so.
+    #[inline]
     pub(crate) fn thin_out(
         self,
         trees: &mut Thinned,
         factions: u64,
         centre: Vec2,
         range: f32,
-        mut is_done: impl FnMut(&'a Seen) -> bool,
+        mut is_done: impl FnMut(&Spot) -> bool,
     ) {
-        let _ = self.zone.cells.around(self.site, factions, centre, range, |key, rows| {
-            if rows.len() >= CROWDED {
-                let tree = trees.0.entry(key).or_insert_with(|| self.tree_of(rows));
-                tree.thin_out(centre, range, &mut |row| is_done(&self.zone.rows[row as usize]));
+        self.cells(factions, centre, range, |faction, cell, spots| {
+            if spots.len() >= CROWDED {
+                trees.0.entry((faction, cell)).or_insert_with(|| CellTree::new(spots)).thin_out(
+                    centre,
+                    range,
+                    &mut is_done,
+                );
             } else {
-                self.in_range(rows.iter().copied(), centre, range).for_each(|(seen, _)| _ = is_done(seen));
+                for spot in spots.iter().filter(|spot| spot.at.distance_squared(centre) <= range * range) {
+                    is_done(spot);
+                }
             }
             ControlFlow::Continue(())
         });
-    }
-
-    fn tree_of(self, rows: &[u32]) -> CellTree {
-        CellTree::new(rows.iter().map(|&row| (self.zone.rows[row as usize].position(), row)).collect())
     }
 
     /// As [`Self::within`], but looks at a bounded sample of each crowded cell.
@@ -147,21 +252,22 @@ impl<'a> SiteRoster<'a> {
         salt: u64,
         mut visit: impl FnMut(&'a Seen, f32),
     ) {
-        let _ = self.zone.cells.around(self.site, factions, centre, range, |_, rows| {
-            self.in_range(sample(rows, salt), centre, range)
-                .for_each(|(seen, distance_squared)| visit(seen, distance_squared));
+        self.cells(factions, centre, range, |_, _, spots| {
+            for part in sample(spots, salt) {
+                self.zone.in_range(part, centre, range, &mut visit);
+            }
             ControlFlow::Continue(())
         });
     }
 
-    fn in_range(
-        self,
-        rows: impl Iterator<Item = u32>,
-        centre: Vec2,
-        range: f32,
-    ) -> impl Iterator<Item = (&'a Seen, f32)> {
-        rows.map(move |row| &self.zone.rows[row as usize])
-            .map(move |seen| (seen, seen.position().distance_squared(centre)))
-            .filter(move |&(_, distance_squared)| distance_squared <= range * range)
+    /// Whether a unit of `factions` may be within `range`. It does not look into a crowd.
+    pub(crate) fn may_have_any(self, factions: u64, centre: Vec2, range: f32) -> bool {
+        let mut is_found = false;
+        self.cells(factions, centre, range, |_, _, spots| {
+            is_found =
+                spots.len() > SAMPLE || spots.iter().any(|spot| spot.at.distance_squared(centre) <= range * range);
+            if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        is_found
     }
 }

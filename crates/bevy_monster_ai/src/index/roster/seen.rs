@@ -1,15 +1,13 @@
 //! A unit as others see it.
 
-use std::sync::atomic::{AtomicI8, AtomicU32, Ordering::Relaxed};
-
 use glam::Vec2;
 use monster_nav::{Body, Grid, Moves};
 
 use super::Roster;
 use crate::{
-    index::cells::Key,
+    index::cells::CellId,
     settings::MonsterAiSettings,
-    unit::{BattleMove, CombatState, Kind, LifeState, Who},
+    unit::{CombatState, Kind, LifeState, Who},
     zone::SiteId,
 };
 
@@ -40,12 +38,15 @@ impl Presence {
 #[repr(align(64))]
 pub(crate) struct Seen {
     pub who: Who,
-    /// Position, drift and rise. They are atomic so that each unit can write its own from the parallel sense pass.
-    motion: [AtomicU32; 5],
+    pub(super) position: Vec2,
+    pub(super) drift: Vec2,
+    pub(super) rise: f32,
     /// Its direction while it holds a place in a lane's queue, or 0.
-    lane: AtomicI8,
+    pub(super) lane: i8,
     /// Its cell, while it is present.
-    pub(super) key: Key,
+    pub(super) cell: CellId,
+    /// How far it sees enemies.
+    pub view: f32,
     pub radius: f32,
     pub moves: Moves,
     /// Its attack range, or infinity if it cannot close in on anyone.
@@ -74,9 +75,12 @@ impl Seen {
     pub(super) fn absent(who: Who) -> Self {
         Self {
             who,
-            motion: Default::default(),
-            lane: AtomicI8::new(0),
-            key: Key::default(),
+            position: Vec2::ZERO,
+            drift: Vec2::ZERO,
+            rise: 0.0,
+            lane: 0,
+            cell: CellId::default(),
+            view: 0.0,
             radius: 0.0,
             moves: Moves::Walk,
             stops_at: f32::INFINITY,
@@ -97,31 +101,21 @@ impl Seen {
         map.body(self.radius, self.moves)
     }
 
-    #[inline]
-    pub(crate) fn key(&self) -> Key {
-        self.key
-    }
-
-    #[inline]
-    fn load(&self, at: usize) -> Vec2 {
-        Vec2::from([at, at + 1].map(|at| f32::from_bits(self.motion[at].load(Relaxed))))
-    }
-
     /// Where it stood at the latest step, or has been put since.
     #[inline]
     pub(crate) fn position(&self) -> Vec2 {
-        self.load(0)
+        self.position
     }
 
     /// How far it moved between the last two steps.
     #[inline]
     pub(crate) fn drift(&self) -> Vec2 {
-        self.load(2)
+        self.drift
     }
 
     /// How far it is above the ground, if it does not stand on it.
     pub(crate) fn rise(&self) -> f32 {
-        f32::from_bits(self.motion[4].load(Relaxed))
+        self.rise
     }
 
     pub(crate) fn is_still(&self) -> bool {
@@ -129,16 +123,7 @@ impl Seen {
     }
 
     pub(crate) fn lane(&self) -> i8 {
-        self.lane.load(Relaxed)
-    }
-
-    /// Call [`Roster::reindex`] afterwards if it may have left its cell.
-    pub(crate) fn publish(&self, movement: &BattleMove) {
-        let (position, drift) = (movement.sensed, movement.drift);
-        for (slot, value) in self.motion.iter().zip([position.x, position.y, drift.x, drift.y, movement.rise]) {
-            slot.store(value.to_bits(), Relaxed);
-        }
-        self.lane.store(movement.lane_in_queue(), Relaxed);
+        self.lane
     }
 
     /// False only if it is hidden, of another faction than `watcher`, and beyond the `detect_range` of that one's `kind`.

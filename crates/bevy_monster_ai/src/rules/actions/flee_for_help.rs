@@ -44,14 +44,7 @@ fn refuge(units: &Units, who: Who) -> Option<Who> {
         units.get(ally.who).is_some_and(|ally| ally.combat.target.is_none() && ally.combat.state == LifeState::Normal)
     };
     let accept = |ally: &Seen| ally.driven && is_idle(ally) && scene.can_reach(&me, ally, None);
-    let nearest = scene.best_in_sight(
-        &me,
-        me.seen.allies(),
-        2.0 * me.kind.view,
-        |_, distance_squared| Some(distance_squared),
-        accept,
-    );
-    nearest.map(|(_, ally)| ally.who)
+    scene.nearest_in_sight(&me, me.seen.allies(), 2.0 * me.kind.view, accept).map(|ally| ally.who)
 }
 
 #[cfg(test)]

@@ -6,13 +6,15 @@ use super::{ALL, Action, Bearing, Note, Scope};
 use crate::{
     input::Node,
     rules::{Healing, Target, find},
-    tables::TableSet,
+    tables::{SkillDef, TableSet},
 };
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Actions {
     list: Vec<Arc<dyn Action>>,
     healing: Vec<Healing>,
+    /// Of the first `Use` among them.
+    skill: Option<Arc<SkillDef>>,
 }
 
 /// Where a list of actions is written.
@@ -32,7 +34,8 @@ impl Actions {
 
     pub(crate) fn new(mut list: Vec<Arc<dyn Action>>) -> Self {
         list.sort_by_key(|action| action.comes_last());
-        let mut actions = Self { list, ..Self::default() };
+        let skill = list.iter().find_map(|action| action.skill()).cloned();
+        let mut actions = Self { list, skill, ..Self::default() };
         let summons = Vec::from_iter(actions.all().filter_map(Action::summons));
         summons.iter().for_each(|summon| summon.share_room_with(summons.iter().copied()));
         for action in &actions.list {
@@ -42,6 +45,10 @@ impl Actions {
                 .extend(action.healing().into_iter().chain(inner.into_iter().flat_map(|it| it.healing.clone())));
         }
         actions
+    }
+
+    pub(crate) fn skill(&self) -> Option<&Arc<SkillDef>> {
+        self.skill.as_ref()
     }
 
     pub(crate) fn read(node: Node, place: Place, set: &TableSet) -> Self {

@@ -10,7 +10,7 @@ struct NearestEnemy;
 
 impl Target for NearestEnemy {
     fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
-        Picked::from_iter(case.best(case.enemies(), |_, distance_squared| Some(distance_squared)))
+        Picked::from_iter(case.nearest(case.enemies()))
     }
 }
 

@@ -11,7 +11,7 @@ struct Summons;
 impl Target for Summons {
     fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a> {
         let summons = case.scene.groups.summons_of(case.me.seen.who.id);
-        let living = summons.filter_map(|summon| case.scene.roster.present(case.others.details(summon)?.unit.id()));
+        let living = summons.filter_map(|summon| case.scene.roster.present(summon.id));
         let mut picked: Picked = living.filter(|summon| case.reaches(summon)).collect();
         picked.sort_by_key(|summon| summon.who.id);
         picked

@@ -1,11 +1,10 @@
 //! From reports to the units whose rules they are for.
 
-use std::{ops::ControlFlow, sync::Arc};
+use std::ops::ControlFlow;
 
-use bevy_ecs::entity::EntityHashMap;
 use bevy_platform::collections::HashSet;
 
-use super::{ALL, Audience, Cause, Moment, Trigger, begin};
+use super::{Audience, Cause, Moment, Trigger, begin};
 use crate::{
     index::Seen,
     ops::Units,
@@ -23,38 +22,24 @@ const TELLING: usize = 16;
 /// Hands each new occurrence of a trigger to the units whose rules it is for.
 pub(crate) fn raise_triggers(mut units: Units) {
     let mut heard = Vec::new();
+    let triggers = units.triggers().to_vec();
     for report in units.outbox().hear() {
-        heard.extend(ALL.iter().filter_map(|&trigger| Some((trigger, (trigger.hears)(report)?))));
+        for &trigger in &triggers {
+            if let Some(cause) = (trigger.hears)(report) {
+                heard.push((trigger, cause));
+            }
+        }
     }
-    let (mut sent, mut groups) = (HashSet::new(), Groups::default());
+    let mut sent = HashSet::new();
     for (trigger, cause) in heard {
         // However many of its rules send a signal, a unit is heard once.
         if trigger.audience != Audience::GroupAndAllies || sent.insert((cause.unit, cause.name.clone())) {
-            raise(&mut units, trigger, cause, &mut groups);
+            raise(&mut units, trigger, cause);
         }
     }
 }
 
-/// By member, the groups that have been gathered so far.
-#[derive(Default)]
-struct Groups(EntityHashMap<Arc<[Who]>>);
-
-impl Groups {
-    fn of(&mut self, who: Who, units: &Units) -> Arc<[Who]> {
-        self.0.get(&who.entity).cloned().unwrap_or_else(|| {
-            let group: Arc<[Who]> = units.groups().group_of(who, |member| units.who(member)).into();
-            self.0.extend(group.iter().map(|member| (member.entity, group.clone())));
-            group
-        })
-    }
-}
-
-fn raise(
-    units: &mut Units,
-    trigger: &'static Trigger,
-    Cause { unit, other, hit_facts, name }: Cause,
-    groups: &mut Groups,
-) {
+fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, hit_facts, name }: Cause) {
     let Some(who) = units.who(unit) else { return };
     let mut occurrence =
         Occurrence { trigger, other: other.and_then(|other| units.who(other)), hit_facts, signal: None };
@@ -78,7 +63,7 @@ fn raise(
         (Audience::Allies, _) => tell_others(units, who, &occurrence, None),
         (Audience::GroupAndAllies, name) => {
             occurrence.signal = name;
-            let group = groups.of(who, units);
+            let group = units.group_of(who);
             tell_others(units, who, &occurrence, Some(&group));
         }
     }

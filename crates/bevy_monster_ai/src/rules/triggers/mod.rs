@@ -11,7 +11,7 @@ use super::{Place, bare, find, only, words};
 use crate::{
     input::Node,
     scratch::{Report, Wound},
-    tables::shared_name,
+    tables::{Author, RuleBook, shared_name},
     unit::{HitFacts, Occurrence},
 };
 
@@ -68,6 +68,17 @@ impl Trigger {
     /// Whether it is judged on a unit that is, or is not, alive.
     pub(super) fn suits(&self, is_alive: bool) -> bool {
         self.moment == Moment::Always || self.is_only_for_the_dead() != is_alive
+    }
+
+    /// Whether it matters to a book of rules.
+    pub(crate) fn concerns(&self, book: &RuleBook) -> bool {
+        let starts_or_stops =
+            matches!((self.audience, &book.author), (Audience::NewEffect | Audience::EndedEffect, Author::Effect(_)));
+        starts_or_stops
+            || book.rules().any(|rule| {
+                rule.on.as_ref().is_some_and(|on| on.trigger.name == self.name || self.moment == Moment::Birth)
+            })
+            || self.moment == Moment::Birth && matches!(book.author, Author::Effect(_))
     }
 
     pub(crate) fn is_only_for_the_dead(&self) -> bool {

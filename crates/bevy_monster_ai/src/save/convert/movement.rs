@@ -9,7 +9,10 @@ use super::{Convert, Loaded, Loader, Saver, fields, words};
 use crate::{
     save::format::{self, Name, Time},
     tables::Idle,
-    unit::{BattleMove, Claim, Feints, Jam, Lane, LaneDirection, Motion, Pursuit, Shape, Shelter, Stop, Trail},
+    unit::{
+        BattleMove, Claim, Feints, Jam, KnownWays, Lane, LaneDirection, Motion, Pursuit, Shape, Shelter, Stop, Trail,
+        Walk,
+    },
     zone::MonsterAiClock,
 };
 
@@ -17,6 +20,7 @@ fields! {
     Claim => Claim { offset, looks as steps_in_reach, jostled as was_jostled }
     Feints => Feints { drift as last_move, count, doubled_back, is_steady }
     Shelter => Shelter { at, left }
+    Walk => WalkPlan { goal, corner, stride, full_stride, is_routed, carries_home, is_a_habit, is_carried }
     Jam => Jam { stuck_for, way_round, free_run, goes_left, was_crowded_out, tried_for, pushes, nearest, rivals }
     Lane => Lane { direction, target_x, moving as is_moving, bounds }
 }
@@ -39,8 +43,8 @@ pub(super) fn times_of_legs(clock: &MonsterAiClock) -> (Time, Time) {
 pub(super) fn save_movement(movement: &BattleMove, translation: Vec3, saved: &mut format::Unit, to: &mut Saver) {
     #[rustfmt::skip]
     let BattleMove {
-        position, home, sensed, drift, rise, heading, motion, drawn, pursuit, pursued_at, was_blocked, claim, feints, jam,
-        trail, end: _, shape: _,
+        position, home, sensed, drift, rise, heading, motion, drawn, pursuit, pursued_at, is_settled, was_blocked, claim, feints, jam,
+        trail, walk, end: _, shape: _,
     } = movement;
     let differ = |one: &[f32], other: &[f32]| one.iter().zip(other).any(|(a, b)| a.to_bits() != b.to_bits());
     saved.place = format::Place {
@@ -54,15 +58,16 @@ pub(super) fn save_movement(movement: &BattleMove, translation: Vec3, saved: &mu
         translation: translation.save(to),
         last_translation: differ(drawn.as_ref(), translation.as_ref()).then(|| drawn.save(to)),
     };
-    if movement.has_leg() {
+    if movement.has_leg() || walk.is_some() {
         let (begins_at, ends_at) = times_of_legs(to.world.resource());
         let points = movement.leg().iter().map(|point| point.save(to)).collect();
-        saved.walk = Some(format::Walk { points, begins_at, ends_at });
+        saved.walk = Some(format::Walk { points, begins_at, ends_at, plan: walk.save(to) });
     }
     saved.chase = format::Chase {
         outcome: pursuit.save(to),
         pursued_at: pursued_at.save(to),
         was_blocked: *was_blocked,
+        is_settled: *is_settled,
         claim: claim.save(to),
         feints: feints.save(to),
         jam: jam.save(to),
@@ -93,18 +98,21 @@ pub(super) fn load_movement(
         pursuit: from.load(chase.outcome)?,
         pursued_at: from.load(chase.pursued_at)?,
         was_blocked: chase.was_blocked,
+        is_settled: chase.is_settled,
         claim: from.load(chase.claim)?,
         feints: from.load(chase.feints)?,
         jam: from.load(chase.jam)?,
         trail: if has_a_trail { Some(from.load((habits, way))?) } else { None },
         end: Vec2::ZERO,
         shape: Shape::None,
+        walk: None,
     };
     // A leg lasts from one step to the next. A unit whose walk has other times stands, and plans again.
     if let Some(walk) = walk.filter(|walk| (walk.begins_at, walk.ends_at) == from.step) {
         for point in walk.points {
             movement.extend_leg(from.load(point)?);
         }
+        movement.walk = from.load(walk.plan)?;
     }
     Ok(movement)
 }
@@ -115,7 +123,7 @@ impl Convert<(format::Habits, format::Way)> for Trail {
         #[rustfmt::skip]
         let Self {
             idle, lane, errand, stroll, rests_until, patrol_index, start, facing, has_strayed, route, asked, failed,
-            nearest, side, shift, parent, shelter, bends: _,
+            nearest, side, shift, parent, shelter, known_ways, bends: _,
         } = self;
         let habits = format::Habits {
             idle: idle.save(to),
@@ -137,6 +145,7 @@ impl Convert<(format::Habits, format::Way)> for Trail {
             steers_right: *side == Side::Right,
             shift: shift.save(to),
             parent: parent.save(to),
+            known_ways: known_ways.save(to),
         };
         (habits, way)
     }
@@ -160,6 +169,7 @@ impl Convert<(format::Habits, format::Way)> for Trail {
             side: if way.steers_right { Side::Right } else { Side::Left },
             shift: from.load(way.shift)?,
             parent: from.load(way.parent)?,
+            known_ways: from.load(way.known_ways)?,
             bends: Vec::new(),
         })
     }
@@ -212,6 +222,18 @@ impl Convert<format::Route> for Route {
 
     fn load(saved: format::Route, from: &mut Loader) -> Loaded<Self> {
         Ok(Self::from_parts(from.load(saved.points)?, from.load(saved.passed)?, from.load(saved.passed_before)?))
+    }
+}
+
+impl Convert<format::KnownWays> for KnownWays {
+    fn save(&self, to: &mut Saver) -> format::KnownWays {
+        let ways = self.ways.iter().map(|way| Route::from_parts(way.to_vec(), 0, 0).save(to)).collect();
+        format::KnownWays { ways, map_version: self.map_version }
+    }
+
+    fn load(saved: format::KnownWays, from: &mut Loader) -> Loaded<Self> {
+        let ways: Vec<Route> = from.load(saved.ways)?;
+        Ok(Self { ways: ways.iter().map(|way| way.points().collect()).collect(), map_version: saved.map_version })
     }
 }
 

@@ -50,7 +50,7 @@ pub(in crate::save) fn save_site(site: SiteId, to: &mut Saver) -> Result<format:
         is_new_to_frames: *seen_by_frames != map_now,
     };
     // Their order in memory depends on the zone's past.
-    let mut points: Vec<_> = world.resource::<PerSite<SpawnPoints>>()[site].0.iter().collect();
+    let mut points: Vec<_> = world.resource::<PerSite<SpawnPoints>>()[site].all().iter().collect();
     points.sort_unstable_by_key(|&(name, _)| name);
     let Written { points: written_points, waves: written_waves } = &world.resource::<PerSite<Layout>>()[site].written;
     Ok(format::Site {
@@ -81,7 +81,7 @@ impl SiteParts {
         };
         let points = saved.spawn_points.into_iter().map(|point| load_point(point, from));
         Ok(Self {
-            points: SpawnPoints(points.collect::<Loaded<_>>()?),
+            points: SpawnPoints::of(points.collect::<Loaded<_>>()?),
             name: name.map(|name| (name, saved.has_loaded)),
             state: SiteState { entity, is_paused: saved.is_paused, still_since },
             doors: from.load(saved.map)?,

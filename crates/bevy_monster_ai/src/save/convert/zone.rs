@@ -94,7 +94,7 @@ pub(in crate::save) fn load_zone(saved: format::Zone, from: &mut Loader) -> Load
 fields! {
     MonsterAiClock => Clock {
         step, now as time_of_step, length as step_length, cycle_ends as ends_cycle, combat_timeout,
-        is_stepping as is_in_step, waited as since_last_step, drawn,
+        is_stepping as is_in_step, waited as since_last_step, drawn, previous as time_of_previous_step,
     }
     GroundField => Field {
         id, owner, site, in_site as site_entity, effect, footprint, until as ends_at, faction, power, on, at_most,

@@ -171,6 +171,30 @@ records! {
         1 points: Vec<Point>,
         2 begins_at: Time,
         3 ends_at: Time,
+        /// If it goes on beyond those points.
+        4 plan: Option<WalkPlan>,
+    }
+
+    /// A way that has been checked against the walls as far as its goal.
+    WalkPlan {
+        1 goal: Point,
+        /// How far it goes in a step, and how far it could at full speed.
+        2 stride: f32,
+        3 full_stride: f32,
+        /// Whether it goes by its route, and not straight.
+        4 is_routed: bool,
+        5 carries_home: bool,
+        /// Whether it is a stroll, the rest after one, or a stretch of patrol.
+        6 is_a_habit: bool,
+        /// The end of the line that it is on.
+        7 corner: Point,
+        8 is_carried: bool,
+    }
+
+    /// By the point of a patrol that it leads to, where a way begins and then its corners.
+    KnownWays {
+        1 ways: Vec<Route>,
+        2 map_version: u32,
     }
 
     /// What it does out of combat, and how far it has come with that.
@@ -217,6 +241,7 @@ records! {
         /// How far the game has moved it off its walk since the last step.
         6 shift: Point,
         7 parent: Option<Parent>,
+        8 known_ways: Option<KnownWays>,
     }
 
     Route {
@@ -250,6 +275,8 @@ records! {
         4 claim: Option<Claim>,
         5 feints: Feints,
         6 jam: Option<Jam>,
+        /// Whether it stands in reach of a target that stands still, so that its pursuit counts in every step.
+        7 is_settled: bool,
     }
 
     /// An attacker's place beside its target.

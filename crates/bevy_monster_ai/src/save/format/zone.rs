@@ -47,6 +47,7 @@ records! {
         8 since_last_step: Duration,
         /// How much of the time to the next step has been drawn, from 0 to 1.
         9 drawn: f32,
+        10 time_of_previous_step: Time,
     }
 
     Site {

@@ -11,10 +11,10 @@ use crate::{
     index::{Actor, Duty, Pass, Scene, Seen, Senses, Wake},
     ops::{Skills, choose_kind},
     reason::Reason,
-    scratch::{Batch, Outbox, PendingDamage, Report},
+    scratch::{Batch, EventKind, Outbox, PendingDamage, Report},
     stages::target_select::turn_order,
     tables::{MonsterDef, Status, Whom},
-    unit::{Attacks, BattleMove, CombatState, GameHits, MonAttrs, Motion, Pursuit, Stop, Who, WindUp},
+    unit::{Attacks, BattleMove, CombatState, CombatTimers, GameHits, MonAttrs, Motion, Pursuit, Stop, Who, WindUp},
     zone::Millis,
 };
 
@@ -34,20 +34,44 @@ pub(crate) fn make_attacks(
     senses: Senses,
     formula: Res<DamageFormula>,
     outbox: Res<Outbox>,
-    mut units: Pass<(&CombatState, &MonAttrs, &BattleMove, &mut Attacks, Has<GameHits>)>,
+    mut units: Pass<(&CombatState, &MonAttrs, &BattleMove, &mut Attacks, &mut CombatTimers, Has<GameHits>)>,
     victims: Query<&'static MonAttrs>,
 ) -> Strikes {
-    let announce = outbox.observed.attacked;
-    units.run(Duty::Attacks, |unit, (combat, attrs, movement, mut attacks, game_hits), out| {
-        let (true, Some(def)) = (combat.in_combat, unit.def().filter(|def| def.attacks)) else { return Wake::Never };
-        let field = Field { scene: senses.scene(unit.site), formula: &formula, victims: &victims, announce };
-        let Some(me) = field.scene.standing(unit).filter(|me| me.seen.is_present() && me.seen.driven) else {
-            return Wake::Never;
-        };
-        let attacks = attacks.bypass_change_detection();
-        Attacker { field: &field, me, def, combat, attrs, attacks, game_hits, out, count: 0 }.act(movement);
-        Wake::NextStep
-    })
+    let announce = outbox.observed.has(EventKind::Attacked);
+    units.run(
+        &senses,
+        Duty::Attacks,
+        #[inline(always)]
+        |scene, unit, (combat, attrs, movement, mut attacks, mut timers, game_hits), out| {
+            let (true, Some(def)) = (combat.in_combat, unit.def().filter(|def| def.attacks)) else {
+                return Wake::Never;
+            };
+            let wake = next_attack(combat, &attacks);
+            if wake > Wake::At(scene.clock.now) {
+                return wake;
+            }
+            let field = Field { scene, formula: &formula, victims: &victims, announce };
+            let Some(me) = field.scene.standing(unit).filter(|me| me.seen.is_present() && me.seen.driven) else {
+                return Wake::Never;
+            };
+            let attacks = attacks.bypass_change_detection();
+            let mut attacker = Attacker { field: &field, me, def, combat, attrs, attacks, game_hits, out, count: 0 };
+            attacker.act(movement);
+            if attacker.count > 0 {
+                timers.bypass_change_detection().note_strike();
+            }
+            let wake = next_attack(combat, attacks);
+            if wake > Wake::At(scene.clock.now + scene.clock.length) { wake } else { Wake::NextStep }
+        },
+    )
+}
+
+fn next_attack(combat: &CombatState, attacks: &Attacks) -> Wake {
+    match attacks.tactics.as_ref().and_then(|tactics| tactics.wind_up) {
+        Some(wind_up) => Wake::At(wind_up.lands_at),
+        None if combat.target.is_some() => Wake::At(attacks.ready_at),
+        None => Wake::Never,
+    }
 }
 
 pub(crate) fn queue_attacks(In((damage, rest)): In<Strikes>, mut batch: ResMut<Batch>, mut skills: Skills) {
@@ -64,7 +88,7 @@ pub(crate) fn queue_attacks(In((damage, rest)): In<Strikes>, mut batch: ResMut<B
 
 /// What all attackers share.
 struct Field<'a> {
-    scene: Scene<'a>,
+    scene: &'a Scene<'a>,
     formula: &'a DamageFormula,
     victims: &'a Query<'a, 'a, &'static MonAttrs>,
     announce: bool,
@@ -121,7 +145,7 @@ impl<'a> Attacker<'a> {
 
     /// For a monster that cannot go to its target: its worst enemy in reach or, if it is aggressive, whoever is nearest.
     fn anyone_in_reach(&self) -> Option<&'a Seen> {
-        let (scene, me) = (&self.field.scene, &self.me);
+        let (scene, me) = (self.field.scene, &self.me);
         if let Some((line, _)) = self.combat.ledger.top(|line| line.threat, |line| self.in_reach(line.who).is_some()) {
             return self.in_reach(line.who);
         }
@@ -130,16 +154,14 @@ impl<'a> Attacker<'a> {
         }
         let range = scene.furthest_reach(me);
         let in_reach = |seen: &Seen| scene.can_strike(me, seen) && !self.spares(seen);
-        scene
-            .best_in_sight(me, scene.enemies_of(me), range, |_, distance_squared| Some(distance_squared), in_reach)
-            .map(|(_, seen)| seen)
+        scene.nearest_in_sight(me, scene.enemies_of(me), range, in_reach)
     }
 
     /// A leg is planned for a whole step, so a target that keeps turning can be out of reach at every step although it
     /// never outruns the monster. An attack that this has held up for a whole cooldown goes by where the target stood a
     /// step ago.
     fn in_lunge(&self, target: Who, movement: &BattleMove) -> Option<&'a Seen> {
-        let (scene, me) = (&self.field.scene, &self.me);
+        let (scene, me) = (self.field.scene, &self.me);
         let is_overdue = self.attacks.ready_at + self.cooldown() < scene.clock.now + scene.clock.length;
         if !(movement.feints.make_wary() && movement.pursuit == Pursuit::Reachable && is_overdue) {
             return None;
@@ -156,7 +178,7 @@ impl<'a> Attacker<'a> {
     }
 
     fn in_reach(&self, enemy: Who) -> Option<&'a Seen> {
-        let scene = &self.field.scene;
+        let scene = self.field.scene;
         scene
             .roster
             .enemy(self.me.seen.faction, enemy.id)
@@ -182,7 +204,7 @@ impl<'a> Attacker<'a> {
 
     /// More than once, if its cooldown is shorter than a step.
     fn strike_while_ready(&mut self, mut victim: &'a Seen) {
-        let (scene, me) = (&self.field.scene, self.me);
+        let (scene, me) = (self.field.scene, self.me);
         while self.take_turn() {
             // It must not wait for target-select to pass the turn on.
             if self.count > 0 && self.def.whom == Whom::InTurn && self.combat.target_fixed_until <= scene.clock.now {

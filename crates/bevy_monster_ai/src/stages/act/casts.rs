@@ -26,13 +26,12 @@ pub(crate) fn find_ended_casts(
     mut units: Pass<&Attacks>,
     targets: Query<&MonAttrs>,
 ) -> Vec<(Who, Ended)> {
-    units.run(Duty::Casts, |unit, attacks, ended: &mut Vec<_>| {
-        let scene = senses.scene(unit.site);
+    units.run(&senses, Duty::Casts, |scene, unit, attacks, ended: &mut Vec<_>| {
         let mut goes_on = false;
         for cast in attacks.casts() {
             let target = || targets.get(cast.target.entity).ok().filter(|_| cast.skill.effects.harm() && !cast.ordered);
             let holds_off = scene.standing(unit).is_some_and(|me| scene.spares(&me, target));
-            match if holds_off { Some(Err(Reason::TargetGone)) } else { outcome(&scene, unit, cast) } {
+            match if holds_off { Some(Err(Reason::TargetGone)) } else { outcome(scene, unit, cast) } {
                 Some(outcome) => ended.push((unit.who, Ended::Cast(cast.skill.name.clone(), outcome))),
                 None => goes_on = true,
             }

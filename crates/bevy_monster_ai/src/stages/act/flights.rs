@@ -15,8 +15,7 @@ const REFUGE_GAP: f32 = 1.0;
 type Ended = (Who, Option<f32>);
 
 pub(crate) fn find_ended_flights(senses: Senses, mut units: Pass<(&mut Attacks, &MonAttrs)>) -> Vec<Ended> {
-    units.run(Duty::Flights, |unit, (mut attacks, attrs), ended: &mut Vec<Ended>| {
-        let scene = senses.scene(unit.site);
+    units.run(&senses, Duty::Flights, |scene, unit, (mut attacks, attrs), ended: &mut Vec<Ended>| {
         let Some(flight) = attacks.flight() else { return Wake::Never };
         let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present()) else { return Wake::Never };
         // Its time runs only while the monster can.

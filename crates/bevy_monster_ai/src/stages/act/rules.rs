@@ -7,11 +7,13 @@ use crate::{
     index::{Duty, Pass, Senses, Wake},
     ops::Skills,
     rules::{CustomAnswers, Fired, IncomingHeals, Judge, Onlookers, Subject, Verdict},
-    scratch::{Batch, Outbox},
-    tables::Author,
+    scratch::{Batch, EventKind, Outbox},
+    tables::{Author, RuleBook},
     unit::{Attacks, CombatState, MonAttrs, RuleMemory, Who},
     zone::SiteId,
 };
+
+type Judged = (&'static CombatState, &'static MonAttrs, &'static Attacks, &'static mut RuleMemory);
 
 /// Every monster sees the others as they were when this began. Healers are judged last and one at a time, in id order,
 /// so that each counts the heals that those before it have chosen, along with those that are being cast.
@@ -22,26 +24,34 @@ pub(crate) fn judge_rules(
     outbox: Res<Outbox>,
     others: Onlookers,
     batch: Res<Batch>,
-    mut passes: ParamSet<(Pass<(&CombatState, &MonAttrs, &Attacks, &mut RuleMemory)>, Pass<&Attacks>)>,
+    mut passes: ParamSet<(Pass<Judged>, Pass<&'static Attacks>)>,
 ) -> Vec<(Who, Verdict)> {
     let mut incoming = IncomingHeals::default();
     let nothing_incoming = IncomingHeals::default();
-    let judge = |site| Judge {
-        scene: senses.scene(site),
+    let main_scene = senses.scene(SiteId::MAIN);
+    let main = Judge {
+        scene: &main_scene,
         others: &others,
         answers: &answers,
         incoming: &nothing_incoming,
-        explains: outbox.observed.withheld,
+        explains: outbox.observed.has(EventKind::SkillWithheld),
     };
     let (mut fired, healers) = passes.p0().run(
+        &senses,
         Duty::Rules,
-        |unit, (combat, attrs, attacks, mut memory), (fired, healers): &mut (_, Vec<_>)| {
+        |scene, unit, (combat, attrs, attacks, mut memory), (fired, healers): &mut (_, Vec<_>)| {
             let subject = Subject { unit, combat, attrs, attacks };
-            if unit.def().is_some_and(|def| def.rules.heals && subject.may_run(&def.rules, &memory.own)) {
+            let may_heal = |book: &RuleBook| {
+                let has_news = !(memory.own.waiting.is_empty() && memory.effects.is_empty());
+                book.heals
+                    && subject.may_run(book, &memory.own)
+                    && (has_news || subject.first_chance(book, &memory.own, scene.clock) <= scene.clock.now)
+            };
+            if unit.def().is_some_and(|def| may_heal(&def.rules)) {
                 healers.push((unit.who, ()));
                 return Wake::NextStep;
             }
-            judge(unit.site).run_lists(subject, memory.bypass_change_detection(), fired)
+            Judge { scene, ..main }.run_lists(subject, memory.bypass_change_detection(), fired)
         },
     );
 
@@ -49,20 +59,24 @@ pub(crate) fn judge_rules(
         return fired;
     }
 
-    incoming.extend(judge(SiteId::MAIN).heals_in(&batch));
-    let being_cast = passes.p1().among(Duty::Casts, |unit, attacks, heals: &mut Vec<_>| {
-        let casts = attacks.casts().iter().filter(|cast| cast.skill.heals());
-        heals.extend(
-            casts.map(|cast| (unit.who, judge(unit.site).heals_of(unit.who, &cast.skill, cast.target, cast.aim))),
-        );
+    incoming.extend(main.heals_in(&batch));
+    passes.p1().each(Duty::Casts, |unit, attacks, _| {
+        for cast in attacks.casts().iter().filter(|cast| cast.skill.heals()) {
+            incoming.extend(Judge { scene: &senses.scene(unit.site), ..main }.heals_of(
+                unit.who,
+                &cast.skill,
+                cast.target,
+                cast.aim,
+            ));
+        }
+        Wake::NextStep
     });
-    for (_, heals) in being_cast {
-        incoming.extend(heals);
-    }
+
     let mut units = passes.p0();
     for (who, ()) in healers {
         let Some((unit, (combat, attrs, attacks, mut memory))) = units.get_mut(who.entity) else { continue };
-        let (first, judge) = (fired.len(), judge(unit.site));
+        let (first, scene) = (fired.len(), senses.scene(unit.site));
+        let judge = Judge { scene: &scene, ..main };
         Judge { incoming: &incoming, ..judge }.run_lists(
             Subject { unit, combat, attrs, attacks },
             &mut memory,

@@ -1,29 +1,22 @@
 //! A group fights as one: its members share their attackers, a first target and their timers, and leave together.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{collections::BTreeMap, sync::Arc};
 
-use bevy_ecs::{entity::EntityHashMap, prelude::*};
+use bevy_ecs::prelude::*;
 
 use super::timers::{FightClock, is_defenceless};
 use crate::{
+    index::Duty,
     ops::Units,
     reason::Reason,
-    unit::Who,
+    unit::{LifeState, UnitId, Who},
     zone::{Millis, NEVER, Victims},
 };
-
-/// A pack, a master with its summons, or several of those that share members.
-#[derive(Default)]
-struct Group {
-    /// In id order.
-    members: Vec<Who>,
-    /// Those who have newly attacked one of them.
-    attackers: Vec<Who>,
-}
 
 /// What the fighting members of a group have in common.
 #[derive(Default)]
 struct SharedFight {
+    is_on: bool,
     /// That of the first member that has one.
     target: Option<Who>,
     active_at: Millis,
@@ -32,107 +25,144 @@ struct SharedFight {
     cut_off: Option<u32>,
     /// Whether the search of every member that has one is over, if any has.
     has_searched: Option<bool>,
+    /// Those that the AI drives.
+    members: Vec<Member>,
 }
 
-/// The input is the monsters that fight and belong to a group.
-pub(crate) fn lead_groups(In(fighters): In<Vec<(Who, ())>>, mut units: Units) {
-    for group in stirred_groups(fighters.into_iter().map(|(who, ())| who), &mut units) {
-        let mut fight = shared_fight(&group.members, &units);
-        let mut members = group.members;
-        members.retain(|who| units.roster().present(who.id).is_some_and(|seen| seen.driven));
-        for &who in &members {
-            // In most steps of a fight there is nothing new to tell a member.
-            let has_target = units.get(who).is_some_and(|member| member.combat.target.is_some());
-            if group.attackers.is_empty() && (has_target || fight.target.is_none()) {
-                continue;
-            }
-            units.with(who, |member| {
-                if member.defend_group(&group.attackers) {
-                    fight.active_at = member.now();
-                }
-                if let Some(target) = fight.target {
-                    member.join_group(target);
-                }
-            });
-        }
-        let cut_off = fight.cut_off.unwrap_or(0);
-        let patience = if cut_off > 0 { patience(&members, &units) } else { NEVER };
-        let timers = FightClock { active_at: fight.active_at, cut_off, has_enemies: fight.has_enemies };
-        let leaving = timers.reason_to_leave(units.clock(), patience);
-        let found_nothing = fight.target.is_none() && fight.has_searched == Some(true);
-        let leaving = leaving.or(found_nothing.then_some(Reason::FoundNothing));
-        for &who in &members {
-            units.share_timers(who, fight.active_at, fight.cut_off);
-            let never_gives_up = || units.get(who).is_some_and(|it| is_defenceless(&it.unit.kind, it.attrs));
-            if let Some(reason) = leaving.filter(|&reason| reason != Reason::Leashed || !never_gives_up()) {
-                units.with(who, |member| member.leave_with_group(reason));
-            }
+struct Member {
+    who: Who,
+    has_target: bool,
+    /// Whether it is in a state to fight.
+    is_able: bool,
+    /// If it is in combat, when it was last active and how long it has been cut off.
+    timers: Option<(Millis, u32)>,
+}
+
+/// The input is the members of groups whose timers have just run.
+pub(crate) fn lead_groups(In(stirred): In<Vec<(Who, ())>>, mut units: Units) {
+    let mut groups = Vec::from_iter(stirred.into_iter().map(|(member, ())| units.group_of(member)));
+    let mut attackers = take_assaults(&mut groups, &mut units);
+    groups.sort_unstable_by_key(|members| members[0].id);
+    groups.dedup_by_key(|members| members[0].id);
+    let mut fight = SharedFight::default();
+    for members in groups {
+        let attackers = attackers.remove(&members[0].id).unwrap_or_default();
+        fight.sum_up(&members, &units);
+        if fight.is_on || !attackers.is_empty() {
+            lead(&mut fight, &attackers, &mut units);
         }
     }
 }
 
-/// The groups that fight or have been attacked.
-fn stirred_groups(fighters: impl Iterator<Item = Who>, units: &mut Units) -> Vec<Group> {
-    let (waiting, assaults): (BTreeMap<_, _>, _) = std::mem::take(&mut units.pending().assaults)
-        .into_iter()
-        .partition(|(victims, _)| units.sites().is_still(victims.site(|id| units.roster().site_of(id))));
-    units.pending().assaults = waiting;
-    let attacked = assaults.into_iter().filter_map(|(victims, attackers)| {
-        let member = match victims {
-            Victims::Pack(pack) => units.groups().members_of(&pack).find_map(|member| units.who(member)),
-            Victims::SummonsOf(master) => units.get(master).map(|_| master),
+/// Adds the groups that have newly been attacked, and gives the attackers of each by its first member.
+fn take_assaults(groups: &mut Vec<Arc<[Who]>>, units: &mut Units) -> BTreeMap<UnitId, Vec<Who>> {
+    let mut by_group = BTreeMap::<_, Vec<_>>::new();
+    for (victims, attackers) in std::mem::take(&mut units.pending().assaults) {
+        let member = match &victims {
+            Victims::Pack(pack) => units.groups().members_of(pack).next(),
+            Victims::SummonsOf(master) => units.roster().get(master.id).map(|_| *master),
         };
-        Some((member?, attackers))
-    });
-    let (mut groups, mut places) = (Vec::<Group>::new(), EntityHashMap::default());
-    for (member, attackers) in fighters.map(|who| (who, BTreeSet::new())).chain(attacked) {
-        if !places.contains_key(&member.entity) {
-            let members = units.groups().group_of(member, |entity| units.who(entity));
-            places.extend(members.iter().map(|member| (member.entity, groups.len())));
-            groups.push(Group { members, ..Group::default() });
+        if units.sites().is_still(victims.site(|id| units.roster().site_of(id))) {
+            units.pending().assaults.insert(victims, attackers);
+        } else if let Some(member) = member {
+            let group = units.group_of(member);
+            by_group.entry(group[0].id).or_default().extend(attackers);
+            groups.push(group);
         }
-        groups[places[&member.entity]].attackers.extend(attackers);
     }
-    groups
+    by_group
 }
 
-fn shared_fight(members: &[Who], units: &Units) -> SharedFight {
-    let (mut fight, roster, mut longest) = (SharedFight::default(), units.roster(), None);
-    for member in members.iter().filter_map(|&who| units.get(who)) {
-        let Some(seen) = roster.present(member.unit.who.id) else { continue };
-        if !member.combat.in_combat || member.unit.def().is_none() {
+fn lead(fight: &mut SharedFight, attackers: &[Who], units: &mut Units) {
+    for member in &mut fight.members {
+        // In most steps of a fight there is nothing new to tell a member.
+        if !member.is_able || attackers.is_empty() && (member.has_target || fight.target.is_none()) {
             continue;
         }
-        // One that has been turned may be fighting the rest.
-        fight.target = fight.target.or(member.combat.target.filter(|_| !seen.is_turned));
-        if seen.driven {
-            fight.active_at = fight.active_at.max(member.timers.active_at);
-            fight.has_enemies |= member.combat.has_enemies();
-            if let Some(search) = &member.combat.search {
-                let is_over = search.is_over(&member.unit.kind, units.clock().now);
-                fight.has_searched = Some(is_over && fight.has_searched != Some(false));
+        units.with(member.who, |unit| {
+            if unit.defend_group(attackers) {
+                fight.active_at = unit.now();
             }
-            // The clock of one that chases nobody would stand for ever.
-            let chases = member.movement.lane().is_none() && !is_defenceless(&member.unit.kind, member.attrs);
-            longest = longest.max(chases.then_some(member.timers.cut_off));
-            if (member.combat.target.is_some() || member.timers.is_blind) && chases {
-                fight.cut_off = Some(fight.cut_off.unwrap_or(u32::MAX).min(member.timers.cut_off));
+            if let Some(target) = fight.target {
+                unit.join_group(target);
             }
+        });
+        // It may have entered combat.
+        member.timers = Some((0, u32::MAX));
+    }
+    let cut_off = fight.cut_off.unwrap_or(0);
+    let patience = if cut_off > 0 { patience(&fight.members, units) } else { NEVER };
+    let timers = FightClock { active_at: fight.active_at, cut_off, has_enemies: fight.has_enemies };
+    let leaving = timers.reason_to_leave(units.clock(), patience);
+    let found_nothing = fight.target.is_none() && fight.has_searched == Some(true);
+    let leaving = leaving.or(found_nothing.then_some(Reason::FoundNothing));
+    for &Member { who, timers, has_target, .. } in &fight.members {
+        let Some((active_at, own_cut_off)) = timers else { continue };
+        // One that only waits must keep in step with the others, who may rest although their fight goes on.
+        if fight.has_enemies && !has_target {
+            units.wake(who, Duty::Timers);
+        }
+        if active_at < fight.active_at || fight.cut_off.is_some_and(|cut_off| cut_off != own_cut_off) {
+            units.share_timers(who, fight.active_at, fight.cut_off);
+        }
+        let never_gives_up = || units.get(who).is_some_and(|it| is_defenceless(&it.unit.kind, it.attrs));
+        if let Some(reason) = leaving.filter(|&reason| reason != Reason::Leashed || !never_gives_up()) {
+            units.with(who, |member| member.leave_with_group(reason));
         }
     }
-    // Between targets, those who have not been attacked must not clear the clock of one who has.
-    fight.cut_off = fight.cut_off.or(longest);
-    // Those who see nobody wait for one who is still searching.
-    if fight.target.is_none() && fight.has_searched == Some(false) {
-        fight.cut_off = fight.cut_off.map(|_| 0);
+}
+
+impl SharedFight {
+    fn sum_up(&mut self, members: &[Who], units: &Units) {
+        self.members.clear();
+        *self = Self { members: std::mem::take(&mut self.members), ..Self::default() };
+        let mut longest = None;
+        for seen in members.iter().filter_map(|who| units.roster().present(who.id)) {
+            let Some(member) = units.get(seen.who).filter(|member| member.unit.def().is_some()) else { continue };
+            let (combat, cut_off) = (member.combat, member.timers.cut_off);
+            let active_at = member.timers.last_active(member.attacks, member.movement, units.clock());
+            if seen.driven {
+                self.members.push(Member {
+                    who: seen.who,
+                    has_target: combat.target.is_some(),
+                    is_able: combat.state == LifeState::Normal,
+                    timers: combat.in_combat.then_some((active_at, cut_off)),
+                });
+            }
+            if !combat.in_combat {
+                continue;
+            }
+            self.is_on = true;
+            // One that has been turned may be fighting the rest.
+            self.target = self.target.or(combat.target.filter(|_| !seen.is_turned));
+            if seen.driven {
+                self.active_at = self.active_at.max(active_at);
+                self.has_enemies |= combat.has_enemies();
+                if let Some(search) = &combat.search {
+                    let is_over = search.is_over(&member.unit.kind, units.clock().now);
+                    self.has_searched = Some(is_over && self.has_searched != Some(false));
+                }
+                // The clock of one that chases nobody would stand for ever.
+                let chases = member.movement.lane().is_none() && !is_defenceless(&member.unit.kind, member.attrs);
+                longest = longest.max(chases.then_some(cut_off));
+                if (combat.target.is_some() || member.timers.is_blind) && chases {
+                    self.cut_off = Some(self.cut_off.unwrap_or(u32::MAX).min(cut_off));
+                }
+            }
+        }
+        // Between targets, those who have not been attacked must not clear the clock of one who has.
+        self.cut_off = self.cut_off.or(longest);
+        // Those who see nobody wait for one who is still searching.
+        if self.target.is_none() && self.has_searched == Some(false) {
+            self.cut_off = self.cut_off.map(|_| 0);
+        }
     }
-    fight
 }
 
 /// How long the group bears being cut off: as long as the most patient of its fighters that would ever give up. Summons
 /// have a say only if nobody else fights.
-fn patience(members: &[Who], units: &Units) -> Millis {
-    let fighters = members.iter().filter_map(|&who| units.get(who));
+fn patience(members: &[Member], units: &Units) -> Millis {
+    let fighters = members.iter().filter_map(|member| units.get(member.who));
     let chasers = fighters.filter(|member| member.combat.in_combat && member.movement.lane().is_none());
     let votes = chasers.map(|member| {
         let own = member.unit.kind.give_up_after(units.settings());

@@ -11,18 +11,22 @@ pub(crate) use groups::lead_groups;
 pub(super) use timers::is_defenceless;
 
 use crate::{
-    index::{Activities, Actor, Duty, KindCache, Pass, Roster, Scene, Senses, Wake, activity::wake_near},
+    index::{Actor, Duty, Pass, Scene, Senses, Wake},
     ops::Units,
     reason::Reason,
     scratch::{CallIndex, Shout, StepProgress},
     tables::Whom,
-    unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, SideChange, Who},
-    zone::{HealThreat, Pending, PendingAlert, Sites},
+    unit::{
+        Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pack, Pursuit, SideChange, Summon,
+        Who,
+    },
+    zone::{HealThreat, Pending, PendingAlert},
 };
 
 /// What has happened to others since the last step that a unit may react to.
 pub(crate) struct News {
-    alerts: CallIndex,
+    /// The monsters at peace that have heard of an attack on an ally.
+    alerted: Vec<(Who, Change)>,
     /// In the order of the healed.
     heal_threat: Vec<HealThreat>,
 }
@@ -44,58 +48,91 @@ pub(crate) enum Change {
     Recover(Reason),
 }
 
-pub(crate) fn spread_news(
-    roster: Res<Roster>,
-    kinds: Res<KindCache>,
-    sites: Res<Sites>,
+/// An alert starts the fight of a monster at peace, and keeps one in combat that no pursuit keeps there.
+pub(crate) fn hear_alerts(
+    senses: Senses,
     mut pending: ResMut<Pending>,
-    mut activities: Activities,
     mut progress: ResMut<StepProgress>,
+    mut units: Pass<(&CombatState, &mut CombatTimers, &BattleMove)>,
 ) -> News {
+    let (roster, sites) = (&*senses.roster, &*senses.sites);
     progress.news_was_read = true;
     let due = pending.alerts.extract_if(.., |alert| !sites.is_still(alert.site));
-    let alerts = CallIndex::new(due.filter_map(|PendingAlert { who, site, faction, position, range }| {
-        Some(Shout { who, site, faction: kinds.tables.0.faction(&faction)? as u8, position, range })
-    }));
-    let circles = alerts.shouts().iter().map(|alert| (alert.site, alert.faction, alert.position, alert.range));
-    wake_near(&roster, &mut activities, Duty::Timers, circles);
+    let shouts = due.filter_map(|PendingAlert { who, site, faction, position, range }| {
+        Some(Shout { who, site, faction: senses.kinds.tables.0.faction(&faction)? as u8, position, range })
+    });
+    let alerts = CallIndex::new(shouts.collect(), roster, &mut units.agenda);
+    let (alerted, heartened) = units.run(
+        &senses,
+        Duty::Listen,
+        |scene, unit, (combat, mut timers, movement), (alerted, heartened): &mut (Vec<_>, Vec<_>)| {
+            let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present() && me.seen.driven) else {
+                return Wake::Never;
+            };
+            if !combat.in_combat {
+                let heard = alerted_by(&alerts, scene, &me.looking(combat, movement), true);
+                alerted.extend(heard.map(|(ally, place)| (unit.who, Change::Alerted(ally, place))));
+            } else if timers.active_at < scene.clock.now
+                && movement.last_pursued(scene.clock) < scene.clock.previous.max(1)
+                && alerted_by(&alerts, scene, &me, false).is_some()
+            {
+                timers.bypass_change_detection().active_at = scene.clock.now;
+                heartened.push((unit.who, ()));
+            }
+            Wake::Never
+        },
+    );
+
+    // Its group must hear of that.
+    let in_groups = heartened.into_iter().filter(|&(who, ())| senses.groups.ties(who));
+    in_groups.for_each(|(who, ())| units.agenda.wake(who.id, [Duty::Timers]));
     let mut heal_threat =
         Vec::from_iter(pending.heal_threat.extract_if(.., |heal| !sites.is_still(roster.site_of(heal.healed))));
     heal_threat.sort_by_key(|heal| (heal.healed, heal.healer));
-    News { alerts, heal_threat }
+    News { alerted, heal_threat }
 }
 
 type Others<'w, 's> = Query<'w, 's, (&'static MonAttrs, &'static CombatState, &'static Attacks), Allow<Disabled>>;
 
-/// The changes to make, and the monsters that fight in a group.
+/// The changes to make, and the members of groups that have been visited.
 type Findings = (Vec<(Who, Change)>, Vec<(Who, ())>);
 
 pub(crate) fn run_timers(
     In(news): In<News>,
     senses: Senses,
-    mut units: Pass<(&CombatState, &mut CombatTimers, &Attacks, &BattleMove, &MonAttrs)>,
+    mut units: Pass<(&CombatState, &mut CombatTimers, &Attacks, &BattleMove, &MonAttrs, Has<Pack>, Has<Summon>)>,
     others: Others,
 ) -> Findings {
-    units.run(
+    let (mut changes, mut grouped) = units.run(
+        &senses,
         Duty::Timers,
-        |unit, (combat, mut timers, attacks, movement, attrs), (changes, grouped): &mut Findings| {
-            let scene = senses.scene(unit.site);
+        #[inline(always)]
+        |scene,
+         unit,
+         (combat, mut timers, attacks, movement, attrs, in_a_pack, is_a_summon),
+         (changes, grouped): &mut Findings| {
             let (timers, mut change) = (timers.bypass_change_detection(), |change| changes.push((unit.who, change)));
             timers.has_alerted = false;
             let Some(me) = scene.actor(unit, movement) else { return Wake::Never };
-            match combat.state {
+            let recovery = match combat.state {
                 LifeState::Dead => return Wake::Never,
-                LifeState::Back => {
-                    if let Some(reason) = timers::going_home(&scene, &me, movement, timers) {
-                        change(Change::Recover(reason));
-                    }
-                    return Wake::NextStep;
-                }
-                LifeState::Reborn if combat.since < scene.clock.step() && combat.grace_until <= scene.clock.now => {
-                    change(Change::Recover(Reason::GraceEnded));
-                }
-                LifeState::Reborn => return Wake::NextStep,
-                LifeState::Normal => {}
+                LifeState::Normal => None,
+                LifeState::Back => timers::going_home(scene, &me, movement, timers),
+                LifeState::Reborn => (combat.since < scene.clock.step() && combat.grace_until <= scene.clock.now)
+                    .then_some(Reason::GraceEnded),
+            };
+            if combat.state != LifeState::Normal && recovery.is_none() {
+                return Wake::NextStep;
+            }
+            // One at peace may have come to be able to join a group whose fighters are all at rest.
+            let is_grouped =
+                unit.def().is_some() && (in_a_pack || is_a_summon || scene.groups.has_summons(unit.who.id));
+            if is_grouped {
+                grouped.push((unit.who, ()));
+            }
+            if let Some(reason) = recovery {
+                change(Change::Recover(reason));
+                return Wake::NextStep;
             }
             let has_searched = combat.search.as_ref().is_some_and(|search| search.is_over(me.kind, scene.clock.now));
             let is_over = |change: &&SideChange| {
@@ -109,10 +146,7 @@ pub(crate) fn run_timers(
                 if has_searched {
                     change(Change::StopLooking);
                 }
-                if let Some((ally, place)) = news.alerted_by(&scene, &me.looking(combat, movement), true) {
-                    change(Change::Alerted(ally, place));
-                }
-                let whole_at = timers::recuperates_at(&scene, &me, attrs, timers);
+                let whole_at = timers::recuperates_at(scene, &me, attrs, timers);
                 if whole_at.is_some_and(|time| time <= scene.clock.now) {
                     change(Change::Recuperate);
                 }
@@ -120,28 +154,32 @@ pub(crate) fn run_timers(
                 return Wake::next_step_if(is_busy).min(whole_at.map_or(Wake::Never, Wake::At));
             }
 
-            follow_the_fight(&scene, &me, (combat, timers, movement), &news, &mut change);
-            let timers_run = timers::fighting(&scene, &me, (combat, timers, movement), attacks, attrs, &others);
-            let is_grouped = unit.def().is_some() && scene.groups.is_in_a_group(unit.who);
-            if is_grouped {
-                grouped.push((unit.who, ()));
-            }
+            follow_the_fight(scene, &me, (combat, timers, movement), &news, &mut change);
+            let timers_run = timers::fighting(scene, &me, (combat, timers, movement), attacks, attrs, &others);
+
             // A group decides for all the members that the AI drives.
             if timers_run && !(is_grouped && me.seen.driven) {
                 let patience = unit.kind.give_up_after(scene.settings);
-                let (active_at, cut_off, has_enemies) = (timers.active_at, timers.cut_off, combat.has_enemies());
+                let (active_at, cut_off, has_enemies) =
+                    (timers.last_active(attacks, movement, scene.clock), timers.cut_off, combat.has_enemies());
                 let leaving =
                     timers::FightClock { active_at, cut_off, has_enemies }.reason_to_leave(scene.clock, patience);
                 if let Some(reason) = leaving.or(has_searched.then_some(Reason::FoundNothing)) {
                     change(Change::Leave(reason));
                 }
             }
-            Wake::NextStep
+            if !timers_run || attacks.is_turned() || unit.def().is_some_and(|def| def.whom == Whom::Threat) {
+                return Wake::NextStep;
+            }
+            timers::next_change(scene, &me, (combat, timers, movement), attrs)
         },
-    )
+    );
+    grouped.extend(news.alerted.iter().filter(|&&(who, _)| senses.groups.ties(who)).map(|&(who, _)| (who, ())));
+    changes.extend(news.alerted);
+    (changes, grouped)
 }
 
-/// What a unit in combat learns in a step: of attacks on its allies, of its enemies' healers, and of how its chase goes.
+/// What a unit in combat learns in a step: of its enemies' healers, and of how its chase goes.
 fn follow_the_fight(
     scene: &Scene,
     me: &Actor,
@@ -149,9 +187,6 @@ fn follow_the_fight(
     news: &News,
     change: &mut impl FnMut(Change),
 ) {
-    if timers.active_at < scene.clock.now && news.alerted_by(scene, me, false).is_some() {
-        timers.active_at = scene.clock.now;
-    }
     if me.kind.def.as_ref().is_some_and(|def| def.whom == Whom::Threat) {
         news.healers_of_enemies(scene, me, combat, |heal| change(Change::Threat(heal.healer, heal.threat)));
     }
@@ -180,27 +215,24 @@ pub(crate) fn apply_changes(In((changes, grouped)): In<Findings>, mut units: Uni
     grouped
 }
 
-impl News {
-    /// An ally whose alert a monster hears, and its place: the nearest, or any if that does not matter. One that looks along a
-    /// cone has to see the attack.
-    fn alerted_by(&self, scene: &Scene, me: &Actor, nearest: bool) -> Option<(Entity, Vec2)> {
-        if !me.seen.driven {
-            return None;
+/// An ally whose alert a monster hears, and its place: the nearest, or any if that does not matter. One that looks along a
+/// cone has to see the attack.
+fn alerted_by(alerts: &CallIndex, scene: &Scene, me: &Actor, nearest: bool) -> Option<(Entity, Vec2)> {
+    let mut best: Option<(f32, Who, Vec2)> = None;
+    let _ = alerts.heard(me.seen, scene.salt(me.seen), |alert, distance_squared| {
+        if alert.who != me.seen.who
+            && best.is_none_or(|(nearest, ally, _)| (distance_squared, alert.who) < (nearest, ally))
+            && me.has_in_its_cone(alert.position)
+            && scene.sees(me.position, alert.position)
+        {
+            best = Some((distance_squared, alert.who, alert.position));
         }
-        let mut best: Option<(f32, Who, Vec2)> = None;
-        let _ = self.alerts.heard(me.seen, scene.salt(me.seen), |alert, distance_squared| {
-            if alert.who != me.seen.who
-                && best.is_none_or(|(nearest, ally, _)| (distance_squared, alert.who) < (nearest, ally))
-                && me.has_in_its_cone(alert.position)
-                && scene.sees(me.position, alert.position)
-            {
-                best = Some((distance_squared, alert.who, alert.position));
-            }
-            if best.is_some() && !nearest { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        best.map(|(_, ally, place)| (ally.entity, place))
-    }
+        if best.is_some() && !nearest { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    best.map(|(_, ally, place)| (ally.entity, place))
+}
 
+impl News {
     /// Visits each heal that one enemy of the unit has given to another that it fights.
     fn healers_of_enemies(&self, scene: &Scene, me: &Actor, combat: &CombatState, mut visit: impl FnMut(&HealThreat)) {
         if self.heal_threat.is_empty() {

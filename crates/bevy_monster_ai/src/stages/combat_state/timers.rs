@@ -6,10 +6,10 @@ use glam::Vec2;
 
 use super::Others;
 use crate::{
-    index::{Actor, Scene, Seen},
+    index::{Actor, Scene, Seen, Wake},
     reason::Reason,
     tables::{Rule, Status},
-    unit::{Attacks, BattleMove, CombatState, CombatTimers, Kind, MonAttrs, Motion, Pursuit, Stop, Who},
+    unit::{Attacks, BattleMove, CombatState, CombatTimers, Kind, MonAttrs, Pursuit, Who},
     zone::{Millis, MonsterAiClock, NEVER},
 };
 
@@ -83,7 +83,11 @@ pub(super) fn keeps_track(scene: &Scene, me: &Actor, combat: &CombatState, timer
         && (combat.has_enemies() || timers.is_unanswered && combat.ledger().any(|line| lives(line.who)))
         && combat.ledger.enemies().all(|line| find(line.who).is_none());
     let Some(target) = combat.target else { return true };
-    find(target).inspect(|seen| timers.last_seen = seen.position()).is_some()
+    let seen = find(target);
+    if let Some(seen) = seen.filter(|_| me.kind.search_time > 0) {
+        timers.last_seen = seen.position();
+    }
+    seen.is_some()
 }
 
 /// Runs a fighter's two timers over the last step. Returns false if they are paused.
@@ -96,14 +100,9 @@ pub(super) fn fighting(
     others: &Others,
 ) -> bool {
     let (now, step) = (scene.clock.now, scene.clock.length);
-    let struck_at = attacks.last_victim.map(|_| attacks.struck_at);
-    let struck = struck_at.is_some_and(|at| at + step >= now);
-    timers.active_at = timers.active_at.max(movement.pursued_at).max(struck_at.unwrap_or(0));
+    let struck = attacks.last_victim.is_some() && attacks.struck_at + step >= now;
     if combat.search.is_some() {
         timers.active_at = now;
-    }
-    if struck {
-        (timers.switches, timers.struck_target) = (0, true);
     }
     // The game may hold a monster for a cut scene, or fight for it with a brain of its own.
     let is_manual = !me.seen.driven && me.kind.def.is_some();
@@ -113,12 +112,13 @@ pub(super) fn fighting(
         combat.ledger().any(|line| line.is_set_aside) && !waits_too_long(timers, scene.clock)
     };
     if is_paused {
-        timers.active_at = now.min(timers.active_at + step);
+        timers.active_at = now.min(timers.last_active(attacks, movement, scene.clock) + step);
         return false;
     }
 
     let target = combat.target.and_then(|target| scene.roster.present(target.id));
-    if struck || target.is_some_and(|target| scene.can_strike(me, target)) || is_defenceless(me.kind, attrs) {
+    let is_in_reach = |target| scene.can_strike(me, target);
+    if struck || target.is_some_and(is_in_reach) || is_defenceless(me.kind, attrs) {
         (timers.cut_off, timers.closest, timers.waited, timers.is_unanswered) = (0, None, 0, false);
         return true;
     }
@@ -128,7 +128,7 @@ pub(super) fn fighting(
         }
         timers.waited >= LONGEST_WAIT
     };
-    let is_kept_out = waits(movement) && target.is_some_and(&mut has_waited_in_vain);
+    let is_kept_out = movement.waits() && target.is_some_and(&mut has_waited_in_vain);
     // An enemy that strikes from hiding, or from another site, is as far out of reach as one across a moat.
     let is_cut_off = timers.is_blind || is_kept_out || target.is_some() && attrs.is_rooted_by(me.seen.who);
     let mut pursuit = if is_cut_off && me.seen.driven && !me.marches { Pursuit::Unreachable } else { movement.pursuit };
@@ -146,6 +146,36 @@ pub(super) fn fighting(
     true
 }
 
+/// When a fighter's timers, which run, next need looking at if nothing happens to it.
+pub(super) fn next_change(
+    scene: &Scene,
+    me: &Actor,
+    (combat, timers, movement): (&CombatState, &CombatTimers, &BattleMove),
+    attrs: &MonAttrs,
+) -> Wake {
+    let clock = scene.clock;
+    if timers.cut_off > 0 || timers.is_unanswered || combat.search.is_some() {
+        return Wake::NextStep;
+    }
+    let Some(target) = combat.target else {
+        // It has only been alerted, or has seen its last enemy fall.
+        let only_waits = combat.ledger().all(|line| !line.enemy && !line.is_set_aside);
+        let active_at = timers.active_at.max(movement.last_pursued(clock));
+        return if only_waits { Wake::At(active_at + clock.combat_timeout) } else { Wake::NextStep };
+    };
+    let holds_combat = movement.last_pursued(clock) == clock.previous && clock.combat_timeout > clock.length;
+    let is_clear = timers.waited == 0 && timers.closest.is_none() && !attrs.is_immobile() && !movement.waits();
+    if !(holds_combat && is_clear && scene.follows_surely(me, target, movement)) {
+        return Wake::NextStep;
+    }
+    // The chase of one that has hurt it is timed, as soon as that one is out of reach.
+    match (combat.ledger.is_hurt_by(target.id), movement.is_settled) {
+        (false, _) => Wake::Never,
+        (true, true) => Wake::ON_A_MOVE,
+        (true, false) => Wake::NextStep,
+    }
+}
+
 /// Whether anyone has got at a unit in the time of a wait, so that those in the queue may hope for their turn.
 fn is_under_attack(unit: Who, others: &Others, now: Millis) -> bool {
     let has_struck = |(_, _, attacks): (_, _, &Attacks)| {
@@ -153,13 +183,6 @@ fn is_under_attack(unit: Who, others: &Others, now: Millis) -> bool {
     };
     let mut attackers = others.get(unit.entity).into_iter().flat_map(|(_, combat, _)| combat.ledger());
     attackers.any(|line| others.get(line.who.entity).is_ok_and(has_struck))
-}
-
-/// Whether it waits for a route, or behind other bodies.
-fn waits(movement: &BattleMove) -> bool {
-    let has_asked = movement.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
-    let is_held_up = movement.was_blocked || movement.is_stuck() || movement.motion == Motion::Stopped(Stop::Crowd);
-    is_held_up || has_asked && movement.pursuit == Pursuit::Waiting
 }
 
 /// A route always exists to a player who circles a pond by a shorter way than the monster's, or who keeps changing which
@@ -173,7 +196,7 @@ fn runs_in_vain(
     movement: &BattleMove,
     timers: &mut CombatTimers,
 ) -> bool {
-    let chases = !waits(movement) && movement.errand().is_none() && movement.lane().is_none();
+    let chases = !movement.waits() && movement.errand().is_none() && movement.lane().is_none();
     if !chases || movement.drift == Vec2::ZERO && attacks.casts().iter().all(|cast| cast.target != me.seen.who) {
         return false;
     }

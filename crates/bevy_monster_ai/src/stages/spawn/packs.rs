@@ -30,11 +30,14 @@ pub(crate) fn time_pack_respawns(
 fn time_respawns(scene: Scene, layout: &Layout, members: &Members, pending: &Pending, points: &mut SpawnPoints) {
     // By pack, its spawn points that have an empty seat, and the latest time at which one of those is due.
     let mut waiting = BTreeMap::<_, (Vec<_>, Millis)>::new();
-    for def in layout.points() {
-        let Some(pack) = def.spawn.outfit.pack.as_ref().filter(|pack| layout.spawns.respawns_together(pack)) else {
+    for place in points.take_due(scene.clock.now, layout.names()) {
+        // Its seats have yet to be filled.
+        points.look_at(place, 0);
+        let Some((def, seats)) = points.in_place(place).and_then(|(name, seats)| Some((layout.point(name)?, seats)))
+        else {
             continue;
         };
-        let Some(seats) = points.0.get_mut(&def.name) else { continue };
+        let Some(pack) = layout.pack_that_respawns(def) else { continue };
         roll_delays(seats, def, &mut spawn_dice(&scene, pack).fork_name(&def.name));
         if !seats.due.is_empty() {
             let (defs, last) = waiting.entry(pack).or_default();
@@ -46,7 +49,9 @@ fn time_respawns(scene: Scene, layout: &Layout, members: &Members, pending: &Pen
     for (name, (defs, last)) in waiting {
         let pack = &Pack { site: scene.roster.site, name: name.clone() };
         let (mut lives, mut fights) = (false, pending.assaults.contains_key(&Victims::Pack(pack.clone())));
-        for (combat, attacks, memory) in scene.groups.members_of(pack).filter_map(|member| members.get(member).ok()) {
+        for (combat, attacks, memory) in
+            scene.groups.members_of(pack).filter_map(|member| members.get(member.entity).ok())
+        {
             // Its death rules may yet bring more into the fight.
             let has_more_to_do = attacks.is_casting() || !attacks.delayed().is_empty();
             let lingers = !combat.is_alive() && (has_more_to_do || memory.is_some_and(|memory| memory.waiting() > 0));
@@ -54,7 +59,7 @@ fn time_respawns(scene: Scene, layout: &Layout, members: &Members, pending: &Pen
             fights |= combat.aggroed || combat.has_enemies() || lingers;
         }
         for def in defs {
-            let Some(seats) = points.0.get_mut(&def.name) else { continue };
+            let Some(seats) = points.get_mut(&def.name) else { continue };
             // A member's delay runs from the end of the fight, so that none returns in the step of the last kill.
             let after_the_fight = scene.clock.now + def.respawn.map_or(1, |(least, _)| least.max(1).into());
             let retime = |Reverse(due): Reverse<Millis>| match (pending.reset_packs.contains(pack), lives, fights) {

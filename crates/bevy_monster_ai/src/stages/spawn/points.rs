@@ -16,13 +16,26 @@ use crate::{
 impl Spawner<'_, '_, '_> {
     /// Fills the seats that are due. The monsters of a point that has no enemy near are added to `unwanted`.
     pub(super) fn run_points(&mut self, layout: &Layout, points: &mut SpawnPoints, unwanted: &mut Vec<Entity>) {
-        for (place, def) in layout.points().enumerate() {
-            let seats = points.next_in_turn(place, &def.name);
+        for place in points.take_due(self.scene.clock.now, layout.names()) {
+            let Some((def, seats)) =
+                points.in_place(place).and_then(|(name, seats)| Some((layout.point(name)?, seats)))
+            else {
+                continue;
+            };
             if self.is_far_from_enemies(def, def.spawn.at * self.scene.scale) {
                 roll_delays(seats, def, &mut spawn_dice(&self.scene, &def.name));
                 unwanted.extend(seats.live.iter().filter(|&&monster| self.is_alone(def, monster)));
             } else {
                 self.fill(def, seats);
+            }
+            // A full zone may have left it short, and a pack's fight moves the times of its empty seats.
+            let is_short = seats.taken() + seats.due.len() < def.spawn.count as usize;
+            let waits_for_its_pack = !seats.due.is_empty() && layout.pack_that_respawns(def).is_some();
+            let is_polled = def.active_within.is_some() || is_short || waits_for_its_pack;
+            if let Some(time) =
+                if is_polled { Some(0) } else { seats.due.peek().map(|due| due.0).filter(|&due| due != NEVER) }
+            {
+                points.look_at(place, time);
             }
         }
     }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     dice::Purpose,
-    index::Seen,
+    index::{Seen, Wake},
     tables::Status,
     unit::{ActiveEffect, MonAttrs},
     unit::{Feints, Flight, Pursuit, Stop},
@@ -60,9 +60,19 @@ impl Walker<'_> {
             return Progress::IN_RANGE;
         }
         if in_range && gap.drift == Vec2::ZERO && (solid || !self.seeks_room(target, planner)) {
-            return Progress::IN_RANGE;
+            // Once it has its place and has done making room, every plan is the same until one of the two moves.
+            let claim = self.movement.claim.filter(|claim| claim.looks >= LOOKS);
+            let wake = match claim.map(|claim| claim.offset) {
+                _ if solid => Wake::ON_A_MOVE,
+                Some(Some(_)) => Wake::ON_A_MOVE,
+                Some(None) => {
+                    let steps = CROWDED_RETRY - self.scene.salt(me.seen) % CROWDED_RETRY;
+                    Wake::Watching(self.scene.clock.now + steps * self.scene.clock.length)
+                }
+                None => Wake::NextStep,
+            };
+            return Progress { wake, ..Progress::IN_RANGE };
         }
-
         // Two that run at each other take half the gap each, so they never pass.
         let opposed =
             distance > target.stops_at && !in_range && planner.target_of(target.who.entity) == Some(me.seen.who);
@@ -103,7 +113,7 @@ impl Walker<'_> {
         let slipped_away = !in_range
             && distance <= reach + 2.0 * self.length
             && drift.distance(expected) > reach - stand_off(&self.me, target, self.scene.scale);
-        let (doubled_back, is_steady) = (drift.dot(expected) <= 0.0, drift.distance(expected) <= 0.8 * drift.length());
+        let (doubled_back, is_steady) = (drift.dot(expected) <= 0.0, drift.distance(expected) < 0.8 * drift.length());
         self.movement.feints =
             Feints { drift, is_steady, count: count.saturating_add(slipped_away.into()), doubled_back };
     }
@@ -159,16 +169,25 @@ impl Walker<'_> {
     fn seeks_room(&mut self, target: &Seen, planner: &Planner) -> bool {
         let Some(claim) = &mut self.movement.claim else { return true };
         let (scene, looks) = (self.scene, claim.looks);
-        claim.looks = looks.saturating_add(1);
+        claim.looks = LOOKS.min(looks.saturating_add(1));
         let Some(offset) = claim.offset else {
             let retries = scene.salt(self.me.seen).is_multiple_of(CROWDED_RETRY)
-                && planner.places.has_vacancy(scene, target, |entity| planner.target_of(entity));
+                && planner.shared.places.has_vacancy(scene, target, |entity| planner.target_of(entity));
             return self.movement.claim.take_if(|_| retries).is_some();
         };
+        let is_at_its_place = target.position().distance_squared(self.me.position - offset) <= self.slack * self.slack;
+        // Those who come later to a wide ring go round one that stands on it.
+        let has_room = || {
+            let is_far = self.me.position.distance(target.position()) > 4.0 * self.me.touch(target);
+            is_far && !claim.jostled && !planner.shared.places.is_crowded(scene, &self.me, target)
+        };
+        if is_at_its_place || looks < LOOKS && has_room() {
+            claim.looks = LOOKS;
+            return false;
+        }
         looks < LOOKS
-            && !self.is_at(target.position() + offset)
             && (self.movement.claim.as_mut().is_some_and(|claim| std::mem::take(&mut claim.jostled))
-                || planner.places.is_crowded(scene, &self.me, target))
+                || planner.shared.places.is_crowded(scene, &self.me, target))
     }
 
     /// Chases with no place to go to. Once near, it asks for one if it `may_claim`; until then it keeps to its own side.

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use super::{Plans, idle::GOLDEN_TURN, plan::Mover, walker::Planner};
+use super::{Plans, idle::GOLDEN_TURN, plan::Mover, walker::Shared};
 use crate::{
     index::{Pass, Scene, Senses},
     ops::Units,
@@ -25,7 +25,7 @@ pub(crate) fn form_up(mut units: Units, mut formations: ResMut<Formations>) {
         defs.map(move |(name, _)| Pack { site, name: name.clone() })
     };
     for pack in Vec::from_iter(units.sites().running().flat_map(packs_of)) {
-        let mut members: Vec<_> = units.groups().members_of(&pack).filter_map(|member| units.who(member)).collect();
+        let mut members: Vec<_> = units.groups().members_of(&pack).collect();
         members.retain(|&who| can_keep_a_place(&units, who));
         members.sort();
         give_posts(&members, &mut units, &mut formations);
@@ -73,6 +73,8 @@ fn give_posts(members: &[Who], units: &mut Units, formations: &mut Formations) -
             speed = speed.min(if behind > STRAGGLES * scene.scale { WAITING_PACE * own_speed } else { own_speed });
         }
     }
+    // It may be on a walk, which takes no notice of its followers.
+    units.with(leader, |leader| leader.forget_walk());
     formations.0.insert(leader, Post::Leads(speed));
     Some(())
 }
@@ -106,7 +108,8 @@ pub(crate) fn follow_leaders(
     }
     for who in followers {
         if let Some((unit, mover)) = movers.get_mut(who.entity) {
-            Planner::new(&senses, unit, &places, &fighters, &formations).plan(unit, mover, &mut plans);
+            Shared { senses: &senses, places: &places, fighters: &fighters, formations: &formations }
+                .plan_again(unit, mover, &mut plans);
         }
     }
     formations.0.clear();

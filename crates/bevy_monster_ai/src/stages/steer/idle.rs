@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::{
     Finding,
     walker::{Progress, Walker},
+    walks::Foresight,
 };
 use crate::{
     dice::Purpose,
@@ -18,7 +19,7 @@ use crate::{
 /// A wanderer's pace, against its full speed.
 const STROLL: f32 = 0.5;
 /// How long a wanderer rests between strolls, in milliseconds.
-const REST: (u32, u32) = (2000, 6000);
+pub(super) const REST: (u32, u32) = (2000, 6000);
 /// A summon sets off when its master is this far, and stops at half of it; table units between their bodies.
 const FOLLOW_GAP: f32 = 2.0;
 
@@ -32,13 +33,16 @@ impl Walker<'_> {
 
     /// A move that the game ordered. Where it ends becomes its home.
     pub(super) fn run_errand(&mut self, errand: Vec2) -> Progress {
+        if self.walks_on() {
+            return Progress::new(Pursuit::Waiting, None);
+        }
         let (who, place) = (self.me.seen.who, self.fit(errand));
         self.me.leash = None;
         let mut stop = None;
         if self.has_reached(place) {
             self.report(Arrived { entity: who.entity, position: self.me.position });
         } else {
-            let progress = self.go_to(place);
+            let progress = self.walk_to(place);
             stop = progress.stop;
             if !progress.is_hopeless() {
                 return Progress::new(Pursuit::Waiting, stop);
@@ -52,6 +56,9 @@ impl Walker<'_> {
 
     /// `may_end` is false in the step in which it turned back, so that the game can see that state.
     pub(super) fn go_home(&mut self, may_end: bool) -> Progress {
+        if self.walks_on() {
+            return Progress::ON_THE_WAY;
+        }
         let home = self.fit(self.movement.home);
         if self.is_at(home) {
             return Progress::IDLE;
@@ -63,7 +70,7 @@ impl Walker<'_> {
         // One that was thrown out of its leash may need a way round that leads further out first.
         let inside = |&(centre, track): &(Vec2, f32)| centre.distance(self.from).max(centre.distance(home)) <= track;
         self.me.leash = self.me.leash.filter(inside);
-        let progress = self.go_to(home);
+        let progress = self.walk_to(home);
         if may_end && progress.is_hopeless() {
             self.out.findings.push((self.me.seen.who, Finding::Home(Reason::NoWayHome)));
         }
@@ -104,7 +111,7 @@ impl Walker<'_> {
         let (touch, gap, at) = (self.me.touch(master), FOLLOW_GAP * self.scene.scale, master.position());
         if self.scene.in_range(&self.me, master, touch + gap + self.leeway()) || self.is_crowded_out_of(at) {
             self.stay_in_the_crowd();
-            return Progress::IDLE;
+            return Progress::resting(if self.movement.jam.is_some() { Wake::NextStep } else { Wake::ON_A_MOVE });
         }
         self.me.leash = None;
         let place = self.place_beside(master);
@@ -129,6 +136,9 @@ impl Walker<'_> {
     }
 
     pub(super) fn pass_time(&mut self) -> Progress {
+        if self.walks_on() {
+            return Progress::IDLE;
+        }
         match *self.movement.idle() {
             Idle::Wander(radius) => self.wander(radius),
             Idle::Patrol(_) => Progress::new(Pursuit::None, self.patrol()),
@@ -148,7 +158,7 @@ impl Walker<'_> {
             return Progress::IDLE;
         }
         self.me.leash = None;
-        let progress = self.go_to(home);
+        let progress = self.walk_to(home);
         if progress.is_hopeless() {
             self.movement.home = self.me.position;
         }
@@ -168,8 +178,11 @@ impl Walker<'_> {
             None => return Progress::resting(Wake::At(trail.rests_until)),
         };
         if self.is_at(stroll) || self.movement.is_stuck() {
-            self.movement.trail_mut().rests_until = now + dice.between(REST);
+            let rests_until = now + dice.between(REST);
+            self.movement.trail_mut().rests_until = rests_until;
+            return Progress::resting(Wake::At(rests_until));
         } else if self.stroll_to(stroll, is_new) {
+            self.movement.walk.iter_mut().for_each(|walk| walk.is_a_habit = true);
             return Progress::new(Pursuit::None, self.immobile().and_then(|immobile| immobile.stop));
         }
         Progress::IDLE
@@ -177,11 +190,12 @@ impl Walker<'_> {
 
     /// Ambles towards a point, and says whether the way is free: all of it for a new one, and after that the next leg.
     pub(super) fn stroll_to(&mut self, point: Vec2, is_new: bool) -> bool {
-        let checked = if is_new { point } else { self.from.move_towards(point, self.length * STROLL) };
+        let is_checked_whole = is_new || matches!(self.foresight, Foresight::WholeWay { .. });
+        let checked = if is_checked_whole { point } else { self.from.move_towards(point, self.length * STROLL) };
         let is_free = self.leash_holds(point) && self.scene.can_walk(self.from, checked, self.me.kind);
         if is_free {
             self.length *= STROLL;
-            self.go_straight(point);
+            self.set_out(point, false);
             let goes_on = !self.movement.was_blocked;
             self.movement.trail_mut().stroll = goes_on.then_some(point);
         }
@@ -204,7 +218,8 @@ impl Walker<'_> {
         if self.has_reached(next) {
             next = point(self, 1).filter(|&next| !self.is_at(next))?;
         }
-        let stop = self.go_to(next).stop;
+        let stop = self.walk_the_round(next).stop;
+        self.movement.walk.iter_mut().for_each(|walk| (walk.carries_home, walk.is_a_habit) = (true, true));
         if stop == Some(Stop::Unreachable) {
             point(self, 1);
         }

@@ -11,23 +11,31 @@ mod range;
 mod search;
 mod shelter;
 mod walker;
+mod walks;
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, system::SystemChangeTick};
 use glam::Vec2;
 use monster_nav::Trip;
 
-use self::{crowd::Wish, places::FullRings, plan::Mover, walker::Planner};
+use self::{
+    crowd::Wish,
+    places::{FullRings, Rival},
+    plan::Mover,
+    walker::{Planner, Shared},
+};
 pub(crate) use self::{
     crowd::{keep_apart, place_bodies},
     formation::{follow_leaders, form_up},
+    walks::keep_habit,
 };
 use crate::{
-    index::{Duty, Maps, Output, Pass, Roster, Senses},
+    glide::OwnWrites,
+    index::{Actor, Agenda, Duty, Maps, Output, Pass, Roster, Senses, Wake},
     ops::Units,
     reason::Reason,
-    scratch::{Formations, Report},
+    scratch::{Formations, Report, StepProgress},
     settings::MonsterAiSettings,
-    unit::{BattleMove, CombatState, UnitId, Who},
+    unit::{BattleMove, CombatState, Pursuit, UnitId, Who},
     zone::{MonsterAiClock, PerSite, Places, Routes, Sites},
 };
 
@@ -59,6 +67,20 @@ pub(crate) struct Plans {
     findings: Vec<(Who, Finding)>,
     /// Of the legs that have yet to be fitted between solid bodies. `None` takes an earlier one back.
     wishes: Vec<(Who, Option<Wish>)>,
+    /// The units that have been given a leg.
+    set_out: Vec<UnitId>,
+    /// Those whose chase does not go well.
+    off_track: Vec<UnitId>,
+    /// Those that are settled no more, or have a new home.
+    unsettled: Vec<UnitId>,
+}
+
+impl Plans {
+    fn wake_those_concerned(&mut self, agenda: &mut Agenda) {
+        self.set_out.drain(..).for_each(|id| agenda.wake(id, [Duty::Sense]));
+        self.off_track.drain(..).for_each(|id| agenda.wake(id, Duty::CHASE));
+        self.unsettled.drain(..).for_each(|id| agenda.wake_watcher(id.row(), [Duty::Timers, Duty::Targets]));
+    }
 }
 
 impl Output for Plans {
@@ -66,6 +88,9 @@ impl Output for Plans {
         self.asks.extend(other.asks);
         self.findings.extend(other.findings);
         self.wishes.extend(other.wishes);
+        self.set_out.extend(other.set_out);
+        self.off_track.extend(other.off_track);
+        self.unsettled.extend(other.unsettled);
     }
 
     fn sort(&mut self) {
@@ -81,26 +106,55 @@ pub(crate) fn plan_legs(
     fighters: Query<&'static CombatState>,
     formations: Res<Formations>,
     mut places: ResMut<Places>,
+    mut progress: ResMut<StepProgress>,
+    mut own_writes: ResMut<OwnWrites>,
+    ticks: SystemChangeTick,
 ) -> Plans {
-    let mut plans: Plans = movers.run(Duty::Steer, |unit, mover, plans| {
-        Planner { first: true, ..Planner::new(&senses, unit, &places, &fighters, &formations) }.plan(unit, mover, plans)
-    });
+    (progress.has_skipped_steering, own_writes.plans) = (false, ticks.this_run());
+    let shared = &Shared { senses: &senses, places: &places, fighters: &fighters, formations: &formations };
+    let mut plans: Plans = movers.run(
+        &senses,
+        Duty::Steer,
+        #[inline(always)]
+        |scene, unit, mover, plans| Planner { scene, first: true, shared }.plan(unit, mover, plans),
+    );
 
     // Places are given out one at a time, and those who asked then plan again.
     places.forget_the_gone(&senses);
     let mut full = FullRings::default();
     let claimants: Vec<_> = plans.asks.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(..))).collect();
-    for (who, ask) in claimants {
-        let Ask::Place(target, range) = ask else { continue };
-        let scene = senses.scene_of(who);
-        let claim = places.claim(&scene, who, target, range, &mut full, |entity| {
-            movers.get(entity).map(|(unit, (movement, combat, ..))| (unit, movement, combat))
-        });
-        if let Some((unit, mut mover)) = movers.get_mut(who.entity) {
-            mover.0.bypass_change_detection().claim = claim;
-            Planner::new(&senses, unit, &places, &fighters, &formations).plan(unit, mover, &mut plans);
-        }
+    if claimants.is_empty() {
+        return plans;
     }
+    movers.lend(|movers, _| {
+        for (who, ask) in claimants {
+            let (Ask::Place(target, range), scene) = (ask, senses.scene_of(who)) else { continue };
+            let Some((unit, (movement, ..))) = movers.get(who) else { continue };
+            let (unit, leash) = (unit.clone(), scene.actor(unit, &movement).and_then(|me| me.leash));
+            let claim = scene.standing(&unit).zip(scene.roster.present(target.id)).map(|(me, target)| {
+                places.claim(
+                    &scene,
+                    &Actor { range, leash, ..me },
+                    target,
+                    &mut full,
+                    #[inline(always)]
+                    |other| {
+                        let (_, (movement, combat, ..)) = movers.get(other)?;
+                        Some(Rival {
+                            target: combat.target,
+                            place: movement.claim.and_then(|claim| claim.offset),
+                            leaves_for: movement.leg_end(),
+                        })
+                    },
+                )
+            });
+            if let Some((unit, mut mover)) = movers.get(who) {
+                mover.0.bypass_change_detection().claim = claim;
+                Shared { senses: &senses, places: &places, fighters: &fighters, formations: &formations }
+                    .plan_again(unit, mover, &mut plans);
+            }
+        }
+    });
     plans
 }
 
@@ -160,7 +214,8 @@ pub(crate) fn follow_new_routes(
 ) -> Plans {
     for who in answered {
         if let Some((unit, mover)) = movers.get_mut(who.entity) {
-            Planner::new(&senses, unit, &places, &fighters, &formations).plan(unit, mover, &mut plans);
+            Shared { senses: &senses, places: &places, fighters: &fighters, formations: &formations }
+                .plan_again(unit, mover, &mut plans);
         }
     }
     plans
@@ -186,4 +241,26 @@ pub(crate) fn apply_findings(In(findings): In<Vec<(Who, Finding)>>, mut units: U
             Finding::CatchUp(place) => units.with(who, |unit| unit.catch_up(place)),
         }
     }
+}
+
+/// A fighter rests from its timers and from choosing a target only while its chase goes well.
+fn wake_if_off_track(id: UnitId, moves: &BattleMove, agenda: &mut Agenda) {
+    if moves.pursuit != Pursuit::Reachable {
+        agenda.wake(id, Duty::CHASE);
+    } else if moves.waits() {
+        agenda.wake(id, [Duty::Timers]);
+    }
+}
+
+/// For when the game has turned this stage off. Nobody is then to walk on, or to go on pursuing.
+pub(crate) fn drop_plans(clock: Res<MonsterAiClock>, mut units: Pass<&mut BattleMove>) {
+    units.agenda.wake_everyone();
+    units.each(Duty::Steer, |_, mut movement, _| {
+        movement.bypass_change_detection().unsettle(&clock);
+        if movement.walk.is_some() {
+            let here = movement.position;
+            movement.end_leg(here);
+        }
+        Wake::NextStep
+    });
 }

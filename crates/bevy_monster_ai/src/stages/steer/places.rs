@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use crate::{
     index::{Actor, Scene, Seen, Senses},
     tables::MonsterDef,
-    unit::{BattleMove, Claim, CombatState, Unit, UnitId, Who},
+    unit::{Claim, UnitId, Who},
     zone::{Holder, Places},
 };
 
@@ -27,6 +27,13 @@ pub(super) fn stand_off(me: &Actor, target: &Seen, scale: f32) -> f32 {
 /// By target, the radius and stand-off of the last attacker in this step that found no place. The rest of a crowd is
 /// then told at once.
 pub(super) type FullRings = HashMap<UnitId, (f32, f32)>;
+
+/// What a claim needs to know of another unit.
+pub(super) struct Rival {
+    pub target: Option<Who>,
+    pub place: Option<Vec2>,
+    pub leaves_for: Option<Vec2>,
+}
 
 impl Places {
     fn holders(&self, target: &Seen) -> &[Holder] {
@@ -54,34 +61,29 @@ impl Places {
     }
 
     /// Takes the free place nearest to the attacker's own bearing that it can walk straight to.
-    pub(super) fn claim<'a>(
+    pub(super) fn claim(
         &mut self,
-        scene: &Scene<'a>,
-        who: Who,
-        target: Who,
-        range: f32,
+        scene: &Scene,
+        me: &Actor,
+        target: &Seen,
         full_rings: &mut FullRings,
-        mover: impl Fn(Entity) -> Option<(&'a Unit, &'a BattleMove, &'a CombatState)>,
-    ) -> Option<Claim> {
-        let (unit, movement, _) = mover(who.entity)?;
-        let (me, target) = (Actor { range, ..scene.actor(unit, movement)? }, scene.roster.present(target.id)?);
-        let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(&me, target, scene.scale));
+        mut rival: impl FnMut(Who) -> Option<Rival>,
+    ) -> Claim {
+        let who = me.seen.who;
+        let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(me, target, scene.scale));
         let holders = self.0.entry(target.who.id).or_default();
         let mut claim = Claim { offset: None, looks: 0, jostled: false };
         if full_rings.get(&target.who.id) == Some(&(radius, stand_off)) {
-            return Some(claim);
+            return claim;
         }
         holders.retain(|holder| {
-            mover(holder.who.entity).is_some_and(|(_, movement, combat)| {
-                combat.target == Some(target.who)
-                    && movement.claim.is_some_and(|claim| claim.offset == Some(holder.offset))
-            })
+            rival(holder.who)
+                .is_some_and(|rival| (rival.target, rival.place) == (Some(target.who), Some(holder.offset)))
         });
-
         let is_open = |place: Vec2| {
             me.leash.is_none_or(|(home, track)| home.distance(place) <= track)
                 && scene.can_walk(me.position, place, me.kind)
-                && scene.has_a_line(&me, place, target)
+                && scene.has_a_line(me, place, target)
         };
 
         let (bearing, distance) = (me.position - at).normalize_and_length();
@@ -91,25 +93,22 @@ impl Places {
         // One that shoots from nearer than that first looks for room no further off than it must be.
         let nearest =
             if stand_off > 4.0 * radius { distance.max(1.01 * me.touch(target)).min(ring_radius) } else { ring_radius };
-        let mut bodies: SmallVec<[_; 16]> = holders.iter().map(|holder| (holder.offset, holder.radius)).collect();
+        let mut bodies: SmallVec<[_; 32]> = holders.iter().map(|holder| (holder.offset, holder.radius)).collect();
         // Round a target that stands still, others may be at rest too: off their places, or fighting someone else.
         if target.is_still() {
             let range = ring_radius + radius + scene.roster.widest_near(at, ring_radius + radius);
-            scene.roster.sample(
-                scene.enemies_of(&me) | me.seen.allies(),
-                at,
-                range,
-                scene.salt(me.seen),
-                |other, _| {
-                    if other.is_still() && other.who != who && other.who != target.who {
-                        let leaves_for = mover(other.who.entity).and_then(|(_, movement, _)| movement.leg_end());
-                        let body = leaves_for.unwrap_or(other.position());
-                        claim.jostled |= body.distance(me.position) < 0.99 * me.touch(other);
-                        bodies.push((body - at, other.radius));
-                    }
-                },
-            );
+            scene.roster.sample(scene.enemies_of(me) | me.seen.allies(), at, range, scene.salt(me.seen), |other, _| {
+                if other.is_still() && other.who != who && other.who != target.who {
+                    let leaves_for = rival(other.who).and_then(|rival| rival.leaves_for);
+                    let body = leaves_for.unwrap_or(other.position());
+                    claim.jostled |= body.distance(me.position) < 0.99 * me.touch(other);
+                    bodies.push((body - at, other.radius));
+                }
+            });
         }
+        // Most are nowhere near the rings.
+        bodies
+            .retain(|(body, size)| (nearest - radius - *size..=ring_radius + radius + *size).contains(&body.length()));
         let clear = |offset: &Vec2| {
             bodies.iter().all(|(body, size)| body.distance_squared(*offset) >= (radius + size) * (radius + size))
         };
@@ -122,7 +121,7 @@ impl Places {
             None if full && ring_radius == stand_off => _ = full_rings.insert(target.who.id, (radius, stand_off)),
             None => {}
         }
-        Some(claim)
+        claim
     }
 }
 

@@ -7,7 +7,8 @@ use super::{
     Ask, Finding, Plans,
     crowd::{Intent, Wish},
     range::fighting_range,
-    walker::{Planner, Progress, Walker},
+    walker::{Planner, Progress, Shared, Walker},
+    walks::Foresight,
 };
 use crate::{
     events::Halted,
@@ -16,7 +17,7 @@ use crate::{
     tables::{Idle, Status},
     unit::{
         Attacks, Awareness, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pursuit, RuleMemory,
-        Stop, Summon, Unit, Who,
+        Shape, Stop, Summon, Unit, Walk, Who,
     },
 };
 
@@ -31,7 +32,6 @@ pub(super) type Mover = (
 );
 
 /// What a plan reads of a unit.
-#[derive(Clone, Copy)]
 struct Parts<'a> {
     unit: &'a Unit,
     combat: &'a CombatState,
@@ -45,26 +45,36 @@ struct Parts<'a> {
     physics: bool,
 }
 
+impl Shared<'_> {
+    /// A unit's plan, after the first of the step.
+    pub(super) fn plan_again(&self, unit: &Unit, mover: QueryItem<Mover>, out: &mut Plans) {
+        Planner { scene: &self.senses.scene(unit.site), shared: self, first: false }.plan(unit, mover, out);
+    }
+}
+
 impl Planner<'_> {
     pub(super) fn plan(&self, unit: &Unit, mover: QueryItem<Mover>, out: &mut Plans) -> Wake {
-        let (scene, (mut movement, combat, attrs, attacks, memory, summon, physics)) = (&self.scene, mover);
+        let (scene, (mut movement, combat, attrs, attacks, memory, summon, physics)) = (self.scene, mover);
         let master = summon.and_then(|summon| scene.roster.present(summon.master.id));
-        let post = self.formations.0.get(&unit.who).copied();
+        let formations = &self.shared.formations.0;
+        let post = if formations.is_empty() { None } else { formations.get(&unit.who).copied() };
         if let Some(Post::Follows { .. }) = post {
             return Wake::NextStep;
         }
-        let parts = Parts { unit, combat, attrs, attacks, memory, master, post, physics };
+        let parts = &Parts { unit, combat, attrs, attacks, memory, master, post, physics };
         let driven = scene.roster.zone.is_driven(unit.who.id);
         let target = combat.target.filter(|_| driven).and_then(|target| scene.roster.present(target.id));
 
         let moves = movement.bypass_change_detection();
-        let public = |moves: &BattleMove| (moves.home, moves.route().count(), moves.lane().map(|lane| lane.moving));
+        let public = |moves: &BattleMove| (moves.home, moves.corners_left(), moves.lane().map(|lane| lane.moving));
         let (mut changed, before, heading) = (moves.has_leg(), public(moves), moves.heading);
+        let (was_settled, waits_for_a_master) = (moves.unsettle(scene.clock), summon.is_some() && master.is_none());
+        let old_walk = moves.walk.take().map(|walk| (walk, moves.shape));
         moves.clear_leg();
         let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
         carry_home(driven, summon.is_some(), moves, parts);
         let progress = if driven || moves.errand().is_some() {
-            self.walk(moves, parts, target, out)
+            self.walk(moves, parts, old_walk, target, out)
         } else {
             Progress::resting(Wake::Never)
         };
@@ -77,23 +87,51 @@ impl Planner<'_> {
             if !(moves.has_leg() && self.keeps_apart(moves, parts)) {
                 changed |= show(unit.who, moves, progress.stop, faced(attacks, target), out);
             }
-            if matches!(progress.pursuit, Pursuit::Reachable | Pursuit::Waiting)
+            if combat.in_combat
+                && matches!(progress.pursuit, Pursuit::Reachable | Pursuit::Waiting)
                 && scene.settings.pursuit_holds_combat
                 && !attacks.pauses_timers(attrs)
             {
-                moves.pursued_at = scene.clock.now;
+                moves.is_settled = progress.wake != Wake::NextStep && target.is_some() && !waits_for_a_master;
+                moves.pursued_at = if moves.is_settled { 0 } else { scene.clock.now };
             }
         }
+        if moves.has_leg() {
+            out.set_out.push(unit.who.id);
+        }
+        let holds_combat = moves.is_settled || moves.pursued_at == scene.clock.now;
+        let is_off_track = target.is_some()
+            && (moves.pursuit != Pursuit::Reachable
+                || moves.waits() && !(moves.has_leg() && self.keeps_apart(moves, parts))
+                || !holds_combat);
+        if is_off_track {
+            out.off_track.push(unit.who.id);
+        } else if was_settled && !moves.is_settled || moves.home != before.0 {
+            out.unsettled.push(unit.who.id);
+        }
+        let wake = match progress.wake {
+            _ if waits_for_a_master || target.is_some() && !moves.is_settled => Wake::NextStep,
+            // A summon's home goes with its master.
+            wake if summon.is_some() => wake.min(Wake::ON_A_MOVE),
+            wake => wake,
+        };
         if changed {
             movement.set_changed();
         }
-        // A summon's home goes with its master.
-        progress.wake.min(Wake::next_step_if(summon.is_some()))
+        wake
     }
 
     /// Plans the leg of a unit that the AI drives, or that the game has sent somewhere.
-    fn walk(&self, moves: &mut BattleMove, parts: Parts, target: Option<&Seen>, out: &mut Plans) -> Progress {
-        let (scene, Parts { unit, combat, attrs, attacks, physics, .. }) = (&self.scene, parts);
+    #[inline(always)]
+    fn walk(
+        &self,
+        moves: &mut BattleMove,
+        parts: &Parts,
+        old_walk: Option<(Walk, Shape)>,
+        target: Option<&Seen>,
+        out: &mut Plans,
+    ) -> Progress {
+        let (scene, &Parts { unit, combat, attrs, attacks, physics, .. }) = (self.scene, parts);
         let Some(me) = scene.actor(unit, moves).filter(|_| combat.state != LifeState::Reborn) else {
             return Progress::resting(Wake::Never);
         };
@@ -103,13 +141,30 @@ impl Planner<'_> {
         let steps = steps_per_leg(me.position, length);
         let mut walker = Walker::new(scene, me, moves, length * steps as f32, physics, out);
         walker.in_combat = combat.in_combat;
-        let (progress, intent) = self.choose_way(&mut walker, parts, target, steps);
         let forced_stop =
             if is_immobile { Some(Stop::Immobile) } else { attacks.is_busy(scene.clock.now).then_some(Stop::Busy) };
+        let is_left_alone = !combat.in_combat
+            && !me.marches
+            && !physics
+            && parts.post.is_none()
+            && parts.master.is_none()
+            && walker.movement.jam.is_none();
+        if is_left_alone && forced_stop.is_none() && steps == 1 && length > 0.0 {
+            walker.foresight = match old_walk.filter(|(walk, _)| walk.full_stride == length) {
+                Some((walk, shape)) => Foresight::Continues(walk, shape),
+                None => Foresight::WholeWay { has_a_new_route: !self.first },
+            };
+        }
+        let (progress, intent) = self.choose_way(&mut walker, parts, target, steps);
         let progress = walker.finish(progress, target, forced_stop);
         let (heads_for, stride, leash) = (walker.heads_for, walker.length, walker.me.leash);
-        if !scene.clock.step().get().is_multiple_of(steps) {
+        if steps > 1 && !scene.clock.step().get().is_multiple_of(steps) {
             moves.clear_leg();
+        }
+        if let Some(walk) = &mut moves.walk {
+            (walk.full_stride, walk.carries_home) = (length, walk.carries_home || !me.seen.driven);
+
+            return Progress { wake: Wake::Never, ..progress };
         }
         if moves.has_leg() && self.keeps_apart(moves, parts) {
             let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who.id));
@@ -126,8 +181,8 @@ impl Planner<'_> {
     }
 
     /// Sends the walker after the first of these that applies. A leg lasts for `steps` steps.
-    fn choose_way(&self, walker: &mut Walker, parts: Parts, target: Option<&Seen>, steps: u64) -> (Progress, Intent) {
-        let (scene, Parts { unit, combat, attrs, attacks, memory, master, post, .. }) = (&self.scene, parts);
+    fn choose_way(&self, walker: &mut Walker, parts: &Parts, target: Option<&Seen>, steps: u64) -> (Progress, Intent) {
+        let (scene, &Parts { unit, combat, attrs, attacks, memory, master, post, .. }) = (self.scene, parts);
         let mut intent = Intent::Other;
         let progress = if attrs.is_helpless() && !attrs.has_status(Status::Stun) && combat.state != LifeState::Back {
             walker.lose_its_head(attrs, target)
@@ -146,15 +201,17 @@ impl Planner<'_> {
             let keep_distance = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance);
             walker.me.range = fighting_range(scene, unit, combat, attrs, memory, attacks);
             intent = Intent::Chase(target.who.id, walker.me.reach(target));
-            walker.chase(target, keep_distance, self)
-        } else if let Some(progress) = walker.take_shelter(self.fields, attrs, master) {
+            let progress = walker.chase(target, keep_distance, self);
+            // The range that it keeps with a skill changes with time.
+            if keep_distance > unit.kind.range { Progress { wake: Wake::NextStep, ..progress } } else { progress }
+        } else if let Some(progress) = walker.take_shelter(&self.shared.senses.fields, attrs, master) {
             progress
         } else if let Some(search) = &combat.search {
             walker.search(search)
         } else if let Some(master) = master {
             walker.follow(master)
         } else if combat.in_combat {
-            Progress::IDLE
+            Progress::resting(Wake::Never)
         } else if walker.movement.has_strayed() {
             walker.come_back()
         } else if let Some(Post::HeadsFor(place)) = post {
@@ -168,9 +225,10 @@ impl Planner<'_> {
         (progress, intent)
     }
 
-    /// Whether its leg has yet to be fitted between solid bodies. A marcher keeps to its lane, and physics has its own ways.
-    fn keeps_apart(&self, moves: &BattleMove, parts: Parts) -> bool {
-        self.scene.settings.solid && !parts.physics && moves.lane().is_none()
+    /// Whether its leg has yet to be fitted between solid bodies. A marcher keeps to its lane, physics has its own
+    /// ways, and the crowd finds those on a walk by itself.
+    fn keeps_apart(&self, moves: &BattleMove, parts: &Parts) -> bool {
+        self.scene.settings.solid && !parts.physics && moves.lane().is_none() && moves.walk.is_none()
     }
 }
 
@@ -178,7 +236,11 @@ impl Planner<'_> {
 /// this many steps, and walks it in one.
 fn steps_per_leg(position: Vec2, length: f32) -> u64 {
     let shortest = 8.0 * f32::EPSILON * position.abs().max_element();
-    if length > 0.0 && length < shortest { (shortest / length) as u64 } else { 1 }
+    if length > 0.0 && length < shortest {
+        std::hint::cold_path();
+        return (shortest / length) as u64;
+    }
+    1
 }
 
 /// Those with no fixed post carry their home along.
@@ -186,7 +248,7 @@ fn carry_home(
     driven: bool,
     is_a_summon: bool,
     moves: &mut BattleMove,
-    Parts { unit, combat, master, post, .. }: Parts,
+    &Parts { unit, combat, master, post, .. }: &Parts,
 ) {
     let patrols = (post.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
         && combat.awareness == Awareness::Unaware

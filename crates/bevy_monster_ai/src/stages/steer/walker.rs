@@ -6,12 +6,12 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use monster_nav::{Grid, Trip, steer};
 
-use super::{Ask, Finding, Plans};
+use super::{Ask, Finding, Plans, walks::Foresight};
 use crate::{
     index::{Actor, Scene, Seen, Senses, Wake, is_within_leash},
     scratch::{Formations, Report},
-    unit::{BattleMove, CombatState, Pursuit, Stop, Unit, Who},
-    zone::{GroundFields, Millis, Places},
+    unit::{BattleMove, CombatState, Pursuit, Stop, Who},
+    zone::{Millis, Places},
 };
 
 /// How long a failed search is believed while the goal and the map stay as they are.
@@ -60,31 +60,24 @@ impl Progress {
 }
 
 /// What all plans of a step share.
-pub(super) struct Planner<'a> {
-    pub scene: Scene<'a>,
-    pub fields: &'a GroundFields,
+pub(super) struct Shared<'a> {
+    pub senses: &'a Senses<'a, 'a>,
     pub places: &'a Places,
     pub fighters: &'a Query<'a, 'a, &'static CombatState>,
     pub formations: &'a Formations,
+}
+
+pub(super) struct Planner<'a> {
+    pub scene: &'a Scene<'a>,
+    pub shared: &'a Shared<'a>,
     /// Whether these are the first plans of the step. Only those may ask for a place.
     pub first: bool,
 }
 
-impl<'a> Planner<'a> {
-    /// For a unit's plan, after the first of the step.
-    pub(super) fn new(
-        senses: &'a Senses,
-        unit: &Unit,
-        places: &'a Places,
-        fighters: &'a Query<'a, 'a, &'static CombatState>,
-        formations: &'a Formations,
-    ) -> Self {
-        Self { scene: senses.scene(unit.site), fields: &senses.fields, places, fighters, formations, first: false }
-    }
-
+impl Planner<'_> {
     /// Whom an entity fights.
     pub(super) fn target_of(&self, entity: Entity) -> Option<Who> {
-        self.fighters.get(entity).ok()?.target
+        self.shared.fighters.get(entity).ok()?.target
     }
 }
 
@@ -108,7 +101,8 @@ pub(super) struct Walker<'a> {
     is_crowded_out: bool,
     physics: bool,
     /// Whether this plan keeps its route.
-    routed: bool,
+    pub routed: bool,
+    pub foresight: Foresight,
 }
 
 impl<'a> Walker<'a> {
@@ -136,6 +130,7 @@ impl<'a> Walker<'a> {
             is_crowded_out: false,
             physics,
             routed: false,
+            foresight: Foresight::OneLeg,
         }
     }
 
@@ -160,23 +155,27 @@ impl<'a> Walker<'a> {
             return false;
         }
         let (has_stopped, mut is_taken, mut filled) = (self.leeway() > 0.0, false, 0.0);
-        roster.within(
-            roster.zone.factions(),
-            place,
-            gap.max(me.kind.radius + roster.widest_near(place, me.kind.radius)),
-            |other, distance_squared| {
-                // It does not stop for one that is only passing over the place.
-                let is_on_it = distance_squared.sqrt() < 0.99 * me.touch(other) && (has_stopped || other.is_still());
-                if other.who != me.seen.who && (is_on_it || distance_squared <= gap * gap) {
-                    // Sums of whole numbers do not depend on their order.
-                    (is_taken, filled) =
-                        (is_taken || is_on_it, filled + f64::from(other.radius / self.scene.hair).powi(2).round());
-                }
-                ControlFlow::Continue(())
-            },
-        );
+        // It does not stop for one that is only passing over the place.
+        let is_on_it = |other: &Seen, distance_squared: f32| {
+            distance_squared.sqrt() < 0.99 * me.touch(other) && (has_stopped || other.is_still())
+        };
+        let (everyone, touch) = (roster.zone.factions(), me.kind.radius + roster.widest_near(place, me.kind.radius));
+        roster.within(everyone, place, touch, |other, distance_squared| {
+            is_taken = other.who != me.seen.who && is_on_it(other, distance_squared);
+            if is_taken { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        if !is_taken {
+            return false;
+        }
+        roster.within(everyone, place, gap.max(touch), |other, distance_squared| {
+            if other.who != me.seen.who && (distance_squared <= gap * gap || is_on_it(other, distance_squared)) {
+                // Sums of whole numbers do not depend on their order.
+                filled += f64::from(other.radius / self.scene.hair).powi(2).round();
+            }
+            ControlFlow::Continue(())
+        });
         let gap = (gap - self.leeway()).max(0.0);
-        let is_full = is_taken && filled >= FULL * f64::from(gap / self.scene.hair).powi(2);
+        let is_full = filled >= FULL * f64::from(gap / self.scene.hair).powi(2);
         if is_full {
             self.stay_in_the_crowd();
         }

@@ -9,8 +9,6 @@ mod room;
 mod walk;
 mod way;
 
-use std::hint::black_box;
-
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
@@ -18,14 +16,14 @@ use self::{obstacles::Obstacles, queue::Wait, room::Suspects, way::Leg};
 use super::{
     Plans,
     plan::{Mover, show},
+    wake_if_off_track,
 };
 use crate::{
-    index::{Bodies, Disc, Duty, Pass, Roster, Scene, Seen, Senses, Wake},
-    unit::{BattleMove, Jam, Pursuit, Stop, UnitId, Who},
+    index::{Bodies, Disc, Duty, Pass, Roster, Scene, Senses, Wake},
+    settings::MonsterAiSettings,
+    unit::{BattleMove, Jam, Pursuit, Stop, Unit, UnitId, Walk, Who},
     zone::SiteId,
 };
-
-const FETCHED_AT_ONCE: usize = 16;
 
 /// What a plan that has given a unit a leg adds to it.
 #[derive(Clone, Copy)]
@@ -49,6 +47,23 @@ pub(super) struct Wish {
 }
 
 impl Wish {
+    fn of_a_walk(walk: Walk, unit: &Unit, movement: &BattleMove, settings: &MonsterAiSettings) -> Self {
+        let (from, heads_for) = (movement.position, walk.corner);
+        let is_leashed = settings.leash && !walk.carries_home && movement.errand().is_none();
+        Self {
+            from,
+            straight_to: movement.leg_end().filter(|_| movement.leg().len() == 1),
+            jam: None,
+            heads_for,
+            way: (heads_for - from).normalize_or_zero(),
+            stride: walk.stride,
+            leash: is_leashed.then_some((movement.home, unit.kind.track)),
+            intent: Intent::Other,
+            stop: None,
+            faces: None,
+        }
+    }
+
     /// Whether two walk against each other. Two chasers of one target never do for long.
     fn opposes(&self, other: &Self) -> bool {
         let are_rivals =
@@ -111,56 +126,64 @@ pub(crate) fn place_bodies(
     In(mut plans): In<Plans>,
     senses: Senses,
     mut bodies: ResMut<Bodies>,
-    mut units: Pass<()>,
-) -> (Plans, Walkers, Vec<(Who, ())>) {
+    mut units: Pass<&BattleMove>,
+) -> (Plans, Walkers, Vec<Who>) {
     let (roster, settings) = (&*senses.roster, &senses.settings);
+    plans.wake_those_concerned(&mut units.agenda);
     if !settings.solid {
         return (plans, Walkers::default(), Vec::new());
     }
-    let walkers = Walkers::new(std::mem::take(&mut plans.wishes));
-    let disc = |id| roster.present(id).map(|seen| Disc { id, at: seen.position(), radius: seen.radius });
-    let mut changed = units.run(Duty::Room, |unit, (), changed: &mut Vec<_>| {
-        // Most have ended their last leg where it was to end, and are about to take their turn.
-        if walkers.turn(unit.who.id).is_none() || !disc(unit.who.id).is_some_and(|disc| bodies.has(unit.site, disc)) {
-            changed.push((unit.who, ()));
+
+    units.each(Duty::Sense, |unit, movement, _| {
+        plans.wishes.extend(
+            movement
+                .walk
+                .filter(|_| movement.has_leg())
+                .map(|walk| (unit.who, Some(Wish::of_a_walk(walk, unit, movement, settings)))),
+        );
+        Wake::NextStep
+    });
+    let (walkers, mut changed) = (Walkers::new(std::mem::take(&mut plans.wishes)), Vec::new());
+    units.each(Duty::Room, |unit, _, _| {
+        let id = unit.who.id;
+        match roster.present(id).map(|seen| Disc { id, at: seen.position(), radius: seen.radius }) {
+            // Most have ended their last leg where it was to end.
+            Some(disc) if bodies.has(unit.site, disc) => {}
+            Some(disc) => bodies.put(unit.site, disc),
+            None => bodies.remove(id.row()),
+        }
+        if walkers.turn(id).is_none() && !senses.sites.is_still(unit.site) {
+            changed.push(unit.who);
         }
         Wake::Never
     });
-    for &(Who { id, .. }, ()) in &changed {
-        match disc(id) {
-            Some(disc) => bodies.put(roster.site_of(id), disc),
-            None => bodies.remove(id.row()),
-        }
-    }
     bodies.forget_the_gone(roster);
-    changed.retain(|(who, ())| walkers.turn(who.id).is_none() && !senses.sites.is_still(roster.site_of(who.id)));
     (plans, walkers, changed)
 }
 
 pub(crate) fn keep_apart(
-    In((mut plans, mut walkers, changed)): In<(Plans, Walkers, Vec<(Who, ())>)>,
+    In((mut plans, mut walkers, changed)): In<(Plans, Walkers, Vec<Who>)>,
     senses: Senses,
     mut bodies: ResMut<Bodies>,
-    mut passes: ParamSet<(Pass<Mover>, Pass<&mut BattleMove>)>,
+    mut passes: ParamSet<(Pass<Mover>, Pass<&'static mut BattleMove>)>,
 ) -> Plans {
     if !senses.settings.solid {
         return plans;
     }
     let order = walkers.front_first(&senses.roster);
     let mut crowd = Crowd::new(&senses, &mut bodies, &mut walkers, passes.p0());
-    for batch in order.chunks(FETCHED_AT_ONCE) {
-        batch.iter().for_each(|&id| crowd.fetch(id));
-        for &id in batch {
+    for id in order {
+        if crowd.scene.roster.site != senses.roster.site_of(id) {
             crowd.scene = senses.scene(senses.roster.site_of(id));
-            crowd.decide(id, 0);
         }
+        crowd.decide(id, 0);
     }
-    for (who, ()) in changed {
+    for who in changed {
         crowd.look_for_overlaps(who.id);
     }
     let crowded = crowd.crowded_bodies();
 
-    plans.findings.extend(walkers.set_legs(&senses.roster, passes.p1()).findings);
+    walkers.set_legs(&senses.roster, passes.p1(), &mut plans);
 
     let mut crowd = Crowd::new(&senses, &mut bodies, &mut walkers, passes.p0());
     for body in crowded {
@@ -175,14 +198,6 @@ impl<'a, 'w, 's> Crowd<'a, 'w, 's> {
         let (suspects, rivals) = Default::default();
         Self { scene: senses.scene(SiteId::MAIN), bodies, movers, walkers, suspects, rivals }
     }
-
-    /// Reads a walker's data ahead of its turn, for the reason that a [`Pass`] does. It changes no result.
-    fn fetch(&self, id: UnitId) {
-        let (zone, verdict) =
-            (self.scene.roster.zone, self.walkers.place(id).map(|(place, _)| &self.walkers.verdicts[place]));
-        black_box((self.walkers.wish(id).copied(), zone.present(id).map(Seen::position)));
-        black_box((self.bodies.get(id).is_some(), verdict.map(|it| (it.instead.is_some(), it.jam.is_some()))));
-    }
 }
 
 impl Walkers {
@@ -196,28 +211,42 @@ impl Walkers {
         Self { verdicts: vec![Verdict::default(); wishes.len()], wishes, turns, obstacles: Obstacles::default() }
     }
 
-    /// Chasers by target, the nearest first. Few then find one in their way that has yet to go.
+    /// The chasers come last, by target and the nearest first. Few then find one in their way that has yet to go.
     fn front_first(&self, roster: &Roster) -> Vec<UnitId> {
-        let rank = |(who, wish): &(Who, Option<Wish>)| {
-            let wish = wish.as_ref()?;
+        let (mut order, mut chasers) = (Vec::with_capacity(self.wishes.len()), Vec::new());
+        for (who, wish) in self.wishes.iter().filter_map(|(who, wish)| Some((who, wish.as_ref()?))) {
             let target = if let Intent::Chase(target, _) = wish.intent { roster.get(target) } else { None };
-            let distance = target.map_or(0, |target| target.position().distance_squared(wish.from).to_bits());
-            // An id has 42 bits at most, and the highest 22 of a distance are enough.
-            Some((target.map_or(0, |target| target.who.id.get()) << 22 | u64::from(distance >> 10), who.id))
-        };
-        let mut order: Vec<_> = self.wishes.iter().filter_map(rank).collect();
-        order.sort_unstable();
-        order.into_iter().map(|(_, id)| id).collect()
+            match target.map(|target| (target.who.id.get(), target.position().distance_squared(wish.from).to_bits())) {
+                // An id has 42 bits at most, and the highest 22 of a distance are enough.
+                Some((target, distance)) => chasers.push((target << 22 | u64::from(distance >> 10), who.id)),
+                None => order.push(who.id),
+            }
+        }
+        chasers.sort_by_key(|&(rank, _)| rank);
+        order.extend(chasers.into_iter().map(|(_, id)| id));
+        order
     }
 
     /// Gives the walkers the legs that they have decided on.
-    fn set_legs(&self, roster: &Roster, mut movers: Pass<&mut BattleMove>) -> Plans {
-        movers.among(Duty::Steer, |unit, mut movement, out: &mut Plans| {
-            let Some(((place, turn), wish)) = self.place(unit.who.id).zip(self.wish(unit.who.id)) else { return };
+    fn set_legs(&self, roster: &Roster, mut movers: Pass<&'static mut BattleMove>, out: &mut Plans) {
+        for (who, _) in self
+            .wishes
+            .iter()
+            .zip(&self.verdicts)
+            .filter(|(_, verdict)| verdict.instead.is_some())
+            .map(|(wish, _)| wish)
+        {
+            movers.agenda.wake(who.id, [Duty::Steer]);
+        }
+        movers.each(Duty::Steer, |unit, mut movement, agenda| {
+            let Some(((place, turn), wish)) = self.place(unit.who.id).zip(self.wish(unit.who.id)) else {
+                return Wake::NextStep;
+            };
             let (moves, mut stop, verdict) = (movement.bypass_change_detection(), wish.stop, &self.verdicts[place]);
             moves.jam = verdict.jam;
             if let Some(leg) = &verdict.instead {
                 moves.clear_leg();
+                moves.walk = None;
                 leg.iter().for_each(|&point| moves.extend_leg(point));
             }
             if !moves.has_leg() && stop != Some(Stop::Enemy) {
@@ -231,7 +260,11 @@ impl Walkers {
             if show(unit.who, moves, stop, wish.faces.and_then(|target| roster.get(target)), out) {
                 movement.set_changed();
             }
-        })
+            if movement.pursuit != Pursuit::None {
+                wake_if_off_track(unit.who.id, &movement, agenda);
+            }
+            Wake::NextStep
+        });
     }
 
     fn place(&self, id: UnitId) -> Option<(usize, Turn)> {

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     dice::Purpose,
-    index::{Bodies, Disc, is_within_leash},
+    index::{Bodies, Disc, Duty, is_within_leash},
     unit::{AXES, LifeState, Motion, Stop, UnitId},
 };
 
@@ -70,7 +70,7 @@ impl Crowd<'_, '_, '_> {
     pub(super) fn step_aside(&mut self, me: Disc) -> Option<()> {
         let (scene, who) = (self.scene, self.scene.roster.get(me.id)?.who);
         // It is looked at again for as long as it stands in another, and if it moves it must be drawn.
-        self.movers.wake(who.entity);
+        self.movers.agenda.wake(who.id, [Duty::Room, Duty::Steer, Duty::Sense]);
         let (unit, (movement, combat, attrs, attacks, _, _, physics)) = self.movers.get(who.entity)?;
         let actor = scene.actor(unit, movement)?;
         let must_stay = attrs.is_immobile() || attacks.is_busy(scene.clock.now) || combat.state == LifeState::Reborn;
@@ -114,6 +114,7 @@ impl Crowd<'_, '_, '_> {
         });
         self.bodies.put(scene.roster.site, Disc { at, ..me });
         let (_, (mut movement, ..)) = self.movers.get_mut(who.entity)?;
+        movement.walk = None;
         movement.head_for(at);
         movement.motion = Motion::Moving;
         // It does not go back to a place that another has taken.

@@ -1,0 +1,302 @@
+//! Who is due for what. A pass of the step visits only the units on its list, in id order.
+//!
+//! A pass says of each unit that it visits when it next needs it: in the next step, at a time, or never. Until then the
+//! unit is on no list of that pass, unless something wakes it:
+//!
+//! - an operation that changes it;
+//! - a move by the game, or the end of a walk;
+//! - a change of its target, its master or a summon of its;
+//! - an alert or a call that may carry to it;
+//! - if it watches for that, a move of its target, its master or an enemy in its view;
+//! - a change of the map, the tables or the settings.
+//!
+//! A needless visit changes nothing, so waking is always safe. With `MonsterAiSettings::skipping` off every unit is always
+//! due for everything, and tests check that the run is the same.
+
+mod columns;
+mod pass;
+
+use bevy_ecs::prelude::*;
+
+pub(crate) use columns::Columns;
+pub(crate) use pass::{Output, Pass};
+
+use super::{Roster, bits};
+use crate::{
+    unit::{UnitId, Who},
+    zone::{Millis, NEVER},
+};
+
+/// A list of the units that some pass is to visit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Duty {
+    /// It has a leg, or has moved.
+    Sense,
+    /// An alert or a call may carry to it.
+    Listen,
+    Timers,
+    /// A slot of its has fired.
+    Slots,
+    Targets,
+    Casts,
+    Flights,
+    Rules,
+    Attacks,
+    Steer,
+    /// Its solid body may have moved, come or gone.
+    Room,
+    /// It has taken damage in this cycle.
+    Ledger,
+    Effects,
+    /// It has an aura to spread.
+    Auras,
+    /// An effect of its may be over, or what auras hold on it has changed.
+    Holds,
+    Damage,
+    /// It is a corpse or a summon.
+    Leaving,
+}
+
+impl Duty {
+    const COUNT: usize = Self::Leaving as usize + 1;
+
+    /// Those that any change of a unit may concern. An operation that concerns another wakes the unit for that itself.
+    pub(crate) const DECISIONS: [Self; 5] = [Self::Timers, Self::Targets, Self::Rules, Self::Attacks, Self::Steer];
+
+    /// Those from which a fighter rests while its chase goes well.
+    pub(crate) const CHASE: [Self; 3] = [Self::Timers, Self::Targets, Self::Steer];
+}
+
+/// When a pass next needs a unit that nothing wakes. The earlier of two is their `min`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Wake {
+    NextStep,
+    /// As `At`, or once its target, its master or an enemy in its view has moved.
+    Watching(Millis),
+    /// In the first step at or after this time.
+    At(Millis),
+    Never,
+}
+
+impl Wake {
+    pub(crate) const ON_A_MOVE: Self = Self::Watching(NEVER);
+
+    pub(crate) fn next_step_if(busy: bool) -> Self {
+        if busy { Self::NextStep } else { Self::Never }
+    }
+}
+
+/// Timers are queued in spans of this many milliseconds, and need no sorting within one.
+const SLOT: Millis = 256;
+/// The queue is a ring of this many spans. A unit that asks for a later time is woken at its end, and asks again.
+const SLOTS: Millis = 256;
+
+/// What the agenda keeps of one unit.
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Its place in id order.
+    place: u32,
+    /// A bit for each duty that waits for a move.
+    watching: u32,
+}
+
+impl Entry {
+    const VACANT: Self = Self { place: u32::MAX, watching: 0 };
+}
+
+/// It is never called off, since a needless visit does no harm.
+#[derive(Clone, Copy)]
+struct Timer {
+    row: u32,
+    duty: Duty,
+    /// From the start of its span.
+    after: u8,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Agenda {
+    /// In id order. Some may have gone.
+    units: Vec<Who>,
+    /// By roster row.
+    entries: Vec<Entry>,
+    /// For each duty, a bit for each of the `units`.
+    due: [Vec<u64>; Duty::COUNT],
+    /// The one queue of timers: by span.
+    timers: Vec<Vec<Timer>>,
+    /// The time up to which they have run.
+    now: Millis,
+    /// How many units all passes have visited.
+    #[cfg(test)]
+    visits: u64,
+}
+
+impl Agenda {
+    /// An agenda in which every unit of the roster is due for everything.
+    pub(super) fn of(roster: &Roster) -> Self {
+        let mut agenda = Self { timers: vec![Vec::new(); SLOTS as usize], ..Self::default() };
+        roster.units().for_each(|who| agenda.enrol(who));
+        agenda.wake_everyone();
+        agenda
+    }
+
+    /// Adds a unit whose id is higher than any so far.
+    pub(crate) fn enrol(&mut self, who: Who) {
+        if self.units.len() > 2 * self.entries.len() {
+            self.drop_the_gone();
+        }
+        self.entries.resize(self.entries.len().max(who.id.row() + 1), Entry::VACANT);
+        self.entries[who.id.row()] = Entry { place: self.units.len() as u32, ..Entry::VACANT };
+        if self.units.len().is_multiple_of(64) {
+            self.due.iter_mut().for_each(|due| due.push(0));
+        }
+        self.units.push(who);
+    }
+
+    /// Drops the units whose rows others have taken.
+    fn drop_the_gone(&mut self) {
+        let old = std::mem::take(&mut self.units);
+        let mut new_places = Vec::with_capacity(old.len());
+        for (place, &who) in (0..).zip(&old) {
+            let entry = &mut self.entries[who.id.row()];
+            new_places.push(if entry.place == place { self.units.len() as u32 } else { u32::MAX });
+            if entry.place == place {
+                entry.place = self.units.len() as u32;
+                self.units.push(who);
+            }
+        }
+        for due in &mut self.due {
+            let was_due = std::mem::replace(due, vec![0; self.units.len().div_ceil(64)]);
+            places(&was_due).for_each(|place| set(due, new_places[place]));
+        }
+    }
+
+    #[inline]
+    pub(crate) fn wake<const N: usize>(&mut self, id: UnitId, duties: [Duty; N]) {
+        self.wake_row(id.row(), duties);
+    }
+
+    #[inline]
+    pub(super) fn wake_row<const N: usize>(&mut self, row: usize, duties: [Duty; N]) {
+        if let Some(&Entry { place, .. }) = self.entries.get(row) {
+            duties.into_iter().for_each(|duty| set(&mut self.due[duty as usize], place));
+        }
+    }
+
+    /// Wakes the unit in a row for those of some duties for which it watches.
+    #[inline]
+    pub(crate) fn wake_watcher<const N: usize>(&mut self, row: usize, duties: [Duty; N]) {
+        let Some(entry) = self.entries.get_mut(row).filter(|entry| entry.watching != 0) else { return };
+        for duty in duties {
+            if entry.watching & 1 << duty as u32 != 0 {
+                entry.watching ^= 1 << duty as u32;
+                set(&mut self.due[duty as usize], entry.place);
+            }
+        }
+    }
+
+    /// Makes a unit due for everything.
+    pub(crate) fn wake_fully(&mut self, id: UnitId) {
+        if let Some(&Entry { place, .. }) = self.entries.get(id.row()) {
+            self.due.iter_mut().for_each(|due| set(due, place));
+        }
+    }
+
+    pub(crate) fn wake_everyone(&mut self) {
+        let spare = self.units.len().next_multiple_of(64) - self.units.len();
+        for due in &mut self.due {
+            due.fill(u64::MAX);
+            due.last_mut().into_iter().for_each(|last| *last >>= spare);
+        }
+    }
+
+    /// Wakes the units whose timers have run out.
+    pub(crate) fn advance_to(&mut self, now: Millis) {
+        for slot in (self.now / SLOT..=now / SLOT).take(SLOTS as usize) {
+            let Some(timers) = self.timers.get_mut((slot % SLOTS) as usize) else { break };
+            timers.retain(|&Timer { row, duty, after }| {
+                let waits = slot * SLOT + Millis::from(after) > now;
+                if !waits {
+                    set(&mut self.due[duty as usize], self.entries[row as usize].place);
+                }
+                waits
+            });
+            // Or each span of the ring would in time be as large as the busiest.
+            timers.shrink_to(2 * timers.len());
+        }
+        self.now = now;
+    }
+
+    /// Takes a visited unit off a list until it is next needed there.
+    #[inline]
+    fn put_off(&mut self, duty: Duty, place: usize, wake: Wake) {
+        self.due[duty as usize][place / 64] &= !(1 << (place % 64));
+        if let Wake::At(time) | Wake::Watching(time) = wake {
+            let row = self.units[place].id.row();
+            if let Wake::Watching(_) = wake {
+                self.entries[row].watching |= 1 << duty as u32;
+            }
+            if time < NEVER {
+                let time = time.max(self.now).min(self.now + (SLOTS - 1) * SLOT);
+                let timers = &mut self.timers[(time / SLOT % SLOTS) as usize];
+                if timers.capacity() == 0 {
+                    timers.reserve(64);
+                }
+                timers.push(Timer { row: row as u32, duty, after: (time % SLOT) as u8 });
+            }
+        }
+    }
+
+    fn is_anyone_due(&self, duty: Duty) -> bool {
+        self.due[duty as usize].iter().fold(0, |any, word| any | word) != 0
+    }
+}
+
+#[inline]
+fn set(list: &mut [u64], place: u32) {
+    if let Some(word) = list.get_mut(place as usize / 64) {
+        *word |= 1 << (place % 64);
+    }
+}
+
+/// The places of the bits that are set.
+fn places(list: &[u64]) -> impl Iterator<Item = usize> {
+    list.iter().enumerate().flat_map(|(index, &word)| bits(word).map(move |bit| 64 * index + usize::from(bit)))
+}
+
+#[cfg(test)]
+mod tests {
+    use bevy_app::App;
+    use bevy_transform::components::Transform;
+
+    use super::*;
+    use crate::{Monster, MonsterAiPlugin, MonsterAiWorld, Player, Tables};
+
+    /// The visits of twenty steps of a small fight and a stroll, with a field of monsters at rest near by.
+    fn visits_beside(resting: u32) -> u64 {
+        let tables = Tables::parse(
+            r#"(monsters: [(id: 1, name: "wolf", attrs: {"ap": 1}, ai: ["call any", "answer any"],
+                rules: [(list: [(when: HealthBelow(0.5), do: Emit("yelp"))])])])"#,
+        );
+        let mut app = App::new();
+        app.add_plugins(MonsterAiPlugin::new(tables.unwrap()));
+        let world = app.world_mut();
+        world.spawn((Player::new(), Transform::from_xyz(3.0, 0.0, 0.0)));
+        world.spawn((Monster::new(1), Transform::default()));
+        world.spawn((Monster::new(1).wander(4.0), Transform::from_xyz(-40.0, 0.0, 0.0)));
+        for number in 0..resting {
+            world.spawn((Monster::new(1), Transform::from_xyz((40 + number % 50) as f32, (number / 50) as f32, 0.0)));
+        }
+        let mut visits_after = |steps| {
+            (0..steps).for_each(|_| app.step_monster_ai());
+            app.world().resource::<Agenda>().visits
+        };
+        let before = visits_after(5);
+        visits_after(20) - before
+    }
+
+    #[test]
+    fn monsters_at_rest_add_no_visits() {
+        assert!(visits_beside(0) > 0);
+        assert_eq!(visits_beside(2000), visits_beside(0));
+    }
+}

@@ -1,0 +1,248 @@
+//! One pass over the units that are due, on one thread or many, with the same result.
+
+use bevy_ecs::{
+    entity::Entities,
+    prelude::*,
+    query::{QueryItem, ROQueryItem},
+    system::SystemParam,
+};
+
+use super::{Agenda, Columns, Duty, Wake, bits};
+use crate::{
+    index::{Scene, Senses},
+    settings::MonsterAiSettings,
+    unit::{Unit, Who},
+    zone::{SiteId, Sites},
+};
+
+/// What the units of a pass decide that reaches beyond their own components, in the order of their ids.
+#[cfg_attr(not(feature = "parallel"), expect(dead_code))]
+pub(crate) trait Output: Default + Send + 'static {
+    /// Adds what another thread has found.
+    fn append(&mut self, other: Self);
+
+    /// Restores the order after that. One unit's items all come from one thread, and keep their order.
+    fn sort(&mut self);
+}
+
+impl<T: Send + 'static> Output for Vec<(Who, T)> {
+    fn append(&mut self, other: Self) {
+        self.extend(other);
+    }
+
+    fn sort(&mut self) {
+        self.sort_by_key(|(who, _)| who.id);
+    }
+}
+
+impl<A: Output, B: Output> Output for (A, B) {
+    fn append(&mut self, other: Self) {
+        self.0.append(other.0);
+        self.1.append(other.1);
+    }
+
+    fn sort(&mut self) {
+        self.0.sort();
+        self.1.sort();
+    }
+}
+
+type Row<D> = (&'static Unit, D);
+
+/// A query over the units that are due, with the components `D`. It passes over disabled units, and over those of a site that
+/// stands still, which are woken when that ends. Only the index of bodies has to follow those too.
+#[derive(SystemParam)]
+pub(crate) struct Pass<'w, 's, D: Columns + 'static> {
+    units: Query<'w, 's, Row<D>>,
+    pub agenda: ResMut<'w, Agenda>,
+    entities: &'w Entities,
+    sites: Res<'w, Sites>,
+    settings: Res<'w, MonsterAiSettings>,
+}
+
+impl<'s, D: Columns> Pass<'_, 's, D> {
+    /// Calls `decide` for each unit that is due for `duty`, on several threads if there are many. Its answer says when the
+    /// duty next needs that unit.
+    pub(crate) fn run<O: Output>(
+        &mut self,
+        senses: &Senses,
+        duty: Duty,
+        decide: impl Fn(&Scene, &Unit, QueryItem<'_, 's, D>, &mut O) -> Wake + Sync,
+    ) -> O {
+        #[cfg(feature = "parallel")]
+        if let Some(out) = self.run_on_threads(senses, duty, &decide) {
+            return out;
+        }
+        let (mut out, mut scene) = (O::default(), senses.scene(SiteId::MAIN));
+        self.each(
+            duty,
+            #[inline(always)]
+            |unit, parts, _| {
+                if scene.roster.site != unit.site {
+                    scene = senses.scene(unit.site);
+                }
+                decide(&scene, unit, parts, &mut out)
+            },
+        );
+        out
+    }
+
+    /// As [`Self::run`] on one thread, for a visit that changes more than its unit.
+    pub(crate) fn each(&mut self, duty: Duty, mut visit: impl FnMut(&Unit, QueryItem<'_, 's, D>, &mut Agenda) -> Wake) {
+        if !self.agenda.is_anyone_due(duty) {
+            return;
+        }
+        let (agenda, sites, skipping) = (&mut *self.agenda, &*self.sites, self.settings.skipping);
+        let skips_sites = duty != Duty::Room && sites.all().any(|site| sites.is_still(site));
+        lend(&mut self.units, self.entities, |units| {
+            for word in 0..agenda.due[duty as usize].len() {
+                for place in bits(agenda.due[duty as usize][word]).map(|bit| 64 * word + usize::from(bit)) {
+                    let wake = match units.get(agenda.units[place]) {
+                        Some((unit, parts)) if !(skips_sites && sites.is_still(unit.site)) => {
+                            visit(unit, parts, agenda)
+                        }
+                        _ => Wake::Never,
+                    };
+                    #[cfg(test)]
+                    {
+                        agenda.visits += 1;
+                    }
+                    if wake != Wake::NextStep && skipping {
+                        agenda.put_off(duty, place, wake);
+                    }
+                }
+            }
+        });
+    }
+
+    /// For many looks at units in any order.
+    pub(crate) fn lend<R>(&mut self, work: impl FnOnce(&mut Lent<'_, '_, 's, D>, &mut Agenda) -> R) -> R {
+        lend(&mut self.units, self.entities, |units| work(units, &mut self.agenda))
+    }
+
+    /// Each thread takes some rows of the tables. `None` if that is not worth it.
+    #[cfg(feature = "parallel")]
+    fn run_on_threads<O: Output>(
+        &mut self,
+        senses: &Senses,
+        duty: Duty,
+        decide: &(impl Fn(&Scene, &Unit, QueryItem<'_, 's, D>, &mut O) -> Wake + Sync),
+    ) -> Option<O> {
+        /// With fewer units to visit, waking the pool and joining the results cost more than they save.
+        const FEWEST: usize = 4096;
+
+        let pool =
+            bevy_tasks::ComputeTaskPool::try_get().filter(|pool| self.settings.parallel && pool.thread_num() > 1)?;
+        let (agenda, entities, sites) = (&mut *self.agenda, self.entities, &*self.sites);
+        let due = &agenda.due[duty as usize];
+        let count: usize = due.iter().map(|word| word.count_ones() as usize).sum();
+        if count < FEWEST {
+            return None;
+        }
+        let mut tables = Vec::from_iter(self.units.contiguous_iter_mut().ok()?.map(<Row<D>>::table));
+        let mut by_table = Vec::<Vec<(usize, usize)>>::new();
+        for place in super::places(due) {
+            if let Some((table, row)) = locate(entities, agenda.units[place]) {
+                by_table.resize_with(by_table.len().max(table + 1), Vec::new);
+                by_table[table].push((row, place));
+            }
+        }
+        // Tables are mostly in id order, so each list is all but sorted.
+        by_table.iter_mut().for_each(|rows| rows.sort());
+        let (everyone, share) = (&agenda.units, count / (2 * pool.thread_num()));
+        let results = pool.scope(|scope| {
+            for table in &mut tables {
+                let (mut rest, mut first) = (<Row<D>>::rows(table), 0);
+                let due = rest.0.first().and_then(|unit| by_table.get(locate(entities, unit.who)?.0));
+                for due in due.into_iter().flat_map(|due| due.chunks(share.max(1))) {
+                    let end = due[due.len() - 1].0 + 1;
+                    let (mut rows, first) =
+                        (<Row<D>>::split_off(&mut rest, end - first), std::mem::replace(&mut first, end));
+                    scope.spawn(async move {
+                        let mut out = O::default();
+                        let wakes = Vec::from_iter(due.iter().filter_map(|&(row, place)| {
+                            let (unit, parts) = <Row<D>>::row(&mut rows, row - first);
+                            let takes_part = unit.who.id == everyone[place].id && !sites.is_still(unit.site);
+                            takes_part.then(|| (place, decide(&senses.scene(unit.site), unit, parts, &mut out)))
+                        }));
+                        (out, wakes)
+                    });
+                }
+            }
+        });
+        let mut all = O::default();
+        if self.settings.skipping {
+            agenda.due[duty as usize].fill(0);
+        }
+        for (out, wakes) in results {
+            all.append(out);
+            for (place, wake) in wakes.into_iter().filter(|_| self.settings.skipping) {
+                match wake {
+                    Wake::NextStep => super::set(&mut agenda.due[duty as usize], place as u32),
+                    _ => agenda.put_off(duty, place, wake),
+                }
+            }
+        }
+        all.sort();
+        Some(all)
+    }
+
+    pub(crate) fn get(&self, entity: Entity) -> Option<(&Unit, ROQueryItem<'_, 's, D>)> {
+        self.units.get(entity).ok()
+    }
+
+    /// For more work on a unit that this step's pass has left due.
+    pub(crate) fn get_mut(&mut self, entity: Entity) -> Option<(&Unit, QueryItem<'_, 's, D>)> {
+        self.units.get_mut(entity).ok()
+    }
+}
+
+/// A unit's table, and its row in that.
+#[inline(always)]
+fn locate(entities: &Entities, who: Who) -> Option<(usize, usize)> {
+    entities.get_spawned(who.entity).ok().map(|at| (at.table_id.as_usize(), at.table_row.index()))
+}
+
+/// The components of all units, lent for some work.
+pub(crate) struct Lent<'a, 'w, 's, D: Columns + 'static> {
+    /// By their numbers.
+    tables: Vec<Option<<Row<D> as Columns>::Rows<'a>>>,
+    /// A game may disable entities with a sparse component, and Bevy then lends no whole tables.
+    one_by_one: Option<&'a mut Query<'w, 's, Row<D>>>,
+    entities: &'a Entities,
+}
+
+#[inline(always)]
+fn lend<'w, 's, D: Columns + 'static, R>(
+    units: &mut Query<'w, 's, Row<D>>,
+    entities: &Entities,
+    work: impl FnOnce(&mut Lent<'_, 'w, 's, D>) -> R,
+) -> R {
+    let is_dense = units.contiguous_iter_mut().is_ok();
+    let (whole, one_by_one) = if is_dense { (Some(units), None) } else { (None, Some(units)) };
+    let mut held = Vec::with_capacity(16);
+    held.extend(whole.into_iter().flat_map(|units| units.contiguous_iter_mut()).flatten().map(<Row<D>>::table));
+    let mut tables = Vec::new();
+    for rows in held.iter_mut().rev().map(<Row<D>>::rows) {
+        if let Some((table, _)) = rows.0.first().and_then(|unit| locate(entities, unit.who)) {
+            tables.resize_with(tables.len().max(table + 1), || None);
+            tables[table] = Some(rows);
+        }
+    }
+    work(&mut Lent { tables, one_by_one, entities })
+}
+
+impl<'s, D: Columns> Lent<'_, '_, 's, D> {
+    /// `None` if the unit has gone, or is disabled.
+    #[inline(always)]
+    pub(crate) fn get(&mut self, who: Who) -> Option<(&Unit, QueryItem<'_, 's, D>)> {
+        let found = match &mut self.one_by_one {
+            None => {
+                let (table, row) = locate(self.entities, who)?;
+                <Row<D>>::row(self.tables.get_mut(table)?.as_mut()?, row)
+            }
+            Some(units) => units.get_mut(who.entity).ok()?,
+        };
+        (found.0.who.id == who.id).then_some(found)
+    }
+}

@@ -1,0 +1,143 @@
+//! Who must take note when a unit moves, dies, goes or changes sides.
+
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashMap;
+
+use super::{Marks, Roster};
+use crate::{
+    index::{Agenda, Duty, GroupIndex},
+    unit::{Attacks, CombatState, MonAttrs, UnitId, Who},
+};
+
+/// The lists hold roster rows. They may name a unit twice, or one that has no more to do with it.
+#[derive(Debug, Default)]
+pub(super) struct Losses {
+    /// By unit, those that have it as an enemy, aim at it or bear an effect of its.
+    dependents: HashMap<UnitId, Vec<u32>>,
+    /// Those whose dependents, summons and master have yet to be woken.
+    stirred: Vec<(Who, Stir)>,
+    /// The dependents, not yet woken, of those that have become absent.
+    lost_to: Vec<u32>,
+    to_review: Vec<u32>,
+    /// Whether anything has been lost since the last review.
+    is_news: bool,
+}
+
+/// Drops the repeats whenever the list would have to grow, so that it stays within twice the number of units.
+fn add(rows: &mut Vec<u32>, row: u32) {
+    if rows.len() == rows.capacity() && rows.len() >= 16 {
+        rows.sort_unstable();
+        rows.dedup();
+        rows.reserve(rows.len());
+    }
+    rows.push(row);
+}
+
+/// What a unit has done that others may have to act on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stir {
+    #[default]
+    Nothing,
+    Moved,
+    /// It has come, gone, hidden, changed sides or the like.
+    Changed,
+}
+
+impl Losses {
+    #[inline]
+    pub(super) fn stir(&mut self, who: Who, marks: &mut Marks, stir: Stir) {
+        if (marks.is_followed || stir == Stir::Changed) && marks.stir < stir {
+            marks.stir = stir;
+            self.stirred.push((who, stir));
+        }
+    }
+}
+
+/// A fighter or a summon rests until its target or its master moves or changes. Each stage in which it could act on that
+/// begins with this.
+pub(crate) fn wake_followers(roster: ResMut<Roster>, groups: Res<GroupIndex>, agenda: ResMut<Agenda>) {
+    let (Roster { losses, marks, .. }, agenda) = (roster.into_inner(), agenda.into_inner());
+    for (who, stir) in losses.stirred.drain(..) {
+        let dependents = losses.dependents.get(&who.id).map_or(&[][..], Vec::as_slice);
+        let mut is_followed = !dependents.is_empty();
+        let mut wake = |row| match stir {
+            Stir::Changed => agenda.wake_row(row, [Duty::Timers, Duty::Targets, Duty::Steer, Duty::Leaving]),
+            _ => agenda.wake_watcher(row, Duty::CHASE),
+        };
+        dependents.iter().for_each(|&row| wake(row as usize));
+        for summon in groups.summons_of(who.id) {
+            is_followed = true;
+            wake(summon.id.row());
+        }
+        if let Some(master) = (stir == Stir::Changed).then(|| groups.master_of(who)).flatten() {
+            agenda.wake(master.id, [Duty::Rules]);
+        }
+        let marks = &mut marks[who.id.row()];
+        marks.stir = Stir::Nothing;
+        marks.is_followed |= is_followed;
+    }
+    losses.lost_to.drain(..).for_each(|row| agenda.wake_row(row as usize, Duty::CHASE));
+}
+
+impl Roster {
+    /// Has a unit's moves wake those that watch it.
+    pub(crate) fn note_follower(&mut self, of: UnitId) {
+        self.marks.get_mut(of.row()).into_iter().for_each(|marks| marks.is_followed = true);
+    }
+
+    /// Has a unit reviewed when something becomes of another.
+    pub(crate) fn depend(&mut self, id: UnitId, on: UnitId) {
+        if self.present(on).is_some() {
+            add(self.losses.dependents.entry(on).or_default(), id.row() as u32);
+            self.note_follower(on);
+        }
+        if !self.get(on).is_some_and(|other| other.is_open()) {
+            self.review(id);
+        }
+    }
+
+    /// For a unit that may have missed some reviews.
+    pub(crate) fn depend_on_all(&mut self, id: UnitId, combat: &CombatState, attrs: &MonAttrs, attacks: &Attacks) {
+        let enemies = combat.ledger.enemies().map(|line| line.who).chain(combat.target);
+        let aimed_at = attacks.casts().iter().map(|cast| cast.target);
+        for other in enemies.chain(aimed_at).chain(attrs.active().iter().filter_map(|effect| effect.living_source())) {
+            self.depend(id, other.id);
+        }
+        self.review(id);
+    }
+
+    pub(crate) fn review(&mut self, id: UnitId) {
+        self.review_later(id);
+        self.losses.is_news = true;
+    }
+
+    /// Has a unit reviewed after the next loss, whichever that is.
+    pub(crate) fn review_later(&mut self, id: UnitId) {
+        add(&mut self.losses.to_review, id.row() as u32);
+    }
+
+    /// Has those that depend on a unit reviewed. One that is absent then has none.
+    pub(crate) fn lose(&mut self, id: UnitId) {
+        let is_present = self.present(id).is_some();
+        let Losses { dependents, to_review, lost_to, is_news, .. } = &mut self.losses;
+        for &row in dependents.get(&id).into_iter().flatten() {
+            add(to_review, row);
+        }
+        if !is_present {
+            dependents.remove(&id).into_iter().flatten().for_each(|row| add(lost_to, row));
+        }
+        *is_news = true;
+    }
+
+    /// The units to review, in id order.
+    pub(crate) fn take_reviews(&mut self) -> Vec<Who> {
+        if !std::mem::take(&mut self.losses.is_news) {
+            return Vec::new();
+        }
+        let listed = self.losses.to_review.drain(..).map(|row| &self.rows[row as usize]);
+        let mut due = Vec::from_iter(listed.filter(|seen| seen.is_present()).map(|seen| seen.who));
+        due.sort_unstable_by_key(|who| who.id);
+        due.dedup_by_key(|who| who.id);
+        due
+    }
+}

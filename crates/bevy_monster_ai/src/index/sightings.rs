@@ -1,0 +1,90 @@
+//! Waking the units that something has come near: an enemy, an alert or a call.
+
+use std::ops::ControlFlow;
+
+use bevy_ecs::prelude::*;
+use bevy_platform::collections::HashSet;
+use glam::Vec2;
+
+use super::{
+    Agenda, Duty, Roster, Seen, bits,
+    cells::{CellId, SAMPLE},
+};
+use crate::zone::SiteId;
+
+/// Finds the units of one faction that are near each of many points. A crowded cell is taken whole and only once, so many
+/// points beside one crowd cost no more than one.
+pub(crate) struct Waker<'a> {
+    roster: &'a Roster,
+    crowds: HashSet<(u8, CellId)>,
+}
+
+impl<'a> Waker<'a> {
+    pub(crate) fn new(roster: &'a Roster) -> Self {
+        Self { roster, crowds: HashSet::new() }
+    }
+
+    /// Visits the units within `range` with their squared distances, and those of a crowd with 0. Says whether it has met one.
+    #[inline]
+    pub(crate) fn near(
+        &mut self,
+        site: SiteId,
+        faction: u8,
+        at: Vec2,
+        range: f32,
+        mut visit: impl FnMut(&Seen, f32),
+    ) -> bool {
+        let mut has_met_a_crowd = false;
+        let _ = self.roster.cells(faction).around(site.into(), at, range, |cell, spots| {
+            if spots.len() <= SAMPLE {
+                self.roster.in_range(spots, at, range, &mut visit);
+            } else {
+                has_met_a_crowd = true;
+                if self.crowds.insert((faction, cell)) {
+                    spots.iter().for_each(|spot| visit(self.roster.at(spot), 0.0));
+                }
+            }
+            ControlFlow::Continue(())
+        });
+        has_met_a_crowd
+    }
+}
+
+/// A monster that has seen no enemy in range looks again only when one may have come into it. For each two hostile factions
+/// this finds such pairs from the smaller side: all of one faction, or those of both that have moved.
+pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
+    let roster = roster.into_inner();
+    let agenda = agenda.into_inner();
+    let (mut waker, mut most) = (Waker::new(roster), 0);
+    for one in bits(roster.factions()) {
+        let is_hostile =
+            |other: &u8| *other >= one && (roster.are_hostile(one, *other) || roster.are_hostile(*other, one));
+        for other in bits(roster.factions()).filter(is_hostile) {
+            let [few, many] = if roster.side(one).len <= roster.side(other).len { [one, other] } else { [other, one] };
+            let range = roster.side(few).longest_view.max(roster.side(many).longest_view);
+            let mut look = |me: &Seen, at_faction| {
+                let (has_moved, mut sees) = (roster.has_moved(me.who.id), false);
+                sees |= waker.near(me.site, at_faction, me.position(), range, |enemy, distance_squared| {
+                    // In a crowd, which only one of its enemies looks into, anyone may have a new enemy in range.
+                    if has_moved || roster.has_moved(enemy.who.id) || distance_squared == 0.0 {
+                        sees |= distance_squared <= me.view * me.view;
+                        if distance_squared <= enemy.view * enemy.view {
+                            agenda.wake_watcher(enemy.who.id.row(), [Duty::Targets]);
+                        }
+                    }
+                });
+                if sees {
+                    agenda.wake_watcher(me.who.id.row(), [Duty::Targets]);
+                }
+            };
+            most = most.max(roster.side(few).len);
+            if let Some(moved) = roster.moved(roster.side(few).len) {
+                let moved = moved.filter(|me| me.is_present() && [few, many].contains(&me.faction));
+                moved.for_each(|me| look(me, few + many - me.faction));
+            } else {
+                roster.cells(few).items().for_each(|spot| look(roster.at(spot), many));
+            }
+        }
+    }
+    roster.forget_moves(most);
+}

@@ -1,0 +1,166 @@
+//! Planning a whole walk at once, for a unit that nothing is about to disturb.
+
+use glam::Vec2;
+use monster_nav::Grid;
+
+use super::{
+    idle::REST,
+    walker::{Progress, Walker},
+};
+use crate::{
+    dice::{Dice, Purpose},
+    index::Wake,
+    settings::MonsterAiSettings,
+    tables::Idle,
+    unit::{BattleMove, KnownWays, Motion, Shape, Unit, Walk},
+    zone::MonsterAiClock,
+};
+
+/// How many places a stroller tries in one step.
+const TRIES: u8 = 3;
+
+/// How far ahead a unit may plan.
+#[derive(Clone, Copy)]
+pub(super) enum Foresight {
+    OneLeg,
+    /// A route is checked as a whole only when it is new. After that the unit has left it, or the map has changed, and either
+    /// may happen in every step.
+    WholeWay {
+        has_a_new_route: bool,
+    },
+    /// It is on a walk that still holds, and has a leg of this shape from it.
+    Continues(Walk, Shape),
+}
+
+/// Has a unit that is at the end of its walk rest, or take up the next walk of its habit. Gives when it next needs this, or
+/// `None` if its walk is over and it needs a plan.
+#[inline(never)]
+pub(crate) fn keep_habit(
+    unit: &Unit,
+    moves: &mut BattleMove,
+    map: Option<&Grid>,
+    clock: &MonsterAiClock,
+    settings: &MonsterAiSettings,
+) -> Option<Wake> {
+    // One with a cone of sight must look ahead before it turns.
+    let goes_on = |walk: &Walk| walk.is_a_habit && unit.kind.cone_edge.is_none();
+    let (mut walk, trail) = moves.walk.take().filter(goes_on).zip(moves.trail.as_deref_mut())?;
+    match trail.idle {
+        Idle::Wander(radius) if walk.goal.distance(moves.home) <= radius => {
+            let mut dice = Dice::new(settings.seed, clock.step().get(), unit.who.id.get(), Purpose::Wander);
+            if trail.stroll.take().is_some() {
+                (trail.rests_until, moves.motion) = (clock.now + dice.between(REST), Motion::Idle);
+            }
+            moves.walk = Some(walk);
+            if trail.rests_until > clock.now {
+                return Some(Wake::At(trail.rests_until));
+            }
+            let is_free = |&goal: &Vec2| {
+                let is_inside = !settings.leash || goal.distance(moves.home) <= unit.kind.track;
+                is_inside && map.is_none_or(|map| unit.kind.body(map).can_walk(moves.position, goal))
+            };
+            let Some(goal) = (0..TRIES).map(|_| moves.home + dice.in_disc() * radius).find(is_free) else {
+                return Some(Wake::NextStep);
+            };
+            walk.goal = goal;
+            trail.stroll = Some(walk.goal);
+        }
+        Idle::Patrol(ref points) => {
+            let index = (trail.patrol_index + 1).checked_rem(points.len())?;
+            walk.goal = points[index];
+            walk.is_routed = match map {
+                Some(_) => trail.take_known_way(index, moves.position, walk.goal)?,
+                None => false,
+            };
+            trail.patrol_index = index;
+        }
+        _ => return None,
+    }
+    moves.set_out(walk).then(|| {
+        moves.motion = Motion::Moving;
+        Wake::NextStep
+    })
+}
+
+impl Walker<'_> {
+    /// Keeps to the walk that it is on, if there is one.
+    pub(super) fn walks_on(&mut self) -> bool {
+        let Foresight::Continues(walk, shape) = self.foresight else { return false };
+        (self.movement.walk, self.movement.shape, self.routed) = (Some(walk), shape, walk.is_routed);
+        true
+    }
+
+    /// Sets out on a way that is known to be free. `is_routed` if that is its route.
+    pub(super) fn set_out(&mut self, goal: Vec2, is_routed: bool) {
+        if let Foresight::WholeWay { .. } = self.foresight {
+            let walk = Walk {
+                goal,
+                corner: goal,
+                stride: self.length,
+                full_stride: self.length,
+                is_routed,
+                carries_home: false,
+                is_a_habit: false,
+                is_carried: self.movement.parent().is_some(),
+            };
+            self.routed = is_routed;
+            self.movement.set_out(walk);
+        } else {
+            self.go_straight(goal);
+        }
+    }
+
+    /// As [`Self::go_to`], but it plans the whole way if it can.
+    pub(super) fn walk_to(&mut self, point: Vec2) -> Progress {
+        let Foresight::WholeWay { has_a_new_route } = self.foresight else { return self.go_to(point) };
+        if has_a_new_route && self.straighten_route_to(point) {
+            self.set_out(point, true);
+        } else if self.is_free(self.from, point) {
+            self.set_out(point, false);
+        } else {
+            return self.travel(None, point, self.me.trip(self.from, point));
+        }
+        Progress::ON_THE_WAY
+    }
+
+    fn straighten_route_to(&mut self, point: Vec2) -> bool {
+        let route = self.movement.trail_mut().route.as_mut().filter(|(_, goal)| *goal == point);
+        let is_free = route
+            .zip(self.scene.map)
+            .is_some_and(|((route, _), map)| route.straighten(self.me.kind.body(map), self.from));
+        is_free
+            && self.movement.route().last() == Some(point)
+            && self.movement.route().all(|corner| self.leash_holds(corner))
+    }
+
+    /// As [`Self::walk_to`] for the next point of its patrol, by the way that it went on the last round.
+    pub(super) fn walk_the_round(&mut self, point: Vec2) -> Progress {
+        let (from, map_version) = (self.from, self.scene.routes.map_version);
+        let trail = self.movement.trail_mut();
+        let index = trail.patrol_index;
+        trail.known_ways.take_if(|known| known.map_version != map_version);
+        if let Foresight::WholeWay { .. } = self.foresight
+            && let Some(is_routed) = trail.take_known_way(index, from, point)
+        {
+            self.set_out(point, is_routed);
+            return Progress::ON_THE_WAY;
+        }
+        // One that has been put off that way can mostly rejoin it.
+        if let Some(&[start, ..]) = trail.known_way(index).filter(|_| trail.route.is_none()) {
+            trail.take_known_way(index, start, point);
+        }
+        let progress = self.walk_to(point);
+        if let (Some(walk), Some(_)) = (self.movement.walk, self.scene.map) {
+            let trail = self.movement.trail_mut();
+            let route = trail.route.as_ref().filter(|_| walk.is_routed);
+            let corners = route.map_or(std::slice::from_ref(&point), |(route, _)| route.to_parts().0);
+            let ways =
+                &mut trail.known_ways.get_or_insert_with(|| Box::new(KnownWays { map_version, ways: Vec::new() })).ways;
+            if ways.len() <= index {
+                ways.resize(index + 1, Box::default());
+            }
+            ways[index] = [&[from], corners].concat().into();
+        }
+        progress
+    }
+}

@@ -1,0 +1,135 @@
+//! A walk that is planned once, and then needs only its next leg in each step.
+
+use glam::Vec2;
+use monster_nav::Route;
+
+use super::{BattleMove, Trail};
+
+/// A way that has been checked against the walls as far as its goal. Whatever could make that untrue ends it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Walk {
+    pub goal: Vec2,
+    /// The end of the line that it is on: its goal, or the next corner of its route.
+    pub corner: Vec2,
+    /// The length of a leg.
+    pub stride: f32,
+    /// The longest leg that the unit could take when this was planned. With another speed it plans anew.
+    pub full_stride: f32,
+    /// Whether it goes by the unit's route, and not straight.
+    pub is_routed: bool,
+    /// Whether the unit's home goes along.
+    pub carries_home: bool,
+    /// Whether it is a stroll or a stretch of patrol, which another follows with no new plan. A stroller keeps it while it rests.
+    pub is_a_habit: bool,
+    /// Whether the unit has a parent.
+    pub is_carried: bool,
+}
+
+/// The ways between the points of a patrol, which need no search on the next round.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct KnownWays {
+    pub map_version: u32,
+    /// By the point that it leads to: where it begins, and then its corners. It is empty while none is known.
+    pub ways: Vec<Box<[Vec2]>>,
+}
+
+impl Trail {
+    pub(crate) fn known_way(&self, index: usize) -> Option<&[Vec2]> {
+        Some(self.known_ways.as_ref()?.ways.get(index)?)
+    }
+
+    /// Takes up the way of the last round to a point of its patrol, if that began here. Says whether it has corners.
+    pub(crate) fn take_known_way(&mut self, index: usize, from: Vec2, to: Vec2) -> Option<bool> {
+        let (&start, corners) = self.known_way(index)?.split_first()?;
+        if (start, corners.last()) != (from, Some(&to)) {
+            return None;
+        }
+        self.route = (corners.len() > 1).then(|| (Route::from_parts(corners.into(), 0, 0), to));
+        Some(self.route.is_some())
+    }
+}
+
+impl BattleMove {
+    /// Gives a unit that has no leg a walk and the first leg of that, and says whether there was one.
+    pub(crate) fn set_out(&mut self, walk: Walk) -> bool {
+        let corner = self.route().next().filter(|_| walk.is_routed).unwrap_or(walk.goal);
+        self.walk = Some(Walk { corner, ..walk });
+        if !self.walk_on(0.0) {
+            self.walk = None;
+        }
+        self.has_leg()
+    }
+
+    /// Gives a unit that has no leg the next one of its walk, and says whether there was one. `slack` counts as there.
+    #[inline(always)]
+    pub(crate) fn walk_on(&mut self, slack: f32) -> bool {
+        let Some(Walk { corner, stride, is_routed, carries_home, .. }) = self.walk else { return false };
+        let (from, way) = (self.position, corner - self.position);
+        let distance = way.length();
+        if distance > stride && distance > slack {
+            self.head_for(from + way * (stride / distance));
+            self.heading = self.end - from;
+        } else if is_routed {
+            self.advance_on_route(stride);
+        } else if distance > slack {
+            self.head_for(corner);
+            self.heading = way;
+        }
+        if carries_home && self.has_leg() {
+            self.home = from;
+        }
+        self.has_leg()
+    }
+
+    fn advance_on_route(&mut self, stride: f32) {
+        let Some((route, _)) = self.trail.as_mut().and_then(|trail| trail.route.as_mut()) else { return };
+        let (corners, end) = route.advance(self.position, stride);
+        match (corners, end) {
+            ([], None) => return,
+            (&[], Some(end)) | (&[end], None) => self.head_for(end),
+            _ => {
+                let points = smallvec::SmallVec::<[Vec2; 4]>::from_iter(corners.iter().copied().chain(end));
+                points.into_iter().for_each(|point| self.extend_leg(point));
+            }
+        }
+        self.face(self.leg()[0]);
+        let next = self.route().next().unwrap_or(self.end);
+        self.walk.iter_mut().for_each(|walk| walk.corner = next);
+    }
+
+    /// Whether nothing has moved or lifted it, stopped it on its leg or carries it, and it has no place in a lane to show. Its `Transform` has this translation.
+    #[inline]
+    pub(crate) fn is_undisturbed(&self, translation: glam::Vec3) -> bool {
+        let is_on_its_own = |trail: &Trail| trail.parent.is_none() && trail.shift == Vec2::ZERO && trail.lane.is_none();
+        // The trail lies elsewhere in memory, and a shift or a lane ends a walk.
+        translation.to_array().map(f32::to_bits) == self.drawn.to_array().map(f32::to_bits)
+            && self.walk.map_or_else(|| self.trail.as_deref().is_none_or(is_on_its_own), |walk| !walk.is_carried)
+            && if self.has_leg() { self.rise == 0.0 } else { self.position == self.sensed }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_lands_on_its_goal() {
+        let walk = Walk {
+            goal: Vec2::new(2.5, 0.0),
+            corner: Vec2::new(2.5, 0.0),
+            stride: 1.0,
+            full_stride: 1.0,
+            is_routed: false,
+            carries_home: true,
+            is_a_habit: false,
+            is_carried: false,
+        };
+        let (mut moves, mut stops) = (BattleMove { walk: Some(walk), ..BattleMove::default() }, Vec::new());
+        while moves.walk_on(0.001) {
+            stops.push((moves.home.x, moves.end.x));
+            moves.position = moves.end;
+            moves.clear_leg();
+        }
+        assert_eq!(stops, [(0.0, 1.0), (1.0, 2.0), (2.0, 2.5)]);
+    }
+}
