@@ -5,12 +5,16 @@
 
 mod rooms;
 
-use std::{error::Error, time::Instant};
+use std::{
+    error::Error,
+    time::{Duration, Instant},
+};
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
 use bevy_monster_ai::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPoolBuilder};
+use bevy_time::TimeUpdateStrategy;
 use clap::Parser;
 use fastrand::Rng;
 use rooms::{HEROES, ROOM, is_wall};
@@ -78,8 +82,7 @@ fn tables(monsters: u32, side: u32) -> Result<Tables, Box<dyn Error>> {
     rooms::bestiary_with(&points)
 }
 
-/// Lowers each of `times` to the milliseconds that its step takes.
-fn play(tables: &Tables, map: &Map, solid: bool, parallel: bool, times: &mut [f64]) -> Counts {
+fn game(tables: &Tables, map: &Map, solid: bool, parallel: bool) -> App {
     let mut app = App::new();
     app.add_plugins(MonsterAiPlugin::new(tables.clone()).configure(|it| (it.solid, it.parallel) = (solid, parallel)))
         .insert_resource(map.clone())
@@ -87,9 +90,14 @@ fn play(tables: &Tables, map: &Map, solid: bool, parallel: bool, times: &mut [f6
         .add_observer(|_: On<Attacked>, mut counts: ResMut<Counts>| counts.attacks += 1)
         .add_observer(|_: On<Damaged>, mut counts: ResMut<Counts>| counts.hits += 1)
         .add_observer(|_: On<Died>, mut counts: ResMut<Counts>| counts.deaths += 1);
+    app
+}
+
+/// Lowers each of `times` to the milliseconds that its turn of `advance` takes.
+fn play(mut app: App, times: &mut [f64], advance: impl Fn(&mut App)) -> Counts {
     for time in times {
         let start = Instant::now();
-        app.step_monster_ai();
+        advance(&mut app);
         *time = time.min(start.elapsed().as_secs_f64() * 1e3);
     }
     *app.world().resource()
@@ -105,7 +113,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for solid in [false, true] {
         let (mut times, mut counts) = ([[f64::INFINITY; STEPS]; 2], [Counts::default(); 2]);
         for _ in 0..ROUNDS {
-            counts = [0, 1].map(|more| play(&tables, &map, solid, more > 0, &mut times[more]));
+            counts =
+                [0, 1].map(|more| play(game(&tables, &map, solid, more > 0), &mut times[more], App::step_monster_ai));
         }
         if counts[0] != counts[1] {
             return Err("two threads gave another fight".into());
@@ -117,5 +126,14 @@ fn main() -> Result<(), Box<dyn Error>> {
             println!("{solid:5}{threads:8}{median:11.2}{worst:10.2}{first:10.1}{attacks:9}{deaths:8}");
         }
     }
+
+    let mut seconds = [f64::INFINITY; STEPS / 2];
+    for _ in 0..ROUNDS {
+        let mut app = game(&tables, &map, false, false);
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / 60));
+        play(app, &mut seconds, |app| (0..60).for_each(|_| app.update()));
+    }
+    seconds.sort_by(f64::total_cmp);
+    println!("A second of 60 frames, with its two steps, takes {:.1} ms on one thread.", seconds[seconds.len() / 2]);
     Ok(())
 }

@@ -47,7 +47,7 @@ struct Args {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Case {
-    /// One player, so that nearly all are idle.
+    /// One player, so that nearly all are idle, and a frame between steps.
     Idle,
     /// Bytes on the heap. Bevy's tables grow by doubling: 16,000 monsters nearly fill them, and 10,000 do not.
     Memory,
@@ -312,7 +312,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     for case in if cases.is_empty() { Case::value_variants() } else { &cases } {
         match (case, &map) {
             (Case::Idle, _) => {
-                [10_000, 1_000_000].into_iter().for_each(|count| _ = Zone::open(count, 1).report("idle"))
+                for count in [10_000, 1_000_000] {
+                    let mut zone = Zone::open(count, 1);
+                    zone.report("idle");
+                    println!(
+                        "  a frame between steps takes {:.2} ns for each monster",
+                        zone.frame() * 1e6 / count as f64
+                    );
+                }
             }
             (Case::Memory, _) => {
                 for count in [10_000, 16_000] {

@@ -10,8 +10,8 @@ use war::{LARGE_FIGHT, LONG_FIGHT, SOLID_FIGHT, war};
 fn main() -> ExitCode {
     let differs = [
         war(48, 400, |_| ()) != LONG_FIGHT,
-        war(3000, 12, |_| ()) != LARGE_FIGHT,
-        war(3000, 12, |settings| settings.solid = true) != SOLID_FIGHT,
+        war(6000, 8, |_| ()) != LARGE_FIGHT,
+        war(6000, 8, |settings| settings.solid = true) != SOLID_FIGHT,
     ];
     ExitCode::from(differs.into_iter().rfold(0, |bits, differs| bits << 1 | u8::from(differs)))
 }

@@ -71,14 +71,15 @@ impl Blockers {
     /// Becomes a copy of the blockers of a map of the same size. Returns the tiles in which they differed.
     pub(crate) fn catch_up(&mut self, now: &Blockers) -> Vec<IVec2> {
         let (height, mut tiles) = (self.size.y as usize, Vec::new());
-        let strips = (0..).zip(self.words.chunks_mut(height).zip(now.words.chunks(height)));
-        for (strip, (was, is)) in strips.filter(|(_, (was, is))| was != is) {
-            // Every other strip is a column of tiles.
-            let pairs = (0..).zip(was.chunks(TILE as usize).zip(is.chunks(TILE as usize)));
-            tiles.extend(
-                pairs.filter(|(_, (was, is))| strip % 2 == 0 && was != is).map(|(y, _)| IVec2::new(strip / 2, y)),
-            );
-            was.copy_from_slice(is);
+        // Every other strip is a column of tiles, and the ones between repeat halves of those.
+        for (x, first) in (0..).zip((0..self.words.len()).step_by(2 * height)) {
+            let [was, is] = [&self.words, &now.words].map(|words| &words[first..first + height]);
+            if was != is {
+                let pairs = (0..).zip(was.chunks(TILE as usize).zip(is.chunks(TILE as usize)));
+                tiles.extend(pairs.filter(|(_, (was, is))| was != is).map(|(y, _)| IVec2::new(x, y)));
+                let touched = first.saturating_sub(height)..self.words.len().min(first + 2 * height);
+                self.words[touched.clone()].copy_from_slice(&now.words[touched]);
+            }
         }
         self.blocked = now.blocked;
         tiles

@@ -8,8 +8,8 @@ use glam::Vec2;
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release and in wasm too.
 pub(crate) const LONG_FIGHT: u64 = 0x7d55_81fa_f79c_28d5;
-pub(crate) const LARGE_FIGHT: u64 = 0xb2ed_ec9d_293c_f61e;
-pub(crate) const SOLID_FIGHT: u64 = 0x032d_37c7_b392_9f58;
+pub(crate) const LARGE_FIGHT: u64 = 0x7af1_2a1d_a8ff_bf5f;
+pub(crate) const SOLID_FIGHT: u64 = 0xed19_ecf9_1307_5fcc;
 
 /// How many have died, and how many have answered a call.
 #[derive(Resource, Default)]

@@ -51,7 +51,7 @@ impl<'a> Waker<'a> {
 }
 
 /// A monster that has seen no enemy in range looks again only when one may have come into it. For each two hostile factions
-/// this finds such pairs from the smaller side: all of one faction, or those of both that have moved.
+/// this finds such pairs from the smaller side: all of one faction, those of both that have moved, or those that watch.
 pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
     let roster = roster.into_inner();
     let agenda = agenda.into_inner();
@@ -62,6 +62,13 @@ pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
         for other in bits(roster.factions()).filter(is_hostile) {
             let [few, many] = if roster.side(one).len <= roster.side(other).len { [one, other] } else { [other, one] };
             let range = roster.side(few).longest_view.max(roster.side(many).longest_view);
+            most = most.max(roster.side(few).len);
+            let moved = roster.moved(roster.side(few).len);
+            if agenda
+                .wake_few_watchers(Duty::Targets, moved.as_ref().map_or(roster.side(few).len, ExactSizeIterator::len))
+            {
+                continue;
+            }
             let mut look = |me: &Seen, at_faction| {
                 let (has_moved, mut sees) = (roster.has_moved(me.who.id), false);
                 sees |= waker.near(me.site, at_faction, me.position(), range, |enemy, distance_squared| {
@@ -77,8 +84,8 @@ pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
                     agenda.wake_watcher(me.who.id.row(), [Duty::Targets]);
                 }
             };
-            most = most.max(roster.side(few).len);
-            if let Some(moved) = roster.moved(roster.side(few).len) {
+
+            if let Some(moved) = moved {
                 let moved = moved.filter(|me| me.is_present() && [few, many].contains(&me.faction));
                 moved.for_each(|me| look(me, few + many - me.faction));
             } else {

@@ -13,7 +13,7 @@ use crate::{
     scratch::Outbox,
     settings::{MonsterAiSettings, Plane},
     stages::steer::keep_habit,
-    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Shape},
+    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Shape, Unit, Who},
     zone::{MonsterAiClock, PerSite, Routes, SiteId, Sites},
 };
 
@@ -66,6 +66,7 @@ pub(crate) fn track_parents(
 }
 
 /// What the units of one site stand on.
+#[derive(Clone, Copy)]
 struct Ground<'a> {
     site: SiteId,
     map: Option<&'a Grid>,
@@ -86,7 +87,7 @@ pub(crate) fn read_positions(
     mut routes: ResMut<PerSite<Routes>>,
     roster: ResMut<Roster>,
     mut outbox: ResMut<Outbox>,
-    fighters: Query<&CombatState>,
+    fighters: Query<&'static CombatState>,
     mut units: Pass<(&mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
 ) {
     let ground_of = |site| Ground {
@@ -97,63 +98,40 @@ pub(crate) fn read_positions(
         scale: kinds.scale,
         drawn: clock.drawn,
     };
-    let (mut ground, roster, hair, solid) =
-        (ground_of(SiteId::MAIN), roster.into_inner(), kinds.hair(), settings.solid);
+    let mut sensing = Sensing {
+        ground: ground_of(SiteId::MAIN),
+        hair: kinds.hair(),
+        clock: &clock,
+        settings: &settings,
+        fighters: &fighters,
+        roster: roster.into_inner(),
+        outbox: &mut outbox,
+    };
     units.each(
         Duty::Sense,
         #[inline(always)]
-        |unit, (mut movement, mut transform, physics), agenda| {
-            if ground.site != unit.site {
-                ground = ground_of(unit.site);
+        |unit, (mut movement, transform, physics), agenda| {
+            if sensing.ground.site != unit.site {
+                sensing.ground = ground_of(unit.site);
             }
-            let (who, moves) = (unit.who, movement.bypass_change_detection());
-            let Some(seen) = roster.present_in_row(who.id.row()).filter(|seen| seen.who.id.is(who.id)) else {
+            if sensing.roster.present_in_row(unit.who.id.row()).is_none() {
                 return Wake::Never;
+            }
+            let moves = movement.bypass_change_detection();
+            let had_a_walk = moves.walk.is_some();
+            let is_undisturbed = !physics && !sensing.ground.is_new && moves.is_undisturbed(transform.translation);
+            let has_moved = if is_undisturbed && moves.has_leg() {
+                sensing.finish_leg(unit.who, moves, transform);
+                true
+            } else {
+                sensing.locate(unit.who, moves, transform, (is_undisturbed, physics), agenda)
             };
-            let (mut changed, had_a_walk) = (moves.has_leg(), moves.walk.is_some());
-            let is_undisturbed = !physics && !ground.is_new && moves.is_undisturbed(transform.translation);
-            // A solid body is already where its leg was to end.
-            if solid && !(is_undisturbed && changed) {
-                agenda.wake(who.id, [Duty::Room]);
-            }
-            if is_undisturbed {
-                if changed {
-                    let height = ground.map.and_then(|map| map.height_at(moves.end));
-                    let drawn = ground.plane.lift(moves.end, height.unwrap_or(ground.plane.height(moves.drawn)));
-                    (moves.position, moves.drawn, transform.translation) = (moves.end, drawn, drawn);
-                }
-                (moves.drift, moves.sensed, moves.shape) = (moves.position - moves.sensed, moves.position, Shape::None);
-                roster.walk_to(who, moves.position, moves.drift);
-            } else if let Ok(combat) = fighters.get(who.entity) {
-                let (before, expected) = ((moves.position, moves.home), moves.leg_end().unwrap_or(moves.position));
-                let position = find(&ground, seen, moves, &mut transform, combat, physics, &mut outbox);
-                moves.walk.take_if(|_| ground.is_new || position != expected);
-                changed |= (position, moves.home) != before;
-                (moves.position, moves.drift, moves.sensed) = (position, position - moves.sensed, position);
-                moves.clear_leg();
-                roster.publish(who.id, moves);
-                if moves.was_blocked {
-                    agenda.wake(who.id, [Duty::Timers]);
-                }
-            }
-            let mut wake = Wake::NextStep;
-            if !moves.walk_on(hair) {
-                let rest = had_a_walk.then(|| keep_habit(unit, moves, ground.map, &clock, &settings)).flatten();
-                if rest.is_none() && (changed || had_a_walk) {
-                    agenda.wake(who.id, [Duty::Steer]);
-                }
-                changed |= moves.has_leg();
-                if let Some(Wake::At(_)) = rest {
-                    // It has come to rest, and need not be seen to stand for a step first.
-                    moves.drift = Vec2::ZERO;
-                    roster.walk_to(who, moves.position, moves.drift);
-                }
-                // Or else others have yet to see that it has stopped.
-                if moves.drift == Vec2::ZERO {
-                    wake = rest.unwrap_or(Wake::Never);
-                }
-            }
-            if changed {
+            let wake = if moves.walk_on(sensing.hair) {
+                Wake::NextStep
+            } else {
+                sensing.end_walk(unit, moves, (has_moved, had_a_walk), agenda)
+            };
+            if has_moved || moves.has_leg() {
                 movement.set_changed();
             }
             wake
@@ -167,8 +145,87 @@ pub(crate) fn read_positions(
     }
 }
 
+struct Sensing<'a> {
+    ground: Ground<'a>,
+    hair: f32,
+    clock: &'a MonsterAiClock,
+    settings: &'a MonsterAiSettings,
+    fighters: &'a Query<'a, 'a, &'static CombatState>,
+    roster: &'a mut Roster,
+    outbox: &'a mut Outbox,
+}
+
+impl Sensing<'_> {
+    /// For a unit that has simply walked its leg. Its solid body is already at the end of that.
+    #[inline(always)]
+    fn finish_leg(&mut self, who: Who, moves: &mut BattleMove, mut transform: Mut<Transform>) {
+        let (Ground { map, plane, .. }, end) = (self.ground, moves.end);
+        let height = map.and_then(|map| map.height_at(end)).unwrap_or(plane.height(moves.drawn));
+        moves.drawn = plane.lift(end, height);
+        transform.translation = moves.drawn;
+        (moves.drift, moves.position, moves.sensed, moves.shape) = (end - moves.sensed, end, end, Shape::None);
+        self.roster.walk_to(who, end, moves.drift);
+    }
+
+    /// For any other unit. Says whether it has moved, or has a new home.
+    #[inline(never)]
+    fn locate(
+        &mut self,
+        who: Who,
+        moves: &mut BattleMove,
+        mut transform: Mut<Transform>,
+        (is_undisturbed, physics): (bool, bool),
+        agenda: &mut Agenda,
+    ) -> bool {
+        if self.settings.solid {
+            agenda.wake(who.id, [Duty::Room]);
+        }
+        if is_undisturbed {
+            self.show_standing(who, moves);
+            return false;
+        }
+        let Some((seen, combat)) = self.roster.get(who.id).zip(self.fighters.get(who.entity).ok()) else {
+            return false;
+        };
+        let (before, leg_end) = ((moves.position, moves.home), moves.leg_end());
+        let position = find(&self.ground, seen, moves, &mut transform, combat, physics, self.outbox);
+        moves.walk.take_if(|_| self.ground.is_new || position != leg_end.unwrap_or(before.0));
+        (moves.position, moves.drift, moves.sensed) = (position, position - moves.sensed, position);
+        moves.clear_leg();
+        self.roster.publish(who.id, moves);
+        if moves.was_blocked {
+            agenda.wake(who.id, [Duty::Timers]);
+        }
+        leg_end.is_some() || (position, moves.home) != before
+    }
+
+    fn show_standing(&mut self, who: Who, moves: &mut BattleMove) {
+        moves.drift = Vec2::ZERO;
+        self.roster.stop(who);
+    }
+
+    /// For a unit whose walk, if it has one, gives it no next leg.
+    #[inline(never)]
+    fn end_walk(
+        &mut self,
+        unit: &Unit,
+        moves: &mut BattleMove,
+        (has_moved, had_a_walk): (bool, bool),
+        agenda: &mut Agenda,
+    ) -> Wake {
+        let next = keep_habit(unit, moves, self.ground.map, self.clock, self.settings);
+        match next {
+            // It need not be seen to stand for a step first.
+            Some(Wake::At(_)) => self.show_standing(unit.who, moves),
+            None if has_moved || had_a_walk => agenda.wake(unit.who.id, [Duty::Steer]),
+            _ => {}
+        }
+        // Others may have yet to see that it has stopped.
+        next.unwrap_or(Wake::next_step_if(moves.drift != Vec2::ZERO))
+    }
+}
+
 /// Works out where a unit stands that has not simply walked its leg, and draws it there.
-#[inline(never)]
 fn find(
     ground: &Ground,
     seen: &Seen,

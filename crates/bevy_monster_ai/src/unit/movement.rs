@@ -61,7 +61,7 @@ pub struct BattleMove {
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) feints: Feints,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
-    pub(crate) jam: Option<Jam>,
+    pub(crate) jam: Option<Box<Jam>>,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) trail: Option<Box<Trail>>,
     /// Only while its leg, or its rest, is part of one.
@@ -355,7 +355,7 @@ impl BattleMove {
 
     /// Whether solid bodies kept it from getting on in the last step.
     pub(crate) fn is_stuck(&self) -> bool {
-        self.jam.is_some_and(|jam| jam.stuck_for > 0)
+        self.jam.as_ref().is_some_and(|jam| jam.stuck_for > 0)
     }
 
     /// Whether it waits for a route, or behind other bodies.

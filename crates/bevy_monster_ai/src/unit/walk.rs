@@ -69,23 +69,24 @@ impl BattleMove {
         if distance > stride && distance > slack {
             self.head_for(from + way * (stride / distance));
             self.heading = self.end - from;
-        } else if is_routed {
-            self.advance_on_route(stride);
-        } else if distance > slack {
+        } else if !is_routed && distance > slack {
             self.head_for(corner);
             self.heading = way;
+        } else if !(is_routed && self.advance_on_route(stride)) {
+            return false;
         }
-        if carries_home && self.has_leg() {
+        if carries_home {
             self.home = from;
         }
-        self.has_leg()
+        true
     }
 
-    fn advance_on_route(&mut self, stride: f32) {
-        let Some((route, _)) = self.trail.as_mut().and_then(|trail| trail.route.as_mut()) else { return };
+    /// Says whether any of it was left.
+    fn advance_on_route(&mut self, stride: f32) -> bool {
+        let Some((route, _)) = self.trail.as_mut().and_then(|trail| trail.route.as_mut()) else { return false };
         let (corners, end) = route.advance(self.position, stride);
         match (corners, end) {
-            ([], None) => return,
+            ([], None) => return false,
             (&[], Some(end)) | (&[end], None) => self.head_for(end),
             _ => {
                 let points = smallvec::SmallVec::<[Vec2; 4]>::from_iter(corners.iter().copied().chain(end));
@@ -95,6 +96,7 @@ impl BattleMove {
         self.face(self.leg()[0]);
         let next = self.route().next().unwrap_or(self.end);
         self.walk.iter_mut().for_each(|walk| walk.corner = next);
+        true
     }
 
     /// Whether nothing has moved or lifted it, stopped it on its leg or carries it, and it has no place in a lane to show. Its `Transform` has this translation.

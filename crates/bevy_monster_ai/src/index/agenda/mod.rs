@@ -30,19 +30,20 @@ use crate::{
 /// A list of the units that some pass is to visit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Duty {
+    // Those of `CHASE` come first.
+    Timers,
+    Targets,
+    Steer,
     /// It has a leg, or has moved.
     Sense,
     /// An alert or a call may carry to it.
     Listen,
-    Timers,
     /// A slot of its has fired.
     Slots,
-    Targets,
     Casts,
     Flights,
     Rules,
     Attacks,
-    Steer,
     /// Its solid body may have moved, come or gone.
     Room,
     /// It has taken damage in this cycle.
@@ -71,7 +72,7 @@ impl Duty {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Wake {
     NextStep,
-    /// As `At`, or once its target, its master or an enemy in its view has moved.
+    /// For a duty of `Duty::CHASE`: as `At`, or once its target, its master or an enemy in its view has moved.
     Watching(Millis),
     /// In the first step at or after this time.
     At(Millis),
@@ -91,19 +92,6 @@ const SLOT: Millis = 256;
 /// The queue is a ring of this many spans. A unit that asks for a later time is woken at its end, and asks again.
 const SLOTS: Millis = 256;
 
-/// What the agenda keeps of one unit.
-#[derive(Clone, Copy)]
-struct Entry {
-    /// Its place in id order.
-    place: u32,
-    /// A bit for each duty that waits for a move.
-    watching: u32,
-}
-
-impl Entry {
-    const VACANT: Self = Self { place: u32::MAX, watching: 0 };
-}
-
 /// It is never called off, since a needless visit does no harm.
 #[derive(Clone, Copy)]
 struct Timer {
@@ -117,10 +105,12 @@ struct Timer {
 pub(crate) struct Agenda {
     /// In id order. Some may have gone.
     units: Vec<Who>,
-    /// By roster row.
-    entries: Vec<Entry>,
+    /// By roster row, a unit's place among those.
+    places: Vec<u32>,
     /// For each duty, a bit for each of the `units`.
     due: [Vec<u64>; Duty::COUNT],
+    /// Likewise for the duties of a chase, those that a move would make due.
+    watching: [Vec<u64>; Duty::CHASE.len()],
     /// The one queue of timers: by span.
     timers: Vec<Vec<Timer>>,
     /// The time up to which they have run.
@@ -141,13 +131,13 @@ impl Agenda {
 
     /// Adds a unit whose id is higher than any so far.
     pub(crate) fn enrol(&mut self, who: Who) {
-        if self.units.len() > 2 * self.entries.len() {
+        if self.units.len() > 2 * self.places.len() {
             self.drop_the_gone();
         }
-        self.entries.resize(self.entries.len().max(who.id.row() + 1), Entry::VACANT);
-        self.entries[who.id.row()] = Entry { place: self.units.len() as u32, ..Entry::VACANT };
+        self.places.resize(self.places.len().max(who.id.row() + 1), u32::MAX);
+        self.places[who.id.row()] = self.units.len() as u32;
         if self.units.len().is_multiple_of(64) {
-            self.due.iter_mut().for_each(|due| due.push(0));
+            self.due.iter_mut().chain(&mut self.watching).for_each(|list| list.push(0));
         }
         self.units.push(who);
     }
@@ -155,18 +145,17 @@ impl Agenda {
     /// Drops the units whose rows others have taken.
     fn drop_the_gone(&mut self) {
         let old = std::mem::take(&mut self.units);
-        let mut new_places = Vec::with_capacity(old.len());
-        for (place, &who) in (0..).zip(&old) {
-            let entry = &mut self.entries[who.id.row()];
-            new_places.push(if entry.place == place { self.units.len() as u32 } else { u32::MAX });
-            if entry.place == place {
-                entry.place = self.units.len() as u32;
+        let mut new_places = vec![u32::MAX; old.len()];
+        for (place, &who) in old.iter().enumerate() {
+            if self.places[who.id.row()] as usize == place {
+                new_places[place] = self.units.len() as u32;
+                self.places[who.id.row()] = new_places[place];
                 self.units.push(who);
             }
         }
-        for due in &mut self.due {
-            let was_due = std::mem::replace(due, vec![0; self.units.len().div_ceil(64)]);
-            places(&was_due).for_each(|place| set(due, new_places[place]));
+        for list in self.due.iter_mut().chain(&mut self.watching) {
+            let old = std::mem::replace(list, vec![0; self.units.len().div_ceil(64)]);
+            places(&old).for_each(|place| set(list, new_places[place]));
         }
     }
 
@@ -177,7 +166,7 @@ impl Agenda {
 
     #[inline]
     pub(super) fn wake_row<const N: usize>(&mut self, row: usize, duties: [Duty; N]) {
-        if let Some(&Entry { place, .. }) = self.entries.get(row) {
+        if let Some(&place) = self.places.get(row) {
             duties.into_iter().for_each(|duty| set(&mut self.due[duty as usize], place));
         }
     }
@@ -185,18 +174,29 @@ impl Agenda {
     /// Wakes the unit in a row for those of some duties for which it watches.
     #[inline]
     pub(crate) fn wake_watcher<const N: usize>(&mut self, row: usize, duties: [Duty; N]) {
-        let Some(entry) = self.entries.get_mut(row).filter(|entry| entry.watching != 0) else { return };
-        for duty in duties {
-            if entry.watching & 1 << duty as u32 != 0 {
-                entry.watching ^= 1 << duty as u32;
-                set(&mut self.due[duty as usize], entry.place);
+        let Some(&place) = self.places.get(row) else { return };
+        for duty in duties.map(|duty| duty as usize) {
+            let bit = 1 << (place % 64);
+            if let Some(word) = self.watching[duty].get_mut(place as usize / 64).filter(|word| **word & bit != 0) {
+                *word ^= bit;
+                set(&mut self.due[duty], place);
             }
         }
     }
 
+    /// Wakes all that watch for a duty, if they are fewer than `limit`, and says whether they are.
+    pub(super) fn wake_few_watchers(&mut self, duty: Duty, limit: usize) -> bool {
+        let (due, watching) = (&mut self.due[duty as usize], &mut self.watching[duty as usize]);
+        let are_few = limit > 0 && places(watching).nth(limit - 1).is_none();
+        if are_few {
+            due.iter_mut().zip(watching).for_each(|(due, watching)| *due |= std::mem::take(watching));
+        }
+        are_few
+    }
+
     /// Makes a unit due for everything.
     pub(crate) fn wake_fully(&mut self, id: UnitId) {
-        if let Some(&Entry { place, .. }) = self.entries.get(id.row()) {
+        if let Some(&place) = self.places.get(id.row()) {
             self.due.iter_mut().for_each(|due| set(due, place));
         }
     }
@@ -216,7 +216,7 @@ impl Agenda {
             timers.retain(|&Timer { row, duty, after }| {
                 let waits = slot * SLOT + Millis::from(after) > now;
                 if !waits {
-                    set(&mut self.due[duty as usize], self.entries[row as usize].place);
+                    set(&mut self.due[duty as usize], self.places[row as usize]);
                 }
                 waits
             });
@@ -232,8 +232,8 @@ impl Agenda {
         self.due[duty as usize][place / 64] &= !(1 << (place % 64));
         if let Wake::At(time) | Wake::Watching(time) = wake {
             let row = self.units[place].id.row();
-            if let Wake::Watching(_) = wake {
-                self.entries[row].watching |= 1 << duty as u32;
+            if let (Wake::Watching(_), Some(watching)) = (wake, self.watching.get_mut(duty as usize)) {
+                set(watching, place as u32);
             }
             if time < NEVER {
                 let time = time.max(self.now).min(self.now + (SLOTS - 1) * SLOT);

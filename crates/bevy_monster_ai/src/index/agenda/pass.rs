@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// What the units of a pass decide that reaches beyond their own components, in the order of their ids.
-#[cfg_attr(not(feature = "parallel"), expect(dead_code))]
+#[cfg_attr(not(feature = "parallel"), allow(dead_code))]
 pub(crate) trait Output: Default + Send + 'static {
     /// Adds what another thread has found.
     fn append(&mut self, other: Self);
@@ -241,8 +241,11 @@ impl<'s, D: Columns> Lent<'_, '_, 's, D> {
                 let (table, row) = locate(self.entities, who)?;
                 <Row<D>>::row(self.tables.get_mut(table)?.as_mut()?, row)
             }
-            Some(units) => units.get_mut(who.entity).ok()?,
+            Some(units) => {
+                std::hint::cold_path();
+                units.get_mut(who.entity).ok()?
+            }
         };
-        (found.0.who.id == who.id).then_some(found)
+        found.0.who.id.is(who.id).then_some(found)
     }
 }

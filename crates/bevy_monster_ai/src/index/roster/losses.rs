@@ -57,7 +57,16 @@ impl Losses {
 /// begins with this.
 pub(crate) fn wake_followers(roster: ResMut<Roster>, groups: Res<GroupIndex>, agenda: ResMut<Agenda>) {
     let (Roster { losses, marks, .. }, agenda) = (roster.into_inner(), agenda.into_inner());
+    // A mass spawn must not hold its room for ever.
+    losses.stirred.shrink_to(1024);
+    // When nearly all are on the move, it is less work to wake the few that watch.
+    let are_awake = Duty::CHASE.into_iter().all(|duty| agenda.wake_few_watchers(duty, losses.stirred.len() / 4));
     for (who, stir) in losses.stirred.drain(..) {
+        let marks = &mut marks[who.id.row()];
+        marks.stir = Stir::Nothing;
+        if stir == Stir::Moved && are_awake {
+            continue;
+        }
         let dependents = losses.dependents.get(&who.id).map_or(&[][..], Vec::as_slice);
         let mut is_followed = !dependents.is_empty();
         let mut wake = |row| match stir {
@@ -72,8 +81,6 @@ pub(crate) fn wake_followers(roster: ResMut<Roster>, groups: Res<GroupIndex>, ag
         if let Some(master) = (stir == Stir::Changed).then(|| groups.master_of(who)).flatten() {
             agenda.wake(master.id, [Duty::Rules]);
         }
-        let marks = &mut marks[who.id.row()];
-        marks.stir = Stir::Nothing;
         marks.is_followed |= is_followed;
     }
     losses.lost_to.drain(..).for_each(|row| agenda.wake_row(row as usize, Duty::CHASE));
@@ -136,6 +143,7 @@ impl Roster {
         }
         let listed = self.losses.to_review.drain(..).map(|row| &self.rows[row as usize]);
         let mut due = Vec::from_iter(listed.filter(|seen| seen.is_present()).map(|seen| seen.who));
+        self.losses.to_review.shrink_to(1024);
         due.sort_unstable_by_key(|who| who.id);
         due.dedup_by_key(|who| who.id);
         due

@@ -90,7 +90,7 @@ pub struct Roster {
     rows: Vec<Seen>,
     /// By row, a copy of the unit's defences, which spares each attack a look-up of its victim's components.
     guards: Vec<Guard>,
-    /// By row, the row of the unit that last held it up in a lane. That one is looked at first, which changes no result.
+    /// By the row of a marcher, that of the unit that last held it up in a lane. That one is looked at first, which changes no result.
     blockers: Vec<AtomicU32>,
     /// By row.
     marks: Vec<Marks>,
@@ -213,17 +213,16 @@ impl Roster {
     fn fit_side_tables(&mut self) {
         self.guards.resize(self.rows.len(), Guard::default());
         self.marks.resize(self.rows.len(), Marks::default());
-        self.blockers.resize_with(self.rows.len(), AtomicU32::default);
     }
 
     /// It may be any unit of the same site and faction.
     pub(crate) fn last_blocker(&self, me: &Seen) -> Option<&Seen> {
-        let row = self.blockers[me.who.id.row()].load(Relaxed);
+        let row = self.blockers.get(me.who.id.row())?.load(Relaxed);
         self.present_in_row(row as usize).filter(|other| (other.site, other.faction) == (me.site, me.faction))
     }
 
     pub(crate) fn note_blocker(&self, me: &Seen, blocker: &Seen) {
-        self.blockers[me.who.id.row()].store(blocker.who.id.row() as u32, Relaxed);
+        self.blockers.get(me.who.id.row()).inspect(|row| row.store(blocker.who.id.row() as u32, Relaxed));
     }
 
     pub(crate) fn release(&mut self, who: Who) {
@@ -298,7 +297,7 @@ impl Roster {
     }
 
     /// The units that have moved, come or changed since monsters last looked round, unless they are `too_many`.
-    pub(super) fn moved(&self, too_many: usize) -> Option<impl Iterator<Item = &Seen>> {
+    pub(super) fn moved(&self, too_many: usize) -> Option<impl ExactSizeIterator<Item = &Seen>> {
         (self.moved.len() < too_many.min(self.most_moved))
             .then(|| self.moved.iter().map(|&row| &self.rows[row as usize]))
     }
@@ -314,12 +313,13 @@ impl Roster {
         self.marks[id.row()].moved_before == self.look
     }
 
-    #[inline]
+    #[inline(always)]
     fn note(&mut self, who: Who, stir: Stir) {
         let marks = &mut self.marks[who.id.row()];
-        if std::mem::replace(&mut marks.moved_before, self.look) != self.look && self.moved.len() < self.most_moved {
+        if self.moved.len() < self.most_moved && marks.moved_before != self.look {
             self.moved.push(who.id.row() as u32);
         }
+        marks.moved_before = self.look;
         self.losses.stir(who, marks, stir);
     }
 
@@ -408,26 +408,29 @@ impl Roster {
         let (who, lane) = (seen.who, movement.lane_in_queue());
         let has_risen = std::mem::replace(&mut seen.rise, movement.rise) != movement.rise;
         seen.lane = lane;
-        if seen.is_present() {
+        if lane != 0 && self.blockers.len() <= id.row() {
+            self.blockers.resize_with(id.row() + 1, AtomicU32::default);
+        }
+        if seen.is_present() && (seen.position != movement.sensed || has_risen) {
             self.walk_to(who, movement.sensed, movement.drift);
         } else {
             (seen.position, seen.drift) = (movement.sensed, movement.drift);
         }
-        if has_risen {
-            self.note(who, Stir::Moved);
-        }
     }
 
-    /// As [`Self::publish`], for a unit that is present, and has done no more than walk or stop.
+    pub(crate) fn stop(&mut self, who: Who) {
+        self.rows[who.id.row()].drift = Vec2::ZERO;
+    }
+
+    /// As [`Self::publish`], for a unit that is present, and has done no more than walk.
     #[inline(always)]
     pub(crate) fn walk_to(&mut self, who: Who, at: Vec2, drift: Vec2) {
         let seen = &mut self.rows[who.id.row()];
-        seen.drift = drift;
-        if std::mem::replace(&mut seen.position, at) == at {
-            return;
-        }
-        let (side, marks) = (&mut self.sides[usize::from(seen.faction)], &mut self.marks[who.id.row()]);
-        if let Some(spots) = side.cells.holding(seen.cell, at) {
+        (seen.position, seen.drift) = (at, drift);
+        let (faction, cell) = (seen.faction, seen.cell);
+        self.note(who, Stir::Moved);
+        let (side, marks) = (&mut self.sides[usize::from(faction)], &mut self.marks[who.id.row()]);
+        if let Some(spots) = side.cells.holding(cell, at) {
             let is_a_crowd = spots.len() >= CROWDED;
             match spots.get_mut(usize::from(marks.place)).filter(|spot| spot.id.is(who.id)) {
                 Some(spot) => spot.at = at,
@@ -437,13 +440,12 @@ impl Roster {
                 }
             }
             if is_a_crowd {
-                side.drop_tree(seen.cell);
+                side.drop_tree(cell);
             }
         } else {
             self.unlink(who.id);
             self.link(who.id);
         }
-        self.note(who, Stir::Moved);
     }
 
     /// Takes a unit out of its cell, changes it, and puts it in the cell that it then belongs in.

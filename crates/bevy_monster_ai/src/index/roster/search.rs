@@ -228,7 +228,7 @@ impl<'a> SiteRoster<'a> {
         mut is_done: impl FnMut(&Spot) -> bool,
     ) {
         self.cells(factions, centre, range, |faction, cell, spots| {
-            if spots.len() >= CROWDED {
+            if spots.len() >= 4 * CROWDED {
                 trees.0.entry((faction, cell)).or_insert_with(|| CellTree::new(spots)).thin_out(
                     centre,
                     range,

@@ -25,7 +25,8 @@ const SHORTEST_COOLDOWN: Millis = 10;
 type Strikes = (Vec<(Who, PendingDamage)>, Vec<(Who, Rest)>);
 
 pub(crate) enum Rest {
-    Report(Report),
+    Attacked(Attacked),
+    Report(Box<Report>),
     /// The actions of its `attack` on this victim, for its attack of this number in the step.
     Actions(Who, u64),
 }
@@ -78,7 +79,8 @@ pub(crate) fn queue_attacks(In((damage, rest)): In<Strikes>, mut batch: ResMut<B
     batch.damage.extend(damage.into_iter().map(|(_, hit)| hit));
     for (who, rest) in rest {
         match rest {
-            Rest::Report(report) => skills.units.outbox().push(report),
+            Rest::Attacked(attacked) => skills.units.outbox().push(attacked),
+            Rest::Report(report) => skills.units.outbox().push(*report),
             Rest::Actions(victim, number) => skills.perform_attack(who, victim, number, &mut batch),
         }
     }
@@ -199,7 +201,7 @@ impl<'a> Attacker<'a> {
     }
 
     fn report(&mut self, report: impl Into<Report>) {
-        self.out.1.push((self.me.seen.who, Rest::Report(report.into())));
+        self.out.1.push((self.me.seen.who, Rest::Report(Box::new(report.into()))));
     }
 
     /// More than once, if its cooldown is shorter than a step.
@@ -255,7 +257,9 @@ impl<'a> Attacker<'a> {
         (self.attacks.struck_at, self.attacks.last_victim) = (scene.clock.now, Some(victim.who.id));
         self.count += 1;
         if *announce {
-            self.report(Attacked { entity: who.entity, target: victim.who.entity, kind, power });
+            self.out
+                .1
+                .push((who, Rest::Attacked(Attacked { entity: who.entity, target: victim.who.entity, kind, power })));
         }
         if self.game_hits {
             return;

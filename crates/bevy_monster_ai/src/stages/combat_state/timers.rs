@@ -78,7 +78,8 @@ fn count_cut_off(timers: &mut CombatTimers, is_cleared: bool, pursuit: Pursuit, 
 pub(super) fn keeps_track(scene: &Scene, me: &Actor, combat: &CombatState, timers: &mut CombatTimers) -> bool {
     let find = |enemy: Who| scene.roster.get(enemy.id).filter(|seen| scene.knows_of(me, seen));
     let lives = |unit: Who| scene.roster.zone.present(unit.id).is_some();
-    timers.is_blind = combat.target.is_none()
+    timers.is_blind = me.seen.driven
+        && combat.target.is_none()
         && combat.search.is_none()
         && (combat.has_enemies() || timers.is_unanswered && combat.ledger().any(|line| lives(line.who)))
         && combat.ledger.enemies().all(|line| find(line.who).is_none());

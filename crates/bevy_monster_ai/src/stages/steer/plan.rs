@@ -169,7 +169,8 @@ impl Planner<'_> {
         if moves.has_leg() && self.keeps_apart(moves, parts) {
             let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who.id));
             let straight_to = moves.leg_end().filter(|_| moves.leg().len() == 1);
-            let (from, jam, way) = (moves.position, moves.jam, (heads_for - moves.position).normalize_or_zero());
+            let (from, jam, way) =
+                (moves.position, moves.jam.as_deref().copied(), (heads_for - moves.position).normalize_or_zero());
             out.wishes.push((
                 unit.who,
                 Some(Wish { from, straight_to, jam, heads_for, way, stride, leash, intent, stop, faces }),

@@ -191,7 +191,11 @@ impl<'a> Walker<'a> {
 
     /// How much further from its goal it is content. One that had to make room where it stopped would come back for ever.
     pub(super) fn leeway(&self) -> f32 {
-        if self.movement.jam.is_some_and(|jam| jam.was_crowded_out) { ROOM_MADE * self.me.kind.radius } else { 0.0 }
+        if self.movement.jam.as_ref().is_some_and(|jam| jam.was_crowded_out) {
+            ROOM_MADE * self.me.kind.radius
+        } else {
+            0.0
+        }
     }
 
     pub(super) fn leash_holds(&self, point: Vec2) -> bool {

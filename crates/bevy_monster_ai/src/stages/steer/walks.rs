@@ -34,7 +34,7 @@ pub(super) enum Foresight {
 
 /// Has a unit that is at the end of its walk rest, or take up the next walk of its habit. Gives when it next needs this, or
 /// `None` if its walk is over and it needs a plan.
-#[inline(never)]
+#[inline]
 pub(crate) fn keep_habit(
     unit: &Unit,
     moves: &mut BattleMove,

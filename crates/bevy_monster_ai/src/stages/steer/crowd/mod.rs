@@ -243,7 +243,10 @@ impl Walkers {
                 return Wake::NextStep;
             };
             let (moves, mut stop, verdict) = (movement.bypass_change_detection(), wish.stop, &self.verdicts[place]);
-            moves.jam = verdict.jam;
+            match verdict.jam {
+                Some(jam) => **moves.jam.get_or_insert_default() = jam,
+                None => moves.jam = None,
+            }
             if let Some(leg) = &verdict.instead {
                 moves.clear_leg();
                 moves.walk = None;

@@ -70,7 +70,7 @@ impl Crowd<'_, '_, '_> {
     pub(super) fn step_aside(&mut self, me: Disc) -> Option<()> {
         let (scene, who) = (self.scene, self.scene.roster.get(me.id)?.who);
         // It is looked at again for as long as it stands in another, and if it moves it must be drawn.
-        self.movers.agenda.wake(who.id, [Duty::Room, Duty::Steer, Duty::Sense]);
+        self.movers.agenda.wake(who.id, [Duty::Room, Duty::Sense, Duty::Timers, Duty::Targets, Duty::Steer]);
         let (unit, (movement, combat, attrs, attacks, _, _, physics)) = self.movers.get(who.entity)?;
         let actor = scene.actor(unit, movement)?;
         let must_stay = attrs.is_immobile() || attacks.is_busy(scene.clock.now) || combat.state == LifeState::Reborn;
