@@ -43,12 +43,12 @@ pub(crate) fn notice_moves(
             let (replanned, written) = (news(table.1.changed, first), news(table.2.changed, first));
             for place in bits(replanned | written) {
                 let (unit, mut movement, transform, physics) = Placed::row(&mut table, first + usize::from(place));
-                let is_moved = written >> place & 1 == 1 && transform.translation != movement.drawn;
+                let is_moved = transform.translation != movement.drawn;
                 if is_moved || replanned >> place & 1 == 1 {
                     agenda.wake(unit.who.id, [Duty::Sense, Duty::Steer]);
                 }
                 // The game may have started a march, and a marcher sees otherwise.
-                if is_moved && movement.is_settled || movement.lane().is_some() {
+                if movement.lane().is_some() {
                     agenda.wake(unit.who.id, Duty::CHASE);
                 }
                 let is_in_the_step = |began| transform.last_changed().is_newer_than(began, ticks.this_run());

@@ -24,20 +24,20 @@ pub(crate) fn find_leavers(
 ) -> Candidates {
     let (mut corpses, mut summons) = Candidates::default();
     units.each(Duty::Leaving, |unit, (combat, attacks, kept, summon), _| {
-        if let Some(&Summon { master, resets }) = summon
-            && !(roster.in_site(unit.site).present(master.id).is_some()
-                && masters.get(master.entity).is_ok_and(|master| master.resets == resets))
-        {
-            summons.insert(unit.who);
-        }
+        // A pet outlives its master, whose corpse wakes nobody when it goes.
+        let may_be_lost = summon.is_some_and(|&Summon { master, resets }| {
+            let is_there = roster.in_site(unit.site).present(master.id).is_some();
+            !(is_there && masters.get(master.entity).is_ok_and(|master| master.resets == resets))
+        });
+        summons.extend(may_be_lost.then_some(unit.who));
         if combat.is_alive() || kept || unit.def().is_none() {
-            return Wake::Never;
+            return Wake::next_step_if(may_be_lost);
         }
         if attacks.is_casting() || !attacks.delayed().is_empty() {
             return Wake::NextStep;
         }
         corpses.extend((combat.corpse_until <= clock.now).then_some(unit.who));
-        Wake::At(combat.corpse_until)
+        Wake::At(combat.corpse_until).min(Wake::next_step_if(may_be_lost))
     });
     (corpses, summons)
 }

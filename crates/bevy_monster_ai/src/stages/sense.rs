@@ -196,6 +196,9 @@ impl Sensing<'_> {
         if moves.was_blocked {
             agenda.wake(who.id, [Duty::Timers]);
         }
+        if moves.drift != Vec2::ZERO {
+            agenda.wake_watcher(who.id.row(), Duty::CHASE);
+        }
         leg_end.is_some() || (position, moves.home) != before
     }
 
@@ -220,8 +223,8 @@ impl Sensing<'_> {
             None if has_moved || had_a_walk => agenda.wake(unit.who.id, [Duty::Steer]),
             _ => {}
         }
-        // Others may have yet to see that it has stopped.
-        next.unwrap_or(Wake::next_step_if(moves.drift != Vec2::ZERO))
+        // Others may have yet to see that it has stopped, and it may have yet to find that nothing blocks it.
+        next.unwrap_or(Wake::next_step_if(moves.drift != Vec2::ZERO || moves.was_blocked))
     }
 }
 

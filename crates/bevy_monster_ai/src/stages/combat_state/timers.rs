@@ -155,7 +155,7 @@ pub(super) fn next_change(
     attrs: &MonAttrs,
 ) -> Wake {
     let clock = scene.clock;
-    if timers.cut_off > 0 || timers.is_unanswered || combat.search.is_some() {
+    if timers.cut_off > 0 || timers.is_unanswered || timers.is_blind || combat.search.is_some() {
         return Wake::NextStep;
     }
     let Some(target) = combat.target else {

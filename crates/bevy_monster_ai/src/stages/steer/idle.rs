@@ -219,7 +219,7 @@ impl Walker<'_> {
             next = point(self, 1).filter(|&next| !self.is_at(next))?;
         }
         let stop = self.walk_the_round(next).stop;
-        self.movement.walk.iter_mut().for_each(|walk| (walk.carries_home, walk.is_a_habit) = (true, true));
+        self.movement.walk.iter_mut().for_each(|walk| walk.is_a_habit = true);
         if stop == Some(Stop::Unreachable) {
             point(self, 1);
         }

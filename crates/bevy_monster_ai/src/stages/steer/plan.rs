@@ -72,12 +72,13 @@ impl Planner<'_> {
         let old_walk = moves.walk.take().map(|walk| (walk, moves.shape));
         moves.clear_leg();
         let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
-        carry_home(driven, summon.is_some(), moves, parts);
+        let carries_home = carry_home(driven, summon.is_some(), moves, parts);
         let progress = if driven || moves.errand().is_some() {
             self.walk(moves, parts, old_walk, target, out)
         } else {
             Progress::resting(Wake::Never)
         };
+        moves.walk.iter_mut().for_each(|walk| walk.carries_home = carries_home);
         if was_asking && moves.trail.as_ref().is_none_or(|trail| trail.asked.is_none()) {
             out.asks.push((unit.who, Ask::NoRoute));
         }
@@ -91,6 +92,8 @@ impl Planner<'_> {
                 && matches!(progress.pursuit, Pursuit::Reachable | Pursuit::Waiting)
                 && scene.settings.pursuit_holds_combat
                 && !attacks.pauses_timers(attrs)
+                // Its own rules may keep it from ever ending an errand.
+                && (combat.has_enemies() || moves.errand().is_none())
             {
                 moves.is_settled = progress.wake != Wake::NextStep && target.is_some() && !waits_for_a_master;
                 moves.pursued_at = if moves.is_settled { 0 } else { scene.clock.now };
@@ -99,12 +102,7 @@ impl Planner<'_> {
         if moves.has_leg() {
             out.set_out.push(unit.who.id);
         }
-        let holds_combat = moves.is_settled || moves.pursued_at == scene.clock.now;
-        let is_off_track = target.is_some()
-            && (moves.pursuit != Pursuit::Reachable
-                || moves.waits() && !(moves.has_leg() && self.keeps_apart(moves, parts))
-                || !holds_combat);
-        if is_off_track {
+        if combat.in_combat && self.is_off_track(moves, parts, target.is_some()) {
             out.off_track.push(unit.who.id);
         } else if was_settled && !moves.is_settled || moves.home != before.0 {
             out.unsettled.push(unit.who.id);
@@ -162,7 +160,7 @@ impl Planner<'_> {
             moves.clear_leg();
         }
         if let Some(walk) = &mut moves.walk {
-            (walk.full_stride, walk.carries_home) = (length, walk.carries_home || !me.seen.driven);
+            walk.full_stride = length;
 
             return Progress { wake: Wake::Never, ..progress };
         }
@@ -226,6 +224,17 @@ impl Planner<'_> {
         (progress, intent)
     }
 
+    /// Whether a fighter's timers and choice of target need a look in the next step, now that it has planned.
+    fn is_off_track(&self, moves: &BattleMove, parts: &Parts, has_a_target: bool) -> bool {
+        let holds_combat = moves.is_settled || moves.pursued_at == self.scene.clock.now;
+        if !has_a_target {
+            return holds_combat;
+        }
+        // Whether it goes on waiting among solid bodies shows only once its leg has been fitted.
+        let waits = moves.waits() && !(moves.has_leg() && self.keeps_apart(moves, parts));
+        moves.pursuit != Pursuit::Reachable || waits || !holds_combat
+    }
+
     /// Whether its leg has yet to be fitted between solid bodies. A marcher keeps to its lane, physics has its own
     /// ways, and the crowd finds those on a walk by itself.
     fn keeps_apart(&self, moves: &BattleMove, parts: &Parts) -> bool {
@@ -244,23 +253,21 @@ fn steps_per_leg(position: Vec2, length: f32) -> u64 {
     1
 }
 
-/// Those with no fixed post carry their home along.
+/// Those with no fixed post carry their home along. Says whether it is now where the unit stands for that reason.
 fn carry_home(
     driven: bool,
     is_a_summon: bool,
     moves: &mut BattleMove,
     &Parts { unit, combat, master, post, .. }: &Parts,
-) {
+) -> bool {
     let patrols = (post.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
         && combat.awareness == Awareness::Unaware
         && !moves.has_strayed()
         && combat.state == LifeState::Normal;
     let waits_for_its_master = is_a_summon && unit.is_a_pet() && !combat.in_combat;
-    if let Some(master) = master {
-        moves.home = master.position();
-    } else if patrols || waits_for_its_master || !driven || moves.lane().is_some() {
-        moves.home = moves.position;
-    }
+    let carries_it = master.is_none() && (patrols || waits_for_its_master || !driven || moves.lane().is_some());
+    moves.home = master.map(Seen::position).unwrap_or(if carries_it { moves.position } else { moves.home });
+    carries_it
 }
 
 /// Whom it faces while it stands. It keeps to the aim of a cast.
