@@ -51,10 +51,12 @@ impl Fight {
     pub(crate) fn resume(scenario: &Scenario, bytes: &[u8]) -> Result<Self, String> {
         let mut app = App::new();
         record::listen(&mut app);
+        // Changed tables start and end effects during the restore.
+        record::listen_for_details(&mut app);
         scenario.set_stage(&mut app);
         let time = save::resume(scenario, app.world_mut(), bytes)?;
         let step = app.world().resource::<MonsterAiClock>().step().get() - 1;
-        Ok(Self { step, time, ..Self::in_app(app, scenario) })
+        Ok(Self { step, time, tells_details: true, ..Self::in_app(app, scenario) })
     }
 
     pub(crate) fn save(&mut self) -> Result<Vec<u8>, String> {

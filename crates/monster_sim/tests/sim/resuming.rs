@@ -44,6 +44,16 @@ fn a_resumed_run_can_be_saved_again_explained_and_given_other_rolls() {
 }
 
 #[test]
+fn a_talent_that_the_tables_have_gained_since_the_save_is_in_the_trace() {
+    let scenario = r#"(duration: 2, effects: [(name: "tough", bonuses: {"hp_max": 1})],
+        monsters: [(id: 1, name: "wolf", TALENTS)], spawns: [(monster: "wolf", at: (0, 0))])"#;
+    let shop = Workshop::with(&scenario.replace("TALENTS", ""));
+    shop.prints("run s.ron --save-at 1 --save s.save");
+    shop.write("s.ron", scenario.replace("TALENTS", r#"talents: ["tough"]"#));
+    says(&shop.prints("run s.ron --resume s.save --trace -"), &["effect_changed", "tough"]);
+}
+
+#[test]
 fn only_the_expectations_that_the_remaining_steps_can_settle_are_tested() {
     let expect = r#"expect: [(sometime: All, event: Spawned), (time: 1, unit: "wolf", hp: 100), (throughout: All, unit: "hunter", hp: AtLeast(HP))]"#;
     let shop = Workshop::with(&wolf_and_hunter(&expect.replace("HP", "0")));
