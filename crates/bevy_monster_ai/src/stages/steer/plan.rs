@@ -7,6 +7,7 @@ use super::{
     Ask, Finding, Plans,
     crowd::{Intent, Wish},
     range::fighting_range,
+    shelter::is_harmed,
     walker::{Planner, Progress, Shared, Walker},
     walks::Foresight,
 };
@@ -109,6 +110,8 @@ impl Planner<'_> {
         }
         let wake = match progress.wake {
             _ if waits_for_a_master || target.is_some() && !moves.is_settled => Wake::NextStep,
+            // A field that changes none of its effects wakes nobody.
+            _ if target.is_none() && driven && is_harmed(attrs) => Wake::NextStep,
             // A summon's home goes with its master.
             wake if summon.is_some() => wake.min(Wake::ON_A_MOVE),
             wake => wake,

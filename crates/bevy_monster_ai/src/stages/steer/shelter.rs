@@ -19,6 +19,11 @@ const BEARINGS: usize = 16;
 const TURN: Vec2 = Vec2::new(0.923_879_5, 0.382_683_43);
 const RINGS: u8 = 64;
 
+/// Only such a monster looks for fields.
+pub(super) fn is_harmed(attrs: &MonAttrs) -> bool {
+    attrs.active().iter().any(|effect| effect.def.harms && effect.span != Span::Talent)
+}
+
 impl Walker<'_> {
     /// For a monster with nobody to fight. `None` if no field harms it where it stands, or where it was when it stepped out.
     pub(super) fn take_shelter(
@@ -28,8 +33,7 @@ impl Walker<'_> {
         master: Option<&Seen>,
     ) -> Option<Progress> {
         let old = self.movement.trail.as_mut().and_then(|trail| trail.shelter.take());
-        let is_harmed = attrs.active().iter().any(|effect| effect.def.harms && effect.span != Span::Talent);
-        if old.is_none() && !is_harmed || is_defenceless(self.me.kind, attrs) {
+        if old.is_none() && !is_harmed(attrs) || is_defenceless(self.me.kind, attrs) {
             return None;
         }
         let (scene, who) = (self.scene, self.me.seen.who);
