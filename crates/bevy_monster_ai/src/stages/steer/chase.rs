@@ -176,18 +176,18 @@ impl Walker<'_> {
             return self.movement.claim.take_if(|_| retries).is_some();
         };
         let is_at_its_place = target.position().distance_squared(self.me.position - offset) <= self.slack * self.slack;
-        // Those who come later to a wide ring go round one that stands on it.
-        let has_room = || {
-            let is_far = self.me.position.distance(target.position()) > 4.0 * self.me.touch(target);
-            is_far && !claim.jostled && !planner.shared.places.is_crowded(scene, &self.me, target)
-        };
-        if is_at_its_place || looks < LOOKS && has_room() {
+        if is_at_its_place || looks >= LOOKS {
             claim.looks = LOOKS;
             return false;
         }
-        looks < LOOKS
-            && (self.movement.claim.as_mut().is_some_and(|claim| std::mem::take(&mut claim.jostled))
-                || planner.shared.places.is_crowded(scene, &self.me, target))
+        if std::mem::take(&mut claim.jostled) || planner.shared.places.is_crowded(scene, &self.me, target) {
+            return true;
+        }
+        // Those who come later to a wide ring go round one that stands on it.
+        if self.me.position.distance(target.position()) > 4.0 * self.me.touch(target) {
+            claim.looks = LOOKS;
+        }
+        false
     }
 
     /// Chases with no place to go to. Once near, it asks for one if it `may_claim`; until then it keeps to its own side.
