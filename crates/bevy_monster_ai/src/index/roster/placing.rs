@@ -1,0 +1,114 @@
+//! Keeping each unit in the cell that it stands in.
+
+use std::sync::atomic::AtomicU32;
+
+use glam::Vec2;
+
+use super::{Presence, Roster, Seen, Spot, losses::Stir, tree::CROWDED};
+use crate::unit::{BattleMove, UnitId, Who};
+
+impl Roster {
+    /// Shows others where a unit now is.
+    pub(crate) fn publish(&mut self, id: UnitId, movement: &BattleMove) {
+        let Some(seen) = self.rows.get_mut(id.row()).filter(|seen| seen.who.id == id) else { return };
+        let (who, lane) = (seen.who, movement.lane_in_queue());
+        let has_risen = std::mem::replace(&mut seen.rise, movement.rise) != movement.rise;
+        seen.lane = lane;
+        if lane != 0 && self.blockers.len() <= id.row() {
+            self.blockers.resize_with(id.row() + 1, AtomicU32::default);
+        }
+        if seen.is_present() && (seen.position != movement.sensed || has_risen) {
+            self.walk_to(who, movement.sensed, movement.drift);
+        } else {
+            (seen.position, seen.drift) = (movement.sensed, movement.drift);
+        }
+    }
+
+    pub(crate) fn stop(&mut self, who: Who) {
+        self.rows[who.id.row()].drift = Vec2::ZERO;
+    }
+
+    /// As [`Self::publish`], for a unit that is present, and has done no more than walk.
+    #[inline(always)]
+    pub(crate) fn walk_to(&mut self, who: Who, at: Vec2, drift: Vec2) {
+        let seen = &mut self.rows[who.id.row()];
+        (seen.position, seen.drift) = (at, drift);
+        let (faction, cell) = (seen.faction, seen.cell);
+        self.note(who, Stir::Moved);
+        let (side, marks) = (&mut self.sides[usize::from(faction)], &mut self.marks[who.id.row()]);
+        if let Some(spots) = side.cells.holding(cell, at) {
+            let is_a_crowd = spots.len() >= CROWDED;
+            match spots.get_mut(usize::from(marks.place)).filter(|spot| spot.id.is(who.id)) {
+                Some(spot) => spot.at = at,
+                None => {
+                    let place = place_among(spots, who.id);
+                    (spots[place].at, marks.place) = (at, place as u8);
+                }
+            }
+            if is_a_crowd {
+                side.drop_tree(cell);
+            }
+        } else {
+            self.unlink(who.id);
+            self.link(who.id);
+        }
+    }
+
+    /// Takes a unit out of its cell, changes it, and puts it in the cell that it then belongs in.
+    pub(super) fn relink(&mut self, id: UnitId, change: impl FnOnce(&mut Seen)) {
+        let Some(&Seen { who, presence, .. }) = self.get(id) else { return };
+        if presence != Presence::Absent {
+            self.unlink(id);
+        }
+        change(&mut self.rows[id.row()]);
+        self.note(who, Stir::Changed);
+        if self.rows[id.row()].is_present() {
+            self.link(id);
+        }
+    }
+
+    #[inline(never)]
+    fn unlink(&mut self, id: UnitId) {
+        let Seen { faction, cell, radius, .. } = self.rows[id.row()];
+        let side = &mut self.sides[usize::from(faction)];
+        let spots = &mut side.cells[cell];
+        let last_found = Some(usize::from(self.marks[id.row()].place));
+        let place = last_found.filter(|&place| spots.get(place).is_some_and(|spot| spot.id == id));
+        spots.remove(place.unwrap_or_else(|| place_among(spots, id)));
+        side.drop_tree(cell);
+        if radius > self.largest_usual {
+            let cell = self.large.open(side.cells.key_of(cell));
+            self.large[cell].retain(|&other| other != id);
+            self.large.close_if_empty(cell);
+        }
+        side.cells.close_if_empty(cell);
+        side.len -= 1;
+    }
+
+    #[inline(never)]
+    fn link(&mut self, id: UnitId) {
+        let seen = &mut self.rows[id.row()];
+        let side = &mut self.sides[usize::from(seen.faction)];
+        let key = side.cells.key(seen.site.into(), seen.position);
+        seen.cell = side.cells.open(key);
+        let spots = &mut side.cells[seen.cell];
+        let place = place_among(spots, id);
+        spots.insert(place, Spot { at: seen.position, id: seen.who.id });
+        self.marks[id.row()].place = place as u8;
+        side.drop_tree(seen.cell);
+        if seen.radius > self.largest_usual {
+            let cell = self.large.open(key);
+            self.large[cell].push(seen.who.id);
+        }
+        (side.len, side.longest_view) = (side.len + 1, side.longest_view.max(seen.view));
+    }
+}
+
+/// Where a unit is, or belongs, among those of a cell.
+#[inline]
+fn place_among(spots: &[Spot], id: UnitId) -> usize {
+    if spots.len() > 8 {
+        return spots.partition_point(|spot| spot.id < id);
+    }
+    spots.iter().position(|spot| spot.id >= id).unwrap_or(spots.len())
+}
