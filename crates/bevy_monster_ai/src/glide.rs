@@ -36,6 +36,7 @@ pub(crate) fn notice_moves(
 ) {
     let (plane, largest, agenda) = (settings.plane, LARGEST_SHIFT * kinds.scale, agenda.into_inner());
     let news = |changed: &[Tick], first| news_among(&changed[first..], &ticks, &own_writes);
+    // The query is made with no default filters, so Bevy always lends its tables whole.
     for table in units.contiguous_iter_mut().into_iter().flatten() {
         let mut table = Placed::table(table);
         let mut table = Placed::rows(&mut table);
