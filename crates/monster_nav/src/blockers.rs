@@ -6,7 +6,7 @@ use crate::grid::Cell;
 use crate::lattice::TILE;
 
 /// How far apart the strips of the map begin. Each is twice as wide, so any span up to this long lies within one.
-const STRIP: i32 = TILE / 2;
+pub(crate) const STRIP: i32 = TILE / 2;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Blockers {
@@ -85,21 +85,52 @@ impl Blockers {
         tiles
     }
 
-    /// Whether none of the cells from `low` to `high`, which must be on the map, blocks. It is also false for a large box,
-    /// where following the line itself is quicker.
+    /// The rows of a box of cells on the map, and the bits of its columns in them. `None` for a large box.
     #[inline]
-    pub(crate) fn surely_none(&self, low: IVec2, high: IVec2) -> bool {
+    pub(crate) fn window(&self, low: IVec2, high: IVec2) -> Option<(&[u64], u64)> {
         let span = high - low;
         if (span.x | span.y) >= STRIP {
-            return false;
+            return None;
         }
-        let (first, inside) = (self.place(low.x, low.y), ((2 << span.x) - 1) << (low.x & (STRIP - 1)));
-        self.words[first..first + span.y as usize + 1].iter().all(|word| word & inside == 0)
+        let (first, columns) = (self.place(low.x, low.y), ((2 << span.x) - 1) << (low.x & (STRIP - 1)));
+        Some((&self.words[first..first + span.y as usize + 1], columns))
+    }
+
+    /// Grows a box of cells on the map by up to `reach` cells each way, as far as none of them blocks. `None` if one of its own
+    /// does, or it is wide.
+    pub(crate) fn grow(&self, low: IVec2, high: IVec2, reach: i32) -> Option<(IVec2, IVec2)> {
+        let reach = reach.clamp(0, STRIP / 2);
+        let (least, most) = ((low - reach).max(IVec2::ZERO), (high + reach).min(self.size - 1));
+        let corner = least.x & !(STRIP - 1);
+        let [from, to] = [low.x - corner, high.x - corner];
+        let rows = &self.words[self.place(corner, 0)..][..self.size.y as usize];
+        let between = |from: i32, to: i32| u64::MAX << from & u64::MAX >> (TILE - 1 - to.min(TILE - 1));
+        // The free run of a row that holds the box's columns, within `run`.
+        let narrowed = |run: u64, word: u64| {
+            let (below, above) = (word & !(u64::MAX << from), word >> to);
+            let free = || between(TILE - below.leading_zeros() as i32, to + above.trailing_zeros() as i32 - 1);
+            (word & between(from, to) == 0).then(|| run & free())
+        };
+        let own = rows[low.y as usize..=high.y as usize].iter().fold(0, |any, word| any | word);
+        if to >= TILE {
+            return None;
+        }
+        let mut run = narrowed(between(least.x - corner, most.x - corner), own)?;
+        // A row that would halve its width is a wall with a gap in it.
+        let mut takes = |word: &&u64| {
+            let width = |run: u64| u64::BITS - run.leading_zeros() - run.trailing_zeros();
+            **word & run == 0
+                || narrowed(run, **word).filter(|&new| 2 * width(new) > width(run)).map(|new| run = new).is_some()
+        };
+        let down = rows[least.y as usize..low.y as usize].iter().rev().take_while(&mut takes).count() as i32;
+        let up = rows[high.y as usize + 1..=most.y as usize].iter().take_while(&mut takes).count() as i32;
+        let (left, right) = (run.trailing_zeros() as i32, TILE - 1 - run.leading_zeros() as i32);
+        Some((IVec2::new(corner + left, low.y - down), IVec2::new(corner + right, high.y + up)))
     }
 
     /// Whether `matters` says so of any cell of a row, from `first` to `last`, that blocks. They must be on the map.
     #[inline]
-    pub(crate) fn any_in_row(&self, y: i32, mut first: i32, last: i32, matters: impl Fn(IVec2) -> bool) -> bool {
+    pub(crate) fn any_in_row(&self, y: i32, mut first: i32, last: i32, mut matters: impl FnMut(IVec2) -> bool) -> bool {
         while first <= last {
             let mut bits =
                 self.words[self.place(first, y)] >> (first & (STRIP - 1)) & ((2 << (last - first).min(STRIP - 1)) - 1);
@@ -130,7 +161,7 @@ mod tests {
                 block(IVec2::ZERO, size - 1).flat_map(|low| block(low, size - 1).map(move |high| (low, high)))
             {
                 assert_eq!(
-                    blockers.surely_none(low, high),
+                    blockers.window(low, high).is_some_and(|(rows, columns)| rows.iter().all(|row| row & columns == 0)),
                     blocker != blocker.clamp(low, high) && high.x - low.x < STRIP
                 );
             }

@@ -72,13 +72,19 @@ impl<'a> Body<'a> {
     /// accepted line [`fits`](Self::fits) and can be walked on from. The cost is that of the cells crossed up to the
     /// first block.
     pub fn can_walk(self, from: Vec2, to: Vec2) -> bool {
+        self.glance(from, to).unwrap_or_else(|| self.sweeps_clear(from, to))
+    }
+
+    #[inline(never)]
+    pub(crate) fn sweeps_clear(self, from: Vec2, to: Vec2) -> bool {
         let reach = |room: f64| (self.radius_in_cells() - WALKING * self.grid.frame.slack).min(room - HAIR);
-        self.is_in_the_open(from, to) || self.room(to).is_some_and(|room| self.sweep(from, to, reach(room)))
+        self.room(to).is_some_and(|room| self.sweep(from, to, reach(room)))
     }
 
     /// Like [`can_walk`](Self::can_walk), with enough to spare that the rest of the line passes from any point on it.
     pub(crate) fn can_plan(self, from: Vec2, to: Vec2) -> bool {
-        self.is_in_the_open(from, to) || self.sweep(from, to, self.radius_in_cells() - PLANNING * self.grid.frame.slack)
+        self.glance(from, to)
+            .unwrap_or_else(|| self.sweep(from, to, self.radius_in_cells() - PLANNING * self.grid.frame.slack))
     }
 
     /// The furthest point that it reaches on the way to `to`. That is `from` if it does not fit there.
@@ -188,13 +194,9 @@ impl<'a> Body<'a> {
         at.cmpge(DVec2::splat(margin)).all() && at.cmple(self.grid.frame.size.as_dvec2() - margin).all()
     }
 
-    /// Whether no block is anywhere near a short line, which is the usual case and quick to see.
-    #[inline]
-    fn is_in_the_open(self, from: Vec2, to: Vec2) -> bool {
-        self.grid
-            .frame
-            .box_round(from, to, self.radius)
-            .is_some_and(|(low, high)| self.blockers().surely_none(low, high))
+    #[inline(always)]
+    fn glance(self, from: Vec2, to: Vec2) -> Option<bool> {
+        self.grid.frame.glance(self.blockers(), from, to, self.radius)
     }
 
     fn radius_in_cells(self) -> f64 {
@@ -216,14 +218,26 @@ impl<'a> Body<'a> {
     /// The distance in cells to the nearest block, up to its radius, if the body fits.
     fn room(self, at: Vec2) -> Option<f64> {
         let radius = self.radius_in_cells();
-        if self.is_in_the_open(at, at) {
+        let near =
+            self.grid.frame.box_round(at, at, self.radius).and_then(|(low, high)| self.blockers().window(low, high));
+        if near.is_some_and(|(rows, columns)| rows.iter().all(|row| row & columns == 0)) {
             return Some(radius);
         }
         let (at, least) = (self.grid.frame.local(at), radius - STANDING * self.grid.frame.slack);
         if !self.holds(at, least) {
             return None;
         }
-        Some(self.away_from_block(at, radius).map_or(radius, DVec2::length)).filter(|&room| room >= least)
+        let size = self.grid.frame.size.as_dvec2();
+        let (low, high) =
+            ((at - radius).as_ivec2().max(IVec2::ZERO), (at + radius).as_ivec2().min(self.grid.frame.size - 1));
+        let mut nearest = at.min(size - at).min_element().min(radius).powi(2);
+        let is_too_near = (low.y..high.y + 1).any(|y| {
+            self.blockers().any_in_row(y, low.x, high.x, |cell| {
+                nearest = nearest.min(away_from(cell, at).length_squared());
+                nearest.sqrt() < least
+            })
+        });
+        (!is_too_near).then(|| nearest.sqrt())
     }
 
     /// Whether the body fits at `from`, and the line keeps `reach` from every block or as far as `from` does.

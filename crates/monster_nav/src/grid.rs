@@ -119,8 +119,7 @@ impl Frame {
     pub(crate) fn box_round(&self, from: Vec2, to: Vec2, radius: f32) -> Option<(IVec2, IVec2)> {
         // Adding this leaves a number's rounded value in its lowest bits, which is quicker than a cast.
         const ROUNDER: f32 = (3 << 22) as f32;
-        let margin = Vec4::splat(radius.abs() * self.cells_per_unit + self.margin);
-        let ends = (Vec4::from((from, to)) - self.origins) * self.cells_per_unit;
+        let (ends, margin) = (self.in_cells(from, to), Vec4::splat(self.margin(radius)));
         let (lows, highs) = (ends - margin, ends + margin);
         if !(lows.cmpgt(Vec4::ZERO) & highs.cmplt(self.sizes)).all() {
             return None;
@@ -128,6 +127,18 @@ impl Frame {
         let corners = Vec4::from((lows.min(lows.zwxy()).xy(), highs.max(highs.zwxy()).xy()));
         let [left, bottom, right, top] = (corners - 0.5 + ROUNDER).to_array().map(|it| (it.to_bits() & 0xffff) as i32);
         Some((IVec2::new(left, bottom), IVec2::new(right, top)))
+    }
+
+    /// Two points in cells, to within [`Self::margin`].
+    #[inline]
+    pub(crate) fn in_cells(&self, from: Vec2, to: Vec2) -> Vec4 {
+        (Vec4::from((from, to)) - self.origins) * self.cells_per_unit
+    }
+
+    /// A radius in cells, with room for any rounding.
+    #[inline]
+    pub(crate) fn margin(&self, radius: f32) -> f32 {
+        radius.abs() * self.cells_per_unit + self.margin
     }
 
     #[inline]

@@ -2,6 +2,7 @@
 
 mod blockers;
 mod body;
+mod glance;
 mod grid;
 mod heights;
 mod lattice;

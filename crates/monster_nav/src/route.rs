@@ -38,6 +38,12 @@ impl Route {
         Route { next: passed.min(points.len()), previous: passed_before, points }
     }
 
+    /// Starts afresh along these points, in the room that it has.
+    pub fn replace(&mut self, points: &[Vec2]) {
+        points.clone_into(&mut self.points);
+        (self.next, self.previous) = (0, 0);
+    }
+
     /// The points still to be walked through, ending with the goal. The start is not among them.
     pub fn points(&self) -> impl Iterator<Item = Vec2> + '_ {
         self.points[self.next..].iter().copied()

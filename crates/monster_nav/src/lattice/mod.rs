@@ -166,7 +166,9 @@ impl Lattice {
     /// The node nearest to a point, among those on the map.
     #[inline]
     pub(crate) fn node_at(&self, point: Vec2) -> IVec2 {
-        cell_of(self.frame.local(point) - f64::from(self.footprint - 1) / 2.0).clamp(IVec2::ZERO, self.frame.size - 1)
+        (self.frame.local(point) - f64::from(self.footprint - 1) / 2.0)
+            .as_ivec2()
+            .clamp(IVec2::ZERO, self.frame.size - 1)
     }
 
     /// The open nodes within `reach` cells of a point, each with its distance in cells.

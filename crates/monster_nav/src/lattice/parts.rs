@@ -65,6 +65,9 @@ impl Parts {
     /// The part of an open node in this tile.
     #[inline]
     pub(super) fn part_at(&self, lattice: &Lattice, node: IVec2) -> usize {
+        if self.all.len() == 1 {
+            return 0;
+        }
         self.part_in_row(lattice.tile_line(node, IVec2::X), node.x % TILE, node.y % TILE)
     }
 

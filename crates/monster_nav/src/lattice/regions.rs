@@ -45,11 +45,11 @@ impl Regions {
     }
 
     /// The region of a node on the map, if it is open.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(&self, lattice: &Lattice, node: IVec2) -> Option<Region> {
         lattice.is_open(node).then(|| {
-            let id = self.part_at(lattice, node);
-            self.tiles[self.index(id.tile)].all[id.part].region
+            let parts = &self.tiles[self.index(node >> TILE.ilog2())];
+            parts.all[parts.part_at(lattice, node)].region
         })
     }
 

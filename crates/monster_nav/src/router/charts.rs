@@ -26,8 +26,9 @@ impl Chart {
     /// Whether both ends of a trip are plainly in one region.
     #[inline]
     pub(super) fn joins(&self, trip: &Trip) -> bool {
-        let [from, to] = [trip.from, trip.to].map(|end| self.regions.of(&self.lattice, self.lattice.node_at(end)));
-        from.is_some() && from == to
+        let Self { lattice, regions, .. } = self;
+        let from = regions.of(lattice, lattice.node_at(trip.from));
+        from.is_some() && from == regions.of(lattice, lattice.node_at(trip.to))
     }
 
     /// Answers a trip that needs no search, or else gives the node that a search must reach.

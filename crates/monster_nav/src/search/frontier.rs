@@ -50,6 +50,8 @@ pub(super) struct Frontier {
     offers: Vec<Stop>,
     waiting: BinaryHeap<Key>,
     aim: Aim,
+    /// Until then the places to end are offers, and do not wait yet.
+    is_aimed: bool,
     width: usize,
     /// For each node, the number of its best offer. It is never cleared: an entry counts if that offer is for the node.
     best: Vec<u32>,
@@ -65,12 +67,16 @@ impl Frontier {
         self.offers.clear();
         ends.for_each(|end| self.offers.push(end));
         self.waiting.clear();
-        self.waiting.extend(self.offers.iter().enumerate().map(|(offer, _)| Reverse(!(offer as u64))));
+        self.is_aimed = false;
     }
 
     pub(super) fn aim(&mut self, aim: Aim) {
         let mut waiting = std::mem::take(&mut self.waiting).into_vec();
-        waiting.iter_mut().for_each(|old| *old = key(offer_of(*old), &self.offers[offer_of(*old)], aim));
+        if std::mem::replace(&mut self.is_aimed, true) {
+            waiting.iter_mut().for_each(|old| *old = key(offer_of(*old), &self.offers[offer_of(*old)], aim));
+        } else {
+            waiting.extend(self.offers.iter().enumerate().map(|(offer, end)| key(offer, end, aim)));
+        }
         (self.aim, self.waiting) = (aim, waiting.into());
     }
 
