@@ -18,9 +18,14 @@ const SCORES: [&str; 4] = ["dealt", "taken", "healing", "kills"];
 pub(super) fn summary(fight: &Fight, tally: &Tally) -> String {
     let members = &fight.cast().members;
     let rows = if members.len() <= MOST_ROWS { by_unit(fight, tally) } else { by_monster(fight, tally) };
-    let events =
-        [("spawned", "spawn"), ("called", "call"), ("answered", "answer"), ("died", "death"), ("respawned", "respawn")];
-    let counts = events.map(|(event, noun)| counted(tally.count(event), noun)).join(", ");
+    let counts = [
+        (tally.spawns, "spawn"),
+        (tally.calls, "call"),
+        (tally.answers, "answer"),
+        (tally.deaths, "death"),
+        (tally.respawns, "respawn"),
+    ];
+    let counts = counts.map(|(count, noun)| counted(count, noun)).join(", ");
     format!("After {} s: {counts}.\n\n{rows}", fight.seconds())
 }
 

@@ -83,7 +83,7 @@ impl Fight {
         self
     }
 
-    /// From now on [`Self::events`] may have only spawns, deaths, calls, answers, signals and faults.
+    /// From now on [`Self::events`] may have only deaths, signals and faults.
     pub(crate) fn stop_narrating(&mut self) {
         let world = self.app.world_mut();
         for narrator in Vec::from_iter(world.query_filtered::<Entity, With<record::Narrator>>().iter(world)) {
@@ -93,7 +93,7 @@ impl Fight {
 
     /// What each unit has done so far.
     pub(crate) fn tally(&self) -> Tally {
-        let mut tally = self.world().resource::<Log>().tally.clone();
+        let mut tally = self.world().resource::<Tally>().clone();
         tally.enrol(self.cast().members.len());
         tally
     }

@@ -8,7 +8,7 @@ use bevy_monster_ai::{self as ai, DamageKind, MonsterAiClock, Outcome, Reason};
 
 use super::{
     event::{self, Cause, Name, What, Why, pair, seconds},
-    tally::Tally,
+    tally,
 };
 use crate::scenario::sites::MAIN;
 use crate::stage::{
@@ -20,12 +20,11 @@ use crate::stage::{
 pub(super) struct Log {
     /// Since it was last emptied.
     pub events: Vec<event::Event>,
-    pub tally: Tally,
 }
 
 type Reading<E> = fn(&E, &Cast) -> (Option<Entity>, What, Why);
 
-/// On the observers whose events only tell the story of a fight, and count for nothing in its tally.
+/// On the observers whose events a full account has no room for.
 #[derive(Component)]
 pub(super) struct Narrator;
 
@@ -42,9 +41,7 @@ fn note<E: EventPattern>(app: &mut App, read: Reading<E::Event>) -> EntityWorldM
 impl Log {
     fn add(&mut self, cast: &Cast, clock: &MonsterAiClock, (entity, what, why): (Option<Entity>, What, Why)) {
         let (t, event, unit) = (seconds(clock.time()), what.facets().0, who(cast, entity));
-        let event = event::Event { t, event, unit, what, why };
-        self.tally.add(&event);
-        self.events.push(event);
+        self.events.push(event::Event { t, event, unit, what, why });
     }
 }
 
@@ -97,17 +94,9 @@ pub(super) fn listen(app: &mut App) {
     life(app);
     decisions(app);
     skills(app);
-    app.add_observer(score_damage).add_observer(score_healing);
+    tally::keep(app);
     note::<ai::Fault>(app, |e, _| (e.entity, What::Fault {}, text(&*e.message)));
     note::<Skipped>(app, |e, _| (None, What::Fault {}, text(&*e.0)));
-}
-
-fn score_damage(e: On<ai::Damaged>, cast: Res<Cast>, mut log: ResMut<Log>) {
-    log.tally.add_damage(cast.index_of(e.entity), e.by.and_then(|by| cast.index_of(by)), &e.cause, e.amount);
-}
-
-fn score_healing(e: On<ai::Healed>, cast: Res<Cast>, mut log: ResMut<Log>) {
-    log.tally.add_healing(e.by.and_then(|by| cast.index_of(by)), e.amount);
 }
 
 /// Also notes why skills are not used, which costs time in every step.
@@ -118,7 +107,7 @@ pub(super) fn listen_for_withheld_skills(app: &mut App) {
 }
 
 fn life(app: &mut App) {
-    note::<ai::Spawned>(app, |e, cast| {
+    narrate::<ai::Spawned>(app, |e, cast| {
         let what = What::Spawned {
             site: cast.of(e.entity).and_then(|member| member.site.as_ref()).map(name),
             monster: e.unit.name().into(),
@@ -169,11 +158,11 @@ fn decisions(app: &mut App) {
     narrate::<ai::TargetChanged>(app, |e, cast| {
         (Some(e.entity), What::TargetChanged { target: who(cast, e.target) }, reason(cast, e.reason))
     });
-    note::<ai::Called>(app, |e, cast| {
+    narrate::<ai::Called>(app, |e, cast| {
         let why = Why { slot: e.slot, ..word(if e.slot.is_some() { "damaged" } else { "rule" }) };
         (Some(e.entity), What::Called { target: who(cast, e.target), class: e.class }, why)
     });
-    note::<ai::Answered>(app, |e, cast| {
+    narrate::<ai::Answered>(app, |e, cast| {
         let what = What::Answered { caller: who(cast, e.caller), target: who(cast, e.target) };
         (Some(e.entity), what, Why { slot: e.slot, ..word("called") })
     });

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use bevy_monster_ai::Reason;
+use bevy_app::App;
+use bevy_ecs::prelude::*;
+use bevy_monster_ai::{Answered, Called, Damaged, Died, Healed, Spawned};
 
-use super::event::{Cause, Event, What};
-use crate::stage::cast::Member;
+use crate::stage::cast::Cast;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Score {
@@ -23,12 +24,15 @@ impl Score {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Resource, Clone, Default)]
 pub(crate) struct Tally {
     /// By a member's index.
     pub scores: Vec<Score>,
-    /// Of spawns, calls, answers and deaths, by their names in the trace, with respawns apart as `"respawned"`.
-    counts: Vec<(&'static str, usize)>,
+    pub spawns: usize,
+    pub respawns: usize,
+    pub calls: usize,
+    pub answers: usize,
+    pub deaths: usize,
 }
 
 impl Tally {
@@ -37,60 +41,47 @@ impl Tally {
         self.scores.resize_with(units.max(self.scores.len()), Score::default);
     }
 
-    pub(super) fn add(&mut self, event: &Event) {
-        if let What::Spawned { .. } | What::Called { .. } | What::Answered { .. } | What::Died { .. } = event.what {
-            self.count_one(event.event);
+    #[inline]
+    fn of(&mut self, cast: &Cast, unit: impl Into<Option<Entity>>) -> Option<&mut Score> {
+        let index = cast.index_of(unit.into()?)?;
+        if index >= self.scores.len() {
+            self.enrol(cast.members.len());
         }
-        match &event.what {
-            What::Died { killer, .. } => {
-                let index = |unit: &Option<Member>| unit.as_ref().map(|member| member.index);
-                self.score(index(&event.unit), |score| score.deaths += 1);
-                self.score(index(killer), |score| score.kills += 1);
-            }
-            What::Spawned { .. } if matches!(event.why.reason, Cause::Reason(Reason::Respawned)) => {
-                self.count_one("respawned");
-            }
-            _ => {}
-        }
+        self.scores.get_mut(index)
     }
+}
 
-    /// Units are given by their members' indices.
-    pub(super) fn add_damage(
-        &mut self,
-        victim: Option<usize>,
-        by: Option<usize>,
-        cause: &Option<Arc<str>>,
-        amount: f64,
-    ) {
-        self.score(victim, |score| score.taken += amount);
-        self.score(by, |score| match score.dealt.iter_mut().find(|(known, _)| known == cause) {
-            Some((_, sum)) => *sum += amount,
-            None => {
-                let place = score.dealt.partition_point(|(known, _)| known < cause);
-                score.dealt.insert(place, (cause.clone(), amount));
-            }
-        });
-    }
+pub(super) fn keep(app: &mut App) {
+    app.init_resource::<Tally>()
+        .add_observer(count_spawn)
+        .add_observer(|_: On<Called>, mut tally: ResMut<Tally>| tally.calls += 1)
+        .add_observer(|_: On<Answered>, mut tally: ResMut<Tally>| tally.answers += 1)
+        .add_observer(count_death)
+        .add_observer(score_damage)
+        .add_observer(score_healing);
+}
 
-    pub(super) fn add_healing(&mut self, by: Option<usize>, amount: f64) {
-        self.score(by, |score| score.healing += amount);
-    }
+fn count_spawn(spawned: On<Spawned>, mut tally: ResMut<Tally>) {
+    tally.spawns += 1;
+    tally.respawns += usize::from(spawned.respawned);
+}
 
-    fn score(&mut self, unit: Option<usize>, change: impl FnOnce(&mut Score)) {
-        if let Some(index) = unit {
-            self.enrol(index + 1);
-            change(&mut self.scores[index]);
-        }
-    }
+fn count_death(died: On<Died>, cast: Res<Cast>, mut tally: ResMut<Tally>) {
+    tally.deaths += 1;
+    tally.of(&cast, died.entity).into_iter().for_each(|victim| victim.deaths += 1);
+    tally.of(&cast, died.killer).into_iter().for_each(|killer| killer.kills += 1);
+}
 
-    fn count_one(&mut self, event: &'static str) {
-        match self.counts.iter_mut().find(|(name, _)| *name == event) {
-            Some((_, count)) => *count += 1,
-            None => self.counts.push((event, 1)),
-        }
+fn score_damage(hit: On<Damaged>, cast: Res<Cast>, tally: ResMut<Tally>) {
+    let (tally, &Damaged { entity, by, amount, ref cause, .. }) = (tally.into_inner(), hit.event());
+    tally.of(&cast, entity).into_iter().for_each(|victim| victim.taken += amount);
+    let Some(Score { dealt, .. }) = tally.of(&cast, by) else { return };
+    match dealt.iter_mut().find(|(known, _)| known == cause) {
+        Some((_, sum)) => *sum += amount,
+        None => dealt.insert(dealt.partition_point(|(known, _)| known < cause), (cause.clone(), amount)),
     }
+}
 
-    pub(crate) fn count(&self, event: &str) -> usize {
-        self.counts.iter().find(|(name, _)| *name == event).map_or(0, |&(_, count)| count)
-    }
+fn score_healing(healed: On<Healed>, cast: Res<Cast>, mut tally: ResMut<Tally>) {
+    tally.of(&cast, healed.by).into_iter().for_each(|healer| healer.healing += healed.amount);
 }

@@ -36,7 +36,7 @@ pub(crate) struct Kind {
 
 impl Kind {
     fn of(unit: &Unit) -> Self {
-        Self { name: unit.name().into(), grade: unit.entry().map(|_| (unit.level().get(), unit.rank().to_string())) }
+        Self { name: unit.name().into(), grade: unit.entry().map(|_| (unit.level().get(), unit.rank().name().into())) }
     }
 }
 
@@ -68,12 +68,12 @@ pub(crate) struct Cast {
     by_entity: HashMap<Entity, usize>,
     by_label: HashMap<Label, usize>,
     /// How many labels each stem has given.
-    pub(super) numbered: BTreeMap<String, u32>,
+    pub(super) numbered: HashMap<String, u32>,
 }
 
 impl Cast {
     pub(super) fn numbered_from(numbered: BTreeMap<String, u32>) -> Self {
-        Self { numbered, ..Self::default() }
+        Self { numbered: numbered.into_iter().collect(), ..Self::default() }
     }
 
     /// Adds a member, or replaces the one with its index.
@@ -90,6 +90,7 @@ impl Cast {
         self.index_of(entity).map(|index| &self.members[index])
     }
 
+    #[inline]
     pub(crate) fn index_of(&self, entity: Entity) -> Option<usize> {
         self.by_entity.get(&entity).copied()
     }
@@ -99,7 +100,7 @@ impl Cast {
     }
 
     pub(super) fn next_label(&mut self, stem: &str) -> String {
-        let number = self.numbered.entry(stem.into()).or_default();
+        let number = self.numbered.entry_ref(stem).or_default();
         *number += 1;
         [stem, "#", &number.to_string()].concat()
     }

@@ -52,7 +52,8 @@ pub(crate) fn save(world: &mut World) -> Result<Vec<u8>, String> {
         SavedMember { id: member.id, label: member.label.to_string(), fate }
     });
     let scatter = world.resource::<Director>().scatter();
-    let stage = SavedStage { members: members.collect(), numbered: cast.numbered.clone(), scatter };
+    let stage =
+        SavedStage { members: members.collect(), numbered: cast.numbered.clone().into_iter().collect(), scatter };
     let attachment = postcard::to_allocvec(&Attachment::First(stage)).map_err(|error| error.to_string())?;
     Ok(snapshot.with_attachment(attachment).to_bytes())
 }
