@@ -17,6 +17,8 @@ use crate::{
 pub(crate) struct OwnWrites {
     /// Of the latest pass that moved the units along their legs.
     pub moves: Tick,
+    /// Of the latest of those that was the sense stage's. That one comes straight after noticing, so nothing older is news.
+    pub sensed: Tick,
     /// Of the latest that planned legs.
     pub plans: Tick,
 }
@@ -85,7 +87,8 @@ const TICKS_AT_ONCE: usize = 64;
 /// A bit for each of the first ticks that is later than the system's last run, and is not the plugin's `own`.
 #[inline]
 fn news_among(ticks: &[Tick], system: &SystemChangeTick, own: &OwnWrites) -> u64 {
-    let first_new = system.last_run().get().wrapping_add(1);
+    let has_sensed = own.sensed.is_newer_than(system.last_run(), system.this_run());
+    let first_new = if has_sensed { own.sensed } else { system.last_run() }.get().wrapping_add(1);
     let span = system.this_run().get().wrapping_sub(first_new);
     let is_recent = |tick: &Tick| tick.get().wrapping_sub(first_new) < span;
     let is_news = |tick: &Tick| is_recent(tick) & (*tick != own.moves) & (*tick != own.plans);

@@ -15,7 +15,7 @@ use crate::{
     markers, ops, rules,
     rules::Registry,
     safety_net::SpareClock,
-    scratch::{Batch, Formations, Outbox, run},
+    scratch::{Batch, CallIndex, Formations, Outbox, run},
     settings::MonsterAiSettings,
     stages::sense,
     step,
@@ -92,6 +92,7 @@ impl Plugin for MonsterAiPlugin {
         app.init_resource::<MonsterAiSettings>()
             .init_resource::<DamageFormula>()
             .init_resource::<Batch>()
+            .init_resource::<CallIndex>()
             .init_resource::<Formations>()
             .init_resource::<Outbox>()
             .init_resource::<OwnWrites>()

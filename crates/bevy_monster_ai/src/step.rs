@@ -58,14 +58,11 @@ fn add_stages(schedule: &mut Schedule) {
     // Every stage needs the one before it, so threads are used within stages rather than between them.
     schedule.set_executor(SingleThreadedExecutor::new());
     schedule.configure_sets((Sense, Spawn, CombatState, CallRespond, TargetSelect, Act, Steer, Death).chain());
-    let sense = (
-        sense::watch_maps,
-        |world: &mut World| {
-            run(world, sense::track_parents, ());
-            run(world, notice_moves, Some(world.resource::<StepProgress>().began));
-        },
-        sense::read_positions,
-    );
+    let sense = (sense::watch_maps, |world: &mut World| {
+        run(world, sense::track_parents, ());
+        run(world, notice_moves, Some(world.resource::<StepProgress>().began));
+        run(world, sense::read_positions, ());
+    });
     let spawn = (
         spawn::time_pack_respawns,
         spawn::run_spawners.pipe(spawn::send_dormant),

@@ -68,7 +68,7 @@ impl Scene<'_> {
 
     /// Whether an area at `centre` has a clear line to a unit that is `at` a place, and `reach` enough up or down.
     #[inline(always)]
-    fn carries(&self, centre: Vec2, reach: f32, who: Who, at: Vec2) -> bool {
+    pub(crate) fn carries(&self, centre: Vec2, reach: f32, who: Who, at: Vec2) -> bool {
         let is_level = |(map, ground): (&Grid, f32)| {
             map.is_level_with(centre, ground + self.roster.get(who.id).map_or(0.0, Seen::rise), reach)
         };

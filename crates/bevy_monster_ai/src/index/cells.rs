@@ -10,6 +10,9 @@ use glam::{IVec2, Vec2, Vec4};
 /// How many of a cell's items a bounded search looks at.
 pub(crate) const SAMPLE: usize = 32;
 
+/// How many cells keep their room through a reset.
+const KEPT: usize = 128;
+
 /// The places of the bits that are set.
 #[inline]
 pub(crate) fn bits(mut mask: u64) -> impl Iterator<Item = u8> {
@@ -157,11 +160,16 @@ impl<T> Cells<T> {
     }
 
     /// Call it after taking something out of a cell.
+    #[inline]
     pub(crate) fn close_if_empty(&mut self, cell: CellId) {
+        if self[cell].is_empty() {
+            self.close(cell);
+        }
+    }
+
+    fn close(&mut self, cell: CellId) {
         let (key, place) = self.key_of(cell).in_tile();
-        if self[cell].is_empty()
-            && let Some(tile) = self.tiles.get_mut(&key)
-        {
+        if let Some(tile) = self.tiles.get_mut(&key) {
             tile.occupied &= !(1 << place);
             if tile.occupied == 0 {
                 self.tiles.remove(&key);
@@ -170,6 +178,20 @@ impl<T> Cells<T> {
             self[cell].shrink_to(8);
             self.closed.push(cell);
         }
+    }
+
+    /// Empties it and gives its cells another side. It keeps some of its room.
+    pub(crate) fn reset(&mut self, size: f32) {
+        self.per_unit = size.recip();
+        self.tiles.clear();
+        self.tiles.shrink_to(KEPT);
+        self.cells.truncate(KEPT);
+        for (_, items) in &mut self.cells {
+            items.clear();
+            items.shrink_to(8);
+        }
+        self.closed.clear();
+        self.closed.extend((0..self.cells.len() as u32).map(CellId));
     }
 
     /// Everything in all layers, in no stated order.

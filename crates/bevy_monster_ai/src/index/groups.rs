@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use bevy_app::App;
-use bevy_ecs::{prelude::*, world::DeferredWorld};
+use bevy_ecs::{entity::EntityHashMap, prelude::*, world::DeferredWorld};
 use bevy_platform::collections::HashMap;
 
 use super::{Agenda, Duty, Roster};
@@ -18,9 +18,9 @@ type Members = HashMap<Entity, UnitId>;
 #[derive(Resource, Default)]
 pub(crate) struct GroupIndex {
     summons: HashMap<UnitId, Members>,
-    masters: HashMap<Entity, Who>,
+    masters: EntityHashMap<Who>,
     members: HashMap<Pack, Members>,
-    packs: HashMap<Entity, Pack>,
+    packs: EntityHashMap<Pack>,
 }
 
 fn units(members: Option<&Members>) -> impl Iterator<Item = Who> {
@@ -63,7 +63,7 @@ impl GroupIndex {
 
 /// The groups that have been gathered and have not changed since. A group is a unit and all that packs and masters tie to it.
 #[derive(Resource, Default)]
-pub(crate) struct Groups(HashMap<Entity, Arc<[Who]>>);
+pub(crate) struct Groups(EntityHashMap<Arc<[Who]>>);
 
 impl Groups {
     /// The members of a unit's group, in id order.

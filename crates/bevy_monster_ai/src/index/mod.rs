@@ -24,7 +24,7 @@ pub(crate) use groups::{GroupIndex, Groups};
 pub(crate) use kinds::KindCache;
 pub(crate) use layout::Layout;
 pub(crate) use maps::Maps;
-pub(crate) use rebuild::{describe, follow_settings, install, rebuild};
+pub(crate) use rebuild::{describe, describe_new, follow_settings, install, rebuild};
 pub use roster::Roster;
 pub(crate) use roster::{Presence, Seen, SiteRoster, Spot, Thinned, wake_followers};
 pub(crate) use scene::{Actor, Scene, Senses, is_within_leash, rise_of, stop_inside};

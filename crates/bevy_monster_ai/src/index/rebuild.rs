@@ -8,12 +8,12 @@ use bevy_ecs::{
 use bevy_platform::collections::HashSet;
 
 use super::{
-    agenda::Agenda,
+    agenda::{Agenda, Duty},
     bodies::Bodies,
     groups,
     kinds::KindCache,
     layout::Layout,
-    roster::{Presence, Roster},
+    roster::{Presence, Roster, Standing},
 };
 use crate::{
     scratch::{Outbox, run},
@@ -96,13 +96,10 @@ impl Describer<'_> {
         for fault in faults {
             self.outbox.fault(who.entity, fault);
         }
-        self.roster.set_site(who.id, item.unit.site);
-        self.roster.describe(who.id, &item.unit.kind, item.attrs, faction, item.attacks.is_turned());
-        self.roster.set_driven(who.id, item.unit.def().is_some() && !item.manual);
+        let disabled = is_disabled(self.filters.as_deref(), item.archetype);
+        let standing = Standing { faction, is_turned: item.attacks.is_turned(), manual: item.manual, disabled };
+        self.roster.describe(item.unit, item.attrs, standing);
         self.agenda.wake_fully(who.id);
-        let disabled =
-            self.filters.as_ref().is_some_and(|filters| filters.disabling_ids().any(|id| item.archetype.contains(id)));
-        self.roster.set_disabled(who.id, disabled);
         disabled
     }
 }
@@ -116,6 +113,24 @@ pub(crate) fn describe(world: &mut World, entity: Entity) {
         }
     }
     run(world, one, entity);
+}
+
+/// As [`describe`], for a unit that has just been admitted to the roster, and whose entity is about to get these parts.
+pub(crate) fn describe_new(world: &mut World, unit: &Unit, attrs: &MonAttrs, faction: &Faction) {
+    let (who, mut faults) = (unit.who, Vec::new());
+    let faction = world.resource_mut::<KindCache>().faction(faction, &mut faults);
+    faults.into_iter().for_each(|fault| world.resource_mut::<Outbox>().fault(who.entity, fault));
+    let Ok(entity) = world.get_entity(who.entity) else { return };
+    let (manual, disabled) = (entity.contains::<Manual>(), is_disabled(world.get_resource(), entity.archetype()));
+    world.resource_mut::<Roster>().describe(unit, attrs, Standing { faction, is_turned: false, manual, disabled });
+    let mut agenda = world.resource_mut::<Agenda>();
+    agenda.enrol(who);
+    // Placing it wakes it for the rest.
+    agenda.wake(who.id, [Duty::Sense]);
+}
+
+fn is_disabled(filters: Option<&DefaultQueryFilters>, archetype: &Archetype) -> bool {
+    filters.is_some_and(|filters| filters.disabling_ids().any(|id| archetype.contains(id)))
 }
 
 /// Makes all that is derived afresh, and wakes every unit. Only each unit's row in the roster stays, and the

@@ -1,15 +1,16 @@
 //! The end of a step's effects. Auras and fields find whom they catch, and act on those who have entered or left. Effects that
 //! are over end.
 
-use std::{cmp::Ordering, sync::Arc};
+use std::{cmp::Ordering, hash::BuildHasher, sync::Arc};
 
 use bevy_ecs::prelude::*;
-use glam::Vec2;
+use bevy_platform::hash::FixedHasher;
+use glam::{Vec2, Vec4};
 
 use super::{effects::immunities, units::Units};
 use crate::{
-    index::{Agenda, Duty, OnSide, Pass, Roster, Senses, Spot, Thinned, Wake},
-    tables::{EffectDef, Footprint, Immunities, Side, Stacking},
+    index::{Agenda, Duty, Pass, Roster, Scene, Senses, Spot, Thinned, Wake},
+    tables::{AreaShape, EffectDef, Footprint, Immunities, Side, Stacking},
     unit::{ActiveEffect, BattleMove, Kind, MonAttrs, Span, UnitId, Who},
     zone::SiteId,
 };
@@ -31,6 +32,9 @@ pub(crate) struct Aura {
     pub(super) is_orphaned: bool,
     /// Whether to be caught by it is to be attacked, as by a harmful field whose owner is there.
     pub(super) provokes: bool,
+    pub(super) is_a_field: bool,
+    /// A hash of all that it gives to a unit. See [`Self::stamped`].
+    pub(super) stamp: u64,
 }
 
 /// One effect on one unit, from all the auras that bring it.
@@ -39,6 +43,8 @@ pub(crate) struct Hold {
     unit: UnitId,
     /// The first of those.
     aura: u32,
+    /// That one's.
+    stamp: u64,
     stacks: u16,
     /// Whether the next step has found it just so.
     is_kept: bool,
@@ -52,8 +58,6 @@ type Link = u32;
 /// What all auras bring in one step.
 #[derive(Default)]
 struct Spread {
-    /// In the order of the effects' names.
-    auras: Vec<Aura>,
     holds: Vec<Hold>,
     /// By roster row.
     last: Vec<Link>,
@@ -62,6 +66,8 @@ struct Spread {
 /// The spread of the step before only says who need not be visited.
 #[derive(Resource, Default)]
 pub(crate) struct Holds {
+    /// In the order of the effects' names. Those of a unit are kept until it is due.
+    auras: Vec<Aura>,
     now: Spread,
     before: Spread,
 }
@@ -73,46 +79,60 @@ pub(crate) fn spread_auras(
     holds: ResMut<Holds>,
     mut units: Pass<(&MonAttrs, &BattleMove)>,
 ) {
-    let (Holds { now, before }, roster, scale) = (holds.into_inner(), &*senses.roster, senses.kinds.scale);
+    let (Holds { auras, now, before }, roster, scale) = (holds.into_inner(), &*senses.roster, senses.kinds.scale);
     std::mem::swap(now, before);
     now.holds.drain(..).for_each(|hold| now.last[hold.unit.row()] = 0);
-    now.auras.clear();
+    auras.retain_mut(|aura| {
+        let is_kept = !aura.is_a_field && !units.agenda.is_due(aura.owner.id, Duty::Auras);
+        roster.present(aura.owner.id).filter(|_| is_kept).map(|owner| aura.footprint.at = owner.position()).is_some()
+    });
+    let kept = auras.len();
     units.each(
         Duty::Auras,
         #[inline(always)]
         |unit, (attrs, movement), _| {
-            let (Some(owner), count) = (roster.present(unit.who.id), now.auras.len()) else { return Wake::Never };
+            let (Some(owner), mut may_change) = (roster.present(unit.who.id), false) else { return Wake::Never };
             // An effect that an aura brings spreads no aura of its own.
             let own = attrs.active().iter().filter(|effect| !matches!(effect.span, Span::Over | Span::Aura));
-            for (area, effect) in own.filter_map(|effect| effect.def.aura.as_ref()) {
+            for (span, (area, effect)) in own.filter_map(|effect| Some((effect.span, effect.def.aura.as_ref()?))) {
+                may_change |= area.shape.is_directed() || matches!(span, Span::Timed(_));
                 let direction = if area.shape.is_directed() { movement.heading() } else { Vec2::X };
-                now.auras.push(Aura {
-                    owner: unit.who,
-                    effect: effect.clone(),
-                    site: unit.site,
-                    footprint: Footprint { shape: area.shape.scaled(scale), at: owner.position(), direction },
-                    faction: owner.faction,
-                    on: area.on,
-                    at_most: area.at_most,
-                    power: attrs.power(),
-                    is_orphaned: false,
-                    provokes: false,
-                });
+                auras.push(
+                    Aura {
+                        owner: unit.who,
+                        effect: effect.clone(),
+                        site: unit.site,
+                        footprint: Footprint { shape: area.shape.scaled(scale), at: owner.position(), direction },
+                        faction: owner.faction,
+                        on: area.on,
+                        at_most: area.at_most,
+                        power: attrs.power(),
+                        is_orphaned: false,
+                        provokes: false,
+                        is_a_field: false,
+                        stamp: 0,
+                    }
+                    .stamped(),
+                );
             }
-            Wake::next_step_if(now.auras.len() > count)
+            Wake::next_step_if(may_change)
         },
     );
-    now.auras.extend(fields);
-    now.catch(&senses);
+    auras.extend(fields);
+    if auras.len() > kept {
+        let rank = |aura: &Aura| (aura.is_a_field, aura.owner.id);
+        auras.sort_by(|one, other| by_name(&one.effect, &other.effect).then_with(|| rank(one).cmp(&rank(other))));
+    }
+    now.catch(auras, &senses);
     now.wake_the_changed(before, &mut units.agenda);
 }
 
 impl Spread {
     /// A unit that has all the stacks that it can take of an effect is not looked at again, so a pile of auras costs in
     /// proportion to its size.
-    fn catch(&mut self, senses: &Senses) {
-        let Self { auras, holds, last } = self;
-        auras.sort_by(|one, other| by_name(&one.effect, &other.effect));
+    #[inline(never)]
+    fn catch(&mut self, auras: &[Aura], senses: &Senses) {
+        let Self { holds, last } = self;
         if !auras.is_empty() {
             last.resize(senses.roster.row_count(), 0);
         }
@@ -131,7 +151,7 @@ impl Spread {
             next += 1;
             if aura.at_most.is_some() {
                 for who in scene.caught(&aura.footprint, aura.at_most, &side) {
-                    add_stack(holds, &mut last[who.id.row()], (who.id, start), first, most);
+                    add_stack(holds, &mut last[who.id.row()], (who.id, start, aura), first, most);
                 }
                 continue;
             }
@@ -145,7 +165,14 @@ impl Spread {
             let centre = low.midpoint(high);
             let range = auras[start..next].iter().fold(0.0, |most, it| centre.distance(it.footprint.at).max(most))
                 + 1.001 * reach;
-            let (together, limit) = (&auras[start..next], 1.001 * reach * reach);
+            let (together, is_a_disc) = (&auras[start..next], matches!(aura.footprint.shape, AreaShape::Disc { .. }));
+            let limit = reach * reach * if is_a_disc { 1.0 } else { 1.001 };
+            // Most of those near them are in one open room with them, and need no line of sight traced.
+            let clearing = scene.map.map_or(Some((Vec2::MIN, Vec2::MAX)), |map| map.clearing(low, high, reach));
+            let (low, high) = clearing
+                .filter(|clearing| clearing.0.cmple(low).all() && clearing.1.cmpge(high).all())
+                .unwrap_or((Vec2::MAX, Vec2::MIN));
+            let (roster, bounds) = (scene.roster.zone, Vec4::from((low, -high)));
             scene.roster.thin_out(
                 &mut crowds,
                 side.factions(),
@@ -158,10 +185,14 @@ impl Spread {
                     if is_full {
                         return true;
                     }
+                    if side.side == Side::Enemies && !roster.at(spot).is_open() {
+                        return false;
+                    }
                     for (index, aura) in (start..).zip(together) {
                         if spot.at.distance_squared(aura.footprint.at) <= limit
-                            && aura.catches(&side, spot)
-                            && add_stack(holds, last, (spot.id, index), first, most)
+                            && (is_a_disc || aura.footprint.contains(spot.at))
+                            && (Vec4::from((spot.at, -spot.at)).cmpge(bounds).all() || aura.carries_to(&scene, spot))
+                            && add_stack(holds, last, (spot.id, index, aura), first, most)
                         {
                             return true;
                         }
@@ -182,14 +213,15 @@ impl Spread {
 
     fn wake_the_changed(&self, before: &mut Self, agenda: &mut Agenda) {
         for hold in &self.holds {
-            let aura = &self.auras[hold.aura as usize];
-            let is_alike = |&old: &usize| {
-                before.holds[old].stacks == hold.stacks && aura.is_like(&before.auras[before.holds[old].aura as usize])
-            };
-            let alike = before.of(hold.unit).find(is_alike);
-            match alike {
-                Some(old) => before.holds[old].is_kept = true,
-                None => agenda.wake(hold.unit, [Duty::Holds]),
+            let mut link = before.last.get(hold.unit.row()).copied().unwrap_or(0);
+            loop {
+                match before.holds.get_mut((link as usize).wrapping_sub(1)) {
+                    Some(old) if (old.stamp, old.stacks) == (hold.stamp, hold.stacks) && old.unit.is(hold.unit) => {
+                        break old.is_kept = true;
+                    }
+                    Some(old) => link = old.previous,
+                    None => break agenda.wake(hold.unit, [Duty::Holds]),
+                }
             }
         }
         before.holds.iter().filter(|old| !old.is_kept).for_each(|old| agenda.wake(old.unit, [Duty::Holds]));
@@ -199,9 +231,15 @@ impl Spread {
 /// Has an aura hold one more stack on a unit whose latest hold is `last`, and says whether that is the `most`. The holds after
 /// the `first` are of its effect.
 #[inline]
-fn add_stack(holds: &mut Vec<Hold>, last: &mut Link, (unit, aura): (UnitId, usize), first: Link, most: u16) -> bool {
+fn add_stack(
+    holds: &mut Vec<Hold>,
+    last: &mut Link,
+    (unit, index, aura): (UnitId, usize, &Aura),
+    first: Link,
+    most: u16,
+) -> bool {
     if *last <= first {
-        holds.push(Hold { unit, aura: aura as u32, stacks: 1, is_kept: false, previous: *last });
+        holds.push(Hold { unit, aura: index as u32, stamp: aura.stamp, stacks: 1, is_kept: false, previous: *last });
         *last = holds.len() as Link;
         return most <= 1;
     }
@@ -211,10 +249,9 @@ fn add_stack(holds: &mut Vec<Hold>, last: &mut Link, (unit, aura): (UnitId, usiz
 }
 
 impl Aura {
-    #[inline(always)]
-    fn catches(&self, side: &OnSide, spot: &Spot) -> bool {
-        let seen = side.scene.roster.zone.at(spot);
-        (side.side == Side::Allies || seen.is_open()) && side.scene.catches(&self.footprint, seen.who, spot.at)
+    #[inline(never)]
+    fn carries_to(&self, scene: &Scene, spot: &Spot) -> bool {
+        scene.carries(self.footprint.at, self.footprint.bound(), scene.roster.zone.at(spot).who, spot.at)
     }
 
     /// Whether another differs only in its owner and its place, and that is within `distance`.
@@ -225,10 +262,10 @@ impl Aura {
             && search(self) == search(other)
     }
 
-    /// Whether both bring the very same effect.
-    fn is_like(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.effect, &other.effect)
-            && (self.owner.id, self.power, self.is_orphaned) == (other.owner.id, other.power, other.is_orphaned)
+    /// Auras that bring the very same effect get the same stamp.
+    pub(super) fn stamped(self) -> Self {
+        let gift = (Arc::as_ptr(&self.effect), self.owner.id, self.power.map(f64::to_bits), self.is_orphaned);
+        Self { stamp: FixedHasher.hash_one(gift), ..self }
     }
 
     /// Goes on holding its effect on a unit if that changes nothing that anyone can see. Says whether it has, or need not: the
@@ -259,7 +296,7 @@ pub(crate) fn renew_holds(holds: Res<Holds>, mut roster: ResMut<Roster>, mut uni
             .filter(|effect| effect.span == Span::Aura)
             .for_each(|effect| effect.span = Span::Over);
         for hold in now.of(unit.who.id).map(|place| now.holds[place]) {
-            let aura = &now.auras[hold.aura as usize];
+            let aura = &holds.auras[hold.aura as usize];
             if !aura.renew(hold.stacks, &unit.kind, attrs) {
                 new.push((unit.who, hold));
             } else if aura.effect.ticks() && !aura.is_orphaned {
@@ -277,7 +314,7 @@ pub(crate) fn renew_holds(holds: Res<Holds>, mut roster: ResMut<Roster>, mut uni
 /// Each unit gets its new effects in the order of their names.
 pub(crate) fn change_held_effects(In((new, expiring)): In<Changes>, holds: Res<Holds>, mut units: Units) {
     for (who, hold) in new {
-        let &Aura { owner, ref effect, power, is_orphaned, provokes, .. } = &holds.now.auras[hold.aura as usize];
+        let &Aura { owner, ref effect, power, is_orphaned, provokes, .. } = &holds.auras[hold.aura as usize];
         if let Some(unit) = &mut units.edit_for(who, provokes || effect.sways_decisions()) {
             // An effect that it has just got may have made it immune.
             if Immunities::refuse(immunities(&unit.unit.kind, &unit.attrs), effect).is_some() {

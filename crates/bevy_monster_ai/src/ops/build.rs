@@ -12,7 +12,7 @@ use super::refit::{add_talents, kind_of, refit, refit_all};
 use super::sides::follow_side;
 use super::sites::{prepare_systems, site_for};
 use crate::{
-    index::{Agenda, KindCache, Roster, describe},
+    index::{KindCache, Roster, describe, describe_new},
     safety_net::put_back_resources,
     scratch::Outbox,
     settings::MonsterAiSettings,
@@ -71,9 +71,13 @@ pub(crate) fn install(app: &mut bevy_app::App) {
             }
         });
     });
-    app.add_observer(|inserted: On<Insert<Faction>>, built: Res<AlreadyBuilt>, mut commands: Commands| {
-        let entity = inserted.entity;
-        if built.0 != Some(entity) {
+    let [unit, monster] =
+        [app.world_mut().register_component::<Unit>(), app.world_mut().register_component::<Monster>()];
+    app.add_observer(move |inserted: On<Insert<Faction>>, mut commands: Commands| {
+        // One that comes with a whole unit, or with the `Monster` of a new one, is taken in with that.
+        let (entity, trigger) = (inserted.entity, inserted.trigger());
+        let was_a_unit = trigger.old_archetype.is_some_and(|old| old.contains(unit));
+        if !(trigger.components.contains(&unit) || trigger.components.contains(&monster) && !was_a_unit) {
             commands.queue(move |world: &mut World| take_faction(world, entity));
         }
     });
@@ -163,8 +167,6 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
         return world.resource_mut::<Outbox>().fault(entity, message);
     };
     world.resource_mut::<LastId>().0 = serial;
-    world.resource_mut::<Roster>().set_site(who.id, site);
-    world.resource_mut::<Agenda>().enrol(who);
 
     let attrs = first_attrs(world, entity, &kind, &extras.effects);
     let mut slots = AiSlots::default();
@@ -177,17 +179,19 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
     }
     let faction = first_faction(world, entity, &kind, extras.summoner);
 
-    let has_rules = world.resource::<KindCache>().needs_rule_memory(&kind);
+    let unit = Unit { who, kind, site };
+    describe_new(world, &unit, &attrs, &faction);
+    let kind = &unit.kind;
+    let has_rules = world.resource::<KindCache>().needs_rule_memory(kind);
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
     world.resource_mut::<Pending>().unplaced.push(Unplaced { who, has_moved: false, reported: false });
     let fight = (combat, CombatTimers::default(), Attacks::default());
     let parts = (attrs, fight, BattleMove::default(), slots, CallBuffer::default());
-    let optional = (has_rules.then(RuleMemory::default), (extras.pack.map(|name| Pack { site, name }), ()));
-    set_all(world, entity, (Unit { who, kind, site }, faction, parts), optional);
+    let optional = (has_rules.then(RuleMemory::default), (extras.pack.map(|name| Pack { site, name }), (summon, ())));
+    set_all(world, entity, (unit, faction, parts), optional);
     if in_site.is_some() && world.get::<InSite>(entity).is_none() {
         set(world, entity, in_site);
     }
-    set(world, entity, summon);
 }
 
 /// Keeps it to be built once the tables have loaded, or have its entry.

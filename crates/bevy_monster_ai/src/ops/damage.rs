@@ -100,10 +100,10 @@ impl Landing<'_> {
     /// Makes the event of a hit, and the reports that rules wait for.
     fn tell(&self, who: Who, hit: &PendingDamage, landed: Landed, is_heeded: bool, out: &mut Vec<(Who, Aftermath)>) {
         let Landed { amount, absorbed, outcome, .. } = landed;
-        let (hit_facts, by) =
-            (self.batch.hit_facts(hit, amount + absorbed, self.tables), hit.source.map(|source| source.entity));
+        let hit_facts = || self.batch.hit_facts(hit, amount + absorbed, self.tables);
+        let by = hit.source.map(|source| source.entity);
         if self.announces {
-            let HitFacts { kind, element, cause, .. } = hit_facts.clone();
+            let HitFacts { kind, element, cause, .. } = hit_facts();
             let event = Damaged { entity: who.entity, by, amount, outcome, cause, kind, element, absorbed };
             let is_added = if let Some((_, Aftermath::Hits(hits))) = out.last_mut() { hits.add(&event) } else { false };
             if !is_added {
@@ -111,8 +111,8 @@ impl Landing<'_> {
             }
         }
         let mut report = |report| out.push((who, Aftermath::Report(report)));
-        let wound = || Wound { victim: who.entity, by, hit_facts: Some(hit_facts.clone()) };
-        if is_heeded && hit_facts.amount > 0.0 && !hit.is_an_answer {
+        let wound = || Wound { victim: who.entity, by, hit_facts: Some(hit_facts()) };
+        if is_heeded && amount + absorbed > 0.0 && !hit.is_an_answer {
             report(Report::Hurt(wound()));
         }
         if hit.is_heeded && matches!(outcome, Outcome::Normal | Outcome::Critical) {

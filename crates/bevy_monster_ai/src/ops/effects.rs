@@ -96,7 +96,11 @@ impl Edit<'_> {
         let effect = ActiveEffect { stacks, refused, since_tick: old.map_or(0, |old| old.since_tick), ..effect };
         let added_shield = effect.shield(self.attrs.hp_max) - old.map_or(0.0, |old| old.shield(self.attrs.hp_max));
         self.draw_threat_to(effect.source.filter(|_| !effect.is_orphaned), added_shield);
-        self.wake([Duty::Auras, Duty::Holds]);
+        self.wake([Duty::Auras, Duty::Effects]);
+        // It may take the place of what an aura holds, or make the unit immune to that.
+        if effect.span != Span::Aura || !effect.def.immune.is_empty() {
+            self.wake([Duty::Holds]);
+        }
         if let Some(source) = effect.living_source() {
             self.depend_on(source);
         }
@@ -111,7 +115,10 @@ impl Edit<'_> {
         let (name, statuses, by) = (effect.def.name.clone(), effect.statuses(), effect.source.map(|who| who.entity));
         self.attrs.change_effects(|effects| match index {
             Some(index) => effects[index] = effect,
-            None => effects.push(effect),
+            None => {
+                effects.reserve_exact(1);
+                effects.push(effect);
+            }
         });
         self.roster.show_attrs(self.who.id, &self.unit.kind, &self.attrs);
         self.outbox.push(EffectChanged { entity: self.who.entity, effect: name, stacks: stacks.into(), by });
@@ -170,12 +177,16 @@ impl Edit<'_> {
         if self.attrs.active().iter().any(&ends) {
             self.attrs.change_effects(|effects| {
                 for ended in effects.extract_if(.., |effect| ends(effect)) {
+                    // An aura has had its chance to renew one that is over.
+                    if ended.span != Span::Over || !ended.def.immune.is_empty() {
+                        self.agenda.wake(self.who.id, [Duty::Holds]);
+                    }
                     let (effect, by) = (ended.def.name.clone(), ended.source.map(|source| source.entity));
                     self.outbox.push(EffectChanged { entity: self.who.entity, effect, stacks: 0, by });
                 }
             });
             self.roster.show_attrs(self.who.id, &self.unit.kind, &self.attrs);
-            self.wake([Duty::Holds]);
+            self.wake([Duty::Auras, Duty::Effects]);
             self.follow_ended_effects();
         }
     }
@@ -188,7 +199,7 @@ pub(crate) fn tick_effects(senses: Senses, batch: ResMut<Batch>, mut units: Pass
         if !combat.is_alive() {
             return Wake::Never;
         }
-        let wake = regain_mana(&mut attrs, step).min(Wake::next_step_if(attrs.regenerates()));
+        let wake = regain_mana(&mut attrs, step).or(Wake::next_step_if(attrs.regenerates()));
         if attrs.regenerates() {
             let amount = MonAttrs::added(&attrs, Attr::HpRegen) * step as f64 / 1000.0;
             batch.heals.push(PendingHeal::new(None, unit.who, amount, Some("regen".into())));

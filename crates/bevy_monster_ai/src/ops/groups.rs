@@ -48,7 +48,9 @@ impl Edit<'_> {
     /// Takes note of an enemy that attacks it, and has its group told, whatever becomes of it.
     pub(super) fn note_attacker(&mut self, by: Who) {
         // The hit has made it an enemy in the ledger already.
-        self.depend_on(by);
+        if self.combat.target != Some(by) {
+            self.depend_on(by);
+        }
         self.combat.ledger.enemy(by);
         self.blame_masters_of(by);
         let pack = self.pack().map(|pack| Victims::Pack(pack.clone()));

@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     events::Healed,
+    index::Duty,
     scratch::{Batch, PendingDamage, PendingHeal},
     tables::{Attr, EffectDef},
     unit::Who,
@@ -27,6 +28,7 @@ impl Edit<'_> {
     pub(crate) fn change_mana(&mut self, by: f64) {
         if self.roster.present(self.who.id).is_some_and(|seen| seen.is_open() || by > 0.0) {
             self.attrs.mp = (self.attrs.mp + by).min(self.attrs.mp_max()).max(0.0);
+            self.wake([Duty::Effects]);
         }
     }
 
@@ -86,6 +88,7 @@ impl Edit<'_> {
             return;
         }
         let hp = hp.clamp(0.0, hp_max);
+        self.wake([Duty::Effects]);
         if !self.combat.in_combat && hp / hp_max < self.attrs.hp_fraction() {
             self.timers.active_at = self.clock.now;
         }
@@ -130,7 +133,7 @@ impl Skills<'_, '_> {
                     units.pending.alerts.extend(alert_from(victim, range, &units.roster, &units.kinds))
                 }
                 Aftermath::NewAttackers(all) => {
-                    units.with(victim, |unit| all.into_iter().for_each(|by| unit.note_attacker(by)))
+                    units.quietly(victim, |unit| all.into_iter().for_each(|by| unit.note_attacker(by)))
                 }
                 Aftermath::Harmed(by) => units.with(victim, |unit| unit.take_harm(by)),
                 Aftermath::Hits(hits) => units.outbox().push_hits(hits),
@@ -150,7 +153,7 @@ impl Skills<'_, '_> {
             }
         }
         for heal in batch.heals.drain(..) {
-            units.with(heal.patient, |unit| unit.heal(heal));
+            units.quietly(heal.patient, |unit| unit.heal(heal));
         }
 
         falling.retain(|&who| units.get(who).is_some_and(|item| item.attrs.hp <= 0.0));

@@ -22,7 +22,7 @@ impl Edit<'_> {
     pub(super) fn show(&mut self) {
         let disabled = self.roster.get(self.who.id).is_some_and(|seen| seen.disabled);
         self.roster.set_presence(self.who.id, Presence::of(&self.unit.kind, &self.combat, disabled, self.settings));
-        self.wake([Duty::Room, Duty::Auras, Duty::Leaving, Duty::Flights]);
+        self.wake([Duty::Room, Duty::Auras, Duty::Leaving, Duty::Flights, Duty::Effects]);
     }
 
     pub(super) fn set_state(&mut self, state: LifeState, reason: Reason) {
@@ -65,7 +65,9 @@ impl Edit<'_> {
         if monster.is_some() {
             let spawned = Spawned::of(self.unit, position, monster, self.seat().as_deref());
             self.outbox.push(Spawned { respawned: grace.is_some(), ..spawned });
-            self.outbox.push(Report::LifeBegan(entity));
+            if self.has_rules() {
+                self.outbox.push(Report::LifeBegan(entity));
+            }
         }
         match grace {
             Some(grace) => {
@@ -184,7 +186,7 @@ impl Edit<'_> {
     }
 
     /// Whether it or any effect that it has has rules.
-    fn has_rules(&self) -> bool {
+    pub(super) fn has_rules(&self) -> bool {
         self.unit.def().is_some_and(|def| !def.rules.lists.is_empty())
             || self.attrs.active().iter().any(|effect| self.kinds.tables.0.effect_rules.contains_key(&effect.def.name))
     }

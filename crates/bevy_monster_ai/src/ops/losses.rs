@@ -125,8 +125,9 @@ impl Edit<'_> {
 
     /// Makes a unit an enemy in its ledger.
     pub(super) fn enemy_line(&mut self, enemy: Who) -> &mut LedgerEntry {
-        if !self.combat.ledger.has_enemy(enemy.id) {
+        if !self.combat.ledger.has_enemy(enemy.id) && self.combat.target != Some(enemy) {
             self.depend_on(enemy);
+            self.wake([Duty::Timers, Duty::Targets]);
         }
         self.combat.ledger.enemy(enemy)
     }

@@ -34,6 +34,7 @@ impl Edit<'_> {
     fn pay_for(&mut self, skill: &SkillDef) {
         if skill.mana > 0.0 {
             self.attrs.mp = (self.attrs.mp - skill.mana).max(0.0);
+            self.wake([Duty::Effects]);
         }
         let cooldowns = &mut self.attacks.tactics_mut().skills_ready_at;
         let own = cooldowns.iter().position(|(name, _)| *name == skill.name);
@@ -60,7 +61,7 @@ impl Edit<'_> {
         if let Some(aim) = cast.aim {
             self.movement.heading = aim.direction;
         }
-        self.wake([Duty::Casts]);
+        self.wake([Duty::Casts, Duty::Steer]);
         self.depend_on(cast.target);
         self.tactics().casts.push(cast);
     }
@@ -153,14 +154,15 @@ impl Skills<'_, '_> {
         cast.aim = point.and_then(|point| units.aim(who, point, skill.area.map(|area| area.shape)));
         let is_instant = skill.cast_time == 0 || at_once;
         cast.footprint = if is_instant { None } else { units.footprint(who, &cast, cast.ordered) };
-        let Some(mut caster) = self.units.edit(who) else { return };
+        let Some(mut caster) = self.units.edit_for(who, false) else { return };
         caster.pay_for(&skill);
         if is_instant { self.land_skill(who, &cast, batch) } else { caster.begin_cast(cast) }
     }
 
     /// Ends a unit's cast of a skill, and adds that to `batch` unless the cast has failed.
     pub(crate) fn end_cast(&mut self, who: Who, skill: &Arc<str>, outcome: Result<(), Reason>, batch: &mut Batch) {
-        let Some(mut caster) = self.units.edit(who) else { return };
+        let Some(mut caster) = self.units.edit_for(who, false) else { return };
+        caster.wake([Duty::Rules, Duty::Attacks, Duty::Steer]);
         let casts = &mut caster.tactics().casts;
         let Some(index) = casts.iter().position(|cast| cast.skill.name == *skill) else { return };
         let cast = casts.remove(index);

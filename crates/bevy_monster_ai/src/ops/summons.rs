@@ -44,7 +44,8 @@ impl Units<'_, '_> {
     fn offspring(&self, what: &Summoning, activation: &Activation) -> Option<(Monster, Option<Vec<(Who, f64)>>)> {
         let (master, parts) = (self.get(activation.who)?, self.origins.get(activation.who.entity).ok()?);
         let masters = lineage(&self.scene_of(activation.who), self, activation.who);
-        let mut monster = Monster::new(what.monster).level(master.unit.level().get()).with(|it| it.masters = masters);
+        let mut monster =
+            Monster::new(what.monster).level(master.unit.level().get()).with(|it| it.masters = masters.to_vec());
         if !activation.is_posthumous {
             let enemies = what.is_free.then(|| master.combat.enemies_to_pass_on());
             let monster =

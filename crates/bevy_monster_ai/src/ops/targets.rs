@@ -67,6 +67,7 @@ impl Edit<'_> {
         if old == target || target.is_some_and(|target| !self.may_fight(target)) {
             return;
         }
+        self.wake(Duty::DECISIONS);
         if let Some(target) = target {
             if let Some(place) = self.place_of_unseen(target) {
                 return self.hear_of(target, place, reason);
@@ -75,7 +76,7 @@ impl Edit<'_> {
             self.engage(reason);
             self.show_awareness(reason);
             self.timers.last_seen = self.roster.get(target.id).map(Seen::position).unwrap_or_default();
-            if !std::mem::replace(&mut self.combat.aggroed, true) {
+            if !std::mem::replace(&mut self.combat.aggroed, true) && self.has_rules() {
                 self.outbox.push(Report::FirstTarget(entity, target.entity));
             }
             self.depend_on(target);

@@ -49,6 +49,7 @@ pub(super) struct OptionalParts {
 /// What a unit was spawned as, which no operation changes in place.
 #[derive(QueryData)]
 pub(super) struct Origin {
+    unit: &'static Unit,
     pub monster: Option<&'static Monster>,
     pub pack: Option<&'static Pack>,
     pub faction: &'static Faction,
@@ -178,7 +179,7 @@ impl<'s> Units<'_, 's> {
     }
 
     pub(crate) fn who(&self, entity: Entity) -> Option<Who> {
-        self.parts.get(entity).ok().map(|item| item.unit.who)
+        self.origins.get(entity).ok().map(|origin| origin.unit.who)
     }
 
     /// `None` if the unit has gone.
@@ -211,12 +212,17 @@ impl<'s> Units<'_, 's> {
 
     /// As [`Self::edit`], for a change that may be known to sway none of its decisions.
     pub(super) fn edit_for(&mut self, who: Who, sways_decisions: bool) -> Option<Edit<'_>> {
-        self.agenda.wake(who.id, [Duty::Effects]);
         if sways_decisions {
             self.agenda.wake(who.id, Duty::DECISIONS);
         }
-        let parts = self.parts.get_mut(who.entity).ok().filter(|item| item.unit.who == who)?;
-        let PartsItem { unit, attrs, combat, timers, movement, attacks, transform, game_health, physics } = parts;
+        let Ok(PartsItem { unit, attrs, combat, timers, movement, attacks, transform, game_health, physics }) =
+            self.parts.get_mut(who.entity)
+        else {
+            return None;
+        };
+        if unit.who != who {
+            return None;
+        }
         Some(Edit {
             who,
             unit,
@@ -245,6 +251,13 @@ impl<'s> Units<'_, 's> {
             clock: &self.clock,
             kinds: &self.kinds,
         })
+    }
+
+    /// As [`Self::with`], for operations that wake the unit themselves for whatever they concern.
+    pub(crate) fn quietly(&mut self, who: Who, change: impl FnOnce(&mut Edit)) {
+        if let Some(edit) = &mut self.edit_for(who, false) {
+            change(edit);
+        }
     }
 
     /// Calls `change` if the unit is still there.

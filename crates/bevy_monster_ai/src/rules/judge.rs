@@ -196,7 +196,7 @@ impl Turn<'_> {
         book_memory.rules_ready_at.resize(book.ids.len(), 0);
         let occurrences = if takes_triggers { std::mem::take(&mut book_memory.waiting) } else { Vec::new() };
         let (clock, mut first) = (self.judge.scene.clock, 0);
-        self.wake = self.wake.min(Wake::next_step_if(!book_memory.waiting.is_empty()));
+        self.wake = self.wake.or(Wake::next_step_if(!book_memory.waiting.is_empty()));
         for (list, ready_at) in book.lists.iter().zip(&mut book_memory.lists_ready_at) {
             let reading = Reading { book, list, first, occurrence: None };
             for (number, occurrence) in (0..).zip(&occurrences) {
@@ -216,7 +216,7 @@ impl Turn<'_> {
                     *ready_at = next;
                 }
                 if Millis::from(list.every) > clock.length || *ready_at > clock.now {
-                    self.wake = self.wake.min(Wake::At(*ready_at));
+                    self.wake = self.wake.or(Wake::At(*ready_at));
                 }
             }
             first += list.rules.len();
@@ -235,7 +235,7 @@ impl Turn<'_> {
             if let ready_at = rules_ready_at[index].max(skill_ready_at)
                 && ready_at > scene.clock.now
             {
-                self.wake = self.wake.min(Wake::At(ready_at));
+                self.wake = self.wake.or(Wake::At(ready_at));
                 continue;
             }
             if self.waits_for_a_summon_to_go(rule) {
@@ -285,8 +285,7 @@ impl Turn<'_> {
     /// Whether the rule's phase, its first delay, the unit's legs and the room for summons allow it.
     fn is_ready(&self, book: &RuleBook, index: usize, rule: &Rule) -> bool {
         // A trigger cannot wait for the root to end, so there it is the flight itself that is put off.
-        let is_put_off =
-            self.subject.attrs.is_immobile() && rule.on.is_none() && rule.actions.iter().any(|action| action.moves());
+        let is_put_off = self.subject.attrs.is_immobile() && rule.on.is_none() && rule.actions.move_the_actor();
         rule.runs_in(self.outlook.phase)
             && !is_put_off
             && rule.after.is_none_or(|delay| self.has_waited(book, index, delay))
@@ -303,10 +302,12 @@ impl Turn<'_> {
     }
 
     /// For actions that do nothing but summon, why they would be in vain.
+    #[inline]
     fn bar_to_summons(&self, actions: &Actions, rule: &Rule) -> Option<Reason> {
-        if actions.is_empty() || actions.iter().any(|action| action.summons().is_none()) {
-            return None;
-        }
+        if actions.only_summon() { self.lack_of_room(actions, rule) } else { None }
+    }
+
+    fn lack_of_room(&self, actions: &Actions, rule: &Rule) -> Option<Reason> {
         let (Judge { scene, others, .. }, combat) = (self.judge, self.subject.combat);
         // A mere alert ends with no reset, which would leave its summons standing.
         if combat.in_combat && !combat.aggroed && rule.on.is_none() && self.me.seen.driven {
@@ -332,7 +333,7 @@ impl Turn<'_> {
             Some(Reason::Fleeing)
         } else if self.outlook.mana < skill.mana {
             Some(Reason::NoMana)
-        } else if attrs.is_immobile() && skill.effects.iter().any(|action| action.moves()) {
+        } else if attrs.is_immobile() && skill.effects.move_the_actor() {
             Some(Reason::Rooted)
         } else {
             of_summons

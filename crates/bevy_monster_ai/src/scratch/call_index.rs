@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use crate::{
@@ -21,7 +22,7 @@ pub(crate) struct Shout {
 }
 
 /// The shouts of one step, by place. Listeners come to it, so a shout costs the same in any crowd.
-#[derive(Debug)]
+#[derive(Resource, Debug)]
 pub(crate) struct CallIndex {
     cells: Cells<Shout>,
     longest: f32,
@@ -32,14 +33,25 @@ fn layer(site: SiteId, faction: u8) -> u32 {
     u32::from(site) << 6 | u32::from(faction)
 }
 
+impl Default for CallIndex {
+    fn default() -> Self {
+        Self { cells: Cells::new(1.0), longest: 0.0 }
+    }
+}
+
 impl CallIndex {
-    /// It also wakes, for `Duty::Listen`, the units that the shouts may carry to.
-    pub(crate) fn new(mut shouts: Vec<Shout>, roster: &Roster, agenda: &mut Agenda) -> Self {
+    /// Takes these shouts in place of the last, and wakes for `Duty::Listen` the units that they may carry to.
+    pub(crate) fn fill(&mut self, mut shouts: Vec<Shout>, roster: &Roster, agenda: &mut Agenda) {
+        if shouts.is_empty() && self.cells.is_empty() {
+            return;
+        }
         shouts.sort_by_key(|shout| shout.who.id);
         let longest = shouts.iter().fold(0.0, |longest, shout| shout.range.max(longest));
         let mean = shouts.iter().map(|shout| shout.range).sum::<f32>() / shouts.len() as f32;
         // Cells as wide as a usual shout keep a listener to nine of them, and a rare long one to a bounded number.
-        let (mut cells, mut waker) = (Cells::new(mean.max(longest / 4.0).max(1e-6)), Waker::new(roster));
+        self.cells.reset(mean.max(longest / 4.0).max(1e-6));
+        self.longest = longest;
+        let (cells, mut waker) = (&mut self.cells, Waker::new(roster));
         for shout @ Shout { who, site, faction, position, range } in shouts {
             let cell = cells.open(cells.key(layer(site, faction), position));
             cells[cell].push(shout);
@@ -52,7 +64,6 @@ impl CallIndex {
                 agenda.wake(who.id, [Duty::Listen]);
             }
         }
-        Self { cells, longest }
     }
 
     /// Visits a bounded number of the shouts of its allies that carry to a unit, with their squared distances.

@@ -32,6 +32,7 @@ impl Hits {
     }
 
     /// Adds a hit if it is like the others, and says whether it was.
+    #[inline]
     pub(crate) fn add(&mut self, hit: &Damaged) -> bool {
         let (first, &Damaged { entity, by, amount, outcome, ref cause, kind, ref element, absorbed }) =
             (&self.first, hit);
@@ -51,10 +52,12 @@ impl Hits {
     }
 
     /// Takes the first, unless that is the last.
+    #[inline]
     pub(super) fn take_first(&mut self) -> Option<Damaged> {
-        let next = self.rest.pop_front()?;
-        let next = self.event(next);
-        Some(std::mem::replace(&mut self.first, next))
+        let Hit { by, amount, absorbed, outcome } = self.rest.pop_front()?;
+        let first = self.first.clone();
+        (self.first.by, self.first.amount, self.first.absorbed, self.first.outcome) = (by, amount, absorbed, outcome);
+        Some(first)
     }
 
     pub(super) fn into_first(self) -> Damaged {

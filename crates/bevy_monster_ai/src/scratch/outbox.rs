@@ -28,6 +28,8 @@ macro_rules! reports {
         #[derive(Clone)]
         pub(crate) enum Report {
             $($event($event),)*
+            /// It is rare, and would make every report larger.
+            FieldChanged(Box<FieldChanged>),
             /// A unit has spawned, been revived, or been put back by a reset of the zone.
             LifeBegan(Entity),
             /// A unit, and the first target of its fight.
@@ -51,17 +53,20 @@ macro_rules! reports {
         #[derive(Clone, Copy)]
         pub(crate) enum EventKind {
             $($event,)*
+            FieldChanged,
         }
 
         impl Observed {
             fn in_world(world: &World) -> Self {
-                Self(0 $(| u32::from(is_observed::<$event>(world)) << EventKind::$event as u32)*)
+                let fields = u32::from(is_observed::<FieldChanged>(world)) << EventKind::FieldChanged as u32;
+                Self(fields $(| u32::from(is_observed::<$event>(world)) << EventKind::$event as u32)*)
             }
 
             /// A fault is logged in any case.
             fn concerns(self, report: &Report) -> bool {
                 match report {
                     $(Report::$event(_) => self.has(EventKind::$event) || matches!(report, Report::Fault(_)),)*
+                    Report::FieldChanged(_) => self.has(EventKind::FieldChanged),
                     _ => false,
                 }
             }
@@ -71,6 +76,7 @@ macro_rules! reports {
             pub(crate) fn trigger(self, world: &mut World) {
                 match self {
                     $(Self::$event(event) => world.trigger(event),)*
+                    Self::FieldChanged(event) => world.trigger(*event),
                     Self::LifeBegan(_) | Self::FirstTarget(..) | Self::Signalled(..) => {}
                     Self::Hurt(_) | Self::Struck(_) | Self::Fell(_) => {}
                 }
@@ -81,8 +87,13 @@ macro_rules! reports {
 
 reports! {
     Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked,
-    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault, SkillWithheld, Displaced,
-    FieldChanged, Refused, Transformed, AwarenessChanged
+    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault, SkillWithheld, Displaced, Refused, Transformed, AwarenessChanged
+}
+
+impl From<FieldChanged> for Report {
+    fn from(event: FieldChanged) -> Self {
+        Self::FieldChanged(event.into())
+    }
 }
 
 /// The kinds of event that anybody observes. The others do not fire, and those that come in every step of a fight are not made.
@@ -182,26 +193,37 @@ impl Outbox {
     /// The first event that may be observed. Those before it are dropped.
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Report> {
-        loop {
-            if let Waiting::Hits(hits) = self.reports.front_mut()?
-                && let Some(first) = hits.take_first()
-            {
-                self.more_hits -= 1;
-                return Some(first.into());
-            }
-            self.heard = self.heard.saturating_sub(1);
-            let report = match self.reports.pop_front()? {
-                Waiting::Report(report) => report,
-                Waiting::Hits(hits) => hits.into_first().into(),
-            };
-            if let Report::Displaced(moved) = &report
-                && self.destination(moved.entity) == Some(moved.to)
+        if let Waiting::Report(_) = self.reports.front()? {
+            self.drop_the_unobserved();
+        }
+        if let Waiting::Hits(hits) = self.reports.front_mut()?
+            && let Some(first) = hits.take_first()
+        {
+            self.more_hits -= 1;
+            return Some(first.into());
+        }
+        self.heard = self.heard.saturating_sub(1);
+        self.reports.pop_front().map(|waiting| match waiting {
+            Waiting::Report(report) => report,
+            Waiting::Hits(hits) => hits.into_first().into(),
+        })
+    }
+
+    /// From the front, up to the first that may be observed.
+    fn drop_the_unobserved(&mut self) {
+        let mut is_wanted = |waiting: &Waiting| {
+            let Waiting::Report(report) = waiting else { return true };
+            if let Report::Displaced(moved) = report
+                && self.moves.get(&moved.entity) == Some(&moved.to)
             {
                 self.moves.remove(&moved.entity);
             }
-            if !self.knows_all_observers || self.observed.concerns(&report) {
-                return Some(report);
-            }
+            !self.knows_all_observers || self.observed.concerns(report)
+        };
+        let unwanted = self.reports.iter().position(&mut is_wanted).unwrap_or(self.reports.len());
+        if unwanted > 0 {
+            self.reports.drain(..unwanted);
+            self.heard = self.heard.saturating_sub(unwanted);
         }
     }
 

@@ -40,8 +40,9 @@ fn first_call(slots: &AiSlots) -> Option<(u8, u8)> {
 pub(crate) fn post_calls(
     senses: Senses,
     mut outbox: ResMut<Outbox>,
+    mut index: ResMut<CallIndex>,
     mut units: Pass<(&CombatState, &MonAttrs, &mut AiSlots, &mut CallBuffer)>,
-) -> CallIndex {
+) {
     units.each(Duty::Slots, |_, (_, _, mut slots, mut buffer), _| {
         if slots.fired.is_some() {
             slots.fired = None;
@@ -67,11 +68,11 @@ pub(crate) fn post_calls(
             Wake::NextStep
         });
     }
-    CallIndex::new(calls, &senses.roster, &mut units.agenda)
+    index.fill(calls, &senses.roster, &mut units.agenda);
 }
 
 pub(crate) fn answer_calls(
-    In(calls): In<CallIndex>,
+    calls: Res<CallIndex>,
     senses: Senses,
     mut units: Pass<(&CombatState, &CombatTimers, &MonAttrs, &BattleMove, &mut AiSlots)>,
     callers: Query<(&Unit, &CallBuffer)>,

@@ -37,7 +37,7 @@ pub(crate) fn find_leavers(
             return Wake::NextStep;
         }
         corpses.extend((combat.corpse_until <= clock.now).then_some(unit.who));
-        Wake::At(combat.corpse_until).min(Wake::next_step_if(may_be_lost))
+        Wake::At(combat.corpse_until).or(Wake::next_step_if(may_be_lost))
     });
     (corpses, summons)
 }

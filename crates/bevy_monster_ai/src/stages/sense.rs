@@ -110,7 +110,7 @@ pub(crate) fn read_positions(
     units.each(
         Duty::Sense,
         #[inline(always)]
-        |unit, (mut movement, transform, physics), agenda| {
+        |unit, (mut movement, mut transform, physics), agenda| {
             if sensing.ground.site != unit.site {
                 sensing.ground = ground_of(unit.site);
             }
@@ -124,12 +124,24 @@ pub(crate) fn read_positions(
                 sensing.finish_leg(unit.who, moves, transform);
                 true
             } else {
-                sensing.locate(unit.who, moves, transform, (is_undisturbed, physics), agenda)
+                if sensing.settings.solid {
+                    agenda.wake(unit.who.id, [Duty::Room]);
+                }
+                if is_undisturbed {
+                    sensing.show_standing(unit.who, moves);
+                }
+                !is_undisturbed && sensing.locate(unit.who, moves, transform.reborrow(), physics, agenda)
             };
             let wake = if moves.walk_on(sensing.hair) {
                 Wake::NextStep
+            } else if had_a_walk && let Some(wake) = sensing.keep_habit(unit, moves) {
+                wake
             } else {
-                sensing.end_walk(unit, moves, (has_moved, had_a_walk), agenda)
+                if has_moved || had_a_walk {
+                    agenda.wake(unit.who.id, [Duty::Steer]);
+                }
+                // Others may have yet to see that it has stopped, and it may have yet to find that nothing blocks it.
+                Wake::next_step_if(moves.drift != Vec2::ZERO || moves.was_blocked)
             };
             if has_moved || moves.has_leg() {
                 movement.set_changed();
@@ -137,7 +149,7 @@ pub(crate) fn read_positions(
             wake
         },
     );
-    own_writes.moves = ticks.this_run();
+    (own_writes.moves, own_writes.sensed) = (ticks.this_run(), ticks.this_run());
     // The old legs are over; whatever ends a new one in this step ends it at its start.
     clock.drawn = 0.0;
     for site in sites.running() {
@@ -167,23 +179,16 @@ impl Sensing<'_> {
         self.roster.walk_to(who, end, moves.drift);
     }
 
-    /// For any other unit. Says whether it has moved, or has a new home.
+    /// For a unit that something has disturbed. Says whether it has moved, or has a new home.
     #[inline(never)]
     fn locate(
         &mut self,
         who: Who,
         moves: &mut BattleMove,
         mut transform: Mut<Transform>,
-        (is_undisturbed, physics): (bool, bool),
+        physics: bool,
         agenda: &mut Agenda,
     ) -> bool {
-        if self.settings.solid {
-            agenda.wake(who.id, [Duty::Room]);
-        }
-        if is_undisturbed {
-            self.show_standing(who, moves);
-            return false;
-        }
         let Some((seen, combat)) = self.roster.get(who.id).zip(self.fighters.get(who.entity).ok()) else {
             return false;
         };
@@ -207,24 +212,17 @@ impl Sensing<'_> {
         self.roster.stop(who);
     }
 
-    /// For a unit whose walk, if it has one, gives it no next leg.
+    /// For a unit at the end of its walk. `None` if it needs a plan.
     #[inline(never)]
-    fn end_walk(
-        &mut self,
-        unit: &Unit,
-        moves: &mut BattleMove,
-        (has_moved, had_a_walk): (bool, bool),
-        agenda: &mut Agenda,
-    ) -> Wake {
+    fn keep_habit(&mut self, unit: &Unit, moves: &mut BattleMove) -> Option<Wake> {
         let next = keep_habit(unit, moves, self.ground.map, self.clock, self.settings);
         match next {
             // It need not be seen to stand for a step first.
             Some(Wake::At(_)) => self.show_standing(unit.who, moves),
-            None if has_moved || had_a_walk => agenda.wake(unit.who.id, [Duty::Steer]),
-            _ => {}
+            Some(_) => {}
+            None => moves.walk = None,
         }
-        // Others may have yet to see that it has stopped, and it may have yet to find that nothing blocks it.
-        next.unwrap_or(Wake::next_step_if(moves.drift != Vec2::ZERO || moves.was_blocked))
+        next
     }
 }
 

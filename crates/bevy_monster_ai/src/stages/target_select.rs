@@ -103,6 +103,7 @@ struct Chooser<'a> {
 
 impl<'a> Chooser<'a> {
     /// When its choice could next come out otherwise, if nothing happens to it.
+    #[inline]
     fn next_look(&self, whom: Whom, movement: &BattleMove) -> Wake {
         let Self { scene, me, combat, timers, .. } = self;
         // A marcher's sight depends on the bodies round it, which can change with no enemy in view.
@@ -174,6 +175,7 @@ impl<'a> Chooser<'a> {
             .or_else(|| beyond_reach().map(|who| (who, self.true_reason(who, Reason::MostDamage))))
     }
 
+    #[inline]
     fn enemy(&self, who: Who) -> Option<&'a Seen> {
         self.scene
             .roster

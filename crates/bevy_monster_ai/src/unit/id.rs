@@ -40,6 +40,12 @@ impl UnitId {
         self.0 == other.0
     }
 
+    /// Likewise a quicker `<`.
+    #[inline]
+    pub(crate) fn is_before(self, other: Self) -> bool {
+        self.0 < other.0
+    }
+
     pub(crate) fn row(self) -> usize {
         (self.0.get() & ((1 << Self::ROW_BITS) - 1)) as usize
     }

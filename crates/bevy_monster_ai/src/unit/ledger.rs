@@ -76,6 +76,7 @@ impl Deref for LazyLedger {
 }
 
 impl DerefMut for LazyLedger {
+    #[inline]
     fn deref_mut(&mut self) -> &mut Ledger {
         self.0.get_or_insert_default()
     }

@@ -1,9 +1,8 @@
 //! A walk that is planned once, and then needs only its next leg in each step.
 
 use glam::Vec2;
-use monster_nav::Route;
 
-use super::{BattleMove, Trail};
+use super::{BattleMove, Shape, Trail};
 
 /// A way that has been checked against the walls as far as its goal. Whatever could make that untrue ends it.
 #[derive(Clone, Copy, Debug)]
@@ -40,24 +39,38 @@ impl Trail {
 
     /// Takes up the way of the last round to a point of its patrol, if that began here. Says whether it has corners.
     pub(crate) fn take_known_way(&mut self, index: usize, from: Vec2, to: Vec2) -> Option<bool> {
-        let (&start, corners) = self.known_way(index)?.split_first()?;
+        let (&start, corners) = self.known_ways.as_ref()?.ways.get(index)?.split_first()?;
         if (start, corners.last()) != (from, Some(&to)) {
             return None;
         }
-        self.route = (corners.len() > 1).then(|| (Route::from_parts(corners.into(), 0, 0), to));
+        if corners.len() > 1 {
+            let (route, goal) = self.route.get_or_insert_default();
+            route.replace(corners);
+            *goal = to;
+        } else {
+            self.route = None;
+        }
         Some(self.route.is_some())
     }
 }
 
 impl BattleMove {
-    /// Gives a unit that has no leg a walk and the first leg of that, and says whether there was one.
-    pub(crate) fn set_out(&mut self, walk: Walk) -> bool {
-        let corner = self.route().next().filter(|_| walk.is_routed).unwrap_or(walk.goal);
-        self.walk = Some(Walk { corner, ..walk });
+    /// Gives a unit that has no leg the first one of its new walk, and says whether there was one.
+    #[inline]
+    pub(crate) fn set_out(&mut self) -> bool {
+        self.aim_at_next_corner();
         if !self.walk_on(0.0) {
             self.walk = None;
         }
         self.has_leg()
+    }
+
+    #[inline]
+    fn aim_at_next_corner(&mut self) {
+        if let Some(walk) = &mut self.walk {
+            let route = self.trail.as_ref().filter(|_| walk.is_routed).and_then(|trail| trail.route.as_ref());
+            walk.corner = route.and_then(|(route, _)| route.points().next()).unwrap_or(walk.goal);
+        }
     }
 
     /// Gives a unit that has no leg the next one of its walk, and says whether there was one. `slack` counts as there.
@@ -83,19 +96,19 @@ impl BattleMove {
 
     /// Says whether any of it was left.
     fn advance_on_route(&mut self, stride: f32) -> bool {
-        let Some((route, _)) = self.trail.as_mut().and_then(|trail| trail.route.as_mut()) else { return false };
-        let (corners, end) = route.advance(self.position, stride);
-        match (corners, end) {
-            ([], None) => return false,
-            (&[], Some(end)) | (&[end], None) => self.head_for(end),
-            _ => {
-                let points = smallvec::SmallVec::<[Vec2; 4]>::from_iter(corners.iter().copied().chain(end));
-                points.into_iter().for_each(|point| self.extend_leg(point));
-            }
+        let Some(Trail { route: Some((route, _)), bends, .. }) = self.trail.as_deref_mut() else { return false };
+        let (corners, stop) = route.advance(self.position, stride);
+        let Some((&first, end)) = corners.first().or(stop.as_ref()).zip(stop.or(corners.last().copied())) else {
+            return false;
+        };
+        (self.shape, self.end) = (Shape::Straight, end);
+        if corners.len() + usize::from(stop.is_some()) > 1 {
+            self.shape = Shape::Bent;
+            bends.clear();
+            corners.iter().chain(&stop).for_each(|&point| bends.push(point));
         }
-        self.face(self.leg()[0]);
-        let next = self.route().next().unwrap_or(self.end);
-        self.walk.iter_mut().for_each(|walk| walk.corner = next);
+        self.face(first);
+        self.aim_at_next_corner();
         true
     }
 

@@ -16,7 +16,7 @@
 mod columns;
 mod pass;
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{entity::EntityIndex, prelude::*};
 
 pub(crate) use columns::Columns;
 pub(crate) use pass::{Output, Pass};
@@ -68,8 +68,8 @@ impl Duty {
     pub(crate) const CHASE: [Self; 3] = [Self::Timers, Self::Targets, Self::Steer];
 }
 
-/// When a pass next needs a unit that nothing wakes. The earlier of two is their `min`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// When a pass next needs a unit that nothing wakes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wake {
     NextStep,
     /// For a duty of `Duty::CHASE`: as `At`, or once its target, its master or an enemy in its view has moved.
@@ -84,6 +84,19 @@ impl Wake {
 
     pub(crate) fn next_step_if(busy: bool) -> Self {
         if busy { Self::NextStep } else { Self::Never }
+    }
+
+    /// Whichever of the two comes first.
+    #[inline]
+    pub(crate) fn or(self, other: Self) -> Self {
+        match (self, other) {
+            (Self::NextStep, _) | (_, Self::NextStep) => Self::NextStep,
+            (Self::Never, only) | (only, Self::Never) => only,
+            (Self::At(one), Self::At(other)) => Self::At(one.min(other)),
+            (Self::At(one) | Self::Watching(one), Self::At(other) | Self::Watching(other)) => {
+                Self::Watching(one.min(other))
+            }
+        }
     }
 }
 
@@ -101,10 +114,24 @@ struct Timer {
     after: u8,
 }
 
+/// A unit, as the agenda finds it.
+#[derive(Clone, Copy)]
+struct Enrolled {
+    entity: EntityIndex,
+    /// Its row in the roster, or [`Self::GONE`] once another unit has that.
+    row: u32,
+    /// The number of the table that its components were last found in, and their row there.
+    found_at: [u32; 2],
+}
+
+impl Enrolled {
+    const GONE: u32 = u32::MAX;
+}
+
 #[derive(Resource, Default)]
 pub(crate) struct Agenda {
     /// In id order. Some may have gone.
-    units: Vec<Who>,
+    units: Vec<Enrolled>,
     /// By roster row, a unit's place among those.
     places: Vec<u32>,
     /// For each duty, a bit for each of the `units`.
@@ -135,23 +162,22 @@ impl Agenda {
             self.drop_the_gone();
         }
         self.places.resize(self.places.len().max(who.id.row() + 1), u32::MAX);
-        self.places[who.id.row()] = self.units.len() as u32;
+        let old_place = std::mem::replace(&mut self.places[who.id.row()], self.units.len() as u32);
+        self.units.get_mut(old_place as usize).into_iter().for_each(|old| old.row = Enrolled::GONE);
         if self.units.len().is_multiple_of(64) {
             self.due.iter_mut().chain(&mut self.watching).for_each(|list| list.push(0));
         }
-        self.units.push(who);
+        self.units.push(Enrolled { entity: who.entity.index(), row: who.id.row() as u32, found_at: [0; 2] });
     }
 
     /// Drops the units whose rows others have taken.
     fn drop_the_gone(&mut self) {
         let old = std::mem::take(&mut self.units);
         let mut new_places = vec![u32::MAX; old.len()];
-        for (place, &who) in old.iter().enumerate() {
-            if self.places[who.id.row()] as usize == place {
-                new_places[place] = self.units.len() as u32;
-                self.places[who.id.row()] = new_places[place];
-                self.units.push(who);
-            }
+        for (place, &unit) in old.iter().enumerate().filter(|(_, unit)| unit.row != Enrolled::GONE) {
+            new_places[place] = self.units.len() as u32;
+            self.places[unit.row as usize] = new_places[place];
+            self.units.push(unit);
         }
         for list in self.due.iter_mut().chain(&mut self.watching) {
             let old = std::mem::replace(list, vec![0; self.units.len().div_ceil(64)]);
@@ -231,7 +257,7 @@ impl Agenda {
     fn put_off(&mut self, duty: Duty, place: usize, wake: Wake) {
         self.due[duty as usize][place / 64] &= !(1 << (place % 64));
         if let Wake::At(time) | Wake::Watching(time) = wake {
-            let row = self.units[place].id.row();
+            let row = self.units[place].row;
             if let (Wake::Watching(_), Some(watching)) = (wake, self.watching.get_mut(duty as usize)) {
                 set(watching, place as u32);
             }
@@ -241,9 +267,15 @@ impl Agenda {
                 if timers.capacity() == 0 {
                     timers.reserve(64);
                 }
-                timers.push(Timer { row: row as u32, duty, after: (time % SLOT) as u8 });
+                timers.push(Timer { row, duty, after: (time % SLOT) as u8 });
             }
         }
+    }
+
+    #[inline]
+    pub(crate) fn is_due(&self, id: UnitId, duty: Duty) -> bool {
+        let is_set = |&place: &u32| Some(self.due[duty as usize].get(place as usize / 64)? >> (place % 64) & 1 == 1);
+        self.places.get(id.row()).and_then(is_set).unwrap_or(false)
     }
 
     fn is_anyone_due(&self, duty: Duty) -> bool {
@@ -292,6 +324,13 @@ mod tests {
         };
         let before = visits_after(5);
         visits_after(20) - before
+    }
+
+    #[test]
+    fn the_sooner_of_two_wakes_keeps_the_timer_and_the_watch() {
+        assert_eq!(Wake::ON_A_MOVE.or(Wake::At(700)), Wake::Watching(700));
+        assert_eq!(Wake::At(900).or(Wake::At(700)), Wake::At(700));
+        assert_eq!(Wake::Never.or(Wake::At(700)).or(Wake::NextStep), Wake::NextStep);
     }
 
     #[test]

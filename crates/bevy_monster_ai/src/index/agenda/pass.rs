@@ -7,7 +7,7 @@ use bevy_ecs::{
     system::SystemParam,
 };
 
-use super::{Agenda, Columns, Duty, Wake, bits};
+use super::{Agenda, Columns, Duty, Enrolled, Wake, bits};
 use crate::{
     index::{Scene, Senses},
     settings::MonsterAiSettings,
@@ -94,24 +94,35 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         }
         let (agenda, sites, skipping) = (&mut *self.agenda, &*self.sites, self.settings.skipping);
         let skips_sites = duty != Duty::Room && sites.all().any(|site| sites.is_still(site));
-        lend(&mut self.units, self.entities, |units| {
-            for word in 0..agenda.due[duty as usize].len() {
-                for place in bits(agenda.due[duty as usize][word]).map(|bit| 64 * word + usize::from(bit)) {
-                    let wake = match units.get(agenda.units[place]) {
-                        Some((unit, parts)) if !(skips_sites && sites.is_still(unit.site)) => {
-                            visit(unit, parts, agenda)
+        let entities = self.entities;
+        let is_still = |unit: &Unit| skips_sites && sites.is_still(unit.site);
+        lend(&mut self.units, entities, |units| match units {
+            Lent::Tables(tables, _) => agenda.go_through(
+                duty,
+                skipping,
+                #[inline(always)]
+                |place, agenda| {
+                    loop {
+                        let unit = &mut agenda.units[place];
+                        let [table, row] = unit.found_at.map(|number| number as usize);
+                        if let Some(Some(rows)) = tables.get_mut(table)
+                            && rows.0.get(row).is_some_and(|found| unit.is(found))
+                        {
+                            let (unit, parts) = <Row<D>>::row(rows, row);
+                            break if is_still(unit) { Wake::Never } else { visit(unit, parts, agenda) };
                         }
-                        _ => Wake::Never,
-                    };
-                    #[cfg(test)]
-                    {
-                        agenda.visits += 1;
+                        if !unit.find_again(entities) {
+                            break Wake::Never;
+                        }
                     }
-                    if wake != Wake::NextStep && skipping {
-                        agenda.put_off(duty, place, wake);
-                    }
-                }
-            }
+                },
+            ),
+            Lent::OneByOne(units) => agenda.go_through(duty, skipping, |place, agenda| {
+                let unit = agenda.units[place];
+                let found = units.get_mut(entities.resolve_from_index(unit.entity)).ok();
+                let found = found.filter(|(found, _)| unit.is(found) && !is_still(found));
+                found.map_or(Wake::Never, |(unit, parts)| visit(unit, parts, agenda))
+            }),
         });
     }
 
@@ -142,7 +153,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         let mut tables = Vec::from_iter(self.units.contiguous_iter_mut().ok()?.map(<Row<D>>::table));
         let mut by_table = Vec::<Vec<(usize, usize)>>::new();
         for place in super::places(due) {
-            if let Some((table, row)) = locate(entities, agenda.units[place]) {
+            if let Some((table, row)) = locate(entities, entities.resolve_from_index(agenda.units[place].entity)) {
                 by_table.resize_with(by_table.len().max(table + 1), Vec::new);
                 by_table[table].push((row, place));
             }
@@ -153,7 +164,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         let results = pool.scope(|scope| {
             for table in &mut tables {
                 let (mut rest, mut first) = (<Row<D>>::rows(table), 0);
-                let due = rest.0.first().and_then(|unit| by_table.get(locate(entities, unit.who)?.0));
+                let due = rest.0.first().and_then(|unit| by_table.get(locate(entities, unit.who.entity)?.0));
                 for due in due.into_iter().flat_map(|due| due.chunks(share.max(1))) {
                     let end = due[due.len() - 1].0 + 1;
                     let (mut rows, first) =
@@ -162,7 +173,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
                         let mut out = O::default();
                         let wakes = Vec::from_iter(due.iter().filter_map(|&(row, place)| {
                             let (unit, parts) = <Row<D>>::row(&mut rows, row - first);
-                            let takes_part = unit.who.id == everyone[place].id && !sites.is_still(unit.site);
+                            let takes_part = everyone[place].is(unit) && !sites.is_still(unit.site);
                             takes_part.then(|| (place, decide(&senses.scene(unit.site), unit, parts, &mut out)))
                         }));
                         (out, wakes)
@@ -197,19 +208,52 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
     }
 }
 
-/// A unit's table, and its row in that.
+impl Agenda {
+    /// Visits the units that are due by their places, and takes each off the list until its answer says.
+    #[inline(always)]
+    fn go_through(&mut self, duty: Duty, skipping: bool, mut visit: impl FnMut(usize, &mut Self) -> Wake) {
+        for word in 0..self.due[duty as usize].len() {
+            for place in bits(self.due[duty as usize][word]).map(|bit| 64 * word + usize::from(bit)) {
+                let wake = visit(place, self);
+                #[cfg(test)]
+                {
+                    self.visits += 1;
+                }
+                if !matches!(wake, Wake::NextStep) && skipping {
+                    self.put_off(duty, place, wake);
+                }
+            }
+        }
+    }
+}
+
+impl Enrolled {
+    #[inline(always)]
+    fn is(&self, unit: &Unit) -> bool {
+        unit.who.id.row() as u32 == self.row
+    }
+
+    /// Asks Bevy where its components are, and says whether that is news.
+    #[cold]
+    fn find_again(&mut self, entities: &Entities) -> bool {
+        let found =
+            locate(entities, entities.resolve_from_index(self.entity)).map(|(table, row)| [table as u32, row as u32]);
+        found.is_some_and(|found| std::mem::replace(&mut self.found_at, found) != found)
+    }
+}
+
+/// An entity's table, and its row in that.
 #[inline(always)]
-fn locate(entities: &Entities, who: Who) -> Option<(usize, usize)> {
-    entities.get_spawned(who.entity).ok().map(|at| (at.table_id.as_usize(), at.table_row.index()))
+fn locate(entities: &Entities, entity: Entity) -> Option<(usize, usize)> {
+    entities.get_spawned(entity).ok().map(|at| (at.table_id.as_usize(), at.table_row.index()))
 }
 
 /// The components of all units, lent for some work.
-pub(crate) struct Lent<'a, 'w, 's, D: Columns + 'static> {
+pub(crate) enum Lent<'a, 'w, 's, D: Columns + 'static> {
     /// By their numbers.
-    tables: Vec<Option<<Row<D> as Columns>::Rows<'a>>>,
+    Tables(Vec<Option<<Row<D> as Columns>::Rows<'a>>>, &'a Entities),
     /// A game may disable entities with a sparse component, and Bevy then lends no whole tables.
-    one_by_one: Option<&'a mut Query<'w, 's, Row<D>>>,
-    entities: &'a Entities,
+    OneByOne(&'a mut Query<'w, 's, Row<D>>),
 }
 
 #[inline(always)]
@@ -218,34 +262,38 @@ fn lend<'w, 's, D: Columns + 'static, R>(
     entities: &Entities,
     work: impl FnOnce(&mut Lent<'_, 'w, 's, D>) -> R,
 ) -> R {
-    let is_dense = units.contiguous_iter_mut().is_ok();
-    let (whole, one_by_one) = if is_dense { (Some(units), None) } else { (None, Some(units)) };
     let mut held = Vec::with_capacity(16);
-    held.extend(whole.into_iter().flat_map(|units| units.contiguous_iter_mut()).flatten().map(<Row<D>>::table));
-    let mut tables = Vec::new();
-    for rows in held.iter_mut().rev().map(<Row<D>>::rows) {
-        if let Some((table, _)) = rows.0.first().and_then(|unit| locate(entities, unit.who)) {
-            tables.resize_with(tables.len().max(table + 1), || None);
-            tables[table] = Some(rows);
+    let mut lent = if units.contiguous_iter_mut().is_ok() {
+        held.extend(units.contiguous_iter_mut().into_iter().flatten().map(<Row<D>>::table));
+        let mut tables = Vec::new();
+        for rows in held.iter_mut().rev().map(<Row<D>>::rows) {
+            if let Some((table, _)) = rows.0.first().and_then(|unit| locate(entities, unit.who.entity)) {
+                tables.resize_with(tables.len().max(table + 1), || None);
+                tables[table] = Some(rows);
+            }
         }
-    }
-    work(&mut Lent { tables, one_by_one, entities })
+        Lent::Tables(tables, entities)
+    } else {
+        Lent::OneByOne(units)
+    };
+    work(&mut lent)
 }
 
 impl<'s, D: Columns> Lent<'_, '_, 's, D> {
     /// `None` if the unit has gone, or is disabled.
     #[inline(always)]
-    pub(crate) fn get(&mut self, who: Who) -> Option<(&Unit, QueryItem<'_, 's, D>)> {
-        let found = match &mut self.one_by_one {
-            None => {
-                let (table, row) = locate(self.entities, who)?;
-                <Row<D>>::row(self.tables.get_mut(table)?.as_mut()?, row)
+    pub(crate) fn with<R>(&mut self, who: Who, work: impl FnOnce(&Unit, QueryItem<'_, 's, D>) -> R) -> Option<R> {
+        match self {
+            Self::Tables(tables, entities) => {
+                let (table, row) = locate(entities, who.entity)?;
+                let (unit, parts) = <Row<D>>::row(tables.get_mut(table)?.as_mut()?, row);
+                if unit.who.id.is(who.id) { Some(work(unit, parts)) } else { None }
             }
-            Some(units) => {
+            Self::OneByOne(units) => {
                 std::hint::cold_path();
-                units.get_mut(who.entity).ok()?
+                let (unit, parts) = units.get_mut(who.entity).ok()?;
+                if unit.who.id.is(who.id) { Some(work(unit, parts)) } else { None }
             }
-        };
-        found.0.who.id.is(who.id).then_some(found)
+        }
     }
 }

@@ -33,6 +33,13 @@ impl Roster {
         let Seen { who, site, radius, moves, stops_at, .. } = self.rows[row];
         self.censuses.resize_with(self.censuses.len().max(usize::from(site.0) + 1), Census::default);
         let Census { bodies, units } = &mut self.censuses[usize::from(site.0)];
+        if site != SiteId::MAIN {
+            _ = if more > 0 { units.insert(who.id) } else { units.remove(&who.id) };
+        }
+        // A unit has no body until it is described.
+        if radius == 0.0 && stops_at.is_infinite() {
+            return;
+        }
         let body = Body { radius_bits: radius.abs().to_bits(), moves: stops_at.is_finite().then_some(moves) };
         let count = bodies.entry(body).or_default();
         *count = count.saturating_add_signed(more);
@@ -40,9 +47,6 @@ impl Roster {
             bodies.remove(&body);
         } else if *count == 1 && more > 0 {
             self.with_new_bodies.insert(site);
-        }
-        if site != SiteId::MAIN {
-            _ = if more > 0 { units.insert(who.id) } else { units.remove(&who.id) };
         }
     }
 
@@ -59,8 +63,9 @@ impl Roster {
         self.census(site).into_iter().flat_map(|census| &census.units).filter_map(who).collect()
     }
 
+    /// Of any site but the main one.
     pub(crate) fn is_empty(&self, site: SiteId) -> bool {
-        self.census(site).is_none_or(|census| census.bodies.is_empty())
+        self.census(site).is_none_or(|census| census.units.is_empty())
     }
 
     /// The largest radius of any unit of a site that is no larger than `most`.

@@ -28,7 +28,7 @@ use self::{
 use super::cells::{CellId, Cells};
 use crate::{
     tables::{Status, Tables},
-    unit::{Guard, Kind, MonAttrs, UnitId, Who},
+    unit::{Guard, Kind, MonAttrs, Unit, UnitId, Who},
     zone::SiteId,
 };
 
@@ -40,6 +40,14 @@ pub(super) const FACTIONS: usize = 33;
 pub(crate) struct Spot {
     pub at: Vec2,
     pub id: UnitId,
+}
+
+/// How the game has a unit take part.
+pub(super) struct Standing {
+    pub faction: u8,
+    pub is_turned: bool,
+    pub manual: bool,
+    pub disabled: bool,
 }
 
 /// The units of one faction that are present.
@@ -64,9 +72,16 @@ impl FactionIndex {
     /// Call it when a unit of a cell has come, moved or gone.
     #[inline]
     fn drop_tree(&mut self, cell: CellId) {
+        if self.cells[cell].len() + 1 >= CROWDED {
+            self.renew_tree(cell);
+        }
+    }
+
+    #[cold]
+    fn renew_tree(&mut self, cell: CellId) {
         if self.cells[cell].len() >= CROWDED {
             self.trees.insert(cell, LazyTree::default());
-        } else if self.cells[cell].len() + 1 == CROWDED {
+        } else {
             self.trees.remove(&cell);
         }
     }
@@ -337,7 +352,9 @@ impl Roster {
         }
     }
 
-    pub(super) fn describe(&mut self, id: UnitId, kind: &Kind, attrs: &MonAttrs, faction: u8, is_turned: bool) {
+    pub(super) fn describe(&mut self, unit: &Unit, attrs: &MonAttrs, standing: Standing) {
+        let (id, kind, Standing { faction, is_turned, manual, disabled }) = (unit.who.id, &*unit.kind, standing);
+        self.set_site(id, unit.site);
         let Some(seen) = self.get(id) else { return };
         if seen.is_present() {
             self.lose(id);
@@ -347,6 +364,7 @@ impl Roster {
         self.set_heeding(id.row(), false);
         self.relink(id, |seen| {
             (seen.radius, seen.moves, seen.faction, seen.is_turned) = (kind.radius, kind.moves, faction, is_turned);
+            (seen.driven, seen.disabled) = (kind.def.is_some() && !manual, disabled);
             (seen.view, seen.stops_at) = (kind.view, if kind.speed > 0.0 { kind.range } else { f32::INFINITY });
         });
         self.count(id.row(), 1);
@@ -384,12 +402,6 @@ impl Roster {
     pub(crate) fn set_driven(&mut self, id: UnitId, driven: bool) {
         if self.get(id).is_some() {
             self.rows[id.row()].driven = driven;
-        }
-    }
-
-    pub(super) fn set_disabled(&mut self, id: UnitId, disabled: bool) {
-        if self.get(id).is_some() {
-            self.rows[id.row()].disabled = disabled;
         }
     }
 

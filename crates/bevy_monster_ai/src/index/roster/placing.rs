@@ -49,9 +49,14 @@ impl Roster {
                 side.drop_tree(cell);
             }
         } else {
-            self.unlink(who.id);
-            self.link(who.id);
+            self.change_cell(who.id);
         }
+    }
+
+    #[inline(never)]
+    fn change_cell(&mut self, id: UnitId) {
+        self.unlink(id);
+        self.link(id);
     }
 
     /// Takes a unit out of its cell, changes it, and puts it in the cell that it then belongs in.
@@ -67,13 +72,13 @@ impl Roster {
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn unlink(&mut self, id: UnitId) {
         let Seen { faction, cell, radius, .. } = self.rows[id.row()];
         let side = &mut self.sides[usize::from(faction)];
         let spots = &mut side.cells[cell];
         let last_found = Some(usize::from(self.marks[id.row()].place));
-        let place = last_found.filter(|&place| spots.get(place).is_some_and(|spot| spot.id == id));
+        let place = last_found.filter(|&place| spots.get(place).is_some_and(|spot| spot.id.is(id)));
         spots.remove(place.unwrap_or_else(|| place_among(spots, id)));
         side.drop_tree(cell);
         if radius > self.largest_usual {
@@ -85,7 +90,7 @@ impl Roster {
         side.len -= 1;
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn link(&mut self, id: UnitId) {
         let seen = &mut self.rows[id.row()];
         let side = &mut self.sides[usize::from(seen.faction)];
@@ -108,7 +113,7 @@ impl Roster {
 #[inline]
 fn place_among(spots: &[Spot], id: UnitId) -> usize {
     if spots.len() > 8 {
-        return spots.partition_point(|spot| spot.id < id);
+        return spots.partition_point(|spot| spot.id.is_before(id));
     }
-    spots.iter().position(|spot| spot.id >= id).unwrap_or(spots.len())
+    spots.iter().position(|spot| !spot.id.is_before(id)).unwrap_or(spots.len())
 }

@@ -235,8 +235,10 @@ impl<'a> SiteRoster<'a> {
                     &mut is_done,
                 );
             } else {
-                for spot in spots.iter().filter(|spot| spot.at.distance_squared(centre) <= range * range) {
-                    is_done(spot);
+                for spot in spots {
+                    if spot.at.distance_squared(centre) <= range * range {
+                        is_done(spot);
+                    }
                 }
             }
             ControlFlow::Continue(())

@@ -15,6 +15,10 @@ pub(crate) struct Actions {
     healing: Vec<Healing>,
     /// Of the first `Use` among them.
     skill: Option<Arc<SkillDef>>,
+    harm: bool,
+    move_the_actor: bool,
+    only_summon: bool,
+    only_close_in: bool,
 }
 
 /// Where a list of actions is written.
@@ -35,7 +39,15 @@ impl Actions {
     pub(crate) fn new(mut list: Vec<Arc<dyn Action>>) -> Self {
         list.sort_by_key(|action| action.comes_last());
         let skill = list.iter().find_map(|action| action.skill()).cloned();
-        let mut actions = Self { list, skill, ..Self::default() };
+        let harm = list.iter().any(|action| action.bearing() == Bearing::Harms);
+        let move_the_actor = list.iter().any(|action| action.moves());
+        let only_summon = !list.is_empty() && list.iter().all(|action| action.summons().is_some());
+        let mut actions = Self { list, skill, harm, move_the_actor, only_summon, ..Self::default() };
+        let is_a_means =
+            |action: &dyn Action| action.is_noted(Note::MovesTheActor) || action.is_noted(Note::UsesASkill);
+        let harms = |action: &dyn Action| action.parts().is_none() && action.bearing() == Bearing::Harms;
+        actions.only_close_in = actions.any_is_noted(Note::MovesTheActor)
+            && !actions.all().any(|action| harms(action) && !is_a_means(action));
         let summons = Vec::from_iter(actions.all().filter_map(Action::summons));
         summons.iter().for_each(|summon| summon.share_room_with(summons.iter().copied()));
         for action in &actions.list {
@@ -142,15 +154,21 @@ impl Actions {
     }
 
     pub(crate) fn harm(&self) -> bool {
-        self.iter().any(|action| action.bearing() == Bearing::Harms)
+        self.harm
+    }
+
+    /// Whether any of them needs the actor's legs.
+    pub(crate) fn move_the_actor(&self) -> bool {
+        self.move_the_actor
+    }
+
+    pub(crate) fn only_summon(&self) -> bool {
+        self.only_summon
     }
 
     /// Whether they move the actor, and do no harm of their own.
     pub(crate) fn only_close_in(&self) -> bool {
-        let is_a_means =
-            |action: &dyn Action| action.is_noted(Note::MovesTheActor) || action.is_noted(Note::UsesASkill);
-        let harms = |action: &dyn Action| action.parts().is_none() && action.bearing() == Bearing::Harms;
-        self.any_is_noted(Note::MovesTheActor) && !self.all().any(|action| harms(action) && !is_a_means(action))
+        self.only_close_in
     }
 
     pub(crate) fn only_harm(&self) -> bool {

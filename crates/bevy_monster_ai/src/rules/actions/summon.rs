@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use smallvec::SmallVec;
+
 use super::{Act, Action, Note};
 use crate::{
     index::Scene,
@@ -70,10 +72,10 @@ impl Summoning {
 }
 
 /// The entries of a unit's masters, the first of them first, and then its own. `u32::MAX` stands for a player.
-pub(crate) fn lineage(scene: &Scene, others: &dyn Others, who: Who) -> Vec<u32> {
+pub(crate) fn lineage(scene: &Scene, others: &dyn Others, who: Who) -> SmallVec<[u32; 8]> {
     let entry = |who: Who| others.details(who.entity)?.unit.entry();
     let extras = others.details(who.entity).and_then(|me| me.monster).and_then(Monster::extras);
-    let mut line = extras.map(|extras| extras.masters.clone()).unwrap_or_default();
+    let mut line = extras.map(|extras| SmallVec::from_slice(&extras.masters)).unwrap_or_default();
     if line.is_empty() {
         // The game has made it a summon, if anyone has.
         line.extend(scene.groups.masters_of(who).next().map(|master| entry(master).unwrap_or(u32::MAX)));

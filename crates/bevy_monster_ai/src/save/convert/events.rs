@@ -81,9 +81,12 @@ macro_rules! events {
         /// `None` if it is only for the triggers of rules, which have heard of it.
         pub(super) fn save_event(report: &Report, to: &mut Saver) -> Option<format::Event> {
             match report {
-                $(Report::$event($event { $($field),* }) => Some(format::Event {
+                $(Report::$event(event) => Some(format::Event {
                     name: to.name(stringify!($event)),
-                    fields: [$((to.name(stringify!($field)), $field.save(to))),*].into(),
+                    fields: {
+                        let $event { $($field),* } = std::borrow::Borrow::<$event>::borrow(event);
+                        [$((to.name(stringify!($field)), $field.save(to))),*].into()
+                    },
                 }),)*
                 Report::LifeBegan(_) | Report::FirstTarget(..) | Report::Signalled(..) => None,
                 Report::Hurt(_) | Report::Struck(_) | Report::Fell(_) => None,

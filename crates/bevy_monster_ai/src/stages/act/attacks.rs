@@ -15,7 +15,7 @@ use crate::{
     stages::target_select::turn_order,
     tables::{MonsterDef, Status, Whom},
     unit::{Attacks, BattleMove, CombatState, CombatTimers, GameHits, MonAttrs, Motion, Pursuit, Stop, Who, WindUp},
-    zone::Millis,
+    zone::{Millis, NEVER},
 };
 
 /// As in the tables, whatever the `attack_speed`.
@@ -47,9 +47,9 @@ pub(crate) fn make_attacks(
             let (true, Some(def)) = (combat.in_combat, unit.def().filter(|def| def.attacks)) else {
                 return Wake::Never;
             };
-            let wake = next_attack(combat, &attacks);
-            if wake > Wake::At(scene.clock.now) {
-                return wake;
+            let due_at = next_attack(combat, &attacks);
+            if due_at > scene.clock.now {
+                return Wake::At(due_at);
             }
             let field = Field { scene, formula: &formula, victims: &victims, announce };
             let Some(me) = field.scene.standing(unit).filter(|me| me.seen.is_present() && me.seen.driven) else {
@@ -61,17 +61,17 @@ pub(crate) fn make_attacks(
             if attacker.count > 0 {
                 timers.bypass_change_detection().note_strike();
             }
-            let wake = next_attack(combat, attacks);
-            if wake > Wake::At(scene.clock.now + scene.clock.length) { wake } else { Wake::NextStep }
+            let due_at = next_attack(combat, attacks);
+            if due_at > scene.clock.now + scene.clock.length { Wake::At(due_at) } else { Wake::NextStep }
         },
     )
 }
 
-fn next_attack(combat: &CombatState, attacks: &Attacks) -> Wake {
+fn next_attack(combat: &CombatState, attacks: &Attacks) -> Millis {
     match attacks.tactics.as_ref().and_then(|tactics| tactics.wind_up) {
-        Some(wind_up) => Wake::At(wind_up.lands_at),
-        None if combat.target.is_some() => Wake::At(attacks.ready_at),
-        None => Wake::Never,
+        Some(wind_up) => wind_up.lands_at,
+        None if combat.target.is_some() => attacks.ready_at,
+        None => NEVER,
     }
 }
 
@@ -110,6 +110,7 @@ struct Attacker<'a> {
 }
 
 impl<'a> Attacker<'a> {
+    #[inline(always)]
     fn act(&mut self, movement: &BattleMove) {
         let now = self.field.scene.clock.now;
         let is_due = |wind_up: &mut WindUp| wind_up.lands_at <= now;

@@ -43,7 +43,7 @@ pub(crate) fn find_ended_casts(
         if next_due.is_some_and(|due_at| due_at <= scene.clock.now) {
             ended.push((unit.who, Ended::Delay));
         }
-        Wake::next_step_if(goes_on).min(next_due.map_or(Wake::Never, Wake::At))
+        Wake::next_step_if(goes_on).or(next_due.map_or(Wake::Never, Wake::At))
     })
 }
 

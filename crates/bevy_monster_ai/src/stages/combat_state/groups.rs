@@ -38,15 +38,25 @@ struct Member {
     timers: Option<(Millis, u32)>,
 }
 
+/// The id of its first member, and all its members.
+type Group = (UnitId, Arc<[Who]>);
+
 /// The input is the members of groups whose timers have just run.
 pub(crate) fn lead_groups(In(stirred): In<Vec<(Who, ())>>, mut units: Units) {
-    let mut groups = Vec::from_iter(stirred.into_iter().map(|(member, ())| units.group_of(member)));
+    let mut groups = Vec::<Group>::with_capacity(stirred.len());
+    for (member, ()) in stirred {
+        // Members mostly have neighbouring ids.
+        if groups.last().is_none_or(|(_, members)| members.binary_search_by_key(&member.id, |who| who.id).is_err()) {
+            let members = units.group_of(member);
+            groups.push((members[0].id, members));
+        }
+    }
     let mut attackers = take_assaults(&mut groups, &mut units);
-    groups.sort_unstable_by_key(|members| members[0].id);
-    groups.dedup_by_key(|members| members[0].id);
+    groups.sort_by_key(|&(first, _)| first);
+    groups.dedup_by_key(|&mut (first, _)| first);
     let mut fight = SharedFight::default();
-    for members in groups {
-        let attackers = attackers.remove(&members[0].id).unwrap_or_default();
+    for (first, members) in groups {
+        let attackers = attackers.remove(&first).unwrap_or_default();
         fight.sum_up(&members, &units);
         if fight.is_on || !attackers.is_empty() {
             lead(&mut fight, &attackers, &mut units);
@@ -55,7 +65,7 @@ pub(crate) fn lead_groups(In(stirred): In<Vec<(Who, ())>>, mut units: Units) {
 }
 
 /// Adds the groups that have newly been attacked, and gives the attackers of each by its first member.
-fn take_assaults(groups: &mut Vec<Arc<[Who]>>, units: &mut Units) -> BTreeMap<UnitId, Vec<Who>> {
+fn take_assaults(groups: &mut Vec<Group>, units: &mut Units) -> BTreeMap<UnitId, Vec<Who>> {
     let mut by_group = BTreeMap::<_, Vec<_>>::new();
     for (victims, attackers) in std::mem::take(&mut units.pending().assaults) {
         let member = match &victims {
@@ -67,7 +77,7 @@ fn take_assaults(groups: &mut Vec<Arc<[Who]>>, units: &mut Units) -> BTreeMap<Un
         } else if let Some(member) = member {
             let group = units.group_of(member);
             by_group.entry(group[0].id).or_default().extend(attackers);
-            groups.push(group);
+            groups.push((group[0].id, group));
         }
     }
     by_group
@@ -79,7 +89,7 @@ fn lead(fight: &mut SharedFight, attackers: &[Who], units: &mut Units) {
         if !member.is_able || attackers.is_empty() && (member.has_target || fight.target.is_none()) {
             continue;
         }
-        units.with(member.who, |unit| {
+        units.quietly(member.who, |unit| {
             if unit.defend_group(attackers) {
                 fight.active_at = unit.now();
             }

@@ -53,6 +53,7 @@ pub(crate) fn hear_alerts(
     senses: Senses,
     mut pending: ResMut<Pending>,
     mut progress: ResMut<StepProgress>,
+    mut alerts: ResMut<CallIndex>,
     mut units: Pass<(&CombatState, &mut CombatTimers, &BattleMove)>,
 ) -> News {
     let (roster, sites) = (&*senses.roster, &*senses.sites);
@@ -61,21 +62,25 @@ pub(crate) fn hear_alerts(
     let shouts = due.filter_map(|PendingAlert { who, site, faction, position, range }| {
         Some(Shout { who, site, faction: senses.kinds.tables.0.faction(&faction)? as u8, position, range })
     });
-    let alerts = CallIndex::new(shouts.collect(), roster, &mut units.agenda);
+    alerts.fill(shouts.collect(), roster, &mut units.agenda);
     let (alerted, heartened) = units.run(
         &senses,
         Duty::Listen,
+        #[inline(always)]
         |scene, unit, (combat, mut timers, movement), (alerted, heartened): &mut (Vec<_>, Vec<_>)| {
+            let clock = scene.clock;
+            if combat.in_combat
+                && (timers.active_at >= clock.now || movement.last_pursued(clock) >= clock.previous.max(1))
+            {
+                return Wake::Never;
+            }
             let Some(me) = scene.standing(unit).filter(|me| me.seen.is_present() && me.seen.driven) else {
                 return Wake::Never;
             };
             if !combat.in_combat {
                 let heard = alerted_by(&alerts, scene, &me.looking(combat, movement), true);
                 alerted.extend(heard.map(|(ally, place)| (unit.who, Change::Alerted(ally, place))));
-            } else if timers.active_at < scene.clock.now
-                && movement.last_pursued(scene.clock) < scene.clock.previous.max(1)
-                && alerted_by(&alerts, scene, &me, false).is_some()
-            {
+            } else if alerted_by(&alerts, scene, &me, false).is_some() {
                 timers.bypass_change_detection().active_at = scene.clock.now;
                 heartened.push((unit.who, ()));
             }
@@ -127,8 +132,9 @@ pub(crate) fn run_timers(
             // One at peace may have come to be able to join a group whose fighters are all at rest.
             let is_grouped =
                 unit.def().is_some() && (in_a_pack || is_a_summon || scene.groups.has_summons(unit.who.id));
-            if is_grouped {
-                grouped.push((unit.who, ()));
+            let mut stir_its_group = || grouped.extend(is_grouped.then_some((unit.who, ())));
+            if !combat.in_combat || recovery.is_some() {
+                stir_its_group();
             }
             if let Some(reason) = recovery {
                 change(Change::Recover(reason));
@@ -151,7 +157,7 @@ pub(crate) fn run_timers(
                     change(Change::Recuperate);
                 }
                 let is_busy = combat.search.is_some() || attacks.is_turned();
-                return Wake::next_step_if(is_busy).min(whole_at.map_or(Wake::Never, Wake::At));
+                return Wake::next_step_if(is_busy).or(whole_at.map_or(Wake::Never, Wake::At));
             }
 
             follow_the_fight(scene, &me, (combat, timers, movement), &news, &mut change);
@@ -168,10 +174,18 @@ pub(crate) fn run_timers(
                     change(Change::Leave(reason));
                 }
             }
-            if !timers_run || attacks.is_turned() || unit.def().is_some_and(|def| def.whom == Whom::Threat) {
-                return Wake::NextStep;
+            let is_restless =
+                !timers_run || attacks.is_turned() || unit.def().is_some_and(|def| def.whom == Whom::Threat);
+            let wake = if is_restless {
+                Wake::NextStep
+            } else {
+                timers::next_change(scene, &me, (combat, timers, movement), attrs)
+            };
+            // A chase that goes on going well is no news to its group. Taking a target counts as being active.
+            if wake == Wake::NextStep || combat.target.is_none() || timers.active_at >= scene.clock.previous {
+                stir_its_group();
             }
-            timers::next_change(scene, &me, (combat, timers, movement), attrs)
+            wake
         },
     );
     grouped.extend(news.alerted.iter().filter(|&&(who, _)| senses.groups.ties(who)).map(|&(who, _)| (who, ())));
@@ -180,6 +194,7 @@ pub(crate) fn run_timers(
 }
 
 /// What a unit in combat learns in a step: of its enemies' healers, and of how its chase goes.
+#[inline(always)]
 fn follow_the_fight(
     scene: &Scene,
     me: &Actor,

@@ -75,6 +75,7 @@ fn count_cut_off(timers: &mut CombatTimers, is_cleared: bool, pursuit: Pursuit, 
 }
 
 /// Notes what a fighter knows of where its enemies are. False if it has lost its target from sight.
+#[inline(always)]
 pub(super) fn keeps_track(scene: &Scene, me: &Actor, combat: &CombatState, timers: &mut CombatTimers) -> bool {
     let find = |enemy: Who| scene.roster.get(enemy.id).filter(|seen| scene.knows_of(me, seen));
     let lives = |unit: Who| scene.roster.zone.present(unit.id).is_some();
@@ -92,6 +93,7 @@ pub(super) fn keeps_track(scene: &Scene, me: &Actor, combat: &CombatState, timer
 }
 
 /// Runs a fighter's two timers over the last step. Returns false if they are paused.
+#[inline(always)]
 pub(super) fn fighting(
     scene: &Scene,
     me: &Actor,
@@ -148,6 +150,7 @@ pub(super) fn fighting(
 }
 
 /// When a fighter's timers, which run, next need looking at if nothing happens to it.
+#[inline(always)]
 pub(super) fn next_change(
     scene: &Scene,
     me: &Actor,

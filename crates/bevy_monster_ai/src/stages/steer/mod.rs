@@ -13,7 +13,7 @@ mod shelter;
 mod walker;
 mod walks;
 
-use bevy_ecs::{prelude::*, system::SystemChangeTick};
+use bevy_ecs::{prelude::*, query::QueryItem, system::SystemChangeTick};
 use glam::Vec2;
 use monster_nav::Trip;
 
@@ -35,7 +35,7 @@ use crate::{
     reason::Reason,
     scratch::{Formations, Report, StepProgress},
     settings::MonsterAiSettings,
-    unit::{BattleMove, CombatState, Pursuit, UnitId, Who},
+    unit::{BattleMove, CombatState, Pursuit, Unit, UnitId, Who},
     zone::{MonsterAiClock, PerSite, Places, Routes, Sites},
 };
 
@@ -121,7 +121,7 @@ pub(crate) fn plan_legs(
 
     // Places are given out one at a time, and those who asked then plan again.
     places.forget_the_gone(&senses);
-    let mut full = FullRings::default();
+    let mut rings = FullRings::default();
     let claimants: Vec<_> = plans.asks.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(..))).collect();
     if claimants.is_empty() {
         return plans;
@@ -129,30 +129,35 @@ pub(crate) fn plan_legs(
     movers.lend(|movers, _| {
         for (who, ask) in claimants {
             let (Ask::Place(target, range), scene) = (ask, senses.scene_of(who)) else { continue };
-            let Some((unit, (movement, ..))) = movers.get(who) else { continue };
-            let (unit, leash) = (unit.clone(), scene.actor(unit, &movement).and_then(|me| me.leash));
+            let leash_of = |unit: &Unit, (movement, ..): QueryItem<Mover>| {
+                (unit.clone(), scene.actor(unit, &movement).and_then(|me| me.leash))
+            };
+            let Some((unit, leash)) = movers.with(who, leash_of) else { continue };
             let claim = scene.standing(&unit).zip(scene.roster.present(target.id)).map(|(me, target)| {
                 places.claim(
                     &scene,
                     &Actor { range, leash, ..me },
                     target,
-                    &mut full,
+                    &mut rings,
                     #[inline(always)]
                     |other| {
-                        let (_, (movement, combat, ..)) = movers.get(other)?;
-                        Some(Rival {
-                            target: combat.target,
-                            place: movement.claim.and_then(|claim| claim.offset),
-                            leaves_for: movement.leg_end(),
-                        })
+                        movers.with(
+                            other,
+                            #[inline(always)]
+                            |_, (movement, combat, ..)| Rival {
+                                target: combat.target,
+                                place: movement.claim.and_then(|claim| claim.offset),
+                                leaves_for: movement.leg_end(),
+                            },
+                        )
                     },
                 )
             });
-            if let Some((unit, mut mover)) = movers.get(who) {
+            movers.with(who, |unit, mut mover| {
                 mover.0.bypass_change_detection().claim = claim;
                 Shared { senses: &senses, places: &places, fighters: &fighters, formations: &formations }
                     .plan_again(unit, mover, &mut plans);
-            }
+            });
         }
     });
     plans

@@ -103,7 +103,8 @@ impl Planner<'_> {
         if moves.has_leg() {
             out.set_out.push(unit.who.id);
         }
-        if combat.in_combat && self.is_off_track(moves, parts, target.is_some()) {
+        // One that has asked for a place plans again in this step.
+        if combat.in_combat && !progress.deferred && self.is_off_track(moves, parts, target.is_some()) {
             out.off_track.push(unit.who.id);
         } else if was_settled && !moves.is_settled || moves.home != before.0 {
             out.unsettled.push(unit.who.id);
@@ -113,7 +114,7 @@ impl Planner<'_> {
             // A field that changes none of its effects wakes nobody.
             _ if target.is_none() && driven && is_harmed(attrs) => Wake::NextStep,
             // A summon's home goes with its master.
-            wake if summon.is_some() => wake.min(Wake::ON_A_MOVE),
+            wake if summon.is_some() => wake.or(Wake::ON_A_MOVE),
             wake => wake,
         };
         if changed {
@@ -263,8 +264,8 @@ fn carry_home(
     moves: &mut BattleMove,
     &Parts { unit, combat, master, post, .. }: &Parts,
 ) -> bool {
-    let patrols = (post.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
-        && combat.awareness == Awareness::Unaware
+    let patrols = combat.awareness == Awareness::Unaware
+        && (post.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
         && !moves.has_strayed()
         && combat.state == LifeState::Normal;
     let waits_for_its_master = is_a_summon && unit.is_a_pet() && !combat.in_combat;
@@ -279,6 +280,7 @@ fn faced<'a>(attacks: &Attacks, target: Option<&'a Seen>) -> Option<&'a Seen> {
 }
 
 /// Sets the motion and heading that go with a unit's new leg, and says whether anything that a game sees is new.
+#[inline]
 pub(super) fn show(
     who: Who,
     moves: &mut BattleMove,

@@ -43,27 +43,27 @@ pub(crate) fn keep_habit(
     settings: &MonsterAiSettings,
 ) -> Option<Wake> {
     // One with a cone of sight must look ahead before it turns.
-    let goes_on = |walk: &Walk| walk.is_a_habit && unit.kind.cone_edge.is_none();
-    let (mut walk, trail) = moves.walk.take().filter(goes_on).zip(moves.trail.as_deref_mut())?;
+    let walk = moves.walk.as_mut().filter(|walk| walk.is_a_habit && unit.kind.cone_edge.is_none())?;
+    let trail = moves.trail.as_deref_mut()?;
     match trail.idle {
         Idle::Wander(radius) if walk.goal.distance(moves.home) <= radius => {
             let mut dice = Dice::new(settings.seed, clock.step().get(), unit.who.id.get(), Purpose::Wander);
             if trail.stroll.take().is_some() {
                 (trail.rests_until, moves.motion) = (clock.now + dice.between(REST), Motion::Idle);
             }
-            moves.walk = Some(walk);
             if trail.rests_until > clock.now {
                 return Some(Wake::At(trail.rests_until));
             }
-            let is_free = |&goal: &Vec2| {
+            for _ in 0..TRIES {
+                let goal = moves.home + dice.in_disc() * radius;
                 let is_inside = !settings.leash || goal.distance(moves.home) <= unit.kind.track;
-                is_inside && map.is_none_or(|map| unit.kind.body(map).can_walk(moves.position, goal))
-            };
-            let Some(goal) = (0..TRIES).map(|_| moves.home + dice.in_disc() * radius).find(is_free) else {
-                return Some(Wake::NextStep);
-            };
+                if is_inside && map.is_none_or(|map| unit.kind.body(map).can_walk(moves.position, goal)) {
+                    trail.stroll = Some(goal);
+                    break;
+                }
+            }
+            let Some(goal) = trail.stroll else { return Some(Wake::NextStep) };
             walk.goal = goal;
-            trail.stroll = Some(walk.goal);
         }
         Idle::Patrol(ref points) => {
             let index = (trail.patrol_index + 1).checked_rem(points.len())?;
@@ -76,7 +76,7 @@ pub(crate) fn keep_habit(
         }
         _ => return None,
     }
-    moves.set_out(walk).then(|| {
+    moves.set_out().then(|| {
         moves.motion = Motion::Moving;
         Wake::NextStep
     })
@@ -104,7 +104,8 @@ impl Walker<'_> {
                 is_carried: self.movement.parent().is_some(),
             };
             self.routed = is_routed;
-            self.movement.set_out(walk);
+            self.movement.walk = Some(walk);
+            self.movement.set_out();
         } else {
             self.go_straight(goal);
         }
