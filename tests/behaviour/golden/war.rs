@@ -7,8 +7,8 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release and in wasm too.
-pub(crate) const LONG_FIGHT: u64 = 0x7d55_81fa_f79c_28d5;
-pub(crate) const LARGE_FIGHT: u64 = 0x7af1_2a1d_a8ff_bf5f;
+pub(crate) const LONG_FIGHT: u64 = 0xcb93_5270_b122_5625;
+pub(crate) const LARGE_FIGHT: u64 = 0xeea2_2534_61d6_e16e;
 pub(crate) const SOLID_FIGHT: u64 = 0xed19_ecf9_1307_5fcc;
 
 /// How many have died, and how many have answered a call.

@@ -19,7 +19,7 @@ use monster_nav::Trip;
 
 use self::{
     crowd::Wish,
-    places::{FullRings, Rival},
+    places::{Rings, Rival},
     plan::Mover,
     walker::{Planner, Shared},
 };
@@ -121,7 +121,7 @@ pub(crate) fn plan_legs(
 
     // Places are given out one at a time, and those who asked then plan again.
     places.forget_the_gone(&senses);
-    let mut rings = FullRings::default();
+    let mut rings = Rings::default();
     let claimants: Vec<_> = plans.asks.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(..))).collect();
     if claimants.is_empty() {
         return plans;

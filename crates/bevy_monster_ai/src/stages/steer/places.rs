@@ -24,9 +24,9 @@ pub(super) fn stand_off(me: &Actor, target: &Seen, scale: f32) -> f32 {
     MonsterDef::stand_off(me.reach(target), scale).max(me.touch(target))
 }
 
-/// By target, the radius and stand-off of the last attacker in this step that found no place. The rest of a crowd is
-/// then told at once.
-pub(super) type FullRings = HashMap<UnitId, (f32, f32)>;
+/// The targets whose holders have been checked in this step. Each has the radius and stand-off of the last attacker that found no
+/// place, so that the rest of a crowd is told at once.
+pub(super) type Rings = HashMap<UnitId, Option<(f32, f32)>>;
 
 /// What a claim needs to know of another unit.
 pub(super) struct Rival {
@@ -66,20 +66,23 @@ impl Places {
         scene: &Scene,
         me: &Actor,
         target: &Seen,
-        full_rings: &mut FullRings,
+        rings: &mut Rings,
         mut rival: impl FnMut(Who) -> Option<Rival>,
     ) -> Claim {
         let who = me.seen.who;
         let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(me, target, scene.scale));
         let holders = self.0.entry(target.who.id).or_default();
         let mut claim = Claim { offset: None, looks: 0, jostled: false };
-        if full_rings.get(&target.who.id) == Some(&(radius, stand_off)) {
+        let too_wide = rings.entry(target.who.id).or_insert_with(|| {
+            holders.retain(|holder| {
+                rival(holder.who).is_some_and(|it| (it.target, it.place) == (Some(target.who), Some(holder.offset)))
+            });
+            None
+        });
+        if *too_wide == Some((radius, stand_off)) {
             return claim;
         }
-        holders.retain(|holder| {
-            rival(holder.who)
-                .is_some_and(|rival| (rival.target, rival.place) == (Some(target.who), Some(holder.offset)))
-        });
+
         let is_open = |place: Vec2| {
             me.leash.is_none_or(|(home, track)| home.distance(place) <= track)
                 && scene.can_walk(me.position, place, me.kind)
@@ -93,32 +96,39 @@ impl Places {
         // One that shoots from nearer than that first looks for room no further off than it must be.
         let nearest =
             if stand_off > 4.0 * radius { distance.max(1.01 * me.touch(target)).min(ring_radius) } else { ring_radius };
-        let mut bodies: SmallVec<[_; 32]> = holders.iter().map(|holder| (holder.offset, holder.radius)).collect();
+        let mut bodies = SmallVec::<[_; 32]>::new();
+        let mut keep_clear_of = |body: Vec2, size: f32| {
+            // Most are nowhere near the rings.
+            if (nearest - radius - size..=ring_radius + radius + size).contains(&body.length()) {
+                bodies.push((body, (radius + size) * (radius + size)));
+            }
+        };
+        holders.iter().for_each(|holder| keep_clear_of(holder.offset, holder.radius));
         // Round a target that stands still, others may be at rest too: off their places, or fighting someone else.
         if target.is_still() {
             let range = ring_radius + radius + scene.roster.widest_near(at, ring_radius + radius);
             scene.roster.sample(scene.enemies_of(me) | me.seen.allies(), at, range, scene.salt(me.seen), |other, _| {
                 if other.is_still() && other.who != who && other.who != target.who {
-                    let leaves_for = rival(other.who).and_then(|rival| rival.leaves_for);
-                    let body = leaves_for.unwrap_or(other.position());
-                    claim.jostled |= body.distance(me.position) < 0.99 * me.touch(other);
-                    bodies.push((body - at, other.radius));
+                    let is_in_it = |body: Vec2| body.distance(me.position) < 0.99 * me.touch(other);
+                    let mut body = other.position();
+                    if is_in_it(body) {
+                        body = rival(other.who).and_then(|rival| rival.leaves_for).unwrap_or(body);
+                        claim.jostled |= is_in_it(body);
+                    }
+                    keep_clear_of(body - at, other.radius);
                 }
             });
         }
-        // Most are nowhere near the rings.
-        bodies
-            .retain(|(body, size)| (nearest - radius - *size..=ring_radius + radius + *size).contains(&body.length()));
-        let clear = |offset: &Vec2| {
-            bodies.iter().all(|(body, size)| body.distance_squared(*offset) >= (radius + size) * (radius + size))
-        };
-        let rings = (nearest < ring_radius).then_some(nearest).into_iter().chain([ring_radius]);
-        let mut free = rings.flat_map(|radius| round_the_ring(own * radius)).filter(clear).peekable();
-        let full = free.peek().is_none();
-        claim.offset = free.find(|&offset| is_open(at + offset));
+        let bodies = &bodies[..];
+        let clear = |offset: &Vec2| bodies.iter().all(|&(body, least)| body.distance_squared(*offset) >= least);
+        let radii = if nearest < ring_radius { &[nearest, ring_radius][..] } else { &[ring_radius] };
+        let mut full = true;
+        claim.offset = radii.iter().find_map(|&radius| {
+            round_the_ring(own * radius).filter(clear).inspect(|_| full = false).find(|&offset| is_open(at + offset))
+        });
         match claim.offset.filter(|_| holders.len() < BEARINGS) {
             Some(offset) => holders.push(Holder { who, offset, radius }),
-            None if full && ring_radius == stand_off => _ = full_rings.insert(target.who.id, (radius, stand_off)),
+            None if full && ring_radius == stand_off => *too_wide = Some((radius, stand_off)),
             None => {}
         }
         claim
@@ -127,6 +137,11 @@ impl Places {
 
 /// Every place on a ring, as an offset from its centre: `first`, and then to the left and the right of it in turn.
 fn round_the_ring(first: Vec2) -> impl Iterator<Item = Vec2> {
-    let turns = |turn: Vec2| std::iter::successors(Some(first), move |&offset| Some(turn.rotate(offset)));
-    turns(TURN * Vec2::new(1.0, -1.0)).zip(turns(TURN).skip(1)).flat_map(|(right, left)| [right, left]).take(BEARINGS)
+    let mut places = [first, TURN.rotate(first)];
+    (0..BEARINGS).map(move |count| {
+        let [place, other_side] = places;
+        let turn = if count % 2 == 0 { TURN * Vec2::new(1.0, -1.0) } else { TURN };
+        places = [other_side, turn.rotate(place)];
+        place
+    })
 }
