@@ -1,85 +1,46 @@
 #![doc = include_str!("../GUIDE.md")]
 
-mod apply_orders;
-#[cfg(feature = "asset")]
-mod asset;
-pub mod build;
-#[cfg(feature = "debug")]
-mod debug;
-mod delivery;
-mod dice;
+mod base;
 mod events;
-mod formula;
-mod frames;
-mod glide;
+mod game;
 mod index;
-pub mod input;
-mod levels;
-mod map;
-mod markers;
 pub mod net;
 mod ops;
-mod orders;
-mod plugin;
-mod points;
-mod reason;
-#[cfg(feature = "reflect")]
-mod reflection;
 mod rules;
-mod safety_net;
 mod save;
-mod scratch;
-mod settings;
-mod site;
+#[cfg(feature = "simulator")]
+#[doc(hidden)]
+pub mod simulator;
 mod stages;
-mod step;
 mod tables;
-mod terrain;
 mod unit;
-mod zone;
+mod world;
 
+pub use base::{MonsterAiClock, MonsterAiSettings, Plane, Reason, Step, UnitId};
+pub use events::list::*;
 #[cfg(feature = "debug")]
-pub use debug::{MonsterDebug, MonsterDebugPlugin};
-pub use events::{
-    Answered, Arrived, Attacked, AwarenessChanged, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged,
-    Emitted, Fault, FieldChanged, Halted, Healed, Interrupted, LoadFailed, Outcome, Refused, RuleFired, SkillUsed,
-    SkillWithheld, Spawned, StateChanged, TargetChanged, Transformed, WindingUp,
+pub use game::debug::{MonsterDebug, MonsterDebugPlugin};
+pub use game::{
+    frames::MonsterAiFrame,
+    orders::{Hit, Noise, Order, ResetZone, SiteOrder, StartWave},
+    plugin::MonsterAiPlugin,
+    step::{MonsterAiSet, MonsterAiStep, MonsterAiWorld},
 };
-pub use formula::{DamageFormula, Strike};
-pub use frames::MonsterAiFrame;
 pub use index::Roster;
-pub use levels::MapObject;
-pub use map::Map;
+pub use monster_levels::MapObject;
 pub use monster_nav::{Body, Cell, Grid, GridError, Moves};
-pub use orders::{Hit, Noise, Order, ResetZone, SiteOrder, StartWave};
-pub use plugin::MonsterAiPlugin;
-pub use reason::Reason;
 pub use rules::{MonsterAiApp, RuleInput};
 pub use save::{Restored, SaveError, Snapshot};
-pub use settings::{MonsterAiSettings, Plane};
-pub use site::{InSite, Site, SiteMap};
-#[doc(hidden)]
-pub use stages::spawn::spread;
-pub use step::{MonsterAiSet, MonsterAiStep, MonsterAiWorld};
 pub use tables::{
     AreaShape, DamageKind, Faction, Footprint, Level, MonsterRef, Origin, Profession, Rank, Section, SkillFacts, Slot,
-    Status, Tables, scale_attribute,
+    Status, Tables, build, input, scale_attribute,
 };
-pub use terrain::Terrain;
 pub use unit::{
-    AiSlots, Attacks, Awareness, BattleMove, CallBuffer, CastProgress, CombatState, DesiredVelocity, EffectOnUnit,
-    GameHealth, GameHits, KeepCorpse, Lane, LaneDirection, LedgerEntry, LifeState, Manual, MonAttrs, Monster,
-    MonsterChoice, Motion, Player, Stop, Summon, Unit, UnitId,
+    AiSlots, Attacks, Awareness, BattleMove, CallBuffer, CastProgress, CombatState, DamageFormula, DesiredVelocity,
+    EffectOnUnit, GameHealth, GameHits, KeepCorpse, Lane, LaneDirection, LedgerEntry, LifeState, Manual, MonAttrs,
+    Monster, Motion, Outcome, Player, Stop, Strike, Summon, Unit,
 };
-pub use zone::{GroundField, GroundFields, MonsterAiClock, Step};
-
-/// Keeps the extension traits from being implemented elsewhere, so that they can grow.
-mod sealed {
-    pub trait Sealed {}
-
-    impl Sealed for bevy_app::App {}
-    impl Sealed for bevy_ecs::world::World {}
-}
+pub use world::{GroundField, GroundFields, InSite, Map, Site, SiteMap, Terrain};
 
 /// What most games need: `use bevy_monster_ai::prelude::*;`.
 pub mod prelude {

@@ -2,7 +2,10 @@
 
 use std::{fs, path::Path};
 
-use bevy_monster_ai::{Map, Plane, Tables};
+use bevy_monster_ai::{
+    Map, Plane, Tables,
+    simulator::{with_objects_of, write_origin},
+};
 
 struct Understood {
     /// With spaces between them.
@@ -21,10 +24,10 @@ fn read_changed(name: &str, changes: &[(&str, &str)], fields: &str) -> Result<Un
     fs::write(folder.path().join(name), text).unwrap();
     let map = Map::load_with(folder.path().join(name), fields, Plane::Xy).map_err(|error| error.to_string())?;
     let tables = Tables::load(files.join("tables.ron")).unwrap();
-    let tables = tables.with_objects_of(&map).map_err(|error| error.to_string())?;
+    let tables = with_objects_of(tables, &map).map_err(|error| error.to_string())?;
     Ok(Understood {
         rows: map.to_text(Plane::Xy).trim().replace('\n', " "),
-        spawns: tables.origins().map(|it| format!("{} at {}, {}", it.monster, it.at, it.write())).collect(),
+        spawns: tables.origins().map(|it| format!("{} at {}, {}", it.monster, it.at, write_origin(&it))).collect(),
         warnings: tables.warnings().iter().map(|warning| format!("{warning}\n")).collect(),
     })
 }

@@ -215,7 +215,7 @@ fn what_the_serializer_writes_for_a_games_own_structs_loads() {
     for names in [false, true] {
         let text = ron::ser::to_string_pretty(&file, ron::ser::PrettyConfig::new().struct_names(names)).unwrap();
         let tables = Tables::parse(&text).unwrap();
-        let written = tables.origins().next().unwrap().write();
+        let written = bevy_monster_ai::simulator::write_origin(&tables.origins().next().unwrap());
         assert!(
             ["level: (3, 5)", "area: (3, 2)", "respawn: 9", "wander: 2"].iter().all(|it| written.contains(it)),
             "{written}"

@@ -3,7 +3,10 @@
 use std::io::Write;
 
 use base64::{Engine, engine::general_purpose::STANDARD};
-use bevy_monster_ai::{Map, Plane, Tables};
+use bevy_monster_ai::{
+    Map, Plane, Tables,
+    simulator::{with_objects_of, write_origin},
+};
 
 /// Loads the first of these files, with more fields of `File`.
 fn load(files: &[(&str, &str)], fields: &str) -> Result<Map, String> {
@@ -30,9 +33,9 @@ fn assert_refused(text: &str, fields: &str, phrase: &str) {
 /// A line for each spawn point.
 fn spawns(map: &Map) -> Result<Vec<String>, String> {
     let tables = r#"(effects: [(name: "quick")], monsters: [(id: 1, name: "wolf"), (id: 2, name: "fire imp")])"#;
-    let tables = Tables::parse(tables).unwrap().with_objects_of(map).map_err(|error| error.to_string())?;
+    let tables = with_objects_of(Tables::parse(tables).unwrap(), map).map_err(|error| error.to_string())?;
     let line = |it: bevy_monster_ai::Origin| {
-        format!("{} at {}, {}", it.monster, it.at, it.write().replace(", respawn: 30", ""))
+        format!("{} at {}, {}", it.monster, it.at, write_origin(&it).replace(", respawn: 30", ""))
     };
     Ok(tables.origins().map(line).collect())
 }
@@ -204,7 +207,7 @@ fn an_object_that_is_one_letter_off_a_monster_gets_a_warning() {
     let level = tmx(&format!("<objectgroup>{}</objectgroup>", objects.concat()));
     let map = load(&[("level.tmx", &level)], "walls: []").unwrap();
     let tables = Tables::parse(r#"(monsters: [(id: 1, name: "wolf"), (id: 2, name: "boar")])"#).unwrap();
-    let tables = tables.with_objects_of(&map).unwrap();
+    let tables = with_objects_of(tables, &map).unwrap();
     assert_eq!(Vec::from_iter(tables.warnings().iter().map(|it| it.suggestion())), [Some(r#"did you mean "wolf"?"#)]);
 }
 
@@ -214,7 +217,7 @@ fn a_property_that_is_one_letter_off_a_field_gets_a_warning() {
         ["respwan", "Count", "music"].map(|name| format!(r#"<property name="{name}" value="1"/>"#)).concat();
     let object = format!(r#"<object id="1" type="wolf" x="5" y="5"><properties>{properties}</properties></object>"#);
     let map = load(&[("level.tmx", &tmx(&format!("<objectgroup>{object}</objectgroup>")))], "walls: []").unwrap();
-    let tables = Tables::parse(r#"(monsters: [(id: 1, name: "wolf")])"#).unwrap().with_objects_of(&map).unwrap();
+    let tables = with_objects_of(Tables::parse(r#"(monsters: [(id: 1, name: "wolf")])"#).unwrap(), &map).unwrap();
     assert_eq!(
         Vec::from_iter(tables.warnings().iter().map(|it| it.suggestion())),
         [Some(r#"did you mean "respawn"?"#)]

@@ -56,6 +56,14 @@ impl Grid {
 }
 
 impl<'a> Body<'a> {
+    /// A place to spawn at in an area: one in a straight line from the centre if there is room, or else on any free ground.
+    /// `roll` gives a random point of the area.
+    pub fn place_in_area(self, centre: Vec2, mut roll: impl FnMut() -> Vec2) -> Vec2 {
+        let near_tries = if self.fits(centre) { 32 } else { 0 };
+        let in_line = (0..near_tries).map(|_| roll()).find(|&place| self.can_walk(centre, place));
+        in_line.or_else(|| (0..256).map(|_| roll()).find(|&place| self.fits(place))).unwrap_or(centre)
+    }
+
     /// The map that it is on.
     pub fn grid(self) -> &'a Grid {
         self.grid

@@ -7,8 +7,9 @@ use monster_nav::Grid;
 
 use super::{Scene, Seen};
 use crate::{
+    base::Who,
     tables::{Area, AreaShape, Footprint, Side, SkillDef},
-    unit::{Aim, Who},
+    unit::Aim,
 };
 
 /// The units that an area could catch.

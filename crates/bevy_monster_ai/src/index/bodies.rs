@@ -9,7 +9,7 @@ use super::{
     Roster,
     cells::{CellId, Cells},
 };
-use crate::{unit::UnitId, zone::SiteId};
+use crate::{base::UnitId, world::SiteId};
 
 /// The largest radius in the first class of sizes, in table units. Each further class takes radii twice as large.
 const SMALL: f32 = 0.5;

@@ -7,7 +7,11 @@ use bevy_ecs::{entity::EntityHashMap, prelude::*, world::DeferredWorld};
 use bevy_platform::collections::HashMap;
 
 use super::{Agenda, Duty, Roster};
-use crate::unit::{Pack, Summon, Unit, UnitId, Who};
+use crate::{
+    base::{UnitId, Who},
+    unit::{Summon, Unit},
+    world::Pack,
+};
 
 /// A game can make masters of each other's summons, so a walk up the chain has to end somewhere.
 const MOST_MASTERS: usize = 16;

@@ -5,8 +5,8 @@ use std::{collections::BTreeMap, sync::Arc};
 use bevy_platform::collections::HashMap;
 
 use crate::{
-    map::MapId,
     tables::{SpawnPointDef, Spawns, Tables, WaveDef, Written},
+    world::MapId,
 };
 
 /// The spawn points, waves and packs of a site's file, with the spawn points of its map and the game's changes.

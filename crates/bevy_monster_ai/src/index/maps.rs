@@ -2,11 +2,7 @@
 
 use bevy_ecs::{entity_disabling::Disabled, prelude::*, system::SystemParam};
 
-use crate::{
-    map::Map,
-    site::SiteMap,
-    zone::{MapWatch, SiteId, Sites},
-};
+use crate::world::{Map, MapWatch, SiteId, SiteMap, Sites};
 
 #[derive(SystemParam)]
 pub(crate) struct Maps<'w, 's> {

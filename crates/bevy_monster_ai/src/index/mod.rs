@@ -3,6 +3,7 @@
 mod agenda;
 mod areas;
 mod bodies;
+mod calls;
 mod cells;
 mod earshot;
 mod groups;
@@ -18,6 +19,7 @@ mod sightings;
 pub(crate) use agenda::{Agenda, Columns, Duty, Output, Pass, Wake};
 pub(crate) use areas::{Candidates, OnSide};
 pub(crate) use bodies::{Bodies, Disc, Found};
+pub(crate) use calls::{CallIndex, Shout};
 pub(crate) use cells::{Cells, bits, sample};
 pub(crate) use earshot::earshot;
 pub(crate) use groups::{GroupIndex, Groups};

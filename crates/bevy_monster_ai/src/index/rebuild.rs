@@ -16,14 +16,14 @@ use super::{
     roster::{Presence, Roster, Standing},
 };
 use crate::{
-    scratch::{Outbox, run},
-    settings::MonsterAiSettings,
+    base::{MonsterAiSettings, Who},
+    events::{Outbox, run},
     tables::Faction,
     unit::{
         Attacks, BattleMove, CombatState, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Summon,
-        Unit, Who,
+        Unit,
     },
-    zone::{Pending, PerSite, Sites},
+    world::{Pending, PerSite, Sites},
 };
 
 /// The radius, in table units, above which a body is kept apart as a large one.

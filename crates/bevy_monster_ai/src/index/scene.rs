@@ -6,14 +6,12 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::{Vec2, Vec3};
 use monster_nav::{Grid, Moves, Trip};
 
+use super::{GroupIndex, KindCache, Maps, Roster, Seen, SiteRoster};
 use crate::{
-    dice::{Dice, Purpose},
-    index::{GroupIndex, KindCache, Maps, Roster, Seen, SiteRoster},
-    map::Map,
-    settings::{MonsterAiSettings, Plane},
+    base::{Dice, Millis, MonsterAiClock, MonsterAiSettings, Plane, Purpose, UnitId, Who},
     tables::TableSet,
-    unit::{Barred, BattleMove, Kind, MonAttrs, Unit, UnitId, Who, rush},
-    zone::{GroundFields, Millis, MonsterAiClock, PerSite, Routes, SiteId, Sites},
+    unit::{Barred, BattleMove, Kind, MonAttrs, Unit, rush},
+    world::{GroundFields, Map, PerSite, Routes, SiteId, Sites},
 };
 
 /// How long a failed chase is remembered for an enemy that has moved since.

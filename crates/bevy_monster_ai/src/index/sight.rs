@@ -3,7 +3,10 @@
 use glam::Vec2;
 
 use super::{Actor, Scene, Seen};
-use crate::unit::{BattleMove, CombatState, Pursuit, Who};
+use crate::{
+    base::Who,
+    unit::{BattleMove, CombatState, Pursuit},
+};
 
 impl Actor<'_> {
     /// Narrows its sight to its cone, if it has one and is at peace.

@@ -10,7 +10,7 @@ use super::{
     Agenda, Duty, Roster, Seen, bits,
     cells::{CellId, SAMPLE},
 };
-use crate::zone::SiteId;
+use crate::world::SiteId;
 
 /// Finds the units of one faction that are near each of many points. A crowded cell is taken whole and only once, so many
 /// points beside one crowd cost no more than one.

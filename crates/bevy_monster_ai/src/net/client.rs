@@ -17,14 +17,12 @@ use super::{
     view::ViewChange,
 };
 use crate::{
-    events::{FieldChanged, Transformed},
-    frames::MonsterAiFrame,
-    map::Map,
-    scratch::run,
-    settings::Plane,
+    base::{Plane, UnitId, Who, millis},
+    events::{FieldChanged, Transformed, run},
+    game::frames::MonsterAiFrame,
     tables::{Faction, Level, MonsterDef, Rank, Side, Tables},
-    unit::{Kind, Manual, Unit, UnitId, Who, point_along},
-    zone::{GroundField, SiteId, millis},
+    unit::{Kind, Manual, Unit, point_along},
+    world::{GroundField, Map, SiteId},
 };
 
 /// Shows a server's zone, with no tables and no AI: give [`MonsterClient`] each update that arrives. It takes the place of

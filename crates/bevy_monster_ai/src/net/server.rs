@@ -14,12 +14,11 @@ use super::{
     viewer::{Eye, InView, Round, Told},
 };
 use crate::{
+    game::step::StepEnded,
     index::{Cells, Senses},
-    site::Site,
-    step::StepEnded,
     tables::Faction,
     unit::{Attacks, BattleMove, CombatState, MonAttrs, Unit},
-    zone::{GroundFields, SiteId},
+    world::{GroundFields, Site, SiteId},
 };
 
 /// Makes updates for each [`Viewer`]: after every step, and in `PostUpdate` if something has happened since. Add it after
@@ -30,7 +29,7 @@ pub struct MonsterServerPlugin;
 
 impl Plugin for MonsterServerPlugin {
     fn build(&self, app: &mut App) {
-        let in_a_frame = |world: &mut World| crate::scratch::run(world, make_updates, false);
+        let in_a_frame = |world: &mut World| crate::events::run(world, make_updates, false);
         let after_a_step =
             |_: On<StepEnded>, mut commands: Commands| commands.run_system_cached_with(make_updates, true);
         app.init_resource::<Server>()

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 
 use super::server::Server;
 use crate::{
-    events::{self, Outcome},
-    reason::Reason,
+    base::{Reason, UnitId, Who},
+    events,
     tables::{DamageKind, Footprint},
-    unit::{Awareness, LedgerEntry, LifeState, Unit, UnitId, Who},
+    unit::{Awareness, LedgerEntry, LifeState, Outcome, Unit},
 };
 
 type Ids<'a> = &'a dyn Fn(Entity) -> Option<UnitId>;

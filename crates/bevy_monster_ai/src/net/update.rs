@@ -5,7 +5,7 @@ use std::{error::Error, fmt};
 use serde::{Deserialize, Serialize};
 
 use super::{FieldView, UnitEvent, UnitView, view::ViewChange};
-use crate::{unit::UnitId, zone::Millis};
+use crate::base::{Millis, UnitId};
 
 /// What has changed for one client since its last update. Send each one, in order, over a reliable channel. Both ends must have
 /// the same version of this crate.

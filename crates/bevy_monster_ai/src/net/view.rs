@@ -8,11 +8,11 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    base::{UnitId, points},
     index::{Scene, Seen},
-    points,
     tables::{Faction, Footprint},
-    unit::{Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Summon, Unit, UnitId},
-    zone::GroundField,
+    unit::{Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Summon, Unit},
+    world::GroundField,
 };
 
 /// A unit that the game moves faster than this, in table units a second, has been teleported.

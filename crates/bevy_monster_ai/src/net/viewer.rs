@@ -9,9 +9,9 @@ use smallvec::SmallVec;
 
 use super::{CastView, FieldView, UnitEvent, UnitView, ZoneUpdate, update::Standpoint, view::ViewChange};
 use crate::{
+    base::{Millis, UnitId, Who},
     index::{Roster, Seen},
-    unit::{UnitId, Who},
-    zone::{GroundFields, Millis, SiteId},
+    world::{GroundFields, SiteId},
 };
 
 /// How much further than its range a viewer keeps a unit in view, so that one at the edge does not come and go.

@@ -1,13 +1,12 @@
 //! Hits that the game reports, and attacks that are more than plain damage.
 
-use super::skills::Skills;
+use super::{Batch, PendingDamage, skills::Skills};
 use crate::{
-    dice::Purpose,
-    events::Outcome,
+    base::{Purpose, Who},
+    events::{Report, Wound},
     rules::{Activation, Stimulus},
-    scratch::{Batch, PendingDamage, Report, Wound},
     tables::{DamageKind, How},
-    unit::{Guard, MonAttrs, Who},
+    unit::{Guard, MonAttrs, Outcome},
 };
 
 /// The kind of attack that `attacker` uses on `victim`, and its power. Physical wins every tie.

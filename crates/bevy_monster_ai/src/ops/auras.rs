@@ -9,10 +9,11 @@ use glam::{Vec2, Vec4};
 
 use super::{effects::immunities, units::Units};
 use crate::{
+    base::{UnitId, Who},
     index::{Agenda, Duty, Pass, Roster, Scene, Senses, Spot, Thinned, Wake},
     tables::{AreaShape, EffectDef, Footprint, Immunities, Side, Stacking},
-    unit::{ActiveEffect, BattleMove, Kind, MonAttrs, Span, UnitId, Who},
-    zone::SiteId,
+    unit::{ActiveEffect, BattleMove, Kind, MonAttrs, Span},
+    world::SiteId,
 };
 
 /// The most auras that share a search.

@@ -5,24 +5,25 @@ use std::sync::Arc;
 use bevy_ecs::{prelude::*, world::DeferredWorld};
 use bevy_transform::components::Transform;
 
-use super::effects::given_at_birth;
-use super::insert::{set, set_all};
-use super::layouts::{CurrentLevel, follow_layouts};
-use super::refit::{add_talents, kind_of, refit, refit_all};
-use super::sides::follow_side;
-use super::sites::{prepare_systems, site_for};
+use super::{
+    effects::given_at_birth,
+    insert::{set, set_all},
+    layouts::{CurrentLevel, follow_layouts},
+    put_back_resources,
+    refit::{add_talents, kind_of, refit, refit_all},
+    sides::follow_side,
+    sites::{prepare_systems, site_for},
+};
 use crate::{
+    base::{MonsterAiClock, MonsterAiSettings, UnitId, Who},
+    events::Outbox,
     index::{KindCache, Roster, describe, describe_new},
-    safety_net::put_back_resources,
-    scratch::Outbox,
-    settings::MonsterAiSettings,
-    site::InSite,
     tables::{Faction, Tables},
     unit::{
         AiSlots, Attacks, BattleMove, CallBuffer, CombatState, CombatTimers, DesiredVelocity, Kind, MonAttrs, Monster,
-        Pack, Player, RuleMemory, Seat, Summon, Unit, UnitId, Who,
+        Player, RuleMemory, Seat, Summon, Unit,
     },
-    zone::{LastId, MonsterAiClock, Pending, PerSite, Sites, SpawnPoints, Unplaced},
+    world::{InSite, LastId, Pack, Pending, PerSite, Sites, SpawnPoints, Unplaced},
 };
 
 /// Entities that wait for tables: for the first, or for some that know their monster.

@@ -3,15 +3,13 @@
 use bevy_ecs::prelude::*;
 use smallvec::SmallVec;
 
-use super::{skills::Skills, wards::Landed};
+use super::{Batch, PendingDamage, PendingHeal, skills::Skills, wards::Landed};
 use crate::{
-    events::{Damaged, Fault, Outcome},
-    formula::Luck,
+    base::{Millis, UnitId, Who},
+    events::{Damaged, EventKind, Fault, Hits, Outbox, Report, Wound},
     index::{Agenda, Duty, Pass, Presence, Roster, Seen, Senses, Wake},
-    scratch::{Batch, EventKind, Hits, Outbox, PendingDamage, PendingHeal, Report, Wound},
     tables::{AttrDef, TableSet},
-    unit::{CombatState, CombatTimers, GameHealth, HitFacts, LifeState, MonAttrs, Unit, UnitId, Who},
-    zone::Millis,
+    unit::{CombatState, CombatTimers, GameHealth, HitFacts, LifeState, Luck, MonAttrs, Outcome, Unit},
 };
 
 /// Far above any health, and far below where sums would overflow.

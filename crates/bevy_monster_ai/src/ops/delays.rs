@@ -1,13 +1,12 @@
 //! Actions that an `After` has put off.
 
-use super::{skills::Skills, units::Edit};
+use super::{Batch, skills::Skills, units::Edit};
 use crate::{
+    base::{Millis, Who},
     index::Duty,
     rules::{Action, Actions, Activation},
-    scratch::Batch,
     tables::{Author, MonsterDef, TableSet},
-    unit::{Delayed, Who},
-    zone::Millis,
+    unit::Delayed,
 };
 
 /// How many can wait for one unit.

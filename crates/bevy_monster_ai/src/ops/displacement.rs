@@ -8,10 +8,9 @@ use glam::{Affine3A, Vec2};
 
 use super::{effects::immunities, units::Edit};
 use crate::{
-    dice::Purpose,
+    base::{Purpose, Reason},
     events::{Displaced, Refused},
     index::{Duty, rise_of},
-    reason::Reason,
     tables::Idle,
     unit::{AXES, LARGEST_SHIFT, Monster, Motion, Unit, rush},
 };

@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::units::{Edit, Units};
+use super::{
+    Batch, PendingDamage, PendingHeal,
+    units::{Edit, Units},
+};
 use crate::{
-    dice::Purpose,
+    base::{Millis, Purpose, Who},
     events::{EffectChanged, Refused},
-    formula::Luck,
     index::{Duty, Pass, Scene, Senses, Wake},
-    scratch::{Batch, PendingDamage, PendingHeal},
     tables::{Amount, Attr, DamageKind, EffectDef, Immunities, Stacking, Status, Statuses},
-    unit::{ActiveEffect, CombatState, Kind, MonAttrs, Span, Who},
-    zone::Millis,
+    unit::{ActiveEffect, CombatState, Kind, Luck, MonAttrs, Span},
 };
 
 impl Units<'_, '_> {

@@ -7,11 +7,11 @@ use super::{
     units::{Edit, Units},
 };
 use crate::{
-    events::FieldChanged,
-    scratch::Outbox,
+    base::{Millis, Who},
+    events::{FieldChanged, Outbox},
     tables::Area,
-    unit::{Aim, Who},
-    zone::{GroundField, Millis, Sites},
+    unit::Aim,
+    world::{GroundField, Sites},
 };
 
 /// How many fields one unit can have. One more ends its oldest.

@@ -4,11 +4,11 @@ use glam::Vec2;
 
 use super::units::{Edit, Units};
 use crate::{
+    base::{Millis, Reason, Who},
     index::Duty,
-    reason::Reason,
     tables::Idle,
-    unit::{LifeState, Who},
-    zone::{Millis, Victims},
+    unit::LifeState,
+    world::Victims,
 };
 
 /// A member with this many enemies takes on no more from its group, so that two armies do not each remember the other.

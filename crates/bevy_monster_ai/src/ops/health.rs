@@ -3,18 +3,18 @@
 use smallvec::SmallVec;
 
 use super::{
+    Batch, PendingDamage, PendingHeal,
     damage::{Aftermath, Landing, Victim, wake_victim},
     skills::Skills,
     targets::alert_from,
     units::{Edit, PartsItem},
 };
 use crate::{
+    base::Who,
     events::Healed,
     index::Duty,
-    scratch::{Batch, PendingDamage, PendingHeal},
     tables::{Attr, EffectDef},
-    unit::Who,
-    zone::HealThreat,
+    world::HealThreat,
 };
 
 /// The threat that one point of healing makes among the enemies of the healed.

@@ -6,14 +6,12 @@ use bevy_ecs::prelude::*;
 
 use super::renames::{Renames, follow_names};
 use crate::{
-    events::LoadFailed,
+    base::MonsterAiClock,
+    events::{LoadFailed, Outbox},
     index::{KindCache, Layout, Maps, Roster},
-    map::{Map, MapId},
-    scratch::Outbox,
-    site::Site,
     tables::{PointSource, SpawnPointDef, Spawns, Tables, Written},
     unit::Seat,
-    zone::{MonsterAiClock, PerSite, PointChanges, SiteId, Sites, SpawnPoints, Waves},
+    world::{Map, MapId, PerSite, PointChanges, Site, SiteId, Sites, SpawnPoints, Waves},
 };
 
 /// The tables and the main site's map of the latest step.

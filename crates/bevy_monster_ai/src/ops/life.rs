@@ -8,13 +8,12 @@ use super::{
     units::{Edit, Units},
 };
 use crate::{
-    events::{Died, Healed, Spawned, StateChanged},
+    base::{Millis, Reason, Who, millis},
+    events::{Died, Healed, Report, Spawned, StateChanged, Wound},
     index::{Duty, Presence},
-    reason::Reason,
-    scratch::{Report, Wound},
     tables::direction,
-    unit::{HitFacts, LifeState, Monster, Span, Who},
-    zone::{Millis, Unplaced, millis},
+    unit::{HitFacts, LifeState, Monster, Span},
+    world::Unplaced,
 };
 
 impl Edit<'_> {

@@ -4,9 +4,9 @@ use bevy_ecs::prelude::*;
 
 use super::units::{Edit, Units};
 use crate::{
+    base::{Reason, UnitId, Who},
     index::{Duty, Scene, Seen},
-    reason::Reason,
-    unit::{ActiveEffect, Attacks, CombatState, LedgerEntry, MonAttrs, UnitId, Who},
+    unit::{ActiveEffect, Attacks, CombatState, LedgerEntry, MonAttrs},
 };
 
 /// What has become of a unit's enemy.

@@ -7,6 +7,7 @@
 
 mod attacks;
 mod auras;
+mod batch;
 mod build;
 pub(crate) mod damage;
 mod delays;
@@ -24,6 +25,7 @@ mod pauses;
 mod refit;
 mod renames;
 mod reshape;
+mod safety_net;
 mod searches;
 mod sides;
 mod sites;
@@ -35,13 +37,16 @@ mod wards;
 
 pub(crate) use attacks::choose_kind;
 pub(crate) use auras::{change_held_effects, renew_holds, spread_auras};
+pub(crate) use batch::{Batch, PendingDamage, PendingEffect, PendingHeal};
 pub(crate) use build::{build, find_masters, install, take_tables, without_building};
 pub(crate) use displacement::{parent_space, parent_space_in};
 pub(crate) use fields::expire_fields;
 pub(crate) use insert::{set, set_all};
 pub(crate) use layouts::{CurrentLevel, add_spawn_point, follow_layouts, follow_level, remove_spawn_point};
 pub(crate) use losses::drop_lost_enemies;
+pub(crate) use occurrences::tell_triggers;
 pub(crate) use refit::refit_on_map;
+pub(crate) use safety_net::{SpareClock, put_back_resources};
 pub(crate) use searches::spread_noises;
 pub(crate) use sites::{follow_in_site, follow_pause, open_site, renew, site_for, spawn_in};
 pub(crate) use skills::Skills;

@@ -1,11 +1,15 @@
 //! Handing the occurrences of triggers to a unit's rules, and to those of its effects.
 
-use super::units::Units;
+use bevy_ecs::prelude::*;
+
+use super::{put_back_resources, units::Units};
 use crate::{
+    base::Who,
+    events::{Outbox, run},
     index::Duty,
-    rules::Trigger,
+    rules::{self, Trigger},
     tables::RuleBook,
-    unit::{BookMemory, EffectMemory, Occurrence, RuleMemory, Who},
+    unit::{BookMemory, EffectMemory, Occurrence, RuleMemory},
 };
 
 /// How many occurrences can wait for one unit, and how many of its effects can have ended since its rules were judged.
@@ -116,5 +120,13 @@ impl Units<'_, '_> {
         if is_dropped {
             self.report_overflow(who, end.trigger);
         }
+    }
+}
+
+/// Has the triggers of rules hear of all that has happened so far.
+pub(crate) fn tell_triggers(world: &mut World) {
+    if world.resource::<Outbox>().has_unheard() {
+        put_back_resources(world);
+        run(world, rules::raise_triggers, ());
     }
 }

@@ -6,8 +6,9 @@ use bevy_ecs::prelude::*;
 
 use super::units::{Edit, Units};
 use crate::{
+    base::{Millis, NEVER},
     unit::{Barred, BookMemory},
-    zone::{Millis, NEVER, SiteId},
+    world::SiteId,
 };
 
 impl Units<'_, '_> {

@@ -6,16 +6,15 @@ use bevy_ecs::prelude::*;
 
 use super::insert::set;
 use crate::{
-    events::{EffectChanged, Interrupted},
+    base::Reason,
+    events::{EffectChanged, Interrupted, Outbox, Report},
     index::{KindCache, Roster, rebuild},
-    reason::Reason,
-    scratch::{Outbox, Report},
     tables::{Footprint, Tables},
     unit::{
         ActiveEffect, AiSlots, Attacks, Cast, EffectMemory, Kind, MonAttrs, Monster, Player, RuleMemory, Span, Summon,
         Unit,
     },
-    zone::{MapWatch, PerSite, Routes},
+    world::{MapWatch, PerSite, Routes},
 };
 
 /// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.

@@ -9,7 +9,7 @@ use crate::{
     index::Roster,
     tables::{TableSet, Written, WrittenSpawn},
     unit::{Seat, Unit},
-    zone::{PerSite, PointChanges, SiteId, SpawnPoints, Waves},
+    world::{PerSite, PointChanges, SiteId, SpawnPoints, Waves},
 };
 
 /// By each old name that now means something else, the new one. It is `None` for an entry that has gone.

@@ -8,15 +8,15 @@ use super::{
     build::without_building,
     insert::set,
     refit::refit,
+    tell_triggers,
     units::{Edit, Units},
 };
 use crate::{
-    delivery::tell_triggers,
-    events::Transformed,
+    base::Who,
+    events::{Outbox, Transformed, run},
     index::describe,
-    scratch::{Outbox, run},
     tables::Rank,
-    unit::{BookMemory, Monster, Player, RuleMemory, Unit, Who},
+    unit::{BookMemory, Monster, Player, RuleMemory, Unit},
 };
 
 impl Edit<'_> {

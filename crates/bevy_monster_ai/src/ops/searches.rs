@@ -7,11 +7,11 @@ use glam::Vec2;
 
 use super::units::{Edit, Units};
 use crate::{
+    base::{Reason, Who},
     events::AwarenessChanged,
     index::earshot,
-    reason::Reason,
-    unit::{Awareness, LifeState, Search, Who},
-    zone::PendingNoise,
+    unit::{Awareness, LifeState, Search},
+    world::PendingNoise,
 };
 
 impl Edit<'_> {

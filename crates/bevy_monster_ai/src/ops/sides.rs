@@ -6,9 +6,10 @@ use bevy_ecs::prelude::*;
 
 use super::{insert::set, units::Edit};
 use crate::{
+    base::Who,
     index::{GroupIndex, Roster, describe},
     tables::Faction,
-    unit::{Attacks, SideChange, Span, Who},
+    unit::{Attacks, SideChange, Span},
 };
 
 impl Edit<'_> {

@@ -12,15 +12,11 @@ use super::{
     units::{Edit, Units},
 };
 use crate::{
-    dice::Purpose,
-    events::LoadFailed,
+    base::{MonsterAiClock, MonsterAiSettings, Purpose, Reason, UnitId, Who},
+    events::{LoadFailed, Outbox, run},
     index::{GroupIndex, Layout, Presence, Roster, describe},
-    reason::Reason,
-    scratch::{Outbox, run},
-    settings::MonsterAiSettings,
-    site::{InSite, Site, SiteMap},
-    unit::{LifeState, Pack, Seat, Unit, UnitId, Who},
-    zone::{MonsterAiClock, PerSite, PointChanges, Routes, SiteId, Sites, SpawnPoints, Unplaced, Waves},
+    unit::{LifeState, Seat, Unit},
+    world::{InSite, Pack, PerSite, PointChanges, Routes, Site, SiteId, SiteMap, Sites, SpawnPoints, Unplaced, Waves},
 };
 
 /// Spawns a monster in the site that has this entity.

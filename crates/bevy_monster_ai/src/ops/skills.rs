@@ -5,17 +5,17 @@ use std::{sync::Arc, time::Duration};
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Vec2;
 
-use super::units::{AsDrawn, Edit, Units};
+use super::{
+    Batch,
+    units::{AsDrawn, Edit, Units},
+};
 use crate::{
+    base::{MonsterAiClock, Reason, Who},
     events::{SkillUsed, WindingUp},
-    formula::DamageFormula,
     index::{Duty, Seen},
-    reason::Reason,
     rules::{Activation, Stimulus},
-    scratch::Batch,
     tables::{AreaShape, Author, Footprint, SkillDef},
-    unit::{Aim, Cast, Flight, Who},
-    zone::MonsterAiClock,
+    unit::{Aim, Cast, DamageFormula, Flight},
 };
 
 /// [`Units`], with what it takes to roll damage.

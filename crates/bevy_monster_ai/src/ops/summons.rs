@@ -3,13 +3,12 @@
 use bevy_transform::components::Transform;
 use glam::Vec2;
 
-use super::{sites::spawn_in, skills::Skills, units::Units};
+use super::{Batch, sites::spawn_in, skills::Skills, units::Units};
 use crate::{
-    dice::{Dice, Purpose},
+    base::{Dice, Millis, Purpose, Who},
     rules::{Activation, Others, SummonCount, Summoning, actions::summon::lineage},
-    scratch::Batch,
-    unit::{Monster, Pack, Seat, Who},
-    zone::Millis,
+    unit::{Monster, Seat},
+    world::Pack,
 };
 
 impl Units<'_, '_> {

@@ -7,13 +7,12 @@ use super::{
     units::{Edit, Units},
 };
 use crate::{
-    events::{Answered, Called, CombatChanged, Refused, TargetChanged},
+    base::{Millis, MonsterAiClock, Reason, Who, millis},
+    events::{Answered, Called, CombatChanged, Refused, Report, TargetChanged},
     index::{Duty, KindCache, Pass, Roster, Seen, SiteRoster, Wake},
-    reason::Reason,
-    scratch::Report,
     tables::Idle,
-    unit::{Barred, CombatState, LifeState, Monster, RuleMemory, Span, Who},
-    zone::{Millis, MonsterAiClock, PendingAlert, millis},
+    unit::{Barred, CombatState, LifeState, Monster, RuleMemory, Span},
+    world::PendingAlert,
 };
 
 /// Far above any damage, and far below where sums would overflow.

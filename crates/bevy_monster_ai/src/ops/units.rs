@@ -7,19 +7,16 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 use crate::{
-    events::Interrupted,
+    base::{Millis, MonsterAiClock, MonsterAiSettings, Reason, Who},
+    events::{Interrupted, Outbox},
     index::{Agenda, Candidates, Duty, GroupIndex, Groups, KindCache, Layout, Maps, OnSide, Roster, Scene, SiteRoster},
-    map::Map,
-    reason::Reason,
     rules::{Details, Others, Trigger},
-    scratch::Outbox,
-    settings::MonsterAiSettings,
     tables::{Faction, Spawns, Tables},
     unit::{
-        Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, Pack,
-        RuleMemory, Seat, Summon, Tactics, Unit, Who,
+        Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, RuleMemory,
+        Seat, Summon, Tactics, Unit,
     },
-    zone::{GroundFields, Millis, MonsterAiClock, Pending, PerSite, Routes, SiteId, Sites, SpawnPoints, Waves},
+    world::{GroundFields, Map, Pack, Pending, PerSite, Routes, SiteId, Sites, SpawnPoints, Waves},
 };
 
 #[derive(QueryData)]

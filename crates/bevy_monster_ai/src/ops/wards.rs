@@ -1,9 +1,8 @@
 //! What stands between a hit and its victim's health, besides defence: resistances, shields and floors.
 
 use crate::{
-    events::Outcome,
     tables::{Attr, Status},
-    unit::MonAttrs,
+    unit::{MonAttrs, Outcome},
 };
 
 /// What is left of a hit.

@@ -7,12 +7,11 @@ use smallvec::SmallVec;
 
 use super::{Action, Actions, Bearing, Case, Scope, Target};
 use crate::{
-    dice::{Dice, Purpose},
+    base::{Dice, Purpose, Who},
     index::Scene,
-    ops::{Edit, Skills},
-    scratch::{Batch, PendingEffect},
+    ops::{Batch, Edit, PendingEffect, Skills},
     tables::Author,
-    unit::{Aim, Who},
+    unit::Aim,
 };
 
 /// A save holds no larger number.

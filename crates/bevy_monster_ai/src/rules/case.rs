@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::{Condition, CustomAnswers, IncomingHeals, Others, SummonCount};
 use crate::{
-    dice::Dice,
+    base::Dice,
     index::{Actor, Scene, Seen},
     tables::SkillDef,
     unit::{CombatState, HitFacts, MonAttrs},

@@ -6,10 +6,10 @@ use bevy_platform::collections::HashMap;
 
 use super::{Judge, Others};
 use crate::{
-    scratch::Batch,
+    base::{Millis, UnitId, Who},
+    ops::Batch,
     tables::{Amount, EffectDef, SkillDef, Stacking},
-    unit::{ActiveEffect, Aim, MonAttrs, Span, UnitId, Who},
-    zone::Millis,
+    unit::{ActiveEffect, Aim, MonAttrs, Span},
 };
 
 /// How much of an effect that never ends is counted. All of it would leave a unit that regenerates with no healer.

@@ -9,13 +9,11 @@ use super::{
     actions::flee::has_cause_to_flee, targets::Picked,
 };
 use crate::{
-    dice::{Dice, Purpose},
+    base::{Dice, Millis, MonsterAiClock, NEVER, Purpose, Reason, Who},
     events::SkillWithheld,
     index::{Actor, Scene, Seen, Wake},
-    reason::Reason,
     tables::{Author, Rule, RuleBook, RuleList, SkillDef},
-    unit::{Attacks, BookMemory, CombatState, LifeState, MonAttrs, Occurrence, RuleMemory, Unit, Who},
-    zone::{Millis, MonsterAiClock, NEVER},
+    unit::{Attacks, BookMemory, CombatState, LifeState, MonAttrs, Occurrence, RuleMemory, Unit},
 };
 
 /// The zone as it was when the rule pass began.

@@ -32,7 +32,7 @@ pub use registry::{MonsterAiApp, RuleInput};
 pub(crate) use targets::Target;
 pub(crate) use triggers::{Heeds, On, Trigger, raise_triggers};
 
-use crate::{input::Node, tables::TableSet};
+use crate::tables::TableSet;
 
 /// How a condition, a target or an action is read: its name in tables, and what to make of the whole value.
 pub(crate) struct Word<T: ?Sized> {
@@ -48,6 +48,7 @@ macro_rules! words {
         pub(crate) const ALL: &[&$kind] = &[$(&$word::WORD),*];
     };
 }
+use monster_ron::Node;
 use words;
 
 /// The word that a value names. `what` is the kind of word, for messages.

@@ -4,8 +4,9 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use smallvec::SmallVec;
 
 use crate::{
+    base::Who,
     index::Scene,
-    unit::{Attacks, BattleMove, CombatState, MonAttrs, Monster, Unit, Who},
+    unit::{Attacks, BattleMove, CombatState, MonAttrs, Monster, Unit},
 };
 
 pub(crate) trait Others {

@@ -10,14 +10,15 @@ use bevy_ecs::{
     prelude::*,
     system::{SystemId, SystemState},
 };
+use monster_ron::Node;
 
+use super::Subject;
 use crate::{
+    base::UnitId,
+    events::Outbox,
     index::{Duty, Pass, Senses, Wake},
-    input::Node,
-    rules::Subject,
-    scratch::Outbox,
     tables::shared_name,
-    unit::{Attacks, CombatState, MonAttrs, RuleMemory, UnitId},
+    unit::{Attacks, CombatState, MonAttrs, RuleMemory},
 };
 
 /// A condition or an action that the game registers, as a rule names it.
@@ -57,7 +58,7 @@ pub struct RuleInput {
 
 /// Lets a game add to the vocabulary of rules. A table names either as `Custom("name")`; a name that nobody has
 /// registered is reported once as a [`Fault`](crate::Fault), and is false or does nothing.
-pub trait MonsterAiApp: crate::sealed::Sealed {
+pub trait MonsterAiApp: crate::base::Sealed {
     /// Registers a system as a condition. It is asked once a step for each monster whose rules name it and may run, so
     /// it should change nothing.
     fn add_monster_condition<M>(

@@ -9,10 +9,10 @@ use super::{
     snapshot::FORMAT,
 };
 use crate::{
-    delivery::tell_triggers,
+    game::step::take_in_changes,
     index::Roster,
-    scratch::{StepPart, StepProgress},
-    step::take_in_changes,
+    ops::tell_triggers,
+    stages::{StepPart, StepProgress},
 };
 
 impl Snapshot {

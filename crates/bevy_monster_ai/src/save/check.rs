@@ -3,9 +3,9 @@
 
 use super::convert::{Loaded, UnitParts, ZoneParts, require};
 use crate::{
+    base::{MonsterAiClock, NEVER},
     tables::Tables,
     unit::Vitals,
-    zone::{MonsterAiClock, NEVER},
 };
 
 /// Half of the ids that there are, so that a restored zone cannot run out.

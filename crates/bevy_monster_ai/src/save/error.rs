@@ -5,7 +5,7 @@ use std::{error::Error, fmt};
 use bevy_ecs::entity::Entity;
 
 use super::{format::Damage, snapshot::FORMAT};
-use crate::unit::UnitId;
+use crate::base::UnitId;
 
 /// Why a [`Snapshot`](crate::Snapshot) could not be taken, read or restored. The zone is as it was.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec3};
 
 use super::convert::UnitParts;
-use crate::{ops::parent_space_in, settings::MonsterAiSettings, unit::under};
+use crate::{base::MonsterAiSettings, ops::parent_space_in, unit::under};
 
 /// Gives the saved unit the parent that its entity has, and returns the entity's transform with the unit's translation.
 pub(super) fn place(world: &World, saved: &mut UnitParts) -> Transform {

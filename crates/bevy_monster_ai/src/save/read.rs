@@ -12,7 +12,7 @@ use super::{
     references::References,
     sites::find_sites,
 };
-use crate::{index::Roster, unit::UnitId};
+use crate::{base::UnitId, index::Roster};
 
 /// Few units are written in less. It bounds the room that is set aside on the word of the list of ids.
 const FEWEST_BYTES: usize = 50;

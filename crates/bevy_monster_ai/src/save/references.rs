@@ -3,7 +3,7 @@
 use bevy_platform::collections::HashMap;
 
 use super::format::UnitRef;
-use crate::unit::Who;
+use crate::base::Who;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct References {
@@ -35,7 +35,7 @@ mod tests {
     use bevy_ecs::entity::Entity;
 
     use super::*;
-    use crate::unit::UnitId;
+    use crate::base::UnitId;
 
     #[test]
     fn a_unit_is_found_whichever_others_have_gone() {

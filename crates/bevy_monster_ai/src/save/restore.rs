@@ -16,22 +16,21 @@ use super::{
     sites::{map_mut, open_sites, put_sites},
 };
 use crate::{
-    events::Spawned,
-    glide::publish_velocities,
+    base::{MonsterAiClock, MonsterAiSettings, UnitId},
+    events::{Outbox, Report, Spawned, run},
+    game::step::deliver_and_finish,
     index::{GroupIndex, KindCache, Roster, rebuild},
-    ops::{CurrentLevel, build, follow_layouts, follow_pause, refit_on_map, set, set_all, site_for, without_building},
+    ops::{
+        CurrentLevel, SpareClock, build, follow_layouts, follow_pause, refit_on_map, set, set_all, site_for,
+        without_building,
+    },
     rules::Registry,
-    safety_net::SpareClock,
-    scratch::{Outbox, Report, StepPart, StepProgress, run},
-    settings::MonsterAiSettings,
-    site::InSite,
-    step::deliver_and_finish,
+    stages::{StepPart, StepProgress, glide::publish_velocities},
     tables::MonsterRef,
     unit::{
         BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Monster, Player, Seat, Unit,
-        UnitId,
     },
-    zone::{MonsterAiClock, Pending, PerSite, SiteId, Sites, SpawnPoints},
+    world::{InSite, Pending, PerSite, SiteId, Sites, SpawnPoints},
 };
 
 /// Which entity each unit of a restored [`Snapshot`] has.

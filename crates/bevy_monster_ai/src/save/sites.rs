@@ -14,9 +14,7 @@ use super::{
 };
 use crate::{
     index::{Layout, Maps},
-    map::Map,
-    site::{Site, SiteMap},
-    zone::{GroundFields, MapWatch, PerSite, Routes, Sites},
+    world::{GroundFields, Map, MapWatch, PerSite, Routes, Site, SiteMap, Sites},
 };
 
 impl Snapshot {

@@ -5,13 +5,12 @@ use std::ops::ControlFlow;
 use bevy_ecs::prelude::*;
 
 use crate::{
-    events::{Answered, Called},
-    index::{Actor, Duty, Pass, Scene, Senses, Wake},
+    base::{Reason, Who},
+    events::{Answered, Called, Outbox},
+    index::{Actor, CallIndex, Duty, Pass, Scene, Senses, Shout, Wake},
     ops::Units,
-    reason::Reason,
-    scratch::{CallIndex, Outbox, Shout},
     tables::{Slot, Status},
-    unit::{AiSlots, BattleMove, CallBuffer, CombatState, CombatTimers, LifeState, MonAttrs, Unit, Who},
+    unit::{AiSlots, BattleMove, CallBuffer, CombatState, CombatTimers, LifeState, MonAttrs, Unit},
 };
 
 pub(crate) struct Answer {

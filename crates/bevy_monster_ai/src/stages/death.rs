@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use bevy_ecs::prelude::*;
 
 use crate::{
+    base::{MonsterAiClock, Reason, Who},
     index::{Duty, Pass, Roster, Wake},
     ops::Units,
-    reason::Reason,
-    unit::{Attacks, CombatState, KeepCorpse, Summon, Unit, Who},
-    zone::{MonsterAiClock, Pending},
+    unit::{Attacks, CombatState, KeepCorpse, Summon, Unit},
+    world::Pending,
 };
 
 /// The corpses whose time is up, and the summons that may have lost their master.

@@ -6,15 +6,14 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 use monster_nav::{Body, Grid};
 
+use super::{glide::OwnWrites, steer::keep_habit};
 use crate::{
-    glide::OwnWrites,
+    base::{MonsterAiClock, MonsterAiSettings, Plane, Who},
+    events::Outbox,
     index::{Agenda, Duty, KindCache, Maps, Pass, Roster, Seen, Wake, rise_of},
     ops::parent_space,
-    scratch::Outbox,
-    settings::{MonsterAiSettings, Plane},
-    stages::steer::keep_habit,
-    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Shape, Unit, Who},
-    zone::{MonsterAiClock, PerSite, Routes, SiteId, Sites},
+    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Shape, Unit},
+    world::{PerSite, Routes, SiteId, Sites},
 };
 
 /// Keeps each router's knowledge of its map current.

@@ -3,13 +3,13 @@
 use bevy_ecs::prelude::*;
 
 use crate::{
+    base::{Reason, UnitId, Who},
     index::{Actor, Duty, Pass, Scene, Seen, Senses, Wake},
     ops::Units,
-    reason::Reason,
     tables::{Status, Whom},
     unit::{
         AiSlots, Attacks, Barred, BattleMove, CombatState, CombatTimers, LedgerEntry, LifeState, MonAttrs, Pursuit,
-        Summon, UnitId, Who,
+        Summon,
     },
 };
 

@@ -1,6 +1,6 @@
 //! How much damage or healing something deals.
 
-use crate::dice::Dice;
+use crate::base::Dice;
 
 /// `flat + ap × the source's ap + map × the source's map + hp_max × the receiver's hp_max + hit × the damage that
 /// triggered the rule`.

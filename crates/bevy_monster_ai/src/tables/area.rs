@@ -103,10 +103,10 @@ pub struct Footprint {
     /// Its form and size.
     pub shape: AreaShape,
     /// The centre of a disc or a ring, the start of a cone or a line, or the first victim of a chain.
-    #[serde(with = "crate::points::one")]
+    #[serde(with = "crate::base::points::one")]
     pub at: Vec2,
     /// The way that a cone or a line points, of length 1.
-    #[serde(with = "crate::points::one")]
+    #[serde(with = "crate::base::points::one")]
     pub direction: Vec2,
 }
 

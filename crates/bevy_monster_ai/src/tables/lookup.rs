@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, ops::RangeInclusive, path::PathBuf, sync::Arc, time::Duration};
 
-use monster_nav::Moves;
+use monster_ron::{Diagnostic, LoadError, Node, same_name};
 
 use super::{
     area::AreaShape,
@@ -11,9 +11,8 @@ use super::{
     names::{Faction, Level, MonsterRef, Rank},
     set::{TableSet, Tables},
     skill::SkillDef,
-    spawning::{SpawnDef, Spawns},
+    spawning::SpawnDef,
 };
-use crate::input::{Diagnostic, LoadError, Node, same_name};
 
 /// One of the tables in a set, or another list of names in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -104,12 +103,6 @@ impl Tables {
         self.0.monster(&monster.into()).map(|def| &def.faction)
     }
 
-    /// Whether a monster walks, flies or swims.
-    #[doc(hidden)]
-    pub fn moves(&self, monster: impl Into<MonsterRef>) -> Option<Moves> {
-        self.0.monster(&monster.into()).map(|def| def.moves)
-    }
-
     /// A skill's numbers.
     pub fn skill(&self, name: &str) -> Option<SkillFacts> {
         let &SkillDef { range, cooldown, cast_time, mana, area, .. } = &**self.0.skills.get(name)?;
@@ -164,18 +157,6 @@ impl Tables {
             outfit.levels = (lowest.min(highest), lowest.max(highest));
         }
         Self(Arc::new(set))
-    }
-
-    /// A copy that has the entries of `base` in place of its own, and no spawn points or waves. It lists the files and
-    /// the warnings of both.
-    #[doc(hidden)]
-    pub fn based_on(&self, base: &Self) -> Self {
-        Self(Arc::new(TableSet {
-            spawns: Spawns { packs: base.0.spawns.packs.clone(), ..Spawns::default() },
-            files: [base.files(), self.files()].concat(),
-            warnings: [base.warnings(), self.warnings()].concat(),
-            ..TableSet::clone(&base.0)
-        }))
     }
 
     /// Whether two factions fight. One that the tables lack fights nobody.

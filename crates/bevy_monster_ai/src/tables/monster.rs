@@ -3,14 +3,12 @@
 use std::{fmt, sync::Arc};
 
 use monster_nav::Moves;
+use monster_ron::{Diagnostic, LoadError};
 use ron::extensions::Extensions;
 use serde::de::DeserializeOwned;
 
 use super::{effect::EffectDef, names::Faction, rule::RuleBook, status::Immunities};
-use crate::{
-    input::{Diagnostic, LoadError},
-    rules::{Action, Actions},
-};
+use crate::rules::{Action, Actions};
 
 #[derive(Clone, Debug)]
 pub(crate) struct MonsterDef {

@@ -1,12 +1,12 @@
 //! What a tool needs to know of spawn points and waves.
 
-use std::{fmt::Display, sync::Arc, time::Duration};
+use std::time::Duration;
 
 use glam::Vec2;
 
 use super::{
     set::Tables,
-    spawning::{Outfit, SpawnDef, SpawnPointDef, write_ways},
+    spawning::{SpawnDef, SpawnPointDef},
 };
 
 /// A spawn point, or one spawn of a wave.
@@ -32,7 +32,8 @@ pub struct Origin<'a> {
     /// The radius of that area, or of the disc that holds it.
     pub area: f32,
     pub(crate) spawn: &'a SpawnDef,
-    point: Option<&'a SpawnPointDef>,
+    #[cfg_attr(not(feature = "simulator"), expect(dead_code))]
+    pub(crate) point: Option<&'a SpawnPointDef>,
 }
 
 impl Origin<'_> {
@@ -40,35 +41,6 @@ impl Origin<'_> {
     pub fn monsters(&self) -> impl Iterator<Item = u32> {
         self.spawn.monster.all().copied()
     }
-
-    /// Its fields as a table would have them, without `name`, `monster`, `at` and a wave's times.
-    #[doc(hidden)]
-    pub fn write(&self) -> String {
-        let Outfit { levels: (lowest, highest), rank, effects, idle, facing, pack } = &self.spawn.outfit;
-        let mut text = format!("count: {}", self.count);
-        if self.area > 0.0 {
-            text += &format!(", area: {}", self.spawn.area);
-        }
-        text +=
-            &format!(", level: {}, rank: {}", range(lowest, highest), rank.write(|rank| format!("{:?}", rank.name())));
-        if !effects.is_empty() {
-            let name = |effect: &Option<Arc<str>>| effect.as_ref().map_or("None".into(), |name| format!("{name:?}"));
-            text += &format!(", effects: [{}]", Vec::from_iter(effects.iter().map(|it| it.write(name))).join(", "));
-        }
-        text += &write_ways(pack.as_deref(), *facing, idle);
-        if let Some(point) = self.point {
-            let seconds = |millis: u32| f64::from(millis) / 1000.0;
-            let respawn = point.respawn.map(|(least, most)| range(seconds(least), seconds(most)));
-            text += &format!(", respawn: {}", respawn.as_deref().unwrap_or("Never"));
-            text.extend((point.grace > 0).then(|| format!(", grace: {}", seconds(point.grace))));
-            text.extend(point.active_within.map(|distance| format!(", active_within: {distance}")));
-        }
-        text
-    }
-}
-
-fn range<T: Display + PartialEq>(least: T, most: T) -> String {
-    if least == most { least.to_string() } else { format!("({least}, {most})") }
 }
 
 impl Tables {

@@ -7,6 +7,8 @@ use std::{
 };
 
 use bevy_ecs::prelude::*;
+use monster_ron::LoadError;
+use monster_ron::{Diagnostic, same_name};
 
 use super::{
     attribute::{AttrDef, RankDef, scale_attribute},
@@ -17,10 +19,7 @@ use super::{
     skill::SkillDef,
     spawning::Spawns,
 };
-use crate::{
-    input::{Diagnostic, same_name},
-    rules::Action,
-};
+use crate::rules::Action;
 
 /// Attributes, ranks, factions, monsters, skills, effects, spawn points, waves and packs, checked together.
 ///
@@ -77,6 +76,9 @@ impl Tables {
         values.get(self.0.attribute(name)?).copied()
     }
 }
+
+/// What the game asks of tables before they are used.
+pub(crate) type TablesCheck = fn(&Tables) -> Result<(), LoadError>;
 
 impl TableSet {
     pub(crate) fn monster(&self, monster: &MonsterRef) -> Option<&Arc<MonsterDef>> {

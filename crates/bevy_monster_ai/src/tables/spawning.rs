@@ -9,7 +9,7 @@ use super::{
     area::direction,
     names::{Level, Rank},
 };
-use crate::dice::Dice;
+use crate::base::Dice;
 
 /// All that one site spawns.
 #[derive(Clone, Debug, Default)]
@@ -38,8 +38,8 @@ impl Spawns {
 /// A value, or several to choose from by their weights.
 #[derive(Clone, Debug)]
 pub(crate) struct Choice<T> {
-    first: (T, f64),
-    others: Vec<(T, f64)>,
+    pub first: (T, f64),
+    pub others: Vec<(T, f64)>,
 }
 
 impl<T> Choice<T> {
@@ -63,16 +63,6 @@ impl<T> Choice<T> {
 
     pub(crate) fn all_mut(&mut self) -> impl Iterator<Item = &mut T> {
         [&mut self.first].into_iter().chain(&mut self.others).map(|(value, _)| value)
-    }
-
-    /// As a table would have it.
-    pub(crate) fn write(&self, write: impl Fn(&T) -> String) -> String {
-        if self.others.is_empty() {
-            return write(self.first());
-        }
-        let pairs =
-            [&self.first].into_iter().chain(&self.others).map(|(it, weight)| format!("{}: {weight}", write(it)));
-        format!("OneOf({{{}}})", Vec::from_iter(pairs).join(", "))
     }
 
     pub(crate) fn pick(&self, dice: &mut Dice) -> &T {
@@ -176,19 +166,6 @@ pub(crate) enum Idle {
     Patrol(Vec<Vec2>),
     /// Along its lane to this x.
     March(f32),
-}
-
-/// Those of these fields that are set, as a table would have them, each after a comma.
-pub(crate) fn write_ways(pack: Option<&str>, facing: Option<f32>, idle: &Idle) -> String {
-    let idle = match idle {
-        Idle::Stand => None,
-        Idle::Wander(radius) => Some(format!(", wander: {radius}")),
-        Idle::Patrol(points) => Some(format!(", patrol: {:?}", Vec::from_iter(points.iter().map(|at| (at.x, at.y))))),
-        Idle::March(x) => Some(format!(", march: {x}")),
-    };
-    let fields =
-        [pack.map(|pack| format!(", pack: {pack:?}")), facing.map(|facing| format!(", facing: {facing}")), idle];
-    fields.into_iter().flatten().collect()
 }
 
 #[derive(Clone, Debug)]

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
+use monster_ron::{Node, same_word};
+
 use super::effect::EffectDef;
-use crate::{
-    input::{Node, same_word},
-    reason::Reason,
-};
+use crate::base::Reason;
 
 /// A status that an effect puts on a unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -46,9 +45,7 @@ impl Status {
         ("Hidden", Self::Hidden),
     ];
 
-    /// For a tool with a file of its own: reads a status as tables write it. See [`input`](crate::input).
-    #[doc(hidden)]
-    pub fn read(node: Node) -> Option<Self> {
+    pub(crate) fn read(node: Node) -> Option<Self> {
         node.choice("status", &Self::WORDS)
     }
 

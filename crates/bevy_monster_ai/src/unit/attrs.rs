@@ -4,12 +4,9 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::{
-    id::Who,
-    stats::{ActiveEffect, Span, Stats},
-};
+use super::stats::{ActiveEffect, Span, Stats};
 use crate::{
-    reason::Reason,
+    base::{Reason, Who},
     rules::Heeds,
     tables::{AreaShape, Attr, DamageKind, Status, Statuses},
 };

@@ -5,7 +5,7 @@ use std::fmt;
 use glam::Vec2;
 
 use super::identity::Kind;
-use crate::zone::{Millis, NEVER};
+use crate::base::{Millis, NEVER};
 
 /// How much a unit knows of its enemies. `Display` gives one word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]

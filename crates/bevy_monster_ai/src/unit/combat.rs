@@ -7,14 +7,10 @@ use glam::Vec2;
 
 use super::{
     awareness::{Awareness, Search},
-    id::{UnitId, Who},
     ledger::{Barred, LazyLedger, LedgerEntry},
     timers::CombatTimers,
 };
-use crate::{
-    reason::Reason,
-    zone::{Millis, Step},
-};
+use crate::base::{Millis, Reason, Step, UnitId, Who};
 
 /// Where a unit is in its life.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]

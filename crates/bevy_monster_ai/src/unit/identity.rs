@@ -4,19 +4,15 @@ use std::{sync::Arc, time::Duration};
 
 use bevy_ecs::prelude::*;
 
-use super::{
-    id::{UnitId, Who},
-    stats::Stats,
+use super::stats::Stats;
+use crate::{
+    base::{Millis, MonsterAiSettings, NEVER, UnitId, Who, millis},
+    rules::Heeds,
+    tables::{EffectDef, Immunities, Level, MonsterDef, OwnLeash, Profession, Rank, direction},
+    world::SiteId,
 };
 use monster_nav::{Body, Grid, Moves};
-
-use crate::{
-    input::LoadError,
-    rules::Heeds,
-    settings::MonsterAiSettings,
-    tables::{EffectDef, Immunities, Level, MonsterDef, OwnLeash, Profession, Rank, direction},
-    zone::{Millis, NEVER, SiteId, millis},
-};
+use monster_ron::LoadError;
 
 /// What all units of one entry, level and rank share. Distances are in world units.
 #[derive(Clone, Debug, Default)]
@@ -260,13 +256,6 @@ impl Summon {
     pub fn master(&self) -> Entity {
         self.master.entity
     }
-}
-
-#[derive(Component, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[component(clone_behavior = Ignore)]
-pub(crate) struct Pack {
-    pub site: SiteId,
-    pub name: Arc<str>,
 }
 
 /// On a monster that a spawn point, a wave or a death rule made.

@@ -5,8 +5,7 @@ use std::ops::{Deref, DerefMut};
 use bevy_ecs::entity::Entity;
 use glam::Vec2;
 
-use super::id::{UnitId, Who};
-use crate::zone::Millis;
+use crate::base::{Millis, UnitId, Who};
 
 /// One line of a unit's ledger: a unit that has hit it or has become its enemy in this fight.
 #[derive(Clone, Debug, PartialEq)]

@@ -11,8 +11,8 @@ use super::{
     motion::{Lane, LaneDirection, Motion, Stop},
 };
 use crate::{
+    base::{Millis, MonsterAiClock},
     tables::Idle,
-    zone::{Millis, MonsterAiClock},
 };
 
 /// The most, in table units, that the game can move a monster at once for that to be a shove and not a teleport.

@@ -6,7 +6,7 @@ use glam::{Affine3A, Mat2, Vec2, Vec3};
 use monster_nav::Grid;
 
 use super::BattleMove;
-use crate::settings::Plane;
+use crate::base::Plane;
 
 impl BattleMove {
     pub(crate) fn parent(&self) -> Option<&Affine3A> {

@@ -6,8 +6,8 @@ use bevy_ecs::entity::Entity;
 
 use super::{attrs::MonAttrs, stats::Span, tactics::Attacks};
 use crate::{
+    base::{Millis, MonsterAiClock},
     tables::Footprint,
-    zone::{Millis, MonsterAiClock},
 };
 
 /// A skill that is being cast.

@@ -7,11 +7,10 @@ use std::{
 
 use bevy_ecs::prelude::*;
 
-use super::id::Who;
 use crate::{
+    base::{Millis, Who},
     rules::Trigger,
     tables::{Author, DamageKind, RuleBook, RuleId},
-    zone::Millis,
 };
 
 /// On a monster that has rules, and on every unit if any effect has. It takes no room until it is first written to.

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use bevy_ecs::{entity::MapEntities, prelude::*};
 use bevy_transform::components::Transform;
 use glam::Vec2;
+use monster_ron::{Fields, Node};
 
 use crate::{
-    dice::{Dice, Purpose},
-    input::{Fields, Node},
-    tables::{Choice, Idle, MonsterRef, Origin, Outfit, Rank, Tables, write_ways},
+    base::{Dice, Purpose},
+    tables::{Choice, Idle, MonsterRef, Origin, Outfit, Rank, Tables},
 };
 
 /// Makes an entity a unit from the monster table, at its `Transform`. Heroes that the AI plays are monsters too.
@@ -148,17 +148,6 @@ impl Monster {
         Self::first_of(id, &Outfit::read(fields, &tables.0, &point))
     }
 
-    /// The fields from which [`Self::read`] would make it again, such as `level: 3, rank: "elite", pack: "gate"`.
-    #[doc(hidden)]
-    pub fn write(&self) -> String {
-        let mut text = format!("level: {}, rank: {:?}", self.level, self.wanted_rank().name());
-        let Some(Extras { effects, pack, idle, facing, .. }) = self.extras() else { return text };
-        if !effects.is_empty() {
-            text += &format!(", effects: {effects:?}");
-        }
-        text + &write_ways(pack.as_deref(), *facing, idle)
-    }
-
     /// The name that [`Self::pack`] gave it.
     pub fn pack_name(&self) -> Option<&str> {
         self.extras()?.pack.as_deref()
@@ -217,31 +206,6 @@ impl Monster {
 impl From<&Origin<'_>> for Monster {
     fn from(origin: &Origin) -> Self {
         Self::first_of(origin.monster, &origin.spawn.outfit)
-    }
-}
-
-/// For a tool with a file of its own: a spawn that may have `OneOf` several monsters, ranks or effects, and a range of
-/// levels.
-#[derive(Clone, Debug)]
-#[doc(hidden)]
-pub struct MonsterChoice(Choice<u32>, Outfit);
-
-impl MonsterChoice {
-    /// Reads the field `monster`, and those that [`Monster::read`] does.
-    pub fn read(fields: &Fields, tables: &Tables, point: impl Fn(Node) -> Option<Vec2>) -> Option<Self> {
-        let entry = fields.require("monster").and_then(|node| Choice::read(node, |node| tables.read_monster(node)));
-        let outfit = Outfit::read(fields, &tables.0, &point);
-        Some(Self(entry?, outfit))
-    }
-
-    /// The id of every monster that it can make.
-    pub fn monsters(&self) -> impl Iterator<Item = u32> {
-        self.0.all().copied()
-    }
-
-    /// One monster, with its id. The same seed gives the same one.
-    pub fn roll(&self, seed: u64) -> (u32, Monster) {
-        (*self.0.pick(&mut Dice::new(seed, 0, 0, Purpose::Spawn)), Monster::rolled(&self.0, &self.1, 1.0, seed))
     }
 }
 

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::id::Who;
 use crate::{
+    base::{Millis, Who},
     rules::Heeds,
     tables::{Attr, AttrDef, EffectDef, Status, Statuses},
-    zone::Millis,
 };
 
 /// Attribute values, and the effects behind them. Units of a kind share one, except those that have an

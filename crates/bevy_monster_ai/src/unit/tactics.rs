@@ -5,16 +5,11 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use super::{
-    attrs::MonAttrs,
-    id::{UnitId, Who},
-    ledger::Barred,
-};
+use super::{attrs::MonAttrs, ledger::Barred};
 use crate::{
-    reason::Reason,
+    base::{Millis, Reason, UnitId, Who},
     rules::{Activation, Stimulus},
     tables::{Faction, Footprint, MonsterDef, SkillDef},
-    zone::Millis,
 };
 
 /// A unit's cast and the cooldowns of its skills. They run with the clock, so read them in each frame rather than waiting

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use super::{Attacks, BattleMove};
-use crate::zone::{Millis, MonsterAiClock};
+use crate::base::{Millis, MonsterAiClock};
 
 /// Apart from `CombatState`, since these run in every step of a fight and a game sees none of them.
 #[derive(Component, Clone, Debug, Default)]

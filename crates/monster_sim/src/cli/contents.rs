@@ -9,6 +9,7 @@ use std::{
 use bevy_monster_ai::{
     Plane, Site, Tables,
     input::{Document, LoadError},
+    simulator,
 };
 
 use crate::Scenario;
@@ -65,6 +66,7 @@ pub(super) fn is_map(path: &Path) -> bool {
 /// Whether it has only the fields of a site. With no map it could be a part of some tables, unless those are given apart.
 fn is_site(path: &Path, tables_are_given: bool) -> bool {
     let fields = Document::load(path).map(|document| document.field_names()).unwrap_or_default();
-    let is_of_a_site = |field: &String| Site::FIELDS.iter().chain(&["format", "include"]).any(|known| known == field);
+    let is_of_a_site =
+        |field: &String| simulator::SITE_FIELDS.iter().chain(&["format", "include"]).any(|known| known == field);
     fields.iter().all(is_of_a_site) && fields.iter().any(|field| field == "map" || tables_are_given)
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 
-use bevy_monster_ai::{Map, Plane, Section, Tables, input::suggest};
+use bevy_monster_ai::{Map, Plane, Section, Tables, input::suggest, simulator};
 
 use super::{
     contents::Contents,
@@ -47,7 +47,9 @@ impl ShowMap {
         if self.level.is_some() || self.with.is_some() {
             let level = self.level.iter().map(|level| format!("level: {level:?}, "));
             let map = Map::load_with(&self.file, &String::from_iter(level.chain(self.with.clone())), Plane::Xy)?;
-            let tables = tables.map(|tables| Tables::default().based_on(&tables).with_objects_of(&map)).transpose()?;
+            let tables = tables
+                .map(|tables| simulator::with_objects_of(simulator::based_on(&Tables::default(), &tables), &map))
+                .transpose()?;
             return Ok((Some(map), tables, Plane::Xy));
         }
         match (Contents::of(&self.file, tables.as_ref())?, &self.site) {
@@ -76,7 +78,7 @@ fn list_spawns(tables: &Tables) -> String {
             Vec::from_iter(names).join(" or "),
             point(origin.at),
             origin.name,
-            origin.write()
+            simulator::write_origin(origin)
         )
     });
     String::from_iter(lines) + &counted(points.len(), "spawn point")

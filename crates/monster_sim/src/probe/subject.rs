@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use bevy_monster_ai::{Cell, Faction, Monster, Moves, Section, Status, Tables};
+use bevy_monster_ai::{Cell, Faction, Monster, Moves, Section, Status, Tables, simulator};
 use glam::Vec2;
 
 use super::player::RADIUS;
@@ -106,7 +106,7 @@ fn made_up_spawns(scenario: &Scenario, entry: u32, rolls: &mut Scatter) -> Vec<S
     let Some(map) = &scenario.plan.map else { return vec![plain_spawn(entry, Vec2::ZERO)] };
     let size = map.size().as_vec2();
     let cells = (0..10_000).map(|_| map.cell_at(Vec2::new(rolls.share(), rolls.share()) * size));
-    let lives_in = if scenario.tables.moves(entry) == Some(Moves::Swim) { Cell::Water } else { Cell::Free };
+    let lives_in = if simulator::moves_of(&scenario.tables, entry) == Moves::Swim { Cell::Water } else { Cell::Free };
     let free = cells.filter(|&cell| map.get(cell) == lives_in).map(|cell| map.center(cell));
     let mut places: Vec<_> = free.take(RANDOM_PLACES).collect();
     if places.is_empty() {
@@ -125,7 +125,7 @@ fn enemy_of(tables: &Tables, spawn: &Spawn) -> Option<Faction> {
 fn lines(prey: &Spawn, pack: &[&Spawn]) -> Vec<String> {
     let line = |spawn: &Spawn, first: String| {
         let faction = spawn.faction.as_ref().map(|faction| format!(", faction: {:?}", faction.name()));
-        let (Vec2 { x, y }, fields) = (spawn.at, spawn.monster.write());
+        let (Vec2 { x, y }, fields) = (spawn.at, simulator::write_monster(&spawn.monster));
         format!("({first}, monster: {}, at: ({x}, {y}), {fields}{})", spawn.entry, faction.unwrap_or_default())
     };
     let (mut lines, mut room, mut pack) = (vec![line(prey, format!("label: {PREY:?}"))], MOST_MATES, pack.to_vec());

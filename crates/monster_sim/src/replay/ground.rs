@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bevy_monster_ai::{Map, Plane};
+use bevy_monster_ai::Plane;
 use glam::IVec2;
+use monster_levels::letter;
 
 use super::Records;
 use crate::fight::Fight;
@@ -25,7 +26,7 @@ impl Grounds {
         }
         old.keys().try_for_each(|site| records.add(("site", site, "not loaded")))?;
         for (site, map) in fight.maps() {
-            let edits: BTreeMap<_, _> = map.edits().map(|(at, cell)| (at.to_array(), Map::letter(cell))).collect();
+            let edits: BTreeMap<_, _> = map.edits().map(|(at, cell)| (at.to_array(), letter(cell))).collect();
             let Some(old) = self.edits.insert(site.into(), edits.clone()) else {
                 let place = (map.origin().to_array(), map.cell_size(), map.size().to_array());
                 records.add(("map", site, place, runs(&map.to_text(Plane::Xy))))?;
@@ -33,7 +34,7 @@ impl Grounds {
             };
             let changed = old.keys().chain(edits.keys()).filter(|&at| old.get(at) != edits.get(at));
             for &at in BTreeSet::from_iter(changed) {
-                records.add(("cell", site, at, Map::letter(map.get(IVec2::from(at)))))?;
+                records.add(("cell", site, at, letter(map.get(IVec2::from(at)))))?;
             }
         }
         Ok(())

@@ -5,6 +5,7 @@ use std::{fmt, ops::RangeInclusive, sync::Arc};
 use bevy_monster_ai::{
     Awareness, Faction, LifeState, Reason, Section, Slot, Status,
     input::{Fields, Node},
+    simulator,
 };
 use glam::Vec2;
 
@@ -300,7 +301,9 @@ fn facts(fields: &Fields, reader: &Reader) -> Vec<Fact> {
         facts.extend(names.map(|name| Fact::Effect(name, held)));
     }
     for (field, held) in [("status", true), ("no_status", false)] {
-        facts.extend(fields.list(field).into_iter().filter_map(Status::read).map(|status| Fact::Status(status, held)));
+        facts.extend(
+            fields.list(field).into_iter().filter_map(simulator::read_status).map(|status| Fact::Status(status, held)),
+        );
     }
     let numbers: [(_, _, fn(Node) -> _); 7] = [
         ("shield", Quantity::Shield, any_number),

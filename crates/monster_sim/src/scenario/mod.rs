@@ -21,6 +21,7 @@ use std::{
 use bevy_monster_ai::{
     Map, MonsterAiSettings, Tables,
     input::{Document, Fields, LoadError, Node},
+    simulator,
 };
 
 use self::{
@@ -121,17 +122,17 @@ impl Scenario {
             base::refuse_own_tables(root)?;
             let mut base = find_base(node)?;
             if let Some(kit) = root.get("kit") {
-                base.tables = base.tables.with_kit(kit)?;
+                base.tables = simulator::with_kit(&base.tables, kit)?;
             }
-            let fight = read_fight(&tables.based_on(&base.tables), root, Some(&base))?;
+            let fight = read_fight(&simulator::based_on(tables, &base.tables), root, Some(&base))?;
             Some((Some(base), Some(fight)))
         })?;
         let (shared_tables, tables, source) = match base {
-            Some(base) => (base.shared_tables, tables.based_on(&base.tables), base.source),
+            Some(base) => (base.shared_tables, simulator::based_on(&tables, &base.tables), base.source),
             None => (tables.clone(), tables, path.map(Into::into)),
         };
         let (is_only_tables, (settings, plan)) = (fight.is_none(), fight.unwrap_or_default());
-        let tables = plan.map.iter().try_fold(tables, |tables, map| tables.with_objects_of(map))?;
+        let tables = plan.map.iter().try_fold(tables, |tables, map| simulator::with_objects_of(tables, map))?;
         Ok(Self { tables, shared_tables, settings, plan: Arc::new(plan), source, is_only_tables })
     }
 }
@@ -142,10 +143,9 @@ fn read_fight(tables: &Tables, root: &Fields, base: Option<&Scenario>) -> Option
         root.get("settings").and_then(|node| settings::read(node, inherited.clone())).unwrap_or(inherited);
     settings.seed = root.or("seed", 0, |node| node.integer(0..=u64::MAX));
     let duration = root.require("duration").and_then(Node::seconds);
-    let own_map =
-        root.get("map").and_then(|node| Map::read(node, settings.plane).filter(|map| map.is_fit_for(tables, node)));
+    let own_map = root.get("map").and_then(|node| simulator::read_map(node, tables, settings.plane));
     let map = own_map.or_else(|| Some(Map::clone(base?.plan.map.as_ref()?).without_objects())).map(Arc::new);
-    let tables = &map.iter().try_fold(tables.clone(), |tables, map| tables.with_objects_of(map)).ok()?;
+    let tables = &map.iter().try_fold(tables.clone(), |tables, map| simulator::with_objects_of(tables, map)).ok()?;
     let sites = sites::read(root, tables, settings.plane);
     let mut reader = Reader::new(tables, map.as_deref(), &sites, settings.step, duration);
 

@@ -5,6 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use bevy_monster_ai::{
     Plane, Site, Tables,
     input::{Fields, Node},
+    simulator,
 };
 
 use super::limits;
@@ -25,7 +26,8 @@ pub(crate) struct PlannedSite {
 }
 
 pub(super) fn read(root: &Fields, tables: &Tables, plane: Plane) -> Vec<PlannedSite> {
-    let (known, mut sites) = ([&["name", "file", "loaded"], Site::FIELDS].concat(), Vec::<PlannedSite>::new());
+    let (known, mut sites) =
+        ([&["name", "file", "loaded"], simulator::SITE_FIELDS].concat(), Vec::<PlannedSite>::new());
     let mut names = BTreeSet::new();
     for node in root.get("sites").map(|node| node.items_up_to(limits::SITES)).unwrap_or_default() {
         let Some(fields) = node.entry("site", &known) else { continue };
@@ -34,7 +36,7 @@ pub(super) fn read(root: &Fields, tables: &Tables, plane: Plane) -> Vec<PlannedS
             place.error(format_args!("there is already a site {name:?}"));
         }
         // One that is at fault stays, so that it is not reported again wherever it is named.
-        let site = Site::read(&name, &fields, tables, plane).unwrap_or_else(|| Site::new(&name));
+        let site = simulator::read_site(&name, &fields, tables, plane).unwrap_or_else(|| Site::new(&name));
         let tables = tables.of_site(&site).unwrap_or_else(|_| tables.clone());
         sites.push(PlannedSite { site, tables, is_loaded: fields.or("loaded", true, Node::boolean) });
     }

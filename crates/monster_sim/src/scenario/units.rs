@@ -1,6 +1,6 @@
 //! The `spawns` and `players` of a scenario.
 
-use bevy_monster_ai::{Faction, Level, Monster, MonsterChoice, Player, Rank, input::Node};
+use bevy_monster_ai::{Faction, Level, Monster, Player, Rank, input::Node, simulator::MonsterChoice};
 use glam::Vec2;
 
 use super::{

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use bevy_ecs::prelude::*;
 use bevy_monster_ai::{
-    BattleMove, CombatState, Displaced, Hit, InSite, MonsterAiClock, Noise, Order, ResetZone, Tables, Unit,
+    BattleMove, CombatState, Displaced, Hit, InSite, MonsterAiClock, Noise, Order, ResetZone, Tables, Unit, simulator,
 };
 use bevy_transform::components::Transform;
 
@@ -125,15 +125,18 @@ fn scatter(world: &mut World, group: &Spawn, entry: u32, site: Option<Entity>) -
     let mut rolls = director.scatter;
     // Each unit takes as many rolls, so that a change of the map moves only those whom it concerns.
     (0..12).for_each(|_| _ = director.scatter.in_square());
-    let roll = || loop {
+    let mut roll = || loop {
         match (group.area, rolls.in_square()) {
             (Area::Disc(_), offset) if offset.length_squared() > 1.0 => {}
             (Area::Disc(radius), offset) => break group.at + offset * radius,
             (Area::Rectangle(size), offset) => break group.at + offset * size / 2.0,
         }
     };
-    let moves = world.get_resource::<Tables>().and_then(|tables| tables.moves(entry)).unwrap_or_default();
-    bevy_monster_ai::spread(sites::map_of(world, site).map(|map| &**map), moves, group.at, roll)
+    let moves = world.get_resource::<Tables>().map(|tables| simulator::moves_of(tables, entry)).unwrap_or_default();
+    match sites::map_of(world, site) {
+        Some(map) => map.body(0.0, moves).place_in_area(group.at, roll),
+        None => roll(),
+    }
 }
 
 pub(super) fn direct(

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use bevy_monster_ai::{Level, Rank, input::LoadError};
+use bevy_monster_ai::{Level, Rank, input::LoadError, simulator};
 
 use super::bout::Side;
 use crate::{
@@ -100,7 +100,7 @@ impl Grid {
         scenario.tables = scenario.tables.with_spawns(change);
         let plan = Arc::make_mut(&mut scenario.plan);
         for planned in &mut plan.sites {
-            planned.site = planned.site.clone().with_spawns(&scenario.tables, change)?;
+            simulator::change_spawns(&mut planned.site, &scenario.tables, change)?;
         }
         let scripted = plan.script.iter_mut().filter_map(|cue| match &mut cue.action {
             Action::Spawn(spawn) => Some(&mut **spawn),

@@ -22,10 +22,7 @@ pub(crate) use columns::Columns;
 pub(crate) use pass::{Output, Pass};
 
 use super::{Roster, bits};
-use crate::{
-    unit::{UnitId, Who},
-    zone::{Millis, NEVER},
-};
+use crate::base::{Millis, NEVER, UnitId, Who};
 
 /// A list of the units that some pass is to visit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,10 +9,10 @@ use bevy_ecs::{
 
 use super::{Agenda, Columns, Duty, Enrolled, Wake, bits};
 use crate::{
+    base::{MonsterAiSettings, Who},
     index::{Scene, Senses},
-    settings::MonsterAiSettings,
-    unit::{Unit, Who},
-    zone::{SiteId, Sites},
+    unit::Unit,
+    world::{SiteId, Sites},
 };
 
 /// What the units of a pass decide that reaches beyond their own components, in the order of their ids.

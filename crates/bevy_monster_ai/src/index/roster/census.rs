@@ -6,8 +6,8 @@ use monster_nav::Moves;
 
 use super::{Roster, Seen};
 use crate::{
-    unit::{UnitId, Who},
-    zone::SiteId,
+    base::{UnitId, Who},
+    world::SiteId,
 };
 
 /// Of one site.

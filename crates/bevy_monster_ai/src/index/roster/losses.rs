@@ -5,8 +5,9 @@ use bevy_platform::collections::HashMap;
 
 use super::{Marks, Roster};
 use crate::{
+    base::{UnitId, Who},
     index::{Agenda, Duty, GroupIndex},
-    unit::{Attacks, CombatState, MonAttrs, UnitId, Who},
+    unit::{Attacks, CombatState, MonAttrs},
 };
 
 /// The lists hold roster rows. They may name a unit twice, or one that has no more to do with it.

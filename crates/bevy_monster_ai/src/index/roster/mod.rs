@@ -27,9 +27,10 @@ use self::{
 };
 use super::cells::{CellId, Cells};
 use crate::{
+    base::{UnitId, Who},
     tables::{Status, Tables},
-    unit::{Guard, Kind, MonAttrs, Unit, UnitId, Who},
-    zone::SiteId,
+    unit::{Guard, Kind, MonAttrs, Unit},
+    world::SiteId,
 };
 
 /// A faction's bit in every mask; one more than the tables allow stands for an unknown faction.

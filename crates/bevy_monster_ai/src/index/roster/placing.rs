@@ -5,7 +5,10 @@ use std::sync::atomic::AtomicU32;
 use glam::Vec2;
 
 use super::{Presence, Roster, Seen, Spot, losses::Stir, tree::CROWDED};
-use crate::unit::{BattleMove, UnitId, Who};
+use crate::{
+    base::{UnitId, Who},
+    unit::BattleMove,
+};
 
 impl Roster {
     /// Shows others where a unit now is.

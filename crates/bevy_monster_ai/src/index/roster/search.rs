@@ -10,9 +10,9 @@ use super::{
     tree::{CROWDED, CellTree, Nearest},
 };
 use crate::{
+    base::UnitId,
     index::cells::{CellId, SAMPLE, bits, sample},
-    unit::UnitId,
-    zone::SiteId,
+    world::SiteId,
 };
 
 /// How many of a crowd can be refused, nearest first, before a search makes do with a sample of the rest.

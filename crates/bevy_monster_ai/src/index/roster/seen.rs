@@ -5,10 +5,10 @@ use monster_nav::{Body, Grid, Moves};
 
 use super::Roster;
 use crate::{
+    base::{MonsterAiSettings, Who},
     index::cells::CellId,
-    settings::MonsterAiSettings,
-    unit::{CombatState, Kind, LifeState, Who},
-    zone::SiteId,
+    unit::{CombatState, Kind, LifeState},
+    world::SiteId,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

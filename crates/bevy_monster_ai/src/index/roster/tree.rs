@@ -12,7 +12,7 @@ use std::{
 use glam::Vec2;
 
 use super::Spot;
-use crate::unit::UnitId;
+use crate::base::UnitId;
 
 /// A cell with this many units is a crowd.
 pub(super) const CROWDED: usize = crate::index::cells::SAMPLE + 1;

@@ -1,11 +1,11 @@
 //! `As(Summons, …)`: has another unit do an action or a list. What harms falls on this action's own target, and the rest
 //! on that unit itself.
 
+use monster_ron::Node;
 use smallvec::smallvec;
 
 use super::{Act, Action, Actions, Note};
 use crate::{
-    input::Node,
     rules::{Activation, Target, Word, targets},
     tables::TableSet,
 };

@@ -1,8 +1,9 @@
 //! `After(2, …)`: runs an action or a list later, on the same victims, unless the actor dies or resets first.
 
+use monster_ron::Node;
+
 use super::{Act, Action, Actions, Bearing, Scope};
 use crate::{
-    input::Node,
     rules::{Word, activation::bearing_of},
     tables::{TableSet, time_span},
 };

@@ -1,12 +1,12 @@
 //! `Blink(Target)`, `Blink(Home)`, `Blink(Away(8))`: puts the actor there, even if it is rooted.
 
 use glam::Vec2;
+use monster_ron::Node;
 
 use super::{Act, Action, Bearing, Note, dash};
 use crate::{
+    base::Reason,
     index::is_within_leash,
-    input::Node,
-    reason::Reason,
     rules::{Word, bare, only},
     tables::TableSet,
 };

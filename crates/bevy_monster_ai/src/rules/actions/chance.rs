@@ -1,8 +1,9 @@
 //! `Chance(0.3, …)`: runs an action or a list by chance. Each victim has its own roll.
 
+use monster_ron::Node;
+
 use super::{Act, Action, Actions, Bearing, Scope};
 use crate::{
-    input::Node,
     rules::{Word, activation::bearing_of},
     tables::TableSet,
 };

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use monster_ron::Node;
+
 use super::{Act, Action, Bearing, Note, Scope};
 use crate::{
-    input::Node,
+    ops::PendingDamage,
     rules::Word,
-    scratch::PendingDamage,
     tables::{Amount, DamageKind, TableSet, read_amount},
 };
 

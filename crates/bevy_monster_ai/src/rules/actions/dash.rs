@@ -4,8 +4,8 @@ use glam::Vec2;
 
 use super::{Act, Action, Bearing, Note};
 use crate::{
+    base::Reason,
     index::stop_inside,
-    reason::Reason,
     rules::{Word, bare},
 };
 

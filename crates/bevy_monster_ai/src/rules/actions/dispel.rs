@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use monster_ron::Node;
+
 use super::{Act, Action, Bearing, Scope};
 use crate::{
-    input::Node,
     rules::{Condition, Word, conditions::has::Has, only},
     tables::{EffectDef, TableSet},
 };

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use monster_ron::Node;
+
 use super::{Act, Action, Bearing};
 use crate::{
-    input::Node,
     rules::Word,
     tables::{AREA_FIELDS, Area, Side, TableSet, area},
 };

@@ -2,10 +2,10 @@
 
 use super::{Act, Action, Note};
 use crate::{
+    base::{Millis, Who},
     index::{Actor, Scene},
     rules::{Outlook, Word, only},
-    unit::{Flight, Who},
-    zone::Millis,
+    unit::Flight,
 };
 
 pub(super) const WORD: Word<dyn Action> =

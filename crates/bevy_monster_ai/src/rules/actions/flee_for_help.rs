@@ -2,10 +2,11 @@
 
 use super::{Act, Action, Note, flee::take_flight};
 use crate::{
+    base::Who,
     index::Seen,
     ops::Units,
     rules::{Outlook, Word, only},
-    unit::{LifeState, Who},
+    unit::LifeState,
 };
 
 pub(super) const WORD: Word<dyn Action> =

@@ -2,8 +2,8 @@
 
 use super::{Act, Action, Bearing, Note, Scope};
 use crate::{
+    ops::PendingHeal,
     rules::{Healing, Word},
-    scratch::PendingHeal,
     tables::{Amount, read_amount},
 };
 

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use monster_ron::Node;
+
 use super::{ALL, Action, Bearing, Note, Scope};
 use crate::{
-    input::Node,
     rules::{Healing, Target, find},
     tables::{SkillDef, TableSet},
 };

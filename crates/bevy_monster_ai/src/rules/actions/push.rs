@@ -2,9 +2,10 @@
 //! that the actor aims along, and `Push(3, Outwards)` away from the point that it aims at.
 
 use glam::Vec2;
+use monster_ron::Node;
 
 use super::{Act, Action, Bearing, Note, Scope};
-use crate::{index::stop_inside, input::Node, rules::Word, tables::TableSet};
+use crate::{index::stop_inside, rules::Word, tables::TableSet};
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Push", read };
 

@@ -2,7 +2,7 @@
 
 use super::{Act, Action, Note};
 use crate::{
-    reason::Reason,
+    base::Reason,
     rules::{Word, bare},
 };
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Act, Action, Note};
 use crate::{
+    events::Report,
     rules::{Word, only},
-    scratch::Report,
     tables::shared_name,
 };
 

@@ -2,15 +2,16 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
+use monster_ron::Node;
 use smallvec::SmallVec;
 
 use super::{Act, Action, Note};
 use crate::{
+    base::Who,
     index::Scene,
-    input::Node,
     rules::{Condition, Others, SummonCount, Word, conditions::always::Always},
     tables::TableSet,
-    unit::{Monster, Who},
+    unit::Monster,
 };
 
 /// How many masters a summon can have above it.

@@ -2,8 +2,8 @@
 
 use super::{Act, Action, Bearing, Note, Scope};
 use crate::{
+    base::Millis,
     rules::{Word, only},
-    zone::Millis,
 };
 
 pub(super) const WORD: Word<dyn Action> =

@@ -1,8 +1,9 @@
 //! `To(Self, …)`: runs an action or a list on another target.
 
+use monster_ron::Node;
+
 use super::{Act, Action, Actions};
 use crate::{
-    input::Node,
     rules::{Activation, Target, Word, targets},
     tables::TableSet,
 };

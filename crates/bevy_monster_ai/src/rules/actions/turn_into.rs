@@ -1,8 +1,9 @@
 //! `Become("moth")`: the monster takes another entry, and keeps its entity, id, share of health and enemies.
 
+use monster_ron::Node;
+
 use super::{Act, Action, Note};
 use crate::{
-    input::Node,
     rules::{Word, only},
     tables::TableSet,
 };

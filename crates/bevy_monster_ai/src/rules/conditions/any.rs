@@ -1,8 +1,9 @@
 //! `Any([Damaged, HealthBelow(0.5)])`: at least one of the inner conditions holds.
 
+use monster_ron::Node;
+
 use super::{Condition, Finds};
 use crate::{
-    input::Node,
     rules::{Case, Word},
     tables::TableSet,
 };

@@ -2,9 +2,10 @@
 
 use std::ops::ControlFlow;
 
+use monster_ron::Node;
+
 use super::Condition;
 use crate::{
-    input::Node,
     rules::{Case, Word},
     tables::TableSet,
 };

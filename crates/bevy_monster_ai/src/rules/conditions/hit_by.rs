@@ -3,9 +3,10 @@
 
 use std::sync::Arc;
 
+use monster_ron::{Node, same_word};
+
 use super::Condition;
 use crate::{
-    input::{Node, same_word},
     rules::{Case, Word, only},
     tables::{DamageKind, Section, TableSet, shared_name},
 };

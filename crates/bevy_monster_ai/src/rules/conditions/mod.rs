@@ -5,8 +5,10 @@ use std::{
     panic::{RefUnwindSafe, UnwindSafe},
 };
 
+use monster_ron::Node;
+
 use super::{Case, Custom, Target, Word, find, words};
-use crate::{input::Node, tables::TableSet};
+use crate::tables::TableSet;
 
 words! {
     Word<dyn Condition>:

@@ -1,8 +1,9 @@
 //! `Of(Current, Casting)`: the inner condition holds of another unit; of any, if the target is several.
 
+use monster_ron::Node;
+
 use super::{Condition, read_about_others};
 use crate::{
-    input::Node,
     rules::{Case, Target, Word, targets},
     tables::TableSet,
 };

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use monster_ron::Node;
+
 use super::Condition;
 use crate::{
-    input::Node,
     rules::{Case, Word},
     tables::{Stacking, TableSet},
 };

@@ -5,10 +5,11 @@ use std::{
     panic::{RefUnwindSafe, UnwindSafe},
 };
 
+use monster_ron::Node;
 use smallvec::SmallVec;
 
 use super::{Case, Word, bare, find, words};
-use crate::{index::Seen, input::Node, tables::TableSet};
+use crate::{index::Seen, tables::TableSet};
 
 words! {
     Word<dyn Target>:

@@ -1,7 +1,7 @@
 //! `AllyDeath`: an ally in view has died. It finds the corpse.
 
 use super::{Audience, Cause, Heeds, Trigger};
-use crate::scratch::Report;
+use crate::events::Report;
 
 pub(super) const WORD: Trigger =
     Trigger { name: "AllyDeath", hears, audience: Audience::Allies, heeds: Heeds::ALLIES, ..Trigger::USUAL };

@@ -1,7 +1,7 @@
 //! `AllyHurt`: an ally in view has taken damage. It finds the attacker.
 
 use super::{Audience, Cause, Heeds, Trigger};
-use crate::scratch::Report;
+use crate::events::Report;
 
 pub(super) const WORD: Trigger = Trigger {
     name: "AllyHurt",

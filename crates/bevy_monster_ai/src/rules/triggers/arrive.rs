@@ -1,7 +1,7 @@
 //! `Arrive`: the monster has reached the end of its lane, or the place that it was ordered to.
 
 use super::{Cause, Trigger};
-use crate::scratch::Report;
+use crate::events::Report;
 
 pub(super) const WORD: Trigger = Trigger { name: "Arrive", hears, finds: false, ..Trigger::USUAL };
 

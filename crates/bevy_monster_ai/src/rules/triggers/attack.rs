@@ -1,7 +1,7 @@
 //! `Attack`: a plain attack of the unit's has landed, or a hit that the game reports for it. It finds the victim.
 
 use super::{Cause, Heeds, Trigger};
-use crate::scratch::Report;
+use crate::events::Report;
 
 pub(super) const WORD: Trigger = Trigger {
     name: "Attack",

@@ -1,7 +1,7 @@
 //! `Death`: the unit has died. It finds the killer.
 
 use super::{Cause, Moment, Trigger};
-use crate::scratch::Report;
+use crate::events::Report;
 
 pub(super) const WORD: Trigger =
     Trigger { name: "Death", hears, moment: Moment::Death, has_a_hit: true, ..Trigger::USUAL };

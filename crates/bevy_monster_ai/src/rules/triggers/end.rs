@@ -1,7 +1,7 @@
 //! `End`: the effect whose rule it is has ended, in any way but by a reset. It finds the source.
 
 use super::{Audience, Cause, Moment, Trigger};
-use crate::{events::EffectChanged, scratch::Report};
+use crate::events::{EffectChanged, Report};
 
 pub(super) const WORD: Trigger =
     Trigger { name: "End", hears, audience: Audience::EndedEffect, moment: Moment::Always, ..Trigger::USUAL };

@@ -1,7 +1,10 @@
 //! `GiveUp`: the monster could reach none of its enemies, and has left the fight.
 
 use super::{Cause, Trigger};
-use crate::{events::CombatChanged, reason::Reason, scratch::Report};
+use crate::{
+    base::Reason,
+    events::{CombatChanged, Report},
+};
 
 pub(super) const WORD: Trigger =
     Trigger { name: "GiveUp", hears, finds: false, can_wait_for_after: false, ..Trigger::USUAL };

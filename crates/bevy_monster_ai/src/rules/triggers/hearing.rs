@@ -6,10 +6,11 @@ use bevy_platform::collections::HashSet;
 
 use super::{Audience, Cause, Moment, Trigger, begin};
 use crate::{
+    base::Who,
     index::Seen,
     ops::Units,
     rules::Others,
-    unit::{Monster, Occurrence, Who},
+    unit::{Monster, Occurrence},
 };
 
 /// News that concerns no more units than this costs nothing of a step's budget.

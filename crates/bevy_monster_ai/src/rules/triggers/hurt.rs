@@ -1,7 +1,7 @@
 //! `Hurt`: the unit has taken damage, whether or not a shield took it instead. It finds the attacker.
 
 use super::{Cause, Heeds, Trigger};
-use crate::scratch::Report;
+use crate::events::Report;
 
 pub(super) const WORD: Trigger = Trigger {
     name: "Hurt",

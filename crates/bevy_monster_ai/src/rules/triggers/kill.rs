@@ -1,7 +1,7 @@
 //! `Kill`: the unit has killed another, which it finds.
 
 use super::{Cause, Trigger};
-use crate::scratch::Report;
+use crate::events::Report;
 
 pub(super) const WORD: Trigger = Trigger { name: "Kill", hears, has_a_hit: true, ..Trigger::USUAL };
 

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 pub(crate) use hearing::raise_triggers;
+use monster_ron::Node;
 
 use super::{Place, bare, find, only, words};
 use crate::{
-    input::Node,
-    scratch::{Report, Wound},
+    events::{Report, Wound},
     tables::{Author, RuleBook, shared_name},
     unit::{HitFacts, Occurrence},
 };

@@ -1,7 +1,7 @@
 //! `Signal("help")`: a member of the unit's group, or an ally that has it in view, has sent that signal. It finds the sender.
 
 use super::{Audience, Cause, Heeds, Trigger};
-use crate::scratch::Report;
+use crate::events::Report;
 
 pub(super) const WORD: Trigger =
     Trigger { name: "Signal", hears, audience: Audience::GroupAndAllies, heeds: Heeds::ALLIES, ..Trigger::USUAL };

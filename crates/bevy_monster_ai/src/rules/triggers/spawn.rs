@@ -1,7 +1,7 @@
 //! `Spawn`: the unit has spawned, been revived, or been put back by a reset of the zone.
 
 use super::{Cause, Moment, Trigger};
-use crate::scratch::Report;
+use crate::events::Report;
 
 pub(super) const WORD: Trigger =
     Trigger { name: "Spawn", hears, moment: Moment::Birth, finds: false, can_wait_for_after: false, ..Trigger::USUAL };

@@ -1,7 +1,7 @@
 //! `SummonDeath`: one of the unit's summons has died, however far off. It finds the corpse.
 
 use super::{Audience, Cause, Trigger};
-use crate::scratch::Report;
+use crate::events::Report;
 
 pub(super) const WORD: Trigger = Trigger { name: "SummonDeath", hears, audience: Audience::Master, ..Trigger::USUAL };
 

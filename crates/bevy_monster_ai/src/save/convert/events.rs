@@ -7,16 +7,15 @@ use glam::Vec2;
 
 use super::{Convert, Loaded, Loader, Saver, words};
 use crate::{
-    events::*,
-    reason::Reason,
+    base::Reason,
+    events::{Report, *},
     save::{
         SaveError,
         format::{self, Value},
     },
-    scratch::Report,
     tables::{DamageKind, Footprint},
-    unit::{Awareness, LedgerEntry, LifeState, Stop, Unit},
-    zone::GroundField,
+    unit::{Awareness, LedgerEntry, LifeState, Outcome, Stop, Unit},
+    world::GroundField,
 };
 
 words! {

@@ -7,7 +7,7 @@ use bilrost::Message;
 
 use super::{Convert, Loaded, Loader, Saver, fields, require, words};
 use crate::{
-    reason::Reason,
+    base::{Reason, Step},
     rules::{Activation, Stimulus, Trigger, triggers},
     save::{
         SaveError,
@@ -15,7 +15,6 @@ use crate::{
     },
     tables::{DamageKind, Slot},
     unit::*,
-    zone::Step,
 };
 
 fields! {

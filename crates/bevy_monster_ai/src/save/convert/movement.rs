@@ -7,13 +7,13 @@ use monster_nav::{Route, Side};
 
 use super::{Convert, Loaded, Loader, Saver, fields, words};
 use crate::{
+    base::MonsterAiClock,
     save::format::{self, Name, Time},
     tables::Idle,
     unit::{
         BattleMove, Claim, Feints, Jam, KnownWays, Lane, LaneDirection, Motion, Pursuit, Shape, Shelter, Stop, Trail,
         Walk,
     },
-    zone::MonsterAiClock,
 };
 
 fields! {

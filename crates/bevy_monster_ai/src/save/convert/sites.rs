@@ -6,15 +6,15 @@ use monster_nav::{Cell, SavedRouter};
 
 use super::{Convert, Loaded, Loader, Saver, fields, words};
 use crate::{
+    base::Millis,
     index::{Layout, Maps},
     save::{
         SaveError,
         doors::{Door, Doors},
         format,
     },
-    site::Site,
     tables::{Written, WrittenSpawn},
-    zone::*,
+    world::{Site, *},
 };
 
 /// A site that has been loaded: its part of [`Sites`], and of each [`PerSite`] resource.

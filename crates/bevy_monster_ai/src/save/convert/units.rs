@@ -10,14 +10,15 @@ use super::{
     movement::{load_movement, save_movement},
 };
 use crate::{
+    base::{MonsterAiSettings, Who},
     ops::parent_space_in,
     save::{
         SaveError,
         format::{self, Markers, Time},
     },
-    settings::MonsterAiSettings,
     tables::{Faction, MonsterRef, Rank},
     unit::*,
+    world::Pack,
 };
 
 /// The components of a unit that has been loaded.

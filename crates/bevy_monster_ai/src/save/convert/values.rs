@@ -12,13 +12,14 @@ use smallvec::SmallVec;
 
 use super::{Convert, Loaded, Loader, Saver, fields, require};
 use crate::{
+    base::{NEVER, UnitId, Who},
     save::{
         SaveError,
         format::{self, Name, Time, UnitRef},
     },
     tables::{Faction, Rank},
-    unit::{Unit, UnitId, Who},
-    zone::{NEVER, SiteId},
+    unit::Unit,
+    world::SiteId,
 };
 
 const TOO_LARGE: &str = "a number is too large";

@@ -10,12 +10,12 @@ use super::{
     save_site, words,
 };
 use crate::{
+    base::{MonsterAiClock, MonsterAiSettings, Step},
+    events::{Outbox, Report},
     rules::Registry,
     save::{SaveError, format},
-    scratch::{Outbox, Report},
-    settings::MonsterAiSettings,
     tables::{AreaShape, Footprint, RuleBook, Side},
-    zone::*,
+    world::*,
 };
 
 /// All that has been loaded but the units.

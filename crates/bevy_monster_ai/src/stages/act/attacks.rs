@@ -5,17 +5,16 @@ use std::time::Duration;
 use bevy_ecs::prelude::*;
 
 use crate::{
-    dice::Purpose,
-    events::{Attacked, Interrupted, WindingUp},
-    formula::DamageFormula,
+    base::{Millis, NEVER, Purpose, Reason, Who},
+    events::{Attacked, EventKind, Interrupted, Outbox, Report, WindingUp},
     index::{Actor, Duty, Pass, Scene, Seen, Senses, Wake},
-    ops::{Skills, choose_kind},
-    reason::Reason,
-    scratch::{Batch, EventKind, Outbox, PendingDamage, Report},
+    ops::{Batch, PendingDamage, Skills, choose_kind},
     stages::target_select::turn_order,
     tables::{MonsterDef, Status, Whom},
-    unit::{Attacks, BattleMove, CombatState, CombatTimers, GameHits, MonAttrs, Motion, Pursuit, Stop, Who, WindUp},
-    zone::{Millis, NEVER},
+    unit::{
+        Attacks, BattleMove, CombatState, CombatTimers, DamageFormula, GameHits, MonAttrs, Motion, Pursuit, Stop,
+        WindUp,
+    },
 };
 
 /// As in the tables, whatever the `attack_speed`.

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use crate::{
+    base::{Reason, Who},
     index::{Duty, Pass, Scene, Senses, Wake},
-    ops::Skills,
-    reason::Reason,
-    scratch::Batch,
-    unit::{Attacks, Cast, MonAttrs, Unit, Who},
+    ops::{Batch, Skills},
+    unit::{Attacks, Cast, MonAttrs, Unit},
 };
 
 pub(crate) enum Ended {

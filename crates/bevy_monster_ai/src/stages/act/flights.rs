@@ -3,9 +3,10 @@
 use bevy_ecs::prelude::*;
 
 use crate::{
+    base::Who,
     index::{Duty, Pass, Senses, Wake},
     ops::Units,
-    unit::{Attacks, Flight, MonAttrs, Who},
+    unit::{Attacks, Flight, MonAttrs},
 };
 
 /// How near a fleeing monster comes to its refuge before it calls, in table units between their bodies.

@@ -3,14 +3,14 @@
 use bevy_ecs::prelude::*;
 
 use crate::{
-    events::RuleFired,
+    base::Who,
+    events::{EventKind, Outbox, RuleFired},
     index::{Duty, Pass, Senses, Wake},
-    ops::Skills,
+    ops::{Batch, Skills},
     rules::{CustomAnswers, Fired, IncomingHeals, Judge, Onlookers, Subject, Verdict},
-    scratch::{Batch, EventKind, Outbox},
     tables::{Author, RuleBook},
-    unit::{Attacks, CombatState, MonAttrs, RuleMemory, Who},
-    zone::SiteId,
+    unit::{Attacks, CombatState, MonAttrs, RuleMemory},
+    world::SiteId,
 };
 
 type Judged = (&'static CombatState, &'static MonAttrs, &'static Attacks, &'static mut RuleMemory);

@@ -6,11 +6,11 @@ use bevy_ecs::prelude::*;
 
 use super::timers::{FightClock, is_defenceless};
 use crate::{
+    base::{Millis, NEVER, Reason, UnitId, Who},
     index::Duty,
     ops::Units,
-    reason::Reason,
-    unit::{LifeState, UnitId, Who},
-    zone::{Millis, NEVER, Victims},
+    unit::LifeState,
+    world::Victims,
 };
 
 /// What the fighting members of a group have in common.

@@ -10,17 +10,14 @@ use glam::Vec2;
 pub(crate) use groups::lead_groups;
 pub(super) use timers::is_defenceless;
 
+use super::StepProgress;
 use crate::{
-    index::{Actor, Duty, Pass, Scene, Senses, Wake},
+    base::{Reason, Who},
+    index::{Actor, CallIndex, Duty, Pass, Scene, Senses, Shout, Wake},
     ops::Units,
-    reason::Reason,
-    scratch::{CallIndex, Shout, StepProgress},
     tables::Whom,
-    unit::{
-        Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pack, Pursuit, SideChange, Summon,
-        Who,
-    },
-    zone::{HealThreat, Pending, PendingAlert},
+    unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, SideChange, Summon},
+    world::{HealThreat, Pack, Pending, PendingAlert},
 };
 
 /// What has happened to others since the last step that a unit may react to.

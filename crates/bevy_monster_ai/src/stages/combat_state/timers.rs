@@ -6,11 +6,10 @@ use glam::Vec2;
 
 use super::Others;
 use crate::{
+    base::{Millis, MonsterAiClock, NEVER, Reason, Who},
     index::{Actor, Scene, Seen, Wake},
-    reason::Reason,
     tables::{Rule, Status},
-    unit::{Attacks, BattleMove, CombatState, CombatTimers, Kind, MonAttrs, Pursuit, Who},
-    zone::{Millis, MonsterAiClock, NEVER},
+    unit::{Attacks, BattleMove, CombatState, CombatTimers, Kind, MonAttrs, Pursuit},
 };
 
 /// How long a monster may run after a slower enemy without gaining on it, before that one counts as out of reach.

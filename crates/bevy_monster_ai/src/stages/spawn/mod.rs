@@ -8,18 +8,16 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use glam::Vec2;
-use monster_nav::{Grid, Moves};
 
 pub(crate) use self::packs::time_pack_respawns;
 use crate::{
-    dice::{Dice, Purpose},
+    base::{Dice, Purpose},
+    events::Outbox,
     index::{Layout, Scene, Senses},
     ops::{Units, spawn_in},
-    scratch::Outbox,
     tables::{SpawnDef, Tables},
     unit::{Monster, Seat, Unit},
-    zone::{PerSite, SpawnPoints, Waves},
+    world::{PerSite, SpawnPoints, Waves},
 };
 
 pub(crate) fn place_units(mut units: Units) {
@@ -92,19 +90,10 @@ impl Spawner<'_, '_, '_> {
         if grace.is_some() {
             monster = monster.with(|extras| extras.grace = grace);
         }
-        let moves = self.tables.moves(monster.entry.clone()).unwrap_or_default();
-        let place = spread(scene.map, moves, centre, || centre + def.area.roll(dice) * scene.scale);
+        let moves = self.tables.0.monster(&monster.entry).map(|def| def.moves).unwrap_or_default();
+        let mut roll = || centre + def.area.roll(dice) * scene.scale;
+        let place = if let Some(map) = scene.map { map.body(0.0, moves).place_in_area(centre, roll) } else { roll() };
         let at = Transform::from_translation(scene.settings.plane.lift(place, 0.0));
         Some(spawn_in(self.commands, self.entity, (monster, at, seat)).id())
     }
-}
-
-/// A place in an area for a monster that `moves` so: one in a straight line from its centre if the centre's own ground has room
-/// enough, or else any free ground. `roll` gives a random point of the area.
-#[doc(hidden)]
-pub fn spread(map: Option<&Grid>, moves: Moves, centre: Vec2, mut roll: impl FnMut() -> Vec2) -> Vec2 {
-    let Some(body) = map.map(|map| map.body(0.0, moves)) else { return roll() };
-    let near_tries = if body.fits(centre) { 32 } else { 0 };
-    let in_line = (0..near_tries).map(|_| roll()).find(|&place| body.can_walk(centre, place));
-    in_line.or_else(|| (0..256).map(|_| roll()).find(|&place| body.fits(place))).unwrap_or(centre)
 }

@@ -6,9 +6,10 @@ use bevy_ecs::prelude::*;
 
 use super::{points::roll_delays, spawn_dice};
 use crate::{
+    base::{Millis, NEVER},
     index::{Layout, Scene, Senses},
-    unit::{Attacks, CombatState, Pack, RuleMemory},
-    zone::{Millis, NEVER, Pending, PerSite, SpawnPoints, Victims},
+    unit::{Attacks, CombatState, RuleMemory},
+    world::{Pack, Pending, PerSite, SpawnPoints, Victims},
 };
 
 type Members<'w, 's> = Query<'w, 's, (&'static CombatState, &'static Attacks, Option<&'static RuleMemory>)>;

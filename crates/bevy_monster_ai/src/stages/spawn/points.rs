@@ -7,10 +7,10 @@ use glam::Vec2;
 
 use super::{Spawner, spawn_dice};
 use crate::{
-    dice::Dice,
+    base::{Dice, NEVER},
     index::Layout,
     tables::SpawnPointDef,
-    zone::{NEVER, Seats, SpawnPoints},
+    world::{Seats, SpawnPoints},
 };
 
 impl Spawner<'_, '_, '_> {

@@ -2,10 +2,11 @@
 
 use super::{Spawner, spawn_dice};
 use crate::{
+    base::Millis,
+    events::Outbox,
     index::Layout,
-    scratch::Outbox,
     tables::SpawnDef,
-    zone::{Millis, RunningWave, Waves},
+    world::{RunningWave, Waves},
 };
 
 impl Spawner<'_, '_, '_> {

@@ -8,11 +8,10 @@ use super::{
     walker::{Planner, Progress, Walker},
 };
 use crate::{
-    dice::Purpose,
+    base::Purpose,
     index::{Seen, Wake},
     tables::Status,
-    unit::{ActiveEffect, MonAttrs},
-    unit::{Feints, Flight, Pursuit, Stop},
+    unit::{ActiveEffect, Feints, Flight, MonAttrs, Pursuit, Stop},
 };
 
 /// For how many steps an attacker that has come to rest still makes room. One's move can crowd the next.

@@ -1,17 +1,33 @@
 //! Packs that patrol in formation. Each member keeps the offset from the leader that it spawned with.
 
+use std::collections::BTreeMap;
+
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use super::{Plans, idle::GOLDEN_TURN, plan::Mover, walker::Shared};
 use crate::{
+    base::Who,
     index::{Pass, Scene, Senses},
     ops::Units,
-    scratch::{Formations, Post},
     tables::Idle,
-    unit::{Awareness, CombatState, Kind, LifeState, Motion, Pack, Stop, Who},
-    zone::Places,
+    unit::{Awareness, CombatState, Kind, LifeState, Motion, Stop},
+    world::{Pack, Places},
 };
+
+/// Who leads and who follows in this step's formations. It lasts for the steer stage.
+#[derive(Resource, Default)]
+pub(crate) struct Formations(pub BTreeMap<Who, Post>);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Post {
+    /// At no more than this speed.
+    Leads(f32),
+    /// It waits for its leader's plan.
+    Follows { leader: Who, offset: Vec2 },
+    /// Its leader has planned, and this is where it should be at the next step.
+    HeadsFor(Vec2),
+}
 
 /// How far from its place a member is a straggler, in table units.
 const STRAGGLES: f32 = 1.0;

@@ -8,10 +8,9 @@ use super::{
     walks::Foresight,
 };
 use crate::{
-    dice::Purpose,
+    base::{Purpose, Reason},
     events::Arrived,
     index::{Seen, Wake},
-    reason::Reason,
     tables::Idle,
     unit::{Pursuit, Stop},
 };

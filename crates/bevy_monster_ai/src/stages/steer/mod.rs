@@ -2,7 +2,7 @@
 
 mod chase;
 mod crowd;
-mod formation;
+pub(crate) mod formation;
 mod idle;
 mod lane;
 mod places;
@@ -28,15 +28,14 @@ pub(crate) use self::{
     formation::{follow_leaders, form_up},
     walks::keep_habit,
 };
+use super::{StepProgress, glide::OwnWrites, steer::formation::Formations};
 use crate::{
-    glide::OwnWrites,
+    base::{MonsterAiClock, MonsterAiSettings, Reason, UnitId, Who},
+    events::Report,
     index::{Actor, Agenda, Duty, Maps, Output, Pass, Roster, Senses, Wake},
     ops::Units,
-    reason::Reason,
-    scratch::{Formations, Report, StepProgress},
-    settings::MonsterAiSettings,
-    unit::{BattleMove, CombatState, Pursuit, Unit, UnitId, Who},
-    zone::{MonsterAiClock, PerSite, Places, Routes, Sites},
+    unit::{BattleMove, CombatState, Pursuit, Unit},
+    world::{PerSite, Places, Routes, Sites},
 };
 
 /// What a plan needs of the state that all walkers share.

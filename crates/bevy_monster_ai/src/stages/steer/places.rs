@@ -6,10 +6,11 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use crate::{
+    base::{UnitId, Who},
     index::{Actor, Scene, Seen, Senses},
     tables::MonsterDef,
-    unit::{Claim, UnitId, Who},
-    zone::{Holder, Places},
+    unit::Claim,
+    world::{Holder, Places},
 };
 
 /// How many bearings an attacker tries, and so the most places that one target has.

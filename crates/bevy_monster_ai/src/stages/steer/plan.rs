@@ -6,19 +6,20 @@ use glam::Vec2;
 use super::{
     Ask, Finding, Plans,
     crowd::{Intent, Wish},
+    formation::Post,
     range::fighting_range,
     shelter::is_harmed,
     walker::{Planner, Progress, Shared, Walker},
     walks::Foresight,
 };
 use crate::{
+    base::Who,
     events::Halted,
     index::{Seen, Wake},
-    scratch::Post,
     tables::{Idle, Status},
     unit::{
         Attacks, Awareness, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pursuit, RuleMemory,
-        Shape, Stop, Summon, Unit, Walk, Who,
+        Shape, Stop, Summon, Unit, Walk,
     },
 };
 

@@ -1,10 +1,10 @@
 //! How near to its target a monster needs to be.
 
 use crate::{
+    base::{Millis, NEVER},
     index::Scene,
     tables::Status,
     unit::{Attacks, CombatState, MonAttrs, RuleMemory, Unit},
-    zone::{Millis, NEVER},
 };
 
 /// How long a monster stands off from an enemy that has hurt it, with no skill that comes to anything.

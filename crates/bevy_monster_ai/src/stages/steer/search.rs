@@ -7,9 +7,8 @@ use super::{
     walker::{Progress, Walker},
 };
 use crate::{
-    dice::Purpose,
+    base::{Millis, Purpose},
     unit::{Pursuit, Search},
-    zone::Millis,
 };
 
 /// How far from the place it hunts for an enemy, in table units.

@@ -11,7 +11,7 @@ use crate::{
     stages::combat_state::is_defenceless,
     tables::{Immunities, Side},
     unit::{MonAttrs, Motion, Pursuit, Shelter, Span, Stop},
-    zone::{GroundField, GroundFields},
+    world::{GroundField, GroundFields},
 };
 
 /// It looks for safe ground in this many directions, on at most this many rings round it.

@@ -6,12 +6,13 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 use monster_nav::{Grid, Trip, steer};
 
-use super::{Ask, Finding, Plans, walks::Foresight};
+use super::{Ask, Finding, Plans, formation::Formations, walks::Foresight};
 use crate::{
+    base::{Millis, Who},
+    events::Report,
     index::{Actor, Scene, Seen, Senses, Wake, is_within_leash},
-    scratch::{Formations, Report},
-    unit::{BattleMove, CombatState, Pursuit, Stop, Who},
-    zone::{Millis, Places},
+    unit::{BattleMove, CombatState, Pursuit, Stop},
+    world::Places,
 };
 
 /// How long a failed search is believed while the goal and the map stay as they are.

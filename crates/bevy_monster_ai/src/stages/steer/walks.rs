@@ -8,12 +8,10 @@ use super::{
     walker::{Progress, Walker},
 };
 use crate::{
-    dice::{Dice, Purpose},
+    base::{Dice, MonsterAiClock, MonsterAiSettings, Purpose},
     index::Wake,
-    settings::MonsterAiSettings,
     tables::Idle,
     unit::{BattleMove, KnownWays, Motion, Shape, Unit, Walk},
-    zone::MonsterAiClock,
 };
 
 /// How many places a stroller tries in one step.

@@ -1,11 +1,10 @@
 //! Amounts of damage and healing.
 
-use crate::{
-    input::{Fields, Node},
-    tables::{
-        amount::{Amount, Term},
-        attribute::AttrDef,
-    },
+use monster_ron::{Fields, Node};
+
+use crate::tables::{
+    amount::{Amount, Term},
+    attribute::AttrDef,
 };
 
 const FIELDS: [&str; 5] = ["flat", "ap", "map", "hp_max", "hit"];

@@ -1,9 +1,8 @@
 //! The area of a skill, a field or an aura.
 
-use crate::{
-    input::{Fields, Node},
-    tables::area::{Area, AreaShape, Side},
-};
+use monster_ron::{Fields, Node};
+
+use crate::tables::area::{Area, AreaShape, Side};
 
 pub(crate) const AREA_FIELDS: [&str; 8] = ["radius", "inner", "angle", "length", "width", "chain", "at_most", "on"];
 const MAX_JUMPS: u32 = 100;

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
+use monster_ron::{Fields, Node};
+
 use super::entries::{Unique, items, pairs};
-use crate::{
-    input::{Fields, Node},
-    tables::{
-        attribute::{Attr, AttrDef, RankDef},
-        lookup::Section,
-        names::Rank,
-        set::TableSet,
-    },
+use crate::tables::{
+    attribute::{Attr, AttrDef, RankDef},
+    lookup::Section,
+    names::Rank,
+    set::TableSet,
 };
 
 const MAX_ATTRIBUTES: usize = 200;

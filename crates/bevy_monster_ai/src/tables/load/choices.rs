@@ -1,7 +1,9 @@
 //! `OneOf({"wolf": 3, "bear": 1})`.
 
+use monster_ron::Node;
+
 use super::entries::MAX_LIST;
-use crate::{input::Node, tables::Choice};
+use crate::tables::Choice;
 
 const LARGEST_WEIGHT: f64 = 1e9;
 

@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use monster_ron::{Fields, MAX_ENTRIES, Node};
+
 use super::{
     amount::read_amount,
     areas::{AREA_FIELDS, area},
@@ -10,17 +12,14 @@ use super::{
     like::{self, Entry},
     tactics,
 };
-use crate::{
-    input::{Fields, MAX_ENTRIES, Node},
-    tables::{
-        amount::Amount,
-        area::Area,
-        attribute::Attr,
-        effect::{Bonus, EffectDef, Stacking},
-        lookup::Section,
-        set::TableSet,
-        status::{Status, Statuses},
-    },
+use crate::tables::{
+    amount::Amount,
+    area::Area,
+    attribute::Attr,
+    effect::{Bonus, EffectDef, Stacking},
+    lookup::Section,
+    set::TableSet,
+    status::{Status, Statuses},
 };
 
 #[rustfmt::skip]

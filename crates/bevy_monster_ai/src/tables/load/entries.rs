@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::input::{Fields, Node};
+use monster_ron::{Fields, Node};
 
 /// Of each list inside an entry.
 pub(crate) const MAX_LIST: usize = 64;

@@ -1,13 +1,12 @@
 //! The faction table.
 
+use monster_ron::Fields;
+
 use super::entries::{Unique, pairs};
-use crate::{
-    input::Fields,
-    tables::{
-        lookup::Section,
-        names::Faction,
-        set::{FactionDef, TableSet},
-    },
+use crate::tables::{
+    lookup::Section,
+    names::Faction,
+    set::{FactionDef, TableSet},
 };
 
 const MAX_FACTIONS: usize = u32::BITS as usize;

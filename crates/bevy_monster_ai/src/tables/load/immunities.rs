@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
+use monster_ron::{Fields, same_word};
+
 use super::entries::{MAX_LIST, shared_name};
-use crate::{
-    input::{Fields, same_word},
-    tables::{
-        set::TableSet,
-        status::{Immunities, Status},
-    },
+use crate::tables::{
+    set::TableSet,
+    status::{Immunities, Status},
 };
 
 const ACTIONS: [&str; 2] = ["Push", "Taunt"];

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::input::{Fields, Node};
+use monster_ron::{Fields, Node};
 
 /// The most entries that one can start from, each through the last.
 const MAX_DEPTH: usize = 32;

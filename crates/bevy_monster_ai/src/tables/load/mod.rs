@@ -29,12 +29,13 @@ pub(crate) use self::{
     entries::{shared_name, time_span},
     rules::phase,
 };
+use monster_ron::{Document, Fields, LoadError, Node};
+
 use super::{
     names::MonsterRef,
     set::{TableSet, Tables},
     spawning::Spawns,
 };
-use crate::input::{Diagnostic, Document, Fields, LoadError, Node};
 
 impl Tables {
     /// The names of the sections that a table file can have.
@@ -84,24 +85,25 @@ impl Tables {
         extra: &[&str],
         read: impl FnOnce(&Self, &Fields) -> Option<T>,
     ) -> Result<(Self, T), LoadError> {
-        let report = document.report();
-        let roots = document.roots(&report);
-        let known = |index| {
-            [&Document::HEADER[..], Self::SECTIONS, if index + 1 == roots.len() { extra } else { &[] }].concat()
-        };
-        let files: Vec<_> = roots.iter().enumerate().filter_map(|(index, root)| root.fields(&known(index))).collect();
-        let mut tables = Self(Arc::new(compile(&files, extra)));
-        let value = files.last().and_then(|root| read(&tables, root));
+        let (outcome, opened) = document.read_with_files(|roots| {
+            let known = |index| {
+                [&Document::HEADER[..], Self::SECTIONS, if index + 1 == roots.len() { extra } else { &[] }].concat()
+            };
+            let files: Vec<_> =
+                roots.iter().enumerate().filter_map(|(index, root)| root.fields(&known(index))).collect();
+            let tables = Self(Arc::new(compile(&files, extra)));
+            let value = read(&tables, files.last()?)?;
+            Some((tables, value))
+        });
+        let ((mut tables, value), warnings) = outcome?;
         let set = Arc::make_mut(&mut tables.0);
-        set.warnings = report.finish()?;
-        set.files = document.paths().chain(report.opened()).collect();
-        let unread = || Diagnostic::error(document.paths().last().unwrap_or_default(), "the file could not be read");
-        Ok((tables, value.ok_or_else(|| LoadError::new(unread()))?))
+        (set.warnings, set.files) = (warnings, document.paths().chain(opened).collect());
+        Ok((tables, value))
     }
 
     /// A copy that also has the `effects` and `skills` of `node`, which must have new names.
-    #[doc(hidden)]
-    pub fn with_kit(&self, node: Node) -> Option<Self> {
+    #[cfg(feature = "simulator")]
+    pub(crate) fn with_kit(&self, node: Node) -> Option<Self> {
         let (kit, mut set) = ([node.fields(&["effects", "skills"])?], TableSet::clone(&self.0));
         let effects = effects::read(&kit, &mut set);
         skills::read(&kit, &mut set);
@@ -127,9 +129,10 @@ impl Tables {
         // Going through the reader gives arguments the checks and the suggestions that files get.
         let text = format!("(monster: {monster}, name: {name:?}, value: {value:?})");
         let document = Document::parse("", &text).map_err(LoadError::unplaced)?;
-        let report = document.report();
-        document.roots(&report).into_iter().try_for_each(|root| monsters::change(root, &mut set));
-        report.finish().map(|_| Self(Arc::new(set))).map_err(LoadError::unplaced)
+        document
+            .read(|roots| roots.into_iter().try_for_each(|root| monsters::change(root, &mut set)))
+            .map_err(LoadError::unplaced)?;
+        Ok(Self(Arc::new(set)))
     }
 }
 

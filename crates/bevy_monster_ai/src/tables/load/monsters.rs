@@ -3,21 +3,19 @@
 use std::sync::Arc;
 
 use monster_nav::Moves;
+use monster_ron::{Fields, MAX_ENTRIES, Node, same_word};
 
 use super::{
     entries::{MAX_LIST, Unique, items, or_never, period},
     immunities,
     like::{self, Entry},
 };
-use crate::{
-    input::{Fields, MAX_ENTRIES, Node, same_word},
-    tables::{
-        lookup::Section,
-        monster::{How, MonsterDef, OwnLeash, Profession, Slot, Whom},
-        names::Faction,
-        rule::{Author, RuleBook},
-        set::TableSet,
-    },
+use crate::tables::{
+    lookup::Section,
+    monster::{How, MonsterDef, OwnLeash, Profession, Slot, Whom},
+    names::Faction,
+    rule::{Author, RuleBook},
+    set::TableSet,
 };
 
 type Setter = fn(&mut MonsterDef, Node) -> Option<()>;

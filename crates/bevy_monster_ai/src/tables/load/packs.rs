@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use monster_ron::{Fields, MAX_ITEMS, Node, near_miss};
+
 use super::entries::{Unique, items};
-use crate::{
-    input::{Fields, MAX_ITEMS, Node, near_miss},
-    tables::spawning::{PackDef, Spawns},
-};
+use crate::tables::spawning::{PackDef, Spawns};
 
 /// Looking for a likely slip is slow.
 const MOST_WARNINGS: usize = 20;

@@ -1,8 +1,9 @@
 //! One rule: its conditions, its actions and its target.
 
+use monster_ron::{Fields, Node};
+
 use super::entries::{MAX_LIST, shared_name, time_span};
 use crate::{
-    input::{Fields, Node},
     rules::{Action, Actions, Bearing, Condition, Finds, Note, On, Place, Scope, Target, conditions, targets},
     tables::{rule::Rule, set::TableSet},
 };

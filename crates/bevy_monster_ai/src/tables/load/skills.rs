@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use monster_ron::{Fields, MAX_ENTRIES, Node};
+
 use super::{
     areas::{AREA_FIELDS, area},
     entries::{Unique, items},
     like,
 };
 use crate::{
-    input::{Fields, MAX_ENTRIES, Node},
     rules::{Actions, Place},
     tables::{attribute::AttrDef, set::TableSet, skill::SkillDef},
 };

@@ -3,18 +3,16 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use glam::Vec2;
+use monster_ron::{Document, Fields, LoadError, MAX_ENTRIES, MAX_ITEMS, Node, near_miss};
 
 use super::{
     entries::{MAX_LIST, Unique, items, or_never, period, shared_name, time_span},
     packs,
 };
-use crate::{
-    input::{Document, Fields, LoadError, MAX_ENTRIES, MAX_ITEMS, Node, near_miss},
-    tables::{
-        names::{Level, Rank},
-        set::{TableSet, Tables},
-        spawning::{Choice, Idle, Outfit, PointSource, SpawnDef, SpawnPointDef, Spawns, Spread, WaveDef},
-    },
+use crate::tables::{
+    names::{Level, Rank},
+    set::{TableSet, Tables},
+    spawning::{Choice, Idle, Outfit, PointSource, SpawnDef, SpawnPointDef, Spawns, Spread, WaveDef},
 };
 
 const SPAWN_FIELDS: [&str; 12] =

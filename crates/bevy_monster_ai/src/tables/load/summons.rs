@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use monster_ron::Fields;
+
 use crate::{
-    input::Fields,
     rules::{Actions, MOST_GENERATIONS},
     tables::{monster::MonsterDef, set::TableSet},
 };

@@ -3,9 +3,10 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use monster_ron::{Fields, Node, same_word};
+
 use super::{entries::MAX_LIST, rules};
 use crate::{
-    input::{Fields, Node, same_word},
     rules::{
         Actions, Condition, Heeds, On, Place, Target,
         actions::use_skill::Use,

@@ -2,8 +2,9 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use monster_ron::{Fields, Node};
+
 use crate::{
-    input::{Fields, Node},
     rules::{Action, Note},
     tables::{
         attribute::Attr,

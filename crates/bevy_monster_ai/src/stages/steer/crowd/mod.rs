@@ -19,10 +19,10 @@ use super::{
     wake_if_off_track,
 };
 use crate::{
+    base::{MonsterAiSettings, UnitId, Who},
     index::{Bodies, Disc, Duty, Pass, Roster, Scene, Senses, Wake},
-    settings::MonsterAiSettings,
-    unit::{BattleMove, Jam, Pursuit, Stop, Unit, UnitId, Walk, Who},
-    zone::SiteId,
+    unit::{BattleMove, Jam, Pursuit, Stop, Unit, Walk},
+    world::SiteId,
 };
 
 /// What a plan that has given a unit a leg adds to it.

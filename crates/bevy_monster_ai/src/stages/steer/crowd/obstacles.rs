@@ -3,8 +3,8 @@
 use glam::{BVec4A, Vec2, Vec4};
 
 use crate::{
+    base::UnitId,
     index::{Disc, Found},
-    unit::UnitId,
 };
 
 /// Two bodies may brush past each other at this share of the distance at which they touch. Without that nobody could leave

@@ -4,9 +4,10 @@ use bevy_platform::collections::HashMap;
 
 use super::{Crowd, Intent, Turn, Wish, obstacles::Heed};
 use crate::{
+    base::{UnitId, Who},
     index::{Disc, Found, Seen},
     tables::{Attr, Status},
-    unit::{Jam, UnitId, Who},
+    unit::Jam,
 };
 
 /// How often a walker pushes past other attackers without coming a good way nearer.

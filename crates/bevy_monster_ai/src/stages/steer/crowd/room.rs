@@ -12,9 +12,9 @@ use super::{
     way::{VEERS, to_side},
 };
 use crate::{
-    dice::Purpose,
+    base::{Purpose, UnitId},
     index::{Bodies, Disc, Duty, is_within_leash},
-    unit::{AXES, LifeState, Motion, Stop, UnitId},
+    unit::{AXES, LifeState, Motion, Stop},
 };
 
 /// The units that may stand in another. A unit that has not changed is among them only because of one that has.

@@ -9,9 +9,9 @@ use super::{
     way::{AHEAD, Detour, Leg, SIDESTEPS, shortened},
 };
 use crate::{
+    base::{Millis, UnitId},
     index::{Disc, Seen, is_within_leash},
-    unit::{Jam, Stop, UnitId},
-    zone::Millis,
+    unit::{Jam, Stop},
 };
 
 /// How many walkers may be letting another go first. It bounds the stack; a longer column has a gap for a step.

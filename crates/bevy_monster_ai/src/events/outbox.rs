@@ -1,0 +1,251 @@
+//! Events wait here until the state that they describe is whole.
+
+use std::{collections::VecDeque, sync::Arc};
+
+use bevy_ecs::{entity::EntityHashMap, prelude::*};
+use glam::Vec2;
+
+use super::{
+    Answered, Arrived, Attacked, AwarenessChanged, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged,
+    Emitted, Fault, FieldChanged, Halted, Healed, Hits, Interrupted, Refused, RuleFired, SkillUsed, SkillWithheld,
+    Spawned, StateChanged, TargetChanged, Transformed, WindingUp,
+};
+use crate::unit::HitFacts;
+
+/// A hit or a death, as triggers hear of it.
+#[derive(Clone)]
+pub(crate) struct Wound {
+    pub victim: Entity,
+    pub by: Option<Entity>,
+    /// A death that the game decides on has none.
+    pub hit_facts: Option<HitFacts>,
+}
+
+macro_rules! reports {
+    ($($event:ident),*) => {
+        /// Something that has happened. The triggers of rules hear all of these, and the game hears the events.
+        #[derive(Clone)]
+        pub(crate) enum Report {
+            $($event($event),)*
+            /// It is rare, and would make every report larger.
+            FieldChanged(Box<FieldChanged>),
+            /// A unit has spawned, been revived, or been put back by a reset of the zone.
+            LifeBegan(Entity),
+            /// A unit, and the first target of its fight.
+            FirstTarget(Entity, Entity),
+            /// A unit has taken damage. It is made only if a rule may wait for it, as is the next.
+            Hurt(Wound),
+            /// An attack has landed.
+            Struck(Wound),
+            /// A unit has died. It comes before the end of its effects, whose rules hear of it.
+            Fell(Wound),
+            /// A unit, and the signal that it sends.
+            Signalled(Entity, Arc<str>),
+        }
+
+        $(impl From<$event> for Report {
+            fn from(event: $event) -> Self {
+                Self::$event(event)
+            }
+        })*
+
+        #[derive(Clone, Copy)]
+        pub(crate) enum EventKind {
+            $($event,)*
+            FieldChanged,
+        }
+
+        impl Observed {
+            fn in_world(world: &World) -> Self {
+                let fields = u32::from(is_observed::<FieldChanged>(world)) << EventKind::FieldChanged as u32;
+                Self(fields $(| u32::from(is_observed::<$event>(world)) << EventKind::$event as u32)*)
+            }
+
+            /// A fault is logged in any case.
+            fn concerns(self, report: &Report) -> bool {
+                match report {
+                    $(Report::$event(_) => self.has(EventKind::$event) || matches!(report, Report::Fault(_)),)*
+                    Report::FieldChanged(_) => self.has(EventKind::FieldChanged),
+                    _ => false,
+                }
+            }
+        }
+
+        impl Report {
+            pub(crate) fn trigger(self, world: &mut World) {
+                match self {
+                    $(Self::$event(event) => world.trigger(event),)*
+                    Self::FieldChanged(event) => world.trigger(*event),
+                    Self::LifeBegan(_) | Self::FirstTarget(..) | Self::Signalled(..) => {}
+                    Self::Hurt(_) | Self::Struck(_) | Self::Fell(_) => {}
+                }
+            }
+        }
+    };
+}
+
+reports! {
+    Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked,
+    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault, SkillWithheld, Displaced, Refused, Transformed, AwarenessChanged
+}
+
+impl From<FieldChanged> for Report {
+    fn from(event: FieldChanged) -> Self {
+        Self::FieldChanged(event.into())
+    }
+}
+
+/// The kinds of event that anybody observes. The others do not fire, and those that come in every step of a fight are not made.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Observed(u32);
+
+impl Observed {
+    pub(crate) fn has(self, kind: EventKind) -> bool {
+        self.0 >> kind as u32 & 1 == 1
+    }
+}
+
+enum Waiting {
+    Report(Report),
+    /// No trigger listens for these.
+    Hits(Hits),
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Outbox {
+    reports: VecDeque<Waiting>,
+    /// How many more events there are than items in that queue.
+    more_hits: usize,
+    /// How many of those, from the front, the triggers of rules have heard.
+    heard: usize,
+    /// Where the events that wait tell the game to put the units that it moves.
+    moves: EntityHashMap<Vec2>,
+    /// As of the latest step.
+    pub observed: Observed,
+    /// Whether no observer has been added since.
+    knows_all_observers: bool,
+}
+
+impl Outbox {
+    pub(crate) fn push(&mut self, report: impl Into<Report>) {
+        let report = report.into();
+        if let Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. }) = report {
+            self.moves.insert(entity, to);
+        }
+        self.reports.push_back(Waiting::Report(report));
+    }
+
+    pub(crate) fn push_hits(&mut self, hits: Hits) {
+        self.more_hits += hits.len() - 1;
+        self.reports.push_back(Waiting::Hits(hits));
+    }
+
+    /// Where the game is about to be told to put a unit.
+    pub(crate) fn destination(&self, entity: Entity) -> Option<Vec2> {
+        self.moves.get(&entity).copied()
+    }
+
+    /// Puts events before those that wait. No trigger hears of them.
+    pub(crate) fn push_first(&mut self, reports: impl DoubleEndedIterator<Item = Report>) {
+        self.reports.reserve(reports.size_hint().0);
+        for report in reports.rev() {
+            // Going backwards, the first move of a unit that is met is the one that counts.
+            if let Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. }) = report {
+                self.moves.entry(entity).or_insert(to);
+            }
+            self.heard += 1;
+            self.reports.push_front(Waiting::Report(report));
+        }
+    }
+
+    pub(crate) fn fault(&mut self, entity: impl Into<Option<Entity>>, message: impl Into<String>) {
+        self.push(Fault { entity: entity.into(), message: message.into() });
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.reports.len() + self.more_hits
+    }
+
+    pub(crate) fn waiting(&self) -> Vec<Report> {
+        let mut all = Vec::new();
+        for waiting in &self.reports {
+            match waiting {
+                Waiting::Report(report) => all.push(report.clone()),
+                Waiting::Hits(hits) => all.extend(hits.iter().map(Report::from)),
+            }
+        }
+        all
+    }
+
+    pub(crate) fn has_unheard(&self) -> bool {
+        self.heard < self.reports.len()
+    }
+
+    /// The reports since the last call.
+    pub(crate) fn hear(&mut self) -> impl Iterator<Item = &Report> {
+        let first = std::mem::replace(&mut self.heard, self.reports.len());
+        self.reports
+            .range(first..)
+            .filter_map(|waiting| if let Waiting::Report(report) = waiting { Some(report) } else { None })
+    }
+
+    /// The first event that may be observed. Those before it are dropped.
+    #[inline(always)]
+    pub(crate) fn pop(&mut self) -> Option<Report> {
+        if let Waiting::Report(_) = self.reports.front()? {
+            self.drop_the_unobserved();
+        }
+        if let Waiting::Hits(hits) = self.reports.front_mut()?
+            && let Some(first) = hits.take_first()
+        {
+            self.more_hits -= 1;
+            return Some(first.into());
+        }
+        self.heard = self.heard.saturating_sub(1);
+        self.reports.pop_front().map(|waiting| match waiting {
+            Waiting::Report(report) => report,
+            Waiting::Hits(hits) => hits.into_first().into(),
+        })
+    }
+
+    /// From the front, up to the first that may be observed.
+    fn drop_the_unobserved(&mut self) {
+        let mut is_wanted = |waiting: &Waiting| {
+            let Waiting::Report(report) = waiting else { return true };
+            if let Report::Displaced(moved) = report
+                && self.moves.get(&moved.entity) == Some(&moved.to)
+            {
+                self.moves.remove(&moved.entity);
+            }
+            !self.knows_all_observers || self.observed.concerns(report)
+        };
+        let unwanted = self.reports.iter().position(&mut is_wanted).unwrap_or(self.reports.len());
+        if unwanted > 0 {
+            self.reports.drain(..unwanted);
+            self.heard = self.heard.saturating_sub(unwanted);
+        }
+    }
+
+    pub(crate) fn shrink(&mut self) {
+        self.reports.shrink_to_fit();
+    }
+
+    /// Says whether anybody has begun to ask why skills are not used.
+    pub(crate) fn note_observers(world: &mut World) -> bool {
+        world.flush();
+        let observed = Observed::in_world(world);
+        let mut outbox = world.resource_mut::<Self>();
+        outbox.knows_all_observers = true;
+        !std::mem::replace(&mut outbox.observed, observed).has(EventKind::SkillWithheld)
+            && observed.has(EventKind::SkillWithheld)
+    }
+
+    pub(crate) fn forget_observers(_: On<Add<Observer>>, mut outbox: ResMut<Self>) {
+        outbox.knows_all_observers = false;
+    }
+}
+
+fn is_observed<E: Event>(world: &World) -> bool {
+    let observers = world.event_key::<E>().and_then(|key| world.observers().try_get_observers(key));
+    observers.is_some_and(|all| !all.global_observers().is_empty() || !all.entity_observers().is_empty())
+}
