@@ -183,7 +183,7 @@ fn draw_bars(clock: Res<MonsterAiClock>, units: Query<(Shown, &Attacks), Without
             canvas.rect(part(bar, cast.fraction), palette::GOLD);
             top.y += 8.0 * pixel;
         }
-        for (index, _) in shown.attrs.effects().enumerate() {
+        for (index, _) in shown.attrs.effects_in_full().enumerate() {
             canvas.disc(vec2(bar.max.x + (5.0 + 6.0 * index as f32) * pixel, foot.y), 2.5 * pixel, palette::MAGIC);
         }
         draw_badge(&mut canvas, shown.unit.rank(), top);

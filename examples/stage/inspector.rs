@@ -152,7 +152,7 @@ fn attributes(attrs: &MonAttrs) -> Vec<String> {
         let bonus = attrs.bonus(name).filter(|&bonus| bonus != 0.0).map(|bonus| format!("({:+})", rounded(bonus)));
         format!("{name:16}{:7} {}", rounded(value), bonus.unwrap_or_default())
     });
-    values.chain(attrs.effects().map(|(effect, stacks)| format!("effect: {effect} x{stacks}"))).collect()
+    values.chain(attrs.effects_in_full().map(|effect| format!("effect: {} x{}", effect.name, effect.stacks))).collect()
 }
 
 fn rounded(value: f64) -> f64 {

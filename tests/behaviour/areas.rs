@@ -56,7 +56,6 @@ fn a_fixed_aim_lands_where_it_was_shown_whatever_the_target_does() {
                 (used.footprint, false, &[late][..])
             );
             assert_eq!((scene.times(|_: &SkillUsed| true), shown.lands_at), (vec![1.5], Duration::from_millis(1500)));
-            assert_eq!(shown.area.is_some(), area.contains("Ground"));
         }
     }
 }

@@ -10,7 +10,7 @@ fn pile(scene: &mut Scene, count: usize, side: f32) -> Vec<Entity> {
 }
 
 fn stacks(scene: &Scene, unit: Entity) -> usize {
-    scene.get::<MonAttrs>(unit).effects().find(|&(name, _)| name == "brave").map_or(0, |(_, stacks)| stacks as usize)
+    scene.get::<MonAttrs>(unit).effects_in_full().find(|it| it.name == "brave").map_or(0, |it| it.stacks as usize)
 }
 
 fn with_aura(area: &str) -> Scene {

@@ -285,7 +285,12 @@ impl Scene {
             let ledger = Vec::from_iter(
                 combat.ledger().map(|line| (line.id(), line.cycle_damage(), line.total_damage(), line.threat())),
             );
-            let health = (attrs.hp(), attrs.hp_max(), attrs.mp(), Vec::from_iter(attrs.effects()));
+            let health = (
+                attrs.hp(),
+                attrs.hp_max(),
+                attrs.mp(),
+                Vec::from_iter(attrs.effects_in_full().map(|it| (it.name, it.stacks))),
+            );
             let fight =
                 (combat.state(), combat.since(), combat.is_in_combat(), id(combat.target()), combat.phase(), ledger);
             let place = (self.drawn(unit), moves.position(), moves.home(), moves.heading(), moves.motion());

@@ -48,7 +48,7 @@ impl Scene {
     /// All that shows of a site, but for ids.
     fn picture(&self, site: Entity) -> Vec<String> {
         let line = |unit| {
-            let effects = Vec::from_iter(self.get::<MonAttrs>(unit).effects());
+            let effects = Vec::from_iter(self.get::<MonAttrs>(unit).effects_in_full().map(|it| (it.name, it.stacks)));
             format!("{:?}", (self.at(unit), self.hp(unit), self.state(unit), self.target(unit).is_some(), effects))
         };
         self.units_in(site).into_iter().map(line).collect()

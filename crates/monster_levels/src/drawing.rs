@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt, rc::Rc};
 use glam::{DVec2, IVec2};
 use serde::{Deserialize, de::IgnoredAny};
 
-use crate::shape::Figure;
+use crate::figure::Figure;
 
 pub(super) struct Drawing {
     /// What its spawn points are named after.

@@ -10,9 +10,10 @@ use serde::Deserialize;
 use crate::{
     Read, advised,
     drawing::{Drawing, Layer, Object, Properties, Tile, Tiles, Value, find},
-    fault, json, listed,
+    fault,
+    figure::{Figure, Outline},
+    json, listed,
     options::{Options, Selector},
-    shape::{Figure, Outline},
 };
 
 #[derive(Default, Deserialize)]

@@ -3,12 +3,12 @@
 // `tiled` and `ldtk` read an editor's file into a `Drawing`. `options` says which of that is wall, water and smoke, `paint`
 // makes cells of it, and `objects` keeps the rest.
 mod drawing;
+mod figure;
 mod ldtk;
 mod objects;
 mod options;
 mod paint;
 mod rows;
-mod shape;
 mod tiled;
 mod triangles;
 

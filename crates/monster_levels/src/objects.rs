@@ -11,8 +11,8 @@ use monster_nav::Grid;
 use crate::{
     YAxis,
     drawing::{Drawing, Object, Properties, Value, find},
+    figure::Outline,
     options::{Alias, Options},
-    shape::Outline,
 };
 
 /// The objects of a level, and what its options say about them.

@@ -8,9 +8,10 @@ use monster_ron::Source;
 use crate::{
     Read, YAxis, advised,
     drawing::{Drawing, Layer, Properties, Tile, Value, find},
-    fault, listed,
+    fault,
+    figure::{Figure, Outline},
+    listed,
     options::{Options, Selector},
-    shape::{Figure, Outline},
 };
 
 /// How many tests of a cell against a shape, or against one side of a polygon, a level may take.

@@ -41,7 +41,12 @@ fn a_client_that_has_followed_every_change_agrees_with_the_server() {
                     (view.hp, view.state, view.in_combat),
                     (attrs.hp() as f32, scene.state(unit), scene.fights(unit))
                 );
-                assert!(view.effects.iter().map(|(name, stacks)| (&**name, *stacks)).eq(attrs.effects()));
+                assert!(
+                    view.effects
+                        .iter()
+                        .map(|(name, stacks)| (&**name, *stacks))
+                        .eq(attrs.effects_in_full().map(|it| (it.name, it.stacks)))
+                );
                 let cast = scene.get::<Attacks>(unit).cast(scene.app.world().resource());
                 assert_eq!(view.cast.as_ref().map(|cast| &*cast.skill), cast.map(|cast| cast.skill));
             }

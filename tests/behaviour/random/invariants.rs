@@ -47,7 +47,13 @@ fn check_change_marks(
     for (unit, movement, attrs, combat) in &units {
         let route: Vec<_> = movement.route().collect();
         let walk = (movement.position(), movement.home(), movement.leg(), route, movement.motion(), movement.heading());
-        let sheet = (attrs.hp(), attrs.hp_max(), attrs.mp(), Vec::from_iter(attrs.effects()), attrs.get("ap"));
+        let sheet = (
+            attrs.hp(),
+            attrs.hp_max(),
+            attrs.mp(),
+            Vec::from_iter(attrs.effects_in_full().map(|it| (it.name, it.stacks))),
+            attrs.get("ap"),
+        );
         let ledger = Vec::from_iter(combat.ledger().map(|line| (line.id(), line.cycle_damage(), line.threat())));
         let fight = (combat.state(), combat.is_in_combat(), combat.target(), combat.cycle_damage(), ledger);
         let fight = (fight, combat.awareness(), combat.last_sighting());
@@ -86,7 +92,7 @@ fn random_worlds_hold_together_and_come_to_rest() {
         }
         for unit in scene.units() {
             let is_lost = scene.app.world().get::<InSite>(unit).is_some_and(|site| !scene.exists(site.0));
-            let has = |name: &str| scene.get::<MonAttrs>(unit).effects().any(|(effect, _)| effect == name);
+            let has = |name: &str| scene.get::<MonAttrs>(unit).has_effect(name);
             let is_a_hero = has("charmed") || *scene.get::<Faction>(unit) != Faction::MONSTERS && !has("turncoat");
             if is_lost || is_a_hero || scene.get::<Unit>(unit).entry().is_none() {
                 scene.world().despawn(unit);

@@ -1,16 +1,58 @@
 //! The plugin's own time, counted in whole steps and milliseconds.
 
-use std::{fmt, time::Duration};
+use std::{
+    fmt,
+    ops::{Add, Sub},
+    time::Duration,
+};
 
 use bevy_ecs::prelude::*;
 
 use super::MonsterAiSettings;
 
-/// A time on the plugin's clock, or a span of it.
+/// A span of time. A point in time is a [`Moment`].
 pub(crate) type Millis = u64;
 
-/// Later than any time, and still far enough below overflow for a span to be added.
-pub(crate) const NEVER: Millis = 1 << 61;
+/// Longer than any span, and still far enough below overflow for another to be added.
+pub(crate) const FOR_EVER: Millis = 1 << 61;
+
+/// A point on the plugin's clock. A site that is paused moves all of its own on: see `ops/pauses.rs`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
+pub(crate) struct Moment(pub Millis);
+
+impl Moment {
+    /// The time of step 0.
+    pub(crate) const START: Self = Self(0);
+    pub(crate) const NEVER: Self = Self(FOR_EVER);
+
+    /// 0 if that one is not earlier.
+    pub(crate) fn since(self, earlier: Self) -> Millis {
+        self.0.saturating_sub(earlier.0)
+    }
+
+    /// As a game sees it: the time since step 0.
+    pub(crate) fn to_duration(self) -> Duration {
+        Duration::from_millis(self.0)
+    }
+}
+
+impl Add<Millis> for Moment {
+    type Output = Self;
+
+    fn add(self, span: Millis) -> Self {
+        Self(self.0 + span)
+    }
+}
+
+/// It goes no further back than the start.
+impl Sub<Millis> for Moment {
+    type Output = Self;
+
+    fn sub(self, span: Millis) -> Self {
+        Self(self.0.saturating_sub(span))
+    }
+}
 
 /// Saturates far below overflow, so that spans can be added to times freely.
 pub(crate) fn millis(duration: Duration) -> Millis {
@@ -40,9 +82,9 @@ impl fmt::Display for Step {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Resource))]
 pub struct MonsterAiClock {
     pub(crate) step: Step,
-    pub(crate) now: Millis,
+    pub(crate) now: Moment,
     /// The time of the step before that.
-    pub(crate) previous: Millis,
+    pub(crate) previous: Moment,
     /// The length of the step that is running or ran last.
     pub(crate) length: Millis,
     pub(crate) cycle_ends: bool,
@@ -64,22 +106,22 @@ impl MonsterAiClock {
 
     /// The time of [`Self::step`] since step 0.
     pub fn time(&self) -> Duration {
-        Duration::from_millis(self.now)
+        self.now.to_duration()
     }
 
     /// The time that the frame shows: that of the latest step, and as much again as has passed since.
-    pub(crate) fn shown(&self) -> Millis {
-        if self.is_stepping { self.now } else { self.time_of_orders().saturating_sub(self.length) }
+    pub(crate) fn shown(&self) -> Moment {
+        if self.is_stepping { self.now } else { self.time_of_orders() - self.length }
     }
 
     /// As [`Self::shown`] for an order, which between steps goes by the next one.
-    pub(crate) fn time_of_orders(&self) -> Millis {
+    pub(crate) fn time_of_orders(&self) -> Moment {
         self.now + if self.is_stepping { 0 } else { millis(self.waited).min(self.length) }
     }
 
     /// The time of the first step at or after `time`, if steps stay as long as they are.
-    pub(crate) fn first_step_from(&self, time: Millis) -> Millis {
-        self.now + time.saturating_sub(self.now).next_multiple_of(self.length.max(1))
+    pub(crate) fn first_step_from(&self, time: Moment) -> Moment {
+        self.now + time.since(self.now).next_multiple_of(self.length.max(1))
     }
 
     /// The length of the step that is running or ran last.
@@ -106,7 +148,7 @@ impl MonsterAiClock {
 
     /// Takes one use of something that is next ready at `ready_at`, if it is ready. While every chance is taken the
     /// remainder carries over, so the rate is right for any cooldown; after a missed chance only one use is held.
-    pub(crate) fn take(&self, ready_at: &mut Millis, cooldown: Millis) -> bool {
+    pub(crate) fn take(&self, ready_at: &mut Moment, cooldown: Millis) -> bool {
         let due = if *ready_at + self.length > self.now { *ready_at } else { self.now };
         if due <= self.now {
             *ready_at = due + cooldown;
@@ -120,7 +162,7 @@ mod tests {
     use super::*;
 
     fn uses_by_step(cooldown: Millis, trying: impl Fn(u64) -> bool) -> Vec<usize> {
-        let (mut clock, mut ready_at) = (MonsterAiClock::default(), 0);
+        let (mut clock, mut ready_at) = (MonsterAiClock::default(), Moment::START);
         let mut step = |n| {
             clock.begin_step(&MonsterAiSettings::default());
             let uses = (0..9).take_while(|_| trying(n) && clock.take(&mut ready_at, cooldown)).count();

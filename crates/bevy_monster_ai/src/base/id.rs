@@ -118,12 +118,12 @@ impl fmt::Display for UnitId {
 /// A reference to a unit that may have gone since. It orders by id.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-pub(crate) struct Who {
+pub(crate) struct UnitRef {
     pub id: UnitId,
     pub entity: Entity,
 }
 
-impl Who {
+impl UnitRef {
     pub(crate) fn stranger(entity: Entity) -> Self {
         Self { id: UnitId::STRANGER, entity }
     }

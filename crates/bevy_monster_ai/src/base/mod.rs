@@ -7,11 +7,11 @@ pub(crate) mod points;
 mod reason;
 mod settings;
 
-pub(crate) use clock::{Millis, NEVER, millis};
+pub(crate) use clock::{FOR_EVER, Millis, Moment, millis};
 pub use clock::{MonsterAiClock, Step};
 pub(crate) use dice::{Dice, Purpose};
 pub use id::UnitId;
-pub(crate) use id::Who;
+pub(crate) use id::UnitRef;
 pub use reason::Reason;
 pub use settings::{MonsterAiSettings, Plane};
 

@@ -11,12 +11,12 @@ use crate::unit::Outcome;
 #[derive(Clone)]
 pub(crate) struct Hits {
     first: Damaged,
-    rest: VecDeque<Hit>,
+    rest: VecDeque<LaterHit>,
 }
 
 /// What sets one apart from the first.
 #[derive(Clone, Copy)]
-struct Hit {
+struct LaterHit {
     by: Option<Entity>,
     amount: f64,
     absorbed: f64,
@@ -43,19 +43,19 @@ impl Hits {
             if self.rest.len() == self.rest.capacity() {
                 self.rest.reserve_exact(12 + self.rest.len() / 4);
             }
-            self.rest.push_back(Hit { by, amount, absorbed, outcome });
+            self.rest.push_back(LaterHit { by, amount, absorbed, outcome });
         }
         is_alike
     }
 
-    fn event(&self, Hit { by, amount, absorbed, outcome }: Hit) -> Damaged {
+    fn event(&self, LaterHit { by, amount, absorbed, outcome }: LaterHit) -> Damaged {
         Damaged { by, amount, absorbed, outcome, ..self.first.clone() }
     }
 
     /// Takes the first, unless that is the last.
     #[inline]
     pub(super) fn take_first(&mut self) -> Option<Damaged> {
-        let Hit { by, amount, absorbed, outcome } = self.rest.pop_front()?;
+        let LaterHit { by, amount, absorbed, outcome } = self.rest.pop_front()?;
         let first = self.first.clone();
         (self.first.by, self.first.amount, self.first.absorbed, self.first.outcome) = (by, amount, absorbed, outcome);
         Some(first)

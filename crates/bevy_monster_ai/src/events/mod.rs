@@ -1,11 +1,13 @@
 //! What the plugin tells the game, and where that waits until the state that it describes is whole.
 
+mod declared;
 mod hits;
 pub(crate) mod list;
 mod outbox;
 
 use bevy_ecs::prelude::*;
 
+pub(crate) use declared::{in_one_list, with_events};
 pub(crate) use hits::Hits;
 pub(crate) use list::*;
 pub(crate) use outbox::{EventKind, Outbox, Report, Wound};

@@ -5,11 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use glam::Vec2;
 
-use super::{
-    Answered, Arrived, Attacked, AwarenessChanged, Called, CombatChanged, Damaged, Died, Displaced, EffectChanged,
-    Emitted, Fault, FieldChanged, Halted, Healed, Hits, Interrupted, Refused, RuleFired, SkillUsed, SkillWithheld,
-    Spawned, StateChanged, TargetChanged, Transformed, WindingUp,
-};
+use super::{Hits, in_one_list, list::*, with_events};
 use crate::unit::HitFacts;
 
 /// A hit or a death, as triggers hear of it.
@@ -22,13 +18,11 @@ pub(crate) struct Wound {
 }
 
 macro_rules! reports {
-    ($($event:ident),*) => {
+    ($($(#[$doc:meta])* $event:ident $fields:tt)*) => {
         /// Something that has happened. The triggers of rules hear all of these, and the game hears the events.
         #[derive(Clone)]
         pub(crate) enum Report {
             $($event($event),)*
-            /// It is rare, and would make every report larger.
-            FieldChanged(Box<FieldChanged>),
             /// A unit has spawned, been revived, or been put back by a reset of the zone.
             LifeBegan(Entity),
             /// A unit, and the first target of its fight.
@@ -52,20 +46,17 @@ macro_rules! reports {
         #[derive(Clone, Copy)]
         pub(crate) enum EventKind {
             $($event,)*
-            FieldChanged,
         }
 
         impl Observed {
             fn in_world(world: &World) -> Self {
-                let fields = u32::from(is_observed::<FieldChanged>(world)) << EventKind::FieldChanged as u32;
-                Self(fields $(| u32::from(is_observed::<$event>(world)) << EventKind::$event as u32)*)
+                Self($(u64::from(is_observed::<$event>(world)) << EventKind::$event as u32)|*)
             }
 
             /// A fault is logged in any case.
             fn concerns(self, report: &Report) -> bool {
                 match report {
                     $(Report::$event(_) => self.has(EventKind::$event) || matches!(report, Report::Fault(_)),)*
-                    Report::FieldChanged(_) => self.has(EventKind::FieldChanged),
                     _ => false,
                 }
             }
@@ -75,29 +66,18 @@ macro_rules! reports {
             pub(crate) fn trigger(self, world: &mut World) {
                 match self {
                     $(Self::$event(event) => world.trigger(event),)*
-                    Self::FieldChanged(event) => world.trigger(*event),
-                    Self::LifeBegan(_) | Self::FirstTarget(..) | Self::Signalled(..) => {}
-                    Self::Hurt(_) | Self::Struck(_) | Self::Fell(_) => {}
+                    _ => {}
                 }
             }
         }
     };
 }
 
-reports! {
-    Spawned, Died, StateChanged, CombatChanged, TargetChanged, Called, Answered, WindingUp, Interrupted, Attacked,
-    SkillUsed, Damaged, Healed, EffectChanged, RuleFired, Emitted, Arrived, Halted, Fault, SkillWithheld, Displaced, Refused, Transformed, AwarenessChanged
-}
-
-impl From<FieldChanged> for Report {
-    fn from(event: FieldChanged) -> Self {
-        Self::FieldChanged(event.into())
-    }
-}
+with_events!(in_one_list, reports);
 
 /// The kinds of event that anybody observes. The others do not fire, and those that come in every step of a fight are not made.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Observed(u32);
+pub(crate) struct Observed(u64);
 
 impl Observed {
     pub(crate) fn has(self, kind: EventKind) -> bool {

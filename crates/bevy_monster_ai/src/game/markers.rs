@@ -63,7 +63,7 @@ fn follow_manual(world: &mut World, entity: Entity) {
 
 fn set_driven(In((entity, driven)): In<(Entity, bool)>, mut units: Units) {
     if let Some(who) = units.who(entity) {
-        units.with(who, |unit| unit.set_driven(driven));
+        units.with_life(who, |life| life.set_driven(driven));
     }
 }
 
@@ -73,7 +73,7 @@ fn follow_physics(world: &mut World, entity: Entity) {
 
 fn hand_over(In(entity): In<Entity>, mut units: Units) {
     if let Some(who) = units.who(entity) {
-        units.with(who, |unit| unit.change_mover());
+        units.with_legs(who, |legs| legs.change_mover());
     }
 }
 

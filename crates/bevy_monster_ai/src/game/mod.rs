@@ -1,6 +1,5 @@
 //! The seam with the game: orders in, events out, frames, assets, markers, reflection and the overlay.
 
-mod apply_orders;
 #[cfg(feature = "asset")]
 mod asset;
 #[cfg(feature = "debug")]
@@ -8,8 +7,12 @@ pub(crate) mod debug;
 mod delivery;
 pub(crate) mod frames;
 mod markers;
+mod order_effects;
 pub(crate) mod orders;
 pub(crate) mod plugin;
 #[cfg(feature = "reflect")]
 mod reflection;
+mod requests;
 pub(crate) mod step;
+#[cfg(test)]
+pub(crate) mod trial;

@@ -49,152 +49,108 @@ pub struct Order {
     #[event_target]
     pub(crate) entity: Entity,
     pub(crate) by: Option<Entity>,
-    pub(crate) what: What,
+    pub(crate) kind: OrderKind,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) enum What {
-    Heal(f64),
-    Kill,
-    Revive,
-    ReportHealth { hp: f64, hp_max: f64 },
-    Taunt(Entity, Duration),
-    Cast(Arc<str>, Mark),
-    LandAttack(Entity),
-    AddEffect(Arc<str>),
-    AddLastingEffect(Arc<str>),
-    SetLevel(u32),
-    SetRank(Rank),
-    SetAttribute(Arc<str>, f64),
-    RemoveEffect(Arc<str>),
-    SetTarget(Option<Entity>),
-    SetHome(Vec2),
-    MoveTo(Vec2),
-    CancelMove,
+/// Calls a macro with the declaration of every order: `Kind = constructor(unit, argument: Type)`. An argument is kept as the type
+/// after its `as`, if it has one. An order that ends in `by` takes notice of [`Order::by`].
+#[doc(hidden)]
+#[cfg_attr(feature = "simulator", macro_export)]
+macro_rules! with_orders {
+    ($then:ident) => {
+        $then! {
+            /// Heals a living unit.
+            Heal = heal(unit, amount: f64) by;
+
+            /// Kills a unit, even one that cannot be hurt.
+            Kill = kill(unit) by;
+
+            /// Brings a dead unit back with full health, where its `Transform` is. Its enemies have forgotten it.
+            /// That health comes as a [`Healed`](crate::Healed), for a game that keeps its own.
+            Revive = revive(unit);
+
+            /// Reports a living unit's health; 0 kills it. If the plugin keeps the health, it takes the fraction `hp / hp_max`
+            /// of the unit's own maximum.
+            ReportHealth = report_health(unit, hp: f64, hp_max: f64) by;
+
+            /// Makes a monster fight `taunter` for a time, and gives the taunter as much threat as anyone has.
+            Taunt = taunt(monster, taunter: Entity, duration: Duration);
+
+            /// Has any unit use any skill of the tables on `target`, which may be itself. The game judges the range; cooldown,
+            /// mana, cast time and statuses apply, and a refusal fires [`Interrupted`](crate::Interrupted).
+            Cast = cast(caster, skill: &str as Arc<str>, target: Entity);
+
+            /// As [`Self::cast`], at a point of the plane. A cone or a line points at it, any other area lies round it, and a skill
+            /// with no area has no victim. With a `range` of 0 it lands on the caster's own place; [`Tables::skill`](crate::Tables::skill)
+            /// has the range, for the game to judge. Its events name the caster as the target.
+            CastAt = cast_at(caster, skill: &str as Arc<str>, point: Vec2);
+
+            /// As [`Self::cast_at`], at the point that lies the skill's `range` away in a direction, of any length but 0.
+            CastToward = cast_toward(caster, skill: &str as Arc<str>, direction: Vec2);
+
+            /// Lands one plain attack of a unit, with all the actions of its entry's `attack`: the projectile of a monster with
+            /// [`GameHits`](crate::GameHits) has arrived, for instance. The attacker may be a corpse, but not despawned.
+            LandAttack = land_attack(attacker, target: Entity);
+
+            /// Applies an effect of the tables.
+            AddEffect = add_effect(unit, effect: &str as Arc<str>) by;
+
+            /// Applies an effect as a talent: it ignores its duration, and lasts through resets and deaths until it is removed.
+            AddLastingEffect = add_lasting_effect(unit, effect: &str as Arc<str>) by;
+
+            /// Ends an effect, if the unit has it.
+            RemoveEffect = remove_effect(unit, effect: &str as Arc<str>) by;
+
+            /// Gives a monster another level, from 1. It keeps its id, its share of health, its effects and its fight.
+            SetLevel = set_level(monster, level: u32);
+
+            /// As [`Self::set_level`], for its rank.
+            SetRank = set_rank(monster, rank: Rank);
+
+            /// Sets what [`MonAttrs::base`](crate::MonAttrs::base) gives for a monster or a [`Player`](crate::Player), within the
+            /// attribute's bounds. It then no longer follows level, rank or the entry, until a `Become`. The unit keeps its
+            /// share of health.
+            SetAttribute = set_attribute(unit, name: &str as Arc<str>, value: f64);
+
+            /// Fixes a unit's target until that dies or cannot be reached, a taunt overrides it, or the fight ends.
+            SetTarget = set_target(unit, target: Entity);
+
+            /// Drops a unit's target, and leaves the next choice to the AI.
+            ClearTarget = clear_target(unit);
+
+            /// Moves the centre of a monster's leash. Out of combat it walks there.
+            SetHome = set_home(monster, to: Vec2);
+
+            /// Has a monster, even a [`Manual`](crate::Manual) one, walk to a place from the next step on, whatever its leash and target, and make its home there.
+            /// [`Arrived`](crate::Arrived) or [`Halted`](crate::Halted) follows.
+            MoveTo = move_to(monster, to: Vec2);
+
+            /// Ends a [`Self::move_to`] at the next step. The monster makes its home where it then stands.
+            CancelMove = cancel_move(monster);
+        }
+    };
 }
 
-/// What a cast is aimed at.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Mark {
-    Unit(Entity),
-    Point(Vec2),
-    Direction(Vec2),
+macro_rules! declare_orders {
+    ($($(#[$doc:meta])* $kind:ident = $make:ident($unit:ident $(, $name:ident: $type:ty $(as $kept:ty)?)*) $(by)?;)*) => {
+        #[derive(Clone, Debug)]
+        pub(crate) enum OrderKind {
+            $($kind { $($name: declare_orders!(@first $($kept,)? $type)),* },)*
+        }
+
+        impl Order {$(
+            $(#[$doc])*
+            pub fn $make($unit: Entity $(, $name: $type)*) -> Self {
+                Self { entity: $unit, by: None, kind: OrderKind::$kind { $($name: $name.into()),* } }
+            }
+        )*}
+    };
+    (@first $first:ty $(, $second:ty)?) => { $first };
 }
+
+with_orders!(declare_orders);
 
 impl Order {
-    fn of(entity: Entity, what: What) -> Self {
-        Self { entity, by: None, what }
-    }
-
-    /// Heals a living unit.
-    pub fn heal(unit: Entity, amount: f64) -> Self {
-        Self::of(unit, What::Heal(amount))
-    }
-
-    /// Kills a unit, even one that cannot be hurt.
-    pub fn kill(unit: Entity) -> Self {
-        Self::of(unit, What::Kill)
-    }
-
-    /// Brings a dead unit back with full health, where its `Transform` is. Its enemies have forgotten it.
-    /// That health comes as a [`Healed`](crate::Healed), for a game that keeps its own.
-    pub fn revive(unit: Entity) -> Self {
-        Self::of(unit, What::Revive)
-    }
-
-    /// Reports a living unit's health; 0 kills it. If the plugin keeps the health, it takes the fraction `hp / hp_max`
-    /// of the unit's own maximum.
-    pub fn report_health(unit: Entity, hp: f64, hp_max: f64) -> Self {
-        Self::of(unit, What::ReportHealth { hp, hp_max })
-    }
-
-    /// Makes a monster fight `taunter` for a time, and gives the taunter as much threat as anyone has.
-    pub fn taunt(monster: Entity, taunter: Entity, duration: Duration) -> Self {
-        Self::of(monster, What::Taunt(taunter, duration))
-    }
-
-    /// Has any unit use any skill of the tables on `target`, which may be itself. The game judges the range; cooldown,
-    /// mana, cast time and statuses apply, and a refusal fires [`Interrupted`](crate::Interrupted).
-    pub fn cast(caster: Entity, skill: &str, target: Entity) -> Self {
-        Self::of(caster, What::Cast(skill.into(), Mark::Unit(target)))
-    }
-
-    /// As [`Self::cast`], at a point of the plane. A cone or a line points at it, any other area lies round it, and a skill
-    /// with no area has no victim. With a `range` of 0 it lands on the caster's own place; [`Tables::skill`](crate::Tables::skill)
-    /// has the range, for the game to judge. Its events name the caster as the target.
-    pub fn cast_at(caster: Entity, skill: &str, point: Vec2) -> Self {
-        Self::of(caster, What::Cast(skill.into(), Mark::Point(point)))
-    }
-
-    /// As [`Self::cast_at`], at the point that lies the skill's `range` away in a direction, of any length but 0.
-    pub fn cast_toward(caster: Entity, skill: &str, direction: Vec2) -> Self {
-        Self::of(caster, What::Cast(skill.into(), Mark::Direction(direction)))
-    }
-
-    /// Lands one plain attack of a unit, with all the actions of its entry's `attack`: the projectile of a monster with
-    /// [`GameHits`](crate::GameHits) has arrived, for instance. The attacker may be a corpse, but not despawned.
-    pub fn land_attack(attacker: Entity, victim: Entity) -> Self {
-        Self::of(attacker, What::LandAttack(victim))
-    }
-
-    /// Applies an effect of the tables.
-    pub fn add_effect(unit: Entity, effect: &str) -> Self {
-        Self::of(unit, What::AddEffect(effect.into()))
-    }
-
-    /// Applies an effect as a talent: it ignores its duration, and lasts through resets and deaths until it is removed.
-    pub fn add_lasting_effect(unit: Entity, effect: &str) -> Self {
-        Self::of(unit, What::AddLastingEffect(effect.into()))
-    }
-
-    /// Gives a monster another level, from 1. It keeps its id, its share of health, its effects and its fight.
-    pub fn set_level(monster: Entity, level: u32) -> Self {
-        Self::of(monster, What::SetLevel(level))
-    }
-
-    /// As [`Self::set_level`], for its rank.
-    pub fn set_rank(monster: Entity, rank: Rank) -> Self {
-        Self::of(monster, What::SetRank(rank))
-    }
-
-    /// Sets what [`MonAttrs::base`](crate::MonAttrs::base) gives for a monster or a [`Player`](crate::Player), within the
-    /// attribute's bounds. It then no longer follows level, rank or the entry, until a `Become`. The unit keeps its
-    /// share of health.
-    pub fn set_attribute(unit: Entity, name: &str, value: f64) -> Self {
-        Self::of(unit, What::SetAttribute(name.into(), value))
-    }
-
-    /// Ends an effect, if the unit has it.
-    pub fn remove_effect(unit: Entity, effect: &str) -> Self {
-        Self::of(unit, What::RemoveEffect(effect.into()))
-    }
-
-    /// Fixes a unit's target until that dies or cannot be reached, a taunt overrides it, or the fight ends.
-    pub fn set_target(unit: Entity, enemy: Entity) -> Self {
-        Self::of(unit, What::SetTarget(Some(enemy)))
-    }
-
-    /// Drops a unit's target, and leaves the next choice to the AI.
-    pub fn clear_target(unit: Entity) -> Self {
-        Self::of(unit, What::SetTarget(None))
-    }
-
-    /// Moves the centre of a monster's leash. Out of combat it walks there.
-    pub fn set_home(monster: Entity, home: Vec2) -> Self {
-        Self::of(monster, What::SetHome(home))
-    }
-
-    /// Has a monster, even a [`Manual`](crate::Manual) one, walk to a place from the next step on, whatever its leash and target, and make its home there.
-    /// [`Arrived`](crate::Arrived) or [`Halted`](crate::Halted) follows.
-    pub fn move_to(monster: Entity, place: Vec2) -> Self {
-        Self::of(monster, What::MoveTo(place))
-    }
-
-    /// Ends a [`Self::move_to`] at the next step. The monster makes its home where it then stands.
-    pub fn cancel_move(monster: Entity) -> Self {
-        Self::of(monster, What::CancelMove)
-    }
-
     /// Names who heals, applies the effect, or kills, by [`Self::kill`] or a report of no health.
     pub fn by(self, source: Entity) -> Self {
         Self { by: Some(source), ..self }

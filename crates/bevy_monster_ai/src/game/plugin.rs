@@ -3,7 +3,7 @@
 use bevy_app::{App, Plugin};
 use bevy_ecs::entity_disabling::DefaultQueryFilters;
 
-use super::{apply_orders, delivery::Delivery, frames, markers, step};
+use super::{delivery::Delivery, frames, markers, requests, step};
 use crate::{
     base::MonsterAiSettings,
     events::{LoadFailed, Outbox, run},
@@ -108,7 +108,7 @@ impl Plugin for MonsterAiPlugin {
         seeing_disabled(app, |app| {
             index::install(app);
             ops::install(app);
-            apply_orders::listen(app);
+            requests::listen(app);
             markers::install(app);
             run(app.world_mut(), rules::raise_triggers, ());
             run(app.world_mut(), sense::track_parents, ());

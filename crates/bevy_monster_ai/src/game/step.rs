@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::{
-    apply_orders::carry_out_waiting,
     delivery::{deliver, finally},
     markers::observe_disablers,
+    requests::carry_out_waiting,
 };
 use crate::{
     base::{MonsterAiClock, MonsterAiSettings},
@@ -83,12 +83,12 @@ fn add_stages(schedule: &mut Schedule) {
             .pipe(combat_state::apply_changes)
             .pipe(combat_state::lead_groups),
     );
-    let call_respond = call_respond::post_calls.pipe(call_respond::answer_calls).pipe(call_respond::apply_answers);
+    let call_respond = call_respond::make_calls.pipe(call_respond::answer_calls).pipe(call_respond::apply_answers);
     let target_select =
         (index::wake_followers, index::wake_on_sight, target_select::select_targets.pipe(target_select::apply_choices));
     let act = (
         act::find_ended_casts.pipe(act::finish_casts),
-        act::find_ended_flights.pipe(act::end_flights),
+        act::find_ended_retreats.pipe(act::end_retreats),
         rules::raise_triggers,
         rules::ask_custom_conditions.pipe(act::judge_rules).pipe(act::carry_out_rules),
         act::make_attacks.pipe(act::queue_attacks),

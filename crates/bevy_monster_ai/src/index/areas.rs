@@ -5,9 +5,9 @@ use std::collections::BinaryHeap;
 use glam::Vec2;
 use monster_nav::Grid;
 
-use super::{Scene, Seen};
+use super::{RosterEntry, Scene};
 use crate::{
-    base::Who,
+    base::UnitRef,
     tables::{Area, AreaShape, Footprint, Side, SkillDef},
     unit::Aim,
 };
@@ -16,7 +16,7 @@ use crate::{
 pub(crate) trait Candidates {
     /// Visits those within a distance of a point, with where each is, in no stated order. Each visit gives a squared
     /// distance beyond which it may leave out the rest.
-    fn around(&self, centre: Vec2, distance: f32, visit: impl FnMut(Who, Vec2) -> f32);
+    fn around(&self, centre: Vec2, distance: f32, visit: impl FnMut(UnitRef, Vec2) -> f32);
 }
 
 /// The units on one side of a faction, where they were at the latest step.
@@ -32,7 +32,7 @@ impl OnSide<'_> {
         if self.side == Side::Allies { 1 << self.faction } else { self.scene.roster.zone.hostile_to(self.faction) }
     }
 
-    pub(crate) fn includes(&self, other: &Seen) -> bool {
+    pub(crate) fn includes(&self, other: &RosterEntry) -> bool {
         match self.side {
             Side::Allies => other.faction == self.faction,
             Side::Enemies => other.is_open() && self.scene.roster.zone.are_hostile(self.faction, other.faction),
@@ -41,7 +41,7 @@ impl OnSide<'_> {
 }
 
 impl Candidates for OnSide<'_> {
-    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(Who, Vec2) -> f32) {
+    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(UnitRef, Vec2) -> f32) {
         self.scene.roster.closing_in(self.factions(), centre, distance, |seen, _| {
             if self.includes(seen) { visit(seen.who, seen.position()) } else { f32::INFINITY }
         });
@@ -69,21 +69,21 @@ impl Scene<'_> {
 
     /// Whether an area at `centre` has a clear line to a unit that is `at` a place, and `reach` enough up or down.
     #[inline(always)]
-    pub(crate) fn carries(&self, centre: Vec2, reach: f32, who: Who, at: Vec2) -> bool {
+    pub(crate) fn carries(&self, centre: Vec2, reach: f32, who: UnitRef, at: Vec2) -> bool {
         let is_level = |(map, ground): (&Grid, f32)| {
-            map.is_level_with(centre, ground + self.roster.get(who.id).map_or(0.0, Seen::rise), reach)
+            map.is_level_with(centre, ground + self.roster.get(who.id).map_or(0.0, RosterEntry::rise), reach)
         };
         self.sees(centre, at) && self.map.and_then(|map| Some((map, map.height_at(at)?))).is_none_or(is_level)
     }
 
     /// Whether a unit that is `at` a place is in a footprint, with a clear line to that one's place.
     #[inline(always)]
-    pub(crate) fn catches(&self, footprint: &Footprint, who: Who, at: Vec2) -> bool {
+    pub(crate) fn catches(&self, footprint: &Footprint, who: UnitRef, at: Vec2) -> bool {
         footprint.contains(at) && self.carries(footprint.at, footprint.bound(), who, at)
     }
 
     /// Those whom a footprint catches, or the nearest of them, in no stated order.
-    pub(crate) fn caught(&self, footprint: &Footprint, at_most: Option<u32>, units: &impl Candidates) -> Vec<Who> {
+    pub(crate) fn caught(&self, footprint: &Footprint, at_most: Option<u32>, units: &impl Candidates) -> Vec<UnitRef> {
         let (mut caught, mut nearest) = (Vec::new(), BinaryHeap::new());
         units.around(footprint.at, footprint.bound(), |who, at| {
             match at_most {
@@ -106,16 +106,23 @@ impl Scene<'_> {
 
     /// As [`Self::caught`], in id order, or for a chain in the order of its jumps. A chain begins with the `target` if
     /// that is a candidate, and jumps to no hidden enemy.
-    pub(crate) fn struck(&self, footprint: &Footprint, area: Area, target: Who, units: &impl Candidates) -> Vec<Who> {
+    pub(crate) fn struck(
+        &self,
+        footprint: &Footprint,
+        area: Area,
+        target: UnitRef,
+        units: &impl Candidates,
+    ) -> Vec<UnitRef> {
         let AreaShape::Chain { radius, jumps } = footprint.shape else {
             let mut caught = self.caught(footprint, area.at_most, units);
             caught.sort();
             return caught;
         };
         let (mut struck, mut from) = (Vec::new(), footprint.at);
-        let is_hidden = |who: Who| area.on == Side::Enemies && self.roster.get(who.id).is_some_and(|seen| seen.hidden);
+        let is_hidden =
+            |who: UnitRef| area.on == Side::Enemies && self.roster.get(who.id).is_some_and(|seen| seen.hidden);
         while struck.len() <= jumps as usize {
-            let mut next: Option<(_, Who, Vec2)> = None;
+            let mut next: Option<(_, UnitRef, Vec2)> = None;
             units.around(from, radius, |who, at| {
                 let turn = ((who, at) != (target, footprint.at), nearness(from, who, at));
                 if next.is_none_or(|(best, ..)| turn < best)
@@ -135,7 +142,13 @@ impl Scene<'_> {
     }
 
     /// Those on whom a skill would land, as of the latest step. With no `aim`, it is aimed at where the target stands.
-    pub(crate) fn touched_by(&self, caster: Who, skill: &SkillDef, target: Who, aim: Option<Aim>) -> Vec<Who> {
+    pub(crate) fn touched_by(
+        &self,
+        caster: UnitRef,
+        skill: &SkillDef,
+        target: UnitRef,
+        aim: Option<Aim>,
+    ) -> Vec<UnitRef> {
         let Some(area) = skill.area else { return Vec::from_iter(aim.is_none().then_some(target)) };
         let Some(me) = self.roster.get(caster.id) else { return Vec::new() };
         let at_target = || Some(Aim::new(me.position(), Vec2::X, self.roster.get(target.id)?.position(), None));
@@ -146,6 +159,6 @@ impl Scene<'_> {
 }
 
 /// Sorts units by their distance from a point, and then by id. Positive numbers order as their bits do.
-fn nearness(to: Vec2, who: Who, at: Vec2) -> (u32, Who) {
+fn nearness(to: Vec2, who: UnitRef, at: Vec2) -> (u32, UnitRef) {
     (at.distance_squared(to).to_bits(), who)
 }

@@ -5,13 +5,13 @@ use std::ops::ControlFlow;
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use super::{Agenda, Cells, Duty, Roster, Seen, Waker, sample};
-use crate::{base::Who, world::SiteId};
+use super::{Agenda, Cells, Duty, Roster, RosterEntry, Waker, sample};
+use crate::{base::UnitRef, world::SiteId};
 
 /// An alert or a call, which allies within its range may hear.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shout {
-    pub who: Who,
+    pub who: UnitRef,
     pub site: SiteId,
     pub faction: u8,
     pub position: Vec2,
@@ -66,7 +66,7 @@ impl CallIndex {
     /// Visits a bounded number of the shouts of its allies that carry to a unit, with their squared distances.
     pub(crate) fn heard<'a>(
         &'a self,
-        listener: &Seen,
+        listener: &RosterEntry,
         salt: u64,
         mut visit: impl FnMut(&'a Shout, f32) -> ControlFlow<()>,
     ) -> ControlFlow<()> {

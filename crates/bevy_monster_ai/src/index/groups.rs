@@ -8,7 +8,7 @@ use bevy_platform::collections::HashMap;
 
 use super::{Agenda, Duty, Roster};
 use crate::{
-    base::{UnitId, Who},
+    base::{UnitId, UnitRef},
     unit::{Summon, Unit},
     world::Pack,
 };
@@ -22,18 +22,18 @@ type Members = HashMap<Entity, UnitId>;
 #[derive(Resource, Default)]
 pub(crate) struct GroupIndex {
     summons: HashMap<UnitId, Members>,
-    masters: EntityHashMap<Who>,
+    masters: EntityHashMap<UnitRef>,
     members: HashMap<Pack, Members>,
     packs: EntityHashMap<Pack>,
 }
 
-fn units(members: Option<&Members>) -> impl Iterator<Item = Who> {
-    members.into_iter().flatten().map(|(&entity, &id)| Who { id, entity })
+fn units(members: Option<&Members>) -> impl Iterator<Item = UnitRef> {
+    members.into_iter().flatten().map(|(&entity, &id)| UnitRef { id, entity })
 }
 
 impl GroupIndex {
     /// In no stated order.
-    pub(crate) fn summons_of(&self, master: UnitId) -> impl Iterator<Item = Who> + use<'_> {
+    pub(crate) fn summons_of(&self, master: UnitId) -> impl Iterator<Item = UnitRef> + use<'_> {
         units(self.summons.get(&master))
     }
 
@@ -42,36 +42,36 @@ impl GroupIndex {
     }
 
     /// Whether a unit has a pack, a master or a summon.
-    pub(crate) fn ties(&self, who: Who) -> bool {
+    pub(crate) fn ties(&self, who: UnitRef) -> bool {
         self.pack_of(who).is_some() || self.master_of(who).is_some() || self.has_summons(who.id)
     }
 
-    pub(crate) fn pack_of(&self, member: Who) -> Option<&Pack> {
+    pub(crate) fn pack_of(&self, member: UnitRef) -> Option<&Pack> {
         self.packs.get(&member.entity)
     }
 
-    pub(crate) fn master_of(&self, summon: Who) -> Option<Who> {
+    pub(crate) fn master_of(&self, summon: UnitRef) -> Option<UnitRef> {
         self.masters.get(&summon.entity).copied()
     }
 
     /// Its master, that one's master, and so on.
-    pub(crate) fn masters_of(&self, summon: Who) -> impl Iterator<Item = Who> {
+    pub(crate) fn masters_of(&self, summon: UnitRef) -> impl Iterator<Item = UnitRef> {
         std::iter::successors(Some(summon), |&who| self.master_of(who)).skip(1).take(MOST_MASTERS)
     }
 
     /// In no stated order.
-    pub(crate) fn members_of(&self, pack: &Pack) -> impl Iterator<Item = Who> + use<'_> {
+    pub(crate) fn members_of(&self, pack: &Pack) -> impl Iterator<Item = UnitRef> + use<'_> {
         units(self.members.get(pack))
     }
 }
 
 /// The groups that have been gathered and have not changed since. A group is a unit and all that packs and masters tie to it.
 #[derive(Resource, Default)]
-pub(crate) struct Groups(EntityHashMap<Arc<[Who]>>);
+pub(crate) struct Groups(EntityHashMap<Arc<[UnitRef]>>);
 
 impl Groups {
     /// The members of a unit's group, in id order.
-    pub(crate) fn of(&mut self, index: &GroupIndex, roster: &Roster, first: Who) -> Arc<[Who]> {
+    pub(crate) fn of(&mut self, index: &GroupIndex, roster: &Roster, first: UnitRef) -> Arc<[UnitRef]> {
         if let Some(known) = self.0.get(&first.entity) {
             return known.clone();
         }
@@ -83,7 +83,7 @@ impl Groups {
             let ties = index.summons_of(member.id).chain(index.master_of(member)).map(|other| (other, false));
             to_follow.extend(mates.chain(ties).filter(|&(who, _)| roster.get(who.id).is_some() && found.insert(who)));
         }
-        let group = Arc::<[Who]>::from_iter(found);
+        let group = Arc::<[UnitRef]>::from_iter(found);
         self.0.extend(group.iter().map(|who| (who.entity, group.clone())));
         group
     }

@@ -49,7 +49,7 @@ impl KindCache {
     }
 
     /// A distance too small to matter.
-    pub(crate) fn hair(&self) -> f32 {
+    pub(crate) fn tolerance(&self) -> f32 {
         1e-3 * self.scale
     }
 

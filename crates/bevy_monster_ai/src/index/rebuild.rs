@@ -16,7 +16,7 @@ use super::{
     roster::{Presence, Roster, Standing},
 };
 use crate::{
-    base::{MonsterAiSettings, Who},
+    base::{MonsterAiSettings, UnitRef},
     events::{Outbox, run},
     tables::Faction,
     unit::{
@@ -62,7 +62,7 @@ fn forget_unit(gone: On<Discard<Unit>>, mut world: DeferredWorld) {
     if let Some(id) = world.get::<Unit>(gone.entity).map(Unit::id)
         && let Some(mut roster) = world.get_resource_mut::<Roster>()
     {
-        roster.release(Who { id, entity: gone.entity });
+        roster.release(UnitRef { id, entity: gone.entity });
     }
 }
 

@@ -6,9 +6,9 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::{Vec2, Vec3};
 use monster_nav::{Grid, Moves, Trip};
 
-use super::{GroupIndex, KindCache, Maps, Roster, Seen, SiteRoster};
+use super::{GroupIndex, KindCache, Maps, Roster, RosterEntry, SiteRoster};
 use crate::{
-    base::{Dice, Millis, MonsterAiClock, MonsterAiSettings, Plane, Purpose, UnitId, Who},
+    base::{Dice, Millis, MonsterAiClock, MonsterAiSettings, Plane, Purpose, UnitId, UnitRef},
     tables::TableSet,
     unit::{Barred, BattleMove, Kind, MonAttrs, Unit, rush},
     world::{GroundFields, Map, PerSite, Routes, SiteId, Sites},
@@ -41,7 +41,7 @@ impl Senses<'_, '_> {
         Scene::new(roster.in_site(site), groups, maps.get(sites, site), &routes[site], settings, clock, kinds)
     }
 
-    pub(crate) fn scene_of(&self, who: Who) -> Scene<'_> {
+    pub(crate) fn scene_of(&self, who: UnitRef) -> Scene<'_> {
         self.scene(self.roster.site_of(who.id))
     }
 }
@@ -59,13 +59,13 @@ pub(crate) struct Scene<'a> {
     /// World units for each table unit.
     pub scale: f32,
     /// A distance too small to matter.
-    pub hair: f32,
+    pub tolerance: f32,
 }
 
 /// The unit that is deciding.
 #[derive(Clone, Copy)]
 pub(crate) struct Actor<'a> {
-    pub seen: &'a Seen,
+    pub seen: &'a RosterEntry,
     pub kind: &'a Kind,
     pub position: Vec2,
     /// The range that it fights at: that of its attack, unless it keeps its distance with a skill.
@@ -105,23 +105,23 @@ pub(crate) fn rise_of(map: Option<&Grid>, plane: Plane, scale: f32, drawn: Vec3)
 }
 
 impl Actor<'_> {
-    pub(crate) fn touch(&self, other: &Seen) -> f32 {
+    pub(crate) fn touch(&self, other: &RosterEntry) -> f32 {
         self.kind.radius + other.radius
     }
 
     /// How far `range` carries against `other`. Touching bodies are always in range, and the slack lets two that each
     /// close half the gap get there.
-    pub(crate) fn stretch(&self, range: f32, other: &Seen) -> f32 {
+    pub(crate) fn stretch(&self, range: f32, other: &RosterEntry) -> f32 {
         let (range, touch) = (range * 1.0001, self.touch(other) * 1.05);
         if range > touch { range } else { touch }
     }
 
-    pub(crate) fn reach(&self, other: &Seen) -> f32 {
+    pub(crate) fn reach(&self, other: &RosterEntry) -> f32 {
         self.stretch(self.range, other)
     }
 
     /// Whether some place inside the leash has `other` in range.
-    pub(crate) fn leash_allows(&self, other: &Seen) -> bool {
+    pub(crate) fn leash_allows(&self, other: &RosterEntry) -> bool {
         self.leash.is_none_or(|(home, track)| home.distance(other.position()) <= track + self.reach(other) * 0.99)
     }
 
@@ -152,7 +152,7 @@ impl<'a> Scene<'a> {
             clock,
             tables: &kinds.tables.0,
             scale: kinds.scale,
-            hair: kinds.hair(),
+            tolerance: kinds.tolerance(),
         }
     }
 
@@ -189,7 +189,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Moves a unit's window on a crowd from step to step.
-    pub(crate) fn salt(&self, me: &Seen) -> u64 {
+    pub(crate) fn salt(&self, me: &RosterEntry) -> u64 {
         self.clock.step().get().wrapping_add(me.who.id.get())
     }
 
@@ -220,7 +220,7 @@ impl<'a> Scene<'a> {
 
     /// Whether `other` is within `range` of the actor, on the plane and in height, with a clear line.
     #[inline(always)]
-    pub(crate) fn in_range(&self, me: &Actor, other: &Seen, range: f32) -> bool {
+    pub(crate) fn in_range(&self, me: &Actor, other: &RosterEntry, range: f32) -> bool {
         let reach = me.stretch(range, other);
         me.position.distance_squared(other.position()) <= reach * reach
             && self.sees(me.position, other.position())
@@ -229,35 +229,35 @@ impl<'a> Scene<'a> {
 
     /// `None` on a flat map.
     #[inline]
-    pub(crate) fn height_of(&self, unit: &Seen) -> Option<f32> {
+    pub(crate) fn height_of(&self, unit: &RosterEntry) -> Option<f32> {
         Some(self.map?.height_at(unit.position())? + unit.rise())
     }
 
     /// Whether a unit is no more than `range` above or below the ground at a place.
     #[inline]
-    pub(crate) fn is_level_with(&self, place: Vec2, unit: &Seen, range: f32) -> bool {
+    pub(crate) fn is_level_with(&self, place: Vec2, unit: &RosterEntry, range: f32) -> bool {
         self.map.zip(self.height_of(unit)).is_none_or(|(map, height)| map.is_level_with(place, height, range))
     }
 
     /// Whether the actor could attack `other` from a place, if that were near enough on the plane.
     #[inline]
-    pub(crate) fn has_a_line(&self, me: &Actor, place: Vec2, other: &Seen) -> bool {
+    pub(crate) fn has_a_line(&self, me: &Actor, place: Vec2, other: &RosterEntry) -> bool {
         self.sees(place, other.position()) && self.is_level_with(place, other, me.reach(other))
     }
 
     /// A trip to a place inside the leash from which the actor can attack `other`.
-    pub(crate) fn trip_to(&self, me: &Actor, from: Vec2, other: &Seen) -> Trip {
+    pub(crate) fn trip_to(&self, me: &Actor, from: Vec2, other: &RosterEntry) -> Trip {
         let trip = me.trip(from, other.position()).within(me.reach(other) * 0.9999);
         self.height_of(other).map_or(trip, |height| trip.at_height(height))
     }
 
     #[inline(always)]
-    pub(crate) fn can_strike(&self, me: &Actor, other: &Seen) -> bool {
+    pub(crate) fn can_strike(&self, me: &Actor, other: &RosterEntry) -> bool {
         self.in_range(me, other, me.range)
     }
 
     /// Whether it can attack `other` now or, as far as is known without a search, walk to where it could.
-    pub(crate) fn can_reach(&self, me: &Actor, other: &Seen, barred: Option<&Barred>) -> bool {
+    pub(crate) fn can_reach(&self, me: &Actor, other: &RosterEntry, barred: Option<&Barred>) -> bool {
         let open = |map| self.routes.router.may_reach(map, &self.trip_to(me, me.position, other));
         let walks = !me.marches && me.kind.speed > 0.0;
         self.can_strike(me, other)
@@ -265,11 +265,11 @@ impl<'a> Scene<'a> {
     }
 
     /// Whether the enemy and the map are as they were when a chase failed.
-    pub(crate) fn still_bars(&self, barred: &Barred, other: &Seen) -> bool {
+    pub(crate) fn still_bars(&self, barred: &Barred, other: &RosterEntry) -> bool {
         barred.map_version == self.routes.map_version && barred.at.distance(other.position()) < 2.0 * self.scale
     }
 
-    fn is_barred(&self, me: &Actor, other: &Seen, barred: Option<&Barred>) -> bool {
+    fn is_barred(&self, me: &Actor, other: &RosterEntry, barred: Option<&Barred>) -> bool {
         barred.is_some_and(|barred| {
             let recent = barred.map_version == self.routes.map_version && self.clock.now < barred.time + BARRED_FOR;
             (recent || self.still_bars(barred, other))
@@ -284,10 +284,10 @@ impl<'a> Scene<'a> {
         me: &Actor,
         factions: u64,
         range: f32,
-        mut score: impl FnMut(&Seen, f32) -> Option<S>,
-        mut accept: impl FnMut(&'a Seen) -> bool,
-    ) -> Option<(S, &'a Seen)> {
-        let mut best: Option<(S, &Seen)> = None;
+        mut score: impl FnMut(&RosterEntry, f32) -> Option<S>,
+        mut accept: impl FnMut(&'a RosterEntry) -> bool,
+    ) -> Option<(S, &'a RosterEntry)> {
+        let mut best: Option<(S, &RosterEntry)> = None;
         self.roster.sample(factions, me.position, range, self.salt(me.seen), |other, distance_squared| {
             if let Some(score) = score(other, distance_squared)
                 && best.as_ref().is_none_or(|(top, seen)| (&score, other.who.id) < (top, seen.who.id))
@@ -306,15 +306,15 @@ impl<'a> Scene<'a> {
         me: &Actor,
         factions: u64,
         range: f32,
-        mut accept: impl FnMut(&'a Seen) -> bool,
-    ) -> Option<&'a Seen> {
+        mut accept: impl FnMut(&'a RosterEntry) -> bool,
+    ) -> Option<&'a RosterEntry> {
         self.roster.nearest(factions, me.position, range, self.salt(me.seen), |other| {
             self.has_in_sight(me, other) && accept(other)
         })
     }
 
     #[inline]
-    pub(crate) fn has_in_sight(&self, me: &Actor, other: &Seen) -> bool {
+    pub(crate) fn has_in_sight(&self, me: &Actor, other: &RosterEntry) -> bool {
         other.is_open()
             && other.who.id != me.seen.who.id
             && me.notices(other)
@@ -327,7 +327,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Whether an effect holds a unit, or a master of it, on another side.
-    pub(crate) fn is_turned(&self, unit: &Seen) -> bool {
+    pub(crate) fn is_turned(&self, unit: &RosterEntry) -> bool {
         let mut masters = self.groups.masters_of(unit.who).filter_map(|master| self.roster.get(master.id));
         unit.is_turned || masters.any(|master| master.is_turned)
     }

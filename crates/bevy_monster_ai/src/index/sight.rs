@@ -2,9 +2,9 @@
 
 use glam::Vec2;
 
-use super::{Actor, Scene, Seen};
+use super::{Actor, RosterEntry, Scene};
 use crate::{
-    base::Who,
+    base::UnitRef,
     unit::{BattleMove, CombatState, Pursuit},
 };
 
@@ -18,13 +18,13 @@ impl Actor<'_> {
 
     /// False only of a hidden unit of another faction, beyond its `detect_range`.
     #[inline]
-    pub(crate) fn detects(&self, other: &Seen) -> bool {
+    pub(crate) fn detects(&self, other: &RosterEntry) -> bool {
         other.is_detected_by(self.seen, self.kind)
     }
 
     /// Whether it would see a unit that is near enough and has a clear line to it.
     #[inline]
-    pub(crate) fn notices(&self, other: &Seen) -> bool {
+    pub(crate) fn notices(&self, other: &RosterEntry) -> bool {
         let is_beside_it = || other.position().distance(self.position) <= self.stretch(0.0, other);
         self.detects(other) && (other.faction == self.seen.faction || self.faces(other.position()) || is_beside_it())
     }
@@ -46,14 +46,14 @@ impl Actor<'_> {
 
 impl Scene<'_> {
     /// Whether a monster can reach a target that no mere move can make it lose. The steer stage wakes one that no longer can.
-    pub(crate) fn follows_surely(&self, me: &Actor, target: Who, movement: &BattleMove) -> bool {
+    pub(crate) fn follows_surely(&self, me: &Actor, target: UnitRef, movement: &BattleMove) -> bool {
         let is_plain_to_see = me.kind.search_time == 0 && self.roster.get(target.id).is_some_and(|seen| !seen.hidden);
         movement.pursuit == Pursuit::Reachable && is_plain_to_see
     }
 
     /// Whether a unit knows where an enemy is. Most always do; one with a `search_time` has to see it.
     #[inline]
-    pub(crate) fn knows_of(&self, me: &Actor, enemy: &Seen) -> bool {
+    pub(crate) fn knows_of(&self, me: &Actor, enemy: &RosterEntry) -> bool {
         me.detects(enemy) && (!me.seen.searches(me.kind) || self.in_range(me, enemy, me.kind.view.max(me.range)))
     }
 }

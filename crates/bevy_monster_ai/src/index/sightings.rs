@@ -7,7 +7,7 @@ use bevy_platform::collections::HashSet;
 use glam::Vec2;
 
 use super::{
-    Agenda, Duty, Roster, Seen, bits,
+    Agenda, Duty, Roster, RosterEntry, bits,
     cells::{CellId, SAMPLE},
 };
 use crate::world::SiteId;
@@ -32,7 +32,7 @@ impl<'a> Waker<'a> {
         faction: u8,
         at: Vec2,
         range: f32,
-        mut visit: impl FnMut(&Seen, f32),
+        mut visit: impl FnMut(&RosterEntry, f32),
     ) -> bool {
         let mut has_met_a_crowd = false;
         let _ = self.roster.cells(faction).around(site.into(), at, range, |cell, spots| {
@@ -69,7 +69,7 @@ pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
             {
                 continue;
             }
-            let mut look = |me: &Seen, at_faction| {
+            let mut look = |me: &RosterEntry, at_faction| {
                 let (has_moved, mut sees) = (roster.has_moved(me.who.id), false);
                 sees |= waker.near(me.site, at_faction, me.position(), range, |enemy, distance_squared| {
                     // In a crowd, which only one of its enemies looks into, anyone may have a new enemy in range.

@@ -17,7 +17,7 @@ use super::{
     view::ViewChange,
 };
 use crate::{
-    base::{Plane, UnitId, Who, millis},
+    base::{Moment, Plane, UnitId, UnitRef, millis},
     events::{FieldChanged, Transformed, run},
     game::frames::MonsterAiFrame,
     tables::{Faction, Level, MonsterDef, Rank, Side, Tables},
@@ -75,7 +75,7 @@ impl Plugin for MonsterClientPlugin {
     }
 
     fn finish(&self, app: &mut App) {
-        if app.is_plugin_added::<crate::MonsterAiPlugin>() {
+        if app.is_plugin_added::<crate::game::plugin::MonsterAiPlugin>() {
             log::warn!("MonsterClientPlugin takes the place of MonsterAiPlugin; an app should have only one of them");
         }
         if !app.is_plugin_added::<TimePlugin>() {
@@ -140,7 +140,7 @@ impl MonsterClient {
         Duration::try_from_secs_f64(self.playback.now / 1000.0).unwrap_or_default()
     }
 
-    fn unit(&self, who: Who, identity: &Identity) -> (Unit, Faction) {
+    fn unit(&self, who: UnitRef, identity: &Identity) -> (Unit, Faction) {
         let Identity { name, title, prefab, .. } = identity.clone();
         let def =
             |id| MonsterDef { id, name, title, prefab, scale: identity.prefab_scale, ..MonsterDef::clone(&self.plain) };
@@ -150,15 +150,15 @@ impl MonsterClient {
     }
 
     fn field_event(&self, view: FieldView, is_there: bool) -> FieldChanged {
-        let owner = view.owner.and_then(|id| Some(Who { id, entity: self.entity(id)? }));
+        let owner = view.owner.and_then(|id| Some(UnitRef { id, entity: self.entity(id)? }));
         let field = GroundField {
             id: view.id,
-            owner: owner.unwrap_or(Who::stranger(Entity::PLACEHOLDER)),
+            owner: owner.unwrap_or(UnitRef::stranger(Entity::PLACEHOLDER)),
             site: SiteId::MAIN,
             in_site: None,
             effect: view.effect.into(),
             footprint: view.footprint,
-            until: millis(view.ends_at),
+            until: Moment(millis(view.ends_at)),
             faction: Faction::MONSTERS,
             power: [0.0; 2],
             on: Side::Enemies,
@@ -242,7 +242,7 @@ fn show(world: &mut World, mut update: ZoneUpdate) {
 
 fn enter(world: &mut World, view: UnitView, update: &ZoneUpdate) {
     remove(world, &[view.id], &[]);
-    let who = Who { id: view.id, entity: world.spawn_empty().id() };
+    let who = UnitRef { id: view.id, entity: world.spawn_empty().id() };
     let parts = with_client(world, |client| {
         client.units.insert(who.id, who.entity);
         (client.unit(who, &view.identity), Transform::from_translation(client.plane.lift(view.position, 0.0)))
@@ -274,7 +274,7 @@ fn change(world: &mut World, changes: &[(UnitId, ViewChange)], update: &ZoneUpda
         }
         *glide = next;
     }
-    let (unit, faction) = world.get_resource::<MonsterClient>()?.unit(Who { id, entity }, &identity?);
+    let (unit, faction) = world.get_resource::<MonsterClient>()?.unit(UnitRef { id, entity }, &identity?);
     let old = world.get::<Unit>(entity)?.clone();
     world.get_entity_mut(entity).ok()?.insert((unit.clone(), faction));
     if (old.entry(), old.level(), old.rank()) != (unit.entry(), unit.level(), unit.rank()) {

@@ -186,8 +186,8 @@ fn make_updates(
     let eyes = Vec::from_iter(viewers.iter().map(eye_of));
     let in_view = server.look_round(&senses, &units, &eyes, viewers.iter().map(|viewer| viewer.units().count()));
 
-    let step_began = clock.now.saturating_sub(clock.length);
-    let into_step = if is_after_a_step { 0 } else { clock.shown().saturating_sub(step_began) as u32 };
+    let step_began = (clock.now - clock.length).0;
+    let into_step = if is_after_a_step { 0 } else { clock.shown().0.saturating_sub(step_began) as u32 };
     let mut round = Round {
         number: server.rounds,
         blank: ZoneUpdate { step_began, step_length: clock.length as u32, into_step, pace, ..ZoneUpdate::default() },

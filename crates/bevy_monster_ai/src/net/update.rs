@@ -39,7 +39,7 @@ pub(super) struct Standpoint {
 
 impl ZoneUpdate {
     /// What both ends must agree on. Compare it in your own handshake to turn a client away before its first update.
-    pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+updates.2");
+    pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+updates.3");
 
     /// A compact form with a checksum, for any transport. That of a first update begins with the version.
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     base::{UnitId, points},
-    index::{Scene, Seen},
+    index::{RosterEntry, Scene},
     tables::{Faction, Footprint},
     unit::{Attacks, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Summon, Unit},
     world::GroundField,
@@ -150,12 +150,12 @@ pub(super) struct Shown {
 }
 
 impl ShownItem<'_, '_> {
-    fn is_moved_by_the_game(&self, seen: &Seen) -> bool {
+    fn is_moved_by_the_game(&self, seen: &RosterEntry) -> bool {
         !seen.driven || self.physics
     }
 
     /// A monster that the game has thrown off its leg is shown where it landed, though the AI learns of that only at the next step.
-    pub(super) fn position(&self, seen: &Seen, scene: &Scene) -> Vec2 {
+    pub(super) fn position(&self, seen: &RosterEntry, scene: &Scene) -> Vec2 {
         let (movement, plane) = (self.movement, scene.settings.plane);
         let is_thrown = !movement.has_leg()
             && !self.is_moved_by_the_game(seen)
@@ -163,7 +163,7 @@ impl ShownItem<'_, '_> {
         if is_thrown { movement.drawn_at(self.transform, plane) } else { movement.position() }
     }
 
-    fn identity(&self, seen: &Seen) -> Identity {
+    fn identity(&self, seen: &RosterEntry) -> Identity {
         let unit = &*self.unit;
         Identity {
             entry: unit.entry(),
@@ -183,8 +183,8 @@ impl ShownItem<'_, '_> {
         self.attacks.casts().first().map(|cast| CastView {
             skill: cast.skill.name.to_string(),
             target: Some(cast.target.id),
-            began_at: Duration::from_millis(cast.began_at),
-            lands_at: Duration::from_millis(scene.clock.first_step_from(cast.lands_at)),
+            began_at: cast.began_at.to_duration(),
+            lands_at: scene.clock.first_step_from(cast.lands_at).to_duration(),
             footprint: cast.footprint,
             follows_target: cast.follows_target(),
         })
@@ -221,14 +221,20 @@ fn heading_along(position: Vec2, leg: &[Vec2]) -> Option<Vec2> {
 
 impl UnitView {
     /// It has only the unit's identity, until [`Self::catch_up`].
-    pub(super) fn blank(shown: &ShownItem, seen: &Seen) -> Self {
+    pub(super) fn blank(shown: &ShownItem, seen: &RosterEntry) -> Self {
         let (state, in_combat, position, leg, hp, hp_max, target, master, cast, effects) = Default::default();
         let (id, identity, heading) = (seen.who.id, shown.identity(seen), Vec2::X);
         Self { id, identity, state, in_combat, position, leg, heading, hp, hp_max, target, master, cast, effects }
     }
 
     /// Becomes the view of the unit as it is now, and adds to `changes` what that takes.
-    pub(super) fn catch_up(&mut self, shown: &ShownItem, seen: &Seen, scene: &Scene, changes: &mut Vec<ViewChange>) {
+    pub(super) fn catch_up(
+        &mut self,
+        shown: &ShownItem,
+        seen: &RosterEntry,
+        scene: &Scene,
+        changes: &mut Vec<ViewChange>,
+    ) {
         let (ShownItem { movement, combat, attrs, .. }, first) = (shown, changes.len());
         let (position, leg) = (shown.position(seen, scene), movement.leg());
         if (self.position, &*self.leg) != (position, leg) {
@@ -256,8 +262,9 @@ impl UnitView {
         note(self.master != master, &|| ViewChange::Master(master));
         let cast = shown.cast(scene);
         note(self.cast != cast, &|| ViewChange::Cast(cast.clone().map(Box::new)));
-        let effects = || ViewChange::Effects(attrs.effects().map(|(name, stacks)| (name.into(), stacks)).collect());
-        note(attrs.effects().ne(self.effects.iter().map(|(name, stacks)| (&**name, *stacks))), &effects);
+        let stacks = || attrs.active().iter().map(|effect| (&*effect.def.name, u32::from(effect.stacks)));
+        let effects = || ViewChange::Effects(stacks().map(|(name, stacks)| (name.into(), stacks)).collect());
+        note(stacks().ne(self.effects.iter().map(|(name, stacks)| (&**name, *stacks))), &effects);
         if shown.unit.is_changed()
             || shown.faction.is_changed()
             || self.identity.is_moved_by_the_game != shown.is_moved_by_the_game(seen)

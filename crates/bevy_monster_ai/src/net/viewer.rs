@@ -9,8 +9,8 @@ use smallvec::SmallVec;
 
 use super::{CastView, FieldView, UnitEvent, UnitView, ZoneUpdate, update::Standpoint, view::ViewChange};
 use crate::{
-    base::{Millis, UnitId, Who},
-    index::{Roster, Seen},
+    base::{Moment, UnitId, UnitRef},
+    index::{Roster, RosterEntry},
     world::{GroundFields, SiteId},
 };
 
@@ -33,7 +33,7 @@ pub struct Viewer {
     /// In id order.
     known: Vec<InView>,
     /// By id, when each ends.
-    fields: BTreeMap<u64, Millis>,
+    fields: BTreeMap<u64, Moment>,
     next_number: u64,
     /// The number of the last round that it had a part in.
     last_round: u64,
@@ -42,7 +42,7 @@ pub struct Viewer {
 
 #[derive(Clone, Debug)]
 pub(super) struct InView {
-    pub who: Who,
+    pub who: UnitRef,
     /// As [`UnitView::named`]. Once it is known, it lacks those that are not.
     pub named: [Option<UnitId>; 3],
     /// Where its changes begin and end among those of the round; `None` if nobody saw it in the last.
@@ -53,7 +53,7 @@ pub(super) struct InView {
 
 /// A unit as the viewers were told of it in a round.
 pub(super) struct Told {
-    pub who: Who,
+    pub who: UnitRef,
     pub round: u64,
     pub view: UnitView,
 }
@@ -69,7 +69,7 @@ pub(super) struct Eye {
 }
 
 impl Eye {
-    pub(super) fn new(own: &Seen, at: Vec2, range: f32) -> Self {
+    pub(super) fn new(own: &RosterEntry, at: Vec2, range: f32) -> Self {
         Self { unit: own.who.id, site: own.site, at, faction: own.faction, range: range.max(0.0) }
     }
 
@@ -77,7 +77,7 @@ impl Eye {
         self.range * MARGIN
     }
 
-    pub(super) fn may_see(&self, unit: &Seen, at: Vec2) -> bool {
+    pub(super) fn may_see(&self, unit: &RosterEntry, at: Vec2) -> bool {
         self.at.distance_squared(at) <= self.furthest() * self.furthest()
             && (!unit.hidden || unit.faction == self.faction)
     }

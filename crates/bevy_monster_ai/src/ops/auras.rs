@@ -9,8 +9,8 @@ use glam::{Vec2, Vec4};
 
 use super::{effects::immunities, units::Units};
 use crate::{
-    base::{UnitId, Who},
-    index::{Agenda, Duty, Pass, Roster, Scene, Senses, Spot, Thinned, Wake},
+    base::{UnitId, UnitRef},
+    index::{Agenda, Duty, Pass, Roster, Scene, Senses, ShrinkingCrowds, Spot, Wake},
     tables::{AreaShape, EffectDef, Footprint, Immunities, Side, Stacking},
     unit::{ActiveEffect, BattleMove, Kind, MonAttrs, Span},
     world::SiteId,
@@ -21,7 +21,7 @@ const TOGETHER: usize = 8;
 
 /// An aura or a field, as it is in this step.
 pub(crate) struct Aura {
-    pub(super) owner: Who,
+    pub(super) owner: UnitRef,
     pub(super) effect: Arc<EffectDef>,
     pub(super) site: SiteId,
     pub(super) footprint: Footprint,
@@ -58,7 +58,7 @@ type Link = u32;
 
 /// What all auras bring in one step.
 #[derive(Default)]
-struct Spread {
+struct HoldTable {
     holds: Vec<Hold>,
     /// By roster row.
     last: Vec<Link>,
@@ -69,8 +69,8 @@ struct Spread {
 pub(crate) struct Holds {
     /// In the order of the effects' names. Those of a unit are kept until it is due.
     auras: Vec<Aura>,
-    now: Spread,
-    before: Spread,
+    now: HoldTable,
+    before: HoldTable,
 }
 
 /// The input is the fields.
@@ -128,7 +128,7 @@ pub(crate) fn spread_auras(
     now.wake_the_changed(before, &mut units.agenda);
 }
 
-impl Spread {
+impl HoldTable {
     /// A unit that has all the stacks that it can take of an effect is not looked at again, so a pile of auras costs in
     /// proportion to its size.
     #[inline(never)]
@@ -137,12 +137,12 @@ impl Spread {
         if !auras.is_empty() {
             last.resize(senses.roster.row_count(), 0);
         }
-        let (mut scene, mut first, mut crowds) = (senses.scene(SiteId::MAIN), 0, Thinned::default());
+        let (mut scene, mut first, mut crowds) = (senses.scene(SiteId::MAIN), 0, ShrinkingCrowds::default());
         let mut next = 0;
         while let Some(aura) = auras.get(next) {
             if next > 0 && by_name(&auras[next - 1].effect, &aura.effect).is_ne() {
                 // The holds after the `first` are of this effect.
-                (first, crowds) = (holds.len() as Link, Thinned::default());
+                (first, crowds) = (holds.len() as Link, ShrinkingCrowds::default());
             }
             if scene.roster.site != aura.site {
                 scene = senses.scene(aura.site);
@@ -285,7 +285,7 @@ impl Aura {
 }
 
 /// The holds that change something, and the units that have effects which are over, with whether those sway decisions.
-type Changes = (Vec<(Who, Hold)>, Vec<(Who, bool)>);
+type Changes = (Vec<(UnitRef, Hold)>, Vec<(UnitRef, bool)>);
 
 pub(crate) fn renew_holds(holds: Res<Holds>, mut roster: ResMut<Roster>, mut units: Pass<&mut MonAttrs>) -> Changes {
     let (now, (mut new, mut expiring)) = (&holds.now, Changes::default());
@@ -341,4 +341,24 @@ fn is_over(effect: &ActiveEffect) -> bool {
 #[inline]
 fn by_name(one: &Arc<EffectDef>, other: &Arc<EffectDef>) -> Ordering {
     if Arc::ptr_eq(one, other) { Ordering::Equal } else { one.name.cmp(&other.name) }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Order, Tables, game::trial::Trial};
+
+    #[test]
+    fn an_aura_holds_its_effect_only_while_a_unit_is_inside() {
+        let mut trial = Trial::plain("");
+        let tables = r#"(monsters: [(id: 1, name: "monster"), (id: 2, name: "ally", aggressive: false)],
+            effects: [(name: "brave"), (name: "banner", aura: (effect: "brave", radius: 3, on: Allies))])"#;
+        trial.app.insert_resource(Tables::parse(tables).unwrap());
+        let [bearer, other] = [50.0, 52.0].map(|x| trial.ally(x, 0.0));
+        trial.order(Order::add_lasting_effect(bearer, "banner"));
+        trial.run(2);
+        assert_eq!(trial.effects(other), ["brave"]);
+        trial.put(other, 60.0, 0.0);
+        trial.run(2);
+        assert!(trial.effects(other).is_empty());
+    }
 }

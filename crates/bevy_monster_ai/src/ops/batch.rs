@@ -6,8 +6,8 @@ use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 
 use crate::{
-    base::{UnitId, Who},
-    index::{Roster, Seen},
+    base::{UnitId, UnitRef},
+    index::{Roster, RosterEntry},
     rules::{Action, Activation, SummonCount},
     tables::{DamageKind, TableSet},
     unit::{HitFacts, Luck},
@@ -83,7 +83,7 @@ impl Batch {
     }
 
     /// Each victim that is present, once the hits are grouped.
-    pub(crate) fn victims<'a>(&self, roster: &'a Roster) -> impl Iterator<Item = &'a Seen> {
+    pub(crate) fn victims<'a>(&self, roster: &'a Roster) -> impl Iterator<Item = &'a RosterEntry> {
         self.chains.rows.iter().filter_map(|&row| roster.present_in_row(row as usize))
     }
 
@@ -106,7 +106,7 @@ impl Batch {
 /// Small, since a step can have one for every unit.
 #[derive(Clone, Copy)]
 pub(crate) struct PendingDamage {
-    pub source: Option<Who>,
+    pub source: Option<UnitRef>,
     pub victim: UnitId,
     pub amount: f64,
     pub luck: Luck,
@@ -128,7 +128,7 @@ pub(crate) struct PendingDamage {
 }
 
 impl PendingDamage {
-    pub(crate) fn new(source: Option<Who>, victim: UnitId, kind: DamageKind, (amount, luck): (f64, Luck)) -> Self {
+    pub(crate) fn new(source: Option<UnitRef>, victim: UnitId, kind: DamageKind, (amount, luck): (f64, Luck)) -> Self {
         let (element, is_heeded, is_an_answer, by_enemy, is_orphaned, is_a_tick) = Default::default();
         Self {
             source,
@@ -148,8 +148,8 @@ impl PendingDamage {
 }
 
 pub(crate) struct PendingHeal {
-    pub source: Option<Who>,
-    pub patient: Who,
+    pub source: Option<UnitRef>,
+    pub patient: UnitRef,
     pub amount: f64,
     pub cause: Option<Arc<str>>,
     /// As for damage: it then makes no threat.
@@ -157,7 +157,7 @@ pub(crate) struct PendingHeal {
 }
 
 impl PendingHeal {
-    pub(crate) fn new(source: Option<Who>, patient: Who, amount: f64, cause: Option<Arc<str>>) -> Self {
+    pub(crate) fn new(source: Option<UnitRef>, patient: UnitRef, amount: f64, cause: Option<Arc<str>>) -> Self {
         Self { source, patient, amount, cause, is_orphaned: false }
     }
 }
@@ -166,6 +166,23 @@ impl PendingHeal {
 pub(crate) struct PendingEffect {
     pub action: Arc<dyn Action>,
     pub activation: Arc<Activation>,
-    pub target: Who,
+    pub target: UnitRef,
     pub salt: u64,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_victim_gets_its_own_hits_in_the_order_in_which_they_were_dealt() {
+        let (mut batch, [wolf, bear]) = (Batch::default(), [UnitId::new(1, 0), UnitId::new(2, 1)]);
+        for (victim, amount) in [(wolf, 1.0), (bear, 2.0), (wolf, 3.0)] {
+            batch.deal(PendingDamage::new(None, victim, DamageKind::Pure, (amount, Luck::NONE)), None);
+        }
+        batch.group();
+        assert_eq!(Vec::from_iter(batch.damage_to(wolf).map(|hit| hit.amount)), [1.0, 3.0]);
+        let in_the_wolfs_row = UnitId::new(3, 0);
+        assert_eq!(batch.damage_to(in_the_wolfs_row).count(), 0);
+    }
 }

@@ -15,13 +15,13 @@ use super::{
     sites::{prepare_systems, site_for},
 };
 use crate::{
-    base::{MonsterAiClock, MonsterAiSettings, UnitId, Who},
+    base::{MonsterAiClock, MonsterAiSettings, UnitId, UnitRef},
     events::Outbox,
     index::{KindCache, Roster, describe, describe_new},
     tables::{Faction, Tables},
     unit::{
         AiSlots, Attacks, BattleMove, CallBuffer, CombatState, CombatTimers, DesiredVelocity, Kind, MonAttrs, Monster,
-        Player, RuleMemory, Seat, Summon, Unit,
+        Player, RuleMemory, SpawnSlot, Summon, Unit,
     },
     world::{InSite, LastId, Pack, Pending, PerSite, Sites, SpawnPoints, Unplaced},
 };
@@ -54,7 +54,7 @@ pub(crate) fn install(app: &mut bevy_app::App) {
         .init_resource::<Masterless>()
         .init_resource::<super::auras::Holds>()
         .init_resource::<CurrentLevel>()
-        .add_observer(free_seat);
+        .add_observer(free_spawn_slot);
     app.add_observer(|inserted: On<Insert<(Monster, Player)>>, built: Res<AlreadyBuilt>, mut commands: Commands| {
         let entity = inserted.entity;
         if built.0 == Some(entity) {
@@ -98,7 +98,7 @@ fn take_apart(removed: On<Remove<(Core, Transform)>>, mut world: DeferredWorld) 
         let physics = world.get::<DesiredVelocity>(entity).is_some();
         let mut commands = world.commands();
         let mut unit = commands.entity(entity);
-        unit.try_remove::<(Core, RuleMemory, Summon, Pack, Seat)>()
+        unit.try_remove::<(Core, RuleMemory, Summon, Pack, SpawnSlot)>()
             .try_insert_if(DesiredVelocity::default(), || physics);
     }
 }
@@ -132,7 +132,7 @@ pub(crate) fn find_masters(world: &mut World) {
 
 fn summon_of(world: &World, master: Entity) -> Summon {
     Summon {
-        master: world.get::<Unit>(master).map_or(Who::stranger(master), |unit| unit.who),
+        master: world.get::<Unit>(master).map_or(UnitRef::stranger(master), |unit| unit.who),
         resets: world.get::<CombatState>(master).map_or(0, |combat| combat.resets),
     }
 }
@@ -235,9 +235,9 @@ fn first_faction(world: &World, entity: Entity, kind: &Kind, summoner: Option<En
 }
 
 /// A spawn point replaces a unit that the game despawns, as it does one that dies.
-fn free_seat(gone: On<Discard<Seat>>, mut world: DeferredWorld) {
-    if let Some(Seat { origin, site, .. }) =
-        world.get::<Seat>(gone.entity).filter(|seat| seat.point().is_some()).cloned()
+fn free_spawn_slot(gone: On<Discard<SpawnSlot>>, mut world: DeferredWorld) {
+    if let Some(SpawnSlot { origin, site, .. }) =
+        world.get::<SpawnSlot>(gone.entity).filter(|spawn_slot| spawn_slot.point().is_some()).cloned()
     {
         let now = world.resource::<Sites>().states[site].still_since.unwrap_or(world.resource::<MonsterAiClock>().now);
         world.resource_mut::<PerSite<SpawnPoints>>()[site].vacate(&origin, gone.entity, now);

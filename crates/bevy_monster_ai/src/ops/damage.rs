@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 
 use super::{Batch, PendingDamage, PendingHeal, skills::Skills, wards::Landed};
 use crate::{
-    base::{Millis, UnitId, Who},
+    base::{Moment, UnitId, UnitRef},
     events::{Damaged, EventKind, Fault, Hits, Outbox, Report, Wound},
-    index::{Agenda, Duty, Pass, Presence, Roster, Seen, Senses, Wake},
+    index::{Agenda, Duty, Pass, Presence, Roster, RosterEntry, Senses, Wake},
     tables::{AttrDef, TableSet},
     unit::{CombatState, CombatTimers, GameHealth, HitFacts, LifeState, Luck, MonAttrs, Outcome, Unit},
 };
@@ -22,14 +22,14 @@ pub(crate) enum Aftermath {
     /// Its allies within this range are to hear that its fight goes on.
     Alert(f32),
     /// This unit, which is no enemy of it in its site, has hurt it.
-    Harmed(Who),
+    Harmed(UnitRef),
     /// These enemies have hit it for the first time in this fight.
     NewAttackers(NewAttackers),
     /// It is one to search, has no target, and this enemy has hit it.
-    Clue(Who),
+    Clue(UnitRef),
     /// A hit that steals life or burns.
     Lucky {
-        source: Who,
+        source: UnitRef,
         dealt: f64,
         luck: Luck,
     },
@@ -42,9 +42,9 @@ pub(crate) enum Aftermath {
     Report(Report),
 }
 
-type NewAttackers = SmallVec<[Who; 2]>;
+type NewAttackers = SmallVec<[UnitRef; 2]>;
 
-pub(super) fn wake_victim(victim: Who, agenda: &mut Agenda) {
+pub(super) fn wake_victim(victim: UnitRef, agenda: &mut Agenda) {
     agenda.wake(victim.id, [Duty::Timers, Duty::Targets, Duty::Effects, Duty::Ledger]);
 }
 
@@ -53,7 +53,7 @@ pub(crate) fn take_damage(
     mut batch: ResMut<Batch>,
     outbox: Res<Outbox>,
     mut units: Pass<(&mut MonAttrs, &mut CombatState, &mut CombatTimers, Has<GameHealth>)>,
-) -> Vec<(Who, Aftermath)> {
+) -> Vec<(UnitRef, Aftermath)> {
     batch.group();
     for victim in batch.victims(&senses.roster) {
         wake_victim(victim.who, &mut units.agenda);
@@ -71,7 +71,7 @@ pub(crate) fn take_damage(
 }
 
 /// Lands the rest of the step's batch, and decides the deaths.
-pub(crate) fn finish_batch(In(aftermath): In<Vec<(Who, Aftermath)>>, mut batch: ResMut<Batch>, mut skills: Skills) {
+pub(crate) fn finish_batch(In(aftermath): In<Vec<(UnitRef, Aftermath)>>, mut batch: ResMut<Batch>, mut skills: Skills) {
     skills.finish_batch(&mut batch, aftermath);
 }
 
@@ -89,14 +89,21 @@ pub(super) struct Landing<'a> {
     pub roster: &'a Roster,
     pub tables: &'a TableSet,
     pub batch: &'a Batch,
-    pub now: Millis,
+    pub now: Moment,
     /// Whether each hit makes an event.
     pub announces: bool,
 }
 
 impl Landing<'_> {
     /// Makes the event of a hit, and the reports that rules wait for.
-    fn tell(&self, who: Who, hit: &PendingDamage, landed: Landed, is_heeded: bool, out: &mut Vec<(Who, Aftermath)>) {
+    fn tell(
+        &self,
+        who: UnitRef,
+        hit: &PendingDamage,
+        landed: Landed,
+        is_heeded: bool,
+        out: &mut Vec<(UnitRef, Aftermath)>,
+    ) {
         let Landed { amount, absorbed, outcome, .. } = landed;
         let hit_facts = || self.batch.hit_facts(hit, amount + absorbed, self.tables);
         let by = hit.source.map(|source| source.entity);
@@ -121,7 +128,7 @@ impl Landing<'_> {
 
 impl Victim<'_> {
     /// Health may go below zero until the whole batch has landed.
-    pub(super) fn take(mut self, landing: &Landing, out: &mut Vec<(Who, Aftermath)>) {
+    pub(super) fn take(mut self, landing: &Landing, out: &mut Vec<(UnitRef, Aftermath)>) {
         let (who, &Landing { roster, batch, now, .. }) = (self.unit.who, landing);
         let Some(me) = roster.present(who.id) else { return };
         let (ours, shielded) = (!self.unit.game_keeps_health(self.game_health), me.presence == Presence::Shielded);
@@ -169,8 +176,8 @@ impl Victim<'_> {
                     }
                     out.extend(hit.source.filter(|_| !hit.is_orphaned).map(|by| (who, Aftermath::Harmed(by))));
                 }
-                let is_lucky = (hit.luck.steals || hit.luck.burns) && landed.outcome != Outcome::Immune;
-                if let Some(source) = hit.source.filter(|_| is_lucky) {
+                let steals_or_burns = (hit.luck.steals || hit.luck.burns) && landed.outcome != Outcome::Immune;
+                if let Some(source) = hit.source.filter(|_| steals_or_burns) {
                     out.push((who, Aftermath::Lucky { source, dealt: landed.amount, luck: hit.luck }));
                 }
             }
@@ -192,7 +199,7 @@ impl Victim<'_> {
         hit: &PendingDamage,
         landed: Landed,
         hp: f64,
-        out: &mut Vec<(Who, Aftermath)>,
+        out: &mut Vec<(UnitRef, Aftermath)>,
     ) -> Landed {
         let (who, landed) = (self.unit.who, landed.warded(hit.element, &mut self.attrs, hp));
         if landed.heals > 0.0 {
@@ -214,7 +221,7 @@ impl Victim<'_> {
     fn record(
         &mut self,
         roster: &Roster,
-        me: &Seen,
+        me: &RosterEntry,
         hit: &PendingDamage,
         amount: f64,
         new_attackers: &mut NewAttackers,
@@ -224,7 +231,7 @@ impl Victim<'_> {
         let Some(source) = hit.source.filter(|source| source.id != me.who.id && source.id != UnitId::STRANGER) else {
             return false;
         };
-        let is_hostile = |by: &Seen| roster.are_hostile(me.faction, by.faction);
+        let is_hostile = |by: &RosterEntry| roster.are_hostile(me.faction, by.faction);
         let attacked = combat.state != LifeState::Back
             && !hit.is_orphaned
             && (hit.by_enemy || roster.in_site(me.site).get(source.id).is_some_and(is_hostile));
@@ -235,5 +242,20 @@ impl Victim<'_> {
         }
         combat.damaged |= enemy && amount > 0.0;
         attacked
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::game::trial::Trial;
+
+    #[test]
+    fn a_hit_lowers_health_and_is_written_in_the_ledger() {
+        let mut trial = Trial::plain("");
+        trial.hit(trial.monster, 30.0);
+        trial.hit(trial.monster, 5.0);
+        let lines =
+            Vec::from_iter(trial.combat(trial.monster).ledger().map(|line| (line.entity(), line.total_damage())));
+        assert_eq!((trial.hp(trial.monster), lines), (65.0, vec![(trial.player, 35.0)]));
     }
 }

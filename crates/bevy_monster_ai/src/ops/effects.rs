@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
+use glam::Vec2;
 
 use super::{
     Batch, PendingDamage, PendingHeal,
     units::{Edit, Units},
 };
 use crate::{
-    base::{Millis, Purpose, Who},
+    base::{Millis, Purpose, Reason, UnitRef},
     events::{EffectChanged, Refused},
     index::{Duty, Pass, Scene, Senses, Wake},
     tables::{Amount, Attr, DamageKind, EffectDef, Immunities, Stacking, Status, Statuses},
@@ -18,12 +19,12 @@ use crate::{
 
 impl Units<'_, '_> {
     /// Applies an effect for its duration, as its stacking says.
-    pub(crate) fn add_effect(&mut self, who: Who, def: &Arc<EffectDef>, source: Option<Who>) {
+    pub(crate) fn add_effect(&mut self, who: UnitRef, def: &Arc<EffectDef>, source: Option<UnitRef>) {
         self.add_effect_for(who, def, source, Span::of(def));
     }
 
     /// As [`Self::add_effect`], for another time.
-    pub(crate) fn add_effect_for(&mut self, who: Who, def: &Arc<EffectDef>, source: Option<Who>, span: Span) {
+    pub(crate) fn add_effect_for(&mut self, who: UnitRef, def: &Arc<EffectDef>, source: Option<UnitRef>, span: Span) {
         let effect = self.new_effect(def, source, who, span);
         self.with(who, |unit| {
             unit.put_effect(effect, |old| match (old, def.stacking) {
@@ -44,8 +45,8 @@ impl Units<'_, '_> {
     pub(super) fn new_effect(
         &self,
         def: &Arc<EffectDef>,
-        source: Option<Who>,
-        bearer: Who,
+        source: Option<UnitRef>,
+        bearer: UnitRef,
         span: Span,
     ) -> ActiveEffect {
         let power = self.get(source.unwrap_or(bearer)).map_or([0.0; 2], |item| item.attrs.power());
@@ -67,6 +68,17 @@ pub(super) fn given_at_birth(def: &Arc<EffectDef>, kind: &Kind) -> Option<Active
 }
 
 impl Edit<'_> {
+    /// Pushes it towards a place, unless it is immune to that.
+    pub(crate) fn push(&mut self, goal: Vec2, by: Entity) {
+        if !self.roster.get(self.who.id).is_some_and(|seen| seen.is_open()) {
+            return;
+        }
+        if immunities(&self.unit.kind, &self.attrs).any(|immune| immune.push) {
+            return self.outbox.push(Refused { entity: self.who.entity, by: Some(by), effect: None });
+        }
+        self.legs().rush(goal, Reason::Pushed(by));
+    }
+
     /// `stacks` is given the effect that is there already, and returns `None` to leave that alone.
     pub(super) fn put_effect(
         &mut self,
@@ -123,7 +135,7 @@ impl Edit<'_> {
         self.roster.show_attrs(self.who.id, &self.unit.kind, &self.attrs);
         self.outbox.push(EffectChanged { entity: self.who.entity, effect: name, stacks: stacks.into(), by });
         if statuses.has(Status::Root) || statuses.shared_with(Statuses::HELPLESS) != Statuses::NONE {
-            self.halt();
+            self.legs().halt();
         }
         if let Some(reason) = statuses.bar_to_skills() {
             self.interrupt_cast(reason);
@@ -153,7 +165,7 @@ impl Edit<'_> {
             self.attrs.active_mut().iter_mut().filter(|it| it.span == Span::Talent).for_each(|it| it.absorbed = 0.0);
         }
         let lost = self.attacks.tactics.as_mut().map(|tactics| std::mem::take(&mut tactics.lost_talents));
-        for def in lost.iter().flatten().filter_map(|name| self.kinds.tables.0.effects.get(name)) {
+        for def in lost.iter().flatten().filter_map(|name| self.site.kinds.tables.0.effects.get(name)) {
             self.put_effect(ActiveEffect::inborn(def, Span::Talent, &self.unit.kind.base), |_| Some(1));
         }
     }
@@ -250,7 +262,7 @@ fn pass_time(effect: &mut ActiveEffect, step: Millis) -> f64 {
 }
 
 /// Adds an effect's damage and healing of its bearer, so many times over, to a batch.
-fn tick(effect: &ActiveEffect, (bearer, hp_max): (Who, f64), times: f64, scene: &Scene, batch: &mut Batch) {
+fn tick(effect: &ActiveEffect, (bearer, hp_max): (UnitRef, f64), times: f64, scene: &Scene, batch: &mut Batch) {
     let &ActiveEffect { ref def, source, is_orphaned, power, .. } = effect;
     let size = |amount: Amount| {
         times * amount.roll(power, hp_max, 0.0, || scene.dice(bearer.id, Purpose::Tick).fork_name(&def.name))
@@ -263,5 +275,28 @@ fn tick(effect: &ActiveEffect, (bearer, hp_max): (Who, f64), times: f64, scene: 
     }
     if let Some(amount) = def.heal.map(size) {
         batch.heals.push(PendingHeal { source, patient: bearer, amount, cause: Some(def.name.clone()), is_orphaned });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Order, game::trial::Trial};
+
+    #[test]
+    fn an_effect_ticks_for_each_stack_and_only_while_it_lasts() {
+        let tables =
+            crate::Tables::parse(r#"(effects: [(name: "poison", duration: 9, period: 0.2, damage: 1)])"#).unwrap();
+        let mut poison =
+            ActiveEffect { stacks: 2, ..ActiveEffect::new(&tables.0.effects["poison"], Span::Timed(700), [0.0; 2]) };
+        assert_eq!([pass_time(&mut poison, 500), pass_time(&mut poison, 500)], [4.0, 2.0]);
+        assert_eq!(poison.span, Span::Over);
+    }
+
+    #[test]
+    fn stacks_stop_at_their_limit() {
+        let mut trial = Trial::plain("");
+        (0..5).for_each(|_| trial.order(Order::add_effect(trial.monster, "rage")));
+        assert_eq!(trial.get::<MonAttrs>(trial.monster).active()[0].stacks, 3);
     }
 }

@@ -7,7 +7,7 @@ use super::{
     units::{Edit, Units},
 };
 use crate::{
-    base::{Millis, Who},
+    base::{Millis, UnitRef},
     events::{FieldChanged, Outbox},
     tables::Area,
     unit::Aim,
@@ -32,7 +32,7 @@ impl Edit<'_> {
 }
 
 impl Units<'_, '_> {
-    pub(crate) fn lay_field(&mut self, owner: Who, effect: &Arc<str>, area: Area, aim: Aim, duration: u32) {
+    pub(crate) fn lay_field(&mut self, owner: UnitRef, effect: &Arc<str>, area: Area, aim: Aim, duration: u32) {
         let in_site = self.sites.states[self.roster.site_of(owner.id)].entity;
         let Some(mut unit) = self.edit(owner) else { return };
         unit.fields.last_id += 1;
@@ -42,7 +42,7 @@ impl Units<'_, '_> {
             site: unit.unit.site,
             in_site,
             effect: effect.clone(),
-            footprint: aim.footprint(area.shape.scaled(unit.kinds.scale)),
+            footprint: aim.footprint(area.shape.scaled(unit.site.kinds.scale)),
             until: unit.now() + Millis::from(duration),
             faction: unit.faction(),
             power: unit.attrs.power(),

@@ -1,12 +1,9 @@
 //! What packs, masters and summons do for each other.
 
-use glam::Vec2;
-
 use super::units::{Edit, Units};
 use crate::{
-    base::{Millis, Reason, Who},
+    base::{Moment, Reason, UnitRef},
     index::Duty,
-    tables::Idle,
     unit::LifeState,
     world::Victims,
 };
@@ -16,7 +13,7 @@ const MOST_SHARED_ENEMIES: usize = 32;
 
 impl Units<'_, '_> {
     /// Gives a fighting member the timers of its group.
-    pub(crate) fn share_timers(&mut self, who: Who, active_at: Millis, cut_off: Option<u32>) {
+    pub(crate) fn share_timers(&mut self, who: UnitRef, active_at: Moment, cut_off: Option<u32>) {
         let Some(mut member) = self.parts.get_mut(who.entity).ok().filter(|member| member.combat.in_combat) else {
             return;
         };
@@ -32,13 +29,13 @@ impl Units<'_, '_> {
 
 impl Edit<'_> {
     /// Makes a unit one of its enemies, and so that one's masters too.
-    pub(super) fn add_enemy(&mut self, enemy: Who) {
+    pub(super) fn add_enemy(&mut self, enemy: UnitRef) {
         self.enemy_line(enemy);
         self.blame_masters_of(enemy);
     }
 
-    pub(super) fn blame_masters_of(&mut self, enemy: Who) {
-        for master in self.groups.masters_of(enemy) {
+    pub(super) fn blame_masters_of(&mut self, enemy: UnitRef) {
+        for master in self.site.groups.masters_of(enemy) {
             if self.may_attack(master) {
                 self.enemy_line(master);
             }
@@ -46,7 +43,7 @@ impl Edit<'_> {
     }
 
     /// Takes note of an enemy that attacks it, and has its group told, whatever becomes of it.
-    pub(super) fn note_attacker(&mut self, by: Who) {
+    pub(super) fn note_attacker(&mut self, by: UnitRef) {
         // The hit has made it an enemy in the ledger already.
         if self.combat.target != Some(by) {
             self.depend_on(by);
@@ -55,14 +52,14 @@ impl Edit<'_> {
         self.blame_masters_of(by);
         let pack = self.pack().map(|pack| Victims::Pack(pack.clone()));
         let master = self.master().map(Victims::SummonsOf);
-        let own = self.groups.has_summons(self.who.id).then_some(Victims::SummonsOf(self.who));
+        let own = self.site.groups.has_summons(self.who.id).then_some(Victims::SummonsOf(self.who));
         for victims in [pack, master, own].into_iter().flatten() {
             self.pending.assaults.entry(victims).or_default().insert(by);
         }
     }
 
     /// Takes what an enemy has done to it for an attack, even if that did no damage.
-    pub(crate) fn take_offence(&mut self, by: Who) {
+    pub(crate) fn take_offence(&mut self, by: UnitRef) {
         if self.may_fight(by) {
             self.note_attacker(by);
             self.provoke();
@@ -71,7 +68,7 @@ impl Edit<'_> {
     }
 
     /// Takes note of harm that a unit has done to it, whether or not it can fight that one.
-    pub(crate) fn take_harm(&mut self, by: Who) {
+    pub(crate) fn take_harm(&mut self, by: UnitRef) {
         let is_a_monster_at_ease = self.is_driven() && self.combat.state == LifeState::Normal;
         let sides = self.roster.present(self.who.id).zip(self.roster.get(by.id));
         if self.may_fight(by) {
@@ -85,7 +82,7 @@ impl Edit<'_> {
     }
 
     /// Makes enemies of those who have attacked its group, and says whether it could fight any of them.
-    pub(crate) fn defend_group(&mut self, attackers: &[Who]) -> bool {
+    pub(crate) fn defend_group(&mut self, attackers: &[UnitRef]) -> bool {
         let Some(&first) = attackers.iter().find(|&&attacker| self.may_fight(attacker)) else { return false };
         if !self.combat.has_enemies() {
             self.join_group(first);
@@ -104,7 +101,7 @@ impl Edit<'_> {
     }
 
     /// Takes its group's target if it has none.
-    pub(crate) fn join_group(&mut self, target: Who) {
+    pub(crate) fn join_group(&mut self, target: UnitRef) {
         if self.combat.target.is_none() {
             self.set_target(Some(target), self.group_reason());
         }
@@ -125,7 +122,7 @@ impl Edit<'_> {
     }
 
     /// Takes over the fight of the monster that summoned it.
-    pub(super) fn inherit(&mut self, enemies: &[(Who, f64)]) {
+    pub(super) fn inherit(&mut self, enemies: &[(UnitRef, f64)]) {
         for &(enemy, threat) in enemies {
             if self.may_fight(enemy) {
                 self.add_threat(enemy, threat);
@@ -135,16 +132,18 @@ impl Edit<'_> {
             }
         }
     }
+}
 
-    /// Follows the leader of a formation, who is heading for this point of its patrol. Returns where it began, which
-    /// gives its place in the formation.
-    pub(crate) fn fall_in(&mut self, patrol_index: usize) -> Vec2 {
-        let home = self.movement.home;
-        let trail = self.movement.trail_mut();
-        // If it comes to lead, it goes on from there.
-        if matches!(&trail.idle, Idle::Patrol(points) if patrol_index < points.len()) {
-            trail.patrol_index = patrol_index;
-        }
-        *trail.start.get_or_insert(home)
+#[cfg(test)]
+mod tests {
+    use crate::{Monster, game::trial::Trial};
+
+    #[test]
+    fn a_hit_by_a_summon_makes_an_enemy_of_its_master() {
+        let mut trial = Trial::plain("aggressive: false");
+        let pet = trial.spawn(Monster::new("ally").summoner(trial.player), 5.0, 1.0);
+        trial.app.world_mut().trigger(crate::Hit::new(trial.monster, 1.0).by(pet));
+        trial.run(1);
+        assert!(trial.combat(trial.monster).ledger().any(|line| line.entity() == trial.player && line.enemy));
     }
 }

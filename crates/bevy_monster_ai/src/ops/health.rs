@@ -10,7 +10,7 @@ use super::{
     units::{Edit, PartsItem},
 };
 use crate::{
-    base::Who,
+    base::UnitRef,
     events::Healed,
     index::Duty,
     tables::{Attr, EffectDef},
@@ -50,7 +50,7 @@ impl Edit<'_> {
     }
 
     /// Has its enemies resent whoever has healed or shielded it by this much.
-    pub(super) fn draw_threat_to(&mut self, helper: Option<Who>, amount: f64) {
+    pub(super) fn draw_threat_to(&mut self, helper: Option<UnitRef>, amount: f64) {
         if let Some(healer) = helper.filter(|helper| helper.id != self.who.id && amount > 0.0) {
             self.pending.heal_threat.push(HealThreat { healed: self.who.id, healer, threat: amount * HEAL_THREAT });
         }
@@ -63,7 +63,7 @@ impl Edit<'_> {
             self.attrs.mp = self.attrs.mp_max();
         }
         if let Some(tactics) = &mut self.attacks.tactics {
-            tactics.skills_ready_at.clear();
+            tactics.casting.skills_ready_at.clear();
         }
         let amount = self.attrs.hp_max - self.attrs.hp;
         self.gain_health(PendingHeal::new(None, self.who, amount, Some("reset".into())));
@@ -71,35 +71,15 @@ impl Edit<'_> {
 
     /// Restores it at the end of a fight, unless its leash says otherwise.
     pub(crate) fn heal_at_home(&mut self) {
-        if self.unit.kind.heals_at_home(self.settings) {
+        if self.unit.kind.heals_at_home(self.site.settings) {
             self.restore();
         }
     }
 
     /// Restores a monster that has been left in peace.
     pub(crate) fn recuperate(&mut self) {
-        self.timers.active_at = self.clock.now;
+        self.timers.active_at = self.site.clock.now;
         self.restore();
-    }
-
-    /// Takes the game's word for a living unit's health.
-    pub(crate) fn report_health(&mut self, hp: f64, hp_max: f64, source: Option<Who>) {
-        if !self.combat.is_alive() {
-            return;
-        }
-        let hp = hp.clamp(0.0, hp_max);
-        self.wake([Duty::Effects]);
-        if !self.combat.in_combat && hp / hp_max < self.attrs.hp_fraction() {
-            self.timers.active_at = self.clock.now;
-        }
-        if self.game_keeps_health {
-            self.attrs.report_health(hp, hp_max);
-        } else {
-            self.attrs.hp = hp / hp_max * self.attrs.hp_max;
-        }
-        if self.attrs.hp <= 0.0 {
-            self.kill(source);
-        }
     }
 }
 
@@ -124,7 +104,7 @@ impl Skills<'_, '_> {
 
     /// Does the rest once the victims have taken their damage. All damage and healing is summed before any death is
     /// decided, so the order within the batch favours nobody.
-    pub(super) fn finish_batch(&mut self, batch: &mut Batch, aftermath: Vec<(Who, Aftermath)>) {
+    pub(super) fn finish_batch(&mut self, batch: &mut Batch, aftermath: Vec<(UnitRef, Aftermath)>) {
         let (units, mut lucky, mut falling) = (&mut self.units, Vec::new(), Vec::new());
         for (victim, what) in aftermath {
             match what {
@@ -163,7 +143,7 @@ impl Skills<'_, '_> {
             let hit_facts = by_the_killer
                 .max_by(|one, other| one.amount.total_cmp(&other.amount))
                 .map(|hit| batch.hit_facts(hit, hit.amount, &units.kinds.tables.0));
-            units.with(who, |unit| unit.die(killer, hit_facts));
+            units.with_life(who, |life| life.die(killer, hit_facts));
         }
 
         for (source, victim, ..) in lucky.into_iter().filter(|(.., luck)| luck.burns) {
@@ -179,7 +159,7 @@ impl Skills<'_, '_> {
 }
 
 /// Whoever dealt the most; the lowest id among equals.
-fn killer<'a>(hits: impl Iterator<Item = &'a PendingDamage>) -> Option<Who> {
+fn killer<'a>(hits: impl Iterator<Item = &'a PendingDamage>) -> Option<UnitRef> {
     let mut dealt: SmallVec<[_; 8]> = hits.filter_map(|hit| Some((hit.source?, hit.amount))).collect();
     dealt.sort_by_key(|&(source, _)| source);
     let mut best = (None, 0.0);
@@ -190,4 +170,27 @@ fn killer<'a>(hits: impl Iterator<Item = &'a PendingDamage>) -> Option<Who> {
         }
     }
     best.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Order, base::UnitId, game::trial::Trial, tables::DamageKind, unit::Luck};
+
+    #[test]
+    fn the_killer_dealt_the_most_in_all_and_the_lower_id_wins_a_tie() {
+        let [one, two] =
+            [1, 2].map(|serial| UnitRef { id: UnitId::new(serial, 0), entity: bevy_ecs::entity::Entity::PLACEHOLDER });
+        let hit = |by, amount| PendingDamage::new(Some(by), UnitId::new(3, 0), DamageKind::Pure, (amount, Luck::NONE));
+        assert_eq!(killer([hit(two, 4.0), hit(one, 7.0), hit(two, 4.0)].iter()), Some(two));
+        assert_eq!(killer([hit(two, 7.0), hit(one, 7.0)].iter()), Some(one));
+    }
+
+    #[test]
+    fn a_heal_stops_at_full_health() {
+        let mut trial = Trial::plain("");
+        trial.hit(trial.monster, 30.0);
+        trial.order(Order::heal(trial.monster, 500.0));
+        assert_eq!(trial.hp(trial.monster), 100.0);
+    }
 }

@@ -10,7 +10,7 @@ use crate::{
     events::{LoadFailed, Outbox},
     index::{KindCache, Layout, Maps, Roster},
     tables::{PointSource, SpawnPointDef, Spawns, Tables, Written},
-    unit::Seat,
+    unit::SpawnSlot,
     world::{Map, MapId, PerSite, PointChanges, Site, SiteId, Sites, SpawnPoints, Waves},
 };
 
@@ -35,7 +35,7 @@ pub(crate) fn follow_level(world: &mut World) {
     if !Arc::ptr_eq(&old_tables.0, &tables.0) && old_map != map {
         world.resource_mut::<PerSite<SpawnPoints>>().renew(SiteId::MAIN);
         for who in world.resource::<Roster>().units_in(SiteId::MAIN) {
-            world.get_mut::<Seat>(who.entity).into_iter().for_each(|mut seat| seat.of_point = false);
+            world.get_mut::<SpawnSlot>(who.entity).into_iter().for_each(|mut spawn_slot| spawn_slot.of_point = false);
         }
         let still_since = world.resource::<Sites>().states[SiteId::MAIN].still_since;
         let began = still_since.unwrap_or(world.resource::<MonsterAiClock>().now);
@@ -114,15 +114,15 @@ fn follow_spawn_points(world: &mut World, site: SiteId, old: &Layout, new: &Layo
     }
     world.resource_mut::<PerSite<SpawnPoints>>()[site]
         .all_mut()
-        .retain(|name, seats| !seats.live.is_empty() || new.point(name).is_some());
+        .retain(|name, spawn_slots| !spawn_slots.live.is_empty() || new.point(name).is_some());
 }
 
 /// The living monsters of a spawn point stay, and are its own no more.
 fn release_living(world: &mut World, site: SiteId, name: &str) {
-    let seats = world.resource_mut::<PerSite<SpawnPoints>>().into_inner()[site].get_mut(name);
-    for monster in seats.map(|seats| std::mem::take(&mut seats.live)).unwrap_or_default() {
-        if let Some(mut seat) = world.get_mut::<Seat>(monster) {
-            seat.of_point = false;
+    let spawn_slots = world.resource_mut::<PerSite<SpawnPoints>>().into_inner()[site].get_mut(name);
+    for monster in spawn_slots.map(|spawn_slots| std::mem::take(&mut spawn_slots.live)).unwrap_or_default() {
+        if let Some(mut spawn_slot) = world.get_mut::<SpawnSlot>(monster) {
+            spawn_slot.of_point = false;
         }
     }
 }
@@ -162,4 +162,23 @@ fn take_out(world: &mut World, site: SiteId, name: &str) -> bool {
         world.resource_mut::<PerSite<SpawnPoints>>()[site].all_mut().swap_remove(name);
     }
     was_there
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{SiteOrder, build::Value, game::trial::Trial};
+
+    #[test]
+    fn a_removed_spawn_point_leaves_its_monster_and_does_not_replace_it() {
+        let mut trial = Trial::with_sections("");
+        let den = Value::named("den").set("monster", "ally").set("at", (50, 0)).set("respawn", 1);
+        trial.app.world_mut().trigger(SiteOrder::add_spawn_point(None, den));
+        trial.run(1);
+        trial.app.world_mut().trigger(SiteOrder::remove_spawn_point(None, "den"));
+        trial.run(1);
+        let [last] = trial.living("ally")[..] else { panic!("its monster must stay") };
+        trial.hit(last, 100.0);
+        trial.run(9);
+        assert!(trial.living("ally").is_empty());
+    }
 }

@@ -4,248 +4,288 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use super::{
-    displacement::parent_space,
+    legs::parent_space,
     units::{Edit, Units},
 };
 use crate::{
-    base::{Millis, Reason, Who, millis},
-    events::{Died, Healed, Report, Spawned, StateChanged, Wound},
+    base::{Millis, Reason, UnitRef, millis},
+    events::{Died, Healed, Report, Spawned, Wound},
     index::{Duty, Presence},
-    tables::direction,
-    unit::{HitFacts, LifeState, Monster, Span},
-    world::Unplaced,
+    tables::{Idle, direction},
+    unit::{HitFacts, LifeState, Monster, Span, SpawnSlot},
+    world::{SpawnPoints, Unplaced},
 };
 
-impl Edit<'_> {
-    /// Makes what others see of it agree with its life state.
-    pub(super) fn show(&mut self) {
-        let disabled = self.roster.get(self.who.id).is_some_and(|seen| seen.disabled);
-        self.roster.set_presence(self.who.id, Presence::of(&self.unit.kind, &self.combat, disabled, self.settings));
-        self.wake([Duty::Room, Duty::Auras, Duty::Leaving, Duty::Flights, Duty::Effects]);
-    }
+/// One unit, lent so that it can come into the zone, die, come back or leave.
+pub(crate) struct Life<'a> {
+    pub(super) edit: Edit<'a>,
+    /// Of its site.
+    pub(super) points: &'a mut SpawnPoints,
+}
 
-    pub(super) fn set_state(&mut self, state: LifeState, reason: Reason) {
-        if self.combat.state != state {
-            (self.combat.state, self.combat.since, self.combat.reason) = (state, self.clock.step(), reason);
-            (self.timers.cut_off, self.timers.waited) = (0, 0);
-            self.forget_walk();
-            self.outbox.push(StateChanged { entity: self.who.entity, state, reason });
-            self.show();
-        }
-    }
-
+impl Life<'_> {
     /// Puts a new unit into the zone.
     fn place(&mut self, position: Vec2) {
-        self.put(position);
-        if self.settings.solid {
-            self.leave_other_bodies();
+        self.edit.legs().put(position);
+        let marches = self.edit.monster().and_then(Monster::extras).is_some_and(|it| matches!(it.idle, Idle::March(_)));
+        if self.edit.site.settings.solid && !marches {
+            self.edit.legs().leave_other_bodies();
         }
-        let (entity, position) = (self.who.entity, self.movement.position);
-        let monster = self.monster();
+        let (entity, position) = (self.edit.who.entity, self.edit.movement.position);
+        let monster = self.edit.monster();
         let extras = monster.and_then(Monster::extras);
-        (self.movement.home, self.movement.heading) =
+        (self.edit.movement.home, self.edit.movement.heading) =
             (extras.and_then(|extras| extras.home).unwrap_or(position), Vec2::X);
         match extras.and_then(|extras| extras.facing) {
             Some(degrees) if degrees.is_finite() => {
-                self.movement.heading = direction(degrees);
-                self.movement.trail_mut().facing = Some(direction(degrees));
+                self.edit.movement.heading = direction(degrees);
+                self.edit.movement.itinerary_mut().habits.facing = Some(direction(degrees));
             }
-            Some(degrees) => self.outbox.fault(entity, format!("a monster cannot face {degrees}; it faces 0 instead")),
+            Some(degrees) => {
+                self.edit.outbox.fault(entity, format!("a monster cannot face {degrees}; it faces 0 instead"))
+            }
             None => {}
         }
         if let Some(idle) = extras.map(|extras| &extras.idle)
-            && !self.movement.take_up(idle)
+            && !self.edit.movement.take_up(idle)
         {
-            self.outbox.fault(entity, format!("a monster cannot follow {idle:?}; it stands instead"));
+            self.edit.outbox.fault(entity, format!("a monster cannot follow {idle:?}; it stands instead"));
         }
-        self.roster.publish(self.who.id, &self.movement);
+        self.edit.roster.publish(self.edit.who.id, &self.edit.movement);
 
         let grace = extras.and_then(|extras| extras.grace);
         if monster.is_some() {
-            let spawned = Spawned::of(self.unit, position, monster, self.seat().as_deref());
-            self.outbox.push(Spawned { respawned: grace.is_some(), ..spawned });
-            if self.has_rules() {
-                self.outbox.push(Report::LifeBegan(entity));
+            let spawned = Spawned::of(self.edit.unit, position, monster, self.spawn_slot().as_deref());
+            self.edit.outbox.push(Spawned { respawned: grace.is_some(), ..spawned });
+            if self.edit.has_rules() {
+                self.edit.outbox.push(Report::LifeBegan(entity));
             }
         }
         match grace {
             Some(grace) => {
-                self.combat.grace_until = if grace > 0 { self.clock.now + Millis::from(grace) } else { 0 };
-                self.set_state(LifeState::Reborn, Reason::Respawned);
+                self.edit.combat.grace_until = (grace > 0).then(|| self.edit.now() + Millis::from(grace));
+                self.edit.set_state(LifeState::Reborn, Reason::Respawned);
             }
-            None => self.show(),
+            None => self.edit.show(),
         }
-    }
-
-    /// From `back` or `reborn` to `normal`.
-    pub(crate) fn recover(&mut self, reason: Reason) {
-        self.forget_chase();
-        if reason == Reason::NoWayHome {
-            if self.settings.put_home {
-                self.put(self.movement.home);
-            } else {
-                self.movement.home = self.movement.position;
-            }
-        }
-        if reason != Reason::GraceEnded {
-            self.heal_at_home();
-        }
-        self.set_state(LifeState::Normal, reason);
     }
 
     /// A death that the game has decided on. If an enemy dealt it, that is an attack like any other.
-    pub(crate) fn kill(&mut self, killer: Option<Who>) {
-        if let Some(enemy) = killer.filter(|&killer| self.may_attack(killer)) {
-            self.note_attacker(enemy);
+    pub(crate) fn kill(&mut self, killer: Option<UnitRef>) {
+        if let Some(enemy) = killer.filter(|&killer| self.edit.may_attack(killer)) {
+            self.edit.note_attacker(enemy);
         }
         self.die(killer, None);
     }
 
-    pub(super) fn die(&mut self, killer: Option<Who>, hit_facts: Option<HitFacts>) {
-        if !self.combat.is_alive() {
+    pub(super) fn die(&mut self, killer: Option<UnitRef>, hit_facts: Option<HitFacts>) {
+        if !self.edit.combat.is_alive() {
             return;
         }
-        self.attrs.hp = 0.0;
-        self.movement.trail.iter_mut().for_each(|trail| trail.errand = None);
-        let killer = killer.or_else(|| self.combat.ledger.latest_top().filter(|_| self.game_keeps_health));
+        self.edit.attrs.hp = 0.0;
+        self.edit.movement.itinerary.iter_mut().for_each(|itinerary| itinerary.errand = None);
+        let killer = killer.or_else(|| self.edit.combat.ledger.latest_top().filter(|_| self.edit.game_keeps_health));
         let died = Died {
-            entity: self.who.entity,
-            unit: self.unit.clone(),
-            position: self.drawn_at(),
+            entity: self.edit.who.entity,
+            unit: self.edit.unit.clone(),
+            position: self.edit.legs().drawn_at(),
             killer: killer.map(|killer| killer.entity),
-            attackers: self.combat.ledger().filter(|line| line.total > 0.0).cloned().collect(),
+            attackers: self.edit.combat.ledger().filter(|line| line.total > 0.0).cloned().collect(),
         };
-        let last_enemies = (self.has_rules()).then(|| self.combat.enemies_to_pass_on());
-        if !self.combat.in_combat {
-            self.combat.engaged_at = self.clock.now;
+        let last_enemies = (self.edit.has_rules()).then(|| self.edit.combat.enemies_to_pass_on());
+        if !self.edit.combat.in_combat {
+            self.edit.combat.engaged_at = self.edit.site.clock.now;
         }
-        self.halt();
-        self.set_state(LifeState::Dead, Reason::Killed);
-        self.show_at(died.position);
-        self.end_fight(Reason::Killed);
+        self.edit.legs().halt();
+        self.edit.set_state(LifeState::Dead, Reason::Killed);
+        self.edit.legs().show_at(died.position);
+        self.edit.end_fight(Reason::Killed);
         self.stay();
-        self.outbox.push(Report::Fell(Wound { victim: died.entity, by: died.killer, hit_facts }));
+        self.edit.outbox.push(Report::Fell(Wound { victim: died.entity, by: died.killer, hit_facts }));
         if let Some(enemies) = last_enemies {
-            self.tactics().last_enemies = enemies;
+            self.edit.tactics().grudges.last_enemies = enemies;
         }
-        self.strip_effects(|effect| effect.span != Span::Talent);
-        self.outbox.push(died);
+        self.edit.strip_effects(|effect| effect.span != Span::Talent);
+        self.edit.outbox.push(died);
 
         // At least until the next step, in which its death rules run.
-        self.combat.corpse_until = self.clock.now + millis(self.settings.corpse_time).max(1);
-        if let Some(mut seat) = self.seat().filter(|seat| seat.of_point) {
-            seat.vacated = true;
-            let point = seat.origin.clone();
-            self.points.vacate(&point, self.who.entity, self.clock.now);
+        self.edit.combat.corpse_until = self.edit.site.clock.now + millis(self.edit.site.settings.corpse_time).max(1);
+        if let Some(mut spawn_slot) = self.spawn_slot().filter(|spawn_slot| spawn_slot.of_point) {
+            spawn_slot.vacated = true;
+            let point = spawn_slot.origin.clone();
+            self.points.vacate(&point, self.edit.who.entity, self.edit.site.clock.now);
         }
     }
 
     fn revive(&mut self, reason: Reason) -> Result<(), &'static str> {
-        if let Some(point) = self.seat().filter(|seat| seat.of_point).map(|seat| seat.origin.clone()) {
-            if !self.points.reclaim(&point, self.who.entity) {
+        if let Some(point) =
+            self.spawn_slot().filter(|spawn_slot| spawn_slot.of_point).map(|spawn_slot| spawn_slot.origin.clone())
+        {
+            if !self.points.reclaim(&point, self.edit.who.entity) {
                 return Err("the unit cannot be revived: its spawn point has replaced it");
             }
-            self.seat().iter_mut().for_each(|seat| seat.vacated = false);
+            self.spawn_slot().iter_mut().for_each(|spawn_slot| spawn_slot.vacated = false);
         }
-        self.interrupt(reason);
+        self.edit.interrupt(reason);
         self.stay();
-        let (entity, amount) = (self.who.entity, self.attrs.hp_max);
-        (self.attrs.hp, self.attrs.mp, self.combat.later_phase) = (amount, self.attrs.mp_max(), 0);
+        let (entity, amount) = (self.edit.who.entity, self.edit.attrs.hp_max);
+        (self.edit.attrs.hp, self.edit.attrs.mp, self.edit.combat.later_phase) = (amount, self.edit.attrs.mp_max(), 0);
         if reason == Reason::Revived {
-            self.take_new_post();
+            self.edit.legs().take_new_home(true);
         }
-        self.put(self.drawn_at());
-        self.set_state(LifeState::Normal, reason);
+        let place = self.edit.legs().drawn_at();
+        self.edit.legs().put(place);
+        self.edit.set_state(LifeState::Normal, reason);
         let cause = if reason == Reason::ZoneReset { "reset" } else { "revive" };
-        self.outbox.push(Healed { entity, by: None, amount, cause: Some(cause.into()) });
-        self.undo_changes_of_a_fight();
-        self.regain_talents();
-        self.outbox.push(Report::LifeBegan(entity));
+        self.edit.outbox.push(Healed { entity, by: None, amount, cause: Some(cause.into()) });
+        self.edit.undo_changes_of_a_fight();
+        self.edit.regain_talents();
+        self.edit.outbox.push(Report::LifeBegan(entity));
         Ok(())
     }
 
     /// Puts a living monster back as it was when it spawned.
     pub(super) fn restart(&mut self) {
-        let home = self.movement.restart();
+        let home = self.edit.movement.restart();
         self.stay();
-        self.strip_effects(|effect| effect.span != Span::Talent);
-        self.put(home);
-        self.set_state(LifeState::Normal, Reason::ZoneReset);
-        self.restore();
-        self.outbox.push(Report::LifeBegan(self.who.entity));
+        self.edit.strip_effects(|effect| effect.span != Span::Talent);
+        self.edit.legs().put(home);
+        self.edit.set_state(LifeState::Normal, Reason::ZoneReset);
+        self.edit.restore();
+        self.edit.outbox.push(Report::LifeBegan(self.edit.who.entity));
     }
 
     /// Has it leave at the end of the step in which it has no more to cast.
     pub(crate) fn leave_after_cast(&mut self) {
-        if self.attacks.is_casting() {
-            self.tactics().leaves_after_cast = true;
+        if self.edit.attacks.is_casting() {
+            self.edit.tactics().casting.leaves_after_cast = true;
         } else {
-            self.leave();
+            self.edit.leave();
         }
-    }
-
-    /// Whether it or any effect that it has has rules.
-    pub(super) fn has_rules(&self) -> bool {
-        self.unit.def().is_some_and(|def| !def.rules.lists.is_empty())
-            || self.attrs.active().iter().any(|effect| self.kinds.tables.0.effect_rules.contains_key(&effect.def.name))
     }
 
     /// Calls off a leaving that waits for a cast, and all else that it has put off.
     fn stay(&mut self) {
-        self.call_off_delays();
-        if let Some(tactics) = &mut self.attacks.tactics {
-            tactics.leaves_after_cast = false;
+        self.edit.call_off_delays();
+        if let Some(tactics) = &mut self.edit.attacks.tactics {
+            tactics.casting.leaves_after_cast = false;
         }
-    }
-
-    /// Has it leave at the end of the step.
-    pub(crate) fn leave(&mut self) {
-        self.pending.leaving.push(self.who);
     }
 
     /// Takes it out of the fight now, and has it leave at the end of the step.
     pub(crate) fn send_away(&mut self, reason: Reason) {
         self.dismiss(reason);
-        self.leave();
+        self.edit.leave();
     }
 
-    /// Has a spawn point's monster leave, and keep its seat for when it is wanted again.
+    /// Has a spawn point's monster leave, and keep its spawn slot for when it is wanted again.
     pub(crate) fn go_dormant(&mut self) {
-        let seat = self.optional.get_mut(self.who.entity).ok().and_then(|parts| parts.seat);
-        if let Some(mut seat) = seat.filter(|seat| seat.point().is_some())
-            && let Some(seats) = self.points.get_mut(&seat.origin)
+        let spawn_slot = self.edit.optional.get_mut(self.edit.who.entity).ok().and_then(|parts| parts.spawn_slot);
+        if let Some(mut spawn_slot) = spawn_slot.filter(|spawn_slot| spawn_slot.point().is_some())
+            && let Some(spawn_slots) = self.points.get_mut(&spawn_slot.origin)
         {
-            seats.live.remove(&self.who.entity);
-            seats.dormant.push(seat.roll);
-            seat.vacated = true;
+            spawn_slots.live.remove(&self.edit.who.entity);
+            spawn_slots.dormant.push(spawn_slot.roll);
+            spawn_slot.vacated = true;
             self.send_away(Reason::Expired);
         }
     }
 
     /// Takes a unit that is leaving out of the fight.
     pub(crate) fn dismiss(&mut self, reason: Reason) {
-        self.end_fight(reason);
-        self.roster.set_presence(self.who.id, Presence::Absent);
-        self.wake([Duty::Room]);
+        self.edit.end_fight(reason);
+        self.edit.roster.set_presence(self.edit.who.id, Presence::Absent);
+        self.edit.wake([Duty::Room]);
     }
 
     /// Hands a monster to the AI, or to the game.
     pub(crate) fn set_driven(&mut self, driven: bool) {
-        if self.unit.def().is_none() {
+        if self.edit.unit.def().is_none() {
             return;
         }
-        self.roster.set_driven(self.who.id, driven);
-        self.forget_chase();
-        self.leave_walls();
+        self.edit.roster.set_driven(self.edit.who.id, driven);
+        self.edit.legs().forget_chase();
+        self.edit.legs().leave_walls();
         if !driven {
-            self.halt();
-            self.call_off_search(Reason::Ordered);
-            self.interrupt(Reason::Ordered);
-            self.tactics().flight = None;
-            if self.combat.state == LifeState::Back {
-                self.set_state(LifeState::Normal, Reason::Ordered);
+            self.edit.legs().halt();
+            self.edit.call_off_search(Reason::Ordered);
+            self.edit.interrupt(Reason::Ordered);
+            self.edit.tactics().stance.retreat = None;
+            if self.edit.combat.state == LifeState::Back {
+                self.edit.set_state(LifeState::Normal, Reason::Ordered);
             }
         }
+    }
+
+    /// Takes the game's word for a living unit's health.
+    pub(crate) fn report_health(&mut self, hp: f64, hp_max: f64, source: Option<UnitRef>) {
+        if !self.edit.combat.is_alive() {
+            return;
+        }
+        let hp = hp.clamp(0.0, hp_max);
+        self.edit.wake([Duty::Effects]);
+        if !self.edit.combat.in_combat && hp / hp_max < self.edit.attrs.hp_fraction() {
+            self.edit.timers.active_at = self.edit.site.clock.now;
+        }
+        if self.edit.game_keeps_health {
+            self.edit.attrs.report_health(hp, hp_max);
+        } else {
+            self.edit.attrs.hp = hp / hp_max * self.edit.attrs.hp_max;
+        }
+        if self.edit.attrs.hp <= 0.0 {
+            self.kill(source);
+        }
+    }
+
+    /// Takes it out of its site, with its effects and its cooldowns.
+    pub(super) fn depart(&mut self) {
+        self.edit.legs().halt();
+        self.edit.interrupt(Reason::ChangedSite);
+        self.edit.end_fight(Reason::ChangedSite);
+        if self.edit.combat.state == LifeState::Back {
+            self.edit.set_state(LifeState::Normal, Reason::ChangedSite);
+        }
+        self.edit.legs().forget_chase();
+        self.edit
+            .movement
+            .itinerary
+            .iter_mut()
+            .for_each(|itinerary| (itinerary.errand, itinerary.path.asked) = (None, None));
+        self.edit
+            .attacks
+            .tactics
+            .iter_mut()
+            .for_each(|tactics| tactics.casting.delayed.retain(|delayed| delayed.activation.aim.is_none()));
+        if let Some(point) = self.spawn_slot().and_then(|spawn_slot| spawn_slot.point().cloned()) {
+            self.points.vacate(&point, self.edit.who.entity, self.edit.site.clock.now);
+        }
+        let is_placed = || self.edit.pending.unplaced.iter().all(|other| other.who != self.edit.who);
+        if self.edit.roster.present(self.edit.who.id).is_some()
+            || is_placed() && !self.edit.pending.leaving.contains(&self.edit.who)
+        {
+            self.edit.pending.unplaced.push(Unplaced { who: self.edit.who, has_moved: true, reported: false });
+        }
+        self.edit.roster.set_presence(self.edit.who.id, Presence::Absent);
+    }
+
+    pub(super) fn arrive(&mut self, position: Vec2) {
+        self.edit.legs().put(position);
+        self.edit.movement.home = self.edit.movement.position;
+        let home = self.edit.movement.home;
+        self.edit
+            .movement
+            .itinerary
+            .iter_mut()
+            .for_each(|itinerary| itinerary.habits.start = itinerary.habits.start.and(Some(home)));
+        self.edit.movement.restart();
+        self.edit.show();
+        // The sources of its effects may have stayed behind.
+        self.edit.agenda.wake_fully(self.edit.who.id);
+        self.edit.catch_up_on_losses();
+    }
+
+    pub(super) fn spawn_slot(&mut self) -> Option<Mut<'_, SpawnSlot>> {
+        self.edit.optional.get_mut(self.edit.who.entity).ok()?.spawn_slot
     }
 }
 
@@ -263,21 +303,22 @@ impl Units<'_, '_> {
                 (self.sites.is_gone(site), self.place_to_follow_to(who).filter(|_| has_moved));
             let parent_of = |entity| self.parents.get(entity).ok().map(ChildOf::parent);
             let space = parent_space(who.entity, parent_of, |entity| self.transform_of(entity));
-            let Some(mut unit) = self.edit(who) else { continue };
+            let Some(mut life) = self.life(who) else { continue };
+            let unit = &mut life.edit;
             if space.is_some() {
-                unit.movement.trail_mut().parent = space.map(Box::new);
+                unit.movement.itinerary_mut().parent = space.map(Box::new);
             }
             if is_nowhere && !reported {
                 unit.outbox
                     .fault(who.entity, "its `InSite` names an entity that has no `Site`; it stands still meanwhile");
             }
             let position =
-                beside_master.unwrap_or(unit.movement.locate(unit.transform.translation, unit.settings.plane));
+                beside_master.unwrap_or(unit.movement.locate(unit.transform.translation, unit.site.settings.plane));
             if position.is_finite() {
                 if has_moved {
-                    unit.arrive(position)
+                    life.arrive(position)
                 } else {
-                    unit.place(position)
+                    life.place(position)
                 }
                 continue;
             }
@@ -294,26 +335,43 @@ impl Units<'_, '_> {
     }
 
     /// Brings a dead unit back where its `Transform` is, with full health. Its enemies forget it first.
-    pub(crate) fn revive(&mut self, who: Who, reason: Reason) -> Result<(), &'static str> {
+    pub(crate) fn revive(&mut self, who: UnitRef, reason: Reason) -> Result<(), &'static str> {
         if self.get(who).is_none_or(|item| item.combat.is_alive()) {
             return Ok(());
         }
         self.drop_lost_enemies();
-        self.edit(who).map_or(Ok(()), |mut unit| unit.revive(reason))
+        self.life(who).map_or(Ok(()), |mut life| life.revive(reason))
     }
 
     /// Takes a unit out of the fight or back into it, once the game has disabled or enabled it.
-    pub(crate) fn follow_disabling(&mut self, who: Who) {
+    pub(crate) fn follow_disabling(&mut self, who: UnitRef) {
         if self.pending.unplaced.iter().all(|new| new.who != who) {
             // Its enemies forget it before it can come back, and once back it forgets those that it has lost meanwhile.
             self.drop_lost_enemies();
             self.with(who, |unit| {
-                unit.halt();
+                unit.legs().halt();
                 unit.show();
-                unit.leave_walls();
-                unit.read_position_again();
+                unit.legs().leave_walls();
+                unit.legs().read_position_again();
                 unit.catch_up_on_losses();
             });
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Order, game::trial::Trial};
+
+    #[test]
+    fn a_death_ends_the_fight_and_the_effects_but_not_a_talent() {
+        let mut trial = Trial::plain("");
+        trial.order(Order::add_effect(trial.monster, "rage"));
+        trial.order(Order::add_lasting_effect(trial.monster, "ward"));
+        trial.run(1);
+        trial.order(Order::kill(trial.monster));
+        assert_eq!((trial.combat(trial.monster).target(), trial.effects(trial.monster)), (None, vec!["ward"]));
+        trial.order(Order::revive(trial.monster));
+        assert_eq!(trial.hp(trial.monster), 100.0);
     }
 }

@@ -4,14 +4,14 @@ use bevy_ecs::prelude::*;
 
 use super::units::{Edit, Units};
 use crate::{
-    base::{Reason, UnitId, Who},
-    index::{Duty, Scene, Seen},
+    base::{Reason, UnitId, UnitRef},
+    index::{Duty, RosterEntry, Scene},
     unit::{ActiveEffect, Attacks, CombatState, LedgerEntry, MonAttrs},
 };
 
 /// What has become of a unit's enemy.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Standing {
+enum Enmity {
     Enemy,
     /// An effect holds one of the two on the other's side.
     SetAside,
@@ -21,32 +21,31 @@ enum Standing {
 /// One unit, looking at the others.
 struct Review<'a> {
     scene: Scene<'a>,
-    me: &'a Seen,
+    me: &'a RosterEntry,
     /// The monsters that have just reset, in order.
     have_reset: &'a [UnitId],
 }
 
 impl Review<'_> {
-    fn standing(&self, enemy: Who) -> Standing {
+    fn enmity(&self, enemy: UnitRef) -> Enmity {
         let Self { scene, me, .. } = self;
         match scene.roster.present(enemy.id) {
             Some(other) if scene.roster.zone.are_hostile(me.faction, other.faction) => {
                 if other.is_open() {
-                    Standing::Enemy
+                    Enmity::Enemy
                 } else {
-                    Standing::Lost
+                    Enmity::Lost
                 }
             }
-            Some(other) if scene.is_turned(me) || scene.is_turned(other) => Standing::SetAside,
-            Some(_) | None => Standing::Lost,
+            Some(other) if scene.is_turned(me) || scene.is_turned(other) => Enmity::SetAside,
+            Some(_) | None => Enmity::Lost,
         }
     }
 
-    /// A line's new standing, if that has changed.
-    fn change_of(&self, line: &LedgerEntry) -> Option<Standing> {
-        let standing = (line.enemy || line.is_set_aside).then(|| self.standing(line.who))?;
-        ((line.enemy, line.is_set_aside) != (standing == Standing::Enemy, standing == Standing::SetAside))
-            .then_some(standing)
+    /// A line's new enmity, if that has changed.
+    fn change_of(&self, line: &LedgerEntry) -> Option<Enmity> {
+        let enmity = (line.enemy || line.is_set_aside).then(|| self.enmity(line.who))?;
+        ((line.enemy, line.is_set_aside) != (enmity == Enmity::Enemy, enmity == Enmity::SetAside)).then_some(enmity)
     }
 
     fn has_lost_aim(&self, attacks: &Attacks) -> bool {
@@ -68,7 +67,7 @@ impl Review<'_> {
     }
 
     fn finds_anything(&self, combat: &CombatState, attrs: &MonAttrs, attacks: &Attacks) -> bool {
-        combat.target.is_some_and(|target| self.standing(target) != Standing::Enemy)
+        combat.target.is_some_and(|target| self.enmity(target) != Enmity::Enemy)
             || combat.ledger().any(|line| self.change_of(line).is_some())
             || self.has_lost_aim(attacks)
             || attrs.active().iter().any(|effect| self.has_lost_source(effect) || self.is_left_over(effect))
@@ -79,10 +78,10 @@ impl Edit<'_> {
     fn review(&mut self, have_reset: &[UnitId]) {
         let scene = self.scene();
         let Some(review) = scene.roster.get(self.who.id).map(|me| Review { scene, me, have_reset }) else { return };
-        let target = self.combat.target.map(|target| (target, review.standing(target)));
-        let target = target.filter(|&(_, standing)| standing != Standing::Enemy);
+        let target = self.combat.target.map(|target| (target, review.enmity(target)));
+        let target = target.filter(|&(_, enmity)| enmity != Enmity::Enemy);
         let lines = self.combat.ledger().filter_map(|line| Some((line.who, review.change_of(line)?)));
-        let changes = Vec::from_iter(lines.chain(target.filter(|&(_, standing)| standing == Standing::SetAside)));
+        let changes = Vec::from_iter(lines.chain(target.filter(|&(_, enmity)| enmity == Enmity::SetAside)));
         let effects = self.attrs.active().iter();
         let orphaned =
             Vec::from_iter(effects.clone().enumerate().filter(|(_, it)| review.has_lost_source(it)).map(|it| it.0));
@@ -93,14 +92,14 @@ impl Edit<'_> {
             self.attrs.bypass_change_detection().active_mut()[index].is_orphaned = true;
             self.wake([Duty::Holds]);
         }
-        for (who, standing) in changes {
+        for (who, enmity) in changes {
             let line = self.combat.ledger.entry(who);
-            (line.enemy, line.is_set_aside) = (standing == Standing::Enemy, standing == Standing::SetAside);
+            (line.enemy, line.is_set_aside) = (enmity == Enmity::Enemy, enmity == Enmity::SetAside);
             (line.cycle, line.barred) = (0.0, None);
-            match standing {
-                Standing::Lost => line.threat = 0.0,
-                Standing::Enemy => self.depend_on(who),
-                Standing::SetAside => self.roster.review_later(self.who.id),
+            match enmity {
+                Enmity::Lost => line.threat = 0.0,
+                Enmity::Enemy => self.depend_on(who),
+                Enmity::SetAside => self.roster.review_later(self.who.id),
             }
         }
         if target.is_some() {
@@ -124,7 +123,7 @@ impl Edit<'_> {
     }
 
     /// Makes a unit an enemy in its ledger.
-    pub(super) fn enemy_line(&mut self, enemy: Who) -> &mut LedgerEntry {
+    pub(super) fn enemy_line(&mut self, enemy: UnitRef) -> &mut LedgerEntry {
         if !self.combat.ledger.has_enemy(enemy.id) && self.combat.target != Some(enemy) {
             self.depend_on(enemy);
             self.wake([Duty::Timers, Duty::Targets]);
@@ -160,4 +159,21 @@ impl Units<'_, '_> {
 
 pub(crate) fn drop_lost_enemies(mut units: Units) {
     units.drop_lost_enemies();
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Order, game::trial::Trial};
+
+    #[test]
+    fn a_dead_enemy_is_dropped_but_keeps_its_credit() {
+        let mut trial = Trial::plain("");
+        trial.hit(trial.monster, 30.0);
+        trial.run(1);
+        trial.order(Order::kill(trial.player));
+        trial.run(1);
+        let combat = trial.combat(trial.monster);
+        let line = combat.ledger().next().unwrap();
+        assert_eq!((combat.target(), line.threat(), line.total_damage()), (None, 0.0, 30.0));
+    }
 }

@@ -1,8 +1,9 @@
 //! The only code that changes a unit's health, life, target or effects, or puts it somewhere, for the AI and the game
 //! alike.
 //!
-//! [`Units::edit`] lends one unit as an [`Edit`], whose methods are the operations, and wakes it. What concerns several
-//! units is a method of [`Units`], and what also needs the damage formula is a method of [`Skills`].
+//! [`Units`] lends one unit at a time, and wakes it. An operation is a method of the narrowest loan that it can do with: [`Legs`]
+//! to move the unit, an [`Edit`] to change its fight and its effects, or its [`Life`]. What concerns several units is a method of
+//! [`Units`], and what also needs the damage formula is a method of [`Skills`].
 //! The few passes that write every unit's own health or ledger are systems here too.
 
 mod attacks;
@@ -11,17 +12,18 @@ mod batch;
 mod build;
 pub(crate) mod damage;
 mod delays;
-mod displacement;
 pub(crate) mod effects;
 mod fields;
 mod groups;
 mod health;
 mod insert;
 mod layouts;
+mod legs;
 mod life;
 mod losses;
 mod occurrences;
 mod pauses;
+mod postpone;
 mod refit;
 mod renames;
 mod reshape;
@@ -30,6 +32,7 @@ mod searches;
 mod sides;
 mod sites;
 mod skills;
+mod states;
 mod summons;
 pub(crate) mod targets;
 mod units;
@@ -39,10 +42,12 @@ pub(crate) use attacks::choose_kind;
 pub(crate) use auras::{change_held_effects, renew_holds, spread_auras};
 pub(crate) use batch::{Batch, PendingDamage, PendingEffect, PendingHeal};
 pub(crate) use build::{build, find_masters, install, take_tables, without_building};
-pub(crate) use displacement::{parent_space, parent_space_in};
 pub(crate) use fields::expire_fields;
 pub(crate) use insert::{set, set_all};
 pub(crate) use layouts::{CurrentLevel, add_spawn_point, follow_layouts, follow_level, remove_spawn_point};
+pub(crate) use legs::Legs;
+pub(crate) use legs::{parent_space, parent_space_in};
+pub(crate) use life::Life;
 pub(crate) use losses::drop_lost_enemies;
 pub(crate) use occurrences::tell_triggers;
 pub(crate) use refit::refit_on_map;

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 
 use super::{put_back_resources, units::Units};
 use crate::{
-    base::Who,
+    base::UnitRef,
     events::{Outbox, run},
     index::Duty,
     rules::{self, Trigger},
@@ -27,11 +27,11 @@ fn tell(effect: &mut EffectMemory, occurrence: &Occurrence) {
 }
 
 impl Units<'_, '_> {
-    fn memory(&self, who: Who) -> Option<&RuleMemory> {
+    fn memory(&self, who: UnitRef) -> Option<&RuleMemory> {
         self.optional.get(who.entity).ok()?.memory
     }
 
-    fn remember(&mut self, who: Who, change: impl FnOnce(&mut RuleMemory)) {
+    fn remember(&mut self, who: UnitRef, change: impl FnOnce(&mut RuleMemory)) {
         if let Some(mut memory) = self.optional.get_mut(who.entity).ok().and_then(|parts| parts.memory) {
             self.agenda.wake(who.id, [Duty::Rules]);
             change(&mut memory);
@@ -39,7 +39,7 @@ impl Units<'_, '_> {
     }
 
     /// Tells the game of the first trigger in a fight that a unit has no room for.
-    fn report_overflow(&mut self, who: Who, trigger: &Trigger) {
+    fn report_overflow(&mut self, who: UnitRef, trigger: &Trigger) {
         if self.memory(who).is_some_and(|memory| !memory.has_overflowed) {
             self.remember(who, |memory| memory.has_overflowed = true);
             let message = format!(
@@ -53,7 +53,7 @@ impl Units<'_, '_> {
 
     /// Has each book of a unit's rules judge an occurrence, if any of its rules is for that. With `most_alike`, a book
     /// ignores it if so many of its kind already wait.
-    pub(crate) fn raise(&mut self, who: Who, occurrence: &Occurrence, most_alike: Option<usize>) {
+    pub(crate) fn raise(&mut self, who: UnitRef, occurrence: &Occurrence, most_alike: Option<usize>) {
         let (Some(memory), Some(item)) = (self.memory(who), self.get(who)) else { return };
         let has_room = |book: &BookMemory| most_alike.is_none_or(|most| book.count_alike(occurrence, most) < most);
         let is_its_own = item.unit.def().is_some_and(|def| waits_for(&def.rules, occurrence)) && has_room(&memory.own);
@@ -78,7 +78,7 @@ impl Units<'_, '_> {
     }
 
     /// Drops what still waits from a unit's last life, and has the effects that it is born with `begin`.
-    pub(crate) fn begin_rules(&mut self, who: Who, begin: &'static Trigger) {
+    pub(crate) fn begin_rules(&mut self, who: UnitRef, begin: &'static Trigger) {
         let (Some(memory), Some(item)) = (self.memory(who), self.get(who)) else { return };
         let effects: Vec<_> =
             item.attrs.active().iter().map(|effect| (effect.def.name.clone(), effect.source)).collect();
@@ -94,7 +94,7 @@ impl Units<'_, '_> {
     }
 
     /// Starts the rules of an effect, if it has any and they are not running yet.
-    pub(crate) fn begin_effect_rules(&mut self, who: Who, name: &str, begin: &Occurrence) {
+    pub(crate) fn begin_effect_rules(&mut self, who: UnitRef, name: &str, begin: &Occurrence) {
         let Some(mut effect) = self.kinds.tables.0.effect_rules.get(name).map(EffectMemory::new) else { return };
         if self.memory(who).is_some_and(|memory| !memory.effects.iter().any(|old| old.is_of(name))) {
             tell(&mut effect, begin);
@@ -102,7 +102,7 @@ impl Units<'_, '_> {
         }
     }
 
-    pub(crate) fn end_effect_rules(&mut self, who: Who, name: &str, end: &Occurrence) {
+    pub(crate) fn end_effect_rules(&mut self, who: UnitRef, name: &str, end: &Occurrence) {
         let Some(place) = self.memory(who).and_then(|memory| memory.effects.iter().position(|it| it.is_of(name)))
         else {
             return;

@@ -133,7 +133,7 @@ fn refit_memory(memory: &mut RuleMemory, attrs: &MonAttrs, (old, new): (&Kind, &
             true
         });
     }
-    for (name, book) in attrs.effects().filter_map(|(name, _)| Some((name, books.get(name)?))) {
+    for (name, book) in attrs.active().iter().filter_map(|it| books.get_key_value(&it.def.name)) {
         if !memory.effects.iter().any(|effect| effect.is_of(name)) {
             memory.effects.push(EffectMemory::new(book));
         }
@@ -171,7 +171,7 @@ fn refit_effects(entity: Entity, attrs: &mut MonAttrs, old: &Kind, new: &Kind, t
 fn refit_casts(entity: Entity, attacks: &mut Attacks, tables: &Tables, scale: f32) -> Vec<Report> {
     let mut reports = Vec::new();
     let Some(tactics) = &mut attacks.tactics else { return reports };
-    tactics.casts.retain_mut(|Cast { skill, aim, footprint, .. }| {
+    tactics.casting.casts.retain_mut(|Cast { skill, aim, footprint, .. }| {
         let new = tables.0.skills.get(&skill.name);
         match new {
             Some(new) => {
@@ -186,4 +186,21 @@ fn refit_casts(entity: Entity, attacks: &mut Attacks, tables: &Tables, scale: f3
         new.is_some()
     });
     reports
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Order, Tables, game::trial::Trial};
+
+    #[test]
+    fn new_tables_keep_the_share_of_health_and_end_the_effects_that_they_lack() {
+        let mut trial = Trial::plain("");
+        trial.hit(trial.monster, 50.0);
+        trial.order(Order::add_effect(trial.monster, "rage"));
+        trial.app.insert_resource(
+            Tables::parse(r#"(monsters: [(id: 1, name: "monster", attrs: {"hp_max": 40})])"#).unwrap(),
+        );
+        trial.run(1);
+        assert_eq!((trial.hp(trial.monster), trial.effects(trial.monster).len()), (20.0, 0));
+    }
 }

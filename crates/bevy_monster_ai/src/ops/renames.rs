@@ -8,7 +8,7 @@ use bevy_platform::collections::{HashMap, HashSet};
 use crate::{
     index::Roster,
     tables::{TableSet, Written, WrittenSpawn},
-    unit::{Seat, Unit},
+    unit::{SpawnSlot, Unit},
     world::{PerSite, PointChanges, SiteId, SpawnPoints, Waves},
 };
 
@@ -64,12 +64,12 @@ pub(super) fn follow_names(
     let (points, changes) =
         (&world.resource::<PerSite<SpawnPoints>>()[site], &world.resource::<PerSite<PointChanges>>()[site]);
     let is_in_use = |name: &Arc<str>| {
-        changes.0.contains_key(name) || points.all().get(name).is_some_and(|seats| !seats.live.is_empty())
+        changes.0.contains_key(name) || points.all().get(name).is_some_and(|spawn_slots| !spawn_slots.live.is_empty())
     };
     let mut renames = Renames::between(&old.points, &mut new.points, tables, is_in_use);
     if !renames.0.is_empty() {
         rename_changes(&mut renames, &mut world.resource_mut::<PerSite<PointChanges>>()[site]);
-        rename_seats(&renames, world, site);
+        rename_spawn_slots(&renames, world, site);
     }
     renames
 }
@@ -96,18 +96,19 @@ fn rename_changes(renames: &mut Renames, PointChanges(changes): &mut PointChange
 }
 
 /// The monsters of a point that has gone stay, and are not replaced.
-fn rename_seats(renames: &Renames, world: &mut World, site: SiteId) {
+fn rename_spawn_slots(renames: &Renames, world: &mut World, site: SiteId) {
     let points = world.resource_mut::<PerSite<SpawnPoints>>().into_inner()[site].all_mut();
-    *points = points.drain(..).filter_map(|(name, seats)| Some((renames.apply(&name)?, seats))).collect();
+    *points = points.drain(..).filter_map(|(name, spawn_slots)| Some((renames.apply(&name)?, spawn_slots))).collect();
     let mut units: Vec<_> = world.resource::<Roster>().units_in(site).into_iter().map(|who| who.entity).collect();
     // What a spawn point has made may still wait for tables that know its rank.
-    let seated = world.resource::<PerSite<SpawnPoints>>()[site].all().values().flat_map(|seats| &seats.live);
-    units.extend(seated.filter(|&&entity| world.get::<Unit>(entity).is_none()));
+    let spawned =
+        world.resource::<PerSite<SpawnPoints>>()[site].all().values().flat_map(|spawn_slots| &spawn_slots.live);
+    units.extend(spawned.filter(|&&entity| world.get::<Unit>(entity).is_none()));
     for entity in units {
-        if let Some(mut seat) = world.get_mut::<Seat>(entity).filter(|seat| seat.of_point) {
-            match renames.apply(&seat.origin) {
-                Some(name) => seat.origin = name,
-                None => seat.of_point = false,
+        if let Some(mut spawn_slot) = world.get_mut::<SpawnSlot>(entity).filter(|spawn_slot| spawn_slot.of_point) {
+            match renames.apply(&spawn_slot.origin) {
+                Some(name) => spawn_slot.origin = name,
+                None => spawn_slot.of_point = false,
             }
         }
     }

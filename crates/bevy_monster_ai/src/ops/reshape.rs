@@ -4,65 +4,54 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::{
-    build::without_building,
-    insert::set,
-    refit::refit,
-    tell_triggers,
-    units::{Edit, Units},
-};
+use super::{build::without_building, insert::set, refit::refit, tell_triggers, units::Units};
 use crate::{
-    base::Who,
+    base::UnitRef,
     events::{Outbox, Transformed, run},
-    index::describe,
+    index::{Duty, describe},
     tables::Rank,
     unit::{BookMemory, Monster, Player, RuleMemory, Unit},
 };
 
-impl Edit<'_> {
-    /// Takes another entry of the tables, unless it has that one.
-    pub(crate) fn turn_into(&mut self, entry: &str) {
-        let is_new = self.unit.def().is_some_and(|def| def.name != entry) && self.combat.is_alive();
-        if let Some(&id) = self.kinds.tables.0.monster_ids.get(entry).filter(|_| is_new) {
-            self.reshape(move |mut monster| {
+impl Units<'_, '_> {
+    /// Gives a living monster another entry of the tables, unless it has that one.
+    pub(crate) fn turn_into(&mut self, who: UnitRef, entry: &str) {
+        let Some(me) = self.get(who) else { return };
+        let is_new = me.unit.def().is_some_and(|def| def.name != entry) && me.combat.is_alive();
+        if is_new && let Some(&id) = self.kinds.tables.0.monster_ids.get(entry) {
+            self.reshape(who, move |mut monster| {
                 monster.extras.iter_mut().for_each(|extras| extras.attrs.clear());
                 Monster { entry: id.into(), ..monster }
             });
         }
     }
 
-    pub(crate) fn set_level(&mut self, level: u32) -> Result<(), String> {
-        self.require_an_entry("level")?;
+    pub(crate) fn set_level(&mut self, who: UnitRef, level: u32) -> Result<(), String> {
+        self.require_an_entry(who, "level")?;
         if level == 0 {
             return Err("a monster cannot have level 0; levels start at 1".into());
         }
-        self.reshape(move |monster| monster.level(level));
+        self.reshape(who, move |monster| monster.level(level));
         Ok(())
     }
 
-    pub(crate) fn set_rank(&mut self, rank: Rank) -> Result<(), String> {
-        self.require_an_entry("rank")?;
+    pub(crate) fn set_rank(&mut self, who: UnitRef, rank: Rank) -> Result<(), String> {
+        self.require_an_entry(who, "rank")?;
         self.kinds.tables.0.rank(&rank).ok_or_else(|| format!("the tables have no rank `{rank}`"))?;
-        self.reshape(move |monster| monster.rank(rank));
+        self.reshape(who, move |monster| monster.rank(rank));
         Ok(())
     }
 
-    fn require_an_entry(&self, what: &str) -> Result<(), String> {
-        self.monster()
-            .map(|_| ())
-            .ok_or_else(|| format!("only a monster has a {what}; set a player's attributes instead"))
-    }
-
-    pub(crate) fn set_attribute(&mut self, name: Arc<str>, value: f64) -> Result<(), String> {
+    pub(crate) fn set_attribute(&mut self, who: UnitRef, name: Arc<str>, value: f64) -> Result<(), String> {
         self.kinds.tables.0.attribute(&name).ok_or_else(|| format!("the tables have no attribute `{name}`"))?;
         if !value.is_finite() {
             return Err(format!("`{name}` cannot be {value}; the order is ignored"));
         }
-        if self.unit.kind.bare {
+        if self.get(who).is_some_and(|me| me.unit.kind.bare) {
             return Err("a unit that is only a faction has no attributes of its own; make it a `Player`".into());
         }
-        if self.monster().is_some() {
-            self.reshape(move |monster| {
+        if self.is_a_monster(who) {
+            self.reshape(who, move |monster| {
                 monster.with(|extras| {
                     extras.attrs.retain(|(old, _)| *old != name);
                     extras.attrs.push((name, value));
@@ -70,24 +59,35 @@ impl Edit<'_> {
             });
             return Ok(());
         }
-        let entity = self.who.entity;
+        self.agenda.wake(who.id, Duty::DECISIONS);
         self.commands.queue(move |world: &mut World| {
-            if let Some(mut player) = world.get::<Player>(entity).cloned() {
+            if let Some(mut player) = world.get::<Player>(who.entity).cloned() {
                 player.attrs.retain(|(old, _)| **old != *name);
-                set(world, entity, Some(player.attr(&name, value)));
+                set(world, who.entity, Some(player.attr(&name, value)));
             }
         });
         Ok(())
     }
 
-    fn reshape(&mut self, change: impl FnOnce(Monster) -> Monster + Send + 'static) {
-        let who = self.who;
+    fn is_a_monster(&self, who: UnitRef) -> bool {
+        self.origins.get(who.entity).is_ok_and(|origin| origin.monster.is_some())
+    }
+
+    fn require_an_entry(&self, who: UnitRef, what: &str) -> Result<(), String> {
+        if self.is_a_monster(who) {
+            Ok(())
+        } else {
+            Err(format!("only a monster has a {what}; set a player's attributes instead"))
+        }
+    }
+
+    fn reshape(&mut self, who: UnitRef, change: impl FnOnce(Monster) -> Monster + Send + 'static) {
         self.commands.queue(move |world: &mut World| reshape(world, who, change));
     }
 }
 
 /// Gives a unit a changed `Monster`, and fits it to that as to new tables.
-fn reshape(world: &mut World, who: Who, change: impl FnOnce(Monster) -> Monster) {
+fn reshape(world: &mut World, who: UnitRef, change: impl FnOnce(Monster) -> Monster) {
     let (entity, monster) = (who.entity, world.get::<Monster>(who.entity).cloned());
     let Some((old, monster)) = world.get::<Unit>(entity).filter(|unit| unit.who == who).cloned().zip(monster) else {
         return;
@@ -99,7 +99,7 @@ fn reshape(world: &mut World, who: Who, change: impl FnOnce(Monster) -> Monster)
     describe(world, entity);
     run(
         world,
-        |In((who, old)): In<(Who, Unit)>, mut units: Units| units.with(who, |unit| unit.take_new_body(&old)),
+        |In((who, old)): In<(UnitRef, Unit)>, mut units: Units| units.with_legs(who, |legs| legs.take_new_body(&old)),
         (who, old.clone()),
     );
 
@@ -109,5 +109,19 @@ fn reshape(world: &mut World, who: Who, change: impl FnOnce(Monster) -> Monster)
     }
     if (unit.entry(), unit.level(), unit.rank()) != (old.entry(), old.level(), old.rank()) {
         world.resource_mut::<Outbox>().push(Transformed { entity, old, unit });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{MonAttrs, Order, Rank, game::trial::Trial};
+
+    #[test]
+    fn a_new_rank_keeps_the_share_of_health() {
+        let mut trial = Trial::plain("");
+        trial.hit(trial.monster, 50.0);
+        trial.order(Order::set_rank(trial.monster, Rank::Elite));
+        let attrs = trial.get::<MonAttrs>(trial.monster);
+        assert_eq!((attrs.hp(), attrs.hp_max()), (150.0, 300.0));
     }
 }

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::units::{Edit, Units};
 use crate::{
-    base::{Reason, Who},
+    base::{Reason, UnitRef},
     events::AwarenessChanged,
     index::earshot,
     unit::{Awareness, LifeState, Search},
@@ -31,7 +31,7 @@ impl Edit<'_> {
     }
 
     /// Where an enemy is, if the unit does not know that.
-    pub(super) fn place_of_unseen(&self, enemy: Who) -> Option<Vec2> {
+    pub(super) fn place_of_unseen(&self, enemy: UnitRef) -> Option<Vec2> {
         let scene = self.scene();
         let (me, enemy) = scene.standing(self.unit).zip(scene.roster.get(enemy.id))?;
         (!scene.knows_of(&me, enemy)).then(|| enemy.position())
@@ -48,15 +48,15 @@ impl Edit<'_> {
                 .search
                 .as_ref()
                 .filter(|_| self.combat.in_combat)
-                .and_then(|old| old.began.or((old.place != place).then_some(self.clock.now)));
+                .and_then(|old| old.began.or((old.place != place).then_some(self.site.clock.now)));
             let old = self.combat.search.as_ref().filter(|_| self.combat.in_combat);
-            let set_out = old.map_or(self.clock.now, |old| old.set_out);
+            let set_out = old.map_or(self.site.clock.now, |old| old.set_out);
             self.combat.search = Some(Box::new(Search { place, set_out, began, is_on_the_way: true }));
         }
     }
 
     /// Takes on an enemy that it has been told of and cannot see.
-    pub(super) fn hear_of(&mut self, enemy: Who, place: Vec2, reason: Reason) {
+    pub(super) fn hear_of(&mut self, enemy: UnitRef, place: Vec2, reason: Reason) {
         self.add_enemy(enemy);
         self.end_search();
         self.follow_clue(place);
@@ -79,7 +79,7 @@ impl Edit<'_> {
     }
 
     /// A hit gives away where it came from.
-    pub(super) fn feel_hit(&mut self, by: Who) {
+    pub(super) fn feel_hit(&mut self, by: UnitRef) {
         if let Some(place) = self.place_of_unseen(by) {
             self.follow_clue(place);
             self.engage(Reason::Attacked);
@@ -99,7 +99,7 @@ impl Edit<'_> {
     /// It has come as near to the place as it can.
     pub(crate) fn begin_to_look(&mut self) {
         if let Some(search) = &mut self.combat.search {
-            (search.began, search.is_on_the_way) = (search.began.or(Some(self.clock.now)), false);
+            (search.began, search.is_on_the_way) = (search.began.or(Some(self.site.clock.now)), false);
         }
     }
 
@@ -112,7 +112,11 @@ impl Edit<'_> {
     pub(super) fn end_search(&mut self) {
         if self.combat.search.is_some() {
             self.combat.search = None;
-            self.movement.bypass_change_detection().trail.iter_mut().for_each(|trail| trail.stroll = None);
+            self.movement
+                .bypass_change_detection()
+                .itinerary
+                .iter_mut()
+                .for_each(|itinerary| itinerary.habits.stroll = None);
         }
     }
 }
@@ -148,5 +152,23 @@ pub(crate) fn spread_noises(mut units: Units) {
         if !units.sites.is_still(noise.site) {
             units.spread_noise(noise);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Awareness, Noise, game::trial::Trial};
+    use glam::Vec2;
+
+    #[test]
+    fn only_a_monster_with_a_search_time_goes_to_a_noise() {
+        let mut trial = Trial::plain("aggressive: false, search_time: 3");
+        let deaf = trial.ally(0.0, 1.0);
+        trial.app.world_mut().trigger(Noise::new(Vec2::new(0.0, -6.0), 10.0));
+        trial.run(1);
+        assert_eq!(
+            [trial.monster, deaf].map(|unit| trial.combat(unit).awareness()),
+            [Awareness::Searching, Awareness::Unaware]
+        );
     }
 }

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 
 use super::{insert::set, units::Edit};
 use crate::{
-    base::Who,
+    base::UnitRef,
     index::{GroupIndex, Roster, describe},
     tables::Faction,
     unit::{Attacks, SideChange, Span},
@@ -14,15 +14,15 @@ use crate::{
 
 impl Edit<'_> {
     /// For as long as a unit has an effect or, with none, until it resets.
-    pub(crate) fn change_sides(&mut self, faction: &Faction, held_by: Option<(Who, Arc<str>)>) {
+    pub(crate) fn change_sides(&mut self, faction: &Faction, held_by: Option<(UnitRef, Arc<str>)>) {
         let is_unchanged = self.attacks.side_changes().is_empty() && self.faction() == *faction;
         if self.combat.is_alive() && !is_unchanged {
             let (own, change) = (self.faction(), SideChange { faction: faction.clone(), held_by });
             let tactics = self.tactics();
-            tactics.own_faction.get_or_insert(own);
-            if tactics.side_changes.last() != Some(&change) {
-                tactics.side_changes.retain(|old| old.held_by != change.held_by);
-                tactics.side_changes.push(change);
+            tactics.allegiance.own_faction.get_or_insert(own);
+            if tactics.allegiance.side_changes.last() != Some(&change) {
+                tactics.allegiance.side_changes.retain(|old| old.held_by != change.held_by);
+                tactics.allegiance.side_changes.push(change);
                 self.take_latest_side();
             }
         }
@@ -30,7 +30,7 @@ impl Edit<'_> {
 
     pub(crate) fn undo_side_changes(&mut self, is_over: impl Fn(&SideChange) -> bool) {
         if self.attacks.side_changes().iter().any(&is_over) {
-            self.tactics().side_changes.retain(|change| !is_over(change));
+            self.tactics().allegiance.side_changes.retain(|change| !is_over(change));
             self.take_latest_side();
         }
     }
@@ -45,7 +45,7 @@ impl Edit<'_> {
 
     /// Undoes `SetAggressive`, and each `SetFaction` that no effect holds.
     pub(super) fn undo_changes_of_a_fight(&mut self) {
-        self.attacks.tactics.iter_mut().for_each(|tactics| tactics.is_aggressive = None);
+        self.attacks.tactics.iter_mut().for_each(|tactics| tactics.allegiance.is_aggressive = None);
         self.undo_side_changes(|change| change.held_by.is_none());
     }
 
@@ -58,8 +58,13 @@ impl Edit<'_> {
 
     fn take_latest_side(&mut self) {
         let tactics = self.tactics();
-        if let Some(faction) =
-            tactics.side_changes.last().map(|last| &last.faction).or(tactics.own_faction.as_ref()).cloned()
+        if let Some(faction) = tactics
+            .allegiance
+            .side_changes
+            .last()
+            .map(|last| &last.faction)
+            .or(tactics.allegiance.own_faction.as_ref())
+            .cloned()
         {
             self.commands.entity(self.who.entity).try_insert(faction);
         }
@@ -67,10 +72,10 @@ impl Edit<'_> {
 }
 
 /// Takes in the `Faction` that a unit has been given, and gives it to its summons too.
-pub(super) fn follow_side(world: &mut World, who: Who) {
+pub(super) fn follow_side(world: &mut World, who: UnitRef) {
     if let Some(mut attacks) = world.get_mut::<Attacks>(who.entity).filter(|attacks| attacks.side_changes().is_empty())
     {
-        attacks.bypass_change_detection().tactics.iter_mut().for_each(|tactics| tactics.own_faction = None);
+        attacks.bypass_change_detection().tactics.iter_mut().for_each(|tactics| tactics.allegiance.own_faction = None);
     }
     let side = |world: &World| world.resource::<Roster>().get(who.id).map(|seen| seen.faction);
     let old_side = side(world);
@@ -82,8 +87,22 @@ pub(super) fn follow_side(world: &mut World, who: Who) {
     for summon in summons {
         // One that has itself been turned comes back to its master's side.
         match world.get_mut::<Attacks>(summon.entity).filter(|attacks| !attacks.side_changes().is_empty()) {
-            Some(mut attacks) => attacks.tactics_mut().own_faction = Some(faction.clone()),
+            Some(mut attacks) => attacks.tactics_mut().allegiance.own_faction = Some(faction.clone()),
             None => set(world, summon.entity, Some(faction.clone())),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Faction, Monster, game::trial::Trial};
+
+    #[test]
+    fn summons_change_sides_with_their_master() {
+        let mut trial = Trial::plain("aggressive: false");
+        let summon = trial.spawn(Monster::new("ally").summoner(trial.monster), 0.0, 1.0);
+        trial.app.world_mut().entity_mut(trial.monster).insert(Faction::HEROES);
+        trial.run(1);
+        assert_eq!(*trial.get::<Faction>(summon), Faction::HEROES);
     }
 }

@@ -5,18 +5,13 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
-use super::{
-    build::take_tables,
-    insert::set,
-    layouts::read_layout,
-    units::{Edit, Units},
-};
+use super::{build::take_tables, insert::set, layouts::read_layout, units::Units};
 use crate::{
-    base::{MonsterAiClock, MonsterAiSettings, Purpose, Reason, UnitId, Who},
+    base::{MonsterAiClock, MonsterAiSettings, Purpose, Reason, UnitId, UnitRef},
     events::{LoadFailed, Outbox, run},
     index::{GroupIndex, Layout, Presence, Roster, describe},
-    unit::{LifeState, Seat, Unit},
-    world::{InSite, Pack, PerSite, PointChanges, Routes, Site, SiteId, SiteMap, Sites, SpawnPoints, Unplaced, Waves},
+    unit::{SpawnSlot, Unit},
+    world::{InSite, Pack, PerSite, PointChanges, Routes, Site, SiteId, SiteMap, Sites, SpawnPoints, Waves},
 };
 
 /// Spawns a monster in the site that has this entity.
@@ -99,8 +94,8 @@ pub(crate) fn follow_in_site(world: &mut World, entity: Entity) {
     if let Some(mut unit) = world.get_mut::<Unit>(entity) {
         unit.site = site;
     }
-    if let Some(mut seat) = world.get_mut::<Seat>(entity) {
-        (seat.site, seat.of_point) = (site, false);
+    if let Some(mut spawn_slot) = world.get_mut::<SpawnSlot>(entity) {
+        (spawn_slot.site, spawn_slot.of_point) = (site, false);
     }
     describe(world, entity);
     set(world, entity, world.get::<Pack>(entity).map(|pack| Pack { site, ..pack.clone() }));
@@ -112,61 +107,23 @@ pub(crate) fn follow_in_site(world: &mut World, entity: Entity) {
     }
 }
 
-fn depart(In((who, to)): In<(Who, SiteId)>, mut units: Units) {
+fn depart(In((who, to)): In<(UnitRef, SiteId)>, mut units: Units) {
     for site in [units.roster.site_of(who.id), to] {
         units.skip_missed_time(site);
     }
-    units.with(who, |unit| unit.depart());
+    units.with_life(who, |life| life.depart());
     units.keep_summons_of(who);
 }
 
 /// A first run, while the plugin is built, makes queries that see disabled units: see `plugin::seeing_disabled`.
 pub(super) fn prepare_systems(world: &mut World) {
     run(world, set_still, (SiteId::MAIN, false));
-    run(world, depart, (Who::stranger(Entity::PLACEHOLDER), SiteId::MAIN));
-}
-
-impl Edit<'_> {
-    /// Takes it out of its site, with its effects and its cooldowns.
-    fn depart(&mut self) {
-        self.halt();
-        self.interrupt(Reason::ChangedSite);
-        self.end_fight(Reason::ChangedSite);
-        if self.combat.state == LifeState::Back {
-            self.set_state(LifeState::Normal, Reason::ChangedSite);
-        }
-        self.forget_chase();
-        self.movement.trail.iter_mut().for_each(|trail| (trail.errand, trail.asked) = (None, None));
-        self.attacks
-            .tactics
-            .iter_mut()
-            .for_each(|tactics| tactics.delayed.retain(|delayed| delayed.activation.aim.is_none()));
-        if let Some(point) = self.seat().and_then(|seat| seat.point().cloned()) {
-            self.points.vacate(&point, self.who.entity, self.clock.now);
-        }
-        let is_placed = || self.pending.unplaced.iter().all(|other| other.who != self.who);
-        if self.roster.present(self.who.id).is_some() || is_placed() && !self.pending.leaving.contains(&self.who) {
-            self.pending.unplaced.push(Unplaced { who: self.who, has_moved: true, reported: false });
-        }
-        self.roster.set_presence(self.who.id, Presence::Absent);
-    }
-
-    pub(super) fn arrive(&mut self, position: Vec2) {
-        self.put(position);
-        self.movement.home = self.movement.position;
-        let home = self.movement.home;
-        self.movement.trail.iter_mut().for_each(|trail| trail.start = trail.start.and(Some(home)));
-        self.movement.restart();
-        self.show();
-        // The sources of its effects may have stayed behind.
-        self.agenda.wake_fully(self.who.id);
-        self.catch_up_on_losses();
-    }
+    run(world, depart, (UnitRef::stranger(Entity::PLACEHOLDER), SiteId::MAIN));
 }
 
 impl Units<'_, '_> {
     /// Where a summon arrives that has followed its master, dead or alive, to another site.
-    pub(super) fn place_to_follow_to(&self, who: Who) -> Option<Vec2> {
+    pub(super) fn place_to_follow_to(&self, who: UnitRef) -> Option<Vec2> {
         let (scene, master) = (self.scene_of(who), self.as_summon(who)?.master);
         if !scene.roster.get(master.id)?.is_present() && self.get(master)?.combat.is_alive() {
             return None;
@@ -175,7 +132,7 @@ impl Units<'_, '_> {
     }
 
     /// Keeps a master's summons from taking the end of its fight for a reset.
-    fn keep_summons_of(&mut self, master: Who) {
+    fn keep_summons_of(&mut self, master: UnitRef) {
         let Some(resets) = self.get(master).map(|master| master.combat.resets) else { return };
         for summon in Vec::from_iter(self.groups().summons_of(master.id)) {
             self.optional
@@ -187,13 +144,14 @@ impl Units<'_, '_> {
     }
 
     /// Whether the plugin made a unit, rather than the game.
-    fn is_ours(&self, who: Who) -> bool {
+    fn is_ours(&self, who: UnitRef) -> bool {
         let extras = self.origins.get(who.entity).ok().and_then(|origin| origin.monster?.extras());
-        self.optional.get(who.entity).is_ok_and(|parts| parts.seat.is_some()) || extras.is_some_and(|it| it.by_skill)
+        self.optional.get(who.entity).is_ok_and(|parts| parts.spawn_slot.is_some())
+            || extras.is_some_and(|it| it.by_skill)
     }
 
     /// Forgets a site's spawning, fields and news, and takes out the units that `go`. Returns those.
-    fn clear(&mut self, site: SiteId, goes: impl Fn(&Self, Who) -> bool) -> Vec<Who> {
+    fn clear(&mut self, site: SiteId, goes: impl Fn(&Self, UnitRef) -> bool) -> Vec<UnitRef> {
         self.skip_missed_time(site);
         self.points[site] = SpawnPoints::default();
         self.waves[site] = Waves { began: self.clock.now, ..Waves::default() };
@@ -202,16 +160,16 @@ impl Units<'_, '_> {
         let mut leaving = self.roster.units_in(site);
         leaving.retain(|&who| goes(self, who));
         for &who in &leaving {
-            self.with(who, |unit| {
-                unit.seat().iter_mut().for_each(|seat| seat.vacated = true);
-                unit.roster.set_presence(who.id, Presence::Absent);
+            self.with_life(who, |life| {
+                life.spawn_slot().iter_mut().for_each(|spawn_slot| spawn_slot.vacated = true);
+                life.edit.roster.set_presence(who.id, Presence::Absent);
             });
         }
         leaving
     }
 
     /// Starts a site's units afresh, and returns those that the plugin made, which are to be despawned.
-    pub(crate) fn reset(&mut self, site: SiteId) -> Vec<Who> {
+    pub(crate) fn reset(&mut self, site: SiteId) -> Vec<UnitRef> {
         let (leaving, mut staying) = (self.clear(site, Self::is_ours), self.roster.units_in(site));
         leaving.iter().for_each(|&who| self.with(who, |unit| unit.end_leftovers()));
         staying.retain(|who| leaving.binary_search(who).is_err());
@@ -224,7 +182,7 @@ impl Units<'_, '_> {
             unit.undo_changes_of_a_fight();
             unit.end_charms();
             if unit.is_driven() && self.revive(who, Reason::ZoneReset).is_ok() {
-                self.with(who, |unit| unit.restart());
+                self.with_life(who, |life| life.restart());
             }
         }
         // A pet that the game spawned outlasts its master's reset.
@@ -237,7 +195,7 @@ impl Units<'_, '_> {
 
     /// Stops a site for good, and returns what it has spawned, which is to be despawned. The game's own units, and their
     /// summons, wait there for another site.
-    pub(crate) fn unload(&mut self, site: SiteId) -> Vec<Who> {
+    pub(crate) fn unload(&mut self, site: SiteId) -> Vec<UnitRef> {
         let leaving = self.clear(site, |units, who| {
             units.is_ours(who) && units.groups().masters_of(who).all(|master| units.is_ours(master))
         });
@@ -251,5 +209,21 @@ impl Units<'_, '_> {
 
     pub(crate) fn start_wave(&mut self, site: SiteId, name: Arc<str>) {
         self.waves[site].requested.push(name);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{InSite, Site, game::trial::Trial};
+
+    #[test]
+    fn a_unit_that_changes_site_leaves_its_fight_and_keeps_its_wounds() {
+        let mut trial = Trial::plain("");
+        trial.hit(trial.monster, 30.0);
+        trial.run(1);
+        let cellar = trial.app.world_mut().spawn(Site::new("cellar")).id();
+        trial.app.world_mut().entity_mut(trial.monster).insert(InSite(cellar));
+        trial.run(1);
+        assert_eq!((trial.combat(trial.monster).is_in_combat(), trial.hp(trial.monster)), (false, 70.0));
     }
 }

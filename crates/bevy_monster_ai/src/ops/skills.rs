@@ -10,12 +10,12 @@ use super::{
     units::{AsDrawn, Edit, Units},
 };
 use crate::{
-    base::{MonsterAiClock, Reason, Who},
+    base::{Moment, MonsterAiClock, Reason, UnitRef},
     events::{SkillUsed, WindingUp},
-    index::{Duty, Seen},
+    index::{Duty, RosterEntry},
     rules::{Activation, Stimulus},
     tables::{AreaShape, Author, Footprint, SkillDef},
-    unit::{Aim, Cast, DamageFormula, Flight},
+    unit::{Aim, Cast, DamageFormula, Retreat},
 };
 
 /// [`Units`], with what it takes to roll damage.
@@ -25,49 +25,45 @@ pub(crate) struct Skills<'w, 's> {
     pub formula: Res<'w, DamageFormula>,
 }
 
-/// What events call `area`.
-fn radius_of_disc(footprint: Option<Footprint>) -> Option<f32> {
-    if let AreaShape::Disc { radius } = footprint?.shape { Some(radius) } else { None }
-}
-
 impl Edit<'_> {
     fn pay_for(&mut self, skill: &SkillDef) {
         if skill.mana > 0.0 {
             self.attrs.mp = (self.attrs.mp - skill.mana).max(0.0);
             self.wake([Duty::Effects]);
         }
-        let cooldowns = &mut self.attacks.tactics_mut().skills_ready_at;
+        let cooldowns = &mut self.attacks.tactics_mut().casting.skills_ready_at;
         let own = cooldowns.iter().position(|(name, _)| *name == skill.name);
-        let mut ready_at = own.map_or(0, |index| cooldowns.swap_remove(index).1);
-        self.clock.take(&mut ready_at, skill.cooldown.into());
+        let mut ready_at = own.map_or(Moment::START, |index| cooldowns.swap_remove(index).1);
+        self.site.clock.take(&mut ready_at, skill.cooldown.into());
         // Even with no cooldown a skill is used at most once a step.
-        cooldowns.push((skill.name.clone(), ready_at.max(self.clock.now + 1)));
+        cooldowns.push((skill.name.clone(), ready_at.max(self.site.clock.now + 1)));
     }
 
     fn begin_cast(&mut self, mut cast: Cast) {
-        let (time, step) = (self.attrs.cast_time(cast.skill.cast_time), MonsterAiClock::step_length(self.settings));
-        (cast.began_at, cast.lands_at) = (self.clock.shown(), self.now() + time);
+        let (time, step) =
+            (self.attrs.cast_time(cast.skill.cast_time), MonsterAiClock::step_length(self.site.settings));
+        (cast.began_at, cast.lands_at) = (self.site.clock.shown(), self.now() + time);
         self.outbox.push(WindingUp {
             entity: self.who.entity,
             target: cast.target.entity,
             skill: Some(cast.skill.name.clone()),
             duration: Duration::from_millis(time),
-            area: radius_of_disc(cast.footprint),
-            lands_at: Duration::from_millis(self.now() + time.next_multiple_of(step)),
+            lands_at: (self.now() + time.next_multiple_of(step)).to_duration(),
             footprint: cast.footprint,
             follows_target: cast.follows_target(),
         });
-        self.halt();
+        self.legs().halt();
         if let Some(aim) = cast.aim {
             self.movement.heading = aim.direction;
         }
         self.wake([Duty::Casts, Duty::Steer]);
         self.depend_on(cast.target);
-        self.tactics().casts.push(cast);
+        self.tactics().casting.casts.push(cast);
     }
 
     pub(super) fn interrupt_cast(&mut self, reason: Reason) {
-        for cast in self.attacks.tactics.as_mut().map(|tactics| std::mem::take(&mut tactics.casts)).unwrap_or_default()
+        for cast in
+            self.attacks.tactics.as_mut().map(|tactics| std::mem::take(&mut tactics.casting.casts)).unwrap_or_default()
         {
             self.report_interruption(Some(cast.skill.name.clone()), reason);
         }
@@ -80,15 +76,15 @@ impl Edit<'_> {
     }
 
     pub(super) fn interrupt_attack(&mut self, reason: Reason) {
-        if self.attacks.tactics.as_mut().and_then(|tactics| tactics.wind_up.take()).is_some() {
+        if self.attacks.tactics.as_mut().and_then(|tactics| tactics.stance.wind_up.take()).is_some() {
             self.report_interruption(None, reason);
         }
     }
 
-    /// Begins or prolongs a flight. It drops what it was about to do, unless it `finishes_its_cast` first.
-    pub(crate) fn take_flight(&mut self, flight: Flight, finishes_its_cast: bool) {
-        self.wake([Duty::Flights]);
-        let is_new = self.tactics().flight.replace(flight).is_none();
+    /// Begins or prolongs a retreat. It drops what it was about to do, unless it `finishes_its_cast` first.
+    pub(crate) fn begin_retreat(&mut self, retreat: Retreat, finishes_its_cast: bool) {
+        self.wake([Duty::Retreats]);
+        let is_new = self.tactics().stance.retreat.replace(retreat).is_none();
         if is_new && !finishes_its_cast && !self.attrs.is_immobile() {
             self.interrupt(Reason::Fleeing);
         }
@@ -96,12 +92,12 @@ impl Edit<'_> {
 
     /// A skill that reaches an enemy starts a monster's fight if it has none. It is an attack too, unless it only closes in:
     /// a dash that ends at a shore must not keep the monster from giving up.
-    fn count_as_attack(&mut self, enemy: Who, skill: &SkillDef) {
+    fn count_as_attack(&mut self, enemy: UnitRef, skill: &SkillDef) {
         if self.is_driven() && !self.combat.in_combat {
             self.set_target(Some(enemy), Reason::Saw);
         }
         if self.combat.in_combat && !skill.effects.only_close_in() {
-            self.attacks.struck_at = self.clock.now;
+            self.attacks.struck_at = self.site.clock.now;
             self.attacks.last_victim.get_or_insert(enemy.id);
             self.timers.note_strike();
         }
@@ -110,7 +106,7 @@ impl Edit<'_> {
 
 impl Units<'_, '_> {
     /// From a unit at a point. If that is where it stands, it aims at its target or else straight ahead.
-    pub(crate) fn aim(&self, who: Who, point: Vec2, shape: Option<AreaShape>) -> Option<Aim> {
+    pub(crate) fn aim(&self, who: UnitRef, point: Vec2, shape: Option<AreaShape>) -> Option<Aim> {
         let (me, from) = (self.get(who)?, self.drawn_at(who)?);
         let enemy = me.combat.target.and_then(|enemy| self.drawn_at(enemy));
         let ahead = enemy.and_then(|enemy| (enemy - from).try_normalize()).unwrap_or(me.movement.heading());
@@ -118,7 +114,7 @@ impl Units<'_, '_> {
     }
 
     /// Where a cast's area lies now. Only an order lands between steps, where units count as they are drawn.
-    fn footprint(&self, who: Who, cast: &Cast, as_drawn: bool) -> Option<Footprint> {
+    fn footprint(&self, who: UnitRef, cast: &Cast, as_drawn: bool) -> Option<Footprint> {
         let shape = cast.skill.area?.shape.scaled(self.kinds.scale);
         let at_target = || {
             let at = if as_drawn { self.drawn_at(cast.target)? } else { self.roster.get(cast.target.id)?.position() };
@@ -127,7 +123,7 @@ impl Units<'_, '_> {
         Some(cast.aim.or_else(at_target)?.footprint(shape))
     }
 
-    fn victims(&self, me: &Seen, cast: &Cast, footprint: Option<Footprint>, as_drawn: bool) -> Vec<Who> {
+    fn victims(&self, me: &RosterEntry, cast: &Cast, footprint: Option<Footprint>, as_drawn: bool) -> Vec<UnitRef> {
         let Some(area) = cast.skill.area else { return Vec::from_iter(cast.aim.is_none().then_some(cast.target)) };
         let (scene, Some(footprint)) = (self.scene(me.site), footprint) else { return Vec::new() };
         let units = scene.on_side(me.faction, area.on);
@@ -143,7 +139,7 @@ impl Skills<'_, '_> {
     /// `point`, it is aimed there and not at its target.
     pub(crate) fn begin_skill(
         &mut self,
-        who: Who,
+        who: UnitRef,
         mut cast: Cast,
         point: Option<Vec2>,
         at_once: bool,
@@ -160,10 +156,10 @@ impl Skills<'_, '_> {
     }
 
     /// Ends a unit's cast of a skill, and adds that to `batch` unless the cast has failed.
-    pub(crate) fn end_cast(&mut self, who: Who, skill: &Arc<str>, outcome: Result<(), Reason>, batch: &mut Batch) {
+    pub(crate) fn end_cast(&mut self, who: UnitRef, skill: &Arc<str>, outcome: Result<(), Reason>, batch: &mut Batch) {
         let Some(mut caster) = self.units.edit_for(who, false) else { return };
         caster.wake([Duty::Rules, Duty::Attacks, Duty::Steer]);
-        let casts = &mut caster.tactics().casts;
+        let casts = &mut caster.tactics().casting.casts;
         let Some(index) = casts.iter().position(|cast| cast.skill.name == *skill) else { return };
         let cast = casts.remove(index);
         match outcome {
@@ -172,7 +168,7 @@ impl Skills<'_, '_> {
         }
     }
 
-    fn land_skill(&mut self, who: Who, cast: &Cast, batch: &mut Batch) {
+    fn land_skill(&mut self, who: UnitRef, cast: &Cast, batch: &mut Batch) {
         let (units, skill) = (&self.units, &cast.skill);
         let Some((me, seen)) = units.get(who).zip(units.roster.get(who.id)) else { return };
         let as_drawn = cast.ordered && skill.cast_time == 0;
@@ -187,7 +183,6 @@ impl Skills<'_, '_> {
             entity: who.entity,
             skill: skill.name.clone(),
             target: target.entity,
-            area: radius_of_disc(footprint),
             footprint,
             victims: victims.iter().map(|victim| victim.entity).collect(),
         };
@@ -204,5 +199,20 @@ impl Skills<'_, '_> {
         if let Some(enemy) = enemy {
             self.units.with(who, |caster| caster.count_as_attack(enemy, skill));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Order, SkillUsed, game::trial::Trial};
+
+    #[test]
+    fn a_cast_lands_after_its_time_unless_its_caster_dies() {
+        let mut trial = Trial::plain("aggressive: false");
+        trial.order(Order::cast(trial.player, "chant", trial.player));
+        assert_eq!([2, 1].map(|steps| trial.events::<SkillUsed>(steps).len()), [0, 1]);
+        trial.order(Order::cast(trial.player, "chant", trial.player));
+        trial.order(Order::kill(trial.player));
+        assert!(trial.events::<SkillUsed>(5).is_empty());
     }
 }

@@ -5,15 +5,15 @@ use glam::Vec2;
 
 use super::{Batch, sites::spawn_in, skills::Skills, units::Units};
 use crate::{
-    base::{Dice, Millis, Purpose, Who},
+    base::{Dice, Millis, Purpose, UnitRef},
     rules::{Activation, Others, SummonCount, Summoning, actions::summon::lineage},
-    unit::{Monster, Seat},
+    unit::{Monster, SpawnSlot},
     world::Pack,
 };
 
 impl Units<'_, '_> {
     /// The living summons that follow a master, in id order.
-    pub(crate) fn followers(&self, master: Who) -> Vec<Who> {
+    pub(crate) fn followers(&self, master: UnitRef) -> Vec<UnitRef> {
         let summons = self.groups().summons_of(master.id);
         let mut living: Vec<_> = summons.filter(|summon| self.roster.present(summon.id).is_some()).collect();
         living.sort();
@@ -21,7 +21,7 @@ impl Units<'_, '_> {
     }
 
     /// A place at a master's side that no wall parts from it.
-    pub(crate) fn place_beside(&self, master: Who, dice: &mut Dice) -> Option<Vec2> {
+    pub(crate) fn place_beside(&self, master: UnitRef, dice: &mut Dice) -> Option<Vec2> {
         let (scene, centre) = (self.scene_of(master), self.drawn_at(master)?);
         let unit = self.get(master)?.unit;
         let place = centre + dice.in_disc().normalize_or(Vec2::X) * (unit.radius() + scene.scale);
@@ -29,7 +29,7 @@ impl Units<'_, '_> {
     }
 
     /// It also forgets its free summons that have died or gone.
-    fn count_summons(&mut self, master: Who) -> SummonCount {
+    fn count_summons(&mut self, master: UnitRef) -> SummonCount {
         let free =
             self.get(master).and_then(|master| master.attacks.tactics.as_ref()).map(|tactics| &tactics.free_summons);
         if let Some(mut free) = free.filter(|free| !free.is_empty()).cloned() {
@@ -40,7 +40,7 @@ impl Units<'_, '_> {
     }
 
     /// What a summon is spawned as, and the enemies that it takes over if it has no master to follow.
-    fn offspring(&self, what: &Summoning, activation: &Activation) -> Option<(Monster, Option<Vec<(Who, f64)>>)> {
+    fn offspring(&self, what: &Summoning, activation: &Activation) -> Option<(Monster, Option<Vec<(UnitRef, f64)>>)> {
         let (master, parts) = (self.get(activation.who)?, self.origins.get(activation.who.entity).ok()?);
         let masters = lineage(&self.scene_of(activation.who), self, activation.who);
         let mut monster =
@@ -54,11 +54,12 @@ impl Units<'_, '_> {
         // What a death rule summons has nobody to follow, and stays. It takes the dead monster's place in the fight.
         monster = monster.with(|extras| extras.home = Some(master.movement.home));
         if let Some(Pack { name, .. }) = parts.pack {
-            let seat = self.optional.get(activation.who.entity).ok()?.seat;
-            let comes_back = seat.is_some_and(|seat| seat.of_point) || parts.monster.is_some_and(Monster::stands_in);
+            let spawn_slot = self.optional.get(activation.who.entity).ok()?.spawn_slot;
+            let comes_back = spawn_slot.is_some_and(|spawn_slot| spawn_slot.of_point)
+                || parts.monster.is_some_and(Monster::stands_in);
             monster = monster.pack(name).with(|extras| extras.stands_in = comes_back);
         }
-        Some((monster, master.attacks.tactics.as_ref().map(|tactics| tactics.last_enemies.clone())))
+        Some((monster, master.attacks.tactics.as_ref().map(|tactics| tactics.grudges.last_enemies.clone())))
     }
 }
 
@@ -85,7 +86,7 @@ impl Skills<'_, '_> {
                 spawn_in(&mut units.commands, units.sites.states[site].entity, (monster.clone(), faction.clone(), at));
             if activation.is_posthumous {
                 let origin = activation.cause.clone().unwrap_or_default();
-                unit.try_insert(Seat { origin, site, of_point: false, roll: 0, vacated: false });
+                unit.try_insert(SpawnSlot { origin, site, of_point: false, roll: 0, vacated: false });
             }
             let (entity, now) = (unit.id(), units.clock.now);
             has.add(what.monster);
@@ -95,5 +96,20 @@ impl Skills<'_, '_> {
             units.pending.heirs.extend(enemies.clone().map(|enemies| (entity, enemies)));
             units.pending.short_lived.extend(what.lifetime.map(|time| (entity, now + Millis::from(time))));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Order, game::trial::Trial};
+
+    #[test]
+    fn a_summon_appears_beside_its_master_and_follows_it() {
+        let mut trial = Trial::plain("aggressive: false");
+        trial.order(Order::cast(trial.monster, "call", trial.monster));
+        trial.run(1);
+        let [summon] = trial.living("ally")[..] else { panic!("there must be one summon") };
+        assert_eq!(trial.get::<crate::Summon>(summon).master(), trial.monster);
+        assert!(trial.get::<crate::BattleMove>(summon).position().length() < 2.0);
     }
 }

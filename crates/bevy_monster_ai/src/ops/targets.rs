@@ -7,9 +7,9 @@ use super::{
     units::{Edit, Units},
 };
 use crate::{
-    base::{Millis, MonsterAiClock, Reason, Who, millis},
+    base::{Moment, MonsterAiClock, Reason, UnitRef, millis},
     events::{Answered, Called, CombatChanged, Refused, Report, TargetChanged},
-    index::{Duty, KindCache, Pass, Roster, Seen, SiteRoster, Wake},
+    index::{Duty, KindCache, Pass, Roster, RosterEntry, SiteRoster, Wake},
     tables::Idle,
     unit::{Barred, CombatState, LifeState, Monster, RuleMemory, Span},
     world::PendingAlert,
@@ -21,16 +21,16 @@ const MOST_THREAT: f64 = 1e100;
 impl Edit<'_> {
     /// Enters combat, or restarts its timer.
     pub(crate) fn engage(&mut self, reason: Reason) {
-        self.timers.active_at = self.clock.now;
+        self.timers.active_at = self.site.clock.now;
         if !self.combat.in_combat {
             // The next step would take a move that came before the fight for part of it.
-            self.take_new_post();
+            let is_dead = !self.combat.is_alive();
+            self.legs().take_new_home(is_dead);
             // The time that it has spent on a noise must not cut the fight short.
-            self.combat
-                .search
-                .iter_mut()
-                .for_each(|search| (search.set_out, search.began, search.is_on_the_way) = (self.clock.now, None, true));
-            (self.combat.in_combat, self.combat.reason, self.combat.engaged_at) = (true, reason, self.clock.now);
+            self.combat.search.iter_mut().for_each(|search| {
+                (search.set_out, search.began, search.is_on_the_way) = (self.site.clock.now, None, true)
+            });
+            (self.combat.in_combat, self.combat.reason, self.combat.engaged_at) = (true, reason, self.site.clock.now);
             self.outbox.push(CombatChanged { entity: self.who.entity, in_combat: true, reason });
             self.show_awareness(reason);
         }
@@ -41,27 +41,28 @@ impl Edit<'_> {
         self.engage(Reason::Attacked);
         self.timers.is_unanswered = true;
         if self.unit.kind.alert > 0.0 && !std::mem::replace(&mut self.timers.has_alerted, true) {
-            self.pending.alerts.extend(alert_from(self.who, self.unit.kind.alert, self.roster, self.kinds));
+            self.pending.alerts.extend(alert_from(self.who, self.unit.kind.alert, self.roster, self.site.kinds));
         }
     }
 
     /// They follow its target, and go when it resets.
     fn wake_summons(&mut self) {
-        self.groups
+        self.site
+            .groups
             .summons_of(self.who.id)
             .for_each(|summon| self.agenda.wake(summon.id, [Duty::Targets, Duty::Leaving]));
     }
 
-    pub(super) fn may_fight(&self, enemy: Who) -> bool {
+    pub(super) fn may_fight(&self, enemy: UnitRef) -> bool {
         may_fight(self.neighbours(), self.who, &self.combat, enemy)
     }
 
     /// Whether a unit is hostile to it and open to attack, whatever state it is in itself.
-    pub(super) fn may_attack(&self, other: Who) -> bool {
+    pub(super) fn may_attack(&self, other: UnitRef) -> bool {
         self.roster.present(self.who.id).is_some_and(|me| self.neighbours().enemy(me.faction, other.id).is_some())
     }
 
-    pub(crate) fn set_target(&mut self, target: Option<Who>, reason: Reason) {
+    pub(crate) fn set_target(&mut self, target: Option<UnitRef>, reason: Reason) {
         let (entity, old) = (self.who.entity, self.combat.target);
         if old == target || target.is_some_and(|target| !self.may_fight(target)) {
             return;
@@ -74,7 +75,7 @@ impl Edit<'_> {
             self.end_search();
             self.engage(reason);
             self.show_awareness(reason);
-            self.timers.last_seen = self.roster.get(target.id).map(Seen::position).unwrap_or_default();
+            self.timers.last_seen = self.roster.get(target.id).map(RosterEntry::position).unwrap_or_default();
             if !std::mem::replace(&mut self.combat.aggroed, true) && self.has_rules() {
                 self.outbox.push(Report::FirstTarget(entity, target.entity));
             }
@@ -87,18 +88,18 @@ impl Edit<'_> {
                 self.timers.switches = self.timers.switches.saturating_add(1);
             }
         }
-        (self.combat.target, self.combat.reason, self.combat.target_fixed_until) = (target, reason, 0);
+        (self.combat.target, self.combat.reason, self.combat.target_fixed_until) = (target, reason, Moment::START);
         (self.timers.struck_target, self.timers.closest) = (false, None);
-        self.forget_chase();
+        self.legs().forget_chase();
         self.wake_summons();
         self.outbox.push(TargetChanged { entity, target: target.map(|target| target.entity), reason });
     }
 
     /// Fixes the target for a time, against every other way of choosing.
-    pub(crate) fn fix_target(&mut self, target: Who, until: Millis, reason: Reason) {
+    pub(crate) fn fix_target(&mut self, target: UnitRef, until: Moment, reason: Reason) {
         self.set_target(Some(target), reason);
         if self.combat.target == Some(target) {
-            (self.combat.target_fixed_until, self.timers.active_at) = (until, self.clock.now);
+            (self.combat.target_fixed_until, self.timers.active_at) = (until, self.site.clock.now);
             // The reason says whose hold it is, even on a target that the unit already had.
             if [reason, self.combat.reason].contains(&Reason::Retargeted) {
                 self.combat.reason = reason;
@@ -107,7 +108,7 @@ impl Edit<'_> {
     }
 
     /// Fixes the target on the taunter, and gives it as much threat as anyone has, so that it stays afterwards.
-    pub(crate) fn taunt(&mut self, by: Who, until: Millis) {
+    pub(crate) fn taunt(&mut self, by: UnitRef, until: Moment) {
         if immunities(&self.unit.kind, &self.attrs).any(|immune| immune.taunt) {
             self.outbox.push(Refused { entity: self.who.entity, by: Some(by.entity), effect: None });
         } else if self.may_fight(by) {
@@ -118,27 +119,27 @@ impl Edit<'_> {
     }
 
     /// Fixes the target for a cycle from the next step on, unless a taunt or an order holds it.
-    pub(crate) fn retarget(&mut self, target: Who) {
+    pub(crate) fn retarget(&mut self, target: UnitRef) {
         let is_fixed = self.combat.target_fixed_until > self.now() && self.combat.reason != Reason::Retargeted;
         if self.is_driven() && !is_fixed {
-            self.fix_target(target, self.now() + 1 + millis(self.settings.cycle), Reason::Retargeted);
+            self.fix_target(target, self.now() + 1 + millis(self.site.settings.cycle), Reason::Retargeted);
         }
     }
 
-    pub(crate) fn multiply_threat(&mut self, enemy: Who, by: f64) {
+    pub(crate) fn multiply_threat(&mut self, enemy: UnitRef, by: f64) {
         if self.combat.ledger.has_enemy(enemy.id) {
             let threat = &mut self.combat.ledger.entry(enemy).threat;
             *threat = (*threat * by).min(MOST_THREAT);
         }
     }
 
-    pub(crate) fn add_threat(&mut self, enemy: Who, threat: f64) {
+    pub(crate) fn add_threat(&mut self, enemy: UnitRef, threat: f64) {
         self.enemy_line(enemy).threat += threat;
         self.blame_masters_of(enemy);
     }
 
     /// Remembers that a chase of an enemy has failed or, with `None`, that it can be reached again.
-    pub(crate) fn set_barred(&mut self, enemy: Who, barred: Option<Barred>) {
+    pub(crate) fn set_barred(&mut self, enemy: UnitRef, barred: Option<Barred>) {
         if self.combat.ledger.get(enemy.id).is_none() {
             self.combat.set_changed();
         }
@@ -155,7 +156,7 @@ impl Edit<'_> {
     /// Forgets the target, the ledger and all else that lasts for one fight.
     pub(super) fn end_fight(&mut self, reason: Reason) {
         self.set_target(None, reason);
-        self.timers.active_at = self.timers.last_active(&self.attacks, &self.movement, self.clock);
+        self.timers.active_at = self.timers.last_active(&self.attacks, &self.movement, self.site.clock);
         let (ledger, alive) = (self.combat.take_ledger(), self.combat.is_alive());
         // A player's cooldowns are not the AI's to reset, nor is a cast that the game has ordered.
         if self.is_driven() || !alive {
@@ -191,7 +192,7 @@ impl Edit<'_> {
         if let Some(pack) = self.pack()
             && self.combat.aggroed
             && self.is_driven()
-            && self.spawns.respawns_together(&pack.name)
+            && self.site.spawns.respawns_together(&pack.name)
         {
             self.pending.reset_packs.insert(pack.clone());
             if self.monster().is_some_and(Monster::stands_in) {
@@ -219,7 +220,7 @@ impl Edit<'_> {
         }
     }
 
-    /// Loses its effects and heals: at home, or where it stands if it has no post to go back to.
+    /// Loses its effects and heals: at home, or where it stands if it has no home to go back to.
     fn reset(&mut self, reason: Reason, walks_on: bool) {
         let go_home = self.unit.kind.own_leash().go_home;
         if (self.movement.lane().is_some() || self.master().is_some()) && go_home != Some(true) {
@@ -229,7 +230,7 @@ impl Edit<'_> {
                 it.span == Span::UntilReset && it.def.harms && it.source.is_some_and(|by| by != who)
             });
         }
-        let at_home = self.movement.position.distance(self.movement.home) <= self.kinds.hair();
+        let at_home = self.movement.position.distance(self.movement.home) <= self.site.kinds.tolerance();
         let unhurt = self.attrs.hp >= self.attrs.hp_max;
         let stays = !go_home.unwrap_or(!walks_on);
         self.shed_effects();
@@ -245,21 +246,21 @@ impl Edit<'_> {
     }
 }
 
-pub(super) fn alert_from(who: Who, range: f32, roster: &Roster, kinds: &KindCache) -> Option<PendingAlert> {
+pub(super) fn alert_from(who: UnitRef, range: f32, roster: &Roster, kinds: &KindCache) -> Option<PendingAlert> {
     let seen = roster.get(who.id)?;
     let faction = kinds.tables.0.factions.get(usize::from(seen.faction))?.faction.clone();
     Some(PendingAlert { who, site: seen.site, faction, position: seen.position(), range })
 }
 
 /// Whether `who` is in a state to fight, and may attack `enemy`.
-fn may_fight(roster: SiteRoster, who: Who, combat: &CombatState, enemy: Who) -> bool {
+fn may_fight(roster: SiteRoster, who: UnitRef, combat: &CombatState, enemy: UnitRef) -> bool {
     combat.state == LifeState::Normal
         && roster.present(who.id).is_some_and(|me| roster.enemy(me.faction, enemy.id).is_some())
 }
 
 impl Units<'_, '_> {
     /// Allies in sight within `range` that have no target take the caller's.
-    pub(crate) fn call_for_help(&mut self, who: Who, enemy: Who, range: f32) {
+    pub(crate) fn call_for_help(&mut self, who: UnitRef, enemy: UnitRef, range: f32) {
         self.outbox().push(Called { entity: who.entity, target: Some(enemy.entity), class: 0, slot: None });
         let (scene, mut helpers) = (self.scene_of(who), Vec::new());
         let (Some(me), Some(foe)) = (scene.roster.get(who.id), scene.roster.get(enemy.id)) else { return };
@@ -296,5 +297,23 @@ pub(crate) fn end_cycle(clock: Res<MonsterAiClock>, mut units: Pass<&mut CombatS
             }
             Wake::Never
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Order, Player, game::trial::Trial};
+    use std::time::Duration;
+
+    #[test]
+    fn a_taunt_takes_the_target_and_matches_the_highest_threat() {
+        let mut trial = Trial::plain("");
+        let tank = trial.spawn(Player::new(), 0.0, 5.0);
+        trial.hit(trial.monster, 30.0);
+        trial.order(Order::taunt(trial.monster, tank, Duration::from_secs(3)));
+        trial.run(4);
+        let combat = trial.combat(trial.monster);
+        assert_eq!(combat.target(), Some(tank));
+        assert!(combat.ledger().all(|line| line.threat() == 30.0));
     }
 }

@@ -6,15 +6,16 @@ use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::QueryData, system:
 use bevy_transform::components::Transform;
 use glam::Vec2;
 
+use super::{Legs, Life};
 use crate::{
-    base::{Millis, MonsterAiClock, MonsterAiSettings, Reason, Who},
+    base::{Moment, MonsterAiClock, MonsterAiSettings, Reason, UnitRef},
     events::{Interrupted, Outbox},
     index::{Agenda, Candidates, Duty, GroupIndex, Groups, KindCache, Layout, Maps, OnSide, Roster, Scene, SiteRoster},
     rules::{Details, Others, Trigger},
     tables::{Faction, Spawns, Tables},
     unit::{
         Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, RuleMemory,
-        Seat, Summon, Tactics, Unit,
+        SpawnSlot, Summon, Tactics, Unit,
     },
     world::{GroundFields, Map, Pack, Pending, PerSite, Routes, SiteId, Sites, SpawnPoints, Waves},
 };
@@ -39,13 +40,13 @@ pub(crate) struct Parts {
 #[query_data(mutable)]
 pub(super) struct OptionalParts {
     pub summon: Option<&'static mut Summon>,
-    pub seat: Option<&'static mut Seat>,
+    pub spawn_slot: Option<&'static mut SpawnSlot>,
     pub memory: Option<&'static mut RuleMemory>,
 }
 
 /// What a unit was spawned as, which no operation changes in place.
 #[derive(QueryData)]
-pub(super) struct Origin {
+pub(super) struct SpawnedAs {
     unit: &'static Unit,
     pub monster: Option<&'static Monster>,
     pub pack: Option<&'static Pack>,
@@ -59,7 +60,7 @@ type UnitQuery<'w, 's, D> = Query<'w, 's, D, (With<Unit>, Allow<Disabled>)>;
 pub(crate) struct Units<'w, 's> {
     pub(super) parts: Query<'w, 's, Parts, Allow<Disabled>>,
     pub(super) optional: UnitQuery<'w, 's, OptionalParts>,
-    pub(super) origins: UnitQuery<'w, 's, Origin>,
+    pub(super) origins: UnitQuery<'w, 's, SpawnedAs>,
     /// Of the entities that are no units, but may be parents of one.
     scenery: Query<'w, 's, &'static Transform, (Without<Unit>, Allow<Disabled>)>,
     pub(super) parents: Query<'w, 's, &'static ChildOf, Allow<Disabled>>,
@@ -82,11 +83,10 @@ pub(crate) struct Units<'w, 's> {
     pub(super) kinds: Res<'w, KindCache>,
 }
 
-/// One unit, lent to be changed. Its operations reach no other unit's components.
+/// One unit, lent so that its fight and its effects can be changed. Its operations reach no other unit's components.
 pub(crate) struct Edit<'a> {
-    pub(super) who: Who,
+    pub(super) who: UnitRef,
     pub(super) unit: &'a Unit,
-
     pub(super) attrs: Mut<'a, MonAttrs>,
     pub(super) combat: Mut<'a, CombatState>,
     pub(super) timers: Mut<'a, CombatTimers>,
@@ -94,25 +94,34 @@ pub(crate) struct Edit<'a> {
     pub(super) attacks: Mut<'a, Attacks>,
     pub(super) transform: Mut<'a, Transform>,
     pub(super) optional: UnitQuery<'a, 'a, OptionalParts>,
-    origins: &'a UnitQuery<'a, 'a, Origin>,
+    origins: &'a UnitQuery<'a, 'a, SpawnedAs>,
     pub(super) game_keeps_health: bool,
-    pub(super) physics: bool,
-
+    physics: bool,
     pub(super) roster: &'a mut Roster,
     pub(super) agenda: &'a mut Agenda,
     pub(super) pending: &'a mut Pending,
-    /// Of its site, as are the spawns, the map and the routes.
-    pub(super) points: &'a mut SpawnPoints,
-    pub(super) spawns: &'a Spawns,
     pub(super) fields: Mut<'a, GroundFields>,
     pub(super) commands: Commands<'a, 'a>,
     pub(super) outbox: &'a mut Outbox,
-    pub(super) map: Option<&'a Map>,
+    pub(super) site: SiteView<'a>,
+}
+
+/// What an operation only reads of the site that its unit is in.
+#[derive(Clone, Copy)]
+pub(super) struct SiteView<'a> {
+    pub map: Option<&'a Map>,
     routes: &'a Routes,
-    pub(super) groups: &'a GroupIndex,
-    pub(super) settings: &'a MonsterAiSettings,
-    pub(super) clock: &'a MonsterAiClock,
-    pub(super) kinds: &'a KindCache,
+    pub spawns: &'a Spawns,
+    pub groups: &'a GroupIndex,
+    pub settings: &'a MonsterAiSettings,
+    pub clock: &'a MonsterAiClock,
+    pub kinds: &'a KindCache,
+}
+
+impl<'a> SiteView<'a> {
+    pub(super) fn scene(&self, roster: &'a Roster, unit: &Unit) -> Scene<'a> {
+        Scene::new(roster.in_site(unit.site), self.groups, self.map, self.routes, self.settings, self.clock, self.kinds)
+    }
 }
 
 impl<'s> Units<'_, 's> {
@@ -121,7 +130,7 @@ impl<'s> Units<'_, 's> {
         Scene::new(roster.in_site(site), groups, maps.get(sites, site), &routes[site], settings, clock, kinds)
     }
 
-    pub(crate) fn scene_of(&self, who: Who) -> Scene<'_> {
+    pub(crate) fn scene_of(&self, who: UnitRef) -> Scene<'_> {
         self.scene(self.roster.site_of(who.id))
     }
 
@@ -159,11 +168,11 @@ impl<'s> Units<'_, 's> {
     }
 
     /// The members of a unit's group, in id order.
-    pub(crate) fn group_of(&mut self, who: Who) -> Arc<[Who]> {
+    pub(crate) fn group_of(&mut self, who: UnitRef) -> Arc<[UnitRef]> {
         self.gathered.of(&self.groups, &self.roster, who)
     }
 
-    pub(crate) fn wake(&mut self, who: Who, duty: Duty) {
+    pub(crate) fn wake(&mut self, who: UnitRef, duty: Duty) {
         self.agenda.wake(who.id, [duty]);
     }
 
@@ -175,16 +184,16 @@ impl<'s> Units<'_, 's> {
         &mut self.pending
     }
 
-    pub(crate) fn who(&self, entity: Entity) -> Option<Who> {
+    pub(crate) fn who(&self, entity: Entity) -> Option<UnitRef> {
         self.origins.get(entity).ok().map(|origin| origin.unit.who)
     }
 
     /// `None` if the unit has gone.
-    pub(crate) fn get(&self, who: Who) -> Option<PartsReadOnlyItem<'_, 's>> {
+    pub(crate) fn get(&self, who: UnitRef) -> Option<PartsReadOnlyItem<'_, 's>> {
         self.parts.get(who.entity).ok().filter(|item| item.unit.who == who)
     }
 
-    pub(crate) fn as_summon(&self, who: Who) -> Option<&Summon> {
+    pub(crate) fn as_summon(&self, who: UnitRef) -> Option<&Summon> {
         self.optional.get(who.entity).ok()?.summon
     }
 
@@ -193,22 +202,32 @@ impl<'s> Units<'_, 's> {
     }
 
     /// Where a unit's `Transform` shows it.
-    pub(crate) fn drawn_at(&self, who: Who) -> Option<Vec2> {
+    pub(crate) fn drawn_at(&self, who: UnitRef) -> Option<Vec2> {
         self.get(who).map(|unit| unit.movement.drawn_at(unit.transform, self.settings.plane))
     }
 
     /// As [`Self::drawn_at`], unless the game has yet to hear that it should move the unit.
-    pub(crate) fn place_of(&self, who: Who) -> Option<Vec2> {
+    pub(crate) fn place_of(&self, who: UnitRef) -> Option<Vec2> {
         self.drawn_at(who).map(|drawn| self.outbox.destination(who.entity).unwrap_or(drawn))
     }
 
     /// Wakes a unit, and lends it to be changed. `None` if it has gone.
-    pub(crate) fn edit(&mut self, who: Who) -> Option<Edit<'_>> {
+    pub(crate) fn edit(&mut self, who: UnitRef) -> Option<Edit<'_>> {
         self.edit_for(who, true)
     }
 
     /// As [`Self::edit`], for a change that may be known to sway none of its decisions.
-    pub(super) fn edit_for(&mut self, who: Who, sways_decisions: bool) -> Option<Edit<'_>> {
+    pub(super) fn edit_for(&mut self, who: UnitRef, sways_decisions: bool) -> Option<Edit<'_>> {
+        self.lend(who, sways_decisions).map(|life| life.edit)
+    }
+
+    /// As [`Self::edit`], with its life.
+    pub(super) fn life(&mut self, who: UnitRef) -> Option<Life<'_>> {
+        self.lend(who, true)
+    }
+
+    #[inline(always)]
+    fn lend(&mut self, who: UnitRef, sways_decisions: bool) -> Option<Life<'_>> {
         if sways_decisions {
             self.agenda.wake(who.id, Duty::DECISIONS);
         }
@@ -220,7 +239,7 @@ impl<'s> Units<'_, 's> {
         if unit.who != who {
             return None;
         }
-        Some(Edit {
+        let edit = Edit {
             who,
             unit,
             attrs,
@@ -236,29 +255,44 @@ impl<'s> Units<'_, 's> {
             roster: &mut self.roster,
             agenda: &mut self.agenda,
             pending: &mut self.pending,
-            points: &mut self.points[unit.site],
-            spawns: &self.layouts[unit.site].spawns,
+
             fields: self.fields.reborrow(),
             commands: self.commands.reborrow(),
             outbox: &mut self.outbox,
-            map: self.maps.get(&self.sites, unit.site),
-            routes: &self.routes[unit.site],
-            groups: &self.groups,
-            settings: &self.settings,
-            clock: &self.clock,
-            kinds: &self.kinds,
-        })
+            site: SiteView {
+                map: self.maps.get(&self.sites, unit.site),
+                routes: &self.routes[unit.site],
+                spawns: &self.layouts[unit.site].spawns,
+                groups: &self.groups,
+                settings: &self.settings,
+                clock: &self.clock,
+                kinds: &self.kinds,
+            },
+        };
+        Some(Life { edit, points: &mut self.points[unit.site] })
     }
 
     /// As [`Self::with`], for operations that wake the unit themselves for whatever they concern.
-    pub(crate) fn quietly(&mut self, who: Who, change: impl FnOnce(&mut Edit)) {
+    pub(crate) fn quietly(&mut self, who: UnitRef, change: impl FnOnce(&mut Edit)) {
         if let Some(edit) = &mut self.edit_for(who, false) {
             change(edit);
         }
     }
 
+    /// As [`Self::with`], to move the unit.
+    pub(crate) fn with_legs(&mut self, who: UnitRef, change: impl FnOnce(&mut Legs)) {
+        self.with(who, |unit| change(&mut unit.legs()));
+    }
+
+    /// As [`Self::with`], to begin or end its life.
+    pub(crate) fn with_life(&mut self, who: UnitRef, change: impl FnOnce(&mut Life)) {
+        if let Some(life) = &mut self.life(who) {
+            change(life);
+        }
+    }
+
     /// Calls `change` if the unit is still there.
-    pub(crate) fn with(&mut self, who: Who, change: impl FnOnce(&mut Edit)) {
+    pub(crate) fn with(&mut self, who: UnitRef, change: impl FnOnce(&mut Edit)) {
         if let Some(edit) = &mut self.edit(who) {
             change(edit);
         }
@@ -270,7 +304,7 @@ impl<'s> Units<'_, 's> {
 pub(super) struct AsDrawn<'a, 'w, 's>(pub &'a Units<'w, 's>, pub OnSide<'a>);
 
 impl Candidates for AsDrawn<'_, '_, '_> {
-    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(Who, Vec2) -> f32) {
+    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(UnitRef, Vec2) -> f32) {
         let Self(units, side) = self;
         units.parts.iter().for_each(|PartsReadOnlyItem { unit, movement, transform, .. }| {
             let at = movement.drawn_at(transform, units.settings.plane);
@@ -295,24 +329,37 @@ impl Others for Units<'_, '_> {
 }
 
 impl<'a> Edit<'a> {
+    #[inline(always)]
+    pub(crate) fn legs(&mut self) -> Legs<'_> {
+        let &mut Self { who, unit, physics, site, .. } = self;
+        let (movement, transform) = (self.movement.reborrow(), self.transform.reborrow());
+        Legs {
+            who,
+            unit,
+            movement,
+            transform,
+            physics,
+            roster: self.roster,
+            agenda: self.agenda,
+            outbox: self.outbox,
+            site,
+        }
+    }
+
     pub(super) fn monster(&self) -> Option<&'a Monster> {
         self.origins.get(self.who.entity).ok()?.monster
     }
 
     pub(super) fn pack(&self) -> Option<&'a Pack> {
-        self.groups.pack_of(self.who)
+        self.site.groups.pack_of(self.who)
     }
 
     pub(super) fn faction(&self) -> Faction {
         self.origins.get(self.who.entity).map_or(Faction::HEROES, |origin| origin.faction.clone())
     }
 
-    pub(super) fn master(&self) -> Option<Who> {
-        self.groups.master_of(self.who)
-    }
-
-    pub(super) fn seat(&mut self) -> Option<Mut<'_, Seat>> {
-        self.optional.get_mut(self.who.entity).ok()?.seat
+    pub(super) fn master(&self) -> Option<UnitRef> {
+        self.site.groups.master_of(self.who)
     }
 
     /// `None` until its rules have remembered anything.
@@ -320,8 +367,8 @@ impl<'a> Edit<'a> {
         self.optional.get_mut(self.who.entity).ok()?.memory.map(Mut::into_inner).filter(|memory| memory.0.is_some())
     }
 
-    pub(crate) fn now(&self) -> Millis {
-        self.clock.now
+    pub(crate) fn now(&self) -> Moment {
+        self.site.clock.now
     }
 
     /// For duties beyond the decisions, which it is due for already.
@@ -330,12 +377,12 @@ impl<'a> Edit<'a> {
     }
 
     /// Has it take note when another unit dies, goes or changes sides.
-    pub(super) fn depend_on(&mut self, other: Who) {
+    pub(super) fn depend_on(&mut self, other: UnitRef) {
         self.roster.depend(self.who.id, other.id);
     }
 
     pub(super) fn scene(&self) -> Scene<'_> {
-        Scene::new(self.neighbours(), self.groups, self.map, self.routes, self.settings, self.clock, self.kinds)
+        self.site.scene(self.roster, self.unit)
     }
 
     /// The units of its site.
@@ -351,7 +398,7 @@ impl<'a> Edit<'a> {
         self.outbox.push(Interrupted { entity: self.who.entity, skill, reason });
     }
 
-    /// What it is in the middle of: a flight, a distance to keep and the like.
+    /// What it is in the middle of: a retreat, a distance to keep and the like.
     pub(crate) fn tactics(&mut self) -> &mut Tactics {
         self.attacks.tactics_mut()
     }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Action, Actions, Bearing, Case, Scope, Target};
 use crate::{
-    base::{Dice, Purpose, Who},
+    base::{Dice, Purpose, UnitRef},
     index::Scene,
     ops::{Batch, Edit, PendingEffect, Skills},
     tables::Author,
@@ -20,21 +20,21 @@ const SALTS: u64 = 1 << 60;
 /// One run of a list of actions: a rule that fires, a skill that lands or an attack.
 #[derive(Clone, Debug)]
 pub(crate) struct Activation {
-    pub who: Who,
+    pub who: UnitRef,
     pub author: Author,
     /// What events call it: the skill, the effect or the monster's rule.
     pub cause: Option<Arc<str>>,
     /// For the actions that run once. It is the actor if there is nobody else.
-    pub target: Who,
+    pub target: UnitRef,
     /// For the actions that run on each victim.
-    pub victims: SmallVec<[Who; 2]>,
+    pub victims: SmallVec<[UnitRef; 2]>,
     /// Whether the actions that run once do so. A `Chance` can leave them out.
     pub runs_once: bool,
     /// Whether only the harmful actions fall on the victims, and the rest on the actor.
     pub splits: bool,
     pub aim: Option<Aim>,
     /// The actor's own target, or whoever stands in for that.
-    pub enemy: Option<Who>,
+    pub enemy: Option<UnitRef>,
     pub stimulus: Stimulus,
     /// Sets its rolls apart from those of others with this actor and cause.
     pub salt: u64,
@@ -49,7 +49,7 @@ pub(crate) struct Activation {
 /// What set a rule off. It is handed on to the skills that the rule uses.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Stimulus {
-    pub found: Option<Who>,
+    pub found: Option<UnitRef>,
     /// The damage that triggered it.
     pub hit: f64,
     /// Whether it answers a `Hurt`, so that its own damage triggers none.
@@ -62,7 +62,7 @@ pub(crate) struct Stimulus {
 
 impl Activation {
     /// On one target, with nothing out of the ordinary.
-    pub(crate) fn new(who: Who, author: Author, target: Who) -> Self {
+    pub(crate) fn new(who: UnitRef, author: Author, target: UnitRef) -> Self {
         let cause = match &author {
             Author::Skill(name) | Author::Effect(name) => Some(name.clone()),
             Author::Monster(_) => None,
@@ -92,8 +92,8 @@ pub(crate) struct Act<'a, 'w, 's> {
     /// What lands at the end of the step, or of the order.
     pub batch: &'a mut Batch,
     pub activation: &'a Activation,
-    pub who: Who,
-    pub target: Who,
+    pub who: UnitRef,
+    pub target: UnitRef,
     /// The activation's, with the action's place in its list.
     pub salt: u64,
 }
@@ -181,13 +181,13 @@ impl Act<'_, '_, '_> {
     }
 
     /// The action's own rolls for one unit.
-    pub(super) fn dice(&self, of: Who) -> Dice {
+    pub(super) fn dice(&self, of: UnitRef) -> Dice {
         let cause = self.activation.cause.as_deref().unwrap_or_default();
         self.scene().dice(self.who.id, Purpose::Skill).fork_name(cause).fork(of.id.get()).fork(self.salt)
     }
 
     /// Whom a target is now, for the actor.
-    pub(super) fn pick(&self, target: &dyn Target) -> SmallVec<[Who; 2]> {
+    pub(super) fn pick(&self, target: &dyn Target) -> SmallVec<[UnitRef; 2]> {
         let (scene, Activation { enemy, stimulus, .. }) = (self.scene(), self.activation);
         let me = scene.roster.get(self.who.id);
         let Some(mut case) = me.and_then(|me| Case::of(scene, &self.skills.units, me, self.dice(self.who))) else {
@@ -199,7 +199,7 @@ impl Act<'_, '_, '_> {
     }
 
     /// The activation of the actions that are written inside this one.
-    pub(super) fn inner_deed(&self) -> Activation {
+    pub(super) fn inner_activation(&self) -> Activation {
         Activation { salt: self.salt.wrapping_add(1), has_a_ready_skill: false, ..self.activation.clone() }
     }
 

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use super::{Condition, CustomAnswers, IncomingHeals, Others, SummonCount};
 use crate::{
     base::Dice,
-    index::{Actor, Scene, Seen},
+    index::{Actor, RosterEntry, Scene},
     tables::SkillDef,
     unit::{CombatState, HitFacts, MonAttrs},
 };
@@ -20,15 +20,15 @@ pub(crate) struct Case<'a> {
     pub combat: &'a CombatState,
     pub attrs: &'a MonAttrs,
     /// Its target.
-    pub current: Option<&'a Seen>,
+    pub current: Option<&'a RosterEntry>,
     /// The unit whose rule it is, if that is not `me`.
-    pub asker: Option<&'a Seen>,
+    pub asker: Option<&'a RosterEntry>,
     /// The other unit in the rule's trigger.
-    pub other: Option<&'a Seen>,
+    pub other: Option<&'a RosterEntry>,
     /// The unit that a condition has found.
-    pub found: Option<&'a Seen>,
+    pub found: Option<&'a RosterEntry>,
     /// The rule's target, once it has been picked.
-    pub target: Option<&'a Seen>,
+    pub target: Option<&'a RosterEntry>,
     /// The hit that triggered the rule.
     pub hit_facts: Option<&'a HitFacts>,
     pub dice: Dice,
@@ -43,7 +43,7 @@ pub(crate) struct Case<'a> {
 
 impl<'a> Case<'a> {
     /// With no rule to tell of.
-    pub(crate) fn of(scene: Scene<'a>, others: &'a dyn Others, me: &Seen, dice: Dice) -> Option<Self> {
+    pub(crate) fn of(scene: Scene<'a>, others: &'a dyn Others, me: &RosterEntry, dice: Dice) -> Option<Self> {
         let (attrs, combat) = others.vitals(me.who.entity)?;
         Some(Self::new(scene, others, scene.standing(others.details(me.who.entity)?.unit)?, (attrs, combat), dice))
     }
@@ -82,7 +82,7 @@ impl<'a> Case<'a> {
     }
 
     /// Whether a condition holds of another unit. One that has no target of its own is taken to face the asker.
-    pub(crate) fn holds_of(&self, other: &'a Seen, condition: &dyn Condition) -> bool {
+    pub(crate) fn holds_of(&self, other: &'a RosterEntry, condition: &dyn Condition) -> bool {
         let asker = self.asker.unwrap_or(self.me.seen);
         let Some(case) = Self::of(self.scene, self.others, other, self.dice.clone()) else { return false };
         let (current, asker) = if other.who == asker.who {
@@ -103,7 +103,7 @@ impl<'a> Case<'a> {
     }
 
     /// The unit for `Found`.
-    pub(crate) fn found(&self) -> Option<&'a Seen> {
+    pub(crate) fn found(&self) -> Option<&'a RosterEntry> {
         self.found.or(self.other)
     }
 
@@ -112,12 +112,12 @@ impl<'a> Case<'a> {
         self.summons.map_or_else(|| count().all(), |summons| summons.get_or_init(count).all())
     }
 
-    pub(crate) fn attrs_of(&self, seen: &Seen) -> Option<&'a MonAttrs> {
+    pub(crate) fn attrs_of(&self, seen: &RosterEntry) -> Option<&'a MonAttrs> {
         self.others.vitals(seen.who.entity).map(|(attrs, _)| attrs)
     }
 
     /// A unit's health as a share of its full health. A rule that heals counts the healing that is on its way.
-    pub(crate) fn health_of(&self, seen: &Seen, attrs: &MonAttrs) -> f64 {
+    pub(crate) fn health_of(&self, seen: &RosterEntry, attrs: &MonAttrs) -> f64 {
         self.heal.map_or(attrs.hp, |(skill, incoming)| incoming.expected_health(seen.who.id, attrs, skill))
             / attrs.hp_max
     }
@@ -126,13 +126,13 @@ impl<'a> Case<'a> {
     pub(crate) fn best<S: PartialOrd>(
         &self,
         factions: u64,
-        score: impl FnMut(&Seen, f32) -> Option<S>,
-    ) -> Option<&'a Seen> {
+        score: impl FnMut(&RosterEntry, f32) -> Option<S>,
+    ) -> Option<&'a RosterEntry> {
         self.best_of(factions, score, |_| true)
     }
 
     /// Any of the accepted units that [`Self::best`] looks at.
-    pub(crate) fn random(&self, factions: u64, accept: impl FnMut(&'a Seen) -> bool) -> Option<&'a Seen> {
+    pub(crate) fn random(&self, factions: u64, accept: impl FnMut(&'a RosterEntry) -> bool) -> Option<&'a RosterEntry> {
         // Each draws its own lot, so the order in which the index lists them does not matter.
         self.best_of(factions, |seen, _| Some(self.dice.clone().fork(seen.who.id.get()).fraction()), accept)
     }
@@ -140,21 +140,21 @@ impl<'a> Case<'a> {
     fn best_of<S: PartialOrd>(
         &self,
         factions: u64,
-        score: impl FnMut(&Seen, f32) -> Option<S>,
-        mut accept: impl FnMut(&'a Seen) -> bool,
-    ) -> Option<&'a Seen> {
+        score: impl FnMut(&RosterEntry, f32) -> Option<S>,
+        mut accept: impl FnMut(&'a RosterEntry) -> bool,
+    ) -> Option<&'a RosterEntry> {
         let (accept, sight) = (|seen| self.may_take(seen) && accept(seen), self.me.kind.sight(self.scene.scale));
         self.scene.best_in_sight(&self.me, factions, sight, score, accept).map(|(_, seen)| seen)
     }
 
     /// The nearest of the units that [`Self::best`] looks at.
-    pub(crate) fn nearest(&self, factions: u64) -> Option<&'a Seen> {
+    pub(crate) fn nearest(&self, factions: u64) -> Option<&'a RosterEntry> {
         self.scene
             .nearest_in_sight(&self.me, factions, self.me.kind.sight(self.scene.scale), |seen| self.may_take(seen))
     }
 
     /// In a fight, a monster that is not aggressive leaves bystanders alone.
-    fn may_take(&self, seen: &Seen) -> bool {
+    fn may_take(&self, seen: &RosterEntry) -> bool {
         let is_aggressive =
             |def| self.others.details(self.me.seen.who.entity).is_none_or(|me| me.attacks.is_aggressive(def));
         let is_fair_game = seen.faction == self.me.seen.faction
@@ -165,7 +165,7 @@ impl<'a> Case<'a> {
     }
 
     /// Whether the rule's skill, if it has one, carries to a unit.
-    pub(crate) fn reaches(&self, seen: &Seen) -> bool {
+    pub(crate) fn reaches(&self, seen: &RosterEntry) -> bool {
         self.range.is_none_or(|range| self.scene.in_range(&self.me, seen, range))
     }
 

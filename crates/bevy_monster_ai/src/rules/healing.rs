@@ -6,7 +6,7 @@ use bevy_platform::collections::HashMap;
 
 use super::{Judge, Others};
 use crate::{
-    base::{Millis, UnitId, Who},
+    base::{Millis, UnitId, UnitRef},
     ops::Batch,
     tables::{Amount, EffectDef, SkillDef, Stacking},
     unit::{ActiveEffect, Aim, MonAttrs, Span},
@@ -92,7 +92,7 @@ fn over_time(effect: &EffectDef, time: Millis, power: [f64; 2], hp_max: f64) -> 
 
 impl Judge<'_> {
     /// Whom a skill would heal, and by how much, if it landed now.
-    pub(crate) fn heals_of(&self, caster: Who, skill: &SkillDef, target: Who, aim: Option<Aim>) -> Vec<Heal> {
+    pub(crate) fn heals_of(&self, caster: UnitRef, skill: &SkillDef, target: UnitRef, aim: Option<Aim>) -> Vec<Heal> {
         let touched = if skill.heals() { self.scene.touched_by(caster, skill, target, aim) } else { Vec::new() };
         let each = |patient| skill.effects.healing().iter().filter_map(move |part| self.heal_of(caster, part, patient));
         touched.into_iter().flat_map(each).collect()
@@ -107,8 +107,8 @@ impl Judge<'_> {
         at_once.chain(over_time).collect()
     }
 
-    fn heal_of(&self, caster: Who, part: &Healing, patient: Who) -> Option<Heal> {
-        let attrs = |who: Who| self.others.vitals(who.entity).map(|(attrs, _)| attrs);
+    fn heal_of(&self, caster: UnitRef, part: &Healing, patient: UnitRef) -> Option<Heal> {
+        let attrs = |who: UnitRef| self.others.vitals(who.entity).map(|(attrs, _)| attrs);
         let (power, hp_max) = (attrs(caster)?.power(), attrs(patient)?.hp_max);
         let (amount, effect) = match part {
             Healing::AtOnce(amount) => (amount.usual(power, hp_max), None),

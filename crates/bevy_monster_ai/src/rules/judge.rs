@@ -9,9 +9,9 @@ use super::{
     actions::flee::has_cause_to_flee, targets::Picked,
 };
 use crate::{
-    base::{Dice, Millis, MonsterAiClock, NEVER, Purpose, Reason, Who},
+    base::{Dice, Millis, Moment, MonsterAiClock, Purpose, Reason, UnitRef},
     events::SkillWithheld,
-    index::{Actor, Scene, Seen, Wake},
+    index::{Actor, RosterEntry, Scene, Wake},
     tables::{Author, Rule, RuleBook, RuleList, SkillDef},
     unit::{Attacks, BookMemory, CombatState, LifeState, MonAttrs, Occurrence, RuleMemory, Unit},
 };
@@ -45,7 +45,7 @@ pub(crate) struct Outlook {
     /// The dead and the homeward bound cannot stop to cast.
     pub may_cast: bool,
     pub fleeing: bool,
-    /// Whether a flight would begin at once.
+    /// Whether a retreat would begin at once.
     pub may_flee: bool,
 }
 
@@ -69,15 +69,15 @@ impl Subject<'_> {
     }
 
     /// No rule of a book that has no trigger can fire, and no list's clock needs to be moved on, before this time.
-    pub(crate) fn first_chance(&self, book: &RuleBook, memory: &BookMemory, clock: &MonsterAiClock) -> Millis {
-        let time = |times: &[Millis], index: usize| times.get(index).copied().unwrap_or(0);
-        let (mut earliest, mut first) = (NEVER, 0);
+    pub(crate) fn first_chance(&self, book: &RuleBook, memory: &BookMemory, clock: &MonsterAiClock) -> Moment {
+        let time = |times: &[Moment], index: usize| times.get(index).copied().unwrap_or_default();
+        let (mut earliest, mut first) = (Moment::NEVER, 0);
         for (number, list) in book.lists.iter().enumerate() {
             if self.runs(list) && Millis::from(list.every) > clock.length {
                 earliest = earliest.min(time(&memory.lists_ready_at, number));
             } else if self.runs(list) {
                 for (index, rule) in (first..).zip(&list.rules).filter(|(_, rule)| rule.on.is_none()) {
-                    let skill_ready_at = rule.skill().map_or(0, |skill| self.attacks.ready_at_of(skill));
+                    let skill_ready_at = rule.skill().map_or(Moment::START, |skill| self.attacks.ready_at_of(skill));
                     earliest = earliest.min(time(&memory.rules_ready_at, index).max(skill_ready_at));
                 }
             }
@@ -91,7 +91,7 @@ impl Subject<'_> {
     }
 
     /// Whether it decides for itself. The rules of its effects run whether or not it does.
-    fn has_a_will(&self, me: &Seen) -> bool {
+    fn has_a_will(&self, me: &RosterEntry) -> bool {
         let is_going = self.attacks.leaves_after_cast() && !self.attacks.is_casting();
         me.driven && !(self.attrs.is_helpless() && self.combat.is_alive()) && !is_going
     }
@@ -103,7 +103,7 @@ impl Judge<'_> {
         &self,
         subject: Subject,
         memory: &mut RuleMemory,
-        verdicts: &mut Vec<(Who, Verdict)>,
+        verdicts: &mut Vec<(UnitRef, Verdict)>,
     ) -> Wake {
         let Subject { unit, combat, attrs, attacks } = subject;
         let own = unit.def().map(|def| &def.rules).filter(|book| subject.may_run(book, &memory.own));
@@ -123,11 +123,11 @@ impl Judge<'_> {
             casting: attacks.is_casting(),
             used: SmallVec::new(),
             may_cast: combat.state == LifeState::Normal,
-            fleeing: attacks.running_flight(attrs).is_some(),
+            fleeing: attacks.running_retreat(attrs).is_some(),
             may_flee: !attrs.is_immobile() && has_cause_to_flee(self.scene, &me, combat.target),
         };
         let mut turn =
-            Turn { judge: self, subject, me, outlook, summons: OnceCell::new(), verdicts, wake: Wake::Never };
+            Judging { judge: self, subject, me, outlook, summons: OnceCell::new(), verdicts, wake: Wake::Never };
         if let Some(book) = own.filter(|_| subject.has_a_will(me.seen)) {
             // A cast would make a trigger's skill wait, and with it the trigger's other rules.
             turn.run(book, &mut memory.own, !attacks.is_casting(), true);
@@ -143,14 +143,14 @@ impl Judge<'_> {
 }
 
 /// One unit's run through its lists.
-struct Turn<'a> {
+struct Judging<'a> {
     judge: &'a Judge<'a>,
     subject: Subject<'a>,
     me: Actor<'a>,
     outlook: Outlook,
     /// Counted when a rule first asks.
     summons: OnceCell<SummonCount>,
-    verdicts: &'a mut Vec<(Who, Verdict)>,
+    verdicts: &'a mut Vec<(UnitRef, Verdict)>,
     /// When the lists so far next need to be run.
     wake: Wake,
 }
@@ -188,10 +188,10 @@ impl Reading<'_> {
     }
 }
 
-impl Turn<'_> {
+impl Judging<'_> {
     fn run(&mut self, book: &RuleBook, book_memory: &mut BookMemory, takes_triggers: bool, runs_by_itself: bool) {
-        book_memory.lists_ready_at.resize(book.lists.len(), 0);
-        book_memory.rules_ready_at.resize(book.ids.len(), 0);
+        book_memory.lists_ready_at.resize(book.lists.len(), Moment::START);
+        book_memory.rules_ready_at.resize(book.ids.len(), Moment::START);
         let occurrences = if takes_triggers { std::mem::take(&mut book_memory.waiting) } else { Vec::new() };
         let (clock, mut first) = (self.judge.scene.clock, 0);
         self.wake = self.wake.or(Wake::next_step_if(!book_memory.waiting.is_empty()));
@@ -223,13 +223,13 @@ impl Turn<'_> {
 
     /// Fires the first rule that applies. Returns false if that rule has to wait for a cast to end: the list then keeps
     /// its turn, or two lists with one period would starve each other.
-    fn fire_first(&mut self, reading: Reading, rules_ready_at: &mut [Millis]) -> bool {
+    fn fire_first(&mut self, reading: Reading, rules_ready_at: &mut [Moment]) -> bool {
         let (scene, who) = (self.judge.scene, self.me.seen.who);
         for (index, rule) in (reading.first..).zip(&reading.list.rules) {
             if !reading.suits(rule) {
                 continue;
             }
-            let skill_ready_at = rule.skill().map_or(0, |skill| self.subject.attacks.ready_at_of(skill));
+            let skill_ready_at = rule.skill().map_or(Moment::START, |skill| self.subject.attacks.ready_at_of(skill));
             if let ready_at = rules_ready_at[index].max(skill_ready_at)
                 && ready_at > scene.clock.now
             {
@@ -248,7 +248,7 @@ impl Turn<'_> {
                 continue;
             }
             let salt = reading.salt(index);
-            let Some(activation) = self.find_deed(rule, reading, salt) else { continue };
+            let Some(activation) = self.find_action(rule, reading, salt) else { continue };
             if let Some(skill) = rule.skill()
                 && let Some(reason) =
                     hindrance.or_else(|| self.is_out_of_range(skill, activation.target).then_some(Reason::OutOfReach))
@@ -264,7 +264,7 @@ impl Turn<'_> {
                 return false;
             }
             let cooldown = scene.dice(who.id, Purpose::Cooldown).fork(salt).between(rule.cooldown);
-            rules_ready_at[index] = if rule.once { NEVER } else { scene.clock.now + cooldown };
+            rules_ready_at[index] = if rule.once { Moment::NEVER } else { scene.clock.now + cooldown };
             rule.actions.iter().for_each(|action| action.foresee(&mut self.outlook));
             let fired = Fired { rule: rule.clone(), activation, phase: self.outlook.phase };
             self.verdicts.push((who, Verdict::Fired(Box::new(fired))));
@@ -282,7 +282,7 @@ impl Turn<'_> {
 
     /// Whether the rule's phase, its first delay, the unit's legs and the room for summons allow it.
     fn is_ready(&self, book: &RuleBook, index: usize, rule: &Rule) -> bool {
-        // A trigger cannot wait for the root to end, so there it is the flight itself that is put off.
+        // A trigger cannot wait for the root to end, so there it is the retreat itself that is put off.
         let is_put_off = self.subject.attrs.is_immobile() && rule.on.is_none() && rule.actions.move_the_actor();
         rule.runs_in(self.outlook.phase)
             && !is_put_off
@@ -295,7 +295,7 @@ impl Turn<'_> {
         let (scene, Some(began)) = (self.judge.scene, self.subject.combat.fight_began()) else { return false };
         let checksum = book.ids[index].checksum;
         let twins_before = book.ids[..index].iter().filter(|id| id.checksum == checksum).count();
-        let dice = Dice::new(scene.settings.seed, began, self.me.seen.who.id.get(), Purpose::FirstDelay);
+        let dice = Dice::new(scene.settings.seed, began.0, self.me.seen.who.id.get(), Purpose::FirstDelay);
         began + dice.fork(checksum.into()).fork(twins_before as u64).between(delay) <= scene.clock.now
     }
 
@@ -338,7 +338,7 @@ impl Turn<'_> {
         }
     }
 
-    fn is_out_of_range(&self, skill: &SkillDef, target: Who) -> bool {
+    fn is_out_of_range(&self, skill: &SkillDef, target: UnitRef) -> bool {
         let scene = self.judge.scene;
         let is_in_range =
             |target| self.me.detects(target) && scene.in_range(&self.me, target, skill.range * scene.scale);
@@ -347,10 +347,10 @@ impl Turn<'_> {
 
     /// Who stands in for a target that the unit does not have: its killer, the enemy in what happened, or that of the ally
     /// in it.
-    fn stand_in(&self, other: Who) -> Option<Who> {
+    fn stand_in(&self, other: UnitRef) -> Option<UnitRef> {
         let Judge { scene, others, .. } = self.judge;
         let is_an_enemy =
-            |who: &Who| scene.roster.enemy(self.me.seen.faction, who.id).is_some_and(|it| self.me.detects(it));
+            |who: &UnitRef| scene.roster.enemy(self.me.seen.faction, who.id).is_some_and(|it| self.me.detects(it));
         if !self.subject.combat.is_alive() || is_an_enemy(&other) {
             return Some(other);
         }
@@ -358,7 +358,7 @@ impl Turn<'_> {
     }
 
     /// What the rule would do, if it has a target, its conditions hold and its chance comes up.
-    fn find_deed(&self, rule: &Rule, reading: Reading, salt: u64) -> Option<Activation> {
+    fn find_action(&self, rule: &Rule, reading: Reading, salt: u64) -> Option<Activation> {
         let (Judge { scene, others, answers, incoming, .. }, Subject { combat, attrs, .. }) =
             (*self.judge, self.subject);
         let (who, occurrence) = (self.me.seen.who, reading.occurrence.map(|(_, occurrence)| occurrence));

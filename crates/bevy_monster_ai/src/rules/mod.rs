@@ -13,8 +13,6 @@ mod judge;
 mod others;
 mod registry;
 pub(crate) mod targets;
-#[cfg(test)]
-mod trial;
 pub(crate) mod triggers;
 
 pub(crate) use actions::{
@@ -30,7 +28,7 @@ pub(crate) use others::{Details, Onlookers, Others, SummonCount};
 pub(crate) use registry::{Custom, CustomAnswers, Registry, ask_custom_conditions};
 pub use registry::{MonsterAiApp, RuleInput};
 pub(crate) use targets::Target;
-pub(crate) use triggers::{Heeds, On, Trigger, raise_triggers};
+pub(crate) use triggers::{On, Trigger, TriggerMask, raise_triggers};
 
 use crate::tables::TableSet;
 

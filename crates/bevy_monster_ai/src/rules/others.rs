@@ -4,7 +4,7 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use smallvec::SmallVec;
 
 use crate::{
-    base::Who,
+    base::UnitRef,
     index::Scene,
     unit::{Attacks, BattleMove, CombatState, MonAttrs, Monster, Unit},
 };
@@ -26,7 +26,7 @@ pub(crate) struct Details<'a> {
 impl<'a> dyn Others + 'a {
     /// A master's living summons, the free ones too, in no stated order. Those of a dead master are about to go, and do
     /// not count.
-    fn living_summons<'s>(&'s self, scene: &Scene<'s>, master: Who) -> impl Iterator<Item = Entity> {
+    fn living_summons<'s>(&'s self, scene: &Scene<'s>, master: UnitRef) -> impl Iterator<Item = Entity> {
         let is_there = scene.roster.present(master.id).is_some();
         let free = self.details(master.entity).and_then(|master| master.attacks.tactics.as_ref());
         let all = scene
@@ -43,7 +43,7 @@ impl<'a> dyn Others + 'a {
 pub(crate) struct SummonCount(SmallVec<[(u32, u32); 4]>);
 
 impl SummonCount {
-    pub(crate) fn take(scene: &Scene, others: &dyn Others, master: Who) -> Self {
+    pub(crate) fn take(scene: &Scene, others: &dyn Others, master: UnitRef) -> Self {
         let mut count = Self::default();
         let entries = others.living_summons(scene, master).filter_map(|summon| others.details(summon)?.unit.entry());
         entries.for_each(|entry| count.add(entry));

@@ -3,7 +3,7 @@
 
 use super::convert::{Loaded, UnitParts, ZoneParts, require};
 use crate::{
-    base::{MonsterAiClock, NEVER},
+    base::{Moment, MonsterAiClock},
     tables::Tables,
     unit::Vitals,
 };
@@ -23,7 +23,8 @@ impl ZoneParts {
     /// `ids` are those of its units.
     pub(super) fn check(&self, ids: &[u64]) -> Loaded<()> {
         let MonsterAiClock { now, length, drawn, .. } = self.clock;
-        let runs = now < NEVER / 4 && length <= MonsterAiClock::LONGEST_STEP && (0.0..=1.0).contains(&drawn);
+        let runs =
+            now.0 < Moment::NEVER.0 / 4 && length <= MonsterAiClock::LONGEST_STEP && (0.0..=1.0).contains(&drawn);
         require(runs && (length > 0 || !self.is_among_events), "its clock is impossible")?;
         for site in &self.sites {
             let its_time = site.state.still_since.unwrap_or(now);
@@ -43,16 +44,17 @@ impl UnitParts {
         require(hp_max > 0.0 && within(hp, hp_max) && within(mp, mp_max), "a unit's health or mana is impossible")?;
 
         let movement = &self.movement;
-        let shift = movement.trail.as_ref().map(|trail| trail.shift).unwrap_or_default();
+        let shift = movement.itinerary.as_ref().map(|itinerary| itinerary.shift).unwrap_or_default();
         let places = [movement.position, movement.sensed, movement.home, movement.end + shift];
         require(places.iter().chain(movement.leg()).all(|place| place.is_finite()), "a unit is nowhere")?;
-        let shelter = movement.trail.as_ref().and_then(|trail| trail.shelter).map(|shelter| shelter.at);
+        let shelter =
+            movement.itinerary.as_ref().and_then(|itinerary| itinerary.habits.shelter).map(|shelter| shelter.at);
         let home = self.monster.as_ref().and_then(|monster| monster.extras()?.home);
         require(shelter.iter().chain(&home).all(|place| place.is_finite()), "a unit belongs nowhere")?;
         let sightings = [self.timers.last_seen, self.combat.last_sighting().unwrap_or_default()];
         require(sightings.iter().all(|place| place.is_finite()), "a unit searches nowhere")?;
 
-        let wind_up = self.attacks.tactics.as_ref().and_then(|tactics| tactics.wind_up);
+        let wind_up = self.attacks.tactics.as_ref().and_then(|tactics| tactics.stance.wind_up);
         require(wind_up.is_none_or(|wind_up| wind_up.attacks <= MOST_ATTACKS), "a unit has too many attacks ready")?;
         require(self.monster.is_some() == self.unit.def().is_some(), "a monster has no entry")
     }

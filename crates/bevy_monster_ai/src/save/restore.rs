@@ -9,7 +9,7 @@ use super::{
     SaveError, Snapshot,
     capture::make_whole,
     convert::{UnitParts, ZoneParts},
-    format::{Markers, UnitRef},
+    format::{Markers, UnitNumber},
     placement::place,
     read::{Contents, check_entities, read},
     references::References,
@@ -28,7 +28,8 @@ use crate::{
     stages::{StepPart, StepProgress, glide::publish_velocities},
     tables::MonsterRef,
     unit::{
-        BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Monster, Player, Seat, Unit,
+        BattleMove, DesiredVelocity, GameHealth, GameHits, KeepCorpse, Manual, MonAttrs, Monster, Player, SpawnSlot,
+        Unit,
     },
     world::{InSite, Pending, PerSite, SiteId, Sites, SpawnPoints},
 };
@@ -41,7 +42,7 @@ impl Restored {
     /// The entity of a unit in the save. A unit that had gone but was still remembered, in a ledger for instance, has
     /// one that is despawned, as it had then.
     pub fn entity(&self, id: UnitId) -> Option<Entity> {
-        self.0.get(UnitRef(id.get() as i64)).map(|who| who.entity)
+        self.0.get(UnitNumber(id.get() as i64)).map(|who| who.entity)
     }
 }
 
@@ -97,7 +98,7 @@ fn clear_zone(world: &mut World, units: &[UnitParts], given: &HashMap<UnitId, En
     let kept: EntityHashSet = given.values().copied().collect();
     let mut old: Vec<_> = world.resource::<Roster>().units().map(|who| who.entity).collect();
     // What a spawn point has made may still wait for tables that know its rank.
-    old.extend(world.query_filtered::<Entity, (With<Seat>, Without<Unit>)>().iter(world));
+    old.extend(world.query_filtered::<Entity, (With<SpawnSlot>, Without<Unit>)>().iter(world));
     old.retain(|entity| !kept.contains(entity));
     let (monsters, players): (Vec<_>, _) = old.into_iter().partition(|&entity| world.get::<Monster>(entity).is_some());
     let staying: Vec<_> = kept.iter().chain(&players).copied().collect();
@@ -122,7 +123,7 @@ fn clear_zone(world: &mut World, units: &[UnitParts], given: &HashMap<UnitId, En
         if saved.player.is_none() {
             set::<Player>(world, entity, None);
         }
-        set::<Seat>(world, entity, None);
+        set::<SpawnSlot>(world, entity, None);
         set_markers(world, entity, saved.markers);
     }
     // Or replacing an old `Unit` would take the new one, which may have the same id, out of the roster.
@@ -245,7 +246,7 @@ fn put_unit(world: &mut World, mut saved: UnitParts) {
         memory,
         summon,
         pack,
-        seat,
+        spawn_slot,
         translation: _,
         markers: _,
     } = saved;
@@ -257,7 +258,8 @@ fn put_unit(world: &mut World, mut saved: UnitParts) {
     let in_site = world.resource::<Sites>().states[unit.site].entity.map(InSite);
     let (who, attrs) = (unit.who, MonAttrs::with_vitals(unit.kind.base.clone(), vitals));
     let parts = (unit, faction, transform, attrs, combat, timers, movement, attacks, slots, call);
-    let (entity, point) = (who.entity, seat.as_ref().and_then(|seat| Some((seat.site, seat.point()?))));
+    let (entity, point) =
+        (who.entity, spawn_slot.as_ref().and_then(|spawn_slot| Some((spawn_slot.site, spawn_slot.point()?))));
     if let Some((site, point)) = point {
         world.resource_mut::<PerSite<SpawnPoints>>()[site]
             .all_mut()
@@ -277,7 +279,7 @@ fn put_unit(world: &mut World, mut saved: UnitParts) {
     // Each insertion moves all that the entity has so far, so this rare part comes first.
     set(world, entity, in_site);
     without_building(world, entity, |world| {
-        set_all(world, entity, parts, (monster, (pack, (seat, (memory, ())))));
+        set_all(world, entity, parts, (monster, (pack, (spawn_slot, (memory, ())))));
         set(world, entity, player);
     });
     set(world, entity, summon);

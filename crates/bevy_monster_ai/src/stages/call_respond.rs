@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use bevy_ecs::prelude::*;
 
 use crate::{
-    base::{Reason, Who},
+    base::{Reason, UnitRef},
     events::{Answered, Called, Outbox},
     index::{Actor, CallIndex, Duty, Pass, Scene, Senses, Shout, Wake},
     ops::Units,
@@ -16,7 +16,7 @@ use crate::{
 pub(crate) struct Answer {
     caller: Entity,
     slot: u8,
-    target: Who,
+    target: UnitRef,
 }
 
 fn runs_slots(combat: &CombatState, attrs: &MonAttrs) -> bool {
@@ -36,7 +36,7 @@ fn first_call(slots: &AiSlots) -> Option<(u8, u8)> {
 }
 
 /// Also clears the calls and answers of the last step.
-pub(crate) fn post_calls(
+pub(crate) fn make_calls(
     senses: Senses,
     mut outbox: ResMut<Outbox>,
     mut index: ResMut<CallIndex>,
@@ -75,7 +75,7 @@ pub(crate) fn answer_calls(
     senses: Senses,
     mut units: Pass<(&CombatState, &CombatTimers, &MonAttrs, &BattleMove, &mut AiSlots)>,
     callers: Query<(&Unit, &CallBuffer)>,
-) -> Vec<(Who, Answer)> {
+) -> Vec<(UnitRef, Answer)> {
     let answers = units.run(
         &senses,
         Duty::Listen,
@@ -106,7 +106,7 @@ pub(crate) fn answer_calls(
     answers
 }
 
-pub(crate) fn apply_answers(In(answers): In<Vec<(Who, Answer)>>, mut units: Units) {
+pub(crate) fn apply_answers(In(answers): In<Vec<(UnitRef, Answer)>>, mut units: Units) {
     for (who, Answer { caller, slot, target }) in answers {
         units.outbox().push(Answered { entity: who.entity, caller, target: target.entity, slot: Some(slot) });
         units.with(who, |unit| unit.set_target(Some(target), Reason::Answered(caller, slot)));
@@ -118,9 +118,9 @@ fn nearest_caller(
     scene: &Scene,
     calls: &CallIndex,
     me: &Actor,
-    call_of: impl Fn(Entity) -> Option<Who>,
-) -> Option<(Who, Who)> {
-    let mut best: Option<(f32, Who, Who)> = None;
+    call_of: impl Fn(Entity) -> Option<UnitRef>,
+) -> Option<(UnitRef, UnitRef)> {
+    let mut best: Option<(f32, UnitRef, UnitRef)> = None;
     let _ = calls.heard(me.seen, scene.salt(me.seen), |call, distance_squared| {
         if distance_squared <= me.kind.view * me.kind.view
             && best.is_none_or(|(nearest, caller, _)| (distance_squared, call.who) < (nearest, caller))
@@ -133,4 +133,21 @@ fn nearest_caller(
         ControlFlow::Continue(())
     });
     best.map(|(_, caller, target)| (caller, target))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_slot_that_calls_is_used() {
+        let mut slots = AiSlots::default();
+        slots.fill(&[Slot::Answer(0), Slot::Call(2), Slot::Call(3)]);
+        assert_eq!(first_call(&slots), Some((1, 2)));
+    }
+
+    #[test]
+    fn class_0_matches_every_class() {
+        assert_eq!([matches(0, 5), matches(5, 5), matches(4, 5)], [true, true, false]);
+    }
 }

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use bevy_ecs::prelude::*;
 
 use crate::{
-    base::{MonsterAiClock, Reason, Who},
+    base::{MonsterAiClock, Reason, UnitRef},
     index::{Duty, Pass, Roster, Wake},
     ops::Units,
     unit::{Attacks, CombatState, KeepCorpse, Summon, Unit},
@@ -14,15 +14,15 @@ use crate::{
 };
 
 /// The corpses whose time is up, and the summons that may have lost their master.
-type Candidates = (Vec<Who>, BTreeSet<Who>);
+type Leavers = (Vec<UnitRef>, BTreeSet<UnitRef>);
 
 pub(crate) fn find_leavers(
     clock: Res<MonsterAiClock>,
     roster: Res<Roster>,
     masters: Query<&CombatState>,
     mut units: Pass<(&CombatState, &Attacks, Has<KeepCorpse>, Option<&Summon>)>,
-) -> Candidates {
-    let (mut corpses, mut summons) = Candidates::default();
+) -> Leavers {
+    let (mut corpses, mut summons) = Leavers::default();
     units.each(Duty::Leaving, |unit, (combat, attacks, kept, summon), _| {
         // A pet outlives its master, whose corpse wakes nobody when it goes.
         let may_be_lost = summon.is_some_and(|&Summon { master, resets }| {
@@ -44,24 +44,24 @@ pub(crate) fn find_leavers(
 
 /// Takes out of the fight the monsters that a rule despawns, and the summons that have lost their master or had their
 /// time. They leave at the end of the step, with the old corpses.
-pub(crate) fn gather_leavers(In((corpses, mut summons)): In<Candidates>, mut units: Units) {
+pub(crate) fn gather_leavers(In((corpses, mut summons)): In<Leavers>, mut units: Units) {
     let now = units.clock().now;
     for (summon, until) in units.pending().short_lived.extract_if(.., |(_, until)| *until <= now).collect::<Vec<_>>() {
         let Some(item) = units.who(summon).and_then(|who| units.get(who)) else { continue };
         if units.sites().is_still(item.unit.site) {
             units.pending().short_lived.push((summon, until));
         } else if item.combat.is_alive() {
-            units.with(item.unit.who, |summon| summon.send_away(Reason::Expired));
+            units.with_life(item.unit.who, |life| life.send_away(Reason::Expired));
         }
     }
     for who in units.pending().leaving.clone() {
-        units.with(who, |unit| unit.dismiss(Reason::Ordered));
+        units.with_life(who, |life| life.dismiss(Reason::Ordered));
         summons.extend(units.groups().summons_of(who.id));
     }
     // In id order a master comes before its summons, so a whole chain goes in one step.
     while let Some(who) = summons.pop_first() {
         if has_lost_its_master(&units, who) && !units.sites().is_still(units.roster().site_of(who.id)) {
-            units.with(who, |summon| summon.send_away(Reason::Master));
+            units.with_life(who, |life| life.send_away(Reason::Master));
             summons.extend(units.groups().summons_of(who.id).filter(|summon| *summon > who));
         }
     }
@@ -69,7 +69,7 @@ pub(crate) fn gather_leavers(In((corpses, mut summons)): In<Candidates>, mut uni
 }
 
 /// A pet loses its master only when that leaves the site or is despawned; any other summon also when it dies or resets.
-fn has_lost_its_master(units: &Units, who: Who) -> bool {
+fn has_lost_its_master(units: &Units, who: UnitRef) -> bool {
     let Some(&Summon { master, resets }) = units.as_summon(who) else { return false };
     let roster = units.scene_of(who).roster;
     if units.get(who).is_some_and(|it| it.unit.is_a_pet()) {
@@ -84,5 +84,22 @@ pub(crate) fn despawn_leavers(world: &mut World) {
         if world.get::<Unit>(who.entity).is_some_and(|unit| unit.who == who) {
             world.despawn(who.entity);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{KeepCorpse, Order, game::trial::Trial};
+
+    #[test]
+    fn a_corpse_goes_after_its_time_unless_the_game_keeps_it() {
+        let mut trial = Trial::plain("");
+        let kept = trial.spawn((crate::Monster::new("ally"), KeepCorpse), 0.0, 1.0);
+        [trial.monster, kept].into_iter().for_each(|unit| trial.order(Order::kill(unit)));
+        let mut are_there_after = |steps| {
+            trial.run(steps);
+            [trial.monster, kept].map(|unit| trial.app.world().get_entity(unit).is_ok())
+        };
+        assert_eq!([are_there_after(10), are_there_after(1)], [[true, true], [false, true]]);
     }
 }

@@ -110,7 +110,7 @@ fn shift_walker(movement: &mut Mut<BattleMove>, transform: &Transform, plane: Pl
     let shift = movement.locate(transform.translation, plane) - movement.locate(movement.drawn, plane);
     if shift.length() <= largest {
         let movement = movement.bypass_change_detection();
-        movement.trail_mut().shift += shift;
+        movement.itinerary_mut().shift += shift;
         movement.walk = None;
         movement.drawn = transform.translation;
     } else {
@@ -130,10 +130,10 @@ fn stop_shove_at_walls(
 ) {
     let (drawn, now) = (movement.drawn, movement.drawn_at(&transform, plane));
     let stood_at = movement.locate(drawn, plane);
-    let last = stood_at + movement.trail_mut().shift;
+    let last = stood_at + movement.itinerary_mut().shift;
     let is_shove = last.distance(now) <= largest && body.fits(last);
     let at = if is_shove { slide(body, last, now) } else { now };
-    (movement.trail_mut().shift, movement.walk) = (at - stood_at, None);
+    (movement.itinerary_mut().shift, movement.walk) = (at - stood_at, None);
     if at != now {
         // The sense stage must still find that it was moved.
         movement.draw(at, &mut transform, plane, Some(body.grid()));

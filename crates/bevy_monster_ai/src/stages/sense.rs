@@ -8,11 +8,11 @@ use monster_nav::{Body, Grid};
 
 use super::{glide::OwnWrites, steer::keep_habit};
 use crate::{
-    base::{MonsterAiClock, MonsterAiSettings, Plane, Who},
+    base::{MonsterAiClock, MonsterAiSettings, Plane, UnitRef},
     events::Outbox,
-    index::{Agenda, Duty, KindCache, Maps, Pass, Roster, Seen, Wake, rise_of},
+    index::{Agenda, Duty, KindCache, Maps, Pass, Roster, RosterEntry, Wake, rise_of},
     ops::parent_space,
-    unit::{BattleMove, CombatState, DesiredVelocity, LifeState, Shape, Unit},
+    unit::{BattleMove, CombatState, DesiredVelocity, LegShape, LifeState, Unit},
     world::{PerSite, Routes, SiteId, Sites},
 };
 
@@ -99,7 +99,7 @@ pub(crate) fn read_positions(
     };
     let mut sensing = Sensing {
         ground: ground_of(SiteId::MAIN),
-        hair: kinds.hair(),
+        tolerance: kinds.tolerance(),
         clock: &clock,
         settings: &settings,
         fighters: &fighters,
@@ -131,7 +131,7 @@ pub(crate) fn read_positions(
                 }
                 !is_undisturbed && sensing.locate(unit.who, moves, transform.reborrow(), physics, agenda)
             };
-            let wake = if moves.walk_on(sensing.hair) {
+            let wake = if moves.walk_on(sensing.tolerance) {
                 Wake::NextStep
             } else if had_a_walk && let Some(wake) = sensing.keep_habit(unit, moves) {
                 wake
@@ -158,7 +158,7 @@ pub(crate) fn read_positions(
 
 struct Sensing<'a> {
     ground: Ground<'a>,
-    hair: f32,
+    tolerance: f32,
     clock: &'a MonsterAiClock,
     settings: &'a MonsterAiSettings,
     fighters: &'a Query<'a, 'a, &'static CombatState>,
@@ -169,12 +169,12 @@ struct Sensing<'a> {
 impl Sensing<'_> {
     /// For a unit that has simply walked its leg. Its solid body is already at the end of that.
     #[inline(always)]
-    fn finish_leg(&mut self, who: Who, moves: &mut BattleMove, mut transform: Mut<Transform>) {
+    fn finish_leg(&mut self, who: UnitRef, moves: &mut BattleMove, mut transform: Mut<Transform>) {
         let (Ground { map, plane, .. }, end) = (self.ground, moves.end);
         let height = map.and_then(|map| map.height_at(end)).unwrap_or(plane.height(moves.drawn));
         moves.drawn = plane.lift(end, height);
         transform.translation = moves.drawn;
-        (moves.drift, moves.position, moves.sensed, moves.shape) = (end - moves.sensed, end, end, Shape::None);
+        (moves.drift, moves.position, moves.sensed, moves.shape) = (end - moves.sensed, end, end, LegShape::None);
         self.roster.walk_to(who, end, moves.drift);
     }
 
@@ -182,7 +182,7 @@ impl Sensing<'_> {
     #[inline(never)]
     fn locate(
         &mut self,
-        who: Who,
+        who: UnitRef,
         moves: &mut BattleMove,
         mut transform: Mut<Transform>,
         physics: bool,
@@ -206,7 +206,7 @@ impl Sensing<'_> {
         leg_end.is_some() || (position, moves.home) != before
     }
 
-    fn show_standing(&mut self, who: Who, moves: &mut BattleMove) {
+    fn show_standing(&mut self, who: UnitRef, moves: &mut BattleMove) {
         moves.drift = Vec2::ZERO;
         self.roster.stop(who);
     }
@@ -228,7 +228,7 @@ impl Sensing<'_> {
 /// Works out where a unit stands that has not simply walked its leg, and draws it there.
 fn find(
     ground: &Ground,
-    seen: &Seen,
+    seen: &RosterEntry,
     moves: &mut BattleMove,
     transform: &mut Mut<Transform>,
     combat: &CombatState,
@@ -250,9 +250,9 @@ fn find(
                 let turned_a_corner = body.fits(last_drawn) && !body.grid().sees(moves.position, last_drawn);
                 position = out_of_walls(body, if turned_a_corner { last_drawn } else { moves.position }, moved_to);
             }
-            // A monster that the game moves at peace has been posted elsewhere; one thrown about in a fight has not.
+            // A monster that the game moves at peace has been given a new home; one thrown about in a fight has not.
             let at_peace = !combat.in_combat && combat.state != LifeState::Back;
-            rehomed = !physics && moves.is_posted_at(moved_to) && (!seen.driven || at_peace);
+            rehomed = !physics && moves.is_rehomed_at(moved_to) && (!seen.driven || at_peace);
         } else if transform.is_changed() {
             outbox.fault(seen.who.entity, format!("a unit's position cannot be {moved_to}; it stays at {position}"));
         }
@@ -297,4 +297,19 @@ fn out_of_walls(body: Body, from: Vec2, to: Vec2) -> Vec2 {
     let Some(outside) = backwards.into_iter().find(|&point| body.fits(point)) else { return to };
     let nearest = body.nearest_fit(to).filter(|&nearest| body.can_walk(outside, nearest));
     nearest.unwrap_or_else(|| body.walk_until_blocked(outside, end))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use monster_nav::Cell;
+    use monster_nav::Moves;
+
+    #[test]
+    fn a_body_that_is_pushed_into_a_wall_comes_out_on_its_own_side() {
+        let map = Grid::from_fn(9, 3, |at| if at.x == 4 { Cell::Wall } else { Cell::Free }).unwrap();
+        let body = map.body(0.25, Moves::Walk);
+        let end = out_of_walls(body, Vec2::new(2.0, 1.5), Vec2::new(4.9, 1.5));
+        assert!(body.fits(end) && (3.5..4.0).contains(&end.x), "{end}");
+    }
 }

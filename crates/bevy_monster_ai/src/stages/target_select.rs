@@ -3,10 +3,10 @@
 use bevy_ecs::prelude::*;
 
 use crate::{
-    base::{Reason, UnitId, Who},
-    index::{Actor, Duty, Pass, Scene, Seen, Senses, Wake},
+    base::{Reason, UnitId, UnitRef},
+    index::{Actor, Duty, Pass, RosterEntry, Scene, Senses, Wake},
     ops::Units,
-    tables::{Status, Whom},
+    tables::{Status, TargetRule},
     unit::{
         AiSlots, Attacks, Barred, BattleMove, CombatState, CombatTimers, LedgerEntry, LifeState, MonAttrs, Pursuit,
         Summon,
@@ -20,14 +20,14 @@ const RANGED_OVERTAKE: f64 = 1.3;
 const MELEE_GAP: f32 = 1.5;
 
 /// A new target, and why.
-type Choice = (Who, Reason);
+type NewTarget = (UnitRef, Reason);
 
 pub(crate) fn select_targets(
     senses: Senses,
     mut units: Pass<(&CombatState, &CombatTimers, &BattleMove, &Attacks, &AiSlots, &MonAttrs, Option<&Summon>)>,
     masters: Query<&CombatState>,
     others: Query<&MonAttrs>,
-) -> Vec<(Who, Choice)> {
+) -> Vec<(UnitRef, NewTarget)> {
     units.run(
         &senses,
         Duty::Targets,
@@ -48,19 +48,19 @@ pub(crate) fn select_targets(
                 passes_over: None,
                 masters_target: summon.and_then(|summon| masters.get(summon.master.entity).ok()?.target),
                 last_victim: attacks.last_victim,
-                shunned: attacks.tactics.as_ref().map_or(&[], |tactics| &tactics.shunned),
+                shunned: attacks.tactics.as_ref().map_or(&[], |tactics| &tactics.grudges.shunned),
                 // Whatever stops a march must be fought, or two armies would stand and stare.
                 sight: match movement.lane() {
                     Some(lane) if lane.moving => me.kind.view.max(scene.furthest_reach(&me)),
                     _ => me.kind.view,
                 },
             };
-            let health = |seen: &Seen| others.get(seen.who.entity).ok().map(|attrs| attrs.hp);
+            let health = |seen: &RosterEntry| others.get(seen.who.entity).ok().map(|attrs| attrs.hp);
             let choose = |chooser: &Chooser| chooser.choose(def.whom, movement.pursuit, health);
             let mut choice = choose(&chooser);
             // It passes over one that it cannot hurt or must not wake, while it has another.
             let is_off_limits =
-                |seen: &Seen| seen.is_invulnerable || scene.spares(&me, || others.get(seen.who.entity).ok());
+                |seen: &RosterEntry| seen.is_invulnerable || scene.spares(&me, || others.get(seen.who.entity).ok());
             let chosen =
                 choice.map(|(target, _)| target).or(combat.target).and_then(|target| scene.roster.get(target.id));
             let is_fair_game = !chosen.is_some_and(is_off_limits);
@@ -81,7 +81,7 @@ pub(crate) fn select_targets(
     )
 }
 
-pub(crate) fn apply_choices(In(choices): In<Vec<(Who, Choice)>>, mut units: Units) {
+pub(crate) fn apply_choices(In(choices): In<Vec<(UnitRef, NewTarget)>>, mut units: Units) {
     for (who, (target, reason)) in choices {
         units.with(who, |unit| unit.set_target(Some(target), reason));
     }
@@ -94,8 +94,8 @@ struct Chooser<'a> {
     combat: &'a CombatState,
     timers: &'a CombatTimers,
     aggressive: bool,
-    passes_over: Option<&'a dyn Fn(&Seen) -> bool>,
-    masters_target: Option<Who>,
+    passes_over: Option<&'a dyn Fn(&RosterEntry) -> bool>,
+    masters_target: Option<UnitRef>,
     last_victim: Option<UnitId>,
     shunned: &'a [(UnitId, Barred)],
     sight: f32,
@@ -104,7 +104,7 @@ struct Chooser<'a> {
 impl<'a> Chooser<'a> {
     /// When its choice could next come out otherwise, if nothing happens to it.
     #[inline]
-    fn next_look(&self, whom: Whom, movement: &BattleMove) -> Wake {
+    fn next_look(&self, whom: TargetRule, movement: &BattleMove) -> Wake {
         let Self { scene, me, combat, timers, .. } = self;
         // A marcher's sight depends on the bodies round it, which can change with no enemy in view.
         let marches = movement.lane().is_some_and(|lane| lane.moving);
@@ -115,10 +115,10 @@ impl<'a> Chooser<'a> {
         let is_restless = || combat.any_barred || scene.roster.zone.has_crowds(scene.enemies_of(me));
         match combat.target {
             Some(target) if !scene.follows_surely(me, target, movement) => Wake::NextStep,
-            Some(_) if whom == Whom::MostDamage => Wake::next_step_if(combat.damaged),
+            Some(_) if whom == TargetRule::MostDamage => Wake::next_step_if(combat.damaged),
             Some(target)
-                if whom == Whom::Nearest
-                    || whom == Whom::InTurn && timers.struck_target && self.last_victim == Some(target.id) =>
+                if whom == TargetRule::Nearest
+                    || whom == TargetRule::InTurn && timers.struck_target && self.last_victim == Some(target.id) =>
             {
                 let is_free = !combat.is_target_fixed(timers, scene.clock.now);
                 if movement.is_settled && is_free && !is_restless() { Wake::ON_A_MOVE } else { Wake::NextStep }
@@ -133,7 +133,12 @@ impl<'a> Chooser<'a> {
     }
 
     /// `None` keeps things as they are.
-    fn choose(&self, whom: Whom, pursuit: Pursuit, health: impl Fn(&Seen) -> Option<f64>) -> Option<(Who, Reason)> {
+    fn choose(
+        &self,
+        whom: TargetRule,
+        pursuit: Pursuit,
+        health: impl Fn(&RosterEntry) -> Option<f64>,
+    ) -> Option<(UnitRef, Reason)> {
         let combat = self.combat;
         let current = combat.target.and_then(|target| self.enemy(target)).filter(|seen| match pursuit {
             Pursuit::Reachable | Pursuit::Waiting | Pursuit::Cornered => true,
@@ -142,8 +147,10 @@ impl<'a> Chooser<'a> {
         if current.is_some() && combat.is_target_fixed(self.timers, self.scene.clock.now) {
             return None;
         }
-        let has_own_threat =
-            || whom == Whom::Threat && combat.ledger.enemies().any(|line| line.threat > 0.0 && self.reaches_line(line));
+        let has_own_threat = || {
+            whom == TargetRule::Threat
+                && combat.ledger.enemies().any(|line| line.threat > 0.0 && self.reaches_line(line))
+        };
         if let Some(target) = self.masters_target
             && self.enemy(target).is_some_and(|seen| self.reaches(seen))
             && !has_own_threat()
@@ -153,12 +160,14 @@ impl<'a> Chooser<'a> {
 
         let looks = combat.in_combat || self.aggressive;
         let chosen = match whom {
-            Whom::MostDamage => self.most_damage(current).map(|who| (who, Reason::MostDamage)),
-            Whom::Threat => self.most_threat(current).map(|who| (who, self.true_reason(who, Reason::Threat))),
+            TargetRule::MostDamage => self.most_damage(current).map(|who| (who, Reason::MostDamage)),
+            TargetRule::Threat => self.most_threat(current).map(|who| (who, self.true_reason(who, Reason::Threat))),
             _ if !looks => None,
-            Whom::InTurn => self.in_turn(current).map(|who| (who, Reason::InTurn)),
-            Whom::Nearest => self.nearest(current).map(|who| (who, Reason::Nearest)),
-            Whom::LowestHealth => self.lowest(current, |seen, _| health(seen)).map(|who| (who, Reason::LowestHealth)),
+            TargetRule::InTurn => self.in_turn(current).map(|who| (who, Reason::InTurn)),
+            TargetRule::Nearest => self.nearest(current).map(|who| (who, Reason::Nearest)),
+            TargetRule::LowestHealth => {
+                self.lowest(current, |seen, _| health(seen)).map(|who| (who, Reason::LowestHealth))
+            }
         };
         if chosen.is_some() || current.is_some() {
             return chosen;
@@ -176,24 +185,24 @@ impl<'a> Chooser<'a> {
     }
 
     #[inline]
-    fn enemy(&self, who: Who) -> Option<&'a Seen> {
+    fn enemy(&self, who: UnitRef) -> Option<&'a RosterEntry> {
         self.scene
             .roster
             .enemy(self.me.seen.faction, who.id)
             .filter(|seen| self.scene.knows_of(&self.me, seen) && self.considers(seen))
     }
 
-    fn considers(&self, other: &Seen) -> bool {
+    fn considers(&self, other: &RosterEntry) -> bool {
         self.passes_over.is_none_or(|passes_over| !passes_over(other))
     }
 
     /// Why it takes one of its enemies that has done nothing to deserve `reason`.
-    fn true_reason(&self, chosen: Who, reason: Reason) -> Reason {
+    fn true_reason(&self, chosen: UnitRef, reason: Reason) -> Reason {
         let deserves = |line: &LedgerEntry| if reason == Reason::Threat { line.threat > 0.0 } else { line.total > 0.0 };
         if self.combat.ledger.get(chosen.id).is_some_and(deserves) { reason } else { Reason::Enemy }
     }
 
-    fn reaches(&self, other: &Seen) -> bool {
+    fn reaches(&self, other: &RosterEntry) -> bool {
         self.scene.can_reach(&self.me, other, self.combat.barred(other.who.id))
     }
 
@@ -202,7 +211,7 @@ impl<'a> Chooser<'a> {
     }
 
     /// A monster that cannot walk still turns on an enemy in view, and is ready when that one comes in range.
-    fn may_take_by_sight(&self, other: &Seen) -> bool {
+    fn may_take_by_sight(&self, other: &RosterEntry) -> bool {
         if !(self.aggressive || self.combat.has_enemy(other.who)) || !self.considers(other) {
             return false;
         }
@@ -214,7 +223,7 @@ impl<'a> Chooser<'a> {
         waits && self.me.leash_allows(other) || self.reaches(other)
     }
 
-    fn most_damage(&self, current: Option<&Seen>) -> Option<Who> {
+    fn most_damage(&self, current: Option<&RosterEntry>) -> Option<UnitRef> {
         if !self.combat.damaged {
             return None;
         }
@@ -223,10 +232,10 @@ impl<'a> Chooser<'a> {
         (!tied || current.is_none()).then_some(top.who)
     }
 
-    fn most_threat(&self, current: Option<&Seen>) -> Option<Who> {
+    fn most_threat(&self, current: Option<&RosterEntry>) -> Option<UnitRef> {
         let to_beat = current.map(|seen| self.combat.ledger.get(seen.who.id).map_or(0.0, |line| line.threat));
         let overtakes = |line: &LedgerEntry| {
-            let close = |seen: &Seen| {
+            let close = |seen: &RosterEntry| {
                 seen.position().distance(self.me.position) <= self.me.touch(seen) + MELEE_GAP * self.scene.scale
             };
             let margin = if self.enemy(line.who).is_some_and(close) { MELEE_OVERTAKE } else { RANGED_OVERTAKE };
@@ -238,12 +247,12 @@ impl<'a> Chooser<'a> {
             .map(|(top, _)| top.who)
     }
 
-    fn in_turn(&self, current: Option<&Seen>) -> Option<Who> {
+    fn in_turn(&self, current: Option<&RosterEntry>) -> Option<UnitRef> {
         // A target keeps its turn until it has been attacked.
         if current.is_some() && !self.timers.struck_target {
             return None;
         }
-        let order = |seen: &Seen, _| Some(turn_order(self.last_victim, seen));
+        let order = |seen: &RosterEntry, _| Some(turn_order(self.last_victim, seen));
         let (scene, me) = (self.scene, &self.me);
         let next =
             scene.best_in_sight(me, scene.enemies_of(me), self.sight, order, |seen| self.may_take_by_sight(seen));
@@ -251,10 +260,10 @@ impl<'a> Chooser<'a> {
     }
 
     /// The nearest enemy in sight, unless the current target is as near.
-    fn nearest(&self, current: Option<&Seen>) -> Option<Who> {
+    fn nearest(&self, current: Option<&RosterEntry>) -> Option<UnitRef> {
         let (scene, me) = (self.scene, &self.me);
         let to_beat = current.map_or(f32::INFINITY, |current| current.position().distance_squared(me.position));
-        let is_nearer = |seen: &Seen| seen.position().distance_squared(me.position) < to_beat;
+        let is_nearer = |seen: &RosterEntry| seen.position().distance_squared(me.position) < to_beat;
         let range = self.sight.min(1.001 * to_beat.sqrt());
         let nearest = scene.roster.nearest(scene.enemies_of(me), me.position, range, scene.salt(me.seen), |seen| {
             is_nearer(seen) && scene.has_in_sight(me, seen) && self.may_take_by_sight(seen)
@@ -263,7 +272,11 @@ impl<'a> Chooser<'a> {
     }
 
     /// The enemy in sight with the lowest score, unless the current target is in sight and scores as low.
-    fn lowest<S: PartialOrd>(&self, current: Option<&Seen>, score: impl Fn(&Seen, f32) -> Option<S>) -> Option<Who> {
+    fn lowest<S: PartialOrd>(
+        &self,
+        current: Option<&RosterEntry>,
+        score: impl Fn(&RosterEntry, f32) -> Option<S>,
+    ) -> Option<UnitRef> {
         let (scene, me) = (self.scene, &self.me);
         let (best, seen) =
             scene.best_in_sight(me, scene.enemies_of(me), self.sight, &score, |seen| self.may_take_by_sight(seen))?;
@@ -277,6 +290,24 @@ impl<'a> Chooser<'a> {
 }
 
 /// Sorts enemies by id, starting after the last victim and wrapping round.
-pub(crate) fn turn_order(last_victim: Option<UnitId>, enemy: &Seen) -> (bool, UnitId) {
+pub(crate) fn turn_order(last_victim: Option<UnitId>, enemy: &RosterEntry) -> (bool, UnitId) {
     (Some(enemy.who.id) <= last_victim, enemy.who.id)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Hit, Player, game::trial::Trial};
+
+    #[test]
+    fn a_rival_takes_over_from_afar_only_with_a_third_more_threat() {
+        let mut trial = Trial::plain("whom: Threat, move_speed: 0, attack_range: 9");
+        let rival = trial.spawn(Player::new(), 0.0, 6.0);
+        trial.hit(trial.monster, 10.0);
+        trial.run(2);
+        for (damage, target) in [(12.0, trial.player), (2.0, rival)] {
+            trial.app.world_mut().trigger(Hit::new(trial.monster, damage).by(rival));
+            trial.run(1);
+            assert_eq!(trial.combat(trial.monster).target(), Some(target));
+        }
+    }
 }

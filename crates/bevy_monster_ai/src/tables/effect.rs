@@ -8,7 +8,7 @@ use super::{
     attribute::Attr,
     status::{Immunities, Statuses},
 };
-use crate::rules::Heeds;
+use crate::rules::TriggerMask;
 
 /// A timed effect, a talent or an aura. A unit holds at most one of each name.
 ///
@@ -39,7 +39,7 @@ pub(crate) struct EffectDef {
     /// Whether it is meant for enemies.
     pub harms: bool,
     /// What its rules wait for.
-    pub heeds: Heeds,
+    pub heeds: TriggerMask,
 }
 
 impl EffectDef {

@@ -46,8 +46,8 @@ pub(crate) struct MonsterDef {
     pub attacks: bool,
     /// What a plain attack does, if not the usual damage.
     pub attack: Option<Actions>,
-    pub whom: Whom,
-    pub how: How,
+    pub whom: TargetRule,
+    pub how: PowerRule,
     pub steer_only: bool,
     pub leash: OwnLeash,
     /// Whether it passes an ally that has stopped in its lane.
@@ -141,7 +141,7 @@ pub enum Profession {
 
 /// How a monster chooses its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Whom {
+pub(crate) enum TargetRule {
     MostDamage,
     InTurn,
     Nearest,
@@ -151,7 +151,7 @@ pub(crate) enum Whom {
 
 /// How a monster chooses between physical and magic attacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum How {
+pub(crate) enum PowerRule {
     Strongest,
     WeakestDefence,
 }

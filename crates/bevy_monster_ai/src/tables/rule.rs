@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::skill::SkillDef;
-use crate::rules::{Action, Actions, Condition, Custom, Heeds, On, Target};
+use crate::rules::{Action, Actions, Condition, Custom, On, Target, TriggerMask};
 
 /// Where an action is written, by the name of that entry.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub(crate) struct RuleBook {
     pub ids: Vec<RuleId>,
     /// The game's own conditions that its rules ask about, each once.
     pub customs: Vec<Custom>,
-    pub heeds: Heeds,
+    pub heeds: TriggerMask,
     /// Whether any of its rules uses a skill that heals.
     pub heals: bool,
 }

@@ -6,8 +6,8 @@ use bevy_ecs::prelude::*;
 
 use super::stats::{ActiveEffect, Span, Stats};
 use crate::{
-    base::{Reason, Who},
-    rules::Heeds,
+    base::{Reason, UnitRef},
+    rules::TriggerMask,
     tables::{AreaShape, Attr, DamageKind, Status, Statuses},
 };
 
@@ -36,13 +36,13 @@ pub(crate) struct Vitals {
 
 /// What an attack meets.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Guard {
+pub(crate) struct Defences {
     pub def: f64,
     pub mdef: f64,
     pub dodge: f64,
 }
 
-impl Guard {
+impl Defences {
     pub(crate) fn against(self, kind: DamageKind) -> f64 {
         if kind == DamageKind::Magic { self.mdef } else { self.def }
     }
@@ -138,24 +138,14 @@ impl MonAttrs {
         self.stats.statuses.has(status)
     }
 
-    /// The name and stack count of each effect on it, talents included, oldest first.
-    pub fn effects(&self) -> impl Iterator<Item = (&str, u32)> {
-        self.active().iter().map(|effect| (&*effect.def.name, effect.stacks.into()))
-    }
-
-    /// The name and radius, in table units, of each effect on it that is an aura.
-    pub fn auras(&self) -> impl Iterator<Item = (&str, f32)> {
-        self.active().iter().filter_map(|effect| Some((&*effect.def.name, effect.def.aura.as_ref()?.0.shape.reach())))
-    }
-
-    /// As [`Self::auras`], with the whole shape. A cone or a line points the way that the unit faces.
+    /// The name and the shape, in table units, of each effect on it that is an aura. A cone or a line points the way that the unit faces.
     pub fn aura_shapes(&self) -> impl Iterator<Item = (&str, AreaShape)> {
         self.active().iter().filter_map(|effect| Some((&*effect.def.name, effect.def.aura.as_ref()?.0.shape)))
     }
 
     /// Whether it has the effect of this name.
     pub fn has_effect(&self, name: &str) -> bool {
-        self.effects().any(|(effect, _)| effect == name)
+        self.active().iter().any(|effect| *effect.def.name == *name)
     }
 
     fn base_stats(&self) -> &Arc<Stats> {
@@ -205,7 +195,7 @@ impl MonAttrs {
     }
 
     /// What the rules of its effects wait for.
-    pub(crate) fn heeds(&self) -> Heeds {
+    pub(crate) fn heeds(&self) -> TriggerMask {
         self.stats.heeds
     }
 
@@ -236,7 +226,7 @@ impl MonAttrs {
     }
 
     /// Whether it cannot move, and has itself to blame: it has rooted itself, or was born so.
-    pub(crate) fn is_rooted_by(&self, itself: Who) -> bool {
+    pub(crate) fn is_rooted_by(&self, itself: UnitRef) -> bool {
         let is_its_own =
             |effect: &&ActiveEffect| effect.source.map_or(effect.span == Span::Talent, |source| source == itself);
         let holds =
@@ -245,12 +235,12 @@ impl MonAttrs {
     }
 
     /// Whether its attacks can be critical, steal, burn, or miss by their own fault.
-    pub(crate) fn is_lucky(&self) -> bool {
+    pub(crate) fn needs_a_roll(&self) -> bool {
         self.stats.lucky
     }
 
-    pub(crate) fn guard(&self) -> Guard {
-        Guard { def: self.value(Attr::Def), mdef: self.value(Attr::Mdef), dodge: self.value(Attr::Dodge) }
+    pub(crate) fn guard(&self) -> Defences {
+        Defences { def: self.value(Attr::Def), mdef: self.value(Attr::Mdef), dodge: self.value(Attr::Dodge) }
     }
 
     pub(crate) fn active(&self) -> &[ActiveEffect] {

@@ -5,7 +5,7 @@ use std::fmt;
 use glam::Vec2;
 
 use super::identity::Kind;
-use crate::base::{Millis, NEVER};
+use crate::base::{Millis, Moment};
 
 /// How much a unit knows of its enemies. `Display` gives one word.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -35,9 +35,9 @@ impl fmt::Display for Awareness {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Search {
     pub place: Vec2,
-    pub set_out: Millis,
+    pub set_out: Moment,
     /// When its time began to run: when it got there or as near as it could, or was drawn off elsewhere in a fight.
-    pub began: Option<Millis>,
+    pub began: Option<Moment>,
     /// Whether it is on its way to the place. A new clue sends it on, and gives it no more time.
     pub is_on_the_way: bool,
 }
@@ -46,8 +46,8 @@ impl Search {
     /// Its time begins to run this long after it set out, however far it has come.
     const LONGEST_WAY: Millis = 30_000;
 
-    pub(crate) fn is_over(&self, kind: &Kind, now: Millis) -> bool {
-        let began = self.began.unwrap_or(NEVER).min(self.set_out + Self::LONGEST_WAY);
-        kind.search_time == 0 || now.saturating_sub(began) >= kind.search_time.into()
+    pub(crate) fn is_over(&self, kind: &Kind, now: Moment) -> bool {
+        let began = self.began.unwrap_or(Moment::NEVER).min(self.set_out + Self::LONGEST_WAY);
+        kind.search_time == 0 || now.since(began) >= kind.search_time.into()
     }
 }

@@ -10,7 +10,7 @@ use super::{
     ledger::{Barred, LazyLedger, LedgerEntry},
     timers::CombatTimers,
 };
-use crate::base::{Millis, Reason, Step, UnitId, Who};
+use crate::base::{Moment, Reason, Step, UnitId, UnitRef};
 
 /// Where a unit is in its life.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
@@ -48,8 +48,8 @@ pub struct CombatState {
     pub(crate) since: Step,
     pub(crate) in_combat: bool,
     /// When it last entered combat.
-    pub(crate) engaged_at: Millis,
-    pub(crate) target: Option<Who>,
+    pub(crate) engaged_at: Moment,
+    pub(crate) target: Option<UnitRef>,
     pub(crate) reason: Reason,
     /// What the game was last told.
     pub(crate) awareness: Awareness,
@@ -63,11 +63,11 @@ pub struct CombatState {
     /// Whether a chase has failed in this fight.
     pub(crate) any_barred: bool,
     /// Until then a taunt or an order fixes its target.
-    pub(crate) target_fixed_until: Millis,
-    /// While it is `reborn`, when its grace time ends; 0 if it has none.
-    pub(crate) grace_until: Millis,
+    pub(crate) target_fixed_until: Moment,
+    /// While it is `reborn`, when its grace time ends, if it has one.
+    pub(crate) grace_until: Option<Moment>,
     /// While it is dead, when its corpse goes.
-    pub(crate) corpse_until: Millis,
+    pub(crate) corpse_until: Moment,
     /// The phase less one.
     pub(crate) later_phase: u8,
     /// Whether it has had a target in this fight.
@@ -134,7 +134,7 @@ impl CombatState {
     }
 
     /// When the fight began that it is in, or that it has died in.
-    pub(crate) fn fight_began(&self) -> Option<Millis> {
+    pub(crate) fn fight_began(&self) -> Option<Moment> {
         (self.in_combat || !self.is_alive()).then_some(self.engaged_at)
     }
 
@@ -142,12 +142,12 @@ impl CombatState {
         self.target.is_some() || self.ledger.enemies().next().is_some()
     }
 
-    pub(crate) fn has_enemy(&self, other: Who) -> bool {
+    pub(crate) fn has_enemy(&self, other: UnitRef) -> bool {
         self.target == Some(other) || self.ledger.has_enemy(other.id)
     }
 
     /// Its enemies with their threat, its target first, for a summon that will not follow it.
-    pub(crate) fn enemies_to_pass_on(&self) -> Vec<(Who, f64)> {
+    pub(crate) fn enemies_to_pass_on(&self) -> Vec<(UnitRef, f64)> {
         let first = self.target.or(self.ledger.top_attacker(|_| true));
         let lines = self.ledger.enemies().map(|line| (line.who, line.threat));
         first.map(|target| (target, 0.0)).into_iter().chain(lines).collect()
@@ -158,7 +158,7 @@ impl CombatState {
         if self.any_barred { self.ledger.get(id)?.barred.as_deref() } else { None }
     }
 
-    pub(crate) fn set_barred(&mut self, enemy: Who, barred: Option<Barred>) {
+    pub(crate) fn set_barred(&mut self, enemy: UnitRef, barred: Option<Barred>) {
         self.any_barred |= barred.is_some();
         self.ledger.enemy(enemy).barred = barred.map(Box::new);
     }
@@ -175,7 +175,7 @@ impl CombatState {
 
     /// Whether it keeps its target whatever else would decide: a taunt or an order fixes it, or it has switched twice
     /// with no attack between. Two archers could otherwise shuttle it between them for ever.
-    pub(crate) fn is_target_fixed(&self, timers: &CombatTimers, now: Millis) -> bool {
+    pub(crate) fn is_target_fixed(&self, timers: &CombatTimers, now: Moment) -> bool {
         self.target.is_some() && (self.target_fixed_until > now || timers.switches >= 2)
     }
 }

@@ -4,7 +4,7 @@ use std::{cell::RefCell, sync::Arc};
 
 use bevy_ecs::prelude::*;
 
-use super::{Guard, MonAttrs};
+use super::{Defences, MonAttrs};
 use crate::{
     base::Dice,
     tables::{Attr, DamageKind},
@@ -31,7 +31,7 @@ impl DamageFormula {
     pub(crate) fn roll<'a>(
         &self,
         attacker: Option<&MonAttrs>,
-        (guard, victim): (&Guard, impl FnOnce() -> Option<&'a MonAttrs>),
+        (guard, victim): (&Defences, impl FnOnce() -> Option<&'a MonAttrs>),
         kind: DamageKind,
         power: f64,
         dice: impl FnOnce() -> Dice,
@@ -40,7 +40,7 @@ impl DamageFormula {
             return (power, Luck::NONE);
         }
         let usual = power * 100.0 / (100.0 + guard.against(kind));
-        if self.0.is_none() && guard.dodge <= 0.0 && !attacker.is_some_and(MonAttrs::is_lucky) {
+        if self.0.is_none() && guard.dodge <= 0.0 && !attacker.is_some_and(MonAttrs::needs_a_roll) {
             return (usual, Luck::NONE);
         }
         let mut dice = dice();

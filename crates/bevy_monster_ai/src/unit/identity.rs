@@ -6,8 +6,8 @@ use bevy_ecs::prelude::*;
 
 use super::stats::Stats;
 use crate::{
-    base::{Millis, MonsterAiSettings, NEVER, UnitId, Who, millis},
-    rules::Heeds,
+    base::{FOR_EVER, Millis, MonsterAiSettings, UnitId, UnitRef, millis},
+    rules::TriggerMask,
     tables::{EffectDef, Immunities, Level, MonsterDef, OwnLeash, Profession, Rank, direction},
     world::SiteId,
 };
@@ -35,7 +35,7 @@ pub(crate) struct Kind {
     pub track: f32,
     pub catch_up: Option<f32>,
     /// What the rules of its entry wait for.
-    pub heeds: Heeds,
+    pub heeds: TriggerMask,
     /// Whether it is only a faction, so that the game keeps its health.
     pub bare: bool,
 }
@@ -80,10 +80,10 @@ impl Kind {
         self.own_leash().heal.unwrap_or(settings.heal_at_home)
     }
 
-    /// How long it bears having no reachable enemy, or [`NEVER`].
+    /// How long it bears having no reachable enemy, or [`FOR_EVER`].
     pub(crate) fn give_up_after(&self, settings: &MonsterAiSettings) -> Millis {
         let own = self.own_leash().give_up_after.map(|own| own.map(Millis::from));
-        own.unwrap_or(settings.give_up_after.map(millis)).unwrap_or(NEVER)
+        own.unwrap_or(settings.give_up_after.map(millis)).unwrap_or(FOR_EVER)
     }
 
     /// How far its rules see.
@@ -102,7 +102,7 @@ impl Kind {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
 #[component(clone_behavior = Ignore)]
 pub struct Unit {
-    pub(crate) who: Who,
+    pub(crate) who: UnitRef,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) kind: Arc<Kind>,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
@@ -183,7 +183,7 @@ impl Unit {
 
     /// How long it bears having no reachable enemy, by its entry's `leash` or else the settings; `None` is for ever.
     pub fn give_up_after(&self, settings: &MonsterAiSettings) -> Option<Duration> {
-        Some(self.kind.give_up_after(settings)).filter(|&time| time != NEVER).map(Duration::from_millis)
+        Some(self.kind.give_up_after(settings)).filter(|&time| time != FOR_EVER).map(Duration::from_millis)
     }
 
     /// How far it sees and calls.
@@ -246,7 +246,7 @@ impl Unit {
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect), reflect(Component))]
 #[component(clone_behavior = Ignore)]
 pub struct Summon {
-    pub(crate) master: Who,
+    pub(crate) master: UnitRef,
     /// How often the master had reset when this one came.
     pub(crate) resets: u16,
 }
@@ -261,7 +261,7 @@ impl Summon {
 /// On a monster that a spawn point, a wave or a death rule made.
 #[derive(Component, Clone, Debug)]
 #[component(clone_behavior = Ignore)]
-pub(crate) struct Seat {
+pub(crate) struct SpawnSlot {
     /// The name of the spawn point, the wave or the skill.
     pub origin: Arc<str>,
     pub site: SiteId,
@@ -272,7 +272,7 @@ pub(crate) struct Seat {
     pub vacated: bool,
 }
 
-impl Seat {
+impl SpawnSlot {
     /// The spawn point that counts it among its living.
     pub(crate) fn point(&self) -> Option<&Arc<str>> {
         (self.of_point && !self.vacated).then_some(&self.origin)

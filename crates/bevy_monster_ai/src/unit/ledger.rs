@@ -5,13 +5,13 @@ use std::ops::{Deref, DerefMut};
 use bevy_ecs::entity::Entity;
 use glam::Vec2;
 
-use crate::base::{Millis, UnitId, Who};
+use crate::base::{Moment, UnitId, UnitRef};
 
 /// One line of a unit's ledger: a unit that has hit it or has become its enemy in this fight.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub struct LedgerEntry {
-    pub(crate) who: Who,
+    pub(crate) who: UnitRef,
     pub(crate) cycle: f64,
     pub(crate) total: f64,
     pub(crate) threat: f64,
@@ -25,11 +25,11 @@ pub struct LedgerEntry {
     pub(crate) barred: Option<Box<Barred>>,
 }
 
-/// Where and when a chase of an enemy last failed.
+/// Where a goal lay, and when, that no way was found to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Barred {
     pub at: Vec2,
-    pub time: Millis,
+    pub time: Moment,
     pub map_version: u32,
 }
 
@@ -99,7 +99,7 @@ impl Ledger {
         self.entries.get(self.entries.binary_search_by_key(&id, |entry| entry.who.id).ok()?)
     }
 
-    fn index(&mut self, who: Who) -> usize {
+    fn index(&mut self, who: UnitRef) -> usize {
         self.entries.binary_search_by_key(&who.id, |entry| entry.who.id).unwrap_or_else(|index| {
             let entry = LedgerEntry {
                 who,
@@ -119,12 +119,12 @@ impl Ledger {
         })
     }
 
-    pub(crate) fn entry(&mut self, who: Who) -> &mut LedgerEntry {
+    pub(crate) fn entry(&mut self, who: UnitRef) -> &mut LedgerEntry {
         let index = self.index(who);
         &mut self.entries[index]
     }
 
-    pub(crate) fn enemy(&mut self, who: Who) -> &mut LedgerEntry {
+    pub(crate) fn enemy(&mut self, who: UnitRef) -> &mut LedgerEntry {
         let entry = self.entry(who);
         entry.enemy = true;
         entry
@@ -140,7 +140,7 @@ impl Ledger {
 
     /// Says whether it is an enemy's first hit.
     #[inline]
-    pub(crate) fn record(&mut self, by: Who, amount: f64, enemy: bool) -> bool {
+    pub(crate) fn record(&mut self, by: UnitRef, amount: f64, enemy: bool) -> bool {
         // A step's attackers come in the ledger's own order, and a lone one comes again.
         let next = if self.last + 1 < self.entries.len() { self.last + 1 } else { 0 };
         let is_its = |index: usize| self.entries.get(index).is_some_and(|entry| entry.who.id == by.id);
@@ -187,7 +187,7 @@ impl Ledger {
     }
 
     /// The accepted enemy that dealt most in this cycle or, failing that, in the fight.
-    pub(crate) fn top_attacker(&self, accept: impl FnMut(&LedgerEntry) -> bool) -> Option<Who> {
+    pub(crate) fn top_attacker(&self, accept: impl FnMut(&LedgerEntry) -> bool) -> Option<UnitRef> {
         self.top(|entry| (entry.cycle, entry.total), accept).map(|(entry, _)| entry.who)
     }
 
@@ -197,7 +197,7 @@ impl Ledger {
     }
 
     /// Whoever dealt most in the latest batch; the lowest id among equals.
-    pub(crate) fn latest_top(&self) -> Option<Who> {
+    pub(crate) fn latest_top(&self) -> Option<UnitRef> {
         let dealt = self.entries.iter().rev().filter(|entry| entry.latest > 0.0);
         dealt.max_by(|one, other| one.latest.total_cmp(&other.latest)).map(|entry| entry.who)
     }

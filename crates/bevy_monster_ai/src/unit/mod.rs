@@ -21,20 +21,21 @@ mod timers;
 mod walk;
 
 pub use attrs::MonAttrs;
-pub(crate) use attrs::{Guard, Vitals};
+pub(crate) use attrs::{Defences, Vitals};
 pub use awareness::Awareness;
 pub(crate) use awareness::Search;
 pub use combat::{CombatState, LifeState};
 pub(crate) use formula::Luck;
 pub use formula::{DamageFormula, Outcome, Strike};
-pub(crate) use identity::{Kind, Seat};
+pub(crate) use identity::{Kind, SpawnSlot};
 pub use identity::{Summon, Unit};
 pub use ledger::LedgerEntry;
 pub(crate) use ledger::{Barred, LazyLedger, Ledger};
 pub use motion::{DesiredVelocity, Lane, LaneDirection, Motion, Stop};
 pub use movement::BattleMove;
 pub(crate) use movement::{
-    AXES, Claim, Feints, Jam, LARGEST_SHIFT, Pursuit, Shape, Shelter, Trail, point_along, rush, slide,
+    AXES, Claim, Feints, Habits, Itinerary, Jam, LARGEST_SHIFT, LegShape, Pathing, Pursuit, Shelter, point_along, rush,
+    slide,
 };
 pub(crate) use placement::under;
 pub use readings::{CastProgress, EffectOnUnit};
@@ -44,6 +45,8 @@ pub(crate) use spec::Extras;
 pub use spec::{GameHealth, GameHits, KeepCorpse, Manual, Monster, Player};
 pub(crate) use stats::{ActiveEffect, Span, Stats};
 pub use tactics::Attacks;
-pub(crate) use tactics::{Aim, Cast, Delayed, Flight, SideChange, Tactics, WindUp};
+pub(crate) use tactics::{
+    Aim, Allegiance, Cast, Casting, Delayed, Grudges, Retreat, SideChange, Stance, Tactics, WindUp,
+};
 pub(crate) use timers::CombatTimers;
 pub(crate) use walk::{KnownWays, Walk};

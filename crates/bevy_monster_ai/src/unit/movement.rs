@@ -7,11 +7,11 @@ use glam::{Affine3A, Vec2, Vec3};
 use monster_nav::{Body, Grid, Route, Side};
 
 use super::{
-    Kind, KnownWays, Walk,
+    Barred, Kind, KnownWays, Walk,
     motion::{Lane, LaneDirection, Motion, Stop},
 };
 use crate::{
-    base::{Millis, MonsterAiClock},
+    base::{Moment, MonsterAiClock},
     tables::Idle,
 };
 
@@ -40,7 +40,7 @@ pub struct BattleMove {
     pub(crate) heading: Vec2,
     /// Where its leg ends, if it has one.
     pub(crate) end: Vec2,
-    pub(crate) shape: Shape,
+    pub(crate) shape: LegShape,
     pub(crate) motion: Motion,
     /// The translation that the plugin last wrote or read, by which it notices the game's moves.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
@@ -49,7 +49,7 @@ pub struct BattleMove {
     pub(crate) pursuit: Pursuit,
     /// When its pursuit last counted as attacking, unless it is settled.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
-    pub(crate) pursued_at: Millis,
+    pub(crate) pursued_at: Moment,
     /// Whether it stands in reach of a target that stands still, with nothing to plan. Its pursuit then counts in every step.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) is_settled: bool,
@@ -63,7 +63,7 @@ pub struct BattleMove {
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) jam: Option<Box<Jam>>,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
-    pub(crate) trail: Option<Box<Trail>>,
+    pub(crate) itinerary: Option<Box<Itinerary>>,
     /// Only while its leg, or its rest, is part of one.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) walk: Option<Walk>,
@@ -72,11 +72,11 @@ pub struct BattleMove {
 /// The shape of a leg.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
-pub(crate) enum Shape {
+pub(crate) enum LegShape {
     #[default]
     None,
     Straight,
-    /// Its points are in the trail.
+    /// Its points are in the itinerary.
     Bent,
 }
 
@@ -150,36 +150,49 @@ pub(crate) struct Jam {
 /// it takes few cache lines.
 #[derive(Clone, Debug, Default)]
 #[repr(C)]
-pub(crate) struct Trail {
+pub(crate) struct Itinerary {
     /// Its parent, and the transform from that one's space to the world.
     pub parent: Option<Box<(Entity, Affine3A)>>,
     /// How far the game has moved it off its leg, or from where it stood, since the last step.
     pub shift: Vec2,
     pub lane: Option<Lane>,
     pub errand: Option<Vec2>,
+    pub path: Pathing,
+    pub habits: Habits,
+}
+
+/// How it is getting round walls.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Pathing {
     /// The goal that it waits for a route to.
     pub asked: Option<Vec2>,
-    pub stroll: Option<Vec2>,
-    pub idle: Idle,
-    pub rests_until: Millis,
-    /// The nearest that steering has brought it to its goal, and when.
-    pub nearest: Option<(f32, Millis)>,
     /// With the goal that it was asked for.
     pub route: Option<(Route, Vec2)>,
-    pub patrol_index: usize,
-    /// The goal and map version for which the last search failed, and when.
-    pub failed: Option<(Vec2, u32, Millis)>,
+    /// The last search that found no route.
+    pub failed: Option<Barred>,
+    /// The nearest that steering has brought it to its goal, and when.
+    pub nearest: Option<(f32, Moment)>,
+    /// The side that it steers to.
+    pub side: Side,
     /// The points of a bent leg.
     pub bends: Vec<Vec2>,
-    pub side: Side,
+}
+
+/// How it passes its time at peace.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Habits {
+    pub idle: Idle,
+    pub stroll: Option<Vec2>,
+    pub rests_until: Moment,
+    pub patrol_index: usize,
+    pub known_ways: Option<Box<KnownWays>>,
     /// Where a marcher or a patroller, whose home goes with it, began.
     pub start: Option<Vec2>,
-    /// The way that it faces at its post, if its spawn gives one.
+    /// The way that it faces at home, if its spawn gives one.
     pub facing: Option<Vec2>,
     /// Whether it has gone to a noise, and is not back yet.
     pub has_strayed: bool,
     pub shelter: Option<Shelter>,
-    pub known_ways: Option<Box<KnownWays>>,
 }
 
 /// Where a monster waits for a harmful field to end.
@@ -203,16 +216,16 @@ impl BattleMove {
 
     /// The points that it walks through before the next step, ending where it will stand.
     pub fn leg(&self) -> &[Vec2] {
-        match (self.shape, &self.trail) {
-            (Shape::None, _) => &[],
-            (Shape::Bent, Some(trail)) => &trail.bends,
+        match (self.shape, &self.itinerary) {
+            (LegShape::None, _) => &[],
+            (LegShape::Bent, Some(itinerary)) => &itinerary.path.bends,
             _ => std::slice::from_ref(&self.end),
         }
     }
 
     /// The corners of its route that lie beyond this leg.
     pub fn route(&self) -> impl Iterator<Item = Vec2> {
-        self.trail.iter().flat_map(|trail| &trail.route).flat_map(|(route, _)| route.points())
+        self.itinerary.iter().flat_map(|itinerary| &itinerary.path.route).flat_map(|(route, _)| route.points())
     }
 
     /// Whether it moves and, if it should but does not, why.
@@ -239,21 +252,21 @@ impl BattleMove {
 
     /// Its lane, if it is a marcher.
     pub fn lane(&self) -> Option<&Lane> {
-        self.trail.as_ref()?.lane.as_ref()
+        self.itinerary.as_ref()?.lane.as_ref()
     }
 
     /// Its lane, to change from the next step on.
     pub fn lane_mut(&mut self) -> Option<&mut Lane> {
-        self.trail.as_mut()?.lane.as_mut()
+        self.itinerary.as_mut()?.lane.as_mut()
     }
 
     /// Makes it a marcher from the next step on or, with `None`, a monster whose home is where it stands.
     pub fn set_lane(&mut self, lane: Option<Lane>) {
-        (self.trail_mut().lane, self.walk) = (lane, None);
+        (self.itinerary_mut().lane, self.walk) = (lane, None);
     }
 
     /// When its pursuit last counted as attacking, before the steer stage of the step that is running.
-    pub(crate) fn last_pursued(&self, clock: &MonsterAiClock) -> Millis {
+    pub(crate) fn last_pursued(&self, clock: &MonsterAiClock) -> Moment {
         if self.is_settled { clock.previous } else { self.pursued_at }
     }
 
@@ -264,7 +277,7 @@ impl BattleMove {
     }
 
     pub(crate) fn corners_left(&self) -> usize {
-        let route = self.trail.as_ref().and_then(|trail| trail.route.as_ref());
+        let route = self.itinerary.as_ref().and_then(|itinerary| itinerary.path.route.as_ref());
         route.map_or(0, |(route, _)| route.to_parts().0.len() - route.to_parts().1)
     }
 
@@ -275,7 +288,7 @@ impl BattleMove {
     }
 
     pub(crate) fn has_leg(&self) -> bool {
-        self.shape != Shape::None
+        self.shape != LegShape::None
     }
 
     /// Takes up a way to pass the time, from where it stands. False if its numbers make no sense.
@@ -288,15 +301,15 @@ impl BattleMove {
                 self.heading = Vec2::X * f32::from(direction as i8);
             }
             Idle::Wander(radius) if (0.0..f32::INFINITY).contains(radius) => {
-                self.trail_mut().idle = idle.clone();
+                self.itinerary_mut().habits.idle = idle.clone();
                 return true;
             }
             Idle::Patrol(points) if !points.is_empty() && points.iter().all(|point| point.is_finite()) => {
-                self.trail_mut().idle = idle.clone();
+                self.itinerary_mut().habits.idle = idle.clone();
             }
             Idle::March(_) | Idle::Wander(_) | Idle::Patrol(_) => return false,
         }
-        self.trail_mut().start = Some(self.position);
+        self.itinerary_mut().habits.start = Some(self.position);
         true
     }
 
@@ -305,15 +318,15 @@ impl BattleMove {
     }
 
     pub(crate) fn clear_leg(&mut self) {
-        self.shape = Shape::None;
-        if let Some(trail) = &mut self.trail {
-            trail.shift = Vec2::ZERO;
+        self.shape = LegShape::None;
+        if let Some(itinerary) = &mut self.itinerary {
+            itinerary.shift = Vec2::ZERO;
         }
     }
 
     /// Makes the leg one straight line.
     pub(crate) fn head_for(&mut self, end: Vec2) {
-        (self.shape, self.end) = (Shape::Straight, end);
+        (self.shape, self.end) = (LegShape::Straight, end);
     }
 
     /// Turns towards a point, and says whether that is a new heading.
@@ -326,10 +339,10 @@ impl BattleMove {
     pub(crate) fn extend_leg(&mut self, to: Vec2) {
         let (shape, corner) = (self.shape, self.end);
         self.head_for(to);
-        if shape != Shape::None {
-            self.shape = Shape::Bent;
-            let bends = &mut self.trail_mut().bends;
-            if shape == Shape::Straight {
+        if shape != LegShape::None {
+            self.shape = LegShape::Bent;
+            let bends = &mut self.itinerary_mut().path.bends;
+            if shape == LegShape::Straight {
                 bends.clear();
                 bends.push(corner);
             }
@@ -337,20 +350,20 @@ impl BattleMove {
         }
     }
 
-    pub(crate) fn trail_mut(&mut self) -> &mut Trail {
-        self.trail.get_or_insert_default()
+    pub(crate) fn itinerary_mut(&mut self) -> &mut Itinerary {
+        self.itinerary.get_or_insert_default()
     }
 
     pub(crate) fn idle(&self) -> &Idle {
-        self.trail.as_ref().map_or(&Idle::Stand, |trail| &trail.idle)
+        self.itinerary.as_ref().map_or(&Idle::Stand, |itinerary| &itinerary.habits.idle)
     }
 
     pub(crate) fn has_strayed(&self) -> bool {
-        self.trail.as_ref().is_some_and(|trail| trail.has_strayed)
+        self.itinerary.as_ref().is_some_and(|itinerary| itinerary.habits.has_strayed)
     }
 
     pub(crate) fn errand(&self) -> Option<Vec2> {
-        self.trail.as_ref()?.errand
+        self.itinerary.as_ref()?.errand
     }
 
     /// Whether solid bodies kept it from getting on in the last step.
@@ -360,18 +373,19 @@ impl BattleMove {
 
     /// Whether it waits for a route, or behind other bodies.
     pub(crate) fn waits(&self) -> bool {
-        let has_asked = || self.trail.as_ref().is_some_and(|trail| trail.asked.is_some());
+        let has_asked = || self.itinerary.as_ref().is_some_and(|itinerary| itinerary.path.asked.is_some());
         let is_held_up = self.was_blocked || self.is_stuck() || self.motion == Motion::Stopped(Stop::Crowd);
         is_held_up || self.pursuit == Pursuit::Waiting && has_asked()
     }
 
     /// Where it belongs when the zone starts afresh; it forgets its errand and how far it has come.
     pub(crate) fn restart(&mut self) -> Vec2 {
-        if let Some(trail) = &mut self.trail {
-            (trail.errand, trail.stroll, trail.patrol_index, trail.has_strayed) = (None, None, 0, false);
-            (trail.shelter, trail.known_ways) = (None, None);
-            trail.lane.iter_mut().for_each(|lane| lane.moving = true);
-            self.home = trail.start.unwrap_or(self.home);
+        if let Some(itinerary) = &mut self.itinerary {
+            (itinerary.errand, itinerary.habits.stroll, itinerary.habits.patrol_index, itinerary.habits.has_strayed) =
+                (None, None, 0, false);
+            (itinerary.habits.shelter, itinerary.habits.known_ways) = (None, None);
+            itinerary.lane.iter_mut().for_each(|lane| lane.moving = true);
+            self.home = itinerary.habits.start.unwrap_or(self.home);
         }
         self.home
     }
@@ -386,8 +400,8 @@ impl BattleMove {
     pub(crate) fn forget_chase(&mut self) {
         (self.pursuit, self.claim, self.feints, self.jam) = (Pursuit::None, None, Feints::default(), None);
         self.walk = None;
-        if let Some(trail) = &mut self.trail {
-            (trail.route, trail.failed, trail.nearest) = (None, None, None);
+        if let Some(itinerary) = &mut self.itinerary {
+            (itinerary.path.route, itinerary.path.failed, itinerary.path.nearest) = (None, None, None);
         }
     }
 
@@ -398,10 +412,12 @@ impl BattleMove {
     /// Where it is at `fraction` of its leg, with as much of the game's shift as the walls allow. The rest is dropped.
     pub(crate) fn shifted_along_leg(&mut self, fraction: f32, body: Option<Body>) -> Vec2 {
         let (on_leg, _) = self.along_leg(fraction);
-        let Some(trail) = self.trail.as_mut().filter(|trail| trail.shift != Vec2::ZERO) else { return on_leg };
-        let wanted = on_leg + trail.shift;
+        let Some(itinerary) = self.itinerary.as_mut().filter(|itinerary| itinerary.shift != Vec2::ZERO) else {
+            return on_leg;
+        };
+        let wanted = on_leg + itinerary.shift;
         let at = body.map_or(wanted, |body| slide(body, on_leg, wanted));
-        trail.shift = at - on_leg;
+        itinerary.shift = at - on_leg;
         at
     }
 
@@ -421,7 +437,7 @@ impl BattleMove {
 
     /// Whether the game, by moving it there at peace, has given it a new home. One that it only hurries to the end of its
     /// leg keeps the old one.
-    pub(crate) fn is_posted_at(&self, place: Vec2) -> bool {
+    pub(crate) fn is_rehomed_at(&self, place: Vec2) -> bool {
         (self.sensed == self.home || matches!(self.idle(), Idle::Wander(_))) && self.leg_end() != Some(place)
     }
 }

@@ -6,7 +6,7 @@ use bevy_ecs::entity::Entity;
 
 use super::{attrs::MonAttrs, stats::Span, tactics::Attacks};
 use crate::{
-    base::{Millis, MonsterAiClock},
+    base::{Moment, MonsterAiClock},
     tables::Footprint,
 };
 
@@ -51,11 +51,11 @@ impl Attacks {
     pub fn cast(&self, clock: &MonsterAiClock) -> Option<CastProgress<'_>> {
         let cast = self.casts().first()?;
         let lands_at = clock.first_step_from(cast.lands_at);
-        let left = lands_at.saturating_sub(clock.shown());
+        let left = lands_at.since(clock.shown());
         Some(CastProgress {
             skill: &cast.skill.name,
             target: cast.target.entity,
-            fraction: (1.0 - left as f32 / lands_at.saturating_sub(cast.began_at).max(1) as f32).max(0.0),
+            fraction: (1.0 - left as f32 / lands_at.since(cast.began_at).max(1) as f32).max(0.0),
             time_left: Duration::from_millis(left),
             footprint: cast.footprint,
             follows_target: cast.follows_target(),
@@ -66,9 +66,9 @@ impl Attacks {
     /// count in whole steps, so one that the game has started can be up to a step shorter than the tables say.
     pub fn cooldowns(&self, clock: &MonsterAiClock) -> impl Iterator<Item = (&str, Duration)> {
         let waiting =
-            self.tactics.iter().flat_map(|tactics| &tactics.skills_ready_at).filter(|(_, at)| *at > clock.now);
+            self.tactics.iter().flat_map(|tactics| &tactics.casting.skills_ready_at).filter(|(_, at)| *at > clock.now);
         // What the game orders between steps counts as done at the next one.
-        let left = |at: Millis| clock.first_step_from(at).saturating_sub(clock.time_of_orders()).max(1);
+        let left = |at: Moment| clock.first_step_from(at).since(clock.time_of_orders()).max(1);
         waiting.map(move |(skill, at)| (&**skill, Duration::from_millis(left(*at))))
     }
 

@@ -8,7 +8,7 @@ use std::{
 use bevy_ecs::prelude::*;
 
 use crate::{
-    base::{Millis, Who},
+    base::{Moment, UnitRef},
     rules::Trigger,
     tables::{Author, DamageKind, RuleBook, RuleId},
 };
@@ -42,13 +42,13 @@ pub(crate) struct Memories {
     pub has_overflowed: bool,
 }
 
-/// The memory of one book of rules. A time that is missing from a list is 0.
+/// The memory of one book of rules. A time that is missing from a list has passed.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BookMemory {
     /// By rule list.
-    pub lists_ready_at: Vec<Millis>,
+    pub lists_ready_at: Vec<Moment>,
     /// By rule, counted through all lists.
-    pub rules_ready_at: Vec<Millis>,
+    pub rules_ready_at: Vec<Moment>,
     /// The triggers that its rules have yet to judge, oldest first.
     pub waiting: Vec<Occurrence>,
 }
@@ -66,7 +66,7 @@ pub(crate) struct EffectMemory {
 pub(crate) struct Occurrence {
     pub trigger: &'static Trigger,
     /// The other unit in what happened, such as the killer.
-    pub other: Option<Who>,
+    pub other: Option<UnitRef>,
     pub hit_facts: Option<HitFacts>,
     pub signal: Option<Arc<str>>,
 }
@@ -128,15 +128,16 @@ impl BookMemory {
         if old == new || self.rules_ready_at.is_empty() {
             return;
         }
-        let time = |times: &[Millis], index: usize| times.get(index).copied().unwrap_or(0);
+        let time = |times: &[Moment], index: usize| times.get(index).copied().unwrap_or_default();
         let sources = RuleId::trace(old, new);
-        let mut lists = vec![0; new.last().map_or(0, |rule| usize::from(rule.list) + 1)];
+        let mut lists = vec![Moment::START; new.last().map_or(0, |rule| usize::from(rule.list) + 1)];
         for (rule, source) in new.iter().zip(&sources).rev() {
             if let Some(source) = source {
                 lists[usize::from(rule.list)] = time(&self.lists_ready_at, old[*source].list.into());
             }
         }
-        let rules = sources.iter().map(|source| source.map_or(0, |source| time(&self.rules_ready_at, source)));
+        let rules =
+            sources.iter().map(|source| source.map_or(Moment::START, |source| time(&self.rules_ready_at, source)));
         (self.rules_ready_at, self.lists_ready_at) = (rules.collect(), lists);
     }
 }

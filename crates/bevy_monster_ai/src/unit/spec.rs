@@ -131,7 +131,7 @@ impl Monster {
         self.with(|extras| extras.idle = Idle::Patrol(points.into_iter().collect()))
     }
 
-    /// It faces this way when it spawns, and whenever it stands at its post: in degrees, from +x towards +y (+z on XZ).
+    /// It faces this way when it spawns, and whenever it stands at home: in degrees, from +x towards +y (+z on XZ).
     pub fn facing(self, degrees: f32) -> Self {
         self.with(|extras| extras.facing = Some(degrees))
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::{
-    base::{Millis, Who},
-    rules::Heeds,
+    base::{Millis, UnitRef},
+    rules::TriggerMask,
     tables::{Attr, AttrDef, EffectDef, Status, Statuses},
 };
 
@@ -31,7 +31,7 @@ pub(crate) struct Stats {
     pub(super) warded: bool,
     pub(super) regenerates: bool,
     /// What the rules of its effects wait for.
-    pub(super) heeds: Heeds,
+    pub(super) heeds: TriggerMask,
 }
 
 impl Stats {
@@ -103,7 +103,7 @@ impl Stats {
 #[derive(Clone, Debug)]
 pub(crate) struct ActiveEffect {
     pub def: Arc<EffectDef>,
-    pub source: Option<Who>,
+    pub source: Option<UnitRef>,
     /// The source's `ap` and `map` when it applied the effect.
     pub power: [f64; 2],
     /// Whether its source has died or gone since. It stays so if the source is revived.
@@ -151,12 +151,12 @@ impl ActiveEffect {
     }
 
     /// Who must still be there for its ticks to count as attacks or as healing.
-    pub(crate) fn living_source(&self) -> Option<Who> {
+    pub(crate) fn living_source(&self) -> Option<UnitRef> {
         self.source.filter(|_| !self.is_orphaned && self.def.ticks())
     }
 
     /// Whose reset may end it, if it has no duration.
-    pub(crate) fn endless_source(&self, bearer: Who) -> Option<Who> {
+    pub(crate) fn endless_source(&self, bearer: UnitRef) -> Option<UnitRef> {
         self.source.filter(|&source| self.span == Span::UntilReset && source != bearer)
     }
 

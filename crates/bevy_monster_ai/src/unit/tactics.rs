@@ -1,4 +1,4 @@
-//! What a unit is in the middle of: attacks, casts and flight.
+//! What a unit is in the middle of: attacks, casts and retreat.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{attrs::MonAttrs, ledger::Barred};
 use crate::{
-    base::{Millis, Reason, UnitId, Who},
+    base::{Moment, Reason, UnitId, UnitRef},
     rules::{Activation, Stimulus},
     tables::{Faction, Footprint, MonsterDef, SkillDef},
 };
@@ -17,44 +17,67 @@ use crate::{
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Ignore)]
 pub struct Attacks {
-    pub(crate) ready_at: Millis,
+    pub(crate) ready_at: Moment,
     /// Whom it attacked last in this fight.
     pub(crate) last_victim: Option<UnitId>,
     /// When it last attacked, if there is a last victim.
-    pub(crate) struck_at: Millis,
+    pub(crate) struck_at: Moment,
     pub(crate) tactics: Option<Box<Tactics>>,
 }
 
 /// Boxed, since a plain fighter needs none of it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Tactics {
+    pub stance: Stance,
+    pub casting: Casting,
+    pub allegiance: Allegiance,
+    pub grudges: Grudges,
+    /// Its summons that go their own way. Some may have died or gone.
+    pub free_summons: Vec<Entity>,
+    /// The talents that an action or a broken shield has taken from it, until it resets.
+    pub lost_talents: Vec<Arc<str>>,
+}
+
+/// How it fights just now. All of this ends with the fight.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Stance {
     pub wind_up: Option<WindUp>,
+    pub retreat: Option<Retreat>,
+    /// In world units.
+    pub keep_distance: f32,
+    pub keeps_distance_since: Moment,
+}
+
+/// The skills and actions that it has begun, and their cooldowns.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Casting {
     /// A living unit has at most one. A corpse has one for each of its death rules.
     pub casts: Vec<Cast>,
     /// Whether a `Despawn` waits for them.
     pub leaves_after_cast: bool,
-    pub skills_ready_at: Vec<(Arc<str>, Millis)>,
-    pub flight: Option<Flight>,
-    /// In world units.
-    pub keep_distance: f32,
-    pub keeps_distance_since: Millis,
-
-    /// Enemies that it gave up on, which the sight of does not start another fight.
-    pub shunned: Vec<(UnitId, Barred)>,
-    /// Of a corpse, its enemies and their threat, for what its death rules summon.
-    pub last_enemies: Vec<(Who, f64)>,
+    pub skills_ready_at: Vec<(Arc<str>, Moment)>,
     /// The `After`s that wait, oldest first.
     pub delayed: Vec<Delayed>,
-    /// Its summons that go their own way. Some may have died or gone.
-    pub free_summons: Vec<Entity>,
+}
+
+/// How actions have changed whom it fights.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Allegiance {
     /// What `SetAggressive` has made it.
     pub is_aggressive: Option<bool>,
     /// The side that it was on before a `SetFaction`.
     pub own_faction: Option<Faction>,
     /// Oldest first. It is on the side of the last.
     pub side_changes: Vec<SideChange>,
-    /// The talents that an action or a broken shield has taken from it, until it resets.
-    pub lost_talents: Vec<Arc<str>>,
+}
+
+/// The enemies of its earlier fights.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Grudges {
+    /// Those that it gave up on. The sight of them does not start another fight.
+    pub shunned: Vec<(UnitId, Barred)>,
+    /// Of a corpse, its enemies and their threat, for what its death rules summon.
+    pub last_enemies: Vec<(UnitRef, f64)>,
 }
 
 /// A `SetFaction` that still holds.
@@ -62,13 +85,13 @@ pub(crate) struct Tactics {
 pub(crate) struct SideChange {
     pub faction: Faction,
     /// The bearer and the name of the effect that it lasts as long as. With none it lasts until the unit resets.
-    pub held_by: Option<(Who, Arc<str>)>,
+    pub held_by: Option<(UnitRef, Arc<str>)>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct WindUp {
-    pub victim: Who,
-    pub lands_at: Millis,
+    pub victim: UnitRef,
+    pub lands_at: Moment,
     /// More than one if the cooldown is shorter than a step.
     pub attacks: u32,
 }
@@ -76,9 +99,9 @@ pub(crate) struct WindUp {
 #[derive(Clone, Debug)]
 pub(crate) struct Cast {
     pub skill: Arc<SkillDef>,
-    pub target: Who,
-    pub began_at: Millis,
-    pub lands_at: Millis,
+    pub target: UnitRef,
+    pub began_at: Moment,
+    pub lands_at: Moment,
     /// The game judges the range of a cast that it orders.
     pub ordered: bool,
     /// If that was fixed when it began.
@@ -94,12 +117,12 @@ impl Cast {
         self.footprint.is_some() && self.aim.is_none()
     }
 
-    pub(crate) fn new(skill: Arc<SkillDef>, target: Who) -> Self {
+    pub(crate) fn new(skill: Arc<SkillDef>, target: UnitRef) -> Self {
         Self {
             skill,
             target,
-            began_at: 0,
-            lands_at: 0,
+            began_at: Moment::START,
+            lands_at: Moment::START,
             ordered: false,
             aim: None,
             footprint: None,
@@ -123,7 +146,7 @@ pub(crate) struct Aim {
 /// An `After` that waits. It is found again among the actions of the activation's author.
 #[derive(Clone, Debug)]
 pub(crate) struct Delayed {
-    pub due_at: Millis,
+    pub due_at: Moment,
     pub checksum: u32,
     /// Finds it if its numbers have been tuned.
     pub description: Arc<str>,
@@ -133,10 +156,10 @@ pub(crate) struct Delayed {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Flight {
-    pub until: Millis,
+pub(crate) struct Retreat {
+    pub until: Moment,
     /// The ally that it runs to.
-    pub refuge: Option<Who>,
+    pub refuge: Option<UnitRef>,
 }
 
 impl Attacks {
@@ -144,22 +167,22 @@ impl Attacks {
         self.tactics.get_or_insert_default()
     }
 
-    pub(crate) fn flight(&self) -> Option<Flight> {
-        self.tactics.as_ref()?.flight
+    pub(crate) fn retreat(&self) -> Option<Retreat> {
+        self.tactics.as_ref()?.stance.retreat
     }
 
-    /// Its flight, unless a root or a stun puts that off.
-    pub(crate) fn running_flight(&self, attrs: &MonAttrs) -> Option<Flight> {
-        self.flight().filter(|_| !attrs.is_immobile())
+    /// Its retreat, unless a root or a stun puts that off.
+    pub(crate) fn running_retreat(&self, attrs: &MonAttrs) -> Option<Retreat> {
+        self.retreat().filter(|_| !attrs.is_immobile())
     }
 
-    /// A stun, fear, confusion or a flight stops the timers that end a fight.
+    /// A stun, fear, confusion or a retreat stops the timers that end a fight.
     pub(crate) fn pauses_timers(&self, attrs: &MonAttrs) -> bool {
-        attrs.is_helpless() || self.running_flight(attrs).is_some()
+        attrs.is_helpless() || self.running_retreat(attrs).is_some()
     }
 
     pub(crate) fn casts(&self) -> &[Cast] {
-        self.tactics.as_ref().map_or(&[], |tactics| &tactics.casts)
+        self.tactics.as_ref().map_or(&[], |tactics| &tactics.casting.casts)
     }
 
     pub(crate) fn is_casting(&self) -> bool {
@@ -167,15 +190,15 @@ impl Attacks {
     }
 
     pub(crate) fn leaves_after_cast(&self) -> bool {
-        self.tactics.as_ref().is_some_and(|tactics| tactics.leaves_after_cast)
+        self.tactics.as_ref().is_some_and(|tactics| tactics.casting.leaves_after_cast)
     }
 
     pub(crate) fn delayed(&self) -> &[Delayed] {
-        self.tactics.as_ref().map_or(&[], |tactics| &tactics.delayed)
+        self.tactics.as_ref().map_or(&[], |tactics| &tactics.casting.delayed)
     }
 
     pub(crate) fn side_changes(&self) -> &[SideChange] {
-        self.tactics.as_ref().map_or(&[], |tactics| &tactics.side_changes)
+        self.tactics.as_ref().map_or(&[], |tactics| &tactics.allegiance.side_changes)
     }
 
     /// Whether an effect holds it on another side.
@@ -184,18 +207,18 @@ impl Attacks {
     }
 
     pub(crate) fn is_aggressive(&self, def: &MonsterDef) -> bool {
-        self.tactics.as_ref().and_then(|tactics| tactics.is_aggressive).unwrap_or(def.aggressive)
+        self.tactics.as_ref().and_then(|tactics| tactics.allegiance.is_aggressive).unwrap_or(def.aggressive)
     }
 
     /// When a skill's cooldown ends.
-    pub(crate) fn ready_at_of(&self, skill: &SkillDef) -> Millis {
-        let cooldowns = self.tactics.as_ref().map_or(&[][..], |tactics| &tactics.skills_ready_at);
+    pub(crate) fn ready_at_of(&self, skill: &SkillDef) -> Moment {
+        let cooldowns = self.tactics.as_ref().map_or(&[][..], |tactics| &tactics.casting.skills_ready_at);
         let is_its = |(name, _): &&(Arc<str>, _)| Arc::ptr_eq(name, &skill.name) || *name == skill.name;
-        cooldowns.iter().find(is_its).map_or(0, |&(_, ready_at)| ready_at)
+        cooldowns.iter().find(is_its).map_or(Moment::START, |&(_, ready_at)| ready_at)
     }
 
     /// Whether a skill's cooldown or its cost keeps the unit from using it now.
-    pub(crate) fn lack(&self, attrs: &MonAttrs, skill: &SkillDef, now: Millis) -> Option<Reason> {
+    pub(crate) fn lack(&self, attrs: &MonAttrs, skill: &SkillDef, now: Moment) -> Option<Reason> {
         if self.ready_at_of(skill) > now {
             Some(Reason::NotReady)
         } else if attrs.mp < skill.mana {
@@ -206,18 +229,18 @@ impl Attacks {
     }
 
     /// A wind-up that lands in this step leaves the unit free for what comes next.
-    pub(crate) fn is_busy(&self, now: Millis) -> bool {
-        let winds_up = |tactics: &Tactics| tactics.wind_up.is_some_and(|wind_up| wind_up.lands_at > now);
-        self.tactics.as_ref().is_some_and(|tactics| !tactics.casts.is_empty() || winds_up(tactics))
+    pub(crate) fn is_busy(&self, now: Moment) -> bool {
+        let winds_up = |tactics: &Tactics| tactics.stance.wind_up.is_some_and(|wind_up| wind_up.lands_at > now);
+        self.tactics.as_ref().is_some_and(|tactics| !tactics.casting.casts.is_empty() || winds_up(tactics))
     }
 
     /// Forgets all that lasts for one fight. `shunned` are added to those that still exist.
     pub(crate) fn end_fight(&mut self, shunned: Vec<(UnitId, Barred)>, exists: impl Fn(UnitId) -> bool) {
         let mut old = std::mem::take(self).tactics.unwrap_or_default();
-        old.shunned.retain(|&(id, _)| exists(id) && shunned.iter().all(|new| new.0 != id));
-        old.shunned.extend(shunned);
-        old.delayed.retain(|delayed| !delayed.is_of_a_fight);
-        (old.wind_up, old.flight, old.last_enemies, old.keep_distance, old.keeps_distance_since) = Default::default();
+        old.grudges.shunned.retain(|&(id, _)| exists(id) && shunned.iter().all(|new| new.0 != id));
+        old.grudges.shunned.extend(shunned);
+        old.casting.delayed.retain(|delayed| !delayed.is_of_a_fight);
+        (old.stance, old.grudges.last_enemies) = Default::default();
         self.tactics = (!old.has_nothing_lasting()).then_some(old);
     }
 }
@@ -225,9 +248,11 @@ impl Attacks {
 impl Tactics {
     /// Whether it holds nothing that outlasts a fight.
     fn has_nothing_lasting(&self) -> bool {
-        let is_in_the_middle = !self.casts.is_empty() || self.leaves_after_cast || !self.delayed.is_empty();
-        let remembers = !self.shunned.is_empty() || !self.skills_ready_at.is_empty() || !self.free_summons.is_empty();
-        let is_changed = self.is_aggressive.is_some() || self.own_faction.is_some() || !self.lost_talents.is_empty();
+        let Self { casting, allegiance, grudges, free_summons, lost_talents, stance: _ } = self;
+        let is_in_the_middle = !casting.casts.is_empty() || casting.leaves_after_cast || !casting.delayed.is_empty();
+        let remembers = !grudges.shunned.is_empty() || !casting.skills_ready_at.is_empty() || !free_summons.is_empty();
+        let is_changed =
+            allegiance.is_aggressive.is_some() || allegiance.own_faction.is_some() || !lost_talents.is_empty();
         !(is_in_the_middle || remembers || is_changed)
     }
 }

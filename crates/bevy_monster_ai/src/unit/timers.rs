@@ -4,14 +4,14 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use super::{Attacks, BattleMove};
-use crate::base::{Millis, MonsterAiClock};
+use crate::base::{Moment, MonsterAiClock};
 
 /// Apart from `CombatState`, since these run in every step of a fight and a game sees none of them.
 #[derive(Component, Clone, Debug, Default)]
 #[component(clone_behavior = Ignore)]
 pub(crate) struct CombatTimers {
     /// The last thing, other than a strike or a pursuit, that keeps it in combat or, at peace, the last harm that it came to.
-    pub active_at: Millis,
+    pub active_at: Moment,
     /// How long it has had no reachable enemy, or no way home.
     pub cut_off: u32,
     /// How long it has been going home, or has waited for a place, a route or an enemy that has been turned.
@@ -35,8 +35,10 @@ pub(crate) struct CombatTimers {
 
 impl CombatTimers {
     /// The last thing of any kind that keeps it in combat.
-    pub(crate) fn last_active(&self, attacks: &Attacks, movement: &BattleMove, clock: &MonsterAiClock) -> Millis {
-        self.active_at.max(movement.last_pursued(clock)).max(attacks.last_victim.map_or(0, |_| attacks.struck_at))
+    pub(crate) fn last_active(&self, attacks: &Attacks, movement: &BattleMove, clock: &MonsterAiClock) -> Moment {
+        self.active_at
+            .max(movement.last_pursued(clock))
+            .max(attacks.last_victim.map_or(Moment::START, |_| attacks.struck_at))
     }
 
     pub(crate) fn note_strike(&mut self) {

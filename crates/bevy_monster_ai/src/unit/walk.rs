@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{BattleMove, Shape, Trail};
+use super::{BattleMove, Itinerary, LegShape, Pathing};
 
 /// A way that has been checked against the walls as far as its goal. Whatever could make that untrue ends it.
 #[derive(Clone, Copy, Debug)]
@@ -32,25 +32,25 @@ pub(crate) struct KnownWays {
     pub ways: Vec<Box<[Vec2]>>,
 }
 
-impl Trail {
+impl Itinerary {
     pub(crate) fn known_way(&self, index: usize) -> Option<&[Vec2]> {
-        Some(self.known_ways.as_ref()?.ways.get(index)?)
+        Some(self.habits.known_ways.as_ref()?.ways.get(index)?)
     }
 
     /// Takes up the way of the last round to a point of its patrol, if that began here. Says whether it has corners.
     pub(crate) fn take_known_way(&mut self, index: usize, from: Vec2, to: Vec2) -> Option<bool> {
-        let (&start, corners) = self.known_ways.as_ref()?.ways.get(index)?.split_first()?;
+        let (&start, corners) = self.habits.known_ways.as_ref()?.ways.get(index)?.split_first()?;
         if (start, corners.last()) != (from, Some(&to)) {
             return None;
         }
         if corners.len() > 1 {
-            let (route, goal) = self.route.get_or_insert_default();
+            let (route, goal) = self.path.route.get_or_insert_default();
             route.replace(corners);
             *goal = to;
         } else {
-            self.route = None;
+            self.path.route = None;
         }
-        Some(self.route.is_some())
+        Some(self.path.route.is_some())
     }
 }
 
@@ -68,7 +68,8 @@ impl BattleMove {
     #[inline]
     fn aim_at_next_corner(&mut self) {
         if let Some(walk) = &mut self.walk {
-            let route = self.trail.as_ref().filter(|_| walk.is_routed).and_then(|trail| trail.route.as_ref());
+            let route =
+                self.itinerary.as_ref().filter(|_| walk.is_routed).and_then(|itinerary| itinerary.path.route.as_ref());
             walk.corner = route.and_then(|(route, _)| route.points().next()).unwrap_or(walk.goal);
         }
     }
@@ -96,14 +97,18 @@ impl BattleMove {
 
     /// Says whether any of it was left.
     fn advance_on_route(&mut self, stride: f32) -> bool {
-        let Some(Trail { route: Some((route, _)), bends, .. }) = self.trail.as_deref_mut() else { return false };
+        let Some(Itinerary { path: Pathing { route: Some((route, _)), bends, .. }, .. }) =
+            self.itinerary.as_deref_mut()
+        else {
+            return false;
+        };
         let (corners, stop) = route.advance(self.position, stride);
         let Some((&first, end)) = corners.first().or(stop.as_ref()).zip(stop.or(corners.last().copied())) else {
             return false;
         };
-        (self.shape, self.end) = (Shape::Straight, end);
+        (self.shape, self.end) = (LegShape::Straight, end);
         if corners.len() + usize::from(stop.is_some()) > 1 {
-            self.shape = Shape::Bent;
+            self.shape = LegShape::Bent;
             bends.clear();
             corners.iter().chain(&stop).for_each(|&point| bends.push(point));
         }
@@ -115,10 +120,12 @@ impl BattleMove {
     /// Whether nothing has moved or lifted it, stopped it on its leg or carries it, and it has no place in a lane to show. Its `Transform` has this translation.
     #[inline]
     pub(crate) fn is_undisturbed(&self, translation: glam::Vec3) -> bool {
-        let is_on_its_own = |trail: &Trail| trail.parent.is_none() && trail.shift == Vec2::ZERO && trail.lane.is_none();
-        // The trail lies elsewhere in memory, and a shift or a lane ends a walk.
+        let is_on_its_own = |itinerary: &Itinerary| {
+            itinerary.parent.is_none() && itinerary.shift == Vec2::ZERO && itinerary.lane.is_none()
+        };
+        // The itinerary lies elsewhere in memory, and a shift or a lane ends a walk.
         translation.to_array().map(f32::to_bits) == self.drawn.to_array().map(f32::to_bits)
-            && self.walk.map_or_else(|| self.trail.as_deref().is_none_or(is_on_its_own), |walk| !walk.is_carried)
+            && self.walk.map_or_else(|| self.itinerary.as_deref().is_none_or(is_on_its_own), |walk| !walk.is_carried)
             && if self.has_leg() { self.rise == 0.0 } else { self.position == self.sensed }
     }
 }

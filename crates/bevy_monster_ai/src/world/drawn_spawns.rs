@@ -40,14 +40,14 @@ fn entry<'a>(fields: impl Iterator<Item = (&'a str, &'a str)>) -> String {
 /// Each spawn point is written as a table would have it and then read, so it gets the same checks. `scale` is the world units in a
 /// table unit.
 pub(super) fn read(objects: &Objects, grid: &Grid, tables: &Tables, scale: f32) -> Read<DrawnPoints> {
-    Drawn(objects).spawn_points(grid, tables, scale)
+    DrawnObjects(objects).spawn_points(grid, tables, scale)
 }
 
 /// A level's objects, taken as spawn points.
 #[derive(Clone, Copy)]
-struct Drawn<'a>(&'a Objects);
+struct DrawnObjects<'a>(&'a Objects);
 
-impl Deref for Drawn<'_> {
+impl Deref for DrawnObjects<'_> {
     type Target = Objects;
 
     fn deref(&self) -> &Objects {
@@ -55,7 +55,7 @@ impl Deref for Drawn<'_> {
     }
 }
 
-impl Drawn<'_> {
+impl DrawnObjects<'_> {
     fn spawn_points(self, grid: &Grid, tables: &Tables, scale: f32) -> Read<DrawnPoints> {
         for Alias { monster, .. } in &self.aliases {
             let read = |roots: Vec<Node>| {
@@ -194,7 +194,7 @@ impl<'a> Lookup<'a> {
 }
 
 struct Writer<'a> {
-    objects: Drawn<'a>,
+    objects: DrawnObjects<'a>,
     grid: &'a Grid,
     scale: f32,
     tables: &'a Tables,

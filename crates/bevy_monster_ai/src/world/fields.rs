@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 
 use super::SiteId;
 use crate::{
-    base::{Millis, UnitId, Who},
+    base::{Moment, UnitId, UnitRef},
     tables::{Faction, Footprint, Side},
 };
 
@@ -29,13 +29,13 @@ impl GroundFields {
 #[derive(Clone, Debug)]
 pub struct GroundField {
     pub(crate) id: u64,
-    pub(crate) owner: Who,
+    pub(crate) owner: UnitRef,
     pub(crate) site: SiteId,
     /// That site's entity.
     pub(crate) in_site: Option<Entity>,
     pub(crate) effect: Arc<str>,
     pub(crate) footprint: Footprint,
-    pub(crate) until: Millis,
+    pub(crate) until: Moment,
     /// Its owner's side, `ap` and `map` when it was laid.
     pub(crate) faction: Faction,
     pub(crate) power: [f64; 2],
@@ -71,6 +71,6 @@ impl GroundField {
 
     /// When its time is up, by [`MonsterAiClock::time`](crate::MonsterAiClock::time).
     pub fn ends_at(&self) -> Duration {
-        Duration::from_millis(self.until)
+        self.until.to_duration()
     }
 }

@@ -24,7 +24,7 @@ pub(crate) use routes::{MapWatch, Routes};
 pub(crate) use site::SiteFile;
 pub use site::{InSite, Site, SiteMap};
 pub(crate) use site_states::{PerSite, SiteId, SiteState, Sites};
-pub(crate) use spawner::{Pack, PointChanges, RunningWave, Seats, SpawnPoints, Waves};
+pub(crate) use spawner::{Pack, PointChanges, RunningWave, SpawnPoints, SpawnSlots, Waves};
 pub use terrain::Terrain;
 
 use crate::base::MonsterAiClock;

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{Pack, SiteId};
 use crate::{
-    base::{Millis, UnitId, Who},
+    base::{Moment, UnitId, UnitRef},
     tables::Faction,
 };
 
@@ -19,15 +19,15 @@ pub(crate) struct Pending {
     pub noises: Vec<PendingNoise>,
     pub heal_threat: Vec<HealThreat>,
     /// The new attackers of each group. The member that was hit may have gone by the next step.
-    pub assaults: BTreeMap<Victims, BTreeSet<Who>>,
+    pub assaults: BTreeMap<Victims, BTreeSet<UnitRef>>,
     /// For the next spawn stage: the packs that respawn together and have reset.
     pub reset_packs: BTreeSet<Pack>,
     /// What death rules have just summoned, and new free summons, with the enemies that each takes over once it is placed.
-    pub heirs: Vec<(Entity, Vec<(Who, f64)>)>,
+    pub heirs: Vec<(Entity, Vec<(UnitRef, f64)>)>,
     /// The summons that have a lifetime, each with when that is over.
-    pub short_lived: Vec<(Entity, Millis)>,
+    pub short_lived: Vec<(Entity, Moment)>,
     /// Units to despawn at the end of the step.
-    pub leaving: Vec<Who>,
+    pub leaving: Vec<UnitRef>,
     /// Counts the game's hits and orders since the last step, so that each hit rolls afresh.
     pub orders: u64,
     /// The work of telling crowds of triggers since the last step.
@@ -56,7 +56,7 @@ impl Pending {
 pub(crate) enum Victims {
     Pack(Pack),
     /// With that master itself.
-    SummonsOf(Who),
+    SummonsOf(UnitRef),
 }
 
 impl Victims {
@@ -72,7 +72,7 @@ impl Victims {
 /// A unit that is built, but not yet in its site.
 #[derive(Clone, Copy)]
 pub(crate) struct Unplaced {
-    pub who: Who,
+    pub who: UnitRef,
     /// Whether it comes from another site, and so is not new.
     pub has_moved: bool,
     /// Whether a fault in its position has been reported.
@@ -82,7 +82,7 @@ pub(crate) struct Unplaced {
 /// An attack on a unit, which its allies within range will hear of.
 #[derive(Clone)]
 pub(crate) struct PendingAlert {
-    pub who: Who,
+    pub who: UnitRef,
     pub site: SiteId,
     pub faction: Faction,
     pub position: Vec2,
@@ -95,13 +95,13 @@ pub(crate) struct PendingNoise {
     pub site: SiteId,
     pub at: Vec2,
     pub radius: f32,
-    pub by: Option<Who>,
+    pub by: Option<UnitRef>,
 }
 
 /// The threat that a heal makes among the enemies of the healed.
 #[derive(Clone, Copy)]
 pub(crate) struct HealThreat {
     pub healed: UnitId,
-    pub healer: Who,
+    pub healer: UnitRef,
     pub threat: f64,
 }

@@ -4,11 +4,11 @@ use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 use glam::Vec2;
 
-use crate::base::{UnitId, Who};
+use crate::base::{UnitId, UnitRef};
 
 #[derive(Clone)]
 pub(crate) struct Holder {
-    pub who: Who,
+    pub who: UnitRef,
     /// From the target.
     pub offset: Vec2,
     pub radius: f32,

@@ -7,7 +7,7 @@ use std::{
 
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 
-use crate::base::Millis;
+use crate::base::Moment;
 
 /// A site's number, which another may get once it has gone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,7 +67,7 @@ pub(crate) struct SiteState {
     /// Whether the game has paused it.
     pub is_paused: bool,
     /// While it is paused, loading or gone: the time that its timers still count from.
-    pub still_since: Option<Millis>,
+    pub still_since: Option<Moment>,
 }
 
 #[derive(Resource, Clone, Default)]
@@ -113,7 +113,7 @@ impl Sites {
     }
 
     /// Gives an entity the lowest number that is free, as a site that has gone. `None` if there is none.
-    pub(crate) fn add(&mut self, entity: Entity, now: Millis, is_empty: impl Fn(SiteId) -> bool) -> Option<SiteId> {
+    pub(crate) fn add(&mut self, entity: Entity, now: Moment, is_empty: impl Fn(SiteId) -> bool) -> Option<SiteId> {
         let next = u16::try_from(self.states.0.len()).ok().map(SiteId);
         let site = self.gone.iter().copied().find(|&site| is_empty(site)).or(next)?;
         if let Some(old) = self.states.0.get(usize::from(site.0)).and_then(|old| old.entity) {

@@ -11,7 +11,7 @@ use bevy_platform::hash::FixedHasher;
 use indexmap::IndexMap;
 
 use super::SiteId;
-use crate::base::Millis;
+use crate::base::Moment;
 
 /// On a monster of a pack. Packs of one name in different sites have nothing to do with each other.
 #[derive(Component, Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -24,32 +24,32 @@ pub(crate) struct Pack {
 /// Of one site, by name. No result depends on their order.
 #[derive(Clone, Default)]
 pub(crate) struct SpawnPoints {
-    seats: SeatsByName,
-    /// When each point, given by its place in `seats`, next needs looking at. With `None` they all do, and have yet to be put
+    spawn_slots: SpawnSlotsByName,
+    /// When each point, given by its place in `spawn slots`, next needs looking at. With `None` they all do, and have yet to be put
     /// in the order in which they run.
-    calendar: Option<BTreeSet<(Millis, usize)>>,
+    calendar: Option<BTreeSet<(Moment, usize)>>,
 }
 
-type SeatsByName = IndexMap<Arc<str>, Seats, FixedHasher>;
+type SpawnSlotsByName = IndexMap<Arc<str>, SpawnSlots, FixedHasher>;
 
 /// By name, the spawn points that the game has added to a site, each as a file would have it, and with `None` those that
 /// it has removed.
 #[derive(Clone, Default)]
 pub(crate) struct PointChanges(pub BTreeMap<Arc<str>, Option<Arc<str>>>);
 
-/// The seats of one spawn point.
+/// The spawn slots of one spawn point.
 #[derive(Clone, Default)]
-pub(crate) struct Seats {
+pub(crate) struct SpawnSlots {
     pub live: EntityHashSet,
-    /// The `Seat::roll` of each monster that is away until an enemy comes near.
+    /// The `SpawnSlot::roll` of each monster that is away until an enemy comes near.
     pub dormant: Vec<u32>,
-    /// When each seat was left whose delay has not been rolled yet.
-    pub vacated: Vec<Millis>,
-    /// When each of the other empty seats is filled.
-    pub due: BinaryHeap<Reverse<Millis>>,
+    /// When each spawn slot was left whose delay has not been rolled yet.
+    pub vacated: Vec<Moment>,
+    /// When each of the other empty spawn slots is filled.
+    pub due: BinaryHeap<Reverse<Moment>>,
 }
 
-impl Seats {
+impl SpawnSlots {
     /// How many of them have a monster, here or away.
     pub(crate) fn taken(&self) -> usize {
         self.live.len() + self.dormant.len()
@@ -57,18 +57,18 @@ impl Seats {
 }
 
 impl SpawnPoints {
-    pub(crate) fn of(seats: SeatsByName) -> Self {
-        Self { seats, calendar: None }
+    pub(crate) fn of(spawn_slots: SpawnSlotsByName) -> Self {
+        Self { spawn_slots, calendar: None }
     }
 
-    pub(crate) fn all(&self) -> &SeatsByName {
-        &self.seats
+    pub(crate) fn all(&self) -> &SpawnSlotsByName {
+        &self.spawn_slots
     }
 
     /// After this, the next step looks at every point.
-    pub(crate) fn all_mut(&mut self) -> &mut SeatsByName {
+    pub(crate) fn all_mut(&mut self) -> &mut SpawnSlotsByName {
         self.look_at_all();
-        &mut self.seats
+        &mut self.spawn_slots
     }
 
     pub(crate) fn look_at_all(&mut self) {
@@ -76,25 +76,25 @@ impl SpawnPoints {
     }
 
     /// After this, the next step looks at that point.
-    pub(crate) fn get_mut(&mut self, name: &str) -> Option<&mut Seats> {
-        let place = self.seats.get_index_of(name)?;
-        self.look_at(place, 0);
-        Some(&mut self.seats[place])
+    pub(crate) fn get_mut(&mut self, name: &str) -> Option<&mut SpawnSlots> {
+        let place = self.spawn_slots.get_index_of(name)?;
+        self.look_at(place, Moment::START);
+        Some(&mut self.spawn_slots[place])
     }
 
-    pub(crate) fn look_at(&mut self, place: usize, time: Millis) {
+    pub(crate) fn look_at(&mut self, place: usize, time: Moment) {
         self.calendar.iter_mut().for_each(|calendar| _ = calendar.insert((time, place)));
     }
 
     /// Takes the places of the points that need looking at, in the order in which they run. `names` gives all in that order.
-    pub(crate) fn take_due<'a>(&mut self, now: Millis, names: impl Iterator<Item = &'a Arc<str>>) -> Vec<usize> {
+    pub(crate) fn take_due<'a>(&mut self, now: Moment, names: impl Iterator<Item = &'a Arc<str>>) -> Vec<usize> {
         let Some(calendar) = &mut self.calendar else {
-            let mut old = std::mem::take(&mut self.seats);
+            let mut old = std::mem::take(&mut self.spawn_slots);
             for name in names {
-                self.seats.entry(name.clone()).or_insert_with(|| old.swap_remove(name).unwrap_or_default());
+                self.spawn_slots.entry(name.clone()).or_insert_with(|| old.swap_remove(name).unwrap_or_default());
             }
-            let due = Vec::from_iter(0..self.seats.len());
-            self.seats.extend(old);
+            let due = Vec::from_iter(0..self.spawn_slots.len());
+            self.spawn_slots.extend(old);
             self.calendar = Some(BTreeSet::new());
             return due;
         };
@@ -108,23 +108,23 @@ impl SpawnPoints {
     }
 
     /// A point that [`Self::take_due`] has given.
-    pub(crate) fn in_place(&mut self, place: usize) -> Option<(&Arc<str>, &mut Seats)> {
-        self.seats.get_index_mut(place)
+    pub(crate) fn in_place(&mut self, place: usize) -> Option<(&Arc<str>, &mut SpawnSlots)> {
+        self.spawn_slots.get_index_mut(place)
     }
 
-    pub(crate) fn vacate(&mut self, point: &str, monster: Entity, now: Millis) {
-        if let Some(seats) = self.get_mut(point)
-            && seats.live.remove(&monster)
+    pub(crate) fn vacate(&mut self, point: &str, monster: Entity, now: Moment) {
+        if let Some(spawn_slots) = self.get_mut(point)
+            && spawn_slots.live.remove(&monster)
         {
-            seats.vacated.push(now);
+            spawn_slots.vacated.push(now);
         }
     }
 
-    /// Gives a revived unit a seat back, unless all have been filled.
+    /// Gives a revived unit a spawn slot back, unless all have been filled.
     pub(crate) fn reclaim(&mut self, point: &str, monster: Entity) -> bool {
-        let Some(seats) = self.get_mut(point) else { return true };
-        let free = seats.vacated.pop().is_some() || seats.due.pop().is_some();
-        seats.live.extend(free.then_some(monster));
+        let Some(spawn_slots) = self.get_mut(point) else { return true };
+        let free = spawn_slots.vacated.pop().is_some() || spawn_slots.due.pop().is_some();
+        spawn_slots.live.extend(free.then_some(monster));
         free
     }
 }
@@ -133,7 +133,7 @@ impl SpawnPoints {
 #[derive(Clone, Default)]
 pub(crate) struct Waves {
     /// When the site began or was last reset.
-    pub began: Millis,
+    pub began: Moment,
     /// Waves that the game has started since the last step.
     pub requested: Vec<Arc<str>>,
     /// Waves whose start time has passed.
@@ -146,6 +146,6 @@ pub(crate) struct Waves {
 #[derive(Clone)]
 pub(crate) struct RunningWave {
     pub name: Arc<str>,
-    pub next_at: Millis,
+    pub next_at: Moment,
     pub done: u32,
 }

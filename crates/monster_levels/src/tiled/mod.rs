@@ -25,8 +25,9 @@ use self::{
 use crate::{
     Read, advised,
     drawing::{Drawing, Layer, Object, Properties},
-    fault, is_xml, json,
-    shape::{Figure, Outline},
+    fault,
+    figure::{Figure, Outline},
+    is_xml, json,
 };
 
 /// In all layers together: four of the largest map.

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     drawing::{Tile, Tiles},
-    shape::{Figure, Outline},
+    figure::{Figure, Outline},
 };
 
 pub(super) struct LayerTiles {

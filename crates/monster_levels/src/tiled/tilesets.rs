@@ -6,7 +6,7 @@ use glam::{DAffine2, DMat2, DVec2};
 use hashbrown::HashMap;
 
 use super::{format, shape_of};
-use crate::{drawing::Properties, shape::Figure};
+use crate::{drawing::Properties, figure::Figure};
 
 const FLIPPED_ACROSS: u32 = 1 << 31;
 const FLIPPED_DOWN: u32 = 1 << 30;

@@ -6,7 +6,7 @@ use super::{output::Output, summary::summary};
 use crate::{
     fight::{
         Fight,
-        event::{Event, What},
+        event::{Event, EventData},
         repeats::Repeats,
         tally::Tally,
     },
@@ -40,20 +40,25 @@ impl<'a> Account<'a> {
     fn is_news(&mut self, event: &Event) -> bool {
         let unit = event.unit.as_ref();
         match &event.what {
-            What::Spawned { .. } => event.t > 0.0,
-            What::CombatChanged { .. } => {
+            EventData::Spawned { .. } => event.t > 0.0,
+            EventData::CombatChanged { .. } => {
                 unit.is_some_and(|member| member.kind.grade.is_some()) && !event.why.is_choice()
             }
-            What::TargetChanged { target } if target.is_none() || event.why.ally.is_some() => false,
-            What::TargetChanged { .. }
-            | What::Called { .. }
-            | What::Answered { .. }
-            | What::SkillUsed { .. }
-            | What::Refused { .. } => {
+            EventData::TargetChanged { target } if target.is_none() || event.why.ally.is_some() => false,
+            EventData::TargetChanged { .. }
+            | EventData::Called { .. }
+            | EventData::Answered { .. }
+            | EventData::SkillUsed { .. }
+            | EventData::Refused { .. } => {
                 self.told >= MOST_TOLD || self.routine.insert((unit.map(|member| member.index), event.predicate()))
             }
-            What::RuleFired { .. } | What::EffectChanged { .. } | What::Halted {} | What::Despawned {} => false,
-            What::Fault {} | What::SkillWithheld { .. } | What::FieldChanged { until: None, .. } => false,
+            EventData::RuleFired { .. }
+            | EventData::EffectChanged { .. }
+            | EventData::Halted {}
+            | EventData::Despawned {} => false,
+            EventData::Fault {} | EventData::SkillWithheld { .. } | EventData::FieldChanged { until: None, .. } => {
+                false
+            }
             _ => true,
         }
     }
@@ -65,7 +70,7 @@ impl<'a> Account<'a> {
                 (Some(unit), _) if event.is_of(unit) && !self.repeats.has(event) => usize::MAX,
                 (Some(_), _) => continue,
                 _ if !self.is_news(event) => continue,
-                (_, What::Died { .. } | What::Emitted { .. }) => room + RESERVE,
+                (_, EventData::Died { .. } | EventData::Emitted { .. }) => room + RESERVE,
                 _ => room,
             };
             if self.told < room {

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     Scenario,
-    fight::{Fight, event::What, judge::Judge},
+    fight::{Fight, event::EventData, judge::Judge},
     replay::Replay,
     text::counted,
 };
@@ -130,7 +130,7 @@ impl Run {
         let (mut faults, mut narrates) = (0, true);
         while fight.advance()? {
             judge.watch(&fight);
-            for fault in fight.events.iter().filter(|event| matches!(event.what, What::Fault {})) {
+            for fault in fight.events.iter().filter(|event| matches!(event.what, EventData::Fault {})) {
                 faults += 1;
                 if faults <= MOST_FAULTS {
                     complain(&format!("warning: at {} s, {}", fault.t, fault.why.reason));

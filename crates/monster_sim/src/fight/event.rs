@@ -2,10 +2,11 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use bevy_monster_ai::{AreaShape, Awareness, Footprint, LifeState, Reason};
+use bevy_monster_ai::{AreaShape, Footprint, Reason};
 use glam::Vec2;
 use serde::{Serialize, Serializer};
 
+pub(crate) use super::told::EventData;
 use crate::stage::cast::Member;
 
 pub(crate) fn seconds(time: Duration) -> f64 {
@@ -17,7 +18,7 @@ pub(super) fn pair(point: Vec2) -> [f32; 2] {
     (point + 0.0).into()
 }
 
-fn displayed<S: Serializer>(value: &impl std::fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn displayed<S: Serializer>(value: &impl std::fmt::Display, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(value)
 }
 
@@ -28,7 +29,7 @@ pub(crate) struct Event {
     /// Only a fault can have none.
     pub unit: Option<Member>,
     #[serde(flatten)]
-    pub what: What,
+    pub what: EventData,
     #[serde(flatten)]
     pub why: Why,
 }
@@ -97,195 +98,10 @@ impl Ground {
     }
 }
 
-fn is_zero(amount: &f64) -> bool {
-    *amount == 0.0
-}
-
-type Other = Option<Member>;
-
-#[derive(Clone, Debug, Serialize)]
-#[serde(untagged)]
-pub(crate) enum What {
-    Spawned {
-        monster: String,
-        level: u32,
-        rank: String,
-        faction: String,
-        pos: [f32; 2],
-        summoner: Other,
-        origin: Option<Name>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        site: Option<Name>,
-    },
-    Died {
-        killer: Other,
-        damage: Vec<(Other, f64)>,
-    },
-    Despawned {},
-    StateChanged {
-        #[serde(serialize_with = "displayed")]
-        state: LifeState,
-    },
-    CombatChanged {
-        combat: bool,
-    },
-    AwarenessChanged {
-        #[serde(serialize_with = "displayed")]
-        awareness: Awareness,
-        /// Where it goes to search.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        pos: Option<[f32; 2]>,
-    },
-    TargetChanged {
-        target: Other,
-    },
-    Called {
-        target: Other,
-        class: u8,
-    },
-    Answered {
-        caller: Other,
-        target: Other,
-    },
-    WindingUp {
-        target: Other,
-        skill: Option<Name>,
-        duration: f64,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        area: Option<Ground>,
-        /// The time of the step in which that area lands.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        lands_at: Option<f64>,
-        #[serde(skip)]
-        footprint: Option<Footprint>,
-    },
-    Interrupted {
-        skill: Option<Name>,
-    },
-    /// Only for `--explain` and the replay page.
-    SkillWithheld {
-        skill: Name,
-    },
-    Attacked {
-        target: Other,
-        kind: &'static str,
-        power: f64,
-    },
-    SkillUsed {
-        target: Other,
-        skill: Name,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        area: Option<Ground>,
-        /// Those that the area caught.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        victims: Option<Vec<Other>>,
-    },
-    Damaged {
-        by: Other,
-        amount: f64,
-        outcome: &'static str,
-        cause: Option<Name>,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        element: Option<Name>,
-        #[serde(skip_serializing_if = "is_zero")]
-        absorbed: f64,
-    },
-    Healed {
-        by: Other,
-        amount: f64,
-        cause: Option<Name>,
-    },
-    EffectChanged {
-        by: Other,
-        effect: Name,
-        stacks: u32,
-    },
-    RuleFired {
-        target: Other,
-        rule: Name,
-        phase: u8,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        effect: Option<Name>,
-    },
-    Emitted {
-        target: Other,
-        name: Name,
-    },
-    Arrived {
-        pos: [f32; 2],
-    },
-    Halted {},
-    Displaced {
-        from: [f32; 2],
-        pos: [f32; 2],
-        /// Who pushed it.
-        #[serde(skip_serializing_if = "Option::is_none")]
-        by: Other,
-    },
-    Refused {
-        by: Other,
-        effect: Option<Name>,
-    },
-    SiteChanged {
-        site: Name,
-    },
-    FactionChanged {
-        faction: Name,
-    },
-    Transformed {
-        monster: Name,
-        level: u32,
-        rank: String,
-    },
-    FieldChanged {
-        effect: Name,
-        area: Ground,
-        /// `None` once it has ended.
-        until: Option<f64>,
-    },
-    Fault {},
-}
-
-impl What {
-    /// Its name in the trace, the other unit that it concerns, and the thing that it names.
-    pub(super) fn facets(&self) -> (&'static str, &Other, Option<&Name>) {
-        match self {
-            Self::Spawned { summoner, origin, .. } => ("spawned", summoner, origin.as_ref()),
-            Self::Died { killer, .. } => ("died", killer, None),
-            Self::Despawned {} => ("despawned", &None, None),
-            Self::StateChanged { .. } => ("state_changed", &None, None),
-            Self::CombatChanged { .. } => ("combat_changed", &None, None),
-            Self::AwarenessChanged { .. } => ("awareness_changed", &None, None),
-            Self::TargetChanged { target } => ("target_changed", target, None),
-            Self::Called { target, .. } => ("called", target, None),
-            Self::Answered { caller, .. } => ("answered", caller, None),
-            Self::WindingUp { target, skill, .. } => ("winding_up", target, skill.as_ref()),
-            Self::Interrupted { skill } => ("interrupted", &None, skill.as_ref()),
-            Self::SkillWithheld { skill } => ("skill_withheld", &None, Some(skill)),
-            Self::Attacked { target, .. } => ("attacked", target, None),
-            Self::SkillUsed { target, skill, .. } => ("skill_used", target, Some(skill)),
-            Self::Damaged { by, cause, .. } => ("damaged", by, cause.as_ref()),
-            Self::Healed { by, cause, .. } => ("healed", by, cause.as_ref()),
-            Self::EffectChanged { by, effect, .. } => ("effect_changed", by, Some(effect)),
-            Self::RuleFired { target, rule, .. } => ("rule_fired", target, Some(rule)),
-            Self::Emitted { target, name } => ("emitted", target, Some(name)),
-            Self::Arrived { .. } => ("arrived", &None, None),
-            Self::Halted {} => ("halted", &None, None),
-            Self::Displaced { by, .. } => ("displaced", by, None),
-            Self::Refused { by, effect } => ("refused", by, effect.as_ref()),
-            Self::SiteChanged { site } => ("site_changed", &None, Some(site)),
-            Self::FactionChanged { faction } => ("faction_changed", &None, Some(faction)),
-            Self::Transformed { monster, .. } => ("transformed", &None, Some(monster)),
-            Self::FieldChanged { effect, .. } => ("field_changed", &None, Some(effect)),
-            Self::Fault {} => ("fault", &None, None),
-        }
-    }
-}
-
 impl Event {
     /// The trace is the same with and without `--explain`.
     pub(crate) fn is_in_trace(&self) -> bool {
-        !matches!(self.what, What::SkillWithheld { .. })
+        !matches!(self.what, EventData::SkillWithheld { .. })
     }
     pub(crate) fn is_of(&self, label: &str) -> bool {
         self.unit.as_ref().is_some_and(|unit| *unit.label == *label)

@@ -7,7 +7,9 @@ mod record;
 pub(crate) mod repeats;
 mod sentence;
 pub(crate) mod tally;
+mod told;
 pub(crate) mod view;
 
 pub use judge::Failure;
 pub(crate) use play::Fight;
+pub(crate) use told::EVENTS;

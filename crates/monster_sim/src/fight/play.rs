@@ -8,8 +8,9 @@ use bevy_monster_ai::{Map, MonsterAiClock, MonsterAiSettings, MonsterAiWorld, Un
 
 use super::{
     event::Event,
-    record::{self, Log},
+    record::{self, Detail, Log},
     tally::Tally,
+    told,
     view::View,
 };
 use crate::{
@@ -52,7 +53,7 @@ impl Fight {
         let mut app = App::new();
         record::listen(&mut app);
         // Changed tables start and end effects during the restore.
-        record::listen_for_details(&mut app);
+        told::listen(&mut app, Detail::Small);
         scenario.set_stage(&mut app);
         let time = save::resume(scenario, app.world_mut(), bytes)?;
         let step = app.world().resource::<MonsterAiClock>().step().get() - 1;
@@ -66,20 +67,20 @@ impl Fight {
     /// From now on [`Self::events`] also has rules that fire, effects, halts and despawns.
     fn tell_details(&mut self) {
         if !std::mem::replace(&mut self.tells_details, true) {
-            record::listen_for_details(&mut self.app);
+            told::listen(&mut self.app, Detail::Small);
         }
     }
 
     /// From now on its events have those details, and also say why skills are not used.
     pub(crate) fn explain_skills(&mut self) {
         self.tell_details();
-        record::listen_for_withheld_skills(&mut self.app);
+        told::listen(&mut self.app, Detail::Withheld);
     }
 
     /// From now on [`Self::events`] also has those details, and every wind-up, attack, hit and heal. The tally counts those anyway.
     pub(crate) fn with_blows(mut self) -> Self {
         self.tell_details();
-        record::listen_for_blows(&mut self.app);
+        told::listen(&mut self.app, Detail::Blows);
         self
     }
 

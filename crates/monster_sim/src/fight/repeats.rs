@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::event::{Event, What};
+use super::event::{Event, EventData};
 
 /// By unit and skill, why it was last said not to use it.
 #[derive(Default)]
@@ -13,10 +13,10 @@ impl Repeats {
     pub(crate) fn has(&mut self, event: &Event) -> bool {
         let unit = event.unit.as_ref().map(|unit| unit.index);
         match &event.what {
-            What::SkillWithheld { skill } => {
+            EventData::SkillWithheld { skill } => {
                 self.0.insert((unit, skill.0.clone()), event.predicate()) == Some(event.predicate())
             }
-            What::SkillUsed { skill, .. } => {
+            EventData::SkillUsed { skill, .. } => {
                 self.0.remove(&(unit, skill.0.clone()));
                 false
             }

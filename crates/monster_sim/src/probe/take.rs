@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use bevy_monster_ai::DamageKind;
+use bevy_monster_ai::{DamageKind, Order};
 use glam::Vec2;
 
 use crate::{
     fight::{Fight, event::seconds},
     scenario::{
         labels::Label,
-        script::{Action, Cue, Deed},
+        script::{Action, Cue, UnitAction, order},
     },
     text::round,
 };
@@ -34,26 +34,30 @@ impl Take {
     }
 
     pub(super) fn walk(&mut self, time: Duration, to: Vec2, speed: f32) {
-        self.act(time, format!("Walk(unit: {PLAYER:?}, to: {}, speed: {speed})", point(to)), Deed::Walk { to, speed });
+        self.act(
+            time,
+            format!("Walk(unit: {PLAYER:?}, to: {}, speed: {speed})", point(to)),
+            UnitAction::Walk { to, speed },
+        );
     }
 
     pub(super) fn take_stairs(&mut self, time: Duration, up: bool, at: Vec2) {
         let (name, site) = if up { (UPSTAIRS, Some(0)) } else { ("main", None) };
         let text = format!("Teleport(unit: {PLAYER:?}, to: {}, site: {name:?})", point(at));
-        self.act(time, text, Deed::Teleport(at, Some(site)));
+        self.act(time, text, UnitAction::Teleport(at, Some(site)));
     }
 
     pub(super) fn hide(&mut self, time: Duration, hides: bool) {
         let (word, deed) = if hides {
-            ("AddEffect", Deed::AddEffect(VEIL.into()))
+            ("AddEffect", order(|unit| Order::add_effect(unit, VEIL)))
         } else {
-            ("RemoveEffect", Deed::RemoveEffect(VEIL.into()))
+            ("RemoveEffect", order(|unit| Order::remove_effect(unit, VEIL)))
         };
         self.act(time, format!("{word}(unit: {PLAYER:?}, effect: {VEIL:?})"), deed);
     }
 
     /// Has the player do something, which a script writes as `text`.
-    pub(super) fn act(&mut self, time: Duration, text: String, deed: Deed) {
+    pub(super) fn act(&mut self, time: Duration, text: String, deed: UnitAction) {
         self.cue(time, text);
         self.fight.add_cue(Cue { time, action: Action::Unit { unit: PLAYER.into(), by: None, deed } });
     }
@@ -61,8 +65,11 @@ impl Take {
     pub(super) fn hit(&mut self, time: Duration, target: Label, damage: f64) {
         let damage = (damage * 1e3).floor().min(1e18) / 1e3;
         self.cue(time, format!("Hit(by: {PLAYER:?}, target: {target:?}, damage: {damage})"));
-        let action =
-            Action::Unit { unit: target, by: Some(PLAYER.into()), deed: Deed::Hit(DamageKind::Pure, damage, None) };
+        let action = Action::Unit {
+            unit: target,
+            by: Some(PLAYER.into()),
+            deed: UnitAction::Hit(DamageKind::Pure, damage, None),
+        };
         self.fight.add_cue(Cue { time, action });
     }
 

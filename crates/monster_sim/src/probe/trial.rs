@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bevy_monster_ai::LifeState;
+use bevy_monster_ai::Order;
 use glam::Vec2;
 
 use super::{
@@ -14,10 +15,10 @@ use crate::{
     Scenario,
     fight::{
         Fight,
-        event::{Event, What, seconds},
+        event::{Event, EventData, seconds},
         view::View,
     },
-    scenario::{labels::Label, limits, script::Deed},
+    scenario::{labels::Label, limits, script::order},
     stage::cast::Member,
 };
 
@@ -146,13 +147,14 @@ fn props(attack: Attack, time: Duration) -> String {
 /// Lays a field on the prey's home, and leaves.
 fn burn(take: &mut Take, home: Vec2, stairs: Vec2) -> Result<Option<Label>, String> {
     let text = format!("Cast(unit: {PLAYER:?}, skill: {FIRE:?}, at: {})", point(home));
-    take.act(Duration::ZERO, text, Deed::CastAt(FIRE.into(), home));
+    take.act(Duration::ZERO, text, order(move |unit| Order::cast_at(unit, FIRE, home)));
     take.fight.advance()?;
     take.take_stairs(take.fight.next_time(), true, stairs);
     while take.fight.advance()? && !take.fight.events.iter().any(harms_the_player) {
         let Some(prey) = take.fight.named(PREY) else { break };
         if !prey.combat.is_alive() {
-            let is_its_death = |event: &Event| matches!(&event.what, What::Died { killer, .. } if is_player(killer));
+            let is_its_death =
+                |event: &Event| matches!(&event.what, EventData::Died { killer, .. } if is_player(killer));
             return Ok(take.fight.events.iter().any(is_its_death).then(|| PREY.into()));
         }
         if take.fight.time > SETTLING && has_reset(&prey, &take.fight.events) {
@@ -193,9 +195,9 @@ fn is_player(unit: &Option<Member>) -> bool {
 
 fn harms_the_player(event: &Event) -> bool {
     match &event.what {
-        What::Damaged { amount, .. } => is_player(&event.unit) && *amount > 0.0,
-        What::EffectChanged { effect, .. } => is_player(&event.unit) && *effect.0 != *VEIL,
-        What::SkillUsed { target, .. } => is_player(target),
+        EventData::Damaged { amount, .. } => is_player(&event.unit) && *amount > 0.0,
+        EventData::EffectChanged { effect, .. } => is_player(&event.unit) && *effect.0 != *VEIL,
+        EventData::SkillUsed { target, .. } => is_player(target),
         _ => false,
     }
 }
@@ -203,9 +205,9 @@ fn harms_the_player(event: &Event) -> bool {
 /// Whether a monster strikes at the player, or begins to: to dodge a wind-up or a cast is a fair win.
 fn threatens(event: &Event, fight: &Fight) -> bool {
     match &event.what {
-        What::Damaged { .. } => is_player(&event.unit),
-        What::Attacked { target, .. } => is_player(target),
-        What::WindingUp { target, footprint, .. } => {
+        EventData::Damaged { .. } => is_player(&event.unit),
+        EventData::Attacked { target, .. } => is_player(target),
+        EventData::WindingUp { target, footprint, .. } => {
             let place = fight.named(PLAYER).map(|player| player.position());
             is_player(target) || footprint.zip(place).is_some_and(|(area, place)| area.contains(place))
         }
@@ -216,7 +218,7 @@ fn threatens(event: &Event, fight: &Fight) -> bool {
 fn has_reset(prey: &View, events: &[Event]) -> bool {
     let is_its_reset = |event: &Event| {
         let is_its = event.unit.as_ref().is_some_and(|unit| unit.index == prey.member.index);
-        is_its && matches!(&event.what, What::Healed { cause: Some(cause), .. } if *cause.0 == *"reset")
+        is_its && matches!(&event.what, EventData::Healed { cause: Some(cause), .. } if *cause.0 == *"reset")
     };
     events.iter().any(is_its_reset) || !prey.combat.is_in_combat() && prey.attrs.hp() >= prey.attrs.hp_max()
 }

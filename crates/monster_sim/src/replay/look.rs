@@ -56,7 +56,7 @@ impl<'a> Look<'a> {
             combat: view.combat.is_in_combat(),
             target: view.target().map(|target| target.index),
             cast: view.casting(),
-            effects: view.attrs.effects().collect(),
+            effects: view.attrs.effects_in_full().map(|it| (it.name, it.stacks)).collect(),
             auras: view.attrs.aura_shapes().map(aura).collect(),
         }
     }

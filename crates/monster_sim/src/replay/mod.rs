@@ -10,7 +10,7 @@ use crate::{
     Scenario,
     fight::{
         Fight,
-        event::{Event, What, seconds},
+        event::{Event, EventData, seconds},
         repeats::Repeats,
     },
 };
@@ -111,10 +111,10 @@ impl Replay {
 
 fn is_drawn(event: &Event) -> bool {
     match &event.what {
-        What::WindingUp { area, .. } => area.is_some(),
-        What::Healed { amount, .. } => *amount >= 0.5,
-        What::Called { .. } | What::Answered { .. } | What::SkillUsed { .. } => true,
-        What::Damaged { .. } | What::Died { .. } | What::FieldChanged { .. } => true,
+        EventData::WindingUp { area, .. } => area.is_some(),
+        EventData::Healed { amount, .. } => *amount >= 0.5,
+        EventData::Called { .. } | EventData::Answered { .. } | EventData::SkillUsed { .. } => true,
+        EventData::Damaged { .. } | EventData::Died { .. } | EventData::FieldChanged { .. } => true,
         _ => false,
     }
 }

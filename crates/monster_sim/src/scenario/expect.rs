@@ -41,36 +41,6 @@ const OF_UNIT: [&str; 25] = [
 ];
 const OF_COUNT: [&str; 5] = ["count", "monster", "faction", "summons_of", "site"];
 const OF_EVENT: [&str; 7] = ["event", "unit", "monster", "other", "name", "reason", "count"];
-/// Each event as the trace names it, and which of `other`, `name` and `reason` it can be told by.
-const EVENTS: [(&str, &[&str]); 27] = [
-    ("spawned", &["other", "name", "reason"]),
-    ("died", &["other"]),
-    ("despawned", &[]),
-    ("state_changed", &["reason"]),
-    ("combat_changed", &["reason"]),
-    ("awareness_changed", &["reason"]),
-    ("target_changed", &["other", "reason"]),
-    ("called", &["other"]),
-    ("answered", &["other"]),
-    ("winding_up", &["other", "name"]),
-    ("interrupted", &["name", "reason"]),
-    ("attacked", &["other"]),
-    ("skill_used", &["other", "name"]),
-    ("damaged", &["other", "name"]),
-    ("healed", &["other", "name"]),
-    ("effect_changed", &["other", "name"]),
-    ("rule_fired", &["other", "name"]),
-    ("emitted", &["other", "name"]),
-    ("arrived", &[]),
-    ("halted", &[]),
-    ("displaced", &["other", "reason"]),
-    ("refused", &["other", "name"]),
-    ("faction_changed", &["name"]),
-    ("site_changed", &["name"]),
-    ("transformed", &["name"]),
-    ("field_changed", &["name", "reason"]),
-    ("fault", &[]),
-];
 
 const AWARENESS: [(&str, Awareness); 3] =
     [("Unaware", Awareness::Unaware), ("Searching", Awareness::Searching), ("Fighting", Awareness::Fighting)];
@@ -355,7 +325,9 @@ fn events(node: Node, fields: &Fields, reader: &Reader) -> Option<Claim> {
     if let Some(throughout) = fields.get("throughout") {
         throughout.error_with("an event does not last", "write `sometime` or `never`");
     }
-    let (event, told_by) = node.choice("event", &EVENTS.map(|event| (event.0, event)))?;
+    // That one is only for `--explain` and the replay page.
+    let in_traces = crate::fight::EVENTS.iter().filter(|event| event.0 != "skill_withheld");
+    let (event, told_by) = node.choice("event", &Vec::from_iter(in_traces.map(|&event| (event.0, event))))?;
     let [other, name, reason] = ["other", "name", "reason"].map(|field| {
         let node = fields.get(field)?;
         if !told_by.contains(&field) {

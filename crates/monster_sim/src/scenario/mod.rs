@@ -5,6 +5,7 @@ mod base;
 pub(crate) mod expect;
 pub(crate) mod labels;
 pub(crate) mod limits;
+pub(crate) mod orders;
 pub(crate) mod plan;
 mod reader;
 pub(crate) mod script;

@@ -2,8 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
+use bevy_ecs::entity::Entity;
 use bevy_monster_ai::{
-    Cell, DamageKind, Level, Rank, Section, Site, Tables,
+    Cell, DamageKind, Order, Section, Site, Tables,
     build::Value,
     input::{Fields, Node},
 };
@@ -11,35 +12,27 @@ use glam::{IVec2, Vec2};
 
 use super::{
     labels::{Bearer, Label},
+    orders::{self, ScriptOrder, Shared},
     reader::Reader,
     sites::SiteIndex,
     units::Spawn,
 };
 
-const LARGEST_AMOUNT: f64 = 1e15;
+pub(super) const LARGEST_AMOUNT: f64 = 1e15;
 
-/// Each action, with its fields. Those of `Spawn` are a spawn's.
-const ACTIONS: [(&str, &[&str]); 32] = [
+/// The actions that are no orders of the plugin, or are written otherwise than the order is declared, with their fields. Those of
+/// `Spawn` are a spawn's.
+const ACTIONS: &[(&str, &[&str])] = &[
     ("Hit", &["by", "target", "damage", "kind", "element"]),
     ("Walk", &["unit", "to", "speed"]),
     ("Teleport", &["unit", "to", "site"]),
     ("Despawn", &["unit"]),
     ("Heal", &["by", "target", "amount"]),
-    ("Kill", &["by", "unit"]),
-    ("Revive", &["unit"]),
     ("SetHealth", &["unit", "fraction"]),
     ("Taunt", &["by", "target", "duration"]),
     ("Cast", &["unit", "skill", "target", "at", "toward"]),
     ("AddEffect", &["by", "unit", "effect", "lasting"]),
-    ("SetLevel", &["unit", "level"]),
-    ("SetRank", &["unit", "rank"]),
     ("SetAttribute", &["unit", "name", "value"]),
-    ("RemoveEffect", &["unit", "effect"]),
-    ("SetTarget", &["unit", "target"]),
-    ("ClearTarget", &["unit"]),
-    ("SetHome", &["unit", "to"]),
-    ("MoveTo", &["unit", "to"]),
-    ("CancelMove", &["unit"]),
     ("StartWave", &["wave", "site"]),
     ("Noise", &["at", "radius", "by", "site"]),
     ("ResetZone", &[]),
@@ -62,7 +55,7 @@ pub(crate) struct Cue {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Action {
-    Unit { unit: Label, by: Option<Label>, deed: Deed },
+    Unit { unit: Label, by: Option<Label>, deed: UnitAction },
     Spawn(Box<Spawn>),
     Site(SiteIndex, SiteAction),
     Noise { site: SiteIndex, at: Vec2, radius: f32, by: Option<Label> },
@@ -86,34 +79,16 @@ pub(crate) enum SiteAction {
 
 /// What happens to one unit.
 #[derive(Clone, Debug)]
-pub(crate) enum Deed {
+pub(crate) enum UnitAction {
     Hit(DamageKind, f64, Option<Arc<str>>),
     Walk { to: Vec2, speed: f32 },
     Teleport(Vec2, Option<SiteIndex>),
     Despawn,
-    Heal(f64),
-    Kill,
-    Revive,
-    SetHealth(f64),
-    Taunt(Label, Duration),
-    Cast(Arc<str>, Label),
-    CastAt(Arc<str>, Vec2),
-    CastToward(Arc<str>, Vec2),
-    AddEffect(Arc<str>),
-    AddLastingEffect(Arc<str>),
-    SetLevel(u32),
-    SetRank(Rank),
-    SetAttribute(Arc<str>, f64),
-    RemoveEffect(Arc<str>),
-    SetTarget(Label),
-    ClearTarget,
-    SetHome(Vec2),
-    MoveTo(Vec2),
-    CancelMove,
+    Order(ScriptOrder),
 }
 
 pub(super) fn read(nodes: Vec<Node>, reader: &mut Reader) -> Vec<Cue> {
-    let names = ACTIONS.map(|(name, _)| name);
+    let names = Vec::from_iter(ACTIONS.iter().map(|&(name, _)| name).chain(orders::declared().map(|order| order.name)));
     let mut lines = Vec::new();
     for fields in nodes.into_iter().filter_map(|node| node.entry("script line", &["time", "action"])) {
         let time = fields.require("time").and_then(|node| reader.moment(node)).map(|(time, _)| time);
@@ -140,7 +115,8 @@ fn action(name: &str, node: Node, reader: &Reader) -> Option<Action> {
     if name == "ResetZone" {
         return node.args().map(|[]| Action::ResetZone);
     }
-    let known = ACTIONS.iter().find(|action| action.0 == name)?.1;
+    let own = ACTIONS.iter().find(|action| action.0 == name).map(|action| action.1);
+    let known = own.or_else(|| Some(orders::find(name)?.fields))?;
     let fields = node.fields(known)?;
     match name {
         "Noise" => {
@@ -148,7 +124,7 @@ fn action(name: &str, node: Node, reader: &Reader) -> Option<Action> {
             let (at, radius) = (fields.require("at").and_then(Node::point), fields.require("radius"));
             Some(Action::Noise { site: reader.site_in(&fields), radius: radius?.distance()?, at: at?, by })
         }
-        _ if known.contains(&"site") && name != "Teleport" => {
+        _ if own.is_some() && known.contains(&"site") && name != "Teleport" => {
             let site = reader.site_in(&fields);
             site_action(name, site, &fields, reader).map(|action| Action::Site(site, action))
         }
@@ -176,8 +152,7 @@ fn suits(action: &str, label: &str, node: Node, reader: &Reader) -> bool {
     false
 }
 
-fn deed(name: &str, fields: &Fields, reader: &Reader) -> Option<Deed> {
-    let unit = |field| reader.unit(fields.require(field)?);
+fn deed(name: &str, fields: &Fields, reader: &Reader) -> Option<UnitAction> {
     let amount = |field| fields.require(field)?.number(0.0..=LARGEST_AMOUNT);
     let named = |section, field| reader.name(section, fields.require(field)?);
     let to = || reader.place(fields.require("to")?);
@@ -185,7 +160,7 @@ fn deed(name: &str, fields: &Fields, reader: &Reader) -> Option<Deed> {
         "Hit" => {
             let kinds = [("Pure", DamageKind::Pure), ("Physical", DamageKind::Physical), ("Magic", DamageKind::Magic)];
             let element = fields.get("element").and_then(|node| reader.name(Section::Elements, node));
-            Deed::Hit(
+            UnitAction::Hit(
                 fields.or("kind", DamageKind::Pure, |node| node.choice("kind", &kinds)),
                 amount("damage")?,
                 element,
@@ -193,56 +168,65 @@ fn deed(name: &str, fields: &Fields, reader: &Reader) -> Option<Deed> {
         }
         "Walk" => {
             let (to, speed) = to().zip(fields.require("speed").and_then(Node::distance))?;
-            Deed::Walk { to, speed }
+            UnitAction::Walk { to, speed }
         }
         "Teleport" => match fields.get("site").and_then(|node| reader.site(node)) {
-            Some(site) => Deed::Teleport(reader.place_in(site, fields.require("to")?)?, Some(site)),
-            None => Deed::Teleport(to()?, None),
+            Some(site) => UnitAction::Teleport(reader.place_in(site, fields.require("to")?)?, Some(site)),
+            None => UnitAction::Teleport(to()?, None),
         },
-        "Despawn" => Deed::Despawn,
-        "Heal" => Deed::Heal(amount("amount")?),
-        "Kill" => Deed::Kill,
-        "Revive" => Deed::Revive,
-        "SetHealth" => Deed::SetHealth(fields.require("fraction")?.ratio(0.0..=1.0)?),
+        "Despawn" => UnitAction::Despawn,
+        "Heal" => {
+            let amount = amount("amount")?;
+            order(move |unit| Order::heal(unit, amount))
+        }
+        "SetHealth" => {
+            let fraction = fields.require("fraction")?.ratio(0.0..=1.0)?;
+            order(move |unit| Order::report_health(unit, fraction, 1.0))
+        }
         "Taunt" => {
-            let (by, duration) = unit("by").zip(fields.require("duration").and_then(Node::seconds))?;
-            Deed::Taunt(by, duration)
+            let by = fields.require("by").and_then(|node| reader.unit(node));
+            let (by, duration) = by.zip(fields.require("duration").and_then(Node::seconds))?;
+            UnitAction::Order(ScriptOrder::new(move |unit, find| Ok(Order::taunt(unit, find(&by)?, duration))))
         }
         "Cast" => cast(fields, reader)?,
-        "SetLevel" => Deed::SetLevel(fields.require("level")?.integer(1..=Level::MAX_IN_FILES)?),
-        "SetRank" => Deed::SetRank(Rank::named(&named(Section::Ranks, "rank")?)),
         "SetAttribute" => {
             let name = named(Section::Attributes, "name")?;
             let value = fields.require("value")?.number(reader.tables.attribute_bounds(&name)?)?;
-            Deed::SetAttribute(name, value)
+            order(move |unit| Order::set_attribute(unit, &name, value))
         }
-        "AddEffect" if fields.or("lasting", false, Node::boolean) => {
-            Deed::AddLastingEffect(named(Section::Effects, "effect")?)
+        "AddEffect" => {
+            let add =
+                if fields.or("lasting", false, Node::boolean) { Order::add_lasting_effect } else { Order::add_effect };
+            let effect = named(Section::Effects, "effect")?;
+            order(move |unit| add(unit, &effect))
         }
-        "AddEffect" => Deed::AddEffect(named(Section::Effects, "effect")?),
-        "RemoveEffect" => Deed::RemoveEffect(named(Section::Effects, "effect")?),
-        "SetTarget" => Deed::SetTarget(unit("target")?),
-        "ClearTarget" => Deed::ClearTarget,
-        "SetHome" => Deed::SetHome(to()?),
-        "MoveTo" => Deed::MoveTo(to()?),
-        _ => Deed::CancelMove,
+        _ => UnitAction::Order(orders::find(name)?.read(fields, reader)?),
     })
 }
 
-fn cast(fields: &Fields, reader: &Reader) -> Option<Deed> {
+/// The action that gives a unit an order which names no other unit.
+pub(crate) fn order(make: impl Fn(Entity) -> Order + Shared) -> UnitAction {
+    UnitAction::Order(ScriptOrder::new(move |unit, _| Ok(make(unit))))
+}
+
+fn cast(fields: &Fields, reader: &Reader) -> Option<UnitAction> {
     let skill = fields.require("skill").and_then(|node| reader.name(Section::Skills, node));
     let aims = ["target", "at", "toward"].map(|name| fields.get(name));
     aims.iter().flatten().skip(1).for_each(|extra| extra.error("give only one of `target`, `at` and `toward`"));
     match aims {
-        [_, Some(at), _] => skill.zip(reader.place(at)).map(|(skill, at)| Deed::CastAt(skill, at)),
+        [_, Some(at), _] => {
+            skill.zip(reader.place(at)).map(|(skill, at)| order(move |unit| Order::cast_at(unit, &skill, at)))
+        }
         [.., Some(node)] => {
             let way = node.point()?;
             if way == Vec2::ZERO {
                 node.error("(0, 0) is no direction");
             }
-            Some(Deed::CastToward(skill?, way))
+            skill.map(|skill| order(move |unit| Order::cast_toward(unit, &skill, way)))
         }
-        _ => skill.zip(reader.unit(fields.require("target")?)).map(|(skill, target)| Deed::Cast(skill, target)),
+        _ => skill.zip(reader.unit(fields.require("target")?)).map(|(skill, target)| {
+            UnitAction::Order(ScriptOrder::new(move |unit, find| Ok(Order::cast(unit, &skill, find(&target)?))))
+        }),
     }
 }
 

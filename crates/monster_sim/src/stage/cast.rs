@@ -143,7 +143,10 @@ pub(super) fn follow_transformation(changed: On<Transformed>, mut cast: ResMut<C
 
 /// A unit has gone over to this side.
 #[derive(Event)]
-pub(crate) struct Turned(pub Entity, pub Faction);
+pub(crate) struct Turned {
+    pub entity: Entity,
+    pub faction: Faction,
+}
 
 pub(super) fn follow_sides(
     changed: On<Insert<Faction>>,
@@ -156,13 +159,15 @@ pub(super) fn follow_sides(
     };
     if member.faction != *faction {
         cast.put(Role { faction: faction.clone(), ..Role::clone(&member) });
-        commands.trigger(Turned(changed.entity, faction.clone()));
+        commands.trigger(Turned { entity: changed.entity, faction: faction.clone() });
     }
 }
 
 /// A unit has moved to another site.
 #[derive(Event)]
-pub(crate) struct Moved(pub Entity);
+pub(crate) struct Moved {
+    pub entity: Entity,
+}
 
 pub(super) fn follow_unloading(unloaded: On<Remove<Site>>, units: Query<(Entity, &InSite)>, mut cast: ResMut<Cast>) {
     for (entity, _) in units.iter().filter(|(_, site)| site.0 == unloaded.entity) {
@@ -179,7 +184,7 @@ pub(super) fn follow_site(entity: Entity) -> impl FnOnce(&mut World) {
         let member = world.resource::<Cast>().of(entity).filter(|_| world.get::<Unit>(entity).is_some());
         if let Some(member) = member.filter(|member| member.site != site).cloned() {
             world.resource_mut::<Cast>().put(Role { site, ..Role::clone(&member) });
-            world.trigger(Moved(entity));
+            world.trigger(Moved { entity });
         }
     }
 }

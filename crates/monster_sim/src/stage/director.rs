@@ -15,7 +15,7 @@ use super::{cast::Cast, scatter::Scatter, sites};
 use crate::scenario::{
     Scenario,
     plan::Plan,
-    script::{Action, Cue, Deed},
+    script::{Action, Cue, UnitAction},
     units::{Area, Spawn},
 };
 
@@ -221,21 +221,19 @@ fn act(
     plan: &Plan,
     unit: Entity,
     by: Option<Entity>,
-    deed: &Deed,
+    deed: &UnitAction,
     time: Duration,
 ) -> Result<(), String> {
-    let order = match *deed {
-        Deed::Hit(kind, power, ref element) => {
+    match *deed {
+        UnitAction::Hit(kind, power, ref element) => {
             let hit = element.as_deref().into_iter().fold(Hit::with_power(unit, kind, power), Hit::element);
             world.trigger(by.into_iter().fold(hit, Hit::by));
-            None
         }
-        Deed::Walk { to, speed } => {
+        UnitAction::Walk { to, speed } => {
             let from = world.get::<Transform>(unit).map_or(to, |transform| transform.translation.truncate());
             world.entity_mut(unit).insert(Walk { from: from.into(), to: to.into(), speed, since: time });
-            None
         }
-        Deed::Teleport(to, site) => {
+        UnitAction::Teleport(to, site) => {
             match site.map(|site| sites::entity_of(world, plan, site)).transpose()? {
                 Some(Some(site)) => _ = world.entity_mut(unit).insert(InSite(site)),
                 Some(None) => _ = world.entity_mut(unit).remove::<InSite>(),
@@ -244,39 +242,17 @@ fn act(
             if let Some(mut transform) = world.entity_mut(unit).remove::<Walk>().get_mut::<Transform>() {
                 transform.translation = to.extend(transform.translation.z);
             }
-            None
         }
-        Deed::Despawn => {
+        UnitAction::Despawn => {
             world.despawn(unit);
-            None
         }
-        Deed::Revive => {
-            if world.get::<CombatState>(unit).is_some_and(|combat| !combat.is_alive()) {
+        UnitAction::Order(ref order) => {
+            if order.revives && world.get::<CombatState>(unit).is_some_and(|combat| !combat.is_alive()) {
                 world.entity_mut(unit).remove::<Walk>();
             }
-            Some(Order::revive(unit))
+            let order = order.for_unit(unit, &|label| find(world, label))?;
+            world.trigger(by.into_iter().fold(order, Order::by));
         }
-        Deed::Heal(amount) => Some(Order::heal(unit, amount)),
-        Deed::Kill => Some(Order::kill(unit)),
-        Deed::SetHealth(fraction) => Some(Order::report_health(unit, fraction, 1.0)),
-        Deed::Taunt(ref taunter, duration) => Some(Order::taunt(unit, find(world, taunter)?, duration)),
-        Deed::Cast(ref skill, ref target) => Some(Order::cast(unit, skill, find(world, target)?)),
-        Deed::AddEffect(ref effect) => Some(Order::add_effect(unit, effect)),
-        Deed::CastAt(ref skill, point) => Some(Order::cast_at(unit, skill, point)),
-        Deed::CastToward(ref skill, way) => Some(Order::cast_toward(unit, skill, way)),
-        Deed::AddLastingEffect(ref effect) => Some(Order::add_lasting_effect(unit, effect)),
-        Deed::SetLevel(level) => Some(Order::set_level(unit, level)),
-        Deed::SetRank(ref rank) => Some(Order::set_rank(unit, rank.clone())),
-        Deed::SetAttribute(ref name, value) => Some(Order::set_attribute(unit, name, value)),
-        Deed::RemoveEffect(ref effect) => Some(Order::remove_effect(unit, effect)),
-        Deed::SetTarget(ref target) => Some(Order::set_target(unit, find(world, target)?)),
-        Deed::ClearTarget => Some(Order::clear_target(unit)),
-        Deed::SetHome(home) => Some(Order::set_home(unit, home)),
-        Deed::CancelMove => Some(Order::cancel_move(unit)),
-        Deed::MoveTo(place) => Some(Order::move_to(unit, place)),
-    };
-    if let Some(order) = order {
-        world.trigger(by.into_iter().fold(order, Order::by));
     }
     Ok(())
 }

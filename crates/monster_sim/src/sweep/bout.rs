@@ -9,7 +9,8 @@ use crate::{
     fight::Fight,
     scenario::{
         arrivals::arrivals,
-        script::{Action, Deed},
+        orders::ScriptOrder,
+        script::{Action, UnitAction},
         units::Spawn,
     },
 };
@@ -45,10 +46,12 @@ impl Side {
     pub(crate) fn last_arrival(self, scenario: &Scenario) -> Option<Duration> {
         let (tables, plan) = (&scenario.tables, &scenario.plan);
         let ours = arrivals(tables, plan).into_iter().filter(|group| Self::of(tables, group.faction) == Some(self));
-        let revivals = plan
-            .script
-            .iter()
-            .filter(|cue| matches!(cue.action, Action::ResetZone | Action::Unit { deed: Deed::Revive, .. }));
+        let revivals = plan.script.iter().filter(|cue| {
+            matches!(
+                cue.action,
+                Action::ResetZone | Action::Unit { deed: UnitAction::Order(ScriptOrder { revives: true, .. }), .. }
+            )
+        });
         Some(revivals.map(|cue| cue.time).fold(ours.map(|group| group.last).max()?, Duration::max))
     }
 }

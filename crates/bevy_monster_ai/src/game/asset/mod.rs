@@ -26,12 +26,12 @@ use crate::{
 };
 
 pub(crate) fn install(app: &mut App, tables: Option<String>, map: Option<String>, check: Option<TablesCheck>) {
-    app.insert_resource(Requests { tables: tables.map(Watch::new), map: map.map(Watch::new), check });
+    app.insert_resource(AssetRequests { tables: tables.map(Watch::new), map: map.map(Watch::new), check });
     app.add_systems(PreStartup, start).add_systems(PreUpdate, reload_sites.after(AssetTrackingSystems));
 }
 
 #[derive(Resource, Default)]
-struct Requests {
+struct AssetRequests {
     tables: Option<Watch>,
     map: Option<Watch>,
     check: Option<TablesCheck>,
@@ -40,7 +40,7 @@ struct Requests {
 /// Waits for startup because `AssetPlugin` may be added after this plugin, and `Plugin::finish` may never be called.
 fn start(world: &mut World) {
     if !world.contains_resource::<AssetServer>() {
-        let Requests { tables, map, .. } = world.remove_resource().unwrap_or_default();
+        let AssetRequests { tables, map, .. } = world.remove_resource().unwrap_or_default();
         for watch in [map, tables].into_iter().flatten() {
             LoadFailed::report(&mut world.commands(), no_server(&watch.root), None);
         }
@@ -56,13 +56,13 @@ fn start(world: &mut World) {
 }
 
 fn reload(
-    mut requests: ResMut<Requests>,
+    mut requests: ResMut<AssetRequests>,
     server: Res<AssetServer>,
     assets: Res<Assets<FileBytes>>,
     settings: If<Res<MonsterAiSettings>>,
     mut commands: Commands,
 ) {
-    let Requests { tables, map, check } = &mut *requests;
+    let AssetRequests { tables, map, check } = &mut *requests;
     let read_map = |store: Store, root: &Path| {
         let (file, paths) = SiteFile::read(store, root, settings.plane);
         (file.and_then(|file| file.into_map(root)?.scaled(settings.valid_scale(), root)), paths)

@@ -22,7 +22,7 @@ pub(crate) use columns::Columns;
 pub(crate) use pass::{Output, Pass};
 
 use super::{Roster, bits};
-use crate::base::{Millis, NEVER, UnitId, Who};
+use crate::base::{Millis, Moment, UnitId, UnitRef};
 
 /// A list of the units that some pass is to visit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +38,7 @@ pub(crate) enum Duty {
     /// A slot of its has fired.
     Slots,
     Casts,
-    Flights,
+    Retreats,
     Rules,
     Attacks,
     /// Its solid body may have moved, come or gone.
@@ -70,14 +70,14 @@ impl Duty {
 pub(crate) enum Wake {
     NextStep,
     /// For a duty of `Duty::CHASE`: as `At`, or once its target, its master or an enemy in its view has moved.
-    Watching(Millis),
+    Watching(Moment),
     /// In the first step at or after this time.
-    At(Millis),
+    At(Moment),
     Never,
 }
 
 impl Wake {
-    pub(crate) const ON_A_MOVE: Self = Self::Watching(NEVER);
+    pub(crate) const ON_A_MOVE: Self = Self::Watching(Moment::NEVER);
 
     pub(crate) fn next_step_if(busy: bool) -> Self {
         if busy { Self::NextStep } else { Self::Never }
@@ -154,7 +154,7 @@ impl Agenda {
     }
 
     /// Adds a unit whose id is higher than any so far.
-    pub(crate) fn enrol(&mut self, who: Who) {
+    pub(crate) fn enrol(&mut self, who: UnitRef) {
         if self.units.len() > 2 * self.places.len() {
             self.drop_the_gone();
         }
@@ -233,7 +233,7 @@ impl Agenda {
     }
 
     /// Wakes the units whose timers have run out.
-    pub(crate) fn advance_to(&mut self, now: Millis) {
+    pub(crate) fn advance_to(&mut self, Moment(now): Moment) {
         for slot in (self.now / SLOT..=now / SLOT).take(SLOTS as usize) {
             let Some(timers) = self.timers.get_mut((slot % SLOTS) as usize) else { break };
             timers.retain(|&Timer { row, duty, after }| {
@@ -255,11 +255,11 @@ impl Agenda {
         self.due[duty as usize][place / 64] &= !(1 << (place % 64));
         if let Wake::At(time) | Wake::Watching(time) = wake {
             let row = self.units[place].row;
-            if let (Wake::Watching(_), Some(watching)) = (wake, self.watching.get_mut(duty as usize)) {
+            if let (Wake::Watching(Moment(_)), Some(watching)) = (wake, self.watching.get_mut(duty as usize)) {
                 set(watching, place as u32);
             }
-            if time < NEVER {
-                let time = time.max(self.now).min(self.now + (SLOTS - 1) * SLOT);
+            if time < Moment::NEVER {
+                let time = time.0.max(self.now).min(self.now + (SLOTS - 1) * SLOT);
                 let timers = &mut self.timers[(time / SLOT % SLOTS) as usize];
                 if timers.capacity() == 0 {
                     timers.reserve(64);
@@ -325,9 +325,9 @@ mod tests {
 
     #[test]
     fn the_sooner_of_two_wakes_keeps_the_timer_and_the_watch() {
-        assert_eq!(Wake::ON_A_MOVE.or(Wake::At(700)), Wake::Watching(700));
-        assert_eq!(Wake::At(900).or(Wake::At(700)), Wake::At(700));
-        assert_eq!(Wake::Never.or(Wake::At(700)).or(Wake::NextStep), Wake::NextStep);
+        assert_eq!(Wake::ON_A_MOVE.or(Wake::At(Moment(700))), Wake::Watching(Moment(700)));
+        assert_eq!(Wake::At(Moment(900)).or(Wake::At(Moment(700))), Wake::At(Moment(700)));
+        assert_eq!(Wake::Never.or(Wake::At(Moment(700))).or(Wake::NextStep), Wake::NextStep);
     }
 
     #[test]

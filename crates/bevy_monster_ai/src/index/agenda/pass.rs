@@ -9,7 +9,7 @@ use bevy_ecs::{
 
 use super::{Agenda, Columns, Duty, Enrolled, Wake, bits};
 use crate::{
-    base::{MonsterAiSettings, Who},
+    base::{MonsterAiSettings, UnitRef},
     index::{Scene, Senses},
     unit::Unit,
     world::{SiteId, Sites},
@@ -25,7 +25,7 @@ pub(crate) trait Output: Default + Send + 'static {
     fn sort(&mut self);
 }
 
-impl<T: Send + 'static> Output for Vec<(Who, T)> {
+impl<T: Send + 'static> Output for Vec<(UnitRef, T)> {
     fn append(&mut self, other: Self) {
         self.extend(other);
     }
@@ -282,7 +282,7 @@ fn lend<'w, 's, D: Columns + 'static, R>(
 impl<'s, D: Columns> Lent<'_, '_, 's, D> {
     /// `None` if the unit has gone, or is disabled.
     #[inline(always)]
-    pub(crate) fn with<R>(&mut self, who: Who, work: impl FnOnce(&Unit, QueryItem<'_, 's, D>) -> R) -> Option<R> {
+    pub(crate) fn with<R>(&mut self, who: UnitRef, work: impl FnOnce(&Unit, QueryItem<'_, 's, D>) -> R) -> Option<R> {
         match self {
             Self::Tables(tables, entities) => {
                 let (table, row) = locate(entities, who.entity)?;

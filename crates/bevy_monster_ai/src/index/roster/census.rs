@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use monster_nav::Moves;
 
-use super::{Roster, Seen};
+use super::{Roster, RosterEntry};
 use crate::{
-    base::{UnitId, Who},
+    base::{UnitId, UnitRef},
     world::SiteId,
 };
 
@@ -30,7 +30,7 @@ struct Body {
 impl Roster {
     /// Counts the unit in a row in its site or, with -1, no longer.
     pub(super) fn count(&mut self, row: usize, more: i32) {
-        let Seen { who, site, radius, moves, stops_at, .. } = self.rows[row];
+        let RosterEntry { who, site, radius, moves, stops_at, .. } = self.rows[row];
         self.censuses.resize_with(self.censuses.len().max(usize::from(site.0) + 1), Census::default);
         let Census { bodies, units } = &mut self.censuses[usize::from(site.0)];
         if site != SiteId::MAIN {
@@ -55,7 +55,7 @@ impl Roster {
     }
 
     /// A site's units, dead or alive, in id order.
-    pub(crate) fn units_in(&self, site: SiteId) -> Vec<Who> {
+    pub(crate) fn units_in(&self, site: SiteId) -> Vec<UnitRef> {
         let who = |&id| self.in_site(site).get(id).map(|seen| seen.who);
         if site == SiteId::MAIN {
             return self.ids.iter().filter_map(who).collect();

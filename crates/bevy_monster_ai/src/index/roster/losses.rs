@@ -5,7 +5,7 @@ use bevy_platform::collections::HashMap;
 
 use super::{Marks, Roster};
 use crate::{
-    base::{UnitId, Who},
+    base::{UnitId, UnitRef},
     index::{Agenda, Duty, GroupIndex},
     unit::{Attacks, CombatState, MonAttrs},
 };
@@ -16,7 +16,7 @@ pub(super) struct Losses {
     /// By unit, those that have it as an enemy, aim at it or bear an effect of its.
     dependents: HashMap<UnitId, Vec<u32>>,
     /// Those whose dependents, summons and master have yet to be woken.
-    stirred: Vec<(Who, Stir)>,
+    stirred: Vec<(UnitRef, Stir)>,
     /// The dependents, not yet woken, of those that have become absent.
     lost_to: Vec<u32>,
     to_review: Vec<u32>,
@@ -46,7 +46,7 @@ pub(super) enum Stir {
 
 impl Losses {
     #[inline]
-    pub(super) fn stir(&mut self, who: Who, marks: &mut Marks, stir: Stir) {
+    pub(super) fn stir(&mut self, who: UnitRef, marks: &mut Marks, stir: Stir) {
         if (marks.is_followed || stir == Stir::Changed) && marks.stir < stir {
             marks.stir = stir;
             self.stirred.push((who, stir));
@@ -138,7 +138,7 @@ impl Roster {
     }
 
     /// The units to review, in id order.
-    pub(crate) fn take_reviews(&mut self) -> Vec<Who> {
+    pub(crate) fn take_reviews(&mut self) -> Vec<UnitRef> {
         if !std::mem::take(&mut self.losses.is_news) {
             return Vec::new();
         }

@@ -17,8 +17,8 @@ use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 use glam::Vec2;
 pub(crate) use losses::wake_followers;
-pub(crate) use search::{SiteRoster, Thinned};
-pub(crate) use seen::{Presence, Seen};
+pub(crate) use search::{ShrinkingCrowds, SiteRoster};
+pub(crate) use seen::{Presence, RosterEntry};
 
 use self::{
     census::Census,
@@ -27,9 +27,9 @@ use self::{
 };
 use super::cells::{CellId, Cells};
 use crate::{
-    base::{UnitId, Who},
+    base::{UnitId, UnitRef},
     tables::{Status, Tables},
-    unit::{Guard, Kind, MonAttrs, Unit},
+    unit::{Defences, Kind, MonAttrs, Unit},
     world::SiteId,
 };
 
@@ -103,9 +103,9 @@ struct Marks {
 /// The zone's units, by id.
 #[derive(Resource, Debug)]
 pub struct Roster {
-    rows: Vec<Seen>,
+    rows: Vec<RosterEntry>,
     /// By row, a copy of the unit's defences, which spares each attack a look-up of its victim's components.
-    guards: Vec<Guard>,
+    guards: Vec<Defences>,
     /// By the row of a marcher, that of the unit that last held it up in a lane. That one is looked at first, which changes no result.
     blockers: Vec<AtomicU32>,
     /// By row.
@@ -168,20 +168,20 @@ impl Roster {
     }
 
     /// Every unit, in id order.
-    pub(crate) fn units(&self) -> impl Iterator<Item = Who> {
+    pub(crate) fn units(&self) -> impl Iterator<Item = UnitRef> {
         self.ids.iter().filter_map(|&id| Some(self.get(id)?.who))
     }
 
     /// As [`Self::get`], for an id that may come without its row.
-    pub(crate) fn find(&self, id: UnitId) -> Option<&Seen> {
+    pub(crate) fn find(&self, id: UnitId) -> Option<&RosterEntry> {
         self.get(self.ids[self.ids.binary_search(&id).ok()?])
     }
 
     /// A roster in which these units have the rows that their ids carry, and are absent.
-    pub(crate) fn of(units: impl Iterator<Item = Who>) -> Self {
+    pub(crate) fn of(units: impl Iterator<Item = UnitRef>) -> Self {
         let mut roster = Self::default();
         for who in units {
-            let vacant = || Seen::absent(Who { id: UnitId::VACANT, ..who });
+            let vacant = || RosterEntry::absent(UnitRef { id: UnitId::VACANT, ..who });
             roster.rows.resize_with(roster.rows.len().max(who.id.row() + 1), vacant);
             roster.rows[who.id.row()].who = who;
             roster.count(who.id.row(), 1);
@@ -207,13 +207,13 @@ impl Roster {
     }
 
     /// Gives a unit a row, in which it is absent. Serials must rise. `None` if the zone is full.
-    pub(crate) fn admit(&mut self, serial: u64, entity: Entity) -> Option<Who> {
+    pub(crate) fn admit(&mut self, serial: u64, entity: Entity) -> Option<UnitRef> {
         let reused = self.free.pop().map(|Reverse(row)| row);
         let row = reused.or(Some(self.rows.len() as u32).filter(|&len| len < Tables::MAX_UNITS))?;
-        let who = Who { id: UnitId::new(serial, row), entity };
+        let who = UnitRef { id: UnitId::new(serial, row), entity };
         match self.rows.get_mut(row as usize) {
-            Some(old) => *old = Seen::absent(who),
-            None => self.rows.push(Seen::absent(who)),
+            Some(old) => *old = RosterEntry::absent(who),
+            None => self.rows.push(RosterEntry::absent(who)),
         }
         if self.ids.len() >= 2 * self.rows.len() {
             self.ids.retain(|id| self.rows[id.row()].who.id == *id);
@@ -226,21 +226,21 @@ impl Roster {
     }
 
     fn fit_side_tables(&mut self) {
-        self.guards.resize(self.rows.len(), Guard::default());
+        self.guards.resize(self.rows.len(), Defences::default());
         self.marks.resize(self.rows.len(), Marks::default());
     }
 
     /// It may be any unit of the same site and faction.
-    pub(crate) fn last_blocker(&self, me: &Seen) -> Option<&Seen> {
+    pub(crate) fn last_blocker(&self, me: &RosterEntry) -> Option<&RosterEntry> {
         let row = self.blockers.get(me.who.id.row())?.load(Relaxed);
         self.present_in_row(row as usize).filter(|other| (other.site, other.faction) == (me.site, me.faction))
     }
 
-    pub(crate) fn note_blocker(&self, me: &Seen, blocker: &Seen) {
+    pub(crate) fn note_blocker(&self, me: &RosterEntry, blocker: &RosterEntry) {
         self.blockers.get(me.who.id.row()).inspect(|row| row.store(blocker.who.id.row() as u32, Relaxed));
     }
 
-    pub(crate) fn release(&mut self, who: Who) {
+    pub(crate) fn release(&mut self, who: UnitRef) {
         if self.get(who.id).is_some_and(|seen| seen.who == who) {
             self.set_presence(who.id, Presence::Absent);
             self.count(who.id.row(), -1);
@@ -251,12 +251,12 @@ impl Roster {
     }
 
     #[inline]
-    pub(crate) fn get(&self, id: UnitId) -> Option<&Seen> {
+    pub(crate) fn get(&self, id: UnitId) -> Option<&RosterEntry> {
         self.rows.get(id.row()).filter(|seen| seen.who.id == id)
     }
 
     #[inline]
-    pub(crate) fn present(&self, id: UnitId) -> Option<&Seen> {
+    pub(crate) fn present(&self, id: UnitId) -> Option<&RosterEntry> {
         self.get(id).filter(|seen| seen.is_present())
     }
 
@@ -265,7 +265,7 @@ impl Roster {
         self.get(id).map_or(SiteId::MAIN, |seen| seen.site)
     }
 
-    pub(crate) fn present_in_row(&self, row: usize) -> Option<&Seen> {
+    pub(crate) fn present_in_row(&self, row: usize) -> Option<&RosterEntry> {
         self.rows.get(row).filter(|seen| seen.is_present())
     }
 
@@ -312,7 +312,7 @@ impl Roster {
     }
 
     /// The units that have moved, come or changed since monsters last looked round, unless they are `too_many`.
-    pub(super) fn moved(&self, too_many: usize) -> Option<impl ExactSizeIterator<Item = &Seen>> {
+    pub(super) fn moved(&self, too_many: usize) -> Option<impl ExactSizeIterator<Item = &RosterEntry>> {
         (self.moved.len() < too_many.min(self.most_moved))
             .then(|| self.moved.iter().map(|&row| &self.rows[row as usize]))
     }
@@ -329,7 +329,7 @@ impl Roster {
     }
 
     #[inline(always)]
-    fn note(&mut self, who: Who, stir: Stir) {
+    fn note(&mut self, who: UnitRef, stir: Stir) {
         let marks = &mut self.marks[who.id.row()];
         if self.moved.len() < self.most_moved && marks.moved_before != self.look {
             self.moved.push(who.id.row() as u32);
@@ -372,7 +372,7 @@ impl Roster {
         self.show_attrs(id, kind, attrs);
     }
 
-    pub(crate) fn guard(&self, seen: &Seen) -> &Guard {
+    pub(crate) fn guard(&self, seen: &RosterEntry) -> &Defences {
         &self.guards[seen.who.id.row()]
     }
 

@@ -4,9 +4,9 @@ use std::sync::atomic::AtomicU32;
 
 use glam::Vec2;
 
-use super::{Presence, Roster, Seen, Spot, losses::Stir, tree::CROWDED};
+use super::{Presence, Roster, RosterEntry, Spot, losses::Stir, tree::CROWDED};
 use crate::{
-    base::{UnitId, Who},
+    base::{UnitId, UnitRef},
     unit::BattleMove,
 };
 
@@ -27,13 +27,13 @@ impl Roster {
         }
     }
 
-    pub(crate) fn stop(&mut self, who: Who) {
+    pub(crate) fn stop(&mut self, who: UnitRef) {
         self.rows[who.id.row()].drift = Vec2::ZERO;
     }
 
     /// As [`Self::publish`], for a unit that is present, and has done no more than walk.
     #[inline(always)]
-    pub(crate) fn walk_to(&mut self, who: Who, at: Vec2, drift: Vec2) {
+    pub(crate) fn walk_to(&mut self, who: UnitRef, at: Vec2, drift: Vec2) {
         let seen = &mut self.rows[who.id.row()];
         (seen.position, seen.drift) = (at, drift);
         let (faction, cell) = (seen.faction, seen.cell);
@@ -63,8 +63,8 @@ impl Roster {
     }
 
     /// Takes a unit out of its cell, changes it, and puts it in the cell that it then belongs in.
-    pub(super) fn relink(&mut self, id: UnitId, change: impl FnOnce(&mut Seen)) {
-        let Some(&Seen { who, presence, .. }) = self.get(id) else { return };
+    pub(super) fn relink(&mut self, id: UnitId, change: impl FnOnce(&mut RosterEntry)) {
+        let Some(&RosterEntry { who, presence, .. }) = self.get(id) else { return };
         if presence != Presence::Absent {
             self.unlink(id);
         }
@@ -77,7 +77,7 @@ impl Roster {
 
     #[inline(always)]
     fn unlink(&mut self, id: UnitId) {
-        let Seen { faction, cell, radius, .. } = self.rows[id.row()];
+        let RosterEntry { faction, cell, radius, .. } = self.rows[id.row()];
         let side = &mut self.sides[usize::from(faction)];
         let spots = &mut side.cells[cell];
         let last_found = Some(usize::from(self.marks[id.row()].place));

@@ -6,7 +6,7 @@ use bevy_platform::collections::HashMap;
 use glam::Vec2;
 
 use super::{
-    Roster, Seen, Spot,
+    Roster, RosterEntry, Spot,
     tree::{CROWDED, CellTree, Nearest},
 };
 use crate::{
@@ -28,7 +28,7 @@ pub(crate) struct SiteRoster<'a> {
 
 /// What [`SiteRoster::thin_out`] has left of the crowds that it has met.
 #[derive(Default)]
-pub(crate) struct Thinned(HashMap<(u8, CellId), CellTree>);
+pub(crate) struct ShrinkingCrowds(HashMap<(u8, CellId), CellTree>);
 
 impl Roster {
     #[inline]
@@ -37,7 +37,7 @@ impl Roster {
     }
 
     #[inline]
-    pub(crate) fn at(&self, spot: &Spot) -> &Seen {
+    pub(crate) fn at(&self, spot: &Spot) -> &RosterEntry {
         &self.rows[spot.id.row()]
     }
 
@@ -48,7 +48,7 @@ impl Roster {
         spots: &[Spot],
         centre: Vec2,
         range: f32,
-        mut visit: impl FnMut(&'a Seen, f32),
+        mut visit: impl FnMut(&'a RosterEntry, f32),
     ) {
         for spot in spots {
             let distance_squared = spot.at.distance_squared(centre);
@@ -66,18 +66,18 @@ impl Roster {
 
 impl<'a> SiteRoster<'a> {
     #[inline]
-    pub(crate) fn get(self, id: UnitId) -> Option<&'a Seen> {
+    pub(crate) fn get(self, id: UnitId) -> Option<&'a RosterEntry> {
         self.zone.get(id).filter(|seen| seen.site == self.site)
     }
 
     #[inline]
-    pub(crate) fn present(self, id: UnitId) -> Option<&'a Seen> {
+    pub(crate) fn present(self, id: UnitId) -> Option<&'a RosterEntry> {
         self.get(id).filter(|seen| seen.is_present())
     }
 
     /// The unit, if `faction` may attack it.
     #[inline]
-    pub(crate) fn enemy(self, faction: u8, id: UnitId) -> Option<&'a Seen> {
+    pub(crate) fn enemy(self, faction: u8, id: UnitId) -> Option<&'a RosterEntry> {
         self.get(id).filter(|seen| seen.is_open() && self.zone.are_hostile(faction, seen.faction))
     }
 
@@ -121,7 +121,7 @@ impl<'a> SiteRoster<'a> {
         factions: u64,
         centre: Vec2,
         range: f32,
-        mut visit: impl FnMut(&'a Seen, f32) -> ControlFlow<()>,
+        mut visit: impl FnMut(&'a RosterEntry, f32) -> ControlFlow<()>,
     ) {
         self.closing_in(factions, centre, range, |seen, distance_squared| {
             if visit(seen, distance_squared).is_break() { -1.0 } else { f32::INFINITY }
@@ -134,7 +134,7 @@ impl<'a> SiteRoster<'a> {
         factions: u64,
         centre: Vec2,
         range: f32,
-        mut visit: impl FnMut(&'a Seen, f32) -> f32,
+        mut visit: impl FnMut(&'a RosterEntry, f32) -> f32,
     ) {
         let (zone, mut limit) = (self.zone, range * range);
         self.cells(factions, centre, range, |faction, cell, spots| {
@@ -164,8 +164,8 @@ impl<'a> SiteRoster<'a> {
         centre: Vec2,
         range: f32,
         salt: u64,
-        mut accept: impl FnMut(&'a Seen) -> bool,
-    ) -> Option<&'a Seen> {
+        mut accept: impl FnMut(&'a RosterEntry) -> bool,
+    ) -> Option<&'a RosterEntry> {
         let (zone, mut best) = (self.zone, (range * range, UnitId::STRANGER));
         self.cells(factions, centre, range, |faction, cell, spots| {
             if spots.len() > SAMPLE {
@@ -191,7 +191,7 @@ impl<'a> SiteRoster<'a> {
         centre: Vec2,
         salt: u64,
         best: &mut (f32, UnitId),
-        accept: &mut dyn FnMut(&'a Seen) -> bool,
+        accept: &mut dyn FnMut(&'a RosterEntry) -> bool,
     ) {
         // The very nearest will mostly do.
         for (tried, count) in [(0, 1), (1, MOST_REFUSED)] {
@@ -221,7 +221,7 @@ impl<'a> SiteRoster<'a> {
     #[inline]
     pub(crate) fn thin_out(
         self,
-        trees: &mut Thinned,
+        trees: &mut ShrinkingCrowds,
         factions: u64,
         centre: Vec2,
         range: f32,
@@ -252,7 +252,7 @@ impl<'a> SiteRoster<'a> {
         centre: Vec2,
         range: f32,
         salt: u64,
-        mut visit: impl FnMut(&'a Seen, f32),
+        mut visit: impl FnMut(&'a RosterEntry, f32),
     ) {
         self.cells(factions, centre, range, |_, _, spots| {
             for part in sample(spots, salt) {

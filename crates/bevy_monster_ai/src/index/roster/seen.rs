@@ -5,7 +5,7 @@ use monster_nav::{Body, Grid, Moves};
 
 use super::Roster;
 use crate::{
-    base::{MonsterAiSettings, Who},
+    base::{MonsterAiSettings, UnitRef},
     index::cells::CellId,
     unit::{CombatState, Kind, LifeState},
     world::SiteId,
@@ -27,7 +27,7 @@ impl Presence {
             _ if disabled => Self::Absent,
             LifeState::Dead => Self::Absent,
             LifeState::Back if kind.own_leash().immune.unwrap_or(settings.immune_going_back) => Self::Shielded,
-            LifeState::Reborn if combat.grace_until > 0 => Self::Shielded,
+            LifeState::Reborn if combat.grace_until.is_some() => Self::Shielded,
             LifeState::Normal | LifeState::Back | LifeState::Reborn => Self::Open,
         }
     }
@@ -36,8 +36,8 @@ impl Presence {
 /// One cache line, with copies of all that others need of the unit.
 #[derive(Debug)]
 #[repr(align(64))]
-pub(crate) struct Seen {
-    pub who: Who,
+pub(crate) struct RosterEntry {
+    pub who: UnitRef,
     pub(super) position: Vec2,
     pub(super) drift: Vec2,
     pub(super) rise: f32,
@@ -66,13 +66,13 @@ pub(crate) struct Seen {
     pub is_turned: bool,
 }
 
-impl Seen {
+impl RosterEntry {
     /// Its own faction, as a set to search in.
     pub(crate) fn allies(&self) -> u64 {
         1 << self.faction
     }
 
-    pub(super) fn absent(who: Who) -> Self {
+    pub(super) fn absent(who: UnitRef) -> Self {
         Self {
             who,
             position: Vec2::ZERO,
@@ -149,4 +149,4 @@ impl Seen {
     }
 }
 
-const _: () = assert!(size_of::<Seen>() == 64);
+const _: () = assert!(size_of::<RosterEntry>() == 64);

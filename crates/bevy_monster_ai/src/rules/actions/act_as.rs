@@ -35,7 +35,15 @@ impl Action for As {
             let (enemy, is_posthumous, victims) = (combat.target, !combat.is_alive(), smallvec![act.target]);
             act.perform(
                 &self.1,
-                Activation { who, target: act.target, victims, splits: true, enemy, is_posthumous, ..act.inner_deed() },
+                Activation {
+                    who,
+                    target: act.target,
+                    victims,
+                    splits: true,
+                    enemy,
+                    is_posthumous,
+                    ..act.inner_activation()
+                },
             );
         }
     }
@@ -55,7 +63,7 @@ impl Action for As {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Damaged, Monster, Order, rules::trial::Trial};
+    use crate::{Damaged, Monster, Order, game::trial::Trial};
 
     #[test]
     fn the_source_of_an_effect_can_deal_its_damage() {

@@ -29,7 +29,7 @@ impl Action for After {
     }
 
     fn run(&self, act: &mut Act) {
-        let (time, activation) = (act.dice(act.who).between(self.time), act.inner_deed());
+        let (time, activation) = (act.dice(act.who).between(self.time), act.inner_activation());
         act.edit(|me| me.put_off(time, self, activation));
     }
 
@@ -52,7 +52,7 @@ impl Action for After {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Emitted, Order, rules::trial::Trial};
+    use crate::{Emitted, Order, game::trial::Trial};
 
     #[test]
     fn it_runs_on_time() {

@@ -46,7 +46,7 @@ impl Action for Apply {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn what_the_effect_does_decides_whom_it_falls_on() {

@@ -63,7 +63,7 @@ impl Blink {
                     )
                 };
                 let further = |best: Vec2, end: Vec2| {
-                    if end.distance(threat) > best.distance(threat) + scene.hair { end } else { best }
+                    if end.distance(threat) > best.distance(threat) + scene.tolerance { end } else { best }
                 };
                 Some(TURNS.map(end).into_iter().fold(from, further))
             }
@@ -83,7 +83,7 @@ impl Action for Blink {
 
     fn run(&self, act: &mut Act) {
         if let Some(goal) = self.goal(act) {
-            act.edit(|me| me.displace(goal, Reason::Blinked));
+            act.skills.units.with_legs(act.who, |legs| legs.displace(goal, Reason::Blinked));
         }
     }
 
@@ -102,7 +102,7 @@ impl Action for Blink {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn each_place_is_where_it_says() {

@@ -33,7 +33,7 @@ impl Action for CallForHelp {
 
 #[cfg(test)]
 mod tests {
-    use crate::{CombatState, rules::trial::Trial};
+    use crate::{CombatState, game::trial::Trial};
 
     #[test]
     fn it_brings_the_allies_within_the_distance() {

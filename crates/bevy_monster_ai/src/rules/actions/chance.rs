@@ -25,10 +25,11 @@ impl Action for Chance {
     }
 
     fn run(&self, act: &mut Act) {
-        let (is_lucky, mut activation) = (|who| act.dice(who).fork_name("chance").chance(self.0), act.inner_deed());
+        let (needs_a_roll, mut activation) =
+            (|who| act.dice(who).fork_name("chance").chance(self.0), act.inner_activation());
         // What runs once goes with the first victim, so that on a single target all of a list runs or none.
-        activation.runs_once &= is_lucky(activation.victims.first().copied().unwrap_or(act.who));
-        activation.victims.retain(|victim| is_lucky(*victim));
+        activation.runs_once &= needs_a_roll(activation.victims.first().copied().unwrap_or(act.who));
+        activation.victims.retain(|victim| needs_a_roll(*victim));
         if activation.runs_once || !activation.victims.is_empty() {
             act.perform(&self.1, activation);
         }
@@ -49,7 +50,7 @@ impl Action for Chance {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Emitted, rules::trial::Trial};
+    use crate::{Emitted, game::trial::Trial};
 
     #[test]
     fn a_list_runs_whole_about_as_often_as_it_says() {

@@ -30,7 +30,7 @@ impl Action for Runs {
 mod tests {
     use bevy_ecs::prelude::*;
 
-    use crate::{Hit, MonAttrs, MonsterAiApp, RuleInput, rules::trial::Trial};
+    use crate::{Hit, MonAttrs, MonsterAiApp, RuleInput, game::trial::Trial};
 
     #[test]
     fn the_game_acts_on_the_target_within_the_step() {

@@ -61,7 +61,7 @@ impl Action for Damage {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Damaged, rules::trial::Trial};
+    use crate::{Damaged, game::trial::Trial};
 
     #[test]
     fn a_range_is_rolled_afresh_each_time() {

@@ -37,7 +37,7 @@ impl Action for Dash {
     fn run(&self, act: &mut Act) {
         let can_run = act.skills.units.get(act.who).is_some_and(|me| !me.attrs.is_immobile());
         if let Some(goal) = goal(act).filter(|_| can_run) {
-            act.edit(|me| me.rush(goal, Reason::Dashed));
+            act.skills.units.with_legs(act.who, |legs| legs.rush(goal, Reason::Dashed));
         }
     }
 
@@ -60,7 +60,7 @@ impl Action for Dash {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Map, rules::trial::Trial};
+    use crate::{Map, game::trial::Trial};
 
     #[test]
     fn it_ends_at_the_target_or_at_the_water() {

@@ -16,7 +16,7 @@ impl Action for Despawn {
 
     fn run(&self, act: &mut Act) {
         if act.is_a_monster() {
-            act.edit(|me| me.leave_after_cast());
+            act.skills.units.with_life(act.who, |life| life.leave_after_cast());
         }
     }
 
@@ -31,7 +31,7 @@ impl Action for Despawn {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Died, rules::trial::Trial};
+    use crate::{Died, game::trial::Trial};
 
     #[test]
     fn it_goes_without_dying() {

@@ -19,7 +19,7 @@ impl Action for Dismiss {
 
     fn run(&self, act: &mut Act) {
         for summon in act.skills.units.followers(act.who) {
-            act.skills.units.with(summon, |summon| summon.send_away(Reason::Master));
+            act.skills.units.with_life(summon, |life| life.send_away(Reason::Master));
         }
     }
 
@@ -34,7 +34,7 @@ impl Action for Dismiss {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Monster, rules::trial::Trial};
+    use crate::{Monster, game::trial::Trial};
 
     #[test]
     fn only_its_own_go() {

@@ -60,7 +60,7 @@ impl Action for Dispel {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn it_ends_only_what_has_the_tag() {

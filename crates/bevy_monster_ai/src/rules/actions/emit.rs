@@ -39,7 +39,7 @@ impl Action for Emit {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Emitted, rules::trial::Trial};
+    use crate::{Emitted, game::trial::Trial};
 
     #[test]
     fn the_game_hears_the_name_and_the_target() {

@@ -65,7 +65,7 @@ impl Action for Field {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn it_outlives_its_caster_for_its_time() {

@@ -2,10 +2,10 @@
 
 use super::{Act, Action, Note};
 use crate::{
-    base::{Millis, Who},
+    base::{Millis, UnitRef},
     index::{Actor, Scene},
     rules::{Outlook, Word, only},
-    unit::Flight,
+    unit::Retreat,
 };
 
 pub(super) const WORD: Word<dyn Action> =
@@ -20,7 +20,7 @@ impl Action for Flee {
     }
 
     fn run(&self, act: &mut Act) {
-        take_flight(act, self.0, None);
+        begin_retreat(act, self.0, None);
     }
 
     fn foresee(&self, outlook: &mut Outlook) {
@@ -37,18 +37,18 @@ impl Action for Flee {
 }
 
 /// Has the monster flee for `time` milliseconds, to a `refuge` if it has one.
-pub(super) fn take_flight(act: &mut Act, time: u32, refuge: Option<Who>) {
+pub(super) fn begin_retreat(act: &mut Act, time: u32, refuge: Option<UnitRef>) {
     let scene = act.scene();
-    let flight = Flight { until: scene.clock.now + Millis::from(time), refuge };
+    let retreat = Retreat { until: scene.clock.now + Millis::from(time), refuge };
     let me = act.skills.units.get(act.who).and_then(|me| scene.standing(me.unit));
     if me.is_some_and(|me| has_cause_to_flee(&scene, &me, act.activation.enemy)) {
         let finishes_its_cast = act.activation.has_a_ready_skill;
-        act.edit(|me| me.take_flight(flight, finishes_its_cast));
+        act.edit(|me| me.begin_retreat(retreat, finishes_its_cast));
     }
 }
 
-/// A flight pauses the timers, so one with nobody near to flee from could keep a monster in combat for ever.
-pub(crate) fn has_cause_to_flee(scene: &Scene, me: &Actor, enemy: Option<Who>) -> bool {
+/// A retreat pauses the timers, so one with nobody near to flee from could keep a monster in combat for ever.
+pub(crate) fn has_cause_to_flee(scene: &Scene, me: &Actor, enemy: Option<UnitRef>) -> bool {
     let enemy = enemy.and_then(|enemy| scene.roster.present(enemy.id));
     me.seen.is_present()
         && me.seen.driven
@@ -57,7 +57,7 @@ pub(crate) fn has_cause_to_flee(scene: &Scene, me: &Actor, enemy: Option<Who>) -
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_runs_away_and_then_comes_back() {

@@ -1,9 +1,9 @@
 //! `FleeForHelp(3)`: the monster runs for that long to the nearest idle ally, and calls it.
 
-use super::{Act, Action, Note, flee::take_flight};
+use super::{Act, Action, Note, flee::begin_retreat};
 use crate::{
-    base::Who,
-    index::Seen,
+    base::UnitRef,
+    index::RosterEntry,
     ops::Units,
     rules::{Outlook, Word, only},
     unit::LifeState,
@@ -21,7 +21,7 @@ impl Action for FleeForHelp {
     }
 
     fn run(&self, act: &mut Act) {
-        take_flight(act, self.0, refuge(&act.skills.units, act.who));
+        begin_retreat(act, self.0, refuge(&act.skills.units, act.who));
     }
 
     fn foresee(&self, outlook: &mut Outlook) {
@@ -38,19 +38,19 @@ impl Action for FleeForHelp {
 }
 
 /// The nearest living ally that has no target, within twice its view and inside its leash.
-fn refuge(units: &Units, who: Who) -> Option<Who> {
+fn refuge(units: &Units, who: UnitRef) -> Option<UnitRef> {
     let (scene, item) = (units.scene_of(who), units.get(who)?);
     let me = scene.actor(item.unit, item.movement)?;
-    let is_idle = |ally: &Seen| {
+    let is_idle = |ally: &RosterEntry| {
         units.get(ally.who).is_some_and(|ally| ally.combat.target.is_none() && ally.combat.state == LifeState::Normal)
     };
-    let accept = |ally: &Seen| ally.driven && is_idle(ally) && scene.can_reach(&me, ally, None);
+    let accept = |ally: &RosterEntry| ally.driven && is_idle(ally) && scene.can_reach(&me, ally, None);
     scene.nearest_in_sight(&me, me.seen.allies(), 2.0 * me.kind.view, accept).map(|ally| ally.who)
 }
 
 #[cfg(test)]
 mod tests {
-    use crate::{CombatState, rules::trial::Trial};
+    use crate::{CombatState, game::trial::Trial};
 
     #[test]
     fn it_fetches_an_ally_from_beyond_its_view() {

@@ -45,7 +45,7 @@ impl Action for Heal {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn beside_a_harmful_action_it_falls_on_the_monster() {

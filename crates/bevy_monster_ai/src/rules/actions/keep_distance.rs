@@ -17,8 +17,8 @@ impl Action for KeepDistance {
     fn run(&self, act: &mut Act) {
         let distance = act.scaled(self.0);
         act.edit(|me| {
-            if std::mem::replace(&mut me.tactics().keep_distance, distance) != distance {
-                me.tactics().keeps_distance_since = me.now();
+            if std::mem::replace(&mut me.tactics().stance.keep_distance, distance) != distance {
+                me.tactics().stance.keeps_distance_since = me.now();
             }
         });
     }
@@ -30,7 +30,7 @@ impl Action for KeepDistance {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_backs_away_to_the_distance() {

@@ -36,7 +36,7 @@ impl Action for Mana {
 
 #[cfg(test)]
 mod tests {
-    use crate::{MonAttrs, Player, rules::trial::Trial};
+    use crate::{MonAttrs, Player, game::trial::Trial};
 
     #[test]
     fn it_stops_at_none() {

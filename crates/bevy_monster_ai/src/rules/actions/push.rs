@@ -100,7 +100,7 @@ impl Action for Push {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Displaced, rules::trial::Trial};
+    use crate::{Displaced, game::trial::Trial};
 
     #[test]
     fn a_player_is_told_where_to_go_and_a_pull_ends_at_the_body() {

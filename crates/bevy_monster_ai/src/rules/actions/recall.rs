@@ -20,7 +20,7 @@ impl Action for Recall {
     fn run(&self, act: &mut Act) {
         for summon in act.skills.units.followers(act.who) {
             if let Some(place) = act.skills.units.place_beside(act.who, &mut act.dice(summon)) {
-                act.skills.units.with(summon, |summon| summon.displace(place, Reason::Recalled));
+                act.skills.units.with_legs(summon, |legs| legs.displace(place, Reason::Recalled));
             }
         }
     }
@@ -36,7 +36,7 @@ impl Action for Recall {
 
 #[cfg(test)]
 mod tests {
-    use crate::{BattleMove, Monster, rules::trial::Trial};
+    use crate::{BattleMove, Monster, game::trial::Trial};
 
     #[test]
     fn a_summon_comes_from_any_distance() {

@@ -85,7 +85,7 @@ impl Action for RemoveItself {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn an_effect_can_end_itself() {

@@ -34,7 +34,7 @@ impl Action for Retarget {
 
 #[cfg(test)]
 mod tests {
-    use crate::{CombatState, Player, rules::trial::Trial};
+    use crate::{CombatState, Player, game::trial::Trial};
 
     #[test]
     fn the_new_target_holds_for_a_cycle_whoever_hurts_the_monster() {

@@ -15,7 +15,7 @@ impl Action for SetAggressive {
     }
 
     fn run(&self, act: &mut Act) {
-        act.edit_target(|target| target.tactics().is_aggressive = Some(self.0));
+        act.edit_target(|target| target.tactics().allegiance.is_aggressive = Some(self.0));
     }
 
     fn scope(&self) -> Scope {
@@ -25,7 +25,7 @@ impl Action for SetAggressive {
 
 #[cfg(test)]
 mod tests {
-    use crate::{CombatState, rules::trial::Trial};
+    use crate::{CombatState, game::trial::Trial};
 
     #[test]
     fn a_peaceful_monster_then_attacks_on_sight() {

@@ -44,7 +44,7 @@ impl Action for SetFaction {
 
 #[cfg(test)]
 mod tests {
-    use crate::{CombatState, Faction, rules::trial::Trial};
+    use crate::{CombatState, Faction, game::trial::Trial};
 
     #[test]
     fn it_is_back_on_its_own_side_once_the_fight_is_over() {

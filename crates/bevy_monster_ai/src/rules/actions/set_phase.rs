@@ -36,7 +36,7 @@ impl Action for SetPhase {
 
 #[cfg(test)]
 mod tests {
-    use crate::{CombatState, rules::trial::Trial};
+    use crate::{CombatState, game::trial::Trial};
 
     #[test]
     fn the_rules_of_the_old_phase_stop() {

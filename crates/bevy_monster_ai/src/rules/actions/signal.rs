@@ -35,7 +35,7 @@ impl Action for Signal {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Monster, rules::trial::Trial};
+    use crate::{Monster, game::trial::Trial};
 
     #[test]
     fn signals_that_answer_each_other_take_one_turn_a_step() {

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Act, Action, Note};
 use crate::{
-    base::Who,
+    base::UnitRef,
     index::Scene,
     rules::{Condition, Others, SummonCount, Word, conditions::always::Always},
     tables::TableSet,
@@ -62,7 +62,7 @@ impl Summoning {
     }
 
     /// How many a master would get now.
-    pub(crate) fn how_many(&self, scene: &Scene, others: &dyn Others, master: Who, has: &SummonCount) -> u32 {
+    pub(crate) fn how_many(&self, scene: &Scene, others: &dyn Others, master: UnitRef, has: &SummonCount) -> u32 {
         let line = lineage(scene, others, master);
         if line.len() > MOST_GENERATIONS || line.len() > 1 && line.contains(&self.monster) {
             return 0;
@@ -73,8 +73,8 @@ impl Summoning {
 }
 
 /// The entries of a unit's masters, the first of them first, and then its own. `u32::MAX` stands for a player.
-pub(crate) fn lineage(scene: &Scene, others: &dyn Others, who: Who) -> SmallVec<[u32; 8]> {
-    let entry = |who: Who| others.details(who.entity)?.unit.entry();
+pub(crate) fn lineage(scene: &Scene, others: &dyn Others, who: UnitRef) -> SmallVec<[u32; 8]> {
+    let entry = |who: UnitRef| others.details(who.entity)?.unit.entry();
     let extras = others.details(who.entity).and_then(|me| me.monster).and_then(Monster::extras);
     let mut line = extras.map(|extras| SmallVec::from_slice(&extras.masters)).unwrap_or_default();
     if line.is_empty() {
@@ -113,7 +113,7 @@ impl Action for Summoning {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn a_bud_never_buds() {

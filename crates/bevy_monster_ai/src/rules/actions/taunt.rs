@@ -42,7 +42,7 @@ impl Action for Taunt {
 
 #[cfg(test)]
 mod tests {
-    use crate::{CombatState, rules::trial::Trial};
+    use crate::{CombatState, game::trial::Trial};
 
     #[test]
     fn the_target_turns_on_the_actor() {

@@ -34,7 +34,7 @@ impl Action for Threat {
 
 #[cfg(test)]
 mod tests {
-    use crate::{CombatState, rules::trial::Trial};
+    use crate::{CombatState, game::trial::Trial};
 
     #[test]
     fn it_leaves_the_damage_in_the_ledger_alone() {

@@ -29,7 +29,7 @@ impl Action for To {
     fn run(&self, act: &mut Act) {
         let victims = act.pick(&*self.0);
         if let Some(&target) = victims.first() {
-            act.perform(&self.1, Activation { target, victims, splits: false, aim: None, ..act.inner_deed() });
+            act.perform(&self.1, Activation { target, victims, splits: false, aim: None, ..act.inner_activation() });
         }
     }
 
@@ -44,7 +44,7 @@ impl Action for To {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_overrides_where_an_action_would_fall() {

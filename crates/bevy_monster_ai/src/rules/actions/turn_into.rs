@@ -23,7 +23,7 @@ impl Action for Become {
     }
 
     fn run(&self, act: &mut Act) {
-        act.edit(|me| me.turn_into(&self.0));
+        act.skills.units.turn_into(act.who, &self.0);
     }
 
     fn lands_late(&self) -> bool {
@@ -37,7 +37,7 @@ impl Action for Become {
 
 #[cfg(test)]
 mod tests {
-    use crate::{CombatState, Unit, rules::trial::Trial};
+    use crate::{CombatState, Unit, game::trial::Trial};
 
     #[test]
     fn it_is_the_same_unit_in_the_same_fight() {

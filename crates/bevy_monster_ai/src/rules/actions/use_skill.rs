@@ -80,7 +80,7 @@ impl Action for Use {
 
 #[cfg(test)]
 mod tests {
-    use crate::{MonAttrs, rules::trial::Trial};
+    use crate::{MonAttrs, game::trial::Trial};
 
     #[test]
     fn it_lands_on_the_target_as_often_as_the_cooldown_allows() {

@@ -2,7 +2,7 @@
 
 use super::{Condition, Finds};
 use crate::{
-    index::Seen,
+    index::RosterEntry,
     rules::{Case, Word, only},
 };
 
@@ -14,7 +14,7 @@ pub(crate) struct AllyHealthBelow(pub f64);
 
 impl Condition for AllyHealthBelow {
     fn holds(&self, case: &mut Case) -> bool {
-        let health = |ally: &Seen, _| {
+        let health = |ally: &RosterEntry, _| {
             // Healing on its way only adds, so it need not be counted for one who has enough without it.
             let hurt = case.attrs_of(ally).filter(|attrs| attrs.hp_fraction() < self.0);
             hurt.map(|attrs| case.health_of(ally, attrs)).filter(|&share| share < self.0)
@@ -31,7 +31,7 @@ impl Condition for AllyHealthBelow {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_finds_the_most_hurt_ally() {

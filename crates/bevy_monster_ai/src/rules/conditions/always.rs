@@ -17,7 +17,7 @@ impl Condition for Always {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_holds_in_every_step() {

@@ -48,7 +48,7 @@ impl Condition for Any {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn the_target_is_the_hurt_ally_or_else_the_monster() {

@@ -19,7 +19,7 @@ impl Condition for Behind {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Player, rules::trial::Trial};
+    use crate::{Player, game::trial::Trial};
 
     #[test]
     fn a_player_faces_the_way_that_it_last_moved() {

@@ -17,7 +17,7 @@ impl Condition for CannotRetaliate {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_holds_when_shot_from_beyond_its_reach() {

@@ -17,7 +17,7 @@ impl Condition for Casting {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn it_holds_until_the_cast_lands() {

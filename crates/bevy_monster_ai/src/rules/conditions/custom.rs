@@ -23,7 +23,7 @@ impl Condition for Asks {
 mod tests {
     use bevy_ecs::prelude::*;
 
-    use crate::{MonsterAiApp, RuleInput, rules::trial::Trial};
+    use crate::{MonsterAiApp, RuleInput, game::trial::Trial};
 
     #[test]
     fn the_game_decides_from_the_numbers() {

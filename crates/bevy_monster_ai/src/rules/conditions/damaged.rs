@@ -23,7 +23,7 @@ impl Condition for Damaged {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_holds_until_the_cycle_ends_and_finds_the_attacker() {

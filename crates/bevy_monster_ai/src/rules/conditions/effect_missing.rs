@@ -25,7 +25,7 @@ impl Condition for EffectMissing {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn it_asks_about_the_rules_target() {

@@ -37,7 +37,7 @@ impl Condition for EnemiesWithin {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Player, rules::trial::Trial};
+    use crate::{Player, game::trial::Trial};
 
     #[test]
     fn it_counts_only_enemies_that_are_near_enough() {

@@ -17,7 +17,7 @@ impl Condition for FightTime {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_counts_from_the_start_of_the_fight() {

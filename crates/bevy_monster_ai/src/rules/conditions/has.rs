@@ -47,7 +47,7 @@ impl Condition for Has {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn a_word_may_be_an_effect_a_tag_or_a_status() {

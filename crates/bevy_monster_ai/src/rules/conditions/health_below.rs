@@ -17,7 +17,7 @@ impl Condition for HealthBelow {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_holds_only_below_the_share() {

@@ -46,7 +46,7 @@ impl Condition for HitBy {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Hit, Order, rules::trial::Trial};
+    use crate::{Hit, Order, game::trial::Trial};
 
     #[test]
     fn a_word_may_be_a_kind_an_element_or_a_skill() {

@@ -17,7 +17,7 @@ impl Condition for ManaBelow {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Emitted, Player, rules::trial::Trial};
+    use crate::{Emitted, Player, game::trial::Trial};
 
     #[test]
     fn it_holds_once_enough_is_spent() {

@@ -25,7 +25,7 @@ impl Condition for Not {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_turns_a_condition_round() {

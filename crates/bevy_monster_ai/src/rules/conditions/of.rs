@@ -36,7 +36,7 @@ impl Condition for Of {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_asks_the_other_unit_and_not_the_monster() {

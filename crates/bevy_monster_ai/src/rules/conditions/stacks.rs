@@ -36,7 +36,7 @@ impl Condition for Stacks {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn it_holds_from_that_many_on() {

@@ -17,7 +17,7 @@ impl Condition for SummonsAtMost {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_stops_a_summoner_one_above_the_number() {

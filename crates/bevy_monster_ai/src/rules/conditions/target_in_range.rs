@@ -17,7 +17,7 @@ impl Condition for TargetInRange {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_holds_once_the_monster_has_come_near() {

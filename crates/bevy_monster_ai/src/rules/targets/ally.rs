@@ -17,7 +17,7 @@ impl Target for Ally {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn in_time_it_is_each_that_meets_the_condition() {

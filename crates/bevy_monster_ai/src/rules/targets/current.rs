@@ -24,7 +24,7 @@ impl Target for Current {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_is_whom_the_monster_fights() {

@@ -16,7 +16,7 @@ impl Target for FarthestEnemy {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Player, rules::trial::Trial};
+    use crate::{Player, game::trial::Trial};
 
     #[test]
     fn one_out_of_sight_does_not_count() {

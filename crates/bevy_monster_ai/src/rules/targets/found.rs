@@ -20,7 +20,7 @@ impl Target for Found {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_is_the_unit_that_a_condition_found() {

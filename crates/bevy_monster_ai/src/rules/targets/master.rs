@@ -30,7 +30,7 @@ impl Target for Master {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Monster, rules::trial::Trial};
+    use crate::{Monster, game::trial::Trial};
 
     #[test]
     fn only_a_summon_has_one() {

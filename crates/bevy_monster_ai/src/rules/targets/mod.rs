@@ -9,7 +9,7 @@ use monster_ron::Node;
 use smallvec::SmallVec;
 
 use super::{Case, Word, bare, find, words};
-use crate::{index::Seen, tables::TableSet};
+use crate::{index::RosterEntry, tables::TableSet};
 
 words! {
     Word<dyn Target>:
@@ -28,7 +28,7 @@ words! {
 }
 
 /// In id order.
-pub(crate) type Picked<'a> = SmallVec<[&'a Seen; 1]>;
+pub(crate) type Picked<'a> = SmallVec<[&'a RosterEntry; 1]>;
 
 pub(crate) trait Target: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
     fn pick<'a>(&self, case: &Case<'a>) -> Picked<'a>;

@@ -24,7 +24,7 @@ impl Target for Myself {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_is_the_monster_even_for_a_harmful_skill() {

@@ -16,7 +16,7 @@ impl Target for NearestEnemy {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Player, rules::trial::Trial};
+    use crate::{Player, game::trial::Trial};
 
     #[test]
     fn it_need_not_be_the_current_target() {

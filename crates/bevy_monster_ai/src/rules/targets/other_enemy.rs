@@ -18,7 +18,7 @@ impl Target for OtherEnemy {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Player, rules::trial::Trial};
+    use crate::{Player, game::trial::Trial};
 
     #[test]
     fn with_one_enemy_there_is_none() {

@@ -16,7 +16,7 @@ impl Target for RandomEnemy {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Player, rules::trial::Trial};
+    use crate::{Player, game::trial::Trial};
 
     #[test]
     fn in_time_it_is_each_of_them() {

@@ -24,7 +24,7 @@ impl Target for Summons {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Monster, Order, rules::trial::Trial};
+    use crate::{Monster, Order, game::trial::Trial};
 
     #[test]
     fn an_action_falls_on_each_that_meets_the_conditions() {

@@ -16,7 +16,7 @@ impl Target for WeakestEnemy {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Player, rules::trial::Trial};
+    use crate::{Player, game::trial::Trial};
 
     #[test]
     fn it_goes_by_health_and_not_by_its_share() {

@@ -12,7 +12,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, Player, rules::trial::Trial};
+    use crate::{Order, Player, game::trial::Trial};
 
     #[test]
     fn it_does_not_come_again_for_a_second_target() {

@@ -1,10 +1,10 @@
 //! `AllyDeath`: an ally in view has died. It finds the corpse.
 
-use super::{Audience, Cause, Heeds, Trigger};
+use super::{Audience, Cause, Trigger, TriggerMask};
 use crate::events::Report;
 
 pub(super) const WORD: Trigger =
-    Trigger { name: "AllyDeath", hears, audience: Audience::Allies, heeds: Heeds::ALLIES, ..Trigger::USUAL };
+    Trigger { name: "AllyDeath", hears, audience: Audience::Allies, heeds: TriggerMask::ALLIES, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let Report::Fell(wound) = report else { return None };
@@ -13,7 +13,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::rules::trial::Trial;
+    use crate::game::trial::Trial;
 
     #[test]
     fn it_comes_for_each_death_in_view() {

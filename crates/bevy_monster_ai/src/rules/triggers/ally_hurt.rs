@@ -1,13 +1,13 @@
 //! `AllyHurt`: an ally in view has taken damage. It finds the attacker.
 
-use super::{Audience, Cause, Heeds, Trigger};
+use super::{Audience, Cause, Trigger, TriggerMask};
 use crate::events::Report;
 
 pub(super) const WORD: Trigger = Trigger {
     name: "AllyHurt",
     hears,
     audience: Audience::Allies,
-    heeds: Heeds::ALLIES,
+    heeds: TriggerMask::ALLIES,
     has_a_hit: true,
     ..Trigger::USUAL
 };
@@ -19,7 +19,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Faction, Player, rules::trial::Trial};
+    use crate::{Faction, Player, game::trial::Trial};
 
     #[test]
     fn a_player_counts_if_it_is_in_view() {

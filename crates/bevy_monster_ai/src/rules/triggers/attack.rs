@@ -1,12 +1,12 @@
 //! `Attack`: a plain attack of the unit's has landed, or a hit that the game reports for it. It finds the victim.
 
-use super::{Cause, Heeds, Trigger};
+use super::{Cause, Trigger, TriggerMask};
 use crate::events::Report;
 
 pub(super) const WORD: Trigger = Trigger {
     name: "Attack",
     hears,
-    heeds: Heeds { strikes: true, ..Heeds::NOTHING },
+    heeds: TriggerMask { strikes: true, ..TriggerMask::NOTHING },
     has_a_hit: true,
     ..Trigger::USUAL
 };
@@ -18,7 +18,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Emitted, Player, rules::trial::Trial};
+    use crate::{Emitted, Player, game::trial::Trial};
 
     #[test]
     fn it_comes_for_each_attack_but_not_for_a_skill_or_a_dodge() {

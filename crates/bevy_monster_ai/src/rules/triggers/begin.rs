@@ -12,7 +12,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Monster, Order, rules::trial::Trial};
+    use crate::{Monster, Order, game::trial::Trial};
 
     #[test]
     fn it_comes_once_however_often_the_effect_is_renewed() {

@@ -13,7 +13,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn its_current_target_is_the_killer() {

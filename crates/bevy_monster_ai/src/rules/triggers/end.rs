@@ -13,7 +13,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, ResetZone, rules::trial::Trial};
+    use crate::{Order, ResetZone, game::trial::Trial};
 
     #[test]
     fn it_comes_with_time_removal_or_death_but_not_with_a_reset() {

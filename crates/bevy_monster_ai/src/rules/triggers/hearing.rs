@@ -6,8 +6,8 @@ use bevy_platform::collections::HashSet;
 
 use super::{Audience, Cause, Moment, Trigger, begin};
 use crate::{
-    base::Who,
-    index::Seen,
+    base::UnitRef,
+    index::RosterEntry,
     ops::Units,
     rules::Others,
     unit::{Monster, Occurrence},
@@ -71,7 +71,7 @@ fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, hit_
 }
 
 /// Tells the allies that have a unit in view or, for a signal, its `group` and the allies that it has in view.
-fn tell_others(units: &mut Units, who: Who, occurrence: &Occurrence, group: Option<&[Who]>) {
+fn tell_others(units: &mut Units, who: UnitRef, occurrence: &Occurrence, group: Option<&[UnitRef]>) {
     let Some(&furthest) = units.tables().and_then(|tables| tables.0.furthest_heed.get(occurrence.trigger.name)) else {
         return;
     };
@@ -103,17 +103,23 @@ fn tell_others(units: &mut Units, who: Who, occurrence: &Occurrence, group: Opti
     }
 }
 
-fn sight(units: &Units, who: Who) -> f32 {
+fn sight(units: &Units, who: UnitRef) -> f32 {
     units.get(who).map_or(0.0, |me| me.unit.kind.sight(units.settings().valid_scale()))
 }
 
 /// The other units of its side that heed their allies, have a clear line to it, and are within their `range` of it. It also gives
 /// how many it has looked at, which is only a sample of a crowd if the step's budget `is_spent`.
-fn allies(units: &Units, who: Who, furthest: f32, is_spent: bool, range: impl Fn(&Seen) -> f32) -> (Vec<Who>, usize) {
+fn allies(
+    units: &Units,
+    who: UnitRef,
+    furthest: f32,
+    is_spent: bool,
+    range: impl Fn(&RosterEntry) -> f32,
+) -> (Vec<UnitRef>, usize) {
     let (scene, mut found, mut looked_at) = (units.scene_of(who), Vec::new(), 0);
     let me = scene.roster.get(who.id).filter(|me| scene.roster.zone.is_heeded(me.faction));
     let Some((me, at)) = me.zip(units.drawn_at(who)) else { return (found, 0) };
-    let mut visit = |ally: &Seen, distance_squared| {
+    let mut visit = |ally: &RosterEntry, distance_squared| {
         looked_at += 1;
         if ally.heeds_allies
             && ally.who != who

@@ -1,12 +1,12 @@
 //! `Hurt`: the unit has taken damage, whether or not a shield took it instead. It finds the attacker.
 
-use super::{Cause, Heeds, Trigger};
+use super::{Cause, Trigger, TriggerMask};
 use crate::events::Report;
 
 pub(super) const WORD: Trigger = Trigger {
     name: "Hurt",
     hears,
-    heeds: Heeds { wounds: true, ..Heeds::NOTHING },
+    heeds: TriggerMask { wounds: true, ..TriggerMask::NOTHING },
     has_a_hit: true,
     answers: true,
     ..Trigger::USUAL
@@ -19,7 +19,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn each_hit_is_judged_by_itself() {

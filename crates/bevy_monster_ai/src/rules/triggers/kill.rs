@@ -12,7 +12,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Order, rules::trial::Trial};
+    use crate::{Order, game::trial::Trial};
 
     #[test]
     fn it_finds_the_victim() {

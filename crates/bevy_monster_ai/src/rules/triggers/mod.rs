@@ -39,8 +39,8 @@ pub(crate) struct Trigger {
     /// What a report says of it, if anything.
     hears: fn(&Report) -> Option<Cause>,
     audience: Audience,
-    moment: Moment,
-    pub heeds: Heeds,
+    moment: Timing,
+    pub heeds: TriggerMask,
     /// Whether it has another unit, for `Found`.
     pub finds: bool,
     /// Whether a hit sets it off, for `HitBy` and the term `hit`.
@@ -57,8 +57,8 @@ impl Trigger {
         name: "",
         hears: |_| None,
         audience: Audience::Itself,
-        moment: Moment::Life,
-        heeds: Heeds::NOTHING,
+        moment: Timing::Life,
+        heeds: TriggerMask::NOTHING,
         finds: true,
         has_a_hit: false,
         answers: false,
@@ -67,7 +67,7 @@ impl Trigger {
 
     /// Whether it is judged on a unit that is, or is not, alive.
     pub(super) fn suits(&self, is_alive: bool) -> bool {
-        self.moment == Moment::Always || self.is_only_for_the_dead() != is_alive
+        self.moment == Timing::Always || self.is_only_for_the_dead() != is_alive
     }
 
     /// Whether it matters to a book of rules.
@@ -76,13 +76,13 @@ impl Trigger {
             matches!((self.audience, &book.author), (Audience::NewEffect | Audience::EndedEffect, Author::Effect(_)));
         starts_or_stops
             || book.rules().any(|rule| {
-                rule.on.as_ref().is_some_and(|on| on.trigger.name == self.name || self.moment == Moment::Birth)
+                rule.on.as_ref().is_some_and(|on| on.trigger.name == self.name || self.moment == Timing::Birth)
             })
-            || self.moment == Moment::Birth && matches!(book.author, Author::Effect(_))
+            || self.moment == Timing::Birth && matches!(book.author, Author::Effect(_))
     }
 
     pub(crate) fn is_only_for_the_dead(&self) -> bool {
-        self.moment == Moment::Death
+        self.moment == Timing::Death
     }
 
     /// Whether it is the last that its rules hear of.
@@ -111,7 +111,7 @@ enum Audience {
 
 /// When in a unit's life a trigger comes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Moment {
+enum Timing {
     /// What still waits from an earlier life is dropped.
     Birth,
     Life,
@@ -121,7 +121,7 @@ enum Moment {
 
 /// The reports that come too often to be made unless a rule waits for them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Heeds {
+pub(crate) struct TriggerMask {
     /// Of the hits that the unit takes.
     pub wounds: bool,
     /// Of the attacks that it lands.
@@ -130,7 +130,7 @@ pub(crate) struct Heeds {
     pub allies: bool,
 }
 
-impl Heeds {
+impl TriggerMask {
     const NOTHING: Self = Self { wounds: false, strikes: false, allies: false };
     const ALLIES: Self = Self { allies: true, ..Self::NOTHING };
 
@@ -143,7 +143,7 @@ impl Heeds {
     }
 }
 
-impl std::iter::Sum for Heeds {
+impl std::iter::Sum for TriggerMask {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
         all.fold(Self::NOTHING, Self::and)
     }

@@ -1,10 +1,10 @@
 //! `Signal("help")`: a member of the unit's group, or an ally that has it in view, has sent that signal. It finds the sender.
 
-use super::{Audience, Cause, Heeds, Trigger};
+use super::{Audience, Cause, Trigger, TriggerMask};
 use crate::events::Report;
 
 pub(super) const WORD: Trigger =
-    Trigger { name: "Signal", hears, audience: Audience::GroupAndAllies, heeds: Heeds::ALLIES, ..Trigger::USUAL };
+    Trigger { name: "Signal", hears, audience: Audience::GroupAndAllies, heeds: TriggerMask::ALLIES, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let Report::Signalled(sender, name) = report else { return None };
@@ -13,7 +13,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Emitted, Monster, rules::trial::Trial};
+    use crate::{Emitted, Monster, game::trial::Trial};
 
     #[test]
     fn it_reaches_the_group_at_any_distance_and_other_allies_in_view() {

@@ -12,7 +12,7 @@ fn hears(report: &Report) -> Option<Cause> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Monster, rules::trial::Trial};
+    use crate::{Monster, game::trial::Trial};
 
     #[test]
     fn another_ally_does_not_count() {

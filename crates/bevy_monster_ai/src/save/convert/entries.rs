@@ -7,14 +7,14 @@ use monster_nav::Moves;
 
 use super::{Convert, Loaded, Loader, Saver, fields, require, words};
 use crate::{
-    rules::Heeds,
+    rules::TriggerMask,
     save::{
         SaveError,
         format::{self, Name, Time},
     },
     tables::{
-        Author, EffectDef, How, Immunities, Level, MonsterDef, OwnLeash, Profession, RuleBook, RuleId, SkillDef, Slot,
-        Status, Statuses, Whom,
+        Author, EffectDef, Immunities, Level, MonsterDef, OwnLeash, PowerRule, Profession, RuleBook, RuleId, SkillDef,
+        Slot, Status, Statuses, TargetRule,
     },
     unit::{Kind, Stats},
 };
@@ -29,7 +29,7 @@ fields! {
     }
     RuleBook => RuleBook {
         author, ids as rules;
-        lists = Vec::new(), customs = Vec::new(), heeds = Heeds::default(), heals = false,
+        lists = Vec::new(), customs = Vec::new(), heeds = TriggerMask::default(), heals = false,
     }
     RuleId => WrittenRule { name, checksum, list }
     Immunities => Immunities { statuses, names, push, taunt }
@@ -38,8 +38,8 @@ fields! {
 
 words! {
     Profession { Warrior "warrior", Remote "remote", Mage "mage", Support "support", Assassin "assassin" }
-    Whom { MostDamage "most damage", InTurn "in turn", Nearest "nearest", LowestHealth "lowest health", Threat "threat" }
-    How { Strongest "strongest", WeakestDefence "weakest defence" }
+    TargetRule { MostDamage "most damage", InTurn "in turn", Nearest "nearest", LowestHealth "lowest health", Threat "threat" }
+    PowerRule { Strongest "strongest", WeakestDefence "weakest defence" }
     Moves { Walk "walk", Fly "fly", Swim "swim"; _ }
 }
 

@@ -49,8 +49,8 @@ values! {
     Time(Duration): Duration;
     Name(format::Name): Arc<str>, String, LifeState, Awareness, Stop, DamageKind, Outcome;
     Point(format::Point): Vec2;
-    Unit(format::UnitRef): Entity;
-    Units(Vec<format::UnitRef>): Vec<Entity>;
+    Unit(format::UnitNumber): Entity;
+    Units(Vec<format::UnitNumber>): Vec<Entity>;
     Identity(format::Identity): Unit;
     Reason(format::Reason): Reason;
     Ledger(Vec<format::LedgerLine>): Vec<LedgerEntry>;
@@ -76,19 +76,15 @@ impl Loader<'_> {
 }
 
 macro_rules! events {
-    ($($event:ident { $($field:ident),* })*) => {
+    ($($(#[$doc:meta])* $event:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {
         /// `None` if it is only for the triggers of rules, which have heard of it.
         pub(super) fn save_event(report: &Report, to: &mut Saver) -> Option<format::Event> {
             match report {
-                $(Report::$event(event) => Some(format::Event {
+                $(Report::$event($event { $($field),* }) => Some(format::Event {
                     name: to.name(stringify!($event)),
-                    fields: {
-                        let $event { $($field),* } = std::borrow::Borrow::<$event>::borrow(event);
-                        [$((to.name(stringify!($field)), $field.save(to))),*].into()
-                    },
+                    fields: [$((to.name(stringify!($field)), $field.save(to))),*].into(),
                 }),)*
-                Report::LifeBegan(_) | Report::FirstTarget(..) | Report::Signalled(..) => None,
-                Report::Hurt(_) | Report::Struck(_) | Report::Fell(_) => None,
+                _ => None,
             }
         }
 
@@ -101,30 +97,4 @@ macro_rules! events {
     };
 }
 
-events! {
-    Spawned { entity, unit, position, summoner, origin, respawned, restored }
-    Died { entity, unit, position, killer, attackers }
-    StateChanged { entity, state, reason }
-    CombatChanged { entity, in_combat, reason }
-    AwarenessChanged { entity, awareness, reason }
-    TargetChanged { entity, target, reason }
-    Called { entity, target, class, slot }
-    Answered { entity, caller, target, slot }
-    WindingUp { entity, target, skill, duration, area, lands_at, footprint, follows_target }
-    Interrupted { entity, skill, reason }
-    Attacked { entity, target, kind, power }
-    SkillUsed { entity, skill, target, area, footprint, victims }
-    Damaged { entity, by, amount, outcome, cause, kind, element, absorbed }
-    Healed { entity, by, amount, cause }
-    EffectChanged { entity, effect, stacks, by }
-    RuleFired { entity, effect, rule, target, phase }
-    Emitted { entity, name, target }
-    Arrived { entity, position }
-    Halted { entity, stop }
-    Displaced { entity, from, to, reason, is_for_the_game }
-    FieldChanged { entity, field, is_there }
-    Refused { entity, by, effect }
-    Transformed { entity, old, unit }
-    Fault { entity, message }
-    SkillWithheld { entity, skill, reason }
-}
+with_events!(in_one_list, events);

@@ -7,7 +7,7 @@ use bilrost::Message;
 
 use super::{Convert, Loaded, Loader, Saver, fields, require, words};
 use crate::{
-    base::{Reason, Step},
+    base::{Moment, Reason, Step},
     rules::{Activation, Stimulus, Trigger, triggers},
     save::{
         SaveError,
@@ -30,7 +30,8 @@ fields! {
     Cast => Cast { skill, target, began_at, lands_at, ordered as is_ordered, aim, footprint, stimulus as cause }
     Aim => Aim { from, point, direction, end }
     Stimulus => Cause { found, hit as damage, is_an_answer as answers_a_hit, depth, is_an_ending as is_the_end_of_an_effect }
-    Flight => Flight { until, refuge }
+    Retreat => Retreat { until, refuge }
+    Grudges => Grudges { shunned as given_up_on, last_enemies }
     Delayed => Delayed { due_at, checksum, description, is_of_a_fight as ends_with_the_fight, activation as run }
     Activation => ActionRun {
         who as actor, author, cause as name, target, victims, enemy, aim, stimulus as cause, runs_once, splits,
@@ -61,7 +62,7 @@ pub(super) fn save_combat(combat: &CombatState, timers: &CombatTimers, saved: &m
         state: state.save(to),
         since_step: since.get(),
         resets: resets.save(to),
-        grace_until: grace_until.save(to),
+        grace_until: grace_until.unwrap_or_default().save(to),
         corpse_until: corpse_until.save(to),
     };
     saved.fight = format::Fight {
@@ -96,7 +97,7 @@ pub(super) fn load_combat(
         state: from.load(life.state)?,
         since: Step(from.load(life.since_step)?),
         resets: from.load(life.resets)?,
-        grace_until: from.load(life.grace_until)?,
+        grace_until: Some(from.load(life.grace_until)?).filter(|&until| until > Moment::START),
         corpse_until: from.load(life.corpse_until)?,
         in_combat: fight.is_in_combat,
         engaged_at: from.load(fight.began_at)?,
@@ -166,17 +167,18 @@ pub(super) fn save_attacks(attacks: &Attacks, saved: &mut format::Unit, to: &mut
         last_victim: last_victim.save(to),
         struck_at: struck_at.save(to),
     };
-    #[rustfmt::skip]
-    let Some(Tactics {
-        wind_up, casts, leaves_after_cast, skills_ready_at, flight, keep_distance, keeps_distance_since, shunned,
-        last_enemies, delayed, free_summons, is_aggressive, own_faction, side_changes, lost_talents,
-    }) = tactics.as_deref() else { return };
+    let Some(Tactics { stance, casting, allegiance, grudges, free_summons, lost_talents }) = tactics.as_deref() else {
+        return;
+    };
+    let Stance { wind_up, retreat, keep_distance, keeps_distance_since } = stance;
+    let Casting { casts, leaves_after_cast, skills_ready_at, delayed } = casting;
+    let Allegiance { is_aggressive, own_faction, side_changes } = allegiance;
     saved.plans = format::Plans {
         wind_up: wind_up.save(to),
         casts: casts.save(to),
         despawns_after_cast: *leaves_after_cast,
         cooldowns: skills_ready_at.save(to),
-        flight: flight.save(to),
+        retreat: retreat.save(to),
         keeps_distance: *keep_distance,
         keeps_distance_since: keeps_distance_since.save(to),
         delayed: delayed.save(to),
@@ -188,7 +190,7 @@ pub(super) fn save_attacks(attacks: &Attacks, saved: &mut format::Unit, to: &mut
         lost_talents: lost_talents.save(to),
         free_summons: free_summons.save(to),
     };
-    saved.grudges = format::Grudges { given_up_on: shunned.save(to), last_enemies: last_enemies.save(to) };
+    saved.grudges = grudges.save(to);
 }
 
 pub(super) fn load_attacks(
@@ -202,21 +204,26 @@ pub(super) fn load_attacks(
         None
     } else {
         Some(Box::new(Tactics {
-            wind_up: from.load(plans.wind_up)?,
-            casts: from.load(plans.casts)?,
-            leaves_after_cast: plans.despawns_after_cast,
-            skills_ready_at: from.load(plans.cooldowns)?,
-            flight: from.load(plans.flight)?,
-            keep_distance: plans.keeps_distance,
-            keeps_distance_since: from.load(plans.keeps_distance_since)?,
-            delayed: from.load(plans.delayed)?,
-            is_aggressive: changes.is_aggressive,
-            own_faction: from.load(changes.own_faction)?,
-            side_changes: from.load(changes.sides)?,
+            stance: Stance {
+                wind_up: from.load(plans.wind_up)?,
+                retreat: from.load(plans.retreat)?,
+                keep_distance: plans.keeps_distance,
+                keeps_distance_since: from.load(plans.keeps_distance_since)?,
+            },
+            casting: Casting {
+                casts: from.load(plans.casts)?,
+                leaves_after_cast: plans.despawns_after_cast,
+                skills_ready_at: from.load(plans.cooldowns)?,
+                delayed: from.load(plans.delayed)?,
+            },
+            allegiance: Allegiance {
+                is_aggressive: changes.is_aggressive,
+                own_faction: from.load(changes.own_faction)?,
+                side_changes: from.load(changes.sides)?,
+            },
             lost_talents: from.load(changes.lost_talents)?,
             free_summons: from.load(changes.free_summons)?,
-            shunned: from.load(grudges.given_up_on)?,
-            last_enemies: from.load(grudges.last_enemies)?,
+            grudges: from.load(grudges)?,
         }))
     };
     Ok(Attacks {

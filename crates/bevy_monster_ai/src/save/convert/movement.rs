@@ -7,12 +7,12 @@ use monster_nav::{Route, Side};
 
 use super::{Convert, Loaded, Loader, Saver, fields, words};
 use crate::{
-    base::MonsterAiClock,
+    base::{Moment, MonsterAiClock},
     save::format::{self, Name, Time},
     tables::Idle,
     unit::{
-        BattleMove, Claim, Feints, Jam, KnownWays, Lane, LaneDirection, Motion, Pursuit, Shape, Shelter, Stop, Trail,
-        Walk,
+        BattleMove, Claim, Feints, Habits, Itinerary, Jam, KnownWays, Lane, LaneDirection, LegShape, Motion, Pathing,
+        Pursuit, Shelter, Stop, Walk,
     },
 };
 
@@ -36,7 +36,7 @@ words! {
 
 /// When the legs that were planned in the latest step begin and end.
 pub(super) fn times_of_legs(clock: &MonsterAiClock) -> (Time, Time) {
-    let begins_at = if clock.is_stepping { clock.now } else { clock.now.saturating_sub(clock.length) };
+    let Moment(begins_at) = if clock.is_stepping { clock.now } else { clock.now - clock.length };
     (Time(begins_at), Time(begins_at + clock.length))
 }
 
@@ -44,7 +44,7 @@ pub(super) fn save_movement(movement: &BattleMove, translation: Vec3, saved: &mu
     #[rustfmt::skip]
     let BattleMove {
         position, home, sensed, drift, rise, heading, motion, drawn, pursuit, pursued_at, is_settled, was_blocked, claim, feints, jam,
-        trail, walk, end: _, shape: _,
+        itinerary, walk, end: _, shape: _,
     } = movement;
     let differ = |one: &[f32], other: &[f32]| one.iter().zip(other).any(|(a, b)| a.to_bits() != b.to_bits());
     saved.place = format::Place {
@@ -72,8 +72,8 @@ pub(super) fn save_movement(movement: &BattleMove, translation: Vec3, saved: &mu
         feints: feints.save(to),
         jam: jam.save(to),
     };
-    if let Some(trail) = trail {
-        (saved.habits, saved.way) = trail.save(to);
+    if let Some(itinerary) = itinerary {
+        (saved.habits, saved.way) = itinerary.save(to);
     }
 }
 
@@ -85,7 +85,7 @@ pub(super) fn load_movement(
     chase: format::Chase,
     from: &mut Loader,
 ) -> Loaded<BattleMove> {
-    let has_a_trail = !habits.message_is_empty() || !way.message_is_empty();
+    let has_an_itinerary = !habits.message_is_empty() || !way.message_is_empty();
     let mut movement = BattleMove {
         position: from.load(place.at)?,
         home: from.load(place.home)?,
@@ -102,9 +102,9 @@ pub(super) fn load_movement(
         claim: from.load(chase.claim)?,
         feints: from.load(chase.feints)?,
         jam: from.load(chase.jam)?,
-        trail: if has_a_trail { Some(from.load((habits, way))?) } else { None },
+        itinerary: if has_an_itinerary { Some(from.load((habits, way))?) } else { None },
         end: Vec2::ZERO,
-        shape: Shape::None,
+        shape: LegShape::None,
         walk: None,
     };
     // A leg lasts from one step to the next. A unit whose walk has other times stands, and plans again.
@@ -118,13 +118,12 @@ pub(super) fn load_movement(
 }
 
 /// Without the bends of its leg, which are part of the walk.
-impl Convert<(format::Habits, format::Way)> for Trail {
+impl Convert<(format::Habits, format::Way)> for Itinerary {
     fn save(&self, to: &mut Saver) -> (format::Habits, format::Way) {
-        #[rustfmt::skip]
-        let Self {
-            idle, lane, errand, stroll, rests_until, patrol_index, start, facing, has_strayed, route, asked, failed,
-            nearest, side, shift, parent, shelter, known_ways, bends: _,
-        } = self;
+        let Self { parent, shift, lane, errand, path, habits } = self;
+        let Pathing { asked, route, failed, nearest, side, bends: _ } = path;
+        let Habits { idle, stroll, rests_until, patrol_index, known_ways, start, facing, has_strayed, shelter } =
+            habits;
         let habits = format::Habits {
             idle: idle.save(to),
             lane: lane.save(to),
@@ -152,25 +151,29 @@ impl Convert<(format::Habits, format::Way)> for Trail {
 
     fn load((habits, way): (format::Habits, format::Way), from: &mut Loader) -> Loaded<Self> {
         Ok(Self {
-            idle: from.load(habits.idle)?,
+            parent: from.load(way.parent)?,
+            shift: from.load(way.shift)?,
             lane: from.load(habits.lane)?,
             errand: from.load(habits.errand)?,
-            stroll: from.load(habits.strolls_to)?,
-            rests_until: from.load(habits.rests_until)?,
-            patrol_index: from.load(habits.next_patrol_point)?,
-            start: from.load(habits.start)?,
-            facing: from.load(habits.facing)?,
-            has_strayed: habits.has_strayed,
-            shelter: from.load(habits.shelter)?,
-            route: from.load(way.route)?,
-            asked: from.load(way.asked_for)?,
-            failed: from.load(way.no_route)?,
-            nearest: from.load(way.nearest)?,
-            side: if way.steers_right { Side::Right } else { Side::Left },
-            shift: from.load(way.shift)?,
-            parent: from.load(way.parent)?,
-            known_ways: from.load(way.known_ways)?,
-            bends: Vec::new(),
+            path: Pathing {
+                asked: from.load(way.asked_for)?,
+                nearest: from.load(way.nearest)?,
+                route: from.load(way.route)?,
+                failed: from.load(way.no_route)?,
+                bends: Vec::new(),
+                side: if way.steers_right { Side::Right } else { Side::Left },
+            },
+            habits: Habits {
+                idle: from.load(habits.idle)?,
+                stroll: from.load(habits.strolls_to)?,
+                rests_until: from.load(habits.rests_until)?,
+                patrol_index: from.load(habits.next_patrol_point)?,
+                start: from.load(habits.start)?,
+                facing: from.load(habits.facing)?,
+                has_strayed: habits.has_strayed,
+                shelter: from.load(habits.shelter)?,
+                known_ways: from.load(way.known_ways)?,
+            },
         })
     }
 }
@@ -234,17 +237,6 @@ impl Convert<format::KnownWays> for KnownWays {
     fn load(saved: format::KnownWays, from: &mut Loader) -> Loaded<Self> {
         let ways: Vec<Route> = from.load(saved.ways)?;
         Ok(Self { ways: ways.iter().map(|way| way.points().collect()).collect(), map_version: saved.map_version })
-    }
-}
-
-/// A goal that no route was found to, the version of the map then, and the time.
-impl Convert<format::Failure> for (Vec2, u32, u64) {
-    fn save(&self, to: &mut Saver) -> format::Failure {
-        format::Failure { at: self.0.save(to), map_version: self.1, time: Time(self.2) }
-    }
-
-    fn load(saved: format::Failure, from: &mut Loader) -> Loaded<Self> {
-        Ok((from.load(saved.at)?, saved.map_version, from.load(saved.time)?))
     }
 }
 

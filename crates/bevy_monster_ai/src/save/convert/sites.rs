@@ -6,7 +6,7 @@ use monster_nav::{Cell, SavedRouter};
 
 use super::{Convert, Loaded, Loader, Saver, fields, words};
 use crate::{
-    base::Millis,
+    base::Moment,
     index::{Layout, Maps},
     save::{
         SaveError,
@@ -61,7 +61,7 @@ pub(in crate::save) fn save_site(site: SiteId, to: &mut Saver) -> Result<format:
         still_since: still_since.save(to),
         map: map.map(|map| Doors::of(map).save(to)),
         routes,
-        spawn_points: points.into_iter().map(|(name, seats)| save_point(name, seats, to)).collect(),
+        spawn_points: points.into_iter().map(|(name, spawn_slots)| save_point(name, spawn_slots, to)).collect(),
         changed_points: world.resource::<PerSite<PointChanges>>()[site].0.save(to),
         waves: world.resource::<PerSite<Waves>>()[site].save(to),
         written_points: written_points.save(to),
@@ -95,16 +95,21 @@ impl SiteParts {
 }
 
 /// Its living monsters are found again by their origins.
-fn save_point(name: &str, Seats { live: _, dormant, vacated, due }: &Seats, to: &mut Saver) -> format::SpawnPoint {
+fn save_point(
+    name: &str,
+    SpawnSlots { live: _, dormant, vacated, due }: &SpawnSlots,
+    to: &mut Saver,
+) -> format::SpawnPoint {
     let mut respawns_at: Vec<_> = due.iter().map(|Reverse(time)| time.save(to)).collect();
     respawns_at.sort();
     format::SpawnPoint { name: to.name(name), dormant: dormant.clone(), went_at: vacated.save(to), respawns_at }
 }
 
-fn load_point(saved: format::SpawnPoint, from: &mut Loader) -> Loaded<(Arc<str>, Seats)> {
-    let due = from.load::<Vec<Millis>, _>(saved.respawns_at)?.into_iter().map(Reverse).collect();
-    let seats = Seats { live: Default::default(), dormant: saved.dormant, vacated: from.load(saved.went_at)?, due };
-    Ok((from.load(saved.name)?, seats))
+fn load_point(saved: format::SpawnPoint, from: &mut Loader) -> Loaded<(Arc<str>, SpawnSlots)> {
+    let due = from.load::<Vec<Moment>, _>(saved.respawns_at)?.into_iter().map(Reverse).collect();
+    let spawn_slots =
+        SpawnSlots { live: Default::default(), dormant: saved.dormant, vacated: from.load(saved.went_at)?, due };
+    Ok((from.load(saved.name)?, spawn_slots))
 }
 
 fields! {

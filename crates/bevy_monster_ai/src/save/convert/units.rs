@@ -10,7 +10,7 @@ use super::{
     movement::{load_movement, save_movement},
 };
 use crate::{
-    base::{MonsterAiSettings, Who},
+    base::{MonsterAiSettings, UnitRef},
     ops::parent_space_in,
     save::{
         SaveError,
@@ -38,7 +38,7 @@ pub(in crate::save) struct UnitParts {
     pub memory: Option<RuleMemory>,
     pub summon: Option<Summon>,
     pub pack: Option<Pack>,
-    pub seat: Option<Seat>,
+    pub spawn_slot: Option<SpawnSlot>,
     pub markers: Markers,
 }
 
@@ -60,7 +60,7 @@ pub(in crate::save) fn save_unit(entity: Entity, to: &mut Saver) -> Option<forma
             physics: parts.contains::<DesiredVelocity>(),
             disabled: parts.contains::<Disabled>(),
         },
-        origin: parts.get().map(|seat: &Seat| seat.save(to)),
+        origin: parts.get().map(|spawn_slot: &SpawnSlot| spawn_slot.save(to)),
         master: parts.get().map(|summon: &Summon| summon.save(to)),
         pack: parts.get().map(|pack: &Pack| pack.save(to)),
         vitals: parts.get::<MonAttrs>()?.vitals().save(to),
@@ -82,7 +82,7 @@ pub(in crate::save) fn save_unit(entity: Entity, to: &mut Saver) -> Option<forma
     Some(saved)
 }
 
-pub(in crate::save) fn load_unit(who: Who, saved: format::Unit, from: &mut Loader) -> Loaded<UnitParts> {
+pub(in crate::save) fn load_unit(who: UnitRef, saved: format::Unit, from: &mut Loader) -> Loaded<UnitParts> {
     let (combat, timers) = load_combat(saved.life, saved.fight, saved.ledger, from)?;
     let (slots, call) = load_calls(saved.calls, from)?;
     Ok(UnitParts {
@@ -101,7 +101,7 @@ pub(in crate::save) fn load_unit(who: Who, saved: format::Unit, from: &mut Loade
         memory: from.load(saved.rules)?,
         summon: from.load(saved.master)?,
         pack: from.load(saved.pack)?,
-        seat: from.load(saved.origin)?,
+        spawn_slot: from.load(saved.origin)?,
         markers: saved.markers,
     })
 }
@@ -114,7 +114,7 @@ fields! {
         masters, stands_in, home;
         rank = Rank::Normal,
     }
-    Seat => Origin { origin as name, site, of_point as is_a_spawn_point, roll, vacated as is_being_replaced }
+    SpawnSlot => Origin { origin as name, site, of_point as is_a_spawn_point, roll, vacated as is_being_replaced }
     Summon => Master { master as unit, resets }
     Pack => Pack { site, name }
     Vitals => Vitals { hp, hp_max, reported_max as is_hp_max_reported, mp, mp_max, effects }

@@ -12,10 +12,10 @@ use smallvec::SmallVec;
 
 use super::{Convert, Loaded, Loader, Saver, fields, require};
 use crate::{
-    base::{NEVER, UnitId, Who},
+    base::{FOR_EVER, Moment, UnitId, UnitRef},
     save::{
         SaveError,
-        format::{self, Name, Time, UnitRef},
+        format::{self, Name, Time, UnitNumber},
     },
     tables::{Faction, Rank},
     unit::Unit,
@@ -56,25 +56,35 @@ macro_rules! counts {
 
 counts!(u8, u16, usize);
 
-/// None is larger than [`NEVER`], so adding to one cannot overflow.
+/// None is larger than [`FOR_EVER`], so adding to one cannot overflow.
 impl Convert<Self> for u64 {
     fn save(&self, _: &mut Saver) -> Self {
         *self
     }
 
     fn load(saved: Self, _: &mut Loader) -> Loaded<Self> {
-        require(saved <= NEVER, TOO_LARGE).map(|()| saved)
+        require(saved <= FOR_EVER, TOO_LARGE).map(|()| saved)
     }
 }
 
 impl Convert<Time> for u64 {
     fn save(&self, _: &mut Saver) -> Time {
-        const { assert!(NEVER == Time::NEVER.0) };
+        const { assert!(FOR_EVER == Time::NEVER.0) };
         Time(*self)
     }
 
     fn load(saved: Time, from: &mut Loader) -> Loaded<Self> {
         from.load(saved.0)
+    }
+}
+
+impl Convert<Time> for Moment {
+    fn save(&self, to: &mut Saver) -> Time {
+        self.0.save(to)
+    }
+
+    fn load(saved: Time, from: &mut Loader) -> Loaded<Self> {
+        from.load(saved).map(Self)
     }
 }
 
@@ -125,26 +135,26 @@ impl Convert<u32> for SiteId {
 }
 
 /// It comes back with its roster row, if its unit is there.
-impl Convert<UnitRef> for UnitId {
-    fn save(&self, _: &mut Saver) -> UnitRef {
-        UnitRef(self.get() as i64)
+impl Convert<UnitNumber> for UnitId {
+    fn save(&self, _: &mut Saver) -> UnitNumber {
+        UnitNumber(self.get() as i64)
     }
 
-    fn load(saved: UnitRef, from: &mut Loader) -> Loaded<Self> {
+    fn load(saved: UnitNumber, from: &mut Loader) -> Loaded<Self> {
         Ok(from.references.get(saved).map_or(Self::from_bits(saved.0 as u64), |who| who.id))
     }
 }
 
-impl Convert<UnitRef> for Who {
-    fn save(&self, to: &mut Saver) -> UnitRef {
+impl Convert<UnitNumber> for UnitRef {
+    fn save(&self, to: &mut Saver) -> UnitNumber {
         if self.id != UnitId::STRANGER {
             return self.id.save(to);
         }
         let next = -1 - to.others.len() as i64;
-        UnitRef(*to.others.entry(self.entity).or_insert(next))
+        UnitNumber(*to.others.entry(self.entity).or_insert(next))
     }
 
-    fn load(saved: UnitRef, from: &mut Loader) -> Loaded<Self> {
+    fn load(saved: UnitNumber, from: &mut Loader) -> Loaded<Self> {
         if let Some(who) = from.references.get(saved) {
             return Ok(who);
         }
@@ -155,13 +165,13 @@ impl Convert<UnitRef> for Who {
     }
 }
 
-impl Convert<UnitRef> for Entity {
-    fn save(&self, to: &mut Saver) -> UnitRef {
-        to.world.get::<Unit>(*self).map_or(Who::stranger(*self), |unit| unit.who).save(to)
+impl Convert<UnitNumber> for Entity {
+    fn save(&self, to: &mut Saver) -> UnitNumber {
+        to.world.get::<Unit>(*self).map_or(UnitRef::stranger(*self), |unit| unit.who).save(to)
     }
 
-    fn load(saved: UnitRef, from: &mut Loader) -> Loaded<Self> {
-        Who::load(saved, from).map(|who| who.entity)
+    fn load(saved: UnitNumber, from: &mut Loader) -> Loaded<Self> {
+        UnitRef::load(saved, from).map(|who| who.entity)
     }
 }
 

@@ -1,6 +1,6 @@
 //! What a save holds of a unit's fight: its enemies, what it is in the middle of, and what its rules remember.
 
-use super::{Author, Failure, Footprint, Name, Point, Slot, Time, UnitRef, records};
+use super::{Author, Failure, Footprint, Name, Point, Slot, Time, UnitNumber, records};
 
 records! {
     Fight {
@@ -8,7 +8,7 @@ records! {
         2 began_at: Time,
         /// How many phases it is past the first.
         3 later_phase: u32,
-        4 target: Option<UnitRef>,
+        4 target: Option<UnitNumber>,
         /// For its last change of state, combat or target.
         5 reason: Reason,
         6 has_had_a_target: bool,
@@ -22,7 +22,7 @@ records! {
     Reason {
         /// As traces have it.
         1 phrase: Name,
-        2 unit: Option<UnitRef>,
+        2 unit: Option<UnitNumber>,
         3 slot: u32,
     }
 
@@ -61,7 +61,7 @@ records! {
     }
 
     LedgerLine {
-        1 unit: UnitRef,
+        1 unit: UnitNumber,
         2 is_an_enemy: bool,
         3 total_damage: f64,
         4 cycle_damage: f64,
@@ -76,7 +76,7 @@ records! {
     /// Its plain attack.
     Attack {
         1 ready_at: Time,
-        2 last_victim: Option<UnitRef>,
+        2 last_victim: Option<UnitNumber>,
         3 struck_at: Time,
     }
 
@@ -87,7 +87,7 @@ records! {
         3 despawns_after_cast: bool,
         /// When each skill is ready again.
         4 cooldowns: Vec<(Name, Time)>,
-        5 flight: Option<Flight>,
+        5 retreat: Option<Retreat>,
         6 keeps_distance: f32,
         7 keeps_distance_since: Time,
         /// Oldest first.
@@ -102,31 +102,31 @@ records! {
         /// Oldest first.
         3 sides: Vec<SideChange>,
         4 lost_talents: Vec<Name>,
-        5 free_summons: Vec<UnitRef>,
+        5 free_summons: Vec<UnitNumber>,
     }
 
     SideChange {
         1 faction: Name,
         /// The bearer and the name of the effect that it lasts as long as.
-        2 held_by: Option<(UnitRef, Name)>,
+        2 held_by: Option<(UnitNumber, Name)>,
     }
 
     /// The enemies that it remembers beyond a fight.
     Grudges {
-        1 given_up_on: Vec<(UnitRef, Failure)>,
+        1 given_up_on: Vec<(UnitNumber, Failure)>,
         /// Of a corpse, with their threat.
-        2 last_enemies: Vec<(UnitRef, f64)>,
+        2 last_enemies: Vec<(UnitNumber, f64)>,
     }
 
     WindUp {
-        1 victim: UnitRef,
+        1 victim: UnitNumber,
         2 lands_at: Time,
         3 attacks: u32,
     }
 
     Cast {
         1 skill: Name,
-        2 target: UnitRef,
+        2 target: UnitNumber,
         3 began_at: Time,
         4 lands_at: Time,
         5 is_ordered: bool,
@@ -145,7 +145,7 @@ records! {
 
     /// What set a rule off.
     Cause {
-        1 found: Option<UnitRef>,
+        1 found: Option<UnitNumber>,
         2 damage: f64,
         3 answers_a_hit: bool,
         /// How many skills have used each other to come to this.
@@ -153,9 +153,9 @@ records! {
         5 is_the_end_of_an_effect: bool,
     }
 
-    Flight {
+    Retreat {
         1 until: Time,
-        2 refuge: Option<UnitRef>,
+        2 refuge: Option<UnitNumber>,
     }
 
     /// An `After` that waits.
@@ -170,13 +170,13 @@ records! {
 
     /// One run of a list of actions.
     ActionRun {
-        1 actor: UnitRef,
+        1 actor: UnitNumber,
         2 author: Author,
         /// What events call it.
         3 name: Option<Name>,
-        4 target: UnitRef,
-        5 victims: Vec<UnitRef>,
-        6 enemy: Option<UnitRef>,
+        4 target: UnitNumber,
+        5 victims: Vec<UnitNumber>,
+        6 enemy: Option<UnitNumber>,
         7 aim: Option<Aim>,
         8 cause: Cause,
         9 runs_once: bool,
@@ -194,7 +194,7 @@ records! {
         /// The slot that fired in the latest step, and the call that it made.
         2 fired: Option<u32>,
         3 class: Option<u32>,
-        4 target: Option<UnitRef>,
+        4 target: Option<UnitNumber>,
     }
 
     OwnSlots {
@@ -226,7 +226,7 @@ records! {
     Trigger {
         1 name: Name,
         /// The other unit in what happened, such as the killer.
-        2 other: Option<UnitRef>,
+        2 other: Option<UnitNumber>,
         3 hit: Option<Hit>,
         4 signal: Option<Name>,
     }

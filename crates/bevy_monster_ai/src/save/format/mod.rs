@@ -70,7 +70,7 @@ numbers! {
     /// Milliseconds: a span, or a time on the zone's clock, which need not be that of a step.
     Time(u64);
     /// A unit by its id, even if it has gone. Any other entity, such as a trap, has a negative number of its own.
-    UnitRef(i64);
+    UnitNumber(i64);
 }
 
 impl Time {

@@ -3,7 +3,7 @@
 use bilrost::{Message, Oneof};
 
 use super::{
-    Attack, Calls, Changes, Fight, Grudges, Ledger, Name, Plans, Point, RuleMemory, Time, UnitRef, Vector, records,
+    Attack, Calls, Changes, Fight, Grudges, Ledger, Name, Plans, Point, RuleMemory, Time, UnitNumber, Vector, records,
 };
 
 records! {
@@ -55,7 +55,7 @@ records! {
         5 attributes: Vec<(Name, f64)>,
         /// In milliseconds, if it is a respawn.
         6 grace: Option<u32>,
-        7 summoner: Option<UnitRef>,
+        7 summoner: Option<UnitNumber>,
         /// Whether it goes its own way, though it has a summoner.
         8 is_free: bool,
         9 is_summoned_by_a_skill: bool,
@@ -95,7 +95,7 @@ records! {
     }
 
     Master {
-        1 unit: UnitRef,
+        1 unit: UnitNumber,
         /// How often the master had reset when the summon came.
         2 resets: u32,
     }
@@ -130,7 +130,7 @@ records! {
         2 stacks: u32,
         3 span: Span,
         4 since_last_period: Time,
-        5 source: Option<UnitRef>,
+        5 source: Option<UnitNumber>,
         /// Whether its source has died or gone since.
         6 is_orphaned: bool,
         /// The source's `ap` and `map` when it was applied.
@@ -208,7 +208,7 @@ records! {
         6 next_patrol_point: u32,
         /// Where a marcher or a patroller began.
         7 start: Option<Point>,
-        /// The way that it faces at its post.
+        /// The way that it faces at home.
         8 facing: Option<Point>,
         /// Whether it has gone to a noise, and is not back yet.
         9 has_strayed: bool,
@@ -259,7 +259,7 @@ records! {
     }
 
     Parent {
-        1 entity: UnitRef,
+        1 entity: UnitNumber,
         /// From the parent's space to the world.
         2 axes: (Vector, Vector, Vector),
         3 translation: Vector,

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use bilrost::{Blob, Message, Oneof};
 
-use super::{Entry, Kind, LedgerLine, Name, Pack, Point, Reason, RuleBook, Time, UnitRef, records};
+use super::{Entry, Kind, LedgerLine, Name, Pack, Point, Reason, RuleBook, Time, UnitNumber, records};
 
 records! {
     Zone {
@@ -24,7 +24,7 @@ records! {
         10 fields: Vec<Field>,
         11 last_field_id: u64,
         /// By target, the attackers that hold places round it.
-        12 places: Vec<(UnitRef, Vec<HeldPlace>)>,
+        12 places: Vec<(UnitNumber, Vec<HeldPlace>)>,
         13 pending: Pending,
         /// Those that had yet to fire, if an observer took the save.
         14 events: Vec<Event>,
@@ -55,7 +55,7 @@ records! {
         1 name: Option<Name>,
         2 has_loaded: bool,
         /// The main site has none.
-        3 entity: Option<UnitRef>,
+        3 entity: Option<UnitNumber>,
         4 is_paused: bool,
         /// While it is paused, loading or unloaded: the time that its timers still count from.
         5 still_since: Option<Time>,
@@ -142,9 +142,9 @@ records! {
     /// Ground that holds an effect.
     Field {
         1 id: u64,
-        2 owner: UnitRef,
+        2 owner: UnitNumber,
         3 site: u32,
-        4 site_entity: Option<UnitRef>,
+        4 site_entity: Option<UnitNumber>,
         5 effect: Name,
         6 footprint: Footprint,
         7 ends_at: Time,
@@ -171,7 +171,7 @@ records! {
     }
 
     HeldPlace {
-        1 attacker: UnitRef,
+        1 attacker: UnitNumber,
         /// From the target.
         2 offset: Point,
         3 radius: f32,
@@ -184,30 +184,30 @@ records! {
         3 noises: Vec<Noise>,
         4 heals: Vec<HealThreat>,
         /// Groups that have been attacked, with their new attackers.
-        5 assaults: Vec<(Group, Vec<UnitRef>)>,
+        5 assaults: Vec<(Group, Vec<UnitNumber>)>,
         6 reset_packs: Vec<Pack>,
         /// New summons, with the enemies and the threat that each takes over.
-        7 heirs: Vec<(UnitRef, Vec<(UnitRef, f64)>)>,
+        7 heirs: Vec<(UnitNumber, Vec<(UnitNumber, f64)>)>,
         /// Summons that have a lifetime, with when that is over.
-        8 short_lived: Vec<(UnitRef, Time)>,
-        9 leaving: Vec<UnitRef>,
+        8 short_lived: Vec<(UnitNumber, Time)>,
+        9 leaving: Vec<UnitNumber>,
         /// How many hits and orders the game has given since the last step.
         10 orders: u64,
         /// The work of telling crowds of triggers since then.
         11 crowd_work: u32,
         /// The monsters whose endless effects on their enemies are about to end.
-        12 have_reset: Vec<UnitRef>,
+        12 have_reset: Vec<UnitNumber>,
     }
 
     /// A unit that is built, but not yet in its site.
     Unplaced {
-        1 unit: UnitRef,
+        1 unit: UnitNumber,
         2 comes_from_another_site: bool,
         3 is_fault_reported: bool,
     }
 
     Alert {
-        1 victim: UnitRef,
+        1 victim: UnitNumber,
         2 site: u32,
         3 faction: Name,
         4 at: Point,
@@ -218,19 +218,19 @@ records! {
         1 site: u32,
         2 at: Point,
         3 radius: f32,
-        4 by: Option<UnitRef>,
+        4 by: Option<UnitNumber>,
     }
 
     HealThreat {
-        1 healed: UnitRef,
-        2 healer: UnitRef,
+        1 healed: UnitNumber,
+        2 healer: UnitNumber,
         3 threat: f64,
     }
 
     /// A pack or, with none, a master and its summons.
     Group {
         1 pack: Option<Pack>,
-        2 master: UnitRef,
+        2 master: UnitNumber,
     }
 
     /// An event by its name, and each of its fields by its name.
@@ -241,7 +241,7 @@ records! {
 
     /// Who a unit is, as an event tells it.
     Identity {
-        1 unit: UnitRef,
+        1 unit: UnitNumber,
         2 kind: u32,
         3 site: u32,
     }
@@ -267,9 +267,9 @@ pub(in crate::save) enum Value {
     #[bilrost(7)]
     Point(Point),
     #[bilrost(8)]
-    Unit(UnitRef),
+    Unit(UnitNumber),
     #[bilrost(9)]
-    Units(Vec<UnitRef>),
+    Units(Vec<UnitNumber>),
     #[bilrost(10)]
     Identity(Identity),
     #[bilrost(11)]

@@ -5,7 +5,7 @@ use std::{collections::HashMap, time::Duration};
 
 use serde::de::DeserializeOwned;
 
-use crate::save::format::{Damage, Name, Point, Time, UnitRef, Vector, Zone};
+use crate::save::format::{Damage, Name, Point, Time, UnitNumber, Vector, Zone};
 
 pub(super) type Result<T> = std::result::Result<T, Damage>;
 
@@ -70,8 +70,8 @@ impl<'a> Reader<'a> {
     }
 
     /// A unit's id with no entity.
-    pub(super) fn id(&mut self) -> Result<UnitRef> {
-        Ok(UnitRef(self.plain::<u64>()?.try_into().map_err(|_| Damage("a number is too large"))?))
+    pub(super) fn id(&mut self) -> Result<UnitNumber> {
+        Ok(UnitNumber(self.plain::<u64>()?.try_into().map_err(|_| Damage("a number is too large"))?))
     }
 
     /// A point of a route, which is always written in full.
@@ -173,7 +173,7 @@ impl Read for Name {
 }
 
 /// Entities that are no units are numbered from 0.
-impl Read for UnitRef {
+impl Read for UnitNumber {
     fn read(from: &mut Reader) -> Result<Self> {
         let (is_a_unit, Self(number)) = (from.one_of(&[true, false])?, from.id()?);
         Ok(Self(if is_a_unit { number } else { -1 - number }))

@@ -43,7 +43,7 @@ impl Reader<'_> {
         fill!(from => unit { attack });
         if from.next()? {
             fill!(from => unit {
-                plans.wind_up, plans.casts, plans.despawns_after_cast, plans.cooldowns, plans.flight, plans.keeps_distance,
+                plans.wind_up, plans.casts, plans.despawns_after_cast, plans.cooldowns, plans.retreat, plans.keeps_distance,
                 plans.keeps_distance_since, grudges.given_up_on = list(|from| Ok((from.id()?, from.next()?))),
                 grudges.last_enemies, plans.delayed, changes.free_summons, changes.is_aggressive, changes.own_faction,
             });
@@ -175,7 +175,7 @@ records! {
     Cast { skill, target, began_at, lands_at, is_ordered, aim, footprint, cause }
     Aim { from, point, direction, end }
     Cause { found, damage, answers_a_hit, depth = byte() }
-    Flight { until, refuge }
+    Retreat { until, refuge }
     Delayed { due_at, checksum, description, ends_with_the_fight, run }
     ActionRun {
         actor, author, name, target, victims, runs_once, splits, aim, enemy, cause, salt, has_a_ready_skill,

@@ -5,12 +5,12 @@ use std::time::Duration;
 use bevy_ecs::prelude::*;
 
 use crate::{
-    base::{Millis, NEVER, Purpose, Reason, Who},
+    base::{Millis, Moment, Purpose, Reason, UnitRef},
     events::{Attacked, EventKind, Interrupted, Outbox, Report, WindingUp},
-    index::{Actor, Duty, Pass, Scene, Seen, Senses, Wake},
+    index::{Actor, Duty, Pass, RosterEntry, Scene, Senses, Wake},
     ops::{Batch, PendingDamage, Skills, choose_kind},
     stages::target_select::turn_order,
-    tables::{MonsterDef, Status, Whom},
+    tables::{MonsterDef, Status, TargetRule},
     unit::{
         Attacks, BattleMove, CombatState, CombatTimers, DamageFormula, GameHits, MonAttrs, Motion, Pursuit, Stop,
         WindUp,
@@ -21,13 +21,13 @@ use crate::{
 const SHORTEST_COOLDOWN: Millis = 10;
 
 /// The damage that the attackers deal, and the rest of what they do.
-type Strikes = (Vec<(Who, PendingDamage)>, Vec<(Who, Rest)>);
+type Strikes = (Vec<(UnitRef, PendingDamage)>, Vec<(UnitRef, Rest)>);
 
 pub(crate) enum Rest {
     Attacked(Attacked),
     Report(Box<Report>),
     /// The actions of its `attack` on this victim, for its attack of this number in the step.
-    Actions(Who, u64),
+    Actions(UnitRef, u64),
 }
 
 pub(crate) fn make_attacks(
@@ -50,12 +50,12 @@ pub(crate) fn make_attacks(
             if due_at > scene.clock.now {
                 return Wake::At(due_at);
             }
-            let field = Field { scene, formula: &formula, victims: &victims, announce };
-            let Some(me) = field.scene.standing(unit).filter(|me| me.seen.is_present() && me.seen.driven) else {
+            let battle = Battle { scene, formula: &formula, victims: &victims, announce };
+            let Some(me) = battle.scene.standing(unit).filter(|me| me.seen.is_present() && me.seen.driven) else {
                 return Wake::Never;
             };
             let attacks = attacks.bypass_change_detection();
-            let mut attacker = Attacker { field: &field, me, def, combat, attrs, attacks, game_hits, out, count: 0 };
+            let mut attacker = Attacker { battle: &battle, me, def, combat, attrs, attacks, game_hits, out, count: 0 };
             attacker.act(movement);
             if attacker.count > 0 {
                 timers.bypass_change_detection().note_strike();
@@ -66,11 +66,11 @@ pub(crate) fn make_attacks(
     )
 }
 
-fn next_attack(combat: &CombatState, attacks: &Attacks) -> Millis {
-    match attacks.tactics.as_ref().and_then(|tactics| tactics.wind_up) {
+fn next_attack(combat: &CombatState, attacks: &Attacks) -> Moment {
+    match attacks.tactics.as_ref().and_then(|tactics| tactics.stance.wind_up) {
         Some(wind_up) => wind_up.lands_at,
         None if combat.target.is_some() => attacks.ready_at,
-        None => NEVER,
+        None => Moment::NEVER,
     }
 }
 
@@ -88,7 +88,7 @@ pub(crate) fn queue_attacks(In((damage, rest)): In<Strikes>, mut batch: ResMut<B
 }
 
 /// What all attackers share.
-struct Field<'a> {
+struct Battle<'a> {
     scene: &'a Scene<'a>,
     formula: &'a DamageFormula,
     victims: &'a Query<'a, 'a, &'static MonAttrs>,
@@ -96,7 +96,7 @@ struct Field<'a> {
 }
 
 struct Attacker<'a> {
-    field: &'a Field<'a>,
+    battle: &'a Battle<'a>,
     me: Actor<'a>,
     def: &'a MonsterDef,
     combat: &'a CombatState,
@@ -111,9 +111,10 @@ struct Attacker<'a> {
 impl<'a> Attacker<'a> {
     #[inline(always)]
     fn act(&mut self, movement: &BattleMove) {
-        let now = self.field.scene.clock.now;
+        let now = self.battle.scene.clock.now;
         let is_due = |wind_up: &mut WindUp| wind_up.lands_at <= now;
-        if let Some(wind_up) = self.attacks.tactics.as_mut().and_then(|tactics| tactics.wind_up.take_if(is_due)) {
+        if let Some(wind_up) = self.attacks.tactics.as_mut().and_then(|tactics| tactics.stance.wind_up.take_if(is_due))
+        {
             self.land(wind_up);
             // One that has been waiting to move does so before it winds up again.
             if movement.motion == Motion::Stopped(Stop::Busy) {
@@ -130,8 +131,8 @@ impl<'a> Attacker<'a> {
         }
     }
 
-    fn choose_victim(&self, movement: &BattleMove) -> Option<&'a Seen> {
-        let flees = self.attacks.running_flight(self.attrs).is_some();
+    fn choose_victim(&self, movement: &BattleMove) -> Option<&'a RosterEntry> {
+        let flees = self.attacks.running_retreat(self.attrs).is_some();
         if flees && movement.pursuit != Pursuit::Cornered && !movement.was_blocked {
             return None;
         }
@@ -146,8 +147,8 @@ impl<'a> Attacker<'a> {
     }
 
     /// For a monster that cannot go to its target: its worst enemy in reach or, if it is aggressive, whoever is nearest.
-    fn anyone_in_reach(&self) -> Option<&'a Seen> {
-        let (scene, me) = (self.field.scene, &self.me);
+    fn anyone_in_reach(&self) -> Option<&'a RosterEntry> {
+        let (scene, me) = (self.battle.scene, &self.me);
         if let Some((line, _)) = self.combat.ledger.top(|line| line.threat, |line| self.in_reach(line.who).is_some()) {
             return self.in_reach(line.who);
         }
@@ -155,15 +156,15 @@ impl<'a> Attacker<'a> {
             return None;
         }
         let range = scene.furthest_reach(me);
-        let in_reach = |seen: &Seen| scene.can_strike(me, seen) && !self.spares(seen);
+        let in_reach = |seen: &RosterEntry| scene.can_strike(me, seen) && !self.spares(seen);
         scene.nearest_in_sight(me, scene.enemies_of(me), range, in_reach)
     }
 
     /// A leg is planned for a whole step, so a target that keeps turning can be out of reach at every step although it
     /// never outruns the monster. An attack that this has held up for a whole cooldown goes by where the target stood a
     /// step ago.
-    fn in_lunge(&self, target: Who, movement: &BattleMove) -> Option<&'a Seen> {
-        let (scene, me) = (self.field.scene, &self.me);
+    fn in_lunge(&self, target: UnitRef, movement: &BattleMove) -> Option<&'a RosterEntry> {
+        let (scene, me) = (self.battle.scene, &self.me);
         let is_overdue = self.attacks.ready_at + self.cooldown() < scene.clock.now + scene.clock.length;
         if !(movement.feints.make_wary() && movement.pursuit == Pursuit::Reachable && is_overdue) {
             return None;
@@ -179,16 +180,16 @@ impl<'a> Attacker<'a> {
         })
     }
 
-    fn in_reach(&self, enemy: Who) -> Option<&'a Seen> {
-        let scene = self.field.scene;
+    fn in_reach(&self, enemy: UnitRef) -> Option<&'a RosterEntry> {
+        let scene = self.battle.scene;
         scene
             .roster
             .enemy(self.me.seen.faction, enemy.id)
             .filter(|seen| self.me.detects(seen) && scene.can_strike(&self.me, seen) && !self.spares(seen))
     }
 
-    fn spares(&self, enemy: &Seen) -> bool {
-        self.field.scene.spares(&self.me, || self.field.victims.get(enemy.who.entity).ok())
+    fn spares(&self, enemy: &RosterEntry) -> bool {
+        self.battle.scene.spares(&self.me, || self.battle.victims.get(enemy.who.entity).ok())
     }
 
     fn cooldown(&self) -> Millis {
@@ -197,7 +198,7 @@ impl<'a> Attacker<'a> {
 
     fn take_turn(&mut self) -> bool {
         let cooldown = self.cooldown();
-        self.field.scene.clock.take(&mut self.attacks.ready_at, cooldown)
+        self.battle.scene.clock.take(&mut self.attacks.ready_at, cooldown)
     }
 
     fn report(&mut self, report: impl Into<Report>) {
@@ -205,14 +206,18 @@ impl<'a> Attacker<'a> {
     }
 
     /// More than once, if its cooldown is shorter than a step.
-    fn strike_while_ready(&mut self, mut victim: &'a Seen) {
-        let (scene, me) = (self.field.scene, self.me);
+    fn strike_while_ready(&mut self, mut victim: &'a RosterEntry) {
+        let (scene, me) = (self.battle.scene, self.me);
         while self.take_turn() {
             // It must not wait for target-select to pass the turn on.
-            if self.count > 0 && self.def.whom == Whom::InTurn && self.combat.target_fixed_until <= scene.clock.now {
-                let order = |seen: &Seen, _| Some(turn_order(self.attacks.last_victim, seen));
-                let may_choose = |seen: &Seen| self.attacks.is_aggressive(self.def) || self.combat.has_enemy(seen.who);
-                let in_reach = |seen: &Seen| {
+            if self.count > 0
+                && self.def.whom == TargetRule::InTurn
+                && self.combat.target_fixed_until <= scene.clock.now
+            {
+                let order = |seen: &RosterEntry, _| Some(turn_order(self.attacks.last_victim, seen));
+                let may_choose =
+                    |seen: &RosterEntry| self.attacks.is_aggressive(self.def) || self.combat.has_enemy(seen.who);
+                let in_reach = |seen: &RosterEntry| {
                     may_choose(seen) && !seen.is_invulnerable && scene.can_strike(&me, seen) && !self.spares(seen)
                 };
                 let next = scene.best_in_sight(&me, scene.enemies_of(&me), me.kind.view, order, in_reach);
@@ -222,19 +227,19 @@ impl<'a> Attacker<'a> {
         }
     }
 
-    fn wind_up(&mut self, victim: &Seen) {
+    fn wind_up(&mut self, victim: &RosterEntry) {
         let attacks = (0..).take_while(|_| self.take_turn()).count() as u32;
         if attacks > 0 {
-            let (clock, time) = (self.field.scene.clock, self.attrs.attack_time(self.def.wind_up));
+            let (clock, time) = (self.battle.scene.clock, self.attrs.attack_time(self.def.wind_up));
             let lands_at = clock.now + time;
-            self.attacks.tactics_mut().wind_up = Some(WindUp { victim: victim.who, lands_at, attacks });
+            self.attacks.tactics_mut().stance.wind_up = Some(WindUp { victim: victim.who, lands_at, attacks });
             self.report(WindingUp {
                 entity: self.me.seen.who.entity,
                 target: victim.who.entity,
                 skill: None,
                 duration: Duration::from_millis(time),
-                area: None,
-                lands_at: Duration::from_millis(clock.first_step_from(lands_at)),
+
+                lands_at: clock.first_step_from(lands_at).to_duration(),
                 footprint: None,
                 follows_target: false,
             });
@@ -250,8 +255,8 @@ impl<'a> Attacker<'a> {
         }
     }
 
-    fn strike(&mut self, victim: &Seen) {
-        let Field { scene, formula, victims, announce } = self.field;
+    fn strike(&mut self, victim: &RosterEntry) {
+        let Battle { scene, formula, victims, announce } = self.battle;
         let (who, guard) = (self.me.seen.who, scene.roster.zone.guard(victim));
         let (kind, power) = choose_kind(self.def.how, self.attrs, guard);
         (self.attacks.struck_at, self.attacks.last_victim) = (scene.clock.now, Some(victim.who.id));
@@ -274,5 +279,25 @@ impl<'a> Attacker<'a> {
             (hit.by_enemy, hit.is_heeded) = (true, self.me.kind.heeds.strikes || self.attrs.heeds().strikes);
             self.out.0.push((who, hit));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Attacked, Interrupted, Reason, game::trial::Trial};
+
+    #[test]
+    fn a_cooldown_shorter_than_a_step_gives_several_attacks() {
+        let mut trial = Trial::plain("attack_range: 9, attack_cooldown: 0.25");
+        trial.run(1);
+        assert_eq!(trial.events::<Attacked>(3).len(), 6);
+    }
+
+    #[test]
+    fn a_wind_up_misses_a_victim_that_has_left() {
+        let mut trial = Trial::plain("attack_range: 6, wind_up: 1, move_speed: 0");
+        trial.run(1);
+        trial.put(trial.player, 8.0, 0.0);
+        assert_eq!(Vec::from_iter(trial.events::<Interrupted>(2).iter().map(|it| it.reason)), [Reason::OutOfReach]);
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy_ecs::prelude::*;
 
 use crate::{
-    base::{Reason, Who},
+    base::{Reason, UnitRef},
     index::{Duty, Pass, Scene, Senses, Wake},
     ops::{Batch, Skills},
     unit::{Attacks, Cast, MonAttrs, Unit},
@@ -24,7 +24,7 @@ pub(crate) fn find_ended_casts(
     senses: Senses,
     mut units: Pass<&Attacks>,
     targets: Query<&MonAttrs>,
-) -> Vec<(Who, Ended)> {
+) -> Vec<(UnitRef, Ended)> {
     units.run(&senses, Duty::Casts, |scene, unit, attacks, ended: &mut Vec<_>| {
         let mut goes_on = false;
         for cast in attacks.casts() {
@@ -68,12 +68,25 @@ fn outcome(scene: &Scene, unit: &Unit, cast: &Cast) -> Option<Result<(), Reason>
     }
 }
 
-pub(crate) fn finish_casts(In(ended): In<Vec<(Who, Ended)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
+pub(crate) fn finish_casts(In(ended): In<Vec<(UnitRef, Ended)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
     for (who, ended) in ended {
         match ended {
             Ended::Cast(skill, outcome) => skills.end_cast(who, &skill, outcome, &mut batch),
             Ended::Delay => skills.run_delayed(who, &mut batch),
             Ended::Wait => skills.units.with(who, |unit| unit.leave()),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Interrupted, Order, Reason, game::trial::Trial};
+
+    #[test]
+    fn a_cast_fails_when_its_target_dies() {
+        let mut trial = Trial::plain("aggressive: false");
+        trial.order(Order::cast(trial.monster, "chant", trial.player));
+        trial.order(Order::kill(trial.player));
+        assert_eq!(Vec::from_iter(trial.events::<Interrupted>(3).iter().map(|it| it.reason)), [Reason::TargetGone]);
     }
 }

@@ -2,10 +2,10 @@
 
 mod attacks;
 mod casts;
-mod flights;
+mod retreats;
 mod rules;
 
 pub(crate) use attacks::{make_attacks, queue_attacks};
 pub(crate) use casts::{find_ended_casts, finish_casts};
-pub(crate) use flights::{end_flights, find_ended_flights};
+pub(crate) use retreats::{end_retreats, find_ended_retreats};
 pub(crate) use rules::{carry_out_rules, judge_rules};

@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 
 use crate::{
-    base::Who,
+    base::UnitRef,
     events::{EventKind, Outbox, RuleFired},
     index::{Duty, Pass, Senses, Wake},
     ops::{Batch, Skills},
@@ -25,7 +25,7 @@ pub(crate) fn judge_rules(
     others: Onlookers,
     batch: Res<Batch>,
     mut passes: ParamSet<(Pass<Judged>, Pass<&'static Attacks>)>,
-) -> Vec<(Who, Verdict)> {
+) -> Vec<(UnitRef, Verdict)> {
     let mut incoming = IncomingHeals::default();
     let nothing_incoming = IncomingHeals::default();
     let main_scene = senses.scene(SiteId::MAIN);
@@ -94,7 +94,7 @@ pub(crate) fn judge_rules(
     fired
 }
 
-pub(crate) fn carry_out_rules(In(verdicts): In<Vec<(Who, Verdict)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
+pub(crate) fn carry_out_rules(In(verdicts): In<Vec<(UnitRef, Verdict)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
     for (who, verdict) in verdicts {
         let Fired { rule, mut activation, phase } = match verdict {
             Verdict::Fired(fired) => *fired,

@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 
 use super::timers::{FightClock, is_defenceless};
 use crate::{
-    base::{Millis, NEVER, Reason, UnitId, Who},
+    base::{FOR_EVER, Millis, Moment, Reason, UnitId, UnitRef},
     index::Duty,
     ops::Units,
     unit::LifeState,
@@ -18,8 +18,8 @@ use crate::{
 struct SharedFight {
     is_on: bool,
     /// That of the first member that has one.
-    target: Option<Who>,
-    active_at: Millis,
+    target: Option<UnitRef>,
+    active_at: Moment,
     has_enemies: bool,
     /// The shortest that a member which chases an enemy has been cut off.
     cut_off: Option<u32>,
@@ -30,19 +30,19 @@ struct SharedFight {
 }
 
 struct Member {
-    who: Who,
+    who: UnitRef,
     has_target: bool,
     /// Whether it is in a state to fight.
     is_able: bool,
     /// If it is in combat, when it was last active and how long it has been cut off.
-    timers: Option<(Millis, u32)>,
+    timers: Option<(Moment, u32)>,
 }
 
 /// The id of its first member, and all its members.
-type Group = (UnitId, Arc<[Who]>);
+type Group = (UnitId, Arc<[UnitRef]>);
 
 /// The input is the members of groups whose timers have just run.
-pub(crate) fn lead_groups(In(stirred): In<Vec<(Who, ())>>, mut units: Units) {
+pub(crate) fn lead_groups(In(stirred): In<Vec<(UnitRef, ())>>, mut units: Units) {
     let mut groups = Vec::<Group>::with_capacity(stirred.len());
     for (member, ()) in stirred {
         // Members mostly have neighbouring ids.
@@ -65,7 +65,7 @@ pub(crate) fn lead_groups(In(stirred): In<Vec<(Who, ())>>, mut units: Units) {
 }
 
 /// Adds the groups that have newly been attacked, and gives the attackers of each by its first member.
-fn take_assaults(groups: &mut Vec<Group>, units: &mut Units) -> BTreeMap<UnitId, Vec<Who>> {
+fn take_assaults(groups: &mut Vec<Group>, units: &mut Units) -> BTreeMap<UnitId, Vec<UnitRef>> {
     let mut by_group = BTreeMap::<_, Vec<_>>::new();
     for (victims, attackers) in std::mem::take(&mut units.pending().assaults) {
         let member = match &victims {
@@ -83,7 +83,7 @@ fn take_assaults(groups: &mut Vec<Group>, units: &mut Units) -> BTreeMap<UnitId,
     by_group
 }
 
-fn lead(fight: &mut SharedFight, attackers: &[Who], units: &mut Units) {
+fn lead(fight: &mut SharedFight, attackers: &[UnitRef], units: &mut Units) {
     for member in &mut fight.members {
         // In most steps of a fight there is nothing new to tell a member.
         if !member.is_able || attackers.is_empty() && (member.has_target || fight.target.is_none()) {
@@ -98,10 +98,10 @@ fn lead(fight: &mut SharedFight, attackers: &[Who], units: &mut Units) {
             }
         });
         // It may have entered combat.
-        member.timers = Some((0, u32::MAX));
+        member.timers = Some((Moment::START, u32::MAX));
     }
     let cut_off = fight.cut_off.unwrap_or(0);
-    let patience = if cut_off > 0 { patience(&fight.members, units) } else { NEVER };
+    let patience = if cut_off > 0 { patience(&fight.members, units) } else { FOR_EVER };
     let timers = FightClock { active_at: fight.active_at, cut_off, has_enemies: fight.has_enemies };
     let leaving = timers.reason_to_leave(units.clock(), patience);
     let found_nothing = fight.target.is_none() && fight.has_searched == Some(true);
@@ -123,7 +123,7 @@ fn lead(fight: &mut SharedFight, attackers: &[Who], units: &mut Units) {
 }
 
 impl SharedFight {
-    fn sum_up(&mut self, members: &[Who], units: &Units) {
+    fn sum_up(&mut self, members: &[UnitRef], units: &Units) {
         self.members.clear();
         *self = Self { members: std::mem::take(&mut self.members), ..Self::default() };
         let mut longest = None;
@@ -176,7 +176,21 @@ fn patience(members: &[Member], units: &Units) -> Millis {
     let chasers = fighters.filter(|member| member.combat.in_combat && member.movement.lane().is_none());
     let votes = chasers.map(|member| {
         let own = member.unit.kind.give_up_after(units.settings());
-        (units.as_summon(member.unit.who).is_none(), own != NEVER, own)
+        (units.as_summon(member.unit.who).is_none(), own != FOR_EVER, own)
     });
-    votes.max().map_or(NEVER, |(.., patience)| patience)
+    votes.max().map_or(FOR_EVER, |(.., patience)| patience)
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Monster, game::trial::Trial};
+
+    #[test]
+    fn a_pack_takes_on_the_attacker_of_one_member() {
+        let mut trial = Trial::plain("aggressive: false");
+        let [struck, mate] = [1.0, 9.0].map(|y| trial.spawn(Monster::new("ally").pack("den"), 5.0, y));
+        trial.hit(struck, 1.0);
+        trial.run(1);
+        assert_eq!([mate, trial.monster].map(|unit| trial.combat(unit).target()), [Some(trial.player), None]);
+    }
 }

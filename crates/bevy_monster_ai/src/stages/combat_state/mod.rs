@@ -12,10 +12,10 @@ pub(super) use timers::is_defenceless;
 
 use super::StepProgress;
 use crate::{
-    base::{Reason, Who},
+    base::{Moment, Reason, UnitRef},
     index::{Actor, CallIndex, Duty, Pass, Scene, Senses, Shout, Wake},
     ops::Units,
-    tables::Whom,
+    tables::TargetRule,
     unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, SideChange, Summon},
     world::{HealThreat, Pack, Pending, PendingAlert},
 };
@@ -23,7 +23,7 @@ use crate::{
 /// What has happened to others since the last step that a unit may react to.
 pub(crate) struct News {
     /// The monsters at peace that have heard of an attack on an ally.
-    alerted: Vec<(Who, Change)>,
+    alerted: Vec<(UnitRef, Change)>,
     /// In the order of the healed.
     heal_threat: Vec<HealThreat>,
 }
@@ -35,9 +35,9 @@ pub(crate) enum Change {
     TurnBack(SideChange),
     /// It has been left in peace for long enough to be whole.
     Recuperate,
-    Threat(Who, f64),
+    Threat(UnitRef, f64),
     /// Its chase of this enemy has failed or, with `None`, can go on.
-    Barred(Who, Option<Barred>),
+    Barred(UnitRef, Option<Barred>),
     LoseSight,
     /// It has looked round at a noise for long enough.
     StopLooking,
@@ -67,7 +67,7 @@ pub(crate) fn hear_alerts(
         |scene, unit, (combat, mut timers, movement), (alerted, heartened): &mut (Vec<_>, Vec<_>)| {
             let clock = scene.clock;
             if combat.in_combat
-                && (timers.active_at >= clock.now || movement.last_pursued(clock) >= clock.previous.max(1))
+                && (timers.active_at >= clock.now || movement.last_pursued(clock) >= clock.previous.max(Moment(1)))
             {
                 return Wake::Never;
             }
@@ -94,16 +94,16 @@ pub(crate) fn hear_alerts(
     News { alerted, heal_threat }
 }
 
-type Others<'w, 's> = Query<'w, 's, (&'static MonAttrs, &'static CombatState, &'static Attacks), Allow<Disabled>>;
+type Fighters<'w, 's> = Query<'w, 's, (&'static MonAttrs, &'static CombatState, &'static Attacks), Allow<Disabled>>;
 
 /// The changes to make, and the members of groups that have been visited.
-type Findings = (Vec<(Who, Change)>, Vec<(Who, ())>);
+type Findings = (Vec<(UnitRef, Change)>, Vec<(UnitRef, ())>);
 
 pub(crate) fn run_timers(
     In(news): In<News>,
     senses: Senses,
     mut units: Pass<(&CombatState, &mut CombatTimers, &Attacks, &BattleMove, &MonAttrs, Has<Pack>, Has<Summon>)>,
-    others: Others,
+    others: Fighters,
 ) -> Findings {
     let (mut changes, mut grouped) = units.run(
         &senses,
@@ -120,7 +120,7 @@ pub(crate) fn run_timers(
                 LifeState::Dead => return Wake::Never,
                 LifeState::Normal => None,
                 LifeState::Back => timers::going_home(scene, &me, movement, timers),
-                LifeState::Reborn => (combat.since < scene.clock.step() && combat.grace_until <= scene.clock.now)
+                LifeState::Reborn => (combat.since < scene.clock.step() && combat.grace_until <= Some(scene.clock.now))
                     .then_some(Reason::GraceEnded),
             };
             if combat.state != LifeState::Normal && recovery.is_none() {
@@ -139,7 +139,7 @@ pub(crate) fn run_timers(
             }
             let has_searched = combat.search.as_ref().is_some_and(|search| search.is_over(me.kind, scene.clock.now));
             let is_over = |change: &&SideChange| {
-                let holds = |(bearer, effect): &(Who, Arc<str>)| {
+                let holds = |(bearer, effect): &(UnitRef, Arc<str>)| {
                     others.get(bearer.entity).is_ok_and(|(attrs, ..)| attrs.has_effect(effect))
                 };
                 !change.held_by.as_ref().is_none_or(holds)
@@ -172,7 +172,7 @@ pub(crate) fn run_timers(
                 }
             }
             let is_restless =
-                !timers_run || attacks.is_turned() || unit.def().is_some_and(|def| def.whom == Whom::Threat);
+                !timers_run || attacks.is_turned() || unit.def().is_some_and(|def| def.whom == TargetRule::Threat);
             let wake = if is_restless {
                 Wake::NextStep
             } else {
@@ -199,7 +199,7 @@ fn follow_the_fight(
     news: &News,
     change: &mut impl FnMut(Change),
 ) {
-    if me.kind.def.as_ref().is_some_and(|def| def.whom == Whom::Threat) {
+    if me.kind.def.as_ref().is_some_and(|def| def.whom == TargetRule::Threat) {
         news.healers_of_enemies(scene, me, combat, |heal| change(Change::Threat(heal.healer, heal.threat)));
     }
     if let Some(barred) = note_chase(scene, me, combat, movement.pursuit) {
@@ -210,7 +210,7 @@ fn follow_the_fight(
     }
 }
 
-pub(crate) fn apply_changes(In((changes, grouped)): In<Findings>, mut units: Units) -> Vec<(Who, ())> {
+pub(crate) fn apply_changes(In((changes, grouped)): In<Findings>, mut units: Units) -> Vec<(UnitRef, ())> {
     for (who, change) in changes {
         units.with(who, |unit| match change {
             Change::Alerted(ally, place) => unit.take_alert(ally, place),
@@ -230,7 +230,7 @@ pub(crate) fn apply_changes(In((changes, grouped)): In<Findings>, mut units: Uni
 /// An ally whose alert a monster hears, and its place: the nearest, or any if that does not matter. One that looks along a
 /// cone has to see the attack.
 fn alerted_by(alerts: &CallIndex, scene: &Scene, me: &Actor, nearest: bool) -> Option<(Entity, Vec2)> {
-    let mut best: Option<(f32, Who, Vec2)> = None;
+    let mut best: Option<(f32, UnitRef, Vec2)> = None;
     let _ = alerts.heard(me.seen, scene.salt(me.seen), |alert, distance_squared| {
         if alert.who != me.seen.who
             && best.is_none_or(|(nearest, ally, _)| (distance_squared, alert.who) < (nearest, ally))
@@ -272,5 +272,19 @@ fn note_chase(scene: &Scene, me: &Actor, combat: &CombatState, pursuit: Pursuit)
         }
         Pursuit::Reachable => combat.barred(target.id).map(|_| Change::Barred(target, None)),
         Pursuit::Waiting | Pursuit::Cornered | Pursuit::None => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::game::trial::Trial;
+
+    #[test]
+    fn an_alert_starts_the_fight_of_a_near_ally_and_of_no_far_one() {
+        let mut trial = Trial::plain("aggressive: false");
+        let [struck, far] = [1.0, 90.0].map(|y| trial.ally(0.0, y));
+        trial.hit(struck, 1.0);
+        trial.run(1);
+        assert_eq!([trial.monster, far].map(|unit| trial.combat(unit).is_in_combat()), [true, false]);
     }
 }

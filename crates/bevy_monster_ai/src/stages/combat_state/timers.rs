@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-use super::Others;
+use super::Fighters;
 use crate::{
-    base::{Millis, MonsterAiClock, NEVER, Reason, Who},
-    index::{Actor, Scene, Seen, Wake},
+    base::{FOR_EVER, Millis, Moment, MonsterAiClock, Reason, UnitRef},
+    index::{Actor, RosterEntry, Scene, Wake},
     tables::{Rule, Status},
     unit::{Attacks, BattleMove, CombatState, CombatTimers, Kind, MonAttrs, Pursuit},
 };
@@ -28,7 +28,7 @@ fn waits_too_long(timers: &mut CombatTimers, clock: &MonsterAiClock) -> bool {
 }
 
 /// When a monster at peace is restored, if it is hurt.
-pub(super) fn recuperates_at(scene: &Scene, me: &Actor, attrs: &MonAttrs, timers: &CombatTimers) -> Option<Millis> {
+pub(super) fn recuperates_at(scene: &Scene, me: &Actor, attrs: &MonAttrs, timers: &CombatTimers) -> Option<Moment> {
     let needs_it = attrs.hp < attrs.hp_max && me.seen.driven && me.kind.heals_at_home(scene.settings);
     (needs_it && !scene.is_turned(me.seen)).then_some(timers.active_at + RECUPERATION)
 }
@@ -53,12 +53,12 @@ pub(super) fn going_home(
 ) -> Option<Reason> {
     // Physics, or a game that steers for itself, never lands a body exactly.
     let slack = if movement.pursuit == Pursuit::None { me.kind.radius } else { 0.0 };
-    if me.position.distance(scene.fit(movement.home, me.kind)) <= slack.max(scene.hair) {
+    if me.position.distance(scene.fit(movement.home, me.kind)) <= slack.max(scene.tolerance) {
         return Some(Reason::ArrivedHome);
     }
     count_cut_off(timers, movement.pursuit == Pursuit::Reachable, movement.pursuit, scene.clock.length);
     let patience = match me.kind.give_up_after(scene.settings) {
-        NEVER => scene.clock.combat_timeout,
+        FOR_EVER => scene.clock.combat_timeout,
         patience => patience,
     };
     (waits_too_long(timers, scene.clock) || Millis::from(timers.cut_off) >= patience.max(1))
@@ -76,8 +76,8 @@ fn count_cut_off(timers: &mut CombatTimers, is_cleared: bool, pursuit: Pursuit, 
 /// Notes what a fighter knows of where its enemies are. False if it has lost its target from sight.
 #[inline(always)]
 pub(super) fn keeps_track(scene: &Scene, me: &Actor, combat: &CombatState, timers: &mut CombatTimers) -> bool {
-    let find = |enemy: Who| scene.roster.get(enemy.id).filter(|seen| scene.knows_of(me, seen));
-    let lives = |unit: Who| scene.roster.zone.present(unit.id).is_some();
+    let find = |enemy: UnitRef| scene.roster.get(enemy.id).filter(|seen| scene.knows_of(me, seen));
+    let lives = |unit: UnitRef| scene.roster.zone.present(unit.id).is_some();
     timers.is_blind = me.seen.driven
         && combat.target.is_none()
         && combat.search.is_none()
@@ -99,7 +99,7 @@ pub(super) fn fighting(
     (combat, timers, movement): (&CombatState, &mut CombatTimers, &BattleMove),
     attacks: &Attacks,
     attrs: &MonAttrs,
-    others: &Others,
+    others: &Fighters,
 ) -> bool {
     let (now, step) = (scene.clock.now, scene.clock.length);
     let struck = attacks.last_victim.is_some() && attacks.struck_at + step >= now;
@@ -124,7 +124,7 @@ pub(super) fn fighting(
         (timers.cut_off, timers.closest, timers.waited, timers.is_unanswered) = (0, None, 0, false);
         return true;
     }
-    let mut has_waited_in_vain = |target: &Seen| {
+    let mut has_waited_in_vain = |target: &RosterEntry| {
         if waits_too_long(timers, scene.clock) && is_under_attack(target.who, others, now) {
             timers.waited = 0;
         }
@@ -135,7 +135,7 @@ pub(super) fn fighting(
     let is_cut_off = timers.is_blind || is_kept_out || target.is_some() && attrs.is_rooted_by(me.seen.who);
     let mut pursuit = if is_cut_off && me.seen.driven && !me.marches { Pursuit::Unreachable } else { movement.pursuit };
     if let Some(target) = target.filter(|target| combat.ledger.is_hurt_by(target.who.id)) {
-        let keeps_distance = attacks.tactics.as_ref().is_some_and(|tactics| tactics.keep_distance > 0.0);
+        let keeps_distance = attacks.tactics.as_ref().is_some_and(|tactics| tactics.stance.keep_distance > 0.0);
         let is_outrun = target.drift().length() >= me.kind.speed * attrs.pace() * scene.clock.seconds();
         if keeps_distance || is_outrun {
             timers.closest = None;
@@ -180,7 +180,7 @@ pub(super) fn next_change(
 }
 
 /// Whether anyone has got at a unit in the time of a wait, so that those in the queue may hope for their turn.
-fn is_under_attack(unit: Who, others: &Others, now: Millis) -> bool {
+fn is_under_attack(unit: UnitRef, others: &Fighters, now: Moment) -> bool {
     let has_struck = |(_, _, attacks): (_, _, &Attacks)| {
         attacks.last_victim == Some(unit.id) && attacks.struck_at + Millis::from(LONGEST_WAIT) > now
     };
@@ -194,7 +194,7 @@ fn is_under_attack(unit: Who, others: &Others, now: Millis) -> bool {
 fn runs_in_vain(
     scene: &Scene,
     me: &Actor,
-    target: &Seen,
+    target: &RosterEntry,
     attacks: &Attacks,
     movement: &BattleMove,
     timers: &mut CombatTimers,
@@ -217,7 +217,7 @@ fn runs_in_vain(
 /// How a fight stands, for a monster or for a group.
 #[derive(Default)]
 pub(super) struct FightClock {
-    pub active_at: Millis,
+    pub active_at: Moment,
     pub cut_off: u32,
     pub has_enemies: bool,
 }
@@ -225,11 +225,36 @@ pub(super) struct FightClock {
 impl FightClock {
     /// Why it is over, if it is. `patience` is how long it may be cut off.
     pub(super) fn reason_to_leave(&self, clock: &MonsterAiClock, patience: Millis) -> Option<Reason> {
-        let timed_out = clock.now.saturating_sub(self.active_at) >= clock.combat_timeout;
+        let timed_out = clock.now.since(self.active_at) >= clock.combat_timeout;
         if self.cut_off > 0 && (self.has_enemies || !timed_out) {
             (timed_out || Millis::from(self.cut_off) >= patience).then_some(Reason::Leashed)
         } else {
             timed_out.then_some(Reason::TimedOut)
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fight_times_out_unless_the_monster_is_cut_off_from_an_enemy() {
+        let clock = MonsterAiClock { now: Moment(9000), combat_timeout: 5000, ..MonsterAiClock::default() };
+        let leaves = |active_at, cut_off| {
+            FightClock { active_at: Moment(active_at), cut_off, has_enemies: true }.reason_to_leave(&clock, 3000)
+        };
+        assert_eq!([leaves(8000, 0), leaves(8000, 2500)], [None, None]);
+        assert_eq!(leaves(4000, 0), Some(Reason::TimedOut));
+        assert_eq!([leaves(8000, 3000), leaves(4000, 500)], [Some(Reason::Leashed); 2]);
+    }
+
+    #[test]
+    fn time_cut_off_adds_up_across_steps_in_which_the_target_can_be_reached() {
+        let mut timers = CombatTimers::default();
+        for pursuit in [Pursuit::Unreachable, Pursuit::Reachable, Pursuit::Unreachable] {
+            count_cut_off(&mut timers, false, pursuit, 500);
+        }
+        assert_eq!(timers.cut_off, 1000);
     }
 }

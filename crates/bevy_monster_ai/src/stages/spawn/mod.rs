@@ -16,7 +16,7 @@ use crate::{
     index::{Layout, Scene, Senses},
     ops::{Units, spawn_in},
     tables::{SpawnDef, Tables},
-    unit::{Monster, Seat, Unit},
+    unit::{Monster, SpawnSlot, Unit},
     world::{PerSite, SpawnPoints, Waves},
 };
 
@@ -69,7 +69,7 @@ pub(crate) fn send_dormant(In(unwanted): In<Vec<Entity>>, mut units: Units) {
     idle.retain(|&who| units.roster().is_driven(who.id) && units.get(who).is_some_and(|it| !it.combat.in_combat));
     idle.sort();
     for who in idle {
-        units.with(who, |unit| unit.go_dormant());
+        units.with_life(who, |life| life.go_dormant());
     }
 }
 
@@ -78,15 +78,15 @@ fn spawn_dice(scene: &Scene, name: &str) -> Dice {
 }
 
 impl Spawner<'_, '_, '_> {
-    fn seat(&self, origin: &Arc<str>, of_point: bool, roll: u32) -> Seat {
-        Seat { origin: origin.clone(), site: self.scene.roster.site, of_point, roll, vacated: false }
+    fn spawn_slot(&self, origin: &Arc<str>, of_point: bool, roll: u32) -> SpawnSlot {
+        SpawnSlot { origin: origin.clone(), site: self.scene.roster.site, of_point, roll, vacated: false }
     }
 
     /// `None` if the zone is full.
-    fn spawn(&mut self, def: &SpawnDef, seat: Seat, grace: Option<u32>, dice: &mut Dice) -> Option<Entity> {
+    fn spawn(&mut self, def: &SpawnDef, spawn_slot: SpawnSlot, grace: Option<u32>, dice: &mut Dice) -> Option<Entity> {
         *self.room = self.room.checked_sub(1)?;
         let (scene, centre) = (self.scene, def.at * self.scene.scale);
-        let mut monster = Monster::rolled(&def.monster, &def.outfit, scene.scale, seat.roll.into());
+        let mut monster = Monster::rolled(&def.monster, &def.outfit, scene.scale, spawn_slot.roll.into());
         if grace.is_some() {
             monster = monster.with(|extras| extras.grace = grace);
         }
@@ -94,6 +94,6 @@ impl Spawner<'_, '_, '_> {
         let mut roll = || centre + def.area.roll(dice) * scene.scale;
         let place = if let Some(map) = scene.map { map.body(0.0, moves).place_in_area(centre, roll) } else { roll() };
         let at = Transform::from_translation(scene.settings.plane.lift(place, 0.0));
-        Some(spawn_in(self.commands, self.entity, (monster, at, seat)).id())
+        Some(spawn_in(self.commands, self.entity, (monster, at, spawn_slot)).id())
     }
 }

@@ -6,19 +6,19 @@ use bevy_ecs::prelude::*;
 
 use super::{points::roll_delays, spawn_dice};
 use crate::{
-    base::{Millis, NEVER},
+    base::Moment,
     index::{Layout, Scene, Senses},
     unit::{Attacks, CombatState, RuleMemory},
     world::{Pack, Pending, PerSite, SpawnPoints, Victims},
 };
 
-type Members<'w, 's> = Query<'w, 's, (&'static CombatState, &'static Attacks, Option<&'static RuleMemory>)>;
+type PackMembers<'w, 's> = Query<'w, 's, (&'static CombatState, &'static Attacks, Option<&'static RuleMemory>)>;
 
-/// Moves the times at which such a pack's empty seats are filled.
+/// Moves the times at which such a pack's empty spawn slots are filled.
 pub(crate) fn time_pack_respawns(
     senses: Senses,
     layouts: Res<PerSite<Layout>>,
-    members: Members,
+    members: PackMembers,
     mut pending: ResMut<Pending>,
     mut points: ResMut<PerSite<SpawnPoints>>,
 ) {
@@ -28,22 +28,24 @@ pub(crate) fn time_pack_respawns(
     pending.reset_packs.retain(|pack| senses.sites.is_still(pack.site));
 }
 
-fn time_respawns(scene: Scene, layout: &Layout, members: &Members, pending: &Pending, points: &mut SpawnPoints) {
-    // By pack, its spawn points that have an empty seat, and the latest time at which one of those is due.
-    let mut waiting = BTreeMap::<_, (Vec<_>, Millis)>::new();
+fn time_respawns(scene: Scene, layout: &Layout, members: &PackMembers, pending: &Pending, points: &mut SpawnPoints) {
+    // By pack, its spawn points that have an empty spawn slot, and the latest time at which one of those is due.
+    let mut waiting = BTreeMap::<_, (Vec<_>, Moment)>::new();
     for place in points.take_due(scene.clock.now, layout.names()) {
-        // Its seats have yet to be filled.
-        points.look_at(place, 0);
-        let Some((def, seats)) = points.in_place(place).and_then(|(name, seats)| Some((layout.point(name)?, seats)))
+        // Its spawn slots have yet to be filled.
+        points.look_at(place, Moment::START);
+        let Some((def, spawn_slots)) =
+            points.in_place(place).and_then(|(name, spawn_slots)| Some((layout.point(name)?, spawn_slots)))
         else {
             continue;
         };
         let Some(pack) = layout.pack_that_respawns(def) else { continue };
-        roll_delays(seats, def, &mut spawn_dice(&scene, pack).fork_name(&def.name));
-        if !seats.due.is_empty() {
+        roll_delays(spawn_slots, def, &mut spawn_dice(&scene, pack).fork_name(&def.name));
+        if !spawn_slots.due.is_empty() {
             let (defs, last) = waiting.entry(pack).or_default();
             defs.push(def);
-            *last = seats.due.iter().map(|due| due.0).filter(|&due| due != NEVER).fold(*last, Millis::max);
+            *last =
+                spawn_slots.due.iter().map(|due| due.0).filter(|&due| due != Moment::NEVER).fold(*last, Moment::max);
         }
     }
 
@@ -60,16 +62,16 @@ fn time_respawns(scene: Scene, layout: &Layout, members: &Members, pending: &Pen
             fights |= combat.aggroed || combat.has_enemies() || lingers;
         }
         for def in defs {
-            let Some(seats) = points.get_mut(&def.name) else { continue };
+            let Some(spawn_slots) = points.get_mut(&def.name) else { continue };
             // A member's delay runs from the end of the fight, so that none returns in the step of the last kill.
             let after_the_fight = scene.clock.now + def.respawn.map_or(1, |(least, _)| least.max(1).into());
-            let retime = |Reverse(due): Reverse<Millis>| match (pending.reset_packs.contains(pack), lives, fights) {
+            let retime = |Reverse(due): Reverse<Moment>| match (pending.reset_packs.contains(pack), lives, fights) {
                 (true, ..) => scene.clock.now,
                 (_, false, _) => due.max(last),
                 (_, _, true) => due.max(after_the_fight),
                 (_, _, false) => due,
             };
-            seats.due = seats.due.drain().map(retime).map(Reverse).collect();
+            spawn_slots.due = spawn_slots.due.drain().map(retime).map(Reverse).collect();
         }
     }
 }

@@ -38,8 +38,8 @@ impl Spawner<'_, '_, '_> {
                 let mut dice = spawn_dice(&self.scene, &def.name).fork(serial);
                 let mut units = def.spawns.iter().flat_map(|group| std::iter::repeat_n(group, group.count as usize));
                 let spawn = |group: &SpawnDef| {
-                    let seat = self.seat(&def.name, false, group.roll(&mut dice));
-                    self.spawn(group, seat, None, &mut dice).is_some()
+                    let spawn_slot = self.spawn_slot(&def.name, false, group.roll(&mut dice));
+                    self.spawn(group, spawn_slot, None, &mut dice).is_some()
                 };
                 if !units.all(spawn) {
                     outbox.fault(None, format!("wave `{}` is cut short: the zone is full", wave.name));
@@ -49,5 +49,22 @@ impl Spawner<'_, '_, '_> {
             }
             wave.done < def.times
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::game::trial::Trial;
+
+    #[test]
+    fn a_wave_comes_at_its_times_and_then_stops() {
+        let mut trial = Trial::with_sections(
+            r#"waves: [(name: "raid", start: 1, every: 1, times: 2, spawns: [(monster: "ally", at: (50, 0))])]"#,
+        );
+        let living = [2, 1, 2, 9].map(|steps| {
+            trial.run(steps);
+            trial.living("ally").len()
+        });
+        assert_eq!(living, [0, 1, 2, 2]);
     }
 }

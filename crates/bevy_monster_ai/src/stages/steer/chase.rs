@@ -9,9 +9,9 @@ use super::{
 };
 use crate::{
     base::Purpose,
-    index::{Seen, Wake},
+    index::{RosterEntry, Wake},
     tables::Status,
-    unit::{ActiveEffect, Feints, Flight, MonAttrs, Pursuit, Stop},
+    unit::{ActiveEffect, Feints, MonAttrs, Pursuit, Retreat, Stop},
 };
 
 /// For how many steps an attacker that has come to rest still makes room. One's move can crowd the next.
@@ -37,7 +37,7 @@ struct Lead {
 }
 
 impl Walker<'_> {
-    pub(super) fn chase(&mut self, target: &Seen, keep_distance: f32, planner: &Planner) -> Progress {
+    pub(super) fn chase(&mut self, target: &RosterEntry, keep_distance: f32, planner: &Planner) -> Progress {
         let (me, gap @ Gap { distance, reach, in_range, .. }) = (self.me, self.gap(target));
         if planner.first {
             self.watch_turns(target, gap);
@@ -86,7 +86,7 @@ impl Walker<'_> {
         self.take_place(target, gap, lead).unwrap_or_else(|| self.close_in(target, gap, lead, planner.first && !solid))
     }
 
-    fn gap(&self, target: &Seen) -> Gap {
+    fn gap(&self, target: &RosterEntry) -> Gap {
         let (from, at, reach) = (self.me.position, target.position(), self.me.reach(target));
         let in_range = self.scene.can_strike(&self.me, target);
         Gap { at, drift: target.drift(), distance: from.distance(at), reach, in_range }
@@ -107,7 +107,7 @@ impl Walker<'_> {
     }
 
     /// Counts the turns that have taken its target out of reach when it was all but there.
-    fn watch_turns(&mut self, target: &Seen, Gap { drift, distance, reach, in_range, .. }: Gap) {
+    fn watch_turns(&mut self, target: &RosterEntry, Gap { drift, distance, reach, in_range, .. }: Gap) {
         let Feints { drift: expected, count, .. } = self.movement.feints;
         let slipped_away = !in_range
             && distance <= reach + 2.0 * self.length
@@ -119,7 +119,7 @@ impl Walker<'_> {
 
     /// Chases a target that keeps turning. It always ends within reach of where the target stands now, so that no turn
     /// leaves it further behind than one leg makes up.
-    fn shadow(&mut self, target: &Seen, gap: Gap, lead: Lead) -> Progress {
+    fn shadow(&mut self, target: &RosterEntry, gap: Gap, lead: Lead) -> Progress {
         let (me, at) = (self.me, gap.at);
         let stand_off = stand_off(&me, target, self.scene.scale);
         let (ahead, apart) = if self.movement.feints.doubled_back {
@@ -139,7 +139,7 @@ impl Walker<'_> {
     }
 
     /// Goes to its place beside the target, if it needs to. `None` if it has none that it can walk to.
-    fn take_place(&mut self, target: &Seen, gap: Gap, Lead { ahead, stays }: Lead) -> Option<Progress> {
+    fn take_place(&mut self, target: &RosterEntry, gap: Gap, Lead { ahead, stays }: Lead) -> Option<Progress> {
         let moving = gap.drift != Vec2::ZERO;
         if let Some(claim) = self.movement.claim.as_mut().filter(|_| moving || !stays) {
             claim.looks = 0;
@@ -160,12 +160,12 @@ impl Walker<'_> {
         Some(if gap.in_range { Progress::IN_RANGE } else { Progress::ON_THE_WAY })
     }
 
-    fn can_fight_from(&self, place: Vec2, target: &Seen) -> bool {
+    fn can_fight_from(&self, place: Vec2, target: &RosterEntry) -> bool {
         self.scene.has_a_line(&self.me, place, target) && self.is_free(self.from, place)
     }
 
     /// Whether an attacker in reach of a target that stands still should take a place, or move to the one that it has.
-    fn seeks_room(&mut self, target: &Seen, planner: &Planner) -> bool {
+    fn seeks_room(&mut self, target: &RosterEntry, planner: &Planner) -> bool {
         let Some(claim) = &mut self.movement.claim else { return true };
         let (scene, looks) = (self.scene, claim.looks);
         claim.looks = LOOKS.min(looks.saturating_add(1));
@@ -190,7 +190,7 @@ impl Walker<'_> {
     }
 
     /// Chases with no place to go to. Once near, it asks for one if it `may_claim`; until then it keeps to its own side.
-    fn close_in(&mut self, target: &Seen, gap: Gap, Lead { ahead, stays }: Lead, may_claim: bool) -> Progress {
+    fn close_in(&mut self, target: &RosterEntry, gap: Gap, Lead { ahead, stays }: Lead, may_claim: bool) -> Progress {
         let (me, Gap { at, in_range, .. }) = (self.me, gap);
         let near = may_claim && gap.distance <= gap.reach + self.length;
         let own_side = ahead + (me.position - ahead).clamp_length_max(stand_off(&me, target, self.scene.scale));
@@ -227,8 +227,8 @@ impl Walker<'_> {
         }
     }
 
-    pub(super) fn flee(&mut self, flight: Flight, target: Option<&Seen>) -> Progress {
-        let refuge = flight.refuge.and_then(|ally| self.scene.roster.present(ally.id));
+    pub(super) fn flee(&mut self, retreat: Retreat, target: Option<&RosterEntry>) -> Progress {
+        let refuge = retreat.refuge.and_then(|ally| self.scene.roster.present(ally.id));
         if let Some(immobile) = self.immobile() {
             return Progress::new(Pursuit::Cornered, immobile.stop);
         }
@@ -242,7 +242,7 @@ impl Walker<'_> {
     }
 
     /// Runs from the source of its fear, or else staggers any way.
-    pub(super) fn lose_its_head(&mut self, attrs: &MonAttrs, target: Option<&Seen>) -> Progress {
+    pub(super) fn walk_in_fear(&mut self, attrs: &MonAttrs, target: Option<&RosterEntry>) -> Progress {
         let fear = attrs.active().iter().find(|effect| effect.statuses().has(Status::Fear));
         let source =
             |effect: &ActiveEffect| self.scene.roster.get(effect.source?.id).filter(|it| it.who != self.me.seen.who);
@@ -257,10 +257,22 @@ impl Walker<'_> {
     }
 
     /// Goes to within `distance` of a unit.
-    pub(super) fn approach(&mut self, other: &Seen, distance: f32) -> Progress {
+    pub(super) fn approach(&mut self, other: &RosterEntry, distance: f32) -> Progress {
         let at = other.position();
         let aim = at + (self.from - at).clamp_length_max(distance);
         let trip = self.me.trip(self.from, at).within(distance);
         self.travel(self.scene.sees(aim, at).then_some(aim), at, trip)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::game::trial::Trial;
+
+    #[test]
+    fn a_chaser_stops_inside_its_range_and_short_of_its_target() {
+        let mut trial = Trial::plain("attack_range: 2");
+        trial.run(9);
+        assert!((3.0..4.2).contains(&trial.position().x), "{}", trial.position());
     }
 }

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{Plans, idle::GOLDEN_TURN, plan::Mover, walker::Shared};
 use crate::{
-    base::Who,
+    base::UnitRef,
     index::{Pass, Scene, Senses},
     ops::Units,
     tables::Idle,
@@ -17,14 +17,14 @@ use crate::{
 
 /// Who leads and who follows in this step's formations. It lasts for the steer stage.
 #[derive(Resource, Default)]
-pub(crate) struct Formations(pub BTreeMap<Who, Post>);
+pub(crate) struct Formations(pub BTreeMap<UnitRef, FormationRole>);
 
 #[derive(Clone, Copy)]
-pub(crate) enum Post {
+pub(crate) enum FormationRole {
     /// At no more than this speed.
     Leads(f32),
     /// It waits for its leader's plan.
-    Follows { leader: Who, offset: Vec2 },
+    Follows { leader: UnitRef, offset: Vec2 },
     /// Its leader has planned, and this is where it should be at the next step.
     HeadsFor(Vec2),
 }
@@ -44,23 +44,26 @@ pub(crate) fn form_up(mut units: Units, mut formations: ResMut<Formations>) {
         let mut members: Vec<_> = units.groups().members_of(&pack).collect();
         members.retain(|&who| can_keep_a_place(&units, who));
         members.sort();
-        give_posts(&members, &mut units, &mut formations);
+        give_roles(&members, &mut units, &mut formations);
     }
 }
 
-fn can_keep_a_place(units: &Units, who: Who) -> bool {
+fn can_keep_a_place(units: &Units, who: UnitRef) -> bool {
     let is_driven = units.roster().present(who.id).is_some_and(|seen| seen.driven);
     let walks = units.get(who).is_some_and(|member| member.unit.kind.speed > 0.0 && member.movement.lane().is_none());
     is_driven && walks && units.as_summon(who).is_none()
 }
 
 /// The first member that has a patrol leads those that have nothing else to do.
-fn give_posts(members: &[Who], units: &mut Units, formations: &mut Formations) -> Option<()> {
+fn give_roles(members: &[UnitRef], units: &mut Units, formations: &mut Formations) -> Option<()> {
     let mut all = members.iter().filter_map(|&who| units.get(who));
     let first = all.find(|member| matches!(member.movement.idle(), Idle::Patrol(_)))?;
     let (leader, radius, at) = (first.unit.who, first.unit.kind.radius, first.movement.position);
-    let (start, patrol_index) =
-        first.movement.trail.as_ref().and_then(|trail| Some((trail.start?, trail.patrol_index)))?;
+    let (start, patrol_index) = first
+        .movement
+        .itinerary
+        .as_ref()
+        .and_then(|itinerary| Some((itinerary.habits.start?, itinerary.habits.patrol_index)))?;
 
     let (mut speed, mut side) = (f32::INFINITY, Vec2::X);
     for (rank, &who) in (1..).zip(members.iter().filter(|&&who| who != leader)) {
@@ -73,14 +76,14 @@ fn give_posts(members: &[Who], units: &mut Units, formations: &mut Formations) -
         if !is_free {
             continue;
         }
-        let mut offset = units.edit(who)?.fall_in(patrol_index) - start;
+        let mut offset = units.edit(who)?.legs().fall_in(patrol_index) - start;
         let (member, scene) = (units.get(who)?, units.scene_of(who));
         let touch = radius + member.unit.kind.radius;
         // Those that spawned in one spot spread out as the seeds of a sunflower do.
         if offset.length() < touch {
             offset = side * 1.25 * touch * (rank as f32).sqrt();
         }
-        formations.0.insert(who, Post::Follows { leader, offset });
+        formations.0.insert(who, FormationRole::Follows { leader, offset });
 
         // Nobody waits for one that cannot come at all.
         let own_speed = member.unit.kind.speed * member.attrs.pace();
@@ -90,8 +93,8 @@ fn give_posts(members: &[Who], units: &mut Units, formations: &mut Formations) -
         }
     }
     // It may be on a walk, which takes no notice of its followers.
-    units.with(leader, |leader| leader.forget_walk());
-    formations.0.insert(leader, Post::Leads(speed));
+    units.with_legs(leader, |legs| legs.forget_walk());
+    formations.0.insert(leader, FormationRole::Leads(speed));
     Some(())
 }
 
@@ -111,14 +114,18 @@ pub(crate) fn follow_leaders(
     mut formations: ResMut<Formations>,
 ) -> Plans {
     let mut followers = Vec::new();
-    for (&who, post) in &mut formations.0 {
-        if let Post::Follows { leader, offset } = *post
+    for (&who, role) in &mut formations.0 {
+        if let FormationRole::Follows { leader, offset } = *role
             && let Some((_, (leaders, ..))) = movers.get(leader.entity)
             && let Some((follower, _)) = movers.get(who.entity)
         {
             let scene = senses.scene(follower.site);
-            *post =
-                Post::HeadsFor(place(&scene, leaders.leg_end().unwrap_or(leaders.position), offset, &follower.kind));
+            *role = FormationRole::HeadsFor(place(
+                &scene,
+                leaders.leg_end().unwrap_or(leaders.position),
+                offset,
+                &follower.kind,
+            ));
             followers.push(who);
         }
     }

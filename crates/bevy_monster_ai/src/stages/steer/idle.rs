@@ -10,7 +10,7 @@ use super::{
 use crate::{
     base::{Purpose, Reason},
     events::Arrived,
-    index::{Seen, Wake},
+    index::{RosterEntry, Wake},
     tables::Idle,
     unit::{Pursuit, Stop},
 };
@@ -49,7 +49,7 @@ impl Walker<'_> {
             stop = Some(Stop::Unreachable);
         }
         self.movement.home = self.me.position;
-        self.movement.trail_mut().errand = None;
+        self.movement.itinerary_mut().errand = None;
         Progress::new(Pursuit::Waiting, stop)
     }
 
@@ -77,18 +77,18 @@ impl Walker<'_> {
     }
 
     /// Each summon has a side of its own, so that they do not walk in one heap.
-    fn place_beside(&self, master: &Seen) -> Vec2 {
+    fn place_beside(&self, master: &RosterEntry) -> Vec2 {
         let side = (0..self.me.seen.who.id.get() % 13).fold(Vec2::X, |side, _| GOLDEN_TURN.rotate(side));
         master.position() + side * (self.me.touch(master) + FOLLOW_GAP * self.scene.scale / 2.0)
     }
 
     /// Whether it is further from its master than its entry allows.
-    pub(super) fn has_fallen_behind(&self, master: &Seen) -> bool {
+    pub(super) fn has_fallen_behind(&self, master: &RosterEntry) -> bool {
         self.me.kind.catch_up.is_some_and(|limit| self.is_further_than(limit, master))
     }
 
     /// Whether it is further from its master than a limit, and than the place that it would be put at.
-    fn is_further_than(&self, limit: f32, master: &Seen) -> bool {
+    fn is_further_than(&self, limit: f32, master: &RosterEntry) -> bool {
         let nearest = self.me.touch(master) + FOLLOW_GAP * self.scene.scale;
         let is_far = |place: Vec2| {
             let is_walled_off = limit == 0.0 && !self.scene.is_open(self.me.position, place, self.me.kind.moves);
@@ -99,14 +99,14 @@ impl Walker<'_> {
     }
 
     /// Asks to be put beside its master, on the master's side of any wall.
-    pub(super) fn catch_up(&mut self, master: &Seen) -> Progress {
+    pub(super) fn catch_up(&mut self, master: &RosterEntry) -> Progress {
         let (from, wanted) = (self.fit(master.position()), self.place_beside(master));
         let place = self.scene.map.map_or(wanted, |map| self.me.kind.body(map).walk_until_blocked(from, wanted));
         self.out.findings.push((self.me.seen.who, Finding::CatchUp(place)));
         Progress::IDLE
     }
 
-    pub(super) fn follow(&mut self, master: &Seen) -> Progress {
+    pub(super) fn follow(&mut self, master: &RosterEntry) -> Progress {
         let (touch, gap, at) = (self.me.touch(master), FOLLOW_GAP * self.scene.scale, master.position());
         if self.scene.in_range(&self.me, master, touch + gap + self.leeway()) || self.is_crowded_out_of(at) {
             self.stay_in_the_crowd();
@@ -141,15 +141,15 @@ impl Walker<'_> {
         match *self.movement.idle() {
             Idle::Wander(radius) => self.wander(radius),
             Idle::Patrol(_) => Progress::new(Pursuit::None, self.patrol()),
-            Idle::Stand | Idle::March(_) => self.keep_post(),
+            Idle::Stand | Idle::March(_) => self.stay_home(),
         }
     }
 
     /// Walks to a home that the game has moved, or that physics has pushed it from.
-    fn keep_post(&mut self) -> Progress {
+    fn stay_home(&mut self) -> Progress {
         let home = self.fit(self.movement.home);
         if self.is_at(home) {
-            let facing = self.movement.trail.as_ref().and_then(|trail| trail.facing);
+            let facing = self.movement.itinerary.as_ref().and_then(|itinerary| itinerary.habits.facing);
             self.movement.heading = facing.or(self.me.kind.cone_edge.map(|_| Vec2::X)).unwrap_or(self.movement.heading);
             return Progress::resting(Wake::Never);
         }
@@ -167,18 +167,18 @@ impl Walker<'_> {
     fn wander(&mut self, radius: f32) -> Progress {
         let (now, home) = (self.scene.clock.now, self.movement.home);
         if self.me.position.distance(home) > radius + self.slack {
-            return self.keep_post();
+            return self.stay_home();
         }
         let mut dice = self.scene.dice(self.me.seen.who.id, Purpose::Wander);
-        let trail = self.movement.trail_mut();
-        let (stroll, is_new) = match trail.stroll.take() {
+        let itinerary = self.movement.itinerary_mut();
+        let (stroll, is_new) = match itinerary.habits.stroll.take() {
             Some(stroll) => (stroll, false),
-            None if trail.rests_until <= now => (home + dice.in_disc() * radius, true),
-            None => return Progress::resting(Wake::At(trail.rests_until)),
+            None if itinerary.habits.rests_until <= now => (home + dice.in_disc() * radius, true),
+            None => return Progress::resting(Wake::At(itinerary.habits.rests_until)),
         };
         if self.is_at(stroll) || self.movement.is_stuck() {
             let rests_until = now + dice.between(REST);
-            self.movement.trail_mut().rests_until = rests_until;
+            self.movement.itinerary_mut().habits.rests_until = rests_until;
             return Progress::resting(Wake::At(rests_until));
         } else if self.stroll_to(stroll, is_new) {
             self.movement.walk.iter_mut().for_each(|walk| walk.is_a_habit = true);
@@ -196,7 +196,7 @@ impl Walker<'_> {
             self.length *= STROLL;
             self.set_out(point, false);
             let goes_on = !self.movement.was_blocked;
-            self.movement.trail_mut().stroll = goes_on.then_some(point);
+            self.movement.itinerary_mut().habits.stroll = goes_on.then_some(point);
         }
         is_free
     }
@@ -204,10 +204,10 @@ impl Walker<'_> {
     fn patrol(&mut self) -> Option<Stop> {
         self.me.leash = None;
         let point = |walker: &mut Self, advance: usize| {
-            let trail = walker.movement.trail_mut();
-            let Idle::Patrol(points) = &trail.idle else { return None };
-            trail.patrol_index = (trail.patrol_index + advance).checked_rem(points.len())?;
-            let point = points[trail.patrol_index];
+            let itinerary = walker.movement.itinerary_mut();
+            let Idle::Patrol(points) = &itinerary.habits.idle else { return None };
+            itinerary.habits.patrol_index = (itinerary.habits.patrol_index + advance).checked_rem(points.len())?;
+            let point = points[itinerary.habits.patrol_index];
             if advance > 0 {
                 walker.movement.forget_chase();
             }
@@ -223,5 +223,22 @@ impl Walker<'_> {
             point(self, 1);
         }
         stop
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{BattleMove, Monster, game::trial::Trial};
+    use glam::Vec2;
+
+    #[test]
+    fn a_wanderer_moves_and_stays_within_its_radius() {
+        let mut trial = Trial::plain("aggressive: false");
+        let stroller = trial.spawn(Monster::new("ally").wander(3.0), 50.0, 0.0);
+        let distances = [1; 60].map(|steps| {
+            trial.run(steps);
+            trial.get::<BattleMove>(stroller).position().distance(Vec2::new(50.0, 0.0))
+        });
+        assert!((1.0..=3.0).contains(&distances.into_iter().fold(0.0, f32::max)));
     }
 }

@@ -7,12 +7,12 @@ use glam::Vec2;
 use super::walker::{Progress, Walker};
 use crate::{
     events::{Arrived, Fault},
-    index::{Seen, Wake},
+    index::{RosterEntry, Wake},
     unit::{Lane, Pursuit, Stop},
 };
 
 impl Walker<'_> {
-    pub(super) fn march(&mut self, target: Option<&Seen>) -> Progress {
+    pub(super) fn march(&mut self, target: Option<&RosterEntry>) -> Progress {
         let fights = target.is_some_and(|target| self.scene.can_strike(&self.me, target));
         let pursuit = if fights { Pursuit::Reachable } else { Pursuit::None };
         let Some(lane) = self.movement.lane().copied().filter(|lane| lane.moving) else {
@@ -21,7 +21,7 @@ impl Walker<'_> {
         let (who, position) = (self.me.seen.who, self.me.position);
 
         let Some(room) = room_to_limit(&lane, position.x, self.slack) else {
-            self.movement.trail_mut().lane = Some(Lane { moving: false, ..lane });
+            self.movement.itinerary_mut().lane = Some(Lane { moving: false, ..lane });
             if lane.target_x.is_nan() {
                 let message = "a lane's `target_x` cannot be NaN; the unit stands".into();
                 self.report(Fault { entity: Some(who.entity), message });
@@ -40,7 +40,7 @@ impl Walker<'_> {
 
     /// Goes as far as the lane's limit, the map and the other units allow.
     fn advance(&mut self, lane: &Lane, room: f32) -> Option<Stop> {
-        let (scene, me, sign, slack) = (self.scene, self.me, lane.sign(), self.scene.hair);
+        let (scene, me, sign, slack) = (self.scene, self.me, lane.sign(), self.scene.tolerance);
         let mut room = room.min(self.length);
         if let Some(map) = scene.map {
             let free = me.kind.body(map).walk_until_blocked(self.from, self.from + Vec2::X * sign * room);
@@ -48,7 +48,7 @@ impl Walker<'_> {
         }
 
         // The gap along the lane to a unit whose body is in it.
-        let gap = |other: &Seen| {
+        let gap = |other: &RosterEntry| {
             let offset = other.position() - me.position;
             let ahead = offset.x * sign > 0.0 || offset.x == 0.0 && other.who < me.seen.who;
             (ahead && offset.y.abs() < me.touch(other)).then(|| offset.x * sign - me.touch(other))
@@ -56,12 +56,13 @@ impl Walker<'_> {
         let bodies = me.kind.radius + scene.roster.widest_near(me.position, self.length + me.kind.radius);
         let overtakes = me.kind.def.as_ref().is_some_and(|def| def.overtakes);
         // It leaves an enemy half the gap.
-        let room_to_enemy = |enemy: &Seen| {
+        let room_to_enemy = |enemy: &RosterEntry| {
             let in_range = enemy.is_open() && scene.can_strike(&me, enemy);
             if in_range { Some(0.0) } else { gap(enemy).map(|gap| gap / 2.0) }
         };
-        let room_to_ally =
-            |ally: &Seen| gap(ally).filter(|_| ally.lane() == lane.direction as i8 && !(overtakes && ally.is_still()));
+        let room_to_ally = |ally: &RosterEntry| {
+            gap(ally).filter(|_| ally.lane() == lane.direction as i8 && !(overtakes && ally.is_still()))
+        };
         // In a crowd one that it touches holds it up, and then those further off need not be looked at.
         let stop = if room > slack { Stop::Ally } else { Stop::Block };
         for (enemies, allies) in [(1.5 * bodies, bodies), (2.0 * (self.length + bodies), self.length + 2.0 * bodies)] {
@@ -69,7 +70,7 @@ impl Walker<'_> {
             if enemy_room <= slack {
                 return Some(Stop::Enemy);
             }
-            let is_near = |ally: &&Seen| ally.position().distance_squared(me.position) <= allies * allies;
+            let is_near = |ally: &&RosterEntry| ally.position().distance_squared(me.position) <= allies * allies;
             if scene
                 .roster
                 .zone
@@ -91,11 +92,11 @@ impl Walker<'_> {
     }
 
     /// The least room that the units within `range` leave it, or as soon as that shows, too little to move.
-    fn least_room(&self, factions: u64, range: f32, room_to: impl Fn(&Seen) -> Option<f32>) -> f32 {
+    fn least_room(&self, factions: u64, range: f32, room_to: impl Fn(&RosterEntry) -> Option<f32>) -> f32 {
         let mut least = f32::INFINITY;
         self.scene.roster.within(factions, self.me.position, range, |other, _| {
             least = least.min(room_to(other).unwrap_or(least));
-            if least > self.scene.hair {
+            if least > self.scene.tolerance {
                 return ControlFlow::Continue(());
             }
             self.scene.roster.zone.note_blocker(self.me.seen, other);
@@ -113,5 +114,18 @@ fn room_to_limit(lane: &Lane, x: f32, slack: f32) -> Option<f32> {
         Some(to_bound.map_or(to_target, |to_bound| to_target.min(to_bound)))
     } else {
         to_bound.filter(|_| to_target < -slack)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::LaneDirection;
+
+    #[test]
+    fn a_march_ends_at_its_target_or_at_a_nearer_bound() {
+        let lane = Lane::new(LaneDirection::Right, 10.0);
+        assert_eq!([4.0, 10.0, 12.0].map(|x| room_to_limit(&lane, x, 0.01)), [Some(6.0), None, None]);
+        assert_eq!(room_to_limit(&Lane { bounds: Some((0.0, 7.0)), ..lane }, 4.0, 0.01), Some(3.0));
     }
 }

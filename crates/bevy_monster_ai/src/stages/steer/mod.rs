@@ -30,18 +30,18 @@ pub(crate) use self::{
 };
 use super::{StepProgress, glide::OwnWrites, steer::formation::Formations};
 use crate::{
-    base::{MonsterAiClock, MonsterAiSettings, Reason, UnitId, Who},
+    base::{MonsterAiClock, MonsterAiSettings, Reason, UnitId, UnitRef},
     events::Report,
     index::{Actor, Agenda, Duty, Maps, Output, Pass, Roster, Senses, Wake},
     ops::Units,
-    unit::{BattleMove, CombatState, Pursuit, Unit},
+    unit::{Barred, BattleMove, CombatState, Pursuit, Unit},
     world::{PerSite, Places, Routes, Sites},
 };
 
 /// What a plan needs of the state that all walkers share.
 pub(crate) enum Ask {
     /// Within this range of this target.
-    Place(Who, f32),
+    Place(UnitRef, f32),
     /// With whether it is urgent.
     Route(Trip, bool),
     NoRoute,
@@ -62,10 +62,10 @@ pub(crate) enum Finding {
 
 #[derive(Default)]
 pub(crate) struct Plans {
-    asks: Vec<(Who, Ask)>,
-    findings: Vec<(Who, Finding)>,
+    asks: Vec<(UnitRef, Ask)>,
+    findings: Vec<(UnitRef, Finding)>,
     /// Of the legs that have yet to be fitted between solid bodies. `None` takes an earlier one back.
-    wishes: Vec<(Who, Option<Wish>)>,
+    wishes: Vec<(UnitRef, Option<Wish>)>,
     /// The units that have been given a leg.
     set_out: Vec<UnitId>,
     /// Those whose chase does not go well.
@@ -172,7 +172,7 @@ pub(crate) fn search_routes(
     roster: Res<Roster>,
     mut routes: ResMut<PerSite<Routes>>,
     mut movers: Query<&mut BattleMove>,
-) -> (Plans, Vec<Who>) {
+) -> (Plans, Vec<UnitRef>) {
     hand_to_routers(&mut routes, &roster, plans.asks.drain(..));
     let mut answered = Vec::new();
     for (site, map) in sites.running().filter_map(|site| Some((site, maps.get(&sites, site)?))) {
@@ -180,12 +180,13 @@ pub(crate) fn search_routes(
         router.run(map, settings.route_budget.max(1), |id, route| {
             if let Some(seen) = roster.find(UnitId::from_bits(id)).filter(|seen| seen.is_present() && seen.site == site)
                 && let Ok(mut movement) = movers.get_mut(seen.who.entity)
-                && let trail = movement.bypass_change_detection().trail_mut()
-                && let Some(goal) = trail.asked.take()
+                && let itinerary = movement.bypass_change_detection().itinerary_mut()
+                && let Some(goal) = itinerary.path.asked.take()
             {
-                trail.failed = route.is_none().then_some((goal, *map_version, clock.now));
-                let old = std::mem::replace(&mut trail.route, route.map(|route| (route, goal)));
-                if old.is_some() || trail.route.is_some() {
+                itinerary.path.failed =
+                    route.is_none().then_some(Barred { at: goal, time: clock.now, map_version: *map_version });
+                let old = std::mem::replace(&mut itinerary.path.route, route.map(|route| (route, goal)));
+                if old.is_some() || itinerary.path.route.is_some() {
                     movement.set_changed();
                 }
                 answered.push(seen.who);
@@ -195,7 +196,7 @@ pub(crate) fn search_routes(
     (plans, answered)
 }
 
-fn hand_to_routers(routes: &mut PerSite<Routes>, roster: &Roster, asks: impl Iterator<Item = (Who, Ask)>) {
+fn hand_to_routers(routes: &mut PerSite<Routes>, roster: &Roster, asks: impl Iterator<Item = (UnitRef, Ask)>) {
     for (who, ask) in asks {
         let router = &mut routes[roster.site_of(who.id)].router;
         match ask {
@@ -209,7 +210,7 @@ fn hand_to_routers(routes: &mut PerSite<Routes>, roster: &Roster, asks: impl Ite
 
 /// Those whose search has just ended plan again, so that a route costs no step of waiting.
 pub(crate) fn follow_new_routes(
-    In((mut plans, answered)): In<(Plans, Vec<Who>)>,
+    In((mut plans, answered)): In<(Plans, Vec<UnitRef>)>,
     senses: Senses,
     mut movers: Pass<Mover>,
     fighters: Query<&'static CombatState>,
@@ -230,19 +231,19 @@ pub(crate) fn queue_routes(
     In(Plans { asks, findings, .. }): In<Plans>,
     roster: Res<Roster>,
     mut routes: ResMut<PerSite<Routes>>,
-) -> Vec<(Who, Finding)> {
+) -> Vec<(UnitRef, Finding)> {
     hand_to_routers(&mut routes, &roster, asks.into_iter());
     findings
 }
 
-pub(crate) fn apply_findings(In(findings): In<Vec<(Who, Finding)>>, mut units: Units) {
+pub(crate) fn apply_findings(In(findings): In<Vec<(UnitRef, Finding)>>, mut units: Units) {
     for (who, finding) in findings {
         match finding {
             Finding::Report(report) => units.outbox().push(report),
             Finding::Home(reason) => units.with(who, |unit| unit.recover(reason)),
             Finding::Trapped => units.with(who, |unit| unit.heal_at_home()),
             Finding::AtTheClue => units.with(who, |unit| unit.begin_to_look()),
-            Finding::CatchUp(place) => units.with(who, |unit| unit.catch_up(place)),
+            Finding::CatchUp(place) => units.with_legs(who, |legs| legs.catch_up(place)),
         }
     }
 }

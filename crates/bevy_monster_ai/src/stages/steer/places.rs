@@ -6,8 +6,8 @@ use glam::Vec2;
 use smallvec::SmallVec;
 
 use crate::{
-    base::{UnitId, Who},
-    index::{Actor, Scene, Seen, Senses},
+    base::{UnitId, UnitRef},
+    index::{Actor, RosterEntry, Scene, Senses},
     tables::MonsterDef,
     unit::Claim,
     world::{Holder, Places},
@@ -21,7 +21,7 @@ const TURN: Vec2 = Vec2::new(0.980_785_25, 0.195_090_32);
 const CLEAR_OUT: u64 = 64;
 
 /// How far from its target an attacker likes to stand: a little inside its range.
-pub(super) fn stand_off(me: &Actor, target: &Seen, scale: f32) -> f32 {
+pub(super) fn stand_off(me: &Actor, target: &RosterEntry, scale: f32) -> f32 {
     MonsterDef::stand_off(me.reach(target), scale).max(me.touch(target))
 }
 
@@ -31,24 +31,29 @@ pub(super) type Rings = HashMap<UnitId, Option<(f32, f32)>>;
 
 /// What a claim needs to know of another unit.
 pub(super) struct Rival {
-    pub target: Option<Who>,
+    pub target: Option<UnitRef>,
     pub place: Option<Vec2>,
     pub leaves_for: Option<Vec2>,
 }
 
 impl Places {
-    fn holders(&self, target: &Seen) -> &[Holder] {
+    fn holders(&self, target: &RosterEntry) -> &[Holder] {
         self.0.get(&target.who.id).map_or(&[], Vec::as_slice)
     }
 
     /// Whether it stands in its target or in another of the target's attackers.
-    pub(super) fn is_crowded(&self, scene: &Scene, me: &Actor, target: &Seen) -> bool {
+    pub(super) fn is_crowded(&self, scene: &Scene, me: &Actor, target: &RosterEntry) -> bool {
         let others = self.holders(target).iter().filter(|holder| holder.who != me.seen.who);
         let mut bodies = others.filter_map(|holder| scene.roster.present(holder.who.id)).chain([target]);
         bodies.any(|other| other.position().distance(me.position) < 0.99 * me.touch(other))
     }
 
-    pub(super) fn has_vacancy(&self, scene: &Scene, target: &Seen, fights: impl Fn(Entity) -> Option<Who>) -> bool {
+    pub(super) fn has_vacancy(
+        &self,
+        scene: &Scene,
+        target: &RosterEntry,
+        fights: impl Fn(Entity) -> Option<UnitRef>,
+    ) -> bool {
         let left = |holder: &Holder| {
             scene.roster.present(holder.who.id).is_none() || fights(holder.who.entity) != Some(target.who)
         };
@@ -66,9 +71,9 @@ impl Places {
         &mut self,
         scene: &Scene,
         me: &Actor,
-        target: &Seen,
+        target: &RosterEntry,
         rings: &mut Rings,
-        mut rival: impl FnMut(Who) -> Option<Rival>,
+        mut rival: impl FnMut(UnitRef) -> Option<Rival>,
     ) -> Claim {
         let who = me.seen.who;
         let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(me, target, scene.scale));
@@ -145,4 +150,17 @@ fn round_the_ring(first: Vec2) -> impl Iterator<Item = Vec2> {
         places = [other_side, turn.rotate(place)];
         place
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ring_is_tried_outwards_from_the_attackers_own_bearing() {
+        let places = Vec::from_iter(round_the_ring(Vec2::X));
+        assert!(places.is_sorted_by(|one, next| one.x >= next.x - 1e-4));
+        assert!(places[1].y > 0.0 && places[2].y < 0.0);
+        assert!(places[BEARINGS - 1].abs_diff_eq(Vec2::NEG_X, 1e-4));
+    }
 }

@@ -6,20 +6,20 @@ use glam::Vec2;
 use super::{
     Ask, Finding, Plans,
     crowd::{Intent, Wish},
-    formation::Post,
+    formation::FormationRole,
     range::fighting_range,
     shelter::is_harmed,
     walker::{Planner, Progress, Shared, Walker},
     walks::Foresight,
 };
 use crate::{
-    base::Who,
+    base::{Moment, UnitRef},
     events::Halted,
-    index::{Seen, Wake},
+    index::{RosterEntry, Wake},
     tables::{Idle, Status},
     unit::{
-        Attacks, Awareness, BattleMove, CombatState, DesiredVelocity, LifeState, MonAttrs, Motion, Pursuit, RuleMemory,
-        Shape, Stop, Summon, Unit, Walk,
+        Attacks, Awareness, BattleMove, CombatState, DesiredVelocity, LegShape, LifeState, MonAttrs, Motion, Pursuit,
+        RuleMemory, Stop, Summon, Unit, Walk,
     },
 };
 
@@ -34,16 +34,16 @@ pub(super) type Mover = (
 );
 
 /// What a plan reads of a unit.
-struct Parts<'a> {
+struct PlanInputs<'a> {
     unit: &'a Unit,
     combat: &'a CombatState,
     attrs: &'a MonAttrs,
     attacks: &'a Attacks,
     memory: Option<&'a RuleMemory>,
     /// If it is a summon.
-    master: Option<&'a Seen>,
+    master: Option<&'a RosterEntry>,
     /// If it is in a formation.
-    post: Option<Post>,
+    role: Option<FormationRole>,
     physics: bool,
 }
 
@@ -59,11 +59,11 @@ impl Planner<'_> {
         let (scene, (mut movement, combat, attrs, attacks, memory, summon, physics)) = (self.scene, mover);
         let master = summon.and_then(|summon| scene.roster.present(summon.master.id));
         let formations = &self.shared.formations.0;
-        let post = if formations.is_empty() { None } else { formations.get(&unit.who).copied() };
-        if let Some(Post::Follows { .. }) = post {
+        let role = if formations.is_empty() { None } else { formations.get(&unit.who).copied() };
+        if let Some(FormationRole::Follows { .. }) = role {
             return Wake::NextStep;
         }
-        let parts = &Parts { unit, combat, attrs, attacks, memory, master, post, physics };
+        let inputs = &PlanInputs { unit, combat, attrs, attacks, memory, master, role, physics };
         let driven = scene.roster.zone.is_driven(unit.who.id);
         let target = combat.target.filter(|_| driven).and_then(|target| scene.roster.present(target.id));
 
@@ -73,21 +73,21 @@ impl Planner<'_> {
         let (was_settled, waits_for_a_master) = (moves.unsettle(scene.clock), summon.is_some() && master.is_none());
         let old_walk = moves.walk.take().map(|walk| (walk, moves.shape));
         moves.clear_leg();
-        let was_asking = moves.trail.as_mut().and_then(|trail| trail.asked.take()).is_some();
-        let carries_home = carry_home(driven, summon.is_some(), moves, parts);
+        let was_asking = moves.itinerary.as_mut().and_then(|itinerary| itinerary.path.asked.take()).is_some();
+        let carries_home = carry_home(driven, summon.is_some(), moves, inputs);
         let progress = if driven || moves.errand().is_some() {
-            self.walk(moves, parts, old_walk, target, out)
+            self.walk(moves, inputs, old_walk, target, out)
         } else {
             Progress::resting(Wake::Never)
         };
         moves.walk.iter_mut().for_each(|walk| walk.carries_home = carries_home);
-        if was_asking && moves.trail.as_ref().is_none_or(|trail| trail.asked.is_none()) {
+        if was_asking && moves.itinerary.as_ref().is_none_or(|itinerary| itinerary.path.asked.is_none()) {
             out.asks.push((unit.who, Ask::NoRoute));
         }
         moves.pursuit = progress.pursuit;
         changed |= public(moves) != before || moves.heading != heading;
         if !progress.deferred {
-            if !(moves.has_leg() && self.keeps_apart(moves, parts)) {
+            if !(moves.has_leg() && self.keeps_apart(moves, inputs)) {
                 changed |= show(unit.who, moves, progress.stop, faced(attacks, target), out);
             }
             if combat.in_combat
@@ -98,14 +98,14 @@ impl Planner<'_> {
                 && (combat.has_enemies() || moves.errand().is_none())
             {
                 moves.is_settled = progress.wake != Wake::NextStep && target.is_some() && !waits_for_a_master;
-                moves.pursued_at = if moves.is_settled { 0 } else { scene.clock.now };
+                moves.pursued_at = if moves.is_settled { Moment::START } else { scene.clock.now };
             }
         }
         if moves.has_leg() {
             out.set_out.push(unit.who.id);
         }
         // One that has asked for a place plans again in this step.
-        if combat.in_combat && !progress.deferred && self.is_off_track(moves, parts, target.is_some()) {
+        if combat.in_combat && !progress.deferred && self.is_off_track(moves, inputs, target.is_some()) {
             out.off_track.push(unit.who.id);
         } else if was_settled && !moves.is_settled || moves.home != before.0 {
             out.unsettled.push(unit.who.id);
@@ -129,12 +129,12 @@ impl Planner<'_> {
     fn walk(
         &self,
         moves: &mut BattleMove,
-        parts: &Parts,
-        old_walk: Option<(Walk, Shape)>,
-        target: Option<&Seen>,
+        inputs: &PlanInputs,
+        old_walk: Option<(Walk, LegShape)>,
+        target: Option<&RosterEntry>,
         out: &mut Plans,
     ) -> Progress {
-        let (scene, &Parts { unit, combat, attrs, attacks, physics, .. }) = (self.scene, parts);
+        let (scene, &PlanInputs { unit, combat, attrs, attacks, physics, .. }) = (self.scene, inputs);
         let Some(me) = scene.actor(unit, moves).filter(|_| combat.state != LifeState::Reborn) else {
             return Progress::resting(Wake::Never);
         };
@@ -149,8 +149,8 @@ impl Planner<'_> {
         let is_left_alone = !combat.in_combat
             && !me.marches
             && !physics
-            && parts.post.is_none()
-            && parts.master.is_none()
+            && inputs.role.is_none()
+            && inputs.master.is_none()
             && walker.movement.jam.is_none();
         if is_left_alone && forced_stop.is_none() && steps == 1 && length > 0.0 {
             walker.foresight = match old_walk.filter(|(walk, _)| walk.full_stride == length) {
@@ -158,7 +158,7 @@ impl Planner<'_> {
                 None => Foresight::WholeWay { has_a_new_route: !self.first },
             };
         }
-        let (progress, intent) = self.choose_way(&mut walker, parts, target, steps);
+        let (progress, intent) = self.choose_way(&mut walker, inputs, target, steps);
         let progress = walker.finish(progress, target, forced_stop);
         let (heads_for, stride, leash) = (walker.heads_for, walker.length, walker.me.leash);
         if steps > 1 && !scene.clock.step().get().is_multiple_of(steps) {
@@ -169,7 +169,7 @@ impl Planner<'_> {
 
             return Progress { wake: Wake::Never, ..progress };
         }
-        if moves.has_leg() && self.keeps_apart(moves, parts) {
+        if moves.has_leg() && self.keeps_apart(moves, inputs) {
             let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who.id));
             let straight_to = moves.leg_end().filter(|_| moves.leg().len() == 1);
             let (from, jam, way) =
@@ -185,24 +185,30 @@ impl Planner<'_> {
     }
 
     /// Sends the walker after the first of these that applies. A leg lasts for `steps` steps.
-    fn choose_way(&self, walker: &mut Walker, parts: &Parts, target: Option<&Seen>, steps: u64) -> (Progress, Intent) {
-        let (scene, &Parts { unit, combat, attrs, attacks, memory, master, post, .. }) = (self.scene, parts);
+    fn choose_way(
+        &self,
+        walker: &mut Walker,
+        inputs: &PlanInputs,
+        target: Option<&RosterEntry>,
+        steps: u64,
+    ) -> (Progress, Intent) {
+        let (scene, &PlanInputs { unit, combat, attrs, attacks, memory, master, role, .. }) = (self.scene, inputs);
         let mut intent = Intent::Other;
         let progress = if attrs.is_helpless() && !attrs.has_status(Status::Stun) && combat.state != LifeState::Back {
-            walker.lose_its_head(attrs, target)
+            walker.walk_in_fear(attrs, target)
         } else if let Some(errand) = walker.movement.errand() {
             walker.run_errand(errand)
         } else if combat.state == LifeState::Back {
             walker.go_home(combat.since < scene.clock.step())
         } else if let Some(master) = master.filter(|master| walker.has_fallen_behind(master)) {
             walker.catch_up(master)
-        } else if let Some(flight) = attacks.running_flight(attrs) {
+        } else if let Some(retreat) = attacks.running_retreat(attrs) {
             intent = Intent::Flee;
-            walker.flee(flight, target)
+            walker.flee(retreat, target)
         } else if walker.me.marches && combat.search.is_none() {
             walker.march(target)
         } else if let Some(target) = target {
-            let keep_distance = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.keep_distance);
+            let keep_distance = attacks.tactics.as_ref().map_or(0.0, |tactics| tactics.stance.keep_distance);
             walker.me.range = fighting_range(scene, unit, combat, attrs, memory, attacks);
             intent = Intent::Chase(target.who.id, walker.me.reach(target));
             let progress = walker.chase(target, keep_distance, self);
@@ -218,10 +224,10 @@ impl Planner<'_> {
             Progress::resting(Wake::Never)
         } else if walker.movement.has_strayed() {
             walker.come_back()
-        } else if let Some(Post::HeadsFor(place)) = post {
+        } else if let Some(FormationRole::HeadsFor(place)) = role {
             walker.keep_place(place)
         } else {
-            if let Some(Post::Leads(speed)) = post {
+            if let Some(FormationRole::Leads(speed)) = role {
                 walker.length = walker.length.min(speed * scene.clock.seconds() * steps as f32);
             }
             walker.pass_time()
@@ -230,20 +236,20 @@ impl Planner<'_> {
     }
 
     /// Whether a fighter's timers and choice of target need a look in the next step, now that it has planned.
-    fn is_off_track(&self, moves: &BattleMove, parts: &Parts, has_a_target: bool) -> bool {
+    fn is_off_track(&self, moves: &BattleMove, inputs: &PlanInputs, has_a_target: bool) -> bool {
         let holds_combat = moves.is_settled || moves.pursued_at == self.scene.clock.now;
         if !has_a_target {
             return holds_combat;
         }
         // Whether it goes on waiting among solid bodies shows only once its leg has been fitted.
-        let waits = moves.waits() && !(moves.has_leg() && self.keeps_apart(moves, parts));
+        let waits = moves.waits() && !(moves.has_leg() && self.keeps_apart(moves, inputs));
         moves.pursuit != Pursuit::Reachable || waits || !holds_combat
     }
 
     /// Whether its leg has yet to be fitted between solid bodies. A marcher keeps to its lane, physics has its own
     /// ways, and the crowd finds those on a walk by itself.
-    fn keeps_apart(&self, moves: &BattleMove, parts: &Parts) -> bool {
-        self.scene.settings.solid && !parts.physics && moves.lane().is_none() && moves.walk.is_none()
+    fn keeps_apart(&self, moves: &BattleMove, inputs: &PlanInputs) -> bool {
+        self.scene.settings.solid && !inputs.physics && moves.lane().is_none() && moves.walk.is_none()
     }
 }
 
@@ -258,35 +264,35 @@ fn steps_per_leg(position: Vec2, length: f32) -> u64 {
     1
 }
 
-/// Those with no fixed post carry their home along. Says whether it is now where the unit stands for that reason.
+/// Those with no fixed home carry their home along. Says whether it is now where the unit stands for that reason.
 fn carry_home(
     driven: bool,
     is_a_summon: bool,
     moves: &mut BattleMove,
-    &Parts { unit, combat, master, post, .. }: &Parts,
+    &PlanInputs { unit, combat, master, role, .. }: &PlanInputs,
 ) -> bool {
     let patrols = combat.awareness == Awareness::Unaware
-        && (post.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
+        && (role.is_some() || matches!(moves.idle(), Idle::Patrol(_)))
         && !moves.has_strayed()
         && combat.state == LifeState::Normal;
     let waits_for_its_master = is_a_summon && unit.is_a_pet() && !combat.in_combat;
     let carries_it = master.is_none() && (patrols || waits_for_its_master || !driven || moves.lane().is_some());
-    moves.home = master.map(Seen::position).unwrap_or(if carries_it { moves.position } else { moves.home });
+    moves.home = master.map(RosterEntry::position).unwrap_or(if carries_it { moves.position } else { moves.home });
     carries_it
 }
 
 /// Whom it faces while it stands. It keeps to the aim of a cast.
-fn faced<'a>(attacks: &Attacks, target: Option<&'a Seen>) -> Option<&'a Seen> {
+fn faced<'a>(attacks: &Attacks, target: Option<&'a RosterEntry>) -> Option<&'a RosterEntry> {
     target.filter(|_| attacks.casts().iter().all(|cast| cast.aim.is_none()))
 }
 
 /// Sets the motion and heading that go with a unit's new leg, and says whether anything that a game sees is new.
 #[inline]
 pub(super) fn show(
-    who: Who,
+    who: UnitRef,
     moves: &mut BattleMove,
     stop: Option<Stop>,
-    target: Option<&Seen>,
+    target: Option<&RosterEntry>,
     out: &mut Plans,
 ) -> bool {
     if let Some(&first) = moves.leg().first() {
@@ -305,4 +311,15 @@ pub(super) fn show(
         out.findings.push((who, Finding::Report(Halted { entity: who.entity, stop }.into())));
     }
     (moves.has_leg() || target.is_some_and(|target| moves.face(target.position()))) | new
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_leg_too_short_for_the_rounding_of_its_place_lasts_several_steps() {
+        assert_eq!(steps_per_leg(Vec2::splat(100.0), 0.01), 1);
+        assert_eq!(steps_per_leg(Vec2::new(1e6, 0.0), 0.1), 9);
+    }
 }

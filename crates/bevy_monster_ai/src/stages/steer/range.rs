@@ -1,7 +1,7 @@
 //! How near to its target a monster needs to be.
 
 use crate::{
-    base::{Millis, NEVER},
+    base::{Millis, Moment},
     index::Scene,
     tables::Status,
     unit::{Attacks, CombatState, MonAttrs, RuleMemory, Unit},
@@ -22,9 +22,9 @@ pub(super) fn fighting_range(
 ) -> f32 {
     let attack = unit.kind.range;
     let (Some(def), Some(memory), Some(tactics)) = (unit.def(), memory, &attacks.tactics) else { return attack };
-    let keep_distance = tactics.keep_distance;
+    let keep_distance = tactics.stance.keep_distance;
     let is_fed_up = || {
-        scene.clock.now > tactics.keeps_distance_since.max(attacks.struck_at) + PATIENCE
+        scene.clock.now > tactics.stance.keeps_distance_since.max(attacks.struck_at) + PATIENCE
             && combat.target.is_some_and(|target| combat.ledger.is_hurt_by(target.id))
     };
     if keep_distance <= attack || attrs.has_status(Status::Silence) || is_fed_up() {
@@ -33,7 +33,10 @@ pub(super) fn fighting_range(
     // Only a skill that it may yet use counts, or it would stand off and do nothing.
     let rules = def.rules.lists.iter().flat_map(|list| list.rules.iter().map(move |rule| (list, rule)));
     let usable = rules.zip(&memory.own.rules_ready_at).filter(|&((list, rule), &ready_at)| {
-        list.during.includes(true, true) && rule.on.is_none() && rule.runs_in(combat.phase()) && ready_at != NEVER
+        list.during.includes(true, true)
+            && rule.on.is_none()
+            && rule.runs_in(combat.phase())
+            && ready_at != Moment::NEVER
     });
     let skills = usable.filter_map(|((_, rule), _)| rule.skill()).filter(|skill| skill.mana <= attrs.mp);
     let reaches = skills.map(|skill| skill.reach() * scene.scale);

@@ -28,7 +28,7 @@ impl Walker<'_> {
             self.look_round(place);
             return Progress::new(Pursuit::Waiting, None);
         }
-        self.movement.trail_mut().has_strayed |= !self.in_combat;
+        self.movement.itinerary_mut().habits.has_strayed |= !self.in_combat;
         let progress = if self.has_reached(place) { Progress::IDLE } else { self.go_to(place) };
         // One that only steers has already come as near as it can.
         if progress.is_hopeless() && !self.me.kind.def.as_ref().is_some_and(|def| def.steer_only) {
@@ -51,7 +51,7 @@ impl Walker<'_> {
         let home = self.fit(self.movement.home);
         self.me.leash = None;
         let progress = if self.has_reached(home) { Progress::IDLE } else { self.go_to(home) };
-        self.movement.trail_mut().has_strayed = progress.pursuit != Pursuit::None && !progress.is_hopeless();
+        self.movement.itinerary_mut().habits.has_strayed = progress.pursuit != Pursuit::None && !progress.is_hopeless();
         Progress::new(Pursuit::None, progress.stop)
     }
 
@@ -61,11 +61,11 @@ impl Walker<'_> {
         if self.in_combat {
             let mut dice = self.scene.dice(self.me.seen.who.id, Purpose::Wander);
             let next = place + dice.in_disc() * HUNTS_WITHIN * self.scene.scale;
-            let stroll = self.movement.trail_mut().stroll.take().unwrap_or(next);
+            let stroll = self.movement.itinerary_mut().habits.stroll.take().unwrap_or(next);
             if !self.is_at(stroll) && !self.movement.is_stuck() {
                 self.stroll_to(stroll, stroll == next);
             }
-        } else if clock.now % TURN_EVERY < clock.length {
+        } else if clock.now.0 % TURN_EVERY < clock.length {
             self.movement.heading = TURN.rotate(self.movement.heading());
         }
     }

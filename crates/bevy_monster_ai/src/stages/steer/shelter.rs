@@ -7,7 +7,7 @@ use super::{
     walker::{Progress, Walker},
 };
 use crate::{
-    index::Seen,
+    index::RosterEntry,
     stages::combat_state::is_defenceless,
     tables::{Immunities, Side},
     unit::{MonAttrs, Motion, Pursuit, Shelter, Span, Stop},
@@ -30,9 +30,9 @@ impl Walker<'_> {
         &mut self,
         fields: &GroundFields,
         attrs: &MonAttrs,
-        master: Option<&Seen>,
+        master: Option<&RosterEntry>,
     ) -> Option<Progress> {
-        let old = self.movement.trail.as_mut().and_then(|trail| trail.shelter.take());
+        let old = self.movement.itinerary.as_mut().and_then(|itinerary| itinerary.habits.shelter.take());
         if old.is_none() && !is_harmed(attrs) || is_defenceless(self.me.kind, attrs) {
             return None;
         }
@@ -41,7 +41,7 @@ impl Walker<'_> {
         let is_safe = |place: Vec2| !harmful.iter().any(|field| scene.catches(&field.footprint, who, place));
 
         // A summon waits only while its master stands in the field, or it would be left behind.
-        if is_safe(self.me.position) && old.is_none_or(|old| is_safe(master.map_or(old.left, Seen::position))) {
+        if is_safe(self.me.position) && old.is_none_or(|old| is_safe(master.map_or(old.left, RosterEntry::position))) {
             return None;
         }
         let left = old.map_or(self.me.position, |old| old.left);
@@ -49,7 +49,7 @@ impl Walker<'_> {
         let place = old.map(|old| old.at).filter(|&at| is_safe(at)).or_else(|| self.find_safe_ground(widest, is_safe));
         let progress = place.map(|at| if self.has_reached(at) { Progress::IDLE } else { self.go_to(at) });
         let way_out = place.filter(|_| progress.is_some_and(|progress| !progress.is_hopeless()));
-        self.movement.trail_mut().shelter = way_out.map(|at| Shelter { at, left });
+        self.movement.itinerary_mut().habits.shelter = way_out.map(|at| Shelter { at, left });
         // One that is in combat soon gives up, and heals then.
         let is_held =
             attrs.is_immobile() || !self.movement.has_leg() || self.movement.motion == Motion::Stopped(Stop::Crowd);

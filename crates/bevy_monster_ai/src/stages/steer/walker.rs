@@ -8,10 +8,10 @@ use monster_nav::{Grid, Trip, steer};
 
 use super::{Ask, Finding, Plans, formation::Formations, walks::Foresight};
 use crate::{
-    base::{Millis, Who},
+    base::{Millis, UnitRef},
     events::Report,
-    index::{Actor, Scene, Seen, Senses, Wake, is_within_leash},
-    unit::{BattleMove, CombatState, Pursuit, Stop},
+    index::{Actor, RosterEntry, Scene, Senses, Wake, is_within_leash},
+    unit::{Barred, BattleMove, CombatState, Pursuit, Stop},
     world::Places,
 };
 
@@ -77,7 +77,7 @@ pub(super) struct Planner<'a> {
 
 impl Planner<'_> {
     /// Whom an entity fights.
-    pub(super) fn target_of(&self, entity: Entity) -> Option<Who> {
+    pub(super) fn target_of(&self, entity: Entity) -> Option<UnitRef> {
         self.shared.fighters.get(entity).ok()?.target
     }
 }
@@ -117,7 +117,7 @@ impl<'a> Walker<'a> {
     ) -> Self {
         let from = if physics { scene.fit(me.position, me.kind) } else { me.position };
         // Physics never lands a body exactly.
-        let slack = if physics { me.kind.radius.max(scene.hair) } else { scene.hair };
+        let slack = if physics { me.kind.radius.max(scene.tolerance) } else { scene.tolerance };
         Self {
             scene,
             me,
@@ -157,7 +157,7 @@ impl<'a> Walker<'a> {
         }
         let (has_stopped, mut is_taken, mut filled) = (self.leeway() > 0.0, false, 0.0);
         // It does not stop for one that is only passing over the place.
-        let is_on_it = |other: &Seen, distance_squared: f32| {
+        let is_on_it = |other: &RosterEntry, distance_squared: f32| {
             distance_squared.sqrt() < 0.99 * me.touch(other) && (has_stopped || other.is_still())
         };
         let (everyone, touch) = (roster.zone.factions(), me.kind.radius + roster.widest_near(place, me.kind.radius));
@@ -171,12 +171,12 @@ impl<'a> Walker<'a> {
         roster.within(everyone, place, gap.max(touch), |other, distance_squared| {
             if other.who != me.seen.who && (distance_squared <= gap * gap || is_on_it(other, distance_squared)) {
                 // Sums of whole numbers do not depend on their order.
-                filled += f64::from(other.radius / self.scene.hair).powi(2).round();
+                filled += f64::from(other.radius / self.scene.tolerance).powi(2).round();
             }
             ControlFlow::Continue(())
         });
         let gap = (gap - self.leeway()).max(0.0);
-        let is_full = filled >= FULL * f64::from(gap / self.scene.hair).powi(2);
+        let is_full = filled >= FULL * f64::from(gap / self.scene.tolerance).powi(2);
         if is_full {
             self.stay_in_the_crowd();
         }
@@ -244,8 +244,8 @@ impl<'a> Walker<'a> {
         }
 
         let (now, version) = (self.scene.clock.now, self.scene.routes.map_version);
-        let failed = self.movement.trail_mut().failed.is_some_and(|(at, then_version, then)| {
-            then_version == version && now < then + RETRY_AFTER && at.distance(goal) < map.cell_size()
+        let failed = self.movement.itinerary_mut().path.failed.is_some_and(|Barred { at, time, map_version }| {
+            map_version == version && now < time + RETRY_AFTER && at.distance(goal) < map.cell_size()
         });
         if failed || !self.scene.routes.router.may_reach(map, &trip) {
             return Progress::UNREACHABLE;
@@ -269,18 +269,18 @@ impl<'a> Walker<'a> {
     }
 
     fn ask(&mut self, goal: Vec2, trip: Trip) {
-        self.movement.trail_mut().asked = Some(goal);
+        self.movement.itinerary_mut().path.asked = Some(goal);
         self.out.asks.push((self.me.seen.who, Ask::Route(trip, self.in_combat)));
     }
 
     /// Walks a leg of its route, and returns the goal that the route was asked for.
     fn follow_route(&mut self, map: &Grid) -> Option<Vec2> {
-        let (mut route, goal) = self.movement.trail_mut().route.take()?;
+        let (mut route, goal) = self.movement.itinerary_mut().path.route.take()?;
         let movement = &mut *self.movement;
         let follows =
             route.follow_as(self.me.kind.body(map), self.from, self.length, |point| movement.extend_leg(point));
         // Home may have moved since the search. The slack allows for rounding on the very edge of the leash.
-        let inside = |point: &Vec2| self.leash_holds(point.move_towards(self.movement.home, self.scene.hair));
+        let inside = |point: &Vec2| self.leash_holds(point.move_towards(self.movement.home, self.scene.tolerance));
         if !follows
             || self.movement.leg_end().is_none_or(|end| end == self.from)
             || !self.movement.leg().iter().all(inside)
@@ -289,15 +289,15 @@ impl<'a> Walker<'a> {
             return None;
         }
         self.heads_for = route.points().next().unwrap_or(self.movement.end);
-        self.movement.trail_mut().route = Some((route, goal));
+        self.movement.itinerary_mut().path.route = Some((route, goal));
         Some(goal)
     }
 
     /// Takes one leg by the 45° rule, and returns its end and how many turns it took.
     pub(super) fn steer(&mut self, toward: Vec2) -> Option<(Vec2, u8)> {
-        let mut side = self.movement.trail_mut().side;
+        let mut side = self.movement.itinerary_mut().path.side;
         let steered = steer(self.from, toward, self.length, &mut side, |from, to| self.is_free(from, to))?;
-        self.movement.trail_mut().side = side;
+        self.movement.itinerary_mut().path.side = side;
         self.movement.head_for(steered.to);
         self.heads_for = steered.to;
         Some((steered.to, steered.turns))
@@ -307,7 +307,7 @@ impl<'a> Walker<'a> {
     /// than ever before gives it more time, and any other counts against it.
     fn steer_alone(&mut self, toward: Vec2, goal: Vec2) -> Progress {
         let Some((end, _)) = self.steer(toward) else { return Progress::new(Pursuit::Unreachable, Some(Stop::Stuck)) };
-        let (nearest, distance) = (&mut self.movement.trail_mut().nearest, end.distance(goal));
+        let (nearest, distance) = (&mut self.movement.itinerary_mut().path.nearest, end.distance(goal));
         match *nearest {
             Some((best, since)) if distance > best - 0.01 * self.length => {
                 if self.scene.clock.now < since + FRUITLESS {
@@ -326,9 +326,14 @@ impl<'a> Walker<'a> {
 
     /// Applies what holds whatever the plan was. A unit that a root or a cast will `hold` still plans, so that its
     /// leash runs as anyone's.
-    pub(super) fn finish(&mut self, mut progress: Progress, target: Option<&Seen>, hold: Option<Stop>) -> Progress {
-        if let Some(trail) = self.movement.trail.as_mut().filter(|_| !self.routed && !progress.deferred) {
-            (trail.route, trail.nearest) = (None, None);
+    pub(super) fn finish(
+        &mut self,
+        mut progress: Progress,
+        target: Option<&RosterEntry>,
+        hold: Option<Stop>,
+    ) -> Progress {
+        if let Some(itinerary) = self.movement.itinerary.as_mut().filter(|_| !self.routed && !progress.deferred) {
+            (itinerary.path.route, itinerary.path.nearest) = (None, None);
         }
         if !self.movement.has_leg() {
             self.movement.was_blocked = false;
@@ -365,5 +370,20 @@ impl<'a> Walker<'a> {
             if queues { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         queues
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{Map, Order, Plane, game::trial::Trial};
+    use glam::Vec2;
+
+    #[test]
+    fn a_walker_goes_round_a_wall() {
+        let mut trial = Trial::plain("aggressive: false");
+        trial.lay(Map::from_rows(["........", "...#....", "...#...."], Plane::Xy).unwrap());
+        trial.order(Order::move_to(trial.monster, Vec2::new(7.5, 0.5)));
+        trial.run(12);
+        assert_eq!(trial.position(), Vec2::new(7.5, 0.5));
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     base::{Dice, MonsterAiClock, MonsterAiSettings, Purpose},
     index::Wake,
     tables::Idle,
-    unit::{BattleMove, KnownWays, Motion, Shape, Unit, Walk},
+    unit::{BattleMove, KnownWays, LegShape, Motion, Unit, Walk},
 };
 
 /// How many places a stroller tries in one step.
@@ -27,7 +27,7 @@ pub(super) enum Foresight {
         has_a_new_route: bool,
     },
     /// It is on a walk that still holds, and has a leg of this shape from it.
-    Continues(Walk, Shape),
+    Continues(Walk, LegShape),
 }
 
 /// Has a unit that is at the end of its walk rest, or take up the next walk of its habit. Gives when it next needs this, or
@@ -42,35 +42,35 @@ pub(crate) fn keep_habit(
 ) -> Option<Wake> {
     // One with a cone of sight must look ahead before it turns.
     let walk = moves.walk.as_mut().filter(|walk| walk.is_a_habit && unit.kind.cone_edge.is_none())?;
-    let trail = moves.trail.as_deref_mut()?;
-    match trail.idle {
+    let itinerary = moves.itinerary.as_deref_mut()?;
+    match itinerary.habits.idle {
         Idle::Wander(radius) if walk.goal.distance(moves.home) <= radius => {
             let mut dice = Dice::new(settings.seed, clock.step().get(), unit.who.id.get(), Purpose::Wander);
-            if trail.stroll.take().is_some() {
-                (trail.rests_until, moves.motion) = (clock.now + dice.between(REST), Motion::Idle);
+            if itinerary.habits.stroll.take().is_some() {
+                (itinerary.habits.rests_until, moves.motion) = (clock.now + dice.between(REST), Motion::Idle);
             }
-            if trail.rests_until > clock.now {
-                return Some(Wake::At(trail.rests_until));
+            if itinerary.habits.rests_until > clock.now {
+                return Some(Wake::At(itinerary.habits.rests_until));
             }
             for _ in 0..TRIES {
                 let goal = moves.home + dice.in_disc() * radius;
                 let is_inside = !settings.leash || goal.distance(moves.home) <= unit.kind.track;
                 if is_inside && map.is_none_or(|map| unit.kind.body(map).can_walk(moves.position, goal)) {
-                    trail.stroll = Some(goal);
+                    itinerary.habits.stroll = Some(goal);
                     break;
                 }
             }
-            let Some(goal) = trail.stroll else { return Some(Wake::NextStep) };
+            let Some(goal) = itinerary.habits.stroll else { return Some(Wake::NextStep) };
             walk.goal = goal;
         }
         Idle::Patrol(ref points) => {
-            let index = (trail.patrol_index + 1).checked_rem(points.len())?;
+            let index = (itinerary.habits.patrol_index + 1).checked_rem(points.len())?;
             walk.goal = points[index];
             walk.is_routed = match map {
-                Some(_) => trail.take_known_way(index, moves.position, walk.goal)?,
+                Some(_) => itinerary.take_known_way(index, moves.position, walk.goal)?,
                 None => false,
             };
-            trail.patrol_index = index;
+            itinerary.habits.patrol_index = index;
         }
         _ => return None,
     }
@@ -123,7 +123,7 @@ impl Walker<'_> {
     }
 
     fn straighten_route_to(&mut self, point: Vec2) -> bool {
-        let route = self.movement.trail_mut().route.as_mut().filter(|(_, goal)| *goal == point);
+        let route = self.movement.itinerary_mut().path.route.as_mut().filter(|(_, goal)| *goal == point);
         let is_free = route
             .zip(self.scene.map)
             .is_some_and(|((route, _), map)| route.straighten(self.me.kind.body(map), self.from));
@@ -135,26 +135,29 @@ impl Walker<'_> {
     /// As [`Self::walk_to`] for the next point of its patrol, by the way that it went on the last round.
     pub(super) fn walk_the_round(&mut self, point: Vec2) -> Progress {
         let (from, map_version) = (self.from, self.scene.routes.map_version);
-        let trail = self.movement.trail_mut();
-        let index = trail.patrol_index;
-        trail.known_ways.take_if(|known| known.map_version != map_version);
+        let itinerary = self.movement.itinerary_mut();
+        let index = itinerary.habits.patrol_index;
+        itinerary.habits.known_ways.take_if(|known| known.map_version != map_version);
         if let Foresight::WholeWay { .. } = self.foresight
-            && let Some(is_routed) = trail.take_known_way(index, from, point)
+            && let Some(is_routed) = itinerary.take_known_way(index, from, point)
         {
             self.set_out(point, is_routed);
             return Progress::ON_THE_WAY;
         }
         // One that has been put off that way can mostly rejoin it.
-        if let Some(&[start, ..]) = trail.known_way(index).filter(|_| trail.route.is_none()) {
-            trail.take_known_way(index, start, point);
+        if let Some(&[start, ..]) = itinerary.known_way(index).filter(|_| itinerary.path.route.is_none()) {
+            itinerary.take_known_way(index, start, point);
         }
         let progress = self.walk_to(point);
         if let (Some(walk), Some(_)) = (self.movement.walk, self.scene.map) {
-            let trail = self.movement.trail_mut();
-            let route = trail.route.as_ref().filter(|_| walk.is_routed);
+            let itinerary = self.movement.itinerary_mut();
+            let route = itinerary.path.route.as_ref().filter(|_| walk.is_routed);
             let corners = route.map_or(std::slice::from_ref(&point), |(route, _)| route.to_parts().0);
-            let ways =
-                &mut trail.known_ways.get_or_insert_with(|| Box::new(KnownWays { map_version, ways: Vec::new() })).ways;
+            let ways = &mut itinerary
+                .habits
+                .known_ways
+                .get_or_insert_with(|| Box::new(KnownWays { map_version, ways: Vec::new() }))
+                .ways;
             if ways.len() <= index {
                 ways.resize(index + 1, Box::default());
             }

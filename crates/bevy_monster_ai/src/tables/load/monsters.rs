@@ -12,7 +12,7 @@ use super::{
 };
 use crate::tables::{
     lookup::Section,
-    monster::{How, MonsterDef, OwnLeash, Profession, Slot, Whom},
+    monster::{MonsterDef, OwnLeash, PowerRule, Profession, Slot, TargetRule},
     names::Faction,
     rule::{Author, RuleBook},
     set::TableSet,
@@ -81,11 +81,11 @@ fn monster(entry: &Entry, id: u32, name: &str, set: &TableSet) -> MonsterDef {
     let fields = &entry.fields;
     let profession = fields.or("profession", Profession::default(), |node| node.choice("profession", &PROFESSIONS));
     let (attack_range, whom, how) = match profession {
-        Profession::Warrior => (1.5, Whom::MostDamage, How::Strongest),
-        Profession::Remote => (7.0, Whom::Nearest, How::Strongest),
-        Profession::Mage => (6.0, Whom::MostDamage, How::WeakestDefence),
-        Profession::Support => (5.0, Whom::InTurn, How::Strongest),
-        Profession::Assassin => (1.5, Whom::LowestHealth, How::Strongest),
+        Profession::Warrior => (1.5, TargetRule::MostDamage, PowerRule::Strongest),
+        Profession::Remote => (7.0, TargetRule::Nearest, PowerRule::Strongest),
+        Profession::Mage => (6.0, TargetRule::MostDamage, PowerRule::WeakestDefence),
+        Profession::Support => (5.0, TargetRule::InTurn, PowerRule::Strongest),
+        Profession::Assassin => (1.5, TargetRule::LowestHealth, PowerRule::Strongest),
     };
     let (chosen_whom, chosen_how) = attack_type(fields);
     let mut def = MonsterDef {
@@ -164,16 +164,16 @@ pub(super) fn change(node: Node, set: &mut TableSet) -> Option<()> {
     Some(())
 }
 
-fn attack_type(fields: &Fields) -> (Option<Whom>, Option<How>) {
-    const WORDS: [(&str, (Option<Whom>, Option<How>)); 8] = [
-        ("most damage", (Some(Whom::MostDamage), None)),
-        ("in turn", (Some(Whom::InTurn), None)),
-        ("nearest", (Some(Whom::Nearest), None)),
-        ("lowest health", (Some(Whom::LowestHealth), None)),
-        ("threat", (Some(Whom::Threat), None)),
-        ("strongest", (None, Some(How::Strongest))),
-        ("weakest defence", (None, Some(How::WeakestDefence))),
-        ("weakest defense", (None, Some(How::WeakestDefence))),
+fn attack_type(fields: &Fields) -> (Option<TargetRule>, Option<PowerRule>) {
+    const WORDS: [(&str, (Option<TargetRule>, Option<PowerRule>)); 8] = [
+        ("most damage", (Some(TargetRule::MostDamage), None)),
+        ("in turn", (Some(TargetRule::InTurn), None)),
+        ("nearest", (Some(TargetRule::Nearest), None)),
+        ("lowest health", (Some(TargetRule::LowestHealth), None)),
+        ("threat", (Some(TargetRule::Threat), None)),
+        ("strongest", (None, Some(PowerRule::Strongest))),
+        ("weakest defence", (None, Some(PowerRule::WeakestDefence))),
+        ("weakest defense", (None, Some(PowerRule::WeakestDefence))),
     ];
     let mut chosen = (None, None);
     for node in fields.list_up_to("attack_type", 2) {
@@ -187,10 +187,10 @@ fn attack_type(fields: &Fields) -> (Option<Whom>, Option<How>) {
     chosen
 }
 
-fn attack_code(node: Node) -> Option<(Option<Whom>, Option<How>)> {
+fn attack_code(node: Node) -> Option<(Option<TargetRule>, Option<PowerRule>)> {
     let code = node.integer(0..=u16::MAX)?;
-    let whom = [Whom::MostDamage, Whom::InTurn].get(usize::from(code / 10)).copied();
-    let how = [How::Strongest, How::WeakestDefence].get(usize::from(code % 10)).copied();
+    let whom = [TargetRule::MostDamage, TargetRule::InTurn].get(usize::from(code / 10)).copied();
+    let how = [PowerRule::Strongest, PowerRule::WeakestDefence].get(usize::from(code % 10)).copied();
     if whom.and(how).is_none() {
         node.error_with(format_args!("unknown attack type {code}"), "the codes are 0, 1, 10 and 11");
         return None;

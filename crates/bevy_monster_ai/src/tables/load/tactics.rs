@@ -8,7 +8,7 @@ use monster_ron::{Fields, Node, same_word};
 use super::{entries::MAX_LIST, rules};
 use crate::{
     rules::{
-        Actions, Condition, Heeds, On, Place, Target,
+        Actions, Condition, On, Place, Target, TriggerMask,
         actions::use_skill::Use,
         conditions::{
             ally_health_below::AllyHealthBelow, always::Always, health_below::HealthBelow,
@@ -105,7 +105,7 @@ fn lists<'a>(entry: &Fields<'a>) -> impl Iterator<Item = (Fields<'a>, Vec<Node<'
 }
 
 /// What an effect's rules wait for, which the effect has to know before they can be read.
-pub(super) fn heeds(effect: &Fields) -> Heeds {
+pub(super) fn heeds(effect: &Fields) -> TriggerMask {
     let triggers = lists(effect).flat_map(|(_, rules)| rules).filter_map(|rule| rule.fields(&rules::FIELDS)?.get("on"));
     triggers.filter_map(|node| On::read(node, Place::Effect)).map(|on| on.trigger.heeds).sum()
 }

@@ -2,7 +2,7 @@
 
 use crate::tables::{
     Side, Status, Tables,
-    monster::{How, Whom},
+    monster::{PowerRule, TargetRule},
 };
 
 const SKILLS: &str = r#"
@@ -23,10 +23,10 @@ fn with_monster(fields: &str) -> Tables {
 fn a_profession_presets_only_what_is_not_written() {
     let tables = with_monster(r#"profession: Mage, attack_type: "threat", view_range: 11"#);
     let mage = &tables.0.monsters[&1];
-    assert_eq!((mage.whom, mage.how), (Whom::Threat, How::WeakestDefence));
+    assert_eq!((mage.whom, mage.how), (TargetRule::Threat, PowerRule::WeakestDefence));
     assert_eq!((mage.attack_range, mage.alert_range), (6.0, 11.0));
     let tables = with_monster("profession: Mage, attack_type: 10");
-    assert_eq!((tables.0.monsters[&1].whom, tables.0.monsters[&1].how), (Whom::InTurn, How::Strongest));
+    assert_eq!((tables.0.monsters[&1].whom, tables.0.monsters[&1].how), (TargetRule::InTurn, PowerRule::Strongest));
 }
 
 #[test]

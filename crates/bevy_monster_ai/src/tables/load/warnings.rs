@@ -9,7 +9,7 @@ use crate::{
     tables::{
         attribute::Attr,
         effect::EffectDef,
-        monster::{MonsterDef, Whom},
+        monster::{MonsterDef, TargetRule},
         rule::RuleBook,
         set::TableSet,
     },
@@ -43,7 +43,7 @@ pub(super) fn check(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)], 
             node.warn("a rule waits for an `Attack`, which a monster with `attack: Never` does not make");
         }
         warn_of_useless_skills(node, def, set);
-        if def.whom != Whom::Threat && def.actions().any(|action| action.is_noted(Note::ChangesThreat)) {
+        if def.whom != TargetRule::Threat && def.actions().any(|action| action.is_noted(Note::ChangesThreat)) {
             node.warn(
                 "`Threat` changes little for a monster that does not choose by it; add `attack_type: \"threat\"`",
             );

@@ -19,7 +19,7 @@ use super::{
     wake_if_off_track,
 };
 use crate::{
-    base::{MonsterAiSettings, UnitId, Who},
+    base::{MonsterAiSettings, UnitId, UnitRef},
     index::{Bodies, Disc, Duty, Pass, Roster, Scene, Senses, Wake},
     unit::{BattleMove, Jam, Pursuit, Stop, Unit, Walk},
     world::SiteId,
@@ -91,7 +91,7 @@ enum Turn {
 
 /// What comes of a wish.
 #[derive(Clone, Default)]
-struct Verdict {
+struct FittedLeg {
     /// The leg that it takes if its own is not free, which may be empty.
     instead: Option<Leg>,
     jam: Option<Jam>,
@@ -101,9 +101,9 @@ struct Verdict {
 #[derive(Default)]
 pub(crate) struct Walkers {
     /// As in [`Plans`].
-    wishes: Vec<(Who, Option<Wish>)>,
+    wishes: Vec<(UnitRef, Option<Wish>)>,
     /// One for each of those.
-    verdicts: Vec<Verdict>,
+    fitted_legs: Vec<FittedLeg>,
     /// By roster row, the place of a walker's last wish, and its turn.
     turns: Vec<Option<(u32, Turn)>>,
     /// Of the unit whose turn it is.
@@ -127,7 +127,7 @@ pub(crate) fn place_bodies(
     senses: Senses,
     mut bodies: ResMut<Bodies>,
     mut units: Pass<&BattleMove>,
-) -> (Plans, Walkers, Vec<Who>) {
+) -> (Plans, Walkers, Vec<UnitRef>) {
     let (roster, settings) = (&*senses.roster, &senses.settings);
     plans.wake_those_concerned(&mut units.agenda);
     if !settings.solid {
@@ -162,7 +162,7 @@ pub(crate) fn place_bodies(
 }
 
 pub(crate) fn keep_apart(
-    In((mut plans, mut walkers, changed)): In<(Plans, Walkers, Vec<Who>)>,
+    In((mut plans, mut walkers, changed)): In<(Plans, Walkers, Vec<UnitRef>)>,
     senses: Senses,
     mut bodies: ResMut<Bodies>,
     mut passes: ParamSet<(Pass<Mover>, Pass<&'static mut BattleMove>)>,
@@ -202,13 +202,13 @@ impl<'a, 'w, 's> Crowd<'a, 'w, 's> {
 
 impl Walkers {
     /// A unit's later plan takes the place of its earlier one.
-    fn new(wishes: Vec<(Who, Option<Wish>)>) -> Self {
+    fn new(wishes: Vec<(UnitRef, Option<Wish>)>) -> Self {
         let mut turns = Vec::new();
         for (place, (who, wish)) in (0..).zip(&wishes) {
             turns.resize(turns.len().max(who.id.row() + 1), None);
             turns[who.id.row()] = wish.is_some().then_some((place, Turn::ToCome));
         }
-        Self { verdicts: vec![Verdict::default(); wishes.len()], wishes, turns, obstacles: Obstacles::default() }
+        Self { fitted_legs: vec![FittedLeg::default(); wishes.len()], wishes, turns, obstacles: Obstacles::default() }
     }
 
     /// The chasers come last, by target and the nearest first. Few then find one in their way that has yet to go.
@@ -232,8 +232,8 @@ impl Walkers {
         for (who, _) in self
             .wishes
             .iter()
-            .zip(&self.verdicts)
-            .filter(|(_, verdict)| verdict.instead.is_some())
+            .zip(&self.fitted_legs)
+            .filter(|(_, fitted)| fitted.instead.is_some())
             .map(|(wish, _)| wish)
         {
             movers.agenda.wake(who.id, [Duty::Steer]);
@@ -242,12 +242,12 @@ impl Walkers {
             let Some(((place, turn), wish)) = self.place(unit.who.id).zip(self.wish(unit.who.id)) else {
                 return Wake::NextStep;
             };
-            let (moves, mut stop, verdict) = (movement.bypass_change_detection(), wish.stop, &self.verdicts[place]);
-            match verdict.jam {
+            let (moves, mut stop, fitted) = (movement.bypass_change_detection(), wish.stop, &self.fitted_legs[place]);
+            match fitted.jam {
                 Some(jam) => **moves.jam.get_or_insert_default() = jam,
                 None => moves.jam = None,
             }
-            if let Some(leg) = &verdict.instead {
+            if let Some(leg) = &fitted.instead {
                 moves.clear_leg();
                 moves.walk = None;
                 leg.iter().for_each(|&point| moves.extend_leg(point));
@@ -286,9 +286,9 @@ impl Walkers {
         self.turns[id.row()].iter_mut().for_each(|(_, old)| *old = turn);
     }
 
-    fn set_verdict(&mut self, id: UnitId, verdict: Verdict) {
+    fn set_fitted_leg(&mut self, id: UnitId, fitted: FittedLeg) {
         if let Some((place, _)) = self.place(id) {
-            self.verdicts[place] = verdict;
+            self.fitted_legs[place] = fitted;
         }
     }
 }

@@ -4,8 +4,8 @@ use bevy_platform::collections::HashMap;
 
 use super::{Crowd, Intent, Turn, Wish, obstacles::Heed};
 use crate::{
-    base::{UnitId, Who},
-    index::{Disc, Found, Seen},
+    base::{UnitId, UnitRef},
+    index::{Disc, Found, RosterEntry},
     tables::{Attr, Status},
     unit::Jam,
 };
@@ -49,7 +49,7 @@ pub(super) enum Force {
 pub(super) type Rivals = HashMap<(UnitId, u32), u16>;
 
 impl Crowd<'_, '_, '_> {
-    pub(super) fn wait_behind(&self, me: &Seen, wish: &Wish, jam: Jam, blocker: UnitId) -> Wait {
+    pub(super) fn wait_behind(&self, me: &RosterEntry, wish: &Wish, jam: Jam, blocker: UnitId) -> Wait {
         let Some(other) = self.scene.roster.get(blocker) else { return Wait::ToPush };
         let (its_wish, intent) = (self.walkers.wish(blocker), wish.intent);
         let wait = match self.walkers.turn(blocker) {
@@ -62,7 +62,7 @@ impl Crowd<'_, '_, '_> {
             None => None,
         };
         let Intent::Chase(target, reach) = intent else { return Wait::ToPush };
-        let Some(at) = self.scene.roster.get(target).map(Seen::position) else { return Wait::ToPush };
+        let Some(at) = self.scene.roster.get(target).map(RosterEntry::position) else { return Wait::ToPush };
         let front = match wait {
             Some(Wait::ForAPlace(front)) => front,
             Some(_) => 0.0,
@@ -84,31 +84,31 @@ impl Crowd<'_, '_, '_> {
     }
 
     /// Whether a body waits for the walker whose turn it is, or for one that does, and would let it by.
-    pub(super) fn waits_in_turn(&self, me: &Seen, intent: Intent, other: UnitId) -> bool {
+    pub(super) fn waits_in_turn(&self, me: &RosterEntry, intent: Intent, other: UnitId) -> bool {
         matches!(self.walkers.turn(other), Some(Turn::Deciding))
             && self.scene.roster.get(other).is_some_and(|other| !self.bars(me, intent, other))
     }
 
     /// In a fight, an enemy's body is a wall.
-    fn bars(&self, me: &Seen, intent: Intent, other: &Seen) -> bool {
+    fn bars(&self, me: &RosterEntry, intent: Intent, other: &RosterEntry) -> bool {
         intent != Intent::Other && other.is_open() && self.scene.roster.zone.are_hostile(me.faction, other.faction)
     }
 
     /// Whether others should leave it its place in a fight: it can make room, and its attacks do something.
-    pub(super) fn holds_a_place(&self, other: &Seen) -> bool {
+    pub(super) fn holds_a_place(&self, other: &RosterEntry) -> bool {
         let Some((unit, (_, _, attrs, ..))) = self.movers.get(other.who.entity) else { return false };
         let has_power = attrs.value(Attr::Ap).max(attrs.value(Attr::Map)) > 0.0;
         let harms = unit.def().is_some_and(|def| def.attacks && (has_power || def.attack.is_some()));
         harms && !attrs.has_status(Status::Disarm) && other.stops_at.is_finite()
     }
 
-    fn target_of(&self, who: Who) -> Option<UnitId> {
+    fn target_of(&self, who: UnitRef) -> Option<UnitId> {
         self.movers.get(who.entity).and_then(|(_, (_, combat, ..))| Some(combat.target?.id))
     }
 
     /// How much notice a walker that pushes takes of a body. It passes `blocker`, the far smaller, those who wait for it and
     /// those who come the other way.
-    pub(super) fn heed(&self, me: &Seen, wish: &Wish, blocker: UnitId, force: Force, other: &Disc) -> Heed {
+    pub(super) fn heed(&self, me: &RosterEntry, wish: &Wish, blocker: UnitId, force: Force, other: &Disc) -> Heed {
         let (its_wish, is_smaller) = (self.walkers.wish(other.id), is_far_larger(me.radius, other.radius));
         let is_deciding = matches!(self.walkers.turn(other.id), Some(Turn::Deciding));
         let gives_way = other.id == blocker
@@ -127,7 +127,7 @@ impl Crowd<'_, '_, '_> {
         if will_make_room { Heed::None } else { Heed::End }
     }
 
-    pub(super) fn count_rivals(&mut self, target: &Seen, reach: f32) -> u16 {
+    pub(super) fn count_rivals(&mut self, target: &RosterEntry, reach: f32) -> u16 {
         *self.rivals.entry((target.who.id, reach.to_bits())).or_insert_with(|| {
             let (at, mut near) = (target.position(), Found::default());
             self.bodies.near(target.site, at, reach, &mut near);

@@ -149,3 +149,15 @@ fn find_room(me: Disc, others: &[Disc], stride: f32, any_way: Vec2, is_free: imp
     }
     best
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_body_steps_out_of_another_only_to_a_free_place() {
+        let disc = |serial, x| Disc { id: UnitId::new(serial, 0), at: Vec2::new(x, 0.0), radius: 0.5 };
+        let room = |is_free: bool| find_room(disc(1, 0.0), &[disc(2, 0.5)], 2.0, Vec2::Y, |_| is_free);
+        assert_eq!([room(true), room(false)], [Some(Vec2::new(-0.5, 0.0)), None]);
+    }
+}

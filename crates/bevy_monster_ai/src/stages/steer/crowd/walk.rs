@@ -3,14 +3,14 @@
 use glam::Vec2;
 
 use super::{
-    Crowd, Intent, Turn, Verdict, Wish,
+    Crowd, FittedLeg, Intent, Turn, Wish,
     obstacles::{Heed, Obstacles, Stretch},
     queue::{Force, Wait, is_far_larger},
     way::{AHEAD, Detour, Leg, SIDESTEPS, shortened},
 };
 use crate::{
     base::{Millis, UnitId},
-    index::{Disc, Seen, is_within_leash},
+    index::{Disc, RosterEntry, is_within_leash},
     unit::{Jam, Stop},
 };
 
@@ -41,7 +41,7 @@ const LEAST_GAIN: f32 = 0.25;
 /// A walker whose turn it is.
 #[derive(Clone, Copy)]
 struct SolidWalker<'a> {
-    me: &'a Seen,
+    me: &'a RosterEntry,
     wish: &'a Wish,
     leg: &'a [Vec2],
     jam: Jam,
@@ -58,15 +58,15 @@ type Circle = (Vec2, f32);
 
 impl SolidWalker<'_> {
     /// Where its leg and any veer from it lie.
-    fn field(&self) -> Circle {
+    fn view_circle(&self) -> Circle {
         if self.leg.len() != 1 {
             return (self.wish.from, self.horizon);
         }
         (self.wish.from + self.wish.way * AHEAD.0 * self.horizon, AHEAD.1 * self.horizon)
     }
 
-    fn field_holds_its_sidesteps(&self) -> bool {
-        let (centre, radius) = self.field();
+    fn view_holds_its_sidesteps(&self) -> bool {
+        let (centre, radius) = self.view_circle();
         let hindmost = self.wish.from + SIDESTEPS[2].rotate(self.wish.way) * SIDESTEP * self.size;
         hindmost.distance_squared(centre) <= radius * radius
     }
@@ -118,14 +118,14 @@ impl Crowd<'_, '_, '_> {
         if may_overlap || self.walkers.obstacles.crowd(end.unwrap_or(wish.from)) {
             self.look_for_overlaps(id);
         }
-        self.walkers.set_verdict(id, Verdict { instead, jam });
+        self.walkers.set_fitted_leg(id, FittedLeg { instead, jam });
     }
 
     /// Its choice, once those in its way have gone first.
     fn choose(&mut self, mut walker: SolidWalker, chain: u32) -> WalkChoice {
         let SolidWalker { me, wish, leg, .. } = walker;
         let (stretch, cause, is_whole) = loop {
-            let is_whole = self.look_at(&walker, walker.field());
+            let is_whole = self.look_at(&walker, walker.view_circle());
             let stretch = self.walkers.obstacles.along(leg);
             let cause = stretch.blocker.and_then(|blocker| self.cause_of_wait(&walker, blocker));
             match cause.filter(|&cause| chain < LONGEST_CHAIN && matches!(self.walkers.turn(cause), Some(Turn::ToCome)))
@@ -278,7 +278,7 @@ impl Crowd<'_, '_, '_> {
             return ahead;
         }
         // One that pushes has looked all round already.
-        if !pushes && !walker.is_a_glance && !walker.field_holds_its_sidesteps() {
+        if !pushes && !walker.is_a_glance && !walker.view_holds_its_sidesteps() {
             self.look_at(walker, (from, SIDESTEP * size));
         }
         let jam = &mut walker.jam;

@@ -110,3 +110,14 @@ pub(super) fn shortened(mut from: Vec2, leg: &[Vec2], mut length: f32) -> Leg {
     }
     points
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shortened_leg_keeps_its_corners() {
+        let leg = shortened(Vec2::ZERO, &[Vec2::new(2.0, 0.0), Vec2::new(2.0, 4.0), Vec2::new(9.0, 4.0)], 3.0);
+        assert_eq!(leg[..], [Vec2::new(2.0, 0.0), Vec2::new(2.0, 1.0)]);
+    }
+}

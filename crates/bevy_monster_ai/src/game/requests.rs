@@ -1,22 +1,18 @@
-//! Carrying out the game's hits and orders.
-
-use std::sync::Arc;
+//! Receiving the game's hits and orders, and carrying them out in turn.
 
 use bevy_app::App;
 use bevy_ecs::{prelude::*, system::SystemParam};
-use glam::Vec2;
 
 use super::{
     delivery::{Delivery, deliver},
-    orders::{Hit, Mark, Noise, Order, ResetZone, SiteChange, SiteOrder, StartWave, What},
+    order_effects::{amount, apply_order},
+    orders::{Hit, Noise, Order, ResetZone, SiteChange, SiteOrder, StartWave},
 };
 use crate::{
-    base::{NEVER, Reason, Who, millis},
-    events::{Interrupted, run},
-    ops::{self, Batch, PendingHeal, Skills, Units},
+    base::UnitRef,
+    events::run,
+    ops::{self, Batch, Skills},
     stages::{StepPart, StepProgress},
-    tables::{EffectDef, SkillDef},
-    unit::{Cast, Span},
     world::{PendingNoise, Site, SiteId, Sites},
 };
 
@@ -99,8 +95,8 @@ impl Executor<'_, '_> {
                     skills.roll_hit(source, who, (hit.kind, amount("a hit", hit.amount)?), element.transpose()?, batch);
                     Ok(())
                 }),
-                Request::Order(Order { entity, by, what }) => {
-                    self.concerning(entity, by, |skills, who, source| apply_order(skills, who, source, what, batch))
+                Request::Order(Order { entity, by, kind }) => {
+                    self.concerning(entity, by, |skills, who, source| apply_order(skills, who, source, kind, batch))
                 }
                 Request::Noise(noise) => self.note_noise(noise),
                 Request::Reset => {
@@ -125,11 +121,11 @@ impl Executor<'_, '_> {
         &mut self,
         entity: Entity,
         by: Option<Entity>,
-        act: impl FnOnce(&mut Skills, Who, Option<Who>) -> Result<(), String>,
+        act: impl FnOnce(&mut Skills, UnitRef, Option<UnitRef>) -> Result<(), String>,
     ) {
         let units = &mut self.skills.units;
         let Some(who) = units.who(entity) else { return };
-        let source = by.map(|by| units.who(by).unwrap_or(Who::stranger(by)));
+        let source = by.map(|by| units.who(by).unwrap_or(UnitRef::stranger(by)));
         units.pending().orders += 1;
         units.skip_missed_time(units.roster().site_of(who.id));
         if let Err(message) = act(&mut self.skills, who, source) {
@@ -195,7 +191,7 @@ impl Executor<'_, '_> {
     }
 
     /// Observers may still want to read the leavers, so those go after the events that wait.
-    fn despawn(&mut self, leaving: Vec<Who>) {
+    fn despawn(&mut self, leaving: Vec<UnitRef>) {
         let units = &mut self.skills.units;
         if self.progress.part == StepPart::Deciding {
             return units.pending().leaving.extend(leaving);
@@ -205,122 +201,4 @@ impl Executor<'_, '_> {
             units.commands.entity(who.entity).try_despawn();
         }
     }
-}
-
-fn amount(what: &str, amount: f64) -> Result<f64, String> {
-    if (0.0..f64::INFINITY).contains(&amount) {
-        Ok(amount)
-    } else {
-        Err(format!("{what} cannot be {amount}; it is ignored"))
-    }
-}
-
-fn apply_order(
-    skills: &mut Skills,
-    who: Who,
-    source: Option<Who>,
-    what: What,
-    batch: &mut Batch,
-) -> Result<(), String> {
-    let units = &mut skills.units;
-    let (Some(tables), now) = (units.tables().cloned(), units.clock().now) else { return Ok(()) };
-    let effect = |name| tables.0.effects.get(&name).ok_or_else(|| format!("the tables have no effect `{name}`"));
-    match what {
-        What::Heal(size) => batch.heals.push(PendingHeal::new(source, who, amount("a heal", size)?, None)),
-        What::Kill => units.with(who, |unit| unit.kill(source)),
-        What::Revive => units.revive(who, Reason::Revived)?,
-        What::ReportHealth { hp, hp_max } if hp.is_nan() || !hp_max.is_normal() || hp_max < 0.0 => {
-            return Err(format!("health cannot be {hp} of {hp_max}; it is ignored"));
-        }
-        What::ReportHealth { hp, hp_max } => units.with(who, |unit| unit.report_health(hp, hp_max, source)),
-        What::Taunt(taunter, time) => {
-            if let Some(taunter) = units.who(taunter) {
-                units.with(who, |unit| {
-                    unit.taunt(taunter, now + millis(time));
-                    unit.take_offence(taunter);
-                });
-            }
-        }
-        What::Cast(_, Mark::Point(place)) if !place.is_finite() => {
-            return Err(format!("a skill cannot be aimed at {place}; the order is ignored"));
-        }
-        What::Cast(_, Mark::Direction(way)) if way.try_normalize().is_none() => {
-            return Err(format!("{way} is no direction to cast in; the order is ignored"));
-        }
-        What::Cast(name, mark) => {
-            let skill = tables.0.skills.get(&name).ok_or_else(|| format!("the tables have no skill `{name}`"))?;
-            match ordered_cast(units, who, skill, mark) {
-                Ok((cast, point)) => skills.begin_skill(who, cast, point, false, batch),
-                Err(reason) => units.outbox().push(Interrupted { entity: who.entity, skill: Some(name), reason }),
-            }
-        }
-        What::AddEffect(name) => add_effect(units, who, effect(name)?, source, None),
-        What::AddLastingEffect(name) => add_effect(units, who, effect(name)?, source, Some(Span::Talent)),
-        What::LandAttack(victim) => {
-            if let Some(victim) = units.who(victim) {
-                skills.land_ordered_attack(who, victim, batch);
-            }
-        }
-        What::SetLevel(level) => units.edit(who).map_or(Ok(()), |mut unit| unit.set_level(level))?,
-        What::SetRank(rank) => units.edit(who).map_or(Ok(()), |mut unit| unit.set_rank(rank))?,
-        What::SetAttribute(name, value) => {
-            units.edit(who).map_or(Ok(()), |mut unit| unit.set_attribute(name, value))?
-        }
-        What::RemoveEffect(name) => {
-            let effect = effect(name)?;
-            let is_a_loss = !effect.harms && units.get(who).is_some_and(|unit| unit.attrs.has_effect(&effect.name));
-            units.with(who, |unit| {
-                source.filter(|_| is_a_loss).into_iter().for_each(|source| unit.take_harm(source));
-                unit.remove_effect(effect);
-            });
-        }
-        What::SetTarget(None) => units.with(who, |unit| unit.set_target(None, Reason::Ordered)),
-        What::SetTarget(Some(enemy)) => {
-            if let Some(enemy) = units.who(enemy) {
-                units.with(who, |unit| unit.fix_target(enemy, NEVER, Reason::Ordered));
-            }
-        }
-        What::SetHome(place) | What::MoveTo(place) if !place.is_finite() => {
-            return Err(format!("a unit cannot be sent to {place}; the order is ignored"));
-        }
-        What::SetHome(place) => units.with(who, |unit| unit.set_home(place)),
-        What::MoveTo(place) => units.with(who, |unit| unit.move_to(place)),
-        What::CancelMove => units.with(who, |unit| unit.cancel_move()),
-    }
-    Ok(())
-}
-
-/// With no `span` it lasts for its duration.
-fn add_effect(units: &mut Units, who: Who, effect: &Arc<EffectDef>, source: Option<Who>, span: Option<Span>) {
-    if let Some(source) = source.filter(|_| effect.harms) {
-        units.with(who, |unit| unit.take_harm(source));
-    }
-    units.add_effect_for(who, effect, source, span.unwrap_or(Span::of(effect)));
-}
-
-/// The cast that the game has ordered and the point that it is aimed at, or why it cannot begin.
-fn ordered_cast(units: &Units, who: Who, skill: &Arc<SkillDef>, mark: Mark) -> Result<(Cast, Option<Vec2>), Reason> {
-    let scene = units.scene_of(who);
-    let is_present = |who: &Who| scene.roster.present(who.id).is_some();
-    let caster = units.get(who).filter(|_| is_present(&who)).ok_or(Reason::Killed)?;
-    if caster.attacks.is_casting() {
-        return Err(Reason::NotReady);
-    }
-    if let Some(fault) =
-        caster.attrs.bar_to_skills().or_else(|| caster.attacks.lack(caster.attrs, skill, scene.clock.now))
-    {
-        return Err(fault);
-    }
-    if caster.attrs.is_immobile() && skill.effects.iter().any(|action| action.moves()) {
-        return Err(Reason::Rooted);
-    }
-    let (target, point) = match mark {
-        Mark::Unit(target) => (units.who(target).filter(is_present).ok_or(Reason::TargetGone)?, None),
-        Mark::Point(_) if skill.range == 0.0 => (who, units.drawn_at(who)),
-        Mark::Point(point) => (who, Some(point)),
-        Mark::Direction(way) => {
-            (who, units.drawn_at(who).map(|from| from + way.normalize() * skill.range * scene.scale))
-        }
-    };
-    Ok((Cast { ordered: true, ..Cast::new(skill.clone(), target) }, point))
 }

@@ -6,24 +6,61 @@ use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec2};
 
-use super::{effects::immunities, units::Edit};
+use super::units::SiteView;
 use crate::{
-    base::{Purpose, Reason},
-    events::{Displaced, Refused},
-    index::{Duty, rise_of},
+    base::{Purpose, Reason, UnitRef},
+    events::{Displaced, Outbox},
+    index::{Agenda, Duty, Roster, rise_of},
     tables::Idle,
-    unit::{AXES, LARGEST_SHIFT, Monster, Motion, Unit, rush},
+    unit::{AXES, BattleMove, LARGEST_SHIFT, Motion, Unit, rush},
 };
 
 /// How many places a solid monster tries when it spawns in another body. The last is 300 of its radii away.
 const PLACES_TRIED: usize = 100;
 
-impl Edit<'_> {
+/// The parts of one unit that move it. Whoever holds this can change nothing else of the unit.
+pub(crate) struct Legs<'a> {
+    pub(super) who: UnitRef,
+    pub(super) unit: &'a Unit,
+    pub(super) movement: Mut<'a, BattleMove>,
+    pub(super) transform: Mut<'a, Transform>,
+    /// Whether the game's physics moves it.
+    pub(super) physics: bool,
+    pub(super) roster: &'a mut Roster,
+    pub(super) agenda: &'a mut Agenda,
+    pub(super) outbox: &'a mut Outbox,
+    pub(super) site: SiteView<'a>,
+}
+
+impl Legs<'_> {
+    /// A leg is drawn by the zone's clock, so it can wait through a pause only if that begins and ends before any of it is
+    /// drawn. Otherwise it ends where the unit was stopped.
+    pub(super) fn hold_its_leg(&mut self, begins: bool) {
+        if begins && (self.physics || self.site.clock.drawn > 0.0) {
+            self.halt();
+        } else if self.site.clock.drawn > 0.0 && self.movement.has_leg() {
+            let start = self.movement.position;
+            self.movement.end_leg(start);
+        }
+    }
+
+    /// Follows the leader of a formation, who is heading for this point of its patrol. Returns where it began, which
+    /// gives its place in the formation.
+    pub(crate) fn fall_in(&mut self, patrol_index: usize) -> Vec2 {
+        let home = self.movement.home;
+        let itinerary = self.movement.itinerary_mut();
+        // If it comes to lead, it goes on from there.
+        if matches!(&itinerary.habits.idle, Idle::Patrol(points) if patrol_index < points.len()) {
+            itinerary.habits.patrol_index = patrol_index;
+        }
+        *itinerary.habits.start.get_or_insert(home)
+    }
+
     /// Ends its leg where it is drawn.
     pub(crate) fn halt(&mut self) {
         if self.movement.has_leg() {
-            let fraction = if self.physics { 0.0 } else { self.clock.drawn };
-            let at = self.movement.shifted_along_leg(fraction, self.map.map(|map| self.unit.kind.body(map)));
+            let fraction = if self.physics { 0.0 } else { self.site.clock.drawn };
+            let at = self.movement.shifted_along_leg(fraction, self.site.map.map(|map| self.unit.kind.body(map)));
             self.movement.end_leg(at);
         }
         self.forget_walk();
@@ -31,7 +68,7 @@ impl Edit<'_> {
 
     /// Puts it at the place nearest to `point` where it fits.
     pub(super) fn put(&mut self, point: Vec2) {
-        let (map, plane) = (self.map.filter(|_| self.unit.def().is_some()), self.settings.plane);
+        let (map, plane) = (self.site.map.filter(|_| self.unit.def().is_some()), self.site.settings.plane);
         let point = map.and_then(|map| self.unit.kind.body(map).nearest_fit(point)).unwrap_or(point);
         if point == self.movement.locate(self.transform.translation, plane)
             && map.is_none_or(|map| map.height_at(point).is_none())
@@ -67,8 +104,11 @@ impl Edit<'_> {
 
     /// Puts a living unit somewhere or, if the game moves it, tells the game to.
     pub(crate) fn displace(&mut self, mut to: Vec2, reason: Reason) {
-        let (from, is_for_the_game) = (self.start_of_a_move(), !self.is_driven() || self.physics);
-        if self.roster.present(self.who.id).is_none() || !to.is_finite() || from.distance(to) <= self.kinds.hair() {
+        let (from, is_for_the_game) = (self.start_of_a_move(), !self.roster.is_driven(self.who.id) || self.physics);
+        if self.roster.present(self.who.id).is_none()
+            || !to.is_finite()
+            || from.distance(to) <= self.site.kinds.tolerance()
+        {
             return;
         }
         if !is_for_the_game {
@@ -81,36 +121,26 @@ impl Edit<'_> {
 
     /// As [`Self::displace`], in a straight line and only as far as it could go by itself.
     pub(crate) fn rush(&mut self, goal: Vec2, reason: Reason) {
-        self.displace(rush(self.map.map(|map| &**map), &self.unit.kind, self.start_of_a_move(), goal), reason);
-    }
-
-    pub(crate) fn push(&mut self, goal: Vec2, by: Entity) {
-        if !self.roster.get(self.who.id).is_some_and(|seen| seen.is_open()) {
-            return;
-        }
-        if immunities(&self.unit.kind, &self.attrs).any(|immune| immune.push) {
-            return self.outbox.push(Refused { entity: self.who.entity, by: Some(by), effect: None });
-        }
-        self.rush(goal, Reason::Pushed(by));
+        self.displace(rush(self.site.map.map(|map| &**map), &self.unit.kind, self.start_of_a_move(), goal), reason);
     }
 
     /// Has others see it standing at a point.
     pub(super) fn show_at(&mut self, point: Vec2) {
         (self.movement.sensed, self.movement.drift) = (point, Vec2::ZERO);
         self.movement.rise = rise_of(
-            self.map.map(|map| &**map),
-            self.settings.plane,
-            self.kinds.scale,
+            self.site.map.map(|map| &**map),
+            self.site.settings.plane,
+            self.site.kinds.scale,
             self.movement.world(self.transform.translation),
         );
-        self.wake([Duty::Room]);
+        self.agenda.wake(self.who.id, [Duty::Room]);
         self.roster.publish(self.who.id, &self.movement);
     }
 
     /// Hands its body to the game's physics, or takes it back. Neither finishes a leg that the other began.
     pub(crate) fn change_mover(&mut self) {
         if self.movement.has_leg() {
-            let last_drawn = self.movement.locate(self.movement.drawn, self.settings.plane);
+            let last_drawn = self.movement.locate(self.movement.drawn, self.site.settings.plane);
             self.movement.end_leg(last_drawn);
         }
         self.leave_walls();
@@ -120,7 +150,7 @@ impl Edit<'_> {
     pub(super) fn take_new_body(&mut self, old: &Unit) {
         if (old.radius(), old.moves()) != (self.unit.radius(), self.unit.moves()) {
             self.halt();
-            self.movement.trail.iter_mut().for_each(|trail| trail.known_ways = None);
+            self.movement.itinerary.iter_mut().for_each(|itinerary| itinerary.habits.known_ways = None);
         }
         self.leave_walls();
     }
@@ -129,16 +159,16 @@ impl Edit<'_> {
     pub(super) fn leave_walls(&mut self) {
         let at = self.drawn_at();
         let walks = !self.physics && self.roster.present(self.who.id).is_some_and(|seen| seen.driven);
-        if walks && self.map.is_some_and(|map| !self.unit.kind.body(map).fits(at)) {
+        if walks && self.site.map.is_some_and(|map| !self.unit.kind.body(map).fits(at)) {
             self.put(at);
         }
     }
 
     /// Moves a new monster out of any other body, to a free place on its side of the walls if a few tries find one.
     pub(super) fn leave_other_bodies(&mut self) {
-        let (scene, kind, from) = (self.scene(), &*self.unit.kind, self.movement.position);
-        let marches = self.monster().and_then(Monster::extras).is_some_and(|it| matches!(it.idle, Idle::March(_)));
-        if !self.is_driven() || self.physics || marches || kind.speed == 0.0 {
+        let (scene, kind, from) = (self.site.scene(self.roster, self.unit), &*self.unit.kind, self.movement.position);
+
+        if !self.roster.is_driven(self.who.id) || self.physics || kind.speed == 0.0 {
             return;
         }
         let is_taken = |place: Vec2| {
@@ -170,23 +200,24 @@ impl Edit<'_> {
 
     /// Where its `Transform` shows it.
     pub(super) fn drawn_at(&self) -> Vec2 {
-        self.movement.drawn_at(&self.transform, self.settings.plane)
+        self.movement.drawn_at(&self.transform, self.site.settings.plane)
     }
 
-    /// Makes its home where the game has put it since the last step, if that is a new post.
-    pub(super) fn take_new_post(&mut self) {
+    /// Makes its home where the game has put it since the last step, if that is a new home.
+    pub(super) fn take_new_home(&mut self, is_dead: bool) {
         let place = self.drawn_at();
-        let last_drawn = self.movement.locate(self.movement.drawn, self.settings.plane);
-        let is_posted = !self.combat.is_alive() || self.movement.is_posted_at(place);
-        if is_posted && !self.physics && place.distance(last_drawn) > LARGEST_SHIFT * self.kinds.scale {
-            self.movement.home = self.map.and_then(|map| self.unit.kind.body(map).nearest_fit(place)).unwrap_or(place);
+        let last_drawn = self.movement.locate(self.movement.drawn, self.site.settings.plane);
+        let is_rehomed = is_dead || self.movement.is_rehomed_at(place);
+        if is_rehomed && !self.physics && place.distance(last_drawn) > LARGEST_SHIFT * self.site.kinds.scale {
+            self.movement.home =
+                self.site.map.and_then(|map| self.unit.kind.body(map).nearest_fit(place)).unwrap_or(place);
         }
     }
 
     /// Has the next step read its `Transform`, which the game may have moved while no step looked.
     pub(super) fn read_position_again(&mut self) {
         self.transform.set_changed();
-        self.wake([Duty::Sense]);
+        self.agenda.wake(self.who.id, [Duty::Sense]);
     }
 
     pub(crate) fn forget_walk(&mut self) {
@@ -212,7 +243,7 @@ impl Edit<'_> {
                 .outbox
                 .fault(self.who.entity, "only a monster can be sent somewhere; a player is the game's to move");
         }
-        self.movement.trail_mut().errand = Some(place);
+        self.movement.itinerary_mut().errand = Some(place);
         self.take_new_goal();
     }
 
@@ -227,7 +258,7 @@ impl Edit<'_> {
     pub(crate) fn cancel_move(&mut self) {
         if self.movement.errand().is_some() {
             self.movement.home = self.movement.along_leg(1.0).0;
-            self.movement.trail_mut().errand = None;
+            self.movement.itinerary_mut().errand = None;
             self.forget_chase();
         }
     }
@@ -249,4 +280,30 @@ pub(crate) fn parent_space(
 pub(crate) fn parent_space_in(world: &World, entity: Entity) -> Option<(Entity, Affine3A)> {
     let parent_of = |entity| world.get::<ChildOf>(entity).map(ChildOf::parent);
     parent_space(entity, parent_of, |entity| world.get::<Transform>(entity).copied())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Order, game::trial::Trial};
+
+    #[test]
+    fn a_space_is_that_of_all_the_ancestors_together() {
+        let [child, parent, root] = [1, 2, 3].map(|index| Entity::from_raw_u32(index).unwrap());
+        let parent_of =
+            |entity| [(child, parent), (parent, root)].into_iter().find(|pair| pair.0 == entity).map(|pair| pair.1);
+        let (found, space) = parent_space(child, parent_of, |_| Some(Transform::from_xyz(2.0, 0.0, 0.0))).unwrap();
+        assert_eq!((found, space.translation.x), (parent, 4.0));
+    }
+
+    #[test]
+    fn a_cancelled_errand_leaves_the_home_where_the_monster_stops() {
+        let mut trial = Trial::plain("aggressive: false");
+        trial.order(Order::move_to(trial.monster, Vec2::new(0.0, 90.0)));
+        trial.run(3);
+        trial.order(Order::cancel_move(trial.monster));
+        trial.run(3);
+        assert!((1.0..20.0).contains(&trial.position().y));
+        assert_eq!(trial.get::<BattleMove>(trial.monster).home(), trial.position());
+    }
 }

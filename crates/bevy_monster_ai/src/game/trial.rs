@@ -1,4 +1,4 @@
-//! A small fight for the tests of words.
+//! A small fight for the unit tests of words, operations and stages.
 
 use bevy_app::App;
 use bevy_ecs::prelude::*;
@@ -6,11 +6,12 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 use crate::{
-    BattleMove, Hit, Map, MonAttrs, Monster, MonsterAiPlugin, MonsterAiWorld, Order, Player, RuleFired, Tables, Unit,
+    BattleMove, CombatState, Hit, Map, MonAttrs, Monster, MonsterAiPlugin, MonsterAiWorld, Order, Player, RuleFired,
+    Tables, Unit,
 };
 
 /// A monster at (0, 0), and a player at (5, 0) that it attacks on sight. Both have 100 health, and nobody deals damage.
-pub(super) struct Trial {
+pub(crate) struct Trial {
     pub app: App,
     pub monster: Entity,
     pub player: Entity,
@@ -20,22 +21,32 @@ pub(super) struct Trial {
 struct Heard<E>(Vec<E>);
 
 impl Trial {
+    /// A monster with no rules. `fields` are more of its own.
+    pub(crate) fn plain(fields: &str) -> Self {
+        Self::new(fields, "", "")
+    }
+
+    /// `sections` are more of the tables'. The monster ignores the player.
+    pub(crate) fn with_sections(sections: &str) -> Self {
+        Self::new("aggressive: false", "", sections)
+    }
+
     /// `rule` is the fields of the monster's one rule.
-    pub(super) fn of(rule: &str) -> Self {
+    pub(crate) fn of(rule: &str) -> Self {
         Self::with("", rule)
     }
 
     /// `fields` are more of the monster's, each with a comma after it.
-    pub(super) fn with(fields: &str, rule: &str) -> Self {
-        Self::new(&format!("{fields} rules: [(list: [({rule})])]"), "")
+    pub(crate) fn with(fields: &str, rule: &str) -> Self {
+        Self::new(&format!("{fields} rules: [(list: [({rule})])]"), "", "")
     }
 
     /// `rule` is the fields of the one rule of the effect `"tried"`, which lasts 2 s.
-    pub(super) fn of_effect(rule: &str) -> Self {
-        Self::new("", &format!("rules: [(list: [({rule})])]"))
+    pub(crate) fn of_effect(rule: &str) -> Self {
+        Self::new("", &format!("rules: [(list: [({rule})])]"), "")
     }
 
-    fn new(of_monster: &str, of_effect: &str) -> Self {
+    fn new(of_monster: &str, of_effect: &str, sections: &str) -> Self {
         let tables = format!(
             r#"(elements: "fire",
             effects: [
@@ -50,7 +61,8 @@ impl Trial {
             monsters: [
                 (id: 1, name: "monster", attrs: {{"ap": 0}}, alert_range: 0, {of_monster}),
                 (id: 2, name: "ally", attrs: {{"ap": 0}}, aggressive: false),
-            ])"#
+            ],
+            {sections})"#
         );
         let mut app = App::new();
         app.add_plugins(MonsterAiPlugin::new(Tables::parse(&tables).unwrap()));
@@ -59,44 +71,48 @@ impl Trial {
         Self { app, monster, player }
     }
 
-    pub(super) fn spawn(&mut self, unit: impl Bundle, x: f32, y: f32) -> Entity {
+    pub(crate) fn spawn(&mut self, unit: impl Bundle, x: f32, y: f32) -> Entity {
         self.app.world_mut().spawn((unit, Transform::from_xyz(x, y, 0.0))).id()
     }
 
     /// A monster on the same side that waits to be hit or called.
-    pub(super) fn ally(&mut self, x: f32, y: f32) -> Entity {
+    pub(crate) fn ally(&mut self, x: f32, y: f32) -> Entity {
         self.spawn(Monster::new("ally"), x, y)
     }
 
-    pub(super) fn order(&mut self, order: Order) {
+    pub(crate) fn order(&mut self, order: Order) {
         self.app.world_mut().trigger(order);
         self.app.world_mut().flush();
     }
 
     /// The player hits a unit.
-    pub(super) fn hit(&mut self, victim: Entity, damage: f64) {
+    pub(crate) fn hit(&mut self, victim: Entity, damage: f64) {
         self.app.world_mut().trigger(Hit::new(victim, damage).by(self.player));
         self.app.world_mut().flush();
     }
 
-    pub(super) fn get<C: Component>(&self, unit: Entity) -> &C {
+    pub(crate) fn get<C: Component>(&self, unit: Entity) -> &C {
         self.app.world().get(unit).unwrap()
     }
 
-    pub(super) fn position(&self) -> Vec2 {
+    pub(crate) fn position(&self) -> Vec2 {
         self.get::<BattleMove>(self.monster).position()
     }
 
-    pub(super) fn hp(&self, unit: Entity) -> f64 {
+    pub(crate) fn combat(&self, unit: Entity) -> &CombatState {
+        self.get(unit)
+    }
+
+    pub(crate) fn hp(&self, unit: Entity) -> f64 {
         self.get::<MonAttrs>(unit).hp()
     }
 
-    pub(super) fn effects(&self, unit: Entity) -> Vec<&str> {
-        self.get::<MonAttrs>(unit).effects().map(|(name, _)| name).collect()
+    pub(crate) fn effects(&self, unit: Entity) -> Vec<&str> {
+        self.get::<MonAttrs>(unit).effects_in_full().map(|effect| effect.name).collect()
     }
 
     /// The living units of an entry.
-    pub(super) fn living(&mut self, name: &str) -> Vec<Entity> {
+    pub(crate) fn living(&mut self, name: &str) -> Vec<Entity> {
         let world = self.app.world_mut();
         let mut units = world.query::<(Entity, &Unit, &MonAttrs)>();
         units
@@ -106,23 +122,23 @@ impl Trial {
             .collect()
     }
 
-    pub(super) fn put(&mut self, unit: Entity, x: f32, y: f32) {
+    pub(crate) fn put(&mut self, unit: Entity, x: f32, y: f32) {
         self.app.world_mut().entity_mut(unit).insert(Transform::from_xyz(x, y, 0.0));
     }
 
     /// Lays a map of three rows, and puts the two in its middle one.
-    pub(super) fn lay(&mut self, map: Map) {
+    pub(crate) fn lay(&mut self, map: Map) {
         self.app.insert_resource(map);
         self.put(self.monster, 0.5, 1.5);
         self.put(self.player, 5.5, 1.5);
     }
 
-    pub(super) fn run(&mut self, steps: usize) {
+    pub(crate) fn run(&mut self, steps: usize) {
         (0..steps).for_each(|_| self.app.step_monster_ai());
     }
 
     /// Runs some steps, and returns their events of one type.
-    pub(super) fn events<E: Event + Clone>(&mut self, steps: usize) -> Vec<E> {
+    pub(crate) fn events<E: Event + Clone>(&mut self, steps: usize) -> Vec<E> {
         let world = self.app.world_mut();
         world.insert_resource(Heard::<E>(Vec::new()));
         let observer =
@@ -133,7 +149,7 @@ impl Trial {
     }
 
     /// Runs some steps, and returns the rule's target for each time that it fired.
-    pub(super) fn fires(&mut self, steps: usize) -> Vec<Entity> {
+    pub(crate) fn fires(&mut self, steps: usize) -> Vec<Entity> {
         self.events::<RuleFired>(steps).iter().map(|fired| fired.target).collect()
     }
 }
