@@ -1,7 +1,5 @@
 //! Stopping a unit, putting it somewhere, and sending it there.
 
-use std::ops::ControlFlow;
-
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
 use glam::{Affine3A, Vec2};
@@ -172,17 +170,11 @@ impl Legs<'_> {
             return;
         }
         let is_taken = |place: Vec2| {
-            let mut is_taken = false;
-            scene.roster.within(
-                scene.roster.zone.factions(),
-                place,
-                kind.radius + scene.roster.widest_near(place, kind.radius),
-                |other, distance_squared| {
-                    is_taken = distance_squared.sqrt() < 0.999 * (kind.radius + other.radius);
-                    if is_taken { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                },
-            );
-            is_taken
+            let (everyone, range) =
+                (scene.roster.zone.factions(), kind.radius + scene.roster.widest_near(place, kind.radius));
+            scene.roster.any_within(everyone, place, range, |other, squared| {
+                squared.sqrt() < 0.999 * (kind.radius + other.radius)
+            })
         };
         // Ever further out, so that they get beyond any heap.
         let mut dice = scene.dice(self.who.id, Purpose::Spawn);

@@ -1,7 +1,5 @@
 //! Losing sight of an enemy, hearing a noise, and going to look.
 
-use std::ops::ControlFlow;
-
 use bevy_ecs::prelude::*;
 use glam::Vec2;
 
@@ -134,7 +132,6 @@ impl Units<'_, '_> {
             if listens && carries_to(seen.position()) {
                 listeners.push(seen.who);
             }
-            ControlFlow::Continue(())
         });
         drop(carries_to);
         listeners.sort();

@@ -11,6 +11,7 @@ pub(crate) mod conditions;
 mod healing;
 mod judge;
 mod others;
+mod prelude;
 mod registry;
 pub(crate) mod targets;
 pub(crate) mod triggers;
@@ -56,11 +57,11 @@ fn find<W>(node: Node, what: &str, all: &[&'static W], name: fn(&W) -> &'static 
 }
 
 /// The one argument of a word.
-fn only(node: Node) -> Option<Node> {
+pub(crate) fn only(node: Node) -> Option<Node> {
     node.args().map(|[only]| only)
 }
 
 /// Checks that a word has no arguments.
-fn bare(node: Node) -> Option<()> {
+pub(crate) fn bare(node: Node) -> Option<()> {
     node.args().map(|[]| ())
 }

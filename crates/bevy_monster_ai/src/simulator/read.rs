@@ -88,7 +88,7 @@ pub fn moves_of(tables: &Tables, monster: u32) -> Moves {
 pub struct MonsterChoice(Choice<u32>, Outfit);
 
 impl MonsterChoice {
-    /// Reads the field `monster`, and those that [`Monster::read`] does.
+    /// Reads the field `monster`, and those that set a spawn apart from others of its entry.
     pub fn read(fields: &Fields, tables: &Tables, point: impl Fn(Node) -> Option<Vec2>) -> Option<Self> {
         let entry = fields.require("monster").and_then(|node| Choice::read(node, |node| tables.read_monster(node)));
         let outfit = Outfit::read(fields, &tables.0, &point);

@@ -7,7 +7,7 @@ use crate::{
     unit::{Extras, Monster},
 };
 
-/// The fields from which [`Monster::read`] would make a monster again, such as `level: 3, rank: "elite", pack: "gate"`.
+/// The fields of a spawn that would make a monster again, such as `level: 3, rank: "elite", pack: "gate"`.
 pub fn write_monster(monster: &Monster) -> String {
     let mut text = format!("level: {}, rank: {:?}", monster.level, monster.wanted_rank().name());
     let Some(Extras { effects, pack, idle, facing, .. }) = monster.extras() else { return text };

@@ -300,7 +300,7 @@ mod tests {
 
     #[test]
     fn a_rival_takes_over_from_afar_only_with_a_third_more_threat() {
-        let mut trial = Trial::plain("whom: Threat, move_speed: 0, attack_range: 9");
+        let mut trial = Trial::plain("attack_type: \"threat\", move_speed: 0, attack_range: 9");
         let rival = trial.spawn(Player::new(), 0.0, 6.0);
         trial.hit(trial.monster, 10.0);
         trial.run(2);

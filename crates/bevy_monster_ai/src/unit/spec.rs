@@ -5,11 +5,10 @@ use std::sync::Arc;
 use bevy_ecs::{entity::MapEntities, prelude::*};
 use bevy_transform::components::Transform;
 use glam::Vec2;
-use monster_ron::{Fields, Node};
 
 use crate::{
     base::{Dice, Purpose},
-    tables::{Choice, Idle, MonsterRef, Origin, Outfit, Rank, Tables},
+    tables::{Choice, Idle, MonsterRef, Origin, Outfit, Rank},
 };
 
 /// Makes an entity a unit from the monster table, at its `Transform`. Heroes that the AI plays are monsters too.
@@ -139,13 +138,6 @@ impl Monster {
     /// It marches along its [`Lane`](crate::Lane) to this x, in world units.
     pub fn march(self, target_x: f32) -> Self {
         self.with(|extras| extras.idle = Idle::March(target_x))
-    }
-
-    /// For a tool with a file of its own: the entry with this id, as a spawn's `level`, `rank`, `effects`, `pack`,
-    /// `facing`, `wander`, `patrol` and `march` describe it, with one world unit to a table unit. `point` reads each point of a
-    /// patrol. Of several choices it takes the first. See [`input`](crate::input).
-    pub fn read(id: u32, fields: &Fields, tables: &Tables, point: impl Fn(Node) -> Option<Vec2>) -> Self {
-        Self::first_of(id, &Outfit::read(fields, &tables.0, &point))
     }
 
     /// The name that [`Self::pack`] gave it.

@@ -255,7 +255,7 @@ impl Agenda {
         self.due[duty as usize][place / 64] &= !(1 << (place % 64));
         if let Wake::At(time) | Wake::Watching(time) = wake {
             let row = self.units[place].row;
-            if let (Wake::Watching(Moment(_)), Some(watching)) = (wake, self.watching.get_mut(duty as usize)) {
+            if let (Wake::Watching(_), Some(watching)) = (wake, self.watching.get_mut(duty as usize)) {
                 set(watching, place as u32);
             }
             if time < Moment::NEVER {

@@ -116,16 +116,27 @@ impl<'a> SiteRoster<'a> {
     }
 
     /// Visits every unit of `factions` within `range`, with its squared distance, in no stated order.
-    pub(crate) fn within(
+    pub(crate) fn within(self, factions: u64, centre: Vec2, range: f32, mut visit: impl FnMut(&'a RosterEntry, f32)) {
+        self.closing_in(factions, centre, range, |seen, distance_squared| {
+            visit(seen, distance_squared);
+            f32::INFINITY
+        });
+    }
+
+    /// As [`Self::within`], until `is_it` finds one. Says whether it has.
+    pub(crate) fn any_within(
         self,
         factions: u64,
         centre: Vec2,
         range: f32,
-        mut visit: impl FnMut(&'a RosterEntry, f32) -> ControlFlow<()>,
-    ) {
+        mut is_it: impl FnMut(&'a RosterEntry, f32) -> bool,
+    ) -> bool {
+        let mut is_found = false;
         self.closing_in(factions, centre, range, |seen, distance_squared| {
-            if visit(seen, distance_squared).is_break() { -1.0 } else { f32::INFINITY }
+            is_found = is_found || is_it(seen, distance_squared);
+            if is_found { -1.0 } else { f32::INFINITY }
         });
+        is_found
     }
 
     /// As [`Self::within`], but each visit gives a squared distance beyond which no more units are wanted.

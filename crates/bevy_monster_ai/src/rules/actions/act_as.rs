@@ -1,14 +1,9 @@
 //! `As(Summons, …)`: has another unit do an action or a list. What harms falls on this action's own target, and the rest
 //! on that unit itself.
 
-use monster_ron::Node;
 use smallvec::smallvec;
 
-use super::{Act, Action, Actions, Note};
-use crate::{
-    rules::{Activation, Target, Word, targets},
-    tables::TableSet,
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "As", read };
 

@@ -1,12 +1,7 @@
 //! `After(2, …)`: runs an action or a list later, on the same victims, unless the actor dies or resets first.
 
-use monster_ron::Node;
-
-use super::{Act, Action, Actions, Bearing, Scope};
-use crate::{
-    rules::{Word, activation::bearing_of},
-    tables::{TableSet, time_span},
-};
+use super::*;
+use crate::{rules::activation::bearing_of, tables::time_span};
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "After", read };
 

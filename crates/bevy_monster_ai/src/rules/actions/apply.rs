@@ -1,12 +1,7 @@
 //! `Apply("chill")`: puts an effect on the target.
 
-use std::sync::Arc;
-
-use super::{Act, Action, Bearing, Scope};
-use crate::{
-    rules::{Condition, Healing, Word, conditions::effect_missing::EffectMissing, only},
-    tables::EffectDef,
-};
+use super::*;
+use crate::rules::conditions::effect_missing::EffectMissing;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Apply", read: |node, set| Some(Box::new(Apply(set.read_effect(only(node)?)?))) };

@@ -1,15 +1,7 @@
 //! `Blink(Target)`, `Blink(Home)`, `Blink(Away(8))`: puts the actor there, even if it is rooted.
 
-use glam::Vec2;
-use monster_ron::Node;
-
-use super::{Act, Action, Bearing, Note, dash};
-use crate::{
-    base::Reason,
-    index::is_within_leash,
-    rules::{Word, bare, only},
-    tables::TableSet,
-};
+use super::*;
+use crate::index::is_within_leash;
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Blink", read };
 

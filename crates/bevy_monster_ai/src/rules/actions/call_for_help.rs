@@ -1,7 +1,6 @@
 //! `CallForHelp`, `CallForHelp(12)`: allies with no target, within the monster's view or that distance, take its target.
 
-use super::{Act, Action, Note};
-use crate::rules::{Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> = Word {
     name: "CallForHelp",

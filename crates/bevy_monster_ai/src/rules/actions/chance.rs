@@ -1,12 +1,7 @@
 //! `Chance(0.3, …)`: runs an action or a list by chance. Each victim has its own roll.
 
-use monster_ron::Node;
-
-use super::{Act, Action, Actions, Bearing, Scope};
-use crate::{
-    rules::{Word, activation::bearing_of},
-    tables::TableSet,
-};
+use super::*;
+use crate::rules::activation::bearing_of;
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Chance", read };
 

@@ -2,8 +2,8 @@
 
 use bevy_ecs::prelude::*;
 
-use super::{Act, Action, Scope};
-use crate::rules::{Custom, Word, registry::run_action};
+use super::*;
+use crate::rules::registry::run_action;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Custom", read: |node, _| Some(Box::new(Runs(Custom::read(node)?))) };

@@ -1,15 +1,7 @@
 //! `Damage(20)`, `Damage(ap: (1, 2), kind: Magic, element: "fire")`.
 
-use std::sync::Arc;
-
-use monster_ron::Node;
-
-use super::{Act, Action, Bearing, Note, Scope};
-use crate::{
-    ops::PendingDamage,
-    rules::Word,
-    tables::{Amount, DamageKind, TableSet, read_amount},
-};
+use super::*;
+use crate::ops::PendingDamage;
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Damage", read };
 

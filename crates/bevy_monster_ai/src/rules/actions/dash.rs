@@ -1,13 +1,7 @@
 //! `Dash`: the actor rushes in a straight line to its target, or to the point that it aims at.
 
-use glam::Vec2;
-
-use super::{Act, Action, Bearing, Note};
-use crate::{
-    base::Reason,
-    index::stop_inside,
-    rules::{Word, bare},
-};
+use super::*;
+use crate::index::stop_inside;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Dash", read: |node, _| bare(node).map(|()| Box::new(Dash) as _) };

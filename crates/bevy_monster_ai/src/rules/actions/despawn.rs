@@ -1,7 +1,6 @@
 //! `Despawn`: the monster goes at the end of the step, without dying. If it is casting, it first finishes that.
 
-use super::{Act, Action, Note};
-use crate::rules::{Word, bare};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Despawn", read: |node, _| bare(node).map(|()| Box::new(Despawn) as _) };

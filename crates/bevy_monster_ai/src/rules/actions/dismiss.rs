@@ -1,10 +1,6 @@
 //! `Dismiss`: the actor's summons go, without dying.
 
-use super::{Act, Action, Note};
-use crate::{
-    base::Reason,
-    rules::{Word, bare},
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Dismiss", read: |node, _| bare(node).map(|()| Box::new(Dismiss) as _) };

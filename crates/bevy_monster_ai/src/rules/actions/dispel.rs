@@ -1,14 +1,7 @@
 //! `Dispel("magic")`: ends the target's effects that have that tag.
 
-use std::sync::Arc;
-
-use monster_ron::Node;
-
-use super::{Act, Action, Bearing, Scope};
-use crate::{
-    rules::{Condition, Word, conditions::has::Has, only},
-    tables::{EffectDef, TableSet},
-};
+use super::*;
+use crate::rules::conditions::has::Has;
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Dispel", read };
 

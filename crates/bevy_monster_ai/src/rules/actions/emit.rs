@@ -1,13 +1,7 @@
 //! `Emit("roar")`: sends the game an event of that name.
 
-use std::sync::Arc;
-
-use super::{Act, Action, Scope};
-use crate::{
-    events::Emitted,
-    rules::{Word, only},
-    tables::shared_name,
-};
+use super::*;
+use crate::events::Emitted;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Emit", read: |node, _| Some(Box::new(Emit(shared_name(only(node)?)?))) };

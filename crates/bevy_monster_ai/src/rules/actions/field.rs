@@ -1,14 +1,7 @@
 //! `Field(effect: "scorched", radius: 2, duration: 6)`: ground that holds an effect, as an aura does.
 
-use std::sync::Arc;
-
-use monster_ron::Node;
-
-use super::{Act, Action, Bearing};
-use crate::{
-    rules::Word,
-    tables::{AREA_FIELDS, Area, Side, TableSet, area},
-};
+use super::*;
+use crate::tables::{AREA_FIELDS, Area, Side, area};
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Field", read };
 

@@ -1,12 +1,7 @@
 //! `Flee(3)`: the monster runs from its target for that long.
 
-use super::{Act, Action, Note};
-use crate::{
-    base::{Millis, UnitRef},
-    index::{Actor, Scene},
-    rules::{Outlook, Word, only},
-    unit::Retreat,
-};
+use super::*;
+use crate::{index::Actor, unit::Retreat};
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Flee", read: |node, _| Some(Box::new(Flee(only(node)?.millis()?))) };

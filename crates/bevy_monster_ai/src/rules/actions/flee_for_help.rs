@@ -1,13 +1,7 @@
 //! `FleeForHelp(3)`: the monster runs for that long to the nearest idle ally, and calls it.
 
-use super::{Act, Action, Note, flee::begin_retreat};
-use crate::{
-    base::UnitRef,
-    index::RosterEntry,
-    ops::Units,
-    rules::{Outlook, Word, only},
-    unit::LifeState,
-};
+use super::flee::begin_retreat;
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "FleeForHelp", read: |node, _| Some(Box::new(FleeForHelp(only(node)?.millis()?))) };

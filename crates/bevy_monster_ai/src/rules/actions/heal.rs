@@ -1,11 +1,7 @@
 //! `Heal(20)`, `Heal(map: 2)`.
 
-use super::{Act, Action, Bearing, Note, Scope};
-use crate::{
-    ops::PendingHeal,
-    rules::{Healing, Word},
-    tables::{Amount, read_amount},
-};
+use super::*;
+use crate::ops::PendingHeal;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Heal", read: |node, _| Some(Box::new(Heal(read_amount(node, &[])?.0))) };

@@ -1,7 +1,6 @@
 //! `KeepDistance(4)`: the monster stays that far from its target for the rest of the fight; 0 ends that.
 
-use super::{Act, Action, Note};
-use crate::rules::{Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "KeepDistance", read: |node, _| Some(Box::new(KeepDistance(only(node)?.distance()?))) };

@@ -1,14 +1,8 @@
 //! A list of actions, and reading one.
 
-use std::sync::Arc;
-
-use monster_ron::Node;
-
-use super::{ALL, Action, Bearing, Note, Scope};
-use crate::{
-    rules::{Healing, Target, find},
-    tables::{SkillDef, TableSet},
-};
+use super::ALL;
+use super::*;
+use crate::rules::find;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Actions {

@@ -1,10 +1,7 @@
 //! `Mana(-20)`: changes the target's mana.
 
-use super::{Act, Action, Bearing, Scope};
-use crate::{
-    rules::{Word, only},
-    tables::AttrDef,
-};
+use super::*;
+use crate::tables::AttrDef;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Mana", read: |node, _| Some(Box::new(Mana(only(node)?.number(-AttrDef::LIMIT..=AttrDef::LIMIT)?))) };

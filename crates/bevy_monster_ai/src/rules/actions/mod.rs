@@ -5,13 +5,12 @@ mod list;
 use std::{
     fmt::Debug,
     panic::{RefUnwindSafe, UnwindSafe},
-    sync::Arc,
 };
 
 pub(crate) use list::{Actions, Place};
 
-use super::{Act, Condition, Healing, Outlook, Summoning, Target, Word, words};
-use crate::tables::{EffectDef, SkillDef};
+use super::prelude::*;
+use super::{Summoning, words};
 
 words! {
     Word<dyn Action>:

@@ -1,11 +1,8 @@
 //! `Push(3)`: moves the target that far from the actor; below 0, towards it. `Push(3, Aside)` moves it out of the line
 //! that the actor aims along, and `Push(3, Outwards)` away from the point that it aims at.
 
-use glam::Vec2;
-use monster_ron::Node;
-
-use super::{Act, Action, Bearing, Note, Scope};
-use crate::{index::stop_inside, rules::Word, tables::TableSet};
+use super::*;
+use crate::index::stop_inside;
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Push", read };
 

@@ -1,10 +1,6 @@
 //! `Recall`: puts the actor's summons beside it.
 
-use super::{Act, Action, Note};
-use crate::{
-    base::Reason,
-    rules::{Word, bare},
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Recall", read: |node, _| bare(node).map(|()| Box::new(Recall) as _) };

@@ -1,18 +1,7 @@
 //! `Remove("chill")`: ends an effect of the target. In an effect's rule, a bare `Remove` ends that effect.
 
-use std::sync::Arc;
-
-use monster_ron::Node;
-
-use super::{Act, Action, Bearing, Note, Scope};
-use crate::{
-    rules::{
-        Condition, Word,
-        conditions::{effect_missing::EffectMissing, not::Not},
-        only,
-    },
-    tables::{Author, EffectDef, TableSet},
-};
+use super::*;
+use crate::rules::conditions::{effect_missing::EffectMissing, not::Not};
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Remove", read };
 

@@ -1,7 +1,6 @@
 //! `Retarget`: the actor fights the action's target, for a cycle at least.
 
-use super::{Act, Action, Bearing, Note, Scope};
-use crate::rules::{Word, bare};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Retarget", read: |node, _| bare(node).map(|()| Box::new(Retarget) as _) };

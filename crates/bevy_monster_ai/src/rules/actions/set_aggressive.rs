@@ -1,7 +1,6 @@
 //! `SetAggressive(true)`: whether the target attacks on sight, until it resets.
 
-use super::{Act, Action, Scope};
-use crate::rules::{Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "SetAggressive", read: |node, _| Some(Box::new(SetAggressive(only(node)?.boolean()?))) };

@@ -1,10 +1,7 @@
 //! `SetFaction("heroes")`: the target and its summons change sides, until it resets or, in an effect's rule, until that ends.
 
-use super::{Act, Action, Scope};
-use crate::{
-    rules::{Word, only},
-    tables::{Author, Faction},
-};
+use super::*;
+use crate::tables::Faction;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "SetFaction", read: |node, set| Some(Box::new(SetFaction(set.read_faction(only(node)?)?))) };

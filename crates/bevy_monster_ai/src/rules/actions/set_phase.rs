@@ -1,10 +1,7 @@
 //! `SetPhase(2)`.
 
-use super::{Act, Action, Note};
-use crate::{
-    rules::{Outlook, Word, only},
-    tables,
-};
+use super::*;
+use crate::tables;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "SetPhase", read: |node, _| Some(Box::new(SetPhase(tables::phase(only(node)?)?))) };

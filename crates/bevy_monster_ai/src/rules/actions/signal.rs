@@ -1,13 +1,6 @@
 //! `Signal("help")`: triggers `on: Signal("help")` in the actor's group and its allies in view.
 
-use std::sync::Arc;
-
-use super::{Act, Action, Note};
-use crate::{
-    events::Report,
-    rules::{Word, only},
-    tables::shared_name,
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Signal", read: |node, _| Some(Box::new(Signal(shared_name(only(node)?)?))) };

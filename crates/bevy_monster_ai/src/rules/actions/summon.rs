@@ -2,15 +2,11 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use monster_ron::Node;
 use smallvec::SmallVec;
 
-use super::{Act, Action, Note};
+use super::*;
 use crate::{
-    base::UnitRef,
-    index::Scene,
-    rules::{Condition, Others, SummonCount, Word, conditions::always::Always},
-    tables::TableSet,
+    rules::{SummonCount, conditions::always::Always},
     unit::Monster,
 };
 

@@ -1,10 +1,6 @@
 //! `Taunt(3)`: makes the target attack the actor for that long.
 
-use super::{Act, Action, Bearing, Note, Scope};
-use crate::{
-    base::Millis,
-    rules::{Word, only},
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Taunt", read: |node, _| Some(Box::new(Taunt(only(node)?.millis()?))) };

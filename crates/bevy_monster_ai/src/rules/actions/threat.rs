@@ -1,7 +1,6 @@
 //! `Threat(0.5)`: multiplies the threat that the action's target has with the actor.
 
-use super::{Act, Action, Bearing, Note, Scope};
-use crate::rules::{Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> =
     Word { name: "Threat", read: |node, _| Some(Box::new(Threat(only(node)?.number(0.0..=1000.0)?))) };

@@ -1,12 +1,6 @@
 //! `To(Self, …)`: runs an action or a list on another target.
 
-use monster_ron::Node;
-
-use super::{Act, Action, Actions};
-use crate::{
-    rules::{Activation, Target, Word, targets},
-    tables::TableSet,
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "To", read };
 

@@ -1,12 +1,6 @@
 //! `Become("moth")`: the monster takes another entry, and keeps its entity, id, share of health and enemies.
 
-use monster_ron::Node;
-
-use super::{Act, Action, Note};
-use crate::{
-    rules::{Word, only},
-    tables::TableSet,
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Action> = Word { name: "Become", read };
 

@@ -1,13 +1,7 @@
 //! `Use("cleave")`: uses a skill on the rule's target.
 
-use std::sync::Arc;
-
-use super::{Act, Action, Bearing, Note};
-use crate::{
-    rules::{Outlook, Stimulus, Word, only},
-    tables::{Author, SkillDef},
-    unit::{Cast, LifeState},
-};
+use super::*;
+use crate::{rules::Stimulus, unit::Cast};
 
 /// How many skills can use each other at once.
 const MOST_DEPTH: u8 = 8;

@@ -1,10 +1,6 @@
 //! `AllyHealthBelow(0.7)`: another ally in sight has less than that share of its health. It finds the most hurt.
 
-use super::{Condition, Finds};
-use crate::{
-    index::RosterEntry,
-    rules::{Case, Word, only},
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "AllyHealthBelow", read: |node, _| Some(Box::new(AllyHealthBelow(only(node)?.ratio(0.0..=1.0)?))) };

@@ -1,7 +1,6 @@
 //! `Always`.
 
-use super::Condition;
-use crate::rules::{Case, Word, bare};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "Always", read: |node, _| bare(node).map(|()| Box::new(Always) as _) };

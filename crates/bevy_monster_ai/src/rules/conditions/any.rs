@@ -1,12 +1,6 @@
 //! `Any([Damaged, HealthBelow(0.5)])`: at least one of the inner conditions holds.
 
-use monster_ron::Node;
-
-use super::{Condition, Finds};
-use crate::{
-    rules::{Case, Word},
-    tables::TableSet,
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> = Word { name: "Any", read };
 

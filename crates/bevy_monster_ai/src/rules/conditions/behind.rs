@@ -1,7 +1,6 @@
 //! `Behind`: the unit stands behind its target. Asked of another unit, that one stands behind the rule's own.
 
-use super::Condition;
-use crate::rules::{Case, Word, bare};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "Behind", read: |node, _| bare(node).map(|()| Box::new(Behind) as _) };

@@ -1,7 +1,6 @@
 //! `CannotRetaliate`: the monster was damaged in this cycle, and cannot attack its target from where it stands.
 
-use super::Condition;
-use crate::rules::{Case, Word, bare};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "CannotRetaliate", read: |node, _| bare(node).map(|()| Box::new(CannotRetaliate) as _) };

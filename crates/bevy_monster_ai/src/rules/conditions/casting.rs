@@ -1,7 +1,6 @@
 //! `Casting`: the unit is casting a skill.
 
-use super::Condition;
-use crate::rules::{Case, Word, bare};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "Casting", read: |node, _| bare(node).map(|()| Box::new(Casting) as _) };

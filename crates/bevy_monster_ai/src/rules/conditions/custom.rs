@@ -1,7 +1,6 @@
 //! `Custom("near", 1, 2.5)`: the condition that the game has registered by that name holds, given those numbers and names.
 
-use super::Condition;
-use crate::rules::{Case, Custom, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "Custom", read: |node, _| Some(Box::new(Asks(Custom::read(node)?))) };

@@ -1,7 +1,6 @@
 //! `Damaged`: an enemy has damaged the monster in this cycle. It finds the top attacker.
 
-use super::{Condition, Finds};
-use crate::rules::{Case, Word, bare};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "Damaged", read: |node, _| bare(node).map(|()| Box::new(Damaged) as _) };

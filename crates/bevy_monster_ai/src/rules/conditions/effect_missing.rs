@@ -1,9 +1,6 @@
 //! `EffectMissing("ward")`: the rule's target lacks that effect.
 
-use std::sync::Arc;
-
-use super::Condition;
-use crate::rules::{Case, Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> = Word {
     name: "EffectMissing",

@@ -1,14 +1,6 @@
 //! `EnemiesWithin(5, 3)`: at least 3 enemies are within 5 of the unit, with a clear line.
 
-use std::ops::ControlFlow;
-
-use monster_ron::Node;
-
-use super::Condition;
-use crate::{
-    rules::{Case, Word},
-    tables::TableSet,
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> = Word { name: "EnemiesWithin", read };
 
@@ -27,9 +19,9 @@ fn read(node: Node, _: &TableSet) -> Option<Box<dyn Condition>> {
 impl Condition for EnemiesWithin {
     fn holds(&self, case: &mut Case) -> bool {
         let (scene, at, mut count) = (&case.scene, case.me.position, 0);
-        scene.roster.within(case.enemies(), at, self.distance * scene.scale, |enemy, _| {
+        scene.roster.any_within(case.enemies(), at, self.distance * scene.scale, |enemy, _| {
             count += u32::from(enemy.is_open() && case.me.notices(enemy) && scene.sees(at, enemy.position()));
-            if count < self.at_least { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            count >= self.at_least
         });
         count >= self.at_least
     }

@@ -1,7 +1,6 @@
 //! `FightTime(60)`: the unit has been in combat for that long.
 
-use super::Condition;
-use crate::rules::{Case, Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "FightTime", read: |node, _| Some(Box::new(FightTime(only(node)?.millis()?))) };

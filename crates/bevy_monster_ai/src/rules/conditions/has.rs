@@ -1,14 +1,7 @@
 //! `Has("chill")`, `Has(Stun)`: the unit has an effect, a tag or a status of that name.
 
-use std::sync::Arc;
-
-use monster_ron::Node;
-
-use super::Condition;
-use crate::{
-    rules::{Case, Word, only},
-    tables::{Status, TableSet, shared_name},
-};
+use super::*;
+use crate::tables::Status;
 
 pub(super) const WORD: Word<dyn Condition> = Word { name: "Has", read };
 

@@ -1,7 +1,6 @@
 //! `HealthBelow(0.3)`: the monster has less than that share of its health, or a health floor holds it there.
 
-use super::Condition;
-use crate::rules::{Case, Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "HealthBelow", read: |node, _| Some(Box::new(HealthBelow(only(node)?.ratio(0.0..=1.0)?))) };

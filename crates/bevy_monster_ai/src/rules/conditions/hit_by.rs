@@ -1,15 +1,10 @@
 //! `HitBy(Physical)`, `HitBy("fire")`: the hit that triggered the rule has a kind, an element, a skill or an effect of
 //! that name.
 
-use std::sync::Arc;
+use monster_ron::same_word;
 
-use monster_ron::{Node, same_word};
-
-use super::Condition;
-use crate::{
-    rules::{Case, Word, only},
-    tables::{DamageKind, Section, TableSet, shared_name},
-};
+use super::*;
+use crate::tables::Section;
 
 pub(super) const WORD: Word<dyn Condition> = Word { name: "HitBy", read };
 

@@ -1,7 +1,6 @@
 //! `ManaBelow(0.2)`: the unit has less than that share of its mana. One that has no mana at all does not.
 
-use super::Condition;
-use crate::rules::{Case, Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "ManaBelow", read: |node, _| Some(Box::new(ManaBelow(only(node)?.ratio(0.0..=1.0)?))) };

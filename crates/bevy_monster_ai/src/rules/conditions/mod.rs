@@ -5,10 +5,8 @@ use std::{
     panic::{RefUnwindSafe, UnwindSafe},
 };
 
-use monster_ron::Node;
-
-use super::{Case, Custom, Target, Word, find, words};
-use crate::tables::TableSet;
+use super::prelude::*;
+use super::{find, words};
 
 words! {
     Word<dyn Condition>:

@@ -1,7 +1,6 @@
 //! `Not(Damaged)`: the inner condition does not hold.
 
-use super::Condition;
-use crate::rules::{Case, Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "Not", read: |node, set| Some(Box::new(Not(super::read(only(node)?, set)?))) };

@@ -1,12 +1,6 @@
 //! `Of(Current, Casting)`: the inner condition holds of another unit; of any, if the target is several.
 
-use monster_ron::Node;
-
-use super::{Condition, read_about_others};
-use crate::{
-    rules::{Case, Target, Word, targets},
-    tables::TableSet,
-};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> = Word { name: "Of", read };
 

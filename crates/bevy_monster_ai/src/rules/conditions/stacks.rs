@@ -1,14 +1,7 @@
 //! `Stacks("rage", 3)`: the unit has at least that many stacks of that effect.
 
-use std::sync::Arc;
-
-use monster_ron::Node;
-
-use super::Condition;
-use crate::{
-    rules::{Case, Word},
-    tables::{Stacking, TableSet},
-};
+use super::*;
+use crate::tables::Stacking;
 
 pub(super) const WORD: Word<dyn Condition> = Word { name: "Stacks", read };
 

@@ -1,7 +1,6 @@
 //! `SummonsAtMost(2)`: the monster has no more living summons than that.
 
-use super::Condition;
-use crate::rules::{Case, Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "SummonsAtMost", read: |node, _| Some(Box::new(SummonsAtMost(only(node)?.integer(0..=u32::MAX)?))) };

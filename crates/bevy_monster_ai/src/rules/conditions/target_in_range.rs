@@ -1,7 +1,6 @@
 //! `TargetInRange(3)`: the monster's target is within that distance, with a clear line.
 
-use super::Condition;
-use crate::rules::{Case, Word, only};
+use super::*;
 
 pub(super) const WORD: Word<dyn Condition> =
     Word { name: "TargetInRange", read: |node, _| Some(Box::new(TargetInRange(only(node)?.distance()?))) };

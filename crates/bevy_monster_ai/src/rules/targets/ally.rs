@@ -1,7 +1,7 @@
 //! `Ally(HealthBelow(0.5))`: any other ally in sight of whom that condition holds.
 
-use super::{Picked, Target};
-use crate::rules::{Case, Condition, Word, conditions::read_about_others, only};
+use super::*;
+use crate::rules::conditions::read_about_others;
 
 pub(super) const WORD: Word<dyn Target> =
     Word { name: "Ally", read: |node, set| Some(Box::new(Ally(read_about_others(only(node)?, set)?))) };

@@ -1,7 +1,6 @@
 //! `Current`: the unit's own target or, if it has none, the enemy in what triggered the rule.
 
-use super::{Picked, Target, plain};
-use crate::rules::{Case, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Target> = Word { name: "Current", read: |node, _| plain(node, Current) };
 

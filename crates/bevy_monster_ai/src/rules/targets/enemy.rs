@@ -1,7 +1,7 @@
 //! `Enemy(Casting)`: any enemy in sight of whom that condition holds.
 
-use super::{Picked, Target};
-use crate::rules::{Case, Condition, Word, conditions::read_about_others, only};
+use super::*;
+use crate::rules::conditions::read_about_others;
 
 pub(super) const WORD: Word<dyn Target> =
     Word { name: "Enemy", read: |node, set| Some(Box::new(Enemy(read_about_others(only(node)?, set)?))) };

@@ -1,7 +1,6 @@
 //! `FarthestEnemy`: the farthest enemy in sight.
 
-use super::{Picked, Target, plain};
-use crate::rules::{Case, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Target> = Word { name: "FarthestEnemy", read: |node, _| plain(node, FarthestEnemy) };
 

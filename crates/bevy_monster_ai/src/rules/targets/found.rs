@@ -1,7 +1,6 @@
 //! `Found`: the unit that a condition of the rule found, or else the other unit in its trigger.
 
-use super::{Picked, Target, plain};
-use crate::rules::{Case, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Target> = Word { name: "Found", read: |node, _| plain(node, Found) };
 

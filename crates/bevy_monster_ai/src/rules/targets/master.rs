@@ -1,7 +1,6 @@
 //! `Master`: the unit that summoned this one.
 
-use super::{Picked, Target, plain};
-use crate::rules::{Case, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Target> = Word { name: "Master", read: |node, _| plain(node, Master) };
 

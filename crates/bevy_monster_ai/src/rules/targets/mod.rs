@@ -5,11 +5,10 @@ use std::{
     panic::{RefUnwindSafe, UnwindSafe},
 };
 
-use monster_ron::Node;
 use smallvec::SmallVec;
 
-use super::{Case, Word, bare, find, words};
-use crate::{index::RosterEntry, tables::TableSet};
+use super::prelude::*;
+use super::{find, words};
 
 words! {
     Word<dyn Target>:

@@ -1,7 +1,6 @@
 //! `Self`: the unit whose rule it is.
 
-use super::{Picked, Target, plain};
-use crate::rules::{Case, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Target> = Word { name: "Self", read: |node, _| plain(node, Myself) };
 

@@ -1,7 +1,6 @@
 //! `NearestEnemy`: the nearest enemy in sight.
 
-use super::{Picked, Target, plain};
-use crate::rules::{Case, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Target> = Word { name: "NearestEnemy", read: |node, _| plain(node, NearestEnemy) };
 

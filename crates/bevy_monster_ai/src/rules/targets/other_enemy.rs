@@ -1,7 +1,6 @@
 //! `OtherEnemy`: any enemy in sight but the current target.
 
-use super::{Picked, Target, plain};
-use crate::rules::{Case, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Target> = Word { name: "OtherEnemy", read: |node, _| plain(node, OtherEnemy) };
 

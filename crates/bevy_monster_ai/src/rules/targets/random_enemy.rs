@@ -1,7 +1,6 @@
 //! `RandomEnemy`: any enemy in sight.
 
-use super::{Picked, Target, plain};
-use crate::rules::{Case, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Target> = Word { name: "RandomEnemy", read: |node, _| plain(node, RandomEnemy) };
 

@@ -1,7 +1,6 @@
 //! `Summons`: all the living summons that follow the unit.
 
-use super::{Picked, Target, plain};
-use crate::rules::{Case, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Target> = Word { name: "Summons", read: |node, _| plain(node, Summons) };
 

@@ -1,7 +1,6 @@
 //! `WeakestEnemy`: the enemy in sight that has the least health.
 
-use super::{Picked, Target, plain};
-use crate::rules::{Case, Word};
+use super::*;
 
 pub(super) const WORD: Word<dyn Target> = Word { name: "WeakestEnemy", read: |node, _| plain(node, WeakestEnemy) };
 

@@ -1,7 +1,6 @@
 //! `Aggro`: the monster has taken the first target of a fight.
 
-use super::{Cause, Trigger};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger = Trigger { name: "Aggro", hears, can_wait_for_after: false, ..Trigger::USUAL };
 

@@ -1,7 +1,6 @@
 //! `AllyDeath`: an ally in view has died. It finds the corpse.
 
-use super::{Audience, Cause, Trigger, TriggerMask};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger =
     Trigger { name: "AllyDeath", hears, audience: Audience::Allies, heeds: TriggerMask::ALLIES, ..Trigger::USUAL };

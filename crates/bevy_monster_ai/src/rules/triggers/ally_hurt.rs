@@ -1,7 +1,6 @@
 //! `AllyHurt`: an ally in view has taken damage. It finds the attacker.
 
-use super::{Audience, Cause, Trigger, TriggerMask};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger = Trigger {
     name: "AllyHurt",

@@ -1,7 +1,6 @@
 //! `Arrive`: the monster has reached the end of its lane, or the place that it was ordered to.
 
-use super::{Cause, Trigger};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger = Trigger { name: "Arrive", hears, finds: false, ..Trigger::USUAL };
 

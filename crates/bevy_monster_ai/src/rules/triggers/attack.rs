@@ -1,7 +1,6 @@
 //! `Attack`: a plain attack of the unit's has landed, or a hit that the game reports for it. It finds the victim.
 
-use super::{Cause, Trigger, TriggerMask};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger = Trigger {
     name: "Attack",

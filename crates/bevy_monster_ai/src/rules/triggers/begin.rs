@@ -1,7 +1,7 @@
 //! `Begin`: the effect whose rule it is has been put on a unit that did not have it. It finds the source.
 
-use super::{Audience, Cause, Trigger};
-use crate::events::{EffectChanged, Report};
+use super::*;
+use crate::events::EffectChanged;
 
 pub(super) const WORD: Trigger = Trigger { name: "Begin", hears, audience: Audience::NewEffect, ..Trigger::USUAL };
 

@@ -1,10 +1,9 @@
 //! `Death`: the unit has died. It finds the killer.
 
-use super::{Cause, Moment, Trigger};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger =
-    Trigger { name: "Death", hears, moment: Moment::Death, has_a_hit: true, ..Trigger::USUAL };
+    Trigger { name: "Death", hears, moment: Timing::Death, has_a_hit: true, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let Report::Fell(wound) = report else { return None };

@@ -1,10 +1,10 @@
 //! `End`: the effect whose rule it is has ended, in any way but by a reset. It finds the source.
 
-use super::{Audience, Cause, Moment, Trigger};
-use crate::events::{EffectChanged, Report};
+use super::*;
+use crate::events::EffectChanged;
 
 pub(super) const WORD: Trigger =
-    Trigger { name: "End", hears, audience: Audience::EndedEffect, moment: Moment::Always, ..Trigger::USUAL };
+    Trigger { name: "End", hears, audience: Audience::EndedEffect, moment: Timing::Always, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let Report::EffectChanged(EffectChanged { entity, effect, stacks: 0, by }) = report else { return None };

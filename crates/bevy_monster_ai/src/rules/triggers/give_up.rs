@@ -1,10 +1,7 @@
 //! `GiveUp`: the monster could reach none of its enemies, and has left the fight.
 
-use super::{Cause, Trigger};
-use crate::{
-    base::Reason,
-    events::{CombatChanged, Report},
-};
+use super::*;
+use crate::events::CombatChanged;
 
 pub(super) const WORD: Trigger =
     Trigger { name: "GiveUp", hears, finds: false, can_wait_for_after: false, ..Trigger::USUAL };

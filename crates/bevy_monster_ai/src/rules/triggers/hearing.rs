@@ -1,10 +1,8 @@
 //! From reports to the units whose rules they are for.
 
-use std::ops::ControlFlow;
-
 use bevy_platform::collections::HashSet;
 
-use super::{Audience, Cause, Moment, Trigger, begin};
+use super::{Audience, Cause, Timing, Trigger, begin};
 use crate::{
     base::UnitRef,
     index::RosterEntry,
@@ -46,7 +44,7 @@ fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, hit_
         Occurrence { trigger, other: other.and_then(|other| units.who(other)), hit_facts, signal: None };
     match (trigger.audience, name) {
         (Audience::Itself, _) => {
-            if trigger.moment == Moment::Birth {
+            if trigger.moment == Timing::Birth {
                 units.begin_rules(who, &begin::WORD);
             }
             units.raise(who, &occurrence, None);
@@ -134,7 +132,6 @@ fn allies(
     } else {
         scene.roster.within(me.allies(), at, furthest, |ally, distance_squared| {
             visit(ally, distance_squared);
-            ControlFlow::Continue(())
         });
     }
     (found, looked_at)

@@ -1,7 +1,6 @@
 //! `Hurt`: the unit has taken damage, whether or not a shield took it instead. It finds the attacker.
 
-use super::{Cause, Trigger, TriggerMask};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger = Trigger {
     name: "Hurt",

@@ -1,7 +1,6 @@
 //! `Kill`: the unit has killed another, which it finds.
 
-use super::{Cause, Trigger};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger = Trigger { name: "Kill", hears, has_a_hit: true, ..Trigger::USUAL };
 

@@ -2,16 +2,14 @@
 
 mod hearing;
 
-use std::sync::Arc;
-
 use bevy_ecs::prelude::*;
 pub(crate) use hearing::raise_triggers;
-use monster_ron::Node;
 
-use super::{Place, bare, find, only, words};
+use super::prelude::*;
+use super::{Place, find, words};
 use crate::{
-    events::{Report, Wound},
-    tables::{Author, RuleBook, shared_name},
+    events::Wound,
+    tables::RuleBook,
     unit::{HitFacts, Occurrence},
 };
 

@@ -1,7 +1,6 @@
 //! `Signal("help")`: a member of the unit's group, or an ally that has it in view, has sent that signal. It finds the sender.
 
-use super::{Audience, Cause, Trigger, TriggerMask};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger =
     Trigger { name: "Signal", hears, audience: Audience::GroupAndAllies, heeds: TriggerMask::ALLIES, ..Trigger::USUAL };

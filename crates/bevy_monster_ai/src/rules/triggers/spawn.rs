@@ -1,10 +1,9 @@
 //! `Spawn`: the unit has spawned, been revived, or been put back by a reset of the zone.
 
-use super::{Cause, Moment, Trigger};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger =
-    Trigger { name: "Spawn", hears, moment: Moment::Birth, finds: false, can_wait_for_after: false, ..Trigger::USUAL };
+    Trigger { name: "Spawn", hears, moment: Timing::Birth, finds: false, can_wait_for_after: false, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let &Report::LifeBegan(unit) = report else { return None };

@@ -1,7 +1,6 @@
 //! `SummonDeath`: one of the unit's summons has died, however far off. It finds the corpse.
 
-use super::{Audience, Cause, Trigger};
-use crate::events::Report;
+use super::*;
 
 pub(super) const WORD: Trigger = Trigger { name: "SummonDeath", hears, audience: Audience::Master, ..Trigger::USUAL };
 

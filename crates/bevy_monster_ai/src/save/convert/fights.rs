@@ -5,9 +5,9 @@ use std::sync::Arc;
 use bevy_ecs::entity::Entity;
 use bilrost::Message;
 
-use super::{Convert, Loaded, Loader, Saver, fields, require, words};
+use super::{Convert, Loaded, Loader, Part, Saver, fields, parts, require, words};
 use crate::{
-    base::{Moment, Reason, Step},
+    base::{Moment, Reason},
     rules::{Activation, Stimulus, Trigger, triggers},
     save::{
         SaveError,
@@ -31,7 +31,6 @@ fields! {
     Aim => Aim { from, point, direction, end }
     Stimulus => Cause { found, hit as damage, is_an_answer as answers_a_hit, depth, is_an_ending as is_the_end_of_an_effect }
     Retreat => Retreat { until, refuge }
-    Grudges => Grudges { shunned as given_up_on, last_enemies }
     Delayed => Delayed { due_at, checksum, description, is_of_a_fight as ends_with_the_fight, activation as run }
     Activation => ActionRun {
         who as actor, author, cause as name, target, victims, enemy, aim, stimulus as cause, runs_once, splits,
@@ -45,74 +44,56 @@ fields! {
     HitFacts => Hit { amount, kind, element, cause }
 }
 
+parts! {
+    CombatState {
+        state as life.state, since as life.since_step, resets as life.resets, grace_until as life.grace_until,
+        corpse_until as life.corpse_until, in_combat as fight.is_in_combat, engaged_at as fight.began_at,
+        later_phase as fight.later_phase, target as fight.target, reason as fight.reason, aggroed as fight.has_had_a_target,
+        target_fixed_until as fight.target_fixed_until, awareness as fight.awareness, search as fight.search,
+        damaged as ledger.is_damaged_by_an_enemy, any_barred as ledger.has_failed_a_chase + ledger
+    }
+    Ledger boxed with ledger { entries as ledger.lines, cycle_damage as ledger.cycle_damage; last = 0 }
+    Attacks { ready_at as attack.ready_at, last_victim as attack.last_victim, struck_at as attack.struck_at + tactics }
+    Tactics boxed with plans, changes, grudges {
+        free_summons as changes.free_summons, lost_talents as changes.lost_talents + stance + casting + allegiance + grudges
+    }
+    Stance {
+        wind_up as plans.wind_up, retreat as plans.retreat, keep_distance as plans.keeps_distance,
+        keeps_distance_since as plans.keeps_distance_since,
+    }
+    Casting {
+        casts as plans.casts, leaves_after_cast as plans.despawns_after_cast, skills_ready_at as plans.cooldowns,
+        delayed as plans.delayed,
+    }
+    Allegiance { is_aggressive as changes.is_aggressive, own_faction as changes.own_faction, side_changes as changes.sides }
+    Grudges { shunned as grudges.given_up_on, last_enemies as grudges.last_enemies }
+}
+
+impl Part for LazyLedger {
+    fn save_into(&self, saved: &mut format::Unit, to: &mut Saver) {
+        self.0.save_into(saved, to);
+    }
+
+    fn load_from(saved: &mut format::Unit, from: &mut Loader) -> Loaded<Self> {
+        Part::load_from(saved, from).map(Self)
+    }
+}
+
+/// The start of time stands for none.
+impl Convert<format::Time> for Option<Moment> {
+    fn save(&self, to: &mut Saver) -> format::Time {
+        self.unwrap_or_default().save(to)
+    }
+
+    fn load(saved: format::Time, from: &mut Loader) -> Loaded<Self> {
+        Ok(Some(from.load(saved)?).filter(|&time| time > Moment::START))
+    }
+}
+
 words! {
     LifeState { Normal "normal", Back "back", Dead "dead", Reborn "reborn" }
     Awareness { Unaware "unaware", Searching "searching", Fighting "fighting" }
     DamageKind { Physical "physical", Magic "magic", Pure "pure" }
-}
-
-pub(super) fn save_combat(combat: &CombatState, timers: &CombatTimers, saved: &mut format::Unit, to: &mut Saver) {
-    #[rustfmt::skip]
-    let CombatState {
-        state, since, in_combat, engaged_at, target, reason, awareness, search, ledger, damaged, any_barred,
-        target_fixed_until, grace_until, corpse_until, later_phase, aggroed, resets,
-    } = combat;
-    let Ledger { entries, cycle_damage, last: _ } = &**ledger;
-    saved.life = format::Life {
-        state: state.save(to),
-        since_step: since.get(),
-        resets: resets.save(to),
-        grace_until: grace_until.unwrap_or_default().save(to),
-        corpse_until: corpse_until.save(to),
-    };
-    saved.fight = format::Fight {
-        is_in_combat: *in_combat,
-        began_at: engaged_at.save(to),
-        later_phase: later_phase.save(to),
-        target: target.save(to),
-        reason: reason.save(to),
-        has_had_a_target: *aggroed,
-        target_fixed_until: target_fixed_until.save(to),
-        awareness: awareness.save(to),
-        search: search.save(to),
-        timers: timers.save(to),
-    };
-    saved.ledger = format::Ledger {
-        lines: entries.save(to),
-        cycle_damage: *cycle_damage,
-        is_damaged_by_an_enemy: *damaged,
-        has_failed_a_chase: *any_barred,
-    };
-}
-
-pub(super) fn load_combat(
-    life: format::Life,
-    fight: format::Fight,
-    ledger: format::Ledger,
-    from: &mut Loader,
-) -> Loaded<(CombatState, CombatTimers)> {
-    let is_written_in = !ledger.message_is_empty();
-    let lines = Ledger { entries: from.load(ledger.lines)?, cycle_damage: ledger.cycle_damage, last: 0 };
-    let combat = CombatState {
-        state: from.load(life.state)?,
-        since: Step(from.load(life.since_step)?),
-        resets: from.load(life.resets)?,
-        grace_until: Some(from.load(life.grace_until)?).filter(|&until| until > Moment::START),
-        corpse_until: from.load(life.corpse_until)?,
-        in_combat: fight.is_in_combat,
-        engaged_at: from.load(fight.began_at)?,
-        later_phase: from.load(fight.later_phase)?,
-        target: from.load(fight.target)?,
-        reason: from.load(fight.reason)?,
-        aggroed: fight.has_had_a_target,
-        target_fixed_until: from.load(fight.target_fixed_until)?,
-        awareness: from.load(fight.awareness)?,
-        search: from.load(fight.search)?,
-        ledger: LazyLedger(is_written_in.then(|| Box::new(lines))),
-        damaged: ledger.is_damaged_by_an_enemy,
-        any_barred: ledger.has_failed_a_chase,
-    };
-    Ok((combat, from.load(fight.timers)?))
 }
 
 impl Convert<format::LedgerLine> for LedgerEntry {
@@ -158,80 +139,6 @@ impl Convert<format::Reason> for Reason {
         let unit: Option<Entity> = from.load(saved.unit)?;
         Ok(Self::from_parts(kind as u8, unit.unwrap_or(Entity::PLACEHOLDER), from.load(saved.slot)?))
     }
-}
-
-pub(super) fn save_attacks(attacks: &Attacks, saved: &mut format::Unit, to: &mut Saver) {
-    let Attacks { ready_at, last_victim, struck_at, tactics } = attacks;
-    saved.attack = format::Attack {
-        ready_at: ready_at.save(to),
-        last_victim: last_victim.save(to),
-        struck_at: struck_at.save(to),
-    };
-    let Some(Tactics { stance, casting, allegiance, grudges, free_summons, lost_talents }) = tactics.as_deref() else {
-        return;
-    };
-    let Stance { wind_up, retreat, keep_distance, keeps_distance_since } = stance;
-    let Casting { casts, leaves_after_cast, skills_ready_at, delayed } = casting;
-    let Allegiance { is_aggressive, own_faction, side_changes } = allegiance;
-    saved.plans = format::Plans {
-        wind_up: wind_up.save(to),
-        casts: casts.save(to),
-        despawns_after_cast: *leaves_after_cast,
-        cooldowns: skills_ready_at.save(to),
-        retreat: retreat.save(to),
-        keeps_distance: *keep_distance,
-        keeps_distance_since: keeps_distance_since.save(to),
-        delayed: delayed.save(to),
-    };
-    saved.changes = format::Changes {
-        is_aggressive: *is_aggressive,
-        own_faction: own_faction.save(to),
-        sides: side_changes.save(to),
-        lost_talents: lost_talents.save(to),
-        free_summons: free_summons.save(to),
-    };
-    saved.grudges = grudges.save(to);
-}
-
-pub(super) fn load_attacks(
-    attack: format::Attack,
-    plans: format::Plans,
-    changes: format::Changes,
-    grudges: format::Grudges,
-    from: &mut Loader,
-) -> Loaded<Attacks> {
-    let tactics = if plans.message_is_empty() && changes.message_is_empty() && grudges.message_is_empty() {
-        None
-    } else {
-        Some(Box::new(Tactics {
-            stance: Stance {
-                wind_up: from.load(plans.wind_up)?,
-                retreat: from.load(plans.retreat)?,
-                keep_distance: plans.keeps_distance,
-                keeps_distance_since: from.load(plans.keeps_distance_since)?,
-            },
-            casting: Casting {
-                casts: from.load(plans.casts)?,
-                leaves_after_cast: plans.despawns_after_cast,
-                skills_ready_at: from.load(plans.cooldowns)?,
-                delayed: from.load(plans.delayed)?,
-            },
-            allegiance: Allegiance {
-                is_aggressive: changes.is_aggressive,
-                own_faction: from.load(changes.own_faction)?,
-                side_changes: from.load(changes.sides)?,
-            },
-            lost_talents: from.load(changes.lost_talents)?,
-            free_summons: from.load(changes.free_summons)?,
-            grudges: from.load(grudges)?,
-        }))
-    };
-    Ok(Attacks {
-        ready_at: from.load(attack.ready_at)?,
-        last_victim: from.load(attack.last_victim)?,
-        struck_at: from.load(attack.struck_at)?,
-        tactics,
-    })
 }
 
 /// The slots of its entry are left out, since the refit fills them in.

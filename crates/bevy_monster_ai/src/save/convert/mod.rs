@@ -140,6 +140,53 @@ macro_rules! fields {
     (@in $saved:ident $field:ident $name:ident) => { $saved.$name };
 }
 
+/// A part of a unit's state whose fields lie in several of a saved unit's records.
+trait Part: Sized {
+    fn save_into(&self, saved: &mut format::Unit, to: &mut Saver);
+
+    /// Takes its fields out of `saved`.
+    fn load_from(saved: &mut format::Unit, from: &mut Loader) -> Loaded<Self>;
+}
+
+/// As [`fields!`], for [`Part`]s: `field as record.field`. A field after a `+` is itself a part. A part that is `boxed with` some
+/// records is loaded only if one of those has anything in it.
+macro_rules! parts {
+    ($($type:ident $(boxed with $($record:ident),*)? {
+        $($field:ident as $($path:ident).+),* $(,)? $(+ $part:ident)* $(; $($derived:ident = $value:expr),*)?
+    })*) => {$(
+        impl Part for $type {
+            fn save_into(&self, saved: &mut format::Unit, to: &mut Saver) {
+                let Self { $($field,)* $($part,)* $($($derived: _),*)? } = self;
+                $($part.save_into(saved, to);)*
+                $(saved.$($path).+ = $field.save(to);)*
+            }
+
+            fn load_from(saved: &mut format::Unit, from: &mut Loader) -> Loaded<Self> {
+                Ok(Self {
+                    $($part: Part::load_from(saved, from)?,)*
+                    $($field: from.load(std::mem::take(&mut saved.$($path).+))?,)*
+                    $($($derived: $value),*)?
+                })
+            }
+        }
+
+        parts!(@boxed $type $($($record)*)?);
+    )*};
+    (@boxed $type:ident) => {};
+    (@boxed $type:ident $($record:ident)+) => {
+        impl Part for Option<Box<$type>> {
+            fn save_into(&self, saved: &mut format::Unit, to: &mut Saver) {
+                self.iter().for_each(|part| part.save_into(saved, to));
+            }
+
+            fn load_from(saved: &mut format::Unit, from: &mut Loader) -> Loaded<Self> {
+                let is_empty = $(bilrost::Message::message_is_empty(&saved.$record))&&+;
+                if is_empty { Ok(None) } else { Ok(Some(Box::new($type::load_from(saved, from)?))) }
+            }
+        }
+    };
+}
+
 /// Converts enums to words, which a release must keep. A save that has no word gets the first.
 macro_rules! words {
     ($($type:ident { $($variant:ident $word:literal),* $(,)? $(; $others:pat)? })*) => {$(
@@ -159,4 +206,4 @@ macro_rules! words {
     )*};
 }
 
-use {fields, words};
+use {fields, parts, words};

@@ -1,11 +1,12 @@
 //! Where a unit is, and where it is going.
 
+use std::mem::take;
+
 use bevy_ecs::entity::Entity;
-use bilrost::Message;
 use glam::{Affine3A, Vec2, Vec3};
 use monster_nav::{Route, Side};
 
-use super::{Convert, Loaded, Loader, Saver, fields, words};
+use super::{Convert, Loaded, Loader, Part, Saver, fields, parts, words};
 use crate::{
     base::{Moment, MonsterAiClock},
     save::format::{self, Name, Time},
@@ -23,6 +24,22 @@ fields! {
     Walk => WalkPlan { goal, corner, stride, full_stride, is_routed, carries_home, is_a_habit, is_carried }
     Jam => Jam { stuck_for, way_round, free_run, goes_left, was_crowded_out, tried_for, pushes, nearest, rivals }
     Lane => Lane { direction, target_x, moving as is_moving, bounds }
+}
+
+parts! {
+    Itinerary boxed with habits, way {
+        parent as way.parent, shift as way.shift, lane as habits.lane, errand as habits.errand + path + habits
+    }
+    // The bends of a leg are saved with the walk.
+    Pathing {
+        asked as way.asked_for, route as way.route, failed as way.no_route, nearest as way.nearest, side as way.steers_right;
+        bends = Vec::new()
+    }
+    Habits {
+        idle as habits.idle, stroll as habits.strolls_to, rests_until as habits.rests_until, start as habits.start,
+        patrol_index as habits.next_patrol_point, known_ways as way.known_ways, facing as habits.facing,
+        has_strayed as habits.has_strayed, shelter as habits.shelter,
+    }
 }
 
 words! {
@@ -72,20 +89,11 @@ pub(super) fn save_movement(movement: &BattleMove, translation: Vec3, saved: &mu
         feints: feints.save(to),
         jam: jam.save(to),
     };
-    if let Some(itinerary) = itinerary {
-        (saved.habits, saved.way) = itinerary.save(to);
-    }
+    itinerary.save_into(saved, to);
 }
 
-pub(super) fn load_movement(
-    place: format::Place,
-    walk: Option<format::Walk>,
-    habits: format::Habits,
-    way: format::Way,
-    chase: format::Chase,
-    from: &mut Loader,
-) -> Loaded<BattleMove> {
-    let has_an_itinerary = !habits.message_is_empty() || !way.message_is_empty();
+pub(super) fn load_movement(saved: &mut format::Unit, from: &mut Loader) -> Loaded<BattleMove> {
+    let (place, walk, chase) = (take(&mut saved.place), saved.walk.take(), take(&mut saved.chase));
     let mut movement = BattleMove {
         position: from.load(place.at)?,
         home: from.load(place.home)?,
@@ -102,7 +110,7 @@ pub(super) fn load_movement(
         claim: from.load(chase.claim)?,
         feints: from.load(chase.feints)?,
         jam: from.load(chase.jam)?,
-        itinerary: if has_an_itinerary { Some(from.load((habits, way))?) } else { None },
+        itinerary: Part::load_from(saved, from)?,
         end: Vec2::ZERO,
         shape: LegShape::None,
         walk: None,
@@ -117,64 +125,13 @@ pub(super) fn load_movement(
     Ok(movement)
 }
 
-/// Without the bends of its leg, which are part of the walk.
-impl Convert<(format::Habits, format::Way)> for Itinerary {
-    fn save(&self, to: &mut Saver) -> (format::Habits, format::Way) {
-        let Self { parent, shift, lane, errand, path, habits } = self;
-        let Pathing { asked, route, failed, nearest, side, bends: _ } = path;
-        let Habits { idle, stroll, rests_until, patrol_index, known_ways, start, facing, has_strayed, shelter } =
-            habits;
-        let habits = format::Habits {
-            idle: idle.save(to),
-            lane: lane.save(to),
-            errand: errand.save(to),
-            strolls_to: stroll.save(to),
-            rests_until: rests_until.save(to),
-            next_patrol_point: patrol_index.save(to),
-            start: start.save(to),
-            facing: facing.save(to),
-            has_strayed: *has_strayed,
-            shelter: shelter.save(to),
-        };
-        let way = format::Way {
-            route: route.save(to),
-            asked_for: asked.save(to),
-            no_route: failed.save(to),
-            nearest: nearest.save(to),
-            steers_right: *side == Side::Right,
-            shift: shift.save(to),
-            parent: parent.save(to),
-            known_ways: known_ways.save(to),
-        };
-        (habits, way)
+impl Convert<bool> for Side {
+    fn save(&self, _: &mut Saver) -> bool {
+        *self == Self::Right
     }
 
-    fn load((habits, way): (format::Habits, format::Way), from: &mut Loader) -> Loaded<Self> {
-        Ok(Self {
-            parent: from.load(way.parent)?,
-            shift: from.load(way.shift)?,
-            lane: from.load(habits.lane)?,
-            errand: from.load(habits.errand)?,
-            path: Pathing {
-                asked: from.load(way.asked_for)?,
-                nearest: from.load(way.nearest)?,
-                route: from.load(way.route)?,
-                failed: from.load(way.no_route)?,
-                bends: Vec::new(),
-                side: if way.steers_right { Side::Right } else { Side::Left },
-            },
-            habits: Habits {
-                idle: from.load(habits.idle)?,
-                stroll: from.load(habits.strolls_to)?,
-                rests_until: from.load(habits.rests_until)?,
-                patrol_index: from.load(habits.next_patrol_point)?,
-                start: from.load(habits.start)?,
-                facing: from.load(habits.facing)?,
-                has_strayed: habits.has_strayed,
-                shelter: from.load(habits.shelter)?,
-                known_ways: from.load(way.known_ways)?,
-            },
-        })
+    fn load(is_right: bool, _: &mut Loader) -> Loaded<Self> {
+        Ok(if is_right { Self::Right } else { Self::Left })
     }
 }
 

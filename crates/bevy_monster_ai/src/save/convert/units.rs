@@ -5,8 +5,8 @@ use bevy_transform::components::Transform;
 use glam::Vec3;
 
 use super::{
-    Convert, Loaded, Loader, Saver, fields,
-    fights::{load_attacks, load_calls, load_combat, save_attacks, save_calls, save_combat},
+    Convert, Loaded, Loader, Part, Saver, fields,
+    fights::{load_calls, save_calls},
     movement::{load_movement, save_movement},
 };
 use crate::{
@@ -68,8 +68,9 @@ pub(in crate::save) fn save_unit(entity: Entity, to: &mut Saver) -> Option<forma
         rules: parts.get().map(|memory: &RuleMemory| memory.save(to)),
         ..format::Unit::default()
     };
-    save_combat(parts.get()?, parts.get()?, &mut saved, to);
-    save_attacks(parts.get()?, &mut saved, to);
+    parts.get::<CombatState>()?.save_into(&mut saved, to);
+    saved.fight.timers = parts.get::<CombatTimers>()?.save(to);
+    parts.get::<Attacks>()?.save_into(&mut saved, to);
     let (movement, translation) = (parts.get::<BattleMove>()?, parts.get::<Transform>()?.translation);
     if parts.contains::<ChildOf>() {
         // The game saves the parent where it is now, which may be further on than the last frame saw it.
@@ -82,20 +83,21 @@ pub(in crate::save) fn save_unit(entity: Entity, to: &mut Saver) -> Option<forma
     Some(saved)
 }
 
-pub(in crate::save) fn load_unit(who: UnitRef, saved: format::Unit, from: &mut Loader) -> Loaded<UnitParts> {
-    let (combat, timers) = load_combat(saved.life, saved.fight, saved.ledger, from)?;
+pub(in crate::save) fn load_unit(who: UnitRef, mut saved: format::Unit, from: &mut Loader) -> Loaded<UnitParts> {
+    let (translation, combat) = (from.load(saved.place.translation)?, Part::load_from(&mut saved, from)?);
+    let (movement, attacks) = (load_movement(&mut saved, from)?, Part::load_from(&mut saved, from)?);
     let (slots, call) = load_calls(saved.calls, from)?;
     Ok(UnitParts {
         unit: Unit { who, kind: from.load(saved.kind)?, site: from.load(saved.site)? },
         monster: from.load(saved.monster)?,
         player: from.load(saved.player)?,
         faction: from.load(saved.faction)?,
-        translation: from.load(saved.place.translation)?,
+        translation,
         vitals: from.load(saved.vitals)?,
         combat,
-        timers,
-        movement: load_movement(saved.place, saved.walk, saved.habits, saved.way, saved.chase, from)?,
-        attacks: load_attacks(saved.attack, saved.plans, saved.changes, saved.grudges, from)?,
+        timers: from.load(saved.fight.timers)?,
+        movement,
+        attacks,
         slots,
         call,
         memory: from.load(saved.rules)?,

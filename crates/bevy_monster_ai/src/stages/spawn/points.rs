@@ -1,6 +1,6 @@
 //! Spawn points.
 
-use std::{cmp::Reverse, ops::ControlFlow};
+use std::cmp::Reverse;
 
 use bevy_ecs::prelude::*;
 use glam::Vec2;
@@ -8,7 +8,7 @@ use glam::Vec2;
 use super::{Spawner, spawn_dice};
 use crate::{
     base::{Dice, Moment},
-    index::Layout,
+    index::{Layout, RosterEntry},
     tables::SpawnPointDef,
     world::{SpawnPoints, SpawnSlots},
 };
@@ -44,24 +44,18 @@ impl Spawner<'_, '_, '_> {
 
     /// Whether a place has no enemy within a spawn point's `active_within`.
     fn is_far_from_enemies(&self, def: &SpawnPointDef, place: Vec2) -> bool {
-        let Some(range) = def.active_within else { return false };
-        let mut is_far = true;
-        self.scene.roster.within(def.enemies.into(), place, range * self.scene.scale, |_, _| {
-            is_far = false;
-            ControlFlow::Break(())
-        });
-        is_far
+        let has_an_enemy =
+            |range: f32| self.scene.roster.any_within(def.enemies.into(), place, range * self.scene.scale, |_, _| true);
+        def.active_within.is_some_and(|range: f32| !has_an_enemy(range))
     }
 
     fn is_alone(&self, def: &SpawnPointDef, monster: Entity) -> bool {
         let seen = self.units.get(monster).ok().and_then(|unit| self.scene.roster.present(unit.id()));
         seen.is_none_or(|seen| {
             // A charmed player is still watching.
-            let (range, mut is_watched) = (def.active_within.unwrap_or(0.0) * self.scene.scale, false);
-            self.scene.roster.within(seen.allies(), seen.position(), range, |other, _| {
-                is_watched = other.is_turned && other.who != seen.who;
-                if is_watched { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            });
+            let range = def.active_within.unwrap_or(0.0) * self.scene.scale;
+            let is_charmed = |other: &RosterEntry, _| other.is_turned && other.who != seen.who;
+            let is_watched = self.scene.roster.any_within(seen.allies(), seen.position(), range, is_charmed);
             !is_watched && self.is_far_from_enemies(def, seen.position())
         })
     }

@@ -8,11 +8,11 @@ use glam::Vec2;
 use super::{Plans, idle::GOLDEN_TURN, plan::Mover, walker::Shared};
 use crate::{
     base::UnitRef,
-    index::{Pass, Scene, Senses},
+    index::{Pass, Scene},
     ops::Units,
     tables::Idle,
-    unit::{Awareness, CombatState, Kind, LifeState, Motion, Stop},
-    world::{Pack, Places},
+    unit::{Awareness, Kind, LifeState, Motion, Stop},
+    world::Pack,
 };
 
 /// Who leads and who follows in this step's formations. It lasts for the steer stage.
@@ -105,21 +105,14 @@ fn place(scene: &Scene, leader: Vec2, offset: Vec2, kind: &Kind) -> Vec2 {
 }
 
 /// The followers plan, now that they know where their leaders will be.
-pub(crate) fn follow_leaders(
-    In(mut plans): In<Plans>,
-    senses: Senses,
-    mut movers: Pass<Mover>,
-    fighters: Query<&'static CombatState>,
-    places: Res<Places>,
-    mut formations: ResMut<Formations>,
-) -> Plans {
+pub(crate) fn follow_leaders(In(mut plans): In<Plans>, mut shared: Shared, mut movers: Pass<Mover>) -> Plans {
     let mut followers = Vec::new();
-    for (&who, role) in &mut formations.0 {
+    for (&who, role) in &mut shared.formations.0 {
         if let FormationRole::Follows { leader, offset } = *role
             && let Some((_, (leaders, ..))) = movers.get(leader.entity)
             && let Some((follower, _)) = movers.get(who.entity)
         {
-            let scene = senses.scene(follower.site);
+            let scene = shared.senses.scene(follower.site);
             *role = FormationRole::HeadsFor(place(
                 &scene,
                 leaders.leg_end().unwrap_or(leaders.position),
@@ -131,10 +124,9 @@ pub(crate) fn follow_leaders(
     }
     for who in followers {
         if let Some((unit, mover)) = movers.get_mut(who.entity) {
-            Shared { senses: &senses, places: &places, fighters: &fighters, formations: &formations }
-                .plan_again(unit, mover, &mut plans);
+            shared.plan_again(unit, mover, &mut plans);
         }
     }
-    formations.0.clear();
+    shared.formations.0.clear();
     plans
 }

@@ -1,7 +1,5 @@
 //! Marching along a lane.
 
-use std::ops::ControlFlow;
-
 use glam::Vec2;
 
 use super::walker::{Progress, Walker};
@@ -94,13 +92,13 @@ impl Walker<'_> {
     /// The least room that the units within `range` leave it, or as soon as that shows, too little to move.
     fn least_room(&self, factions: u64, range: f32, room_to: impl Fn(&RosterEntry) -> Option<f32>) -> f32 {
         let mut least = f32::INFINITY;
-        self.scene.roster.within(factions, self.me.position, range, |other, _| {
+        self.scene.roster.any_within(factions, self.me.position, range, |other, _| {
             least = least.min(room_to(other).unwrap_or(least));
-            if least > self.scene.tolerance {
-                return ControlFlow::Continue(());
+            let is_blocked = least <= self.scene.tolerance;
+            if is_blocked {
+                self.scene.roster.zone.note_blocker(self.me.seen, other);
             }
-            self.scene.roster.zone.note_blocker(self.me.seen, other);
-            ControlFlow::Break(())
+            is_blocked
         });
         least
     }

@@ -28,14 +28,14 @@ pub(crate) use self::{
     formation::{follow_leaders, form_up},
     walks::keep_habit,
 };
-use super::{StepProgress, glide::OwnWrites, steer::formation::Formations};
+use super::{StepProgress, glide::OwnWrites};
 use crate::{
     base::{MonsterAiClock, MonsterAiSettings, Reason, UnitId, UnitRef},
     events::Report,
-    index::{Actor, Agenda, Duty, Maps, Output, Pass, Roster, Senses, Wake},
+    index::{Actor, Agenda, Duty, Maps, Output, Pass, Roster, Wake},
     ops::Units,
-    unit::{Barred, BattleMove, CombatState, Pursuit, Unit},
-    world::{PerSite, Places, Routes, Sites},
+    unit::{Barred, BattleMove, Pursuit, Unit},
+    world::{PerSite, Routes, Sites},
 };
 
 /// What a plan needs of the state that all walkers share.
@@ -100,26 +100,23 @@ impl Output for Plans {
 }
 
 pub(crate) fn plan_legs(
-    senses: Senses,
+    mut shared: Shared,
     mut movers: Pass<Mover>,
-    fighters: Query<&'static CombatState>,
-    formations: Res<Formations>,
-    mut places: ResMut<Places>,
     mut progress: ResMut<StepProgress>,
     mut own_writes: ResMut<OwnWrites>,
     ticks: SystemChangeTick,
 ) -> Plans {
     (progress.has_skipped_steering, own_writes.plans) = (false, ticks.this_run());
-    let shared = &Shared { senses: &senses, places: &places, fighters: &fighters, formations: &formations };
+
     let mut plans: Plans = movers.run(
-        &senses,
+        &shared.senses,
         Duty::Steer,
         #[inline(always)]
-        |scene, unit, mover, plans| Planner { scene, first: true, shared }.plan(unit, mover, plans),
+        |scene, unit, mover, plans| Planner { scene, first: true, shared: &shared }.plan(unit, mover, plans),
     );
 
     // Places are given out one at a time, and those who asked then plan again.
-    places.forget_the_gone(&senses);
+    shared.places.forget_the_gone(&shared.senses);
     let mut rings = Rings::default();
     let claimants: Vec<_> = plans.asks.extract_if(.., |(_, ask)| matches!(ask, Ask::Place(..))).collect();
     if claimants.is_empty() {
@@ -127,13 +124,13 @@ pub(crate) fn plan_legs(
     }
     movers.lend(|movers, _| {
         for (who, ask) in claimants {
-            let (Ask::Place(target, range), scene) = (ask, senses.scene_of(who)) else { continue };
+            let (Ask::Place(target, range), scene) = (ask, shared.senses.scene_of(who)) else { continue };
             let leash_of = |unit: &Unit, (movement, ..): QueryItem<Mover>| {
                 (unit.clone(), scene.actor(unit, &movement).and_then(|me| me.leash))
             };
             let Some((unit, leash)) = movers.with(who, leash_of) else { continue };
             let claim = scene.standing(&unit).zip(scene.roster.present(target.id)).map(|(me, target)| {
-                places.claim(
+                shared.places.claim(
                     &scene,
                     &Actor { range, leash, ..me },
                     target,
@@ -154,8 +151,7 @@ pub(crate) fn plan_legs(
             });
             movers.with(who, |unit, mut mover| {
                 mover.0.bypass_change_detection().claim = claim;
-                Shared { senses: &senses, places: &places, fighters: &fighters, formations: &formations }
-                    .plan_again(unit, mover, &mut plans);
+                shared.plan_again(unit, mover, &mut plans);
             });
         }
     });
@@ -211,16 +207,12 @@ fn hand_to_routers(routes: &mut PerSite<Routes>, roster: &Roster, asks: impl Ite
 /// Those whose search has just ended plan again, so that a route costs no step of waiting.
 pub(crate) fn follow_new_routes(
     In((mut plans, answered)): In<(Plans, Vec<UnitRef>)>,
-    senses: Senses,
+    shared: Shared,
     mut movers: Pass<Mover>,
-    fighters: Query<&'static CombatState>,
-    formations: Res<Formations>,
-    places: Res<Places>,
 ) -> Plans {
     for who in answered {
         if let Some((unit, mover)) = movers.get_mut(who.entity) {
-            Shared { senses: &senses, places: &places, fighters: &fighters, formations: &formations }
-                .plan_again(unit, mover, &mut plans);
+            shared.plan_again(unit, mover, &mut plans);
         }
     }
     plans

@@ -47,7 +47,7 @@ struct PlanInputs<'a> {
     physics: bool,
 }
 
-impl Shared<'_> {
+impl Shared<'_, '_> {
     /// A unit's plan, after the first of the step.
     pub(super) fn plan_again(&self, unit: &Unit, mover: QueryItem<Mover>, out: &mut Plans) {
         Planner { scene: &self.senses.scene(unit.site), shared: self, first: false }.plan(unit, mover, out);

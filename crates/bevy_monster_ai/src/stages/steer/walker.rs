@@ -1,8 +1,6 @@
 //! Getting somewhere: straight, by steering or by a route.
 
-use std::ops::ControlFlow;
-
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Vec2;
 use monster_nav::{Grid, Trip, steer};
 
@@ -61,16 +59,17 @@ impl Progress {
 }
 
 /// What all plans of a step share.
-pub(super) struct Shared<'a> {
-    pub senses: &'a Senses<'a, 'a>,
-    pub places: &'a Places,
-    pub fighters: &'a Query<'a, 'a, &'static CombatState>,
-    pub formations: &'a Formations,
+#[derive(SystemParam)]
+pub(crate) struct Shared<'w, 's> {
+    pub(super) senses: Senses<'w, 's>,
+    pub(super) places: ResMut<'w, Places>,
+    pub(super) fighters: Query<'w, 's, &'static CombatState>,
+    pub(super) formations: ResMut<'w, Formations>,
 }
 
 pub(super) struct Planner<'a> {
     pub scene: &'a Scene<'a>,
-    pub shared: &'a Shared<'a>,
+    pub shared: &'a Shared<'a, 'a>,
     /// Whether these are the first plans of the step. Only those may ask for a place.
     pub first: bool,
 }
@@ -155,17 +154,15 @@ impl<'a> Walker<'a> {
         if !self.scene.settings.solid || self.movement.jam.is_none() || gap > WIDEST_CROWD * me.kind.radius {
             return false;
         }
-        let (has_stopped, mut is_taken, mut filled) = (self.leeway() > 0.0, false, 0.0);
+        let (has_stopped, mut filled) = (self.leeway() > 0.0, 0.0);
         // It does not stop for one that is only passing over the place.
         let is_on_it = |other: &RosterEntry, distance_squared: f32| {
             distance_squared.sqrt() < 0.99 * me.touch(other) && (has_stopped || other.is_still())
         };
         let (everyone, touch) = (roster.zone.factions(), me.kind.radius + roster.widest_near(place, me.kind.radius));
-        roster.within(everyone, place, touch, |other, distance_squared| {
-            is_taken = other.who != me.seen.who && is_on_it(other, distance_squared);
-            if is_taken { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        if !is_taken {
+        if !roster
+            .any_within(everyone, place, touch, |other, squared| other.who != me.seen.who && is_on_it(other, squared))
+        {
             return false;
         }
         roster.within(everyone, place, gap.max(touch), |other, distance_squared| {
@@ -173,7 +170,6 @@ impl<'a> Walker<'a> {
                 // Sums of whole numbers do not depend on their order.
                 filled += f64::from(other.radius / self.scene.tolerance).powi(2).round();
             }
-            ControlFlow::Continue(())
         });
         let gap = (gap - self.leeway()).max(0.0);
         let is_full = filled >= FULL * f64::from(gap / self.scene.tolerance).powi(2);
@@ -362,14 +358,12 @@ impl<'a> Walker<'a> {
 
     /// Whether an ally's body is in its way.
     fn queues(&self, toward: Vec2) -> bool {
-        let (me, mut queues) = (&self.me, false);
+        let me = &self.me;
         let range = 1.2 * (me.kind.radius + self.scene.roster.widest_near(me.position, me.kind.radius));
-        self.scene.roster.within(me.seen.allies(), me.position, range, |ally, distance_squared| {
+        self.scene.roster.any_within(me.seen.allies(), me.position, range, |ally, distance_squared| {
             let ahead = (ally.position() - me.position).dot(toward - me.position) > 0.0;
-            queues = ahead && distance_squared.sqrt() <= 1.2 * me.touch(ally);
-            if queues { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-        });
-        queues
+            ahead && distance_squared.sqrt() <= 1.2 * me.touch(ally)
+        })
     }
 }
 
