@@ -11,20 +11,21 @@ use crate::scene::*;
 const NO_STATE: &[&str] = &[
     // It is derived from the state, or gone when a step ends.
     "index::",
-    "scratch::",
-    "delivery::Delivery",
+    "events::outbox::",
+    "ops::batch::",
+    "stages::steer::formation::Formations",
     "ops::build::",
     "ops::auras::Holds",
-    "glide::OwnWrites",
-    "markers::",
-    "step::StepsSinceFrame",
-    "frames::KeepsTime",
-    "asset::",
+    "stages::glide::OwnWrites",
+    "game::markers::",
+    "game::step::StepsSinceFrame",
+    "game::frames::KeepsTime",
+    "game::asset::",
     // The game brings it.
-    "apply_orders::Requests",
-    "formula::DamageFormula",
+    "game::requests::Requests",
+    "unit::formula::DamageFormula",
     "tables::set::Tables",
-    "site::Site",
+    "world::site::Site",
 ];
 
 /// Its path within the plugin, if it is of the plugin's state.

@@ -138,7 +138,7 @@ fn ordered_cast(
     {
         return Err(fault);
     }
-    if caster.attrs.is_immobile() && skill.effects.iter().any(|action| action.moves()) {
+    if caster.attrs.is_immobile() && skill.effects.iter().any(|action| action.nature().moves) {
         return Err(Reason::Rooted);
     }
     let (target, point) = match aim {

@@ -57,7 +57,7 @@ mod tests {
     #[test]
     fn a_resistance_softens_a_hit_of_its_element_and_no_other() {
         let mut trial = Trial::plain("");
-        trial.order(Order::set_attribute(trial.monster, "resist_fire", 0.25));
+        trial.order(Order::set_attribute(trial.monster, "fire_resist", 0.25));
         let mut attrs = trial.get::<MonAttrs>(trial.monster).clone();
         let hit = Landed::whole(40.0, Outcome::Normal);
         assert_eq!([Some(0), None].map(|element| hit.warded(element, &mut attrs, 100.0).amount), [30.0, 40.0]);

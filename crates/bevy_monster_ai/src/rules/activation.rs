@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec2;
 use smallvec::SmallVec;
 
-use super::{Action, Actions, Bearing, Case, Scope, Target};
+use super::{Actions, Bearing, Case, Scope, Target};
 use crate::{
     base::{Dice, Purpose, UnitRef},
     index::Scene,
@@ -103,8 +103,9 @@ impl Skills<'_, '_> {
     pub(crate) fn perform(&mut self, actions: &Actions, activation: Activation, batch: &mut Batch) {
         let (who, activation) = (activation.who, Arc::new(activation));
         for (place, action) in (0..).zip(actions.shared()) {
-            let is_on_itself = activation.splits && action.bearing() != Bearing::Harms;
-            let targets = match action.scope() {
+            let nature = action.nature();
+            let is_on_itself = activation.splits && nature.bearing != Bearing::Harms;
+            let targets = match nature.scope {
                 Scope::Nested => std::slice::from_ref(&activation.target),
                 Scope::Each if !is_on_itself => &activation.victims,
                 _ if !activation.runs_once => &[],
@@ -114,7 +115,7 @@ impl Skills<'_, '_> {
             };
             let salt = activation.salt.wrapping_mul(Actions::LONGEST as u64 + 1).wrapping_add(place) % SALTS;
             for &target in targets {
-                if action.lands_late() {
+                if nature.lands_late {
                     batch.effects.push(PendingEffect {
                         action: action.clone(),
                         activation: activation.clone(),
@@ -134,7 +135,7 @@ impl Skills<'_, '_> {
         PendingEffect { action, activation, target, salt }: PendingEffect,
         batch: &mut Batch,
     ) {
-        if action.scope() == Scope::Each {
+        if action.nature().scope == Scope::Each {
             self.units.with(target, |victim| victim.take_offence(activation.who));
         }
         action.run(&mut Act { skills: self, batch, activation: &activation, who: activation.who, target, salt });
@@ -210,6 +211,6 @@ impl Act<'_, '_, '_> {
 
 /// For an action that only holds others.
 pub(super) fn bearing_of(actions: &Actions) -> Bearing {
-    let bearings = || actions.iter().map(Action::bearing);
+    let bearings = || actions.iter().map(|action| action.nature().bearing);
     [Bearing::Harms, Bearing::Helps].into_iter().find(|&it| bearings().any(|own| own == it)).unwrap_or(Bearing::Neutral)
 }

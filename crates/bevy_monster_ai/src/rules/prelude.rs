@@ -6,8 +6,7 @@ pub(super) use glam::Vec2;
 pub(super) use monster_ron::Node;
 
 pub(super) use super::{
-    Act, Action, Actions, Activation, Bearing, Case, Condition, Custom, Healing, Note, Others, Outlook, Scope, Target,
-    Word, bare, only, targets,
+    Act, Activation, Case, Condition, Custom, Healing, Others, Outlook, Target, Word, bare, only, targets,
 };
 pub(super) use crate::{
     base::{Millis, Reason, UnitRef},

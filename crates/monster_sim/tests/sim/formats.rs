@@ -42,8 +42,9 @@ fn the_scenarios_meet_their_expectations_whatever_the_rolls() {
 }
 
 #[test]
-fn a_later_scenario_with_a_kit_holds() {
+fn the_later_scenarios_hold() {
     assert_eq!(Scenario::load(fixture("0.2.0/kit.ron")).unwrap().verify().unwrap(), 1);
+    assert_eq!(Scenario::load(fixture("0.2.0/orders.ron")).unwrap().verify().unwrap(), 3);
 }
 
 #[test]

@@ -51,8 +51,8 @@ impl Action for As {
         Some(&*self.0)
     }
 
-    fn notes(&self) -> &'static [Note] {
-        &[Note::ChangesTheActor]
+    fn nature(&self) -> Nature {
+        Nature { notes: &[Note::ChangesTheActor], ..USUAL }
     }
 }
 

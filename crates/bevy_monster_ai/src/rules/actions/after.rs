@@ -36,12 +36,8 @@ impl Action for After {
         Some(self.checksum)
     }
 
-    fn bearing(&self) -> Bearing {
-        bearing_of(&self.actions)
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Nested
+    fn nature(&self) -> Nature {
+        Nature { bearing: bearing_of(&self.actions), scope: Scope::Nested, ..USUAL }
     }
 }
 

@@ -26,16 +26,8 @@ impl Action for Apply {
         self.0.heal.map(|_| Healing::OverTime(self.0.clone()))
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::harms_if(self.0.harms)
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Each
-    }
-
-    fn lands_late(&self) -> bool {
-        true
+    fn nature(&self) -> Nature {
+        Nature { bearing: Bearing::harms_if(self.0.harms), scope: Scope::Each, lands_late: true, ..USUAL }
     }
 }
 

@@ -79,16 +79,13 @@ impl Action for Blink {
         }
     }
 
-    fn bearing(&self) -> Bearing {
-        if let Self::Target = self { Bearing::Harms } else { Bearing::Neutral }
-    }
-
-    fn lands_late(&self) -> bool {
-        true
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsALivingActor, Note::MovesTheActor]
+    fn nature(&self) -> Nature {
+        Nature {
+            bearing: if let Self::Target = self { Bearing::Harms } else { Bearing::Neutral },
+            lands_late: true,
+            notes: &[Note::NeedsALivingActor, Note::MovesTheActor],
+            ..USUAL
+        }
     }
 }
 

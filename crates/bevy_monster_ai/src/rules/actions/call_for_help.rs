@@ -25,8 +25,8 @@ impl Action for CallForHelp {
         }
     }
 
-    fn notes(&self) -> &'static [Note] {
-        &[Note::IgnoresItsTarget]
+    fn nature(&self) -> Nature {
+        Nature { notes: &[Note::IgnoresItsTarget], ..USUAL }
     }
 }
 

@@ -34,12 +34,8 @@ impl Action for Chance {
         Some(&self.1)
     }
 
-    fn bearing(&self) -> Bearing {
-        bearing_of(&self.1)
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Nested
+    fn nature(&self) -> Nature {
+        Nature { bearing: bearing_of(&self.1), scope: Scope::Nested, ..USUAL }
     }
 }
 

@@ -21,8 +21,8 @@ impl Action for Runs {
         act.skills.units.commands.queue(move |world: &mut World| run_action(world, entity, target, &custom));
     }
 
-    fn scope(&self) -> Scope {
-        Scope::Each
+    fn nature(&self) -> Nature {
+        Nature { scope: Scope::Each, ..USUAL }
     }
 }
 

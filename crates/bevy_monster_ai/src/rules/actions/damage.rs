@@ -38,16 +38,13 @@ impl Action for Damage {
         act.batch.deal(hit, act.activation.cause.as_ref());
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::Harms
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Each
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        if self.amount.hit.most > 0.0 { &[Note::Damages, Note::UsesTheHit] } else { &[Note::Damages] }
+    fn nature(&self) -> Nature {
+        Nature {
+            bearing: Bearing::Harms,
+            scope: Scope::Each,
+            notes: if self.amount.hit.most > 0.0 { &[Note::Damages, Note::UsesTheHit] } else { &[Note::Damages] },
+            ..USUAL
+        }
     }
 }
 

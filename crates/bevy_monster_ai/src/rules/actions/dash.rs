@@ -35,20 +35,14 @@ impl Action for Dash {
         }
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::Harms
-    }
-
-    fn lands_late(&self) -> bool {
-        true
-    }
-
-    fn moves(&self) -> bool {
-        true
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsALivingActor, Note::NeedsAnother, Note::MovesTheActor]
+    fn nature(&self) -> Nature {
+        Nature {
+            bearing: Bearing::Harms,
+            lands_late: true,
+            moves: true,
+            notes: &[Note::NeedsALivingActor, Note::NeedsAnother, Note::MovesTheActor],
+            ..USUAL
+        }
     }
 }
 

@@ -19,12 +19,8 @@ impl Action for Despawn {
         }
     }
 
-    fn comes_last(&self) -> bool {
-        true
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::IgnoresItsTarget]
+    fn nature(&self) -> Nature {
+        Nature { comes_last: true, notes: &[Note::IgnoresItsTarget], ..USUAL }
     }
 }
 

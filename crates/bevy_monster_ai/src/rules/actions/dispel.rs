@@ -38,16 +38,8 @@ impl Action for Dispel {
         Some(Box::new(Has::new(self.tag.clone())))
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::harms_if(self.harms)
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Each
-    }
-
-    fn lands_late(&self) -> bool {
-        true
+    fn nature(&self) -> Nature {
+        Nature { bearing: Bearing::harms_if(self.harms), scope: Scope::Each, lands_late: true, ..USUAL }
     }
 }
 

@@ -22,8 +22,8 @@ impl Action for Emit {
         });
     }
 
-    fn scope(&self) -> Scope {
-        Scope::Each
+    fn nature(&self) -> Nature {
+        Nature { scope: Scope::Each, ..USUAL }
     }
 
     fn emits(&self) -> Option<&str> {

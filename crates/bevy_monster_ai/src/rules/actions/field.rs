@@ -47,12 +47,8 @@ impl Action for Field {
         }
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::harms_if(self.harms)
-    }
-
-    fn lands_late(&self) -> bool {
-        true
+    fn nature(&self) -> Nature {
+        Nature { bearing: Bearing::harms_if(self.harms), lands_late: true, ..USUAL }
     }
 }
 

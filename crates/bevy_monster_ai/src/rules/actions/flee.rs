@@ -22,12 +22,8 @@ impl Action for Flee {
         outlook.fleeing |= outlook.may_flee;
     }
 
-    fn moves(&self) -> bool {
-        true
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsALivingActor, Note::IgnoresItsTarget]
+    fn nature(&self) -> Nature {
+        Nature { moves: true, notes: &[Note::NeedsALivingActor, Note::IgnoresItsTarget], ..USUAL }
     }
 }
 

@@ -26,16 +26,13 @@ impl Action for Heal {
         Some(Healing::AtOnce(self.0))
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::Helps
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Each
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        if self.0.hit.most > 0.0 { &[Note::UsesTheHit] } else { &[] }
+    fn nature(&self) -> Nature {
+        Nature {
+            bearing: Bearing::Helps,
+            scope: Scope::Each,
+            notes: if self.0.hit.most > 0.0 { &[Note::UsesTheHit] } else { &[] },
+            ..USUAL
+        }
     }
 }
 

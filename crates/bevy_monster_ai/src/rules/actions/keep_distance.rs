@@ -22,8 +22,8 @@ impl Action for KeepDistance {
         });
     }
 
-    fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsALivingActor, Note::IgnoresItsTarget]
+    fn nature(&self) -> Nature {
+        Nature { notes: &[Note::NeedsALivingActor, Note::IgnoresItsTarget], ..USUAL }
     }
 }
 

@@ -32,21 +32,21 @@ impl Actions {
     const LONGEST_OF_A_SKILL: usize = 16;
 
     pub(crate) fn new(mut list: Vec<Arc<dyn Action>>) -> Self {
-        list.sort_by_key(|action| action.comes_last());
+        list.sort_by_key(|action| action.nature().comes_last);
         let skill = list.iter().find_map(|action| action.skill()).cloned();
-        let harm = list.iter().any(|action| action.bearing() == Bearing::Harms);
-        let move_the_actor = list.iter().any(|action| action.moves());
+        let harm = list.iter().any(|action| action.nature().bearing == Bearing::Harms);
+        let move_the_actor = list.iter().any(|action| action.nature().moves);
         let only_summon = !list.is_empty() && list.iter().all(|action| action.summons().is_some());
         let mut actions = Self { list, skill, harm, move_the_actor, only_summon, ..Self::default() };
         let is_a_means =
             |action: &dyn Action| action.is_noted(Note::MovesTheActor) || action.is_noted(Note::UsesASkill);
-        let harms = |action: &dyn Action| action.parts().is_none() && action.bearing() == Bearing::Harms;
+        let harms = |action: &dyn Action| action.parts().is_none() && action.nature().bearing == Bearing::Harms;
         actions.only_close_in = actions.any_is_noted(Note::MovesTheActor)
             && !actions.all().any(|action| harms(action) && !is_a_means(action));
         let summons = Vec::from_iter(actions.all().filter_map(Action::summons));
         summons.iter().for_each(|summon| summon.share_room_with(summons.iter().copied()));
         for action in &actions.list {
-            let inner = action.parts().filter(|_| action.scope() == Scope::Nested);
+            let inner = action.parts().filter(|_| action.nature().scope == Scope::Nested);
             actions
                 .healing
                 .extend(action.healing().into_iter().chain(inner.into_iter().flat_map(|it| it.healing.clone())));
@@ -167,15 +167,15 @@ impl Actions {
     }
 
     pub(crate) fn only_harm(&self) -> bool {
-        self.iter().all(|action| match action.parts().filter(|_| action.scope() == Scope::Nested) {
+        self.iter().all(|action| match action.parts().filter(|_| action.nature().scope == Scope::Nested) {
             Some(parts) => parts.only_harm(),
-            None => action.bearing() == Bearing::Harms,
+            None => action.nature().bearing == Bearing::Harms,
         })
     }
 
     /// Whether all of them run even if nobody is caught.
     pub(crate) fn need_no_victim(&self) -> bool {
-        self.iter().all(|action| match action.scope() {
+        self.iter().all(|action| match action.nature().scope {
             Scope::Each => false,
             Scope::Once => true,
             Scope::Nested => action.parts().is_none_or(Self::need_no_victim),

@@ -18,16 +18,8 @@ impl Action for Mana {
         act.edit_target(|target| target.change_mana(self.0));
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::harms_if(self.0 < 0.0)
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Each
-    }
-
-    fn lands_late(&self) -> bool {
-        true
+    fn nature(&self) -> Nature {
+        Nature { bearing: Bearing::harms_if(self.0 < 0.0), scope: Scope::Each, lands_late: true, ..USUAL }
     }
 }
 

@@ -74,29 +74,37 @@ pub(crate) enum Scope {
     Nested,
 }
 
+/// How and on whom an action runs.
+pub(crate) struct Nature {
+    pub bearing: Bearing,
+    pub scope: Scope,
+    /// Whether it waits until the damage of the step has landed and the deaths are decided, so that nobody's attack is
+    /// spoilt by an action that merely ran first.
+    pub lands_late: bool,
+    /// Whether it comes after the other actions of its list, wherever it is written.
+    pub comes_last: bool,
+    /// Whether it needs the actor's legs, so that its rule waits for the end of a root.
+    pub moves: bool,
+    pub notes: &'static [Note],
+}
+
+const USUAL: Nature = Nature {
+    bearing: Bearing::Neutral,
+    scope: Scope::Once,
+    lands_late: false,
+    comes_last: false,
+    moves: false,
+    notes: &[],
+};
+
 pub(crate) trait Action: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
     /// A few words, from which a rule with no `name` gets one.
     fn describe(&self) -> String;
 
     fn run(&self, act: &mut Act);
 
-    fn bearing(&self) -> Bearing {
-        Bearing::Neutral
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Once
-    }
-
-    /// Whether it waits until the damage of the step has landed and the deaths are decided, so that nobody's attack is
-    /// spoilt by an action that merely ran first.
-    fn lands_late(&self) -> bool {
-        false
-    }
-
-    /// Whether it comes after the other actions of its list, wherever it is written.
-    fn comes_last(&self) -> bool {
-        false
+    fn nature(&self) -> Nature {
+        USUAL
     }
 
     /// The actions that are written inside it.
@@ -106,11 +114,6 @@ pub(crate) trait Action: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'sta
 
     /// Tells the monster's later rules of this step what it will change.
     fn foresee(&self, _: &mut Outlook) {}
-
-    /// Whether it needs the actor's legs, so that its rule waits for the end of a root.
-    fn moves(&self) -> bool {
-        false
-    }
 
     /// When a skill that does this is worth using on oneself.
     fn need(&self) -> Option<Box<dyn Condition>> {
@@ -161,15 +164,11 @@ pub(crate) trait Action: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'sta
     fn signal(&self) -> Option<&str> {
         None
     }
-
-    fn notes(&self) -> &'static [Note] {
-        &[]
-    }
 }
 
 impl dyn Action {
     pub(crate) fn is_noted(&self, note: Note) -> bool {
-        self.notes().contains(&note)
+        self.nature().notes.contains(&note)
     }
 }
 

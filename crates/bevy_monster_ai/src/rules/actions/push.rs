@@ -78,20 +78,8 @@ impl Action for Push {
         }
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::Harms
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Each
-    }
-
-    fn lands_late(&self) -> bool {
-        true
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsAnother]
+    fn nature(&self) -> Nature {
+        Nature { bearing: Bearing::Harms, scope: Scope::Each, lands_late: true, notes: &[Note::NeedsAnother], ..USUAL }
     }
 }
 

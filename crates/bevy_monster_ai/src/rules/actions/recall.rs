@@ -21,12 +21,8 @@ impl Action for Recall {
         }
     }
 
-    fn lands_late(&self) -> bool {
-        true
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsALivingActor, Note::IgnoresItsTarget]
+    fn nature(&self) -> Nature {
+        Nature { lands_late: true, notes: &[Note::NeedsALivingActor, Note::IgnoresItsTarget], ..USUAL }
     }
 }
 

@@ -32,16 +32,8 @@ impl Action for Remove {
         Some(Box::new(Not(Box::new(EffectMissing(self.0.name.clone())))))
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::harms_if(!self.0.harms)
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Each
-    }
-
-    fn lands_late(&self) -> bool {
-        true
+    fn nature(&self) -> Nature {
+        Nature { bearing: Bearing::harms_if(!self.0.harms), scope: Scope::Each, lands_late: true, ..USUAL }
     }
 }
 
@@ -59,16 +51,12 @@ impl Action for RemoveItself {
         }
     }
 
-    fn lands_late(&self) -> bool {
-        true
+    fn nature(&self) -> Nature {
+        Nature { lands_late: true, notes: &[Note::NeedsAnEffect], ..USUAL }
     }
 
     fn ends(&self, _: &EffectDef) -> bool {
         true
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsAnEffect]
     }
 }
 

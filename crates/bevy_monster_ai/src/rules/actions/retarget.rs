@@ -18,16 +18,13 @@ impl Action for Retarget {
         act.edit(|me| me.retarget(target));
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::Harms
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Each
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsALivingActor, Note::NeedsAnother]
+    fn nature(&self) -> Nature {
+        Nature {
+            bearing: Bearing::Harms,
+            scope: Scope::Each,
+            notes: &[Note::NeedsALivingActor, Note::NeedsAnother],
+            ..USUAL
+        }
     }
 }
 

@@ -17,8 +17,8 @@ impl Action for SetAggressive {
         act.edit_target(|target| target.tactics().allegiance.is_aggressive = Some(self.0));
     }
 
-    fn scope(&self) -> Scope {
-        Scope::Each
+    fn nature(&self) -> Nature {
+        Nature { scope: Scope::Each, ..USUAL }
     }
 }
 

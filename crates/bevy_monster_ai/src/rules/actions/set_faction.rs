@@ -30,12 +30,8 @@ impl Action for SetFaction {
         act.edit_target(|target| target.change_sides(&self.0, held_by));
     }
 
-    fn scope(&self) -> Scope {
-        Scope::Each
-    }
-
-    fn lands_late(&self) -> bool {
-        true
+    fn nature(&self) -> Nature {
+        Nature { scope: Scope::Each, lands_late: true, ..USUAL }
     }
 }
 

@@ -26,8 +26,8 @@ impl Action for SetPhase {
         Some(self.0)
     }
 
-    fn notes(&self) -> &'static [Note] {
-        &[Note::IgnoresItsTarget]
+    fn nature(&self) -> Nature {
+        Nature { notes: &[Note::IgnoresItsTarget], ..USUAL }
     }
 }
 

@@ -21,8 +21,8 @@ impl Action for Signal {
         Some(&self.0)
     }
 
-    fn notes(&self) -> &'static [Note] {
-        &[Note::IgnoresItsTarget]
+    fn nature(&self) -> Nature {
+        Nature { notes: &[Note::IgnoresItsTarget], ..USUAL }
     }
 }
 

@@ -98,12 +98,8 @@ impl Action for Summoning {
         Some(self)
     }
 
-    fn lands_late(&self) -> bool {
-        true
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::IgnoresItsTarget]
+    fn nature(&self) -> Nature {
+        Nature { lands_late: true, notes: &[Note::IgnoresItsTarget], ..USUAL }
     }
 }
 

@@ -18,16 +18,13 @@ impl Action for Threat {
         act.edit(|me| me.multiply_threat(target, self.0));
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::Harms
-    }
-
-    fn scope(&self) -> Scope {
-        Scope::Each
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::ChangesThreat, Note::NeedsALivingActor, Note::NeedsAnother]
+    fn nature(&self) -> Nature {
+        Nature {
+            bearing: Bearing::Harms,
+            scope: Scope::Each,
+            notes: &[Note::ChangesThreat, Note::NeedsALivingActor, Note::NeedsAnother],
+            ..USUAL
+        }
     }
 }
 

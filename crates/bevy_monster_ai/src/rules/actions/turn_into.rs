@@ -20,12 +20,8 @@ impl Action for Become {
         act.skills.units.turn_into(act.who, &self.0);
     }
 
-    fn lands_late(&self) -> bool {
-        true
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::NeedsALivingActor, Note::IgnoresItsTarget]
+    fn nature(&self) -> Nature {
+        Nature { lands_late: true, notes: &[Note::NeedsALivingActor, Note::IgnoresItsTarget], ..USUAL }
     }
 }
 

@@ -53,12 +53,8 @@ impl Action for Use {
         act.skills.begin_skill(act.who, cast, point, at_once, act.batch);
     }
 
-    fn bearing(&self) -> Bearing {
-        Bearing::harms_if(self.0.is_for_an_enemy())
-    }
-
-    fn notes(&self) -> &'static [Note] {
-        &[Note::UsesASkill]
+    fn nature(&self) -> Nature {
+        Nature { bearing: Bearing::harms_if(self.0.is_for_an_enemy()), notes: &[Note::UsesASkill], ..USUAL }
     }
 
     fn foresee(&self, outlook: &mut Outlook) {

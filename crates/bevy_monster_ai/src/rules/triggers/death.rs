@@ -3,7 +3,7 @@
 use super::*;
 
 pub(super) const WORD: Trigger =
-    Trigger { name: "Death", hears, moment: Timing::Death, has_a_hit: true, ..Trigger::USUAL };
+    Trigger { name: "Death", hears, timing: Timing::Death, has_a_hit: true, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let Report::Fell(wound) = report else { return None };

@@ -4,7 +4,7 @@ use super::*;
 use crate::events::EffectChanged;
 
 pub(super) const WORD: Trigger =
-    Trigger { name: "End", hears, audience: Audience::EndedEffect, moment: Timing::Always, ..Trigger::USUAL };
+    Trigger { name: "End", hears, audience: Audience::EndedEffect, timing: Timing::Always, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let Report::EffectChanged(EffectChanged { entity, effect, stacks: 0, by }) = report else { return None };

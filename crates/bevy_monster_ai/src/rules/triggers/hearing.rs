@@ -44,7 +44,7 @@ fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, hit_
         Occurrence { trigger, other: other.and_then(|other| units.who(other)), hit_facts, signal: None };
     match (trigger.audience, name) {
         (Audience::Itself, _) => {
-            if trigger.moment == Timing::Birth {
+            if trigger.timing == Timing::Birth {
                 units.begin_rules(who, &begin::WORD);
             }
             units.raise(who, &occurrence, None);
@@ -117,7 +117,7 @@ fn allies(
     let (scene, mut found, mut looked_at) = (units.scene_of(who), Vec::new(), 0);
     let me = scene.roster.get(who.id).filter(|me| scene.roster.zone.is_heeded(me.faction));
     let Some((me, at)) = me.zip(units.drawn_at(who)) else { return (found, 0) };
-    let mut visit = |ally: &RosterEntry, distance_squared| {
+    let visit = |ally: &RosterEntry, distance_squared| {
         looked_at += 1;
         if ally.heeds_allies
             && ally.who != who
@@ -130,9 +130,7 @@ fn allies(
     if is_spent {
         scene.roster.sample(me.allies(), at, furthest, scene.salt(me), visit);
     } else {
-        scene.roster.within(me.allies(), at, furthest, |ally, distance_squared| {
-            visit(ally, distance_squared);
-        });
+        scene.roster.within(me.allies(), at, furthest, visit);
     }
     (found, looked_at)
 }

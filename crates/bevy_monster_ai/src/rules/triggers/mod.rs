@@ -37,7 +37,7 @@ pub(crate) struct Trigger {
     /// What a report says of it, if anything.
     hears: fn(&Report) -> Option<Cause>,
     audience: Audience,
-    moment: Timing,
+    timing: Timing,
     pub heeds: TriggerMask,
     /// Whether it has another unit, for `Found`.
     pub finds: bool,
@@ -55,7 +55,7 @@ impl Trigger {
         name: "",
         hears: |_| None,
         audience: Audience::Itself,
-        moment: Timing::Life,
+        timing: Timing::Life,
         heeds: TriggerMask::NOTHING,
         finds: true,
         has_a_hit: false,
@@ -65,7 +65,7 @@ impl Trigger {
 
     /// Whether it is judged on a unit that is, or is not, alive.
     pub(super) fn suits(&self, is_alive: bool) -> bool {
-        self.moment == Timing::Always || self.is_only_for_the_dead() != is_alive
+        self.timing == Timing::Always || self.is_only_for_the_dead() != is_alive
     }
 
     /// Whether it matters to a book of rules.
@@ -74,13 +74,13 @@ impl Trigger {
             matches!((self.audience, &book.author), (Audience::NewEffect | Audience::EndedEffect, Author::Effect(_)));
         starts_or_stops
             || book.rules().any(|rule| {
-                rule.on.as_ref().is_some_and(|on| on.trigger.name == self.name || self.moment == Timing::Birth)
+                rule.on.as_ref().is_some_and(|on| on.trigger.name == self.name || self.timing == Timing::Birth)
             })
-            || self.moment == Timing::Birth && matches!(book.author, Author::Effect(_))
+            || self.timing == Timing::Birth && matches!(book.author, Author::Effect(_))
     }
 
     pub(crate) fn is_only_for_the_dead(&self) -> bool {
-        self.moment == Timing::Death
+        self.timing == Timing::Death
     }
 
     /// Whether it is the last that its rules hear of.

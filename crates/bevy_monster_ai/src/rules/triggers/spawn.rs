@@ -3,7 +3,7 @@
 use super::*;
 
 pub(super) const WORD: Trigger =
-    Trigger { name: "Spawn", hears, moment: Timing::Birth, finds: false, can_wait_for_after: false, ..Trigger::USUAL };
+    Trigger { name: "Spawn", hears, timing: Timing::Birth, finds: false, can_wait_for_after: false, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let &Report::LifeBegan(unit) = report else { return None };

@@ -34,7 +34,8 @@ impl Rule {
 
     /// Whether nothing can keep it from firing on its occasion.
     pub(super) fn always_applies(&self) -> bool {
-        let may_wait = |action: &dyn Action| action.skill().is_some() || action.moves() || action.summons().is_some();
+        let may_wait =
+            |action: &dyn Action| action.skill().is_some() || action.nature().moves || action.summons().is_some();
         let is_limited = self.once || self.after.is_some() || self.cooldown != (0, 0) || self.phases != EVERY_PHASE;
         self.when.is_empty()
             && self.chance == 1.0
@@ -101,7 +102,7 @@ fn choose_target(rule: &mut Rule, fields: &Fields, set: &TableSet) {
     }
 
     let misplaced = if is_on_an_enemy { Bearing::Helps } else { Bearing::Harms };
-    let stray = rule.actions.iter().find(|action| action.skill().is_none() && action.bearing() == misplaced);
+    let stray = rule.actions.iter().find(|action| action.skill().is_none() && action.nature().bearing == misplaced);
     if let Some((action, node)) = stray.zip(fields.get("do")).filter(|_| keeps_a_default) {
         let (whom, instead) = if is_on_an_enemy { ("the enemy", "Self") } else { ("its own side", "Current") };
         let action = action.describe();
@@ -139,7 +140,9 @@ fn check(rule: &Rule, fields: &Fields) {
     }
     let on_a_corpse = trigger.is_some_and(|trigger| trigger.is_only_for_the_dead());
     let helps_itself = |action: &dyn Action| {
-        action.bearing() == Bearing::Helps && action.scope() == Scope::Each && (rule.splits || rule.target.is_itself())
+        action.nature().bearing == Bearing::Helps
+            && action.nature().scope == Scope::Each
+            && (rule.splits || rule.target.is_itself())
     };
     let is_in_vain = |action: &&dyn Action| action.is_noted(Note::NeedsALivingActor) || helps_itself(*action);
     if let Some(action) = rule.actions.iter().filter(|_| on_a_corpse).find(is_in_vain) {
