@@ -29,7 +29,7 @@ pub(crate) use self::{
     entries::{shared_name, time_span},
     rules::phase,
 };
-use monster_ron::{Document, Fields, LoadError, Node};
+use monster_ron::{Document, Fields, LoadError};
 
 use super::{
     names::MonsterRef,
@@ -103,7 +103,7 @@ impl Tables {
 
     /// A copy that also has the `effects` and `skills` of `node`, which must have new names.
     #[cfg(feature = "simulator")]
-    pub(crate) fn with_kit(&self, node: Node) -> Option<Self> {
+    pub(crate) fn with_kit(&self, node: monster_ron::Node) -> Option<Self> {
         let (kit, mut set) = ([node.fields(&["effects", "skills"])?], TableSet::clone(&self.0));
         let effects = effects::read(&kit, &mut set);
         skills::read(&kit, &mut set);
