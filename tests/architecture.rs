@@ -86,6 +86,24 @@ fn the_readers_and_the_routes_need_no_bevy() {
     }
 }
 
+/// A file that no module names is not compiled, and nothing says so.
+#[test]
+fn every_word_is_in_the_list_of_its_folder() {
+    for folder in ["actions", "conditions", "targets", "triggers"] {
+        let list = fs::read_to_string(source(&format!("rules/{folder}/mod.rs"))).unwrap();
+        for (path, text) in files(source(&format!("rules/{folder}"))) {
+            let line = format!("    {},", path.file_stem().unwrap().display());
+            let is_listed = list.lines().any(|listed| listed == line);
+            assert_eq!(
+                text.contains("pub(super) const WORD"),
+                is_listed,
+                "{} and its `words!` disagree",
+                path.display()
+            );
+        }
+    }
+}
+
 #[test]
 fn only_ops_can_write_health_life_targets_and_effects() {
     for (path, text) in files(source("")).into_iter().filter(|(path, _)| !path.starts_with(source("ops"))) {

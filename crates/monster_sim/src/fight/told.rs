@@ -1,7 +1,8 @@
 //! How each event is told: its line in a trace, and its sentence. An event of the plugin that has no entry does not compile.
 //!
 //! An entry gives the trace's fields, each read from the event `e`. It then names the field with the `other` unit and the one with
-//! a `name`, if there are any. A `reason` is a cause that an expectation can ask for. `says` has the fields at hand.
+//! a `name`, if there are any. The trace's reason is the entry's `cause` or, if it has none, the event's name. Write `reason` in place
+//! of `cause` if an expectation may ask for it. `says` has the fields at hand.
 
 use std::sync::Arc;
 

@@ -21,7 +21,7 @@ use crate::tables::{
 type Setter = fn(&mut MonsterDef, Node) -> Option<()>;
 
 /// The plain numbers of an entry, which a sweep can also vary.
-const NUMBERS: [(&str, Setter); 11] = [
+const NUMBERS: &[(&str, Setter)] = &[
     ("move_speed", |def, node| node.distance().map(|value| def.move_speed = value)),
     ("radius", |def, node| node.number(0.0..=MonsterDef::MAX_RADIUS.into()).map(|value| def.radius = value as f32)),
     ("view_range", |def, node| node.distance().map(|value| def.view_range = value)),
@@ -36,7 +36,7 @@ const NUMBERS: [(&str, Setter); 11] = [
 ];
 
 #[rustfmt::skip]
-const OTHER_FIELDS: [&str; 27] = [
+const OTHER_FIELDS: &[&str] = &[
     "id", "name", "faction", "profession", "class", "aggressive", "attrs", "attack_type", "ai", "steer_only", "talents",
     "skills", "rules", "prefab", "scale", "collision_group", "leash", "overtakes", "catch_up", "like", "attack", "tags",
     "immune", "title", "extra", "moves", "pet",
@@ -54,7 +54,7 @@ const MOVES: [(&str, Moves); 3] = [("Walk", Moves::Walk), ("Fly", Moves::Fly), (
 
 /// Gives the fields of each entry that it added, by id.
 pub(super) fn read<'a>(files: &[Fields<'a>], set: &mut TableSet) -> Vec<(u32, Fields<'a>)> {
-    let known = [&OTHER_FIELDS[..], &NUMBERS.map(|(name, _)| name)].concat();
+    let known = Vec::from_iter(OTHER_FIELDS.iter().copied().chain(NUMBERS.iter().map(|&(name, _)| name)));
     let (mut ids, mut names) = (Unique::new("monster id"), Unique::new("monster name"));
     let mut entries = Vec::new();
     let written = items(files, "monsters", MAX_ENTRIES).into_iter().filter_map(|node| node.entry("monster", &known));
@@ -156,7 +156,7 @@ pub(super) fn change(node: Node, set: &mut TableSet) -> Option<()> {
         return apply(Arc::make_mut(Arc::make_mut(&mut set.monsters).get_mut(&id)?), value);
     }
     let Some(index) = set.attribute(&name) else {
-        key.unknown("attribute or field", set.names(Section::Attributes).chain(NUMBERS.map(|(name, _)| name)));
+        key.unknown("attribute or field", set.names(Section::Attributes).chain(NUMBERS.iter().map(|&(name, _)| name)));
         return None;
     };
     let attr = &set.attributes[index];
