@@ -321,7 +321,6 @@ macro_rules! with_events {
             message: String,
         }
     }
-
     } };
 }
 pub(crate) use with_events;

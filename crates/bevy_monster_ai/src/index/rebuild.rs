@@ -69,7 +69,6 @@ fn forget_unit(gone: On<Discard<Unit>>, mut world: DeferredWorld) {
 #[derive(QueryData)]
 struct Indexed {
     unit: &'static Unit,
-
     faction: &'static Faction,
     attrs: &'static MonAttrs,
     attacks: &'static Attacks,

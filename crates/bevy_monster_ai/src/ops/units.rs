@@ -24,7 +24,6 @@ use crate::{
 #[query_data(mutable)]
 pub(crate) struct Parts {
     pub unit: &'static Unit,
-
     pub attrs: &'static mut MonAttrs,
     pub combat: &'static mut CombatState,
     pub timers: &'static mut CombatTimers,
@@ -255,7 +254,6 @@ impl<'s> Units<'_, 's> {
             roster: &mut self.roster,
             agenda: &mut self.agenda,
             pending: &mut self.pending,
-
             fields: self.fields.reborrow(),
             commands: self.commands.reborrow(),
             outbox: &mut self.outbox,

@@ -115,9 +115,8 @@ macro_rules! tell {
             if detail == Detail::$detail {
                 let record = |$e: On<$source>, $stage: Stage, mut log: ResMut<Log>| {
                     $(if !$condition { return; })?
-                                        let why = tell!(@first $($reason,)? $($cause,)? word($word));
+                    let why = tell!(@first $($reason,)? $($cause,)? word($word));
                     log.add(&$stage, $e.entity.into(), EventData::$kind { $($field: $value,)* }, why);
-
                 };
                 let mut observer = app.world_mut().add_observer(record);
                 if detail == Detail::Account {
@@ -154,6 +153,5 @@ macro_rules! tell {
     };
     (@word $word:literal $unused:expr) => { $word };
     (@first $first:expr $(, $unused:expr)*) => { $first };
-
 }
 pub(super) use tell;

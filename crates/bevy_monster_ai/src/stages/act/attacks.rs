@@ -238,7 +238,6 @@ impl<'a> Attacker<'a> {
                 target: victim.who.entity,
                 skill: None,
                 duration: Duration::from_millis(time),
-
                 lands_at: clock.first_step_from(lands_at).to_duration(),
                 footprint: None,
                 follows_target: false,

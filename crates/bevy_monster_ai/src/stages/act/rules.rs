@@ -20,7 +20,6 @@ type Judged = (&'static CombatState, &'static MonAttrs, &'static Attacks, &'stat
 pub(crate) fn judge_rules(
     In(answers): In<CustomAnswers>,
     senses: Senses,
-
     outbox: Res<Outbox>,
     others: Onlookers,
     batch: Res<Batch>,
