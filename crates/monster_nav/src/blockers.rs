@@ -93,7 +93,7 @@ impl Blockers {
             return None;
         }
         let (first, columns) = (self.place(low.x, low.y), ((2 << span.x) - 1) << (low.x & (STRIP - 1)));
-        Some((&self.words[first..first + span.y as usize + 1], columns))
+        Some((self.words.get(first..first + span.y as u32 as usize + 1)?, columns))
     }
 
     /// Grows a box of cells on the map by up to `reach` cells each way, as far as none of them blocks. `None` if one of its own

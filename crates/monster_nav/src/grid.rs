@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use glam::{DVec2, IVec2, UVec2, Vec2, Vec4, Vec4Swizzles};
+use glam::{DVec2, IVec2, UVec2, Vec2, Vec4};
 
 use crate::blockers::Blockers;
 use crate::heights::Heights;
@@ -70,6 +70,8 @@ impl std::error::Error for GridError {}
 
 /// In cells. Beyond it the rounding of positions is a noticeable part of a cell.
 const FARTHEST: f64 = 131_072.0;
+/// From the middle of a box towards its low corner, and towards its high one.
+const OUTWARDS: Vec4 = Vec4::new(-1.0, -1.0, 1.0, 1.0);
 
 /// Converts between world units and cells. Geometry is done in cells and in `f64`, so that the only rounding that
 /// matters is that of the `f32` positions going in and out.
@@ -80,9 +82,11 @@ pub(crate) struct Frame {
     pub(crate) cell_size: f64,
     /// In cells: a few times the rounding error of a position anywhere on the map.
     pub(crate) slack: f64,
-    /// The origin and the size in cells, each twice over, for [`Self::box_round`].
+    /// The origin, twice over.
     origins: Vec4,
-    sizes: Vec4,
+    /// From twice the corners of a box to the middles of the cells that hold them, with the margin.
+    box_scale: Vec4,
+    box_offset: Vec4,
     cells_per_unit: f32,
     /// In cells: more than the rounding error of that.
     margin: f32,
@@ -99,17 +103,17 @@ impl Frame {
             return Err(GridError::Origin(origin));
         }
         let slack = (2.0 * f64::from(f32::EPSILON) * farthest).max(1e-5);
-        let twice = |pair: Vec2| Vec4::from((pair, pair));
-        let (origins, sizes, cells_per_unit) = (twice(origin), twice(size.as_vec2()), cell_size.recip());
+        let (origins, cells_per_unit, margin) = (Vec4::from((origin, origin)), cell_size.recip(), 16.0 * slack as f32);
         Ok(Frame {
             size,
             origin: origin.as_dvec2(),
             cell_size: cell_size.into(),
             slack,
             origins,
-            sizes,
+            box_scale: Vec4::splat(0.5 * cells_per_unit),
+            box_offset: margin * OUTWARDS - origins * cells_per_unit - 0.5,
             cells_per_unit,
-            margin: 16.0 * slack as f32,
+            margin,
         })
     }
 
@@ -119,14 +123,13 @@ impl Frame {
     pub(crate) fn box_round(&self, from: Vec2, to: Vec2, radius: f32) -> Option<(IVec2, IVec2)> {
         // Adding this leaves a number's rounded value in its lowest bits, which is quicker than a cast.
         const ROUNDER: f32 = (3 << 22) as f32;
-        let (ends, margin) = (self.in_cells(from, to), Vec4::splat(self.margin(radius)));
-        let (lows, highs) = (ends - margin, ends + margin);
-        if !(lows.cmpgt(Vec4::ZERO) & highs.cmplt(self.sizes)).all() {
-            return None;
-        }
-        let corners = Vec4::from((lows.min(lows.zwxy()).xy(), highs.max(highs.zwxy()).xy()));
-        let [left, bottom, right, top] = (corners - 0.5 + ROUNDER).to_array().map(|it| (it.to_bits() & 0xffff) as i32);
-        Some((IVec2::new(left, bottom), IVec2::new(right, top)))
+        let (ends, other_ends) = (Vec4::from((from, to)), Vec4::from((to, from)));
+        let twice = ends + other_ends + ((ends - other_ends).abs() + 2.0 * radius.abs()) * OUTWARDS;
+        let corners = twice * self.box_scale + self.box_offset + ROUNDER;
+        let [left, bottom, right, top] = corners.to_array().map(|it| it.to_bits().wrapping_sub(ROUNDER.to_bits()));
+        let size = self.size.as_uvec2();
+        let is_on_the_map = left <= right && right < size.x && bottom <= top && top < size.y;
+        is_on_the_map.then(|| (IVec2::new(left as i32, bottom as i32), IVec2::new(right as i32, top as i32)))
     }
 
     /// Two points in cells, to within [`Self::margin`].

@@ -1,71 +1,32 @@
 //! The events of many hits on one victim, kept small until they fire. Area skills in a crowd make millions.
 
-use std::collections::VecDeque;
-
 use bevy_ecs::entity::Entity;
 
 use super::Damaged;
-use crate::unit::Outcome;
+use crate::{tables::DamageKind, unit::Outcome};
 
-/// Hits of one kind, element and cause, in order.
-#[derive(Clone)]
-pub(crate) struct Hits {
-    first: Damaged,
-    rest: VecDeque<LaterHit>,
-}
-
-/// What sets one apart from the first.
+/// What sets a hit apart from an earlier one with the same victim, element and cause.
 #[derive(Clone, Copy)]
-struct LaterHit {
+pub(super) struct LaterHit {
     by: Option<Entity>,
     amount: f64,
     absorbed: f64,
     outcome: Outcome,
+    kind: DamageKind,
 }
 
-impl Hits {
-    pub(crate) fn new(first: Damaged) -> Self {
-        Self { first, rest: VecDeque::new() }
-    }
-
-    pub(super) fn len(&self) -> usize {
-        1 + self.rest.len()
-    }
-
-    /// Adds a hit if it is like the others, and says whether it was.
+impl LaterHit {
+    /// `None` if more sets them apart.
     #[inline]
-    pub(crate) fn add(&mut self, hit: &Damaged) -> bool {
-        let (first, &Damaged { entity, by, amount, outcome, ref cause, kind, ref element, absorbed }) =
-            (&self.first, hit);
-        let is_alike = (entity, kind, cause, element) == (first.entity, first.kind, &first.cause, &first.element);
-        if is_alike {
-            // Doubling would waste a third of what a great battle takes.
-            if self.rest.len() == self.rest.capacity() {
-                self.rest.reserve_exact(12 + self.rest.len() / 4);
-            }
-            self.rest.push_back(LaterHit { by, amount, absorbed, outcome });
-        }
-        is_alike
+    pub(super) fn after(first: &Damaged, hit: &Damaged) -> Option<Self> {
+        let &Damaged { entity, by, amount, outcome, ref cause, kind, ref element, absorbed } = hit;
+        let is_alike = entity == first.entity && *cause == first.cause && *element == first.element;
+        is_alike.then_some(Self { by, amount, absorbed, outcome, kind })
     }
 
-    fn event(&self, LaterHit { by, amount, absorbed, outcome }: LaterHit) -> Damaged {
-        Damaged { by, amount, absorbed, outcome, ..self.first.clone() }
-    }
-
-    /// Takes the first, unless that is the last.
     #[inline]
-    pub(super) fn take_first(&mut self) -> Option<Damaged> {
-        let LaterHit { by, amount, absorbed, outcome } = self.rest.pop_front()?;
-        let first = self.first.clone();
-        (self.first.by, self.first.amount, self.first.absorbed, self.first.outcome) = (by, amount, absorbed, outcome);
-        Some(first)
-    }
-
-    pub(super) fn into_first(self) -> Damaged {
-        self.first
-    }
-
-    pub(super) fn iter(&self) -> impl Iterator<Item = Damaged> {
-        std::iter::once(self.first.clone()).chain(self.rest.iter().map(|&hit| self.event(hit)))
+    pub(super) fn event(self, first: &Damaged) -> Damaged {
+        let Self { by, amount, absorbed, outcome, kind } = self;
+        Damaged { by, amount, absorbed, outcome, kind, ..first.clone() }
     }
 }

@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use glam::Vec2;
 
-use super::{Hits, in_one_list, list::*, with_events};
+use super::{hits::LaterHit, in_one_list, list::*, with_events};
 use crate::unit::HitFacts;
 
 /// A hit or a death, as triggers hear of it.
@@ -55,10 +55,11 @@ macro_rules! reports {
 
             /// A fault is logged in any case.
             fn concerns(self, report: &Report) -> bool {
-                match report {
-                    $(Report::$event(_) => self.has(EventKind::$event) || matches!(report, Report::Fault(_)),)*
-                    _ => false,
-                }
+                let kind = match report {
+                    $(Report::$event(_) => EventKind::$event,)*
+                    _ => return false,
+                };
+                self.has(kind) || matches!(kind, EventKind::Fault)
             }
         }
 
@@ -87,16 +88,15 @@ impl Observed {
 
 enum Waiting {
     Report(Report),
-    /// No trigger listens for these.
-    Hits(Hits),
+    /// A hit, and how many of the later hits follow it. No trigger listens for these.
+    Hits(Damaged, usize),
 }
 
 #[derive(Resource, Default)]
 pub(crate) struct Outbox {
     reports: VecDeque<Waiting>,
-    /// How many more events there are than items in that queue.
-    more_hits: usize,
-    /// How many of those, from the front, the triggers of rules have heard.
+    later_hits: VecDeque<LaterHit>,
+    /// How many of the reports, from the front, the triggers of rules have heard.
     heard: usize,
     /// Where the events that wait tell the game to put the units that it moves.
     moves: EntityHashMap<Vec2>,
@@ -115,9 +115,16 @@ impl Outbox {
         self.reports.push_back(Waiting::Report(report));
     }
 
-    pub(crate) fn push_hits(&mut self, hits: Hits) {
-        self.more_hits += hits.len() - 1;
-        self.reports.push_back(Waiting::Hits(hits));
+    #[inline]
+    pub(crate) fn push_hit(&mut self, hit: Damaged) {
+        if let Some(Waiting::Hits(first, more)) = self.reports.back_mut()
+            && let Some(later) = LaterHit::after(first, &hit)
+        {
+            *more += 1;
+            self.later_hits.push_back(later);
+        } else {
+            self.reports.push_back(Waiting::Hits(hit, 0));
+        }
     }
 
     /// Where the game is about to be told to put a unit.
@@ -143,15 +150,18 @@ impl Outbox {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.reports.len() + self.more_hits
+        self.reports.len() + self.later_hits.len()
     }
 
     pub(crate) fn waiting(&self) -> Vec<Report> {
-        let mut all = Vec::new();
+        let (mut all, mut later) = (Vec::new(), self.later_hits.iter());
         for waiting in &self.reports {
             match waiting {
                 Waiting::Report(report) => all.push(report.clone()),
-                Waiting::Hits(hits) => all.extend(hits.iter().map(Report::from)),
+                Waiting::Hits(first, more) => {
+                    all.push(first.clone().into());
+                    all.extend(later.by_ref().take(*more).map(|hit| hit.event(first).into()));
+                }
             }
         }
         all
@@ -169,45 +179,49 @@ impl Outbox {
             .filter_map(|waiting| if let Waiting::Report(report) = waiting { Some(report) } else { None })
     }
 
+    /// The first event, if that is a hit and others like it follow. It saves moving a whole [`Report`] for each.
+    #[inline(always)]
+    pub(crate) fn pop_hit(&mut self) -> Option<Damaged> {
+        let Waiting::Hits(first, more @ 1..) = self.reports.front_mut()? else { return None };
+        *more -= 1;
+        let next = self.later_hits.pop_front()?.event(first);
+        Some(std::mem::replace(first, next))
+    }
+
     /// The first event that may be observed. Those before it are dropped.
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Report> {
         if let Waiting::Report(_) = self.reports.front()? {
             self.drop_the_unobserved();
         }
-        if let Waiting::Hits(hits) = self.reports.front_mut()?
-            && let Some(first) = hits.take_first()
-        {
-            self.more_hits -= 1;
-            return Some(first.into());
-        }
-        self.heard = self.heard.saturating_sub(1);
-        self.reports.pop_front().map(|waiting| match waiting {
-            Waiting::Report(report) => report,
-            Waiting::Hits(hits) => hits.into_first().into(),
+        self.pop_hit().map(Report::from).or_else(|| {
+            self.heard = self.heard.saturating_sub(1);
+            self.reports.pop_front().map(|waiting| match waiting {
+                Waiting::Report(report) => report,
+                Waiting::Hits(last, _) => last.into(),
+            })
         })
     }
 
     /// From the front, up to the first that may be observed.
     fn drop_the_unobserved(&mut self) {
-        let mut is_wanted = |waiting: &Waiting| {
-            let Waiting::Report(report) = waiting else { return true };
+        while let Some(Waiting::Report(report)) = self.reports.front() {
             if let Report::Displaced(moved) = report
                 && self.moves.get(&moved.entity) == Some(&moved.to)
             {
                 self.moves.remove(&moved.entity);
             }
-            !self.knows_all_observers || self.observed.concerns(report)
-        };
-        let unwanted = self.reports.iter().position(&mut is_wanted).unwrap_or(self.reports.len());
-        if unwanted > 0 {
-            self.reports.drain(..unwanted);
-            self.heard = self.heard.saturating_sub(unwanted);
+            if !self.knows_all_observers || self.observed.concerns(report) {
+                break;
+            }
+            self.heard = self.heard.saturating_sub(1);
+            self.reports.pop_front();
         }
     }
 
     pub(crate) fn shrink(&mut self) {
         self.reports.shrink_to_fit();
+        self.later_hits.shrink_to_fit();
     }
 
     /// Says whether anybody has begun to ask why skills are not used.

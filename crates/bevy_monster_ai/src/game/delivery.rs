@@ -54,8 +54,13 @@ fn fire_all(world: &mut World) {
         if links == limit {
             return end_chain(world, links);
         }
-        let Some(report) = outbox.pop() else { return };
-        fire(world, report);
+        if let Some(hit) = outbox.pop_hit() {
+            world.trigger(hit);
+            world.flush();
+        } else {
+            let Some(report) = outbox.pop() else { return };
+            fire(world, report);
+        }
     }
 }
 

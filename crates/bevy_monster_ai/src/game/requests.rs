@@ -112,7 +112,7 @@ impl Executor<'_, '_> {
                 }
                 Request::Unload(entity) => self.unload(entity),
             }
-            self.skills.land_batch(batch);
+            self.skills.land_batch(batch, true);
         }
     }
 

@@ -107,7 +107,8 @@ fn add_stages(schedule: &mut Schedule) {
     let death = (
         ops::targets::end_cycle,
         ops::effects::tick_effects,
-        ops::damage::take_damage.pipe(ops::damage::finish_batch),
+        ops::land_batch,
+        sense::watch_maps,
         ops::expire_fields.pipe(ops::spread_auras),
         ops::renew_holds.pipe(ops::change_held_effects),
         spawn::place_units,

@@ -7,7 +7,7 @@ use monster_nav::Grid;
 
 use super::{RosterEntry, Scene};
 use crate::{
-    base::UnitRef,
+    base::{UnitId, UnitRef},
     tables::{Area, AreaShape, Footprint, Side, SkillDef},
     unit::Aim,
 };
@@ -69,9 +69,9 @@ impl Scene<'_> {
 
     /// Whether an area at `centre` has a clear line to a unit that is `at` a place, and `reach` enough up or down.
     #[inline(always)]
-    pub(crate) fn carries(&self, centre: Vec2, reach: f32, who: UnitRef, at: Vec2) -> bool {
+    pub(crate) fn carries(&self, centre: Vec2, reach: f32, unit: UnitId, at: Vec2) -> bool {
         let is_level = |(map, ground): (&Grid, f32)| {
-            map.is_level_with(centre, ground + self.roster.get(who.id).map_or(0.0, RosterEntry::rise), reach)
+            map.is_level_with(centre, ground + self.roster.get(unit).map_or(0.0, RosterEntry::rise), reach)
         };
         self.sees(centre, at) && self.map.and_then(|map| Some((map, map.height_at(at)?))).is_none_or(is_level)
     }
@@ -79,7 +79,7 @@ impl Scene<'_> {
     /// Whether a unit that is `at` a place is in a footprint, with a clear line to that one's place.
     #[inline(always)]
     pub(crate) fn catches(&self, footprint: &Footprint, who: UnitRef, at: Vec2) -> bool {
-        footprint.contains(at) && self.carries(footprint.at, footprint.bound(), who, at)
+        footprint.contains(at) && self.carries(footprint.at, footprint.bound(), who.id, at)
     }
 
     /// Those whom a footprint catches, or the nearest of them, in no stated order.
@@ -128,7 +128,7 @@ impl Scene<'_> {
                 if next.is_none_or(|(best, ..)| turn < best)
                     && !struck.contains(&who)
                     && !(turn.0 && is_hidden(who))
-                    && self.carries(from, radius, who, at)
+                    && self.carries(from, radius, who.id, at)
                 {
                     next = Some((turn, who, at));
                 }

@@ -37,8 +37,14 @@ impl Default for CallIndex {
 }
 
 impl CallIndex {
-    /// Takes these shouts in place of the last, and wakes for `Duty::Listen` the units that they may carry to.
-    pub(crate) fn fill(&mut self, mut shouts: Vec<Shout>, roster: &Roster, agenda: &mut Agenda) {
+    /// Takes these shouts in place of the last, and wakes for `Duty::Listen` each unit that they may carry to, if it `listens`.
+    pub(crate) fn fill(
+        &mut self,
+        mut shouts: Vec<Shout>,
+        roster: &Roster,
+        agenda: &mut Agenda,
+        listens: impl Fn(&RosterEntry, &Agenda) -> bool,
+    ) {
         if shouts.is_empty() && self.cells.is_empty() {
             return;
         }
@@ -50,15 +56,21 @@ impl CallIndex {
         self.longest = longest;
         let (cells, mut waker) = (&mut self.cells, Waker::new(roster));
         for shout @ Shout { who, site, faction, position, range } in shouts {
-            let cell = cells.open(cells.key(layer(site, faction), position));
-            cells[cell].push(shout);
+            let mut has_an_ally = false;
             let is_in_a_crowd = waker.near(site, faction, position, range, |ally, _| {
-                if ally.who.id != who.id {
-                    agenda.wake(ally.who.id, [Duty::Listen]);
+                if !ally.who.id.is(who.id) {
+                    has_an_ally = true;
+                    if listens(ally, agenda) {
+                        agenda.wake(ally.who.id, [Duty::Listen]);
+                    }
                 }
             });
             if is_in_a_crowd {
                 agenda.wake(who.id, [Duty::Listen]);
+            }
+            if has_an_ally || is_in_a_crowd {
+                let cell = cells.open(cells.key(layer(site, faction), position));
+                cells[cell].push(shout);
             }
         }
     }

@@ -1,10 +1,15 @@
 //! Who belongs with whom: the members of each pack, and the summons of each master.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use bevy_app::App;
-use bevy_ecs::{entity::EntityHashMap, prelude::*, world::DeferredWorld};
+use bevy_ecs::{
+    entity::{EntityHashMap, EntityHashSet},
+    prelude::*,
+    world::DeferredWorld,
+};
 use bevy_platform::collections::HashMap;
+use smallvec::SmallVec;
 
 use super::{Agenda, Duty, Roster};
 use crate::{
@@ -76,14 +81,23 @@ impl Groups {
             return known.clone();
         }
         // Each with whether it was found through its pack, which need not be gone through again.
-        let (mut found, mut to_follow) = (BTreeSet::from([first]), vec![(first, false)]);
-        while let Some((member, by_its_pack)) = to_follow.pop() {
-            let pack = index.pack_of(member).filter(|_| !by_its_pack);
-            let mates = pack.into_iter().flat_map(|pack| index.members_of(pack)).map(|mate| (mate, true));
-            let ties = index.summons_of(member.id).chain(index.master_of(member)).map(|other| (other, false));
-            to_follow.extend(mates.chain(ties).filter(|&(who, _)| roster.get(who.id).is_some() && found.insert(who)));
+        let (mut found, mut known) =
+            (SmallVec::<[_; 16]>::from_slice(&[(first, false)]), EntityHashSet::with_capacity(14));
+        known.insert(first.entity);
+        for next in 0.. {
+            let Some(&(member, by_its_pack)) = found.get(next) else { break };
+            let mut add = |who: UnitRef, by_its_pack| {
+                if roster.get(who.id).is_some() && known.insert(who.entity) {
+                    found.push((who, by_its_pack));
+                }
+            };
+            if let Some(pack) = index.pack_of(member).filter(|_| !by_its_pack) {
+                index.members_of(pack).for_each(|mate| add(mate, true));
+            }
+            index.summons_of(member.id).chain(index.master_of(member)).for_each(|other| add(other, false));
         }
-        let group = Arc::<[UnitRef]>::from_iter(found);
+        found.sort_unstable_by_key(|(who, _)| who.id);
+        let group = Arc::<[UnitRef]>::from_iter(found.iter().map(|&(who, _)| who));
         self.0.extend(group.iter().map(|who| (who.entity, group.clone())));
         group
     }

@@ -98,6 +98,7 @@ impl Describer<'_> {
         let disabled = is_disabled(self.filters.as_deref(), item.archetype);
         let standing = Standing { faction, is_turned: item.attacks.is_turned(), manual: item.manual, disabled };
         self.roster.describe(item.unit, item.attrs, standing);
+        self.roster.show_target(who.id, item.combat.target);
         self.agenda.wake_fully(who.id);
         disabled
     }

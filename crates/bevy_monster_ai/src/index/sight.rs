@@ -46,14 +46,20 @@ impl Actor<'_> {
 
 impl Scene<'_> {
     /// Whether a monster can reach a target that no mere move can make it lose. The steer stage wakes one that no longer can.
+    #[inline(always)]
     pub(crate) fn follows_surely(&self, me: &Actor, target: UnitRef, movement: &BattleMove) -> bool {
         let is_plain_to_see = me.kind.search_time == 0 && self.roster.get(target.id).is_some_and(|seen| !seen.hidden);
         movement.pursuit == Pursuit::Reachable && is_plain_to_see
     }
 
     /// Whether a unit knows where an enemy is. Most always do; one with a `search_time` has to see it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn knows_of(&self, me: &Actor, enemy: &RosterEntry) -> bool {
-        me.detects(enemy) && (!me.seen.searches(me.kind) || self.in_range(me, enemy, me.kind.view.max(me.range)))
+        me.detects(enemy) && (!me.seen.searches(me.kind) || self.has_in_view(me, enemy))
+    }
+
+    #[cold]
+    fn has_in_view(&self, me: &Actor, enemy: &RosterEntry) -> bool {
+        self.in_range(me, enemy, me.kind.view.max(me.range))
     }
 }

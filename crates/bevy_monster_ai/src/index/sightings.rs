@@ -50,7 +50,7 @@ impl<'a> Waker<'a> {
     }
 }
 
-/// A monster that has seen no enemy in range looks again only when one may have come into it. For each two hostile factions
+/// A monster that has seen no enemy in range but its target looks again only when another may have come into it. For each two hostile factions
 /// this finds such pairs from the smaller side: all of one faction, those of both that have moved, or those that watch.
 pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
     let roster = roster.into_inner();
@@ -73,9 +73,11 @@ pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
                 let (has_moved, mut sees) = (roster.has_moved(me.who.id), false);
                 sees |= waker.near(me.site, at_faction, me.position(), range, |enemy, distance_squared| {
                     // In a crowd, which only one of its enemies looks into, anyone may have a new enemy in range.
-                    if has_moved || roster.has_moved(enemy.who.id) || distance_squared == 0.0 {
-                        sees |= distance_squared <= me.view * me.view;
-                        if distance_squared <= enemy.view * enemy.view {
+                    let is_a_crowd = distance_squared == 0.0;
+                    if has_moved || is_a_crowd || roster.has_moved(enemy.who.id) {
+                        sees =
+                            sees || distance_squared <= me.view * me.view && (is_a_crowd || !roster.fights(me, enemy));
+                        if distance_squared <= enemy.view * enemy.view && (is_a_crowd || !roster.fights(enemy, me)) {
                             agenda.wake_watcher(enemy.who.id.row(), [Duty::Targets]);
                         }
                     }

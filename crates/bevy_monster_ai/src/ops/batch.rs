@@ -7,7 +7,7 @@ use bevy_platform::collections::HashMap;
 
 use crate::{
     base::{UnitId, UnitRef},
-    index::{Roster, RosterEntry},
+    index::Roster,
     rules::{Action, Activation, SummonCount},
     tables::{DamageKind, TableSet},
     unit::{HitFacts, Luck},
@@ -60,31 +60,25 @@ impl Batch {
         HitFacts { amount, kind: hit.kind, element, cause: self.causes.get(hit.cause as usize).cloned() }
     }
 
-    /// Groups the hits by victim, so that each victim is fetched once.
-    pub(crate) fn group(&mut self) {
+    /// Groups the hits by victim, so that each is fetched once. Gives those that are present, in id order.
+    pub(crate) fn group(&mut self, roster: &Roster) -> Vec<UnitRef> {
         let Chains { first, next, rows } = &mut self.chains;
         rows.drain(..).for_each(|row| first[row as usize] = 0);
         next.resize(self.damage.len(), 0);
-        // With many hits the victims are listed afterwards, in the order in which they lie in memory.
-        let few = self.damage.len() * 4 <= first.len();
         for (index, (hit, next)) in self.damage.iter().zip(next).enumerate().rev() {
             let row = hit.victim.row();
             if row >= first.len() {
                 first.resize(row + 1, 0);
             }
             *next = std::mem::replace(&mut first[row], index as u32 + 1);
-            if few && *next == 0 {
+            if *next == 0 {
                 rows.push(row as u32);
             }
         }
-        if !few {
-            rows.extend((0..).zip(&*first).filter(|&(_, &link)| link != 0).map(|(row, _)| row));
-        }
-    }
-
-    /// Each victim that is present, once the hits are grouped.
-    pub(crate) fn victims<'a>(&self, roster: &'a Roster) -> impl Iterator<Item = &'a RosterEntry> {
-        self.chains.rows.iter().filter_map(|&row| roster.present_in_row(row as usize))
+        let mut victims = Vec::with_capacity(rows.len());
+        victims.extend(rows.iter().filter_map(|&row| Some(roster.present_in_row(row as usize)?.who)));
+        victims.sort_unstable_by_key(|who| who.id);
+        victims
     }
 
     fn chain(&self, victim: UnitId) -> impl Iterator<Item = usize> {
@@ -180,7 +174,7 @@ mod tests {
         for (victim, amount) in [(wolf, 1.0), (bear, 2.0), (wolf, 3.0)] {
             batch.deal(PendingDamage::new(None, victim, DamageKind::Pure, (amount, Luck::NONE)), None);
         }
-        batch.group();
+        batch.group(&Roster::default());
         assert_eq!(Vec::from_iter(batch.damage_to(wolf).map(|hit| hit.amount)), [1.0, 3.0]);
         let in_the_wolfs_row = UnitId::new(3, 0);
         assert_eq!(batch.damage_to(in_the_wolfs_row).count(), 0);

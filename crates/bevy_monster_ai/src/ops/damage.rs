@@ -1,247 +1,201 @@
 //! Taking a batch's damage off its victims' health.
 
-use bevy_ecs::prelude::*;
-use smallvec::SmallVec;
-
-use super::{Batch, PendingDamage, PendingHeal, skills::Skills, wards::Landed};
+use super::{Batch, PendingDamage, PendingHeal, targets::alert_from, units::Edit, wards::Landed};
 use crate::{
-    base::{Moment, UnitId, UnitRef},
-    events::{Damaged, EventKind, Fault, Hits, Outbox, Report, Wound},
-    index::{Agenda, Duty, Pass, Presence, Roster, RosterEntry, Senses, Wake},
-    tables::{AttrDef, TableSet},
-    unit::{CombatState, CombatTimers, GameHealth, HitFacts, LifeState, Luck, MonAttrs, Outcome, Unit},
+    base::{UnitId, UnitRef},
+    events::{Damaged, Report, Wound},
+    index::{Duty, Presence},
+    tables::{AttrDef, TargetRule},
+    unit::{HitFacts, LifeState, Luck, Outcome},
 };
 
 /// Far above any health, and far below where sums would overflow.
 const MOST_DAMAGE: f64 = AttrDef::LIMIT * 1e3;
 
-/// What damage does beyond its victim's own health and ledger.
-pub(crate) enum Aftermath {
-    /// An enemy has attacked it at peace.
-    Provoked,
-    /// Its allies within this range are to hear that its fight goes on.
-    Alert(f32),
-    /// This unit, which is no enemy of it in its site, has hurt it.
-    Harmed(UnitRef),
-    /// These enemies have hit it for the first time in this fight.
-    NewAttackers(NewAttackers),
-    /// It is one to search, has no target, and this enemy has hit it.
-    Clue(UnitRef),
-    /// A hit that steals life or burns.
-    Lucky {
-        source: UnitRef,
-        dealt: f64,
-        luck: Luck,
-    },
-    /// Its resistance has turned a hit into this.
-    Heal(PendingHeal),
-    ShieldBroke,
-    /// It dies, unless the batch also heals it.
-    OutOfHealth,
-    Hits(Hits),
-    Report(Report),
+/// What a batch's hits lead to once all have landed.
+#[derive(Default)]
+pub(super) struct Aftermath {
+    pub lucky: Vec<LuckyHit>,
+    /// What resistances have turned hits into.
+    pub heals: Vec<PendingHeal>,
+    /// Those who die, unless the batch also heals them.
+    pub out_of_health: Vec<UnitRef>,
 }
 
-type NewAttackers = SmallVec<[UnitRef; 2]>;
-
-pub(super) fn wake_victim(victim: UnitRef, agenda: &mut Agenda) {
-    agenda.wake(victim.id, [Duty::Timers, Duty::Targets, Duty::Effects, Duty::Ledger]);
+/// A hit that steals life or burns.
+pub(super) struct LuckyHit {
+    pub source: UnitRef,
+    pub victim: UnitRef,
+    pub dealt: f64,
+    pub luck: Luck,
 }
 
-pub(crate) fn take_damage(
-    senses: Senses,
-    mut batch: ResMut<Batch>,
-    outbox: Res<Outbox>,
-    mut units: Pass<(&mut MonAttrs, &mut CombatState, &mut CombatTimers, Has<GameHealth>)>,
-) -> Vec<(UnitRef, Aftermath)> {
-    batch.group();
-    for victim in batch.victims(&senses.roster) {
-        wake_victim(victim.who, &mut units.agenda);
-        units.agenda.wake(victim.who.id, [Duty::Damage]);
-    }
-    let (tables, announces, batch) = (&*senses.kinds.tables.0, outbox.observed.has(EventKind::Damaged), &*batch);
-    let landing = Landing { roster: &senses.roster, tables, batch, now: senses.clock.now, announces };
-    units.run(&senses, Duty::Damage, |_, unit, (attrs, combat, timers, game_health), out| {
-        if batch.damage_to(unit.who.id).next().is_some() {
-            let victim = Victim { unit, attrs, combat, timers, game_health };
-            victim.take(&landing, out);
-        }
-        Wake::Never
-    })
-}
-
-/// Lands the rest of the step's batch, and decides the deaths.
-pub(crate) fn finish_batch(In(aftermath): In<Vec<(UnitRef, Aftermath)>>, mut batch: ResMut<Batch>, mut skills: Skills) {
-    skills.finish_batch(&mut batch, aftermath);
-}
-
-/// The parts of a unit that damage lands on.
-pub(super) struct Victim<'a> {
-    pub unit: &'a Unit,
-    pub attrs: Mut<'a, MonAttrs>,
-    pub combat: Mut<'a, CombatState>,
-    pub timers: Mut<'a, CombatTimers>,
-    pub game_health: bool,
-}
-
-/// What all the victims of a batch share.
-pub(super) struct Landing<'a> {
-    pub roster: &'a Roster,
-    pub tables: &'a TableSet,
-    pub batch: &'a Batch,
-    pub now: Moment,
-    /// Whether each hit makes an event.
-    pub announces: bool,
-}
-
-impl Landing<'_> {
-    /// Makes the event of a hit, and the reports that rules wait for.
-    fn tell(
-        &self,
-        who: UnitRef,
-        hit: &PendingDamage,
-        landed: Landed,
-        is_heeded: bool,
-        out: &mut Vec<(UnitRef, Aftermath)>,
-    ) {
-        let Landed { amount, absorbed, outcome, .. } = landed;
-        let hit_facts = || self.batch.hit_facts(hit, amount + absorbed, self.tables);
-        let by = hit.source.map(|source| source.entity);
-        if self.announces {
-            let HitFacts { kind, element, cause, .. } = hit_facts();
-            let event = Damaged { entity: who.entity, by, amount, outcome, cause, kind, element, absorbed };
-            let is_added = if let Some((_, Aftermath::Hits(hits))) = out.last_mut() { hits.add(&event) } else { false };
-            if !is_added {
-                out.push((who, Aftermath::Hits(Hits::new(event))));
-            }
-        }
-        let mut report = |report| out.push((who, Aftermath::Report(report)));
-        let wound = || Wound { victim: who.entity, by, hit_facts: Some(hit_facts()) };
-        if is_heeded && amount + absorbed > 0.0 && !hit.is_an_answer {
-            report(Report::Hurt(wound()));
-        }
-        if hit.is_heeded && matches!(outcome, Outcome::Normal | Outcome::Critical) {
-            report(Report::Struck(wound()));
-        }
-    }
-}
-
-impl Victim<'_> {
-    /// Health may go below zero until the whole batch has landed.
-    pub(super) fn take(mut self, landing: &Landing, out: &mut Vec<(UnitRef, Aftermath)>) {
-        let (who, &Landing { roster, batch, now, .. }) = (self.unit.who, landing);
-        let Some(me) = roster.present(who.id) else { return };
-        let (ours, shielded) = (!self.unit.game_keeps_health(self.game_health), me.presence == Presence::Shielded);
-        let is_heeded = self.unit.kind.heeds.wounds || self.attrs.heeds().wounds || roster.is_heeded(me.faction);
-        let mut provokes = !self.combat.in_combat;
-        let mut wonders = me.searches(&self.unit.kind) && self.combat.target.is_none();
-        let (mut first, mut hp) = (true, self.attrs.hp);
-        let (start, mut new_attackers) = (out.len(), NewAttackers::new());
+impl Edit<'_> {
+    /// Takes the batch's hits on it, each with an event if it `announces` them. Its health may go below zero until the
+    /// whole batch has landed.
+    pub(super) fn take_hits(&mut self, batch: &Batch, announces: bool, aftermath: &mut Aftermath) {
+        let Some(me) = self.roster.present(self.who.id) else { return };
+        let (who, faction, shielded) = (self.who, me.faction, me.presence == Presence::Shielded);
+        let is_heeded = self.unit.kind.heeds.wounds || self.attrs.heeds().wounds || self.roster.is_heeded(faction);
+        let (mut provokes, mut wonders) =
+            (!self.combat.in_combat, me.searches(&self.unit.kind) && self.combat.target.is_none());
+        let (mut hp, mut has_broken_a_shield) = (self.attrs.hp, false);
+        // The game reports the death later, and may not say whose work it was.
+        let mut begins_a_batch = self.game_keeps_health;
+        self.wake_victim();
 
         for hit in batch.damage_to(who.id) {
             if !(0.0..f64::INFINITY).contains(&hit.amount) {
-                let message = format!("damage cannot be {}; the hit is ignored", hit.amount);
-                out.push((who, Aftermath::Report(Fault { entity: Some(who.entity), message }.into())));
+                self.outbox.fault(who.entity, format!("damage cannot be {}; the hit is ignored", hit.amount));
                 continue;
             }
             let mut landed = Landed::whole(0.0, Outcome::Immune);
             if !shielded {
                 landed = Landed::whole(hit.amount.min(MOST_DAMAGE), hit.luck.outcome);
                 if self.attrs.is_warded() && landed.amount > 0.0 {
-                    landed = self.ward(landing, hit, landed, hp, out);
+                    landed = self.ward(batch, hit, landed, hp, aftermath);
+                    has_broken_a_shield |= landed.breaks_a_shield;
                 }
                 hp = landed.floor.unwrap_or(hp - landed.amount);
-                // The game reports the death later, and may not say whose work it was.
-                if !ours && std::mem::take(&mut first) {
-                    self.combat.ledger.begin_batch();
-                }
                 // The game may report its health only after further hits, which a floor must hold against too.
-                if landed.amount > 0.0 && (ours || self.attrs.is_warded() && self.attrs.health_floor() > 0.0) {
+                let has_a_floor = || self.attrs.is_warded() && self.attrs.health_floor() > 0.0;
+                if landed.amount > 0.0 && (!self.game_keeps_health || has_a_floor()) {
                     self.attrs.hp = hp;
                 }
-                if self.record(roster, me, hit, landed.amount + landed.absorbed, &mut new_attackers) {
-                    (self.timers.active_at, self.timers.is_unanswered) = (now, true);
-                    if let Some(source) = hit.source.filter(|_| !hit.is_a_tick && std::mem::take(&mut wonders)) {
-                        out.push((who, Aftermath::Clue(source)));
-                    }
-                    if std::mem::take(&mut provokes) {
-                        out.push((who, Aftermath::Provoked));
-                    } else if self.combat.in_combat && self.unit.kind.alert > 0.0 && !self.timers.has_alerted {
-                        self.timers.has_alerted = true;
-                        out.push((who, Aftermath::Alert(self.unit.kind.alert)));
-                    }
+                if std::mem::take(&mut begins_a_batch) {
+                    self.combat.ledger.begin_batch();
+                }
+                if self.record(faction, hit, landed.amount + landed.absorbed) {
+                    let clue = hit.source.filter(|_| !hit.is_a_tick && std::mem::take(&mut wonders));
+                    self.feel_attack(clue, std::mem::take(&mut provokes));
                 } else if landed.amount > 0.0 {
-                    if !self.combat.in_combat {
-                        self.timers.active_at = now;
-                    }
-                    out.extend(hit.source.filter(|_| !hit.is_orphaned).map(|by| (who, Aftermath::Harmed(by))));
+                    self.feel_harm(hit.source.filter(|_| !hit.is_orphaned));
                 }
                 let steals_or_burns = (hit.luck.steals || hit.luck.burns) && landed.outcome != Outcome::Immune;
                 if let Some(source) = hit.source.filter(|_| steals_or_burns) {
-                    out.push((who, Aftermath::Lucky { source, dealt: landed.amount, luck: hit.luck }));
+                    aftermath.lucky.push(LuckyHit { source, victim: who, dealt: landed.amount, luck: hit.luck });
                 }
             }
-            if landing.announces || is_heeded || hit.is_heeded {
-                landing.tell(who, hit, landed, is_heeded, out);
+            if announces {
+                self.announce_hit(batch, hit, landed);
+            }
+            if is_heeded || hit.is_heeded {
+                self.tell_rules_of_hit(batch, hit, landed, is_heeded);
             }
         }
-        if !new_attackers.is_empty() {
-            out.insert(start, (who, Aftermath::NewAttackers(new_attackers)));
+        if !self.game_keeps_health && self.attrs.hp <= 0.0 {
+            aftermath.out_of_health.push(who);
         }
-        if ours && self.attrs.hp <= 0.0 {
-            out.push((who, Aftermath::OutOfHealth));
+        if has_broken_a_shield {
+            self.wake(Duty::DECISIONS);
+            self.drop_broken_shields();
         }
     }
 
+    /// Wakes it for all that a loss of health and a new line in its ledger concern.
+    fn wake_victim(&mut self) {
+        self.wake([Duty::Timers, Duty::Ledger]);
+        let goes_by_damage =
+            self.unit.def().is_some_and(|def| matches!(def.whom, TargetRule::MostDamage | TargetRule::Threat));
+        if goes_by_damage || self.combat.target.is_none() {
+            self.wake([Duty::Targets]);
+        }
+        if self.site.kinds.needs_rule_memory(&self.unit.kind) {
+            self.wake([Duty::Rules]);
+        }
+        if self.attrs.can_regenerate() {
+            self.wake([Duty::Effects]);
+        }
+    }
+
+    #[cold]
     fn ward(
         &mut self,
-        landing: &Landing,
+        batch: &Batch,
         hit: &PendingDamage,
         landed: Landed,
         hp: f64,
-        out: &mut Vec<(UnitRef, Aftermath)>,
+        aftermath: &mut Aftermath,
     ) -> Landed {
-        let (who, landed) = (self.unit.who, landed.warded(hit.element, &mut self.attrs, hp));
+        let landed = landed.warded(hit.element, &mut self.attrs, hp);
         if landed.heals > 0.0 {
+            let element = batch.hit_facts(hit, 0.0, &self.site.kinds.tables.0).element;
             // An enemy that heals it by mistake makes no threat among its own side.
-            let heal = PendingHeal::new(
-                hit.source,
-                who,
-                landed.heals,
-                landing.batch.hit_facts(hit, 0.0, landing.tables).element,
-            );
-            out.push((who, Aftermath::Heal(PendingHeal { is_orphaned: true, ..heal })));
+            let heal = PendingHeal::new(hit.source, self.who, landed.heals, element);
+            aftermath.heals.push(PendingHeal { is_orphaned: true, ..heal });
         }
-        out.extend(landed.breaks_a_shield.then_some((who, Aftermath::ShieldBroke)));
         landed
     }
 
     /// Writes a hit in the ledger, and says whether it counts as an enemy's attack.
     #[inline]
-    fn record(
-        &mut self,
-        roster: &Roster,
-        me: &RosterEntry,
-        hit: &PendingDamage,
-        amount: f64,
-        new_attackers: &mut NewAttackers,
-    ) -> bool {
-        let combat = &mut *self.combat;
-        combat.ledger.cycle_damage += amount;
-        let Some(source) = hit.source.filter(|source| source.id != me.who.id && source.id != UnitId::STRANGER) else {
+    fn record(&mut self, faction: u8, hit: &PendingDamage, amount: f64) -> bool {
+        let (combat, roster) = (&mut *self.combat, self.roster.in_site(self.unit.site));
+        let ledger = &mut *combat.ledger;
+        ledger.cycle_damage += amount;
+        let Some(source) = hit.source.filter(|source| source.id != self.who.id && !source.id.is(UnitId::STRANGER))
+        else {
             return false;
         };
-        let is_hostile = |by: &RosterEntry| roster.are_hostile(me.faction, by.faction);
-        let attacked = combat.state != LifeState::Back
-            && !hit.is_orphaned
-            && (hit.by_enemy || roster.in_site(me.site).get(source.id).is_some_and(is_hostile));
+        let is_hostile = || roster.get(source.id).is_some_and(|by| roster.zone.are_hostile(faction, by.faction));
+        let attacked = combat.state != LifeState::Back && !hit.is_orphaned && (hit.by_enemy || is_hostile());
         // A dead enemy's arrow still starts a fight, but gives nobody to fight.
-        let enemy = attacked && (hit.by_enemy || roster.in_site(me.site).enemy(me.faction, source.id).is_some());
-        if combat.ledger.record(source, amount, enemy) {
-            new_attackers.push(source);
-        }
+        let enemy = attacked && (hit.by_enemy || roster.enemy(faction, source.id).is_some());
         combat.damaged |= enemy && amount > 0.0;
+        if ledger.record(source, amount, enemy) {
+            self.note_attacker(source);
+        }
         attacked
+    }
+
+    /// An enemy has hit it. A monster that searches may take that for a `clue`, and one at peace is provoked.
+    #[inline]
+    fn feel_attack(&mut self, clue: Option<UnitRef>, provokes: bool) {
+        let timers = &mut *self.timers;
+        (timers.active_at, timers.is_unanswered) = (self.site.clock.now, true);
+        if !provokes && self.unit.kind.alert > 0.0 && !std::mem::replace(&mut timers.has_alerted, true) {
+            self.pending.alerts.extend(alert_from(self.who, self.unit.kind.alert, self.roster, self.site.kinds));
+        }
+        if clue.is_some() || provokes {
+            self.wake(Duty::DECISIONS);
+            clue.into_iter().for_each(|by| self.feel_hit(by));
+        }
+        if provokes {
+            self.provoke();
+        }
+    }
+
+    /// Something that is no enemy of it in its site has hurt it.
+    fn feel_harm(&mut self, by: Option<UnitRef>) {
+        if !self.combat.in_combat {
+            self.timers.active_at = self.now();
+        }
+        if let Some(by) = by {
+            self.wake(Duty::DECISIONS);
+            self.take_harm(by);
+        }
+    }
+
+    #[inline]
+    fn announce_hit(&mut self, batch: &Batch, hit: &PendingDamage, Landed { amount, absorbed, outcome, .. }: Landed) {
+        let HitFacts { kind, element, cause, .. } = batch.hit_facts(hit, amount, &self.site.kinds.tables.0);
+        let (entity, by) = (self.who.entity, hit.source.map(|source| source.entity));
+        self.outbox.push_hit(Damaged { entity, by, amount, outcome, cause, kind, element, absorbed });
+    }
+
+    /// Makes the reports that the attacker's rules wait for and, if it `is_heeded`, those of the victim and its allies.
+    #[cold]
+    fn tell_rules_of_hit(&mut self, batch: &Batch, hit: &PendingDamage, landed: Landed, is_heeded: bool) {
+        let whole = landed.amount + landed.absorbed;
+        let (by, hit_facts) =
+            (hit.source.map(|source| source.entity), batch.hit_facts(hit, whole, &self.site.kinds.tables.0));
+        let wound = Wound { victim: self.who.entity, by, hit_facts: Some(hit_facts) };
+        if is_heeded && whole > 0.0 && !hit.is_an_answer {
+            self.outbox.push(Report::Hurt(wound.clone()));
+        }
+        if hit.is_heeded && matches!(landed.outcome, Outcome::Normal | Outcome::Critical) {
+            self.outbox.push(Report::Struck(wound));
+        }
     }
 }
 

@@ -108,7 +108,6 @@ impl Edit<'_> {
         let effect = ActiveEffect { stacks, refused, since_tick: old.map_or(0, |old| old.since_tick), ..effect };
         let added_shield = effect.shield(self.attrs.hp_max) - old.map_or(0.0, |old| old.shield(self.attrs.hp_max));
         self.draw_threat_to(effect.source.filter(|_| !effect.is_orphaned), added_shield);
-        self.wake([Duty::Auras, Duty::Effects]);
         // It may take the place of what an aura holds, or make the unit immune to that.
         if effect.span != Span::Aura || !effect.def.immune.is_empty() {
             self.wake([Duty::Holds]);
@@ -121,7 +120,7 @@ impl Edit<'_> {
         }
         if let Some(index) = index.filter(|_| only_renewed) {
             self.attrs.bypass_change_detection().active_mut()[index] = effect;
-            return;
+            return self.wake_for_effects();
         }
 
         let (name, statuses, by) = (effect.def.name.clone(), effect.statuses(), effect.source.map(|who| who.entity));
@@ -133,6 +132,7 @@ impl Edit<'_> {
             }
         });
         self.roster.show_attrs(self.who.id, &self.unit.kind, &self.attrs);
+        self.wake_for_effects();
         self.outbox.push(EffectChanged { entity: self.who.entity, effect: name, stacks: stacks.into(), by });
         if statuses.has(Status::Root) || statuses.shared_with(Statuses::HELPLESS) != Statuses::NONE {
             self.legs().halt();
@@ -142,6 +142,18 @@ impl Edit<'_> {
         }
         if let Some(reason) = statuses.bar_to_attacks() {
             self.interrupt_attack(reason);
+        }
+    }
+
+    /// Wakes it if it has anything to regain, to tick or to spread.
+    pub(super) fn wake_for_effects(&mut self) {
+        let attrs = &*self.attrs;
+        let runs = attrs.can_regenerate() || attrs.mp < attrs.mp_max() || attrs.active().iter().any(needs_steps);
+        if attrs.active().iter().any(|effect| effect.def.aura.is_some()) {
+            self.wake([Duty::Auras]);
+        }
+        if runs {
+            self.wake([Duty::Effects]);
         }
     }
 
@@ -193,12 +205,15 @@ impl Edit<'_> {
                     if ended.span != Span::Over || !ended.def.immune.is_empty() {
                         self.agenda.wake(self.who.id, [Duty::Holds]);
                     }
+                    if ended.def.aura.is_some() {
+                        self.agenda.wake(self.who.id, [Duty::Auras]);
+                    }
                     let (effect, by) = (ended.def.name.clone(), ended.source.map(|source| source.entity));
                     self.outbox.push(EffectChanged { entity: self.who.entity, effect, stacks: 0, by });
                 }
             });
             self.roster.show_attrs(self.who.id, &self.unit.kind, &self.attrs);
-            self.wake([Duty::Auras, Duty::Effects]);
+            self.wake_for_effects();
             self.follow_ended_effects();
         }
     }

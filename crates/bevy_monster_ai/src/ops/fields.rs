@@ -79,23 +79,19 @@ impl Units<'_, '_> {
             let &GroundField { owner, site, footprint, on, at_most, power, .. } = field;
             let is_orphaned = self.roster.in_site(site).present(owner.id).is_none();
             let provokes = effect.harms && !is_orphaned;
-            Some(
-                Aura {
-                    owner,
-                    effect,
-                    site,
-                    footprint,
-                    faction,
-                    on,
-                    at_most,
-                    power,
-                    is_orphaned,
-                    provokes,
-                    is_a_field: true,
-                    stamp: 0,
-                }
-                .stamped(),
-            )
+            Some(Aura {
+                owner,
+                effect,
+                site,
+                footprint,
+                faction,
+                on,
+                at_most,
+                power,
+                is_orphaned,
+                provokes,
+                is_a_field: true,
+            })
         };
         self.fields.iter().filter(|field| !self.sites.is_still(field.site)).filter_map(as_aura).collect()
     }

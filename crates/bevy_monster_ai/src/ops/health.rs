@@ -1,17 +1,17 @@
 //! Healing, and landing a whole batch.
 
+use bevy_ecs::system::ResMut;
 use smallvec::SmallVec;
 
 use super::{
     Batch, PendingDamage, PendingHeal,
-    damage::{Aftermath, Landing, Victim, wake_victim},
+    damage::{Aftermath, LuckyHit},
     skills::Skills,
-    targets::alert_from,
-    units::{Edit, PartsItem},
+    units::Edit,
 };
 use crate::{
     base::UnitRef,
-    events::Healed,
+    events::{EventKind, Healed},
     index::Duty,
     tables::{Attr, EffectDef},
     world::HealThreat,
@@ -84,50 +84,19 @@ impl Edit<'_> {
 }
 
 impl Skills<'_, '_> {
-    /// Lands the batch of one order, and empties it.
-    pub(crate) fn land_batch(&mut self, batch: &mut Batch) {
-        batch.group();
-        let units = &mut self.units;
-        let mut victims: SmallVec<[_; 4]> = batch.victims(&units.roster).map(|seen| seen.who).collect();
-        victims.sort();
-        let (mut aftermath, tables) = (Vec::new(), &*units.kinds.tables.0);
-        let landing = Landing { roster: &units.roster, tables, batch, now: units.clock.now, announces: true };
-        for who in victims {
-            if let Ok(PartsItem { unit, attrs, combat, timers, game_health, .. }) = units.parts.get_mut(who.entity) {
-                wake_victim(who, &mut units.agenda);
-                let victim = Victim { unit, attrs, combat, timers, game_health };
-                victim.take(&landing, &mut aftermath);
-            }
+    /// Lands a batch, with an event for each hit if it `announces` them, and empties it. All damage and healing is summed before
+    /// any death is decided, so the order within the batch favours nobody.
+    pub(crate) fn land_batch(&mut self, batch: &mut Batch, announces: bool) {
+        let (units, mut aftermath) = (&mut self.units, Aftermath::default());
+        for victim in batch.group(&units.roster) {
+            units.quietly(victim, |unit| unit.take_hits(batch, announces, &mut aftermath));
         }
-        self.finish_batch(batch, aftermath);
-    }
-
-    /// Does the rest once the victims have taken their damage. All damage and healing is summed before any death is
-    /// decided, so the order within the batch favours nobody.
-    pub(super) fn finish_batch(&mut self, batch: &mut Batch, aftermath: Vec<(UnitRef, Aftermath)>) {
-        let (units, mut lucky, mut falling) = (&mut self.units, Vec::new(), Vec::new());
-        for (victim, what) in aftermath {
-            match what {
-                Aftermath::Provoked => units.with(victim, |unit| unit.provoke()),
-                Aftermath::Alert(range) => {
-                    units.pending.alerts.extend(alert_from(victim, range, &units.roster, &units.kinds))
-                }
-                Aftermath::NewAttackers(all) => {
-                    units.quietly(victim, |unit| all.into_iter().for_each(|by| unit.note_attacker(by)))
-                }
-                Aftermath::Harmed(by) => units.with(victim, |unit| unit.take_harm(by)),
-                Aftermath::Hits(hits) => units.outbox().push_hits(hits),
-                Aftermath::Clue(by) => units.with(victim, |unit| unit.feel_hit(by)),
-                Aftermath::Report(report) => units.outbox().push(report),
-                Aftermath::Lucky { source, dealt, luck } => lucky.push((source, victim, dealt, luck)),
-                Aftermath::Heal(heal) => batch.heals.push(heal),
-                Aftermath::ShieldBroke => units.with(victim, |unit| unit.drop_broken_shields()),
-                Aftermath::OutOfHealth => falling.push(victim),
-            }
-        }
-        lucky.sort_by_key(|&(source, victim, ..)| (source, victim));
-        for &(source, _, dealt, luck) in &lucky {
-            if let Some(item) = units.get(source).filter(|_| luck.steals) {
+        let Aftermath { mut lucky, heals, out_of_health: mut falling } = aftermath;
+        batch.heals.extend(heals);
+        // The victims are in order already.
+        lucky.sort_by_key(|hit| hit.source.id);
+        for &LuckyHit { source, dealt, .. } in lucky.iter().filter(|hit| hit.luck.steals) {
+            if let Some(item) = units.get(source) {
                 let (amount, cause) = (dealt * item.attrs.value(Attr::Lifesteal), Some("lifesteal".into()));
                 batch.heals.push(PendingHeal::new(Some(source), source, amount, cause));
             }
@@ -146,7 +115,7 @@ impl Skills<'_, '_> {
             units.with_life(who, |life| life.die(killer, hit_facts));
         }
 
-        for (source, victim, ..) in lucky.into_iter().filter(|(.., luck)| luck.burns) {
+        for LuckyHit { source, victim, .. } in lucky.into_iter().filter(|hit| hit.luck.burns) {
             if let Some(burn) = units.kinds.tables.0.effects.get(EffectDef::BURN).cloned() {
                 units.add_effect(victim, &burn, Some(source));
             }
@@ -156,6 +125,12 @@ impl Skills<'_, '_> {
         }
         batch.clear();
     }
+}
+
+/// Lands the step's batch, and decides the deaths.
+pub(crate) fn land_batch(mut batch: ResMut<Batch>, mut skills: Skills) {
+    let announces = skills.units.outbox().observed.has(EventKind::Damaged);
+    skills.land_batch(&mut batch, announces);
 }
 
 /// Whoever dealt the most; the lowest id among equals.

@@ -4,18 +4,19 @@
 //! [`Units`] lends one unit at a time, and wakes it. An operation is a method of the narrowest loan that it can do with: [`Legs`]
 //! to move the unit, an [`Edit`] to change its fight and its effects, or its [`Life`]. What concerns several units is a method of
 //! [`Units`], and what also needs the damage formula is a method of [`Skills`].
-//! The few passes that write every unit's own health or ledger are systems here too.
+//! The few passes that write every unit's own effects or ledger are systems here too.
 
 mod attacks;
 mod auras;
 mod batch;
 mod build;
-pub(crate) mod damage;
+mod damage;
 mod delays;
 pub(crate) mod effects;
 mod fields;
 mod groups;
 mod health;
+mod holds;
 mod insert;
 mod layouts;
 mod legs;
@@ -43,6 +44,7 @@ pub(crate) use auras::{change_held_effects, renew_holds, spread_auras};
 pub(crate) use batch::{Batch, PendingDamage, PendingEffect, PendingHeal};
 pub(crate) use build::{build, find_masters, install, take_tables, without_building};
 pub(crate) use fields::expire_fields;
+pub(crate) use health::land_batch;
 pub(crate) use insert::{set, set_all};
 pub(crate) use layouts::{CurrentLevel, add_spawn_point, follow_layouts, follow_level, remove_spawn_point};
 pub(crate) use legs::Legs;

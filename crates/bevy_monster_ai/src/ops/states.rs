@@ -14,7 +14,11 @@ impl Edit<'_> {
         let disabled = self.roster.get(self.who.id).is_some_and(|seen| seen.disabled);
         self.roster
             .set_presence(self.who.id, Presence::of(&self.unit.kind, &self.combat, disabled, self.site.settings));
-        self.wake([Duty::Room, Duty::Auras, Duty::Leaving, Duty::Retreats, Duty::Effects]);
+        self.wake([Duty::Room, Duty::Leaving]);
+        self.wake_for_effects();
+        if self.attacks.retreat().is_some() {
+            self.wake([Duty::Retreats]);
+        }
     }
 
     pub(super) fn set_state(&mut self, state: LifeState, reason: Reason) {

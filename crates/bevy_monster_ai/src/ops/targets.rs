@@ -90,6 +90,7 @@ impl Edit<'_> {
         }
         (self.combat.target, self.combat.reason, self.combat.target_fixed_until) = (target, reason, Moment::START);
         (self.timers.struck_target, self.timers.closest) = (false, None);
+        self.roster.show_target(self.who.id, target);
         self.legs().forget_chase();
         self.wake_summons();
         self.outbox.push(TargetChanged { entity, target: target.map(|target| target.entity), reason });

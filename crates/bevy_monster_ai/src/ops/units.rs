@@ -30,7 +30,7 @@ pub(crate) struct Parts {
     pub movement: &'static mut BattleMove,
     pub attacks: &'static mut Attacks,
     transform: &'static mut Transform,
-    pub(super) game_health: Has<GameHealth>,
+    game_health: Has<GameHealth>,
     physics: Has<DesiredVelocity>,
 }
 

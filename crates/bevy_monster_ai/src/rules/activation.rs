@@ -101,7 +101,7 @@ pub(crate) struct Act<'a, 'w, 's> {
 impl Skills<'_, '_> {
     /// Runs each action in turn, or adds it to `batch` if it lands after the damage.
     pub(crate) fn perform(&mut self, actions: &Actions, activation: Activation, batch: &mut Batch) {
-        let (who, activation) = (activation.who, Arc::new(activation));
+        let (who, mut shared) = (activation.who, None);
         for (place, action) in (0..).zip(actions.shared()) {
             let nature = action.nature();
             let is_on_itself = activation.splits && nature.bearing != Bearing::Harms;
@@ -118,7 +118,7 @@ impl Skills<'_, '_> {
                 if nature.lands_late {
                     batch.effects.push(PendingEffect {
                         action: action.clone(),
-                        activation: activation.clone(),
+                        activation: shared.get_or_insert_with(|| Arc::new(activation.clone())).clone(),
                         target,
                         salt,
                     });
@@ -191,7 +191,7 @@ impl Act<'_, '_, '_> {
     pub(super) fn pick(&self, target: &dyn Target) -> SmallVec<[UnitRef; 2]> {
         let (scene, Activation { enemy, stimulus, .. }) = (self.scene(), self.activation);
         let me = scene.roster.get(self.who.id);
-        let Some(mut case) = me.and_then(|me| Case::of(scene, &self.skills.units, me, self.dice(self.who))) else {
+        let Some(mut case) = me.and_then(|me| Case::of(&scene, &self.skills.units, me, self.dice(self.who))) else {
             return SmallVec::new();
         };
         case.current = case.current.or(enemy.and_then(|enemy| scene.roster.present(enemy.id)));

@@ -13,7 +13,7 @@ use crate::{
 /// One rule being judged, or one `To` finding its target.
 #[derive(Clone)]
 pub(crate) struct Case<'a> {
-    pub scene: Scene<'a>,
+    pub scene: &'a Scene<'a>,
     pub others: &'a dyn Others,
     /// The unit that is asked about: the one whose rule it is, except inside `Of`, `Enemy` and `Ally`.
     pub me: Actor<'a>,
@@ -43,13 +43,14 @@ pub(crate) struct Case<'a> {
 
 impl<'a> Case<'a> {
     /// With no rule to tell of.
-    pub(crate) fn of(scene: Scene<'a>, others: &'a dyn Others, me: &RosterEntry, dice: Dice) -> Option<Self> {
+    pub(crate) fn of(scene: &'a Scene<'a>, others: &'a dyn Others, me: &RosterEntry, dice: Dice) -> Option<Self> {
         let (attrs, combat) = others.vitals(me.who.entity)?;
         Some(Self::new(scene, others, scene.standing(others.details(me.who.entity)?.unit)?, (attrs, combat), dice))
     }
 
+    #[inline(always)]
     pub(super) fn new(
-        scene: Scene<'a>,
+        scene: &'a Scene<'a>,
         others: &'a dyn Others,
         me: Actor<'a>,
         (attrs, combat): (&'a MonAttrs, &'a CombatState),
@@ -108,7 +109,7 @@ impl<'a> Case<'a> {
     }
 
     pub(crate) fn summon_count(&self) -> u32 {
-        let count = || SummonCount::take(&self.scene, self.others, self.me.seen.who);
+        let count = || SummonCount::take(self.scene, self.others, self.me.seen.who);
         self.summons.map_or_else(|| count().all(), |summons| summons.get_or_init(count).all())
     }
 

@@ -110,12 +110,6 @@ impl Judge<'_> {
         if own.is_none() && memory.effects.is_empty() || combat.state == LifeState::Reborn {
             return Wake::Never;
         }
-        if let Some(book) = own.filter(|_| memory.effects.is_empty() && memory.own.waiting.is_empty())
-            && let time = subject.first_chance(book, &memory.own, self.scene.clock)
-            && time > self.scene.clock.now
-        {
-            return Wake::At(time);
-        }
         let Some(me) = self.scene.standing(unit) else { return Wake::Never };
         let outlook = Outlook {
             phase: combat.phase(),
@@ -236,7 +230,7 @@ impl Judging<'_> {
                 self.wake = self.wake.or(Wake::At(ready_at));
                 continue;
             }
-            if self.waits_for_a_summon_to_go(rule) {
+            if rule.when.iter().any(|it| it.waits_for_harm(self.subject.attrs)) || self.waits_for_a_summon_to_go(rule) {
                 continue;
             }
             self.wake = Wake::NextStep;
@@ -372,7 +366,7 @@ impl Judging<'_> {
             summons: Some(&self.summons),
             range: rule.skill().filter(|_| rule.target.is_searched_for()).map(|skill| skill.range * scene.scale),
             heal: rule.skill().filter(|skill| skill.heals()).map(|skill| (&**skill, incoming)),
-            ..Case::new(*scene, others, self.me, (attrs, combat), scene.dice(who.id, Purpose::Rule).fork(salt))
+            ..Case::new(scene, others, self.me, (attrs, combat), scene.dice(who.id, Purpose::Rule).fork(salt))
         };
         let victims = find_victims(rule, &mut case)?;
         if !case.dice.chance(rule.chance.into()) {

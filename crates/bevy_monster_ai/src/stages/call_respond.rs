@@ -67,7 +67,7 @@ pub(crate) fn make_calls(
             Wake::NextStep
         });
     }
-    index.fill(calls, &senses.roster, &mut units.agenda);
+    index.fill(calls, &senses.roster, &mut units.agenda, |_, _| true);
 }
 
 pub(crate) fn answer_calls(

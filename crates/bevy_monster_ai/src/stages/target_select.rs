@@ -105,29 +105,24 @@ impl<'a> Chooser<'a> {
     /// When its choice could next come out otherwise, if nothing happens to it.
     #[inline]
     fn next_look(&self, whom: TargetRule, movement: &BattleMove) -> Wake {
-        let Self { scene, me, combat, timers, .. } = self;
+        let Self { scene, me, combat, .. } = self;
         // A marcher's sight depends on the bodies round it, which can change with no enemy in view.
         let marches = movement.lane().is_some_and(|lane| lane.moving);
         if marches || combat.search.is_some() || self.masters_target.is_some_and(|its| Some(its) != combat.target) {
             return Wake::NextStep;
         }
-        // Which of a crowd it looks at, and whom it takes to be out of reach, change with time.
-        let is_restless = || combat.any_barred || scene.roster.zone.has_crowds(scene.enemies_of(me));
+        let sees_another_than = |id| scene.roster.may_have_any(scene.enemies_of(me), me.position, self.sight, id);
         match combat.target {
             Some(target) if !scene.follows_surely(me, target, movement) => Wake::NextStep,
             Some(_) if whom == TargetRule::MostDamage => Wake::next_step_if(combat.damaged),
-            Some(target)
-                if whom == TargetRule::Nearest
-                    || whom == TargetRule::InTurn && timers.struck_target && self.last_victim == Some(target.id) =>
-            {
-                let is_free = !combat.is_target_fixed(timers, scene.clock.now);
-                if movement.is_settled && is_free && !is_restless() { Wake::ON_A_MOVE } else { Wake::NextStep }
-            }
+            Some(target) if whom != TargetRule::Threat && !sees_another_than(target.id) => Wake::ON_A_MOVE,
             _ if combat.has_enemies() => Wake::NextStep,
             _ if !self.aggressive => Wake::Never,
             _ => {
-                let is_near = || scene.roster.may_have_any(scene.enemies_of(me), me.position, self.sight);
-                if (me.looks_along.is_some() || is_restless()) && is_near() { Wake::NextStep } else { Wake::ON_A_MOVE }
+                // Its heading, which of a crowd it looks at and whom it takes to be out of reach change with time.
+                let is_restless =
+                    me.looks_along.is_some() || combat.any_barred || scene.roster.zone.has_crowds(scene.enemies_of(me));
+                if is_restless && sees_another_than(UnitId::STRANGER) { Wake::NextStep } else { Wake::ON_A_MOVE }
             }
         }
     }
@@ -165,9 +160,7 @@ impl<'a> Chooser<'a> {
             _ if !looks => None,
             TargetRule::InTurn => self.in_turn(current).map(|who| (who, Reason::InTurn)),
             TargetRule::Nearest => self.nearest(current).map(|who| (who, Reason::Nearest)),
-            TargetRule::LowestHealth => {
-                self.lowest(current, |seen, _| health(seen)).map(|who| (who, Reason::LowestHealth))
-            }
+            TargetRule::LowestHealth => self.lowest(current, health).map(|who| (who, Reason::LowestHealth)),
         };
         if chosen.is_some() || current.is_some() {
             return chosen;
@@ -252,7 +245,9 @@ impl<'a> Chooser<'a> {
         if current.is_some() && !self.timers.struck_target {
             return None;
         }
-        let order = |seen: &RosterEntry, _| Some(turn_order(self.last_victim, seen));
+        // The last victim comes last, so it keeps its place as the target unless there is any other.
+        let stays = self.last_victim.filter(|&last| current.is_some_and(|current| current.who.id == last));
+        let order = |seen: &RosterEntry, _| (Some(seen.who.id) != stays).then(|| turn_order(self.last_victim, seen));
         let (scene, me) = (self.scene, &self.me);
         let next =
             scene.best_in_sight(me, scene.enemies_of(me), self.sight, order, |seen| self.may_take_by_sight(seen));
@@ -275,17 +270,15 @@ impl<'a> Chooser<'a> {
     fn lowest<S: PartialOrd>(
         &self,
         current: Option<&RosterEntry>,
-        score: impl Fn(&RosterEntry, f32) -> Option<S>,
+        score: impl Fn(&RosterEntry) -> Option<S>,
     ) -> Option<UnitRef> {
         let (scene, me) = (self.scene, &self.me);
-        let (best, seen) =
-            scene.best_in_sight(me, scene.enemies_of(me), self.sight, &score, |seen| self.may_take_by_sight(seen))?;
-        let stays = current.is_some_and(|current| {
-            let distance_squared = current.position().distance_squared(me.position);
-            score(current, distance_squared).is_some_and(|own| own <= best)
-                && distance_squared <= self.sight * self.sight
-        });
-        (!stays).then_some(seen.who)
+        let is_in_view = |seen: &&RosterEntry| seen.position().distance_squared(me.position) <= self.sight * self.sight;
+        let to_beat = current.filter(is_in_view).and_then(&score);
+        let if_lower = |seen: &RosterEntry, _| score(seen).filter(|own| to_beat.as_ref().is_none_or(|best| own < best));
+        let lowest =
+            scene.best_in_sight(me, scene.enemies_of(me), self.sight, if_lower, |seen| self.may_take_by_sight(seen));
+        lowest.map(|(_, seen)| seen.who)
     }
 }
 

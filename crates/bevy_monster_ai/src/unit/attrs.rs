@@ -190,6 +190,10 @@ impl MonAttrs {
         self.stats.warded
     }
 
+    pub(crate) fn can_regenerate(&self) -> bool {
+        self.stats.regenerates
+    }
+
     pub(crate) fn regenerates(&self) -> bool {
         self.stats.regenerates && self.hp < self.hp_max
     }

@@ -130,6 +130,7 @@ impl Ledger {
         entry
     }
 
+    #[inline(always)]
     pub(crate) fn is_hurt_by(&self, id: UnitId) -> bool {
         self.get(id).is_some_and(|entry| entry.total > 0.0)
     }

@@ -92,8 +92,10 @@ impl Stats {
                 }
             }
         }
-        for (value, def) in self.values.iter_mut().zip(base.defs.iter()) {
-            *value = def.bound(*value);
+        for bonus in self.effects.iter().flat_map(|effect| &effect.def.bonuses) {
+            if let Some((value, def)) = self.values.get_mut(bonus.attr).zip(base.defs.get(bonus.attr)) {
+                *value = def.bound(*value);
+            }
         }
         self.base = Some(base);
         self.sum_up();

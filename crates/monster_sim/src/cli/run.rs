@@ -164,7 +164,7 @@ impl Run {
 
         let verdict = judge.verdict();
         let account =
-            account.map(|account| account.close(&fight, &fight.tally(), verdict.as_ref().map_or(0, |&held| held)));
+            account.map(|account| account.close(&fight, fight.tally(), verdict.as_ref().map_or(0, |&held| held)));
         page.iter_mut().zip(replay).try_for_each(|(out, replay)| out.write(replay.page()))?;
         Output::finish([states, trace, page, save, account.transpose()?])?;
         Ok(verdict.map_or_else(

@@ -36,8 +36,8 @@ fn totals<'a>(scores: impl Iterator<Item = &'a Score> + Clone) -> [String; 4] {
 }
 
 fn by_unit(fight: &Fight, tally: &Tally) -> String {
-    let row = |(member, score): (&Member, &Score)| {
-        let (name, view) = (&member.kind.name, fight.view(member));
+    let row = |member: &Member| {
+        let (name, view, score) = (&member.kind.name, fight.view(member), tally.score(member));
         let kind = match &member.kind.grade {
             Some((level, rank)) => format!("{name}, level {level} {rank}"),
             None => name.clone(),
@@ -50,7 +50,7 @@ fn by_unit(fight: &Fight, tally: &Tally) -> String {
         words.into_iter().chain(totals([score].into_iter())).collect()
     };
     let header = [&["unit", "kind", "faction", "state", "health"], &SCORES[..]].concat();
-    table(&header, 4, fight.cast().members.iter().zip(&tally.scores).map(row))
+    table(&header, 4, fight.cast().members.iter().map(row))
 }
 
 fn by_monster(fight: &Fight, tally: &Tally) -> String {
@@ -59,7 +59,7 @@ fn by_monster(fight: &Fight, tally: &Tally) -> String {
         groups.entry((member.faction.name(), &*member.kind.name)).or_default().push(member);
     }
     let rows = groups.iter().take(MOST_ROWS).map(|(&(faction, name), members)| {
-        let scores = members.iter().map(|member| &tally.scores[member.index]);
+        let scores = Vec::from_iter(members.iter().map(|member| tally.score(member))).into_iter();
         let alive = members.iter().filter_map(|member| fight.view(member)).filter(|view| view.combat.is_alive());
         let counts = [members.len() as u64, alive.count() as u64, scores.clone().map(|score| score.deaths).sum()];
         [name.into(), faction.into()].into_iter().chain(counts.map(|n| n.to_string())).chain(totals(scores)).collect()

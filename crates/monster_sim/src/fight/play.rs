@@ -93,10 +93,8 @@ impl Fight {
     }
 
     /// What each unit has done so far.
-    pub(crate) fn tally(&self) -> Tally {
-        let mut tally = self.world().resource::<Tally>().clone();
-        tally.enrol(self.cast().members.len());
-        tally
+    pub(crate) fn tally(&self) -> &Tally {
+        self.world().resource()
     }
 
     /// Changes the rolls of the steps that are still to come.

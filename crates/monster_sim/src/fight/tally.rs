@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use bevy_app::App;
-use bevy_ecs::prelude::*;
+use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use bevy_monster_ai::{Answered, Called, Damaged, Died, Healed, Spawned};
 
-use crate::stage::cast::Cast;
+use crate::stage::cast::Member;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Score {
@@ -24,10 +24,11 @@ impl Score {
     }
 }
 
-#[derive(Resource, Clone, Default)]
+#[derive(Resource, Default)]
 pub(crate) struct Tally {
-    /// By a member's index.
-    pub scores: Vec<Score>,
+    scores: EntityHashMap<Score>,
+    /// That of a unit which has done and suffered nothing.
+    nothing: Score,
     pub spawns: usize,
     pub respawns: usize,
     pub calls: usize,
@@ -36,18 +37,13 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    /// Gives a score of nothing to each of so many units that has none.
-    pub(super) fn enrol(&mut self, units: usize) {
-        self.scores.resize_with(units.max(self.scores.len()), Score::default);
+    pub(crate) fn score(&self, member: &Member) -> &Score {
+        self.scores.get(&member.entity).unwrap_or(&self.nothing)
     }
 
-    #[inline]
-    fn of(&mut self, cast: &Cast, unit: impl Into<Option<Entity>>) -> Option<&mut Score> {
-        let index = cast.index_of(unit.into()?)?;
-        if index >= self.scores.len() {
-            self.enrol(cast.members.len());
-        }
-        self.scores.get_mut(index)
+    #[inline(always)]
+    fn of(&mut self, unit: Entity) -> &mut Score {
+        self.scores.entry(unit).or_default()
     }
 }
 
@@ -66,22 +62,22 @@ fn count_spawn(spawned: On<Spawned>, mut tally: ResMut<Tally>) {
     tally.respawns += usize::from(spawned.respawned);
 }
 
-fn count_death(died: On<Died>, cast: Res<Cast>, mut tally: ResMut<Tally>) {
+fn count_death(died: On<Died>, mut tally: ResMut<Tally>) {
     tally.deaths += 1;
-    tally.of(&cast, died.entity).into_iter().for_each(|victim| victim.deaths += 1);
-    tally.of(&cast, died.killer).into_iter().for_each(|killer| killer.kills += 1);
+    tally.of(died.entity).deaths += 1;
+    died.killer.into_iter().for_each(|killer| tally.of(killer).kills += 1);
 }
 
-fn score_damage(hit: On<Damaged>, cast: Res<Cast>, tally: ResMut<Tally>) {
+fn score_damage(hit: On<Damaged>, tally: ResMut<Tally>) {
     let (tally, &Damaged { entity, by, amount, ref cause, .. }) = (tally.into_inner(), hit.event());
-    tally.of(&cast, entity).into_iter().for_each(|victim| victim.taken += amount);
-    let Some(Score { dealt, .. }) = tally.of(&cast, by) else { return };
+    tally.of(entity).taken += amount;
+    let Some(Score { dealt, .. }) = by.map(|by| tally.of(by)) else { return };
     match dealt.iter_mut().find(|(known, _)| known == cause) {
         Some((_, sum)) => *sum += amount,
         None => dealt.insert(dealt.partition_point(|(known, _)| known < cause), (cause.clone(), amount)),
     }
 }
 
-fn score_healing(healed: On<Healed>, cast: Res<Cast>, mut tally: ResMut<Tally>) {
-    tally.of(&cast, healed.by).into_iter().for_each(|healer| healer.healing += healed.amount);
+fn score_healing(healed: On<Healed>, mut tally: ResMut<Tally>) {
+    healed.by.into_iter().for_each(|by| tally.of(by).healing += healed.amount);
 }

@@ -87,12 +87,7 @@ impl Cast {
         }
     }
     pub(crate) fn of(&self, entity: Entity) -> Option<&Member> {
-        self.index_of(entity).map(|index| &self.members[index])
-    }
-
-    #[inline]
-    pub(crate) fn index_of(&self, entity: Entity) -> Option<usize> {
-        self.by_entity.get(&entity).copied()
+        self.by_entity.get(&entity).map(|&index| &self.members[index])
     }
 
     pub(crate) fn named(&self, label: &str) -> Option<&Member> {

@@ -50,7 +50,6 @@ pub(crate) enum Duty {
     Auras,
     /// An effect of its may be over, or what auras hold on it has changed.
     Holds,
-    Damage,
     /// It is a corpse or a summon.
     Leaving,
 }
@@ -69,7 +68,8 @@ impl Duty {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wake {
     NextStep,
-    /// For a duty of `Duty::CHASE`: as `At`, or once its target, its master or an enemy in its view has moved.
+    /// For a duty of `Duty::CHASE`: as `At`, or once it, its target or its master has moved. For `Duty::Targets` it is not
+    /// those two that count, but any other enemy in its view.
     Watching(Moment),
     /// In the first step at or after this time.
     At(Moment),
@@ -125,16 +125,24 @@ impl Enrolled {
     const GONE: u32 = u32::MAX;
 }
 
+/// The part of every list that is about 64 units, with a bit for each.
+#[derive(Clone, Copy, Default)]
+struct Page {
+    /// By duty.
+    due: [u64; Duty::COUNT],
+    /// For the duties of a chase, those that a move would make due.
+    watching: [u64; Duty::CHASE.len()],
+}
+
 #[derive(Resource, Default)]
 pub(crate) struct Agenda {
     /// In id order. Some may have gone.
     units: Vec<Enrolled>,
     /// By roster row, a unit's place among those.
     places: Vec<u32>,
-    /// For each duty, a bit for each of the `units`.
-    due: [Vec<u64>; Duty::COUNT],
-    /// Likewise for the duties of a chase, those that a move would make due.
-    watching: [Vec<u64>; Duty::CHASE.len()],
+    pages: Vec<Page>,
+    /// A bit for each duty that anyone may be due for.
+    busy: u32,
     /// The one queue of timers: by span.
     timers: Vec<Vec<Timer>>,
     /// The time up to which they have run.
@@ -162,24 +170,31 @@ impl Agenda {
         let old_place = std::mem::replace(&mut self.places[who.id.row()], self.units.len() as u32);
         self.units.get_mut(old_place as usize).into_iter().for_each(|old| old.row = Enrolled::GONE);
         if self.units.len().is_multiple_of(64) {
-            self.due.iter_mut().chain(&mut self.watching).for_each(|list| list.push(0));
+            self.pages.push(Page::default());
         }
         self.units.push(Enrolled { entity: who.entity.index(), row: who.id.row() as u32, found_at: [0; 2] });
     }
 
     /// Drops the units whose rows others have taken.
     fn drop_the_gone(&mut self) {
-        let old = std::mem::take(&mut self.units);
-        let mut new_places = vec![u32::MAX; old.len()];
-        for (place, &unit) in old.iter().enumerate().filter(|(_, unit)| unit.row != Enrolled::GONE) {
-            new_places[place] = self.units.len() as u32;
-            self.places[unit.row as usize] = new_places[place];
+        let (units, pages) = (std::mem::take(&mut self.units), std::mem::take(&mut self.pages));
+        for (old, unit) in units.into_iter().enumerate().filter(|(_, unit)| unit.row != Enrolled::GONE) {
+            let new = self.units.len();
+            self.pages.resize(new / 64 + 1, Page::default());
+            let (from, to) = (&pages[old / 64], &mut self.pages[new / 64]);
+            for (from, to) in from.due.iter().zip(&mut to.due).chain(from.watching.iter().zip(&mut to.watching)) {
+                *to |= (from >> (old % 64) & 1) << (new % 64);
+            }
+            self.places[unit.row as usize] = new as u32;
             self.units.push(unit);
         }
-        for list in self.due.iter_mut().chain(&mut self.watching) {
-            let old = std::mem::replace(list, vec![0; self.units.len().div_ceil(64)]);
-            places(&old).for_each(|place| set(list, new_places[place]));
-        }
+    }
+
+    /// The page of the unit in a row, and its bit there.
+    #[inline]
+    fn page_of(&mut self, row: usize) -> Option<(&mut Page, u64)> {
+        let place = *self.places.get(row)? as usize;
+        Some((self.pages.get_mut(place / 64)?, 1 << (place % 64)))
     }
 
     #[inline]
@@ -187,64 +202,64 @@ impl Agenda {
         self.wake_row(id.row(), duties);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn wake_row<const N: usize>(&mut self, row: usize, duties: [Duty; N]) {
-        if let Some(&place) = self.places.get(row) {
-            duties.into_iter().for_each(|duty| set(&mut self.due[duty as usize], place));
+        duties.iter().for_each(|&duty| self.busy |= 1 << duty as u32);
+        if let Some((page, bit)) = self.page_of(row) {
+            duties.iter().for_each(|&duty| page.due[duty as usize] |= bit);
         }
     }
 
     /// Wakes the unit in a row for those of some duties for which it watches.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn wake_watcher<const N: usize>(&mut self, row: usize, duties: [Duty; N]) {
-        let Some(&place) = self.places.get(row) else { return };
-        for duty in duties.map(|duty| duty as usize) {
-            let bit = 1 << (place % 64);
-            if let Some(word) = self.watching[duty].get_mut(place as usize / 64).filter(|word| **word & bit != 0) {
-                *word ^= bit;
-                set(&mut self.due[duty], place);
-            }
+        duties.iter().for_each(|&duty| self.busy |= 1 << duty as u32);
+        if let Some((page, bit)) = self.page_of(row) {
+            duties.iter().for_each(|&duty| page.wake_watchers(duty, bit));
         }
     }
 
     /// Wakes all that watch for a duty, if they are fewer than `limit`, and says whether they are.
     pub(super) fn wake_few_watchers(&mut self, duty: Duty, limit: usize) -> bool {
-        let (due, watching) = (&mut self.due[duty as usize], &mut self.watching[duty as usize]);
-        let are_few = limit > 0 && places(watching).nth(limit - 1).is_none();
+        let mut watchers = self.pages.iter().flat_map(|page| bits(page.watching[duty as usize]));
+        let are_few = limit > 0 && watchers.nth(limit - 1).is_none();
         if are_few {
-            due.iter_mut().zip(watching).for_each(|(due, watching)| *due |= std::mem::take(watching));
+            self.busy |= 1 << duty as u32;
+            self.pages.iter_mut().for_each(|page| page.wake_watchers(duty, u64::MAX));
         }
         are_few
     }
 
     /// Makes a unit due for everything.
     pub(crate) fn wake_fully(&mut self, id: UnitId) {
-        if let Some(&place) = self.places.get(id.row()) {
-            self.due.iter_mut().for_each(|due| set(due, place));
+        self.busy = u32::MAX;
+        if let Some((page, bit)) = self.page_of(id.row()) {
+            page.due.iter_mut().for_each(|due| *due |= bit);
         }
     }
 
     pub(crate) fn wake_everyone(&mut self) {
         let spare = self.units.len().next_multiple_of(64) - self.units.len();
-        for due in &mut self.due {
-            due.fill(u64::MAX);
-            due.last_mut().into_iter().for_each(|last| *last >>= spare);
-        }
+        self.busy = u32::MAX;
+        self.pages.iter_mut().for_each(|page| page.due.fill(u64::MAX));
+        self.pages.last_mut().into_iter().for_each(|last| last.due.fill(u64::MAX >> spare));
     }
 
     /// Wakes the units whose timers have run out.
     pub(crate) fn advance_to(&mut self, Moment(now): Moment) {
         for slot in (self.now / SLOT..=now / SLOT).take(SLOTS as usize) {
-            let Some(timers) = self.timers.get_mut((slot % SLOTS) as usize) else { break };
+            let Some(span) = self.timers.get_mut((slot % SLOTS) as usize) else { break };
+            let (mut timers, passed) = (std::mem::take(span), now - slot * SLOT);
             timers.retain(|&Timer { row, duty, after }| {
-                let waits = slot * SLOT + Millis::from(after) > now;
+                let waits = Millis::from(after) > passed;
                 if !waits {
-                    set(&mut self.due[duty as usize], self.places[row as usize]);
+                    self.wake_row(row as usize, [duty]);
                 }
                 waits
             });
             // Or each span of the ring would in time be as large as the busiest.
             timers.shrink_to(2 * timers.len());
+            self.timers[(slot % SLOTS) as usize] = timers;
         }
         self.now = now;
     }
@@ -252,11 +267,12 @@ impl Agenda {
     /// Takes a visited unit off a list until it is next needed there.
     #[inline]
     fn put_off(&mut self, duty: Duty, place: usize, wake: Wake) {
-        self.due[duty as usize][place / 64] &= !(1 << (place % 64));
+        let (page, bit) = (&mut self.pages[place / 64], 1 << (place % 64));
+        page.due[duty as usize] &= !bit;
         if let Wake::At(time) | Wake::Watching(time) = wake {
             let row = self.units[place].row;
-            if let (Wake::Watching(_), Some(watching)) = (wake, self.watching.get_mut(duty as usize)) {
-                set(watching, place as u32);
+            if let (Wake::Watching(_), Some(watching)) = (wake, page.watching.get_mut(duty as usize)) {
+                *watching |= bit;
             }
             if time < Moment::NEVER {
                 let time = time.0.max(self.now).min(self.now + (SLOTS - 1) * SLOT);
@@ -271,25 +287,19 @@ impl Agenda {
 
     #[inline]
     pub(crate) fn is_due(&self, id: UnitId, duty: Duty) -> bool {
-        let is_set = |&place: &u32| Some(self.due[duty as usize].get(place as usize / 64)? >> (place % 64) & 1 == 1);
+        let is_set =
+            |&place: &u32| Some(self.pages.get(place as usize / 64)?.due[duty as usize] >> (place % 64) & 1 == 1);
         self.places.get(id.row()).and_then(is_set).unwrap_or(false)
     }
-
-    fn is_anyone_due(&self, duty: Duty) -> bool {
-        self.due[duty as usize].iter().fold(0, |any, word| any | word) != 0
-    }
 }
 
-#[inline]
-fn set(list: &mut [u64], place: u32) {
-    if let Some(word) = list.get_mut(place as usize / 64) {
-        *word |= 1 << (place % 64);
+impl Page {
+    #[inline(always)]
+    fn wake_watchers(&mut self, duty: Duty, among: u64) {
+        let woken = self.watching[duty as usize] & among;
+        self.watching[duty as usize] ^= woken;
+        self.due[duty as usize] |= woken;
     }
-}
-
-/// The places of the bits that are set.
-fn places(list: &[u64]) -> impl Iterator<Item = usize> {
-    list.iter().enumerate().flat_map(|(index, &word)| bits(word).map(move |bit| 64 * index + usize::from(bit)))
 }
 
 #[cfg(test)]

@@ -69,11 +69,22 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         duty: Duty,
         decide: impl Fn(&Scene, &Unit, QueryItem<'_, 's, D>, &mut O) -> Wake + Sync,
     ) -> O {
+        self.run_into(O::default(), senses, duty, decide)
+    }
+
+    /// As [`Self::run`], adding to an output that may have room already.
+    pub(crate) fn run_into<O: Output>(
+        &mut self,
+        mut out: O,
+        senses: &Senses,
+        duty: Duty,
+        decide: impl Fn(&Scene, &Unit, QueryItem<'_, 's, D>, &mut O) -> Wake + Sync,
+    ) -> O {
         #[cfg(feature = "parallel")]
-        if let Some(out) = self.run_on_threads(senses, duty, &decide) {
+        if self.run_on_threads(senses, duty, &mut out, &decide).is_some() {
             return out;
         }
-        let (mut out, mut scene) = (O::default(), senses.scene(SiteId::MAIN));
+        let mut scene = senses.scene(SiteId::MAIN);
         self.each(
             duty,
             #[inline(always)]
@@ -89,7 +100,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
 
     /// As [`Self::run`] on one thread, for a visit that changes more than its unit.
     pub(crate) fn each(&mut self, duty: Duty, mut visit: impl FnMut(&Unit, QueryItem<'_, 's, D>, &mut Agenda) -> Wake) {
-        if !self.agenda.is_anyone_due(duty) {
+        if self.agenda.busy >> duty as u32 & 1 == 0 {
             return;
         }
         let (agenda, sites, skipping) = (&mut *self.agenda, &*self.sites, self.settings.skipping);
@@ -137,22 +148,24 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         &mut self,
         senses: &Senses,
         duty: Duty,
+        all: &mut O,
         decide: &(impl Fn(&Scene, &Unit, QueryItem<'_, 's, D>, &mut O) -> Wake + Sync),
-    ) -> Option<O> {
+    ) -> Option<()> {
         /// With fewer units to visit, waking the pool and joining the results cost more than they save.
         const FEWEST: usize = 4096;
 
         let pool =
             bevy_tasks::ComputeTaskPool::try_get().filter(|pool| self.settings.parallel && pool.thread_num() > 1)?;
         let (agenda, entities, sites) = (&mut *self.agenda, self.entities, &*self.sites);
-        let due = &agenda.due[duty as usize];
-        let count: usize = due.iter().map(|word| word.count_ones() as usize).sum();
+        let due = || agenda.pages.iter().map(|page| page.due[duty as usize]);
+        let count: usize = due().map(|word| word.count_ones() as usize).sum();
         if count < FEWEST {
             return None;
         }
         let mut tables = Vec::from_iter(self.units.contiguous_iter_mut().ok()?.map(<Row<D>>::table));
         let mut by_table = Vec::<Vec<(usize, usize)>>::new();
-        for place in super::places(due) {
+        for place in due().enumerate().flat_map(|(page, word)| bits(word).map(move |bit| 64 * page + usize::from(bit)))
+        {
             if let Some((table, row)) = locate(entities, entities.resolve_from_index(agenda.units[place].entity)) {
                 by_table.resize_with(by_table.len().max(table + 1), Vec::new);
                 by_table[table].push((row, place));
@@ -181,21 +194,20 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
                 }
             }
         });
-        let mut all = O::default();
         if self.settings.skipping {
-            agenda.due[duty as usize].fill(0);
+            agenda.pages.iter_mut().for_each(|page| page.due[duty as usize] = 0);
         }
         for (out, wakes) in results {
             all.append(out);
             for (place, wake) in wakes.into_iter().filter(|_| self.settings.skipping) {
                 match wake {
-                    Wake::NextStep => super::set(&mut agenda.due[duty as usize], place as u32),
+                    Wake::NextStep => agenda.pages[place / 64].due[duty as usize] |= 1 << (place % 64),
                     _ => agenda.put_off(duty, place, wake),
                 }
             }
         }
         all.sort();
-        Some(all)
+        Some(())
     }
 
     pub(crate) fn get(&self, entity: Entity) -> Option<(&Unit, ROQueryItem<'_, 's, D>)> {
@@ -212,8 +224,14 @@ impl Agenda {
     /// Visits the units that are due by their places, and takes each off the list until its answer says.
     #[inline(always)]
     fn go_through(&mut self, duty: Duty, skipping: bool, mut visit: impl FnMut(usize, &mut Self) -> Wake) {
-        for word in 0..self.due[duty as usize].len() {
-            for place in bits(self.due[duty as usize][word]).map(|bit| 64 * word + usize::from(bit)) {
+        let mut left = 0;
+        self.busy &= !(1 << duty as u32);
+        for page in 0..self.pages.len() {
+            let due = self.pages[page].due[duty as usize];
+            if due == 0 {
+                continue;
+            }
+            for place in bits(due).map(|bit| 64 * page + usize::from(bit)) {
                 let wake = visit(place, self);
                 #[cfg(test)]
                 {
@@ -223,7 +241,9 @@ impl Agenda {
                     self.put_off(duty, place, wake);
                 }
             }
+            left |= self.pages[page].due[duty as usize];
         }
+        self.busy |= u32::from(left != 0) << duty as u32;
     }
 }
 

@@ -54,14 +54,17 @@ impl Losses {
     }
 }
 
+/// The duties that a move of a unit's target or master concerns.
+const FOLLOWING: [Duty; 2] = [Duty::Timers, Duty::Steer];
+
 /// A fighter or a summon rests until its target or its master moves or changes. Each stage in which it could act on that
 /// begins with this.
 pub(crate) fn wake_followers(roster: ResMut<Roster>, groups: Res<GroupIndex>, agenda: ResMut<Agenda>) {
-    let (Roster { losses, marks, .. }, agenda) = (roster.into_inner(), agenda.into_inner());
+    let (Roster { losses, marks, targets, .. }, agenda) = (roster.into_inner(), agenda.into_inner());
     // A mass spawn must not hold its room for ever.
     losses.stirred.shrink_to(1024);
     // When nearly all are on the move, it is less work to wake the few that watch.
-    let are_awake = Duty::CHASE.into_iter().all(|duty| agenda.wake_few_watchers(duty, losses.stirred.len() / 4));
+    let are_awake = FOLLOWING.into_iter().all(|duty| agenda.wake_few_watchers(duty, losses.stirred.len() / 4));
     for (who, stir) in losses.stirred.drain(..) {
         let marks = &mut marks[who.id.row()];
         marks.stir = Stir::Nothing;
@@ -72,9 +75,13 @@ pub(crate) fn wake_followers(roster: ResMut<Roster>, groups: Res<GroupIndex>, ag
         let mut is_followed = !dependents.is_empty();
         let mut wake = |row| match stir {
             Stir::Changed => agenda.wake_row(row, [Duty::Timers, Duty::Targets, Duty::Steer, Duty::Leaving]),
-            _ => agenda.wake_watcher(row, Duty::CHASE),
+            _ => agenda.wake_watcher(row, FOLLOWING),
         };
-        dependents.iter().for_each(|&row| wake(row as usize));
+        for row in dependents.iter().map(|&row| row as usize) {
+            if stir == Stir::Changed || targets[row].is_some_and(|target| target.is(who.id)) {
+                wake(row);
+            }
+        }
         for summon in groups.summons_of(who.id) {
             is_followed = true;
             wake(summon.id.row());

@@ -106,6 +106,8 @@ pub struct Roster {
     rows: Vec<RosterEntry>,
     /// By row, a copy of the unit's defences, which spares each attack a look-up of its victim's components.
     guards: Vec<Defences>,
+    /// By row, a copy of the unit's target.
+    targets: Vec<Option<UnitId>>,
     /// By the row of a marcher, that of the unit that last held it up in a lane. That one is looked at first, which changes no result.
     blockers: Vec<AtomicU32>,
     /// By row.
@@ -139,6 +141,7 @@ impl Default for Roster {
         Self {
             rows: Vec::new(),
             guards: Vec::new(),
+            targets: Vec::new(),
             blockers: Vec::new(),
             moved: Vec::new(),
             marks: Vec::new(),
@@ -220,13 +223,14 @@ impl Roster {
         }
         self.ids.push(who.id);
         self.fit_side_tables();
-        self.marks[row as usize] = Marks::default();
+        (self.marks[row as usize], self.targets[row as usize]) = Default::default();
         self.count(row as usize, 1);
         Some(who)
     }
 
     fn fit_side_tables(&mut self) {
         self.guards.resize(self.rows.len(), Defences::default());
+        self.targets.resize(self.rows.len(), None);
         self.marks.resize(self.rows.len(), Marks::default());
     }
 
@@ -252,7 +256,7 @@ impl Roster {
 
     #[inline]
     pub(crate) fn get(&self, id: UnitId) -> Option<&RosterEntry> {
-        self.rows.get(id.row()).filter(|seen| seen.who.id == id)
+        self.rows.get(id.row()).filter(|seen| seen.who.id.is(id))
     }
 
     #[inline]
@@ -374,6 +378,23 @@ impl Roster {
 
     pub(crate) fn guard(&self, seen: &RosterEntry) -> &Defences {
         &self.guards[seen.who.id.row()]
+    }
+
+    #[inline]
+    pub(crate) fn target_of(&self, seen: &RosterEntry) -> Option<UnitId> {
+        self.targets[seen.who.id.row()]
+    }
+
+    /// Whether one unit has another as its target.
+    #[inline]
+    pub(crate) fn fights(&self, seen: &RosterEntry, other: &RosterEntry) -> bool {
+        self.target_of(seen).is_some_and(|target| target.is(other.who.id))
+    }
+
+    pub(crate) fn show_target(&mut self, id: UnitId, target: Option<UnitRef>) {
+        if self.get(id).is_some() {
+            self.targets[id.row()] = target.map(|target| target.id);
+        }
     }
 
     /// Takes in what a unit's effects may have changed.

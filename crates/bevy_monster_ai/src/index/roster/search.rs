@@ -273,12 +273,12 @@ impl<'a> SiteRoster<'a> {
         });
     }
 
-    /// Whether a unit of `factions` may be within `range`. It does not look into a crowd.
-    pub(crate) fn may_have_any(self, factions: u64, centre: Vec2, range: f32) -> bool {
+    /// Whether a unit of `factions` other than `but` may be within `range`. It does not look into a crowd.
+    pub(crate) fn may_have_any(self, factions: u64, centre: Vec2, range: f32, but: UnitId) -> bool {
+        let is_near = |spot: &Spot| spot.at.distance_squared(centre) <= range * range && !spot.id.is(but);
         let mut is_found = false;
         self.cells(factions, centre, range, |_, _, spots| {
-            is_found =
-                spots.len() > SAMPLE || spots.iter().any(|spot| spot.at.distance_squared(centre) <= range * range);
+            is_found = spots.len() > SAMPLE || spots.iter().any(is_near);
             if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
         is_found

@@ -18,7 +18,7 @@ fn read(node: Node, _: &TableSet) -> Option<Box<dyn Condition>> {
 
 impl Condition for EnemiesWithin {
     fn holds(&self, case: &mut Case) -> bool {
-        let (scene, at, mut count) = (&case.scene, case.me.position, 0);
+        let (scene, at, mut count) = (case.scene, case.me.position, 0);
         scene.roster.any_within(case.enemies(), at, self.distance * scene.scale, |enemy, _| {
             count += u32::from(enemy.is_open() && case.me.notices(enemy) && scene.sees(at, enemy.position()));
             count >= self.at_least

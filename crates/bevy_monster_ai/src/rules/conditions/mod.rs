@@ -5,8 +5,8 @@ use std::{
     panic::{RefUnwindSafe, UnwindSafe},
 };
 
-use super::prelude::*;
-use super::{find, words};
+use super::{find, prelude::*, words};
+use crate::unit::MonAttrs;
 
 words! {
     Word<dyn Condition>:
@@ -34,6 +34,11 @@ words! {
 
 pub(crate) trait Condition: Debug + Send + Sync + UnwindSafe + RefUnwindSafe + 'static {
     fn holds(&self, case: &mut Case) -> bool;
+
+    /// Whether it cannot hold of a unit until that has lost health. The rule then rests until the unit is hurt.
+    fn waits_for_harm(&self, _: &MonAttrs) -> bool {
+        false
+    }
 
     /// Whether it sets [`Case::found`].
     fn finds(&self) -> Finds {

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use crate::{
     base::{Millis, Moment, Purpose, Reason, UnitRef},
     events::{Attacked, EventKind, Interrupted, Outbox, Report, WindingUp},
-    index::{Actor, Duty, Pass, RosterEntry, Scene, Senses, Wake},
+    index::{Actor, Duty, Output, Pass, RosterEntry, Scene, Senses, Wake},
     ops::{Batch, PendingDamage, Skills, choose_kind},
     stages::target_select::turn_order,
     tables::{MonsterDef, Status, TargetRule},
@@ -20,8 +20,19 @@ use crate::{
 /// As in the tables, whatever the `attack_speed`.
 const SHORTEST_COOLDOWN: Millis = 10;
 
-/// The damage that the attackers deal, and the rest of what they do.
-type Strikes = (Vec<(UnitRef, PendingDamage)>, Vec<(UnitRef, Rest)>);
+/// The step's damage so far, and the rest of what the attackers do.
+type Strikes = (Vec<PendingDamage>, Vec<(UnitRef, Rest)>);
+
+impl Output for Vec<PendingDamage> {
+    fn append(&mut self, other: Self) {
+        self.extend(other);
+    }
+
+    /// Each victim's ledger is in id order, and is quickest to write in that order.
+    fn sort(&mut self) {
+        self.sort_by_key(|hit| hit.source.map_or(0, |who| who.id.get()));
+    }
+}
 
 pub(crate) enum Rest {
     Attacked(Attacked),
@@ -34,11 +45,13 @@ pub(crate) fn make_attacks(
     senses: Senses,
     formula: Res<DamageFormula>,
     outbox: Res<Outbox>,
+    mut batch: ResMut<Batch>,
     mut units: Pass<(&CombatState, &MonAttrs, &BattleMove, &mut Attacks, &mut CombatTimers, Has<GameHits>)>,
     victims: Query<&'static MonAttrs>,
 ) -> Strikes {
     let announce = outbox.observed.has(EventKind::Attacked);
-    units.run(
+    units.run_into(
+        (std::mem::take(&mut batch.damage), Vec::new()),
         &senses,
         Duty::Attacks,
         #[inline(always)]
@@ -75,7 +88,7 @@ fn next_attack(combat: &CombatState, attacks: &Attacks) -> Moment {
 }
 
 pub(crate) fn queue_attacks(In((damage, rest)): In<Strikes>, mut batch: ResMut<Batch>, mut skills: Skills) {
-    batch.damage.extend(damage.into_iter().map(|(_, hit)| hit));
+    batch.damage = damage;
     for (who, rest) in rest {
         match rest {
             Rest::Attacked(attacked) => skills.units.outbox().push(attacked),
@@ -83,8 +96,7 @@ pub(crate) fn queue_attacks(In((damage, rest)): In<Strikes>, mut batch: ResMut<B
             Rest::Actions(victim, number) => skills.perform_attack(who, victim, number, &mut batch),
         }
     }
-    // Each victim's ledger is in id order, and is quickest to write in that order.
-    batch.damage.sort_by_key(|hit| hit.source.map(|who| who.id));
+    Output::sort(&mut batch.damage);
 }
 
 /// What all attackers share.
@@ -131,6 +143,7 @@ impl<'a> Attacker<'a> {
         }
     }
 
+    #[inline(always)]
     fn choose_victim(&self, movement: &BattleMove) -> Option<&'a RosterEntry> {
         let flees = self.attacks.running_retreat(self.attrs).is_some();
         if flees && movement.pursuit != Pursuit::Cornered && !movement.was_blocked {
@@ -180,6 +193,7 @@ impl<'a> Attacker<'a> {
         })
     }
 
+    #[inline(always)]
     fn in_reach(&self, enemy: UnitRef) -> Option<&'a RosterEntry> {
         let scene = self.battle.scene;
         scene
@@ -188,6 +202,7 @@ impl<'a> Attacker<'a> {
             .filter(|seen| self.me.detects(seen) && scene.can_strike(&self.me, seen) && !self.spares(seen))
     }
 
+    #[inline(always)]
     fn spares(&self, enemy: &RosterEntry) -> bool {
         self.battle.scene.spares(&self.me, || self.battle.victims.get(enemy.who.entity).ok())
     }
@@ -196,6 +211,7 @@ impl<'a> Attacker<'a> {
         self.attrs.attack_time(self.def.attack_cooldown).max(SHORTEST_COOLDOWN)
     }
 
+    #[inline(always)]
     fn take_turn(&mut self) -> bool {
         let cooldown = self.cooldown();
         self.battle.scene.clock.take(&mut self.attacks.ready_at, cooldown)
@@ -206,6 +222,7 @@ impl<'a> Attacker<'a> {
     }
 
     /// More than once, if its cooldown is shorter than a step.
+    #[inline(always)]
     fn strike_while_ready(&mut self, mut victim: &'a RosterEntry) {
         let (scene, me) = (self.battle.scene, self.me);
         while self.take_turn() {
@@ -276,7 +293,7 @@ impl<'a> Attacker<'a> {
             let rolled = formula.roll(Some(self.attrs), defender, kind, power, dice);
             let mut hit = PendingDamage::new(Some(who), victim.who.id, kind, rolled);
             (hit.by_enemy, hit.is_heeded) = (true, self.me.kind.heeds.strikes || self.attrs.heeds().strikes);
-            self.out.0.push((who, hit));
+            self.out.0.push(hit);
         }
     }
 }

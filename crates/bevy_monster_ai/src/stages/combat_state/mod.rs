@@ -13,7 +13,7 @@ pub(super) use timers::is_defenceless;
 use super::StepProgress;
 use crate::{
     base::{Moment, Reason, UnitRef},
-    index::{Actor, CallIndex, Duty, Pass, Scene, Senses, Shout, Wake},
+    index::{Actor, Agenda, CallIndex, Duty, Pass, RosterEntry, Scene, Senses, Shout, Wake},
     ops::Units,
     tables::TargetRule,
     unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, SideChange, Summon},
@@ -59,7 +59,11 @@ pub(crate) fn hear_alerts(
     let shouts = due.filter_map(|PendingAlert { who, site, faction, position, range }| {
         Some(Shout { who, site, faction: senses.kinds.tables.0.faction(&faction)? as u8, position, range })
     });
-    alerts.fill(shouts.collect(), roster, &mut units.agenda);
+    // A fighter whose timers rest is kept in combat by its chase.
+    let listens = |ally: &RosterEntry, agenda: &Agenda| {
+        roster.target_of(ally).is_none() || agenda.is_due(ally.who.id, Duty::Timers)
+    };
+    alerts.fill(shouts.collect(), roster, &mut units.agenda, listens);
     let (alerted, heartened) = units.run(
         &senses,
         Duty::Listen,
@@ -260,6 +264,7 @@ impl News {
 }
 
 /// Remembers a failed chase, so that target-select does not send the monster back there.
+#[inline(always)]
 fn note_chase(scene: &Scene, me: &Actor, combat: &CombatState, pursuit: Pursuit) -> Option<Change> {
     let target = combat.target?;
     match pursuit {

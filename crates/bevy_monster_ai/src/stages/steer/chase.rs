@@ -73,8 +73,7 @@ impl Walker<'_> {
             return Progress { wake, ..Progress::IN_RANGE };
         }
         // Two that run at each other take half the gap each, so they never pass.
-        let opposed =
-            distance > target.stops_at && !in_range && planner.target_of(target.who.entity) == Some(me.seen.who);
+        let opposed = distance > target.stops_at && !in_range && self.scene.roster.zone.fights(target, me.seen);
         if opposed {
             self.length =
                 self.length.min((distance - me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
@@ -170,8 +169,9 @@ impl Walker<'_> {
         let (scene, looks) = (self.scene, claim.looks);
         claim.looks = LOOKS.min(looks.saturating_add(1));
         let Some(offset) = claim.offset else {
+            claim.looks = LOOKS;
             let retries = scene.salt(self.me.seen).is_multiple_of(CROWDED_RETRY)
-                && planner.shared.places.has_vacancy(scene, target, |entity| planner.target_of(entity));
+                && planner.shared.places.has_vacancy(scene, target);
             return self.movement.claim.take_if(|_| retries).is_some();
         };
         let is_at_its_place = target.position().distance_squared(self.me.position - offset) <= self.slack * self.slack;

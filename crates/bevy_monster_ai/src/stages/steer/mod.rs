@@ -70,15 +70,18 @@ pub(crate) struct Plans {
     set_out: Vec<UnitId>,
     /// Those whose chase does not go well.
     off_track: Vec<UnitId>,
-    /// Those that are settled no more, or have a new home.
+    /// Those that are settled no more.
     unsettled: Vec<UnitId>,
+    /// Those that have a new home, and so a new leash.
+    rehomed: Vec<UnitId>,
 }
 
 impl Plans {
     fn wake_those_concerned(&mut self, agenda: &mut Agenda) {
         self.set_out.drain(..).for_each(|id| agenda.wake(id, [Duty::Sense]));
         self.off_track.drain(..).for_each(|id| agenda.wake(id, Duty::CHASE));
-        self.unsettled.drain(..).for_each(|id| agenda.wake_watcher(id.row(), [Duty::Timers, Duty::Targets]));
+        self.unsettled.drain(..).for_each(|id| agenda.wake_watcher(id.row(), [Duty::Timers]));
+        self.rehomed.drain(..).for_each(|id| agenda.wake_watcher(id.row(), [Duty::Timers, Duty::Targets]));
     }
 }
 
@@ -90,6 +93,7 @@ impl Output for Plans {
         self.set_out.extend(other.set_out);
         self.off_track.extend(other.off_track);
         self.unsettled.extend(other.unsettled);
+        self.rehomed.extend(other.rehomed);
     }
 
     fn sort(&mut self) {

@@ -1,6 +1,5 @@
 //! The places round a target, so that its attackers do not stand in each other.
 
-use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
 use glam::Vec2;
 use smallvec::SmallVec;
@@ -48,16 +47,11 @@ impl Places {
         bodies.any(|other| other.position().distance(me.position) < 0.99 * me.touch(other))
     }
 
-    pub(super) fn has_vacancy(
-        &self,
-        scene: &Scene,
-        target: &RosterEntry,
-        fights: impl Fn(Entity) -> Option<UnitRef>,
-    ) -> bool {
-        let left = |holder: &Holder| {
-            scene.roster.present(holder.who.id).is_none() || fights(holder.who.entity) != Some(target.who)
+    pub(super) fn has_vacancy(&self, scene: &Scene, target: &RosterEntry) -> bool {
+        let stays = |holder: &Holder| {
+            scene.roster.present(holder.who.id).is_some_and(|it| scene.roster.zone.fights(it, target))
         };
-        self.holders(target).iter().any(left)
+        !self.holders(target).iter().all(stays)
     }
 
     pub(super) fn forget_the_gone(&mut self, senses: &Senses) {

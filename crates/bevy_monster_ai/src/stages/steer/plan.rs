@@ -107,7 +107,9 @@ impl Planner<'_> {
         // One that has asked for a place plans again in this step.
         if combat.in_combat && !progress.deferred && self.is_off_track(moves, inputs, target.is_some()) {
             out.off_track.push(unit.who.id);
-        } else if was_settled && !moves.is_settled || moves.home != before.0 {
+        } else if moves.home != before.0 {
+            out.rehomed.push(unit.who.id);
+        } else if was_settled && !moves.is_settled {
             out.unsettled.push(unit.who.id);
         }
         let wake = match progress.wake {

@@ -12,6 +12,7 @@ const PATIENCE: Millis = 10_000;
 
 /// Its attack range, unless it is to keep further off than that. It then fights at the shortest reach of a skill that
 /// carries so far, or else at the longest that it has.
+#[inline(always)]
 pub(super) fn fighting_range(
     scene: &Scene,
     unit: &Unit,

@@ -6,10 +6,10 @@ use monster_nav::{Grid, Trip, steer};
 
 use super::{Ask, Finding, Plans, formation::Formations, walks::Foresight};
 use crate::{
-    base::{Millis, UnitRef},
+    base::Millis,
     events::Report,
     index::{Actor, RosterEntry, Scene, Senses, Wake, is_within_leash},
-    unit::{Barred, BattleMove, CombatState, Pursuit, Stop},
+    unit::{Barred, BattleMove, Pursuit, Stop},
     world::Places,
 };
 
@@ -63,7 +63,7 @@ impl Progress {
 pub(crate) struct Shared<'w, 's> {
     pub(super) senses: Senses<'w, 's>,
     pub(super) places: ResMut<'w, Places>,
-    pub(super) fighters: Query<'w, 's, &'static CombatState>,
+
     pub(super) formations: ResMut<'w, Formations>,
 }
 
@@ -72,13 +72,6 @@ pub(super) struct Planner<'a> {
     pub shared: &'a Shared<'a, 'a>,
     /// Whether these are the first plans of the step. Only those may ask for a place.
     pub first: bool,
-}
-
-impl Planner<'_> {
-    /// Whom an entity fights.
-    pub(super) fn target_of(&self, entity: Entity) -> Option<UnitRef> {
-        self.shared.fighters.get(entity).ok()?.target
-    }
 }
 
 /// One unit planning one leg.
