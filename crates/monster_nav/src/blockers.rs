@@ -62,10 +62,16 @@ impl Blockers {
 
     /// One bit for each free cell of row `y` in a column of tiles. Cells off the map are not free.
     pub(crate) fn free_row(&self, tile_x: i32, y: i32) -> u64 {
-        if y >= self.size.y {
+        self.free_from(tile_x * TILE, y)
+    }
+
+    /// As [`Self::free_row`], from the first column of a strip.
+    #[inline]
+    pub(crate) fn free_from(&self, x: i32, y: i32) -> u64 {
+        if !(0..self.size.y).contains(&y) || x >= self.size.x {
             return 0;
         }
-        !self.words[self.place(tile_x * TILE, y)] & u64::MAX >> (TILE - (self.size.x - tile_x * TILE).min(TILE))
+        !self.words[self.place(x, y)] & u64::MAX >> (TILE - (self.size.x - x).min(TILE))
     }
 
     /// Becomes a copy of the blockers of a map of the same size. Returns the tiles in which they differed.
@@ -94,38 +100,6 @@ impl Blockers {
         }
         let (first, columns) = (self.place(low.x, low.y), ((2 << span.x) - 1) << (low.x & (STRIP - 1)));
         Some((self.words.get(first..first + span.y as u32 as usize + 1)?, columns))
-    }
-
-    /// Grows a box of cells on the map by up to `reach` cells each way, as far as none of them blocks. `None` if one of its own
-    /// does, or it is wide.
-    pub(crate) fn grow(&self, low: IVec2, high: IVec2, reach: i32) -> Option<(IVec2, IVec2)> {
-        let reach = reach.clamp(0, STRIP / 2);
-        let (least, most) = ((low - reach).max(IVec2::ZERO), (high + reach).min(self.size - 1));
-        let corner = least.x & !(STRIP - 1);
-        let [from, to] = [low.x - corner, high.x - corner];
-        let rows = &self.words[self.place(corner, 0)..][..self.size.y as usize];
-        let between = |from: i32, to: i32| u64::MAX << from & u64::MAX >> (TILE - 1 - to.min(TILE - 1));
-        // The free run of a row that holds the box's columns, within `run`.
-        let narrowed = |run: u64, word: u64| {
-            let (below, above) = (word & !(u64::MAX << from), word >> to);
-            let free = || between(TILE - below.leading_zeros() as i32, to + above.trailing_zeros() as i32 - 1);
-            (word & between(from, to) == 0).then(|| run & free())
-        };
-        let own = rows[low.y as usize..=high.y as usize].iter().fold(0, |any, word| any | word);
-        if to >= TILE {
-            return None;
-        }
-        let mut run = narrowed(between(least.x - corner, most.x - corner), own)?;
-        // A row that would halve its width is a wall with a gap in it.
-        let mut takes = |word: &&u64| {
-            let width = |run: u64| u64::BITS - run.leading_zeros() - run.trailing_zeros();
-            **word & run == 0
-                || narrowed(run, **word).filter(|&new| 2 * width(new) > width(run)).map(|new| run = new).is_some()
-        };
-        let down = rows[least.y as usize..low.y as usize].iter().rev().take_while(&mut takes).count() as i32;
-        let up = rows[high.y as usize + 1..=most.y as usize].iter().take_while(&mut takes).count() as i32;
-        let (left, right) = (run.trailing_zeros() as i32, TILE - 1 - run.leading_zeros() as i32);
-        Some((IVec2::new(corner + left, low.y - down), IVec2::new(corner + right, high.y + up)))
     }
 
     /// Whether `matters` says so of any cell of a row, from `first` to `last`, that blocks. They must be on the map.

@@ -71,7 +71,7 @@ impl<'a> Body<'a> {
 
     /// Whether it stands clear of every cell that blocks it. Touching is allowed.
     pub fn fits(self, at: Vec2) -> bool {
-        self.room(at).is_some()
+        self.is_in_a_clearing(at, at) || self.room(at).is_some()
     }
 
     /// Whether it stays clear of every cell that blocks it, all the way along a straight line.
@@ -79,7 +79,18 @@ impl<'a> Body<'a> {
     /// No corner is cut, even with radius 0, and a radius of half a cell passes a one-cell gap. Any point of an
     /// accepted line [`fits`](Self::fits) and can be walked on from. The cost is that of the cells crossed up to the
     /// first block.
+    #[inline]
     pub fn can_walk(self, from: Vec2, to: Vec2) -> bool {
+        self.is_in_a_clearing(from, to) || self.passes_blockers(from, to)
+    }
+
+    #[inline(always)]
+    fn is_in_a_clearing(self, from: Vec2, to: Vec2) -> bool {
+        self.moves != Moves::Swim && self.grid.clearing(from).holds_line(from, to, self.radius)
+    }
+
+    #[inline(never)]
+    fn passes_blockers(self, from: Vec2, to: Vec2) -> bool {
         self.glance(from, to).unwrap_or_else(|| self.sweeps_clear(from, to))
     }
 

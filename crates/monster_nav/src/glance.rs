@@ -23,7 +23,7 @@ impl Frame {
     }
 
     /// The cells are the `columns` of some `rows`, from the cell `low` on.
-    #[inline(never)]
+    #[inline(always)]
     fn misses_all(
         &self,
         rows: &[u64],
@@ -38,7 +38,7 @@ impl Frame {
         let mut row_start = IVec2::new(low.x & !(STRIP - 1), low.y).as_vec2() + 0.5 - ends.xy() - 0.5 * line;
         // These are distances times the length of the line. A cell reaches as far along the line as across it.
         let (cell, half_line, length) = (0.5 * line.abs().element_sum(), 0.5 * line.length_squared(), line.length());
-        let (clear, slack) = (cell + self.margin(radius) * length, self.margin(0.0) * length);
+        let (clear, slack) = (cell + self.margin(radius) * length, self.margin * length);
         let (mut is_sure, mut count) = (true, 0);
         for row in rows {
             for column in ones(row & columns) {
@@ -106,18 +106,5 @@ mod tests {
                 assert!(verdict.is_none_or(|it| it == body.sweeps_clear(from, to)), "{radius} from {from} to {to}");
             }
         }
-    }
-
-    #[test]
-    fn all_points_of_a_clearing_see_each_other() {
-        let mut count = 0;
-        for (grid, lines) in scenes() {
-            for (low, high) in lines.into_iter().filter_map(|(from, to)| grid.clearing(from, to, 4.0)) {
-                let inside = crate::grid::block(grid.cell_at(low), grid.cell_at(high));
-                assert!(inside.into_iter().all(|cell| !grid.get(cell).blocks_sight()), "from {low} to {high}");
-                count += 1;
-            }
-        }
-        assert!(count > 5000, "{count}");
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, IVec2, UVec2, Vec2, Vec4};
 
 use crate::blockers::Blockers;
+use crate::clearings::Clearings;
 use crate::heights::Heights;
 use crate::moves::Moves;
 
@@ -89,7 +90,7 @@ pub(crate) struct Frame {
     box_offset: Vec4,
     cells_per_unit: f32,
     /// In cells: more than the rounding error of that.
-    margin: f32,
+    pub(crate) margin: f32,
 }
 
 impl Frame {
@@ -205,6 +206,7 @@ pub struct Grid {
     pub(crate) blockers: [Blockers; 3],
     /// The cells that block sight.
     pub(crate) opaque: Blockers,
+    pub(crate) clearings: Clearings,
 }
 
 /// Two grids are equal if they have the same cells in the same place, however they came by them.
@@ -232,12 +234,13 @@ impl Grid {
     pub(crate) fn new(frame: Frame, cells: Vec<Cell>, heights: Option<Arc<Heights>>) -> Grid {
         let blockers = Moves::ALL.map(|moves| Blockers::new(frame.size, &cells, |cell| moves.is_blocked_by(cell)));
         let opaque = Blockers::new(frame.size, &cells, Cell::blocks_sight);
-        Grid { frame, cells, original: None, heights, blockers, opaque }
+        Grid { frame, cells, original: None, heights, blockers, opaque, clearings: Clearings::new(&frame) }
     }
 
     /// Puts the low corner at `origin` and makes each cell `cell_size` world units wide.
     pub fn placed(self, origin: Vec2, cell_size: f32) -> Result<Grid, GridError> {
-        Ok(Grid { frame: Frame::new(self.frame.size, origin, cell_size)?, ..self })
+        let frame = Frame::new(self.frame.size, origin, cell_size)?;
+        Ok(Grid { frame, clearings: Clearings::new(&frame), ..self })
     }
 
     /// Width and height, in cells.
@@ -265,7 +268,9 @@ impl Grid {
     pub fn set(&mut self, cell: IVec2, to: Cell) -> bool {
         let Some(index) = self.index(cell) else { return false };
         self.original.get_or_insert_with(|| self.cells.clone());
-        self.cells[index] = to;
+        if std::mem::replace(&mut self.cells[index], to) != to {
+            self.clearings.forget_round(cell);
+        }
         self.opaque.set(cell, to.blocks_sight());
         for (blockers, moves) in self.blockers.iter_mut().zip(Moves::ALL) {
             blockers.set(cell, moves.is_blocked_by(to));

@@ -2,6 +2,7 @@
 
 mod blockers;
 mod body;
+mod clearings;
 mod glance;
 mod grid;
 mod heights;
@@ -16,6 +17,7 @@ mod steer;
 mod trip;
 
 pub use body::Body;
+pub use clearings::Clearing;
 pub use grid::{Cell, Grid, GridError};
 pub use moves::Moves;
 pub use route::Route;

@@ -9,21 +9,17 @@ impl Grid {
     ///
     /// The two cells that hold the points do not count, so a unit pushed into the face of a wall can still be seen.
     /// A line may graze one corner, but does not pass between two blockers that touch diagonally.
-    #[inline]
+    #[inline(always)]
     pub fn sees(&self, a: Vec2, b: Vec2) -> bool {
+        self.clearing(a).holds_line(a, b, 0.0) || self.sees_past_blockers(a, b)
+    }
+
+    #[inline(never)]
+    fn sees_past_blockers(&self, a: Vec2, b: Vec2) -> bool {
         match self.frame.glance(&self.opaque, a, b, 0.0) {
             Some(is_clear) if !is_clear || self.heights.is_none() => is_clear,
             _ => self.traces(a, b),
         }
-    }
-
-    /// The low and the high corner of a rectangle within which all points [see](Self::sees) each other. It lies round the box
-    /// of two points, and up to about `reach` beyond. `None` if there is no such rectangle, or none is quick to find.
-    pub fn clearing(&self, a: Vec2, b: Vec2, reach: f32) -> Option<(Vec2, Vec2)> {
-        let (low, high) = self.frame.box_round(a, b, 0.0).filter(|_| self.heights.is_none())?;
-        let (low, high) = self.opaque.grow(low, high, (self.frame.cells(reach) as i32).saturating_add(1))?;
-        let margin = 4.0 * self.frame.slack;
-        Some((self.frame.world(low.as_dvec2() + margin), self.frame.world(high.as_dvec2() + (1.0 - margin))))
     }
 
     #[inline(never)]

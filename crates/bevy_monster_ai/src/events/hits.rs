@@ -25,8 +25,7 @@ impl LaterHit {
     }
 
     #[inline]
-    pub(super) fn event(self, first: &Damaged) -> Damaged {
-        let Self { by, amount, absorbed, outcome, kind } = self;
-        Damaged { by, amount, absorbed, outcome, kind, ..first.clone() }
+    pub(super) fn write_over(self, hit: &mut Damaged) {
+        Self { by: hit.by, amount: hit.amount, absorbed: hit.absorbed, outcome: hit.outcome, kind: hit.kind } = self;
     }
 }

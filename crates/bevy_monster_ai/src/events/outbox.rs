@@ -107,6 +107,7 @@ pub(crate) struct Outbox {
 }
 
 impl Outbox {
+    #[inline(always)]
     pub(crate) fn push(&mut self, report: impl Into<Report>) {
         let report = report.into();
         if let Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. }) = report {
@@ -159,8 +160,12 @@ impl Outbox {
             match waiting {
                 Waiting::Report(report) => all.push(report.clone()),
                 Waiting::Hits(first, more) => {
-                    all.push(first.clone().into());
-                    all.extend(later.by_ref().take(*more).map(|hit| hit.event(first).into()));
+                    let mut hit = first.clone();
+                    all.push(hit.clone().into());
+                    for later in later.by_ref().take(*more) {
+                        later.write_over(&mut hit);
+                        all.push(hit.clone().into());
+                    }
                 }
             }
         }
@@ -179,13 +184,24 @@ impl Outbox {
             .filter_map(|waiting| if let Waiting::Report(report) = waiting { Some(report) } else { None })
     }
 
-    /// The first event, if that is a hit and others like it follow. It saves moving a whole [`Report`] for each.
+    /// The first event, if that is a hit. It saves moving a whole [`Report`] for each.
     #[inline(always)]
     pub(crate) fn pop_hit(&mut self) -> Option<Damaged> {
-        let Waiting::Hits(first, more @ 1..) = self.reports.front_mut()? else { return None };
-        *more -= 1;
-        let next = self.later_hits.pop_front()?.event(first);
-        Some(std::mem::replace(first, next))
+        let Waiting::Hits(first, more) = self.reports.front_mut()? else { return None };
+        let hit = first.clone();
+        match more.checked_sub(1) {
+            Some(rest) => {
+                *more = rest;
+                self.later_hits.pop_front()?.write_over(first);
+            }
+            None => self.drop_first(1),
+        }
+        Some(hit)
+    }
+
+    fn drop_first(&mut self, count: usize) {
+        self.reports.drain(..count);
+        self.heard = self.heard.saturating_sub(count);
     }
 
     /// The first event that may be observed. Those before it are dropped.
@@ -205,7 +221,9 @@ impl Outbox {
 
     /// From the front, up to the first that may be observed.
     fn drop_the_unobserved(&mut self) {
-        while let Some(Waiting::Report(report)) = self.reports.front() {
+        let mut unwanted = 0;
+        for waiting in &self.reports {
+            let Waiting::Report(report) = waiting else { break };
             if let Report::Displaced(moved) = report
                 && self.moves.get(&moved.entity) == Some(&moved.to)
             {
@@ -214,8 +232,10 @@ impl Outbox {
             if !self.knows_all_observers || self.observed.concerns(report) {
                 break;
             }
-            self.heard = self.heard.saturating_sub(1);
-            self.reports.pop_front();
+            unwanted += 1;
+        }
+        if unwanted > 0 {
+            self.drop_first(unwanted);
         }
     }
 

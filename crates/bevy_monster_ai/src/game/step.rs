@@ -108,7 +108,6 @@ fn add_stages(schedule: &mut Schedule) {
         ops::targets::end_cycle,
         ops::effects::tick_effects,
         ops::land_batch,
-        sense::watch_maps,
         ops::expire_fields.pipe(ops::spread_auras),
         ops::renew_holds.pipe(ops::change_held_effects),
         spawn::place_units,

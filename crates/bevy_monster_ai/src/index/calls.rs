@@ -6,7 +6,10 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use super::{Agenda, Cells, Duty, Roster, RosterEntry, Waker, sample};
-use crate::{base::UnitRef, world::SiteId};
+use crate::{
+    base::{UnitId, UnitRef},
+    world::SiteId,
+};
 
 /// An alert or a call, which allies within its range may hear.
 #[derive(Clone, Copy, Debug)]
@@ -43,7 +46,7 @@ impl CallIndex {
         mut shouts: Vec<Shout>,
         roster: &Roster,
         agenda: &mut Agenda,
-        listens: impl Fn(&RosterEntry, &Agenda) -> bool,
+        listens: impl Fn(UnitId, &Agenda) -> bool,
     ) {
         if shouts.is_empty() && self.cells.is_empty() {
             return;
@@ -58,10 +61,10 @@ impl CallIndex {
         for shout @ Shout { who, site, faction, position, range } in shouts {
             let mut has_an_ally = false;
             let is_in_a_crowd = waker.near(site, faction, position, range, |ally, _| {
-                if !ally.who.id.is(who.id) {
+                if !ally.id.is(who.id) {
                     has_an_ally = true;
-                    if listens(ally, agenda) {
-                        agenda.wake(ally.who.id, [Duty::Listen]);
+                    if listens(ally.id, agenda) {
+                        agenda.wake(ally.id, [Duty::Listen]);
                     }
                 }
             });

@@ -208,37 +208,72 @@ impl<T> Cells<T> {
         range: f32,
         mut visit: impl FnMut(CellId, &'a [T]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let [left, bottom, right, top] = self.lines(Vec4::from((centre - range, centre + range)));
-        let (first_x, mut y) = (left & !7, bottom & !7);
-        let mut x = first_x;
-        // A search that is far wider than the index goes through the tiles that there are.
-        let is_wide = i64::from((right - left) >> 3) * i64::from((top - bottom) >> 3) > 16 + self.tiles.len() as i64;
-        let mut all = is_wide.then(|| self.tiles.iter());
-        loop {
-            let (corner, tile) = match &mut all {
-                None if y > top => break,
-                None => {
-                    let corner = IVec2::new(x, y);
-                    (x, y) = if x + 8 > right { (first_x, y + 8) } else { (x + 8, y) };
-                    let Some(tile) = self.tiles.get(&Key::new(layer, corner.x, corner.y)) else { continue };
-                    (corner, tile)
-                }
-                Some(all) => match all.next() {
-                    Some((key, tile)) if key.layer == layer => (key.cell(), tile),
-                    Some(_) => continue,
-                    None => break,
-                },
-            };
-            let lines = |lanes: &[u64; 9], low: i32, high: i32| {
-                lanes[(high + 1).clamp(0, 8) as usize] & !lanes[low.clamp(0, 8) as usize]
-            };
-            let inside =
-                lines(&COLUMNS, left - corner.x, right - corner.x) & lines(&ROWS, bottom - corner.y, top - corner.y);
-            for cell in bits(tile.occupied & inside).map(|place| tile.cells[usize::from(place & 63)]) {
+        let mut tiles = self.tiles_in(layer, self.lines(Vec4::from((centre - range, centre + range))));
+        while let Some((tile, inside)) = tiles.next_tile() {
+            for cell in bits(inside).map(|place| tile.cells[usize::from(place & 63)]) {
                 visit(cell, &self[cell])?;
             }
         }
         ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn tiles_in(&self, layer: u32, [left, bottom, right, top]: [i32; 4]) -> TilesInBox<'_> {
+        let (low, high) = (IVec2::new(left, bottom), IVec2::new(right, top));
+        let is_wide = ((right - left) | (top - bottom)) > 32 && {
+            i64::from((right - left) >> 3) * i64::from((top - bottom) >> 3) > 16 + self.tiles.len() as i64
+        };
+        let all = is_wide.then(|| Box::new(self.tiles.iter()) as _);
+        TilesInBox { tiles: &self.tiles, layer, low, high, next: low, all }
+    }
+}
+
+/// Goes through the tiles that have cells in a box.
+struct TilesInBox<'a> {
+    tiles: &'a HashMap<Key, Tile>,
+    layer: u32,
+    low: IVec2,
+    high: IVec2,
+    /// The lowest cell of the box in the next tile.
+    next: IVec2,
+    /// A box that is far wider than the index goes through the tiles that there are.
+    all: Option<Box<dyn Iterator<Item = (&'a Key, &'a Tile)> + 'a>>,
+}
+
+impl<'a> TilesInBox<'a> {
+    /// With a bit for each of its cells that is in the box.
+    #[inline(always)]
+    fn next_tile(&mut self) -> Option<(&'a Tile, u64)> {
+        if self.all.is_some() {
+            return self.next_of_all();
+        }
+        while self.next.y <= self.high.y {
+            let (first, last) = (self.next, (self.next | 7).min(self.high));
+            self.next =
+                if last.x < self.high.x { first.with_x(last.x + 1) } else { IVec2::new(self.low.x, last.y + 1) };
+            if let Some(tile) = self.tiles.get(&Key::new(self.layer, first.x & !7, first.y & !7)) {
+                return Some((tile, tile.between(first, last)));
+            }
+        }
+        None
+    }
+
+    #[cold]
+    fn next_of_all(&mut self) -> Option<(&'a Tile, u64)> {
+        self.all.as_mut()?.find_map(|(key, tile)| {
+            let (first, last) = (key.cell().max(self.low), (key.cell() | 7).min(self.high));
+            (key.layer == self.layer && first.cmple(last).all()).then(|| (tile, tile.between(first, last)))
+        })
+    }
+}
+
+impl Tile {
+    /// A bit for each of its cells from one of its places to another.
+    #[inline(always)]
+    fn between(&self, first: IVec2, last: IVec2) -> u64 {
+        let lines =
+            |lines: &[u64; 9], first: i32, last: i32| lines[(last & 7) as usize + 1] ^ lines[(first & 7) as usize];
+        self.occupied & lines(&COLUMNS, first.x, last.x) & lines(&ROWS, first.y, last.y)
     }
 }
 

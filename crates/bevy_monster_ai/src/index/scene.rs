@@ -345,6 +345,12 @@ impl<'a> Scene<'a> {
         sources.filter_map(|source| self.roster.get(source.id)).any(|source| source.faction == me.seen.faction)
     }
 
+    /// False only of a unit whose health is full. It saves a search for the hurt a look at the components of the others.
+    #[inline]
+    pub(crate) fn may_be_hurt(&self, unit: &RosterEntry) -> bool {
+        self.roster.zone.may_be_hurt(unit) || !self.settings.skipping
+    }
+
     pub(crate) fn enemies_of(&self, me: &Actor) -> u64 {
         self.roster.zone.hostile_to(me.seen.faction)
     }

@@ -9,6 +9,7 @@ use glam::Vec2;
 use super::{
     Agenda, Duty, Roster, RosterEntry, bits,
     cells::{CellId, SAMPLE},
+    roster::Spot,
 };
 use crate::world::SiteId;
 
@@ -32,16 +33,18 @@ impl<'a> Waker<'a> {
         faction: u8,
         at: Vec2,
         range: f32,
-        mut visit: impl FnMut(&RosterEntry, f32),
+        mut visit: impl FnMut(&Spot, f32),
     ) -> bool {
         let mut has_met_a_crowd = false;
         let _ = self.roster.cells(faction).around(site.into(), at, range, |cell, spots| {
-            if spots.len() <= SAMPLE {
-                self.roster.in_range(spots, at, range, &mut visit);
-            } else {
-                has_met_a_crowd = true;
-                if self.crowds.insert((faction, cell)) {
-                    spots.iter().for_each(|spot| visit(self.roster.at(spot), 0.0));
+            let is_a_crowd = spots.len() > SAMPLE;
+            has_met_a_crowd |= is_a_crowd;
+            if !is_a_crowd || self.crowds.insert((faction, cell)) {
+                for spot in spots {
+                    let distance_squared = if is_a_crowd { 0.0 } else { spot.at.distance_squared(at) };
+                    if distance_squared <= range * range {
+                        visit(spot, distance_squared);
+                    }
                 }
             }
             ControlFlow::Continue(())
@@ -61,7 +64,7 @@ pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
             |other: &u8| *other >= one && (roster.are_hostile(one, *other) || roster.are_hostile(*other, one));
         for other in bits(roster.factions()).filter(is_hostile) {
             let [few, many] = if roster.side(one).len <= roster.side(other).len { [one, other] } else { [other, one] };
-            let range = roster.side(few).longest_view.max(roster.side(many).longest_view);
+
             most = most.max(roster.side(few).len);
             let moved = roster.moved(roster.side(few).len);
             if agenda
@@ -70,23 +73,27 @@ pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
                 continue;
             }
             let mut look = |me: &RosterEntry, at_faction| {
-                let (has_moved, mut sees) = (roster.has_moved(me.who.id), false);
-                sees |= waker.near(me.site, at_faction, me.position(), range, |enemy, distance_squared| {
-                    // In a crowd, which only one of its enemies looks into, anyone may have a new enemy in range.
-                    let is_a_crowd = distance_squared == 0.0;
-                    if has_moved || is_a_crowd || roster.has_moved(enemy.who.id) {
-                        sees =
-                            sees || distance_squared <= me.view * me.view && (is_a_crowd || !roster.fights(me, enemy));
-                        if distance_squared <= enemy.view * enemy.view && (is_a_crowd || !roster.fights(enemy, me)) {
-                            agenda.wake_watcher(enemy.who.id.row(), [Duty::Targets]);
+                let (has_moved, watches) = (roster.has_moved(me.who.id), agenda.watches(me.who.id, Duty::Targets));
+                let range = roster.side(at_faction).longest_view.max(if watches { me.view } else { 0.0 });
+                let mut sees = false;
+                let has_met_a_crowd =
+                    waker.near(me.site, at_faction, me.position(), range, |spot, distance_squared| {
+                        // In a crowd, which only one of its enemies looks into, anyone may have a new enemy in range.
+                        let is_a_crowd = distance_squared == 0.0;
+                        let is_news = || has_moved || is_a_crowd || roster.has_moved(spot.id);
+                        let is_seen_by = |viewer: &RosterEntry, seen| {
+                            distance_squared <= viewer.view * viewer.view
+                                && (is_a_crowd || !roster.fights(viewer, seen))
+                        };
+                        sees = sees || watches && is_news() && is_seen_by(me, roster.at(spot));
+                        if agenda.watches(spot.id, Duty::Targets) && is_news() && is_seen_by(roster.at(spot), me) {
+                            agenda.wake_watcher(spot.id.row(), [Duty::Targets]);
                         }
-                    }
-                });
-                if sees {
+                    });
+                if sees || has_met_a_crowd {
                     agenda.wake_watcher(me.who.id.row(), [Duty::Targets]);
                 }
             };
-
             if let Some(moved) = moved {
                 let moved = moved.filter(|me| me.is_present() && [few, many].contains(&me.faction));
                 moved.for_each(|me| look(me, few + many - me.faction));

@@ -150,17 +150,16 @@ fn take_faction(world: &mut World, entity: Entity) {
 
 /// Makes a new unit of an entity, from its `Monster`, `Player` or `Faction`.
 pub(crate) fn build(world: &mut World, entity: Entity) {
-    let wanted =
-        |unit: EntityRef| unit.contains::<Monster>() || unit.contains::<Player>() || unit.contains::<Faction>();
-    if !world.get_entity(entity).is_ok_and(wanted) {
+    let Ok(old) = world.get_entity(entity) else { return };
+    let (monster, has_a_site) = (old.get::<Monster>(), old.get::<InSite>().copied());
+    if monster.is_none() && !old.contains::<Player>() && !old.contains::<Faction>() {
         return;
     }
+    let extras = monster.and_then(Monster::extras).cloned().unwrap_or_default();
     let Some(kind) = world.resource::<KindCache>().ready.then(|| kind_of(world, entity)).flatten() else {
         return wait_for_tables(world, entity);
     };
-    let extras = world.get::<Monster>(entity).and_then(Monster::extras).cloned().unwrap_or_default();
-    let masters_site = extras.summoner.and_then(|master| world.get::<InSite>(master));
-    let in_site = world.get::<InSite>(entity).or(masters_site).copied();
+    let in_site = has_a_site.or_else(|| world.get::<InSite>(extras.summoner?).copied());
     let Some(site) = site_for(world, in_site.map(|InSite(site)| site)) else { return };
     let serial = world.resource::<LastId>().0 + 1;
     let Some(who) = world.resource_mut::<Roster>().admit(serial, entity) else {

@@ -83,6 +83,7 @@ impl Edit<'_> {
                 self.tell_rules_of_hit(batch, hit, landed, is_heeded);
             }
         }
+        self.roster.show_health(who.id, &self.attrs);
         if !self.game_keeps_health && self.attrs.hp <= 0.0 {
             aftermath.out_of_health.push(who);
         }

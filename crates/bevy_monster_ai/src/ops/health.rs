@@ -41,6 +41,7 @@ impl Edit<'_> {
             amount = amount.min(hp_max - hp);
             if amount > 0.0 {
                 self.attrs.hp = if amount == hp_max - hp { hp_max } else { hp + amount };
+                self.roster.show_health(self.who.id, &self.attrs);
             }
         }
         if amount > 0.0 {

@@ -3,7 +3,8 @@
 use std::{hash::BuildHasher, sync::Arc};
 
 use bevy_platform::hash::FixedHasher;
-use glam::{Vec2, Vec4};
+use glam::Vec2;
+use monster_nav::Clearing;
 
 use super::auras::{Aura, by_name};
 use crate::{
@@ -21,15 +22,6 @@ pub(super) struct KeptAura {
     pub aura: Aura,
     /// A hash of all that it gives to a unit.
     stamp: u64,
-    clearing: Clearing,
-}
-
-/// A rectangle in which all points see each other.
-#[derive(Clone, Copy)]
-struct Clearing {
-    /// Its low corner, and its high one negated, so that one comparison tests a point.
-    bounds: Vec4,
-    map_version: u32,
 }
 
 /// One effect on one unit, from all the auras that bring it.
@@ -64,7 +56,7 @@ pub(super) struct HoldTable {
 impl KeptAura {
     pub(super) fn new(aura: Aura) -> Self {
         let gift = (Arc::as_ptr(&aura.effect), aura.owner.id, aura.power.map(f64::to_bits), aura.is_orphaned);
-        Self { aura, stamp: FixedHasher.hash_one(gift), clearing: Clearing::NOWHERE }
+        Self { aura, stamp: FixedHasher.hash_one(gift) }
     }
 
     /// Whether another differs only in its owner and its place, and that is within `distance`.
@@ -76,29 +68,10 @@ impl KeptAura {
     }
 }
 
-impl Clearing {
-    const NOWHERE: Self = Self { bounds: Vec4::INFINITY, map_version: 0 };
-
-    #[inline]
-    fn holds(self, low: Vec2, high: Vec2) -> bool {
-        Vec4::from((low, -high)).cmpge(self.bounds).all()
-    }
-
-    /// Makes it one round a box, as far as about `reach` beyond, unless it still is.
-    fn fit_round(&mut self, scene: &Scene, low: Vec2, high: Vec2, reach: f32) {
-        let map_version = scene.routes.map_version;
-        if self.map_version != map_version || !self.holds(low, high) {
-            let found = scene.map.map_or(Some((Vec2::MIN, Vec2::MAX)), |map| map.clearing(low, high, reach));
-            let found = found.map(|(low, high)| Self { bounds: Vec4::from((low, -high)), map_version });
-            *self = found.filter(|found| found.holds(low, high)).unwrap_or(Self::NOWHERE);
-        }
-    }
-}
-
 impl HoldTable {
     /// Takes the holds of these auras in place of its own. A unit that has all the stacks that it can take of an effect is not
     /// looked at again, so a pile of auras costs in proportion to its size.
-    pub(super) fn catch(&mut self, auras: &mut [KeptAura], senses: &Senses) {
+    pub(super) fn catch(&mut self, auras: &[KeptAura], senses: &Senses) {
         self.holds.drain(..).for_each(|hold| self.last[hold.unit.row()] = 0);
         if !auras.is_empty() {
             self.last.resize(senses.roster.row_count(), 0);
@@ -122,7 +95,7 @@ impl HoldTable {
                 // One search serves several that are alike and close together, as those of one spawn are.
                 let (reach, rest) = (aura.footprint.bound(), auras[start + 1..].iter().take(TOGETHER - 1));
                 count += rest.take_while(|other| kept.is_beside(other, reach)).count();
-                self.catch_together(&mut auras[start..start + count], start, &scene, &mut crowds);
+                self.catch_together(&auras[start..start + count], start, &scene, &mut crowds);
             }
             start += count;
         }
@@ -130,18 +103,19 @@ impl HoldTable {
 
     /// `start` is the place of the first among all auras.
     #[inline(never)]
-    fn catch_together(&mut self, auras: &mut [KeptAura], start: usize, scene: &Scene, crowds: &mut ShrinkingCrowds) {
+    fn catch_together(&mut self, auras: &[KeptAura], start: usize, scene: &Scene, crowds: &mut ShrinkingCrowds) {
         let (mut places, mut low, mut high) = ([Vec2::ZERO; TOGETHER], Vec2::MAX, Vec2::MIN);
-        for (place, kept) in places.iter_mut().zip(&*auras) {
+        for (place, kept) in places.iter_mut().zip(auras) {
             *place = kept.aura.footprint.at;
             (low, high) = (low.min(*place), high.max(*place));
         }
         let (places, centre, reach) = (&places[..auras.len()], low.midpoint(high), auras[0].aura.footprint.bound());
         let spread = places.iter().fold(0.0, |most, at| centre.distance_squared(*at).max(most)).sqrt();
         // Most of those near them are in one open room with them, and need no line of sight traced.
-        auras[0].clearing.fit_round(scene, low, high, 2.0 * reach);
+        let clearing = scene.map.map_or(Clearing::EVERYWHERE, |map| map.clearing(centre));
+        let are_in_it = clearing.holds(low) && clearing.holds(high);
 
-        let KeptAura { aura: Aura { faction, on, footprint, .. }, clearing, .. } = auras[0];
+        let Aura { faction, on, footprint, .. } = auras[0].aura;
         let is_a_disc = matches!(footprint.shape, AreaShape::Disc { .. });
         let (limit, roster) = (reach * reach * if is_a_disc { 1.0 } else { 1.001 }, scene.roster.zone);
         scene.roster.thin_out(
@@ -150,7 +124,7 @@ impl HoldTable {
             centre,
             spread + 1.001 * reach,
             #[inline(always)]
-            |spot| {
+            move |spot| {
                 if self.is_full(spot.id) {
                     return true;
                 }
@@ -160,7 +134,7 @@ impl HoldTable {
                 for (index, &at) in places.iter().enumerate() {
                     if spot.at.distance_squared(at) <= limit
                         && (is_a_disc || auras[index].aura.footprint.contains(spot.at))
-                        && (clearing.holds(spot.at, spot.at) || carries(scene, at, reach, spot.id, spot.at))
+                        && (are_in_it && clearing.holds(spot.at) || carries(scene, at, reach, spot.id, spot.at))
                         && self.add_stack(spot.id, start + index, auras[index].stamp)
                     {
                         return true;

@@ -232,6 +232,7 @@ impl Life<'_> {
         } else {
             self.edit.attrs.hp = hp / hp_max * self.edit.attrs.hp_max;
         }
+        self.edit.roster.show_health(self.edit.who.id, &self.edit.attrs);
         if self.edit.attrs.hp <= 0.0 {
             self.kill(source);
         }

@@ -19,10 +19,8 @@ use crate::{
 
 /// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.
 pub(super) fn kind_of(world: &mut World, entity: Entity) -> Option<Arc<Kind>> {
-    let (monster, player) = (
-        world.get::<Monster>(entity).map(|it| (it.wanted(), it.fixed_attrs().to_vec())),
-        world.get::<Player>(entity).cloned(),
-    );
+    let monster = world.get::<Monster>(entity).map(|it| (it.wanted(), it.fixed_attrs().to_vec()));
+    let player = if monster.is_none() { world.get::<Player>(entity).cloned() } else { None };
     let (mut kinds, mut faults) = (world.resource_mut::<KindCache>(), Vec::new());
     let kind = match monster {
         Some(((entry, level, rank), attrs)) => {

@@ -30,8 +30,9 @@ impl Edit<'_> {
 
     /// Where an enemy is, if the unit does not know that.
     pub(super) fn place_of_unseen(&self, enemy: UnitRef) -> Option<Vec2> {
+        let enemy = self.neighbours().get(enemy.id).filter(|enemy| enemy.hidden || self.unit.kind.search_time > 0)?;
         let scene = self.scene();
-        let (me, enemy) = scene.standing(self.unit).zip(scene.roster.get(enemy.id))?;
+        let me = scene.standing(self.unit)?;
         (!scene.knows_of(&me, enemy)).then(|| enemy.position())
     }
 

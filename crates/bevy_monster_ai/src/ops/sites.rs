@@ -24,10 +24,11 @@ pub(crate) fn spawn_in<'a>(commands: &'a mut Commands, site: Option<Entity>, par
 
 /// The number of the site that has this entity, which gets one if it has none. With too many sites that is a fault.
 pub(crate) fn site_for(world: &mut World, entity: Option<Entity>) -> Option<SiteId> {
-    if let Some(site) = world.resource::<Sites>().find(entity) {
+    let Some(entity) = entity else { return Some(SiteId::MAIN) };
+    if let Some(site) = world.resource::<Sites>().find(Some(entity)) {
         return Some(site);
     }
-    let (entity, now) = (entity?, world.resource::<MonsterAiClock>().now);
+    let now = world.resource::<MonsterAiClock>().now;
     let added = world.resource_scope(|world, mut sites: Mut<Sites>| {
         sites.add(entity, now, |site| world.resource::<Roster>().is_empty(site))
     });

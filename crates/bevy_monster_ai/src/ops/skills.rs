@@ -100,6 +100,7 @@ impl Edit<'_> {
             self.attacks.struck_at = self.site.clock.now;
             self.attacks.last_victim.get_or_insert(enemy.id);
             self.timers.note_strike();
+            self.wake([Duty::Timers]);
         }
     }
 }
@@ -197,7 +198,7 @@ impl Skills<'_, '_> {
         self.units.outbox().push(used);
         self.perform(&skill.effects, activation, batch);
         if let Some(enemy) = enemy {
-            self.units.with(who, |caster| caster.count_as_attack(enemy, skill));
+            self.units.quietly(who, |caster| caster.count_as_attack(enemy, skill));
         }
     }
 }

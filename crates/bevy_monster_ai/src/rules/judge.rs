@@ -230,7 +230,7 @@ impl Judging<'_> {
                 self.wake = self.wake.or(Wake::At(ready_at));
                 continue;
             }
-            if rule.when.iter().any(|it| it.waits_for_harm(self.subject.attrs)) || self.waits_for_a_summon_to_go(rule) {
+            if self.waits_for_a_target(rule) || self.waits_for_harm(rule) || self.waits_for_a_summon_to_go(rule) {
                 continue;
             }
             self.wake = Wake::NextStep;
@@ -265,6 +265,15 @@ impl Judging<'_> {
             break;
         }
         true
+    }
+
+    fn waits_for_a_target(&self, rule: &Rule) -> bool {
+        let needs_one = || rule.target.is_current() && (!rule.splits || rule.actions.only_harm());
+        self.subject.combat.target.is_none() && rule.on.is_none() && needs_one()
+    }
+
+    fn waits_for_harm(&self, rule: &Rule) -> bool {
+        rule.when.iter().any(|condition| condition.waits_for_harm(self.subject.attrs))
     }
 
     /// The loss of a summon that follows it wakes its master.

@@ -14,5 +14,5 @@ pub(super) use crate::{
     index::{RosterEntry, Scene},
     ops::Units,
     tables::{Amount, Author, DamageKind, EffectDef, SkillDef, TableSet, read_amount, shared_name},
-    unit::{LifeState, MonAttrs},
+    unit::LifeState,
 };

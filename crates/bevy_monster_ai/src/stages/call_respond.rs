@@ -109,7 +109,7 @@ pub(crate) fn answer_calls(
 pub(crate) fn apply_answers(In(answers): In<Vec<(UnitRef, Answer)>>, mut units: Units) {
     for (who, Answer { caller, slot, target }) in answers {
         units.outbox().push(Answered { entity: who.entity, caller, target: target.entity, slot: Some(slot) });
-        units.with(who, |unit| unit.set_target(Some(target), Reason::Answered(caller, slot)));
+        units.quietly(who, |unit| unit.set_target(Some(target), Reason::Answered(caller, slot)));
     }
 }
 

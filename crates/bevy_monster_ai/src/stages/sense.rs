@@ -172,8 +172,8 @@ impl Sensing<'_> {
     fn finish_leg(&mut self, who: UnitRef, moves: &mut BattleMove, mut transform: Mut<Transform>) {
         let (Ground { map, plane, .. }, end) = (self.ground, moves.end);
         let height = map.and_then(|map| map.height_at(end)).unwrap_or(plane.height(moves.drawn));
-        moves.drawn = plane.lift(end, height);
-        transform.translation = moves.drawn;
+        let drawn = plane.lift(end, height);
+        (moves.drawn, transform.translation) = (drawn, drawn);
         (moves.drift, moves.position, moves.sensed, moves.shape) = (end - moves.sensed, end, end, LegShape::None);
         self.roster.walk_to(who, end, moves.drift);
     }

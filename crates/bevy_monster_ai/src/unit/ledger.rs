@@ -112,7 +112,7 @@ impl Ledger {
                 barred: None,
             };
             if self.entries.len() == self.entries.capacity() {
-                self.entries.reserve_exact(1 + self.entries.len() / 4);
+                self.entries.reserve_exact(1 + self.entries.len() / 2);
             }
             self.entries.insert(index, entry);
             index

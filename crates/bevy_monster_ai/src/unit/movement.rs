@@ -276,11 +276,6 @@ impl BattleMove {
         std::mem::take(&mut self.is_settled)
     }
 
-    pub(crate) fn corners_left(&self) -> usize {
-        let route = self.itinerary.as_ref().and_then(|itinerary| itinerary.path.route.as_ref());
-        route.map_or(0, |(route, _)| route.to_parts().0.len() - route.to_parts().1)
-    }
-
     /// How far it has to go to a point, by its route if it has one.
     pub(crate) fn way_to(&self, goal: Vec2) -> f32 {
         let mut from = self.position;

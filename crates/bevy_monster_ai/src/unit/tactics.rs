@@ -236,7 +236,8 @@ impl Attacks {
 
     /// Forgets all that lasts for one fight. `shunned` are added to those that still exist.
     pub(crate) fn end_fight(&mut self, shunned: Vec<(UnitId, Barred)>, exists: impl Fn(UnitId) -> bool) {
-        let mut old = std::mem::take(self).tactics.unwrap_or_default();
+        let old = std::mem::take(self).tactics;
+        let Some(mut old) = old.or_else(|| (!shunned.is_empty()).then(Box::default)) else { return };
         old.grudges.shunned.retain(|&(id, _)| exists(id) && shunned.iter().all(|new| new.0 != id));
         old.grudges.shunned.extend(shunned);
         old.casting.delayed.retain(|delayed| !delayed.is_of_a_fight);

@@ -124,7 +124,7 @@ impl BattleMove {
             itinerary.parent.is_none() && itinerary.shift == Vec2::ZERO && itinerary.lane.is_none()
         };
         // The itinerary lies elsewhere in memory, and a shift or a lane ends a walk.
-        translation.to_array().map(f32::to_bits) == self.drawn.to_array().map(f32::to_bits)
+        translation == self.drawn
             && self.walk.map_or_else(|| self.itinerary.as_deref().is_none_or(is_on_its_own), |walk| !walk.is_carried)
             && if self.has_leg() { self.rise == 0.0 } else { self.position == self.sensed }
     }

@@ -167,6 +167,8 @@ impl Run {
             account.map(|account| account.close(&fight, fight.tally(), verdict.as_ref().map_or(0, |&held| held)));
         page.iter_mut().zip(replay).try_for_each(|(out, replay)| out.write(replay.page()))?;
         Output::finish([states, trace, page, save, account.transpose()?])?;
+        // The process is about to end, and taking a large zone apart first would only delay that.
+        std::mem::forget(fight);
         Ok(verdict.map_or_else(
             |failure| {
                 complain(&failure.to_string());

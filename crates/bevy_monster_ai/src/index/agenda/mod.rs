@@ -287,8 +287,17 @@ impl Agenda {
 
     #[inline]
     pub(crate) fn is_due(&self, id: UnitId, duty: Duty) -> bool {
-        let is_set =
-            |&place: &u32| Some(self.pages.get(place as usize / 64)?.due[duty as usize] >> (place % 64) & 1 == 1);
+        self.has_bit(id, |page| page.due[duty as usize])
+    }
+
+    #[inline]
+    pub(super) fn watches(&self, id: UnitId, duty: Duty) -> bool {
+        self.has_bit(id, |page| page.watching[duty as usize])
+    }
+
+    #[inline(always)]
+    fn has_bit(&self, id: UnitId, word: impl Fn(&Page) -> u64) -> bool {
+        let is_set = |&place: &u32| Some(word(self.pages.get(place as usize / 64)?) >> (place % 64) & 1 == 1);
         self.places.get(id.row()).and_then(is_set).unwrap_or(false)
     }
 }

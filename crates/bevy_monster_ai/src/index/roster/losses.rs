@@ -26,6 +26,9 @@ pub(super) struct Losses {
 
 /// Drops the repeats whenever the list would have to grow, so that it stays within twice the number of units.
 fn add(rows: &mut Vec<u32>, row: u32) {
+    if rows.last() == Some(&row) {
+        return;
+    }
     if rows.len() == rows.capacity() && rows.len() >= 16 {
         rows.sort_unstable();
         rows.dedup();

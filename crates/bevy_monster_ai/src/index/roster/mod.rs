@@ -96,6 +96,8 @@ struct Marks {
     /// Whether it may have dependents or summons.
     is_followed: bool,
     stir: Stir,
+    /// False only if its health is full.
+    may_be_hurt: bool,
     /// Where in its cell it was last found.
     place: u8,
 }
@@ -122,7 +124,7 @@ pub struct Roster {
     /// In order, for finding the row of an id that comes without one. Some may have gone.
     ids: Vec<UnitId>,
     /// By faction.
-    sides: Vec<FactionIndex>,
+    sides: Box<[FactionIndex; FACTIONS]>,
     /// The units whose radius is above `largest_usual` once more, so that they widen only the searches near them.
     large: Cells<UnitId>,
     largest_usual: f32,
@@ -149,7 +151,7 @@ impl Default for Roster {
             most_moved: 0,
             free: BinaryHeap::new(),
             ids: Vec::new(),
-            sides: Vec::from_iter((0..FACTIONS).map(|_| FactionIndex::new(1.0))),
+            sides: Box::new(std::array::from_fn(|_| FactionIndex::new(1.0))),
             large: Cells::new(1.0),
             largest_usual: 0.0,
             hostile: [0; FACTIONS],
@@ -381,14 +383,14 @@ impl Roster {
     }
 
     #[inline]
-    pub(crate) fn target_of(&self, seen: &RosterEntry) -> Option<UnitId> {
-        self.targets[seen.who.id.row()]
+    pub(crate) fn has_a_target(&self, id: UnitId) -> bool {
+        self.targets.get(id.row()).is_some_and(Option::is_some)
     }
 
     /// Whether one unit has another as its target.
     #[inline]
     pub(crate) fn fights(&self, seen: &RosterEntry, other: &RosterEntry) -> bool {
-        self.target_of(seen).is_some_and(|target| target.is(other.who.id))
+        self.targets[seen.who.id.row()].is_some_and(|target| target.is(other.who.id))
     }
 
     pub(crate) fn show_target(&mut self, id: UnitId, target: Option<UnitRef>) {
@@ -397,10 +399,22 @@ impl Roster {
         }
     }
 
+    /// Call it whenever a unit may have lost health.
+    #[inline]
+    pub(crate) fn show_health(&mut self, id: UnitId, attrs: &MonAttrs) {
+        self.marks.get_mut(id.row()).into_iter().for_each(|marks| marks.may_be_hurt = attrs.hp < attrs.hp_max);
+    }
+
+    #[inline]
+    pub(super) fn may_be_hurt(&self, seen: &RosterEntry) -> bool {
+        self.marks[seen.who.id.row()].may_be_hurt
+    }
+
     /// Takes in what a unit's effects may have changed.
     pub(crate) fn show_attrs(&mut self, id: UnitId, kind: &Kind, attrs: &MonAttrs) {
         if self.get(id).is_some() {
             self.guards[id.row()] = attrs.guard();
+            self.show_health(id, attrs);
             let (seen, shown) =
                 (&self.rows[id.row()], (attrs.has_status(Status::Hidden), attrs.has_status(Status::Invulnerable)));
             if (seen.hidden, seen.is_invulnerable) != shown {

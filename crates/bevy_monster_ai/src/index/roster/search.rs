@@ -257,6 +257,7 @@ impl<'a> SiteRoster<'a> {
     }
 
     /// As [`Self::within`], but looks at a bounded sample of each crowded cell.
+    #[inline]
     pub(crate) fn sample(
         self,
         factions: u64,
@@ -266,8 +267,10 @@ impl<'a> SiteRoster<'a> {
         mut visit: impl FnMut(&'a RosterEntry, f32),
     ) {
         self.cells(factions, centre, range, |_, _, spots| {
-            for part in sample(spots, salt) {
+            let [mut part, mut rest] = sample(spots, salt);
+            while !part.is_empty() {
                 self.zone.in_range(part, centre, range, &mut visit);
+                part = std::mem::take(&mut rest);
             }
             ControlFlow::Continue(())
         });

@@ -119,7 +119,8 @@ impl RosterEntry {
     }
 
     pub(crate) fn is_still(&self) -> bool {
-        self.drift() == Vec2::ZERO
+        // Either zero, in one test.
+        (self.drift.x.to_bits() | self.drift.y.to_bits()) << 1 == 0
     }
 
     pub(crate) fn lane(&self) -> i8 {

@@ -12,7 +12,8 @@ impl Condition for AllyHealthBelow {
     fn holds(&self, case: &mut Case) -> bool {
         let health = |ally: &RosterEntry, _| {
             // Healing on its way only adds, so it need not be counted for one who has enough without it.
-            let hurt = case.attrs_of(ally).filter(|attrs| attrs.hp_fraction() < self.0);
+            let may_be_hurt = Some(ally).filter(|ally| case.scene.may_be_hurt(ally));
+            let hurt = case.attrs_of(may_be_hurt?).filter(|attrs| attrs.hp_fraction() < self.0);
             hurt.map(|attrs| case.health_of(ally, attrs)).filter(|&share| share < self.0)
         };
         let ally = case.best(case.me.seen.allies(), health);

@@ -154,12 +154,13 @@ impl<'a> Attacker<'a> {
             None if flees || self.attrs.is_immobile() || movement.motion == Motion::Stopped(Stop::Crowd) => {
                 self.anyone_in_reach()
             }
-            None => self.in_lunge(target, movement),
+            None if movement.feints.make_wary() => self.in_lunge(target, movement),
             in_reach => in_reach,
         }
     }
 
     /// For a monster that cannot go to its target: its worst enemy in reach or, if it is aggressive, whoever is nearest.
+    #[cold]
     fn anyone_in_reach(&self) -> Option<&'a RosterEntry> {
         let (scene, me) = (self.battle.scene, &self.me);
         if let Some((line, _)) = self.combat.ledger.top(|line| line.threat, |line| self.in_reach(line.who).is_some()) {
@@ -179,7 +180,7 @@ impl<'a> Attacker<'a> {
     fn in_lunge(&self, target: UnitRef, movement: &BattleMove) -> Option<&'a RosterEntry> {
         let (scene, me) = (self.battle.scene, &self.me);
         let is_overdue = self.attacks.ready_at + self.cooldown() < scene.clock.now + scene.clock.length;
-        if !(movement.feints.make_wary() && movement.pursuit == Pursuit::Reachable && is_overdue) {
+        if !(movement.pursuit == Pursuit::Reachable && is_overdue) {
             return None;
         }
         let stride = me.kind.speed * self.attrs.pace() * scene.clock.seconds();
@@ -196,10 +197,8 @@ impl<'a> Attacker<'a> {
     #[inline(always)]
     fn in_reach(&self, enemy: UnitRef) -> Option<&'a RosterEntry> {
         let scene = self.battle.scene;
-        scene
-            .roster
-            .enemy(self.me.seen.faction, enemy.id)
-            .filter(|seen| self.me.detects(seen) && scene.can_strike(&self.me, seen) && !self.spares(seen))
+        let seen = scene.roster.enemy(self.me.seen.faction, enemy.id)?;
+        (self.me.detects(seen) && scene.can_strike(&self.me, seen) && !self.spares(seen)).then_some(seen)
     }
 
     #[inline(always)]
@@ -212,9 +211,9 @@ impl<'a> Attacker<'a> {
     }
 
     #[inline(always)]
-    fn take_turn(&mut self) -> bool {
-        let cooldown = self.cooldown();
-        self.battle.scene.clock.take(&mut self.attacks.ready_at, cooldown)
+    fn take_turns(&mut self) -> u32 {
+        let (clock, cooldown) = (self.battle.scene.clock, self.cooldown());
+        (0..).take_while(|_| clock.take(&mut self.attacks.ready_at, cooldown)).count() as u32
     }
 
     fn report(&mut self, report: impl Into<Report>) {
@@ -224,28 +223,31 @@ impl<'a> Attacker<'a> {
     /// More than once, if its cooldown is shorter than a step.
     #[inline(always)]
     fn strike_while_ready(&mut self, mut victim: &'a RosterEntry) {
-        let (scene, me) = (self.battle.scene, self.me);
-        while self.take_turn() {
-            // It must not wait for target-select to pass the turn on.
-            if self.count > 0
-                && self.def.whom == TargetRule::InTurn
-                && self.combat.target_fixed_until <= scene.clock.now
-            {
-                let order = |seen: &RosterEntry, _| Some(turn_order(self.attacks.last_victim, seen));
-                let may_choose =
-                    |seen: &RosterEntry| self.attacks.is_aggressive(self.def) || self.combat.has_enemy(seen.who);
-                let in_reach = |seen: &RosterEntry| {
-                    may_choose(seen) && !seen.is_invulnerable && scene.can_strike(&me, seen) && !self.spares(seen)
-                };
-                let next = scene.best_in_sight(&me, scene.enemies_of(&me), me.kind.view, order, in_reach);
-                victim = next.map_or(victim, |(_, seen)| seen);
+        for _ in 0..self.take_turns() {
+            if self.count > 0 && self.def.whom == TargetRule::InTurn {
+                victim = self.next_in_turn().unwrap_or(victim);
             }
             self.strike(victim);
         }
     }
 
+    /// A monster that strikes again within a step must not wait for target-select to pass the turn on.
+    #[cold]
+    fn next_in_turn(&self) -> Option<&'a RosterEntry> {
+        let (scene, me) = (self.battle.scene, &self.me);
+        if self.combat.target_fixed_until > scene.clock.now {
+            return None;
+        }
+        let order = |seen: &RosterEntry, _| Some(turn_order(self.attacks.last_victim, seen));
+        let may_choose = |seen: &RosterEntry| self.attacks.is_aggressive(self.def) || self.combat.has_enemy(seen.who);
+        let in_reach = |seen: &RosterEntry| {
+            may_choose(seen) && !seen.is_invulnerable && scene.can_strike(me, seen) && !self.spares(seen)
+        };
+        scene.best_in_sight(me, scene.enemies_of(me), me.kind.view, order, in_reach).map(|(_, seen)| seen)
+    }
+
     fn wind_up(&mut self, victim: &RosterEntry) {
-        let attacks = (0..).take_while(|_| self.take_turn()).count() as u32;
+        let attacks = self.take_turns();
         if attacks > 0 {
             let (clock, time) = (self.battle.scene.clock, self.attrs.attack_time(self.def.wind_up));
             let lands_at = clock.now + time;
@@ -262,6 +264,7 @@ impl<'a> Attacker<'a> {
         }
     }
 
+    #[cold]
     fn land(&mut self, wind_up: WindUp) {
         match self.in_reach(wind_up.victim) {
             Some(victim) => (0..wind_up.attacks).for_each(|_| self.strike(victim)),
@@ -271,6 +274,7 @@ impl<'a> Attacker<'a> {
         }
     }
 
+    #[inline(always)]
     fn strike(&mut self, victim: &RosterEntry) {
         let Battle { scene, formula, victims, announce } = self.battle;
         let (who, guard) = (self.me.seen.who, scene.roster.zone.guard(victim));

@@ -13,7 +13,7 @@ pub(super) use timers::is_defenceless;
 use super::StepProgress;
 use crate::{
     base::{Moment, Reason, UnitRef},
-    index::{Actor, Agenda, CallIndex, Duty, Pass, RosterEntry, Scene, Senses, Shout, Wake},
+    index::{Actor, Agenda, CallIndex, Duty, Pass, Scene, Senses, Shout, Wake},
     ops::Units,
     tables::TargetRule,
     unit::{Attacks, Barred, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Pursuit, SideChange, Summon},
@@ -60,9 +60,7 @@ pub(crate) fn hear_alerts(
         Some(Shout { who, site, faction: senses.kinds.tables.0.faction(&faction)? as u8, position, range })
     });
     // A fighter whose timers rest is kept in combat by its chase.
-    let listens = |ally: &RosterEntry, agenda: &Agenda| {
-        roster.target_of(ally).is_none() || agenda.is_due(ally.who.id, Duty::Timers)
-    };
+    let listens = |ally, agenda: &Agenda| !roster.has_a_target(ally) || agenda.is_due(ally, Duty::Timers);
     alerts.fill(shouts.collect(), roster, &mut units.agenda, listens);
     let (alerted, heartened) = units.run(
         &senses,

@@ -77,6 +77,12 @@ pub(crate) struct Plans {
 }
 
 impl Plans {
+    /// Enough for a usual step, which saves growing each list several times.
+    fn with_room() -> Self {
+        let ids = || Vec::with_capacity(120);
+        Self { set_out: Vec::with_capacity(480), off_track: ids(), unsettled: ids(), rehomed: ids(), ..Self::default() }
+    }
+
     fn wake_those_concerned(&mut self, agenda: &mut Agenda) {
         self.set_out.drain(..).for_each(|id| agenda.wake(id, [Duty::Sense]));
         self.off_track.drain(..).for_each(|id| agenda.wake(id, Duty::CHASE));
@@ -112,7 +118,8 @@ pub(crate) fn plan_legs(
 ) -> Plans {
     (progress.has_skipped_steering, own_writes.plans) = (false, ticks.this_run());
 
-    let mut plans: Plans = movers.run(
+    let mut plans = movers.run_into(
+        Plans::with_room(),
         &shared.senses,
         Duty::Steer,
         #[inline(always)]

@@ -42,9 +42,9 @@ impl Places {
 
     /// Whether it stands in its target or in another of the target's attackers.
     pub(super) fn is_crowded(&self, scene: &Scene, me: &Actor, target: &RosterEntry) -> bool {
-        let others = self.holders(target).iter().filter(|holder| holder.who != me.seen.who);
-        let mut bodies = others.filter_map(|holder| scene.roster.present(holder.who.id)).chain([target]);
-        bodies.any(|other| other.position().distance(me.position) < 0.99 * me.touch(other))
+        let is_in = |other: &RosterEntry| other.position().distance(me.position) < 0.99 * me.touch(other);
+        let others = self.holders(target).iter().filter(|holder| !holder.who.id.is(me.seen.who.id));
+        others.filter_map(|holder| scene.roster.present(holder.who.id)).any(is_in) || is_in(target)
     }
 
     pub(super) fn has_vacancy(&self, scene: &Scene, target: &RosterEntry) -> bool {
@@ -96,35 +96,50 @@ impl Places {
         // One that shoots from nearer than that first looks for room no further off than it must be.
         let nearest =
             if stand_off > 4.0 * radius { distance.max(1.01 * me.touch(target)).min(ring_radius) } else { ring_radius };
-        let mut bodies = SmallVec::<[_; 32]>::new();
+        let mut bodies = SmallVec::<[_; 64]>::new();
         let mut keep_clear_of = |body: Vec2, size: f32| {
+            let (gap, distance) = (radius + size, body.length());
             // Most are nowhere near the rings.
-            if (nearest - radius - size..=ring_radius + radius + size).contains(&body.length()) {
-                bodies.push((body, (radius + size) * (radius + size)));
+            if distance >= nearest - gap && distance <= ring_radius + gap {
+                bodies.push((body, gap * gap));
             }
         };
         holders.iter().for_each(|holder| keep_clear_of(holder.offset, holder.radius));
         // Round a target that stands still, others may be at rest too: off their places, or fighting someone else.
         if target.is_still() {
             let range = ring_radius + radius + scene.roster.widest_near(at, ring_radius + radius);
-            scene.roster.sample(scene.enemies_of(me) | me.seen.allies(), at, range, scene.salt(me.seen), |other, _| {
-                if other.is_still() && other.who != who && other.who != target.who {
-                    let is_in_it = |body: Vec2| body.distance(me.position) < 0.99 * me.touch(other);
-                    let mut body = other.position();
-                    if is_in_it(body) {
-                        body = rival(other.who).and_then(|rival| rival.leaves_for).unwrap_or(body);
-                        claim.jostled |= is_in_it(body);
+            scene.roster.sample(
+                scene.enemies_of(me) | me.seen.allies(),
+                at,
+                range,
+                scene.salt(me.seen),
+                #[inline(always)]
+                |other, _| {
+                    if other.is_still() && !other.who.id.is(who.id) && !other.who.id.is(target.who.id) {
+                        let is_in_it = |body: Vec2| body.distance(me.position) < 0.99 * me.touch(other);
+                        let mut body = other.position();
+                        if is_in_it(body) {
+                            body = rival(other.who).and_then(|rival| rival.leaves_for).unwrap_or(body);
+                            claim.jostled |= is_in_it(body);
+                        }
+                        keep_clear_of(body - at, other.radius);
                     }
-                    keep_clear_of(body - at, other.radius);
-                }
-            });
+                },
+            );
         }
-        let bodies = &bodies[..];
-        let clear = |offset: &Vec2| bodies.iter().all(|&(body, least)| body.distance_squared(*offset) >= least);
+        // A body that covers one place mostly covers the next on that side too.
+        let (bodies, mut last_in_the_way) = (&bodies[..], [0; 2]);
+        let mut is_clear = |&(count, offset): &(usize, Vec2)| {
+            let (covers, last) =
+                (|&(body, least): &(Vec2, f32)| body.distance_squared(offset) < least, &mut last_in_the_way[count % 2]);
+            !bodies.get(*last).is_some_and(covers)
+                && bodies.iter().position(covers).map(|found| *last = found).is_none()
+        };
         let radii = if nearest < ring_radius { &[nearest, ring_radius][..] } else { &[ring_radius] };
         let mut full = true;
         claim.offset = radii.iter().find_map(|&radius| {
-            round_the_ring(own * radius).filter(clear).inspect(|_| full = false).find(|&offset| is_open(at + offset))
+            let clear = round_the_ring(own * radius).enumerate().filter(&mut is_clear).map(|(_, offset)| offset);
+            clear.inspect(|_| full = false).find(|&offset| is_open(at + offset))
         });
         match claim.offset.filter(|_| holders.len() < BEARINGS) {
             Some(offset) => holders.push(Holder { who, offset, radius }),

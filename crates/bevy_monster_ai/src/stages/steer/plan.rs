@@ -47,6 +47,26 @@ struct PlanInputs<'a> {
     physics: bool,
 }
 
+/// What a game sees of a unit's movement, besides its leg and its motion. Points are as bits, which compare at once.
+#[derive(PartialEq)]
+struct Shown {
+    home: u64,
+    heading: u64,
+    has_a_route: bool,
+    marches: bool,
+}
+
+impl Shown {
+    #[inline(always)]
+    fn of(moves: &BattleMove) -> Self {
+        let bits = |point: Vec2| u64::from(point.y.to_bits()) << 32 | u64::from(point.x.to_bits());
+        let (has_a_route, marches) = moves.itinerary.as_deref().map_or((false, false), |itinerary| {
+            (itinerary.path.route.is_some(), itinerary.lane.is_some_and(|lane| lane.moving))
+        });
+        Self { home: bits(moves.home), heading: bits(moves.heading), has_a_route, marches }
+    }
+}
+
 impl Shared<'_, '_> {
     /// A unit's plan, after the first of the step.
     pub(super) fn plan_again(&self, unit: &Unit, mover: QueryItem<Mover>, out: &mut Plans) {
@@ -68,8 +88,7 @@ impl Planner<'_> {
         let target = combat.target.filter(|_| driven).and_then(|target| scene.roster.present(target.id));
 
         let moves = movement.bypass_change_detection();
-        let public = |moves: &BattleMove| (moves.home, moves.corners_left(), moves.lane().map(|lane| lane.moving));
-        let (mut changed, before, heading) = (moves.has_leg(), public(moves), moves.heading);
+        let (mut changed, before) = (moves.has_leg(), Shown::of(moves));
         let (was_settled, waits_for_a_master) = (moves.unsettle(scene.clock), summon.is_some() && master.is_none());
         let old_walk = moves.walk.take().map(|walk| (walk, moves.shape));
         moves.clear_leg();
@@ -85,7 +104,8 @@ impl Planner<'_> {
             out.asks.push((unit.who, Ask::NoRoute));
         }
         moves.pursuit = progress.pursuit;
-        changed |= public(moves) != before || moves.heading != heading;
+        let shown = Shown::of(moves);
+        changed |= shown != before;
         if !progress.deferred {
             if !(moves.has_leg() && self.keeps_apart(moves, inputs)) {
                 changed |= show(unit.who, moves, progress.stop, faced(attacks, target), out);
@@ -107,7 +127,7 @@ impl Planner<'_> {
         // One that has asked for a place plans again in this step.
         if combat.in_combat && !progress.deferred && self.is_off_track(moves, inputs, target.is_some()) {
             out.off_track.push(unit.who.id);
-        } else if moves.home != before.0 {
+        } else if shown.home != before.home {
             out.rehomed.push(unit.who.id);
         } else if was_settled && !moves.is_settled {
             out.unsettled.push(unit.who.id);
@@ -163,7 +183,7 @@ impl Planner<'_> {
         let (progress, intent) = self.choose_way(&mut walker, inputs, target, steps);
         let progress = walker.finish(progress, target, forced_stop);
         let (heads_for, stride, leash) = (walker.heads_for, walker.length, walker.me.leash);
-        if steps > 1 && !scene.clock.step().get().is_multiple_of(steps) {
+        if steps > 1 && !scene.clock.step().get().is_multiple_of(steps.into()) {
             moves.clear_leg();
         }
         if let Some(walk) = &mut moves.walk {
@@ -192,7 +212,7 @@ impl Planner<'_> {
         walker: &mut Walker,
         inputs: &PlanInputs,
         target: Option<&RosterEntry>,
-        steps: u64,
+        steps: u32,
     ) -> (Progress, Intent) {
         let (scene, &PlanInputs { unit, combat, attrs, attacks, memory, master, role, .. }) = (self.scene, inputs);
         let mut intent = Intent::Other;
@@ -257,11 +277,11 @@ impl Planner<'_> {
 
 /// Far from the origin a short leg would be lost in the rounding of positions. The unit then saves up the length of
 /// this many steps, and walks it in one.
-fn steps_per_leg(position: Vec2, length: f32) -> u64 {
+fn steps_per_leg(position: Vec2, length: f32) -> u32 {
     let shortest = 8.0 * f32::EPSILON * position.abs().max_element();
     if length > 0.0 && length < shortest {
         std::hint::cold_path();
-        return (shortest / length) as u64;
+        return (shortest / length) as u32;
     }
     1
 }
@@ -285,11 +305,11 @@ fn carry_home(
 
 /// Whom it faces while it stands. It keeps to the aim of a cast.
 fn faced<'a>(attacks: &Attacks, target: Option<&'a RosterEntry>) -> Option<&'a RosterEntry> {
-    target.filter(|_| attacks.casts().iter().all(|cast| cast.aim.is_none()))
+    target.filter(|_| attacks.tactics.as_ref().is_none_or(|it| it.casting.casts.iter().all(|cast| cast.aim.is_none())))
 }
 
 /// Sets the motion and heading that go with a unit's new leg, and says whether anything that a game sees is new.
-#[inline]
+#[inline(always)]
 pub(super) fn show(
     who: UnitRef,
     moves: &mut BattleMove,
