@@ -25,7 +25,8 @@ pub struct Clearing(
 impl Clearing {
     /// That of a world with no map.
     pub const EVERYWHERE: Self = Self(Vec4::INFINITY);
-    const NOWHERE: Self = Self(Vec4::NEG_INFINITY);
+    /// One that holds nothing.
+    pub const NOWHERE: Self = Self(Vec4::NEG_INFINITY);
 
     /// Whether a point is in it.
     #[inline]

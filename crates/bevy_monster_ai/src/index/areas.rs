@@ -3,7 +3,6 @@
 use std::collections::BinaryHeap;
 
 use glam::Vec2;
-use monster_nav::Grid;
 
 use super::{RosterEntry, Scene};
 use crate::{
@@ -70,10 +69,14 @@ impl Scene<'_> {
     /// Whether an area at `centre` has a clear line to a unit that is `at` a place, and `reach` enough up or down.
     #[inline(always)]
     pub(crate) fn carries(&self, centre: Vec2, reach: f32, unit: UnitId, at: Vec2) -> bool {
-        let is_level = |(map, ground): (&Grid, f32)| {
-            map.is_level_with(centre, ground + self.roster.get(unit).map_or(0.0, RosterEntry::rise), reach)
-        };
-        self.sees(centre, at) && self.map.and_then(|map| Some((map, map.height_at(at)?))).is_none_or(is_level)
+        let Some(map) = self.map else { return true };
+        if let Some(ground) = map.height_at(at) {
+            let height = ground + self.roster.get(unit).map_or(0.0, RosterEntry::rise);
+            if !map.is_level_with(centre, height, reach) {
+                return false;
+            }
+        }
+        map.sees(centre, at)
     }
 
     /// Whether a unit that is `at` a place is in a footprint, with a clear line to that one's place.

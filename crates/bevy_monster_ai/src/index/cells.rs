@@ -6,6 +6,7 @@ use std::ops::{ControlFlow, Index, IndexMut};
 
 use bevy_platform::collections::HashMap;
 use glam::{IVec2, Vec2, Vec4};
+use smallvec::SmallVec;
 
 /// How many of a cell's items a bounded search looks at.
 pub(crate) const SAMPLE: usize = 32;
@@ -208,72 +209,45 @@ impl<T> Cells<T> {
         range: f32,
         mut visit: impl FnMut(CellId, &'a [T]) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let mut tiles = self.tiles_in(layer, self.lines(Vec4::from((centre - range, centre + range))));
-        while let Some((tile, inside)) = tiles.next_tile() {
-            for cell in bits(inside).map(|place| tile.cells[usize::from(place & 63)]) {
-                visit(cell, &self[cell])?;
-            }
+        let mut found = SmallVec::new();
+        self.find_round(layer, centre, range, &mut found);
+        for &cell in &found {
+            visit(cell, &self[cell])?;
         }
         ControlFlow::Continue(())
     }
 
-    #[inline(always)]
-    fn tiles_in(&self, layer: u32, [left, bottom, right, top]: [i32; 4]) -> TilesInBox<'_> {
-        let (low, high) = (IVec2::new(left, bottom), IVec2::new(right, top));
-        let is_wide = ((right - left) | (top - bottom)) > 32 && {
-            i64::from((right - left) >> 3) * i64::from((top - bottom) >> 3) > 16 + self.tiles.len() as i64
+    /// It is a function of its own, which leaves the processor's registers to the loops over what it finds.
+    #[inline(never)]
+    fn find_round(&self, layer: u32, centre: Vec2, range: f32, found: &mut SmallVec<[CellId; 32]>) {
+        let [left, bottom, right, top] = self.lines(Vec4::from((centre - range, centre + range)));
+        let mut look_in = |tile: &Tile, inside: u64| {
+            bits(tile.occupied & inside).for_each(|place| found.push(tile.cells[usize::from(place & 63)]))
         };
-        let all = is_wide.then(|| Box::new(self.tiles.iter()) as _);
-        TilesInBox { tiles: &self.tiles, layer, low, high, next: low, all }
-    }
-}
-
-/// Goes through the tiles that have cells in a box.
-struct TilesInBox<'a> {
-    tiles: &'a HashMap<Key, Tile>,
-    layer: u32,
-    low: IVec2,
-    high: IVec2,
-    /// The lowest cell of the box in the next tile.
-    next: IVec2,
-    /// A box that is far wider than the index goes through the tiles that there are.
-    all: Option<Box<dyn Iterator<Item = (&'a Key, &'a Tile)> + 'a>>,
-}
-
-impl<'a> TilesInBox<'a> {
-    /// With a bit for each of its cells that is in the box.
-    #[inline(always)]
-    fn next_tile(&mut self) -> Option<(&'a Tile, u64)> {
-        if self.all.is_some() {
-            return self.next_of_all();
-        }
-        while self.next.y <= self.high.y {
-            let (first, last) = (self.next, (self.next | 7).min(self.high));
-            self.next =
-                if last.x < self.high.x { first.with_x(last.x + 1) } else { IVec2::new(self.low.x, last.y + 1) };
-            if let Some(tile) = self.tiles.get(&Key::new(self.layer, first.x & !7, first.y & !7)) {
-                return Some((tile, tile.between(first, last)));
+        // The places of a tile that begins at a line, from one line to another.
+        let between = |lines: &[u64; 9], first: i32, from: i32, to: i32| {
+            lines[(to - first).min(7) as usize % 8 + 1] ^ lines[(from - first).max(0) as usize % 8]
+        };
+        // A search that is far wider than the index goes through the tiles that there are.
+        if right - left > 32
+            && i64::from((right - left) >> 3) * i64::from((top - bottom) >> 3) > self.tiles.len() as i64
+        {
+            for (IVec2 { x, y }, tile) in
+                self.tiles.iter().filter(|(key, _)| key.layer == layer).map(|(key, tile)| (key.cell(), tile))
+            {
+                if (left & !7..=right).contains(&x) && (bottom & !7..=top).contains(&y) {
+                    look_in(tile, between(&COLUMNS, x, left, right) & between(&ROWS, y, bottom, top));
+                }
             }
+            return;
         }
-        None
-    }
-
-    #[cold]
-    fn next_of_all(&mut self) -> Option<(&'a Tile, u64)> {
-        self.all.as_mut()?.find_map(|(key, tile)| {
-            let (first, last) = (key.cell().max(self.low), (key.cell() | 7).min(self.high));
-            (key.layer == self.layer && first.cmple(last).all()).then(|| (tile, tile.between(first, last)))
-        })
-    }
-}
-
-impl Tile {
-    /// A bit for each of its cells from one of its places to another.
-    #[inline(always)]
-    fn between(&self, first: IVec2, last: IVec2) -> u64 {
-        let lines =
-            |lines: &[u64; 9], first: i32, last: i32| lines[(last & 7) as usize + 1] ^ lines[(first & 7) as usize];
-        self.occupied & lines(&COLUMNS, first.x, last.x) & lines(&ROWS, first.y, last.y)
+        let (mut x, mut y) = (left & !7, bottom & !7);
+        while y <= top {
+            if let Some(tile) = self.tiles.get(&Key::new(layer, x, y)) {
+                look_in(tile, between(&COLUMNS, x, left, right) & between(&ROWS, y, bottom, top));
+            }
+            (x, y) = if x + 8 > right { (left & !7, y + 8) } else { (x + 8, y) };
+        }
     }
 }
 

@@ -55,7 +55,7 @@ impl KindCache {
 
     /// The side of an index cell: about as far as the usual monster sees.
     pub(super) fn cell_size(&self) -> f32 {
-        let mut views: Vec<f32> = self.tables.0.monsters.values().map(|def| def.view_range).collect();
+        let mut views: Vec<f32> = self.tables.0.monsters.values().map(|def| def.senses.view_range).collect();
         views.sort_by(f32::total_cmp);
         views.get(views.len() / 2).map_or(8.0, |usual| usual.max(2.0)) * self.scale
     }

@@ -28,6 +28,6 @@ pub(crate) use layout::Layout;
 pub(crate) use maps::Maps;
 pub(crate) use rebuild::{describe, describe_new, follow_settings, install, rebuild};
 pub use roster::Roster;
-pub(crate) use roster::{Presence, RosterEntry, ShrinkingCrowds, SiteRoster, wake_followers};
+pub(crate) use roster::{Presence, RosterEntry, ShrinkingCrowds, SiteRoster, Spot, wake_followers};
 pub(crate) use scene::{Actor, Scene, Senses, is_within_leash, rise_of, stop_inside};
 pub(crate) use sightings::{Waker, wake_on_sight};

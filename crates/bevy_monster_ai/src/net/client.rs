@@ -20,7 +20,7 @@ use crate::{
     base::{Moment, Plane, UnitId, UnitRef, millis},
     events::{FieldChanged, Transformed, run},
     game::frames::MonsterAiFrame,
-    tables::{Faction, Level, MonsterDef, Rank, Side, Tables},
+    tables::{Faction, Level, LooksDef, MonsterDef, Rank, Side, Tables},
     unit::{Kind, Manual, Unit, point_along},
     world::{GroundField, Map, SiteId},
 };
@@ -142,8 +142,8 @@ impl MonsterClient {
 
     fn unit(&self, who: UnitRef, identity: &Identity) -> (Unit, Faction) {
         let Identity { name, title, prefab, .. } = identity.clone();
-        let def =
-            |id| MonsterDef { id, name, title, prefab, scale: identity.prefab_scale, ..MonsterDef::clone(&self.plain) };
+        let looks = LooksDef { title, prefab, scale: identity.prefab_scale, collision_group: 0 };
+        let def = |id| MonsterDef { id, name, looks, ..MonsterDef::clone(&self.plain) };
         let (def, level) = (identity.entry.map(def).map(Arc::new), Level::new(identity.level));
         let kind = Kind { def, level, rank: Rank::named(&identity.rank), radius: identity.radius, ..Kind::default() };
         (Unit { who, kind: kind.into(), site: SiteId::MAIN }, Faction::named(&identity.faction))

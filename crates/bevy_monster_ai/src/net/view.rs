@@ -168,7 +168,7 @@ impl ShownItem<'_, '_> {
         Identity {
             entry: unit.entry(),
             name: unit.name().into(),
-            title: unit.def().and_then(|def| def.title.clone()),
+            title: unit.def().and_then(|def| def.looks.title.clone()),
             level: unit.level().get(),
             rank: unit.rank().name().into(),
             faction: self.faction.name().into(),

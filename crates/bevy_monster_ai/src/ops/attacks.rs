@@ -42,11 +42,11 @@ impl Skills<'_, '_> {
 
     pub(crate) fn land_ordered_attack(&mut self, who: UnitRef, victim: UnitRef, batch: &mut Batch) {
         let Some((me, other)) = self.units.get(who).zip(self.units.get(victim)) else { return };
-        if me.unit.def().is_some_and(|def| def.attack.is_some()) {
+        if me.unit.def().is_some_and(|def| def.attack.actions.is_some()) {
             // Far from the salts of the attacks that the step itself makes.
             return self.perform_attack(who, victim, !self.units.pending.orders, batch);
         }
-        let how = me.unit.def().map_or(PowerRule::Strongest, |def| def.how);
+        let how = me.unit.def().map_or(PowerRule::Strongest, |def| def.attack.how);
         self.roll_hit(Some(who), victim, choose_kind(how, me.attrs, &other.attrs.guard()), None, batch);
     }
 
@@ -55,7 +55,9 @@ impl Skills<'_, '_> {
     pub(crate) fn perform_attack(&mut self, who: UnitRef, victim: UnitRef, salt: u64, batch: &mut Batch) {
         let Some(me) = self.units.get(who) else { return };
         let (def, is_heeded) = (me.unit.kind.def.clone(), me.unit.kind.heeds.and(me.attrs.heeds()).strikes);
-        let Some((def, actions)) = def.as_ref().and_then(|def| Some((def, def.attack.as_ref()?))) else { return };
+        let Some((def, actions)) = def.as_ref().and_then(|def| Some((def, def.attack.actions.as_ref()?))) else {
+            return;
+        };
         let (hits, heals, effects) = (batch.damage.len(), batch.heals.len(), batch.effects.len());
         let (enemy, stimulus) = (Some(victim), Stimulus { found: Some(victim), ..Stimulus::default() });
         self.perform(

@@ -54,9 +54,13 @@ pub(crate) fn spread_auras(
 ) {
     let (Holds { auras, now, before }, roster, scale) = (holds.into_inner(), &*senses.roster, senses.kinds.scale);
     std::mem::swap(now, before);
+
+    let (agenda, may_be_due) = (&*units.agenda, units.agenda.may_have_any(Duty::Auras));
     auras.retain_mut(|KeptAura { aura, .. }| {
-        let is_kept = !aura.is_a_field && !units.agenda.is_due(aura.owner.id, Duty::Auras);
-        roster.present(aura.owner.id).filter(|_| is_kept).map(|owner| aura.footprint.at = owner.position()).is_some()
+        let is_renewed = aura.is_a_field || may_be_due && agenda.is_due(aura.owner.id, Duty::Auras);
+        let Some(owner) = roster.present(aura.owner.id).filter(|_| !is_renewed) else { return false };
+        aura.footprint.at = owner.position();
+        true
     });
     let kept = auras.len();
     units.each(
@@ -147,14 +151,12 @@ pub(crate) fn change_held_effects(In((new, expiring)): In<Changes>, holds: Res<H
         let &Aura { owner, ref effect, power, is_orphaned, provokes, .. } = &holds.auras[hold.aura as usize].aura;
         if let Some(unit) = &mut units.edit_for(who, provokes || effect.sways_decisions()) {
             // An effect that it has just got may have made it immune.
-            if Immunities::refuse(immunities(&unit.unit.kind, &unit.attrs), effect).is_some() {
-                if provokes {
-                    unit.take_offence(owner);
-                }
-                let effect =
-                    ActiveEffect { source: Some(owner), is_orphaned, ..ActiveEffect::new(effect, Span::Aura, power) };
-                unit.put_effect(effect, |_| Some(hold.stacks));
+            if provokes && Immunities::refuse(immunities(&unit.unit.kind, &unit.attrs), effect).is_some() {
+                unit.take_offence(owner);
             }
+            let effect =
+                ActiveEffect { source: Some(owner), is_orphaned, ..ActiveEffect::new(effect, Span::Aura, power) };
+            unit.put_effect(effect, |_| Some(hold.stacks));
         }
     }
     for (who, sways_decisions) in expiring {

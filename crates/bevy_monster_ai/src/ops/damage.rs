@@ -97,7 +97,7 @@ impl Edit<'_> {
     fn wake_victim(&mut self) {
         self.wake([Duty::Timers, Duty::Ledger]);
         let goes_by_damage =
-            self.unit.def().is_some_and(|def| matches!(def.whom, TargetRule::MostDamage | TargetRule::Threat));
+            self.unit.def().is_some_and(|def| matches!(def.attack.whom, TargetRule::MostDamage | TargetRule::Threat));
         if goes_by_damage || self.combat.target.is_none() {
             self.wake([Duty::Targets]);
         }

@@ -3,13 +3,13 @@
 use std::{hash::BuildHasher, sync::Arc};
 
 use bevy_platform::hash::FixedHasher;
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 use monster_nav::Clearing;
 
 use super::auras::{Aura, by_name};
 use crate::{
     base::UnitId,
-    index::{Agenda, Duty, Scene, Senses, ShrinkingCrowds},
+    index::{Agenda, Duty, Scene, Senses, ShrinkingCrowds, Spot, bits},
     tables::{AreaShape, Side, Stacking},
     world::SiteId,
 };
@@ -22,6 +22,8 @@ pub(super) struct KeptAura {
     pub aura: Aura,
     /// A hash of all that it gives to a unit.
     stamp: u64,
+    /// A hash of all but its place that says whom it catches.
+    search: u64,
 }
 
 /// One effect on one unit, from all the auras that bring it.
@@ -48,54 +50,88 @@ pub(super) struct HoldTable {
     holds: Vec<Hold>,
     /// By roster row.
     last: Vec<Link>,
-    /// The holds after this one are of the effect that is being spread, which has so many stacks at the most.
-    first: Link,
-    most: u16,
+}
+
+/// The effect that is being spread.
+#[derive(Clone, Copy, Default)]
+struct Spreading {
+    /// The holds after this one are of it.
+    after: Link,
+    most_stacks: u16,
+}
+
+impl Spreading {
+    /// Whether a unit whose latest hold is `last` has all that it can take.
+    #[inline(always)]
+    fn has_filled(self, last: Link, holds: &[Hold]) -> bool {
+        last > self.after && holds[last as usize - 1].stacks >= self.most_stacks
+    }
+
+    /// Has an aura hold one more stack on such a unit, and says whether that fills it. The first aura is the source of all.
+    #[inline(always)]
+    fn add_stack(self, last: &mut Link, holds: &mut Vec<Hold>, unit: UnitId, aura: usize, stamp: u64) -> bool {
+        if *last <= self.after {
+            holds.push(Hold { unit, aura: aura as u32, stamp, stacks: 1, is_kept: false, previous: *last });
+            *last = holds.len() as Link;
+            return self.most_stacks <= 1;
+        }
+        let stacks = &mut holds[*last as usize - 1].stacks;
+        *stacks += u16::from(*stacks < self.most_stacks);
+        *stacks >= self.most_stacks
+    }
 }
 
 impl KeptAura {
     pub(super) fn new(aura: Aura) -> Self {
         let gift = (Arc::as_ptr(&aura.effect), aura.owner.id, aura.power.map(f64::to_bits), aura.is_orphaned);
-        Self { aura, stamp: FixedHasher.hash_one(gift) }
+        let (shape, reach) = (std::mem::discriminant(&aura.footprint.shape), aura.footprint.bound().to_bits());
+        let search =
+            (Arc::as_ptr(&aura.effect), aura.site, aura.faction, aura.on == Side::Allies, aura.at_most, shape, reach);
+        Self { aura, stamp: FixedHasher.hash_one(gift), search: FixedHasher.hash_one(search) }
+    }
+
+    /// For a unit that is near enough. The search mostly does without it.
+    #[inline(never)]
+    fn catches(&self, scene: &Scene, spot: &Spot) -> bool {
+        let footprint = &self.aura.footprint;
+        (matches!(footprint.shape, AreaShape::Disc { .. }) || footprint.contains(spot.at))
+            && scene.carries(footprint.at, footprint.bound(), spot.id, spot.at)
     }
 
     /// Whether another differs only in its owner and its place, and that is within `distance`.
-    fn is_beside(&self, Self { aura: other, .. }: &Self, distance: f32) -> bool {
-        let search = |aura: &Aura| (aura.site, aura.faction, aura.on, aura.at_most, aura.footprint.shape);
-        Arc::ptr_eq(&self.aura.effect, &other.effect)
-            && self.aura.footprint.at.distance_squared(other.footprint.at) <= distance * distance
-            && search(&self.aura) == search(other)
+    fn is_beside(&self, other: &Self, distance: f32) -> bool {
+        self.search == other.search
+            && self.aura.footprint.at.distance_squared(other.aura.footprint.at) <= distance * distance
     }
 }
 
 impl HoldTable {
-    /// Takes the holds of these auras in place of its own. A unit that has all the stacks that it can take of an effect is not
+    /// Fills an empty table with the holds of these auras. A unit that has all the stacks that it can take of an effect is not
     /// looked at again, so a pile of auras costs in proportion to its size.
     pub(super) fn catch(&mut self, auras: &[KeptAura], senses: &Senses) {
-        self.holds.drain(..).for_each(|hold| self.last[hold.unit.row()] = 0);
         if !auras.is_empty() {
             self.last.resize(senses.roster.row_count(), 0);
         }
         let (mut scene, mut crowds) = (senses.scene(SiteId::MAIN), ShrinkingCrowds::default());
-        let mut start = 0;
+        let (mut start, mut effect) = (0, Spreading::default());
         while let Some(kept @ KeptAura { aura, stamp, .. }) = auras.get(start) {
             if start == 0 || by_name(&auras[start - 1].aura.effect, &aura.effect).is_ne() {
-                (self.first, crowds) = (self.holds.len() as Link, ShrinkingCrowds::default());
+                (effect.after, crowds) = (self.holds.len() as Link, ShrinkingCrowds::default());
             }
             if scene.roster.site != aura.site {
                 scene = senses.scene(aura.site);
             }
-            self.most = if let Stacking::Stack(most) = aura.effect.stacking { most } else { 1 };
+            effect.most_stacks = if let Stacking::Stack(most) = aura.effect.stacking { most } else { 1 };
             let mut count = 1;
             if aura.at_most.is_some() {
                 for who in scene.caught(&aura.footprint, aura.at_most, &scene.on_side(aura.faction, aura.on)) {
-                    self.add_stack(who.id, start, *stamp);
+                    effect.add_stack(&mut self.last[who.id.row()], &mut self.holds, who.id, start, *stamp);
                 }
             } else {
                 // One search serves several that are alike and close together, as those of one spawn are.
                 let (reach, rest) = (aura.footprint.bound(), auras[start + 1..].iter().take(TOGETHER - 1));
                 count += rest.take_while(|other| kept.is_beside(other, reach)).count();
-                self.catch_together(&auras[start..start + count], start, &scene, &mut crowds);
+                self.catch_together(&auras[start..start + count], start, effect, &scene, &mut crowds);
             }
             start += count;
         }
@@ -103,39 +139,53 @@ impl HoldTable {
 
     /// `start` is the place of the first among all auras.
     #[inline(never)]
-    fn catch_together(&mut self, auras: &[KeptAura], start: usize, scene: &Scene, crowds: &mut ShrinkingCrowds) {
-        let (mut places, mut low, mut high) = ([Vec2::ZERO; TOGETHER], Vec2::MAX, Vec2::MIN);
-        for (place, kept) in places.iter_mut().zip(auras) {
-            *place = kept.aura.footprint.at;
-            (low, high) = (low.min(*place), high.max(*place));
+    fn catch_together(
+        &mut self,
+        auras: &[KeptAura],
+        start: usize,
+        effect: Spreading,
+        scene: &Scene,
+        crowds: &mut ShrinkingCrowds,
+    ) {
+        let (mut xs, mut ys, mut low, mut high) = ([f32::MAX; TOGETHER], [f32::MAX; TOGETHER], Vec2::MAX, Vec2::MIN);
+        for ((x, y), at) in xs.iter_mut().zip(&mut ys).zip(auras.iter().map(|kept| kept.aura.footprint.at)) {
+            (*x, *y, low, high) = (at.x, at.y, low.min(at), high.max(at));
         }
-        let (places, centre, reach) = (&places[..auras.len()], low.midpoint(high), auras[0].aura.footprint.bound());
-        let spread = places.iter().fold(0.0, |most, at| centre.distance_squared(*at).max(most)).sqrt();
+        let Aura { faction, on, footprint, .. } = auras[0].aura;
+        let (centre, reach, is_a_disc) =
+            (low.midpoint(high), footprint.bound(), matches!(footprint.shape, AreaShape::Disc { .. }));
+        let limit = Vec4::splat(reach * reach * if is_a_disc { 1.0 } else { 1.001 });
+        // A bit for each aura that is near enough.
+        let near = move |at: Vec2| {
+            let four = |first: usize| {
+                let (x, y) = (Vec4::from_slice(&xs[first..]) - at.x, Vec4::from_slice(&ys[first..]) - at.y);
+                u64::from((x * x + y * y).cmple(limit).bitmask()) << first
+            };
+            four(0) | four(4)
+        };
         // Most of those near them are in one open room with them, and need no line of sight traced.
         let clearing = scene.map.map_or(Clearing::EVERYWHERE, |map| map.clearing(centre));
-        let are_in_it = clearing.holds(low) && clearing.holds(high);
-
-        let Aura { faction, on, footprint, .. } = auras[0].aura;
-        let is_a_disc = matches!(footprint.shape, AreaShape::Disc { .. });
-        let (limit, roster) = (reach * reach * if is_a_disc { 1.0 } else { 1.001 }, scene.roster.zone);
+        let clearing =
+            if is_a_disc && clearing.holds(low) && clearing.holds(high) { clearing } else { Clearing::NOWHERE };
+        let (holds, last) = (&mut self.holds, &mut self.last[..]);
         scene.roster.thin_out(
             crowds,
             scene.on_side(faction, on).factions(),
             centre,
-            spread + 1.001 * reach,
+            centre.distance(high) + 1.001 * reach,
             #[inline(always)]
             move |spot| {
-                if self.is_full(spot.id) {
+                let last = &mut last[spot.id.row()];
+                if effect.has_filled(*last, holds) {
                     return true;
                 }
-                if on == Side::Enemies && !roster.at(spot).is_open() {
+                if on == Side::Enemies && !scene.roster.zone.at(spot).is_open() {
                     return false;
                 }
-                for (index, &at) in places.iter().enumerate() {
-                    if spot.at.distance_squared(at) <= limit
-                        && (is_a_disc || auras[index].aura.footprint.contains(spot.at))
-                        && (are_in_it && clearing.holds(spot.at) || carries(scene, at, reach, spot.id, spot.at))
-                        && self.add_stack(spot.id, start + index, auras[index].stamp)
+                for index in bits(near(spot.at)).map(usize::from) {
+                    let kept = &auras[index];
+                    if (clearing.holds(spot.at) || kept.catches(scene, spot))
+                        && effect.add_stack(last, holds, spot.id, start + index, kept.stamp)
                     {
                         return true;
                     }
@@ -143,27 +193,6 @@ impl HoldTable {
                 false
             },
         );
-    }
-
-    /// Whether a unit has all that it can take of the effect that is being spread.
-    #[inline]
-    fn is_full(&self, unit: UnitId) -> bool {
-        let last = self.last[unit.row()];
-        last > self.first && (self.most <= 1 || self.holds[last as usize - 1].stacks >= self.most)
-    }
-
-    /// Has an aura hold one more stack on a unit, and says whether that is then full.
-    #[inline(always)]
-    fn add_stack(&mut self, unit: UnitId, aura: usize, stamp: u64) -> bool {
-        let last = &mut self.last[unit.row()];
-        if *last <= self.first {
-            self.holds.push(Hold { unit, aura: aura as u32, stamp, stacks: 1, is_kept: false, previous: *last });
-            *last = self.holds.len() as Link;
-            return self.most <= 1;
-        }
-        let stacks = &mut self.holds[*last as usize - 1].stacks;
-        *stacks += u16::from(*stacks < self.most);
-        *stacks >= self.most
     }
 
     /// A unit's holds, from the last effect's name to the first.
@@ -174,12 +203,14 @@ impl HoldTable {
         std::iter::successors(last, move |later| hold(later.previous))
     }
 
+    /// Wakes those whose holds differ from the table `before`, and empties that.
     pub(super) fn wake_the_changed(&self, before: &mut Self, agenda: &mut Agenda) {
+        let (last, olds) = (&mut before.last[..], &mut before.holds[..]);
         for hold in &self.holds {
-            let mut link = before.last.get(hold.unit.row()).copied().unwrap_or(0);
+            let mut link = last.get(hold.unit.row()).copied().unwrap_or(0);
             loop {
-                match before.holds.get_mut((link as usize).wrapping_sub(1)) {
-                    Some(old) if (old.stamp, old.stacks) == (hold.stamp, hold.stacks) && old.unit.is(hold.unit) => {
+                match olds.get_mut((link as usize).wrapping_sub(1)) {
+                    Some(old) if old.stamp == hold.stamp && old.stacks == hold.stacks && old.unit.is(hold.unit) => {
                         break old.is_kept = true;
                     }
                     Some(old) => link = old.previous,
@@ -187,12 +218,12 @@ impl HoldTable {
                 }
             }
         }
-        before.holds.iter().filter(|old| !old.is_kept).for_each(|old| agenda.wake(old.unit, [Duty::Holds]));
+        for old in olds {
+            last[old.unit.row()] = 0;
+            if !old.is_kept {
+                agenda.wake(old.unit, [Duty::Holds]);
+            }
+        }
+        before.holds.clear();
     }
-}
-
-/// It is kept out of the search's loop, which mostly does without it.
-#[inline(never)]
-fn carries(scene: &Scene, centre: Vec2, reach: f32, unit: UnitId, at: Vec2) -> bool {
-    scene.carries(centre, reach, unit, at)
 }

@@ -227,15 +227,29 @@ impl<'s> Units<'_, 's> {
 
     #[inline(always)]
     fn lend(&mut self, who: UnitRef, sways_decisions: bool) -> Option<Life<'_>> {
+        // Nothing asks whether these have changed, so that is not noted for each unit that is lent.
+        let (roster, agenda) = (self.roster.bypass_change_detection(), self.agenda.bypass_change_detection());
+        let (pending, outbox) = (self.pending.bypass_change_detection(), self.outbox.bypass_change_detection());
         if sways_decisions {
-            self.agenda.wake(who.id, Duty::DECISIONS);
+            agenda.wake(who.id, Duty::DECISIONS);
         }
+        let site = roster.get(who.id)?.site;
+        let points = &mut self.points.bypass_change_detection()[site];
+        let site = SiteView {
+            map: self.maps.get(&self.sites, site),
+            routes: &self.routes[site],
+            spawns: &self.layouts[site].spawns,
+            groups: &self.groups,
+            settings: &self.settings,
+            clock: &self.clock,
+            kinds: &self.kinds,
+        };
         let Ok(PartsItem { unit, attrs, combat, timers, movement, attacks, transform, game_health, physics }) =
             self.parts.get_mut(who.entity)
         else {
             return None;
         };
-        if unit.who != who {
+        if !unit.who.id.is(who.id) {
             return None;
         }
         let edit = Edit {
@@ -251,23 +265,15 @@ impl<'s> Units<'_, 's> {
             origins: &self.origins,
             game_keeps_health: unit.game_keeps_health(game_health),
             physics,
-            roster: &mut self.roster,
-            agenda: &mut self.agenda,
-            pending: &mut self.pending,
+            roster,
+            agenda,
+            pending,
             fields: self.fields.reborrow(),
             commands: self.commands.reborrow(),
-            outbox: &mut self.outbox,
-            site: SiteView {
-                map: self.maps.get(&self.sites, unit.site),
-                routes: &self.routes[unit.site],
-                spawns: &self.layouts[unit.site].spawns,
-                groups: &self.groups,
-                settings: &self.settings,
-                clock: &self.clock,
-                kinds: &self.kinds,
-            },
+            outbox,
+            site,
         };
-        Some(Life { edit, points: &mut self.points[unit.site] })
+        Some(Life { edit, points })
     }
 
     /// As [`Self::with`], for operations that wake the unit themselves for whatever they concern.

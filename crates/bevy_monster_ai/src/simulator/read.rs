@@ -80,7 +80,7 @@ pub fn based_on(tables: &Tables, base: &Tables) -> Tables {
 
 /// Whether a monster walks, flies or swims. An unknown one walks.
 pub fn moves_of(tables: &Tables, monster: u32) -> Moves {
-    tables.0.monsters.get(&monster).map(|def| def.moves).unwrap_or_default()
+    tables.0.monsters.get(&monster).map(|def| def.body.moves).unwrap_or_default()
 }
 
 /// A spawn that may have `OneOf` several monsters, ranks or effects, and a range of levels.

@@ -56,7 +56,7 @@ pub(crate) fn select_targets(
                 },
             };
             let health = |seen: &RosterEntry| others.get(seen.who.entity).ok().map(|attrs| attrs.hp);
-            let choose = |chooser: &Chooser| chooser.choose(def.whom, movement.pursuit, health);
+            let choose = |chooser: &Chooser| chooser.choose(def.attack.whom, movement.pursuit, health);
             let mut choice = choose(&chooser);
             // It passes over one that it cannot hurt or must not wake, while it has another.
             let is_off_limits =
@@ -76,7 +76,7 @@ pub(crate) fn select_targets(
                 choices.push((unit.who, (target, reason)));
             }
 
-            if is_fair_game && !def.pet { chooser.next_look(def.whom, movement) } else { Wake::NextStep }
+            if is_fair_game && !def.pet { chooser.next_look(def.attack.whom, movement) } else { Wake::NextStep }
         },
     )
 }

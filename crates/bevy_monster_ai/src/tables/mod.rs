@@ -26,7 +26,7 @@ pub(crate) use attribute::{Attr, AttrDef};
 pub(crate) use effect::{EffectDef, Stacking};
 pub(crate) use load::{AREA_FIELDS, area, phase, read_amount, shared_name, time_span};
 pub use lookup::{Section, SkillFacts};
-pub(crate) use monster::{MonsterDef, OwnLeash, PowerRule, TargetRule};
+pub(crate) use monster::{AttackDef, BodyDef, LooksDef, MonsterDef, OwnLeash, PowerRule, SensesDef, TargetRule};
 pub use monster::{Profession, Slot};
 pub use names::{Faction, Level, MonsterRef, Rank};
 pub use origin::Origin;

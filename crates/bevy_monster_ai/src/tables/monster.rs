@@ -14,7 +14,6 @@ use crate::rules::{Action, Actions};
 pub(crate) struct MonsterDef {
     pub id: u32,
     pub name: String,
-    pub title: Option<String>,
     /// The game's own value, as it is written.
     pub extra: Option<Arc<str>>,
     pub tags: Vec<Arc<str>>,
@@ -24,34 +23,13 @@ pub(crate) struct MonsterDef {
     /// The assist class.
     pub class: u8,
     pub aggressive: bool,
-    pub moves: Moves,
     /// Level 1, unranked; one for each attribute.
     pub attrs: Vec<f64>,
-    /// Per second.
-    pub move_speed: f32,
-    pub radius: f32,
-    pub view_range: f32,
-    /// In degrees, up to 360.
-    pub view_angle: f32,
-    pub detect_range: f32,
-    /// 0 if it always knows where its target is.
-    pub search_time: u32,
-    pub alert_range: f32,
-    pub attack_range: f32,
+    pub body: BodyDef,
+    pub senses: SensesDef,
+    pub attack: AttackDef,
     pub track_range: f32,
-    /// At least 10.
-    pub attack_cooldown: u32,
-    pub wind_up: u32,
-    /// Whether it makes plain attacks at all.
-    pub attacks: bool,
-    /// What a plain attack does, if not the usual damage.
-    pub attack: Option<Actions>,
-    pub whom: TargetRule,
-    pub how: PowerRule,
-    pub steer_only: bool,
     pub leash: OwnLeash,
-    /// Whether it passes an ally that has stopped in its lane.
-    pub overtakes: bool,
     /// As a summon, how far from its master it may be before it is put beside it.
     pub catch_up: Option<f32>,
     /// As a summon, whether it stays for as long as its master is a unit, dead or alive.
@@ -61,6 +39,50 @@ pub(crate) struct MonsterDef {
     pub talents: Vec<Arc<EffectDef>>,
     /// Includes a list for the entry's `skills` that no written rule uses.
     pub rules: RuleBook,
+    pub looks: LooksDef,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BodyDef {
+    pub radius: f32,
+    pub moves: Moves,
+    /// Per second.
+    pub move_speed: f32,
+    pub steer_only: bool,
+    /// Whether it passes an ally that has stopped in its lane.
+    pub overtakes: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SensesDef {
+    pub view_range: f32,
+    /// In degrees, up to 360.
+    pub view_angle: f32,
+    pub detect_range: f32,
+    /// 0 if it always knows where its target is.
+    pub search_time: u32,
+    pub alert_range: f32,
+}
+
+/// Its plain attack.
+#[derive(Clone, Debug)]
+pub(crate) struct AttackDef {
+    /// Whether it makes any.
+    pub is_made: bool,
+    pub range: f32,
+    /// At least 10.
+    pub cooldown: u32,
+    pub wind_up: u32,
+    /// What it does, if not the usual damage.
+    pub actions: Option<Actions>,
+    pub whom: TargetRule,
+    pub how: PowerRule,
+}
+
+/// What only the game uses.
+#[derive(Clone, Debug)]
+pub(crate) struct LooksDef {
+    pub title: Option<String>,
     pub prefab: Option<String>,
     pub scale: f32,
     pub collision_group: u32,
@@ -90,17 +112,17 @@ impl MonsterDef {
     /// Whether its numbers are ones that a table could have given.
     pub(crate) fn is_within_limits(&self) -> bool {
         let distances = [
-            self.move_speed,
-            self.view_range,
-            self.alert_range,
-            self.attack_range,
+            self.body.move_speed,
+            self.senses.view_range,
+            self.senses.alert_range,
+            self.attack.range,
             self.track_range,
-            self.detect_range,
+            self.senses.detect_range,
         ];
         distances.iter().all(|distance| (0.0..=1e6).contains(distance))
-            && (0.0..=Self::MAX_RADIUS).contains(&self.radius)
-            && (0.0..=360.0).contains(&self.view_angle)
-            && self.attack_cooldown >= 10
+            && (0.0..=Self::MAX_RADIUS).contains(&self.body.radius)
+            && (0.0..=360.0).contains(&self.senses.view_angle)
+            && self.attack.cooldown >= 10
     }
 
     pub(crate) fn extra<T: DeserializeOwned>(&self) -> Result<Option<T>, LoadError> {
@@ -117,7 +139,7 @@ impl MonsterDef {
 
     /// The actions of its attack and its rules, with those inside them.
     pub(crate) fn actions(&self) -> impl Iterator<Item = &dyn Action> {
-        self.attack.iter().flat_map(Actions::all).chain(self.rules.actions())
+        self.attack.actions.iter().flat_map(Actions::all).chain(self.rules.actions())
     }
 }
 

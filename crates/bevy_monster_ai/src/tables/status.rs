@@ -114,6 +114,7 @@ pub(crate) struct Immunities {
 impl Immunities {
     /// The statuses of an effect that these refuse, or `None` if they refuse all of it: by its name, by a tag, or because
     /// nothing of it would be left.
+    #[inline]
     pub(crate) fn refuse<'a>(all: impl Iterator<Item = &'a Self>, effect: &EffectDef) -> Option<Statuses> {
         let mut refused = Statuses::NONE;
         for immunities in all {

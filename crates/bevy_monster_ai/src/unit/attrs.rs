@@ -252,6 +252,7 @@ impl MonAttrs {
     }
 
     /// For timers and shields only: anything that alters a bonus goes through [`Self::change_effects`].
+    #[inline]
     pub(crate) fn active_mut(&mut self) -> &mut [ActiveEffect] {
         if self.active().is_empty() { &mut [] } else { &mut Arc::make_mut(&mut self.stats).effects }
     }
@@ -283,9 +284,7 @@ impl MonAttrs {
         if effects.is_empty() && !self.stats.reported_max {
             self.stats = base;
         } else {
-            let own = Arc::make_mut(&mut self.stats);
-            own.effects = effects;
-            own.add_bonuses(base);
+            self.stats = Stats::with_effects(base, effects, self.stats.reported_max);
         }
 
         self.mp = keep_fraction(self.mp, old_mp_max, self.mp_max());

@@ -44,15 +44,15 @@ impl Kind {
     /// `scale` is the world units in a table unit.
     pub(crate) fn of_monster(def: Arc<MonsterDef>, level: Level, rank: Rank, base: Arc<Stats>, scale: f32) -> Self {
         Self {
-            speed: def.move_speed * scale,
-            radius: def.radius * scale,
-            moves: def.moves,
-            view: def.view_range * scale,
-            cone_edge: (def.view_angle < 360.0).then(|| direction(def.view_angle / 2.0).x),
-            detect: def.detect_range * scale,
-            search_time: def.search_time,
-            alert: def.alert_range * scale,
-            range: def.attack_range * scale,
+            speed: def.body.move_speed * scale,
+            radius: def.body.radius * scale,
+            moves: def.body.moves,
+            view: def.senses.view_range * scale,
+            cone_edge: (def.senses.view_angle < 360.0).then(|| direction(def.senses.view_angle / 2.0).x),
+            detect: def.senses.detect_range * scale,
+            search_time: def.senses.search_time,
+            alert: def.senses.alert_range * scale,
+            range: def.attack.range * scale,
             track: def.track_range * scale,
             catch_up: def.catch_up.map(|limit| limit * scale),
             heeds: def.rules.heeds,
@@ -127,7 +127,7 @@ impl Unit {
 
     /// The entry's `title`, a name to show; its `name` if it has none.
     pub fn title(&self) -> &str {
-        self.def().and_then(|def| def.title.as_deref()).unwrap_or(self.name())
+        self.def().and_then(|def| def.looks.title.as_deref()).unwrap_or(self.name())
     }
 
     /// Whether, as a summon, it outlasts its master's death.
@@ -193,7 +193,7 @@ impl Unit {
 
     /// How wide it sees at peace, in degrees, round its [heading](crate::BattleMove::heading).
     pub fn view_angle(&self) -> f32 {
-        self.def().map_or(360.0, |def| def.view_angle)
+        self.def().map_or(360.0, |def| def.senses.view_angle)
     }
 
     /// How near a [hidden](crate::Status::Hidden) unit must be for it to see that one.
@@ -218,17 +218,17 @@ impl Unit {
 
     /// The entry's `prefab`: a path for the game to load.
     pub fn prefab(&self) -> Option<&str> {
-        self.def()?.prefab.as_deref()
+        self.def()?.looks.prefab.as_deref()
     }
 
     /// The entry's `scale`: how large the game should draw the prefab.
     pub fn prefab_scale(&self) -> f32 {
-        self.def().map_or(1.0, |def| def.scale)
+        self.def().map_or(1.0, |def| def.looks.scale)
     }
 
     /// The entry's `collision_group`, for the game's physics.
     pub fn collision_group(&self) -> u32 {
-        self.def().map_or(0, |def| def.collision_group)
+        self.def().map_or(0, |def| def.looks.collision_group)
     }
 
     pub(crate) fn game_keeps_health(&self, has_marker: bool) -> bool {

@@ -75,15 +75,22 @@ impl Stats {
         self.haste = self.added(Attr::AttackSpeed as usize);
         self.regenerates = self.added(Attr::HpRegen as usize) > 0.0;
         self.heeds = self.effects.iter().map(|effect| effect.def.heeds).sum();
-        let mut softeners = [Attr::DamageTaken as usize].into_iter().chain(Attr::FIRST_RESIST..self.values.len());
+        let softens = |index| self.added(index) != 0.0;
         self.warded = self.statuses.has(Status::Invulnerable)
             || self.effects.iter().any(|effect| effect.def.absorb.is_some() || effect.def.health_floor > 0.0)
-            || softeners.any(|index| self.added(index) != 0.0);
+            || softens(Attr::DamageTaken as usize)
+            || (Attr::FIRST_RESIST..self.values.len()).any(softens);
     }
 
-    pub(super) fn add_bonuses(&mut self, base: Arc<Self>) {
-        self.defs.clone_from(&base.defs);
-        self.values.clone_from(&base.values);
+    /// A unit's own: those of its kind, with the bonuses of its effects.
+    pub(super) fn with_effects(base: Arc<Self>, effects: Vec<ActiveEffect>, reported_max: bool) -> Arc<Self> {
+        let (defs, values) = (base.defs.clone(), base.values.clone());
+        let mut own = Self { defs, values, effects, reported_max, base: None, ..*base };
+        own.add_bonuses(base);
+        Arc::new(own)
+    }
+
+    fn add_bonuses(&mut self, base: Arc<Self>) {
         for effect in &self.effects {
             for bonus in effect.def.bonuses.iter().filter(|bonus| !(bonus.slows() && effect.refused.has(Status::Slow)))
             {

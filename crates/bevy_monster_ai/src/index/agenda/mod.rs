@@ -290,6 +290,11 @@ impl Agenda {
         self.has_bit(id, |page| page.due[duty as usize])
     }
 
+    /// False only if nobody is due for a duty.
+    pub(crate) fn may_have_any(&self, duty: Duty) -> bool {
+        self.busy >> duty as u32 & 1 == 1
+    }
+
     #[inline]
     pub(super) fn watches(&self, id: UnitId, duty: Duty) -> bool {
         self.has_bit(id, |page| page.watching[duty as usize])
@@ -340,6 +345,24 @@ mod tests {
         };
         let before = visits_after(5);
         visits_after(20) - before
+    }
+
+    #[test]
+    fn a_fighter_with_one_enemy_in_view_and_no_wound_neither_looks_round_nor_judges_its_rules() {
+        let tables = Tables::parse(
+            r#"(monsters: [(id: 1, name: "wolf", attrs: {"ap": 0}, attack_type: "nearest",
+                rules: [(list: [(when: HealthBelow(0.5), do: Emit("yelp"))])])])"#,
+        );
+        let mut app = App::new();
+        app.add_plugins(MonsterAiPlugin::new(tables.unwrap()));
+        let player = app.world_mut().spawn((Player::new(), Transform::from_xyz(3.0, 0.0, 0.0))).id();
+        let wolf = app.world_mut().spawn((Monster::new(1), Transform::default())).id();
+        for _ in 0..6 {
+            app.world_mut().get_mut::<Transform>(player).unwrap().translation.x += 1.0;
+            app.step_monster_ai();
+        }
+        let (agenda, id) = (app.world().resource::<Agenda>(), app.world().get::<crate::Unit>(wolf).unwrap().id());
+        assert_eq!([Duty::Steer, Duty::Targets, Duty::Rules].map(|duty| agenda.is_due(id, duty)), [true, false, false]);
     }
 
     #[test]

@@ -100,7 +100,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
 
     /// As [`Self::run`] on one thread, for a visit that changes more than its unit.
     pub(crate) fn each(&mut self, duty: Duty, mut visit: impl FnMut(&Unit, QueryItem<'_, 's, D>, &mut Agenda) -> Wake) {
-        if self.agenda.busy >> duty as u32 & 1 == 0 {
+        if !self.agenda.may_have_any(duty) {
             return;
         }
         let (agenda, sites, skipping) = (&mut *self.agenda, &*self.sites, self.settings.skipping);

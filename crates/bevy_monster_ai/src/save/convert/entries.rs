@@ -13,19 +13,24 @@ use crate::{
         format::{self, Name, Time},
     },
     tables::{
-        Author, EffectDef, Immunities, Level, MonsterDef, OwnLeash, PowerRule, Profession, RuleBook, RuleId, SkillDef,
-        Slot, Status, Statuses, TargetRule,
+        AttackDef, Author, BodyDef, EffectDef, Immunities, Level, LooksDef, MonsterDef, OwnLeash, PowerRule,
+        Profession, RuleBook, RuleId, SensesDef, SkillDef, Slot, Status, Statuses, TargetRule,
     },
     unit::{Kind, Stats},
 };
 
 fields! {
     MonsterDef => Entry {
-        id, name, title, extra, tags, immune, faction, profession, class, aggressive, moves, move_speed, radius, view_range,
-        view_angle, detect_range, search_time, alert_range, attack_range, track_range, attack_cooldown, wind_up, attacks,
-        whom as target_choice, how as power_choice, steer_only, leash, overtakes, catch_up, pet, slots, talents, rules,
-        prefab, scale, collision_group;
-        attrs = Vec::new(), attack = None,
+        id, name, extra, tags, immune, faction, profession, class, aggressive, track_range, leash, catch_up, pet, slots,
+        talents, rules
+        + looks: LooksDef { title, prefab, scale, collision_group }
+        + body: BodyDef { radius, moves, move_speed, steer_only, overtakes }
+        + senses: SensesDef { view_range, view_angle, detect_range, search_time, alert_range }
+        + attack: AttackDef {
+            is_made as attacks, range as attack_range, cooldown as attack_cooldown, wind_up, whom as target_choice,
+            how as power_choice; actions = None
+        };
+        attrs = Vec::new(),
     }
     RuleBook => RuleBook {
         author, ids as rules;

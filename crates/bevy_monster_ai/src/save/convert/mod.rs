@@ -118,21 +118,29 @@ impl<'a> Loader<'a> {
     }
 }
 
-/// Converts structs field by field. `old as new` gives a field another name in the save. The fields after a `;` are not
-/// saved, and are loaded as the value that follows.
+/// Converts structs field by field. `old as new` gives a field another name in the save. A group after a `+` has its fields
+/// in the same record. The fields after a `;` are not saved, and are loaded as the value that follows.
 macro_rules! fields {
     ($($type:ident => $saved:ident {
-        $($field:ident $(as $name:ident)?),* $(,)? $(; $($derived:ident = $value:expr),* $(,)?)?
+        $($field:ident $(as $name:ident)?),* $(,)?
+        $(+ $group:ident: $Group:ident { $($inner:ident $(as $inner_name:ident)?),* $(; $unsaved:ident = $default:expr)? })*
+        $(; $($derived:ident = $value:expr),* $(,)?)?
     })*) => {$(
         impl Convert<format::$saved> for $type {
             fn save(&self, to: &mut Saver) -> format::$saved {
-                let (Self { $($field,)* $($($derived: _),*)? }, mut saved) = (self, format::$saved::default());
+                let Self { $($field,)* $($group: $Group { $($inner,)* $($unsaved: _)? },)* $($($derived: _),*)? } = self;
+                let mut saved = format::$saved::default();
                 $(fields!(@in saved $field $($name)?) = $field.save(to);)*
+                $($(fields!(@in saved $inner $($inner_name)?) = $inner.save(to);)*)*
                 saved
             }
 
             fn load(saved: format::$saved, from: &mut Loader) -> Loaded<Self> {
-                Ok(Self { $($field: from.load(fields!(@in saved $field $($name)?))?,)* $($($derived: $value),*)? })
+                Ok(Self {
+                    $($field: from.load(fields!(@in saved $field $($name)?))?,)*
+                    $($group: $Group { $($inner: from.load(fields!(@in saved $inner $($inner_name)?))?,)* $($unsaved: $default)? },)*
+                    $($($derived: $value),*)?
+                })
             }
         }
     )*};

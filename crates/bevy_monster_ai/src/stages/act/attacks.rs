@@ -56,7 +56,7 @@ pub(crate) fn make_attacks(
         Duty::Attacks,
         #[inline(always)]
         |scene, unit, (combat, attrs, movement, mut attacks, mut timers, game_hits), out| {
-            let (true, Some(def)) = (combat.in_combat, unit.def().filter(|def| def.attacks)) else {
+            let (true, Some(def)) = (combat.in_combat, unit.def().filter(|def| def.attack.is_made)) else {
                 return Wake::Never;
             };
             let due_at = next_attack(combat, &attacks);
@@ -137,7 +137,7 @@ impl<'a> Attacker<'a> {
             return;
         }
         match self.choose_victim(movement) {
-            Some(victim) if self.def.wind_up == 0 => self.strike_while_ready(victim),
+            Some(victim) if self.def.attack.wind_up == 0 => self.strike_while_ready(victim),
             Some(victim) => self.wind_up(victim),
             None => {}
         }
@@ -207,7 +207,7 @@ impl<'a> Attacker<'a> {
     }
 
     fn cooldown(&self) -> Millis {
-        self.attrs.attack_time(self.def.attack_cooldown).max(SHORTEST_COOLDOWN)
+        self.attrs.attack_time(self.def.attack.cooldown).max(SHORTEST_COOLDOWN)
     }
 
     #[inline(always)]
@@ -224,7 +224,7 @@ impl<'a> Attacker<'a> {
     #[inline(always)]
     fn strike_while_ready(&mut self, mut victim: &'a RosterEntry) {
         for _ in 0..self.take_turns() {
-            if self.count > 0 && self.def.whom == TargetRule::InTurn {
+            if self.count > 0 && self.def.attack.whom == TargetRule::InTurn {
                 victim = self.next_in_turn().unwrap_or(victim);
             }
             self.strike(victim);
@@ -249,7 +249,7 @@ impl<'a> Attacker<'a> {
     fn wind_up(&mut self, victim: &RosterEntry) {
         let attacks = self.take_turns();
         if attacks > 0 {
-            let (clock, time) = (self.battle.scene.clock, self.attrs.attack_time(self.def.wind_up));
+            let (clock, time) = (self.battle.scene.clock, self.attrs.attack_time(self.def.attack.wind_up));
             let lands_at = clock.now + time;
             self.attacks.tactics_mut().stance.wind_up = Some(WindUp { victim: victim.who, lands_at, attacks });
             self.report(WindingUp {
@@ -278,7 +278,7 @@ impl<'a> Attacker<'a> {
     fn strike(&mut self, victim: &RosterEntry) {
         let Battle { scene, formula, victims, announce } = self.battle;
         let (who, guard) = (self.me.seen.who, scene.roster.zone.guard(victim));
-        let (kind, power) = choose_kind(self.def.how, self.attrs, guard);
+        let (kind, power) = choose_kind(self.def.attack.how, self.attrs, guard);
         (self.attacks.struck_at, self.attacks.last_victim) = (scene.clock.now, Some(victim.who.id));
         self.count += 1;
         if *announce {
@@ -289,7 +289,7 @@ impl<'a> Attacker<'a> {
         if self.game_hits {
             return;
         }
-        if self.def.attack.is_some() {
+        if self.def.attack.actions.is_some() {
             self.out.1.push((who, Rest::Actions(victim.who, self.count)));
         } else {
             let dice = || scene.dice(who.id, Purpose::Attack).fork(self.count);

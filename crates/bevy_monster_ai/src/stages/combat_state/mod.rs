@@ -173,8 +173,9 @@ pub(crate) fn run_timers(
                     change(Change::Leave(reason));
                 }
             }
-            let is_restless =
-                !timers_run || attacks.is_turned() || unit.def().is_some_and(|def| def.whom == TargetRule::Threat);
+            let is_restless = !timers_run
+                || attacks.is_turned()
+                || unit.def().is_some_and(|def| def.attack.whom == TargetRule::Threat);
             let wake = if is_restless {
                 Wake::NextStep
             } else {
@@ -201,7 +202,7 @@ fn follow_the_fight(
     news: &News,
     change: &mut impl FnMut(Change),
 ) {
-    if me.kind.def.as_ref().is_some_and(|def| def.whom == TargetRule::Threat) {
+    if me.kind.def.as_ref().is_some_and(|def| def.attack.whom == TargetRule::Threat) {
         news.healers_of_enemies(scene, me, combat, |heal| change(Change::Threat(heal.healer, heal.threat)));
     }
     if let Some(barred) = note_chase(scene, me, combat, movement.pursuit) {

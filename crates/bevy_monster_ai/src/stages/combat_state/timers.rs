@@ -38,7 +38,7 @@ pub(crate) fn is_defenceless(kind: &Kind, attrs: &MonAttrs) -> bool {
     let is_rooted_for_good =
         || attrs.is_immobile() && kind.talents().iter().any(|talent| talent.statuses.has(Status::Root));
     kind.def.as_ref().filter(|_| kind.speed == 0.0 || is_rooted_for_good()).is_some_and(|def| {
-        let strikes = def.attacks && (def.attack.is_some() || attrs.power() != [0.0; 2]);
+        let strikes = def.attack.is_made && (def.attack.actions.is_some() || attrs.power() != [0.0; 2]);
         let harms = |rule: &Arc<Rule>| rule.actions.harm() || rule.skill().is_some_and(|skill| skill.reach() > 0.0);
         !strikes && !def.rules.rules().any(harms)
     })

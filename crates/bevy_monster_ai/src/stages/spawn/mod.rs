@@ -90,7 +90,7 @@ impl Spawner<'_, '_, '_> {
         if grace.is_some() {
             monster = monster.with(|extras| extras.grace = grace);
         }
-        let moves = self.tables.0.monster(&monster.entry).map(|def| def.moves).unwrap_or_default();
+        let moves = self.tables.0.monster(&monster.entry).map(|def| def.body.moves).unwrap_or_default();
         let mut roll = || centre + def.area.roll(dice) * scene.scale;
         let place = if let Some(map) = scene.map { map.body(0.0, moves).place_in_area(centre, roll) } else { roll() };
         let at = Transform::from_translation(scene.settings.plane.lift(place, 0.0));

@@ -52,7 +52,7 @@ impl Walker<'_> {
             (ahead && offset.y.abs() < me.touch(other)).then(|| offset.x * sign - me.touch(other))
         };
         let bodies = me.kind.radius + scene.roster.widest_near(me.position, self.length + me.kind.radius);
-        let overtakes = me.kind.def.as_ref().is_some_and(|def| def.overtakes);
+        let overtakes = me.kind.def.as_ref().is_some_and(|def| def.body.overtakes);
         // It leaves an enemy half the gap.
         let room_to_enemy = |enemy: &RosterEntry| {
             let in_range = enemy.is_open() && scene.can_strike(&me, enemy);

@@ -66,28 +66,30 @@ pub(crate) struct Plans {
     findings: Vec<(UnitRef, Finding)>,
     /// Of the legs that have yet to be fitted between solid bodies. `None` takes an earlier one back.
     wishes: Vec<(UnitRef, Option<Wish>)>,
-    /// The units that have been given a leg.
-    set_out: Vec<UnitId>,
-    /// Those whose chase does not go well.
-    off_track: Vec<UnitId>,
-    /// Those that are settled no more.
-    unsettled: Vec<UnitId>,
-    /// Those that have a new home, and so a new leash.
-    rehomed: Vec<UnitId>,
+    /// What the plans mean for other duties.
+    news: Vec<(UnitId, News)>,
+}
+
+#[derive(Clone, Copy)]
+enum News {
+    HasALeg,
+    /// Its chase does not go well.
+    OffTrack,
+    /// It has a new home, and so a new leash.
+    Rehomed,
+    Unsettled,
 }
 
 impl Plans {
-    /// Enough for a usual step, which saves growing each list several times.
-    fn with_room() -> Self {
-        let ids = || Vec::with_capacity(120);
-        Self { set_out: Vec::with_capacity(480), off_track: ids(), unsettled: ids(), rehomed: ids(), ..Self::default() }
-    }
-
     fn wake_those_concerned(&mut self, agenda: &mut Agenda) {
-        self.set_out.drain(..).for_each(|id| agenda.wake(id, [Duty::Sense]));
-        self.off_track.drain(..).for_each(|id| agenda.wake(id, Duty::CHASE));
-        self.unsettled.drain(..).for_each(|id| agenda.wake_watcher(id.row(), [Duty::Timers]));
-        self.rehomed.drain(..).for_each(|id| agenda.wake_watcher(id.row(), [Duty::Timers, Duty::Targets]));
+        for (id, news) in self.news.drain(..) {
+            match news {
+                News::HasALeg => agenda.wake(id, [Duty::Sense]),
+                News::OffTrack => agenda.wake(id, Duty::CHASE),
+                News::Rehomed => agenda.wake_watcher(id.row(), [Duty::Timers, Duty::Targets]),
+                News::Unsettled => agenda.wake_watcher(id.row(), [Duty::Timers]),
+            }
+        }
     }
 }
 
@@ -96,10 +98,7 @@ impl Output for Plans {
         self.asks.extend(other.asks);
         self.findings.extend(other.findings);
         self.wishes.extend(other.wishes);
-        self.set_out.extend(other.set_out);
-        self.off_track.extend(other.off_track);
-        self.unsettled.extend(other.unsettled);
-        self.rehomed.extend(other.rehomed);
+        self.news.extend(other.news);
     }
 
     fn sort(&mut self) {
@@ -119,7 +118,7 @@ pub(crate) fn plan_legs(
     (progress.has_skipped_steering, own_writes.plans) = (false, ticks.this_run());
 
     let mut plans = movers.run_into(
-        Plans::with_room(),
+        Plans { news: Vec::with_capacity(1024), ..Plans::default() },
         &shared.senses,
         Duty::Steer,
         #[inline(always)]

@@ -4,7 +4,7 @@ use bevy_ecs::{prelude::*, query::QueryItem};
 use glam::Vec2;
 
 use super::{
-    Ask, Finding, Plans,
+    Ask, Finding, News, Plans,
     crowd::{Intent, Wish},
     formation::FormationRole,
     range::fighting_range,
@@ -122,15 +122,15 @@ impl Planner<'_> {
             }
         }
         if moves.has_leg() {
-            out.set_out.push(unit.who.id);
+            out.news.push((unit.who.id, News::HasALeg));
         }
         // One that has asked for a place plans again in this step.
         if combat.in_combat && !progress.deferred && self.is_off_track(moves, inputs, target.is_some()) {
-            out.off_track.push(unit.who.id);
+            out.news.push((unit.who.id, News::OffTrack));
         } else if shown.home != before.home {
-            out.rehomed.push(unit.who.id);
+            out.news.push((unit.who.id, News::Rehomed));
         } else if was_settled && !moves.is_settled {
-            out.unsettled.push(unit.who.id);
+            out.news.push((unit.who.id, News::Unsettled));
         }
         let wake = match progress.wake {
             _ if waits_for_a_master || target.is_some() && !moves.is_settled => Wake::NextStep,

@@ -31,7 +31,7 @@ impl Walker<'_> {
         self.movement.itinerary_mut().habits.has_strayed |= !self.in_combat;
         let progress = if self.has_reached(place) { Progress::IDLE } else { self.go_to(place) };
         // One that only steers has already come as near as it can.
-        if progress.is_hopeless() && !self.me.kind.def.as_ref().is_some_and(|def| def.steer_only) {
+        if progress.is_hopeless() && !self.me.kind.def.as_ref().is_some_and(|def| def.body.steer_only) {
             // To the bank, or whatever else is in the way.
             let nearest = self.scene.rush(self.from, place, self.me.kind);
             if self.from.distance(nearest) > self.me.kind.radius.max(self.slack) && !self.movement.is_stuck() {

@@ -228,7 +228,7 @@ impl<'a> Walker<'a> {
         let Some(map) = self.scene.map else { return Progress::UNREACHABLE };
         self.routed = true;
         let toward = aim.unwrap_or(goal);
-        if self.me.kind.def.as_ref().is_some_and(|def| def.steer_only) {
+        if self.me.kind.def.as_ref().is_some_and(|def| def.body.steer_only) {
             return self.steer_alone(toward, goal);
         }
 

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::tables::{
     lookup::Section,
-    monster::{MonsterDef, OwnLeash, PowerRule, Profession, Slot, TargetRule},
+    monster::{AttackDef, BodyDef, LooksDef, MonsterDef, OwnLeash, PowerRule, Profession, SensesDef, Slot, TargetRule},
     names::Faction,
     rule::{Author, RuleBook},
     set::TableSet,
@@ -22,17 +22,19 @@ type Setter = fn(&mut MonsterDef, Node) -> Option<()>;
 
 /// The plain numbers of an entry, which a sweep can also vary.
 const NUMBERS: &[(&str, Setter)] = &[
-    ("move_speed", |def, node| node.distance().map(|value| def.move_speed = value)),
-    ("radius", |def, node| node.number(0.0..=MonsterDef::MAX_RADIUS.into()).map(|value| def.radius = value as f32)),
-    ("view_range", |def, node| node.distance().map(|value| def.view_range = value)),
-    ("view_angle", |def, node| node.number(0.0..=360.0).map(|value| def.view_angle = value as f32)),
-    ("detect_range", |def, node| node.distance().map(|value| def.detect_range = value)),
-    ("search_time", |def, node| node.millis().map(|value| def.search_time = value)),
-    ("alert_range", |def, node| node.distance().map(|value| def.alert_range = value)),
-    ("attack_range", |def, node| node.distance().map(|value| def.attack_range = value)),
+    ("move_speed", |def, node| node.distance().map(|value| def.body.move_speed = value)),
+    ("radius", |def, node| {
+        node.number(0.0..=MonsterDef::MAX_RADIUS.into()).map(|value| def.body.radius = value as f32)
+    }),
+    ("view_range", |def, node| node.distance().map(|value| def.senses.view_range = value)),
+    ("view_angle", |def, node| node.number(0.0..=360.0).map(|value| def.senses.view_angle = value as f32)),
+    ("detect_range", |def, node| node.distance().map(|value| def.senses.detect_range = value)),
+    ("search_time", |def, node| node.millis().map(|value| def.senses.search_time = value)),
+    ("alert_range", |def, node| node.distance().map(|value| def.senses.alert_range = value)),
+    ("attack_range", |def, node| node.distance().map(|value| def.attack.range = value)),
     ("track_range", |def, node| node.distance().map(|value| def.track_range = value)),
-    ("attack_cooldown", |def, node| period(node).map(|value| def.attack_cooldown = value)),
-    ("wind_up", |def, node| node.millis().map(|value| def.wind_up = value)),
+    ("attack_cooldown", |def, node| period(node).map(|value| def.attack.cooldown = value)),
+    ("wind_up", |def, node| node.millis().map(|value| def.attack.wind_up = value)),
 ];
 
 #[rustfmt::skip]
@@ -80,7 +82,7 @@ pub(super) fn read<'a>(files: &[Fields<'a>], set: &mut TableSet) -> Vec<(u32, Fi
 fn monster(entry: &Entry, id: u32, name: &str, set: &TableSet) -> MonsterDef {
     let fields = &entry.fields;
     let profession = fields.or("profession", Profession::default(), |node| node.choice("profession", &PROFESSIONS));
-    let (attack_range, whom, how) = match profession {
+    let (range, whom, how) = match profession {
         Profession::Warrior => (1.5, TargetRule::MostDamage, PowerRule::Strongest),
         Profession::Remote => (7.0, TargetRule::Nearest, PowerRule::Strongest),
         Profession::Mage => (6.0, TargetRule::MostDamage, PowerRule::WeakestDefence),
@@ -88,10 +90,11 @@ fn monster(entry: &Entry, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         Profession::Assassin => (1.5, TargetRule::LowestHealth, PowerRule::Strongest),
     };
     let (chosen_whom, chosen_how) = attack_type(fields);
+    let (whom, how) = (chosen_whom.unwrap_or(whom), chosen_how.unwrap_or(how));
     let mut def = MonsterDef {
         id,
         name: name.into(),
-        title: fields.get("title").and_then(Node::text).map(Into::into),
+
         extra: fields.get("extra").map(|node| node.source().into()),
         tags: immunities::tags(fields),
         immune: immunities::read(fields, set),
@@ -100,33 +103,34 @@ fn monster(entry: &Entry, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         class: fields.or("class", 0, |node| node.integer(0..=u8::MAX)),
         aggressive: fields.or("aggressive", true, Node::boolean),
         attrs: set.attributes.iter().map(|attr| attr.default).collect(),
-        moves: fields.or("moves", Moves::Walk, |node| node.choice("way of moving", &MOVES)),
-        move_speed: 3.0,
-        radius: 0.4,
-        view_range: MonsterDef::USUAL_VIEW,
-        view_angle: 360.0,
-        detect_range: 0.0,
-        search_time: 0,
-        alert_range: 0.0,
-        attack_range,
+        body: BodyDef {
+            radius: 0.4,
+            moves: fields.or("moves", Moves::Walk, |node| node.choice("way of moving", &MOVES)),
+            move_speed: 3.0,
+            steer_only: fields.or("steer_only", false, Node::boolean),
+            overtakes: fields.or("overtakes", false, Node::boolean),
+        },
+        senses: SensesDef {
+            view_range: MonsterDef::USUAL_VIEW,
+            view_angle: 360.0,
+            detect_range: 0.0,
+            search_time: 0,
+            alert_range: 0.0,
+        },
+        attack: AttackDef { is_made: true, range, cooldown: 1000, wind_up: 0, actions: None, whom, how },
         track_range: 15.0,
-        attack_cooldown: 1000,
-        wind_up: 0,
-        attacks: true,
-        attack: None,
-        whom: chosen_whom.unwrap_or(whom),
-        how: chosen_how.unwrap_or(how),
-        steer_only: fields.or("steer_only", false, Node::boolean),
         leash: fields.get("leash").and_then(leash).unwrap_or_default(),
-        overtakes: fields.or("overtakes", false, Node::boolean),
         catch_up: fields.or("catch_up", None, |node| or_never(node, "distance", Node::distance)),
         pet: fields.or("pet", false, Node::boolean),
         slots: slots(fields),
         talents: fields.list_up_to("talents", MAX_LIST).into_iter().filter_map(|node| set.read_effect(node)).collect(),
         rules: RuleBook::new(Author::Monster(name.into()), Vec::new()),
-        prefab: fields.get("prefab").and_then(Node::text).map(Into::into),
-        scale: fields.or("scale", 1.0, Node::distance),
-        collision_group: fields.or("collision_group", 0, |node| node.integer(0..=u32::MAX)),
+        looks: LooksDef {
+            title: fields.get("title").and_then(Node::text).map(Into::into),
+            prefab: fields.get("prefab").and_then(Node::text).map(Into::into),
+            scale: fields.or("scale", 1.0, Node::distance),
+            collision_group: fields.or("collision_group", 0, |node| node.integer(0..=u32::MAX)),
+        },
     };
     for (index, value) in entry.layers("attrs").flat_map(|node| set.read_attributes(node)) {
         def.attrs[index] = value;
@@ -135,7 +139,7 @@ fn monster(entry: &Entry, id: u32, name: &str, set: &TableSet) -> MonsterDef {
         fields.get(name).and_then(|node| apply(&mut def, node));
     }
     if fields.get("alert_range").is_none() {
-        def.alert_range = def.view_range;
+        def.senses.alert_range = def.senses.view_range;
     }
     def
 }

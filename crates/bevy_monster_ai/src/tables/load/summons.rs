@@ -61,7 +61,7 @@ pub(super) fn check(entries: &[(u32, Fields)], set: &TableSet) {
 fn summons(def: &MonsterDef, set: &TableSet) -> BTreeMap<u32, Caps> {
     let of_talents = def.talents.iter().filter_map(|talent| set.effect_rules.get(&talent.name)).map(|book| &**book);
     let rules = of_talents.chain([&def.rules]).flat_map(|book| book.rules());
-    let mut lists: Vec<&Actions> = rules.map(|rule| &rule.actions).chain(&def.attack).collect();
+    let mut lists: Vec<&Actions> = rules.map(|rule| &rule.actions).chain(&def.attack.actions).collect();
     let (mut caps, mut used) = (BTreeMap::<u32, Caps>::new(), BTreeSet::new());
     while let Some(list) = lists.pop() {
         for action in list.all() {

@@ -49,11 +49,12 @@ pub(super) fn read_all(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)
         let (mut lists, named_phases) = written(fields, Place::Monster, set);
         lists.extend(listed_skills(fields, &lists, attack.as_ref(), set));
         let Some(monster) = Arc::make_mut(&mut set.monsters).get_mut(id).map(Arc::make_mut) else { continue };
-        monster.attacks = attack.is_some() || fields.get("attack").is_none();
-        if !monster.attacks && fields.get("attack_range").is_none() {
-            monster.attack_range = range_of_skills(&lists, monster.move_speed > 0.0).unwrap_or(monster.attack_range);
+        monster.attack.is_made = attack.is_some() || fields.get("attack").is_none();
+        if !monster.attack.is_made && fields.get("attack_range").is_none() {
+            monster.attack.range =
+                range_of_skills(&lists, monster.body.move_speed > 0.0).unwrap_or(monster.attack.range);
         }
-        (monster.attack, monster.rules) = (attack, RuleBook::new(monster.rules.author.clone(), lists));
+        (monster.attack.actions, monster.rules) = (attack, RuleBook::new(monster.rules.author.clone(), lists));
 
         let reached = monster.actions().filter_map(|action| action.phase()).fold(shared_phases, with_phase);
         for (phase, node) in named_phases.into_iter().filter(|(phase, _)| reached & 1 << phase == 0) {
@@ -73,10 +74,10 @@ pub(super) fn read_all(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)
 
 fn furthest_heeds(set: &TableSet) -> BTreeMap<&'static str, f32> {
     // Any unit can come to have an effect.
-    let anyones_view = set.monsters.values().map(|def| def.view_range).fold(MonsterDef::USUAL_VIEW, f32::max);
+    let anyones_view = set.monsters.values().map(|def| def.senses.view_range).fold(MonsterDef::USUAL_VIEW, f32::max);
     let of_effects = set.effect_rules.values().map(|book| (&**book, anyones_view));
     let mut furthest = BTreeMap::new();
-    for (book, view) in set.monsters.values().map(|def| (&def.rules, def.view_range)).chain(of_effects) {
+    for (book, view) in set.monsters.values().map(|def| (&def.rules, def.senses.view_range)).chain(of_effects) {
         for on in book.rules().filter_map(|rule| rule.on.as_ref()) {
             let so_far = furthest.entry(on.trigger.name).or_insert(view);
             *so_far = view.max(*so_far);

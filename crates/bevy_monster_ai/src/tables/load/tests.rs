@@ -23,10 +23,13 @@ fn with_monster(fields: &str) -> Tables {
 fn a_profession_presets_only_what_is_not_written() {
     let tables = with_monster(r#"profession: Mage, attack_type: "threat", view_range: 11"#);
     let mage = &tables.0.monsters[&1];
-    assert_eq!((mage.whom, mage.how), (TargetRule::Threat, PowerRule::WeakestDefence));
-    assert_eq!((mage.attack_range, mage.alert_range), (6.0, 11.0));
+    assert_eq!((mage.attack.whom, mage.attack.how), (TargetRule::Threat, PowerRule::WeakestDefence));
+    assert_eq!((mage.attack.range, mage.senses.alert_range), (6.0, 11.0));
     let tables = with_monster("profession: Mage, attack_type: 10");
-    assert_eq!((tables.0.monsters[&1].whom, tables.0.monsters[&1].how), (TargetRule::InTurn, PowerRule::Strongest));
+    assert_eq!(
+        (tables.0.monsters[&1].attack.whom, tables.0.monsters[&1].attack.how),
+        (TargetRule::InTurn, PowerRule::Strongest)
+    );
 }
 
 #[test]

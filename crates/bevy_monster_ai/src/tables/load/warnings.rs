@@ -39,11 +39,11 @@ pub(super) fn check(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)], 
         let node = fields.get("skills").or(fields.get("rules")).unwrap_or(fields.node());
         warn_of_silence(&def.rules, fields);
         warn_of_missing_hits(node, &def.rules);
-        if !def.attacks && def.rules.heeds.strikes {
+        if !def.attack.is_made && def.rules.heeds.strikes {
             node.warn("a rule waits for an `Attack`, which a monster with `attack: Never` does not make");
         }
         warn_of_useless_skills(node, def, set);
-        if def.whom != TargetRule::Threat && def.actions().any(|action| action.is_noted(Note::ChangesThreat)) {
+        if def.attack.whom != TargetRule::Threat && def.actions().any(|action| action.is_noted(Note::ChangesThreat)) {
             node.warn(
                 "`Threat` changes little for a monster that does not choose by it; add `attack_type: \"threat\"`",
             );
@@ -80,19 +80,19 @@ fn warn_of_useless_skills(node: Node, def: &MonsterDef, set: &TableSet) {
         || set.attributes[mp_max].scales && def.attrs[mp_max] > 0.0 || set.effects.values().any(raises_mana);
     for rule in def.rules.rules() {
         let Some(skill) = rule.skill() else { continue };
-        let (name, mana, reach) = (&skill.name, def.attrs[mp_max], skill.range.max(2.0 * def.radius));
+        let (name, mana, reach) = (&skill.name, def.attrs[mp_max], skill.range.max(2.0 * def.body.radius));
         if skill.mana > mana && !mana_may_grow() {
             node.warn(format_args!(
                 "it can never use {name:?}: that costs {} mana, and its `mp_max` is {mana}",
                 skill.mana
             ));
         }
-        let closes_to = MonsterDef::stand_off(def.attack_range, 1.0);
-        if rule.target.is_current() && def.move_speed > 0.0 && reach < closes_to {
+        let closes_to = MonsterDef::stand_off(def.attack.range, 1.0);
+        if rule.target.is_current() && def.body.move_speed > 0.0 && reach < closes_to {
             node.warn(format_args!(
                 "it uses {name:?} only on a target that comes to it: that has a `range` of {}, and it stops at its \
                 `attack_range` of {}",
-                skill.range, def.attack_range
+                skill.range, def.attack.range
             ));
         }
     }

@@ -135,12 +135,9 @@ pub(crate) fn place_bodies(
     }
 
     units.each(Duty::Sense, |unit, movement, _| {
-        plans.wishes.extend(
-            movement
-                .walk
-                .filter(|_| movement.has_leg())
-                .map(|walk| (unit.who, Some(Wish::of_a_walk(walk, unit, movement, settings)))),
-        );
+        if let Some(walk) = movement.walk.filter(|_| movement.has_leg()) {
+            plans.wishes.push((unit.who, Some(Wish::of_a_walk(walk, unit, movement, settings))));
+        }
         Wake::NextStep
     });
     let (walkers, mut changed) = (Walkers::new(std::mem::take(&mut plans.wishes)), Vec::new());
@@ -203,9 +200,8 @@ impl<'a, 'w, 's> Crowd<'a, 'w, 's> {
 impl Walkers {
     /// A unit's later plan takes the place of its earlier one.
     fn new(wishes: Vec<(UnitRef, Option<Wish>)>) -> Self {
-        let mut turns = Vec::new();
+        let mut turns = vec![None; wishes.iter().map(|(who, _)| who.id.row() + 1).max().unwrap_or(0)];
         for (place, (who, wish)) in (0..).zip(&wishes) {
-            turns.resize(turns.len().max(who.id.row() + 1), None);
             turns[who.id.row()] = wish.is_some().then_some((place, Turn::ToCome));
         }
         Self { fitted_legs: vec![FittedLeg::default(); wishes.len()], wishes, turns, obstacles: Obstacles::default() }

@@ -98,7 +98,7 @@ impl Crowd<'_, '_, '_> {
     pub(super) fn holds_a_place(&self, other: &RosterEntry) -> bool {
         let Some((unit, (_, _, attrs, ..))) = self.movers.get(other.who.entity) else { return false };
         let has_power = attrs.value(Attr::Ap).max(attrs.value(Attr::Map)) > 0.0;
-        let harms = unit.def().is_some_and(|def| def.attacks && (has_power || def.attack.is_some()));
+        let harms = unit.def().is_some_and(|def| def.attack.is_made && (has_power || def.attack.actions.is_some()));
         harms && !attrs.has_status(Status::Disarm) && other.stops_at.is_finite()
     }
 
