@@ -8,7 +8,6 @@ mod outbox;
 use bevy_ecs::prelude::*;
 
 pub(crate) use declared::{in_one_list, with_events};
-
 pub(crate) use list::*;
 pub(crate) use outbox::{EventKind, Outbox, Report, Wound};
 

@@ -53,8 +53,9 @@ impl<'a> Waker<'a> {
     }
 }
 
-/// A monster that has seen no enemy in range but its target looks again only when another may have come into it. For each two hostile factions
-/// this finds such pairs from the smaller side: all of one faction, those of both that have moved, or those that watch.
+/// A monster that has seen no enemy in range but its target looks again only when another may have come into it. For each
+/// two hostile factions this finds such pairs from the smaller side: all of one faction, those of both that have moved, or
+/// those that watch.
 pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
     let roster = roster.into_inner();
     let agenda = agenda.into_inner();
@@ -64,7 +65,6 @@ pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
             |other: &u8| *other >= one && (roster.are_hostile(one, *other) || roster.are_hostile(*other, one));
         for other in bits(roster.factions()).filter(is_hostile) {
             let [few, many] = if roster.side(one).len <= roster.side(other).len { [one, other] } else { [other, one] };
-
             most = most.max(roster.side(few).len);
             let moved = roster.moved(roster.side(few).len);
             if agenda

@@ -125,7 +125,7 @@ impl Enrolled {
     const GONE: u32 = u32::MAX;
 }
 
-/// The part of every list that is about 64 units, with a bit for each.
+/// Every list's bits for 64 units.
 #[derive(Clone, Copy, Default)]
 struct Page {
     /// By duty.

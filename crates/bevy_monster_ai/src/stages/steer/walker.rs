@@ -63,7 +63,6 @@ impl Progress {
 pub(crate) struct Shared<'w, 's> {
     pub(super) senses: Senses<'w, 's>,
     pub(super) places: ResMut<'w, Places>,
-
     pub(super) formations: ResMut<'w, Formations>,
 }
 

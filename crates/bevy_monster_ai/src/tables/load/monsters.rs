@@ -94,7 +94,6 @@ fn monster(entry: &Entry, id: u32, name: &str, set: &TableSet) -> MonsterDef {
     let mut def = MonsterDef {
         id,
         name: name.into(),
-
         extra: fields.get("extra").map(|node| node.source().into()),
         tags: immunities::tags(fields),
         immune: immunities::read(fields, set),
