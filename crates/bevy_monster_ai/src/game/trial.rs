@@ -52,6 +52,7 @@ impl Trial {
             effects: [
                 (name: "ward", tags: "magic"), (name: "daze", statuses: Disarm), (name: "rage", stacking: Stack(3)),
                 (name: "thorns", rules: (list: (on: Hurt, do: To(Found, Damage(hit: 0.5, kind: Pure))))),
+                (name: "spikes", absorb: 5, rules: (list: (on: Hurt, do: To(Found, Damage(hit: 1))))),
                 (name: "tried", duration: 2, stacking: Stack(3), {of_effect}),
             ],
             skills: [

@@ -20,6 +20,8 @@ pub(super) struct Aftermath {
     pub heals: Vec<PendingHeal>,
     /// Those who die, unless the batch also heals them.
     pub out_of_health: Vec<UnitRef>,
+    /// What is left of each hit on the latest victim. `None` for one whose amount is not valid.
+    landings: Vec<Option<Landed>>,
 }
 
 /// A hit that steals life or burns.
@@ -31,37 +33,30 @@ pub(super) struct LuckyHit {
 }
 
 impl Edit<'_> {
-    /// Takes the batch's hits on it, each with an event if it `announces` them. Its health may go below zero until the
-    /// whole batch has landed.
+    /// Takes the batch's hits on it, each with an event if it `announces` them. All come off its health before it feels
+    /// any, so each meets the same effects.
     pub(super) fn take_hits(&mut self, batch: &Batch, announces: bool, aftermath: &mut Aftermath) {
         let Some(me) = self.roster.present(self.who.id) else { return };
         let (who, faction, shielded) = (self.who, me.faction, me.presence == Presence::Shielded);
         let is_heeded = self.unit.kind.heeds.wounds || self.attrs.heeds().wounds || self.roster.is_heeded(faction);
         let (mut provokes, mut wonders) =
             (!self.combat.in_combat, me.searches(&self.unit.kind) && self.combat.target.is_none());
-        let (mut hp, mut has_broken_a_shield) = (self.attrs.hp, false);
         // The game reports the death later, and may not say whose work it was.
         let mut begins_a_batch = self.game_keeps_health;
         self.wake_victim();
+        self.lose_health(batch, shielded, aftermath);
 
-        for hit in batch.damage_to(who.id) {
-            if !(0.0..f64::INFINITY).contains(&hit.amount) {
+        for (hit, &landed) in batch.damage_to(who.id).zip(&aftermath.landings) {
+            let Some(landed) = landed else {
                 self.outbox.fault(who.entity, format!("damage cannot be {}; the hit is ignored", hit.amount));
                 continue;
+            };
+            // Its rules must have ended before they could hear of this hit.
+            if landed.breaks_a_shield {
+                self.wake(Duty::DECISIONS);
+                self.drop_broken_shields();
             }
-            let mut landed = Landed::whole(0.0, Outcome::Immune);
             if !shielded {
-                landed = Landed::whole(hit.amount.min(MOST_DAMAGE), hit.luck.outcome);
-                if self.attrs.is_warded() && landed.amount > 0.0 {
-                    landed = self.ward(batch, hit, landed, hp, aftermath);
-                    has_broken_a_shield |= landed.breaks_a_shield;
-                }
-                hp = landed.floor.unwrap_or(hp - landed.amount);
-                // The game may report its health only after further hits, which a floor must hold against too.
-                let has_a_floor = || self.attrs.is_warded() && self.attrs.health_floor() > 0.0;
-                if landed.amount > 0.0 && (!self.game_keeps_health || has_a_floor()) {
-                    self.attrs.hp = hp;
-                }
                 if std::mem::take(&mut begins_a_batch) {
                     self.combat.ledger.begin_batch();
                 }
@@ -83,13 +78,34 @@ impl Edit<'_> {
                 self.tell_rules_of_hit(batch, hit, landed, is_heeded);
             }
         }
-        self.roster.show_health(who.id, &self.attrs);
-        if !self.game_keeps_health && self.attrs.hp <= 0.0 {
-            aftermath.out_of_health.push(who);
+    }
+
+    /// Its health may go below zero until the whole batch has landed.
+    fn lose_health(&mut self, batch: &Batch, shielded: bool, aftermath: &mut Aftermath) {
+        let mut hp = self.attrs.hp;
+        aftermath.landings.clear();
+        for hit in batch.damage_to(self.who.id) {
+            let landed = (0.0..f64::INFINITY).contains(&hit.amount).then(|| {
+                if shielded {
+                    return Landed::whole(0.0, Outcome::Immune);
+                }
+                let mut landed = Landed::whole(hit.amount.min(MOST_DAMAGE), hit.luck.outcome);
+                if self.attrs.is_warded() && landed.amount > 0.0 {
+                    landed = self.ward(batch, hit, landed, hp, aftermath);
+                }
+                hp = landed.floor.unwrap_or(hp - landed.amount);
+                // The game may report its health only after further hits, which a floor must hold against too.
+                let has_a_floor = || self.attrs.is_warded() && self.attrs.health_floor() > 0.0;
+                if landed.amount > 0.0 && (!self.game_keeps_health || has_a_floor()) {
+                    self.attrs.hp = hp;
+                }
+                landed
+            });
+            aftermath.landings.push(landed);
         }
-        if has_broken_a_shield {
-            self.wake(Duty::DECISIONS);
-            self.drop_broken_shields();
+        self.roster.show_health(self.who.id, &self.attrs);
+        if !self.game_keeps_health && self.attrs.hp <= 0.0 {
+            aftermath.out_of_health.push(self.who);
         }
     }
 
@@ -202,7 +218,20 @@ impl Edit<'_> {
 
 #[cfg(test)]
 mod tests {
-    use crate::game::trial::Trial;
+    use crate::{Order, game::trial::Trial};
+
+    #[test]
+    fn the_rule_of_a_shield_does_not_answer_the_hit_that_breaks_it() {
+        let mut trial = Trial::plain("");
+        trial.order(Order::add_effect(trial.monster, "spikes"));
+        let answers = [2.0, 20.0].map(|damage| {
+            let before = trial.hp(trial.player);
+            trial.hit(trial.monster, damage);
+            trial.run(1);
+            trial.hp(trial.player) < before
+        });
+        assert_eq!(answers, [true, false]);
+    }
 
     #[test]
     fn a_hit_lowers_health_and_is_written_in_the_ledger() {

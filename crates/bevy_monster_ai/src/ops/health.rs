@@ -92,7 +92,7 @@ impl Skills<'_, '_> {
         for victim in batch.group(&units.roster) {
             units.quietly(victim, |unit| unit.take_hits(batch, announces, &mut aftermath));
         }
-        let Aftermath { mut lucky, heals, out_of_health: mut falling } = aftermath;
+        let Aftermath { mut lucky, heals, out_of_health: mut falling, .. } = aftermath;
         batch.heals.extend(heals);
         // The victims are in order already.
         lucky.sort_by_key(|hit| hit.source.id);
