@@ -60,12 +60,7 @@ impl Blockers {
         self.blocked == self.size.element_product()
     }
 
-    /// One bit for each free cell of row `y` in a column of tiles. Cells off the map are not free.
-    pub(crate) fn free_row(&self, tile_x: i32, y: i32) -> u64 {
-        self.free_from(tile_x * TILE, y)
-    }
-
-    /// As [`Self::free_row`], from the first column of a strip.
+    /// One bit for each free cell of row `y`, from `x`, the first column of a strip. Cells off the map are not free.
     #[inline]
     pub(crate) fn free_from(&self, x: i32, y: i32) -> u64 {
         if !(0..self.size.y).contains(&y) || x >= self.size.x {

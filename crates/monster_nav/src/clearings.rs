@@ -5,15 +5,13 @@ use std::sync::OnceLock;
 use glam::{IVec2, Vec2, Vec4, Vec4Swizzles};
 
 use crate::blockers::STRIP;
-use crate::grid::{Frame, Grid, block};
+use crate::grid::{Frame, Grid, ROUNDER, block};
 use crate::moves::Moves;
 
 /// The side of the squares of cells that share a clearing.
 const SQUARE: i32 = 8;
 /// How many cells a clearing reaches each way from the one that it grows from.
 const REACH: i32 = STRIP / 2;
-/// Adding this leaves a number's rounded value in its lowest bits, which is quicker than a cast.
-const ROUNDER: f32 = (3 << 22) as f32;
 
 /// A rectangle in which all points see each other, from [`Grid::clearing`]. It may be empty.
 #[derive(Clone, Copy, Debug)]

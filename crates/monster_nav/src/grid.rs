@@ -71,6 +71,8 @@ impl std::error::Error for GridError {}
 
 /// In cells. Beyond it the rounding of positions is a noticeable part of a cell.
 const FARTHEST: f64 = 131_072.0;
+/// Adding this leaves a number's rounded value in its lowest bits, which is quicker than a cast.
+pub(crate) const ROUNDER: f32 = (3 << 22) as f32;
 /// From the middle of a box towards its low corner, and towards its high one.
 const OUTWARDS: Vec4 = Vec4::new(-1.0, -1.0, 1.0, 1.0);
 
@@ -122,8 +124,6 @@ impl Frame {
     /// line. `None` if that leaves the map.
     #[inline]
     pub(crate) fn box_round(&self, from: Vec2, to: Vec2, radius: f32) -> Option<(IVec2, IVec2)> {
-        // Adding this leaves a number's rounded value in its lowest bits, which is quicker than a cast.
-        const ROUNDER: f32 = (3 << 22) as f32;
         let (ends, other_ends) = (Vec4::from((from, to)), Vec4::from((to, from)));
         let twice = ends + other_ends + ((ends - other_ends).abs() + 2.0 * radius.abs()) * OUTWARDS;
         let corners = twice * self.box_scale + self.box_offset + ROUNDER;

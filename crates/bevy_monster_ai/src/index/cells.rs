@@ -221,12 +221,13 @@ impl<T> Cells<T> {
     #[inline(never)]
     fn find_round(&self, layer: u32, centre: Vec2, range: f32, found: &mut SmallVec<[CellId; 32]>) {
         let [left, bottom, right, top] = self.lines(Vec4::from((centre - range, centre + range)));
-        let mut look_in = |tile: &Tile, inside: u64| {
-            bits(tile.occupied & inside).for_each(|place| found.push(tile.cells[usize::from(place & 63)]))
-        };
         // The places of a tile that begins at a line, from one line to another.
         let between = |lines: &[u64; 9], first: i32, from: i32, to: i32| {
             lines[(to - first).min(7) as usize % 8 + 1] ^ lines[(from - first).max(0) as usize % 8]
+        };
+        let mut look_in = |tile: &Tile, x: i32, y: i32| {
+            let inside = between(&COLUMNS, x, left, right) & between(&ROWS, y, bottom, top);
+            bits(tile.occupied & inside).for_each(|place| found.push(tile.cells[usize::from(place & 63)]))
         };
         // A search that is far wider than the index goes through the tiles that there are.
         if right - left > 32
@@ -236,7 +237,7 @@ impl<T> Cells<T> {
                 self.tiles.iter().filter(|(key, _)| key.layer == layer).map(|(key, tile)| (key.cell(), tile))
             {
                 if (left & !7..=right).contains(&x) && (bottom & !7..=top).contains(&y) {
-                    look_in(tile, between(&COLUMNS, x, left, right) & between(&ROWS, y, bottom, top));
+                    look_in(tile, x, y);
                 }
             }
             return;
@@ -244,7 +245,7 @@ impl<T> Cells<T> {
         let (mut x, mut y) = (left & !7, bottom & !7);
         while y <= top {
             if let Some(tile) = self.tiles.get(&Key::new(layer, x, y)) {
-                look_in(tile, between(&COLUMNS, x, left, right) & between(&ROWS, y, bottom, top));
+                look_in(tile, x, y);
             }
             (x, y) = if x + 8 > right { (left & !7, y + 8) } else { (x + 8, y) };
         }

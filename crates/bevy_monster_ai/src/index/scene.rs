@@ -109,6 +109,12 @@ impl Actor<'_> {
         self.kind.radius + other.radius
     }
 
+    /// Whether their bodies are in each other, by more than rounding, at this distance.
+    #[inline]
+    pub(crate) fn overlaps(&self, other: &RosterEntry, distance: f32) -> bool {
+        distance < 0.99 * self.touch(other)
+    }
+
     /// How far `range` carries against `other`. Touching bodies are always in range, and the slack lets two that each
     /// close half the gap get there.
     pub(crate) fn stretch(&self, range: f32, other: &RosterEntry) -> f32 {

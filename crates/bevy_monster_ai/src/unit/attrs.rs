@@ -195,7 +195,7 @@ impl MonAttrs {
     }
 
     pub(crate) fn regenerates(&self) -> bool {
-        self.stats.regenerates && self.hp < self.hp_max
+        self.can_regenerate() && self.hp < self.hp_max
     }
 
     /// What the rules of its effects wait for.

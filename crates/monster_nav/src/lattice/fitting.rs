@@ -16,7 +16,8 @@ impl Fitting {
     /// For the tiles from `low` to `high`. The time grows with their area and the logarithm of `footprint`.
     pub(super) fn new(blockers: &Blockers, footprint: i32, low: IVec2, high: IVec2) -> Fitting {
         let end = (high + 1 + overhang(footprint)).min(tiles_over(blockers.size()));
-        let rows = (low.y * TILE..end.y * TILE).flat_map(|y| (low.x..end.x).map(move |x| blockers.free_row(x, y)));
+        let rows =
+            (low.y * TILE..end.y * TILE).flat_map(|y| (low.x..end.x).map(move |x| blockers.free_from(x * TILE, y)));
         let mut fitting = Fitting { low, stride: (end.x - low.x) as usize, words: rows.collect() };
         // A larger square is free if the smaller ones in its four corners are.
         let mut side = 1;

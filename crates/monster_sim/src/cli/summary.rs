@@ -59,7 +59,7 @@ fn by_monster(fight: &Fight, tally: &Tally) -> String {
         groups.entry((member.faction.name(), &*member.kind.name)).or_default().push(member);
     }
     let rows = groups.iter().take(MOST_ROWS).map(|(&(faction, name), members)| {
-        let scores = Vec::from_iter(members.iter().map(|member| tally.score(member))).into_iter();
+        let scores = members.iter().map(|member| tally.score(member));
         let alive = members.iter().filter_map(|member| fight.view(member)).filter(|view| view.combat.is_alive());
         let counts = [members.len() as u64, alive.count() as u64, scores.clone().map(|score| score.deaths).sum()];
         [name.into(), faction.into()].into_iter().chain(counts.map(|n| n.to_string())).chain(totals(scores)).collect()

@@ -53,8 +53,9 @@ impl Walker<'_> {
         }
         // Solid bodies spread round a target by themselves, and need no places.
         let solid = self.scene.settings.solid;
-        if in_range && distance < keep_distance && distance < keep_distance.min(reach * 0.98) - self.slack {
-            self.back_away(gap.at, keep_distance.min(reach * 0.98) - distance, true);
+        let keep_distance = keep_distance.min(reach * 0.98);
+        if in_range && distance < keep_distance - self.slack {
+            self.back_away(gap.at, keep_distance - distance, true);
             return Progress::IN_RANGE;
         }
         if in_range && gap.drift == Vec2::ZERO && (solid || !self.seeks_room(target, planner)) {

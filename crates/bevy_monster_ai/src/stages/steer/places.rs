@@ -42,7 +42,7 @@ impl Places {
 
     /// Whether it stands in its target or in another of the target's attackers.
     pub(super) fn is_crowded(&self, scene: &Scene, me: &Actor, target: &RosterEntry) -> bool {
-        let is_in = |other: &RosterEntry| other.position().distance(me.position) < 0.99 * me.touch(other);
+        let is_in = |other: &RosterEntry| me.overlaps(other, other.position().distance(me.position));
         let others = self.holders(target).iter().filter(|holder| !holder.who.id.is(me.seen.who.id));
         others.filter_map(|holder| scene.roster.present(holder.who.id)).any(is_in) || is_in(target)
     }
@@ -116,7 +116,7 @@ impl Places {
                 #[inline(always)]
                 |other, _| {
                     if other.is_still() && !other.who.id.is(who.id) && !other.who.id.is(target.who.id) {
-                        let is_in_it = |body: Vec2| body.distance(me.position) < 0.99 * me.touch(other);
+                        let is_in_it = |body: Vec2| me.overlaps(other, body.distance(me.position));
                         let mut body = other.position();
                         if is_in_it(body) {
                             body = rival(other.who).and_then(|rival| rival.leaves_for).unwrap_or(body);

@@ -305,7 +305,7 @@ fn carry_home(
 
 /// Whom it faces while it stands. It keeps to the aim of a cast.
 fn faced<'a>(attacks: &Attacks, target: Option<&'a RosterEntry>) -> Option<&'a RosterEntry> {
-    target.filter(|_| attacks.tactics.as_ref().is_none_or(|it| it.casting.casts.iter().all(|cast| cast.aim.is_none())))
+    target.filter(|_| attacks.casts().iter().all(|cast| cast.aim.is_none()))
 }
 
 /// Sets the motion and heading that go with a unit's new leg, and says whether anything that a game sees is new.

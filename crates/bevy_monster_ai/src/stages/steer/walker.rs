@@ -149,7 +149,7 @@ impl<'a> Walker<'a> {
         let (has_stopped, mut filled) = (self.leeway() > 0.0, 0.0);
         // It does not stop for one that is only passing over the place.
         let is_on_it = |other: &RosterEntry, distance_squared: f32| {
-            distance_squared.sqrt() < 0.99 * me.touch(other) && (has_stopped || other.is_still())
+            me.overlaps(other, distance_squared.sqrt()) && (has_stopped || other.is_still())
         };
         let (everyone, touch) = (roster.zone.factions(), me.kind.radius + roster.widest_near(place, me.kind.radius));
         if !roster
