@@ -90,11 +90,15 @@ enum Waiting {
     Report(Report),
     /// A hit, and how many of the later hits follow it. No trigger listens for these.
     Hits(Damaged, usize),
+    /// It has been taken out to be fired.
+    Gone,
 }
 
 #[derive(Resource, Default)]
 pub(crate) struct Outbox {
-    reports: VecDeque<Waiting>,
+    reports: Vec<Waiting>,
+    /// How many of those, from the front, have been fired or passed over. They are all dropped with the last.
+    done: usize,
     later_hits: VecDeque<LaterHit>,
     /// How many of the reports, from the front, the triggers of rules have heard.
     heard: usize,
@@ -113,18 +117,18 @@ impl Outbox {
         if let Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. }) = report {
             self.moves.insert(entity, to);
         }
-        self.reports.push_back(Waiting::Report(report));
+        self.reports.push(Waiting::Report(report));
     }
 
     #[inline]
     pub(crate) fn push_hit(&mut self, hit: Damaged) {
-        if let Some(Waiting::Hits(first, more)) = self.reports.back_mut()
+        if let Some(Waiting::Hits(first, more)) = self.reports[self.done..].last_mut()
             && let Some(later) = LaterHit::after(first, &hit)
         {
             *more += 1;
             self.later_hits.push_back(later);
         } else {
-            self.reports.push_back(Waiting::Hits(hit, 0));
+            self.reports.push(Waiting::Hits(hit, 0));
         }
     }
 
@@ -134,16 +138,17 @@ impl Outbox {
     }
 
     /// Puts events before those that wait. No trigger hears of them.
-    pub(crate) fn push_first(&mut self, reports: impl DoubleEndedIterator<Item = Report>) {
-        self.reports.reserve(reports.size_hint().0);
-        for report in reports.rev() {
-            // Going backwards, the first move of a unit that is met is the one that counts.
-            if let Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. }) = report {
+    pub(crate) fn push_first(&mut self, reports: impl Iterator<Item = Report>) {
+        let mut reports = Vec::from_iter(reports.map(Waiting::Report));
+        // Going backwards, the first move of a unit that is met is the one that counts.
+        for report in reports.iter().rev() {
+            if let Waiting::Report(Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. })) = *report {
                 self.moves.entry(entity).or_insert(to);
             }
-            self.heard += 1;
-            self.reports.push_front(Waiting::Report(report));
         }
+        self.heard = self.heard.saturating_sub(self.done) + reports.len();
+        reports.extend(self.reports.drain(self.done..));
+        (self.reports, self.done) = (reports, 0);
     }
 
     pub(crate) fn fault(&mut self, entity: impl Into<Option<Entity>>, message: impl Into<String>) {
@@ -151,13 +156,14 @@ impl Outbox {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.reports.len() + self.later_hits.len()
+        self.reports.len() - self.done + self.later_hits.len()
     }
 
     pub(crate) fn waiting(&self) -> Vec<Report> {
         let (mut all, mut later) = (Vec::new(), self.later_hits.iter());
-        for waiting in &self.reports {
+        for waiting in &self.reports[self.done..] {
             match waiting {
+                Waiting::Gone => {}
                 Waiting::Report(report) => all.push(report.clone()),
                 Waiting::Hits(first, more) => {
                     let mut hit = first.clone();
@@ -179,64 +185,46 @@ impl Outbox {
     /// The reports since the last call.
     pub(crate) fn hear(&mut self) -> impl Iterator<Item = &Report> {
         let first = std::mem::replace(&mut self.heard, self.reports.len());
-        self.reports
-            .range(first..)
+        self.reports[first..]
+            .iter()
             .filter_map(|waiting| if let Waiting::Report(report) = waiting { Some(report) } else { None })
     }
 
     /// The first event, if that is a hit. It saves moving a whole [`Report`] for each.
     #[inline(always)]
     pub(crate) fn pop_hit(&mut self) -> Option<Damaged> {
-        let Waiting::Hits(first, more) = self.reports.front_mut()? else { return None };
+        let Waiting::Hits(first, more) = self.reports.get_mut(self.done)? else { return None };
         let hit = first.clone();
         match more.checked_sub(1) {
             Some(rest) => {
                 *more = rest;
                 self.later_hits.pop_front()?.write_over(first);
             }
-            None => self.drop_first(1),
+            None => self.done += 1,
         }
         Some(hit)
     }
 
-    fn drop_first(&mut self, count: usize) {
-        self.reports.drain(..count);
-        self.heard = self.heard.saturating_sub(count);
-    }
-
-    /// The first event that may be observed. Those before it are dropped.
+    /// The first event that may be observed. Those before it are passed over.
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Report> {
-        if let Waiting::Report(_) = self.reports.front()? {
-            self.drop_the_unobserved();
-        }
-        self.pop_hit().map(Report::from).or_else(|| {
-            self.heard = self.heard.saturating_sub(1);
-            self.reports.pop_front().map(|waiting| match waiting {
-                Waiting::Report(report) => report,
-                Waiting::Hits(last, _) => last.into(),
-            })
-        })
-    }
-
-    /// From the front, up to the first that may be observed.
-    fn drop_the_unobserved(&mut self) {
-        let mut unwanted = 0;
-        for waiting in &self.reports {
-            let Waiting::Report(report) = waiting else { break };
+        while let Some(waiting) = self.reports.get_mut(self.done) {
+            let Waiting::Report(report) = waiting else { return self.pop_hit().map(Report::from) };
             if let Report::Displaced(moved) = report
                 && self.moves.get(&moved.entity) == Some(&moved.to)
             {
                 self.moves.remove(&moved.entity);
             }
-            if !self.knows_all_observers || self.observed.concerns(report) {
-                break;
+            self.done += 1;
+            if (!self.knows_all_observers || self.observed.concerns(report))
+                && let Waiting::Report(report) = std::mem::replace(waiting, Waiting::Gone)
+            {
+                return Some(report);
             }
-            unwanted += 1;
         }
-        if unwanted > 0 {
-            self.drop_first(unwanted);
-        }
+        self.reports.clear();
+        (self.done, self.heard) = (0, 0);
+        None
     }
 
     pub(crate) fn shrink(&mut self) {

@@ -61,7 +61,7 @@ impl GroupIndex {
 
     /// Its master, that one's master, and so on.
     pub(crate) fn masters_of(&self, summon: UnitRef) -> impl Iterator<Item = UnitRef> {
-        std::iter::successors(Some(summon), |&who| self.master_of(who)).skip(1).take(MOST_MASTERS)
+        (0..MOST_MASTERS).scan(summon, |who, _| self.master_of(*who).inspect(|&master| *who = master))
     }
 
     /// In no stated order.

@@ -195,7 +195,6 @@ impl Life<'_> {
     pub(crate) fn dismiss(&mut self, reason: Reason) {
         self.edit.end_fight(reason);
         self.edit.roster.set_presence(self.edit.who.id, Presence::Absent);
-        self.edit.wake([Duty::Room]);
     }
 
     /// Hands a monster to the AI, or to the game.

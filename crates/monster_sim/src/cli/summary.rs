@@ -29,10 +29,11 @@ pub(super) fn summary(fight: &Fight, tally: &Tally) -> String {
     format!("After {} s: {counts}.\n\n{rows}", fight.seconds())
 }
 
-fn totals<'a>(scores: impl Iterator<Item = &'a Score> + Clone) -> [String; 4] {
-    let parts: [fn(&Score) -> f64; 4] =
-        [Score::damage, |score| score.taken, |score| score.healing, |score| score.kills as f64];
-    parts.map(|part| round(scores.clone().map(part).sum::<f64>(), 0))
+fn totals<'a>(scores: impl Iterator<Item = &'a Score>) -> [String; 4] {
+    let add = |[dealt, taken, healing, kills]: [f64; 4], score: &Score| {
+        [dealt + score.damage(), taken + score.taken, healing + score.healing, kills + score.kills as f64]
+    };
+    scores.fold([0.0; 4], add).map(|sum| round(sum, 0))
 }
 
 fn by_unit(fight: &Fight, tally: &Tally) -> String {
@@ -59,10 +60,14 @@ fn by_monster(fight: &Fight, tally: &Tally) -> String {
         groups.entry((member.faction.name(), &*member.kind.name)).or_default().push(member);
     }
     let rows = groups.iter().take(MOST_ROWS).map(|(&(faction, name), members)| {
-        let scores = members.iter().map(|member| tally.score(member));
+        let scores = Vec::from_iter(members.iter().map(|member| tally.score(member)));
         let alive = members.iter().filter_map(|member| fight.view(member)).filter(|view| view.combat.is_alive());
-        let counts = [members.len() as u64, alive.count() as u64, scores.clone().map(|score| score.deaths).sum()];
-        [name.into(), faction.into()].into_iter().chain(counts.map(|n| n.to_string())).chain(totals(scores)).collect()
+        let counts = [members.len() as u64, alive.count() as u64, scores.iter().map(|score| score.deaths).sum()];
+        [name.into(), faction.into()]
+            .into_iter()
+            .chain(counts.map(|n| n.to_string()))
+            .chain(totals(scores.into_iter()))
+            .collect()
     });
     let text = table(&[&["monster", "faction", "units", "alive", "deaths"], &SCORES[..]].concat(), 2, rows);
     match groups.len().saturating_sub(MOST_ROWS) {

@@ -50,7 +50,7 @@ impl<A: Output, B: Output> Output for (A, B) {
 type Row<D> = (&'static Unit, D);
 
 /// A query over the units that are due, with the components `D`. It passes over disabled units, and over those of a site that
-/// stands still, which are woken when that ends. Only the index of bodies has to follow those too.
+/// stands still, which are woken when that ends.
 #[derive(SystemParam)]
 pub(crate) struct Pass<'w, 's, D: Columns + 'static> {
     units: Query<'w, 's, Row<D>>,
@@ -104,7 +104,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
             return;
         }
         let (agenda, sites, skipping) = (&mut *self.agenda, &*self.sites, self.settings.skipping);
-        let skips_sites = duty != Duty::Room && sites.all().any(|site| sites.is_still(site));
+        let skips_sites = sites.all().any(|site| sites.is_still(site));
         let entities = self.entities;
         let is_still = |unit: &Unit| skips_sites && sites.is_still(unit.site);
         lend(&mut self.units, entities, |units| match units {
@@ -221,6 +221,16 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
 }
 
 impl Agenda {
+    /// Empties a list, and visits the roster rows that were on it. Their units may be disabled, stand still or have gone.
+    pub(crate) fn take_rows(&mut self, duty: Duty, mut visit: impl FnMut(usize)) {
+        self.go_through(duty, true, |place, agenda| {
+            if agenda.units[place].row != Enrolled::GONE {
+                visit(agenda.units[place].row as usize);
+            }
+            Wake::Never
+        });
+    }
+
     /// Visits the units that are due by their places, and takes each off the list until its answer says.
     #[inline(always)]
     fn go_through(&mut self, duty: Duty, skipping: bool, mut visit: impl FnMut(usize, &mut Self) -> Wake) {

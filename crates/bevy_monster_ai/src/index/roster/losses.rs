@@ -89,8 +89,9 @@ pub(crate) fn wake_followers(roster: ResMut<Roster>, groups: Res<GroupIndex>, ag
             is_followed = true;
             wake(summon.id.row());
         }
-        if let Some(master) = (stir == Stir::Changed).then(|| groups.master_of(who)).flatten() {
-            agenda.wake(master.id, [Duty::Rules]);
+        if stir == Stir::Changed {
+            agenda.wake(who.id, [Duty::Room]);
+            groups.master_of(who).into_iter().for_each(|master| agenda.wake(master.id, [Duty::Rules]));
         }
         marks.is_followed |= is_followed;
     }

@@ -280,10 +280,6 @@ impl Roster {
         self.rows.len()
     }
 
-    pub(crate) fn present_count(&self) -> usize {
-        self.sides.iter().map(|side| side.len).sum()
-    }
-
     /// Whether the AI decides for the unit.
     pub(crate) fn is_driven(&self, id: UnitId) -> bool {
         self.get(id).is_some_and(|seen| seen.driven)

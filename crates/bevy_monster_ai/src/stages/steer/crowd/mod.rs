@@ -141,20 +141,13 @@ pub(crate) fn place_bodies(
         Wake::NextStep
     });
     let (walkers, mut changed) = (Walkers::new(std::mem::take(&mut plans.wishes)), Vec::new());
-    units.each(Duty::Room, |unit, _, _| {
-        let id = unit.who.id;
-        match roster.present(id).map(|seen| Disc { id, at: seen.position(), radius: seen.radius }) {
-            // Most have ended their last leg where it was to end.
-            Some(disc) if bodies.has(unit.site, disc) => {}
-            Some(disc) => bodies.put(unit.site, disc),
-            None => bodies.remove(id.row()),
+    units.agenda.take_rows(Duty::Room, |row| {
+        let Some(seen) = roster.present_in_row(row) else { return bodies.remove(row) };
+        bodies.put(seen.site, Disc { id: seen.who.id, at: seen.position(), radius: seen.radius });
+        if walkers.turn(seen.who.id).is_none() && !senses.sites.is_still(seen.site) {
+            changed.push(seen.who);
         }
-        if walkers.turn(id).is_none() && !senses.sites.is_still(unit.site) {
-            changed.push(unit.who);
-        }
-        Wake::Never
     });
-    bodies.forget_the_gone(roster);
     (plans, walkers, changed)
 }
 

@@ -4,7 +4,7 @@ use glam::{BVec4A, Vec2, Vec4};
 
 use crate::{
     base::UnitId,
-    index::{Disc, Found},
+    index::{Disc, FourDiscs, bits, discs},
 };
 
 /// Two bodies may brush past each other at this share of the distance at which they touch. Without that nobody could leave
@@ -40,7 +40,7 @@ struct Four {
 /// The bodies round a walker. No result depends on their order.
 #[derive(Default)]
 pub(super) struct Obstacles {
-    pub discs: Found,
+    pub discs: Vec<FourDiscs>,
     fours: Vec<Four>,
     /// Where the walker stands.
     pub origin: Vec2,
@@ -55,27 +55,29 @@ pub(super) struct Stretch {
 }
 
 impl Obstacles {
-    /// Readies the `discs` for a walker, which heeds all but itself and `ignored`.
-    pub(super) fn arrange(&mut self, me: Disc, ignored: UnitId) {
-        (self.origin, self.radius) = (me.at, me.radius);
+    /// Readies the `discs` for a walker, which heeds them all.
+    #[inline]
+    pub(super) fn arrange(&mut self, origin: Vec2, radius: f32) {
+        (self.origin, self.radius) = (origin, radius);
         self.fours.clear();
-        self.fours.extend(self.discs.chunks(4).map(|discs| {
-            let disc = |lane: usize| discs.get(lane).unwrap_or(&me);
-            let lanes = |value: &dyn Fn(&Disc) -> f32| {
-                Vec4::new(value(disc(0)), value(disc(1)), value(disc(2)), value(disc(3)))
-            };
-            let heeded = lanes(&|disc| f32::from((disc.id != me.id) & (disc.id != ignored)));
-            let touch = (lanes(&|disc| disc.radius) + me.radius) * heeded;
-            let (x, y) = (lanes(&|disc| disc.at.x) - me.at.x, lanes(&|disc| disc.at.y) - me.at.y);
-            Four { x, y, ends: touch * touch, passes: touch * touch * (BRUSH * BRUSH), ..Four::default() }
-        }));
+        for discs in &self.discs {
+            let touch = Vec4::from(discs.radius) + radius;
+            let (x, y) = (Vec4::from(discs.x) - origin.x, Vec4::from(discs.y) - origin.y);
+            self.fours.push(Four {
+                x,
+                y,
+                ends: touch * touch,
+                passes: touch * touch * (BRUSH * BRUSH),
+                ..Four::default()
+            });
+        }
     }
 
     /// Has the walker take less notice of some bodies.
     pub(super) fn relax(&mut self, heed: impl Fn(&Disc) -> Heed) {
-        for (index, disc) in self.discs.iter().enumerate() {
+        for (index, disc) in discs::all(&self.discs).enumerate() {
             let (four, lane) = (&mut self.fours[index / 4], index % 4);
-            let ends = match heed(disc) {
+            let ends = match heed(&disc) {
                 Heed::Whole => continue,
                 Heed::End => SQUEEZE * (self.radius + disc.radius),
                 Heed::None => 0.0,
@@ -94,15 +96,11 @@ impl Obstacles {
         if end < least { 0.0 } else { end }
     }
 
-    /// A bit for each of these directions in which the walker is stopped within `least`. It may miss some, but in a crowd it
-    /// rules out most lines for the cost of trying two.
+    /// A bit for each of eight directions, given as their x and their y, in which the walker is stopped within `least`. It may
+    /// miss some, but in a crowd it rules out most lines for the cost of trying two.
     #[inline]
-    pub(super) fn shut(&self, directions: [Vec2; 8], least: f32) -> u8 {
-        let lanes = |first: usize| {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|lane| directions[first + lane]);
-            (Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.y, b.y, c.y, d.y))
-        };
-        let (ways, mut shut) = ([lanes(0), lanes(4)], [BVec4A::FALSE; 2]);
+    pub(super) fn shut(&self, ways: [(Vec4, Vec4); 2], least: f32) -> u8 {
+        let mut shut = [BVec4A::FALSE; 2];
         for four in &self.fours {
             // How far along a line a body must lie to be too near to pass, and to be touched after `least`.
             let squared = four.x * four.x + four.y * four.y;
@@ -121,9 +119,11 @@ impl Obstacles {
     /// The last point up to `end`, on the line that was last tried, at which it may stand.
     fn back_off(&self, mut end: f32) -> f32 {
         while end > 0.0 {
-            let here = Vec4::splat(end);
-            let touched = self.fours.iter().map(|four| Vec4::select(four.ceases.cmpgt(here), four.begins, here));
-            let earlier = touched.fold(here, Vec4::min).min_element();
+            let (here, mut earliest) = (Vec4::splat(end), Vec4::splat(end));
+            for four in &self.fours {
+                earliest = earliest.min(Vec4::select(four.ceases.cmpgt(here), four.begins, here));
+            }
+            let earlier = earliest.min_element();
             if earlier == end {
                 break;
             }
@@ -149,11 +149,14 @@ impl Obstacles {
     }
 
     fn beginning_at(&self, end: f32) -> Option<UnitId> {
-        let fours = self.fours.iter().zip(self.discs.chunks(4));
-        let found = fours
-            .filter(|(four, _)| four.begins.cmpeq(Vec4::splat(end)).any())
-            .flat_map(|(four, discs)| discs.iter().zip(four.begins.to_array()).filter(|&(_, begins)| begins == end));
-        found.map(|(disc, _)| disc.id).min()
+        let mut lowest = None;
+        for (four, discs) in self.fours.iter().zip(&self.discs) {
+            for lane in bits(four.begins.cmpeq(Vec4::splat(end)).bitmask().into()) {
+                let id = discs.ids[usize::from(lane)];
+                lowest = Some(lowest.map_or(id, |lowest| id.min(lowest)));
+            }
+        }
+        lowest
     }
 
     /// Whether the walker would do more than brush a body that it heeds, at a point.

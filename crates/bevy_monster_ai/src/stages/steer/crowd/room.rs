@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use bevy_platform::collections::HashSet;
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use super::{
     Crowd,
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     base::{Purpose, UnitId},
-    index::{Bodies, Disc, Duty, is_within_leash},
+    index::{Bodies, Disc, Duty, FourDiscs, discs, is_within_leash},
     unit::{AXES, LifeState, Motion, Stop},
 };
 
@@ -36,13 +36,17 @@ impl Crowd<'_, '_, '_> {
         let (Some(me), Suspects { ids, heaps }) = (self.bodies.get(id), &mut self.suspects) else { return };
         let (before, mut is_by_a_heap) = (ids.len(), false);
         self.bodies.cells(self.scene.roster.zone.site_of(id), me.at, me.radius, |cell| {
-            if !Bodies::is_a_heap(cell) {
-                ids.extend(cell.iter().filter(|other| overlap(me, other)).map(|other| other.id));
-            } else if heaps.insert(cell[0].id) {
-                ids.extend(cell.iter().map(|other| other.id));
+            if Bodies::is_a_heap(cell) {
+                is_by_a_heap = true;
+                if heaps.insert(cell[0].ids[0]) {
+                    ids.extend(discs::all(cell).map(|other| other.id));
+                }
+                return ControlFlow::Continue(());
             }
-            is_by_a_heap |= Bodies::is_a_heap(cell);
-            ControlFlow::Continue(())
+            discs::near(cell, me.at, me.radius, |other| {
+                ids.extend(overlap(&me, &other).then_some(other.id));
+                ControlFlow::Continue(())
+            })
         });
         if is_by_a_heap || ids.len() > before {
             ids.push(id);
@@ -54,7 +58,7 @@ impl Crowd<'_, '_, '_> {
         let mut ids = std::mem::take(&mut self.suspects.ids);
         ids.sort_unstable();
         ids.dedup();
-        let mut crowded: Vec<Disc> = ids.into_iter().filter_map(|id| self.bodies.get(id).copied()).collect();
+        let mut crowded: Vec<Disc> = ids.into_iter().filter_map(|id| self.bodies.get(id)).collect();
         crowded.retain(|me| self.stands_in(me, |_| true));
         crowded.sort_by(|one, other| one.radius.total_cmp(&other.radius));
         crowded
@@ -62,8 +66,9 @@ impl Crowd<'_, '_, '_> {
 
     fn stands_in(&self, me: &Disc, counts: impl Fn(&Disc) -> bool) -> bool {
         self.bodies.cells(self.scene.roster.zone.site_of(me.id), me.at, me.radius, |cell| {
-            let is_found = cell.iter().any(|other| overlap(me, other) && counts(other));
-            if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            discs::near(cell, me.at, me.radius, |other| {
+                if overlap(me, &other) && counts(&other) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            })
         })
     }
 
@@ -100,9 +105,8 @@ impl Crowd<'_, '_, '_> {
         } else {
             let (near, stride) =
                 (&mut self.walkers.obstacles.discs, stride.min(4.0 * scene.roster.widest_near(me.at, me.radius)));
-            self.bodies.near(scene.roster.site, me.at, me.radius + stride, near);
-            let others = Vec::from_iter(near.iter().copied().filter(|other| other.id != me.id));
-            find_room(me, &others, stride, any_way, is_free)?
+            self.bodies.near(scene.roster.site, (me.at, me.radius + stride), near, |id| id != me.id);
+            find_room(me, near, stride, any_way, is_free)?
         };
 
         // Two with one home would take turns at it for ever.
@@ -125,21 +129,29 @@ impl Crowd<'_, '_, '_> {
 
 /// A place within `stride` where a body stands less deep in others. Each such move lessens the worst overlap, so a crowd comes
 /// to rest. `any_way` decides between bodies that have one centre.
-fn find_room(me: Disc, others: &[Disc], stride: f32, any_way: Vec2, is_free: impl Fn(Vec2) -> bool) -> Option<Vec2> {
+fn find_room(
+    me: Disc,
+    others: &[FourDiscs],
+    stride: f32,
+    any_way: Vec2,
+    is_free: impl Fn(Vec2) -> bool,
+) -> Option<Vec2> {
     let depth_in = |other: &Disc, at: Vec2| me.radius + other.radius - other.at.distance(at);
     let deepest =
-        others.iter().max_by(|a, b| depth_in(a, me.at).total_cmp(&depth_in(b, me.at)).then(a.id.cmp(&b.id)))?;
-    let (depth, away) = (depth_in(deepest, me.at), (me.at - deepest.at).normalize_or(any_way));
+        discs::all(others).max_by(|a, b| depth_in(a, me.at).total_cmp(&depth_in(b, me.at)).then(a.id.cmp(&b.id)))?;
+    let (depth, away) = (depth_in(&deepest, me.at), (me.at - deepest.at).normalize_or(any_way));
     let turns = [VEERS[1], Vec2::Y, VEERS[1].perp()].into_iter().flat_map(|turn| [to_side(turn, false), turn]);
     let (mut best, mut to_beat) = (None, depth - 0.1 * stride.min(depth));
     for length in [depth, depth + me.radius + deepest.radius, stride].map(|length| length.min(stride)) {
         // In a narrow corridor only the ways along it are free.
         let ways = [Vec2::X].into_iter().chain(turns.clone()).map(|turn| turn.rotate(away)).chain(AXES);
         for place in ways.map(|way| me.at + way * length) {
-            let no_deeper = |most: f32, other| Some(depth_in(other, place).max(most)).filter(|&most| most < to_beat);
-            if let Some(left) = others.iter().try_fold(0.0, no_deeper)
-                && is_free(place)
-            {
+            let depths = others.iter().map(|four| {
+                let (x, y) = (Vec4::from(four.x) - place.x, Vec4::from(four.y) - place.y);
+                me.radius + Vec4::from(four.radius) - (x * x + y * y).sqrt()
+            });
+            let left = depths.fold(Vec4::ZERO, Vec4::max).max_element();
+            if left < to_beat && is_free(place) {
                 (best, to_beat) = (Some(place), left);
                 if left < 0.01 * depth {
                     return best;
@@ -157,7 +169,9 @@ mod tests {
     #[test]
     fn a_body_steps_out_of_another_only_to_a_free_place() {
         let disc = |serial, x| Disc { id: UnitId::new(serial, 0), at: Vec2::new(x, 0.0), radius: 0.5 };
-        let room = |is_free: bool| find_room(disc(1, 0.0), &[disc(2, 0.5)], 2.0, Vec2::Y, |_| is_free);
+        let mut others = Vec::new();
+        discs::push(&mut others, disc(2, 0.5));
+        let room = |is_free: bool| find_room(disc(1, 0.0), &others, 2.0, Vec2::Y, |_| is_free);
         assert_eq!([room(true), room(false)], [Some(Vec2::new(-0.5, 0.0)), None]);
     }
 }

@@ -6,11 +6,11 @@ use super::{
     Crowd, FittedLeg, Intent, Turn, Wish,
     obstacles::{Heed, Obstacles, Stretch},
     queue::{Force, Wait, is_far_larger},
-    way::{AHEAD, Detour, Leg, SIDESTEPS, shortened},
+    way::{AHEAD, Detour, Leg, SIDESTEPS, shortened, straight_to},
 };
 use crate::{
     base::{Millis, UnitId},
-    index::{Disc, RosterEntry, is_within_leash},
+    index::{Disc, RosterEntry, discs, is_within_leash},
     unit::{Jam, Stop},
 };
 
@@ -94,7 +94,7 @@ impl Crowd<'_, '_, '_> {
         let (Some(Turn::ToCome), Some(me)) = (self.walkers.turn(id), self.scene.roster.present(id)) else { return };
         let Some(wish) = self.walkers.wish(id).copied() else { return };
         let leg = match wish.straight_to {
-            Some(end) => Leg::from_iter([end]),
+            Some(end) => straight_to(end),
             None => self.movers.get(me.who.entity).map(|(_, (movement, ..))| movement.leg().into()).unwrap_or_default(),
         };
         let size = me.radius.max(0.1 * self.scene.scale);
@@ -118,7 +118,9 @@ impl Crowd<'_, '_, '_> {
         if may_overlap || self.walkers.obstacles.crowd(end.unwrap_or(wish.from)) {
             self.look_for_overlaps(id);
         }
-        self.walkers.set_fitted_leg(id, FittedLeg { instead, jam });
+        if instead.is_some() || jam.is_some() {
+            self.walkers.set_fitted_leg(id, FittedLeg { instead, jam });
+        }
     }
 
     /// Its choice, once those in its way have gone first.
@@ -146,7 +148,7 @@ impl Crowd<'_, '_, '_> {
             wait = Wait::ForAPlace(0.0);
         } else {
             pushes = self.push(&mut walker, wait, blocker);
-            let is_small = |other: &Disc| is_far_larger(me.radius, other.radius);
+            let is_small = |other: Disc| is_far_larger(me.radius, other.radius);
             let wades = match wait {
                 Wait::ToPushIn => pushes && self.bodies.get(blocker).is_some_and(is_small),
                 _ => pushes && wait != Wait::ToPush,
@@ -163,20 +165,17 @@ impl Crowd<'_, '_, '_> {
     /// Takes the bodies that it could touch from inside a circle for its obstacles, and says whether that is all of them.
     fn look_at(&mut self, walker: &SolidWalker, circle: Circle) -> bool {
         let (centre, radius) = if walker.is_a_glance { (walker.wish.from, GLANCE * walker.size) } else { circle };
-        let is_whole =
-            self.bodies.near(walker.me.site, centre, radius + walker.me.radius, &mut self.walkers.obstacles.discs);
-        self.heed_all(walker);
-        is_whole
-    }
-
-    fn heed_all(&mut self, &SolidWalker { me, wish, .. }: &SolidWalker) {
+        let (&SolidWalker { me, wish, .. }, obstacles) = (walker, &mut self.walkers.obstacles);
         // A chaser aims at where a player is heading, which is for the chase to judge.
         let runs_ahead = match wish.intent {
             Intent::Chase(target, _) => self.scene.roster.get(target).filter(|it| !it.driven && !it.is_still()),
             Intent::Flee | Intent::Other => None,
         };
-        let disc = Disc { id: me.who.id, at: wish.from, radius: me.radius };
-        self.walkers.obstacles.arrange(disc, runs_ahead.unwrap_or(me).who.id);
+        let [own, ignored] = [me.who.id, runs_ahead.unwrap_or(me).who.id];
+        let is_heeded = move |id: UnitId| !id.is(own) && !id.is(ignored);
+        let is_whole = self.bodies.near(me.site, (centre, radius + me.radius), &mut obstacles.discs, is_heeded);
+        obstacles.arrange(wish.from, me.radius);
+        is_whole
     }
 
     fn relax(&mut self, heed: impl Fn(&Self, &Disc) -> Heed) {
@@ -193,7 +192,7 @@ impl Crowd<'_, '_, '_> {
         }
         self.relax(|crowd, other| if waits(crowd, other.id) { Heed::None } else { Heed::Whole });
         let cause = self.walkers.obstacles.along(walker.leg).blocker;
-        self.heed_all(walker);
+        self.walkers.obstacles.arrange(walker.wish.from, walker.me.radius);
         cause
     }
 
@@ -209,7 +208,7 @@ impl Crowd<'_, '_, '_> {
         if matches!(wait, Wait::ForAPlace(_)) && jam.way_round < WAY_ROUND {
             // On its way round one of its own size it does not stop for the small.
             let is_small = |other: &Disc| is_far_larger(me.radius, other.radius);
-            let wades = self.walkers.obstacles.discs.iter().any(is_small);
+            let wades = discs::all(&self.walkers.obstacles.discs).any(|other| is_small(&other));
             if wades {
                 self.look_at(walker, (wish.from, horizon));
                 self.relax(
@@ -244,7 +243,7 @@ impl Crowd<'_, '_, '_> {
         let leads_on = |to| is_free(to) && (leg.len() == 1 || can_walk(to, goal));
         let distance = from.distance(goal);
         let (good, least) = (GOOD_GAIN * horizon.min(distance), (LEAST_GAIN * size).min(0.5 * distance));
-        let walk = |way: Detour| Leg::from_iter([from + way.direction * way.length.min(wish.stride)]);
+        let walk = |way: Detour| straight_to(from + way.direction * way.length.min(wish.stride));
 
         // One that has paced to and fro keeps to its leg, and pushes if it must.
         let may_veer = stretch.blocker.is_some() && (*wait != Wait::ToPush || jam.way_round < WAY_ROUND);

@@ -1,6 +1,6 @@
 //! Ways round the bodies on a leg.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 use smallvec::SmallVec;
 
 use super::obstacles::Obstacles;
@@ -12,8 +12,11 @@ pub(super) const VEERS: [Vec2; 3] = [
     Vec2::new(std::f32::consts::FRAC_1_SQRT_2, std::f32::consts::FRAC_1_SQRT_2),
     Vec2::new(0.382_683_43, 0.923_879_5),
 ];
-/// How far a walker looks along each of those, in shares of its horizon. All ends then lie in the circle [`AHEAD`].
-const VEER_LENGTHS: [f32; 3] = [0.96, 0.87, 0.75];
+/// The ways that a walker tries: straight on, and then each of those turns to one side and to the other. The last fills a lane.
+const FAN_X: [f32; 8] = [1.0, VEERS[0].x, VEERS[0].x, VEERS[1].x, VEERS[1].x, VEERS[2].x, VEERS[2].x, 0.0];
+const FAN_Y: [f32; 8] = [0.0, VEERS[0].y, -VEERS[0].y, VEERS[1].y, -VEERS[1].y, VEERS[2].y, -VEERS[2].y, 0.0];
+/// How far it looks along each, in shares of its horizon. All ends then lie in the circle [`AHEAD`].
+const FAN_LENGTHS: [f32; 8] = [1.0, 0.96, 0.96, 0.87, 0.87, 0.75, 0.75, 0.0];
 /// How far ahead the centre of that circle is, and its radius. With a smaller one, half as many of a pack keep up with a runner.
 pub(super) const AHEAD: (f32, f32) = (0.3, 0.7);
 /// Turns of 67.5°, 90° and 112.5°, which lead round.
@@ -26,6 +29,11 @@ pub(super) fn to_side(turn: Vec2, is_left: bool) -> Vec2 {
 
 /// The points of a leg.
 pub(super) type Leg = SmallVec<[Vec2; 2]>;
+
+#[inline]
+pub(super) fn straight_to(end: Vec2) -> Leg {
+    Leg::from_buf_and_len([end; 2], 1)
+}
 
 /// A straight way that leaves the planned leg.
 #[derive(Clone, Copy)]
@@ -49,15 +57,15 @@ impl Obstacles {
     ) -> Option<Detour> {
         let (from, (ahead, distance)) = (self.origin, (goal - self.origin).normalize_and_length());
         let mut best = None;
-        let veer = |index: usize, is_left| (to_side(VEERS[index], is_left), VEER_LENGTHS[index]);
-        let (one, other) = (prefers_left, !prefers_left);
-        let turns =
-            [(Vec2::X, 1.0), veer(0, one), veer(0, other), veer(1, one), veer(1, other), veer(2, one), veer(2, other)];
-        let directions = [0, 1, 2, 3, 4, 5, 6, 6].map(|index| turns[index].0.rotate(ahead));
-        let open = !(self.shut(directions, to_beat) | u8::from(was_tried)) & 0x7f;
+        let first_side = if prefers_left { 1.0 } else { -1.0 };
+        let ways = [0, 4].map(|first| {
+            let (x, y) = (Vec4::from_slice(&FAN_X[first..]), Vec4::from_slice(&FAN_Y[first..]) * first_side);
+            (x * ahead.x - y * ahead.y, y * ahead.x + x * ahead.y)
+        });
+        let open = !(self.shut(ways, to_beat) | u8::from(was_tried)) & 0x7f;
         for index in bits(open.into()).map(usize::from) {
-            let (turn, share) = turns[index];
-            let (direction, longest) = (directions[index], (share * horizon).min(distance * turn.x));
+            let turn = Vec2::new(FAN_X[index], FAN_Y[index] * first_side);
+            let (direction, longest) = (turn.rotate(ahead), (FAN_LENGTHS[index] * horizon).min(distance * turn.x));
             if longest * turn.x <= to_beat {
                 break;
             }
