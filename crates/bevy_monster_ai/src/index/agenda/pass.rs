@@ -173,12 +173,14 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         }
         // Tables are mostly in id order, so each list is all but sorted.
         by_table.iter_mut().for_each(|rows| rows.sort());
-        let (everyone, share) = (&agenda.units, count / (2 * pool.thread_num()));
+        // So many rows make one task.
+        let (everyone, share) = (&agenda.units, agenda.units.len().div_ceil(4 * pool.thread_num()));
         let results = pool.scope(|scope| {
             for table in &mut tables {
                 let (mut rest, mut first) = (<Row<D>>::rows(table), 0);
                 let due = rest.0.first().and_then(|unit| by_table.get(locate(entities, unit.who.entity)?.0));
-                for due in due.into_iter().flat_map(|due| due.chunks(share.max(1))) {
+                // A unit that has gone leads to the row of whichever now has its entity's index, so a row may be listed twice.
+                for due in due.into_iter().flat_map(|due| due.chunk_by(|one, next| one.0 / share == next.0 / share)) {
                     let end = due[due.len() - 1].0 + 1;
                     let (mut rows, first) =
                         (<Row<D>>::split_off(&mut rest, end - first), std::mem::replace(&mut first, end));
