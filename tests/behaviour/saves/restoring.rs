@@ -257,3 +257,21 @@ fn a_player_who_came_after_the_save_joins_the_restored_zone_even_from_a_monsters
     scene.step();
     assert_eq!(scene.lost(player), 10.0);
 }
+
+#[test]
+fn an_aura_catches_a_monster_that_comes_again_after_a_load() {
+    let mut scene = with_tables(
+        r#"effects: [(name: "brave", bonuses: {"ap": 1}), (name: "flag", aura: (radius: 5, on: Allies, effect: "brave"))],
+        monsters: [(id: 1, name: "m")]"#,
+    );
+    let bearer = scene.monster(0.0, 0.0);
+    scene.tell(Order::add_effect(bearer, "flag"));
+    scene.step();
+    let snapshot = Snapshot::take(scene.world()).unwrap();
+    for _ in 0..2 {
+        let newcomer = scene.monster(2.0, 0.0);
+        scene.step();
+        assert!(scene.get::<MonAttrs>(newcomer).has_effect("brave"));
+        snapshot.restore(scene.world(), []).unwrap();
+    }
+}

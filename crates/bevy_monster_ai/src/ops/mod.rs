@@ -40,7 +40,7 @@ mod units;
 mod wards;
 
 pub(crate) use attacks::choose_kind;
-pub(crate) use auras::{change_held_effects, renew_holds, spread_auras};
+pub(crate) use auras::{Holds, change_held_effects, renew_holds, spread_auras};
 pub(crate) use batch::{Batch, PendingDamage, PendingEffect, PendingHeal};
 pub(crate) use build::{build, find_masters, install, take_tables, without_building};
 pub(crate) use fields::expire_fields;

@@ -21,7 +21,7 @@ use crate::{
     game::step::deliver_and_finish,
     index::{GroupIndex, KindCache, Roster, rebuild},
     ops::{
-        CurrentLevel, SpareClock, build, follow_layouts, follow_pause, refit_on_map, set, set_all, site_for,
+        CurrentLevel, Holds, SpareClock, build, follow_layouts, follow_pause, refit_on_map, set, set_all, site_for,
         without_building,
     },
     rules::Registry,
@@ -133,6 +133,8 @@ fn clear_zone(world: &mut World, units: &[UnitParts], given: &HashMap<UnitId, En
         }
     }
     *world.resource_mut::<Outbox>() = Outbox::default();
+    // Or a unit that gets an id of the old zone's would seem to be held by its auras already.
+    *world.resource_mut::<Holds>() = Holds::default();
     players
 }
 
