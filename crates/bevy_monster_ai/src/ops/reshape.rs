@@ -8,9 +8,10 @@ use super::{build::without_building, insert::set, refit::refit, tell_triggers, u
 use crate::{
     base::UnitRef,
     events::{Outbox, Transformed, run},
-    index::{Duty, describe},
+    index::{Duty, Roster, describe},
     tables::Rank,
     unit::{BookMemory, Monster, Player, RuleMemory, Unit},
+    world::Pending,
 };
 
 impl Units<'_, '_> {
@@ -92,6 +93,10 @@ fn reshape(world: &mut World, who: UnitRef, change: impl FnOnce(Monster) -> Mons
     let Some((old, monster)) = world.get::<Unit>(entity).filter(|unit| unit.who == who).cloned().zip(monster) else {
         return;
     };
+    // One that has been sent away could not be moved to where its new body fits.
+    if world.resource::<Roster>().present(who.id).is_none() && world.resource::<Pending>().leaving.contains(&who) {
+        return;
+    }
     // The refit takes an effect whose beginning the rules have not heard of for one that has just got rules.
     tell_triggers(world);
     without_building(world, entity, |world| set(world, entity, Some(change(monster))));
