@@ -45,7 +45,7 @@ impl Route {
     }
 
     /// The points still to be walked through, ending with the goal. The start is not among them.
-    pub fn points(&self) -> impl Iterator<Item = Vec2> + '_ {
+    pub fn points(&self) -> impl ExactSizeIterator<Item = Vec2> + '_ {
         self.points[self.next..].iter().copied()
     }
 

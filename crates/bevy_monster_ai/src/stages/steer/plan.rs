@@ -52,7 +52,8 @@ struct PlanInputs<'a> {
 struct Shown {
     home: u64,
     heading: u64,
-    has_a_route: bool,
+    /// Of its route. A unit that a cast holds passes them although it has no leg.
+    corners_left: usize,
     marches: bool,
 }
 
@@ -60,10 +61,13 @@ impl Shown {
     #[inline(always)]
     fn of(moves: &BattleMove) -> Self {
         let bits = |point: Vec2| u64::from(point.y.to_bits()) << 32 | u64::from(point.x.to_bits());
-        let (has_a_route, marches) = moves.itinerary.as_deref().map_or((false, false), |itinerary| {
-            (itinerary.path.route.is_some(), itinerary.lane.is_some_and(|lane| lane.moving))
+        let (corners_left, marches) = moves.itinerary.as_deref().map_or((0, false), |itinerary| {
+            (
+                itinerary.path.route.as_ref().map_or(0, |(route, _)| route.points().len()),
+                itinerary.lane.is_some_and(|lane| lane.moving),
+            )
         });
-        Self { home: bits(moves.home), heading: bits(moves.heading), has_a_route, marches }
+        Self { home: bits(moves.home), heading: bits(moves.heading), corners_left, marches }
     }
 }
 
