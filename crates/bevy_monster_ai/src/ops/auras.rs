@@ -7,6 +7,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use super::{
+    Life,
     effects::immunities,
     holds::{Hold, HoldTable, KeptAura},
     units::Units,
@@ -149,7 +150,7 @@ pub(crate) fn renew_holds(holds: Res<Holds>, mut roster: ResMut<Roster>, mut uni
 pub(crate) fn change_held_effects(In((new, expiring)): In<Changes>, holds: Res<Holds>, mut units: Units) {
     for (who, hold) in new {
         let &Aura { owner, ref effect, power, is_orphaned, provokes, .. } = &holds.auras[hold.aura as usize].aura;
-        if let Some(unit) = &mut units.edit_for(who, provokes || effect.sways_decisions()) {
+        if let Some(Life { edit: unit, .. }) = &mut units.lend(who, provokes || effect.sways_decisions()) {
             // An effect that it has just got may have made it immune.
             if provokes && Immunities::refuse(immunities(&unit.unit.kind, &unit.attrs), effect).is_some() {
                 unit.take_offence(owner);
@@ -160,7 +161,7 @@ pub(crate) fn change_held_effects(In((new, expiring)): In<Changes>, holds: Res<H
         }
     }
     for (who, sways_decisions) in expiring {
-        units.edit_for(who, sways_decisions).iter_mut().for_each(|unit| unit.strip_effects(is_over));
+        units.lend(who, sways_decisions).iter_mut().for_each(|life| life.edit.strip_effects(is_over));
     }
 }
 

@@ -1,6 +1,6 @@
 //! What packs, masters and summons do for each other.
 
-use super::units::{Edit, Units};
+use super::units::Edit;
 use crate::{
     base::{Moment, Reason, UnitRef},
     index::Duty,
@@ -11,23 +11,21 @@ use crate::{
 /// A member with this many enemies takes on no more from its group, so that two armies do not each remember the other.
 const MOST_SHARED_ENEMIES: usize = 32;
 
-impl Units<'_, '_> {
-    /// Gives a fighting member the timers of its group.
-    pub(crate) fn share_timers(&mut self, who: UnitRef, active_at: Moment, cut_off: Option<u32>) {
-        let Some(mut member) = self.parts.get_mut(who.entity).ok().filter(|member| member.combat.in_combat) else {
+impl Edit<'_> {
+    /// Takes the timers of its group, if it is in combat.
+    pub(crate) fn share_timers(&mut self, active_at: Moment, cut_off: Option<u32>) {
+        if !self.combat.in_combat {
             return;
-        };
-        if member.timers.last_active(&member.attacks, &member.movement, &self.clock) < active_at {
-            member.timers.active_at = active_at;
         }
-        if let Some(cut_off) = cut_off.filter(|&it| it != member.timers.cut_off && member.movement.lane().is_none()) {
-            member.timers.cut_off = cut_off;
-            self.agenda.wake(who.id, [Duty::Timers]);
+        if self.timers.last_active(&self.attacks, &self.movement, self.site.clock) < active_at {
+            self.timers.active_at = active_at;
+        }
+        if let Some(cut_off) = cut_off.filter(|&it| it != self.timers.cut_off && self.movement.lane().is_none()) {
+            self.timers.cut_off = cut_off;
+            self.wake([Duty::Timers]);
         }
     }
-}
 
-impl Edit<'_> {
     /// Makes a unit one of its enemies, and so that one's masters too.
     pub(super) fn add_enemy(&mut self, enemy: UnitRef) {
         self.enemy_line(enemy);

@@ -6,7 +6,7 @@ use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Vec2;
 
 use super::{
-    Batch,
+    Batch, Life,
     units::{AsDrawn, Edit, Units},
 };
 use crate::{
@@ -151,14 +151,14 @@ impl Skills<'_, '_> {
         cast.aim = point.and_then(|point| units.aim(who, point, skill.area.map(|area| area.shape)));
         let is_instant = skill.cast_time == 0 || at_once;
         cast.footprint = if is_instant { None } else { units.footprint(who, &cast, cast.ordered) };
-        let Some(mut caster) = self.units.edit_for(who, false) else { return };
+        let Some(Life { edit: caster, .. }) = &mut self.units.lend(who, false) else { return };
         caster.pay_for(&skill);
         if is_instant { self.land_skill(who, &cast, batch) } else { caster.begin_cast(cast) }
     }
 
     /// Ends a unit's cast of a skill, and adds that to `batch` unless the cast has failed.
     pub(crate) fn end_cast(&mut self, who: UnitRef, skill: &Arc<str>, outcome: Result<(), Reason>, batch: &mut Batch) {
-        let Some(mut caster) = self.units.edit_for(who, false) else { return };
+        let Some(Life { edit: caster, .. }) = &mut self.units.lend(who, false) else { return };
         caster.wake([Duty::Rules, Duty::Attacks, Duty::Steer]);
         let casts = &mut caster.tactics().casting.casts;
         let Some(index) = casts.iter().position(|cast| cast.skill.name == *skill) else { return };

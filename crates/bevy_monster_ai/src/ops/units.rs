@@ -212,12 +212,7 @@ impl<'s> Units<'_, 's> {
 
     /// Wakes a unit, and lends it to be changed. `None` if it has gone.
     pub(crate) fn edit(&mut self, who: UnitRef) -> Option<Edit<'_>> {
-        self.edit_for(who, true)
-    }
-
-    /// As [`Self::edit`], for a change that may be known to sway none of its decisions.
-    pub(super) fn edit_for(&mut self, who: UnitRef, sways_decisions: bool) -> Option<Edit<'_>> {
-        self.lend(who, sways_decisions).map(|life| life.edit)
+        self.life(who).map(|life| life.edit)
     }
 
     /// As [`Self::edit`], with its life.
@@ -225,8 +220,9 @@ impl<'s> Units<'_, 's> {
         self.lend(who, true)
     }
 
-    #[inline(always)]
-    fn lend(&mut self, who: UnitRef, sways_decisions: bool) -> Option<Life<'_>> {
+    /// As [`Self::life`], for a change that may be known to sway none of its decisions.
+    #[inline(never)]
+    pub(super) fn lend(&mut self, who: UnitRef, sways_decisions: bool) -> Option<Life<'_>> {
         // Nothing asks whether these have changed, so that is not noted for each unit that is lent.
         let (roster, agenda) = (self.roster.bypass_change_detection(), self.agenda.bypass_change_detection());
         let (pending, outbox) = (self.pending.bypass_change_detection(), self.outbox.bypass_change_detection());
@@ -278,7 +274,7 @@ impl<'s> Units<'_, 's> {
 
     /// As [`Self::with`], for operations that wake the unit themselves for whatever they concern.
     pub(crate) fn quietly(&mut self, who: UnitRef, change: impl FnOnce(&mut Edit)) {
-        if let Some(edit) = &mut self.edit_for(who, false) {
+        if let Some(Life { edit, .. }) = &mut self.lend(who, false) {
             change(edit);
         }
     }
@@ -297,7 +293,7 @@ impl<'s> Units<'_, 's> {
 
     /// Calls `change` if the unit is still there.
     pub(crate) fn with(&mut self, who: UnitRef, change: impl FnOnce(&mut Edit)) {
-        if let Some(edit) = &mut self.edit(who) {
+        if let Some(Life { edit, .. }) = &mut self.life(who) {
             change(edit);
         }
     }

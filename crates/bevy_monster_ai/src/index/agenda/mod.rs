@@ -290,6 +290,12 @@ impl Agenda {
         self.has_bit(id, |page| page.due[duty as usize])
     }
 
+    /// How many are due for any of some duties.
+    pub(crate) fn count<const N: usize>(&self, duties: [Duty; N]) -> usize {
+        let due = |page: &Page| duties.iter().fold(0, |due, &duty| due | page.due[duty as usize]);
+        self.pages.iter().map(|page| due(page).count_ones() as usize).sum()
+    }
+
     /// False only if nobody is due for a duty.
     pub(crate) fn may_have_any(&self, duty: Duty) -> bool {
         self.busy >> duty as u32 & 1 == 1

@@ -158,8 +158,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
             bevy_tasks::ComputeTaskPool::try_get().filter(|pool| self.settings.parallel && pool.thread_num() > 1)?;
         let (agenda, entities, sites) = (&mut *self.agenda, self.entities, &*self.sites);
         let due = || agenda.pages.iter().map(|page| page.due[duty as usize]);
-        let count: usize = due().map(|word| word.count_ones() as usize).sum();
-        if count < FEWEST {
+        if agenda.count([duty]) < FEWEST {
             return None;
         }
         let mut tables = Vec::from_iter(self.units.contiguous_iter_mut().ok()?.map(<Row<D>>::table));

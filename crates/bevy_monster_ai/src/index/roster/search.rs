@@ -41,23 +41,6 @@ impl Roster {
         &self.rows[spot.id.row()]
     }
 
-    /// Visits those of some units that are within `range`, with their squared distances.
-    #[inline(always)]
-    pub(crate) fn in_range<'a>(
-        &'a self,
-        spots: &[Spot],
-        centre: Vec2,
-        range: f32,
-        mut visit: impl FnMut(&'a RosterEntry, f32),
-    ) {
-        for spot in spots {
-            let distance_squared = spot.at.distance_squared(centre);
-            if distance_squared <= range * range {
-                visit(self.at(spot), distance_squared);
-            }
-        }
-    }
-
     /// A crowded cell's tree, once it is worth having.
     fn tree(&self, faction: u8, cell: CellId, spots: &[Spot]) -> Option<&CellTree> {
         self.side(faction).trees.get(&cell)?.get(spots)
@@ -269,7 +252,12 @@ impl<'a> SiteRoster<'a> {
         self.cells(factions, centre, range, |_, _, spots| {
             let [mut part, mut rest] = sample(spots, salt);
             while !part.is_empty() {
-                self.zone.in_range(part, centre, range, &mut visit);
+                for spot in part {
+                    let distance_squared = spot.at.distance_squared(centre);
+                    if distance_squared <= range * range {
+                        visit(self.zone.at(spot), distance_squared);
+                    }
+                }
                 part = std::mem::take(&mut rest);
             }
             ControlFlow::Continue(())

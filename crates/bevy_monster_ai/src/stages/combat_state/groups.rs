@@ -113,7 +113,7 @@ fn lead(fight: &mut SharedFight, attackers: &[UnitRef], units: &mut Units) {
             units.wake(who, Duty::Timers);
         }
         if active_at < fight.active_at || fight.cut_off.is_some_and(|cut_off| cut_off != own_cut_off) {
-            units.share_timers(who, fight.active_at, fight.cut_off);
+            units.quietly(who, |member| member.share_timers(fight.active_at, fight.cut_off));
         }
         let never_gives_up = || units.get(who).is_some_and(|it| is_defenceless(&it.unit.kind, it.attrs));
         if let Some(reason) = leaving.filter(|&reason| reason != Reason::Leashed || !never_gives_up()) {

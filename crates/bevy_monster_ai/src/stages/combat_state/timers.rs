@@ -34,6 +34,7 @@ pub(super) fn recuperates_at(scene: &Scene, me: &Actor, attrs: &MonAttrs, timers
 }
 
 /// Whether a monster can neither move nor attack. It has no use for giving up.
+#[inline]
 pub(crate) fn is_defenceless(kind: &Kind, attrs: &MonAttrs) -> bool {
     let is_rooted_for_good =
         || attrs.is_immobile() && kind.talents().iter().any(|talent| talent.statuses.has(Status::Root));
@@ -119,8 +120,7 @@ pub(super) fn fighting(
     }
 
     let target = combat.target.and_then(|target| scene.roster.present(target.id));
-    let is_in_reach = |target| scene.can_strike(me, target);
-    if struck || target.is_some_and(is_in_reach) || is_defenceless(me.kind, attrs) {
+    if struck || matches!(target, Some(target) if scene.can_strike(me, target)) || is_defenceless(me.kind, attrs) {
         (timers.cut_off, timers.closest, timers.waited, timers.is_unanswered) = (0, None, 0, false);
         return true;
     }

@@ -117,8 +117,13 @@ pub(crate) fn plan_legs(
 ) -> Plans {
     (progress.has_skipped_steering, own_writes.plans) = (false, ticks.this_run());
 
+    let wishes = Vec::with_capacity(if shared.senses.settings.solid {
+        movers.agenda.count([Duty::Steer, Duty::Sense])
+    } else {
+        0
+    });
     let mut plans = movers.run_into(
-        Plans { news: Vec::with_capacity(1024), ..Plans::default() },
+        Plans { news: Vec::with_capacity(1024), wishes, ..Plans::default() },
         &shared.senses,
         Duty::Steer,
         #[inline(always)]
