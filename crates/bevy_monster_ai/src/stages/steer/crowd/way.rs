@@ -58,11 +58,11 @@ impl Obstacles {
         let (from, (ahead, distance)) = (self.origin, (goal - self.origin).normalize_and_length());
         let mut best = None;
         let first_side = if prefers_left { 1.0 } else { -1.0 };
-        let ways = [0, 4].map(|first| {
+        let four_ways = |first: usize| {
             let (x, y) = (Vec4::from_slice(&FAN_X[first..]), Vec4::from_slice(&FAN_Y[first..]) * first_side);
             (x * ahead.x - y * ahead.y, y * ahead.x + x * ahead.y)
-        });
-        let open = !(self.shut(ways, to_beat) | u8::from(was_tried)) & 0x7f;
+        };
+        let open = !(self.shut([four_ways(0), four_ways(4)], to_beat) | u8::from(was_tried)) & 0x7f;
         for index in bits(open.into()).map(usize::from) {
             let turn = Vec2::new(FAN_X[index], FAN_Y[index] * first_side);
             let (direction, longest) = (turn.rotate(ahead), (FAN_LENGTHS[index] * horizon).min(distance * turn.x));
