@@ -112,18 +112,25 @@ impl<'a> Chooser<'a> {
             return Wake::NextStep;
         }
         let sees_another_than = |id| scene.roster.may_have_any(scene.enemies_of(me), me.position, self.sight, id);
+        // Which of a crowd it looks at, and whom it takes to be out of reach, change with time.
+        let is_restless = || combat.any_barred || scene.roster.zone.has_crowds(scene.enemies_of(me));
+        let stays_nearest = |target: UnitRef| {
+            let is_free = self.aggressive && !combat.is_target_fixed(self.timers, scene.clock.now);
+            is_free && scene.roster.get(target.id).is_some_and(RosterEntry::is_still) && !is_restless()
+        };
+        // One that has had several enemies mostly still sees another, so it seldom makes sure.
+        let may_be_alone = || combat.ledger.entries.len() < 2 || scene.salt(me.seen).is_multiple_of(8);
         match combat.target {
             Some(target) if !scene.follows_surely(me, target, movement) => Wake::NextStep,
             Some(_) if whom == TargetRule::MostDamage => Wake::next_step_if(combat.damaged),
-            Some(target) if whom != TargetRule::Threat && !sees_another_than(target.id) => Wake::ON_A_MOVE,
+            Some(target) if whom == TargetRule::Nearest && stays_nearest(target) => Wake::ON_A_MOVE,
+            Some(target) if whom != TargetRule::Threat && may_be_alone() && !sees_another_than(target.id) => {
+                Wake::ON_A_MOVE
+            }
             _ if combat.has_enemies() => Wake::NextStep,
             _ if !self.aggressive => Wake::Never,
-            _ => {
-                // Its heading, which of a crowd it looks at and whom it takes to be out of reach change with time.
-                let is_restless =
-                    me.looks_along.is_some() || combat.any_barred || scene.roster.zone.has_crowds(scene.enemies_of(me));
-                if is_restless && sees_another_than(UnitId::STRANGER) { Wake::NextStep } else { Wake::ON_A_MOVE }
-            }
+            _ if (me.looks_along.is_some() || is_restless()) && sees_another_than(UnitId::STRANGER) => Wake::NextStep,
+            _ => Wake::ON_A_MOVE,
         }
     }
 

@@ -68,8 +68,8 @@ impl Duty {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Wake {
     NextStep,
-    /// For a duty of `Duty::CHASE`: as `At`, or once it, its target or its master has moved. For `Duty::Targets` it is not
-    /// those two that count, but any other enemy in its view.
+    /// For a duty of `Duty::CHASE`: as `At`, or once it, its target or its master has moved. For `Duty::Targets` those
+    /// two count only as they set off, and any other enemy in its view counts too.
     Watching(Moment),
     /// In the first step at or after this time.
     At(Moment),
@@ -328,7 +328,7 @@ mod tests {
     use bevy_transform::components::Transform;
 
     use super::*;
-    use crate::{Monster, MonsterAiPlugin, MonsterAiWorld, Player, Tables};
+    use crate::{Monster, MonsterAiPlugin, MonsterAiWorld, Player, Tables, game::trial::Trial};
 
     /// The visits of twenty steps of a small fight and a stroll, with a field of monsters at rest near by.
     fn visits_beside(resting: u32) -> u64 {
@@ -369,6 +369,19 @@ mod tests {
         }
         let (agenda, id) = (app.world().resource::<Agenda>(), app.world().get::<crate::Unit>(wolf).unwrap().id());
         assert_eq!([Duty::Steer, Duty::Targets, Duty::Rules].map(|duty| agenda.is_due(id, duty)), [true, false, false]);
+    }
+
+    #[test]
+    fn a_fighter_between_two_enemies_that_stand_rests_until_its_target_sets_off() {
+        let mut trial = Trial::plain(r#"attack_type: "nearest", move_speed: 0"#);
+        let other = trial.spawn(Player::new(), -1.2, 0.0);
+        trial.put(trial.player, 1.0, 0.0);
+        trial.run(6);
+        let id = trial.get::<crate::Unit>(trial.monster).id();
+        assert!(!trial.app.world().resource::<Agenda>().is_due(id, Duty::Targets));
+        trial.put(trial.player, 1.4, 0.0);
+        trial.run(1);
+        assert_eq!(trial.combat(trial.monster).target(), Some(other));
     }
 
     #[test]

@@ -43,6 +43,8 @@ pub(super) enum Stir {
     #[default]
     Nothing,
     Moved,
+    /// It has moved after standing still.
+    SetOff,
     /// It has come, gone, hidden, changed sides or the like.
     Changed,
 }
@@ -78,6 +80,7 @@ pub(crate) fn wake_followers(roster: ResMut<Roster>, groups: Res<GroupIndex>, ag
         let mut is_followed = !dependents.is_empty();
         let mut wake = |row| match stir {
             Stir::Changed => agenda.wake_row(row, [Duty::Timers, Duty::Targets, Duty::Steer, Duty::Leaving]),
+            Stir::SetOff => agenda.wake_watcher(row, Duty::CHASE),
             _ => agenda.wake_watcher(row, FOLLOWING),
         };
         for row in dependents.iter().map(|&row| row as usize) {

@@ -35,9 +35,10 @@ impl Roster {
     #[inline(always)]
     pub(crate) fn walk_to(&mut self, who: UnitRef, at: Vec2, drift: Vec2) {
         let seen = &mut self.rows[who.id.row()];
+        let stir = if seen.is_still() { Stir::SetOff } else { Stir::Moved };
         (seen.position, seen.drift) = (at, drift);
         let (faction, cell) = (seen.faction, seen.cell);
-        self.note(who, Stir::Moved);
+        self.note(who, stir);
         let (side, marks) = (&mut self.sides[usize::from(faction)], &mut self.marks[who.id.row()]);
         if let Some(spots) = side.cells.holding(cell, at) {
             let is_a_crowd = spots.len() >= CROWDED;
