@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{
     cells::{CellId, Cells},
-    discs::{self, Disc, FourDiscs},
+    discs::{self, Disc, FourDiscs, Sieve},
 };
 use crate::{base::UnitId, world::SiteId};
 
@@ -138,35 +138,27 @@ impl Bodies {
         address.is_some_and(|address| Self::is_a_heap(self.cell_at(address)))
     }
 
-    /// Lists the accepted bodies that reach into a circle, in no stated order. It leaves out any heap, and then returns false.
+    /// Lists the bodies that reach into a circle, but for two, in no stated order. It leaves out any heap, and then returns false.
     #[inline]
-    pub(crate) fn near(
-        &self,
-        site: SiteId,
-        (centre, range): (Vec2, f32),
-        found: &mut Vec<FourDiscs>,
-        accept: impl Fn(UnitId) -> bool,
-    ) -> bool {
-        let mut is_whole = true;
+    pub(crate) fn near(&self, site: SiteId, circle: (Vec2, f32), but: [UnitId; 2], found: &mut Vec<FourDiscs>) -> bool {
+        let (mut sieve, mut is_whole) = (Sieve::new(circle), true);
         found.clear();
         self.cells(
             site,
-            centre,
-            range,
+            circle.0,
+            circle.1,
             #[inline(always)]
             |cell| {
-                if Self::is_a_heap(cell) {
-                    is_whole = false;
-                    return ControlFlow::Continue(());
-                }
-                discs::near(cell, centre, range, |disc| {
-                    if accept(disc.id) {
-                        discs::push(found, disc);
+                is_whole &= !Self::is_a_heap(cell);
+                for four in if Self::is_a_heap(cell) { &[] } else { cell } {
+                    if sieve.add(four) {
+                        sieve.empty_into(found, but);
                     }
-                    ControlFlow::Continue(())
-                })
+                }
+                ControlFlow::Continue(())
             },
         );
+        sieve.empty_into(found, but);
         is_whole
     }
 }

@@ -1,6 +1,6 @@
 //! Lists of bodies that are kept four abreast, so that a search tests four at once.
 
-use std::ops::ControlFlow;
+use std::{hint::select_unpredictable, ops::ControlFlow};
 
 use glam::{Vec2, Vec4};
 
@@ -20,23 +20,22 @@ impl Disc {
     const NOBODY: Self = Self { id: UnitId::STRANGER, at: Vec2::INFINITY, radius: 0.0 };
 }
 
-/// One to four bodies, one in each lane. In a list, all but the last are full.
+/// Up to four bodies, one in each lane.
 #[derive(Clone, Copy)]
 pub(crate) struct FourDiscs {
     pub x: [f32; 4],
     pub y: [f32; 4],
     pub radius: [f32; 4],
     pub ids: [UnitId; 4],
-    len: usize,
 }
 
 impl FourDiscs {
     const EMPTY: Self = {
         let Disc { id, at, radius } = Disc::NOBODY;
-        Self { x: [at.x; 4], y: [at.y; 4], radius: [radius; 4], ids: [id; 4], len: 0 }
+        Self { x: [at.x; 4], y: [at.y; 4], radius: [radius; 4], ids: [id; 4] }
     };
 
-    /// `place` is a place in its list.
+    /// `place` is a lane, or a place in its list.
     #[inline(always)]
     pub(super) fn get(&self, place: usize) -> Disc {
         let lane = place % 4;
@@ -48,37 +47,48 @@ impl FourDiscs {
         let lane = place % 4;
         (self.ids[lane], self.x[lane], self.y[lane], self.radius[lane]) = (id, at.x, at.y, radius);
     }
+
+    fn len(&self) -> usize {
+        self.ids.iter().filter(|id| !id.is(Disc::NOBODY.id)).count()
+    }
+
+    /// A bit for each lane whose body reaches into a circle.
+    #[inline(always)]
+    fn reaching(&self, centre: Vec2, range: f32) -> u64 {
+        let (x, y) = (Vec4::from(self.x) - centre.x, Vec4::from(self.y) - centre.y);
+        let reach = Vec4::from(self.radius) + range;
+        (x * x + y * y).cmplt(reach * reach).bitmask().into()
+    }
 }
 
-/// Adds a body to a list, and gives its place.
+/// Adds a body to a list that has no gaps, and gives its place.
 #[inline(always)]
 pub(crate) fn push(list: &mut Vec<FourDiscs>, disc: Disc) -> usize {
-    let count = list.len();
-    if let Some(last) = list.last_mut().filter(|last| last.len < 4) {
-        last.set(last.len, disc);
-        last.len += 1;
-        return 4 * count + last.len - 5;
-    }
+    let place = list.last().map_or(0, |last| 4 * (list.len() - 1) + last.len());
     // Most cells never need a second.
     if list.capacity() == 0 {
         list.reserve_exact(1);
     }
-    list.push_mut(FourDiscs { len: 1, ..FourDiscs::EMPTY }).set(0, disc);
-    4 * count
+    list.resize(place / 4 + 1, FourDiscs::EMPTY);
+    list[place / 4].set(place, disc);
+    place
 }
 
+/// Takes the last body off such a list.
 #[inline]
 pub(super) fn pop(list: &mut Vec<FourDiscs>) -> Option<Disc> {
     let last = list.last_mut()?;
-    last.len -= 1;
-    let disc = last.get(last.len);
-    last.set(last.len, Disc::NOBODY);
-    list.pop_if(|last| last.len == 0);
+    let lane = last.len() - 1;
+    let disc = last.get(lane);
+    last.set(lane, Disc::NOBODY);
+    list.pop_if(|_| lane == 0);
     Some(disc)
 }
 
-pub(crate) fn all(list: &[FourDiscs]) -> impl Iterator<Item = Disc> {
-    list.iter().flat_map(|four| (0..four.len).map(|lane| four.get(lane)))
+/// Every body, with its place.
+pub(crate) fn all(list: &[FourDiscs]) -> impl Iterator<Item = (usize, Disc)> {
+    let lanes = (0..4 * list.len()).map(|place| (place, list[place / 4].get(place)));
+    lanes.filter(|(_, disc)| !disc.id.is(Disc::NOBODY.id))
 }
 
 /// Visits the bodies that reach into a circle.
@@ -90,13 +100,55 @@ pub(crate) fn near(
     mut visit: impl FnMut(Disc) -> ControlFlow<()>,
 ) -> ControlFlow<()> {
     for four in list {
-        let (x, y) = (Vec4::from(four.x) - centre.x, Vec4::from(four.y) - centre.y);
-        let reach = Vec4::from(four.radius) + range;
-        for lane in bits((x * x + y * y).cmplt(reach * reach).bitmask().into()) {
+        for lane in bits(four.reaching(centre, range)) {
             visit(four.get(lane.into()))?;
         }
     }
     ControlFlow::Continue(())
+}
+
+/// Copies the bodies that reach into a circle from several lists to one. It notes them as bits and copies four at a time, since a
+/// branch for each could not be foreseen, and would take longer than all the rest.
+pub(super) struct Sieve<'a> {
+    circle: (Vec2, f32),
+    /// The last stays empty. It is where the lowest bit of no bits leads.
+    fours: [&'a FourDiscs; 17],
+    count: usize,
+    lanes: u64,
+}
+
+impl<'a> Sieve<'a> {
+    #[inline(always)]
+    pub(super) fn new(circle: (Vec2, f32)) -> Self {
+        Self { circle, fours: [&FourDiscs::EMPTY; 17], count: 0, lanes: 0 }
+    }
+
+    /// Says whether it is full, and must be emptied.
+    #[inline(always)]
+    pub(super) fn add(&mut self, four: &'a FourDiscs) -> bool {
+        let (lanes, place) = (four.reaching(self.circle.0, self.circle.1), self.count % 16);
+        (self.fours[place], self.lanes) = (four, self.lanes | lanes << (4 * place));
+        self.count += usize::from(lanes != 0);
+        self.count == 16
+    }
+
+    /// The two that are `left_out` leave gaps.
+    #[inline]
+    pub(super) fn empty_into(&mut self, list: &mut Vec<FourDiscs>, left_out: [UnitId; 2]) {
+        let mut lanes = std::mem::take(&mut self.lanes);
+        self.count = 0;
+        while lanes != 0 {
+            let mut four = FourDiscs::EMPTY;
+            for lane in 0..4 {
+                let place = lanes.trailing_zeros() as usize;
+                let (from, id) = (self.fours[place / 4], self.fours[place / 4].ids[place % 4]);
+                let is_left_out = id.is(left_out[0]) | id.is(left_out[1]);
+                four.set(lane, select_unpredictable(is_left_out, &FourDiscs::EMPTY, from).get(place));
+                lanes &= lanes.wrapping_sub(1);
+            }
+            list.push(four);
+        }
+    }
 }
 
 #[cfg(test)]
@@ -117,5 +169,10 @@ mod tests {
             ControlFlow::Continue(())
         });
         assert_eq!(found, [3.0, 4.0, 5.0]);
+
+        let (mut sieve, mut sifted) = (Sieve::new((Vec2::X * 4.5, 1.0)), Vec::new());
+        list.iter().for_each(|four| assert!(!sieve.add(four)));
+        sieve.empty_into(&mut sifted, [list[1].ids[0]; 2]);
+        assert_eq!(Vec::from_iter(all(&sifted).map(|(_, disc)| disc.at.x)), [3.0, 5.0]);
     }
 }

@@ -75,7 +75,7 @@ impl Obstacles {
 
     /// Has the walker take less notice of some bodies.
     pub(super) fn relax(&mut self, heed: impl Fn(&Disc) -> Heed) {
-        for (index, disc) in discs::all(&self.discs).enumerate() {
+        for (index, disc) in discs::all(&self.discs) {
             let (four, lane) = (&mut self.fours[index / 4], index % 4);
             let ends = match heed(&disc) {
                 Heed::Whole => continue,

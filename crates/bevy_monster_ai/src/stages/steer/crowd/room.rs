@@ -39,7 +39,7 @@ impl Crowd<'_, '_, '_> {
             if Bodies::is_a_heap(cell) {
                 is_by_a_heap = true;
                 if heaps.insert(cell[0].ids[0]) {
-                    ids.extend(discs::all(cell).map(|other| other.id));
+                    ids.extend(discs::all(cell).map(|(_, other)| other.id));
                 }
                 return ControlFlow::Continue(());
             }
@@ -105,7 +105,7 @@ impl Crowd<'_, '_, '_> {
         } else {
             let (near, stride) =
                 (&mut self.walkers.obstacles.discs, stride.min(4.0 * scene.roster.widest_near(me.at, me.radius)));
-            self.bodies.near(scene.roster.site, (me.at, me.radius + stride), near, |id| id != me.id);
+            self.bodies.near(scene.roster.site, (me.at, me.radius + stride), [me.id; 2], near);
             find_room(me, near, stride, any_way, is_free)?
         };
 
@@ -137,8 +137,9 @@ fn find_room(
     is_free: impl Fn(Vec2) -> bool,
 ) -> Option<Vec2> {
     let depth_in = |other: &Disc, at: Vec2| me.radius + other.radius - other.at.distance(at);
-    let deepest =
-        discs::all(others).max_by(|a, b| depth_in(a, me.at).total_cmp(&depth_in(b, me.at)).then(a.id.cmp(&b.id)))?;
+    let deepest = discs::all(others)
+        .map(|(_, other)| other)
+        .max_by(|a, b| depth_in(a, me.at).total_cmp(&depth_in(b, me.at)).then(a.id.cmp(&b.id)))?;
     let (depth, away) = (depth_in(&deepest, me.at), (me.at - deepest.at).normalize_or(any_way));
     let turns = [VEERS[1], Vec2::Y, VEERS[1].perp()].into_iter().flat_map(|turn| [to_side(turn, false), turn]);
     let (mut best, mut to_beat) = (None, depth - 0.1 * stride.min(depth));

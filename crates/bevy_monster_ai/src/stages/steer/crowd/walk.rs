@@ -171,9 +171,8 @@ impl Crowd<'_, '_, '_> {
             Intent::Chase(target, _) => self.scene.roster.get(target).filter(|it| !it.driven && !it.is_still()),
             Intent::Flee | Intent::Other => None,
         };
-        let [own, ignored] = [me.who.id, runs_ahead.unwrap_or(me).who.id];
-        let is_heeded = move |id: UnitId| !id.is(own) && !id.is(ignored);
-        let is_whole = self.bodies.near(me.site, (centre, radius + me.radius), &mut obstacles.discs, is_heeded);
+        let ignored = [me.who.id, runs_ahead.unwrap_or(me).who.id];
+        let is_whole = self.bodies.near(me.site, (centre, radius + me.radius), ignored, &mut obstacles.discs);
         obstacles.arrange(wish.from, me.radius);
         is_whole
     }
@@ -208,7 +207,7 @@ impl Crowd<'_, '_, '_> {
         if matches!(wait, Wait::ForAPlace(_)) && jam.way_round < WAY_ROUND {
             // On its way round one of its own size it does not stop for the small.
             let is_small = |other: &Disc| is_far_larger(me.radius, other.radius);
-            let wades = discs::all(&self.walkers.obstacles.discs).any(|other| is_small(&other));
+            let wades = discs::all(&self.walkers.obstacles.discs).any(|(_, other)| is_small(&other));
             if wades {
                 self.look_at(walker, (wish.from, horizon));
                 self.relax(
