@@ -93,3 +93,19 @@ fn an_order_that_makes_no_sense_is_a_fault_and_changes_nothing() {
     world.flush();
     assert_eq!((world.resource::<Faults>().0, world.get::<MonAttrs>(monster).unwrap().hp()), (8, 100.0));
 }
+
+#[test]
+fn a_swimmer_that_is_dismissed_does_not_become_a_walker_in_the_water() {
+    let mut scene = with_tables(
+        r#"monsters: [
+            (id: 1, name: "m", rules: (during: Always, list: (do: [As(Summons, Become("toad")), Dismiss]))),
+            (id: 2, name: "tadpole", moves: Swim),
+            (id: 3, name: "toad"),
+        ]"#,
+    )
+    .on(field_of(|x, _| if x > 0 { Cell::Water } else { Cell::Free }));
+    let master = scene.monster(-1.0, 0.0);
+    let tadpole = scene.spawn(Monster::new("tadpole").summoner(master), 3.0, 0.0);
+    scene.step();
+    assert_eq!((scene.exists(tadpole), scene.count::<Transformed>()), (false, 0));
+}
