@@ -1,13 +1,11 @@
 //! Who waits for whom, and who pushes past.
 
-use std::ops::ControlFlow;
-
 use bevy_platform::collections::HashMap;
 
 use super::{Crowd, Intent, Turn, Wish, obstacles::Heed};
 use crate::{
     base::{UnitId, UnitRef},
-    index::{Bodies, Disc, RosterEntry, discs},
+    index::{Disc, RosterEntry, discs},
     tables::{Attr, Status},
     unit::Jam,
 };
@@ -131,14 +129,9 @@ impl Crowd<'_, '_, '_> {
 
     pub(super) fn count_rivals(&mut self, target: &RosterEntry, reach: f32) -> u16 {
         *self.rivals.entry((target.who.id, reach.to_bits())).or_insert_with(|| {
-            let (at, mut count) = (target.position(), 0_u16);
-            self.bodies.cells(target.site, at, reach, |cell| {
-                discs::near(if Bodies::is_a_heap(cell) { &[] } else { cell }, at, reach, |disc| {
-                    count = count.saturating_add((disc.at.distance(at) <= reach).into());
-                    ControlFlow::Continue(())
-                })
-            });
-            count
+            let (at, mut near) = (target.position(), Vec::new());
+            self.bodies.near(target.site, (at, reach), [UnitId::STRANGER; 2], &mut near);
+            discs::all(&near).filter(|(_, disc)| disc.at.distance(at) <= reach).count().min(u16::MAX.into()) as u16
         })
     }
 }
