@@ -60,14 +60,21 @@ impl CallIndex {
         let (cells, mut waker) = (&mut self.cells, Waker::new(roster));
         for shout @ Shout { who, site, faction, position, range } in shouts {
             let mut has_an_ally = false;
-            let is_in_a_crowd = waker.near(site, faction, position, range, |ally, _| {
-                if !ally.id.is(who.id) {
-                    has_an_ally = true;
-                    if listens(ally.id, agenda) {
-                        agenda.wake(ally.id, [Duty::Listen]);
+            let is_in_a_crowd = waker.near(
+                site,
+                faction,
+                position,
+                range,
+                #[inline(always)]
+                |ally, _| {
+                    if !ally.id.is(who.id) {
+                        has_an_ally = true;
+                        if listens(ally.id, agenda) {
+                            agenda.wake(ally.id, [Duty::Listen]);
+                        }
                     }
-                }
-            });
+                },
+            );
             if is_in_a_crowd {
                 agenda.wake(who.id, [Duty::Listen]);
             }

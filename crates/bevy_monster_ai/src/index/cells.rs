@@ -36,30 +36,34 @@ pub(crate) fn sample<T>(items: &[T], salt: u64) -> [&[T]; 2] {
 
 /// A cell of a layer, such as a site. No search reaches from one layer into another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Key {
-    /// Its row, above its column.
-    lines: u64,
-    pub layer: u32,
-}
+pub(crate) struct Key(u64);
 
 impl Key {
+    /// A key has this many bits for its column, as many above those for its row, and the rest for its layer.
+    const LINE: u32 = 21;
+    const LAST_LINE: u64 = (1 << Self::LINE) - 1;
+
     #[inline]
     fn new(layer: u32, x: i32, y: i32) -> Self {
-        Self { layer, lines: u64::from(y as u32) << 32 | u64::from(x as u32) }
+        Self((u64::from(layer) << Self::LINE | u64::from(y as u32)) << Self::LINE | u64::from(x as u32))
+    }
+
+    pub(crate) fn layer(self) -> u32 {
+        (self.0 >> (2 * Self::LINE)) as u32
     }
 
     /// Itself and the eight round it.
     pub(crate) fn with_neighbours(self) -> impl Iterator<Item = Self> {
-        (0..9).map(move |index| Self::new(self.layer, self.cell().x + index % 3 - 1, self.cell().y + index / 3 - 1))
+        (0..9).map(move |index| Self::new(self.layer(), self.cell().x + index % 3 - 1, self.cell().y + index / 3 - 1))
     }
 
     fn cell(self) -> IVec2 {
-        IVec2::new(self.lines as i32, (self.lines >> 32) as i32)
+        IVec2::new((self.0 & Self::LAST_LINE) as i32, (self.0 >> Self::LINE & Self::LAST_LINE) as i32)
     }
 
     /// The key of the lowest cell of its tile, and its place in that tile, row by row.
     fn in_tile(self) -> (Self, usize) {
-        (Self { lines: self.lines & !(7 << 32 | 7), ..self }, (8 * (self.cell().y & 7) + (self.cell().x & 7)) as usize)
+        (Self(self.0 & !(7 << Self::LINE | 7)), (8 * (self.cell().y & 7) + (self.cell().x & 7)) as usize)
     }
 }
 
@@ -116,7 +120,7 @@ impl<T> Cells<T> {
         // Further out, cells merge.
         const EDGE: Vec4 = Vec4::splat(1e6);
         let rounded = (coordinates * self.per_unit - 0.5).min(EDGE).max(-EDGE) + ROUNDER;
-        rounded.to_array().map(|value| (value.to_bits() & 0x1f_ffff) as i32)
+        rounded.to_array().map(|value| (value.to_bits() & Key::LAST_LINE as u32) as i32)
     }
 
     #[inline]
@@ -133,8 +137,11 @@ impl<T> Cells<T> {
     /// What is in a cell, if a point of its layer lies in it.
     #[inline]
     pub(crate) fn holding(&mut self, cell: CellId, point: Vec2) -> Option<&mut Vec<T>> {
-        let lines = self.key(0, point).lines;
-        self.cells.get_mut(cell.0 as usize).filter(|(key, _)| key.lines == lines).map(|(_, items)| items)
+        let lines = self.key(0, point).0;
+        self.cells
+            .get_mut(cell.0 as usize)
+            .filter(|(key, _)| key.0 & ((1 << (2 * Key::LINE)) - 1) == lines)
+            .map(|(_, items)| items)
     }
 
     /// What is in the cell of a point.
@@ -234,7 +241,7 @@ impl<T> Cells<T> {
             && i64::from((right - left) >> 3) * i64::from((top - bottom) >> 3) > self.tiles.len() as i64
         {
             for (IVec2 { x, y }, tile) in
-                self.tiles.iter().filter(|(key, _)| key.layer == layer).map(|(key, tile)| (key.cell(), tile))
+                self.tiles.iter().filter(|(key, _)| key.layer() == layer).map(|(key, tile)| (key.cell(), tile))
             {
                 if (left & !7..=right).contains(&x) && (bottom & !7..=top).contains(&y) {
                     look_in(tile, x, y);

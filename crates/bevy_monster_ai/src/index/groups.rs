@@ -27,7 +27,10 @@ type Members = HashMap<Entity, UnitId>;
 #[derive(Resource, Default)]
 pub(crate) struct GroupIndex {
     summons: HashMap<UnitId, Members>,
-    masters: EntityHashMap<UnitRef>,
+    /// By summon, its id and its master.
+    masters: EntityHashMap<(UnitId, UnitRef)>,
+    /// By roster row, how many masters and summons its units have. Most have none, and need no look-up.
+    bonds: Vec<u32>,
     members: HashMap<Pack, Members>,
     packs: EntityHashMap<Pack>,
 }
@@ -39,11 +42,24 @@ fn units(members: Option<&Members>) -> impl Iterator<Item = UnitRef> {
 impl GroupIndex {
     /// In no stated order.
     pub(crate) fn summons_of(&self, master: UnitId) -> impl Iterator<Item = UnitRef> + use<'_> {
-        units(self.summons.get(&master))
+        units(if self.has_bonds(master) { self.summons.get(&master) } else { None })
     }
 
     pub(crate) fn has_summons(&self, master: UnitId) -> bool {
-        self.summons.contains_key(&master)
+        self.has_bonds(master) && self.summons.contains_key(&master)
+    }
+
+    #[inline]
+    fn has_bonds(&self, id: UnitId) -> bool {
+        self.bonds.get(id.row()).is_some_and(|&bonds| bonds > 0)
+    }
+
+    /// Counts one more bond between a summon and its master or, with -1, one less.
+    fn count_bond(&mut self, ends: [UnitId; 2], more: i32) {
+        for row in ends.into_iter().filter(|&id| id != UnitId::STRANGER).map(UnitId::row) {
+            self.bonds.resize(self.bonds.len().max(row + 1), 0);
+            self.bonds[row] = self.bonds[row].saturating_add_signed(more);
+        }
     }
 
     /// Whether a unit has a pack, a master or a summon.
@@ -55,8 +71,9 @@ impl GroupIndex {
         self.packs.get(&member.entity)
     }
 
+    #[inline]
     pub(crate) fn master_of(&self, summon: UnitRef) -> Option<UnitRef> {
-        self.masters.get(&summon.entity).copied()
+        if self.has_bonds(summon.id) { Some(self.masters.get(&summon.entity)?.1) } else { None }
     }
 
     /// Its master, that one's master, and so on.
@@ -128,7 +145,8 @@ pub(super) fn install(app: &mut App) {
         if let Some((id, Summon { master, .. })) = with_id(&world, added.entity) {
             let mut groups = world.resource_mut::<GroupIndex>();
             groups.summons.entry(master.id).or_default().insert(added.entity, id);
-            groups.masters.insert(added.entity, master);
+            groups.masters.insert(added.entity, (id, master));
+            groups.count_bond([id, master.id], 1);
             [added.entity, master.entity].into_iter().for_each(|member| world.resource_mut::<Groups>().forget(member));
             world.get_resource_mut::<Roster>().into_iter().for_each(|mut roster| roster.note_follower(master.id));
         }
@@ -143,8 +161,11 @@ pub(super) fn install(app: &mut App) {
         }
     });
     app.add_observer(|gone: On<Discard<Summon>>, mut groups: ResMut<GroupIndex>, mut agenda: ResMut<Agenda>| {
-        let master = groups.masters.remove(&gone.entity).inspect(|master| agenda.wake(master.id, [Duty::Rules]));
-        remove(&mut groups.summons, master.map(|master| master.id), gone.entity);
+        if let Some((id, master)) = groups.masters.remove(&gone.entity) {
+            agenda.wake(master.id, [Duty::Rules]);
+            groups.count_bond([id, master.id], -1);
+            remove(&mut groups.summons, Some(master.id), gone.entity);
+        }
     });
     app.add_observer(|gone: On<Discard<Pack>>, mut groups: ResMut<GroupIndex>| {
         let pack = groups.packs.remove(&gone.entity);

@@ -204,7 +204,7 @@ impl<'a> Scene<'a> {
         self.map.and_then(|map| kind.body(map).nearest_fit(point)).unwrap_or(point)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn sees(&self, from: Vec2, to: Vec2) -> bool {
         self.map.is_none_or(|map| map.sees(from, to))
     }
@@ -246,7 +246,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Whether the actor could attack `other` from a place, if that were near enough on the plane.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has_a_line(&self, me: &Actor, place: Vec2, other: &RosterEntry) -> bool {
         self.sees(place, other.position()) && self.is_level_with(place, other, me.reach(other))
     }
@@ -339,16 +339,16 @@ impl<'a> Scene<'a> {
     }
 
     /// Whether the actor is a pet, and must not wake an enemy from an effect of its own side's. `attrs` gives that one's.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn spares<'b>(&self, me: &Actor, attrs: impl FnOnce() -> Option<&'b MonAttrs>) -> bool {
-        let ended_by_damage = &self.tables.ended_by_damage;
-        if ended_by_damage.is_empty() || !me.kind.def.as_ref().is_some_and(|def| def.pet) {
-            return false;
-        }
-        let effects = attrs().into_iter().flat_map(MonAttrs::active);
-        let sources =
-            effects.filter(|effect| ended_by_damage.contains(&effect.def.name)).filter_map(|effect| effect.source);
-        sources.filter_map(|source| self.roster.get(source.id)).any(|source| source.faction == me.seen.faction)
+        let may_spare = !self.tables.ended_by_damage.is_empty() && me.kind.def.as_ref().is_some_and(|def| def.pet);
+        may_spare && attrs().is_some_and(|attrs| self.is_put_to_sleep_by(me.seen.faction, attrs))
+    }
+
+    /// Whether a faction has given a unit an effect that damage would end.
+    fn is_put_to_sleep_by(&self, faction: u8, attrs: &MonAttrs) -> bool {
+        let fragile = attrs.active().iter().filter(|effect| self.tables.ended_by_damage.contains(&effect.def.name));
+        fragile.filter_map(|effect| self.roster.get(effect.source?.id)).any(|source| source.faction == faction)
     }
 
     /// False only of a unit whose health is full. It saves a search for the hurt a look at the components of the others.

@@ -37,14 +37,17 @@ impl<'a> Waker<'a> {
     ) -> bool {
         let mut has_met_a_crowd = false;
         let _ = self.roster.cells(faction).around(site.into(), at, range, |cell, spots| {
-            let is_a_crowd = spots.len() > SAMPLE;
-            has_met_a_crowd |= is_a_crowd;
-            if !is_a_crowd || self.crowds.insert((faction, cell)) {
+            if spots.len() <= SAMPLE {
                 for spot in spots {
-                    let distance_squared = if is_a_crowd { 0.0 } else { spot.at.distance_squared(at) };
+                    let distance_squared = spot.at.distance_squared(at);
                     if distance_squared <= range * range {
                         visit(spot, distance_squared);
                     }
+                }
+            } else {
+                has_met_a_crowd = true;
+                if self.crowds.insert((faction, cell)) {
+                    spots.iter().for_each(|spot| visit(spot, 0.0));
                 }
             }
             ControlFlow::Continue(())
@@ -76,20 +79,28 @@ pub(crate) fn wake_on_sight(roster: ResMut<Roster>, agenda: ResMut<Agenda>) {
                 let (has_moved, watches) = (roster.has_moved(me.who.id), agenda.watches(me.who.id, Duty::Targets));
                 let range = roster.side(at_faction).longest_view.max(if watches { me.view } else { 0.0 });
                 let mut sees = false;
-                let has_met_a_crowd =
-                    waker.near(me.site, at_faction, me.position(), range, |spot, distance_squared| {
+                let has_met_a_crowd = waker.near(
+                    me.site,
+                    at_faction,
+                    me.position(),
+                    range,
+                    #[inline(always)]
+                    |spot, distance_squared| {
                         // In a crowd, which only one of its enemies looks into, anyone may have a new enemy in range.
                         let is_a_crowd = distance_squared == 0.0;
-                        let is_news = || has_moved || is_a_crowd || roster.has_moved(spot.id);
+                        if !(has_moved || is_a_crowd || roster.has_moved(spot.id)) {
+                            return;
+                        }
                         let is_seen_by = |viewer: &RosterEntry, seen| {
                             distance_squared <= viewer.view * viewer.view
                                 && (is_a_crowd || !roster.fights(viewer, seen))
                         };
-                        sees = sees || watches && is_news() && is_seen_by(me, roster.at(spot));
-                        if agenda.watches(spot.id, Duty::Targets) && is_news() && is_seen_by(roster.at(spot), me) {
+                        sees = sees || watches && is_seen_by(me, roster.at(spot));
+                        if agenda.watches(spot.id, Duty::Targets) && is_seen_by(roster.at(spot), me) {
                             agenda.wake_watcher(spot.id.row(), [Duty::Targets]);
                         }
-                    });
+                    },
+                );
                 if sees || has_met_a_crowd {
                     agenda.wake_watcher(me.who.id.row(), [Duty::Targets]);
                 }

@@ -7,6 +7,7 @@ use glam::Vec2;
 
 use super::{
     Batch, PendingDamage, PendingHeal,
+    health::REGEN,
     units::{Edit, Units},
 };
 use crate::{
@@ -229,7 +230,7 @@ pub(crate) fn tick_effects(senses: Senses, batch: ResMut<Batch>, mut units: Pass
         let wake = regain_mana(&mut attrs, step).or(Wake::next_step_if(attrs.regenerates()));
         if attrs.regenerates() {
             let amount = MonAttrs::added(&attrs, Attr::HpRegen) * step as f64 / 1000.0;
-            batch.heals.push(PendingHeal::new(None, unit.who, amount, Some("regen".into())));
+            batch.heals.push(PendingHeal::new(None, unit.who, amount, Some(REGEN.clone())));
         }
         if !attrs.active().iter().any(needs_steps) {
             return wake;

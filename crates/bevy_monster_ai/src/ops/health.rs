@@ -1,5 +1,7 @@
 //! Healing, and landing a whole batch.
 
+use std::sync::{Arc, LazyLock};
+
 use bevy_ecs::system::ResMut;
 use smallvec::SmallVec;
 
@@ -19,6 +21,11 @@ use crate::{
 
 /// The threat that one point of healing makes among the enemies of the healed.
 const HEAL_THREAT: f64 = 0.5;
+
+/// The causes of heals that no skill or effect brings.
+static LIFESTEAL: LazyLock<Arc<str>> = LazyLock::new(|| "lifesteal".into());
+pub(super) static REGEN: LazyLock<Arc<str>> = LazyLock::new(|| "regen".into());
+static RESET: LazyLock<Arc<str>> = LazyLock::new(|| "reset".into());
 
 impl Edit<'_> {
     pub(super) fn heal(&mut self, heal: PendingHeal) {
@@ -67,7 +74,7 @@ impl Edit<'_> {
             tactics.casting.skills_ready_at.clear();
         }
         let amount = self.attrs.hp_max - self.attrs.hp;
-        self.gain_health(PendingHeal::new(None, self.who, amount, Some("reset".into())));
+        self.gain_health(PendingHeal::new(None, self.who, amount, Some(RESET.clone())));
     }
 
     /// Restores it at the end of a fight, unless its leash says otherwise.
@@ -98,7 +105,7 @@ impl Skills<'_, '_> {
         lucky.sort_by_key(|hit| hit.source.id);
         for &LuckyHit { source, dealt, .. } in lucky.iter().filter(|hit| hit.luck.steals) {
             if let Some(item) = units.get(source) {
-                let (amount, cause) = (dealt * item.attrs.value(Attr::Lifesteal), Some("lifesteal".into()));
+                let (amount, cause) = (dealt * item.attrs.value(Attr::Lifesteal), Some(LIFESTEAL.clone()));
                 batch.heals.push(PendingHeal::new(Some(source), source, amount, cause));
             }
         }

@@ -58,7 +58,7 @@ impl Legs<'_> {
     pub(crate) fn halt(&mut self) {
         if self.movement.has_leg() {
             let fraction = if self.physics { 0.0 } else { self.site.clock.drawn };
-            let at = self.movement.shifted_along_leg(fraction, self.site.map.map(|map| self.unit.kind.body(map)));
+            let at = self.movement.shifted_along_leg(fraction, self.site.map().map(|map| self.unit.kind.body(map)));
             self.movement.end_leg(at);
         }
         self.forget_walk();
@@ -66,14 +66,14 @@ impl Legs<'_> {
 
     /// Puts it at the place nearest to `point` where it fits.
     pub(super) fn put(&mut self, point: Vec2) {
-        let (map, plane) = (self.site.map.filter(|_| self.unit.def().is_some()), self.site.settings.plane);
+        let (map, plane) = (self.site.map().filter(|_| self.unit.def().is_some()), self.site.settings.plane);
         let point = map.and_then(|map| self.unit.kind.body(map).nearest_fit(point)).unwrap_or(point);
         if point == self.movement.locate(self.transform.translation, plane)
             && map.is_none_or(|map| map.height_at(point).is_none())
         {
             self.movement.drawn = self.transform.translation;
         } else {
-            self.movement.draw(point, &mut self.transform, plane, map.map(|map| &**map));
+            self.movement.draw(point, &mut self.transform, plane, map);
         }
         self.movement.end_leg(point);
         self.show_at(point);
@@ -119,14 +119,14 @@ impl Legs<'_> {
 
     /// As [`Self::displace`], in a straight line and only as far as it could go by itself.
     pub(crate) fn rush(&mut self, goal: Vec2, reason: Reason) {
-        self.displace(rush(self.site.map.map(|map| &**map), &self.unit.kind, self.start_of_a_move(), goal), reason);
+        self.displace(rush(self.site.map(), &self.unit.kind, self.start_of_a_move(), goal), reason);
     }
 
     /// Has others see it standing at a point.
     pub(super) fn show_at(&mut self, point: Vec2) {
         (self.movement.sensed, self.movement.drift) = (point, Vec2::ZERO);
         self.movement.rise = rise_of(
-            self.site.map.map(|map| &**map),
+            self.site.map(),
             self.site.settings.plane,
             self.site.kinds.scale,
             self.movement.world(self.transform.translation),
@@ -157,14 +157,14 @@ impl Legs<'_> {
     pub(super) fn leave_walls(&mut self) {
         let at = self.drawn_at();
         let walks = !self.physics && self.roster.present(self.who.id).is_some_and(|seen| seen.driven);
-        if walks && self.site.map.is_some_and(|map| !self.unit.kind.body(map).fits(at)) {
+        if walks && self.site.map().is_some_and(|map| !self.unit.kind.body(map).fits(at)) {
             self.put(at);
         }
     }
 
     /// Moves a new monster out of any other body, to a free place on its side of the walls if a few tries find one.
     pub(super) fn leave_other_bodies(&mut self) {
-        let (scene, kind, from) = (self.site.scene(self.roster, self.unit), &*self.unit.kind, self.movement.position);
+        let (scene, kind, from) = (self.site.scene(self.roster), &*self.unit.kind, self.movement.position);
 
         if !self.roster.is_driven(self.who.id) || self.physics || kind.speed == 0.0 {
             return;
@@ -202,7 +202,7 @@ impl Legs<'_> {
         let is_rehomed = is_dead || self.movement.is_rehomed_at(place);
         if is_rehomed && !self.physics && place.distance(last_drawn) > LARGEST_SHIFT * self.site.kinds.scale {
             self.movement.home =
-                self.site.map.and_then(|map| self.unit.kind.body(map).nearest_fit(place)).unwrap_or(place);
+                self.site.map().and_then(|map| self.unit.kind.body(map).nearest_fit(place)).unwrap_or(place);
         }
     }
 

@@ -13,14 +13,13 @@ use crate::{
     index::{Duty, Presence},
     tables::{Idle, direction},
     unit::{HitFacts, LifeState, Monster, Span, SpawnSlot},
-    world::{SpawnPoints, Unplaced},
+    world::{PerSite, SpawnPoints, Unplaced},
 };
 
 /// One unit, lent so that it can come into the zone, die, come back or leave.
 pub(crate) struct Life<'a> {
     pub(super) edit: Edit<'a>,
-    /// Of its site.
-    pub(super) points: &'a mut SpawnPoints,
+    pub(super) points: &'a mut PerSite<SpawnPoints>,
 }
 
 impl Life<'_> {
@@ -113,7 +112,7 @@ impl Life<'_> {
         if let Some(mut spawn_slot) = self.spawn_slot().filter(|spawn_slot| spawn_slot.of_point) {
             spawn_slot.vacated = true;
             let point = spawn_slot.origin.clone();
-            self.points.vacate(&point, self.edit.who.entity, self.edit.site.clock.now);
+            self.points[self.edit.unit.site].vacate(&point, self.edit.who.entity, self.edit.site.clock.now);
         }
     }
 
@@ -121,7 +120,7 @@ impl Life<'_> {
         if let Some(point) =
             self.spawn_slot().filter(|spawn_slot| spawn_slot.of_point).map(|spawn_slot| spawn_slot.origin.clone())
         {
-            if !self.points.reclaim(&point, self.edit.who.entity) {
+            if !self.points[self.edit.unit.site].reclaim(&point, self.edit.who.entity) {
                 return Err("the unit cannot be revived: its spawn point has replaced it");
             }
             self.spawn_slot().iter_mut().for_each(|spawn_slot| spawn_slot.vacated = false);
@@ -182,7 +181,7 @@ impl Life<'_> {
     pub(crate) fn go_dormant(&mut self) {
         let spawn_slot = self.edit.optional.get_mut(self.edit.who.entity).ok().and_then(|parts| parts.spawn_slot);
         if let Some(mut spawn_slot) = spawn_slot.filter(|spawn_slot| spawn_slot.point().is_some())
-            && let Some(spawn_slots) = self.points.get_mut(&spawn_slot.origin)
+            && let Some(spawn_slots) = self.points[self.edit.unit.site].get_mut(&spawn_slot.origin)
         {
             spawn_slots.live.remove(&self.edit.who.entity);
             spawn_slots.dormant.push(spawn_slot.roll);
@@ -257,7 +256,7 @@ impl Life<'_> {
             .iter_mut()
             .for_each(|tactics| tactics.casting.delayed.retain(|delayed| delayed.activation.aim.is_none()));
         if let Some(point) = self.spawn_slot().and_then(|spawn_slot| spawn_slot.point().cloned()) {
-            self.points.vacate(&point, self.edit.who.entity, self.edit.site.clock.now);
+            self.points[self.edit.unit.site].vacate(&point, self.edit.who.entity, self.edit.site.clock.now);
         }
         let is_placed = || self.edit.pending.unplaced.iter().all(|other| other.who != self.edit.who);
         if self.edit.roster.present(self.edit.who.id).is_some()

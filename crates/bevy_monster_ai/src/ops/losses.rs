@@ -1,6 +1,7 @@
 //! What a unit does about the others that have died, gone, reset or changed sides.
 
 use bevy_ecs::prelude::*;
+use smallvec::SmallVec;
 
 use super::units::{Edit, Units};
 use crate::{
@@ -80,12 +81,18 @@ impl Edit<'_> {
         let Some(review) = scene.roster.get(self.who.id).map(|me| Review { scene, me, have_reset }) else { return };
         let target = self.combat.target.map(|target| (target, review.enmity(target)));
         let target = target.filter(|&(_, enmity)| enmity != Enmity::Enemy);
-        let lines = self.combat.ledger().filter_map(|line| Some((line.who, review.change_of(line)?)));
-        let changes = Vec::from_iter(lines.chain(target.filter(|&(_, enmity)| enmity == Enmity::SetAside)));
-        let effects = self.attrs.active().iter();
-        let orphaned =
-            Vec::from_iter(effects.clone().enumerate().filter(|(_, it)| review.has_lost_source(it)).map(|it| it.0));
-        let left_over = Vec::from_iter(effects.filter(|it| review.is_left_over(it)).map(|it| it.def.name.clone()));
+        let mut changes = SmallVec::<[_; 8]>::new();
+        for line in self.combat.ledger() {
+            if let Some(enmity) = review.change_of(line) {
+                changes.push((line.who, enmity));
+            }
+        }
+        changes.extend(target.filter(|&(_, enmity)| enmity == Enmity::SetAside));
+        let (mut orphaned, mut left_over) = (Vec::new(), Vec::new());
+        for (index, effect) in self.attrs.active().iter().enumerate() {
+            orphaned.extend(review.has_lost_source(effect).then_some(index));
+            left_over.extend(review.is_left_over(effect).then(|| effect.def.name.clone()));
+        }
         let has_lost_aim = review.has_lost_aim(&self.attacks);
 
         for index in orphaned {

@@ -168,8 +168,8 @@ mod tests {
 
     #[test]
     fn a_rule_that_has_fired_its_once_stays_spent() {
-        let mut memory = BookMemory { rules_ready_at: vec![Moment::NEVER], ..BookMemory::default() };
+        let mut memory = BookMemory { rules_ready_at: vec![Moment::NEVER].into(), ..BookMemory::default() };
         memory.postpone(1000);
-        assert_eq!(memory.rules_ready_at, [Moment::NEVER]);
+        assert_eq!(*memory.rules_ready_at, [Moment::NEVER]);
     }
 }

@@ -193,7 +193,7 @@ impl Edit<'_> {
         if let Some(pack) = self.pack()
             && self.combat.aggroed
             && self.is_driven()
-            && self.site.spawns.respawns_together(&pack.name)
+            && self.site.spawns().respawns_together(&pack.name)
         {
             self.pending.reset_packs.insert(pack.clone());
             if self.monster().is_some_and(Monster::stands_in) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bevy_ecs::{entity_disabling::Disabled, prelude::*, query::QueryData, system::SystemParam};
 use bevy_transform::components::Transform;
 use glam::Vec2;
+use monster_nav::Grid;
 
 use super::{Legs, Life};
 use crate::{
@@ -17,7 +18,7 @@ use crate::{
         Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, RuleMemory,
         SpawnSlot, Summon, Tactics, Unit,
     },
-    world::{GroundFields, Map, Pack, Pending, PerSite, Routes, SiteId, Sites, SpawnPoints, Waves},
+    world::{GroundFields, Pack, Pending, PerSite, Routes, SiteId, Sites, SpawnPoints, Waves},
 };
 
 #[derive(QueryData)]
@@ -54,6 +55,14 @@ pub(super) struct SpawnedAs {
 
 type UnitQuery<'w, 's, D> = Query<'w, 's, D, (With<Unit>, Allow<Disabled>)>;
 
+/// What each site has that no operation changes.
+#[derive(SystemParam)]
+struct Grounds<'w, 's> {
+    maps: Maps<'w, 's>,
+    routes: Res<'w, PerSite<Routes>>,
+    layouts: Res<'w, PerSite<Layout>>,
+}
+
 /// Every unit, to read, or to change through the operations.
 #[derive(SystemParam)]
 pub(crate) struct Units<'w, 's> {
@@ -72,9 +81,7 @@ pub(crate) struct Units<'w, 's> {
     pub(super) fields: ResMut<'w, GroundFields>,
     pub commands: Commands<'w, 's>,
     outbox: ResMut<'w, Outbox>,
-    maps: Maps<'w, 's>,
-    routes: Res<'w, PerSite<Routes>>,
-    layouts: Res<'w, PerSite<Layout>>,
+    grounds: Grounds<'w, 's>,
     groups: Res<'w, GroupIndex>,
     gathered: ResMut<'w, Groups>,
     pub(super) settings: Res<'w, MonsterAiSettings>,
@@ -88,7 +95,7 @@ pub(crate) struct Edit<'a> {
     pub(super) unit: &'a Unit,
     pub(super) attrs: Mut<'a, MonAttrs>,
     pub(super) combat: Mut<'a, CombatState>,
-    pub(super) timers: Mut<'a, CombatTimers>,
+    pub(super) timers: &'a mut CombatTimers,
     pub(super) movement: Mut<'a, BattleMove>,
     pub(super) attacks: Mut<'a, Attacks>,
     pub(super) transform: Mut<'a, Transform>,
@@ -108,9 +115,9 @@ pub(crate) struct Edit<'a> {
 /// What an operation only reads of the site that its unit is in.
 #[derive(Clone, Copy)]
 pub(super) struct SiteView<'a> {
-    pub map: Option<&'a Map>,
-    routes: &'a Routes,
-    pub spawns: &'a Spawns,
+    id: SiteId,
+    sites: &'a Sites,
+    grounds: &'a Grounds<'a, 'a>,
     pub groups: &'a GroupIndex,
     pub settings: &'a MonsterAiSettings,
     pub clock: &'a MonsterAiClock,
@@ -118,14 +125,31 @@ pub(super) struct SiteView<'a> {
 }
 
 impl<'a> SiteView<'a> {
-    pub(super) fn scene(&self, roster: &'a Roster, unit: &Unit) -> Scene<'a> {
-        Scene::new(roster.in_site(unit.site), self.groups, self.map, self.routes, self.settings, self.clock, self.kinds)
+    pub(super) fn scene(&self, roster: &'a Roster) -> Scene<'a> {
+        let (roster, routes) = (roster.in_site(self.id), &self.grounds.routes[self.id]);
+        Scene::new(
+            roster,
+            self.groups,
+            self.grounds.maps.get(self.sites, self.id),
+            routes,
+            self.settings,
+            self.clock,
+            self.kinds,
+        )
+    }
+
+    pub(super) fn map(&self) -> Option<&'a Grid> {
+        self.grounds.maps.get(self.sites, self.id).map(|map| &**map)
+    }
+
+    pub(super) fn spawns(&self) -> &'a Spawns {
+        &self.grounds.layouts[self.id].spawns
     }
 }
 
 impl<'s> Units<'_, 's> {
     pub(crate) fn scene(&self, site: SiteId) -> Scene<'_> {
-        let Self { roster, sites, maps, routes, settings, clock, kinds, groups, .. } = self;
+        let Self { roster, sites, grounds: Grounds { maps, routes, .. }, settings, clock, kinds, groups, .. } = self;
         Scene::new(roster.in_site(site), groups, maps.get(sites, site), &routes[site], settings, clock, kinds)
     }
 
@@ -150,7 +174,7 @@ impl<'s> Units<'_, 's> {
     }
 
     pub(crate) fn spawns(&self, site: SiteId) -> &Spawns {
-        &self.layouts[site].spawns
+        &self.grounds.layouts[site].spawns
     }
 
     /// `None` until the game's tables have loaded.
@@ -229,17 +253,6 @@ impl<'s> Units<'_, 's> {
         if sways_decisions {
             agenda.wake(who.id, Duty::DECISIONS);
         }
-        let site = roster.get(who.id)?.site;
-        let points = &mut self.points.bypass_change_detection()[site];
-        let site = SiteView {
-            map: self.maps.get(&self.sites, site),
-            routes: &self.routes[site],
-            spawns: &self.layouts[site].spawns,
-            groups: &self.groups,
-            settings: &self.settings,
-            clock: &self.clock,
-            kinds: &self.kinds,
-        };
         let Ok(PartsItem { unit, attrs, combat, timers, movement, attacks, transform, game_health, physics }) =
             self.parts.get_mut(who.entity)
         else {
@@ -248,12 +261,21 @@ impl<'s> Units<'_, 's> {
         if !unit.who.id.is(who.id) {
             return None;
         }
+        let site = SiteView {
+            id: unit.site,
+            sites: &self.sites,
+            grounds: &self.grounds,
+            groups: &self.groups,
+            settings: &self.settings,
+            clock: &self.clock,
+            kinds: &self.kinds,
+        };
         let edit = Edit {
             who,
             unit,
             attrs,
             combat,
-            timers,
+            timers: timers.into_inner(),
             movement,
             attacks,
             transform,
@@ -269,7 +291,7 @@ impl<'s> Units<'_, 's> {
             outbox,
             site,
         };
-        Some(Life { edit, points })
+        Some(Life { edit, points: self.points.bypass_change_detection() })
     }
 
     /// As [`Self::with`], for operations that wake the unit themselves for whatever they concern.
@@ -382,7 +404,7 @@ impl<'a> Edit<'a> {
     }
 
     pub(super) fn scene(&self) -> Scene<'_> {
-        self.site.scene(self.roster, self.unit)
+        self.site.scene(self.roster)
     }
 
     /// The units of its site.

@@ -49,8 +49,9 @@ pub(crate) struct Outlook {
     pub may_flee: bool,
 }
 
+#[allow(clippy::large_enum_variant, reason = "nearly all are the large one")]
 pub(crate) enum Verdict {
-    Fired(Box<Fired>),
+    Fired(Fired),
     Withheld(SkillWithheld),
 }
 
@@ -184,8 +185,10 @@ impl Reading<'_> {
 
 impl Judging<'_> {
     fn run(&mut self, book: &RuleBook, book_memory: &mut BookMemory, takes_triggers: bool, runs_by_itself: bool) {
-        book_memory.lists_ready_at.resize(book.lists.len(), Moment::START);
-        book_memory.rules_ready_at.resize(book.ids.len(), Moment::START);
+        if (book_memory.lists_ready_at.len(), book_memory.rules_ready_at.len()) != (book.lists.len(), book.ids.len()) {
+            book_memory.lists_ready_at.resize(book.lists.len(), Moment::START);
+            book_memory.rules_ready_at.resize(book.ids.len(), Moment::START);
+        }
         let occurrences = if takes_triggers { std::mem::take(&mut book_memory.waiting) } else { Vec::new() };
         let (clock, mut first) = (self.judge.scene.clock, 0);
         self.wake = self.wake.or(Wake::next_step_if(!book_memory.waiting.is_empty()));
@@ -261,7 +264,7 @@ impl Judging<'_> {
             rules_ready_at[index] = if rule.once { Moment::NEVER } else { scene.clock.now + cooldown };
             rule.actions.iter().for_each(|action| action.foresee(&mut self.outlook));
             let fired = Fired { rule: rule.clone(), activation, phase: self.outlook.phase };
-            self.verdicts.push((who, Verdict::Fired(Box::new(fired))));
+            self.verdicts.push((who, Verdict::Fired(fired)));
             break;
         }
         true

@@ -94,6 +94,8 @@ pub(crate) struct Ledger {
 impl Ledger {
     /// A fight that never ends must not grow without end: past this length, lines of units that are gone are dropped.
     const LONG: usize = 256;
+    /// So many lines from the one that was written last are tried before a search.
+    const NEAR: usize = 6;
 
     pub(crate) fn get(&self, id: UnitId) -> Option<&LedgerEntry> {
         self.entries.get(self.entries.binary_search_by_key(&id, |entry| entry.who.id).ok()?)
@@ -143,15 +145,9 @@ impl Ledger {
     #[inline]
     pub(crate) fn record(&mut self, by: UnitRef, amount: f64, enemy: bool) -> bool {
         // A step's attackers come in the ledger's own order, and a lone one comes again.
-        let next = if self.last + 1 < self.entries.len() { self.last + 1 } else { 0 };
-        let is_its = |index: usize| self.entries.get(index).is_some_and(|entry| entry.who.id == by.id);
-        let index = if is_its(next) {
-            next
-        } else if is_its(self.last) {
-            self.last
-        } else {
-            self.index(by)
-        };
+        let mut ahead = self.entries.iter().enumerate().skip(self.last).take(Self::NEAR);
+        let index =
+            ahead.find(|(_, entry)| entry.who.id == by.id).map(|(index, _)| index).unwrap_or_else(|| self.index(by));
         self.last = index;
         let entry = &mut self.entries[index];
         let is_first = enemy && (!entry.enemy || entry.total == 0.0);

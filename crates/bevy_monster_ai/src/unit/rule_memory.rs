@@ -6,6 +6,7 @@ use std::{
 };
 
 use bevy_ecs::prelude::*;
+use smallvec::{SmallVec, smallvec};
 
 use crate::{
     base::{Moment, UnitRef},
@@ -46,9 +47,9 @@ pub(crate) struct Memories {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct BookMemory {
     /// By rule list.
-    pub lists_ready_at: Vec<Moment>,
+    pub lists_ready_at: SmallVec<[Moment; 2]>,
     /// By rule, counted through all lists.
-    pub rules_ready_at: Vec<Moment>,
+    pub rules_ready_at: SmallVec<[Moment; 2]>,
     /// The triggers that its rules have yet to judge, oldest first.
     pub waiting: Vec<Occurrence>,
 }
@@ -115,7 +116,7 @@ impl EffectMemory {
 
 impl BookMemory {
     pub(crate) const NOTHING: Self =
-        Self { lists_ready_at: Vec::new(), rules_ready_at: Vec::new(), waiting: Vec::new() };
+        Self { lists_ready_at: SmallVec::new_const(), rules_ready_at: SmallVec::new_const(), waiting: Vec::new() };
     /// How many occurrences wait that are like this one, counted no further than `most`.
     pub(crate) fn count_alike(&self, occurrence: &Occurrence, most: usize) -> usize {
         let alike = |old: &&Occurrence| old.trigger.name == occurrence.trigger.name && old.signal == occurrence.signal;
@@ -130,7 +131,7 @@ impl BookMemory {
         }
         let time = |times: &[Moment], index: usize| times.get(index).copied().unwrap_or_default();
         let sources = RuleId::trace(old, new);
-        let mut lists = vec![Moment::START; new.last().map_or(0, |rule| usize::from(rule.list) + 1)];
+        let mut lists = smallvec![Moment::START; new.last().map_or(0, |rule| usize::from(rule.list) + 1)];
         for (rule, source) in new.iter().zip(&sources).rev() {
             if let Some(source) = source {
                 lists[usize::from(rule.list)] = time(&self.lists_ready_at, old[*source].list.into());

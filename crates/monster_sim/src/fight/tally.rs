@@ -26,7 +26,9 @@ impl Score {
 
 #[derive(Resource, Default)]
 pub(crate) struct Tally {
-    scores: EntityHashMap<Score>,
+    scores: Vec<Score>,
+    /// Each unit's place among those.
+    places: EntityHashMap<usize>,
     /// That of a unit which has done and suffered nothing.
     nothing: Score,
     pub spawns: usize,
@@ -38,12 +40,20 @@ pub(crate) struct Tally {
 
 impl Tally {
     pub(crate) fn score(&self, member: &Member) -> &Score {
-        self.scores.get(&member.entity).unwrap_or(&self.nothing)
+        self.places.get(&member.entity).map_or(&self.nothing, |&place| &self.scores[place])
     }
 
     #[inline(always)]
     fn of(&mut self, unit: Entity) -> &mut Score {
-        self.scores.entry(unit).or_default()
+        let place = self.places.get(&unit).copied().unwrap_or_else(|| self.add(unit));
+        &mut self.scores[place]
+    }
+
+    #[cold]
+    fn add(&mut self, unit: Entity) -> usize {
+        self.places.insert(unit, self.scores.len());
+        self.scores.push(Score::default());
+        self.scores.len() - 1
     }
 }
 

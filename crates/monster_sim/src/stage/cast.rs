@@ -97,7 +97,9 @@ impl Cast {
     pub(super) fn next_label(&mut self, stem: &str) -> String {
         let number = self.numbered.entry_ref(stem).or_default();
         *number += 1;
-        [stem, "#", &number.to_string()].concat()
+        let mut label = String::with_capacity(stem.len() + 8);
+        label.extend([stem, "#", itoa::Buffer::new().format(*number)]);
+        label
     }
 }
 

@@ -7,6 +7,8 @@ use bevy_ecs::{
     system::SystemParam,
 };
 
+use smallvec::SmallVec;
+
 use super::{Agenda, Columns, Duty, Enrolled, Wake, bits};
 use crate::{
     base::{MonsterAiSettings, UnitRef},
@@ -293,7 +295,7 @@ fn lend<'w, 's, D: Columns + 'static, R>(
     entities: &Entities,
     work: impl FnOnce(&mut Lent<'_, 'w, 's, D>) -> R,
 ) -> R {
-    let mut held = Vec::with_capacity(16);
+    let mut held = SmallVec::<[_; 16]>::new();
     let mut lent = if units.contiguous_iter_mut().is_ok() {
         held.extend(units.contiguous_iter_mut().into_iter().flatten().map(<Row<D>>::table));
         let mut tables = Vec::new();

@@ -78,19 +78,22 @@ pub(crate) fn wake_followers(roster: ResMut<Roster>, groups: Res<GroupIndex>, ag
         }
         let dependents = losses.dependents.get(&who.id).map_or(&[][..], Vec::as_slice);
         let mut is_followed = !dependents.is_empty();
-        let mut wake = |row| match stir {
-            Stir::Changed => agenda.wake_row(row, [Duty::Timers, Duty::Targets, Duty::Steer, Duty::Leaving]),
+        let wake = |agenda: &mut Agenda, row| match stir {
+            Stir::Changed => agenda.wake_row(row, Duty::CHASE),
             Stir::SetOff => agenda.wake_watcher(row, Duty::CHASE),
             _ => agenda.wake_watcher(row, FOLLOWING),
         };
         for row in dependents.iter().map(|&row| row as usize) {
             if stir == Stir::Changed || targets[row].is_some_and(|target| target.is(who.id)) {
-                wake(row);
+                wake(agenda, row);
             }
         }
         for summon in groups.summons_of(who.id) {
             is_followed = true;
-            wake(summon.id.row());
+            wake(agenda, summon.id.row());
+            if stir == Stir::Changed {
+                agenda.wake(summon.id, [Duty::Leaving]);
+            }
         }
         if stir == Stir::Changed {
             agenda.wake(who.id, [Duty::Room]);

@@ -96,7 +96,7 @@ pub(crate) fn judge_rules(
 pub(crate) fn carry_out_rules(In(verdicts): In<Vec<(UnitRef, Verdict)>>, mut skills: Skills, mut batch: ResMut<Batch>) {
     for (who, verdict) in verdicts {
         let Fired { rule, mut activation, phase } = match verdict {
-            Verdict::Fired(fired) => *fired,
+            Verdict::Fired(fired) => fired,
             Verdict::Withheld(withheld) => {
                 skills.units.outbox().push(withheld);
                 continue;

@@ -26,6 +26,8 @@ struct Gap {
     drift: Vec2,
     distance: f32,
     reach: f32,
+    /// How far off it likes to stand.
+    stand_off: f32,
     in_range: bool,
 }
 
@@ -38,14 +40,14 @@ struct Lead {
 
 impl Walker<'_> {
     pub(super) fn chase(&mut self, target: &RosterEntry, keep_distance: f32, planner: &Planner) -> Progress {
-        let (me, gap @ Gap { distance, reach, in_range, .. }) = (self.me, self.gap(target));
+        let (seen, gap @ Gap { distance, reach, in_range, .. }) = (self.me.seen, self.gap(target));
         if planner.first {
-            self.watch_turns(target, gap);
+            self.watch_turns(gap);
         }
         if in_range && self.length <= 0.0 {
             return Progress::IN_RANGE;
         }
-        if !in_range && !me.leash_allows(target) {
+        if !in_range && !self.me.leash_allows(target) {
             return Progress::UNREACHABLE;
         }
         if let Some(immobile) = self.immobile() {
@@ -65,7 +67,7 @@ impl Walker<'_> {
                 _ if solid => Wake::ON_A_MOVE,
                 Some(Some(_)) => Wake::ON_A_MOVE,
                 Some(None) => {
-                    let steps = CROWDED_RETRY - self.scene.salt(me.seen) % CROWDED_RETRY;
+                    let steps = CROWDED_RETRY - self.scene.salt(seen) % CROWDED_RETRY;
                     Wake::Watching(self.scene.clock.now + steps * self.scene.clock.length)
                 }
                 None => Wake::NextStep,
@@ -73,10 +75,10 @@ impl Walker<'_> {
             return Progress { wake, ..Progress::IN_RANGE };
         }
         // Two that run at each other take half the gap each, so they never pass.
-        let opposed = distance > target.stops_at && !in_range && self.scene.roster.zone.fights(target, me.seen);
+        let opposed = distance > target.stops_at && !in_range && self.scene.roster.zone.fights(target, seen);
         if opposed {
             self.length =
-                self.length.min((distance - me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
+                self.length.min((distance - self.me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
         }
         let lead = self.lead(gap, opposed);
         if self.movement.feints.make_wary() && gap.drift != Vec2::ZERO && !opposed {
@@ -87,8 +89,9 @@ impl Walker<'_> {
 
     fn gap(&self, target: &RosterEntry) -> Gap {
         let (from, at, reach) = (self.me.position, target.position(), self.me.reach(target));
-        let in_range = self.scene.can_strike(&self.me, target);
-        Gap { at, drift: target.drift(), distance: from.distance(at), reach, in_range }
+        let (in_range, stand_off) =
+            (self.scene.can_strike(&self.me, target), stand_off(&self.me, target, self.scene.scale));
+        Gap { at, drift: target.drift(), distance: from.distance(at), reach, stand_off, in_range }
     }
 
     /// A chaser that aimed at where its target was would always be one step short.
@@ -106,11 +109,10 @@ impl Walker<'_> {
     }
 
     /// Counts the turns that have taken its target out of reach when it was all but there.
-    fn watch_turns(&mut self, target: &RosterEntry, Gap { drift, distance, reach, in_range, .. }: Gap) {
+    fn watch_turns(&mut self, Gap { drift, distance, reach, stand_off, in_range, .. }: Gap) {
         let Feints { drift: expected, count, .. } = self.movement.feints;
-        let slipped_away = !in_range
-            && distance <= reach + 2.0 * self.length
-            && drift.distance(expected) > reach - stand_off(&self.me, target, self.scene.scale);
+        let slipped_away =
+            !in_range && distance <= reach + 2.0 * self.length && drift.distance(expected) > reach - stand_off;
         let (doubled_back, is_steady) = (drift.dot(expected) <= 0.0, drift.distance(expected) < 0.8 * drift.length());
         self.movement.feints =
             Feints { drift, is_steady, count: count.saturating_add(slipped_away.into()), doubled_back };
@@ -119,8 +121,7 @@ impl Walker<'_> {
     /// Chases a target that keeps turning. It always ends within reach of where the target stands now, so that no turn
     /// leaves it further behind than one leg makes up.
     fn shadow(&mut self, target: &RosterEntry, gap: Gap, lead: Lead) -> Progress {
-        let (me, at) = (self.me, gap.at);
-        let stand_off = stand_off(&me, target, self.scene.scale);
+        let (me, Gap { at, stand_off, .. }) = (&self.me, gap);
         let (ahead, apart) = if self.movement.feints.doubled_back {
             (at, (gap.reach - gap.drift.length()).min(stand_off).max(me.touch(target)))
         } else {
@@ -159,11 +160,13 @@ impl Walker<'_> {
         Some(if gap.in_range { Progress::IN_RANGE } else { Progress::ON_THE_WAY })
     }
 
+    #[inline(always)]
     fn can_fight_from(&self, place: Vec2, target: &RosterEntry) -> bool {
         self.scene.has_a_line(&self.me, place, target) && self.is_free(self.from, place)
     }
 
     /// Whether an attacker in reach of a target that stands still should take a place, or move to the one that it has.
+    #[inline(always)]
     fn seeks_room(&mut self, target: &RosterEntry, planner: &Planner) -> bool {
         let Some(claim) = &mut self.movement.claim else { return true };
         let (scene, looks) = (self.scene, claim.looks);
@@ -191,9 +194,9 @@ impl Walker<'_> {
 
     /// Chases with no place to go to. Once near, it asks for one if it `may_claim`; until then it keeps to its own side.
     fn close_in(&mut self, target: &RosterEntry, gap: Gap, Lead { ahead, stays }: Lead, may_claim: bool) -> Progress {
-        let (me, Gap { at, in_range, .. }) = (self.me, gap);
+        let (me, Gap { at, in_range, .. }) = (&self.me, gap);
         let near = may_claim && gap.distance <= gap.reach + self.length;
-        let own_side = ahead + (me.position - ahead).clamp_length_max(stand_off(&me, target, self.scene.scale));
+        let own_side = ahead + (me.position - ahead).clamp_length_max(gap.stand_off);
         if self.movement.claim.is_none() && near && (stays || self.can_fight_from(own_side, target)) {
             self.out.asks.push((me.seen.who, Ask::Place(target.who, me.range)));
             return Progress { deferred: true, ..Progress::ON_THE_WAY };
@@ -208,11 +211,9 @@ impl Walker<'_> {
             Some((home, track)) if !self.leash_holds(own_side) => home + (at - home).clamp_length_max(track * 0.9999),
             _ => own_side,
         };
-        self.travel(
-            self.scene.has_a_line(&me, aim, target).then_some(aim),
-            at,
-            self.scene.trip_to(&me, self.from, target),
-        )
+        self.travel(self.scene.has_a_line(me, aim, target).then_some(aim), at, |walker| {
+            walker.scene.trip_to(&walker.me, walker.from, target)
+        })
     }
 
     /// Steps up to `length` away from a point, unless it is cornered or must stay `in_sight` and could not.
@@ -260,8 +261,7 @@ impl Walker<'_> {
     pub(super) fn approach(&mut self, other: &RosterEntry, distance: f32) -> Progress {
         let at = other.position();
         let aim = at + (self.from - at).clamp_length_max(distance);
-        let trip = self.me.trip(self.from, at).within(distance);
-        self.travel(self.scene.sees(aim, at).then_some(aim), at, trip)
+        self.travel(self.scene.sees(aim, at).then_some(aim), at, |walker| walker.trip_to(at).within(distance))
     }
 }
 

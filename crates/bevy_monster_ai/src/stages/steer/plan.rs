@@ -57,10 +57,13 @@ struct Shown {
     marches: bool,
 }
 
+fn bits(point: Vec2) -> u64 {
+    u64::from(point.y.to_bits()) << 32 | u64::from(point.x.to_bits())
+}
+
 impl Shown {
     #[inline(always)]
     fn of(moves: &BattleMove) -> Self {
-        let bits = |point: Vec2| u64::from(point.y.to_bits()) << 32 | u64::from(point.x.to_bits());
         let (corners_left, marches) = moves.itinerary.as_deref().map_or((0, false), |itinerary| {
             (
                 itinerary.path.route.as_ref().map_or(0, |(route, _)| route.points().len()),
@@ -108,8 +111,7 @@ impl Planner<'_> {
             out.asks.push((unit.who, Ask::NoRoute));
         }
         moves.pursuit = progress.pursuit;
-        let shown = Shown::of(moves);
-        changed |= shown != before;
+        changed = changed || Shown::of(moves) != before;
         if !progress.deferred {
             if !(moves.has_leg() && self.keeps_apart(moves, inputs)) {
                 changed |= show(unit.who, moves, progress.stop, faced(attacks, target), out);
@@ -131,7 +133,7 @@ impl Planner<'_> {
         // One that has asked for a place plans again in this step.
         if combat.in_combat && !progress.deferred && self.is_off_track(moves, inputs, target.is_some()) {
             out.news.push((unit.who.id, News::OffTrack));
-        } else if shown.home != before.home {
+        } else if bits(moves.home) != before.home {
             out.news.push((unit.who.id, News::Rehomed));
         } else if was_settled && !moves.is_settled {
             out.news.push((unit.who.id, News::Unsettled));

@@ -191,6 +191,7 @@ impl<'a> Walker<'a> {
         is_within_leash(self.me.leash, self.from, point)
     }
 
+    #[inline(always)]
     pub(super) fn is_free(&self, from: Vec2, to: Vec2) -> bool {
         self.leash_holds(to) && self.scene.can_walk(from, to, self.me.kind)
     }
@@ -211,12 +212,16 @@ impl<'a> Walker<'a> {
     }
 
     pub(super) fn go_to(&mut self, point: Vec2) -> Progress {
-        let trip = self.me.trip(self.from, point);
-        self.travel(Some(point), point, trip)
+        self.travel(Some(point), point, |walker| walker.trip_to(point))
+    }
+
+    pub(super) fn trip_to(&self, point: Vec2) -> Trip {
+        self.me.trip(self.from, point)
     }
 
     /// Goes straight to `aim` if it can, and otherwise makes `trip`, which is to or near `goal`.
-    pub(super) fn travel(&mut self, aim: Option<Vec2>, goal: Vec2, trip: Trip) -> Progress {
+    #[inline(always)]
+    pub(super) fn travel(&mut self, aim: Option<Vec2>, goal: Vec2, trip: impl FnOnce(&Self) -> Trip) -> Progress {
         if let Some(immobile) = self.immobile() {
             return immobile;
         }
@@ -224,6 +229,12 @@ impl<'a> Walker<'a> {
             self.go_straight(aim);
             return Progress::ON_THE_WAY;
         }
+        self.go_round(aim, goal, trip(self))
+    }
+
+    /// As [`Self::travel`], when there is no going straight.
+    #[inline(never)]
+    fn go_round(&mut self, aim: Option<Vec2>, goal: Vec2, trip: Trip) -> Progress {
         let Some(map) = self.scene.map else { return Progress::UNREACHABLE };
         self.routed = true;
         let toward = aim.unwrap_or(goal);
@@ -321,7 +332,8 @@ impl<'a> Walker<'a> {
         hold: Option<Stop>,
     ) -> Progress {
         if let Some(itinerary) = self.movement.itinerary.as_mut().filter(|_| !self.routed && !progress.deferred) {
-            (itinerary.path.route, itinerary.path.nearest) = (None, None);
+            itinerary.path.route = None;
+            itinerary.path.nearest = None;
         }
         if !self.movement.has_leg() {
             self.movement.was_blocked = false;

@@ -117,7 +117,7 @@ impl Walker<'_> {
         } else if self.is_free(self.from, point) {
             self.set_out(point, false);
         } else {
-            return self.travel(None, point, self.me.trip(self.from, point));
+            return self.travel(None, point, |walker| walker.trip_to(point));
         }
         Progress::ON_THE_WAY
     }
