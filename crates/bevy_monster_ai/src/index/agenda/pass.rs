@@ -20,7 +20,10 @@ use crate::{
 /// What the units of a pass decide that reaches beyond their own components, in the order of their ids.
 #[cfg_attr(not(feature = "parallel"), allow(dead_code))]
 pub(crate) trait Output: Default + Send + 'static {
-    /// Adds what another thread has found.
+    /// Makes room for what a pass usually finds, which is quicker than growing to it.
+fn make_room(&mut self) {}
+
+/// Adds what another thread has found.
     fn append(&mut self, other: Self);
 
     /// Restores the order after that. One unit's items all come from one thread, and keep their order.
@@ -28,6 +31,8 @@ pub(crate) trait Output: Default + Send + 'static {
 }
 
 impl<T: Send + 'static> Output for Vec<(UnitRef, T)> {
+fn make_room(&mut self) { self.reserve(128); }
+
     fn append(&mut self, other: Self) {
         self.extend(other);
     }
@@ -38,6 +43,8 @@ impl<T: Send + 'static> Output for Vec<(UnitRef, T)> {
 }
 
 impl<A: Output, B: Output> Output for (A, B) {
+fn make_room(&mut self) { self.0.make_room(); self.1.make_room(); }
+
     fn append(&mut self, other: Self) {
         self.0.append(other.0);
         self.1.append(other.1);
@@ -82,8 +89,10 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         duty: Duty,
         decide: impl Fn(&Scene, &Unit, QueryItem<'_, 's, D>, &mut O) -> Wake + Sync,
     ) -> O {
-        #[cfg(feature = "parallel")]
-        if self.run_on_threads(senses, duty, &mut out, &decide).is_some() {
+        if !self.agenda.may_have_any(duty) { return out; }
+out.make_room();
+#[cfg(feature = "parallel")]
+if self.run_on_threads(senses, duty, &mut out, &decide).is_some() {
             return out;
         }
         let mut scene = senses.scene(SiteId::MAIN);

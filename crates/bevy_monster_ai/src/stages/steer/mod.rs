@@ -94,6 +94,8 @@ impl Plans {
 }
 
 impl Output for Plans {
+fn make_room(&mut self) { self.asks.make_room(); self.news.reserve(1024); }
+
     fn append(&mut self, other: Self) {
         self.asks.extend(other.asks);
         self.findings.extend(other.findings);
@@ -123,7 +125,7 @@ pub(crate) fn plan_legs(
         0
     });
     let mut plans = movers.run_into(
-        Plans { news: Vec::with_capacity(1024), wishes, ..Plans::default() },
+        Plans { wishes, ..Plans::default() },
         &shared.senses,
         Duty::Steer,
         #[inline(always)]
