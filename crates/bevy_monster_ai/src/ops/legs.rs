@@ -58,7 +58,7 @@ impl Legs<'_> {
     pub(crate) fn halt(&mut self) {
         if self.movement.has_leg() {
             let fraction = if self.physics { 0.0 } else { self.site.clock.drawn };
-            let at = self.movement.shifted_along_leg(fraction, self.site.map().map(|map| self.unit.kind.body(map)));
+            let at = self.movement.shifted_along_leg(fraction, || self.site.map().map(|map| self.unit.kind.body(map)));
             self.movement.end_leg(at);
         }
         self.forget_walk();
@@ -235,7 +235,7 @@ impl Legs<'_> {
                 .outbox
                 .fault(self.who.entity, "only a monster can be sent somewhere; a player is the game's to move");
         }
-        self.movement.itinerary_mut().errand = Some(place);
+        self.movement.handling_mut().errand = Some(place);
         self.take_new_goal();
     }
 
@@ -250,7 +250,7 @@ impl Legs<'_> {
     pub(crate) fn cancel_move(&mut self) {
         if self.movement.errand().is_some() {
             self.movement.home = self.movement.along_leg(1.0).0;
-            self.movement.itinerary_mut().errand = None;
+            self.movement.end_errand();
             self.forget_chase();
         }
     }

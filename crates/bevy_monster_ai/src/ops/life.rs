@@ -82,7 +82,7 @@ impl Life<'_> {
             return;
         }
         self.edit.attrs.hp = 0.0;
-        self.edit.movement.itinerary.iter_mut().for_each(|itinerary| itinerary.errand = None);
+        self.edit.movement.end_errand();
         let killer = killer.or_else(|| self.edit.combat.ledger.latest_top().filter(|_| self.edit.game_keeps_health));
         let died = Died {
             entity: self.edit.who.entity,
@@ -245,11 +245,8 @@ impl Life<'_> {
             self.edit.set_state(LifeState::Normal, Reason::ChangedSite);
         }
         self.edit.legs().forget_chase();
-        self.edit
-            .movement
-            .itinerary
-            .iter_mut()
-            .for_each(|itinerary| (itinerary.errand, itinerary.path.asked) = (None, None));
+        self.edit.movement.end_errand();
+        self.edit.movement.itinerary.iter_mut().for_each(|itinerary| itinerary.path.asked = None);
         self.edit
             .attacks
             .tactics
@@ -305,7 +302,7 @@ impl Units<'_, '_> {
             let Some(mut life) = self.life(who) else { continue };
             let unit = &mut life.edit;
             if space.is_some() {
-                unit.movement.itinerary_mut().parent = space.map(Box::new);
+                unit.movement.handling_mut().parent = space.map(Box::new);
             }
             if is_nowhere && !reported {
                 unit.outbox

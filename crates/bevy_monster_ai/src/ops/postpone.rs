@@ -46,7 +46,7 @@ field_by_field! {
     ActiveEffect { def, source, power, is_orphaned, stacks, span, since_tick, refused, absorbed }
 
     CombatState {
-        state, since, in_combat, engaged_at, target, reason, awareness, search, ledger, damaged, any_barred,
+        state, since, in_combat, engaged_at, target, reason, awareness, search, ledger, damaged,
         target_fixed_until, grace_until, corpse_until, later_phase, aggroed, resets,
     }
     CombatTimers {
@@ -54,7 +54,7 @@ field_by_field! {
     }
     Search { place, set_out, began, is_on_the_way }
     LazyLedger { 0 }
-    Ledger { entries, cycle_damage, last }
+    Ledger { entries, cycle_damage, any_barred, last }
     LedgerEntry { who, cycle, total, threat, latest, enemy, is_set_aside, barred }
     Barred { at, time, map_version }
 
@@ -73,12 +73,13 @@ field_by_field! {
 
     BattleMove {
         position, home, sensed, drift, rise, heading, end, shape, motion, drawn, pursuit, pursued_at, is_settled,
-        was_blocked, claim, feints, jam, itinerary, walk,
+        was_blocked, claim, feints, jam, itinerary, handling, walk,
     }
-    Itinerary { parent, shift, lane, errand, path, habits }
+    Handling { parent, shift, lane, errand }
+    Itinerary { path, habits }
     Pathing { asked, route, failed, nearest, side, bends }
     Habits { idle, stroll, rests_until, patrol_index, known_ways, start, facing, has_strayed, shelter }
-    Walk { goal, corner, stride, full_stride, is_routed, carries_home, is_a_habit, is_carried }
+    Walk { goal, corner, stride, full_stride, is_routed, carries_home, is_a_habit }
     Claim { offset, looks, jostled }
     Feints { drift, is_steady, count, doubled_back }
     Jam { stuck_for, way_round, free_run, goes_left, was_crowded_out, tried_for, pushes, nearest, rivals }

@@ -44,7 +44,7 @@ impl UnitParts {
         require(hp_max > 0.0 && within(hp, hp_max) && within(mp, mp_max), "a unit's health or mana is impossible")?;
 
         let movement = &self.movement;
-        let shift = movement.itinerary.as_ref().map(|itinerary| itinerary.shift).unwrap_or_default();
+        let shift = movement.handling.as_ref().map(|handling| handling.shift).unwrap_or_default();
         let places = [movement.position, movement.sensed, movement.home, movement.end + shift];
         require(places.iter().chain(movement.leg()).all(|place| place.is_finite()), "a unit is nowhere")?;
         let shelter =

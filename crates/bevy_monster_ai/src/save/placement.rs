@@ -23,7 +23,7 @@ pub(super) fn place(world: &World, saved: &mut UnitParts) -> Transform {
     };
     movement.drawn = convert(movement.drawn);
     if old_space.is_some() || parent.is_some() {
-        movement.itinerary_mut().parent = parent.map(Box::new);
+        movement.handling_mut().parent = parent.map(Box::new);
     }
     Transform { translation: convert(saved.translation), ..world.get(entity).copied().unwrap_or_default() }
 }

@@ -110,7 +110,7 @@ fn shift_walker(movement: &mut Mut<BattleMove>, transform: &Transform, plane: Pl
     let shift = movement.locate(transform.translation, plane) - movement.locate(movement.drawn, plane);
     if shift.length() <= largest {
         let movement = movement.bypass_change_detection();
-        movement.itinerary_mut().shift += shift;
+        movement.handling_mut().shift += shift;
         movement.walk = None;
         movement.drawn = transform.translation;
     } else {
@@ -130,10 +130,10 @@ fn stop_shove_at_walls(
 ) {
     let (drawn, now) = (movement.drawn, movement.drawn_at(&transform, plane));
     let stood_at = movement.locate(drawn, plane);
-    let last = stood_at + movement.itinerary_mut().shift;
+    let last = stood_at + movement.handling_mut().shift;
     let is_shove = last.distance(now) <= largest && body.fits(last);
     let at = if is_shove { slide(body, last, now) } else { now };
-    (movement.itinerary_mut().shift, movement.walk) = (at - stood_at, None);
+    (movement.handling_mut().shift, movement.walk) = (at - stood_at, None);
     if at != now {
         // The sense stage must still find that it was moved.
         movement.draw(at, &mut transform, plane, Some(body.grid()));
@@ -154,26 +154,34 @@ pub(crate) fn glide(
     mut routes: ResMut<PerSite<Routes>>,
     mut units: Pass<(&mut BattleMove, &mut Transform, Has<DesiredVelocity>)>,
 ) {
-    let changed =
-        PerSite(sites.all().map(|site| routes[site].seen_by_frames.notices(maps.watch(&sites, site))).collect());
-    let plane = settings.plane;
+    // By site, its map, and whether that has changed since the last frame.
+    let ground_of = |site| {
+        (maps.get(&sites, site).map(|map| &**map), routes[site].seen_by_frames.notices(maps.watch(&sites, site)))
+    };
+    let grounds = Vec::from_iter(sites.all().map(ground_of));
+    let (plane, drawn) = (settings.plane, clock.drawn);
     own_writes.moves = ticks.this_run();
-    units.each(Duty::Sense, |unit, (mut movement, mut transform, physics), agenda| {
-        if physics || !movement.has_leg() {
-            return Wake::NextStep;
-        }
-        let body = maps.get(&sites, unit.site).map(|map| unit.kind.body(map));
-        if body.is_some_and(|body| changed[unit.site] && !movement.leg_is_free(so_far, body)) {
-            let at = movement.shifted_along_leg(so_far, body);
-            movement.end_leg(at);
-            agenda.wake(unit.who.id, [Duty::Steer]);
-        } else {
-            let movement = movement.bypass_change_detection();
-            let at = movement.shifted_along_leg(clock.drawn, body);
-            movement.draw(at, &mut transform, plane, body.map(Body::grid));
-        }
-        Wake::NextStep
-    })
+    units.each(
+        Duty::Sense,
+        #[inline(always)]
+        |unit, (mut movement, mut transform, physics), agenda| {
+            if physics || !movement.has_leg() {
+                return Wake::NextStep;
+            }
+            let (map, is_new) = grounds[usize::from(unit.site.0)];
+            let body = || map.map(|map| unit.kind.body(map));
+            if is_new && body().is_some_and(|body| !movement.leg_is_free(so_far, body)) {
+                let at = movement.shifted_along_leg(so_far, body);
+                movement.end_leg(at);
+                agenda.wake(unit.who.id, [Duty::Steer]);
+            } else {
+                let movement = movement.bypass_change_detection();
+                let at = movement.shifted_along_leg(drawn, body);
+                movement.draw(at, &mut transform, plane, map);
+            }
+            Wake::NextStep
+        },
+    )
 }
 
 /// Tells the game's physics of each leg, which for such a unit is one straight line.

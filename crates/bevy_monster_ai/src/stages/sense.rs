@@ -258,7 +258,7 @@ fn find(
         }
     } else if moves.has_leg() && !physics {
         let cut = ground.is_new && body.is_some_and(|body| !moves.leg_is_free(ground.drawn, body));
-        (position, fits) = (moves.shifted_along_leg(if cut { ground.drawn } else { 1.0 }, body), !cut);
+        (position, fits) = (moves.shifted_along_leg(if cut { ground.drawn } else { 1.0 }, || body), !cut);
     }
 
     if physics {

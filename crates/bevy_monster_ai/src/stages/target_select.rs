@@ -113,7 +113,7 @@ impl<'a> Chooser<'a> {
         }
         let sees_another_than = |id| scene.roster.may_have_any(scene.enemies_of(me), me.position, self.sight, id);
         // Which of a crowd it looks at, and whom it takes to be out of reach, change with time.
-        let is_restless = || combat.any_barred || scene.roster.zone.has_crowds(scene.enemies_of(me));
+        let is_restless = || combat.ledger.any_barred || scene.roster.zone.has_crowds(scene.enemies_of(me));
         let stays_nearest = |target: UnitRef| {
             let is_free = self.aggressive && !combat.is_target_fixed(self.timers, scene.clock.now);
             is_free && scene.roster.get(target.id).is_some_and(RosterEntry::is_still) && !is_restless()

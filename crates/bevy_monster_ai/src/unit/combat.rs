@@ -60,8 +60,7 @@ pub struct CombatState {
     pub(crate) ledger: LazyLedger,
     /// Whether an enemy has damaged it in this cycle.
     pub(crate) damaged: bool,
-    /// Whether a chase has failed in this fight.
-    pub(crate) any_barred: bool,
+
     /// Until then a taunt or an order fixes its target.
     pub(crate) target_fixed_until: Moment,
     /// While it is `reborn`, when its grace time ends, if it has one.
@@ -155,11 +154,11 @@ impl CombatState {
 
     /// The last failed chase of an enemy.
     pub(crate) fn barred(&self, id: UnitId) -> Option<&Barred> {
-        if self.any_barred { self.ledger.get(id)?.barred.as_deref() } else { None }
+        if self.ledger.any_barred { self.ledger.get(id)?.barred.as_deref() } else { None }
     }
 
     pub(crate) fn set_barred(&mut self, enemy: UnitRef, barred: Option<Barred>) {
-        self.any_barred |= barred.is_some();
+        self.ledger.any_barred |= barred.is_some();
         self.ledger.enemy(enemy).barred = barred.map(Box::new);
     }
 
@@ -169,7 +168,7 @@ impl CombatState {
     }
 
     pub(crate) fn take_ledger(&mut self) -> LazyLedger {
-        (self.damaged, self.any_barred) = (false, false);
+        self.damaged = false;
         std::mem::take(&mut self.ledger)
     }
 

@@ -69,7 +69,7 @@ impl Deref for LazyLedger {
     type Target = Ledger;
 
     fn deref(&self) -> &Ledger {
-        static EMPTY: Ledger = Ledger { entries: Vec::new(), cycle_damage: 0.0, last: 0 };
+        static EMPTY: Ledger = Ledger { entries: Vec::new(), cycle_damage: 0.0, any_barred: false, last: 0 };
         self.0.as_deref().unwrap_or(&EMPTY)
     }
 }
@@ -87,6 +87,8 @@ pub(crate) struct Ledger {
     pub entries: Vec<LedgerEntry>,
     /// From every source.
     pub cycle_damage: f64,
+    /// Whether a chase has failed in this fight.
+    pub any_barred: bool,
     /// The line that was written last.
     pub last: usize,
 }

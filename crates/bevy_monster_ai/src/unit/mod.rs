@@ -34,8 +34,8 @@ pub(crate) use ledger::{Barred, LazyLedger, Ledger};
 pub use motion::{DesiredVelocity, Lane, LaneDirection, Motion, Stop};
 pub use movement::BattleMove;
 pub(crate) use movement::{
-    AXES, Claim, Feints, Habits, Itinerary, Jam, LARGEST_SHIFT, LegShape, Pathing, Pursuit, Shelter, point_along, rush,
-    slide,
+    AXES, Claim, Feints, Habits, Handling, Itinerary, Jam, LARGEST_SHIFT, LegShape, Pathing, Pursuit, Shelter,
+    point_along, rush, slide,
 };
 pub(crate) use placement::under;
 pub use readings::{CastProgress, EffectOnUnit};

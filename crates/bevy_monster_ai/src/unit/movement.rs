@@ -64,6 +64,8 @@ pub struct BattleMove {
     pub(crate) jam: Option<Box<Jam>>,
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) itinerary: Option<Box<Itinerary>>,
+    #[cfg_attr(feature = "reflect", reflect(ignore))]
+    pub(crate) handling: Option<Box<Handling>>,
     /// Only while its leg, or its rest, is part of one.
     #[cfg_attr(feature = "reflect", reflect(ignore))]
     pub(crate) walk: Option<Walk>,
@@ -146,17 +148,20 @@ pub(crate) struct Jam {
     pub rivals: u16,
 }
 
-/// Boxed, since a monster that stands or chases in the open needs none of it. What every step reads comes first, so that
-/// it takes few cache lines.
-#[derive(Clone, Debug, Default)]
-#[repr(C)]
-pub(crate) struct Itinerary {
+/// What the game or a march does with it. Few units have any of this, so frames and plans seldom follow the pointer.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Handling {
     /// Its parent, and the transform from that one's space to the world.
     pub parent: Option<Box<(Entity, Affine3A)>>,
     /// How far the game has moved it off its leg, or from where it stood, since the last step.
     pub shift: Vec2,
     pub lane: Option<Lane>,
     pub errand: Option<Vec2>,
+}
+
+/// Boxed, since a monster that stands or chases in the open needs none of it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Itinerary {
     pub path: Pathing,
     pub habits: Habits,
 }
@@ -252,17 +257,17 @@ impl BattleMove {
 
     /// Its lane, if it is a marcher.
     pub fn lane(&self) -> Option<&Lane> {
-        self.itinerary.as_ref()?.lane.as_ref()
+        self.handling.as_ref()?.lane.as_ref()
     }
 
     /// Its lane, to change from the next step on.
     pub fn lane_mut(&mut self) -> Option<&mut Lane> {
-        self.itinerary.as_mut()?.lane.as_mut()
+        self.handling.as_mut()?.lane.as_mut()
     }
 
     /// Makes it a marcher from the next step on or, with `None`, a monster whose home is where it stands.
     pub fn set_lane(&mut self, lane: Option<Lane>) {
-        (self.itinerary_mut().lane, self.walk) = (lane, None);
+        (self.handling_mut().lane, self.walk) = (lane, None);
     }
 
     /// When its pursuit last counted as attacking, before the steer stage of the step that is running.
@@ -314,8 +319,8 @@ impl BattleMove {
 
     pub(crate) fn clear_leg(&mut self) {
         self.shape = LegShape::None;
-        if let Some(itinerary) = &mut self.itinerary {
-            itinerary.shift = Vec2::ZERO;
+        if let Some(handling) = &mut self.handling {
+            handling.shift = Vec2::ZERO;
         }
     }
 
@@ -349,6 +354,10 @@ impl BattleMove {
         self.itinerary.get_or_insert_default()
     }
 
+    pub(crate) fn handling_mut(&mut self) -> &mut Handling {
+        self.handling.get_or_insert_default()
+    }
+
     pub(crate) fn idle(&self) -> &Idle {
         self.itinerary.as_ref().map_or(&Idle::Stand, |itinerary| &itinerary.habits.idle)
     }
@@ -358,7 +367,11 @@ impl BattleMove {
     }
 
     pub(crate) fn errand(&self) -> Option<Vec2> {
-        self.itinerary.as_ref()?.errand
+        self.handling.as_ref()?.errand
+    }
+
+    pub(crate) fn end_errand(&mut self) {
+        self.handling.iter_mut().for_each(|handling| handling.errand = None);
     }
 
     /// Whether solid bodies kept it from getting on in the last step.
@@ -375,12 +388,12 @@ impl BattleMove {
 
     /// Where it belongs when the zone starts afresh; it forgets its errand and how far it has come.
     pub(crate) fn restart(&mut self) -> Vec2 {
-        if let Some(itinerary) = &mut self.itinerary {
-            (itinerary.errand, itinerary.habits.stroll, itinerary.habits.patrol_index, itinerary.habits.has_strayed) =
-                (None, None, 0, false);
-            (itinerary.habits.shelter, itinerary.habits.known_ways) = (None, None);
-            itinerary.lane.iter_mut().for_each(|lane| lane.moving = true);
-            self.home = itinerary.habits.start.unwrap_or(self.home);
+        self.end_errand();
+        self.lane_mut().into_iter().for_each(|lane| lane.moving = true);
+        if let Some(Itinerary { habits, .. }) = self.itinerary.as_deref_mut() {
+            (habits.stroll, habits.patrol_index, habits.has_strayed) = (None, 0, false);
+            (habits.shelter, habits.known_ways) = (None, None);
+            self.home = habits.start.unwrap_or(self.home);
         }
         self.home
     }
@@ -400,19 +413,21 @@ impl BattleMove {
         }
     }
 
+    #[inline(always)]
     pub(crate) fn along_leg(&self, fraction: f32) -> (Vec2, usize) {
         point_along(self.position, self.leg(), fraction)
     }
 
     /// Where it is at `fraction` of its leg, with as much of the game's shift as the walls allow. The rest is dropped.
-    pub(crate) fn shifted_along_leg(&mut self, fraction: f32, body: Option<Body>) -> Vec2 {
+    #[inline(always)]
+    pub(crate) fn shifted_along_leg<'a>(&mut self, fraction: f32, body: impl FnOnce() -> Option<Body<'a>>) -> Vec2 {
         let (on_leg, _) = self.along_leg(fraction);
-        let Some(itinerary) = self.itinerary.as_mut().filter(|itinerary| itinerary.shift != Vec2::ZERO) else {
+        let Some(handling) = self.handling.as_mut().filter(|handling| handling.shift != Vec2::ZERO) else {
             return on_leg;
         };
-        let wanted = on_leg + itinerary.shift;
-        let at = body.map_or(wanted, |body| slide(body, on_leg, wanted));
-        itinerary.shift = at - on_leg;
+        let wanted = on_leg + handling.shift;
+        let at = body().map_or(wanted, |body| slide(body, on_leg, wanted));
+        handling.shift = at - on_leg;
         at
     }
 
@@ -438,11 +453,15 @@ impl BattleMove {
 }
 
 /// The point at `fraction` of a leg's length, and how many of the leg's points lie before it.
-#[inline]
+#[inline(always)]
 pub(crate) fn point_along(start: Vec2, leg: &[Vec2], fraction: f32) -> (Vec2, usize) {
     if let [end] = *leg {
         return (if fraction < 1.0 { start + (end - start) * fraction } else { end }, 0);
     }
+    point_along_bends(start, leg, fraction)
+}
+
+fn point_along_bends(start: Vec2, leg: &[Vec2], fraction: f32) -> (Vec2, usize) {
     let segments = leg.iter().scan(start, |from, &to| Some((std::mem::replace(from, to), to)));
     let mut left = fraction * segments.clone().map(|(from, to)| from.distance(to)).sum::<f32>();
     for (index, (from, to)) in segments.enumerate() {

@@ -10,11 +10,11 @@ use crate::base::Plane;
 
 impl BattleMove {
     pub(crate) fn parent(&self) -> Option<&Affine3A> {
-        self.itinerary.as_ref()?.parent.as_deref().map(|(_, space)| space)
+        self.handling.as_ref()?.parent.as_deref().map(|(_, space)| space)
     }
 
     pub(crate) fn has_parent(&self, parent: Option<(Entity, Affine3A)>) -> bool {
-        self.itinerary.as_ref().and_then(|itinerary| itinerary.parent.as_deref()) == parent.as_ref()
+        self.handling.as_ref().and_then(|handling| handling.parent.as_deref()) == parent.as_ref()
     }
 
     /// A parent that moves carries the unit's home along, and the unit too if it stands. Another parent, or none, is a
@@ -25,7 +25,7 @@ impl BattleMove {
         }
         self.walk = None;
         let was_drawn = self.world(self.drawn);
-        let old = std::mem::replace(&mut self.itinerary_mut().parent, parent.map(Box::new)).map(|old| *old);
+        let old = std::mem::replace(&mut self.handling_mut().parent, parent.map(Box::new)).map(|old| *old);
         let Some(((_, old), (_, new))) = old.zip(parent).filter(|(old, new)| old.0 == new.0) else {
             let point = plane.project(was_drawn);
             self.drawn = parent.map_or(was_drawn, |(_, new)| under(&new, point, self.drawn, plane));

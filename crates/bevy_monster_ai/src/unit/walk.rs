@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{BattleMove, Itinerary, LegShape, Pathing};
+use super::{BattleMove, Handling, Itinerary, LegShape, Pathing};
 
 /// A way that has been checked against the walls as far as its goal. Whatever could make that untrue ends it.
 #[derive(Clone, Copy, Debug)]
@@ -20,8 +20,6 @@ pub(crate) struct Walk {
     pub carries_home: bool,
     /// Whether it is a stroll or a stretch of patrol, which another follows with no new plan. A stroller keeps it while it rests.
     pub is_a_habit: bool,
-    /// Whether the unit has a parent.
-    pub is_carried: bool,
 }
 
 /// The ways between the points of a patrol, which need no search on the next round.
@@ -120,12 +118,9 @@ impl BattleMove {
     /// Whether nothing has moved or lifted it, stopped it on its leg or carries it, and it has no place in a lane to show. Its `Transform` has this translation.
     #[inline]
     pub(crate) fn is_undisturbed(&self, translation: glam::Vec3) -> bool {
-        let is_on_its_own = |itinerary: &Itinerary| {
-            itinerary.parent.is_none() && itinerary.shift == Vec2::ZERO && itinerary.lane.is_none()
-        };
-        // The itinerary lies elsewhere in memory, and a shift or a lane ends a walk.
+        let is_on_its_own = |it: &Handling| it.parent.is_none() && it.shift == Vec2::ZERO && it.lane.is_none();
         translation == self.drawn
-            && self.walk.map_or_else(|| self.itinerary.as_deref().is_none_or(is_on_its_own), |walk| !walk.is_carried)
+            && self.handling.as_deref().is_none_or(is_on_its_own)
             && if self.has_leg() { self.rise == 0.0 } else { self.position == self.sensed }
     }
 }
@@ -144,7 +139,6 @@ mod tests {
             is_routed: false,
             carries_home: true,
             is_a_habit: false,
-            is_carried: false,
         };
         let (mut moves, mut stops) = (BattleMove { walk: Some(walk), ..BattleMove::default() }, Vec::new());
         while moves.walk_on(0.001) {

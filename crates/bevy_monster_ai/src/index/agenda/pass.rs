@@ -21,9 +21,9 @@ use crate::{
 #[cfg_attr(not(feature = "parallel"), allow(dead_code))]
 pub(crate) trait Output: Default + Send + 'static {
     /// Makes room for what a pass usually finds, which is quicker than growing to it.
-fn make_room(&mut self) {}
+    fn make_room(&mut self) {}
 
-/// Adds what another thread has found.
+    /// Adds what another thread has found.
     fn append(&mut self, other: Self);
 
     /// Restores the order after that. One unit's items all come from one thread, and keep their order.
@@ -31,7 +31,9 @@ fn make_room(&mut self) {}
 }
 
 impl<T: Send + 'static> Output for Vec<(UnitRef, T)> {
-fn make_room(&mut self) { self.reserve(128); }
+    fn make_room(&mut self) {
+        self.reserve(128);
+    }
 
     fn append(&mut self, other: Self) {
         self.extend(other);
@@ -43,7 +45,10 @@ fn make_room(&mut self) { self.reserve(128); }
 }
 
 impl<A: Output, B: Output> Output for (A, B) {
-fn make_room(&mut self) { self.0.make_room(); self.1.make_room(); }
+    fn make_room(&mut self) {
+        self.0.make_room();
+        self.1.make_room();
+    }
 
     fn append(&mut self, other: Self) {
         self.0.append(other.0);
@@ -89,10 +94,12 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         duty: Duty,
         decide: impl Fn(&Scene, &Unit, QueryItem<'_, 's, D>, &mut O) -> Wake + Sync,
     ) -> O {
-        if !self.agenda.may_have_any(duty) { return out; }
-out.make_room();
-#[cfg(feature = "parallel")]
-if self.run_on_threads(senses, duty, &mut out, &decide).is_some() {
+        if !self.agenda.may_have_any(duty) {
+            return out;
+        }
+        out.make_room();
+        #[cfg(feature = "parallel")]
+        if self.run_on_threads(senses, duty, &mut out, &decide).is_some() {
             return out;
         }
         let mut scene = senses.scene(SiteId::MAIN);

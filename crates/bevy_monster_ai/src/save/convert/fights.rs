@@ -50,9 +50,11 @@ parts! {
         corpse_until as life.corpse_until, in_combat as fight.is_in_combat, engaged_at as fight.began_at,
         later_phase as fight.later_phase, target as fight.target, reason as fight.reason, aggroed as fight.has_had_a_target,
         target_fixed_until as fight.target_fixed_until, awareness as fight.awareness, search as fight.search,
-        damaged as ledger.is_damaged_by_an_enemy, any_barred as ledger.has_failed_a_chase + ledger
+        damaged as ledger.is_damaged_by_an_enemy + ledger
     }
-    Ledger boxed with ledger { entries as ledger.lines, cycle_damage as ledger.cycle_damage; last = 0 }
+    Ledger boxed with ledger {
+        entries as ledger.lines, cycle_damage as ledger.cycle_damage, any_barred as ledger.has_failed_a_chase; last = 0
+    }
     Attacks { ready_at as attack.ready_at, last_victim as attack.last_victim, struck_at as attack.struck_at + tactics }
     Tactics boxed with plans, changes, grudges {
         free_summons as changes.free_summons, lost_talents as changes.lost_talents + stance + casting + allegiance + grudges

@@ -12,8 +12,8 @@ use crate::{
     save::format::{self, Name, Time},
     tables::Idle,
     unit::{
-        BattleMove, Claim, Feints, Habits, Itinerary, Jam, KnownWays, Lane, LaneDirection, LegShape, Motion, Pathing,
-        Pursuit, Shelter, Stop, Walk,
+        BattleMove, Claim, Feints, Habits, Handling, Itinerary, Jam, KnownWays, Lane, LaneDirection, LegShape, Motion,
+        Pathing, Pursuit, Shelter, Stop, Walk,
     },
 };
 
@@ -21,15 +21,14 @@ fields! {
     Claim => Claim { offset, looks as steps_in_reach, jostled as was_jostled }
     Feints => Feints { drift as last_move, count, doubled_back, is_steady }
     Shelter => Shelter { at, left }
-    Walk => WalkPlan { goal, corner, stride, full_stride, is_routed, carries_home, is_a_habit, is_carried }
+    Walk => WalkPlan { goal, corner, stride, full_stride, is_routed, carries_home, is_a_habit }
     Jam => Jam { stuck_for, way_round, free_run, goes_left, was_crowded_out, tried_for, pushes, nearest, rivals }
     Lane => Lane { direction, target_x, moving as is_moving, bounds }
 }
 
 parts! {
-    Itinerary boxed with habits, way {
-        parent as way.parent, shift as way.shift, lane as habits.lane, errand as habits.errand + path + habits
-    }
+    Handling { parent as way.parent, shift as way.shift, lane as habits.lane, errand as habits.errand }
+    Itinerary boxed with habits, way { + path + habits }
     // The bends of a leg are saved with the walk.
     Pathing {
         asked as way.asked_for, route as way.route, failed as way.no_route, nearest as way.nearest, side as way.steers_right;
@@ -61,7 +60,7 @@ pub(super) fn save_movement(movement: &BattleMove, translation: Vec3, saved: &mu
     #[rustfmt::skip]
     let BattleMove {
         position, home, sensed, drift, rise, heading, motion, drawn, pursuit, pursued_at, is_settled, was_blocked, claim, feints, jam,
-        itinerary, walk, end: _, shape: _,
+        itinerary, handling, walk, end: _, shape: _,
     } = movement;
     let differ = |one: &[f32], other: &[f32]| one.iter().zip(other).any(|(a, b)| a.to_bits() != b.to_bits());
     saved.place = format::Place {
@@ -90,10 +89,12 @@ pub(super) fn save_movement(movement: &BattleMove, translation: Vec3, saved: &mu
         jam: jam.save(to),
     };
     itinerary.save_into(saved, to);
+    handling.iter().for_each(|handling| handling.save_into(saved, to));
 }
 
 pub(super) fn load_movement(saved: &mut format::Unit, from: &mut Loader) -> Loaded<BattleMove> {
     let (place, walk, chase) = (take(&mut saved.place), saved.walk.take(), take(&mut saved.chase));
+    let handling = Handling::load_from(saved, from)?;
     let mut movement = BattleMove {
         position: from.load(place.at)?,
         home: from.load(place.home)?,
@@ -111,6 +112,7 @@ pub(super) fn load_movement(saved: &mut format::Unit, from: &mut Loader) -> Load
         feints: from.load(chase.feints)?,
         jam: from.load(chase.jam)?,
         itinerary: Part::load_from(saved, from)?,
+        handling: (handling != Handling::default()).then(|| Box::new(handling)),
         end: Vec2::ZERO,
         shape: LegShape::None,
         walk: None,

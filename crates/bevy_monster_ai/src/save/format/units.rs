@@ -188,7 +188,6 @@ records! {
         6 is_a_habit: bool,
         /// The end of the line that it is on.
         7 corner: Point,
-        8 is_carried: bool,
     }
 
     /// By the point of a patrol that it leads to, where a way begins and then its corners.

@@ -49,7 +49,7 @@ impl Walker<'_> {
             stop = Some(Stop::Unreachable);
         }
         self.movement.home = self.me.position;
-        self.movement.itinerary_mut().errand = None;
+        self.movement.end_errand();
         Progress::new(Pursuit::Waiting, stop)
     }
 

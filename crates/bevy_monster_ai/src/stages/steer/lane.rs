@@ -19,7 +19,7 @@ impl Walker<'_> {
         let (who, position) = (self.me.seen.who, self.me.position);
 
         let Some(room) = room_to_limit(&lane, position.x, self.slack) else {
-            self.movement.itinerary_mut().lane = Some(Lane { moving: false, ..lane });
+            self.movement.handling_mut().lane = Some(Lane { moving: false, ..lane });
             if lane.target_x.is_nan() {
                 let message = "a lane's `target_x` cannot be NaN; the unit stands".into();
                 self.report(Fault { entity: Some(who.entity), message });

@@ -94,7 +94,10 @@ impl Plans {
 }
 
 impl Output for Plans {
-fn make_room(&mut self) { self.asks.make_room(); self.news.reserve(1024); }
+    fn make_room(&mut self) {
+        self.asks.make_room();
+        self.news.reserve(1024);
+    }
 
     fn append(&mut self, other: Self) {
         self.asks.extend(other.asks);

@@ -64,12 +64,9 @@ fn bits(point: Vec2) -> u64 {
 impl Shown {
     #[inline(always)]
     fn of(moves: &BattleMove) -> Self {
-        let (corners_left, marches) = moves.itinerary.as_deref().map_or((0, false), |itinerary| {
-            (
-                itinerary.path.route.as_ref().map_or(0, |(route, _)| route.points().len()),
-                itinerary.lane.is_some_and(|lane| lane.moving),
-            )
-        });
+        let route = moves.itinerary.as_ref().and_then(|itinerary| itinerary.path.route.as_ref());
+        let corners_left = route.map_or(0, |(route, _)| route.points().len());
+        let marches = moves.lane().is_some_and(|lane| lane.moving);
         Self { home: bits(moves.home), heading: bits(moves.heading), corners_left, marches }
     }
 }

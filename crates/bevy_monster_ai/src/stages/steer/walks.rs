@@ -99,7 +99,6 @@ impl Walker<'_> {
                 is_routed,
                 carries_home: false,
                 is_a_habit: false,
-                is_carried: self.movement.parent().is_some(),
             };
             self.routed = is_routed;
             self.movement.walk = Some(walk);
