@@ -116,7 +116,7 @@ impl fmt::Display for UnitId {
 }
 
 /// A reference to a unit that may have gone since. It orders by id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "reflect", derive(bevy_reflect::Reflect))]
 pub(crate) struct UnitRef {
     pub id: UnitId,

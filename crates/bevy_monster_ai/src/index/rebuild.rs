@@ -152,7 +152,7 @@ pub(crate) fn rebuild(world: &mut World) {
         describer.roster.with_new_bodies.extend(sites.all());
         *bodies = Bodies::new(settings.valid_scale());
 
-        let unplaced = pending.unplaced.iter().map(|new| new.who);
+        let unplaced = pending.unplaced.values().map(|new| new.who);
         let absent: HashSet<_> = unplaced.chain(pending.leaving.iter().copied()).map(|who| who.id).collect();
         for item in units.iter().sort_by_key::<&Unit, _>(|unit| unit.who) {
             let who = item.unit.who;

@@ -184,7 +184,7 @@ pub(crate) fn build(world: &mut World, entity: Entity) {
     let kind = &unit.kind;
     let has_rules = world.resource::<KindCache>().needs_rule_memory(kind);
     let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
-    world.resource_mut::<Pending>().unplaced.push(Unplaced { who, has_moved: false, reported: false });
+    world.resource_mut::<Pending>().place_later(Unplaced { who, has_moved: false, reported: false });
     let fight = (combat, CombatTimers::default(), Attacks::default());
     let parts = (attrs, fight, BattleMove::default(), slots, CallBuffer::default());
     let optional = (has_rules.then(RuleMemory::default), (extras.pack.map(|name| Pack { site, name }), (summon, ())));

@@ -255,11 +255,12 @@ impl Life<'_> {
         if let Some(point) = self.spawn_slot().and_then(|spawn_slot| spawn_slot.point().cloned()) {
             self.points[self.edit.unit.site].vacate(&point, self.edit.who.entity, self.edit.site.clock.now);
         }
-        let is_placed = || self.edit.pending.unplaced.iter().all(|other| other.who != self.edit.who);
+
         if self.edit.roster.present(self.edit.who.id).is_some()
-            || is_placed() && !self.edit.pending.leaving.contains(&self.edit.who)
+            || !self.edit.pending.unplaced.contains_key(&self.edit.who.id)
+                && !self.edit.pending.leaving.contains(&self.edit.who)
         {
-            self.edit.pending.unplaced.push(Unplaced { who: self.edit.who, has_moved: true, reported: false });
+            self.edit.pending.place_later(Unplaced { who: self.edit.who, has_moved: true, reported: false });
         }
         self.edit.roster.set_presence(self.edit.who.id, Presence::Absent);
     }
@@ -289,10 +290,10 @@ impl Units<'_, '_> {
     /// Puts the new units, and those that change site, into their sites. That waits for the next frame, step or order, so that the game can still give
     /// an entity a `Transform` or a parent after its `Monster`.
     pub(crate) fn place_new(&mut self) {
-        if self.pending.unplaced.iter().any(|unit| unit.has_moved) {
+        if self.pending.unplaced.values().any(|unit| unit.has_moved) {
             self.drop_lost_enemies();
         }
-        for Unplaced { who, has_moved, reported } in std::mem::take(&mut self.pending.unplaced) {
+        for Unplaced { who, has_moved, reported } in std::mem::take(&mut self.pending.unplaced).into_values() {
             let site = self.roster.site_of(who.id);
             self.skip_missed_time(site);
             let (is_nowhere, beside_master) =
@@ -321,7 +322,7 @@ impl Units<'_, '_> {
             if !reported {
                 unit.outbox.fault(who.entity, format!("a unit cannot spawn at {position}; it waits for a position"));
             }
-            unit.pending.unplaced.push(Unplaced { who, has_moved, reported: true });
+            unit.pending.place_later(Unplaced { who, has_moved, reported: true });
         }
         for (heir, enemies) in std::mem::take(&mut self.pending.heirs) {
             if let Some(mut heir) = self.who(heir).and_then(|heir| self.edit(heir)) {
@@ -341,7 +342,7 @@ impl Units<'_, '_> {
 
     /// Takes a unit out of the fight or back into it, once the game has disabled or enabled it.
     pub(crate) fn follow_disabling(&mut self, who: UnitRef) {
-        if self.pending.unplaced.iter().all(|new| new.who != who) {
+        if !self.pending.unplaced.contains_key(&who.id) {
             // Its enemies forget it before it can come back, and once back it forgets those that it has lost meanwhile.
             self.drop_lost_enemies();
             self.with(who, |unit| {

@@ -60,6 +60,6 @@ impl Edit<'_> {
 
     /// Has it leave at the end of the step.
     pub(crate) fn leave(&mut self) {
-        self.pending.leaving.push(self.who);
+        self.pending.leaving.insert(self.who);
     }
 }

@@ -208,7 +208,7 @@ fn put_units(
     given: &HashMap<UnitId, Entity>,
     waiting: &[Report],
 ) -> Vec<Entity> {
-    let mut later: EntityHashSet = world.resource::<Pending>().unplaced.iter().map(|new| new.who.entity).collect();
+    let mut later: EntityHashSet = world.resource::<Pending>().unplaced.values().map(|new| new.who.entity).collect();
     later.extend(waiting.iter().filter_map(|report| match report {
         Report::Spawned(spawned) => Some(spawned.entity),
         _ => None,

@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bevy_ecs::prelude::*;
+use bevy_platform::hash::FixedHasher;
 use glam::Vec2;
+use indexmap::{IndexMap, IndexSet};
 
 use super::{Pack, SiteId};
 use crate::{
@@ -13,7 +15,7 @@ use crate::{
 
 #[derive(Resource, Clone, Default)]
 pub(crate) struct Pending {
-    pub unplaced: Vec<Unplaced>,
+    pub unplaced: IndexMap<UnitId, Unplaced, FixedHasher>,
     /// For the next combat-state stage.
     pub alerts: Vec<PendingAlert>,
     pub noises: Vec<PendingNoise>,
@@ -27,7 +29,7 @@ pub(crate) struct Pending {
     /// The summons that have a lifetime, each with when that is over.
     pub short_lived: Vec<(Entity, Moment)>,
     /// Units to despawn at the end of the step.
-    pub leaving: Vec<UnitRef>,
+    pub leaving: IndexSet<UnitRef, FixedHasher>,
     /// Counts the game's hits and orders since the last step, so that each hit rolls afresh.
     pub orders: u64,
     /// The work of telling crowds of triggers since the last step.
@@ -37,6 +39,10 @@ pub(crate) struct Pending {
 }
 
 impl Pending {
+    pub(crate) fn place_later(&mut self, unit: Unplaced) {
+        self.unplaced.insert(unit.who.id, unit);
+    }
+
     /// Drops what waits for the combat-state stage.
     pub(crate) fn forget_news(&mut self) {
         (self.alerts, self.noises, self.heal_threat, self.assaults) = Default::default();

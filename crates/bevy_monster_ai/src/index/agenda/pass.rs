@@ -171,48 +171,37 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
     ) -> Option<()> {
         /// With fewer units to visit, waking the pool and joining the results cost more than they save.
         const FEWEST: usize = 4096;
+        /// The threads look at every row to see if it is due, so one in this many must be.
+        const SPARSEST: usize = 32;
 
         let pool =
             bevy_tasks::ComputeTaskPool::try_get().filter(|pool| self.settings.parallel && pool.thread_num() > 1)?;
-        let (agenda, entities, sites) = (&mut *self.agenda, self.entities, &*self.sites);
-        let due = || agenda.pages.iter().map(|page| page.due[duty as usize]);
-        if agenda.count([duty]) < FEWEST {
+        let (agenda, sites, units) = (&*self.agenda, &*self.sites, self.agenda.places.len());
+        if agenda.count([duty]) < FEWEST.max(units / SPARSEST) {
             return None;
         }
         let mut tables = Vec::from_iter(self.units.contiguous_iter_mut().ok()?.map(<Row<D>>::table));
-        let mut by_table = Vec::<Vec<(usize, usize)>>::new();
-        for place in due().enumerate().flat_map(|(page, word)| bits(word).map(move |bit| 64 * page + usize::from(bit)))
-        {
-            if let Some((table, row)) = locate(entities, entities.resolve_from_index(agenda.units[place].entity)) {
-                by_table.resize_with(by_table.len().max(table + 1), Vec::new);
-                by_table[table].push((row, place));
+        let visit = |mut rows: <Row<D> as Columns>::Rows<'_>| {
+            let (mut out, mut wakes) = (O::default(), Vec::new());
+            for (row, unit) in rows.0.iter().enumerate() {
+                if agenda.is_due(unit.who.id, duty) && !sites.is_still(unit.site) {
+                    let wake = decide(&senses.scene(unit.site), unit, <Row<D>>::row(&mut rows, row).1, &mut out);
+                    wakes.push((agenda.places[unit.who.id.row()] as usize, wake));
+                }
             }
-        }
-        // Tables are mostly in id order, so each list is all but sorted.
-        by_table.iter_mut().for_each(|rows| rows.sort());
-        // So many rows make one task.
-        let (everyone, share) = (&agenda.units, agenda.units.len().div_ceil(4 * pool.thread_num()));
+            (out, wakes)
+        };
         let results = pool.scope(|scope| {
-            for table in &mut tables {
-                let (mut rest, mut first) = (<Row<D>>::rows(table), 0);
-                let due = rest.0.first().and_then(|unit| by_table.get(locate(entities, unit.who.entity)?.0));
-                // A unit that has gone leads to the row of whichever now has its entity's index, so a row may be listed twice.
-                for due in due.into_iter().flat_map(|due| due.chunk_by(|one, next| one.0 / share == next.0 / share)) {
-                    let end = due[due.len() - 1].0 + 1;
-                    let (mut rows, first) =
-                        (<Row<D>>::split_off(&mut rest, end - first), std::mem::replace(&mut first, end));
-                    scope.spawn(async move {
-                        let mut out = O::default();
-                        let wakes = Vec::from_iter(due.iter().filter_map(|&(row, place)| {
-                            let (unit, parts) = <Row<D>>::row(&mut rows, row - first);
-                            let takes_part = everyone[place].is(unit) && !sites.is_still(unit.site);
-                            takes_part.then(|| (place, decide(&senses.scene(unit.site), unit, parts, &mut out)))
-                        }));
-                        (out, wakes)
-                    });
+            let rows_of_a_task = units.div_ceil(4 * pool.thread_num());
+            for mut rest in tables.iter_mut().map(<Row<D>>::rows) {
+                while !rest.0.is_empty() {
+                    let count = rows_of_a_task.min(rest.0.len());
+                    let (rows, visit) = (<Row<D>>::split_off(&mut rest, count), &visit);
+                    scope.spawn(async move { visit(rows) });
                 }
             }
         });
+        let agenda = &mut *self.agenda;
         if self.settings.skipping {
             agenda.pages.iter_mut().for_each(|page| page.due[duty as usize] = 0);
         }

@@ -2,12 +2,15 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
+    hash::Hash,
     sync::Arc,
     time::Duration,
 };
 
 use bevy_ecs::entity::Entity;
+use bevy_platform::hash::FixedHasher;
 use glam::{Vec2, Vec3};
+use indexmap::IndexSet;
 use smallvec::SmallVec;
 
 use super::{Convert, Loaded, Loader, Saver, fields, require};
@@ -216,8 +219,8 @@ impl Convert<(f64, f64)> for [f64; 2] {
 }
 
 macro_rules! lists {
-    ($($type:ty $(where T: $bound:ident)?),*) => {$(
-        impl<T: Convert<Saved> $(+ $bound)?, Saved> Convert<Vec<Saved>> for $type {
+    ($($type:ty $(where T: $($bound:ident)|+)?),*) => {$(
+        impl<T: Convert<Saved> $($(+ $bound)+)?, Saved> Convert<Vec<Saved>> for $type {
             fn save(&self, to: &mut Saver) -> Vec<Saved> {
                 self.iter().map(|item| item.save(to)).collect()
             }
@@ -229,7 +232,7 @@ macro_rules! lists {
     )*};
 }
 
-lists!(Vec<T>, SmallVec<[T; 1]>, SmallVec<[T; 2]>, BTreeSet<T> where T: Ord);
+lists!(Vec<T>, SmallVec<[T; 1]>, SmallVec<[T; 2]>, BTreeSet<T> where T: Ord, IndexSet<T, FixedHasher> where T: Eq | Hash);
 
 impl<K: Convert<SavedK> + Ord, V: Convert<SavedV>, SavedK, SavedV> Convert<Vec<(SavedK, SavedV)>> for BTreeMap<K, V> {
     fn save(&self, to: &mut Saver) -> Vec<(SavedK, SavedV)> {

@@ -2,6 +2,9 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
+use bevy_platform::hash::FixedHasher;
+use indexmap::IndexMap;
+
 use super::{
     Convert, Loaded, Loader, Saver, SiteParts,
     events::{load_event, save_event},
@@ -10,7 +13,7 @@ use super::{
     save_site, words,
 };
 use crate::{
-    base::{MonsterAiClock, MonsterAiSettings, Step},
+    base::{MonsterAiClock, MonsterAiSettings, Step, UnitId},
     events::{Outbox, Report},
     rules::Registry,
     save::{SaveError, format},
@@ -162,5 +165,15 @@ impl Convert<format::Shape> for AreaShape {
             "chain" => Ok(Self::Chain { radius: reach, jumps }),
             _ => Err(SaveError::Damaged("it has a shape that does not exist")),
         }
+    }
+}
+
+impl Convert<Vec<format::Unplaced>> for IndexMap<UnitId, Unplaced, FixedHasher> {
+    fn save(&self, to: &mut Saver) -> Vec<format::Unplaced> {
+        self.values().map(|unit| unit.save(to)).collect()
+    }
+
+    fn load(saved: Vec<format::Unplaced>, from: &mut Loader) -> Loaded<Self> {
+        Ok(from.load::<Vec<Unplaced>, _>(saved)?.into_iter().map(|unit| (unit.who.id, unit)).collect())
     }
 }
