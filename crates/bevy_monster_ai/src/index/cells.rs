@@ -168,13 +168,14 @@ impl<T> Cells<T> {
     }
 
     /// Call it after taking something out of a cell.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn close_if_empty(&mut self, cell: CellId) {
         if self[cell].is_empty() {
             self.close(cell);
         }
     }
 
+    #[inline(never)]
     fn close(&mut self, cell: CellId) {
         let (key, place) = self.key_of(cell).in_tile();
         if let Some(tile) = self.tiles.get_mut(&key) {

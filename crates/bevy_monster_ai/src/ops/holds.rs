@@ -91,7 +91,7 @@ impl KeptAura {
     }
 
     /// For a unit that is near enough. The search mostly does without it.
-    #[inline(never)]
+    #[inline(always)]
     fn catches(&self, scene: &Scene, spot: &Spot) -> bool {
         let footprint = &self.aura.footprint;
         (matches!(footprint.shape, AreaShape::Disc { .. }) || footprint.contains(spot.at))

@@ -119,7 +119,8 @@ impl BattleMove {
     #[inline]
     pub(crate) fn is_undisturbed(&self, translation: glam::Vec3) -> bool {
         let is_on_its_own = |it: &Handling| it.parent.is_none() && it.shift == Vec2::ZERO && it.lane.is_none();
-        translation == self.drawn
+        let differences = (0..3).map(|axis| translation[axis].to_bits() ^ self.drawn[axis].to_bits());
+        differences.fold(0, |all, bits| all | bits) == 0
             && self.handling.as_deref().is_none_or(is_on_its_own)
             && if self.has_leg() { self.rise == 0.0 } else { self.position == self.sensed }
     }

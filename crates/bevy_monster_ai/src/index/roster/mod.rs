@@ -2,6 +2,7 @@
 
 mod census;
 mod losses;
+mod moved;
 mod placing;
 mod search;
 mod seen;
@@ -23,6 +24,7 @@ pub(crate) use seen::{Presence, RosterEntry};
 use self::{
     census::Census,
     losses::{Losses, Stir},
+    moved::Moved,
     tree::{CROWDED, LazyTree},
 };
 use super::cells::{CellId, Cells};
@@ -114,11 +116,7 @@ pub struct Roster {
     blockers: Vec<AtomicU32>,
     /// By row.
     marks: Vec<Marks>,
-    /// The number of the next time that monsters look round.
-    look: u32,
-    /// The rows of the units that have moved, come or changed since the last. It stops at `most_moved`.
-    moved: Vec<u32>,
-    most_moved: usize,
+    moved: Moved,
     /// The lowest is used first, which keeps the rows in use together.
     free: BinaryHeap<Reverse<u32>>,
     /// In order, for finding the row of an id that comes without one. Some may have gone.
@@ -145,10 +143,8 @@ impl Default for Roster {
             guards: Vec::new(),
             targets: Vec::new(),
             blockers: Vec::new(),
-            moved: Vec::new(),
+            moved: Moved::default(),
             marks: Vec::new(),
-            look: 1,
-            most_moved: 0,
             free: BinaryHeap::new(),
             ids: Vec::new(),
             sides: Box::new(std::array::from_fn(|_| FactionIndex::new(1.0))),
@@ -275,6 +271,11 @@ impl Roster {
         self.rows.get(row).filter(|seen| seen.is_present())
     }
 
+    #[inline]
+    pub(crate) fn is_present_in_row(&self, row: usize) -> bool {
+        self.rows.get(row).is_some_and(RosterEntry::is_present)
+    }
+
     /// Every unit's row is lower.
     pub(crate) fn row_count(&self) -> usize {
         self.rows.len()
@@ -311,33 +312,6 @@ impl Roster {
     /// Whether any of some factions has a cell so full that a search may look at only a sample of it.
     pub(crate) fn has_crowds(&self, factions: u64) -> bool {
         super::bits(factions & self.factions).any(|faction| !self.side(faction).trees.is_empty())
-    }
-
-    /// The units that have moved, come or changed since monsters last looked round, unless they are `too_many`.
-    pub(super) fn moved(&self, too_many: usize) -> Option<impl ExactSizeIterator<Item = &RosterEntry>> {
-        (self.moved.len() < too_many.min(self.most_moved))
-            .then(|| self.moved.iter().map(|&row| &self.rows[row as usize]))
-    }
-
-    /// From now on so many will be too many.
-    pub(super) fn forget_moves(&mut self, too_many: usize) {
-        self.moved.clear();
-        (self.look, self.most_moved) = (self.look.wrapping_add(1).max(1), too_many);
-    }
-
-    #[inline]
-    pub(super) fn has_moved(&self, id: UnitId) -> bool {
-        self.marks[id.row()].moved_before == self.look
-    }
-
-    #[inline(always)]
-    fn note(&mut self, who: UnitRef, stir: Stir) {
-        let marks = &mut self.marks[who.id.row()];
-        if self.moved.len() < self.most_moved && marks.moved_before != self.look {
-            self.moved.push(who.id.row() as u32);
-        }
-        marks.moved_before = self.look;
-        self.losses.stir(who, marks, stir);
     }
 
     /// How many more units the zone can hold.

@@ -34,12 +34,11 @@ impl Roster {
     /// As [`Self::publish`], for a unit that is present, and has done no more than walk.
     #[inline(always)]
     pub(crate) fn walk_to(&mut self, who: UnitRef, at: Vec2, drift: Vec2) {
-        let seen = &mut self.rows[who.id.row()];
-        let stir = if seen.is_still() { Stir::SetOff } else { Stir::Moved };
+        let (seen, marks) = (&mut self.rows[who.id.row()], &mut self.marks[who.id.row()]);
+        self.moved.note(who, marks);
+        self.losses.stir(who, marks, if seen.is_still() { Stir::SetOff } else { Stir::Moved });
         (seen.position, seen.drift) = (at, drift);
-        let (faction, cell) = (seen.faction, seen.cell);
-        self.note(who, stir);
-        let (side, marks) = (&mut self.sides[usize::from(faction)], &mut self.marks[who.id.row()]);
+        let (side, cell) = (&mut self.sides[usize::from(seen.faction)], seen.cell);
         if let Some(spots) = side.cells.holding(cell, at) {
             let is_a_crowd = spots.len() >= CROWDED;
             match spots.get_mut(usize::from(marks.place)).filter(|spot| spot.id.is(who.id)) {
@@ -70,7 +69,8 @@ impl Roster {
             self.unlink(id);
         }
         change(&mut self.rows[id.row()]);
-        self.note(who, Stir::Changed);
+        self.moved.note(who, &mut self.marks[id.row()]);
+        self.losses.stir(who, &mut self.marks[id.row()], Stir::Changed);
         if self.rows[id.row()].is_present() {
             self.link(id);
         }
