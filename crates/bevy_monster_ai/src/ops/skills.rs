@@ -4,6 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Vec2;
+use smallvec::SmallVec;
 
 use super::{
     Batch, Life,
@@ -124,14 +125,20 @@ impl Units<'_, '_> {
         Some(cast.aim.or_else(at_target)?.footprint(shape))
     }
 
-    fn victims(&self, me: &RosterEntry, cast: &Cast, footprint: Option<Footprint>, as_drawn: bool) -> Vec<UnitRef> {
-        let Some(area) = cast.skill.area else { return Vec::from_iter(cast.aim.is_none().then_some(cast.target)) };
-        let (scene, Some(footprint)) = (self.scene(me.site), footprint) else { return Vec::new() };
+    fn victims(
+        &self,
+        me: &RosterEntry,
+        cast: &Cast,
+        footprint: Option<Footprint>,
+        as_drawn: bool,
+    ) -> SmallVec<[UnitRef; 2]> {
+        let Some(area) = cast.skill.area else { return SmallVec::from_iter(cast.aim.is_none().then_some(cast.target)) };
+        let (scene, Some(footprint)) = (self.scene(me.site), footprint) else { return SmallVec::new() };
         let units = scene.on_side(me.faction, area.on);
         if as_drawn {
-            return scene.struck(&footprint, area, cast.target, &AsDrawn(self, units));
+            return scene.struck(&footprint, area, cast.target, &AsDrawn(self, units)).into();
         }
-        scene.struck(&footprint, area, cast.target, &units)
+        scene.struck(&footprint, area, cast.target, &units).into()
     }
 }
 
@@ -174,7 +181,13 @@ impl Skills<'_, '_> {
         let Some((me, seen)) = units.get(who).zip(units.roster.get(who.id)) else { return };
         let as_drawn = cast.ordered && skill.cast_time == 0;
         let footprint = units.footprint(who, cast, as_drawn);
-        let victims = units.victims(seen, cast, footprint, as_drawn);
+        let mut victims = units.victims(seen, cast, footprint, as_drawn);
+        if footprint.is_some() && !cast.ordered && skill.effects.harm() {
+            let scene = units.scene(seen.site);
+            let spares =
+                |victim| scene.standing(me.unit).is_some_and(|me| scene.spares(&me, || Some(units.get(victim)?.attrs)));
+            victims.retain(|&mut victim| !spares(victim));
+        }
         let enemy = victims
             .iter()
             .copied()
@@ -188,7 +201,7 @@ impl Skills<'_, '_> {
             victims: victims.iter().map(|victim| victim.entity).collect(),
         };
         let activation = Activation {
-            victims: victims.into(),
+            victims,
             aim: cast.aim,
             enemy: me.combat.target.or(enemy),
             stimulus: Stimulus { found: cast.stimulus.found.or(Some(target)), ..cast.stimulus },
