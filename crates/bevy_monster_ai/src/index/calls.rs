@@ -94,10 +94,15 @@ impl CallIndex {
     ) -> ControlFlow<()> {
         let position = listener.position();
         self.cells.around(layer(listener.site, listener.faction), position, self.longest, |_, shouts| {
-            sample(shouts, salt).into_iter().flatten().try_for_each(|shout| {
-                let distance = shout.position.distance_squared(position);
-                if distance <= shout.range * shout.range { visit(shout, distance) } else { ControlFlow::Continue(()) }
-            })
+            for part in sample(shouts, salt) {
+                for shout in part {
+                    let distance = shout.position.distance_squared(position);
+                    if distance <= shout.range * shout.range {
+                        visit(shout, distance)?;
+                    }
+                }
+            }
+            ControlFlow::Continue(())
         })
     }
 }

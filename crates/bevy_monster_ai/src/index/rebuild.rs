@@ -35,6 +35,7 @@ struct BuiltWith(MonsterAiSettings);
 
 pub(crate) fn install(app: &mut App) {
     groups::install(app);
+    let unit = app.world_mut().register_component::<Unit>();
     app.init_resource::<KindCache>()
         .init_resource::<Roster>()
         .init_resource::<PerSite<Layout>>()
@@ -42,8 +43,17 @@ pub(crate) fn install(app: &mut App) {
         .init_resource::<Agenda>()
         .insert_resource(Bodies::new(1.0))
         .add_observer(forget_unit)
-        .add_observer(|added: On<Add<Markers>>, world: DeferredWorld| wake(world, added.entity))
-        .add_observer(|removed: On<Remove<Markers>>, world: DeferredWorld| wake(world, removed.entity));
+        .add_observer(move |added: On<Add<Markers>>, world: DeferredWorld| {
+            // A new unit is woken when it is placed.
+            if !added.trigger().components.contains(&unit) {
+                wake(world, added.entity);
+            }
+        })
+        .add_observer(|removed: On<Remove<Markers>>, world: DeferredWorld| {
+            if removed.trigger().new_archetype.is_some() {
+                wake(world, removed.entity);
+            }
+        });
     // A first run, while the plugin is built, makes queries that see disabled units: see `plugin::seeing_disabled`.
     describe(app.world_mut(), Entity::PLACEHOLDER);
     rebuild(app.world_mut());

@@ -14,7 +14,9 @@ impl Edit<'_> {
         let disabled = self.roster.get(self.who.id).is_some_and(|seen| seen.disabled);
         self.roster
             .set_presence(self.who.id, Presence::of(&self.unit.kind, &self.combat, disabled, self.site.settings));
-        self.wake([Duty::Leaving]);
+        if !self.combat.is_alive() || self.master().is_some() {
+            self.wake([Duty::Leaving]);
+        }
         self.wake_for_effects();
         if self.attacks.retreat().is_some() {
             self.wake([Duty::Retreats]);

@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
+use smallvec::SmallVec;
 
 use super::{Marks, Roster};
 use crate::{
@@ -10,22 +11,24 @@ use crate::{
     unit::{Attacks, CombatState, MonAttrs},
 };
 
-/// The lists hold roster rows. They may name a unit twice, or one that has no more to do with it.
+/// Roster rows. They may name a unit twice, or one that has no more to do with it.
+type Rows = SmallVec<[u32; 4]>;
+
 #[derive(Debug, Default)]
 pub(super) struct Losses {
     /// By unit, those that have it as an enemy, aim at it or bear an effect of its.
-    dependents: HashMap<UnitId, Vec<u32>>,
+    dependents: HashMap<UnitId, Rows>,
     /// Those whose dependents, summons and master have yet to be woken.
     stirred: Vec<(UnitRef, Stir)>,
     /// The dependents, not yet woken, of those that have become absent.
-    lost_to: Vec<u32>,
-    to_review: Vec<u32>,
+    lost_to: Rows,
+    to_review: Rows,
     /// Whether anything has been lost since the last review.
     is_news: bool,
 }
 
 /// Drops the repeats whenever the list would have to grow, so that it stays within twice the number of units.
-fn add(rows: &mut Vec<u32>, row: u32) {
+fn add(rows: &mut Rows, row: u32) {
     if rows.last() == Some(&row) {
         return;
     }
@@ -76,7 +79,7 @@ pub(crate) fn wake_followers(roster: ResMut<Roster>, groups: Res<GroupIndex>, ag
         if stir == Stir::Moved && are_awake {
             continue;
         }
-        let dependents = losses.dependents.get(&who.id).map_or(&[][..], Vec::as_slice);
+        let dependents = losses.dependents.get(&who.id).map_or(&[][..], Rows::as_slice);
         let mut is_followed = !dependents.is_empty();
         let wake = |agenda: &mut Agenda, row| match stir {
             Stir::Changed => agenda.wake_row(row, Duty::CHASE),
@@ -161,7 +164,9 @@ impl Roster {
         }
         let listed = self.losses.to_review.drain(..).map(|row| &self.rows[row as usize]);
         let mut due = Vec::from_iter(listed.filter(|seen| seen.is_present()).map(|seen| seen.who));
-        self.losses.to_review.shrink_to(1024);
+        if self.losses.to_review.capacity() > 1024 {
+            self.losses.to_review = Rows::new();
+        }
         due.sort_unstable_by_key(|who| who.id);
         due.dedup_by_key(|who| who.id);
         due
