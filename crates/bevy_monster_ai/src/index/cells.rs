@@ -154,17 +154,25 @@ impl<T> Cells<T> {
     }
 
     /// The cell with a key, to put something in.
+    #[inline]
     pub(crate) fn open(&mut self, key: Key) -> CellId {
         let (tile, place) = key.in_tile();
-        let tile = self.tiles.entry(tile).or_insert_with(|| Tile { occupied: 0, cells: [CellId(0); 64] });
-        if tile.occupied & 1 << place == 0 {
-            let cell = self.closed.pop().unwrap_or_else(|| {
-                self.cells.push((key, Vec::new()));
-                CellId(self.cells.len() as u32 - 1)
-            });
-            (tile.occupied, tile.cells[place], self.cells[cell.0 as usize].0) = (tile.occupied | 1 << place, cell, key);
+        match self.tiles.get(&tile) {
+            Some(tile) if tile.occupied & 1 << place != 0 => tile.cells[place],
+            _ => self.add(key),
         }
-        tile.cells[place]
+    }
+
+    #[inline(never)]
+    fn add(&mut self, key: Key) -> CellId {
+        let (tile, place) = key.in_tile();
+        let tile = self.tiles.entry(tile).or_insert_with(|| Tile { occupied: 0, cells: [CellId(0); 64] });
+        let cell = self.closed.pop().unwrap_or_else(|| {
+            self.cells.push((key, Vec::new()));
+            CellId(self.cells.len() as u32 - 1)
+        });
+        (tile.occupied, tile.cells[place], self.cells[cell.0 as usize].0) = (tile.occupied | 1 << place, cell, key);
+        cell
     }
 
     /// Call it after taking something out of a cell.

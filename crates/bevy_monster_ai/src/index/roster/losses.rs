@@ -55,7 +55,7 @@ pub(super) enum Stir {
 impl Losses {
     #[inline]
     pub(super) fn stir(&mut self, who: UnitRef, marks: &mut Marks, stir: Stir) {
-        if (marks.is_followed || stir == Stir::Changed) && marks.stir < stir {
+        if marks.stir < stir {
             marks.stir = stir;
             self.stirred.push((who, stir));
         }

@@ -36,7 +36,9 @@ impl Roster {
     pub(crate) fn walk_to(&mut self, who: UnitRef, at: Vec2, drift: Vec2) {
         let (seen, marks) = (&mut self.rows[who.id.row()], &mut self.marks[who.id.row()]);
         self.moved.note(who, marks);
-        self.losses.stir(who, marks, if seen.is_still() { Stir::SetOff } else { Stir::Moved });
+        if marks.is_followed {
+            self.losses.stir(who, marks, if seen.is_still() { Stir::SetOff } else { Stir::Moved });
+        }
         (seen.position, seen.drift) = (at, drift);
         let (side, cell) = (&mut self.sides[usize::from(seen.faction)], seen.cell);
         if let Some(spots) = side.cells.holding(cell, at) {
