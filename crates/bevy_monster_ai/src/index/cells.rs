@@ -39,7 +39,7 @@ pub(crate) fn sample<T>(items: &[T], salt: u64) -> [&[T]; 2] {
 pub(crate) struct Key(u64);
 
 impl Key {
-    /// A key has this many bits for its column, as many above those for its row, and the rest for its layer.
+    /// A key has this many bits for its column, as many above those for its row, and the other 22 for its layer.
     const LINE: u32 = 21;
     const LAST_LINE: u64 = (1 << Self::LINE) - 1;
 
@@ -48,8 +48,13 @@ impl Key {
         Self((u64::from(layer) << Self::LINE | u64::from(y as u32)) << Self::LINE | u64::from(x as u32))
     }
 
-    pub(crate) fn layer(self) -> u32 {
+    fn layer(self) -> u32 {
         (self.0 >> (2 * Self::LINE)) as u32
+    }
+
+    #[inline]
+    fn without_layer(self) -> Self {
+        Self(self.0 & ((1 << (2 * Self::LINE)) - 1))
     }
 
     /// Itself and the eight round it.
@@ -137,30 +142,25 @@ impl<T> Cells<T> {
     /// What is in a cell, if a point of its layer lies in it.
     #[inline]
     pub(crate) fn holding(&mut self, cell: CellId, point: Vec2) -> Option<&mut Vec<T>> {
-        let lines = self.key(0, point).0;
-        self.cells
-            .get_mut(cell.0 as usize)
-            .filter(|(key, _)| key.0 & ((1 << (2 * Key::LINE)) - 1) == lines)
-            .map(|(_, items)| items)
+        let wanted = self.key(0, point);
+        self.cells.get_mut(cell.0 as usize).filter(|(key, _)| key.without_layer() == wanted).map(|(_, items)| items)
     }
 
     /// What is in the cell of a point.
     pub(crate) fn at(&self, layer: u32, point: Vec2) -> &[T] {
-        let (tile, place) = self.key(layer, point).in_tile();
-        self.tiles
-            .get(&tile)
-            .filter(|tile| tile.occupied & 1 << place != 0)
-            .map_or(&[], |tile| &self[tile.cells[place]])
+        self.find(self.key(layer, point)).map_or(&[], |cell| &self[cell])
+    }
+
+    #[inline(always)]
+    fn find(&self, key: Key) -> Option<CellId> {
+        let (tile, place) = key.in_tile();
+        self.tiles.get(&tile).filter(|tile| tile.occupied & 1 << place != 0).map(|tile| tile.cells[place])
     }
 
     /// The cell with a key, to put something in.
     #[inline]
     pub(crate) fn open(&mut self, key: Key) -> CellId {
-        let (tile, place) = key.in_tile();
-        match self.tiles.get(&tile) {
-            Some(tile) if tile.occupied & 1 << place != 0 => tile.cells[place],
-            _ => self.add(key),
-        }
+        self.find(key).unwrap_or_else(|| self.add(key))
     }
 
     #[inline(never)]

@@ -127,10 +127,8 @@ impl Groups {
 }
 
 /// Takes an entity out of the set under `key`, and drops the set if that empties it.
-fn remove<K: Eq + std::hash::Hash>(sets: &mut HashMap<K, Members>, key: Option<K>, entity: Entity) {
-    if let Some(key) = key
-        && sets.get_mut(&key).is_some_and(|set| set.remove(&entity).is_some() && set.is_empty())
-    {
+fn remove<K: Eq + std::hash::Hash>(sets: &mut HashMap<K, Members>, key: K, entity: Entity) {
+    if sets.get_mut(&key).is_some_and(|set| set.remove(&entity).is_some() && set.is_empty()) {
         sets.remove(&key);
     }
 }
@@ -164,11 +162,12 @@ pub(super) fn install(app: &mut App) {
         if let Some((id, master)) = groups.masters.remove(&gone.entity) {
             agenda.wake(master.id, [Duty::Rules]);
             groups.count_bond([id, master.id], -1);
-            remove(&mut groups.summons, Some(master.id), gone.entity);
+            remove(&mut groups.summons, master.id, gone.entity);
         }
     });
     app.add_observer(|gone: On<Discard<Pack>>, mut groups: ResMut<GroupIndex>| {
-        let pack = groups.packs.remove(&gone.entity);
-        remove(&mut groups.members, pack, gone.entity);
+        if let Some(pack) = groups.packs.remove(&gone.entity) {
+            remove(&mut groups.members, pack, gone.entity);
+        }
     });
 }

@@ -57,7 +57,7 @@ type UnitQuery<'w, 's, D> = Query<'w, 's, D, (With<Unit>, Allow<Disabled>)>;
 
 /// What each site has that no operation changes.
 #[derive(SystemParam)]
-struct Grounds<'w, 's> {
+struct SiteLookups<'w, 's> {
     maps: Maps<'w, 's>,
     routes: Res<'w, PerSite<Routes>>,
     layouts: Res<'w, PerSite<Layout>>,
@@ -81,7 +81,7 @@ pub(crate) struct Units<'w, 's> {
     pub(super) fields: ResMut<'w, GroundFields>,
     pub commands: Commands<'w, 's>,
     outbox: ResMut<'w, Outbox>,
-    grounds: Grounds<'w, 's>,
+    lookups: SiteLookups<'w, 's>,
     groups: Res<'w, GroupIndex>,
     gathered: ResMut<'w, Groups>,
     pub(super) settings: Res<'w, MonsterAiSettings>,
@@ -117,7 +117,7 @@ pub(crate) struct Edit<'a> {
 pub(super) struct SiteView<'a> {
     id: SiteId,
     sites: &'a Sites,
-    grounds: &'a Grounds<'a, 'a>,
+    lookups: &'a SiteLookups<'a, 'a>,
     pub groups: &'a GroupIndex,
     pub settings: &'a MonsterAiSettings,
     pub clock: &'a MonsterAiClock,
@@ -126,11 +126,11 @@ pub(super) struct SiteView<'a> {
 
 impl<'a> SiteView<'a> {
     pub(super) fn scene(&self, roster: &'a Roster) -> Scene<'a> {
-        let (roster, routes) = (roster.in_site(self.id), &self.grounds.routes[self.id]);
+        let (roster, routes) = (roster.in_site(self.id), &self.lookups.routes[self.id]);
         Scene::new(
             roster,
             self.groups,
-            self.grounds.maps.get(self.sites, self.id),
+            self.lookups.maps.get(self.sites, self.id),
             routes,
             self.settings,
             self.clock,
@@ -139,17 +139,18 @@ impl<'a> SiteView<'a> {
     }
 
     pub(super) fn map(&self) -> Option<&'a Grid> {
-        self.grounds.maps.get(self.sites, self.id).map(|map| &**map)
+        self.lookups.maps.get(self.sites, self.id).map(|map| &**map)
     }
 
     pub(super) fn spawns(&self) -> &'a Spawns {
-        &self.grounds.layouts[self.id].spawns
+        &self.lookups.layouts[self.id].spawns
     }
 }
 
 impl<'s> Units<'_, 's> {
     pub(crate) fn scene(&self, site: SiteId) -> Scene<'_> {
-        let Self { roster, sites, grounds: Grounds { maps, routes, .. }, settings, clock, kinds, groups, .. } = self;
+        let Self { roster, sites, lookups: SiteLookups { maps, routes, .. }, settings, clock, kinds, groups, .. } =
+            self;
         Scene::new(roster.in_site(site), groups, maps.get(sites, site), &routes[site], settings, clock, kinds)
     }
 
@@ -174,7 +175,7 @@ impl<'s> Units<'_, 's> {
     }
 
     pub(crate) fn spawns(&self, site: SiteId) -> &Spawns {
-        &self.grounds.layouts[site].spawns
+        &self.lookups.layouts[site].spawns
     }
 
     /// `None` until the game's tables have loaded.
@@ -264,7 +265,7 @@ impl<'s> Units<'_, 's> {
         let site = SiteView {
             id: unit.site,
             sites: &self.sites,
-            grounds: &self.grounds,
+            lookups: &self.lookups,
             groups: &self.groups,
             settings: &self.settings,
             clock: &self.clock,

@@ -113,7 +113,7 @@ pub(crate) fn read_positions(
             if sensing.ground.site != unit.site {
                 sensing.ground = ground_of(unit.site);
             }
-            if !sensing.roster.is_present_in_row(unit.who.id.row()) {
+            if sensing.roster.present_in_row(unit.who.id.row()).is_none() {
                 return Wake::Never;
             }
             let moves = movement.bypass_change_detection();

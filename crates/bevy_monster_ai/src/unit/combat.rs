@@ -60,7 +60,6 @@ pub struct CombatState {
     pub(crate) ledger: LazyLedger,
     /// Whether an enemy has damaged it in this cycle.
     pub(crate) damaged: bool,
-
     /// Until then a taunt or an order fixes its target.
     pub(crate) target_fixed_until: Moment,
     /// While it is `reborn`, when its grace time ends, if it has one.

@@ -119,6 +119,7 @@ impl BattleMove {
     #[inline]
     pub(crate) fn is_undisturbed(&self, translation: glam::Vec3) -> bool {
         let is_on_its_own = |it: &Handling| it.parent.is_none() && it.shift == Vec2::ZERO && it.lane.is_none();
+        // Bits compare at once. Numbers that are equal with other bits only take the longer way through the sense stage.
         let differences = (0..3).map(|axis| translation[axis].to_bits() ^ self.drawn[axis].to_bits());
         differences.fold(0, |all, bits| all | bits) == 0
             && self.handling.as_deref().is_none_or(is_on_its_own)

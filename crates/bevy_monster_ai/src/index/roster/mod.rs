@@ -271,11 +271,6 @@ impl Roster {
         self.rows.get(row).filter(|seen| seen.is_present())
     }
 
-    #[inline]
-    pub(crate) fn is_present_in_row(&self, row: usize) -> bool {
-        self.rows.get(row).is_some_and(RosterEntry::is_present)
-    }
-
     /// Every unit's row is lower.
     pub(crate) fn row_count(&self) -> usize {
         self.rows.len()
