@@ -69,8 +69,13 @@ impl Subject<'_> {
         !book_memory.waiting.is_empty() || book.lists.iter().any(|list| self.runs(list))
     }
 
-    /// No rule of a book that has no trigger can fire, and no list's clock needs to be moved on, before this time.
-    pub(crate) fn first_chance(&self, book: &RuleBook, memory: &BookMemory, clock: &MonsterAiClock) -> Moment {
+    /// If no rule can fire now and no list's clock needs to be moved on, until when that holds.
+    #[inline]
+    pub(crate) fn rests_until(&self, book: &RuleBook, memory: &RuleMemory, clock: &MonsterAiClock) -> Option<Moment> {
+        if !memory.own.waiting.is_empty() || !memory.effects.is_empty() {
+            return None;
+        }
+        let memory = &memory.own;
         let time = |times: &[Moment], index: usize| times.get(index).copied().unwrap_or_default();
         let (mut earliest, mut first) = (Moment::NEVER, 0);
         for (number, list) in book.lists.iter().enumerate() {
@@ -84,7 +89,7 @@ impl Subject<'_> {
             }
             first += list.rules.len();
         }
-        earliest
+        (earliest > clock.now).then_some(earliest)
     }
 
     fn runs(&self, list: &RuleList) -> bool {
@@ -111,6 +116,7 @@ impl Judge<'_> {
         if own.is_none() && memory.effects.is_empty() || combat.state == LifeState::Reborn {
             return Wake::Never;
         }
+
         let Some(me) = self.scene.standing(unit) else { return Wake::Never };
         let outlook = Outlook {
             phase: combat.phase(),

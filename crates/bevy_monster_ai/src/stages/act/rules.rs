@@ -8,7 +8,7 @@ use crate::{
     index::{Duty, Pass, Senses, Wake},
     ops::{Batch, Skills},
     rules::{CustomAnswers, Fired, IncomingHeals, Judge, Onlookers, Subject, Verdict},
-    tables::{Author, RuleBook},
+    tables::Author,
     unit::{Attacks, CombatState, MonAttrs, RuleMemory},
     world::SiteId,
 };
@@ -40,13 +40,11 @@ pub(crate) fn judge_rules(
         Duty::Rules,
         |scene, unit, (combat, attrs, attacks, mut memory), (fired, healers): &mut (_, Vec<_>)| {
             let subject = Subject { unit, combat, attrs, attacks };
-            let may_heal = |book: &RuleBook| {
-                let has_news = !(memory.own.waiting.is_empty() && memory.effects.is_empty());
-                book.heals
-                    && subject.may_run(book, &memory.own)
-                    && (has_news || subject.first_chance(book, &memory.own, scene.clock) <= scene.clock.now)
-            };
-            if unit.def().is_some_and(|def| may_heal(&def.rules)) {
+            let book = unit.def().map(|def| &def.rules).filter(|book| subject.may_run(book, &memory.own));
+            if let Some(time) = book.and_then(|book| subject.rests_until(book, &memory, scene.clock)) {
+                return Wake::At(time);
+            }
+            if book.is_some_and(|book| book.heals) {
                 healers.push((unit.who, ()));
                 return Wake::NextStep;
             }
