@@ -92,14 +92,26 @@ pub(crate) fn spread_auras(
         },
     );
     auras.extend(fields.into_iter().map(KeptAura::new));
-    if auras.len() > kept {
-        let rank = |aura: &Aura| (aura.is_a_field, aura.owner.id);
-        auras.sort_by(|KeptAura { aura: one, .. }, KeptAura { aura: other, .. }| {
-            by_name(&one.effect, &other.effect).then_with(|| rank(one).cmp(&rank(other)))
-        });
-    }
+    sort_in(auras, kept);
     now.catch(auras, &senses);
     now.wake_the_changed(before, &mut units.agenda);
+}
+
+/// Puts auras in order, of which the first so many are in order already.
+fn sort_in(auras: &mut [KeptAura], sorted: usize) {
+    /// So many are quicker to move to their places one by one.
+    const FEW: usize = 16;
+    let order = |KeptAura { aura: one, .. }: &KeptAura, KeptAura { aura: other, .. }: &KeptAura| {
+        let rank = |aura: &Aura| (aura.is_a_field, aura.owner.id);
+        by_name(&one.effect, &other.effect).then_with(|| rank(one).cmp(&rank(other)))
+    };
+    if auras.len() > sorted + FEW {
+        return auras.sort_by(order);
+    }
+    for new in sorted..auras.len() {
+        let place = auras[..new].partition_point(|old| order(old, &auras[new]).is_le());
+        auras[place..=new].rotate_right(1);
+    }
 }
 
 impl Aura {
