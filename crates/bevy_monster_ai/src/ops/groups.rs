@@ -12,6 +12,12 @@ use crate::{
 const MOST_SHARED_ENEMIES: usize = 32;
 
 impl Edit<'_> {
+    /// If it is in combat, when it was last active and how long it has been cut off.
+    pub(crate) fn timers_of_its_fight(&self) -> Option<(Moment, u32)> {
+        let active_at = self.timers.last_active(&self.attacks, &self.movement, self.site.clock);
+        self.combat.in_combat.then_some((active_at, self.timers.cut_off))
+    }
+
     /// Takes the timers of its group, if it is in combat.
     pub(crate) fn share_timers(&mut self, active_at: Moment, cut_off: Option<u32>) {
         if !self.combat.in_combat {

@@ -51,6 +51,7 @@ field_by_field! {
     }
     CombatTimers {
         active_at, cut_off, waited, is_unanswered, closest, switches, struck_target, last_seen, is_blind, has_alerted,
+        has_a_new_target,
     }
     Search { place, set_out, began, is_on_the_way }
     LazyLedger { 0 }

@@ -89,7 +89,7 @@ impl Edit<'_> {
             }
         }
         (self.combat.target, self.combat.reason, self.combat.target_fixed_until) = (target, reason, Moment::START);
-        (self.timers.struck_target, self.timers.closest) = (false, None);
+        (self.timers.struck_target, self.timers.closest, self.timers.has_a_new_target) = (false, None, true);
         self.roster.show_target(self.who.id, target);
         self.legs().forget_chase();
         self.wake_summons();

@@ -31,6 +31,8 @@ pub(crate) struct CombatTimers {
     pub is_blind: bool,
     /// Whether its allies are about to hear of an attack on it.
     pub has_alerted: bool,
+    /// Whether its group may have yet to hear of its target.
+    pub has_a_new_target: bool,
 }
 
 impl CombatTimers {

@@ -21,7 +21,7 @@ fields! {
     CombatTimers => FightTimers {
         active_at, cut_off as cut_off_for, closest, switches, struck_target as has_struck_target,
         last_seen as last_saw_target_at, is_blind as has_lost_track, has_alerted as has_alerted_allies,
-        waited as waited_for, is_unanswered as has_an_attack_to_answer,
+        waited as waited_for, is_unanswered as has_an_attack_to_answer; has_a_new_target = true,
     }
     Search => Search { place, began as began_at, is_on_the_way, set_out as set_out_at }
     SideChange => SideChange { faction, held_by }

@@ -92,13 +92,14 @@ fn lead(fight: &mut SharedFight, attackers: &[UnitRef], units: &mut Units) {
         units.quietly(member.who, |unit| {
             if unit.defend_group(attackers) {
                 fight.active_at = unit.now();
+                unit.share_timers(fight.active_at, None);
             }
             if let Some(target) = fight.target {
                 unit.join_group(target);
             }
+            // It may have entered combat.
+            member.timers = unit.timers_of_its_fight();
         });
-        // It may have entered combat.
-        member.timers = Some((Moment::START, u32::MAX));
     }
     let cut_off = fight.cut_off.unwrap_or(0);
     let patience = if cut_off > 0 { patience(&fight.members, units) } else { FOR_EVER };

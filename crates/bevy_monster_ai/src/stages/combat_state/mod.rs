@@ -181,8 +181,12 @@ pub(crate) fn run_timers(
             } else {
                 timers::next_change(scene, &me, (combat, timers, movement), attrs)
             };
-            // A chase that goes on going well is no news to its group. Taking a target counts as being active.
-            if wake == Wake::NextStep || combat.target.is_none() || timers.active_at >= scene.clock.previous {
+            let has_a_new_target = std::mem::take(&mut timers.has_a_new_target);
+            if has_a_new_target
+                || !timers_run
+                || attacks.is_turned()
+                || !timers::goes_well(scene, &me, (combat, timers, movement))
+            {
                 stir_its_group();
             }
             wake
