@@ -252,7 +252,7 @@ impl<'a> Scene<'a> {
     }
 
     /// A trip to a place inside the leash from which the actor can attack `other`.
-    pub(crate) fn trip_to(&self, me: &Actor, from: Vec2, other: &RosterEntry) -> Trip {
+    pub(crate) fn trip_to_strike(&self, me: &Actor, from: Vec2, other: &RosterEntry) -> Trip {
         let trip = me.trip(from, other.position()).within(me.reach(other) * 0.9999);
         self.height_of(other).map_or(trip, |height| trip.at_height(height))
     }
@@ -264,7 +264,7 @@ impl<'a> Scene<'a> {
 
     /// Whether it can attack `other` now or, as far as is known without a search, walk to where it could.
     pub(crate) fn can_reach(&self, me: &Actor, other: &RosterEntry, barred: Option<&Barred>) -> bool {
-        let open = |map| self.routes.router.may_reach(map, &self.trip_to(me, me.position, other));
+        let open = |map| self.routes.router.may_reach(map, &self.trip_to_strike(me, me.position, other));
         let walks = !me.marches && me.kind.speed > 0.0;
         self.can_strike(me, other)
             || walks && me.leash_allows(other) && self.map.is_none_or(open) && !self.is_barred(me, other, barred)

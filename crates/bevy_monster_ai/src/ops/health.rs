@@ -25,7 +25,7 @@ const HEAL_THREAT: f64 = 0.5;
 /// The causes of heals that no skill or effect brings.
 static LIFESTEAL: LazyLock<Arc<str>> = LazyLock::new(|| "lifesteal".into());
 pub(super) static REGEN: LazyLock<Arc<str>> = LazyLock::new(|| "regen".into());
-static RESET: LazyLock<Arc<str>> = LazyLock::new(|| "reset".into());
+pub(super) static RESET: LazyLock<Arc<str>> = LazyLock::new(|| "reset".into());
 
 impl Edit<'_> {
     pub(super) fn heal(&mut self, heal: PendingHeal) {

@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use glam::Vec2;
 
 use super::{
+    health::RESET,
     legs::parent_space,
     units::{Edit, Units},
 };
@@ -26,13 +27,13 @@ impl Life<'_> {
     /// Puts a new unit into the zone.
     fn place(&mut self, position: Vec2) {
         self.edit.legs().put(position);
-        let marches = self.edit.monster().and_then(Monster::extras).is_some_and(|it| matches!(it.idle, Idle::March(_)));
+        let monster = self.edit.monster();
+        let extras = monster.and_then(Monster::extras);
+        let marches = extras.is_some_and(|it| matches!(it.idle, Idle::March(_)));
         if self.edit.site.settings.solid && !marches {
             self.edit.legs().leave_other_bodies();
         }
         let (entity, position) = (self.edit.who.entity, self.edit.movement.position);
-        let monster = self.edit.monster();
-        let extras = monster.and_then(Monster::extras);
         (self.edit.movement.home, self.edit.movement.heading) =
             (extras.and_then(|extras| extras.home).unwrap_or(position), Vec2::X);
         match extras.and_then(|extras| extras.facing) {
@@ -135,8 +136,8 @@ impl Life<'_> {
         let place = self.edit.legs().drawn_at();
         self.edit.legs().put(place);
         self.edit.set_state(LifeState::Normal, reason);
-        let cause = if reason == Reason::ZoneReset { "reset" } else { "revive" };
-        self.edit.outbox.push(Healed { entity, by: None, amount, cause: Some(cause.into()) });
+        let cause = if reason == Reason::ZoneReset { RESET.clone() } else { "revive".into() };
+        self.edit.outbox.push(Healed { entity, by: None, amount, cause: Some(cause) });
         self.edit.undo_changes_of_a_fight();
         self.edit.regain_talents();
         self.edit.outbox.push(Report::LifeBegan(entity));

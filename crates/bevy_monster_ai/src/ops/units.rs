@@ -15,8 +15,8 @@ use crate::{
     rules::{Details, Others, Trigger},
     tables::{Faction, Spawns, Tables},
     unit::{
-        Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, GameHealth, MonAttrs, Monster, RuleMemory,
-        SpawnSlot, Summon, Tactics, Unit,
+        Attacks, BattleMove, CombatState, CombatTimers, DesiredVelocity, Extras, GameHealth, MonAttrs, Monster,
+        RuleMemory, SpawnSlot, Summon, Tactics, Unit,
     },
     world::{GroundFields, Pack, Pending, PerSite, Routes, SiteId, Sites, SpawnPoints, Waves},
 };
@@ -347,7 +347,11 @@ impl Others for Units<'_, '_> {
 
     fn details(&self, entity: Entity) -> Option<Details<'_>> {
         let PartsReadOnlyItem { unit, attacks, movement, .. } = self.parts.get(entity).ok()?;
-        Some(Details { unit, attacks, movement, monster: self.origins.get(entity).ok()?.monster })
+        Some(Details { unit, attacks, movement })
+    }
+
+    fn extras(&self, entity: Entity) -> Option<&Extras> {
+        self.origins.get(entity).ok()?.monster?.extras()
     }
 }
 

@@ -6,13 +6,16 @@ use smallvec::SmallVec;
 use crate::{
     base::UnitRef,
     index::Scene,
-    unit::{Attacks, BattleMove, CombatState, MonAttrs, Monster, Unit},
+    unit::{Attacks, BattleMove, CombatState, Extras, MonAttrs, Monster, Unit},
 };
 
 pub(crate) trait Others {
     fn vitals(&self, entity: Entity) -> Option<(&MonAttrs, &CombatState)>;
 
     fn details(&self, entity: Entity) -> Option<Details<'_>>;
+
+    /// What a monster was spawned with, beyond its entry and level.
+    fn extras(&self, entity: Entity) -> Option<&Extras>;
 }
 
 /// The parts of a unit that few words ask about.
@@ -20,7 +23,6 @@ pub(crate) struct Details<'a> {
     pub unit: &'a Unit,
     pub attacks: &'a Attacks,
     pub movement: &'a BattleMove,
-    pub monster: Option<&'a Monster>,
 }
 
 impl<'a> dyn Others + 'a {
@@ -70,7 +72,8 @@ impl SummonCount {
 #[derive(SystemParam)]
 pub(crate) struct Onlookers<'w, 's> {
     vitals: Query<'w, 's, (&'static MonAttrs, &'static CombatState)>,
-    details: Query<'w, 's, (&'static Unit, &'static Attacks, &'static BattleMove, Option<&'static Monster>)>,
+    details: Query<'w, 's, (&'static Unit, &'static Attacks, &'static BattleMove)>,
+    monsters: Query<'w, 's, &'static Monster>,
 }
 
 impl Others for Onlookers<'_, '_> {
@@ -79,7 +82,10 @@ impl Others for Onlookers<'_, '_> {
     }
 
     fn details(&self, entity: Entity) -> Option<Details<'_>> {
-        let (unit, attacks, movement, monster) = self.details.get(entity).ok()?;
-        Some(Details { unit, attacks, movement, monster })
+        self.details.get(entity).ok().map(|(unit, attacks, movement)| Details { unit, attacks, movement })
+    }
+
+    fn extras(&self, entity: Entity) -> Option<&Extras> {
+        self.monsters.get(entity).ok()?.extras()
     }
 }

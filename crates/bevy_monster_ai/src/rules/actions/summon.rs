@@ -7,7 +7,6 @@ use smallvec::SmallVec;
 use super::*;
 use crate::{
     rules::{SummonCount, conditions::always::Always},
-    unit::Monster,
 };
 
 /// How many masters a summon can have above it.
@@ -71,8 +70,7 @@ impl Summoning {
 /// The entries of a unit's masters, the first of them first, and then its own. `u32::MAX` stands for a player.
 pub(crate) fn lineage(scene: &Scene, others: &dyn Others, who: UnitRef) -> SmallVec<[u32; 8]> {
     let entry = |who: UnitRef| others.details(who.entity)?.unit.entry();
-    let extras = others.details(who.entity).and_then(|me| me.monster).and_then(Monster::extras);
-    let mut line = extras.map(|extras| SmallVec::from_slice(&extras.masters)).unwrap_or_default();
+    let mut line = others.extras(who.entity).map(|extras| SmallVec::from_slice(&extras.masters)).unwrap_or_default();
     if line.is_empty() {
         // The game has made it a summon, if anyone has.
         line.extend(scene.groups.masters_of(who).next().map(|master| entry(master).unwrap_or(u32::MAX)));

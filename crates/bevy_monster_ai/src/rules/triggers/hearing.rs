@@ -3,13 +3,7 @@
 use bevy_platform::collections::HashSet;
 
 use super::{Audience, Cause, Timing, Trigger, begin};
-use crate::{
-    base::UnitRef,
-    index::RosterEntry,
-    ops::Units,
-    rules::Others,
-    unit::{Monster, Occurrence},
-};
+use crate::{base::UnitRef, index::RosterEntry, ops::Units, rules::Others, unit::Occurrence};
 
 /// News that concerns no more units than this costs nothing of a step's budget.
 const FEW: usize = 32;
@@ -53,8 +47,7 @@ fn raise(units: &mut Units, trigger: &'static Trigger, Cause { unit, other, hit_
         (Audience::EndedEffect, Some(name)) => units.end_effect_rules(who, &name, &occurrence),
         (Audience::NewEffect | Audience::EndedEffect, None) => {}
         (Audience::Master, _) => {
-            let extras = units.details(unit).and_then(|me| me.monster).and_then(Monster::extras);
-            let master = extras.and_then(|extras| units.who(extras.summoner?));
+            let master = units.extras(unit).and_then(|extras| units.who(extras.summoner?));
             if let Some(master) = master.filter(|master| units.scene_of(who).roster.get(master.id).is_some()) {
                 units.raise(master, &occurrence, None);
             }

@@ -212,7 +212,7 @@ impl Walker<'_> {
             _ => own_side,
         };
         self.travel(self.scene.has_a_line(me, aim, target).then_some(aim), at, |walker| {
-            walker.scene.trip_to(&walker.me, walker.from, target)
+            walker.scene.trip_to_strike(&walker.me, walker.from, target)
         })
     }
 
