@@ -1,5 +1,9 @@
 //! An overlay that shows what the AI sees and intends.
 
+mod cells;
+mod lens;
+mod sketch;
+
 use std::time::Duration;
 
 use bevy_app::{App, Plugin, PostUpdate};
@@ -7,37 +11,30 @@ use bevy_camera::{Camera, CameraUpdateSystems};
 use bevy_color::{Alpha, Color};
 use bevy_ecs::{entity::EntityHashMap, prelude::*, query::QueryData, system::SystemParam};
 use bevy_gizmos::{config::GizmoConfigStore, gizmos::Gizmos};
-use bevy_math::Isometry3d;
 use bevy_transform::{TransformSystems, components::GlobalTransform};
-use glam::{IVec2, Quat, Vec2, Vec3};
-use monster_nav::{Cell, Grid};
+use glam::Vec2;
 
+use self::{
+    cells::outline,
+    lens::Lens,
+    sketch::{Sketch, trace},
+};
 use crate::{
-    base::{MonsterAiClock, MonsterAiSettings, Plane, Reason},
+    base::{MonsterAiClock, MonsterAiSettings},
     events::{Answered, Called},
     tables::{AreaShape, Footprint},
-    unit::{Attacks, BattleMove, CombatState, LifeState, MonAttrs, Motion, Unit},
+    unit::{Attacks, BattleMove, CombatState, MonAttrs, Unit},
     world::{GroundFields, InSite, Map, SiteMap},
 };
 
-const WALL: Color = Color::srgb(0.85, 0.85, 0.9);
-const WATER: Color = Color::srgb(0.25, 0.6, 1.0);
-const SMOKE: Color = Color::srgb(0.6, 0.5, 0.7);
-const VIEW: Color = Color::srgb(0.4, 0.8, 1.0);
-const LEASH: Color = Color::srgb(1.0, 0.55, 0.15);
-const ROUTE: Color = Color::srgb(0.35, 0.9, 0.5);
-const TARGET: Color = Color::srgba(1.0, 0.25, 0.25, 0.8);
 const AREA: Color = Color::srgb(1.0, 0.35, 0.9);
-const CALL: Color = Color::srgb(1.0, 0.85, 0.25);
 
 /// The height of a capital letter, and the length of an arrow's tip, in pixels.
 const LETTER: f32 = 8.0;
-/// How many cells are drawn on each side of the middle of the screen.
-const CELL_REACH: i32 = 48;
 /// How long a call or an answer is shown, on the plugin's clock.
 const ECHO: Duration = Duration::from_millis(1500);
 
-/// Draws the layers of [`MonsterDebug`] with Bevy's default gizmo group, on either [`Plane`] and at any scale.
+/// Draws the layers of [`MonsterDebug`] with Bevy's default gizmo group, on either [`Plane`](crate::Plane) and at any scale.
 ///
 /// It draws what is near the middle of the screen, as seen by the active camera with the lowest order. In an app with no
 /// camera or no gizmos it does nothing.
@@ -147,45 +144,6 @@ fn forget_echoes(clock: Option<Res<MonsterAiClock>>, mut echoes: ResMut<Echoes>)
     }
 }
 
-/// A camera, looking at the plane.
-struct Lens<'a> {
-    camera: &'a Camera,
-    transform: &'a GlobalTransform,
-    plane: Plane,
-}
-
-impl Lens<'_> {
-    /// The way out of the plane.
-    fn normal(&self) -> Vec3 {
-        self.plane.lift(Vec2::ZERO, 1.0)
-    }
-
-    /// The point of the plane in the middle of the screen or, if the camera looks past the plane, below the camera.
-    fn focus(&self) -> Vec2 {
-        let (from, forward) = (self.transform.translation(), *self.transform.forward());
-        let far = -from.dot(self.normal()) / forward.dot(self.normal());
-        self.plane.project(if far.is_finite() && far > 0.0 { from + forward * far } else { from })
-    }
-
-    /// How far from the middle of the screen a point is, if it is on the screen or just off it.
-    fn off_centre(&self, point: Vec3) -> Option<f32> {
-        let ndc = self.camera.world_to_ndc(self.transform, point)?;
-        (ndc.truncate().abs().max_element() <= 1.2 && (0.0..=1.0).contains(&ndc.z)).then(|| ndc.truncate().length())
-    }
-
-    /// Where a point is on the screen, and how many world units a pixel covers there.
-    fn locate(&self, point: Vec3) -> Option<(Vec2, f32)> {
-        let on_screen = |point| self.camera.world_to_viewport(self.transform, point).ok();
-        let (pixel, beside) = (on_screen(point)?, on_screen(point + *self.transform.right())?);
-        Some((pixel, pixel.distance(beside).recip())).filter(|(_, size)| size.is_finite())
-    }
-
-    fn circle(&self, gizmos: &mut Gizmos, centre: Vec3, radius: f32, color: Color) {
-        let flat = Isometry3d::new(centre, Quat::from_rotation_arc(Vec3::Z, self.normal()));
-        gizmos.circle(flat, radius, color).resolution(48);
-    }
-}
-
 #[derive(SystemParam)]
 struct Areas<'w, 's> {
     clock: Option<Res<'w, MonsterAiClock>>,
@@ -222,12 +180,6 @@ struct Drawn {
     movement: &'static BattleMove,
     transform: &'static GlobalTransform,
     site: Option<&'static InSite>,
-}
-
-fn trace(gizmos: &mut Gizmos, footprint: Footprint, lift: impl Fn(Vec2) -> Vec3, color: Color) {
-    for edge in footprint.outline() {
-        gizmos.linestrip(edge.into_iter().map(&lift), color);
-    }
 }
 
 fn draw(
@@ -302,165 +254,10 @@ fn chosen<'a, 's>(debug: &MonsterDebug, lens: &Lens, units: &'a Query<'_, 's, Dr
     shown.into_iter().take(debug.max_units).map(|(_, unit)| unit).collect()
 }
 
-/// Draws the layers of one unit.
-struct Sketch<'a, 'w, 's> {
-    debug: &'a MonsterDebug,
-    lens: &'a Lens<'a>,
-    map: Option<&'a Map>,
-    drawn: &'a DrawnItem<'w, 's>,
-    at: Vec3,
-    /// The height of a letter there, in world units.
-    letter: f32,
-}
-
-impl Sketch<'_, '_, '_> {
-    /// Onto the ground or, where the map has no heights, level with the unit.
-    fn lift(&self, point: Vec2) -> Vec3 {
-        let ground = self.map.and_then(|map| map.height_at(point));
-        self.lens.plane.lift(point, ground.unwrap_or(self.lens.plane.height(self.at)))
-    }
-
-    /// The ranges of a whole zone at peace would hide those that matter, so they are faint.
-    fn range(&self, gizmos: &mut Gizmos, centre: Vec3, radius: f32, color: Color) {
-        let matters = self.drawn.combat.is_in_combat() || self.debug.only.is_some();
-        self.lens.circle(gizmos, centre, radius, color.with_alpha(if matters { 0.5 } else { 0.08 }));
-    }
-
-    fn view(&self, gizmos: &mut Gizmos) {
-        let DrawnItem { unit, combat, movement, .. } = self.drawn;
-        if !self.debug.view {
-            return;
-        }
-        if unit.view_angle() < 360.0 && !combat.is_in_combat() {
-            let cone = AreaShape::Cone { radius: unit.view_range(), angle: unit.view_angle() };
-            let cone = Footprint::new(cone, self.lens.plane.project(self.at), movement.heading());
-            trace(gizmos, cone, |point| self.lift(point), VIEW.with_alpha(0.5));
-        } else {
-            self.range(gizmos, self.at, unit.view_range(), VIEW);
-        }
-        if let Some(sighting) = combat.last_sighting().map(|point| self.lift(point)) {
-            gizmos.line(self.at, sighting, VIEW);
-            for size in [0.5, 1.5] {
-                self.lens.circle(gizmos, sighting, size * self.letter, VIEW);
-            }
-        }
-    }
-
-    fn leash(&self, gizmos: &mut Gizmos, settings: &MonsterAiSettings) {
-        if self.debug.leash && settings.leash && self.drawn.movement.lane().is_none() {
-            let home = self.lift(self.drawn.movement.home());
-            self.range(gizmos, home, self.drawn.unit.track_range(), LEASH);
-            self.lens.circle(gizmos, home, self.letter / 2.0, LEASH);
-            gizmos.line(self.at, home, LEASH);
-        }
-    }
-
-    fn route(&self, gizmos: &mut Gizmos) {
-        let movement = self.drawn.movement;
-        if self.debug.routes && !movement.leg().is_empty() {
-            let points = [movement.position()].into_iter().chain(movement.leg().iter().copied());
-            gizmos.linestrip(points.chain(movement.route()).map(|point| self.lift(point)), ROUTE);
-        }
-    }
-
-    fn target_and_call(&self, gizmos: &mut Gizmos, echoes: &Echoes, place_of: impl Fn(Entity) -> Option<Vec3>) {
-        if self.debug.targets
-            && let Some(target) = self.drawn.combat.target().and_then(&place_of)
-        {
-            arrow(gizmos, self.at, target, self.letter, TARGET);
-        }
-        let Some(&(answers, _)) = echoes.0.get(&self.drawn.entity).filter(|_| self.debug.calls) else { return };
-        if answers.is_none() {
-            for ring in [1.0, 2.0] {
-                self.lens.circle(gizmos, self.at, self.drawn.unit.radius() + ring * self.letter, CALL);
-            }
-        } else if let Some(caller) = answers.and_then(place_of) {
-            arrow(gizmos, self.at, caller, self.letter, CALL);
-        }
-    }
-
-    fn label(&self, gizmos: &mut Gizmos) {
-        let below = self.at + self.lens.transform.down() * (self.drawn.unit.radius() + self.letter / 2.0);
-        let facing = Isometry3d::new(below, self.lens.transform.rotation());
-        let text = label(self.drawn.combat, self.drawn.movement.motion());
-        gizmos.text(facing, &text, self.letter, Vec2::new(0.0, 0.5), Color::WHITE);
-    }
-}
-
-/// It stops short, so that the tip is not lost under whatever it points at.
-fn arrow(gizmos: &mut Gizmos, from: Vec3, to: Vec3, tip: f32, color: Color) {
-    if from.distance(to) > 2.0 * tip {
-        gizmos.arrow(from, to.move_towards(from, 1.5 * tip), color).with_tip_length(tip);
-    }
-}
-
-fn label(combat: &CombatState, motion: Motion) -> String {
-    let mut text = match combat.state() {
-        LifeState::Normal if combat.last_sighting().is_some() => "searching".into(),
-        LifeState::Normal if combat.is_in_combat() => format!("combat: {}", combat.reason()),
-        state => format!("{state}: {}", combat.reason()),
-    };
-    if let Reason::Answered(_, slot) = combat.reason() {
-        text += &format!(", slot {slot}");
-    }
-    if let Motion::Stopped(stop) = motion {
-        text += &format!("\n{stop}");
-    }
-    text
-}
-
-/// Gives `line` each side that a blocked cell near `focus` shares with a cell of another kind.
-fn outline(grid: &Grid, focus: Vec2, mut line: impl FnMut(Vec2, Vec2, Color)) {
-    let (middle, reach) = (grid.cell_at(focus), IVec2::splat(CELL_REACH));
-    // The ring outside the map is blocked too.
-    let least = middle.saturating_sub(reach).max(IVec2::NEG_ONE);
-    let most = middle.saturating_add(reach).min(grid.size().as_ivec2());
-    for cell in (least.y..=most.y).flat_map(|y| (least.x..=most.x).map(move |x| IVec2::new(x, y))) {
-        let kind = grid.get(cell);
-        let color = match kind {
-            Cell::Free => continue,
-            Cell::Water | Cell::Pit => WATER,
-            Cell::Smoke => SMOKE,
-            _ => WALL,
-        };
-        for side in [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y] {
-            if grid.get(cell + side) != kind {
-                let (centre, out) = (grid.center(cell), side.as_vec2() * grid.cell_size() / 2.0);
-                line(centre + out - out.perp(), centre + out + out.perp(), color);
-            }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::{MonsterAiPlugin, Tables};
-
-    fn sides(grid: &Grid, focus: Vec2, of: Color) -> Vec<(Vec2, Vec2)> {
-        let mut found = Vec::new();
-        outline(grid, focus, |from, to, color| found.extend((color == of).then_some((from, to))));
-        found
-    }
-
-    #[test]
-    fn a_pool_is_outlined_at_the_scale_of_its_map_and_not_ruled_inside() {
-        let map = Map::from_rows(["....", ".~~.", "...."], Plane::Xy).unwrap().placed(Vec2::ZERO, 32.0).unwrap();
-        let shore = sides(&map, Vec2::ZERO, WATER);
-        assert_eq!(shore.len(), 6);
-        assert!(shore.contains(&(Vec2::new(96.0, 32.0), Vec2::new(96.0, 64.0))));
-        assert_eq!(sides(&map, Vec2::ZERO, WALL).len(), 14);
-    }
-
-    #[test]
-    fn cells_far_from_the_middle_of_the_screen_are_not_drawn() {
-        let pool = |cell: IVec2| if cell == IVec2::splat(200) { Cell::Water } else { Cell::Free };
-        let grid = Grid::from_fn(300, 300, pool).unwrap();
-        assert_eq!(sides(&grid, Vec2::splat(190.0), WATER).len(), 4);
-        for focus in [Vec2::ZERO, Vec2::INFINITY, Vec2::NEG_INFINITY, Vec2::NAN] {
-            assert!(sides(&grid, focus, WATER).is_empty());
-        }
-    }
 
     #[test]
     fn an_app_with_no_gizmos_runs_and_keeps_the_layers_that_it_chose() {
