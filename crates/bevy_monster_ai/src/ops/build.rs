@@ -55,20 +55,31 @@ pub(crate) fn install(app: &mut bevy_app::App) {
         .init_resource::<super::auras::Holds>()
         .init_resource::<CurrentLevel>()
         .add_observer(free_spawn_slot);
-    let world = app.world_mut();
-    let [unit, faction] = [world.register_component::<Unit>(), world.register_component::<Faction>()];
-    let asks_for_one = [world.register_component::<Monster>(), world.register_component::<Player>()];
-    app.add_observer(move |inserted: On<Insert<(Monster, Player, Faction)>>, mut world: DeferredWorld| {
-        let (entity, components) = (inserted.entity, inserted.trigger().components);
-        let asks = asks_for_one.iter().any(|asking| components.contains(asking));
-        if asks && world.resource::<AlreadyBuilt>().0 != Some(entity) {
-            world.commands().queue(move |world: &mut World| build_or_refit(world, entity));
+    app.add_observer(|inserted: On<Insert<(Monster, Player)>>, built: Res<AlreadyBuilt>, mut commands: Commands| {
+        let entity = inserted.entity;
+        if built.0 == Some(entity) {
+            return;
         }
-        // A faction that comes with a whole unit, or with the `Monster` of a new one, is taken in with that.
-        let was_a_unit = inserted.trigger().old_archetype.is_some_and(|old| old.contains(unit));
-        let is_taken_in = components.contains(&unit) || asks && !was_a_unit;
-        if !is_taken_in && components.contains(&faction) {
-            world.commands().queue(move |world: &mut World| take_faction(world, entity));
+        commands.queue(move |world: &mut World| {
+            take_tables(world);
+            let stays_a_player = world.get::<Monster>(entity).is_none()
+                && world.get::<Unit>(entity).is_some_and(|unit| unit.def().is_none());
+            if stays_a_player {
+                refit(world, entity);
+                describe(world, entity);
+            } else {
+                build(world, entity);
+            }
+        });
+    });
+    let [unit, monster] =
+        [app.world_mut().register_component::<Unit>(), app.world_mut().register_component::<Monster>()];
+    app.add_observer(move |inserted: On<Insert<Faction>>, mut commands: Commands| {
+        // One that comes with a whole unit, or with the `Monster` of a new one, is taken in with that.
+        let (entity, trigger) = (inserted.entity, inserted.trigger());
+        let was_a_unit = trigger.old_archetype.is_some_and(|old| old.contains(unit));
+        if !(trigger.components.contains(&unit) || trigger.components.contains(&monster) && !was_a_unit) {
+            commands.queue(move |world: &mut World| take_faction(world, entity));
         }
     });
     app.add_observer(take_apart);
@@ -78,19 +89,6 @@ pub(crate) fn install(app: &mut bevy_app::App) {
     let mut earlier: Vec<_> = earlier.iter(world).collect();
     earlier.sort_by_key(|entity| entity.index_u32());
     world.insert_resource(Lobby(earlier));
-}
-
-/// A player that gets a new `Player` stays the unit that it is.
-fn build_or_refit(world: &mut World, entity: Entity) {
-    take_tables(world);
-    let stays_a_player =
-        world.get::<Monster>(entity).is_none() && world.get::<Unit>(entity).is_some_and(|unit| unit.def().is_none());
-    if stays_a_player {
-        refit(world, entity);
-        describe(world, entity);
-    } else {
-        build(world, entity);
-    }
 }
 
 /// When the game removes a part of a unit and keeps the entity, the other parts go too.
@@ -153,107 +151,46 @@ fn take_faction(world: &mut World, entity: Entity) {
 /// Makes a new unit of an entity, from its `Monster`, `Player` or `Faction`.
 pub(crate) fn build(world: &mut World, entity: Entity) {
     let Ok(old) = world.get_entity(entity) else { return };
-    let (monster, site) = (old.get::<Monster>().cloned(), old.get::<InSite>().map(|site| site.0));
+    let (monster, has_a_site) = (old.get::<Monster>(), old.get::<InSite>().copied());
     if monster.is_none() && !old.contains::<Player>() && !old.contains::<Faction>() {
         return;
     }
-    // When a unit is rebuilt as another monster, the faction that its old entry gave it is not the game's choice.
-    let old_default = old.get::<Unit>().and_then(Unit::def).map(|def| &def.faction);
-    let faction = old.get::<Faction>().filter(|&own| Some(own) != old_default).cloned();
-    let masters_site = || world.get::<InSite>(monster.as_ref()?.extras()?.summoner?).map(|site| site.0);
-    let site = site.or_else(masters_site);
-    if let Some(unit) = NewUnit::admit(world, entity, monster.as_ref(), faction, site) {
-        unit.insert(world, ());
-        if site.is_some() && world.get::<InSite>(entity).is_none() {
-            set(world, entity, site.map(InSite));
-        }
+    let extras = monster.and_then(Monster::extras).cloned().unwrap_or_default();
+    let Some(kind) = world.resource::<KindCache>().ready.then(|| kind_of(world, entity)).flatten() else {
+        return wait_for_tables(world, entity);
+    };
+    let in_site = has_a_site.or_else(|| world.get::<InSite>(extras.summoner?).copied());
+    let Some(site) = site_for(world, in_site.map(|InSite(site)| site)) else { return };
+    let serial = world.resource::<LastId>().0 + 1;
+    let Some(who) = world.resource_mut::<Roster>().admit(serial, entity) else {
+        let message = format!("the zone already has {} units, which is the limit", Tables::MAX_UNITS);
+        return world.resource_mut::<Outbox>().fault(entity, message);
+    };
+    world.resource_mut::<LastId>().0 = serial;
+
+    let attrs = first_attrs(world, entity, &kind, &extras.effects);
+    let mut slots = AiSlots::default();
+    if let Some(def) = &kind.def {
+        slots.fill(&def.slots);
     }
-}
-
-/// Spawns a monster in the site that has this entity. It gets all its components at once, since each insertion moves those
-/// that it has.
-pub(crate) fn spawn_monster<'a>(
-    commands: &'a mut Commands,
-    site: Option<Entity>,
-    monster: Monster,
-    faction: Option<Faction>,
-    rest: impl Bundle,
-) -> EntityCommands<'a> {
-    let mut spawned = if let Some(site) = site { commands.spawn(InSite(site)) } else { commands.spawn_empty() };
-    let entity = spawned.id();
-    spawned.commands().queue(move |world: &mut World| {
-        if world.get_entity(entity).is_err() {
-            return;
-        }
-        put_back_resources(world);
-        let unit = NewUnit::admit(world, entity, Some(&monster), faction, site);
-        without_building(world, entity, |world| match unit {
-            Some(unit) => unit.insert(world, (monster, rest)),
-            None => set_all(world, entity, (monster, rest), ()),
-        });
-    });
-    spawned
-}
-
-/// A unit that is in the roster, and whose entity has yet to get its components.
-struct NewUnit {
-    unit: Unit,
-    faction: Faction,
-    attrs: MonAttrs,
-    has_rules: bool,
-    pack: Option<Pack>,
-    summon: Option<Summon>,
-}
-
-impl NewUnit {
-    /// With no `faction` it has its master's, or else its entry's. `None` if it has to wait for tables, or there is no room.
-    fn admit(
-        world: &mut World,
-        entity: Entity,
-        monster: Option<&Monster>,
-        faction: Option<Faction>,
-        site: Option<Entity>,
-    ) -> Option<Self> {
-        let Some(kind) = kind_of(world, entity, monster) else {
-            wait_for_tables(world, entity);
-            return None;
-        };
-        let (extras, site) = (monster.and_then(Monster::extras), site_for(world, site)?);
-        let serial = world.resource::<LastId>().0 + 1;
-        let Some(who) = world.resource_mut::<Roster>().admit(serial, entity) else {
-            let message = format!("the zone already has {} units, which is the limit", Tables::MAX_UNITS);
-            world.resource_mut::<Outbox>().fault(entity, message);
-            return None;
-        };
-        world.resource_mut::<LastId>().0 = serial;
-        let attrs = first_attrs(world, entity, &kind, extras.map_or(&[], |extras| &extras.effects));
-        let summoner = extras.and_then(|extras| extras.summoner);
-        let summon = summoner.filter(|_| !extras.is_some_and(|it| it.is_free)).map(|master| summon_of(world, master));
-        if summon.as_ref().is_some_and(|summon| summon.master.id == UnitId::STRANGER) {
-            world.resource_mut::<Masterless>().0.push(entity);
-        }
-        let faction = faction
-            .or_else(|| world.get::<Faction>(summoner?).cloned())
-            .unwrap_or_else(|| kind.def.as_ref().map_or(Faction::HEROES, |def| def.faction.clone()));
-        let has_rules = world.resource::<KindCache>().needs_rule_memory(&kind);
-        let pack = extras.and_then(|extras| extras.pack.clone()).map(|name| Pack { site, name });
-        let unit = Unit { who, kind, site };
-        describe_new(world, &unit, &attrs, &faction);
-        world.resource_mut::<Pending>().place_later(Unplaced { who, has_moved: false, reported: false });
-        Some(Self { unit, faction, attrs, has_rules, pack, summon })
+    let summon = extras.summoner.filter(|_| !extras.is_free).map(|master| summon_of(world, master));
+    if summon.as_ref().is_some_and(|summon| summon.master.id == UnitId::STRANGER) {
+        world.resource_mut::<Masterless>().0.push(entity);
     }
+    let faction = first_faction(world, entity, &kind, extras.summoner);
 
-    /// Gives the entity its components, and `rest` with them.
-    fn insert(self, world: &mut World, rest: impl Bundle) {
-        let Self { unit, faction, attrs, has_rules, pack, summon } = self;
-        let (entity, mut slots) = (unit.who.entity, AiSlots::default());
-        if let Some(def) = unit.def() {
-            slots.fill(&def.slots);
-        }
-        let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
-        let fight = (combat, CombatTimers::default(), Attacks::default());
-        let parts = (unit, faction, attrs, fight, BattleMove::default(), slots, CallBuffer::default());
-        set_all(world, entity, (rest, parts), (has_rules.then(RuleMemory::default), (pack, (summon, ()))));
+    let unit = Unit { who, kind, site };
+    describe_new(world, &unit, &attrs, &faction);
+    let kind = &unit.kind;
+    let has_rules = world.resource::<KindCache>().needs_rule_memory(kind);
+    let combat = CombatState { since: world.resource::<MonsterAiClock>().step(), ..CombatState::default() };
+    world.resource_mut::<Pending>().place_later(Unplaced { who, has_moved: false, reported: false });
+    let fight = (combat, CombatTimers::default(), Attacks::default());
+    let parts = (attrs, fight, BattleMove::default(), slots, CallBuffer::default());
+    let optional = (has_rules.then(RuleMemory::default), (extras.pack.map(|name| Pack { site, name }), (summon, ())));
+    set_all(world, entity, (unit, faction, parts), optional);
+    if in_site.is_some() && world.get::<InSite>(entity).is_none() {
+        set(world, entity, in_site);
     }
 }
 
@@ -283,6 +220,17 @@ fn first_attrs(world: &mut World, entity: Entity, kind: &Arc<Kind>, effects: &[A
         }
     }
     attrs
+}
+
+/// The one that the game has chosen, or else its master's, or else its entry's.
+fn first_faction(world: &World, entity: Entity, kind: &Kind, summoner: Option<Entity>) -> Faction {
+    let master = summoner.and_then(|master| world.get_entity(master).ok());
+    // When a unit is rebuilt as another monster, the faction that its old entry gave it is not the game's choice.
+    let old_default = world.get::<Unit>(entity).and_then(Unit::def).map(|def| &def.faction);
+    (world.get::<Faction>(entity).filter(|&own| Some(own) != old_default))
+        .or(master.and_then(|master| master.get()))
+        .or(kind.def.as_ref().map(|def| &def.faction))
+        .map_or(Faction::HEROES, Faction::clone)
 }
 
 /// A spawn point replaces a unit that the game despawns, as it does one that dies.

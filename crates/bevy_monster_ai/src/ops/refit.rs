@@ -17,15 +17,15 @@ use crate::{
     world::{MapWatch, PerSite, Routes},
 };
 
-/// What the tables make of an entity's `monster` or else of its `Player` or bare faction, once they have loaded. Faults are reported.
-pub(super) fn kind_of(world: &mut World, entity: Entity, monster: Option<&Monster>) -> Option<Arc<Kind>> {
+/// What the tables make of an entity's `Monster`, `Player` or bare faction. Faults are reported.
+pub(super) fn kind_of(world: &mut World, entity: Entity) -> Option<Arc<Kind>> {
+    let monster = world.get::<Monster>(entity).map(|it| (it.wanted(), it.fixed_attrs().to_vec()));
     let player = if monster.is_none() { world.get::<Player>(entity).cloned() } else { None };
     let (mut kinds, mut faults) = (world.resource_mut::<KindCache>(), Vec::new());
     let kind = match monster {
-        _ if !kinds.ready => None,
-        Some(monster) => {
-            let kind = kinds.monster(&monster.entry, monster.level, &monster.wanted_rank());
-            kind.map(|kind| kinds.with_attrs(kind, monster.fixed_attrs())).map_err(|fault| faults.push(fault)).ok()
+        Some(((entry, level, rank), attrs)) => {
+            let kind = kinds.monster(&entry, level, &rank).map_err(|fault| faults.push(fault));
+            kind.ok().map(|kind| kinds.with_attrs(kind, &attrs))
         }
         None => Some(kinds.player(player.as_ref(), &mut faults)),
     };
@@ -79,9 +79,7 @@ pub(crate) fn refit_on_map(world: &mut World, entity: Entity) {
 pub(crate) fn refit(world: &mut World, entity: Entity) {
     let Some(old) = world.get::<Unit>(entity).map(|unit| unit.kind.clone()) else { return };
     let (tables, scale) = (world.resource::<KindCache>().tables.clone(), world.resource::<KindCache>().scale);
-    let monster = world.get::<Monster>(entity).cloned();
-    let kind =
-        kind_of(world, entity, monster.as_ref()).unwrap_or_else(|| world.resource_mut::<KindCache>().orphan(&old));
+    let kind = kind_of(world, entity).unwrap_or_else(|| world.resource_mut::<KindCache>().orphan(&old));
     let needs_memory = world.resource::<KindCache>().needs_rule_memory(&kind);
     if needs_memory && world.get::<RuleMemory>(entity).is_none() {
         set(world, entity, Some(RuleMemory::default()));

@@ -14,6 +14,14 @@ use crate::{
     world::{InSite, Pack, PerSite, PointChanges, Routes, Site, SiteId, SiteMap, Sites, SpawnPoints, Waves},
 };
 
+/// Spawns a monster in the site that has this entity.
+pub(crate) fn spawn_in<'a>(commands: &'a mut Commands, site: Option<Entity>, parts: impl Bundle) -> EntityCommands<'a> {
+    match site {
+        Some(site) => commands.spawn((parts, InSite(site))),
+        None => commands.spawn(parts),
+    }
+}
+
 /// The number of the site that has this entity, which gets one if it has none. With too many sites that is a fault.
 pub(crate) fn site_for(world: &mut World, entity: Option<Entity>) -> Option<SiteId> {
     let Some(entity) = entity else { return Some(SiteId::MAIN) };

@@ -3,7 +3,7 @@
 use bevy_transform::components::Transform;
 use glam::Vec2;
 
-use super::{Batch, build::spawn_monster, skills::Skills, units::Units};
+use super::{Batch, sites::spawn_in, skills::Skills, units::Units};
 use crate::{
     base::{Dice, Millis, Purpose, UnitRef},
     rules::{Activation, Others, SummonCount, Summoning, actions::summon::lineage},
@@ -82,8 +82,8 @@ impl Skills<'_, '_> {
         let (site, units) = (item.unit.site, &mut self.units);
         for place in places {
             let at = Transform::from_translation(plane.lift(place, height));
-            let in_site = units.sites.states[site].entity;
-            let mut unit = spawn_monster(&mut units.commands, in_site, monster.clone(), Some(faction.clone()), at);
+            let mut unit =
+                spawn_in(&mut units.commands, units.sites.states[site].entity, (monster.clone(), faction.clone(), at));
             if activation.is_posthumous {
                 let origin = activation.cause.clone().unwrap_or_default();
                 unit.try_insert(SpawnSlot { origin, site, of_point: false, roll: 0, vacated: false });

@@ -91,6 +91,11 @@ impl Monster {
         }
     }
 
+    /// The entry, level and rank that it asks for.
+    pub(crate) fn wanted(&self) -> (MonsterRef, u32, Rank) {
+        (self.entry.clone(), self.level, self.wanted_rank())
+    }
+
     pub(crate) fn wanted_rank(&self) -> Rank {
         match self.rank {
             Some(BuiltInRank::Normal) => Rank::Normal,

@@ -14,7 +14,7 @@ use crate::{
     base::{Dice, Purpose},
     events::Outbox,
     index::{Layout, Scene, Senses},
-    ops::{Units, spawn_monster},
+    ops::{Units, spawn_in},
     tables::{SpawnDef, Tables},
     unit::{Monster, SpawnSlot, Unit},
     world::{PerSite, SpawnPoints, Waves},
@@ -94,6 +94,6 @@ impl Spawner<'_, '_, '_> {
         let mut roll = || centre + def.area.roll(dice) * scene.scale;
         let place = if let Some(map) = scene.map { map.body(0.0, moves).place_in_area(centre, roll) } else { roll() };
         let at = Transform::from_translation(scene.settings.plane.lift(place, 0.0));
-        Some(spawn_monster(self.commands, self.entity, monster, None, (at, spawn_slot)).id())
+        Some(spawn_in(self.commands, self.entity, (monster, at, spawn_slot)).id())
     }
 }
