@@ -17,6 +17,18 @@ fn two_lethal_hits_in_one_frame_make_one_death_and_one_respawn() {
 }
 
 #[test]
+fn a_game_can_change_a_spawn_points_monster_as_it_is_added() {
+    let mut scene = zone(r#"spawn_points: [(monster: "m", at: (0, 0))]"#);
+    scene.world().add_observer(|added: On<Add<Monster>>, mut commands: Commands| {
+        commands.entity(added.entity).insert((Monster::new("m").level(5), Faction::HEROES));
+    });
+    scene.run_to(2.0);
+    let [monster] = scene.living("m")[..] else { panic!("there is not one monster") };
+    assert_eq!((scene.get::<Unit>(monster).level().get(), scene.get::<Faction>(monster)), (5, &Faction::HEROES));
+    assert_eq!(scene.count::<Spawned>(), 1);
+}
+
+#[test]
 fn a_spawn_point_fills_its_area_and_keeps_its_count_and_delays() {
     let mut scene = zone(
         r#"spawn_points: [(name: "den", monster: 1, level: 2, rank: Elite, count: 12, at: (10, 5), area: 3, respawn: (2, 6))]"#,
