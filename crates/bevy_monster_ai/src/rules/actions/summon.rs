@@ -5,9 +5,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use smallvec::SmallVec;
 
 use super::*;
-use crate::{
-    rules::{SummonCount, conditions::always::Always},
-};
+use crate::rules::{SummonCount, conditions::always::Always};
 
 /// How many masters a summon can have above it.
 pub(crate) const MOST_GENERATIONS: usize = 4;
