@@ -63,10 +63,15 @@ pub(crate) struct Fired {
     pub phase: u8,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
     /// Whether any rule of a book could fire in this step.
     pub(crate) fn may_run(&self, book: &RuleBook, book_memory: &BookMemory) -> bool {
         !book_memory.waiting.is_empty() || book.lists.iter().any(|list| self.runs(list))
+    }
+
+    /// The rules of its entry, if they may run.
+    pub(crate) fn own_book(&self, memory: &RuleMemory) -> Option<&'a RuleBook> {
+        self.unit.def().map(|def| &def.rules).filter(|book| self.may_run(book, &memory.own))
     }
 
     /// If no rule can fire now and no list's clock needs to be moved on, until when that holds.
@@ -112,11 +117,10 @@ impl Judge<'_> {
         verdicts: &mut Vec<(UnitRef, Verdict)>,
     ) -> Wake {
         let Subject { unit, combat, attrs, attacks } = subject;
-        let own = unit.def().map(|def| &def.rules).filter(|book| subject.may_run(book, &memory.own));
+        let own = subject.own_book(memory);
         if own.is_none() && memory.effects.is_empty() || combat.state == LifeState::Reborn {
             return Wake::Never;
         }
-
         let Some(me) = self.scene.standing(unit) else { return Wake::Never };
         let outlook = Outlook {
             phase: combat.phase(),

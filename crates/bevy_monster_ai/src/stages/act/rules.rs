@@ -40,7 +40,7 @@ pub(crate) fn judge_rules(
         Duty::Rules,
         |scene, unit, (combat, attrs, attacks, mut memory), (fired, healers): &mut (_, Vec<_>)| {
             let subject = Subject { unit, combat, attrs, attacks };
-            let book = unit.def().map(|def| &def.rules).filter(|book| subject.may_run(book, &memory.own));
+            let book = subject.own_book(&memory);
             if let Some(time) = book.and_then(|book| subject.rests_until(book, &memory, scene.clock)) {
                 return Wake::At(time);
             }

@@ -148,21 +148,25 @@ pub(super) fn fighting(
     true
 }
 
-/// Whether a fighter is sure to keep its target, and its pursuit is what keeps it in combat. That is no news to its group.
+/// Whether nothing but its chase keeps a fighter in combat, and it has not been cut off. That is no news to its group.
 #[inline(always)]
 pub(super) fn goes_well(
     scene: &Scene,
     me: &Actor,
     (combat, timers, movement): (&CombatState, &CombatTimers, &BattleMove),
 ) -> bool {
-    combat.target.is_some_and(|target| scene.follows_surely(me, target, movement))
+    combat.target.is_some_and(|target| chase_holds_combat(scene, me, target, movement))
         && timers.cut_off == 0
         && timers.active_at <= scene.clock.previous
-        && holds_combat(scene.clock, movement)
 }
 
-fn holds_combat(clock: &MonsterAiClock, movement: &BattleMove) -> bool {
-    movement.last_pursued(clock) == clock.previous && clock.combat_timeout > clock.length
+/// Whether a fighter is sure to keep its target, and its pursuit of that keeps it in combat.
+#[inline(always)]
+fn chase_holds_combat(scene: &Scene, me: &Actor, target: UnitRef, movement: &BattleMove) -> bool {
+    let clock = scene.clock;
+    movement.last_pursued(clock) == clock.previous
+        && clock.combat_timeout > clock.length
+        && scene.follows_surely(me, target, movement)
 }
 
 /// When a fighter's timers, which run, next need looking at if nothing happens to it.
@@ -183,9 +187,8 @@ pub(super) fn next_change(
         let active_at = timers.active_at.max(movement.last_pursued(clock));
         return if only_waits { Wake::At(active_at + clock.combat_timeout) } else { Wake::NextStep };
     };
-
     let is_clear = timers.waited == 0 && timers.closest.is_none() && !attrs.is_immobile() && !movement.waits();
-    if !(holds_combat(clock, movement) && is_clear && scene.follows_surely(me, target, movement)) {
+    if !(is_clear && chase_holds_combat(scene, me, target, movement)) {
         return Wake::NextStep;
     }
     // The chase of one that has hurt it is timed, as soon as that one is out of reach.
