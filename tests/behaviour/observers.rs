@@ -105,3 +105,23 @@ fn an_order_from_inside_the_step_fires_no_event_until_the_step_is_whole() {
     assert_eq!(scene.world().resource::<Story>().0, ["last stage", "damaged", "attacked", "damaged", "damaged"]);
     assert_eq!(scene.lost(player), 13.0);
 }
+
+#[test]
+fn an_observer_that_is_put_on_a_new_summon_hears_its_first_events() {
+    #[derive(Resource, Default)]
+    struct Targets(usize);
+    let mut app = bevy_app::App::new();
+    let tables = tables(
+        r#"monsters: [(id: 1, name: "m"), (id: 2, name: "slime", rules: [(list: [(on: Death, do: Summon(monster: "m"))])])]"#,
+    );
+    app.add_plugins(MonsterAiPlugin::new(tables)).init_resource::<Targets>();
+    let [slime, player] =
+        [app.world_mut().spawn(Monster::new("slime")).id(), app.world_mut().spawn(Player::default()).id()];
+    app.step_monster_ai();
+    app.add_observer(|spawned: On<Spawned>, mut commands: Commands| {
+        commands.entity(spawned.entity).observe(|_: On<TargetChanged>, mut targets: ResMut<Targets>| targets.0 += 1);
+    });
+    app.world_mut().trigger(Hit::new(slime, 500.0).by(player));
+    (0..3).for_each(|_| app.step_monster_ai());
+    assert_eq!(app.world().resource::<Targets>().0, 1);
+}

@@ -43,27 +43,26 @@ macro_rules! reports {
             }
         })*
 
-        #[derive(Clone, Copy)]
+        #[derive(Clone, Copy, Debug)]
         pub(crate) enum EventKind {
             $($event,)*
         }
 
-        impl Observed {
-            fn in_world(world: &World) -> Self {
-                Self($(u64::from(is_observed::<$event>(world)) << EventKind::$event as u32)|*)
-            }
+        $(impl Reportable for $event {
+            const KIND: Option<EventKind> = Some(EventKind::$event);
+        })*
 
-            /// A fault is logged in any case.
-            fn concerns(self, report: &Report) -> bool {
-                let kind = match report {
-                    $(Report::$event(_) => EventKind::$event,)*
-                    _ => return false,
-                };
-                self.has(kind) || matches!(kind, EventKind::Fault)
+        impl EventKinds {
+            fn observed_in(world: &World) -> Self {
+                Self($(u64::from(is_observed::<$event>(world)) << EventKind::$event as u32)|*)
             }
         }
 
         impl Report {
+            fn is_an_event(&self) -> bool {
+                matches!(self, $(Self::$event(_))|*)
+            }
+
             pub(crate) fn trigger(self, world: &mut World) {
                 match self {
                     $(Self::$event(event) => world.trigger(event),)*
@@ -76,11 +75,17 @@ macro_rules! reports {
 
 with_events!(in_one_list, reports);
 
-/// The kinds of event that anybody observes. The others do not fire, and those that come in every step of a fight are not made.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Observed(u64);
+/// An event, or any report.
+pub(crate) trait Reportable: Into<Report> {
+    const KIND: Option<EventKind> = None;
+}
 
-impl Observed {
+impl Reportable for Report {}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct EventKinds(u64);
+
+impl EventKinds {
     pub(crate) fn has(self, kind: EventKind) -> bool {
         self.0 >> kind as u32 & 1 == 1
     }
@@ -104,15 +109,18 @@ pub(crate) struct Outbox {
     heard: usize,
     /// Where the events that wait tell the game to put the units that it moves.
     moves: EntityHashMap<Vec2>,
-    /// As of the latest step.
-    pub observed: Observed,
-    /// Whether no observer has been added since.
-    knows_all_observers: bool,
+    /// As of the latest step. The events of each attack and hit are made only if they are among these.
+    pub observed: EventKinds,
+    /// Those that are not kept, since nobody would hear of them. It is empty except while the monsters decide.
+    unwanted: EventKinds,
 }
 
 impl Outbox {
     #[inline(always)]
-    pub(crate) fn push(&mut self, report: impl Into<Report>) {
+    pub(crate) fn push<R: Reportable>(&mut self, report: R) {
+        if R::KIND.is_some_and(|kind| self.unwanted.has(kind)) {
+            return;
+        }
         let report = report.into();
         if let Report::Displaced(Displaced { entity, to, is_for_the_game: true, .. }) = report {
             self.moves.insert(entity, to);
@@ -205,7 +213,6 @@ impl Outbox {
         Some(hit)
     }
 
-    /// The first event that may be observed. Those before it are passed over.
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Report> {
         while let Some(waiting) = self.reports.get_mut(self.done) {
@@ -216,7 +223,7 @@ impl Outbox {
                 self.moves.remove(&moved.entity);
             }
             self.done += 1;
-            if (!self.knows_all_observers || self.observed.concerns(report))
+            if report.is_an_event()
                 && let Waiting::Report(report) = std::mem::replace(waiting, Waiting::Gone)
             {
                 return Some(report);
@@ -232,18 +239,26 @@ impl Outbox {
         self.later_hits.shrink_to_fit();
     }
 
-    /// Says whether anybody has begun to ask why skills are not used.
-    pub(crate) fn note_observers(world: &mut World) -> bool {
+    /// From now on it keeps only the events that are observed, or `heard` by a trigger. Says whether anybody has begun to ask why
+    /// skills are not used.
+    pub(crate) fn keep_only_wanted(world: &mut World, heard: impl Iterator<Item = EventKind>) -> bool {
         world.flush();
-        let observed = Observed::in_world(world);
+        let observed = EventKinds::observed_in(world);
         let mut outbox = world.resource_mut::<Self>();
-        outbox.knows_all_observers = true;
+        // A fault is logged in any case, and a move says where a unit is about to be.
+        let always = [EventKind::Fault, EventKind::Displaced];
+        outbox.unwanted = EventKinds(!heard.chain(always).fold(observed.0, |all, kind| all | 1 << kind as u32));
         !std::mem::replace(&mut outbox.observed, observed).has(EventKind::SkillWithheld)
             && observed.has(EventKind::SkillWithheld)
     }
 
-    pub(crate) fn forget_observers(_: On<Add<Observer>>, mut outbox: ResMut<Self>) {
-        outbox.knows_all_observers = false;
+    pub(crate) fn expect_an_observer(_: On<Add<Observer>>, mut outbox: ResMut<Self>) {
+        outbox.keep_all();
+    }
+
+    /// For when the observers or the rules may change before the events fire.
+    pub(crate) fn keep_all(&mut self) {
+        self.unwanted = EventKinds::default();
     }
 }
 

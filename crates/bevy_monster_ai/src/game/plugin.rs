@@ -92,7 +92,7 @@ impl Plugin for MonsterAiPlugin {
             .init_resource::<Delivery>()
             .init_resource::<SpareClock>()
             .init_resource::<Registry>()
-            .add_observer(Outbox::forget_observers);
+            .add_observer(Outbox::expect_an_observer);
         let world = app.world_mut();
         world.register_component::<BattleMove>();
         world.register_component::<MonAttrs>();

@@ -132,7 +132,8 @@ fn add_stages(schedule: &mut Schedule) {
 fn announce_spawns(world: &mut World) {
     finally(world, deliver, |world| {
         put_back_resources(world);
-        if Outbox::note_observers(world) {
+        let triggers = world.resource::<KindCache>().triggers.clone();
+        if Outbox::keep_only_wanted(world, triggers.iter().filter_map(|trigger| trigger.event)) {
             world.resource_mut::<Agenda>().wake_everyone();
         }
         world.resource_mut::<StepProgress>().part = StepPart::Deciding;
@@ -252,6 +253,7 @@ fn run_stages_and_fire_events(world: &mut World, has_steered: bool) {
     if has_steered && world.resource::<StepProgress>().has_skipped_steering {
         run(world, steer::drop_plans, ());
     }
+    world.resource_mut::<Outbox>().keep_all();
     world.resource_mut::<StepProgress>().part = StepPart::Events;
     deliver(world);
 }

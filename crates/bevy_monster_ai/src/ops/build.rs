@@ -112,6 +112,7 @@ pub(crate) fn take_tables(world: &mut World) {
         return;
     }
     *world.resource_mut() = KindCache::new(tables, scale);
+    world.resource_mut::<Outbox>().keep_all();
     refit_all(world);
     follow_layouts(world);
     for entity in std::mem::take(&mut world.resource_mut::<Lobby>().0) {

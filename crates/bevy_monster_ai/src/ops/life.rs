@@ -55,6 +55,8 @@ impl Life<'_> {
 
         let grace = extras.and_then(|extras| extras.grace);
         if monster.is_some() {
+            // The game may answer by observing this monster.
+            self.edit.outbox.keep_all();
             let spawned = Spawned::of(self.edit.unit, position, monster, self.spawn_slot().as_deref());
             self.edit.outbox.push(Spawned { respawned: grace.is_some(), ..spawned });
             if self.edit.has_rules() {
@@ -294,7 +296,10 @@ impl Units<'_, '_> {
         if self.pending.unplaced.values().any(|unit| unit.has_moved) {
             self.drop_lost_enemies();
         }
-        for Unplaced { who, has_moved, reported } in std::mem::take(&mut self.pending.unplaced).into_values() {
+        let unplaced = Vec::from_iter(self.pending.unplaced.drain(..));
+        // A mass spawn must not hold its room for ever.
+        self.pending.unplaced.shrink_to(128);
+        for (_, Unplaced { who, has_moved, reported }) in unplaced {
             let site = self.roster.site_of(who.id);
             self.skip_missed_time(site);
             let (is_nowhere, beside_master) =

@@ -125,6 +125,7 @@ pub(super) struct SiteView<'a> {
 }
 
 impl<'a> SiteView<'a> {
+    #[inline]
     pub(super) fn scene(&self, roster: &'a Roster) -> Scene<'a> {
         let (roster, routes) = (roster.in_site(self.id), &self.lookups.routes[self.id]);
         Scene::new(

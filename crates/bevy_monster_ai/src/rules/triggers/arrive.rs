@@ -2,7 +2,8 @@
 
 use super::*;
 
-pub(super) const WORD: Trigger = Trigger { name: "Arrive", hears, finds: false, ..Trigger::USUAL };
+pub(super) const WORD: Trigger =
+    Trigger { name: "Arrive", hears, event: Some(EventKind::Arrived), finds: false, ..Trigger::USUAL };
 
 fn hears(report: &Report) -> Option<Cause> {
     let Report::Arrived(arrived) = report else { return None };

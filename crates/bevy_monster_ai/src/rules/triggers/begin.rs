@@ -3,7 +3,13 @@
 use super::*;
 use crate::events::EffectChanged;
 
-pub(super) const WORD: Trigger = Trigger { name: "Begin", hears, audience: Audience::NewEffect, ..Trigger::USUAL };
+pub(super) const WORD: Trigger = Trigger {
+    name: "Begin",
+    hears,
+    event: Some(EventKind::EffectChanged),
+    audience: Audience::NewEffect,
+    ..Trigger::USUAL
+};
 
 fn hears(report: &Report) -> Option<Cause> {
     let Report::EffectChanged(EffectChanged { entity, effect, stacks: 1.., by }) = report else { return None };

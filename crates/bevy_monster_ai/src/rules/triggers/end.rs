@@ -3,8 +3,14 @@
 use super::*;
 use crate::events::EffectChanged;
 
-pub(super) const WORD: Trigger =
-    Trigger { name: "End", hears, audience: Audience::EndedEffect, timing: Timing::Always, ..Trigger::USUAL };
+pub(super) const WORD: Trigger = Trigger {
+    name: "End",
+    hears,
+    event: Some(EventKind::EffectChanged),
+    audience: Audience::EndedEffect,
+    timing: Timing::Always,
+    ..Trigger::USUAL
+};
 
 fn hears(report: &Report) -> Option<Cause> {
     let Report::EffectChanged(EffectChanged { entity, effect, stacks: 0, by }) = report else { return None };

@@ -3,8 +3,14 @@
 use super::*;
 use crate::events::CombatChanged;
 
-pub(super) const WORD: Trigger =
-    Trigger { name: "GiveUp", hears, finds: false, can_wait_for_after: false, ..Trigger::USUAL };
+pub(super) const WORD: Trigger = Trigger {
+    name: "GiveUp",
+    hears,
+    event: Some(EventKind::CombatChanged),
+    finds: false,
+    can_wait_for_after: false,
+    ..Trigger::USUAL
+};
 
 fn hears(report: &Report) -> Option<Cause> {
     let &Report::CombatChanged(CombatChanged { entity, in_combat: false, reason: Reason::Leashed }) = report else {

@@ -8,7 +8,7 @@ pub(crate) use hearing::raise_triggers;
 use super::prelude::*;
 use super::{Place, find, words};
 use crate::{
-    events::Wound,
+    events::{EventKind, Wound},
     tables::RuleBook,
     unit::{HitFacts, Occurrence},
 };
@@ -36,6 +36,8 @@ pub(crate) struct Trigger {
     pub name: &'static str,
     /// What a report says of it, if anything.
     hears: fn(&Report) -> Option<Cause>,
+    /// The event that it hears, if that is one. An event that nobody observes is kept only for a trigger that names it here.
+    pub event: Option<EventKind>,
     audience: Audience,
     timing: Timing,
     pub heeds: TriggerMask,
@@ -54,6 +56,7 @@ impl Trigger {
     const USUAL: Self = Self {
         name: "",
         hears: |_| None,
+        event: None,
         audience: Audience::Itself,
         timing: Timing::Life,
         heeds: TriggerMask::NOTHING,
