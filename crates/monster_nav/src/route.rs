@@ -45,6 +45,7 @@ impl Route {
     }
 
     /// The points still to be walked through, ending with the goal. The start is not among them.
+    #[inline]
     pub fn points(&self) -> impl ExactSizeIterator<Item = Vec2> + '_ {
         self.points[self.next..].iter().copied()
     }

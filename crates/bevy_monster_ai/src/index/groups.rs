@@ -41,10 +41,12 @@ fn units(members: Option<&Members>) -> impl Iterator<Item = UnitRef> {
 
 impl GroupIndex {
     /// In no stated order.
+    #[inline]
     pub(crate) fn summons_of(&self, master: UnitId) -> impl Iterator<Item = UnitRef> + use<'_> {
         units(if self.has_bonds(master) { self.summons.get(&master) } else { None })
     }
 
+    #[inline]
     pub(crate) fn has_summons(&self, master: UnitId) -> bool {
         self.has_bonds(master) && self.summons.contains_key(&master)
     }
@@ -77,6 +79,7 @@ impl GroupIndex {
     }
 
     /// Its master, that one's master, and so on.
+    #[inline]
     pub(crate) fn masters_of(&self, summon: UnitRef) -> impl Iterator<Item = UnitRef> {
         (0..MOST_MASTERS).scan(summon, |who, _| self.master_of(*who).inspect(|&master| *who = master))
     }

@@ -41,6 +41,7 @@ impl Senses<'_, '_> {
         Scene::new(roster.in_site(site), groups, maps.get(sites, site), &routes[site], settings, clock, kinds)
     }
 
+    #[inline]
     pub(crate) fn scene_of(&self, who: UnitRef) -> Scene<'_> {
         self.scene(self.roster.site_of(who.id))
     }
@@ -105,6 +106,7 @@ pub(crate) fn rise_of(map: Option<&Grid>, plane: Plane, scale: f32, drawn: Vec3)
 }
 
 impl Actor<'_> {
+    #[inline]
     pub(crate) fn touch(&self, other: &RosterEntry) -> f32 {
         self.kind.radius + other.radius
     }
@@ -117,16 +119,19 @@ impl Actor<'_> {
 
     /// How far `range` carries against `other`. Touching bodies are always in range, and the slack lets two that each
     /// close half the gap get there.
+    #[inline]
     pub(crate) fn stretch(&self, range: f32, other: &RosterEntry) -> f32 {
         let (range, touch) = (range * 1.0001, self.touch(other) * 1.05);
         if range > touch { range } else { touch }
     }
 
+    #[inline]
     pub(crate) fn reach(&self, other: &RosterEntry) -> f32 {
         self.stretch(self.range, other)
     }
 
     /// Whether some place inside the leash has `other` in range.
+    #[inline]
     pub(crate) fn leash_allows(&self, other: &RosterEntry) -> bool {
         self.leash.is_none_or(|(home, track)| home.distance(other.position()) <= track + self.reach(other) * 0.99)
     }
@@ -195,6 +200,7 @@ impl<'a> Scene<'a> {
     }
 
     /// Moves a unit's window on a crowd from step to step.
+    #[inline]
     pub(crate) fn salt(&self, me: &RosterEntry) -> u64 {
         self.clock.step().get().wrapping_add(me.who.id.get())
     }
@@ -357,6 +363,7 @@ impl<'a> Scene<'a> {
         self.roster.zone.may_be_hurt(unit) || !self.settings.skipping
     }
 
+    #[inline]
     pub(crate) fn enemies_of(&self, me: &Actor) -> u64 {
         self.roster.zone.hostile_to(me.seen.faction)
     }

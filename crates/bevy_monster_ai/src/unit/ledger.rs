@@ -99,6 +99,7 @@ impl Ledger {
     /// So many lines from the one that was written last are tried before a search.
     const NEAR: usize = 6;
 
+    #[inline]
     pub(crate) fn get(&self, id: UnitId) -> Option<&LedgerEntry> {
         self.entries.get(self.entries.binary_search_by_key(&id, |entry| entry.who.id).ok()?)
     }
@@ -139,6 +140,7 @@ impl Ledger {
         self.get(id).is_some_and(|entry| entry.total > 0.0)
     }
 
+    #[inline]
     pub(crate) fn has_enemy(&self, id: UnitId) -> bool {
         self.get(id).is_some_and(|entry| entry.enemy)
     }

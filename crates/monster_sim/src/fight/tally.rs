@@ -29,6 +29,8 @@ pub(crate) struct Tally {
     scores: Vec<Score>,
     /// Each unit's place among those.
     places: EntityHashMap<usize>,
+    /// By entity index, the latest of those, which is quicker to find.
+    latest: Vec<(Entity, usize)>,
     /// That of a unit which has done and suffered nothing.
     nothing: Score,
     pub spawns: usize,
@@ -45,15 +47,18 @@ impl Tally {
 
     #[inline(always)]
     fn of(&mut self, unit: Entity) -> &mut Score {
-        let place = self.places.get(&unit).copied().unwrap_or_else(|| self.add(unit));
+        let latest = self.latest.get(unit.index_u32() as usize).filter(|(known, _)| *known == unit);
+        let place = latest.map(|&(_, place)| place).unwrap_or_else(|| self.find(unit));
         &mut self.scores[place]
     }
 
     #[cold]
-    fn add(&mut self, unit: Entity) -> usize {
-        self.places.insert(unit, self.scores.len());
-        self.scores.push(Score::default());
-        self.scores.len() - 1
+    fn find(&mut self, unit: Entity) -> usize {
+        let (index, place) = (unit.index_u32() as usize, *self.places.entry(unit).or_insert(self.scores.len()));
+        self.scores.resize_with(self.places.len(), Score::default);
+        self.latest.resize(self.latest.len().max(index + 1), (Entity::PLACEHOLDER, 0));
+        self.latest[index] = (unit, place);
+        place
     }
 }
 

@@ -263,6 +263,7 @@ impl Roster {
     }
 
     /// A unit that has gone counts as in the main site.
+    #[inline]
     pub(crate) fn site_of(&self, id: UnitId) -> SiteId {
         self.get(id).map_or(SiteId::MAIN, |seen| seen.site)
     }
@@ -277,10 +278,12 @@ impl Roster {
     }
 
     /// Whether the AI decides for the unit.
+    #[inline]
     pub(crate) fn is_driven(&self, id: UnitId) -> bool {
         self.get(id).is_some_and(|seen| seen.driven)
     }
 
+    #[inline]
     pub(crate) fn hostile_to(&self, faction: u8) -> u64 {
         self.hostile[usize::from(faction)]
     }
@@ -290,6 +293,7 @@ impl Roster {
         self.factions
     }
 
+    #[inline]
     pub(crate) fn are_hostile(&self, one: u8, other: u8) -> bool {
         self.hostile_to(one) >> other & 1 == 1
     }
@@ -343,6 +347,7 @@ impl Roster {
         self.show_attrs(id, kind, attrs);
     }
 
+    #[inline]
     pub(crate) fn guard(&self, seen: &RosterEntry) -> &Defences {
         &self.guards[seen.who.id.row()]
     }
