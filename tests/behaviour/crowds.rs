@@ -208,3 +208,16 @@ fn the_order_of_despawns_does_not_change_whom_a_crowd_picks() {
     });
     assert_eq!(forwards, backwards);
 }
+
+#[test]
+fn a_surrounded_monster_strikes_from_where_it_stands() {
+    let mut scene = with_tables(
+        r#"monsters: [(id: 1, name: "m", attrs: {"hp_max": 1e6}),
+            (id: 2, name: "knight", faction: "heroes", attack_type: "in_turn", attack_range: 2, attrs: {"hp_max": 1e6})]"#,
+    );
+    let pack: Vec<_> = (0..8).map(|index| scene.monster(3.0, 0.1 * index as f32)).collect();
+    let knight = scene.spawn(Monster::new("knight"), 0.0, 0.0);
+    scene.run_to(5.0);
+    assert_spread_and_still(&mut scene, &pack, knight);
+    assert!(pack.iter().all(|monster| scene.victims(knight).contains(monster)));
+}

@@ -7,8 +7,8 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release and in wasm too.
-pub(crate) const LONG_FIGHT: u64 = 0xcb93_5270_b122_5625;
-pub(crate) const LARGE_FIGHT: u64 = 0xeea2_2534_61d6_e16e;
+pub(crate) const LONG_FIGHT: u64 = 0x5b93_b03a_c221_adbc;
+pub(crate) const LARGE_FIGHT: u64 = 0x6a69_e96f_3245_211a;
 pub(crate) const SOLID_FIGHT: u64 = 0xed19_ecf9_1307_5fcc;
 
 /// How many have died, and how many have answered a call.

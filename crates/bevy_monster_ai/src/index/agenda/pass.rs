@@ -86,7 +86,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         self.run_into(O::default(), senses, duty, decide)
     }
 
-    /// As [`Self::run`], adding to an output that may have room already.
+    /// As [`Self::run`], adding to the end of an output.
     pub(crate) fn run_into<O: Output>(
         &mut self,
         mut out: O,
@@ -99,7 +99,8 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         }
         out.make_room();
         #[cfg(feature = "parallel")]
-        if self.run_on_threads(senses, duty, &mut out, &decide).is_some() {
+        if let Some(found) = self.run_on_threads(senses, duty, &decide) {
+            out.append(found);
             return out;
         }
         let mut scene = senses.scene(SiteId::MAIN);
@@ -166,9 +167,8 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
         &mut self,
         senses: &Senses,
         duty: Duty,
-        all: &mut O,
         decide: &(impl Fn(&Scene, &Unit, QueryItem<'_, 's, D>, &mut O) -> Wake + Sync),
-    ) -> Option<()> {
+    ) -> Option<O> {
         /// With fewer units to visit, waking the pool and joining the results cost more than they save.
         const FEWEST: usize = 4096;
         /// The threads look at every row to see if it is due, so one in this many must be.
@@ -201,7 +201,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
                 }
             }
         });
-        let agenda = &mut *self.agenda;
+        let (agenda, mut all) = (&mut *self.agenda, O::default());
         if self.settings.skipping {
             agenda.pages.iter_mut().for_each(|page| page.due[duty as usize] = 0);
         }
@@ -215,7 +215,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
             }
         }
         all.sort();
-        Some(())
+        Some(all)
     }
 
     pub(crate) fn get(&self, entity: Entity) -> Option<(&Unit, ROQueryItem<'_, 's, D>)> {

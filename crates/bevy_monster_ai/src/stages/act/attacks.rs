@@ -28,7 +28,6 @@ impl Output for Vec<PendingDamage> {
         self.extend(other);
     }
 
-    /// Each victim's ledger is in id order, and is quickest to write in that order.
     fn sort(&mut self) {
         self.sort_by_key(|hit| hit.source.map_or(0, |who| who.id.get()));
     }
@@ -96,7 +95,6 @@ pub(crate) fn queue_attacks(In((damage, rest)): In<Strikes>, mut batch: ResMut<B
             Rest::Actions(victim, number) => skills.perform_attack(who, victim, number, &mut batch),
         }
     }
-    Output::sort(&mut batch.damage);
 }
 
 /// What all attackers share.

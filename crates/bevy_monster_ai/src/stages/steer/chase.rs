@@ -11,7 +11,7 @@ use crate::{
     base::Purpose,
     index::{RosterEntry, Wake},
     tables::Status,
-    unit::{ActiveEffect, Feints, MonAttrs, Pursuit, Retreat, Stop},
+    unit::{ActiveEffect, Claim, Feints, MonAttrs, Pursuit, Retreat, Stop},
 };
 
 /// For how many steps an attacker that has come to rest still makes room. One's move can crowd the next.
@@ -168,7 +168,13 @@ impl Walker<'_> {
     /// Whether an attacker in reach of a target that stands still should take a place, or move to the one that it has.
     #[inline(always)]
     fn seeks_room(&mut self, target: &RosterEntry, planner: &Planner) -> bool {
-        let Some(claim) = &mut self.movement.claim else { return true };
+        let Some(claim) = &mut self.movement.claim else {
+            let offset = Some(self.me.position - target.position());
+            if planner.shared.places.holds_its_ground(self.scene, &self.me, target) {
+                self.movement.claim = Some(Claim { offset, looks: LOOKS, jostled: false });
+            }
+            return self.movement.claim.is_none();
+        };
         let (scene, looks) = (self.scene, claim.looks);
         claim.looks = LOOKS.min(looks.saturating_add(1));
         let Some(offset) = claim.offset else {

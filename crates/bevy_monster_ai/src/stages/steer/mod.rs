@@ -19,7 +19,7 @@ use monster_nav::Trip;
 
 use self::{
     crowd::Wish,
-    places::{Rings, Rival},
+    places::Rings,
     plan::Mover,
     walker::{Planner, Shared},
 };
@@ -150,24 +150,8 @@ pub(crate) fn plan_legs(
             };
             let Some((unit, leash)) = movers.with(who, leash_of) else { continue };
             let claim = scene.standing(&unit).zip(scene.roster.present(target.id)).map(|(me, target)| {
-                shared.places.claim(
-                    &scene,
-                    &Actor { range, leash, ..me },
-                    target,
-                    &mut rings,
-                    #[inline(always)]
-                    |other| {
-                        movers.with(
-                            other,
-                            #[inline(always)]
-                            |_, (movement, combat, ..)| Rival {
-                                target: combat.target,
-                                place: movement.claim.and_then(|claim| claim.offset),
-                                leaves_for: movement.leg_end(),
-                            },
-                        )
-                    },
-                )
+                let leg_end_of = |other| movers.with(other, |_, (movement, ..)| movement.leg_end()).flatten();
+                shared.places.claim(&scene, &Actor { range, leash, ..me }, target, &mut rings, leg_end_of)
             });
             movers.with(who, |unit, mut mover| {
                 mover.0.bypass_change_detection().claim = claim;

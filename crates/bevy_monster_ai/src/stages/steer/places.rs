@@ -28,11 +28,11 @@ pub(super) fn stand_off(me: &Actor, target: &RosterEntry, scale: f32) -> f32 {
 /// place, so that the rest of a crowd is told at once.
 pub(super) type Rings = HashMap<UnitId, Option<(f32, f32)>>;
 
-/// What a claim needs to know of another unit.
-pub(super) struct Rival {
-    pub target: Option<UnitRef>,
-    pub place: Option<Vec2>,
-    pub leaves_for: Option<Vec2>,
+impl Holder {
+    /// A place is held until its holder claims another, or no longer fights that target.
+    fn stays_at(&self, target: &RosterEntry, scene: &Scene) -> bool {
+        scene.roster.present(self.who.id).is_some_and(|it| scene.roster.zone.fights(it, target))
+    }
 }
 
 impl Places {
@@ -47,11 +47,15 @@ impl Places {
         others.filter_map(|holder| scene.roster.present(holder.who.id)).any(is_in) || is_in(target)
     }
 
+    /// Whether it has at least two more attackers round it than its target has. If it made room, they would all have to follow.
+    pub(super) fn holds_its_ground(&self, scene: &Scene, me: &Actor, target: &RosterEntry) -> bool {
+        let attackers = |of| self.holders(of).iter().filter(move |holder| holder.stays_at(of, scene));
+        attackers(me.seen).nth(attackers(target).count() + 1).is_some()
+            && !me.overlaps(target, me.position.distance(target.position()))
+    }
+
     pub(super) fn has_vacancy(&self, scene: &Scene, target: &RosterEntry) -> bool {
-        let stays = |holder: &Holder| {
-            scene.roster.present(holder.who.id).is_some_and(|it| scene.roster.zone.fights(it, target))
-        };
-        !self.holders(target).iter().all(stays)
+        !self.holders(target).iter().all(|holder| holder.stays_at(target, scene))
     }
 
     pub(super) fn forget_the_gone(&mut self, senses: &Senses) {
@@ -67,18 +71,20 @@ impl Places {
         me: &Actor,
         target: &RosterEntry,
         rings: &mut Rings,
-        mut rival: impl FnMut(UnitRef) -> Option<Rival>,
+        mut leg_end_of: impl FnMut(UnitRef) -> Option<Vec2>,
     ) -> Claim {
         let who = me.seen.who;
         let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(me, target, scene.scale));
         let holders = self.0.entry(target.who.id).or_default();
         let mut claim = Claim { offset: None, looks: 0, jostled: false };
         let too_wide = rings.entry(target.who.id).or_insert_with(|| {
-            holders.retain(|holder| {
-                rival(holder.who).is_some_and(|it| (it.target, it.place) == (Some(target.who), Some(holder.offset)))
-            });
+            holders.retain(|holder| holder.stays_at(target, scene));
             None
         });
+        if let Some(own) = holders.iter().position(|holder| holder.who.id.is(who.id)) {
+            holders.remove(own);
+            *too_wide = None;
+        }
         if *too_wide == Some((radius, stand_off)) {
             return claim;
         }
@@ -119,7 +125,7 @@ impl Places {
                         let is_in_it = |body: Vec2| me.overlaps(other, body.distance(me.position));
                         let mut body = other.position();
                         if is_in_it(body) {
-                            body = rival(other.who).and_then(|rival| rival.leaves_for).unwrap_or(body);
+                            body = leg_end_of(other.who).unwrap_or(body);
                             claim.jostled |= is_in_it(body);
                         }
                         keep_clear_of(body - at, other.radius);
