@@ -1,6 +1,6 @@
 //! Reading the parts of a scenario that are written as in tables.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use glam::Vec2;
 use monster_nav::Moves;
@@ -81,6 +81,16 @@ pub fn based_on(tables: &Tables, base: &Tables) -> Tables {
 /// Whether a monster walks, flies or swims. An unknown one walks.
 pub fn moves_of(tables: &Tables, monster: u32) -> Moves {
     tables.0.monsters.get(&monster).map(|def| def.body.moves).unwrap_or_default()
+}
+
+/// Warns at `node` of each pack of these spawns that is likely a slip for one of the tables.
+pub fn check_packs<'a>(node: Node, tables: &'a Tables, spawns: impl Iterator<Item = &'a MonsterChoice>) {
+    let spawned = BTreeSet::from_iter(spawns.filter_map(|spawn| spawn.1.pack.as_deref()));
+    for (name, other) in tables.0.spawns.misspelt_packs(&Vec::from_iter(spawned.iter().copied())) {
+        if spawned.contains(other) {
+            node.warn(format_args!("the pack {other:?} has no entry in `packs`; did you mean {name:?}?"));
+        }
+    }
 }
 
 /// A spawn that may have `OneOf` several monsters, ranks or effects, and a range of levels.

@@ -151,6 +151,9 @@ fn read_fight(tables: &Tables, root: &Fields, base: Option<&Scenario>) -> Option
     let mut reader = Reader::new(tables, map.as_deref(), &sites, settings.step, duration);
 
     let spawns: Vec<_> = root.list("spawns").into_iter().filter_map(|node| Spawn::read(node, &mut reader)).collect();
+    if let Some(node) = root.get("spawns") {
+        simulator::check_packs(node, tables, spawns.iter().map(|spawn| &spawn.choice));
+    }
     let players: Vec<_> =
         root.list("players").into_iter().filter_map(|node| PlayerSpawn::read(node, &mut reader)).collect();
     let script = script::read(root.list("script"), &mut reader);

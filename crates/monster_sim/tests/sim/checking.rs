@@ -42,6 +42,18 @@ fn a_warning_does_not_fail_the_check() {
 }
 
 #[test]
+fn a_spawn_whose_pack_is_a_slip_for_an_entry_gets_a_warning() {
+    let warnings = |packs: [&str; 2]| {
+        let spawns = packs.map(|pack| format!(r#"(monster: "rat", at: (0, 0), pack: "{pack}")"#)).join(",");
+        let scenario =
+            format!(r#"(duration: 1, monsters: [(id: 1, name: "rat")], packs: [(name: "gate")], spawns: [{spawns}])"#);
+        Workshop::with(&scenario).exits(0, "check s.ron").1
+    };
+    says(&warnings(["gaet", "yard"]), &["warning:", r#"did you mean "gate"?"#]);
+    assert!(!warnings(["gate", "gate2"]).contains("warning:"));
+}
+
+#[test]
 fn each_mistake_in_a_scenario_exits_2_and_names_its_cause() {
     let script = |action: &str| format!("script: [(time: 1, action: {action})]");
     for (more, cause) in [

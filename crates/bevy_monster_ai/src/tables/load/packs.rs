@@ -1,6 +1,6 @@
 //! The pack table.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use monster_ron::{Fields, MAX_ITEMS, Node, near_miss};
 
@@ -25,12 +25,23 @@ pub(super) fn read(files: &[Fields], all: &mut Spawns) {
         }
     }
 
-    // The game or a scenario may spawn a pack that the tables do not, so only a likely slip is worth a warning.
-    let spawns = all.points.iter().map(|point| &point.spawn).chain(all.waves.iter().flat_map(|wave| &wave.spawns));
-    let spawned: BTreeSet<&str> = spawns.filter_map(|spawn| spawn.outfit.pack.as_deref()).collect();
-    for (name, node) in places.iter().filter(|(name, _)| !spawned.contains(&**name)).take(MOST_WARNINGS) {
-        if let Some(other) = near_miss(name, spawned.iter().copied().filter(|pack| !all.packs.contains_key(*pack))) {
-            node.warn(format_args!("no spawn point or wave has the pack {name:?}; did you mean {other:?}?"));
-        }
+    let nodes = BTreeMap::from_iter(places);
+    for (name, other) in all.misspelt_packs(&[]) {
+        let warning = format!("no spawn point or wave has the pack {name:?}; did you mean {other:?}?");
+        nodes.get(name).into_iter().for_each(|node| node.warn(&warning));
+    }
+}
+
+impl Spawns {
+    /// The packs that have an entry and no member, each with a like name that has members and no entry. The game may spawn a
+    /// pack that the tables do not, so only such a slip is worth a warning. `also_spawned` are those of a scenario.
+    pub(crate) fn misspelt_packs<'a>(&'a self, also_spawned: &[&'a str]) -> Vec<(&'a str, &'a str)> {
+        let spawns =
+            self.points.iter().map(|point| &point.spawn).chain(self.waves.iter().flat_map(|wave| &wave.spawns));
+        let mut spawned: BTreeSet<&str> = spawns.filter_map(|spawn| spawn.outfit.pack.as_deref()).collect();
+        spawned.extend(also_spawned);
+        let unused = self.packs.keys().map(|name| &**name).filter(|name| !spawned.contains(name));
+        let unknown = spawned.iter().copied().filter(|pack| !self.packs.contains_key(*pack));
+        unused.take(MOST_WARNINGS).filter_map(|name| Some((name, near_miss(name, unknown.clone())?))).collect()
     }
 }
