@@ -228,10 +228,8 @@ impl Walker<'_> {
         let away = (self.from - from).normalize_or(-self.movement.heading());
         let now = self.from.distance_squared(from);
         let scene = self.scene;
-        let gains = |(end, _): (Vec2, u8)| end.distance_squared(from) > now && (!in_sight || scene.sees(end, from));
-        if !self.steer(self.from + away * 2.0 * self.length).is_some_and(gains) {
-            self.movement.clear_leg();
-        }
+        let gains = |end: Vec2| end.distance_squared(from) > now && (!in_sight || scene.sees(end, from));
+        self.steer_to_a_place(self.from + away * 2.0 * self.length, gains);
     }
 
     pub(super) fn flee(&mut self, retreat: Retreat, target: Option<&RosterEntry>) -> Progress {

@@ -13,6 +13,7 @@ use crate::{
     index::{RosterEntry, Wake},
     tables::Idle,
     unit::{Pursuit, Stop},
+    world::GroundFields,
 };
 
 /// A wanderer's pace, against its full speed.
@@ -54,7 +55,7 @@ impl Walker<'_> {
     }
 
     /// `may_end` is false in the step in which it turned back, so that the game can see that state.
-    pub(super) fn go_home(&mut self, may_end: bool) -> Progress {
+    pub(super) fn go_home(&mut self, fields: &GroundFields, may_end: bool) -> Progress {
         if self.walks_on() {
             return Progress::ON_THE_WAY;
         }
@@ -62,7 +63,7 @@ impl Walker<'_> {
         if self.is_at(home) {
             return Progress::IDLE;
         }
-        if self.is_crowded_out_of(home) {
+        if self.is_crowded_out_of(home) || self.is_sheltered_from_home(fields) {
             self.out.findings.extend(may_end.then_some((self.me.seen.who, Finding::Home(Reason::ArrivedHome))));
             return Progress::IDLE;
         }

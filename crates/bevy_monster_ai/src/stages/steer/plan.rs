@@ -218,13 +218,13 @@ impl Planner<'_> {
         steps: u32,
     ) -> (Progress, Intent) {
         let (scene, &PlanInputs { unit, combat, attrs, attacks, memory, master, role, .. }) = (self.scene, inputs);
-        let mut intent = Intent::Other;
+        let (fields, mut intent) = (&*self.shared.senses.fields, Intent::Other);
         let progress = if attrs.is_helpless() && !attrs.has_status(Status::Stun) && combat.state != LifeState::Back {
             walker.walk_in_fear(attrs, target)
         } else if let Some(errand) = walker.movement.errand() {
             walker.run_errand(errand)
         } else if combat.state == LifeState::Back {
-            walker.go_home(combat.since < scene.clock.step())
+            walker.go_home(fields, combat.since < scene.clock.step())
         } else if let Some(master) = master.filter(|master| walker.has_fallen_behind(master)) {
             walker.catch_up(master)
         } else if let Some(retreat) = attacks.running_retreat(attrs) {
@@ -237,9 +237,12 @@ impl Planner<'_> {
             walker.me.range = fighting_range(scene, unit, combat, attrs, memory, attacks);
             intent = Intent::Chase(target.who.id, walker.me.reach(target));
             let progress = walker.chase(target, keep_distance, self);
+            if progress.is_hopeless() && walker.take_shelter(fields, attrs, master).is_some() {
+                intent = Intent::Other;
+            }
             // The range that it keeps with a skill changes with time.
             if keep_distance > unit.kind.range { Progress { wake: Wake::NextStep, ..progress } } else { progress }
-        } else if let Some(progress) = walker.take_shelter(&self.shared.senses.fields, attrs, master) {
+        } else if let Some(progress) = walker.take_shelter(fields, attrs, master) {
             progress
         } else if let Some(search) = &combat.search {
             walker.search(search)

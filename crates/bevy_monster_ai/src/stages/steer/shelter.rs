@@ -25,7 +25,7 @@ pub(super) fn is_harmed(attrs: &MonAttrs) -> bool {
 }
 
 impl Walker<'_> {
-    /// For a monster with nobody to fight. `None` if no field harms it where it stands, or where it was when it stepped out.
+    /// For a monster with nobody to fight, or no way to its target. `None` if no field harms it where it stands, or where it was when it stepped out.
     pub(super) fn take_shelter(
         &mut self,
         fields: &GroundFields,
@@ -57,6 +57,22 @@ impl Walker<'_> {
             self.out.findings.push((who, Finding::Trapped));
         }
         Some(Progress::new(Pursuit::None, progress.and_then(|progress| progress.stop)))
+    }
+
+    /// For a monster that is going home. One that has stepped out of a field which lies on its home too is as near as it can be.
+    pub(super) fn is_sheltered_from_home(&mut self, fields: &GroundFields) -> bool {
+        let Some(shelter) = self.movement.itinerary.as_mut().and_then(|itinerary| itinerary.habits.shelter.take())
+        else {
+            return false;
+        };
+        let (who, home) = (self.me.seen.who, self.movement.home);
+        let lies_on_home =
+            |field: &GroundField| self.is_harmed_by(field) && self.scene.catches(&field.footprint, who, home);
+        let is_sheltered = fields.iter().any(lies_on_home) && self.has_reached(shelter.at);
+        if is_sheltered {
+            self.movement.itinerary_mut().habits.shelter = Some(shelter);
+        }
+        is_sheltered
     }
 
     fn is_harmed_by(&self, field: &GroundField) -> bool {

@@ -294,8 +294,14 @@ impl<'a> Walker<'a> {
 
     /// Takes one leg by the 45° rule, and returns its end and how many turns it took.
     pub(super) fn steer(&mut self, toward: Vec2) -> Option<(Vec2, u8)> {
+        self.steer_to_a_place(toward, |_| true)
+    }
+
+    /// As [`Self::steer`], but it turns on until the leg's end `will_do`.
+    pub(super) fn steer_to_a_place(&mut self, toward: Vec2, will_do: impl Fn(Vec2) -> bool) -> Option<(Vec2, u8)> {
         let mut side = self.movement.itinerary_mut().path.side;
-        let steered = steer(self.from, toward, self.length, &mut side, |from, to| self.is_free(from, to))?;
+        let steered =
+            steer(self.from, toward, self.length, &mut side, |from, to| will_do(to) && self.is_free(from, to))?;
         self.movement.itinerary_mut().path.side = side;
         self.movement.head_for(steered.to);
         self.heads_for = steered.to;
@@ -337,7 +343,9 @@ impl<'a> Walker<'a> {
         }
         if !self.movement.has_leg() {
             self.movement.was_blocked = false;
-            if !self.is_crowded_out {
+            // One that has asked for a route is still in the same jam when it plans again.
+            let has_asked = self.movement.itinerary.as_ref().is_some_and(|itinerary| itinerary.path.asked.is_some());
+            if !self.is_crowded_out && !has_asked {
                 self.movement.jam = None;
             }
             return progress;

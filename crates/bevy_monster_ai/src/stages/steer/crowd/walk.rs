@@ -74,7 +74,10 @@ impl SolidWalker<'_> {
     /// One free leg may only lead back to where it was, so it takes a few to forget a jam.
     fn jam_after_a_free_leg(&self) -> Option<Jam> {
         let free_run = self.wish.jam?.free_run + self.wish.from.distance(*self.leg.last()?) / self.size;
-        (free_run < FREE_RUN).then_some(Jam { free_run, stuck_for: 0, ..self.jam })
+        // One that has paced to and fro must come to push harder, though it is set back each time.
+        let has_paced = self.wish.intent == Intent::Other && self.jam.way_round >= WAY_ROUND;
+        let stuck_for = if has_paced { self.jam.stuck_for } else { 0 };
+        (free_run < FREE_RUN).then_some(Jam { free_run, stuck_for, ..self.jam })
     }
 }
 
