@@ -192,5 +192,6 @@ fn the_random_tables_have_every_word_of_the_manual() {
         words.filter(|word| word.starts_with(char::is_uppercase) && !["Custom", "Found"].contains(word)),
     );
     assert!(words.len() > 70);
-    assert_eq!(Vec::from_iter(words.into_iter().filter(|word| !written.contains(word))), [""; 0]);
+    let missing = Vec::from_iter(words.into_iter().filter(|word| !written.contains(word)));
+    assert!(missing.is_empty(), "the random tables lack {missing:?}; add a sample of each to its list in this file");
 }

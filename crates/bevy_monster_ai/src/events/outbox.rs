@@ -43,7 +43,7 @@ macro_rules! reports {
             }
         })*
 
-        #[derive(Clone, Copy, Debug)]
+        #[derive(Clone, Copy, Debug, PartialEq)]
         pub(crate) enum EventKind {
             $($event,)*
         }
@@ -59,8 +59,12 @@ macro_rules! reports {
         }
 
         impl Report {
-            fn is_an_event(&self) -> bool {
-                matches!(self, $(Self::$event(_))|*)
+            /// `None` if it is no event.
+            pub(crate) fn kind(&self) -> Option<EventKind> {
+                match self {
+                    $(Self::$event(_) => Some(EventKind::$event),)*
+                    _ => None,
+                }
             }
 
             pub(crate) fn trigger(self, world: &mut World) {
@@ -223,7 +227,7 @@ impl Outbox {
                 self.moves.remove(&moved.entity);
             }
             self.done += 1;
-            if report.is_an_event()
+            if report.kind().is_some()
                 && let Waiting::Report(report) = std::mem::replace(waiting, Waiting::Gone)
             {
                 return Some(report);

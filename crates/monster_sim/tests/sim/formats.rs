@@ -43,8 +43,9 @@ fn the_scenarios_meet_their_expectations_whatever_the_rolls() {
 
 #[test]
 fn the_later_scenarios_hold() {
-    assert_eq!(Scenario::load(fixture("0.2.0/kit.ron")).unwrap().verify().unwrap(), 1);
-    assert_eq!(Scenario::load(fixture("0.2.0/orders.ron")).unwrap().verify().unwrap(), 3);
+    for file in fs::read_dir(fixture("0.2.0")).unwrap().map(Result::unwrap) {
+        assert!(Scenario::load(file.path()).unwrap().verify().unwrap() > 0, "{file:?} expects nothing");
+    }
 }
 
 #[test]
@@ -112,7 +113,7 @@ fn assert_all_have_a_fixture(words: &[String]) {
         |word: &str| String::from_iter(word.split('_').map(|part| part[..1].to_uppercase() + &part[1..]));
     let is_used = |word: &str| used.contains(word) || used.contains(&*in_camel_case(word));
     let missing = BTreeSet::from_iter(words.iter().filter(|word| !is_used(word)));
-    assert!(missing.is_empty(), "no fixture has {missing:?}; use them in a new folder of tests/formats/v1");
+    assert!(missing.is_empty(), "no fixture has {missing:?}; use them in a scenario in tests/formats/v1/0.2.0");
 }
 
 /// The words that the reader offers in place of the `?` among these fields of a scenario.

@@ -36,7 +36,7 @@ pub(crate) struct Trigger {
     pub name: &'static str,
     /// What a report says of it, if anything.
     hears: fn(&Report) -> Option<Cause>,
-    /// The event that it hears, if that is one. An event that nobody observes is kept only for a trigger that names it here.
+    /// The event that it hears. With `None` it hears the reports that are no events.
     pub event: Option<EventKind>,
     audience: Audience,
     timing: Timing,
