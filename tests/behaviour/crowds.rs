@@ -221,3 +221,46 @@ fn a_surrounded_monster_strikes_from_where_it_stands() {
     assert_spread_and_still(&mut scene, &pack, knight);
     assert!(pack.iter().all(|monster| scene.victims(knight).contains(monster)));
 }
+
+#[test]
+fn chasers_spread_out_after_a_player_who_has_zigzagged() {
+    let mut scene = with_monster("track_range: 99");
+    let pack: Vec<_> = (0..4).map(|index| scene.monster(-(index as f32), 0.0)).collect();
+    let player = scene.player(2.0, 0.0);
+    for step in 0..30 {
+        scene.teleport(player, 2.0 + 0.9 * step as f32, if step / 2 % 2 == 0 { 0.0 } else { 1.0 });
+        scene.step();
+    }
+    scene.steps(8);
+    assert_spread_and_still(&mut scene, &pack, player);
+}
+
+#[test]
+fn a_chaser_that_found_no_place_from_a_doorway_finds_one_inside() {
+    let mut scene = with_monster("").on(field(|x, y| x == 0 && y != 0));
+    let pack: Vec<_> = (0..3).map(|_| scene.monster(-5.5, 0.5)).collect();
+    let player = scene.player(-1.5, 0.5);
+    scene.run_to(4.0);
+    for x in [-0.5, 0.5, 1.5, 2.5] {
+        scene.teleport(player, x, 0.5);
+        scene.step();
+    }
+    scene.steps(8);
+    assert_spread_and_still(&mut scene, &pack, player);
+}
+
+#[test]
+fn two_packs_that_make_room_round_each_other_come_to_rest() {
+    for (ours, theirs) in [(2, 2), (3, 3), (2, 4), (4, 1), (5, 4)] {
+        let mut scene = with_tables(
+            r#"monsters: [(id: 1, name: "m", attrs: {"hp_max": 1e6}), (id: 2, name: "foe", like: "m", faction: "heroes")]"#,
+        );
+        (0..ours).for_each(|index| _ = scene.monster(1.5 - 1.7 * index as f32, 1.0 - 0.2 * index as f32));
+        (0..theirs).for_each(|_| _ = scene.spawn(Monster::new("foe"), 7.0, 0.0));
+        scene.run_to(15.0);
+        for _ in 0..10 {
+            scene.step();
+            assert!(scene.units().iter().all(|&unit| scene.motion(unit) != Motion::Moving), "{ours} against {theirs}");
+        }
+    }
+}

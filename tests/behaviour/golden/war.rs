@@ -7,9 +7,9 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release and in wasm too.
-pub(crate) const LONG_FIGHT: u64 = 0x5b93_b03a_c221_adbc;
-pub(crate) const LARGE_FIGHT: u64 = 0x6a69_e96f_3245_211a;
-pub(crate) const SOLID_FIGHT: u64 = 0xed19_ecf9_1307_5fcc;
+pub(crate) const LONG_FIGHT: u64 = 0xe92b_9930_f2ae_a974;
+pub(crate) const LARGE_FIGHT: u64 = 0x4da1_9904_6dc4_d6de;
+pub(crate) const SOLID_FIGHT: u64 = 0x5c04_c593_15e2_391a;
 
 /// How many have died, and how many have answered a call.
 #[derive(Resource, Default)]

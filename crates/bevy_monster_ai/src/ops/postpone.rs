@@ -81,7 +81,7 @@ field_by_field! {
     Pathing { asked, route, failed, nearest, side, bends }
     Habits { idle, stroll, rests_until, patrol_index, known_ways, start, facing, has_strayed, shelter }
     Walk { goal, corner, stride, full_stride, is_routed, carries_home, is_a_habit }
-    Claim { offset, looks, jostled }
+    Claim { offset, looks, wants_room }
     Feints { drift, is_steady, count, doubled_back }
     Jam { stuck_for, way_round, free_run, goes_left, was_crowded_out, tried_for, pushes, nearest, rivals }
     Shelter { at, left }

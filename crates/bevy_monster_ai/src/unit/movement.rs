@@ -122,8 +122,8 @@ pub(crate) struct Claim {
     pub offset: Option<Vec2>,
     /// How many steps it has spent in reach since it or the target last had to move.
     pub looks: u8,
-    /// Whether it stood in another body when it made the claim.
-    pub jostled: bool,
+    /// Whether it is to move on once it rests. It stood in another body when it made the claim, or only walls kept it from a place.
+    pub wants_room: bool,
 }
 
 /// What a walker keeps in mind while solid bodies are in its way.

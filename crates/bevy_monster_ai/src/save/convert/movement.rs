@@ -18,7 +18,7 @@ use crate::{
 };
 
 fields! {
-    Claim => Claim { offset, looks as steps_in_reach, jostled as was_jostled }
+    Claim => Claim { offset, looks as steps_in_reach, wants_room as was_jostled }
     Feints => Feints { drift as last_move, count, doubled_back, is_steady }
     Shelter => Shelter { at, left }
     Walk => WalkPlan { goal, corner, stride, full_stride, is_routed, carries_home, is_a_habit }

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// For how many steps an attacker that has come to rest still makes room. One's move can crowd the next.
-const LOOKS: u8 = 3;
+pub(super) const LOOKS: u8 = 3;
 /// How many steps pass between the tries of an attacker that found no place.
 const CROWDED_RETRY: u64 = 8;
 
@@ -80,7 +80,10 @@ impl Walker<'_> {
             self.length =
                 self.length.min((distance - self.me.touch(target)).max(0.0) / 2.0).max(self.slack.min(self.length));
         }
-        let lead = self.lead(gap, opposed);
+        let lead = self.lead(gap, opposed, in_range && self.scene.roster.zone.fights(target, seen));
+        if let Some(claim) = self.movement.claim.as_mut().filter(|_| gap.drift != Vec2::ZERO || !lead.stays) {
+            claim.looks = 0;
+        }
         if self.movement.feints.make_wary() && gap.drift != Vec2::ZERO && !opposed {
             return self.shadow(target, gap, lead);
         }
@@ -95,10 +98,12 @@ impl Walker<'_> {
     }
 
     /// A chaser that aimed at where its target was would always be one step short.
-    fn lead(&self, Gap { at, drift, reach, in_range, .. }: Gap, opposed: bool) -> Lead {
+    fn lead(&self, Gap { at, drift, reach, in_range, .. }: Gap, opposed: bool, is_engaged: bool) -> Lead {
         // A new move may be a teleport or a push. It is believed only if it could be a walk, and does not come this way.
-        let could_be_a_walk =
-            drift.length_squared() <= self.length * self.length && drift.dot(self.me.position - at) <= 0.0;
+        // One who is fighting this chaser has mostly just stepped to its place, and the two would lead each other a dance.
+        let could_be_a_walk = !is_engaged
+            && drift.length_squared() <= self.length * self.length
+            && drift.dot(self.me.position - at) <= 0.0;
         let leads = drift != Vec2::ZERO
             && (self.movement.feints.is_steady || could_be_a_walk)
             && !opposed
@@ -141,9 +146,7 @@ impl Walker<'_> {
     /// Goes to its place beside the target, if it needs to. `None` if it has none that it can walk to.
     fn take_place(&mut self, target: &RosterEntry, gap: Gap, Lead { ahead, stays }: Lead) -> Option<Progress> {
         let moving = gap.drift != Vec2::ZERO;
-        if let Some(claim) = self.movement.claim.as_mut().filter(|_| moving || !stays) {
-            claim.looks = 0;
-        }
+
         if stays && moving {
             return Some(Progress::IN_RANGE);
         }
@@ -168,19 +171,20 @@ impl Walker<'_> {
     /// Whether an attacker in reach of a target that stands still should take a place, or move to the one that it has.
     #[inline(always)]
     fn seeks_room(&mut self, target: &RosterEntry, planner: &Planner) -> bool {
-        let Some(claim) = &mut self.movement.claim else {
+        let is_content = self.movement.claim.is_some_and(|claim| claim.looks >= LOOKS);
+        if !is_content && planner.shared.places.holds_its_ground(self.scene, &self.me, target) {
             let offset = Some(self.me.position - target.position());
-            if planner.shared.places.holds_its_ground(self.scene, &self.me, target) {
-                self.movement.claim = Some(Claim { offset, looks: LOOKS, jostled: false });
-            }
-            return self.movement.claim.is_none();
-        };
+            self.movement.claim = Some(Claim { offset, looks: LOOKS, wants_room: false });
+        }
+        let Some(claim) = &mut self.movement.claim else { return true };
         let (scene, looks) = (self.scene, claim.looks);
         claim.looks = LOOKS.min(looks.saturating_add(1));
         let Some(offset) = claim.offset else {
             claim.looks = LOOKS;
-            let retries = scene.salt(self.me.seen).is_multiple_of(CROWDED_RETRY)
-                && planner.shared.places.has_vacancy(scene, target);
+            let has_moved = looks == 0;
+            let retries = claim.wants_room && has_moved
+                || scene.salt(self.me.seen).is_multiple_of(CROWDED_RETRY)
+                    && planner.shared.places.has_vacancy(scene, target);
             return self.movement.claim.take_if(|_| retries).is_some();
         };
         let is_at_its_place = target.position().distance_squared(self.me.position - offset) <= self.slack * self.slack;
@@ -188,7 +192,7 @@ impl Walker<'_> {
             claim.looks = LOOKS;
             return false;
         }
-        if std::mem::take(&mut claim.jostled) || planner.shared.places.is_crowded(scene, &self.me, target) {
+        if std::mem::take(&mut claim.wants_room) || planner.shared.places.is_crowded(scene, &self.me, target) {
             return true;
         }
         // Those who come later to a wide ring go round one that stands on it.
@@ -226,10 +230,16 @@ impl Walker<'_> {
     fn back_away(&mut self, from: Vec2, length: f32, in_sight: bool) {
         self.length = self.length.min(length);
         let away = (self.from - from).normalize_or(-self.movement.heading());
-        let now = self.from.distance_squared(from);
+        let now = self.from.distance(from);
         let scene = self.scene;
-        let gains = |end: Vec2| end.distance_squared(from) > now && (!in_sight || scene.sees(end, from));
-        self.steer_to_a_place(self.from + away * 2.0 * self.length, gains);
+        let gap = |end: Vec2| if in_sight && !scene.sees(end, from) { 0.0 } else { end.distance(from) };
+        let (toward, well_away) = (self.from + away * 2.0 * self.length, now + 0.5 * self.length);
+        // It turns further than 45° only to the side that it chose last, or it would run to and fro in a dead end.
+        if self.steer_to_a_place(toward, |end| gap(end) > well_away).is_none()
+            && !self.steer(toward).is_some_and(|(end, _)| gap(end) > now)
+        {
+            self.movement.clear_leg();
+        }
     }
 
     pub(super) fn flee(&mut self, retreat: Retreat, target: Option<&RosterEntry>) -> Progress {

@@ -4,6 +4,7 @@ use bevy_platform::collections::HashMap;
 use glam::Vec2;
 use smallvec::SmallVec;
 
+use super::chase::LOOKS;
 use crate::{
     base::{UnitId, UnitRef},
     index::{Actor, RosterEntry, Scene, Senses},
@@ -47,10 +48,13 @@ impl Places {
         others.filter_map(|holder| scene.roster.present(holder.who.id)).any(is_in) || is_in(target)
     }
 
-    /// Whether it has at least two more attackers round it than its target has. If it made room, they would all have to follow.
+    /// Whether it has more attackers round it than its target has, or as many and the lower id. If it made room they would all have
+    /// to follow, and two that each made room round the other would never rest.
     pub(super) fn holds_its_ground(&self, scene: &Scene, me: &Actor, target: &RosterEntry) -> bool {
-        let attackers = |of| self.holders(of).iter().filter(move |holder| holder.stays_at(of, scene));
-        attackers(me.seen).nth(attackers(target).count() + 1).is_some()
+        let attackers = |of| self.holders(of).iter().filter(|holder| holder.stays_at(of, scene)).count();
+        let own = attackers(me.seen);
+        own > 0
+            && (own, target.who.id) > (attackers(target), me.seen.who.id)
             && !me.overlaps(target, me.position.distance(target.position()))
     }
 
@@ -76,7 +80,7 @@ impl Places {
         let who = me.seen.who;
         let (at, radius, stand_off) = (target.position(), me.kind.radius, stand_off(me, target, scene.scale));
         let holders = self.0.entry(target.who.id).or_default();
-        let mut claim = Claim { offset: None, looks: 0, jostled: false };
+        let mut claim = Claim { offset: None, looks: 0, wants_room: false };
         let too_wide = rings.entry(target.who.id).or_insert_with(|| {
             holders.retain(|holder| holder.stays_at(target, scene));
             None
@@ -126,7 +130,7 @@ impl Places {
                         let mut body = other.position();
                         if is_in_it(body) {
                             body = leg_end_of(other.who).unwrap_or(body);
-                            claim.jostled |= is_in_it(body);
+                            claim.wants_room |= is_in_it(body);
                         }
                         keep_clear_of(body - at, other.radius);
                     }
@@ -149,8 +153,14 @@ impl Places {
         });
         match claim.offset.filter(|_| holders.len() < BEARINGS) {
             Some(offset) => holders.push(Holder { who, offset, radius }),
-            None if full && ring_radius == stand_off => *too_wide = Some((radius, stand_off)),
-            None => {}
+            None if claim.offset.is_some() => {}
+            None => {
+                (claim.looks, claim.wants_room) = (LOOKS, !full);
+
+                if full && ring_radius == stand_off {
+                    *too_wide = Some((radius, stand_off));
+                }
+            }
         }
         claim
     }

@@ -243,6 +243,10 @@ impl Planner<'_> {
             // The range that it keeps with a skill changes with time.
             if keep_distance > unit.kind.range { Progress { wake: Wake::NextStep, ..progress } } else { progress }
         } else if let Some(progress) = walker.take_shelter(fields, attrs, master) {
+            // Fields that are laid on it again and again must not keep its search from running out.
+            if combat.search.as_ref().is_some_and(|search| search.is_on_the_way) {
+                walker.out.findings.push((unit.who, Finding::AtTheClue));
+            }
             progress
         } else if let Some(search) = &combat.search {
             walker.search(search)

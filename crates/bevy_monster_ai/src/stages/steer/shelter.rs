@@ -46,7 +46,12 @@ impl Walker<'_> {
         }
         let left = old.map_or(self.me.position, |old| old.left);
         let widest = harmful.iter().map(|field| field.footprint.bound()).fold(0.0, f32::max);
-        let place = old.map(|old| old.at).filter(|&at| is_safe(at)).or_else(|| self.find_safe_ground(widest, is_safe));
+        // A summon that left on another side than its master would have to come through again.
+        let near = master.map(RosterEntry::position).filter(|&at| is_safe(at));
+        let place = old
+            .map(|old| old.at)
+            .filter(|&at| is_safe(at))
+            .or_else(|| self.find_safe_ground(near.unwrap_or(self.from), widest, is_safe));
         let progress = place.map(|at| if self.has_reached(at) { Progress::IDLE } else { self.go_to(at) });
         let way_out = place.filter(|_| progress.is_some_and(|progress| !progress.is_hopeless()));
         self.movement.itinerary_mut().habits.shelter = way_out.map(|at| Shelter { at, left });
@@ -87,13 +92,13 @@ impl Walker<'_> {
         })
     }
 
-    /// The nearest place that has room to spare: one that it can walk straight to or, failing that, by any way.
-    fn find_safe_ground(&self, widest: f32, is_safe: impl Fn(Vec2) -> bool) -> Option<Vec2> {
+    /// The place nearest to `centre` that has room to spare: one that it can walk straight to or, failing that, by any way.
+    fn find_safe_ground(&self, centre: Vec2, widest: f32, is_safe: impl Fn(Vec2) -> bool) -> Option<Vec2> {
         let (scene, me, from) = (self.scene, &self.me, self.from);
         let gap = (4.0 * widest / f32::from(RINGS)).max(0.25 * scene.scale);
         let ways = std::iter::successors(Some(self.movement.heading()), |&way| Some(TURN.rotate(way))).take(BEARINGS);
         let rings = (1..=RINGS).flat_map(|ring| ways.clone().map(move |way| (way, gap * f32::from(ring))));
-        let places = rings.map(|(way, distance)| [distance, distance + me.kind.radius].map(|far| from + way * far));
+        let places = rings.map(|(way, distance)| [distance, distance + me.kind.radius].map(|far| centre + way * far));
         let mut safe = places.filter(|&[edge, place]| is_safe(edge) && is_safe(place)).map(|[_, place]| place);
         let has_a_way = |place: Vec2| {
             let is_open =
