@@ -7,8 +7,8 @@ use bevy_transform::components::Transform;
 use glam::Vec2;
 
 /// A change to these numbers is a change to what every recorded run gives. CI checks them in release and in wasm too.
-pub(crate) const LONG_FIGHT: u64 = 0xe92b_9930_f2ae_a974;
-pub(crate) const LARGE_FIGHT: u64 = 0x4da1_9904_6dc4_d6de;
+pub(crate) const LONG_FIGHT: u64 = 0x96bf_9a99_6979_ca3a;
+pub(crate) const LARGE_FIGHT: u64 = 0x9229_c331_576a_85b9;
 pub(crate) const SOLID_FIGHT: u64 = 0x5c04_c593_15e2_391a;
 
 /// How many have died, and how many have answered a call.

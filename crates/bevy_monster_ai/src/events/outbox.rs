@@ -217,6 +217,7 @@ impl Outbox {
         Some(hit)
     }
 
+    /// The first event. The reports before it are passed over.
     #[inline(always)]
     pub(crate) fn pop(&mut self) -> Option<Report> {
         while let Some(waiting) = self.reports.get_mut(self.done) {

@@ -171,8 +171,7 @@ impl Walker<'_> {
     /// Whether an attacker in reach of a target that stands still should take a place, or move to the one that it has.
     #[inline(always)]
     fn seeks_room(&mut self, target: &RosterEntry, planner: &Planner) -> bool {
-        let is_content = self.movement.claim.is_some_and(|claim| claim.looks >= LOOKS);
-        if !is_content && planner.shared.places.holds_its_ground(self.scene, &self.me, target) {
+        if self.holds_its_ground(target, planner) {
             let offset = Some(self.me.position - target.position());
             self.movement.claim = Some(Claim { offset, looks: LOOKS, wants_room: false });
         }
@@ -200,6 +199,20 @@ impl Walker<'_> {
             claim.looks = LOOKS;
         }
         false
+    }
+
+    /// Whether one that has yet to settle takes the spot that it stands on for its place.
+    #[inline(always)]
+    fn holds_its_ground(&self, target: &RosterEntry, planner: &Planner) -> bool {
+        let (me, claim) = (&self.me, self.movement.claim);
+        if claim.is_some_and(|claim| claim.looks >= LOOKS) {
+            return false;
+        }
+        // Going back to an old place would draw an enemy that has come up to it after it, again and again.
+        let was_approached =
+            claim.is_some_and(|claim| !claim.wants_room) && self.scene.roster.zone.fights(target, me.seen);
+        (was_approached || planner.shared.places.outranks(self.scene, me.seen, target))
+            && !me.overlaps(target, me.position.distance(target.position()))
     }
 
     /// Chases with no place to go to. Once near, it asks for one if it `may_claim`; until then it keeps to its own side.

@@ -49,13 +49,11 @@ impl Places {
     }
 
     /// Whether it has more attackers round it than its target has, or as many and the lower id. If it made room they would all have
-    /// to follow, and two that each made room round the other would never rest.
-    pub(super) fn holds_its_ground(&self, scene: &Scene, me: &Actor, target: &RosterEntry) -> bool {
+    /// to follow, and a ring of units that each made room round the next would never rest.
+    pub(super) fn outranks(&self, scene: &Scene, me: &RosterEntry, target: &RosterEntry) -> bool {
         let attackers = |of| self.holders(of).iter().filter(|holder| holder.stays_at(of, scene)).count();
-        let own = attackers(me.seen);
-        own > 0
-            && (own, target.who.id) > (attackers(target), me.seen.who.id)
-            && !me.overlaps(target, me.position.distance(target.position()))
+        let own = attackers(me);
+        own > 0 && (own, target.who.id) > (attackers(target), me.who.id)
     }
 
     pub(super) fn has_vacancy(&self, scene: &Scene, target: &RosterEntry) -> bool {
@@ -151,15 +149,12 @@ impl Places {
             let clear = round_the_ring(own * radius).enumerate().filter(&mut is_clear).map(|(_, offset)| offset);
             clear.inspect(|_| full = false).find(|&offset| is_open(at + offset))
         });
-        match claim.offset.filter(|_| holders.len() < BEARINGS) {
-            Some(offset) => holders.push(Holder { who, offset, radius }),
-            None if claim.offset.is_some() => {}
-            None => {
-                (claim.looks, claim.wants_room) = (LOOKS, !full);
-
-                if full && ring_radius == stand_off {
-                    *too_wide = Some((radius, stand_off));
-                }
+        if let Some(offset) = claim.offset {
+            holders.extend((holders.len() < BEARINGS).then_some(Holder { who, offset, radius }));
+        } else {
+            (claim.looks, claim.wants_room) = (LOOKS, !full);
+            if full && ring_radius == stand_off {
+                *too_wide = Some((radius, stand_off));
             }
         }
         claim

@@ -25,7 +25,8 @@ pub(super) fn is_harmed(attrs: &MonAttrs) -> bool {
 }
 
 impl Walker<'_> {
-    /// For a monster with nobody to fight, or no way to its target. `None` if no field harms it where it stands, or where it was when it stepped out.
+    /// For a monster with nobody to fight, or no way to its target. `None` if no field harms it where it stands, or where
+    /// it was when it stepped out.
     pub(super) fn take_shelter(
         &mut self,
         fields: &GroundFields,
@@ -47,11 +48,10 @@ impl Walker<'_> {
         let left = old.map_or(self.me.position, |old| old.left);
         let widest = harmful.iter().map(|field| field.footprint.bound()).fold(0.0, f32::max);
         // A summon that left on another side than its master would have to come through again.
-        let near = master.map(RosterEntry::position).filter(|&at| is_safe(at));
-        let place = old
-            .map(|old| old.at)
-            .filter(|&at| is_safe(at))
-            .or_else(|| self.find_safe_ground(near.unwrap_or(self.from), widest, is_safe));
+        let safe_master = master.map(RosterEntry::position).filter(|&at| is_safe(at));
+        let mut centres = safe_master.into_iter().chain([self.from]);
+        let kept = old.map(|old| old.at).filter(|&at| is_safe(at));
+        let place = kept.or_else(|| centres.find_map(|centre| self.find_safe_ground(centre, widest, is_safe)));
         let progress = place.map(|at| if self.has_reached(at) { Progress::IDLE } else { self.go_to(at) });
         let way_out = place.filter(|_| progress.is_some_and(|progress| !progress.is_hopeless()));
         self.movement.itinerary_mut().habits.shelter = way_out.map(|at| Shelter { at, left });
