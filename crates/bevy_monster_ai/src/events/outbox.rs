@@ -79,7 +79,7 @@ macro_rules! reports {
 
 with_events!(in_one_list, reports);
 
-/// An event, or any report.
+/// An event, or any report. An event's kind is known from its type, so an unwanted one is never made into a [`Report`].
 pub(crate) trait Reportable: Into<Report> {
     const KIND: Option<EventKind> = None;
 }

@@ -86,7 +86,7 @@ pub fn moves_of(tables: &Tables, monster: u32) -> Moves {
 /// Warns at `node` of each pack of these spawns that is likely a slip for one of the tables.
 pub fn check_packs<'a>(node: Node, tables: &'a Tables, spawns: impl Iterator<Item = &'a MonsterChoice>) {
     let spawned = BTreeSet::from_iter(spawns.filter_map(|spawn| spawn.1.pack.as_deref()));
-    for (name, other) in tables.0.spawns.misspelt_packs(&Vec::from_iter(spawned.iter().copied())) {
+    for (name, other) in tables.0.spawns.misspelt_packs(&spawned) {
         if spawned.contains(other) {
             node.warn(format_args!("the pack {other:?} has no entry in `packs`; did you mean {name:?}?"));
         }

@@ -43,6 +43,12 @@ fn the_scenarios_meet_their_expectations_whatever_the_rolls() {
 
 #[test]
 fn the_later_scenarios_hold() {
+    assert_eq!(Scenario::load(fixture("0.2.0/kit.ron")).unwrap().verify().unwrap(), 1);
+    assert_eq!(Scenario::load(fixture("0.2.0/orders.ron")).unwrap().verify().unwrap(), 3);
+}
+
+#[test]
+fn every_later_scenario_expects_something_and_holds() {
     for file in fs::read_dir(fixture("0.2.0")).unwrap().map(Result::unwrap) {
         assert!(Scenario::load(file.path()).unwrap().verify().unwrap() > 0, "{file:?} expects nothing");
     }

@@ -17,7 +17,8 @@ pub(crate) fn raise_triggers(mut units: Units) {
     let mut heard = Vec::new();
     let triggers = units.triggers().to_vec();
     for report in units.outbox().hear() {
-        for &trigger in triggers.iter().filter(|trigger| trigger.event == report.kind()) {
+        let kind = report.kind();
+        for &trigger in triggers.iter().filter(|trigger| trigger.event == kind) {
             if let Some(cause) = (trigger.hears)(report) {
                 heard.push((trigger, cause));
             }

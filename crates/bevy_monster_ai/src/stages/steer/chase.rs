@@ -146,7 +146,6 @@ impl Walker<'_> {
     /// Goes to its place beside the target, if it needs to. `None` if it has none that it can walk to.
     fn take_place(&mut self, target: &RosterEntry, gap: Gap, Lead { ahead, stays }: Lead) -> Option<Progress> {
         let moving = gap.drift != Vec2::ZERO;
-
         if stays && moving {
             return Some(Progress::IN_RANGE);
         }

@@ -88,7 +88,7 @@ impl Planner<'_> {
             return Wake::NextStep;
         }
         let inputs = &PlanInputs { unit, combat, attrs, attacks, memory, master, role, physics };
-        let driven = scene.roster.get(unit.who.id).is_some_and(|me| me.driven);
+        let driven = scene.roster.zone.is_driven(unit.who.id);
         let target = combat.target.filter(|_| driven).and_then(|target| scene.roster.present(target.id));
 
         let moves = movement.bypass_change_detection();

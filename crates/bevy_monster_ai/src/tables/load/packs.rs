@@ -26,7 +26,7 @@ pub(super) fn read(files: &[Fields], all: &mut Spawns) {
     }
 
     let nodes = BTreeMap::from_iter(places);
-    for (name, other) in all.misspelt_packs(&[]) {
+    for (name, other) in all.misspelt_packs(&BTreeSet::new()) {
         let warning = format!("no spawn point or wave has the pack {name:?}; did you mean {other:?}?");
         nodes.get(name).into_iter().for_each(|node| node.warn(&warning));
     }
@@ -35,7 +35,7 @@ pub(super) fn read(files: &[Fields], all: &mut Spawns) {
 impl Spawns {
     /// The packs that have an entry and no member, each with a like name that has members and no entry. The game may spawn a
     /// pack that the tables do not, so only such a slip is worth a warning. `also_spawned` are those of a scenario.
-    pub(crate) fn misspelt_packs<'a>(&'a self, also_spawned: &[&'a str]) -> Vec<(&'a str, &'a str)> {
+    pub(crate) fn misspelt_packs<'a>(&'a self, also_spawned: &BTreeSet<&'a str>) -> Vec<(&'a str, &'a str)> {
         let spawns =
             self.points.iter().map(|point| &point.spawn).chain(self.waves.iter().flat_map(|wave| &wave.spawns));
         let mut spawned: BTreeSet<&str> = spawns.filter_map(|spawn| spawn.outfit.pack.as_deref()).collect();
