@@ -85,7 +85,7 @@ impl<'a> Body<'a> {
     }
 
     #[inline(always)]
-    fn is_in_a_clearing(self, from: Vec2, to: Vec2) -> bool {
+    pub(crate) fn is_in_a_clearing(self, from: Vec2, to: Vec2) -> bool {
         self.moves != Moves::Swim && self.grid.clearing(from).holds_line(from, to, self.radius)
     }
 

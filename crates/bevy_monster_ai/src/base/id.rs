@@ -46,6 +46,11 @@ impl UnitId {
         self.0 < other.0
     }
 
+    /// A key to sort such ids by.
+    pub(crate) fn order(self) -> u64 {
+        self.0.get()
+    }
+
     pub(crate) fn row(self) -> usize {
         (self.0.get() & ((1 << Self::ROW_BITS) - 1)) as usize
     }

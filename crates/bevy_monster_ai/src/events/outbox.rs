@@ -1,11 +1,11 @@
 //! Events wait here until the state that they describe is whole.
 
-use std::{collections::VecDeque, sync::Arc};
+use std::sync::Arc;
 
 use bevy_ecs::{entity::EntityHashMap, prelude::*};
 use glam::Vec2;
 
-use super::{hits::LaterHit, in_one_list, list::*, with_events};
+use super::{hits::Hits, in_one_list, list::*, with_events};
 use crate::unit::HitFacts;
 
 /// A hit or a death, as triggers hear of it.
@@ -97,8 +97,8 @@ impl EventKinds {
 
 enum Waiting {
     Report(Report),
-    /// A hit, and how many of the later hits follow it. No trigger listens for these.
-    Hits(Damaged, usize),
+    /// The next hit, and how many more follow it. No trigger listens for these.
+    Hits(usize),
     /// It has been taken out to be fired.
     Gone,
 }
@@ -108,7 +108,9 @@ pub(crate) struct Outbox {
     reports: Vec<Waiting>,
     /// How many of those, from the front, have been fired or passed over. They are all dropped with the last.
     done: usize,
-    later_hits: VecDeque<LaterHit>,
+    hits: Hits,
+    /// How many of those follow another, and so have no place of their own among the reports.
+    later_hits: usize,
     /// How many of the reports, from the front, the triggers of rules have heard.
     heard: usize,
     /// Where the events that wait tell the game to put the units that it moves.
@@ -132,15 +134,13 @@ impl Outbox {
         self.reports.push(Waiting::Report(report));
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn push_hit(&mut self, hit: Damaged) {
-        if let Some(Waiting::Hits(first, more)) = self.reports[self.done..].last_mut()
-            && let Some(later) = LaterHit::after(first, &hit)
-        {
-            *more += 1;
-            self.later_hits.push_back(later);
+        self.hits.push(hit);
+        if let Some(Waiting::Hits(more)) = self.reports[self.done..].last_mut() {
+            (*more, self.later_hits) = (*more + 1, self.later_hits + 1);
         } else {
-            self.reports.push(Waiting::Hits(hit, 0));
+            self.reports.push(Waiting::Hits(0));
         }
     }
 
@@ -168,23 +168,16 @@ impl Outbox {
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.reports.len() - self.done + self.later_hits.len()
+        self.reports.len() - self.done + self.later_hits
     }
 
     pub(crate) fn waiting(&self) -> Vec<Report> {
-        let (mut all, mut later) = (Vec::new(), self.later_hits.iter());
+        let (mut all, mut hits) = (Vec::new(), self.hits.waiting());
         for waiting in &self.reports[self.done..] {
             match waiting {
                 Waiting::Gone => {}
                 Waiting::Report(report) => all.push(report.clone()),
-                Waiting::Hits(first, more) => {
-                    let mut hit = first.clone();
-                    all.push(hit.clone().into());
-                    for later in later.by_ref().take(*more) {
-                        later.write_over(&mut hit);
-                        all.push(hit.clone().into());
-                    }
-                }
+                Waiting::Hits(more) => all.extend(hits.by_ref().take(1 + more).map(Report::from)),
             }
         }
         all
@@ -205,16 +198,12 @@ impl Outbox {
     /// The first event, if that is a hit. It saves moving a whole [`Report`] for each.
     #[inline(always)]
     pub(crate) fn pop_hit(&mut self) -> Option<Damaged> {
-        let Waiting::Hits(first, more) = self.reports.get_mut(self.done)? else { return None };
-        let hit = first.clone();
+        let Waiting::Hits(more) = self.reports.get_mut(self.done)? else { return None };
         match more.checked_sub(1) {
-            Some(rest) => {
-                *more = rest;
-                self.later_hits.pop_front()?.write_over(first);
-            }
+            Some(rest) => (*more, self.later_hits) = (rest, self.later_hits - 1),
             None => self.done += 1,
         }
-        Some(hit)
+        self.hits.pop()
     }
 
     /// The first event. The reports before it are passed over.
@@ -235,13 +224,14 @@ impl Outbox {
             }
         }
         self.reports.clear();
+        self.hits.clear();
         (self.done, self.heard) = (0, 0);
         None
     }
 
     pub(crate) fn shrink(&mut self) {
         self.reports.shrink_to_fit();
-        self.later_hits.shrink_to_fit();
+        self.hits.shrink();
     }
 
     /// From now on it keeps only the events that are observed, or `heard` by a trigger. Says whether anybody has begun to ask why

@@ -45,7 +45,7 @@ fn fire_all(world: &mut World) {
     let mut before = world.resource::<Outbox>().len() + 1;
     let (limit, mut links) = (LONGEST_CHAIN + LINKS_PER_EVENT * (before - 1), 0);
     loop {
-        let mut outbox = world.resource_mut::<Outbox>();
+        let mut outbox = world.resource_mut::<Outbox>().into_inner();
         if outbox.has_unheard() {
             outbox = heard_outbox(world);
         }
@@ -54,8 +54,8 @@ fn fire_all(world: &mut World) {
         if links == limit {
             return end_chain(world, links);
         }
-        if let Some(hit) = outbox.pop_hit() {
-            world.trigger(hit);
+        if let Some(hit) = &mut outbox.pop_hit() {
+            world.trigger_ref(hit);
             world.flush();
         } else {
             let Some(report) = outbox.pop() else { return };
@@ -80,9 +80,9 @@ fn end_chain(world: &mut World, links: usize) {
 }
 
 /// The outbox, once the triggers of rules have heard of all that is in it.
-fn heard_outbox(world: &mut World) -> Mut<'_, Outbox> {
+fn heard_outbox(world: &mut World) -> &mut Outbox {
     tell_triggers(world);
-    world.resource_mut()
+    world.resource_mut::<Outbox>().into_inner()
 }
 
 #[inline(always)]

@@ -81,6 +81,7 @@ fn add_stages(schedule: &mut Schedule) {
         combat_state::hear_alerts
             .pipe(combat_state::run_timers)
             .pipe(combat_state::apply_changes)
+            .pipe(combat_state::sum_up_groups)
             .pipe(combat_state::lead_groups),
     );
     let call_respond = call_respond::make_calls.pipe(call_respond::answer_calls).pipe(call_respond::apply_answers);

@@ -227,28 +227,35 @@ impl<T> Cells<T> {
     ) -> ControlFlow<()> {
         let mut found = SmallVec::new();
         self.find_round(layer, centre, range, &mut found);
-        for &cell in &found {
-            visit(cell, &self[cell])?;
+        for &(tile, places) in &found {
+            for cell in bits(places).map(|place| tile.cells[usize::from(place & 63)]) {
+                visit(cell, &self[cell])?;
+            }
         }
         ControlFlow::Continue(())
     }
 
-    /// It is a function of its own, which leaves the processor's registers to the loops over what it finds.
+    /// Finds the tiles, each with a bit for those of its cells that the circle may touch. It is a function of its own, which
+    /// leaves the processor's registers to the loops over what it finds.
     #[inline(never)]
-    fn find_round(&self, layer: u32, centre: Vec2, range: f32, found: &mut SmallVec<[CellId; 32]>) {
+    fn find_round<'a>(&'a self, layer: u32, centre: Vec2, range: f32, found: &mut SmallVec<[(&'a Tile, u64); 4]>) {
         let [left, bottom, right, top] = self.lines(Vec4::from((centre - range, centre + range)));
-        // The places of a tile that begins at a line, from one line to another.
+        // The places of the tile that begins at a line, from one line to another.
         let between = |lines: &[u64; 9], first: i32, from: i32, to: i32| {
-            lines[(to - first).min(7) as usize % 8 + 1] ^ lines[(from - first).max(0) as usize % 8]
+            let before = if first <= from { lines[from as usize % 8] } else { 0 };
+            before ^ if first + 8 > to { lines[to as usize % 8 + 1] } else { u64::MAX }
         };
-        let mut look_in = |tile: &Tile, x: i32, y: i32| {
-            let inside = between(&COLUMNS, x, left, right) & between(&ROWS, y, bottom, top);
-            bits(tile.occupied & inside).for_each(|place| found.push(tile.cells[usize::from(place & 63)]))
+        let mut look_in = |tile: &'a Tile, x: i32, y: i32| {
+            let places = tile.occupied & between(&COLUMNS, x, left, right) & between(&ROWS, y, bottom, top);
+            if places != 0 {
+                found.push((tile, places));
+            }
         };
         // A search that is far wider than the index goes through the tiles that there are.
         if right - left > 32
             && i64::from((right - left) >> 3) * i64::from((top - bottom) >> 3) > self.tiles.len() as i64
         {
+            std::hint::cold_path();
             for (IVec2 { x, y }, tile) in
                 self.tiles.iter().filter(|(key, _)| key.layer() == layer).map(|(key, tile)| (key.cell(), tile))
             {

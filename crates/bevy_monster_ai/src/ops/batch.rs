@@ -77,7 +77,7 @@ impl Batch {
         }
         let mut victims = Vec::with_capacity(rows.len());
         victims.extend(rows.iter().filter_map(|&row| Some(roster.present_in_row(row as usize)?.who)));
-        victims.sort_unstable_by_key(|who| who.id);
+        victims.sort_unstable_by_key(|who| who.id.order());
         victims
     }
 

@@ -38,6 +38,7 @@ impl Edit<'_> {
         self.blame_masters_of(enemy);
     }
 
+    #[inline(always)]
     pub(super) fn blame_masters_of(&mut self, enemy: UnitRef) {
         for master in self.site.groups.masters_of(enemy) {
             if self.may_attack(master) {
@@ -54,11 +55,12 @@ impl Edit<'_> {
         }
         self.combat.ledger.enemy(by);
         self.blame_masters_of(by);
-        let pack = self.pack().map(|pack| Victims::Pack(pack.clone()));
-        let master = self.master().map(Victims::SummonsOf);
-        let own = self.site.groups.has_summons(self.who.id).then_some(Victims::SummonsOf(self.who));
-        for victims in [pack, master, own].into_iter().flatten() {
-            self.pending.assaults.entry(victims).or_default().insert(by);
+        let (pack, master) = (self.pack(), self.master());
+        let mut tell = |victims| _ = self.pending.assaults.entry(victims).or_default().insert(by);
+        pack.into_iter().for_each(|pack| tell(Victims::Pack(pack.clone())));
+        master.into_iter().for_each(|master| tell(Victims::SummonsOf(master)));
+        if self.site.groups.has_summons(self.who.id) {
+            tell(Victims::SummonsOf(self.who));
         }
     }
 

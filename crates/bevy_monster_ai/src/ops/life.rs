@@ -303,7 +303,7 @@ impl Units<'_, '_> {
             let site = self.roster.site_of(who.id);
             self.skip_missed_time(site);
             let (is_nowhere, beside_master) =
-                (self.sites.is_gone(site), self.place_to_follow_to(who).filter(|_| has_moved));
+                (self.sites.is_gone(site), has_moved.then(|| self.place_to_follow_to(who)).flatten());
             let parent_of = |entity| self.parents.get(entity).ok().map(ChildOf::parent);
             let space = parent_space(who.entity, parent_of, |entity| self.transform_of(entity));
             let Some(mut life) = self.life(who) else { continue };

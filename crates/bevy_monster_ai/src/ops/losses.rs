@@ -28,6 +28,7 @@ struct Review<'a> {
 }
 
 impl Review<'_> {
+    #[inline(always)]
     fn enmity(&self, enemy: UnitRef) -> Enmity {
         let Self { scene, me, .. } = self;
         match scene.roster.present(enemy.id) {
@@ -44,6 +45,7 @@ impl Review<'_> {
     }
 
     /// A line's new enmity, if that has changed.
+    #[inline(always)]
     fn change_of(&self, line: &LedgerEntry) -> Option<Enmity> {
         let enmity = (line.enemy || line.is_set_aside).then(|| self.enmity(line.who))?;
         ((line.enemy, line.is_set_aside) != (enmity == Enmity::Enemy, enmity == Enmity::SetAside)).then_some(enmity)

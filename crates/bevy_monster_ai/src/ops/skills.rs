@@ -154,7 +154,7 @@ impl Skills<'_, '_> {
         batch: &mut Batch,
     ) {
         let (units, skill) = (&self.units, cast.skill.clone());
-        let point = point.or_else(|| units.drawn_at(cast.target).filter(|_| skill.fixes_its_aim()));
+        let point = point.or_else(|| skill.fixes_its_aim().then(|| units.drawn_at(cast.target))?);
         cast.aim = point.and_then(|point| units.aim(who, point, skill.area.map(|area| area.shape)));
         let is_instant = skill.cast_time == 0 || at_once;
         cast.footprint = if is_instant { None } else { units.footprint(who, &cast, cast.ordered) };
@@ -192,7 +192,7 @@ impl Skills<'_, '_> {
             .iter()
             .copied()
             .find(|other| units.roster.in_site(seen.site).enemy(seen.faction, other.id).is_some());
-        let target = if units.get(cast.target).is_some() { cast.target } else { who };
+        let target = if units.roster.get(cast.target.id).is_some() { cast.target } else { who };
         let used = SkillUsed {
             entity: who.entity,
             skill: skill.name.clone(),

@@ -184,7 +184,7 @@ impl<'a> Chooser<'a> {
             .or_else(|| beyond_reach().map(|who| (who, self.true_reason(who, Reason::MostDamage))))
     }
 
-    #[inline]
+    #[inline(always)]
     fn enemy(&self, who: UnitRef) -> Option<&'a RosterEntry> {
         self.scene
             .roster

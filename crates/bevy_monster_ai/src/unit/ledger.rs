@@ -99,13 +99,23 @@ impl Ledger {
     /// So many lines from the one that was written last are tried before a search.
     const NEAR: usize = 6;
 
+    /// The place of a unit's line, or of the one that would follow it.
+    #[inline(always)]
+    fn place_of(&self, id: UnitId) -> usize {
+        if self.entries.len() > Self::NEAR {
+            return self.entries.partition_point(|entry| entry.who.id < id);
+        }
+        self.entries.iter().take_while(|entry| entry.who.id < id).count()
+    }
+
     #[inline]
     pub(crate) fn get(&self, id: UnitId) -> Option<&LedgerEntry> {
-        self.entries.get(self.entries.binary_search_by_key(&id, |entry| entry.who.id).ok()?)
+        self.entries.get(self.place_of(id)).filter(|entry| entry.who.id == id)
     }
 
     fn index(&mut self, who: UnitRef) -> usize {
-        self.entries.binary_search_by_key(&who.id, |entry| entry.who.id).unwrap_or_else(|index| {
+        let index = self.place_of(who.id);
+        if self.entries.get(index).is_none_or(|entry| entry.who.id != who.id) {
             let entry = LedgerEntry {
                 who,
                 cycle: 0.0,
@@ -117,11 +127,11 @@ impl Ledger {
                 barred: None,
             };
             if self.entries.len() == self.entries.capacity() {
-                self.entries.reserve_exact(1 + self.entries.len() / 2);
+                self.entries.reserve_exact(2 + self.entries.len() / 2);
             }
             self.entries.insert(index, entry);
-            index
-        })
+        }
+        index
     }
 
     pub(crate) fn entry(&mut self, who: UnitRef) -> &mut LedgerEntry {

@@ -25,9 +25,9 @@ pub(crate) struct Pack {
 #[derive(Clone, Default)]
 pub(crate) struct SpawnPoints {
     spawn_slots: SpawnSlotsByName,
-    /// When each point, given by its place in `spawn slots`, next needs looking at. With `None` they all do, and have yet to be put
+    /// When each point, given by its place in `spawn_slots`, next needs looking at. With `None` they all do, and have yet to be put
     /// in the order in which they run.
-    calendar: Option<BTreeSet<(Moment, usize)>>,
+    calendar: Option<BinaryHeap<Reverse<(Moment, usize)>>>,
 }
 
 type SpawnSlotsByName = IndexMap<Arc<str>, SpawnSlots, FixedHasher>;
@@ -83,7 +83,7 @@ impl SpawnPoints {
     }
 
     pub(crate) fn look_at(&mut self, place: usize, time: Moment) {
-        self.calendar.iter_mut().for_each(|calendar| _ = calendar.insert((time, place)));
+        self.calendar.iter_mut().for_each(|calendar| calendar.push(Reverse((time, place))));
     }
 
     /// Takes the places of the points that need looking at, in the order in which they run. `names` gives all in that order.
@@ -95,12 +95,12 @@ impl SpawnPoints {
             }
             let due = Vec::from_iter(0..self.spawn_slots.len());
             self.spawn_slots.extend(old);
-            self.calendar = Some(BTreeSet::new());
+            self.calendar = Some(BinaryHeap::new());
             return due;
         };
         let mut due = Vec::new();
-        while calendar.first().is_some_and(|&(time, _)| time <= now) {
-            due.extend(calendar.pop_first().map(|(_, place)| place));
+        while calendar.peek().is_some_and(|&Reverse((time, _))| time <= now) {
+            due.extend(calendar.pop().map(|Reverse((_, place))| place));
         }
         due.sort_unstable();
         due.dedup();

@@ -67,6 +67,9 @@ impl Router {
     ///
     /// It is always true for a body that has not been [prepared for](Self::prepare_for) since the map last changed.
     pub fn may_reach(&self, grid: &Grid, trip: &Trip) -> bool {
+        if trip.body(grid).is_in_a_clearing(trip.from, trip.to) {
+            return true;
+        }
         let Some(chart) = self.charts.prepared(trip.body(grid)) else { return true };
         chart.joins(trip) || {
             let trip = Trip { leash: None, ..*trip };

@@ -303,7 +303,7 @@ fn lend<'w, 's, D: Columns + 'static, R>(
     let mut held = SmallVec::<[_; 16]>::new();
     let mut lent = if units.contiguous_iter_mut().is_ok() {
         held.extend(units.contiguous_iter_mut().into_iter().flatten().map(<Row<D>>::table));
-        let mut tables = Vec::new();
+        let mut tables = Vec::with_capacity(32);
         for rows in held.iter_mut().rev().map(<Row<D>>::rows) {
             if let Some((table, _)) = rows.0.first().and_then(|unit| locate(entities, unit.who.entity)) {
                 tables.resize_with(tables.len().max(table + 1), || None);

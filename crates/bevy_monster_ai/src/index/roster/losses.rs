@@ -2,7 +2,6 @@
 
 use bevy_ecs::prelude::*;
 use bevy_platform::collections::HashMap;
-use smallvec::SmallVec;
 
 use super::{Marks, Roster};
 use crate::{
@@ -12,7 +11,7 @@ use crate::{
 };
 
 /// Roster rows. They may name a unit twice, or one that has no more to do with it.
-type Rows = SmallVec<[u32; 4]>;
+type Rows = Vec<u32>;
 
 #[derive(Debug, Default)]
 pub(super) struct Losses {
@@ -28,11 +27,12 @@ pub(super) struct Losses {
 }
 
 /// Drops the repeats whenever the list would have to grow, so that it stays within twice the number of units.
+#[inline(always)]
 fn add(rows: &mut Rows, row: u32) {
     if rows.last() == Some(&row) {
         return;
     }
-    if rows.len() == rows.capacity() && rows.len() >= 16 {
+    if rows.len() == rows.capacity() && rows.len() >= 64 {
         rows.sort_unstable();
         rows.dedup();
         rows.reserve(rows.len());
@@ -116,7 +116,7 @@ impl Roster {
     /// Has a unit reviewed when something becomes of another.
     pub(crate) fn depend(&mut self, id: UnitId, on: UnitId) {
         if self.present(on).is_some() {
-            add(self.losses.dependents.entry(on).or_default(), id.row() as u32);
+            add(self.losses.dependents.entry(on).or_insert_with(|| Rows::with_capacity(16)), id.row() as u32);
             self.note_follower(on);
         }
         if !self.get(on).is_some_and(|other| other.is_open()) {
@@ -167,7 +167,7 @@ impl Roster {
         if self.losses.to_review.capacity() > 1024 {
             self.losses.to_review = Rows::new();
         }
-        due.sort_unstable_by_key(|who| who.id);
+        due.sort_unstable_by_key(|who| who.id.order());
         due.dedup_by_key(|who| who.id);
         due
     }

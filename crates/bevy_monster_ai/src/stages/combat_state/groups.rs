@@ -1,17 +1,25 @@
 //! A group fights as one: its members share their attackers, a first target and their timers, and leave together.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
-use bevy_ecs::prelude::*;
+use bevy_ecs::{prelude::*, query::QueryItem};
 
 use super::timers::{FightClock, is_defenceless};
 use crate::{
-    base::{FOR_EVER, Millis, Moment, Reason, UnitId, UnitRef},
-    index::Duty,
+    base::{FOR_EVER, Millis, Moment, MonsterAiClock, Reason, UnitId, UnitRef},
+    index::{Duty, Groups, Pass, RosterEntry, Senses},
     ops::Units,
-    unit::LifeState,
-    world::Victims,
+    unit::{Attacks, BattleMove, CombatState, CombatTimers, LifeState, MonAttrs, Unit},
+    world::{Pending, Victims},
 };
+
+/// The fights of the groups that have been stirred, in the order of their first members.
+#[derive(Default)]
+pub(crate) struct SharedFights {
+    fights: Vec<SharedFight>,
+    /// Those that the AI drives, group by group.
+    members: Vec<Member>,
+}
 
 /// What the fighting members of a group have in common.
 #[derive(Default)]
@@ -22,11 +30,15 @@ struct SharedFight {
     active_at: Moment,
     has_enemies: bool,
     /// The shortest that a member which chases an enemy has been cut off.
-    cut_off: Option<u32>,
+    shortest_cut_off: Option<u32>,
+    /// The longest that any which could chase one has been.
+    longest_cut_off: Option<u32>,
     /// Whether the search of every member that has one is over, if any has.
     has_searched: Option<bool>,
-    /// Those that the AI drives.
-    members: Vec<Member>,
+    /// Those who have newly attacked any of them.
+    attackers: Vec<UnitRef>,
+    /// Its part of the list of members.
+    members: Range<usize>,
 }
 
 struct Member {
@@ -41,50 +53,68 @@ struct Member {
 /// The id of its first member, and all its members.
 type Group = (UnitId, Arc<[UnitRef]>);
 
+type Fighter = (&'static CombatState, &'static CombatTimers, &'static Attacks, &'static BattleMove, &'static MonAttrs);
+
 /// The input is the members of groups whose timers have just run.
-pub(crate) fn lead_groups(In(stirred): In<Vec<(UnitRef, ())>>, mut units: Units) {
-    let mut groups = Vec::<Group>::with_capacity(stirred.len());
-    for (member, ()) in stirred {
+pub(crate) fn sum_up_groups(
+    In(stirred): In<Vec<(UnitRef, ())>>,
+    senses: Senses,
+    gathered: ResMut<Groups>,
+    mut pending: ResMut<Pending>,
+    mut units: Pass<Fighter>,
+) -> SharedFights {
+    let (roster, gathered, mut groups) =
+        (&*senses.roster, gathered.into_inner(), Vec::<Group>::with_capacity(stirred.len()));
+    let mut add_group_of = |member: UnitRef| {
         // Members mostly have neighbouring ids.
-        if groups.last().is_none_or(|(_, members)| members.binary_search_by_key(&member.id, |who| who.id).is_err()) {
-            let members = units.group_of(member);
-            groups.push((members[0].id, members));
+        if let Some((first, _)) =
+            groups.last().filter(|(_, members)| members.binary_search_by_key(&member.id, |who| who.id).is_ok())
+        {
+            return *first;
         }
-    }
-    let mut attackers = take_assaults(&mut groups, &mut units);
-    groups.sort_by_key(|&(first, _)| first);
-    groups.dedup_by_key(|&mut (first, _)| first);
-    let mut fight = SharedFight::default();
-    for (first, members) in groups {
-        let attackers = attackers.remove(&first).unwrap_or_default();
-        fight.sum_up(&members, &units);
-        if fight.is_on || !attackers.is_empty() {
-            lead(&mut fight, &attackers, &mut units);
-        }
-    }
-}
-
-/// Adds the groups that have newly been attacked, and gives the attackers of each by its first member.
-fn take_assaults(groups: &mut Vec<Group>, units: &mut Units) -> BTreeMap<UnitId, Vec<UnitRef>> {
-    let mut by_group = BTreeMap::<_, Vec<_>>::new();
-    for (victims, attackers) in std::mem::take(&mut units.pending().assaults) {
-        let member = match &victims {
-            Victims::Pack(pack) => units.groups().members_of(pack).next(),
-            Victims::SummonsOf(master) => units.roster().get(master.id).map(|_| *master),
+        let members = gathered.of(&senses.groups, roster, member);
+        groups.push_mut((members[0].id, members)).0
+    };
+    stirred.into_iter().for_each(|(member, ())| _ = add_group_of(member));
+    let mut attackers = BTreeMap::<_, Vec<_>>::new();
+    let is_running = |victims: &Victims| !senses.sites.is_still(victims.site(|id| roster.site_of(id)));
+    for (victims, new) in pending.assaults.extract_if(.., |victims, _| is_running(victims)) {
+        let member = match victims {
+            Victims::Pack(pack) => senses.groups.members_of(&pack).next(),
+            Victims::SummonsOf(master) => roster.get(master.id).map(|_| master),
         };
-        if units.sites().is_still(victims.site(|id| units.roster().site_of(id))) {
-            units.pending().assaults.insert(victims, attackers);
-        } else if let Some(member) = member {
-            let group = units.group_of(member);
-            by_group.entry(group[0].id).or_default().extend(attackers);
-            groups.push((group[0].id, group));
+        if let Some(member) = member {
+            attackers.entry(add_group_of(member)).or_default().extend(new);
         }
     }
-    by_group
+    if groups.is_empty() {
+        return SharedFights::default();
+    }
+    groups.sort_unstable_by_key(|&(first, _)| first);
+    groups.dedup_by_key(|&mut (first, _)| first);
+    let (mut fights, mut members) = (Vec::with_capacity(groups.len()), Vec::with_capacity(8 * groups.len()));
+    units.lend(|units, _| {
+        for (first, group) in groups {
+            let (mut fight, start) = (SharedFight::default(), members.len());
+            for seen in group.iter().filter_map(|who| roster.present(who.id)) {
+                units.with(seen.who, |unit, parts| members.extend(fight.take_in(seen, unit, parts, &senses.clock)));
+            }
+            (fight.attackers, fight.members) = (attackers.remove(&first).unwrap_or_default(), start..members.len());
+            fights.extend((fight.is_on || !fight.attackers.is_empty()).then_some(fight));
+        }
+    });
+    SharedFights { fights, members }
 }
 
-fn lead(fight: &mut SharedFight, attackers: &[UnitRef], units: &mut Units) {
-    for member in &mut fight.members {
+pub(crate) fn lead_groups(In(SharedFights { mut fights, mut members }): In<SharedFights>, mut units: Units) {
+    for fight in &mut fights {
+        lead(fight, &mut members[fight.members.clone()], &mut units);
+    }
+}
+
+fn lead(fight: &mut SharedFight, members: &mut [Member], units: &mut Units) {
+    let (attackers, shared_cut_off) = (&fight.attackers, fight.cut_off());
+    for member in &mut *members {
         // In most steps of a fight there is nothing new to tell a member.
         if !member.is_able || attackers.is_empty() && (member.has_target || fight.target.is_none()) {
             continue;
@@ -101,20 +131,20 @@ fn lead(fight: &mut SharedFight, attackers: &[UnitRef], units: &mut Units) {
             member.timers = unit.timers_of_its_fight();
         });
     }
-    let cut_off = fight.cut_off.unwrap_or(0);
-    let patience = if cut_off > 0 { patience(&fight.members, units) } else { FOR_EVER };
+    let cut_off = shared_cut_off.unwrap_or(0);
+    let patience = if cut_off > 0 { patience(members, units) } else { FOR_EVER };
     let timers = FightClock { active_at: fight.active_at, cut_off, has_enemies: fight.has_enemies };
     let leaving = timers.reason_to_leave(units.clock(), patience);
     let found_nothing = fight.target.is_none() && fight.has_searched == Some(true);
     let leaving = leaving.or(found_nothing.then_some(Reason::FoundNothing));
-    for &Member { who, timers, has_target, .. } in &fight.members {
+    for &Member { who, timers, has_target, .. } in &*members {
         let Some((active_at, own_cut_off)) = timers else { continue };
         // One that only waits must keep in step with the others, who may rest although their fight goes on.
         if fight.has_enemies && !has_target {
             units.wake(who, Duty::Timers);
         }
-        if active_at < fight.active_at || fight.cut_off.is_some_and(|cut_off| cut_off != own_cut_off) {
-            units.quietly(who, |member| member.share_timers(fight.active_at, fight.cut_off));
+        if active_at < fight.active_at || shared_cut_off.is_some_and(|cut_off| cut_off != own_cut_off) {
+            units.quietly(who, |member| member.share_timers(fight.active_at, shared_cut_off));
         }
         let never_gives_up = || units.get(who).is_some_and(|it| is_defenceless(&it.unit.kind, it.attrs));
         if let Some(reason) = leaving.filter(|&reason| reason != Reason::Leashed || !never_gives_up()) {
@@ -124,49 +154,52 @@ fn lead(fight: &mut SharedFight, attackers: &[UnitRef], units: &mut Units) {
 }
 
 impl SharedFight {
-    fn sum_up(&mut self, members: &[UnitRef], units: &Units) {
-        self.members.clear();
-        *self = Self { members: std::mem::take(&mut self.members), ..Self::default() };
-        let mut longest = None;
-        for seen in members.iter().filter_map(|who| units.roster().present(who.id)) {
-            let Some(member) = units.get(seen.who).filter(|member| member.unit.def().is_some()) else { continue };
-            let (combat, cut_off) = (member.combat, member.timers.cut_off);
-            let active_at = member.timers.last_active(member.attacks, member.movement, units.clock());
-            if seen.driven {
-                self.members.push(Member {
-                    who: seen.who,
-                    has_target: combat.target.is_some(),
-                    is_able: combat.state == LifeState::Normal,
-                    timers: combat.in_combat.then_some((active_at, cut_off)),
-                });
-            }
-            if !combat.in_combat {
-                continue;
-            }
+    /// Adds what a unit of the group has to do with the fight. `None` unless the AI drives it.
+    #[inline(always)]
+    fn take_in(
+        &mut self,
+        seen: &RosterEntry,
+        unit: &Unit,
+        (combat, timers, attacks, movement, attrs): QueryItem<Fighter>,
+        clock: &MonsterAiClock,
+    ) -> Option<Member> {
+        unit.def()?;
+        let mut member = Member {
+            who: seen.who,
+            has_target: combat.target.is_some(),
+            is_able: combat.state == LifeState::Normal,
+            timers: None,
+        };
+        if combat.in_combat {
             self.is_on = true;
             // One that has been turned may be fighting the rest.
             self.target = self.target.or(combat.target.filter(|_| !seen.is_turned));
-            if seen.driven {
-                self.active_at = self.active_at.max(active_at);
-                self.has_enemies |= combat.has_enemies();
-                if let Some(search) = &combat.search {
-                    let is_over = search.is_over(&member.unit.kind, units.clock().now);
-                    self.has_searched = Some(is_over && self.has_searched != Some(false));
-                }
-                // The clock of one that chases nobody would stand for ever.
-                let chases = member.movement.lane().is_none() && !is_defenceless(&member.unit.kind, member.attrs);
-                longest = longest.max(chases.then_some(cut_off));
-                if (combat.target.is_some() || member.timers.is_blind) && chases {
-                    self.cut_off = Some(self.cut_off.unwrap_or(u32::MAX).min(cut_off));
+        }
+        if combat.in_combat && seen.driven {
+            let (active_at, cut_off) =
+                *member.timers.insert((timers.last_active(attacks, movement, clock), timers.cut_off));
+            self.active_at = self.active_at.max(active_at);
+            self.has_enemies |= combat.has_enemies();
+            if let Some(search) = &combat.search {
+                self.has_searched = Some(search.is_over(&unit.kind, clock.now) && self.has_searched != Some(false));
+            }
+            // The clock of one that chases nobody would stand for ever.
+            if movement.lane().is_none() && !is_defenceless(&unit.kind, attrs) {
+                self.longest_cut_off = self.longest_cut_off.max(Some(cut_off));
+                if combat.target.is_some() || timers.is_blind {
+                    self.shortest_cut_off = Some(self.shortest_cut_off.unwrap_or(u32::MAX).min(cut_off));
                 }
             }
         }
+        seen.driven.then_some(member)
+    }
+
+    /// How long the group has been cut off, if any member could chase.
+    fn cut_off(&self) -> Option<u32> {
         // Between targets, those who have not been attacked must not clear the clock of one who has.
-        self.cut_off = self.cut_off.or(longest);
+        let cut_off = self.shortest_cut_off.or(self.longest_cut_off)?;
         // Those who see nobody wait for one who is still searching.
-        if self.target.is_none() && self.has_searched == Some(false) {
-            self.cut_off = self.cut_off.map(|_| 0);
-        }
+        Some(if self.target.is_none() && self.has_searched == Some(false) { 0 } else { cut_off })
     }
 }
 

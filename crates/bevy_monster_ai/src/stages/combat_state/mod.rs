@@ -7,7 +7,7 @@ use std::{ops::ControlFlow, sync::Arc};
 
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use glam::Vec2;
-pub(crate) use groups::lead_groups;
+pub(crate) use groups::{lead_groups, sum_up_groups};
 pub(super) use timers::is_defenceless;
 
 use super::StepProgress;
@@ -140,13 +140,17 @@ pub(crate) fn run_timers(
                 return Wake::NextStep;
             }
             let has_searched = combat.search.as_ref().is_some_and(|search| search.is_over(me.kind, scene.clock.now));
-            let is_over = |change: &&SideChange| {
+            let is_over = |change: &SideChange| {
                 let holds = |(bearer, effect): &(UnitRef, Arc<str>)| {
                     others.get(bearer.entity).is_ok_and(|(attrs, ..)| attrs.has_effect(effect))
                 };
                 !change.held_by.as_ref().is_none_or(holds)
             };
-            attacks.side_changes().iter().filter(is_over).for_each(|ended| change(Change::TurnBack(ended.clone())));
+            for ended in attacks.side_changes() {
+                if is_over(ended) {
+                    change(Change::TurnBack(ended.clone()));
+                }
+            }
             if !combat.in_combat {
                 if has_searched {
                     change(Change::StopLooking);

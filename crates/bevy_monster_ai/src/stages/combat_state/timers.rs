@@ -34,10 +34,13 @@ pub(super) fn recuperates_at(scene: &Scene, me: &Actor, attrs: &MonAttrs, timers
 }
 
 /// Whether a monster can neither move nor attack. It has no use for giving up.
-#[inline]
+#[inline(always)]
 pub(crate) fn is_defenceless(kind: &Kind, attrs: &MonAttrs) -> bool {
-    let is_rooted_for_good =
-        || attrs.is_immobile() && kind.talents().iter().any(|talent| talent.statuses.has(Status::Root));
+    (kind.speed == 0.0 || attrs.is_immobile()) && is_stuck_and_harmless(kind, attrs)
+}
+
+fn is_stuck_and_harmless(kind: &Kind, attrs: &MonAttrs) -> bool {
+    let is_rooted_for_good = || kind.talents().iter().any(|talent| talent.statuses.has(Status::Root));
     kind.def.as_ref().filter(|_| kind.speed == 0.0 || is_rooted_for_good()).is_some_and(|def| {
         let strikes = def.attack.is_made && (def.attack.actions.is_some() || attrs.power() != [0.0; 2]);
         let harms = |rule: &Arc<Rule>| rule.actions.harm() || rule.skill().is_some_and(|skill| skill.reach() > 0.0);

@@ -134,6 +134,9 @@ impl Walker<'_> {
         };
         let own_side = ahead + (me.position - ahead).clamp_length_max(apart);
         let aim = at + (own_side - at).clamp_length_max(stand_off);
+        if gap.in_range && self.is_at(aim) {
+            return Progress::IN_RANGE;
+        }
         if !self.can_fight_from(aim, target) {
             return self.close_in(target, gap, Lead { ahead: at, stays: gap.in_range }, false);
         }
