@@ -126,7 +126,7 @@ impl MonsterAiClock {
 
     /// The length of the step that is running or ran last.
     pub(crate) fn seconds(&self) -> f32 {
-        self.length as f32 / 1000.0
+        self.length as u32 as f32 / 1000.0
     }
 
     pub(crate) fn step_length(settings: &MonsterAiSettings) -> Millis {

@@ -170,14 +170,19 @@ impl<'a> Scene<'a> {
     /// `None` for a unit that is dead or not placed.
     #[inline(always)]
     pub(crate) fn actor(&self, unit: &'a Unit, movement: &BattleMove) -> Option<Actor<'a>> {
+        self.standing(unit).filter(|me| me.seen.is_present()).map(|me| self.leashed(me, movement))
+    }
+
+    /// One that [stands](Self::standing), as it may walk.
+    #[inline(always)]
+    pub(crate) fn leashed(&self, me: Actor<'a>, movement: &BattleMove) -> Actor<'a> {
         let marches = movement.lane().is_some();
-        let mut track = (self.settings.leash && !marches).then_some(unit.kind.track);
+        let mut track = (self.settings.leash && !marches).then_some(me.kind.track);
         // A summon does not set out for a place that it would be fetched back from.
-        if let Some(limit) = unit.kind.catch_up.filter(|_| self.groups.masters_of(unit.who).next().is_some()) {
+        if let Some(limit) = me.kind.catch_up.filter(|_| self.groups.master_of(me.seen.who).is_some()) {
             track = Some(track.map_or(limit, |track| track.min(limit)));
         }
-        let leash = track.map(|track| (movement.home, track));
-        self.standing(unit).filter(|me| me.seen.is_present()).map(|me| Actor { leash, marches, ..me })
+        Actor { leash: track.map(|track| (movement.home, track)), marches, ..me }
     }
 
     /// A unit, dead or alive, for questions that involve no walking.

@@ -106,12 +106,12 @@ fn take_apart(removed: On<Remove<(Core, Transform)>>, mut world: DeferredWorld) 
 /// Puts the game's newest tables and scale to use, if they are not in use yet.
 pub(crate) fn take_tables(world: &mut World) {
     put_back_resources(world);
-    let Some(tables) = world.get_resource::<Tables>().cloned() else { return };
+    let Some(tables) = world.get_resource::<Tables>() else { return };
     let (kinds, scale) = (world.resource::<KindCache>(), world.resource::<MonsterAiSettings>().valid_scale());
     if kinds.ready && Arc::ptr_eq(&kinds.tables.0, &tables.0) && kinds.scale == scale {
         return;
     }
-    *world.resource_mut() = KindCache::new(tables, scale);
+    *world.resource_mut() = KindCache::new(tables.clone(), scale);
     world.resource_mut::<Outbox>().keep_all();
     refit_all(world);
     follow_layouts(world);

@@ -106,7 +106,8 @@ impl MonsterDef {
     /// How far from its target an attacker with this reach likes to stand: a little inside it. `scale` is the length
     /// of a table unit.
     pub(crate) fn stand_off(reach: f32, scale: f32) -> f32 {
-        reach - (0.2 * reach).min(0.6 * scale)
+        let (share, most) = (0.2 * reach, 0.6 * scale);
+        reach - if share < most { share } else { most }
     }
 
     /// Whether its numbers are ones that a table could have given.

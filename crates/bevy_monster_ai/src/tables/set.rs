@@ -93,7 +93,7 @@ impl TableSet {
     }
 
     pub(crate) fn rank(&self, rank: &Rank) -> Option<&RankDef> {
-        self.ranks.iter().find(|def| def.rank.name().eq_ignore_ascii_case(rank.name()))
+        self.ranks.iter().find(|def| def.rank == *rank || def.rank.name().eq_ignore_ascii_case(rank.name()))
     }
 
     pub(crate) fn attribute(&self, name: &str) -> Option<usize> {

@@ -28,6 +28,8 @@ pub(crate) struct SpawnPoints {
     /// When each point, given by its place in `spawn_slots`, next needs looking at. With `None` they all do, and have yet to be put
     /// in the order in which they run.
     calendar: Option<BinaryHeap<Reverse<(Moment, usize)>>>,
+    /// Those that need it in the next step.
+    next: Vec<usize>,
 }
 
 type SpawnSlotsByName = IndexMap<Arc<str>, SpawnSlots, FixedHasher>;
@@ -58,7 +60,7 @@ impl SpawnSlots {
 
 impl SpawnPoints {
     pub(crate) fn of(spawn_slots: SpawnSlotsByName) -> Self {
-        Self { spawn_slots, calendar: None }
+        Self { spawn_slots, ..Self::default() }
     }
 
     pub(crate) fn all(&self) -> &SpawnSlotsByName {
@@ -72,7 +74,7 @@ impl SpawnPoints {
     }
 
     pub(crate) fn look_at_all(&mut self) {
-        self.calendar = None;
+        (self.calendar, self.next) = Default::default();
     }
 
     /// After this, the next step looks at that point.
@@ -83,7 +85,11 @@ impl SpawnPoints {
     }
 
     pub(crate) fn look_at(&mut self, place: usize, time: Moment) {
-        self.calendar.iter_mut().for_each(|calendar| calendar.push(Reverse((time, place))));
+        match &mut self.calendar {
+            Some(_) if time == Moment::START => self.next.push(place),
+            Some(calendar) => calendar.push(Reverse((time, place))),
+            None => {}
+        }
     }
 
     /// Takes the places of the points that need looking at, in the order in which they run. `names` gives all in that order.
@@ -98,7 +104,7 @@ impl SpawnPoints {
             self.calendar = Some(BinaryHeap::new());
             return due;
         };
-        let mut due = Vec::new();
+        let mut due = Vec::from_iter(self.next.drain(..));
         while calendar.peek().is_some_and(|&Reverse((time, _))| time <= now) {
             due.extend(calendar.pop().map(|Reverse((_, place))| place));
         }

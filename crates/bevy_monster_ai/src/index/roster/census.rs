@@ -31,7 +31,9 @@ impl Roster {
     /// Counts the unit in a row in its site or, with -1, no longer.
     pub(super) fn count(&mut self, row: usize, more: i32) {
         let RosterEntry { who, site, radius, moves, stops_at, .. } = self.rows[row];
-        self.censuses.resize_with(self.censuses.len().max(usize::from(site.0) + 1), Census::default);
+        if self.censuses.len() <= usize::from(site.0) {
+            self.censuses.resize_with(usize::from(site.0) + 1, Census::default);
+        }
         let Census { bodies, units } = &mut self.censuses[usize::from(site.0)];
         if site != SiteId::MAIN {
             _ = if more > 0 { units.insert(who.id) } else { units.remove(&who.id) };

@@ -39,6 +39,7 @@ struct Lead {
 }
 
 impl Walker<'_> {
+    #[inline(always)]
     pub(super) fn chase(&mut self, target: &RosterEntry, keep_distance: f32, planner: &Planner) -> Progress {
         let (seen, gap @ Gap { distance, reach, in_range, .. }) = (self.me.seen, self.gap(target));
         if planner.first {
@@ -90,6 +91,7 @@ impl Walker<'_> {
         self.take_place(target, gap, lead).unwrap_or_else(|| self.close_in(target, gap, lead, planner.first && !solid))
     }
 
+    #[inline(always)]
     fn gap(&self, target: &RosterEntry) -> Gap {
         let (from, at, reach) = (self.me.position, target.position(), self.me.reach(target));
         let (in_range, stand_off) =
@@ -98,6 +100,7 @@ impl Walker<'_> {
     }
 
     /// A chaser that aimed at where its target was would always be one step short.
+    #[inline(always)]
     fn lead(&self, Gap { at, drift, reach, in_range, .. }: Gap, opposed: bool, is_engaged: bool) -> Lead {
         // A new move may be a teleport or a push. It is believed only if it could be a walk, and does not come this way.
         // One who is fighting this chaser has mostly just stepped to its place, and the two would lead each other a dance.
@@ -114,6 +117,7 @@ impl Walker<'_> {
     }
 
     /// Counts the turns that have taken its target out of reach when it was all but there.
+    #[inline(always)]
     fn watch_turns(&mut self, Gap { drift, distance, reach, stand_off, in_range, .. }: Gap) {
         let Feints { drift: expected, count, .. } = self.movement.feints;
         let slipped_away =
@@ -125,6 +129,7 @@ impl Walker<'_> {
 
     /// Chases a target that keeps turning. It always ends within reach of where the target stands now, so that no turn
     /// leaves it further behind than one leg makes up.
+    #[inline(always)]
     fn shadow(&mut self, target: &RosterEntry, gap: Gap, lead: Lead) -> Progress {
         let (me, Gap { at, stand_off, .. }) = (&self.me, gap);
         let (ahead, apart) = if self.movement.feints.doubled_back {
@@ -147,6 +152,7 @@ impl Walker<'_> {
     }
 
     /// Goes to its place beside the target, if it needs to. `None` if it has none that it can walk to.
+    #[inline(always)]
     fn take_place(&mut self, target: &RosterEntry, gap: Gap, Lead { ahead, stays }: Lead) -> Option<Progress> {
         let moving = gap.drift != Vec2::ZERO;
         if stays && moving {

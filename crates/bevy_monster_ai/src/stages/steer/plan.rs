@@ -15,7 +15,7 @@ use super::{
 use crate::{
     base::{Moment, UnitRef},
     events::Halted,
-    index::{RosterEntry, Wake},
+    index::{Actor, RosterEntry, Wake},
     tables::{Idle, Status},
     unit::{
         Attacks, Awareness, BattleMove, CombatState, DesiredVelocity, LegShape, LifeState, MonAttrs, Motion, Pursuit,
@@ -73,12 +73,14 @@ impl Shown {
 
 impl Shared<'_, '_> {
     /// A unit's plan, after the first of the step.
+    #[inline(never)]
     pub(super) fn plan_again(&self, unit: &Unit, mover: QueryItem<Mover>, out: &mut Plans) {
         Planner { scene: &self.senses.scene(unit.site), shared: self, first: false }.plan(unit, mover, out);
     }
 }
 
 impl Planner<'_> {
+    #[inline(always)]
     pub(super) fn plan(&self, unit: &Unit, mover: QueryItem<Mover>, out: &mut Plans) -> Wake {
         let (scene, (mut movement, combat, attrs, attacks, memory, summon, physics)) = (self.scene, mover);
         let master = summon.and_then(|summon| scene.roster.present(summon.master.id));
@@ -88,7 +90,8 @@ impl Planner<'_> {
             return Wake::NextStep;
         }
         let inputs = &PlanInputs { unit, combat, attrs, attacks, memory, master, role, physics };
-        let driven = scene.roster.zone.is_driven(unit.who.id);
+        let me = scene.standing(unit);
+        let driven = me.is_some_and(|me| me.seen.driven);
         let target = combat.target.filter(|_| driven).and_then(|target| scene.roster.present(target.id));
 
         let moves = movement.bypass_change_detection();
@@ -98,10 +101,10 @@ impl Planner<'_> {
         moves.clear_leg();
         let was_asking = moves.itinerary.as_mut().and_then(|itinerary| itinerary.path.asked.take()).is_some();
         let carries_home = carry_home(driven, summon.is_some(), moves, inputs);
-        let progress = if driven || moves.errand().is_some() {
-            self.walk(moves, inputs, old_walk, target, out)
-        } else {
-            Progress::resting(Wake::Never)
+        let is_able = |me: &Actor| me.seen.is_present() && combat.state != LifeState::Reborn;
+        let progress = match me.filter(|me| is_able(me) && (driven || moves.errand().is_some())) {
+            Some(me) => self.walk(scene.leashed(me, moves), moves, inputs, old_walk, target, out),
+            None => Progress::resting(Wake::Never),
         };
         moves.walk.iter_mut().for_each(|walk| walk.carries_home = carries_home);
         if was_asking && moves.itinerary.as_ref().is_none_or(|itinerary| itinerary.path.asked.is_none()) {
@@ -153,6 +156,7 @@ impl Planner<'_> {
     #[inline(always)]
     fn walk(
         &self,
+        me: Actor,
         moves: &mut BattleMove,
         inputs: &PlanInputs,
         old_walk: Option<(Walk, LegShape)>,
@@ -160,9 +164,6 @@ impl Planner<'_> {
         out: &mut Plans,
     ) -> Progress {
         let (scene, &PlanInputs { unit, combat, attrs, attacks, physics, .. }) = (self.scene, inputs);
-        let Some(me) = scene.actor(unit, moves).filter(|_| combat.state != LifeState::Reborn) else {
-            return Progress::resting(Wake::Never);
-        };
         let is_immobile = attrs.is_immobile();
         let speed = if is_immobile { me.kind.speed } else { me.kind.speed * attrs.pace() };
         let length = speed * scene.clock.seconds();
@@ -185,7 +186,7 @@ impl Planner<'_> {
         }
         let (progress, intent) = self.choose_way(&mut walker, inputs, target, steps);
         let progress = walker.finish(progress, target, forced_stop);
-        let (heads_for, stride, leash) = (walker.heads_for, walker.length, walker.me.leash);
+        let moves = &mut *walker.movement;
         if steps > 1 && !scene.clock.step().get().is_multiple_of(steps.into()) {
             moves.clear_leg();
         }
@@ -195,21 +196,23 @@ impl Planner<'_> {
             return Progress { wake: Wake::Never, ..progress };
         }
         if moves.has_leg() && self.keeps_apart(moves, inputs) {
+            let (heads_for, stride, leash) = (walker.heads_for, walker.length, walker.me.leash);
             let (stop, faces) = (progress.stop, faced(attacks, target).map(|target| target.who.id));
             let straight_to = moves.leg_end().filter(|_| moves.leg().len() == 1);
             let (from, jam, way) =
                 (moves.position, moves.jam.as_deref().copied(), (heads_for - moves.position).normalize_or_zero());
-            out.wishes.push((
+            walker.out.wishes.push((
                 unit.who,
                 Some(Wish { from, straight_to, jam, heads_for, way, stride, leash, intent, stop, faces }),
             ));
         } else if scene.settings.solid && !self.first {
-            out.wishes.push((unit.who, None));
+            walker.out.wishes.push((unit.who, None));
         }
         progress
     }
 
     /// Sends the walker after the first of these that applies. A leg lasts for `steps` steps.
+    #[inline(always)]
     fn choose_way(
         &self,
         walker: &mut Walker,
@@ -268,6 +271,7 @@ impl Planner<'_> {
     }
 
     /// Whether a fighter's timers and choice of target need a look in the next step, now that it has planned.
+    #[inline(always)]
     fn is_off_track(&self, moves: &BattleMove, inputs: &PlanInputs, has_a_target: bool) -> bool {
         let holds_combat = moves.is_settled || moves.pursued_at == self.scene.clock.now;
         if !has_a_target {
@@ -297,6 +301,7 @@ fn steps_per_leg(position: Vec2, length: f32) -> u32 {
 }
 
 /// Those with no fixed home carry their home along. Says whether it is now where the unit stands for that reason.
+#[inline(always)]
 fn carry_home(
     driven: bool,
     is_a_summon: bool,
@@ -314,6 +319,7 @@ fn carry_home(
 }
 
 /// Whom it faces while it stands. It keeps to the aim of a cast.
+#[inline(always)]
 fn faced<'a>(attacks: &Attacks, target: Option<&'a RosterEntry>) -> Option<&'a RosterEntry> {
     target.filter(|_| attacks.casts().iter().all(|cast| cast.aim.is_none()))
 }

@@ -98,6 +98,7 @@ pub(super) struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
+    #[inline(always)]
     pub(super) fn new(
         scene: &'a Scene<'a>,
         me: Actor<'a>,
@@ -197,6 +198,7 @@ impl<'a> Walker<'a> {
     }
 
     /// Walks towards a point that it has a free line to.
+    #[inline(always)]
     pub(super) fn go_straight(&mut self, to: Vec2) {
         let distance = self.from.distance(to);
         self.heads_for = to;
@@ -331,6 +333,7 @@ impl<'a> Walker<'a> {
 
     /// Applies what holds whatever the plan was. A unit that a root or a cast will `hold` still plans, so that its
     /// leash runs as anyone's.
+    #[inline(always)]
     pub(super) fn finish(
         &mut self,
         mut progress: Progress,
