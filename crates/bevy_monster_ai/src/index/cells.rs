@@ -39,36 +39,42 @@ pub(crate) fn sample<T>(items: &[T], salt: u64) -> [&[T]; 2] {
 pub(crate) struct Key(u64);
 
 impl Key {
-    /// A key has this many bits for its column, as many above those for its row, and the other 22 for its layer.
+    /// The lower half of a key has this many bits for its column, and the upper half for its row. The rest of both are its layer's.
     const LINE: u32 = 21;
-    const LAST_LINE: u64 = (1 << Self::LINE) - 1;
+    const LAST_LINE: u32 = (1 << Self::LINE) - 1;
+    const LINES: u64 = Self::halves(Self::LAST_LINE, Self::LAST_LINE);
+
+    #[inline]
+    const fn halves(lower: u32, upper: u32) -> u64 {
+        (upper as u64) << 32 | lower as u64
+    }
 
     #[inline]
     fn new(layer: u32, x: i32, y: i32) -> Self {
-        Self((u64::from(layer) << Self::LINE | u64::from(y as u32)) << Self::LINE | u64::from(x as u32))
+        Self(
+            Self::halves(layer << Self::LINE, layer >> (32 - Self::LINE) << Self::LINE)
+                | Self::halves(x as u32, y as u32),
+        )
     }
 
-    fn layer(self) -> u32 {
-        (self.0 >> (2 * Self::LINE)) as u32
-    }
-
+    /// The key of another cell of its layer.
     #[inline]
-    fn without_layer(self) -> Self {
-        Self(self.0 & ((1 << (2 * Self::LINE)) - 1))
+    fn at(self, x: i32, y: i32) -> Self {
+        Self(self.0 & !Self::LINES | Self::halves(x as u32, y as u32))
     }
 
     /// Itself and the eight round it.
     pub(crate) fn with_neighbours(self) -> impl Iterator<Item = Self> {
-        (0..9).map(move |index| Self::new(self.layer(), self.cell().x + index % 3 - 1, self.cell().y + index / 3 - 1))
+        (0..9).map(move |index| self.at(self.cell().x + index % 3 - 1, self.cell().y + index / 3 - 1))
     }
 
     fn cell(self) -> IVec2 {
-        IVec2::new((self.0 & Self::LAST_LINE) as i32, (self.0 >> Self::LINE & Self::LAST_LINE) as i32)
+        IVec2::new(self.0 as i32, (self.0 >> 32) as i32) & Self::LAST_LINE as i32
     }
 
     /// The key of the lowest cell of its tile, and its place in that tile, row by row.
     fn in_tile(self) -> (Self, usize) {
-        (Self(self.0 & !(7 << Self::LINE | 7)), (8 * (self.cell().y & 7) + (self.cell().x & 7)) as usize)
+        (Self(self.0 & !Self::halves(7, 7)), (8 * (self.cell().y & 7) + (self.cell().x & 7)) as usize)
     }
 }
 
@@ -125,7 +131,7 @@ impl<T> Cells<T> {
         // Further out, cells merge.
         const EDGE: Vec4 = Vec4::splat(1e6);
         let rounded = (coordinates * self.per_unit - 0.5).min(EDGE).max(-EDGE) + ROUNDER;
-        rounded.to_array().map(|value| (value.to_bits() & Key::LAST_LINE as u32) as i32)
+        rounded.to_array().map(|value| (value.to_bits() & Key::LAST_LINE) as i32)
     }
 
     #[inline]
@@ -142,8 +148,11 @@ impl<T> Cells<T> {
     /// What is in a cell, if a point of its layer lies in it.
     #[inline]
     pub(crate) fn holding(&mut self, cell: CellId, point: Vec2) -> Option<&mut Vec<T>> {
-        let wanted = self.key(0, point);
-        self.cells.get_mut(cell.0 as usize).filter(|(key, _)| key.without_layer() == wanted).map(|(_, items)| items)
+        let wanted = self.key(0, point).0;
+        self.cells
+            .get_mut(cell.0 as usize)
+            .filter(|(key, _)| (key.0 ^ wanted) & Key::LINES == 0)
+            .map(|(_, items)| items)
     }
 
     /// What is in the cell of a point.
@@ -256,8 +265,11 @@ impl<T> Cells<T> {
             && i64::from((right - left) >> 3) * i64::from((top - bottom) >> 3) > self.tiles.len() as i64
         {
             std::hint::cold_path();
-            for (IVec2 { x, y }, tile) in
-                self.tiles.iter().filter(|(key, _)| key.layer() == layer).map(|(key, tile)| (key.cell(), tile))
+            for (IVec2 { x, y }, tile) in self
+                .tiles
+                .iter()
+                .filter(|(key, _)| key.at(0, 0) == Key::new(layer, 0, 0))
+                .map(|(key, tile)| (key.cell(), tile))
             {
                 if (left & !7..=right).contains(&x) && (bottom & !7..=top).contains(&y) {
                     look_in(tile, x, y);

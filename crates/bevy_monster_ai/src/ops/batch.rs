@@ -93,7 +93,7 @@ impl Batch {
     /// In the order in which they were dealt.
     pub(crate) fn damage_to(&self, victim: UnitId) -> impl Iterator<Item = &PendingDamage> {
         // The row's earlier holder may have been struck just before it was despawned.
-        self.chain(victim).filter_map(|index| self.damage.get(index)).filter(move |hit| hit.victim == victim)
+        self.chain(victim).filter_map(|index| self.damage.get(index)).filter(move |hit| hit.victim.is(victim))
     }
 }
 

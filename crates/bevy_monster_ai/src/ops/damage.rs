@@ -85,7 +85,7 @@ impl Edit<'_> {
         let mut hp = self.attrs.hp;
         aftermath.landings.clear();
         for hit in batch.damage_to(self.who.id) {
-            let landed = (0.0..f64::INFINITY).contains(&hit.amount).then(|| {
+            let landed = (0.0..=f64::MAX).contains(&hit.amount).then(|| {
                 if shielded {
                     return Landed::whole(0.0, Outcome::Immune);
                 }

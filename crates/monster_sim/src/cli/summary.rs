@@ -41,7 +41,7 @@ fn by_unit(fight: &Fight, tally: &Tally) -> String {
         let (name, view, score) = (&member.kind.name, fight.view(member), tally.score(member));
         let kind = match &member.kind.grade {
             Some((level, rank)) => format!("{name}, level {level} {rank}"),
-            None => name.clone(),
+            None => name.to_string(),
         };
         let gone = if score.deaths > 0 { "dead" } else { "gone" };
         let state = view.as_ref().map_or(gone.into(), |view| view.combat.state().to_string());

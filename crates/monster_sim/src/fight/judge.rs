@@ -329,8 +329,15 @@ impl Pattern {
 impl fmt::Display for Pattern {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "the event {}", self.event)?;
-        let fields = [("unit", &self.unit), ("monster", &self.monster), ("other", &self.other), ("name", &self.name)];
-        let fields = fields.map(|(field, value)| (field, value.as_deref()));
-        filters(f, &[&fields[..], &[("reason", self.reason.as_deref())]].concat())
+        filters(
+            f,
+            &[
+                ("unit", self.unit.as_deref()),
+                ("monster", self.monster.as_deref()),
+                ("other", self.other.as_deref()),
+                ("name", self.name.as_deref()),
+                ("reason", self.reason.as_deref()),
+            ],
+        )
     }
 }

@@ -15,7 +15,7 @@ struct Look<'a> {
     label: &'a str,
     kind: &'a str,
     /// Its level and rank.
-    grade: Option<&'a (u32, String)>,
+    grade: Option<&'a (u32, smol_str::SmolStr)>,
     faction: &'a str,
     site: Option<&'a str>,
     radius: f64,

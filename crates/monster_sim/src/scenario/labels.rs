@@ -1,10 +1,11 @@
 //! The names by which scripts, expectations and output know units.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use bevy_monster_ai::{Section, Tables, input::Node};
+use smol_str::SmolStr;
 
-pub(crate) type Label = Arc<str>;
+pub(crate) type Label = SmolStr;
 
 /// What a label in the file stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ use bevy_ecs::prelude::*;
 use bevy_monster_ai::{Faction, InSite, Site, Transformed, Unit, UnitId};
 use bevy_platform::collections::HashMap;
 use serde::{Deserialize, Serialize, Serializer};
+use smol_str::SmolStr;
 
 use crate::scenario::labels::Label;
 
@@ -29,9 +30,9 @@ pub(crate) struct Role {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Kind {
     /// Its entry's, or `"player"`.
-    pub name: String,
+    pub name: SmolStr,
     /// Its level and rank, if it is a monster.
-    pub grade: Option<(u32, String)>,
+    pub grade: Option<(u32, SmolStr)>,
 }
 
 impl Kind {
@@ -94,12 +95,10 @@ impl Cast {
         self.by_label.get(label).map(|&index| &self.members[index])
     }
 
-    pub(super) fn next_label(&mut self, stem: &str) -> String {
+    pub(super) fn next_label(&mut self, stem: &str) -> Label {
         let number = self.numbered.entry_ref(stem).or_default();
         *number += 1;
-        let mut label = String::with_capacity(stem.len() + 8);
-        label.extend([stem, "#", itoa::Buffer::new().format(*number)]);
-        label
+        Label::from_iter([stem, "#", itoa::Buffer::new().format(*number)])
     }
 }
 
@@ -115,7 +114,7 @@ pub(super) fn enrol(
     let (index, label) = match (cast.of(entity), name) {
         (Some(member), _) => (member.index, member.label.clone()),
         (None, Some(name)) => (cast.members.len(), name.as_str().into()),
-        (None, None) => (cast.members.len(), cast.next_label(unit.name()).into()),
+        (None, None) => (cast.members.len(), cast.next_label(unit.name())),
     };
     let site = in_site.map(|site| sites.get(site.0).map_or("", Site::name).into());
     cast.put(Role { index, label, entity, id: unit.id(), kind: Kind::of(unit), faction: faction.clone(), site });

@@ -103,7 +103,7 @@ fn spawn(world: &mut World, plan: &Plan, group: &Spawn) -> Result<(), String> {
         let parts = (monster, at(scatter(world, group, entry, site)));
         let name = group.label.as_ref().map(|label| match group.count {
             1 => Name::new(label.to_string()),
-            _ => Name::new(world.resource_mut::<Cast>().next_label(label)),
+            _ => Name::new(world.resource_mut::<Cast>().next_label(label).to_string()),
         });
         // The unit is built as soon as it has its `Monster`, so that comes last.
         let mut entity = spawn_in(world, site);

@@ -254,7 +254,8 @@ impl Roster {
 
     #[inline]
     pub(crate) fn get(&self, id: UnitId) -> Option<&RosterEntry> {
-        self.rows.get(id.row()).filter(|seen| seen.who.id.is(id))
+        let seen = self.rows.get(id.row())?;
+        seen.who.id.is(id).then_some(seen)
     }
 
     #[inline]
@@ -268,8 +269,10 @@ impl Roster {
         self.get(id).map_or(SiteId::MAIN, |seen| seen.site)
     }
 
+    #[inline(always)]
     pub(crate) fn present_in_row(&self, row: usize) -> Option<&RosterEntry> {
-        self.rows.get(row).filter(|seen| seen.is_present())
+        let seen = self.rows.get(row)?;
+        seen.is_present().then_some(seen)
     }
 
     /// Every unit's row is lower.
