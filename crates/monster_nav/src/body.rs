@@ -91,7 +91,9 @@ impl<'a> Body<'a> {
 
     #[inline(never)]
     fn passes_blockers(self, from: Vec2, to: Vec2) -> bool {
-        self.glance(from, to).unwrap_or_else(|| self.sweeps_clear(from, to))
+        // A line that fails often ends in a wall, which a glance leaves open.
+        self.glance(from, to)
+            .unwrap_or_else(|| !self.is_blocked_at(self.grid.cell_at(to)) && self.sweeps_clear(from, to))
     }
 
     #[inline(never)]

@@ -56,7 +56,7 @@ pub(super) struct Standing {
 /// The units of one faction that are present.
 #[derive(Debug)]
 pub(super) struct FactionIndex {
-    /// Each cell has its units in id order, so that a sample of a crowd does not depend on how they came there.
+    /// A crowded cell has its units in id order, so that a sample of them does not depend on how they came there.
     cells: Cells<Spot>,
     pub len: usize,
     /// The furthest that any of them has seen.

@@ -7,6 +7,7 @@ use glam::Vec2;
 use super::{Presence, Roster, RosterEntry, Spot, losses::Stir, tree::CROWDED};
 use crate::{
     base::{UnitId, UnitRef},
+    index::cells::SAMPLE,
     unit::BattleMove,
 };
 
@@ -85,7 +86,12 @@ impl Roster {
         let spots = &mut side.cells[cell];
         let last_found = Some(usize::from(self.marks[id.row()].place));
         let place = last_found.filter(|&place| spots.get(place).is_some_and(|spot| spot.id.is(id)));
-        spots.remove(place.unwrap_or_else(|| place_among(spots, id)));
+        let place = place.unwrap_or_else(|| place_among(spots, id));
+        if spots.len() > SAMPLE {
+            spots.remove(place);
+        } else {
+            spots.swap_remove(place);
+        }
         side.drop_tree(cell);
         if radius > self.largest_usual {
             let cell = self.large.open(side.cells.key_of(cell));
@@ -103,9 +109,11 @@ impl Roster {
         let key = side.cells.key(seen.site.into(), seen.position);
         seen.cell = side.cells.open(key);
         let spots = &mut side.cells[seen.cell];
-        let place = place_among(spots, id);
-        spots.insert(place, Spot { at: seen.position, id: seen.who.id });
-        self.marks[id.row()].place = place as u8;
+        self.marks[id.row()].place = spots.len() as u8;
+        spots.push(Spot { at: seen.position, id: seen.who.id });
+        if spots.len() > SAMPLE {
+            self.marks[id.row()].place = sort_in_the_last(spots) as u8;
+        }
         side.drop_tree(seen.cell);
         if seen.radius > self.largest_usual {
             let cell = self.large.open(key);
@@ -115,11 +123,23 @@ impl Roster {
     }
 }
 
-/// Where a unit is, or belongs, among those of a cell.
+/// Where a unit is among those of its cell.
 #[inline]
 fn place_among(spots: &[Spot], id: UnitId) -> usize {
-    if spots.len() > 8 {
+    if spots.len() > SAMPLE {
         return spots.partition_point(|spot| spot.id.is_before(id));
     }
-    spots.iter().position(|spot| !spot.id.is_before(id)).unwrap_or(spots.len())
+    spots.iter().take_while(|spot| !spot.id.is(id)).count()
+}
+
+/// Puts a crowd that one has just joined in id order, and gives the place of that one.
+#[cold]
+fn sort_in_the_last(spots: &mut [Spot]) -> usize {
+    let Some((last, others)) = spots.split_last_mut() else { return 0 };
+    if others.len() == SAMPLE {
+        others.sort_unstable_by_key(|spot| spot.id.order());
+    }
+    let place = others.partition_point(|spot| spot.id.is_before(last.id));
+    spots[place..].rotate_right(1);
+    place
 }
