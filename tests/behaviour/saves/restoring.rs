@@ -275,3 +275,24 @@ fn an_aura_catches_a_monster_that_comes_again_after_a_load() {
         snapshot.restore(scene.world(), []).unwrap();
     }
 }
+
+#[test]
+fn a_talent_keeps_the_stacks_that_the_game_has_added() {
+    let zone = r#"
+        effects: [(name: "rage", stacking: Stack(5), bonuses: {"ap": 10})],
+        monsters: [(id: 1, name: "m", attrs: {"ap": 1}, talents: ["rage"])]"#;
+    let mut scene = with_tables(zone);
+    let monster = scene.monster(0.0, 0.0);
+    scene.step();
+    (0..2).for_each(|_| scene.tell(Order::add_lasting_effect(monster, "rage")));
+    let snapshot = Snapshot::take(scene.world()).unwrap();
+
+    scene.world().insert_resource(tables(zone));
+    scene.step();
+    assert_eq!(scene.attr(monster, "ap"), 31.0, "after a reload");
+
+    let mut scene = with_tables(zone);
+    snapshot.restore(scene.world(), []).unwrap();
+    let monster = scene.living("m")[0];
+    assert_eq!(scene.attr(monster, "ap"), 31.0, "after a restore");
+}

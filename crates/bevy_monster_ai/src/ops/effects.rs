@@ -26,15 +26,16 @@ impl Units<'_, '_> {
 
     /// As [`Self::add_effect`], for another time.
     pub(crate) fn add_effect_for(&mut self, who: UnitRef, def: &Arc<EffectDef>, source: Option<UnitRef>, span: Span) {
-        let effect = self.new_effect(def, source, who, span);
+        let mut effect = self.new_effect(def, source, who, span);
         self.with(who, |unit| {
+            // Whoever gives it a talent of its entry again, that is as it was born with it.
+            if span == Span::Talent && unit.unit.kind.has_talent(&def.name) {
+                effect = ActiveEffect::inborn(def, span, &unit.unit.kind.base);
+            }
+
             unit.put_effect(effect, |old| match (old, def.stacking) {
                 (None, _) => Some(1),
-                (Some(old), _)
-                    if matches!(old.span, Span::Over | Span::Aura) || span == Span::Talent && old.span != span =>
-                {
-                    Some(1)
-                }
+                (Some(old), _) if old.span == Span::Over || span == Span::Talent && old.span != span => Some(1),
                 (Some(_), Stacking::Ignore) => None,
                 (Some(old), Stacking::Refresh) => Some(old.stacks),
                 (Some(old), Stacking::Stack(most)) => Some(old.stacks.saturating_add(1).min(most)),

@@ -35,13 +35,22 @@ pub(super) fn kind_of(world: &mut World, entity: Entity) -> Option<Arc<Kind>> {
     kind
 }
 
-/// Makes lasting effects of the talents of a kind. One that the unit `had` before keeps its place and its timer, or
+/// Makes lasting effects of the talents of a kind. One that the unit `had` before keeps its place, its stacks and its timer, or
 /// stays away if it was removed.
 pub(super) fn add_talents(effects: &mut Vec<ActiveEffect>, kind: &Kind, had: impl Fn(&str) -> bool) {
     for talent in kind.talents() {
         let inborn = ActiveEffect::inborn(talent, Span::Talent, &kind.base);
         match effects.iter_mut().find(|effect| effect.def.name == talent.name) {
-            Some(old) if old.span == Span::Talent || !had(&talent.name) => {
+            Some(old) if old.span == Span::Talent => {
+                *old = ActiveEffect {
+                    stacks: old.stacks,
+                    refused: old.refused,
+                    since_tick: old.since_tick,
+                    absorbed: old.absorbed,
+                    ..inborn
+                }
+            }
+            Some(old) if !had(&talent.name) => {
                 *old = ActiveEffect { since_tick: old.since_tick, absorbed: old.absorbed, ..inborn }
             }
             None if !had(&talent.name) => effects.push(inborn),
@@ -95,7 +104,7 @@ pub(crate) fn refit(world: &mut World, entity: Entity) {
     }
     let mut reports = refit_effects(entity, &mut attrs, &old, &kind, &tables);
     if let Some(tactics) = &mut attacks.tactics {
-        tactics.lost_talents.retain(|name| !is_talent(&old, name) || is_talent(&kind, name));
+        tactics.lost_talents.retain(|name| !old.has_talent(name) || kind.has_talent(name));
     }
     reports.extend(refit_casts(entity, &mut attacks, &tables, scale));
 
@@ -138,10 +147,6 @@ fn refit_memory(memory: &mut RuleMemory, attrs: &MonAttrs, (old, new): (&Kind, &
     }
 }
 
-fn is_talent(kind: &Kind, name: &str) -> bool {
-    kind.talents().iter().any(|talent| *talent.name == *name)
-}
-
 /// Effects take their new values. Those that the tables have lost end, as do talents that the entry has lost.
 fn refit_effects(entity: Entity, attrs: &mut MonAttrs, old: &Kind, new: &Kind, tables: &Tables) -> Vec<Report> {
     let mut reports = Vec::new();
@@ -151,7 +156,7 @@ fn refit_effects(entity: Entity, attrs: &mut MonAttrs, old: &Kind, new: &Kind, t
     attrs.rebase(new.base.clone(), |effects| {
         effects.retain_mut(|effect| {
             let name = &effect.def.name;
-            let def = tables.0.effects.get(name).filter(|_| !is_talent(old, name) || is_talent(new, name));
+            let def = tables.0.effects.get(name).filter(|_| !old.has_talent(name) || new.has_talent(name));
             match def {
                 Some(def) => effect.def = def.clone(),
                 None => report(effect, 0),
@@ -159,7 +164,7 @@ fn refit_effects(entity: Entity, attrs: &mut MonAttrs, old: &Kind, new: &Kind, t
             def.is_some()
         });
         let kept = effects.len();
-        add_talents(effects, new, |name| is_talent(old, name));
+        add_talents(effects, new, |name| old.has_talent(name));
         effects[kept..].iter().for_each(|effect| report(effect, 1));
     });
     reports

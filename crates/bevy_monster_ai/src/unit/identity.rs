@@ -72,6 +72,10 @@ impl Kind {
     pub(crate) fn talents(&self) -> &[Arc<EffectDef>] {
         self.def.as_ref().map_or(&[], |def| &def.talents)
     }
+    pub(crate) fn has_talent(&self, name: &str) -> bool {
+        self.talents().iter().any(|talent| *talent.name == *name)
+    }
+
     pub(crate) fn own_leash(&self) -> OwnLeash {
         self.def.as_ref().map(|def| def.leash).unwrap_or_default()
     }

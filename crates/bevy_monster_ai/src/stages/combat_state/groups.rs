@@ -138,11 +138,11 @@ fn lead(fight: &mut SharedFight, members: &mut [Member], units: &mut Units) {
     let found_nothing = fight.target.is_none() && fight.has_searched == Some(true);
     let leaving = leaving.or(found_nothing.then_some(Reason::FoundNothing));
     for &Member { who, timers, has_target, .. } in &*members {
-        let Some((active_at, own_cut_off)) = timers else { continue };
         // One that only waits must keep in step with the others, who may rest although their fight goes on.
-        if fight.has_enemies && !has_target {
+        if !has_target && (fight.has_enemies || fight.target.is_some()) {
             units.wake(who, Duty::Timers);
         }
+        let Some((active_at, own_cut_off)) = timers else { continue };
         if active_at < fight.active_at || shared_cut_off.is_some_and(|cut_off| cut_off != own_cut_off) {
             units.quietly(who, |member| member.share_timers(fight.active_at, shared_cut_off));
         }

@@ -2,7 +2,10 @@
 
 use glam::Vec2;
 
-use super::walker::{Progress, Walker};
+use super::{
+    News,
+    walker::{Progress, Walker},
+};
 use crate::{
     events::{Arrived, Fault},
     index::{RosterEntry, Wake},
@@ -20,6 +23,7 @@ impl Walker<'_> {
 
         let Some(room) = room_to_limit(&lane, position.x, self.slack) else {
             self.movement.handling_mut().lane = Some(Lane { moving: false, ..lane });
+            self.out.news.push((who.id, News::ToBeSensed));
             if lane.target_x.is_nan() {
                 let message = "a lane's `target_x` cannot be NaN; the unit stands".into();
                 self.report(Fault { entity: Some(who.entity), message });

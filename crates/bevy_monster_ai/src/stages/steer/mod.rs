@@ -72,7 +72,8 @@ pub(crate) struct Plans {
 
 #[derive(Clone, Copy)]
 enum News {
-    HasALeg,
+    /// It has a leg, or has left the queue of its lane.
+    ToBeSensed,
     /// Its chase does not go well.
     OffTrack,
     /// It has a new home, and so a new leash.
@@ -84,7 +85,7 @@ impl Plans {
     fn wake_those_concerned(&mut self, agenda: &mut Agenda) {
         for (id, news) in self.news.drain(..) {
             match news {
-                News::HasALeg => agenda.wake(id, [Duty::Sense]),
+                News::ToBeSensed => agenda.wake(id, [Duty::Sense]),
                 News::OffTrack => agenda.wake(id, Duty::CHASE),
                 News::Rehomed => agenda.wake_watcher(id.row(), [Duty::Timers, Duty::Targets]),
                 News::Unsettled => agenda.wake_watcher(id.row(), [Duty::Timers]),

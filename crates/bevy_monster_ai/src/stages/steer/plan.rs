@@ -128,7 +128,7 @@ impl Planner<'_> {
             }
         }
         if moves.has_leg() {
-            out.news.push((unit.who.id, News::HasALeg));
+            out.news.push((unit.who.id, News::ToBeSensed));
         }
         // One that has asked for a place plans again in this step.
         if combat.in_combat && !progress.deferred && self.is_off_track(moves, inputs, target.is_some()) {
