@@ -92,6 +92,10 @@ impl Edit<'_> {
         let Some(seen) = self.roster.get(self.who.id).filter(|seen| seen.is_present() || is_a_talent) else { return };
         let by = effect.source.and_then(|source| self.roster.get(source.id));
         if !seen.is_open() && !is_a_talent && by.is_some_and(|by| self.roster.are_hostile(by.faction, seen.faction)) {
+            // A field that its caster laid before it changed sides tries again.
+            if effect.span == Span::Aura {
+                self.wake([Duty::Holds]);
+            }
             return;
         }
         let Some(refused) = Immunities::refuse(immunities(&self.unit.kind, &self.attrs), &effect.def) else {

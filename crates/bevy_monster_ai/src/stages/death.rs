@@ -10,7 +10,7 @@ use crate::{
     index::{Duty, Pass, Roster, Wake},
     ops::Units,
     unit::{Attacks, CombatState, KeepCorpse, Summon, Unit},
-    world::Pending,
+    world::{Pending, Sites},
 };
 
 /// The corpses whose time is up, and the summons that may have lost their master.
@@ -19,6 +19,7 @@ type Leavers = (Vec<UnitRef>, BTreeSet<UnitRef>);
 pub(crate) fn find_leavers(
     clock: Res<MonsterAiClock>,
     roster: Res<Roster>,
+    sites: Res<Sites>,
     masters: Query<&CombatState>,
     mut units: Pass<(&CombatState, &Attacks, Has<KeepCorpse>, Option<&Summon>)>,
 ) -> Leavers {
@@ -30,7 +31,7 @@ pub(crate) fn find_leavers(
             !(is_there && masters.get(master.entity).is_ok_and(|master| master.resets == resets))
         });
         summons.extend(may_be_lost.then_some(unit.who));
-        if combat.is_alive() || kept || unit.def().is_none() {
+        if combat.is_alive() || kept || unit.def().is_none() || sites.is_still(unit.site) {
             return Wake::next_step_if(may_be_lost);
         }
         if attacks.is_casting() || !attacks.delayed().is_empty() {
@@ -60,7 +61,7 @@ pub(crate) fn gather_leavers(In((corpses, mut summons)): In<Leavers>, mut units:
     }
     // In id order a master comes before its summons, so a whole chain goes in one step.
     while let Some(who) = summons.pop_first() {
-        if has_lost_its_master(&units, who) && !units.sites().is_still(units.roster().site_of(who.id)) {
+        if has_lost_its_master(&units, who) {
             units.with_life(who, |life| life.send_away(Reason::Master));
             summons.extend(units.groups().summons_of(who.id).filter(|summon| *summon > who));
         }

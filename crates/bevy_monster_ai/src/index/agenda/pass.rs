@@ -64,7 +64,7 @@ impl<A: Output, B: Output> Output for (A, B) {
 type Row<D> = (&'static Unit, D);
 
 /// A query over the units that are due, with the components `D`. It passes over disabled units, and over those of a site that
-/// stands still, which are woken when that ends.
+/// stands still, which are woken when that ends. Only for `Duty::Leaving` are those visited.
 #[derive(SystemParam)]
 pub(crate) struct Pass<'w, 's, D: Columns + 'static> {
     units: Query<'w, 's, Row<D>>,
@@ -123,7 +123,7 @@ impl<'s, D: Columns> Pass<'_, 's, D> {
             return;
         }
         let (agenda, sites, skipping) = (&mut *self.agenda, &*self.sites, self.settings.skipping);
-        let skips_sites = sites.all().any(|site| sites.is_still(site));
+        let skips_sites = duty != Duty::Leaving && sites.all().any(|site| sites.is_still(site));
         let entities = self.entities;
         let is_still = |unit: &Unit| skips_sites && sites.is_still(unit.site);
         lend(&mut self.units, entities, |units| match units {

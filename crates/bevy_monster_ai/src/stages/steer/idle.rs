@@ -159,10 +159,20 @@ impl Walker<'_> {
         }
         self.me.leash = None;
         let progress = self.walk_to(home);
-        if progress.is_hopeless() {
+        let mut wake = Wake::NextStep;
+        if progress.stop == Some(Stop::Unreachable) && self.may_wait_for_a_way_to(home) {
+            // A change of the map wakes it.
+            wake = Wake::next_step_if(self.movement.itinerary_mut().path.failed.is_some());
+        } else if progress.is_hopeless() {
             self.movement.home = self.me.position;
         }
-        Progress::new(Pursuit::None, progress.stop)
+        Progress { wake, ..Progress::new(Pursuit::None, progress.stop) }
+    }
+
+    /// From beyond its leash it could fight nobody, and one that only steers cannot tell when a door opens.
+    fn may_wait_for_a_way_to(&self, home: Vec2) -> bool {
+        home.distance(self.me.position) < self.me.kind.track
+            && self.me.kind.def.as_ref().is_some_and(|def| !def.body.steer_only)
     }
 
     fn wander(&mut self, radius: f32) -> Progress {
