@@ -112,7 +112,6 @@ impl Skills<'_, '_> {
         for heal in batch.heals.drain(..) {
             units.quietly(heal.patient, |unit| unit.heal(heal));
         }
-
         falling.retain(|&who| units.get(who).is_some_and(|item| item.attrs.hp <= 0.0));
         for who in falling {
             let killer = killer(batch.damage_to(who.id));

@@ -96,7 +96,7 @@ pub(crate) struct Ledger {
 impl Ledger {
     /// A fight that never ends must not grow without end: past this length, lines of units that are gone are dropped.
     const LONG: usize = 256;
-    /// So many lines from the one that was written last are tried before a search.
+    /// So many lines are quicker to go through than to search.
     const NEAR: usize = 6;
 
     /// The place of a unit's line, or of the one that would follow it.
@@ -159,9 +159,9 @@ impl Ledger {
     #[inline]
     pub(crate) fn record(&mut self, by: UnitRef, amount: f64, enemy: bool) -> bool {
         // A step's attackers come in the ledger's own order, and a lone one comes again.
-        let mut ahead = self.entries.iter().enumerate().skip(self.last).take(Self::NEAR);
-        let index =
-            ahead.find(|(_, entry)| entry.who.id == by.id).map(|(index, _)| index).unwrap_or_else(|| self.index(by));
+        let from = if self.entries.get(self.last).is_some_and(|last| last.who.id <= by.id) { self.last } else { 0 };
+        let ahead = self.entries[from..].iter().take(Self::NEAR).position(|entry| entry.who.id == by.id);
+        let index = ahead.map_or_else(|| self.index(by), |ahead| from + ahead);
         self.last = index;
         let entry = &mut self.entries[index];
         let is_first = enemy && (!entry.enemy || entry.total == 0.0);

@@ -10,8 +10,10 @@ use crate::stage::cast::Member;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Score {
-    /// By skill or effect, in order; `None` is plain attacks and scripted hits.
-    pub dealt: Vec<(Option<Arc<str>>, f64)>,
+    /// By plain attacks and scripted hits, if it has made any.
+    dealt_plainly: Option<f64>,
+    /// By skill or effect, in order.
+    dealt_by_name: Vec<(Arc<str>, f64)>,
     pub taken: f64,
     pub healing: f64,
     pub kills: u64,
@@ -19,8 +21,14 @@ pub(crate) struct Score {
 }
 
 impl Score {
+    /// By skill or effect, in order; `None` is plain attacks and scripted hits.
+    pub(crate) fn dealt(&self) -> impl Iterator<Item = (Option<&str>, f64)> {
+        let named = self.dealt_by_name.iter().map(|(name, amount)| (Some(&**name), *amount));
+        self.dealt_plainly.map(|amount| (None, amount)).into_iter().chain(named)
+    }
+
     pub(crate) fn damage(&self) -> f64 {
-        self.dealt.iter().fold(0.0, |sum, (_, amount)| sum + amount)
+        self.dealt().fold(0.0, |sum, (_, amount)| sum + amount)
     }
 }
 
@@ -86,10 +94,11 @@ fn count_death(died: On<Died>, mut tally: ResMut<Tally>) {
 fn score_damage(hit: On<Damaged>, tally: ResMut<Tally>) {
     let (tally, &Damaged { entity, by, amount, ref cause, .. }) = (tally.into_inner(), hit.event());
     tally.of(entity).taken += amount;
-    let Some(Score { dealt, .. }) = by.map(|by| tally.of(by)) else { return };
-    match dealt.iter_mut().find(|(known, _)| known == cause) {
-        Some((_, sum)) => *sum += amount,
-        None => dealt.insert(dealt.partition_point(|(known, _)| known < cause), (cause.clone(), amount)),
+    let Some(Score { dealt_plainly, dealt_by_name, .. }) = by.map(|by| tally.of(by)) else { return };
+    let Some(cause) = cause else { return *dealt_plainly.get_or_insert(0.0) += amount };
+    match dealt_by_name.binary_search_by(|(known, _)| known.cmp(cause)) {
+        Ok(place) => dealt_by_name[place].1 += amount,
+        Err(place) => dealt_by_name.insert(place, (cause.clone(), amount)),
     }
 }
 

@@ -109,8 +109,8 @@ pub(crate) fn play(scenario: &Scenario, mut watch: impl FnMut(&Fight)) -> Result
     let mut damage = BTreeMap::new();
     for (member, side) in fight.cast().members.iter().zip(sides) {
         let Some(side) = side else { continue };
-        for (cause, amount) in &fight.tally().score(member).dealt {
-            let (unit, skill) = (stem(&member.label).into(), cause.as_deref().unwrap_or("attack").into());
+        for (cause, amount) in fight.tally().score(member).dealt() {
+            let (unit, skill) = (stem(&member.label).into(), cause.unwrap_or("attack").into());
             *damage.entry(Source { side, unit, skill }).or_default() += amount;
         }
     }
