@@ -169,9 +169,10 @@ impl Walker<'_> {
         Progress { wake, ..Progress::new(Pursuit::None, progress.stop) }
     }
 
-    /// From beyond its leash it could fight nobody, and one that only steers cannot tell when a door opens.
+    /// From beyond its leash it could fight nobody, one that only steers cannot tell when a door opens, and a wanderer has no post.
     fn may_wait_for_a_way_to(&self, home: Vec2) -> bool {
         home.distance(self.me.position) < self.me.kind.track
+            && !matches!(self.movement.idle(), Idle::Wander(_))
             && self.me.kind.def.as_ref().is_some_and(|def| !def.body.steer_only)
     }
 
