@@ -28,7 +28,7 @@ impl Units<'_, '_> {
     pub(crate) fn add_effect_for(&mut self, who: UnitRef, def: &Arc<EffectDef>, source: Option<UnitRef>, span: Span) {
         let mut effect = self.new_effect(def, source, who, span);
         self.with(who, |unit| {
-            // Whoever gives it a talent of its entry again, that is as it was born with it.
+            // A talent of its entry has no source, whoever adds it again. A restore would drop that.
             if span == Span::Talent && unit.unit.kind.has_talent(&def.name) {
                 effect = ActiveEffect::inborn(def, span, &unit.unit.kind.base);
             }

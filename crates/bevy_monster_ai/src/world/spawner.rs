@@ -27,9 +27,7 @@ pub(crate) struct SpawnPoints {
     spawn_slots: SpawnSlotsByName,
     /// When each point, given by its place in `spawn_slots`, next needs looking at. With `None` they all do, and have yet to be put
     /// in the order in which they run.
-    calendar: Option<BinaryHeap<Reverse<(Moment, usize)>>>,
-    /// Those that need it in the next step.
-    next: Vec<usize>,
+    calendar: Option<BTreeSet<(Moment, usize)>>,
 }
 
 type SpawnSlotsByName = IndexMap<Arc<str>, SpawnSlots, FixedHasher>;
@@ -60,7 +58,7 @@ impl SpawnSlots {
 
 impl SpawnPoints {
     pub(crate) fn of(spawn_slots: SpawnSlotsByName) -> Self {
-        Self { spawn_slots, ..Self::default() }
+        Self { spawn_slots, calendar: None }
     }
 
     pub(crate) fn all(&self) -> &SpawnSlotsByName {
@@ -74,7 +72,7 @@ impl SpawnPoints {
     }
 
     pub(crate) fn look_at_all(&mut self) {
-        (self.calendar, self.next) = Default::default();
+        self.calendar = None;
     }
 
     /// After this, the next step looks at that point.
@@ -85,11 +83,7 @@ impl SpawnPoints {
     }
 
     pub(crate) fn look_at(&mut self, place: usize, time: Moment) {
-        match &mut self.calendar {
-            Some(_) if time == Moment::START => self.next.push(place),
-            Some(calendar) => calendar.push(Reverse((time, place))),
-            None => {}
-        }
+        self.calendar.iter_mut().for_each(|calendar| _ = calendar.insert((time, place)));
     }
 
     /// Takes the places of the points that need looking at, in the order in which they run. `names` gives all in that order.
@@ -101,12 +95,12 @@ impl SpawnPoints {
             }
             let due = Vec::from_iter(0..self.spawn_slots.len());
             self.spawn_slots.extend(old);
-            self.calendar = Some(BinaryHeap::new());
+            self.calendar = Some(BTreeSet::new());
             return due;
         };
-        let mut due = Vec::from_iter(self.next.drain(..));
-        while calendar.peek().is_some_and(|&Reverse((time, _))| time <= now) {
-            due.extend(calendar.pop().map(|Reverse((_, place))| place));
+        let mut due = Vec::new();
+        while calendar.first().is_some_and(|&(time, _)| time <= now) {
+            due.extend(calendar.pop_first().map(|(_, place)| place));
         }
         due.sort_unstable();
         due.dedup();

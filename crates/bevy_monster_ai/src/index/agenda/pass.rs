@@ -64,7 +64,7 @@ impl<A: Output, B: Output> Output for (A, B) {
 type Row<D> = (&'static Unit, D);
 
 /// A query over the units that are due, with the components `D`. It passes over disabled units, and over those of a site that
-/// stands still, which are woken when that ends. Only for `Duty::Leaving` are those visited.
+/// stands still, which are woken when that ends. `Duty::Leaving` visits them anyway.
 #[derive(SystemParam)]
 pub(crate) struct Pass<'w, 's, D: Columns + 'static> {
     units: Query<'w, 's, Row<D>>,

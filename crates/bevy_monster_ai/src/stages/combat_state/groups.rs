@@ -31,7 +31,7 @@ struct SharedFight {
     has_enemies: bool,
     /// The shortest that a member which chases an enemy has been cut off.
     shortest_cut_off: Option<u32>,
-    /// The longest that any which could chase one has been.
+    /// The longest that any member which could chase has been cut off.
     longest_cut_off: Option<u32>,
     /// Whether the search of every member that has one is over, if any has.
     has_searched: Option<bool>,
