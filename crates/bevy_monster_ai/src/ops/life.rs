@@ -87,12 +87,14 @@ impl Life<'_> {
         self.edit.attrs.hp = 0.0;
         self.edit.movement.end_errand();
         let killer = killer.or_else(|| self.edit.combat.ledger.latest_top().filter(|_| self.edit.game_keeps_health));
+        let mut attackers = self.edit.combat.ledger.entries.clone();
+        attackers.retain(|line| line.total > 0.0);
         let died = Died {
             entity: self.edit.who.entity,
             unit: self.edit.unit.clone(),
             position: self.edit.legs().drawn_at(),
             killer: killer.map(|killer| killer.entity),
-            attackers: self.edit.combat.ledger().filter(|line| line.total > 0.0).cloned().collect(),
+            attackers,
         };
         let last_enemies = (self.edit.has_rules()).then(|| self.edit.combat.enemies_to_pass_on());
         if !self.edit.combat.in_combat {

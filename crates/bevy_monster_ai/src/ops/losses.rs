@@ -133,11 +133,13 @@ impl Edit<'_> {
 
     /// Makes a unit an enemy in its ledger.
     pub(super) fn enemy_line(&mut self, enemy: UnitRef) -> &mut LedgerEntry {
-        if !self.combat.ledger.has_enemy(enemy.id) && self.combat.target != Some(enemy) {
-            self.depend_on(enemy);
-            self.wake([Duty::Timers, Duty::Targets]);
+        let is_its_target = self.combat.target == Some(enemy);
+        let line = self.combat.ledger.entry(enemy);
+        if !std::mem::replace(&mut line.enemy, true) && !is_its_target {
+            self.roster.depend(self.who.id, enemy.id);
+            self.agenda.wake(self.who.id, [Duty::Timers, Duty::Targets]);
         }
-        self.combat.ledger.enemy(enemy)
+        line
     }
 }
 

@@ -136,17 +136,20 @@ impl Edit<'_> {
 
     pub(crate) fn add_threat(&mut self, enemy: UnitRef, threat: f64) {
         self.enemy_line(enemy).threat += threat;
+        self.wake([Duty::Timers, Duty::Targets]);
         self.blame_masters_of(enemy);
     }
 
     /// Remembers that a chase of an enemy has failed or, with `None`, that it can be reached again.
     pub(crate) fn set_barred(&mut self, enemy: UnitRef, barred: Option<Barred>) {
-        if self.combat.ledger.get(enemy.id).is_none() {
+        let line = self.combat.ledger.get(enemy.id).map(|line| line.enemy);
+        if line.is_none() {
             self.combat.set_changed();
         }
-        if !self.combat.ledger.has_enemy(enemy.id) {
+        if line != Some(true) {
             self.depend_on(enemy);
         }
+        self.wake(Duty::CHASE);
         self.combat.bypass_change_detection().set_barred(enemy, barred);
     }
 

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use bevy_platform::collections::HashMap;
+
 use crate::{
     fight::{
         Fight,
@@ -55,10 +57,11 @@ fn by_unit(fight: &Fight, tally: &Tally) -> String {
 }
 
 fn by_monster(fight: &Fight, tally: &Tally) -> String {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
+    let mut groups = HashMap::<_, Vec<_>>::new();
     for member in &fight.cast().members {
         groups.entry((member.faction.name(), &*member.kind.name)).or_default().push(member);
     }
+    let groups = BTreeMap::from_iter(groups);
     let rows = groups.iter().take(MOST_ROWS).map(|(&(faction, name), members)| {
         let scores = Vec::from_iter(members.iter().map(|member| tally.score(member)));
         let alive = members.iter().filter_map(|member| fight.view(member)).filter(|view| view.combat.is_alive());

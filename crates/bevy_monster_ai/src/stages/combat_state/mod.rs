@@ -223,17 +223,17 @@ fn follow_the_fight(
 
 pub(crate) fn apply_changes(In((changes, grouped)): In<Findings>, mut units: Units) -> Vec<(UnitRef, ())> {
     for (who, change) in changes {
-        units.with(who, |unit| match change {
-            Change::Alerted(ally, place) => unit.take_alert(ally, place),
-            Change::TurnBack(ended) => unit.undo_side_changes(|change| *change == ended),
-            Change::Recuperate => unit.recuperate(),
-            Change::Threat(healer, threat) => unit.add_threat(healer, threat),
-            Change::Barred(enemy, barred) => unit.set_barred(enemy, barred),
-            Change::LoseSight => unit.lose_sight(),
-            Change::StopLooking => unit.call_off_search(Reason::FoundNothing),
-            Change::Leave(reason) => unit.leave_combat(reason),
-            Change::Recover(reason) => unit.recover(reason),
-        });
+        match change {
+            Change::Alerted(ally, place) => units.with(who, |unit| unit.take_alert(ally, place)),
+            Change::TurnBack(ended) => units.with(who, |unit| unit.undo_side_changes(|change| *change == ended)),
+            Change::Recuperate => units.with(who, |unit| unit.recuperate()),
+            Change::Threat(healer, threat) => units.quietly(who, |unit| unit.add_threat(healer, threat)),
+            Change::Barred(enemy, barred) => units.quietly(who, |unit| unit.set_barred(enemy, barred)),
+            Change::LoseSight => units.with(who, |unit| unit.lose_sight()),
+            Change::StopLooking => units.with(who, |unit| unit.call_off_search(Reason::FoundNothing)),
+            Change::Leave(reason) => units.with(who, |unit| unit.leave_combat(reason)),
+            Change::Recover(reason) => units.with(who, |unit| unit.recover(reason)),
+        }
     }
     grouped
 }
