@@ -307,7 +307,11 @@ fn meddle(scene: &mut Scene, tables: &[Tables; 2], rng: &mut Rng) {
         40 => toggle(scene, unit, Disabled),
         41 => _ = scene.spawn((monster.wander(5.0), Restless), x, y),
         42 => _ = scene.spawn((monster.patrol([point(rng), point(rng)]), Restless), x, y),
-        43 => _ = scene.spawn((monster.march(point(rng).x), Restless), x, y),
+        43 => {
+            // A column, whose head is so near its goal that a push may take it there.
+            let goal = x + rng.f32() * 8.0;
+            (0..3).for_each(|place| _ = scene.spawn((monster.clone().march(goal), Restless), x - place as f32, y));
+        }
         44 => toggle(scene, unit, Offstage),
         45 => toggle(scene, unit, GameHits),
         46 => toggle(scene, unit, GameHealth),
@@ -336,7 +340,8 @@ fn meddle(scene: &mut Scene, tables: &[Tables; 2], rng: &mut Rng) {
         }
         63 => scene.tell(Order::add_lasting_effect(unit, rng.choice(["thorns", "vampiric", "fuse"]).unwrap())),
         64 => scene.tell(Hit::new(unit, 30.0).element(name(Section::Elements, rng)).by(other)),
-        65 | 66 => _ = scene.spawn((monster, Faction::HEROES), x, y),
+        65 => _ = scene.spawn((monster, Faction::HEROES), x, y),
+        66 => _ = scene.spawn((monster.pack("den"), Faction::HEROES), x, y),
         67..70 => scene.tell(Noise::new(vec2(x, y), rng.f32() * 30.0)),
         70 => scene.tell(Order::add_effect(unit, "veil")),
         71..83 => meddle_with_a_site(scene, unit, vec2(x, y), rng),

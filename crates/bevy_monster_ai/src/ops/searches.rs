@@ -56,8 +56,11 @@ impl Edit<'_> {
 
     /// Takes on an enemy that it has been told of and cannot see.
     pub(super) fn hear_of(&mut self, enemy: UnitRef, place: Vec2, reason: Reason) {
+        // News of an enemy that it is already looking for must not give it more time, or that one could keep it searching.
+        if !self.combat.has_enemy(enemy) {
+            self.end_search();
+        }
         self.add_enemy(enemy);
-        self.end_search();
         self.follow_clue(place);
         if self.combat.in_combat {
             self.show_awareness(reason);

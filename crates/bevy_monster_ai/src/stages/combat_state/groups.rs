@@ -33,6 +33,8 @@ struct SharedFight {
     shortest_cut_off: Option<u32>,
     /// The longest that any member which could chase has been cut off.
     longest_cut_off: Option<u32>,
+    /// The shortest that a member which is still searching has been cut off.
+    searchers_cut_off: Option<u32>,
     /// Whether the search of every member that has one is over, if any has.
     has_searched: Option<bool>,
     /// Those who have newly attacked any of them.
@@ -181,7 +183,11 @@ impl SharedFight {
             self.active_at = self.active_at.max(active_at);
             self.has_enemies |= combat.has_enemies();
             if let Some(search) = &combat.search {
-                self.has_searched = Some(search.is_over(&unit.kind, clock.now) && self.has_searched != Some(false));
+                let is_over = search.is_over(&unit.kind, clock.now);
+                self.has_searched = Some(is_over && self.has_searched != Some(false));
+                if !is_over {
+                    self.searchers_cut_off = Some(self.searchers_cut_off.unwrap_or(u32::MAX).min(cut_off));
+                }
             }
             // The clock of one that chases nobody would stand for ever.
             if movement.lane().is_none() && !is_defenceless(&unit.kind, attrs) {
@@ -198,8 +204,8 @@ impl SharedFight {
     fn cut_off(&self) -> Option<u32> {
         // Between targets, those who have not been attacked must not clear the clock of one who has.
         let cut_off = self.shortest_cut_off.or(self.longest_cut_off)?;
-        // Those who see nobody wait for one who is still searching.
-        Some(if self.target.is_none() && self.has_searched == Some(false) { 0 } else { cut_off })
+        // Those who see nobody wait for one who is still searching, whose clock stands meanwhile.
+        Some(self.searchers_cut_off.filter(|_| self.target.is_none()).unwrap_or(cut_off))
     }
 }
 
