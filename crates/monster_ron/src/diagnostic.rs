@@ -188,7 +188,8 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 
     let mut seen = BTreeSet::new();
     let known: Vec<_> = known.into_iter().take(MOST_COMPARED).filter(|&name| seen.insert(name)).collect();
-    match near_miss(word, known.iter().copied()) {
+    let begins_with_it = |name: &&str| name.strip_prefix(word).is_some_and(|rest| rest.starts_with('_'));
+    match known.iter().copied().find(begins_with_it).or_else(|| near_miss(word, known.iter().copied())) {
         Some(name) => Some(format!("did you mean {name:?}?")),
         None => (1..=MOST_LISTED).contains(&known.len()).then(|| format!("expected one of: {}", known.join(", "))),
     }

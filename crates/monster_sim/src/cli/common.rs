@@ -2,10 +2,14 @@
 
 use std::{num::NonZero, path::Path, thread};
 
+use bevy_monster_ai::input::LoadError;
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use super::problem::{Problem, show};
+use super::{
+    contents::{MAP_EXTENSIONS, has_extension},
+    problem::{Problem, advised, show},
+};
 use crate::Scenario;
 
 #[derive(clap::Args)]
@@ -34,7 +38,15 @@ pub(super) fn progress_bar(length: u64, what: &str) -> ProgressBar {
 
 /// Reads a scenario, and shows its warnings.
 pub(super) fn load(path: &Path) -> Result<Scenario, Problem> {
-    let scenario = Scenario::load(path)?;
+    load_with(path, |path| Scenario::load(path))
+}
+
+pub(super) fn load_with(path: &Path, read: impl Fn(&Path) -> Result<Scenario, LoadError>) -> Result<Scenario, Problem> {
+    if MAP_EXTENSIONS.iter().any(|extension| has_extension(path, extension)) {
+        let advice = format!("give a scenario that has `map: File(path: {:?})`", path.file_name().unwrap_or_default());
+        return Err(advised(format!("{} is a map", path.display()), Some(advice)));
+    }
+    let scenario = read(path)?;
     scenario.tables.warnings().iter().for_each(show);
     Ok(scenario)
 }

@@ -11,9 +11,9 @@ use bevy_monster_ai::{Section, Tables, input::suggest};
 use rayon::prelude::*;
 
 use super::{
-    common::{Threads, progress_bar},
+    common::{Threads, load_with, progress_bar},
     output::{Output, Outputs},
-    problem::{Problem, advised, show},
+    problem::{Problem, advised},
 };
 use crate::{
     Scenario,
@@ -53,8 +53,7 @@ pub(super) struct Probe {
 
 impl Probe {
     pub(super) fn execute(self) -> Result<ExitCode, Problem> {
-        let mut scenario = Scenario::load_any(&self.scenario)?;
-        scenario.tables.warnings().iter().for_each(show);
+        let mut scenario = load_with(&self.scenario, Scenario::load_any)?;
         scenario.settings.seed = self.seed.unwrap_or(scenario.settings.seed);
         if self.out.exists() && !self.out.is_dir() {
             return Err(format!("cannot write into {}: it is not a folder", self.out.display()).into());
@@ -98,7 +97,7 @@ impl Probe {
         for (subject, verdict) in verdicts {
             let kills = match verdict {
                 Verdict::Exempt(reason) => {
-                    exempt.insert(format!("not probed: {} {reason}\n", subject.name));
+                    exempt.insert((&subject.name, reason, subject.entry));
                     continue;
                 }
                 Verdict::Probed { fights, kills } => {
@@ -123,7 +122,10 @@ impl Probe {
                 }
             }
         }
-        exempt.into_iter().try_for_each(|line| stdout.write(line))?;
+        for (name, reason, entry) in exempt {
+            let extent = if probed.contains(&entry) { " at some of its places" } else { "" };
+            stdout.write(format!("not probed{extent}: {name} {reason}\n"))?;
+        }
         let found = if stems.is_empty() { "no free kill".into() } else { counted(stems.len(), "free kill") };
         let (monsters, fights) = (counted(probed.len(), "monster"), counted(all_fights as usize, "fight"));
         stdout.write(format!("{monsters} probed in {fights}: {found}\n"))?;

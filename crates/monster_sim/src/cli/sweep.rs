@@ -89,7 +89,7 @@ impl Sweep {
 
     fn grid(&self) -> Result<Grid, Problem> {
         let scenario = load(&self.scenario)?;
-        if let Some(side) = Side::BOTH.into_iter().find(|side| side.last_arrival(&scenario).is_none()) {
+        if let Some(side) = Side::BOTH.into_iter().find(|side| side.last_cue(&scenario).is_none()) {
             let needs = "a sweep needs players or units of the faction \"heroes\", and units hostile to them";
             return Err(format!("the scenario has no {}; {needs}", side.name()).into());
         }

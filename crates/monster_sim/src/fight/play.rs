@@ -164,7 +164,7 @@ impl Fight {
         self.world().resource::<MonsterAiClock>().time()
     }
 
-    fn world(&self) -> &World {
+    pub(crate) fn world(&self) -> &World {
         self.app.world()
     }
 

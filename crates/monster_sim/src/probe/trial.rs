@@ -100,8 +100,9 @@ impl Trial<'_> {
                 // The first shot only starts the fight. Each later one also undoes any healing.
                 let damage = health.map_or(0.0, |(hp, hp_max): (f64, f64)| {
                     shots_left -= 1.0;
-                    // The last goes a little past nothing, to be sure.
-                    (hp - hp_max * if shots_left > 0.0 { shots_left } else { -1.0 } / shots).max(0.0)
+                    // The last goes a little past nothing. If a defence softens it, each that follows is twice as hard.
+                    let finisher = (hp + hp_max / shots) * 2f64.powi(-shots_left as i32);
+                    if shots_left > 0.0 { (hp - hp_max * shots_left / shots).max(0.0) } else { finisher }
                 });
                 take.hit(now, PREY.into(), damage);
                 next_shot = now + plan.shot_gap;

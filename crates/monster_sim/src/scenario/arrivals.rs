@@ -17,8 +17,8 @@ pub(crate) struct Arrival<'a> {
     pub faction: &'a Faction,
     /// Over the whole scenario, not counting respawns.
     pub units: u64,
-    /// When the last of them comes; the greatest time there is if they respawn.
-    pub last: Duration,
+    /// The time of the last line of the script that brings them or sets them going, if any does.
+    pub cued: Duration,
 }
 
 pub(crate) fn arrivals<'a>(tables: &'a Tables, plan: &'a Plan) -> Vec<Arrival<'a>> {
@@ -52,16 +52,16 @@ pub(crate) fn arrivals<'a>(tables: &'a Tables, plan: &'a Plan) -> Vec<Arrival<'a
         monsters: Vec::new(),
         faction: &player.faction,
         units: 1,
-        last: Duration::ZERO,
+        cued: Duration::ZERO,
     });
-    let spawns = spawns.into_iter().filter_map(|(spawn, last)| {
+    let spawns = spawns.into_iter().filter_map(|(spawn, cued)| {
         let faction = spawn.faction.as_ref().or(tables.faction(spawn.entry()))?;
         Some(Arrival {
             label: spawn.label.as_deref(),
             monsters: spawn.choice.monsters().collect(),
             faction,
             units: spawn.count.into(),
-            last,
+            cued,
         })
     });
     let own = plan.sites.iter().enumerate().map(|(index, site)| (Some(index), &site.tables, Duration::ZERO));
@@ -70,25 +70,22 @@ pub(crate) fn arrivals<'a>(tables: &'a Tables, plan: &'a Plan) -> Vec<Arrival<'a
     let origins = origins.filter_map(|(site, origin, from)| {
         let (more, latest) = restarts.get(&site).copied().unwrap_or_default();
         let beginnings = (1 + resets.0 + more, latest.max(resets.1).max(from));
-        // How many times it comes, and when last, if it starts at `first`.
+        // How many times it comes if it starts at `first`.
         let comings = |first: Duration| {
             let repeats = plan.end.checked_sub(first)?.as_millis().checked_div(origin.every.as_millis()).unwrap_or(0);
-            let repeats = repeats.min(u128::from(origin.times) - 1) as u32;
-            Some((u64::from(repeats) + 1, first + origin.every * repeats))
+            Some(repeats.min(u128::from(origin.times) - 1) as u64 + 1)
         };
         // Every run of a wave is taken to be as long as the longest can be.
-        let runs = |(runs, latest): (u64, Duration), delay| {
-            Some((runs * comings(delay)?.0, comings(latest + delay).map_or(latest, |(_, last)| last)))
-        };
+        let runs = |(runs, latest): (u64, Duration), delay| Some((runs * comings(delay)?, latest));
         let timed = origin.start.and_then(|start| runs(beginnings, start));
         let scripted = started.get(&(site, origin.name)).and_then(|&starts| runs(starts, Duration::ZERO));
-        let (times, last) = timed.into_iter().chain(scripted).reduce(|a, b| (a.0 + b.0, a.1.max(b.1)))?;
+        let (times, cued) = timed.into_iter().chain(scripted).reduce(|a, b| (a.0 + b.0, a.1.max(b.1)))?;
         Some(Arrival {
             label: None,
             monsters: origin.monsters().collect(),
             faction: tables.faction(origin.monster)?,
             units: times.saturating_mul(origin.count.into()),
-            last: if origin.respawns { Duration::MAX } else { last },
+            cued,
         })
     });
     players.chain(spawns).chain(origins).collect()

@@ -258,12 +258,11 @@ fn site_action(name: &str, site: SiteIndex, fields: &Fields, reader: &Reader) ->
 fn add_spawn_point(node: Node, reader: &mut Reader) -> Option<Action> {
     let fields = node.fields(&["site", "point"])?;
     let (site, node) = (reader.site_in(&fields), fields.require("point")?);
-    let (point, is_named) =
-        (Value::from(node), node.pairs().iter().any(|(field, _)| field.text().as_deref() == Some("name")));
-    if !is_named {
+    let pairs = Vec::from_iter(node.pairs().into_iter().filter_map(|(field, value)| Some((field.text()?, value))));
+    if !pairs.iter().any(|(field, _)| field == "name") {
         node.error("a spawn point that is added needs a `name`");
     }
-    let tables = reader.tables.of_site(&Site::new("").spawn_point(point.clone())).inspect_err(|error| {
+    let tables = reader.tables.of_site(&Site::new("").spawn_point(Value::from(node))).inspect_err(|error| {
         for fault in error.diagnostics() {
             let message = fault.field().map(|field| format!("field `{field}`: ")).unwrap_or_default() + fault.message();
             fault.suggestion().map_or_else(|| node.error(&message), |advice| node.error_with(&message, advice));
@@ -271,6 +270,8 @@ fn add_spawn_point(node: Node, reader: &mut Reader) -> Option<Action> {
     });
     let tables = tables.ok()?;
     reader.added_points.extend(tables.names(Section::SpawnPoints).map(Arc::from));
+    // Field by field, so that a sweep can replace some.
+    let point = pairs.into_iter().fold(Value::new(), |point, (field, value)| point.set(&field, value));
     Some(Action::Site(site, SiteAction::AddSpawnPoint(point, tables)))
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, time::Duration};
 
-use bevy_monster_ai::{Faction, Tables};
+use bevy_monster_ai::{Faction, Tables, simulator};
 
 use crate::{
     Scenario,
@@ -42,8 +42,8 @@ impl Side {
         Self::of(tables, spawn.faction.as_ref().or(tables.faction(spawn.entry()))?)
     }
 
-    /// The last time at which a unit can join this side or come back to life on it; `None` if it never has one.
-    pub(crate) fn last_arrival(self, scenario: &Scenario) -> Option<Duration> {
+    /// The time of the last line of the script that can add to this side or revive it; `None` if it never has a unit.
+    pub(crate) fn last_cue(self, scenario: &Scenario) -> Option<Duration> {
         let (tables, plan) = (&scenario.tables, &scenario.plan);
         let ours = arrivals(tables, plan).into_iter().filter(|group| Self::of(tables, group.faction) == Some(self));
         let revivals = plan.script.iter().filter(|cue| {
@@ -52,7 +52,7 @@ impl Side {
                 Action::ResetZone | Action::Unit { deed: UnitAction::Order(ScriptOrder { revives: true, .. }), .. }
             )
         });
-        Some(revivals.map(|cue| cue.time).fold(ours.map(|group| group.last).max()?, Duration::max))
+        Some(revivals.map(|cue| cue.time).fold(ours.map(|group| group.cued).max()?, Duration::max))
     }
 }
 
@@ -89,19 +89,26 @@ pub(crate) fn stem(label: &str) -> &str {
 /// `watch` sees the fight after each step.
 pub(crate) fn play(scenario: &Scenario, mut watch: impl FnMut(&Fight)) -> Result<Bout, String> {
     let mut fight = Fight::new(scenario);
-    let last_arrivals = Side::BOTH.map(|side| side.last_arrival(scenario).unwrap_or_default());
+    let last_cues = Side::BOTH.map(|side| side.last_cue(scenario).unwrap_or_default());
     let (mut sides, mut empty_since, mut ending) = (Vec::new(), [None; 2], None);
     while ending.is_none() && fight.advance()? {
         watch(&fight);
         let newcomers = &fight.cast().members[sides.len()..];
         sides.extend(newcomers.iter().map(|member| Side::of(&scenario.tables, &member.faction)));
         let [heroes_fell, enemies_fell] = Side::BOTH.map(|side| {
-            let stands = fight
-                .units()
-                .any(|unit| unit.combat.is_alive() && Side::of(&scenario.tables, &unit.member.faction) == Some(side));
+            let (world, is_ours) = (fight.world(), |faction: &_| Side::of(&scenario.tables, faction) == Some(side));
+            let ours = |are_alive| {
+                let units = fight.units().filter(move |unit| unit.combat.is_alive() == are_alive);
+                let units = units.map(|unit| unit.member.entity);
+                units.filter(|&unit| simulator::lasting_faction(world, unit).is_some_and(is_ours))
+            };
             let since = &mut empty_since[side as usize];
-            *since = (!stands).then(|| since.unwrap_or(fight.seconds()));
-            since.filter(|_| fight.time >= last_arrivals[side as usize])
+            *since = ours(true).next().is_none().then(|| since.unwrap_or(fight.seconds()));
+            since.filter(|_| {
+                fight.time >= last_cues[side as usize]
+                    && !ours(false).any(|corpse| simulator::has_last_words(world, corpse))
+                    && !simulator::will_spawn(world, scenario.plan.end, is_ours)
+            })
         });
         ending = heroes_fell.map(|at| (Outcome::Loss, at)).or(enemies_fell.map(|at| (Outcome::Win, at)));
     }

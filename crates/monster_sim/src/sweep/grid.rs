@@ -7,7 +7,10 @@ use bevy_monster_ai::{Level, Rank, input::LoadError, simulator};
 use super::bout::Side;
 use crate::{
     Scenario,
-    scenario::{script::Action, units::Spawn},
+    scenario::{
+        script::{Action, SiteAction},
+        units::Spawn,
+    },
 };
 
 /// One number of one monster, and the values to try for it.
@@ -102,11 +105,21 @@ impl Grid {
         for planned in &mut plan.sites {
             simulator::change_spawns(&mut planned.site, &scenario.tables, change)?;
         }
-        let scripted = plan.script.iter_mut().filter_map(|cue| match &mut cue.action {
-            Action::Spawn(spawn) => Some(&mut **spawn),
-            _ => None,
-        });
-        for spawn in plan.spawns.iter_mut().chain(scripted).filter(|spawn| self.takes_spawn(spawn)) {
+        let mut spawns = Vec::from_iter(&mut plan.spawns);
+        for cue in &mut plan.script {
+            match &mut cue.action {
+                Action::Spawn(spawn) => spawns.push(spawn),
+                Action::Site(_, SiteAction::AddSpawnPoint(point, tables))
+                    if tables.origins().any(|origin| origin.monsters().any(|monster| self.takes_origin(monster))) =>
+                {
+                    let levelled =
+                        setup.level.iter().fold(point.clone(), |point, level| point.set("level", level.get()));
+                    *point = setup.rank.iter().fold(levelled, |point, rank| point.set("rank", rank.name()));
+                }
+                _ => {}
+            }
+        }
+        for spawn in spawns.into_iter().filter(|spawn| self.takes_spawn(spawn)) {
             (spawn.level, spawn.rank) = (setup.level, setup.rank.clone());
         }
         Ok(scenario)

@@ -25,6 +25,13 @@ fn it_finds_the_kill_on_a_monster_that_never_gives_up_and_writes_a_scenario_that
 }
 
 #[test]
+fn it_finds_the_kill_on_a_monster_that_softens_hits_and_heals() {
+    let troll = r#"(monsters: [(id: 1, name: "troll", attrs: {"hp_max": 5000, "hp_regen": 300, "damage_taken": -0.5},
+        leash: (give_up_after: Never))])"#;
+    says(&Workshop::with(troll).exits(1, "probe s.ron --tries 4").0, &["free kill: troll"]);
+}
+
+#[test]
 fn it_finds_a_perch_on_the_map_where_a_spawn_point_stands() {
     let shop = Workshop::with(
         r#"(duration: 1, settings: (leash: false, give_up_after: Never),
@@ -70,6 +77,7 @@ fn bad_arguments_are_refused() {
     shop.write("empty.ron", "()");
     shop.refuses("probe s.ron --monsters wlof", &["unknown monster", "wolf"]);
     shop.refuses("probe s.ron --out s.ron", &["not a folder"]);
+    shop.refuses("probe keep.tmx", &["keep.tmx is a map", "give a scenario"]);
     shop.refuses("probe empty.ron", &["no monster"]);
     shop.refuses("probe missing.ron", &["missing.ron"]);
 }

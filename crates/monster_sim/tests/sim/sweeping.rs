@@ -69,6 +69,43 @@ fn a_fight_goes_on_while_more_can_come() {
 }
 
 #[test]
+fn a_fight_waits_for_dormant_monsters_and_not_for_a_spawn_point_that_has_gone() {
+    let outcome = |more: &str| sweep(&duel(more), "", "wins timeouts time_to_kill").concat();
+    let far = r#"spawn_points: [(name: "den", monster: 1, at: (50, 0), respawn: Never, active_within: 5)],"#;
+    assert_eq!(outcome(far), "0 2 ");
+    let removed = far.replace("Never", "9") + r#"script: [(time: 8, action: RemoveSpawnPoint(name: "den"))]"#;
+    assert_eq!(outcome(&removed), "2 0 4");
+    let unloaded = r#"sites: [(name: "cave", spawn_points: [(monster: 1, at: (0, 0))])],
+        script: [(time: 8, action: UnloadSite(site: "cave"))]"#;
+    assert_eq!(outcome(unloaded), "2 0 8");
+}
+
+#[test]
+fn a_fight_waits_for_what_a_death_sets_off() {
+    let outcome = |action: &str| {
+        let rat = format!(r#"name: "rat", rules: [(list: [(on: Death, target: Current, do: {action})])],"#);
+        let more = r#"(id: 4, name: "dragon", attrs: {"hp_max": 900, "ap": 90}), (id: 3,"#;
+        sweep(&duel("").replace(r#"name: "rat","#, &rat).replace("(id: 3,", more), "", "wins losses").concat()
+    };
+    assert_eq!(outcome("Damage(1)"), "2 0");
+    assert_eq!(outcome("Damage(999)"), "0 2");
+    assert_eq!(outcome("After(3, Damage(999))"), "0 2");
+    assert_eq!(outcome(r#"Summon(monster: "dragon")"#), "0 2");
+}
+
+#[test]
+fn a_charm_decides_a_fight_only_if_it_lasts() {
+    let outcome = |duration: &str| {
+        let charm = format!(
+            r#"effects: [(name: "charm", {duration} rules: [(list: [(on: Begin, do: SetFaction("heroes"))])])],
+            script: [(time: 1, action: AddEffect(unit: "foe", effect: "charm"))]"#
+        );
+        sweep(&duel(&charm), "", "wins hero_damage").concat()
+    };
+    assert_eq!([outcome("duration: 3,"), outcome("")], ["2 50", "2 20"]);
+}
+
+#[test]
 fn a_decided_fight_ends_at_once() {
     let late_blow = duel(r#"script: [(time: 5, action: Hit(by: "foe", target: "knight#1", damage: 9))]"#);
     assert_eq!(sweep(&late_blow, "", "enemy_damage"), ["50"]);
@@ -125,6 +162,7 @@ fn bad_options_are_refused_with_the_cause() {
         ("--units foe", "neither is given"),
         ("--vary rat=1", "monster.attribute=values"),
         ("--vary rta.ap=1", "did you mean \"rat\"?"),
+        ("--vary rat.hp=1", "did you mean \"hp_max\"?"),
         ("--vary rat.dodge=0,50", "write 0.5 for 50%"),
         ("--vary rat.dodge=0..0.5", "needs a step"),
         ("--vary rat.ap=NaN", "not a number"),
@@ -142,6 +180,10 @@ fn bad_options_are_refused_with_the_cause() {
 fn spawn_points_and_waves_take_the_level_too() {
     let wave = duel("waves: [(start: 10, monster: 1, at: (0, 0))]").replace(r#""hp_max": 150"#, r#""hp_max": 900"#);
     assert_eq!(sweep(&wave, "--levels 1,2", "hero_damage"), ["100", "200"]);
+    let point =
+        r#"script: [(time: 10, action: AddSpawnPoint(point: (name: "den", monster: 1, at: (0, 0), respawn: Never)))]"#;
+    let added = wave.replace("waves: [(start: 10, monster: 1, at: (0, 0))]", point);
+    assert_eq!(sweep(&added, "--levels 1,2 --ranks normal", "hero_damage"), ["100", "200"]);
 }
 
 #[test]

@@ -84,6 +84,9 @@ pub(crate) fn time_span(node: Node) -> Option<(u32, u32)> {
 pub(super) fn or_never<'a, T: Clone>(node: Node<'a>, what: &str, read: fn(Node<'a>) -> Option<T>) -> Option<Option<T>> {
     if node.is_none() {
         Some(None)
+    } else if node.is_text() && node.text()?.starts_with(|first: char| first.is_ascii_digit()) {
+        node.error(format_args!("a {what} is a plain number, with no unit or quotes, or `Never`"));
+        None
     } else if node.is_text() {
         node.choice(what, &[("Never", None)])
     } else {
