@@ -90,8 +90,8 @@ pub(crate) fn stem(label: &str) -> &str {
 pub(crate) fn play(scenario: &Scenario, mut watch: impl FnMut(&Fight)) -> Result<Bout, String> {
     let mut fight = Fight::new(scenario);
     let last_cues = Side::BOTH.map(|side| side.last_cue(scenario).unwrap_or_default());
-    let (mut sides, mut empty_since, mut ending) = (Vec::new(), [None; 2], None);
-    while ending.is_none() && fight.advance()? {
+    let (mut sides, mut empty_since, mut ending, mut is_final) = (Vec::new(), [None; 2], None, false);
+    while !is_final && fight.advance()? {
         watch(&fight);
         let newcomers = &fight.cast().members[sides.len()..];
         sides.extend(newcomers.iter().map(|member| Side::of(&scenario.tables, &member.faction)));
@@ -110,7 +110,13 @@ pub(crate) fn play(scenario: &Scenario, mut watch: impl FnMut(&Fight)) -> Result
                     && !simulator::will_spawn(world, scenario.plan.end, is_ours)
             })
         });
-        ending = heroes_fell.map(|at| (Outcome::Loss, at)).or(enemies_fell.map(|at| (Outcome::Win, at)));
+        let (loss, win) = (heroes_fell.map(|at| (Outcome::Loss, at)), enemies_fell.map(|at| (Outcome::Win, at)));
+        ending = if ending == win { win.or(loss) } else { loss.or(win) };
+        // One of the losers that has only changed sides may yet come back.
+        is_final = ending.is_some_and(|(outcome, _)| {
+            let losers = Some(if outcome == Outcome::Win { Side::Enemies } else { Side::Heroes });
+            !fight.units().any(|unit| unit.combat.is_alive() && sides[unit.member.index] == losers)
+        });
     }
 
     let mut damage = BTreeMap::new();

@@ -106,6 +106,16 @@ fn a_charm_decides_a_fight_only_if_it_lasts() {
 }
 
 #[test]
+fn a_change_of_side_that_is_undone_decides_nothing() {
+    let charm = r#"effects: [(name: "charm", rules: [(list: [(on: Begin, do: SetFaction("heroes"))])])],
+        script: [
+            (time: 1, action: AddEffect(unit: "foe", effect: "charm")),
+            (time: 4, action: RemoveEffect(unit: "foe", effect: "charm")),
+        ]"#;
+    assert_eq!(sweep(&duel(charm), "", "wins hero_damage"), ["2 50"]);
+}
+
+#[test]
 fn a_decided_fight_ends_at_once() {
     let late_blow = duel(r#"script: [(time: 5, action: Hit(by: "foe", target: "knight#1", damage: 9))]"#);
     assert_eq!(sweep(&late_blow, "", "enemy_damage"), ["50"]);
