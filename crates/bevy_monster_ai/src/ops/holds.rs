@@ -8,8 +8,8 @@ use monster_nav::Clearing;
 
 use super::auras::{Aura, by_name};
 use crate::{
-    base::UnitId,
-    index::{Agenda, Duty, Scene, Senses, ShrinkingCrowds, Spot, bits},
+    base::{UnitId, UnitRef},
+    index::{Agenda, Candidates, Duty, OnSide, Scene, Senses, ShrinkingCrowds, Spot, bits},
     tables::{AreaShape, Side, Stacking},
     world::SiteId,
 };
@@ -81,6 +81,22 @@ impl Spreading {
     }
 }
 
+/// Whom an aura of a charm could catch: also those who have been turned, or it would let go of each as it turned that one.
+struct Charmable<'a> {
+    side: OnSide<'a>,
+    owner: UnitRef,
+}
+
+impl Candidates for Charmable<'_> {
+    fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(UnitRef, Vec2) -> f32) {
+        let roster = self.side.scene.roster;
+        roster.closing_in(roster.zone.factions(), centre, distance, |seen, _| {
+            let is_charmable = self.side.includes(seen) || seen.is_turned && seen.who != self.owner;
+            if is_charmable { visit(seen.who, seen.position()) } else { f32::INFINITY }
+        });
+    }
+}
+
 impl KeptAura {
     pub(super) fn new(aura: Aura) -> Self {
         let gift = (Arc::as_ptr(&aura.effect), aura.owner.id, aura.power.map(f64::to_bits), aura.is_orphaned);
@@ -113,18 +129,25 @@ impl HoldTable {
             self.last.resize(senses.roster.row_count(), 0);
         }
         let (mut scene, mut crowds) = (senses.scene(SiteId::MAIN), ShrinkingCrowds::default());
-        let (mut start, mut effect) = (0, Spreading::default());
+        let (mut start, mut effect, mut is_a_charm) = (0, Spreading::default(), false);
         while let Some(kept @ KeptAura { aura, stamp, .. }) = auras.get(start) {
             if start == 0 || by_name(&auras[start - 1].aura.effect, &aura.effect).is_ne() {
                 (effect.after, crowds) = (self.holds.len() as Link, ShrinkingCrowds::default());
+                is_a_charm = scene.tables.charms.contains(&aura.effect.name);
             }
             if scene.roster.site != aura.site {
                 scene = senses.scene(aura.site);
             }
             effect.most_stacks = if let Stacking::Stack(most) = aura.effect.stacking { most } else { 1 };
             let mut count = 1;
-            if aura.at_most.is_some() {
-                for who in scene.caught(&aura.footprint, aura.at_most, &scene.on_side(aura.faction, aura.on)) {
+            if is_a_charm || aura.at_most.is_some() {
+                let side = scene.on_side(aura.faction, aura.on);
+                let caught = if is_a_charm {
+                    scene.caught(&aura.footprint, aura.at_most, &Charmable { side, owner: aura.owner })
+                } else {
+                    scene.caught(&aura.footprint, aura.at_most, &side)
+                };
+                for who in caught {
                     effect.add_stack(&mut self.last[who.id.row()], &mut self.holds, who.id, start, *stamp);
                 }
             } else {

@@ -50,6 +50,8 @@ pub(crate) struct TableSet {
     pub monster_tags: Arc<BTreeSet<Arc<str>>>,
     /// The effects that a rule of their own ends when their bearer is hurt, as a sleep does.
     pub ended_by_damage: Arc<BTreeSet<Arc<str>>>,
+    /// The effects that have a rule which changes sides.
+    pub charms: Arc<BTreeSet<Arc<str>>>,
     /// For each trigger that any rule waits for, the longest view of a unit that may have such a rule.
     pub furthest_heed: BTreeMap<&'static str, f32>,
     /// Those of the main site.

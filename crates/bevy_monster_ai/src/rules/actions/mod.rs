@@ -185,6 +185,7 @@ pub(crate) enum Note {
     IgnoresItsTarget,
     NeedsAnEffect,
     ChangesThreat,
+    ChangesSides,
     ChangesTheActor,
     MovesTheActor,
     /// It only starts a skill, which may yet reach nobody.

@@ -31,7 +31,7 @@ impl Action for SetFaction {
     }
 
     fn nature(&self) -> Nature {
-        Nature { scope: Scope::Each, lands_late: true, ..USUAL }
+        Nature { scope: Scope::Each, lands_late: true, notes: &[Note::ChangesSides], ..USUAL }
     }
 }
 

@@ -1,7 +1,10 @@
 //! What monsters and effects do: a monster's attack, the rule lists that are written, and one that is made for the
 //! skills that a monster only lists.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use monster_ron::{Fields, Node, same_word};
 
@@ -9,7 +12,7 @@ use super::{entries::MAX_LIST, rules};
 use crate::{
     rules::{
         Actions, Condition, On, Place, Target, TriggerMask,
-        actions::use_skill::Use,
+        actions::{Note, use_skill::Use},
         conditions::{
             ally_health_below::AllyHealthBelow, always::Always, health_below::HealthBelow,
             target_in_range::TargetInRange,
@@ -18,6 +21,7 @@ use crate::{
     },
     tables::{
         area::Side,
+        effect::EffectDef,
         monster::MonsterDef,
         rule::{Author, During, Rule, RuleBook, RuleList},
         set::TableSet,
@@ -62,14 +66,19 @@ pub(super) fn read_all(effects: &[(Arc<str>, Fields)], monsters: &[(u32, Fields)
         }
     }
     set.furthest_heed = furthest_heeds(set);
-    let is_ended_by_damage = |(name, book): &(&Arc<str>, &Arc<RuleBook>)| {
-        let when_hurt = book.rules().filter(|rule| rule.on.as_ref().is_some_and(|on| on.trigger.name == "Hurt"));
-        when_hurt
-            .flat_map(|rule| rule.actions.all())
-            .any(|action| set.effects.get(*name).is_some_and(|it| action.ends(it)))
+    set.ended_by_damage = effects_with(set, |effect, rule| {
+        let when_hurt = rule.on.as_ref().is_some_and(|on| on.trigger.name == "Hurt");
+        when_hurt && rule.actions.all().any(|action| action.ends(effect))
+    });
+    set.charms = effects_with(set, |_, rule| rule.actions.all().any(|action| action.is_noted(Note::ChangesSides)));
+}
+
+/// The names of the effects that have such a rule.
+fn effects_with(set: &TableSet, is_such: impl Fn(&EffectDef, &Rule) -> bool) -> Arc<BTreeSet<Arc<str>>> {
+    let has_one = |(name, book): &(&Arc<str>, &Arc<RuleBook>)| {
+        set.effects.get(*name).is_some_and(|effect| book.rules().any(|rule| is_such(effect, rule)))
     };
-    set.ended_by_damage =
-        Arc::new(set.effect_rules.iter().filter(is_ended_by_damage).map(|(name, _)| name.clone()).collect());
+    Arc::new(set.effect_rules.iter().filter(has_one).map(|(name, _)| name.clone()).collect())
 }
 
 fn furthest_heeds(set: &TableSet) -> BTreeMap<&'static str, f32> {
