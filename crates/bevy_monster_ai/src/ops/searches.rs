@@ -57,7 +57,8 @@ impl Edit<'_> {
     /// Takes on an enemy that it has been told of and cannot see.
     pub(super) fn hear_of(&mut self, enemy: UnitRef, place: Vec2, reason: Reason) {
         // News of an enemy that it is already looking for must not give it more time, or that one could keep it searching.
-        if !self.combat.has_enemy(enemy) {
+        // One that has left the site meanwhile is no longer an enemy, but still has its line.
+        if self.combat.target != Some(enemy) && self.combat.ledger.get(enemy.id).is_none() {
             self.end_search();
         }
         self.add_enemy(enemy);

@@ -68,6 +68,7 @@ impl Edit<'_> {
             return;
         }
         self.wake(Duty::DECISIONS);
+        let is_the_same_chase = reason == Reason::LostSight || self.combat.search.is_some();
         if let Some(target) = target {
             if let Some(place) = self.place_of_unseen(target) {
                 return self.hear_of(target, place, reason);
@@ -89,7 +90,8 @@ impl Edit<'_> {
             }
         }
         (self.combat.target, self.combat.reason, self.combat.target_fixed_until) = (target, reason, Moment::START);
-        (self.timers.struck_target, self.timers.closest, self.timers.has_a_new_target) = (false, None, true);
+        (self.timers.struck_target, self.timers.has_a_new_target) = (false, true);
+        self.timers.closest.take_if(|_| !is_the_same_chase);
         self.roster.show_target(self.who.id, target);
         self.legs().forget_chase();
         self.wake_summons();
@@ -176,7 +178,7 @@ impl Edit<'_> {
         }
         self.memory().into_iter().for_each(RuleMemory::end_fight);
         (self.timers.cut_off, self.timers.switches, self.combat.aggroed) = (0, 0, false);
-        (self.timers.waited, self.timers.is_unanswered) = (0, false);
+        (self.timers.waited, self.timers.closest, self.timers.is_unanswered) = (0, None, false);
         // Death rules still need the phase.
         if alive {
             self.combat.later_phase = 0;
@@ -220,14 +222,18 @@ impl Edit<'_> {
         let walks_on = matches!(self.movement.idle(), Idle::Patrol(_)) && !was_foiled;
         self.end_fight(reason);
         if self.is_driven() {
-            self.reset(reason, walks_on);
+            self.reset(reason, walks_on, was_foiled);
         }
     }
 
     /// Loses its effects and heals: at home, or where it stands if it has no home to go back to.
-    fn reset(&mut self, reason: Reason, walks_on: bool) {
+    fn reset(&mut self, reason: Reason, walks_on: bool, was_foiled: bool) {
         let go_home = self.unit.kind.own_leash().go_home;
-        if (self.movement.lane().is_some() || self.master().is_some()) && go_home != Some(true) {
+        // A monster's pet outlasts the fight, and could be worn down from out of reach, a fight at a time.
+        let is_a_monster = |master: UnitRef| self.roster.get(master.id).is_some_and(|master| master.driven);
+        let heals_with = |master| was_foiled && self.unit.is_a_pet() && is_a_monster(master);
+        let carries_on = self.movement.lane().is_some() || self.master().is_some_and(|master| !heals_with(master));
+        if carries_on && go_home != Some(true) {
             // It does not reset, and a poison with no duration would be the death of it.
             let who = self.who;
             return self.strip_effects(|it| {

@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::{attrs::MonAttrs, ledger::Barred};
 use crate::{
-    base::{Moment, Reason, UnitId, UnitRef},
+    base::{Millis, Moment, Reason, UnitId, UnitRef},
     rules::{Activation, Stimulus},
     tables::{Faction, Footprint, MonsterDef, SkillDef},
 };
@@ -199,6 +199,14 @@ impl Attacks {
 
     pub(crate) fn side_changes(&self) -> &[SideChange] {
         self.tactics.as_ref().map_or(&[], |tactics| &tactics.allegiance.side_changes)
+    }
+
+    /// Whether it keeps its distance, and would go on doing so from an enemy that has hurt it.
+    pub(crate) fn stands_off(&self, now: Moment) -> bool {
+        /// How long it does so with no skill that comes to anything.
+        const PATIENCE: Millis = 10_000;
+        let stance = self.tactics.as_ref().map(|tactics| &tactics.stance);
+        stance.is_some_and(|it| it.keep_distance > 0.0 && now <= it.keeps_distance_since.max(self.struck_at) + PATIENCE)
     }
 
     /// Whether an effect holds it on another side.

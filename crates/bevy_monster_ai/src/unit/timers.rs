@@ -19,7 +19,7 @@ pub(crate) struct CombatTimers {
     /// Whether it has been attacked since it last struck, or stood in reach of its target.
     pub is_unanswered: bool,
     /// The shortest that the way to its target has been since it was last in reach, and how long it has run since
-    /// without bettering that. It is kept only for a target that has hurt it.
+    /// without bettering that. It is kept only for a target that has hurt it, and through a search.
     pub closest: Option<(f32, u32)>,
     /// Changes of target since its last attack.
     pub switches: u8,
@@ -27,7 +27,7 @@ pub(crate) struct CombatTimers {
     pub struck_target: bool,
     /// Of a monster that searches, where it last saw its target.
     pub last_seen: Vec2,
-    /// Whether it has enemies or an attack to answer, and neither knows where any enemy is nor searches.
+    /// Whether it has enemies or an attack to answer, and neither knows where any enemy is nor is still searching.
     pub is_blind: bool,
     /// Whether its allies are about to hear of an attack on it.
     pub has_alerted: bool,

@@ -2,8 +2,7 @@
 
 use std::time::Duration;
 
-use bevy_monster_ai::LifeState;
-use bevy_monster_ai::Order;
+use bevy_monster_ai::{Awareness, LifeState, Order};
 use glam::Vec2;
 
 use super::{
@@ -171,7 +170,8 @@ fn pull(take: &mut Take, which: f32, time: Duration) -> Result<Option<Label>, St
     let mut victim = None;
     while take.fight.advance()? {
         let monsters: Vec<_> = take.fight.units().filter(is_monster).collect();
-        let is_noticed = monsters.iter().any(|monster| monster.target().is_some());
+        let is_after_it = |it: &View| it.target().is_some() || it.combat.awareness() == Awareness::Searching;
+        let is_noticed = monsters.iter().any(is_after_it);
         if is_noticed || monsters.is_empty() || take.fight.events.iter().any(harms_the_player) {
             break;
         }

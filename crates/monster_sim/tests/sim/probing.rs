@@ -71,6 +71,42 @@ fn fair_wins_are_not_reported() {
     assert_eq!(shop.listing(), ["s.ron"]);
 }
 
+fn has_no_free_kill(fields: &str, tries: u32) {
+    let shop = Workshop::with(&format!("(duration: 1, {fields})"));
+    says(&shop.prints(&format!("probe s.ron --tries {tries}")), &["no free kill"]);
+}
+
+fn pair_has_no_free_kill(orc: &str, mate: &str) {
+    let monsters = format!(r#"monsters: [(id: 1, name: "orc", {orc}), (id: 2, name: "mate", {mate})]"#);
+    let spawns = r#"spawns: [(monster: "orc", at: (0, 0), pack: "den"), (monster: "mate", at: (1, 0), pack: "den")]"#;
+    has_no_free_kill(&format!("{monsters}, {spawns}"), 20);
+}
+
+#[test]
+fn a_harmless_member_does_not_keep_its_pack_from_giving_up() {
+    pair_has_no_free_kill("track_range: 3", "profession: Support, attack: Never");
+    pair_has_no_free_kill("search_time: 3, track_range: 3, view_range: 2", "track_range: 3, attack: Never");
+}
+
+#[test]
+fn the_stairs_do_not_renew_the_search_of_a_member_of_a_pack() {
+    pair_has_no_free_kill("search_time: 3, track_range: 3", "search_time: 8, track_range: 1, view_range: 2");
+}
+
+#[test]
+fn a_member_that_goes_to_look_has_taken_notice_of_a_pull() {
+    pair_has_no_free_kill("search_time: 3, track_range: 8", "search_time: 3, track_range: 3, view_range: 2");
+}
+
+#[test]
+fn a_searcher_cannot_be_led_round_a_pillar_for_ever() {
+    let yard = r#"map: Rows(["......", "......", "..##..", "..##..", "......", "......"]),
+        spawns: [(monster: "orc", at: (0.5, 0.5))]"#;
+    for orc in ["search_time: 1", "search_time: 12", "search_time: 1, rules: [(list: [(do: KeepDistance(4))])]"] {
+        has_no_free_kill(&format!(r#"{yard}, monsters: [(id: 1, name: "orc", move_speed: 2, {orc})]"#), 40);
+    }
+}
+
 #[test]
 fn bad_arguments_are_refused() {
     let shop = Workshop::with(STUBBORN);
@@ -134,7 +170,14 @@ fn random_world(rng: &mut Rng) -> String {
             pick(&["0.3", "1", "2.5"]),
             pick(&["5", "15", "30"]),
             pick(&["", "", "moves: Fly,", "search_time: 3,", "search_time: 8, view_angle: 90,"]),
-            pick(&["", "wind_up: 1", "aggressive: false", "steer_only: true", r#"attack_type: "threat""#]),
+            pick(&[
+                "",
+                "wind_up: 1",
+                "aggressive: false",
+                "steer_only: true",
+                "attack: Never",
+                r#"attack_type: "threat""#
+            ]),
         );
         let habit = pick(&["", r#"pack: "p""#, "wander: 3", "patrol: [(9, 9), (30, 30)]"]);
         spawns += &format!("(monster: {id}, at: ({}, {}), {habit}),", rng.u8(8..32), rng.u8(8..32));

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use bevy_ecs::{prelude::*, query::QueryItem};
 
-use super::timers::{FightClock, is_defenceless};
+use super::timers::{FightClock, is_defenceless, is_harmless};
 use crate::{
     base::{FOR_EVER, Millis, Moment, MonsterAiClock, Reason, UnitId, UnitRef},
     index::{Duty, Groups, Pass, RosterEntry, Senses},
@@ -29,18 +29,27 @@ struct SharedFight {
     target: Option<UnitRef>,
     active_at: Moment,
     has_enemies: bool,
-    /// The shortest that a member which chases an enemy has been cut off.
-    shortest_cut_off: Option<u32>,
-    /// The longest that any member which could chase has been cut off.
-    longest_cut_off: Option<u32>,
-    /// The shortest that a member which is still searching has been cut off.
-    searchers_cut_off: Option<u32>,
+    /// Of the members that can do harm.
+    armed: CutOff,
+    /// Of the others. It is of no use to the rest that one of these can reach an enemy.
+    harmless: CutOff,
     /// Whether the search of every member that has one is over, if any has.
     has_searched: Option<bool>,
     /// Those who have newly attacked any of them.
     attackers: Vec<UnitRef>,
     /// Its part of the list of members.
     members: Range<usize>,
+}
+
+/// How long some members have been cut off.
+#[derive(Default)]
+struct CutOff {
+    /// The shortest time of those that chase an enemy.
+    of_chasers: Option<u32>,
+    /// The shortest time of those that are still searching.
+    of_searchers: Option<u32>,
+    /// The longest time of all.
+    longest: Option<u32>,
 }
 
 struct Member {
@@ -182,19 +191,14 @@ impl SharedFight {
                 *member.timers.insert((timers.last_active(attacks, movement, clock), timers.cut_off));
             self.active_at = self.active_at.max(active_at);
             self.has_enemies |= combat.has_enemies();
-            if let Some(search) = &combat.search {
-                let is_over = search.is_over(&unit.kind, clock.now);
-                self.has_searched = Some(is_over && self.has_searched != Some(false));
-                if !is_over {
-                    self.searchers_cut_off = Some(self.searchers_cut_off.unwrap_or(u32::MAX).min(cut_off));
-                }
+            let is_searching = combat.search.as_ref().map(|search| !search.is_over(&unit.kind, clock.now));
+            if let Some(is_searching) = is_searching {
+                self.has_searched = Some(!is_searching && self.has_searched != Some(false));
             }
             // The clock of one that chases nobody would stand for ever.
             if movement.lane().is_none() && !is_defenceless(&unit.kind, attrs) {
-                self.longest_cut_off = self.longest_cut_off.max(Some(cut_off));
-                if combat.target.is_some() || timers.is_blind {
-                    self.shortest_cut_off = Some(self.shortest_cut_off.unwrap_or(u32::MAX).min(cut_off));
-                }
+                let of_its_like = if is_harmless(&unit.kind, attrs) { &mut self.harmless } else { &mut self.armed };
+                of_its_like.take_in(cut_off, combat.target.is_some() || timers.is_blind, is_searching == Some(true));
             }
         }
         seen.driven.then_some(member)
@@ -202,10 +206,25 @@ impl SharedFight {
 
     /// How long the group has been cut off, if any member could chase.
     fn cut_off(&self) -> Option<u32> {
-        // Between targets, those who have not been attacked must not clear the clock of one who has.
-        let cut_off = self.shortest_cut_off.or(self.longest_cut_off)?;
+        let members = if self.armed.longest.is_some() { &self.armed } else { &self.harmless };
         // Those who see nobody wait for one who is still searching, whose clock stands meanwhile.
-        Some(self.searchers_cut_off.filter(|_| self.target.is_none()).unwrap_or(cut_off))
+        let searchers = members.of_searchers.filter(|_| self.target.is_none());
+        // Between targets, those who have not been attacked must not clear the clock of one who has.
+        searchers.or(members.of_chasers).or(members.longest)
+    }
+}
+
+impl CutOff {
+    #[inline(always)]
+    fn take_in(&mut self, time: u32, chases: bool, searches: bool) {
+        let shorten = |shortest: &mut Option<u32>| *shortest = Some(shortest.unwrap_or(u32::MAX).min(time));
+        self.longest = self.longest.max(Some(time));
+        if chases {
+            shorten(&mut self.of_chasers);
+        }
+        if searches {
+            shorten(&mut self.of_searchers);
+        }
     }
 }
 

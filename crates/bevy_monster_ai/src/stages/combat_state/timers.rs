@@ -41,7 +41,12 @@ pub(crate) fn is_defenceless(kind: &Kind, attrs: &MonAttrs) -> bool {
 
 fn is_stuck_and_harmless(kind: &Kind, attrs: &MonAttrs) -> bool {
     let is_rooted_for_good = || kind.talents().iter().any(|talent| talent.statuses.has(Status::Root));
-    kind.def.as_ref().filter(|_| kind.speed == 0.0 || is_rooted_for_good()).is_some_and(|def| {
+    (kind.speed == 0.0 || is_rooted_for_good()) && is_harmless(kind, attrs)
+}
+
+/// Whether a monster has neither an attack nor a rule that is for enemies.
+pub(super) fn is_harmless(kind: &Kind, attrs: &MonAttrs) -> bool {
+    kind.def.as_ref().is_some_and(|def| {
         let strikes = def.attack.is_made && (def.attack.actions.is_some() || attrs.power() != [0.0; 2]);
         let harms = |rule: &Arc<Rule>| rule.actions.harm() || rule.skill().is_some_and(|skill| skill.reach() > 0.0);
         !strikes && !def.rules.rules().any(harms)
@@ -84,7 +89,7 @@ pub(super) fn keeps_track(scene: &Scene, me: &Actor, combat: &CombatState, timer
     let lives = |unit: UnitRef| scene.roster.zone.present(unit.id).is_some();
     timers.is_blind = me.seen.driven
         && combat.target.is_none()
-        && combat.search.is_none()
+        && combat.search.as_ref().is_none_or(|search| search.is_over(me.kind, scene.clock.now))
         && (combat.has_enemies() || timers.is_unanswered && combat.ledger().any(|line| lives(line.who)))
         && combat.ledger.enemies().all(|line| find(line.who).is_none());
     let Some(target) = combat.target else { return true };
@@ -138,11 +143,16 @@ pub(super) fn fighting(
     let is_cut_off = timers.is_blind || is_kept_out || target.is_some() && attrs.is_rooted_by(me.seen.who);
     let mut pursuit = if is_cut_off && me.seen.driven && !me.marches { Pursuit::Unreachable } else { movement.pursuit };
     if let Some(target) = target.filter(|target| combat.ledger.is_hurt_by(target.who.id)) {
-        let keeps_distance = attacks.tactics.as_ref().is_some_and(|tactics| tactics.stance.keep_distance > 0.0);
         let is_outrun = target.drift().length() >= me.kind.speed * attrs.pace() * scene.clock.seconds();
-        if keeps_distance || is_outrun {
+        if attacks.stands_off(now) || is_outrun {
             timers.closest = None;
         } else if runs_in_vain(scene, me, target, attacks, movement, timers) && (combat.damaged || timers.cut_off > 0) {
+            pursuit = Pursuit::Unreachable;
+        }
+    } else if let Some((_, in_vain)) = timers.closest.as_mut().filter(|_| combat.search.is_some()) {
+        // The chase goes on while its target is out of sight, or each corner of a pillar would begin it anew.
+        *in_vain = in_vain.saturating_add(step as u32);
+        if *in_vain > IN_VAIN && combat.damaged {
             pursuit = Pursuit::Unreachable;
         }
     }

@@ -1,14 +1,11 @@
 //! How near to its target a monster needs to be.
 
 use crate::{
-    base::{Millis, Moment},
+    base::Moment,
     index::Scene,
     tables::Status,
     unit::{Attacks, CombatState, MonAttrs, RuleMemory, Unit},
 };
-
-/// How long a monster stands off from an enemy that has hurt it, with no skill that comes to anything.
-const PATIENCE: Millis = 10_000;
 
 /// Its attack range, unless it is to keep further off than that. It then fights at the shortest reach of a skill that
 /// carries so far, or else at the longest that it has.
@@ -25,8 +22,7 @@ pub(super) fn fighting_range(
     let (Some(def), Some(memory), Some(tactics)) = (unit.def(), memory, &attacks.tactics) else { return attack };
     let keep_distance = tactics.stance.keep_distance;
     let is_fed_up = || {
-        scene.clock.now > tactics.stance.keeps_distance_since.max(attacks.struck_at) + PATIENCE
-            && combat.target.is_some_and(|target| combat.ledger.is_hurt_by(target.id))
+        !attacks.stands_off(scene.clock.now) && combat.target.is_some_and(|target| combat.ledger.is_hurt_by(target.id))
     };
     if keep_distance <= attack || attrs.has_status(Status::Silence) || is_fed_up() {
         return attack;
