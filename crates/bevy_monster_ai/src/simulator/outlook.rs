@@ -25,6 +25,12 @@ pub fn lasting_faction(world: &World, unit: Entity) -> Option<&Faction> {
     lasting.or_else(|| world.get(unit))
 }
 
+/// Whether a unit has changed sides for the rest of its fight, with nothing in hand that could change that.
+pub fn has_surrendered(world: &World, unit: Entity) -> bool {
+    let is_for_the_fight = |attacks: &Attacks| attacks.side_changes().last().is_some_and(|it| it.held_by.is_none());
+    world.get(unit).is_some_and(is_for_the_fight) && !has_last_words(world, unit)
+}
+
 /// Whether a dead unit has yet to do what its death has set off.
 pub fn has_last_words(world: &World, unit: Entity) -> bool {
     let is_busy = |attacks: &Attacks| attacks.is_casting() || !attacks.delayed().is_empty();

@@ -115,7 +115,8 @@ pub(crate) fn play(scenario: &Scenario, mut watch: impl FnMut(&Fight)) -> Result
         // One of the losers that has only changed sides may yet come back.
         is_final = ending.is_some_and(|(outcome, _)| {
             let losers = Some(if outcome == Outcome::Win { Side::Enemies } else { Side::Heroes });
-            !fight.units().any(|unit| unit.combat.is_alive() && sides[unit.member.index] == losers)
+            let mut turned = fight.units().filter(|unit| unit.combat.is_alive() && sides[unit.member.index] == losers);
+            turned.all(|unit| simulator::has_surrendered(fight.world(), unit.member.entity))
         });
     }
 

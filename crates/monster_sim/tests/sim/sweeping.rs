@@ -116,6 +116,16 @@ fn a_change_of_side_that_is_undone_decides_nothing() {
 }
 
 #[test]
+fn a_surrender_decides_a_fight_unless_it_is_feigned() {
+    let outcome = |more: &str| {
+        let rule = format!(r#"(when: HealthBelow(0.7), once: true, do: [SetFaction("heroes"), {more}])"#);
+        let rat = format!(r#"name: "rat", rules: [(list: [{rule}])],"#);
+        sweep(&duel("").replace(r#"name: "rat","#, &rat), "", "wins hero_damage").concat()
+    };
+    assert_eq!([outcome(""), outcome(r#"After(2, SetFaction("monsters"))"#)], ["2 20", "2 50"]);
+}
+
+#[test]
 fn a_decided_fight_ends_at_once() {
     let late_blow = duel(r#"script: [(time: 5, action: Hit(by: "foe", target: "knight#1", damage: 9))]"#);
     assert_eq!(sweep(&late_blow, "", "enemy_damage"), ["50"]);
