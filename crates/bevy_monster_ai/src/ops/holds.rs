@@ -84,14 +84,16 @@ impl Spreading {
 /// Whom an aura of a charm could catch: also those who have been turned, or it would let go of each as it turned that one.
 struct Charmable<'a> {
     side: OnSide<'a>,
-    owner: UnitRef,
+    aura: &'a Aura,
 }
 
 impl Candidates for Charmable<'_> {
     fn around(&self, centre: Vec2, distance: f32, mut visit: impl FnMut(UnitRef, Vec2) -> f32) {
         let roster = self.side.scene.roster;
         roster.closing_in(roster.zone.factions(), centre, distance, |seen, _| {
-            let is_charmable = self.side.includes(seen) || seen.is_turned && seen.who != self.owner;
+            // An aura changes sides with its owner, and a field does not.
+            let bears_it = seen.who == self.aura.owner && !self.aura.is_a_field;
+            let is_charmable = self.side.includes(seen) || seen.is_turned && !bears_it;
             if is_charmable { visit(seen.who, seen.position()) } else { f32::INFINITY }
         });
     }
@@ -143,7 +145,7 @@ impl HoldTable {
             if is_a_charm || aura.at_most.is_some() {
                 let side = scene.on_side(aura.faction, aura.on);
                 let caught = if is_a_charm {
-                    scene.caught(&aura.footprint, aura.at_most, &Charmable { side, owner: aura.owner })
+                    scene.caught(&aura.footprint, aura.at_most, &Charmable { side, aura })
                 } else {
                     scene.caught(&aura.footprint, aura.at_most, &side)
                 };
