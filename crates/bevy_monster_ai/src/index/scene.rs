@@ -281,6 +281,11 @@ impl<'a> Scene<'a> {
             || walks && me.leash_allows(other) && self.map.is_none_or(open) && !self.is_barred(me, other, barred)
     }
 
+    /// What to remember of a chase that has just failed.
+    pub(crate) fn barred_now(&self, enemy: &RosterEntry) -> Barred {
+        Barred { at: enemy.position(), time: self.clock.now, map_version: self.routes.map_version }
+    }
+
     /// Whether the enemy and the map are as they were when a chase failed.
     pub(crate) fn still_bars(&self, barred: &Barred, other: &RosterEntry) -> bool {
         barred.map_version == self.routes.map_version && barred.at.distance(other.position()) < 2.0 * self.scale

@@ -38,18 +38,21 @@ impl Edit<'_> {
 
     /// Has it go and look at a place, if it is one to search and has nothing better to do.
     fn follow_clue(&mut self, place: Vec2) {
+        // Enemies that strike from hiding, now here and now there, could otherwise keep it busy until it is dead.
+        let is_drawn_off = self.combat.in_combat && self.combat.search.as_ref().is_some_and(|old| old.place != place);
+        if is_drawn_off {
+            self.begin_to_look();
+        }
+        self.search_at(place);
+    }
+
+    /// As [`Self::follow_clue`], but its time does not begin to run before it gets there.
+    fn search_at(&mut self, place: Vec2) {
         let searches = self.roster.present(self.who.id).is_some_and(|me| me.searches(&self.unit.kind));
         let is_free = self.combat.target.is_none() && self.combat.state == LifeState::Normal;
         if searches && is_free && self.movement.lane().is_none() {
-            // Enemies that strike from hiding, now here and now there, could otherwise keep it busy until it is dead.
-            let began = self
-                .combat
-                .search
-                .as_ref()
-                .filter(|_| self.combat.in_combat)
-                .and_then(|old| old.began.or((old.place != place).then_some(self.site.clock.now)));
             let old = self.combat.search.as_ref().filter(|_| self.combat.in_combat);
-            let set_out = old.map_or(self.site.clock.now, |old| old.set_out);
+            let (set_out, began) = old.map_or((self.site.clock.now, None), |old| (old.set_out, old.began));
             self.combat.search = Some(Box::new(Search { place, set_out, began, is_on_the_way: true }));
         }
     }
@@ -62,7 +65,7 @@ impl Edit<'_> {
             self.end_search();
         }
         self.add_enemy(enemy);
-        self.follow_clue(place);
+        self.search_at(place);
         if self.combat.in_combat {
             self.show_awareness(reason);
         } else {

@@ -155,6 +155,14 @@ impl Edit<'_> {
         self.combat.bypass_change_detection().set_barred(enemy, barred);
     }
 
+    /// Counts the chase of its target as failed.
+    pub(crate) fn give_up_on_target(&mut self) {
+        let scene = self.scene();
+        if let Some(target) = self.combat.target.and_then(|target| scene.roster.get(target.id)) {
+            self.set_barred(target.who, Some(scene.barred_now(target)));
+        }
+    }
+
     pub(crate) fn set_phase(&mut self, phase: u8) {
         self.combat.later_phase = phase.saturating_sub(1);
     }
@@ -231,8 +239,8 @@ impl Edit<'_> {
         let go_home = self.unit.kind.own_leash().go_home;
         // A monster's pet outlasts the fight, and could be worn down from out of reach, a fight at a time.
         let is_a_monster = |master: UnitRef| self.roster.get(master.id).is_some_and(|master| master.driven);
-        let heals_with = |master| was_foiled && self.unit.is_a_pet() && is_a_monster(master);
-        let carries_on = self.movement.lane().is_some() || self.master().is_some_and(|master| !heals_with(master));
+        let heals = was_foiled && self.unit.is_a_pet() && self.site.groups.masters_of(self.who).all(is_a_monster);
+        let carries_on = self.movement.lane().is_some() || self.master().is_some() && !heals;
         if carries_on && go_home != Some(true) {
             // It does not reset, and a poison with no duration would be the death of it.
             let who = self.who;

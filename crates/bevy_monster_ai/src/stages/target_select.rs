@@ -2,6 +2,7 @@
 
 use bevy_ecs::prelude::*;
 
+use super::combat_state::is_harmless;
 use crate::{
     base::{Reason, UnitId, UnitRef},
     index::{Actor, Duty, Pass, RosterEntry, Scene, Senses, Wake},
@@ -44,6 +45,7 @@ pub(crate) fn select_targets(
                 me: me.looking(combat, movement),
                 combat,
                 timers,
+                attrs,
                 aggressive: attacks.is_aggressive(def),
                 passes_over: None,
                 masters_target: summon.and_then(|summon| masters.get(summon.master.entity).ok()?.target),
@@ -93,6 +95,7 @@ struct Chooser<'a> {
     me: Actor<'a>,
     combat: &'a CombatState,
     timers: &'a CombatTimers,
+    attrs: &'a MonAttrs,
     aggressive: bool,
     passes_over: Option<&'a dyn Fn(&RosterEntry) -> bool>,
     masters_target: Option<UnitRef>,
@@ -218,7 +221,7 @@ impl<'a> Chooser<'a> {
         let waits = self.me.kind.speed == 0.0 && !self.me.marches && self.combat.target.is_none();
         let shuns = |(id, barred): &(UnitId, Barred)| *id == other.who.id && self.scene.still_bars(barred, other);
         if self.shunned.iter().any(shuns) {
-            return self.scene.can_strike(&self.me, other);
+            return self.scene.can_strike(&self.me, other) && !is_harmless(self.me.kind, self.attrs);
         }
         waits && self.me.leash_allows(other) || self.reaches(other)
     }

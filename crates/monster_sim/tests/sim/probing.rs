@@ -89,6 +89,13 @@ fn a_harmless_member_does_not_keep_its_pack_from_giving_up() {
 }
 
 #[test]
+fn a_member_that_never_uses_its_one_way_to_do_harm_does_not_keep_its_pack_from_giving_up() {
+    for rule in ["on: Death", "when: HealthBelow(0.3)"] {
+        pair_has_no_free_kill("track_range: 3", &format!("attack: Never, rules: [(list: [({rule}, do: Damage(5))])]"));
+    }
+}
+
+#[test]
 fn the_stairs_do_not_renew_the_search_of_a_member_of_a_pack() {
     pair_has_no_free_kill("search_time: 3, track_range: 3", "search_time: 8, track_range: 1, view_range: 2");
 }

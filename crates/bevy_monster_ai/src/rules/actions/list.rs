@@ -11,6 +11,7 @@ pub(crate) struct Actions {
     /// Of the first `Use` among them.
     skill: Option<Arc<SkillDef>>,
     harm: bool,
+    harm_anyone: bool,
     move_the_actor: bool,
     only_summon: bool,
     only_close_in: bool,
@@ -41,6 +42,9 @@ impl Actions {
         let is_a_means =
             |action: &dyn Action| action.is_noted(Note::MovesTheActor) || action.is_noted(Note::UsesASkill);
         let harms = |action: &dyn Action| action.parts().is_none() && action.nature().bearing == Bearing::Harms;
+        let uses_harm = |action: &dyn Action| action.skill().is_some_and(|skill| skill.effects.harm_anyone);
+        let harm_anyone = actions.all().any(|action| harms(action) || uses_harm(action));
+        actions.harm_anyone = harm_anyone;
         actions.only_close_in = actions.any_is_noted(Note::MovesTheActor)
             && !actions.all().any(|action| harms(action) && !is_a_means(action));
         let summons = Vec::from_iter(actions.all().filter_map(Action::summons));
@@ -150,6 +154,11 @@ impl Actions {
 
     pub(crate) fn harm(&self) -> bool {
         self.harm
+    }
+
+    /// As [`Self::harm`], with those that a `To` or a skill turns on another target.
+    pub(crate) fn harm_anyone(&self) -> bool {
+        self.harm_anyone
     }
 
     /// Whether any of them needs the actor's legs.

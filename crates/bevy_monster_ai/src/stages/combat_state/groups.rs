@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use bevy_ecs::{prelude::*, query::QueryItem};
 
-use super::timers::{FightClock, is_defenceless, is_harmless};
+use super::{
+    Fighters,
+    timers::{FightClock, is_armed, is_defenceless},
+};
 use crate::{
     base::{FOR_EVER, Millis, Moment, MonsterAiClock, Reason, UnitId, UnitRef},
     index::{Duty, Groups, Pass, RosterEntry, Senses},
@@ -32,7 +35,7 @@ struct SharedFight {
     /// Of the members that can do harm.
     armed: CutOff,
     /// Of the others. It is of no use to the rest that one of these can reach an enemy.
-    harmless: CutOff,
+    unarmed: CutOff,
     /// Whether the search of every member that has one is over, if any has.
     has_searched: Option<bool>,
     /// Those who have newly attacked any of them.
@@ -57,6 +60,7 @@ struct Member {
     has_target: bool,
     /// Whether it is in a state to fight.
     is_able: bool,
+    is_unarmed: bool,
     /// If it is in combat, when it was last active and how long it has been cut off.
     timers: Option<(Moment, u32)>,
 }
@@ -73,6 +77,7 @@ pub(crate) fn sum_up_groups(
     gathered: ResMut<Groups>,
     mut pending: ResMut<Pending>,
     mut units: Pass<Fighter>,
+    others: Fighters,
 ) -> SharedFights {
     let (roster, gathered, mut groups) =
         (&*senses.roster, gathered.into_inner(), Vec::<Group>::with_capacity(stirred.len()));
@@ -108,7 +113,9 @@ pub(crate) fn sum_up_groups(
         for (first, group) in groups {
             let (mut fight, start) = (SharedFight::default(), members.len());
             for seen in group.iter().filter_map(|who| roster.present(who.id)) {
-                units.with(seen.who, |unit, parts| members.extend(fight.take_in(seen, unit, parts, &senses.clock)));
+                units.with(seen.who, |unit, parts| {
+                    members.extend(fight.take_in(seen, unit, parts, &others, &senses.clock))
+                });
             }
             (fight.attackers, fight.members) = (attackers.remove(&first).unwrap_or_default(), start..members.len());
             fights.extend((fight.is_on || !fight.attackers.is_empty()).then_some(fight));
@@ -148,7 +155,7 @@ fn lead(fight: &mut SharedFight, members: &mut [Member], units: &mut Units) {
     let leaving = timers.reason_to_leave(units.clock(), patience);
     let found_nothing = fight.target.is_none() && fight.has_searched == Some(true);
     let leaving = leaving.or(found_nothing.then_some(Reason::FoundNothing));
-    for &Member { who, timers, has_target, .. } in &*members {
+    for &Member { who, timers, has_target, is_unarmed, .. } in &*members {
         // One that only waits must keep in step with the others, who may rest although their fight goes on.
         if !has_target && (fight.has_enemies || fight.target.is_some()) {
             units.wake(who, Duty::Timers);
@@ -159,7 +166,13 @@ fn lead(fight: &mut SharedFight, members: &mut [Member], units: &mut Units) {
         }
         let never_gives_up = || units.get(who).is_some_and(|it| is_defenceless(&it.unit.kind, it.attrs));
         if let Some(reason) = leaving.filter(|&reason| reason != Reason::Leashed || !never_gives_up()) {
-            units.with(who, |member| member.leave_with_group(reason));
+            units.with(who, |member| {
+                // It may be able to reach its target, and would draw the rest into the same fight again.
+                if is_unarmed && reason == Reason::Leashed {
+                    member.give_up_on_target();
+                }
+                member.leave_with_group(reason)
+            });
         }
     }
 }
@@ -172,6 +185,7 @@ impl SharedFight {
         seen: &RosterEntry,
         unit: &Unit,
         (combat, timers, attacks, movement, attrs): QueryItem<Fighter>,
+        others: &Fighters,
         clock: &MonsterAiClock,
     ) -> Option<Member> {
         unit.def()?;
@@ -179,6 +193,7 @@ impl SharedFight {
             who: seen.who,
             has_target: combat.target.is_some(),
             is_able: combat.state == LifeState::Normal,
+            is_unarmed: false,
             timers: None,
         };
         if combat.in_combat {
@@ -197,7 +212,8 @@ impl SharedFight {
             }
             // The clock of one that chases nobody would stand for ever.
             if movement.lane().is_none() && !is_defenceless(&unit.kind, attrs) {
-                let of_its_like = if is_harmless(&unit.kind, attrs) { &mut self.harmless } else { &mut self.armed };
+                member.is_unarmed = !is_armed(unit, (combat, attacks, attrs), others, clock.now);
+                let of_its_like = if member.is_unarmed { &mut self.unarmed } else { &mut self.armed };
                 of_its_like.take_in(cut_off, combat.target.is_some() || timers.is_blind, is_searching == Some(true));
             }
         }
@@ -206,7 +222,7 @@ impl SharedFight {
 
     /// How long the group has been cut off, if any member could chase.
     fn cut_off(&self) -> Option<u32> {
-        let members = if self.armed.longest.is_some() { &self.armed } else { &self.harmless };
+        let members = if self.armed.longest.is_some() { &self.armed } else { &self.unarmed };
         // Those who see nobody wait for one who is still searching, whose clock stands meanwhile.
         let searchers = members.of_searchers.filter(|_| self.target.is_none());
         // Between targets, those who have not been attacked must not clear the clock of one who has.

@@ -8,7 +8,7 @@ use std::{ops::ControlFlow, sync::Arc};
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use glam::Vec2;
 pub(crate) use groups::{lead_groups, sum_up_groups};
-pub(super) use timers::is_defenceless;
+pub(super) use timers::{is_defenceless, is_harmless};
 
 use super::StepProgress;
 use crate::{
@@ -276,11 +276,8 @@ fn note_chase(scene: &Scene, me: &Actor, combat: &CombatState, pursuit: Pursuit)
     let target = combat.target?;
     match pursuit {
         Pursuit::Unreachable => {
-            let at = scene.roster.enemy(me.seen.faction, target.id)?.position();
-            Some(Change::Barred(
-                target,
-                Some(Barred { at, time: scene.clock.now, map_version: scene.routes.map_version }),
-            ))
+            let enemy = scene.roster.enemy(me.seen.faction, target.id)?;
+            Some(Change::Barred(target, Some(scene.barred_now(enemy))))
         }
         Pursuit::Reachable => combat.barred(target.id).map(|_| Change::Barred(target, None)),
         Pursuit::Waiting | Pursuit::Cornered | Pursuit::None => None,

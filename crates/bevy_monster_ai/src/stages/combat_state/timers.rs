@@ -9,7 +9,7 @@ use crate::{
     base::{FOR_EVER, Millis, Moment, MonsterAiClock, Reason, UnitRef},
     index::{Actor, RosterEntry, Scene, Wake},
     tables::{Rule, Status},
-    unit::{Attacks, BattleMove, CombatState, CombatTimers, Kind, MonAttrs, Pursuit},
+    unit::{Attacks, BattleMove, CombatState, CombatTimers, Kind, MonAttrs, Pursuit, Unit},
 };
 
 /// How long a monster may run after a slower enemy without gaining on it, before that one counts as out of reach.
@@ -45,12 +45,31 @@ fn is_stuck_and_harmless(kind: &Kind, attrs: &MonAttrs) -> bool {
 }
 
 /// Whether a monster has neither an attack nor a rule that is for enemies.
-pub(super) fn is_harmless(kind: &Kind, attrs: &MonAttrs) -> bool {
-    kind.def.as_ref().is_some_and(|def| {
-        let strikes = def.attack.is_made && (def.attack.actions.is_some() || attrs.power() != [0.0; 2]);
-        let harms = |rule: &Arc<Rule>| rule.actions.harm() || rule.skill().is_some_and(|skill| skill.reach() > 0.0);
-        !strikes && !def.rules.rules().any(harms)
-    })
+pub(crate) fn is_harmless(kind: &Kind, attrs: &MonAttrs) -> bool {
+    let harms = |rule: &Arc<Rule>| rule.actions.harm_anyone() || rule.skill().is_some_and(|skill| skill.reach() > 0.0);
+    kind.def.as_ref().is_some_and(|def| !has_an_attack(kind, attrs) && !def.rules.rules().any(harms))
+}
+
+#[inline(always)]
+fn has_an_attack(kind: &Kind, attrs: &MonAttrs) -> bool {
+    let attack = kind.def.as_ref().map(|def| &def.attack);
+    attack.is_some_and(|attack| attack.is_made && (attack.actions.is_some() || attrs.power() != [0.0; 2]))
+}
+
+/// Whether it is of use to its group that a fighter can reach an enemy. The harm in a rule may never come about, so one with
+/// no plain attack has only a while in which to do some.
+#[inline(always)]
+pub(super) fn is_armed(
+    unit: &Unit,
+    (combat, attacks, attrs): (&CombatState, &Attacks, &MonAttrs),
+    others: &Fighters,
+    now: Moment,
+) -> bool {
+    let has_hurt = |enemy: UnitRef| others.get(enemy.entity).is_ok_and(|(_, it, _)| it.ledger.is_hurt_by(unit.who.id));
+    has_an_attack(&unit.kind, attrs)
+        || attacks.last_victim.is_some() && attacks.struck_at >= combat.engaged_at
+        || combat.ledger.enemies().any(|line| has_hurt(line.who))
+        || now <= combat.engaged_at + Millis::from(IN_VAIN) && !is_harmless(&unit.kind, attrs)
 }
 
 /// Why a monster that is going home is done, if it is.
