@@ -2,7 +2,7 @@
 
 use bevy_ecs::prelude::*;
 
-use super::combat_state::is_harmless;
+use super::combat_state::is_a_danger;
 use crate::{
     base::{Reason, UnitId, UnitRef},
     index::{Actor, Duty, Pass, RosterEntry, Scene, Senses, Wake},
@@ -221,7 +221,7 @@ impl<'a> Chooser<'a> {
         let waits = self.me.kind.speed == 0.0 && !self.me.marches && self.combat.target.is_none();
         let shuns = |(id, barred): &(UnitId, Barred)| *id == other.who.id && self.scene.still_bars(barred, other);
         if self.shunned.iter().any(shuns) {
-            return self.scene.can_strike(&self.me, other) && !is_harmless(self.me.kind, self.attrs);
+            return self.scene.can_strike(&self.me, other) && is_a_danger(self.me.kind, self.attrs);
         }
         waits && self.me.leash_allows(other) || self.reaches(other)
     }

@@ -13,6 +13,7 @@ pub(crate) struct Actions {
     harm: bool,
     harm_anyone: bool,
     move_the_actor: bool,
+    summon: bool,
     only_summon: bool,
     only_close_in: bool,
 }
@@ -44,7 +45,9 @@ impl Actions {
         let harms = |action: &dyn Action| action.parts().is_none() && action.nature().bearing == Bearing::Harms;
         let uses_harm = |action: &dyn Action| action.skill().is_some_and(|skill| skill.effects.harm_anyone);
         let harm_anyone = actions.all().any(|action| harms(action) || uses_harm(action));
-        actions.harm_anyone = harm_anyone;
+        let summons_by_a_skill = |action: &dyn Action| action.skill().is_some_and(|skill| skill.effects.summon);
+        let summon = actions.all().any(|action| action.summons().is_some() || summons_by_a_skill(action));
+        (actions.harm_anyone, actions.summon) = (harm_anyone, summon);
         actions.only_close_in = actions.any_is_noted(Note::MovesTheActor)
             && !actions.all().any(|action| harms(action) && !is_a_means(action));
         let summons = Vec::from_iter(actions.all().filter_map(Action::summons));
@@ -164,6 +167,11 @@ impl Actions {
     /// Whether any of them needs the actor's legs.
     pub(crate) fn move_the_actor(&self) -> bool {
         self.move_the_actor
+    }
+
+    /// Whether any of them summons, at whatever depth.
+    pub(crate) fn summon(&self) -> bool {
+        self.summon
     }
 
     pub(crate) fn only_summon(&self) -> bool {

@@ -212,7 +212,7 @@ impl SharedFight {
             }
             // The clock of one that chases nobody would stand for ever.
             if movement.lane().is_none() && !is_defenceless(&unit.kind, attrs) {
-                member.is_unarmed = !is_armed(unit, (combat, attacks, attrs), others, clock.now);
+                member.is_unarmed = !is_armed(unit, (combat, attacks, movement, attrs), others, clock.now);
                 let of_its_like = if member.is_unarmed { &mut self.unarmed } else { &mut self.armed };
                 of_its_like.take_in(cut_off, combat.target.is_some() || timers.is_blind, is_searching == Some(true));
             }

@@ -8,7 +8,7 @@ use std::{ops::ControlFlow, sync::Arc};
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use glam::Vec2;
 pub(crate) use groups::{lead_groups, sum_up_groups};
-pub(super) use timers::{is_defenceless, is_harmless};
+pub(super) use timers::{is_a_danger, is_defenceless};
 
 use super::StepProgress;
 use crate::{

@@ -8,7 +8,7 @@ use super::Fighters;
 use crate::{
     base::{FOR_EVER, Millis, Moment, MonsterAiClock, Reason, UnitRef},
     index::{Actor, RosterEntry, Scene, Wake},
-    tables::{Rule, Status},
+    tables::{EffectDef, MonsterDef, Rule, Side, Status},
     unit::{Attacks, BattleMove, CombatState, CombatTimers, Kind, MonAttrs, Pursuit, Unit},
 };
 
@@ -45,7 +45,7 @@ fn is_stuck_and_harmless(kind: &Kind, attrs: &MonAttrs) -> bool {
 }
 
 /// Whether a monster has neither an attack nor a rule that is for enemies.
-pub(crate) fn is_harmless(kind: &Kind, attrs: &MonAttrs) -> bool {
+fn is_harmless(kind: &Kind, attrs: &MonAttrs) -> bool {
     let harms = |rule: &Arc<Rule>| rule.actions.harm_anyone() || rule.skill().is_some_and(|skill| skill.reach() > 0.0);
     kind.def.as_ref().is_some_and(|def| !has_an_attack(kind, attrs) && !def.rules.rules().any(harms))
 }
@@ -56,20 +56,32 @@ fn has_an_attack(kind: &Kind, attrs: &MonAttrs) -> bool {
     attack.is_some_and(|attack| attack.is_made && (attack.actions.is_some() || attrs.power() != [0.0; 2]))
 }
 
+/// Whether an enemy that it gets to could come to harm, if only by its aura or its summons.
+pub(crate) fn is_a_danger(kind: &Kind, attrs: &MonAttrs) -> bool {
+    let has_an_aura = |talent: &Arc<EffectDef>| talent.aura.as_ref().is_some_and(|(area, _)| area.on == Side::Enemies);
+    let summons = |def: &Arc<MonsterDef>| def.rules.rules().any(|rule| rule.actions.summon());
+    !is_harmless(kind, attrs) || kind.talents().iter().any(has_an_aura) || kind.def.as_ref().is_some_and(summons)
+}
+
 /// Whether it is of use to its group that a fighter can reach an enemy. The harm in a rule may never come about, so one with
-/// no plain attack has only a while in which to do some.
+/// no plain attack must do some early in the fight.
 #[inline(always)]
 pub(super) fn is_armed(
     unit: &Unit,
-    (combat, attacks, attrs): (&CombatState, &Attacks, &MonAttrs),
+    (combat, attacks, movement, attrs): (&CombatState, &Attacks, &BattleMove, &MonAttrs),
     others: &Fighters,
     now: Moment,
 ) -> bool {
     let has_hurt = |enemy: UnitRef| others.get(enemy.entity).is_ok_and(|(_, it, _)| it.ledger.is_hurt_by(unit.who.id));
+    let is_early = || {
+        let is_on_its_way = movement.pursuit == Pursuit::Reachable && movement.drift != Vec2::ZERO;
+        let longest_walk = if is_on_its_way { (1000.0 * unit.kind.track / unit.kind.speed) as u32 } else { 0 };
+        now.since(combat.engaged_at) <= Millis::from(IN_VAIN + longest_walk.min(LONGEST_WAIT))
+    };
     has_an_attack(&unit.kind, attrs)
         || attacks.last_victim.is_some() && attacks.struck_at >= combat.engaged_at
         || combat.ledger.enemies().any(|line| has_hurt(line.who))
-        || now <= combat.engaged_at + Millis::from(IN_VAIN) && !is_harmless(&unit.kind, attrs)
+        || is_early() && is_a_danger(&unit.kind, attrs)
 }
 
 /// Why a monster that is going home is done, if it is.
