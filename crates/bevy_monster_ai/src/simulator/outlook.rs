@@ -31,7 +31,7 @@ pub fn has_surrendered(world: &World, unit: Entity) -> bool {
     world.get(unit).is_some_and(is_for_the_fight) && !has_last_words(world, unit)
 }
 
-/// Whether a dead unit has yet to do what its death has set off.
+/// Whether a unit has yet to finish a cast or an `After`, or to do what its death has set off.
 pub fn has_last_words(world: &World, unit: Entity) -> bool {
     let is_busy = |attacks: &Attacks| attacks.is_casting() || !attacks.delayed().is_empty();
     let waits = |memory: &RuleMemory| {

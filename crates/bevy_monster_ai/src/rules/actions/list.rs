@@ -43,15 +43,15 @@ impl Actions {
         let is_a_means =
             |action: &dyn Action| action.is_noted(Note::MovesTheActor) || action.is_noted(Note::UsesASkill);
         let harms = |action: &dyn Action| action.parts().is_none() && action.nature().bearing == Bearing::Harms;
-        let uses_harm = |action: &dyn Action| action.skill().is_some_and(|skill| skill.effects.harm_anyone);
-        let harm_anyone = actions.all().any(|action| harms(action) || uses_harm(action));
-        let summons_by_a_skill = |action: &dyn Action| action.skill().is_some_and(|skill| skill.effects.summon);
-        let summon = actions.all().any(|action| action.summons().is_some() || summons_by_a_skill(action));
-        (actions.harm_anyone, actions.summon) = (harm_anyone, summon);
         actions.only_close_in = actions.any_is_noted(Note::MovesTheActor)
             && !actions.all().any(|action| harms(action) && !is_a_means(action));
         let summons = Vec::from_iter(actions.all().filter_map(Action::summons));
         summons.iter().for_each(|summon| summon.share_room_with(summons.iter().copied()));
+        let of_skills = || actions.all().filter_map(Action::skill).map(|skill| &skill.effects);
+        (actions.harm_anyone, actions.summon) = (
+            actions.all().any(harms) || of_skills().any(Self::harm_anyone),
+            !summons.is_empty() || of_skills().any(Self::summon),
+        );
         for action in &actions.list {
             let inner = action.parts().filter(|_| action.nature().scope == Scope::Nested);
             actions

@@ -6,7 +6,8 @@ use bevy_ecs::{prelude::*, query::QueryItem};
 
 use super::{
     Fighters,
-    timers::{FightClock, is_armed, is_defenceless},
+    harm::{is_armed, is_defenceless},
+    timers::FightClock,
 };
 use crate::{
     base::{FOR_EVER, Millis, Moment, MonsterAiClock, Reason, UnitId, UnitRef},

@@ -1,6 +1,7 @@
 //! Combat-state: alerts, groups, and the timers that end a fight.
 
 mod groups;
+mod harm;
 mod timers;
 
 use std::{ops::ControlFlow, sync::Arc};
@@ -8,7 +9,7 @@ use std::{ops::ControlFlow, sync::Arc};
 use bevy_ecs::{entity_disabling::Disabled, prelude::*};
 use glam::Vec2;
 pub(crate) use groups::{lead_groups, sum_up_groups};
-pub(super) use timers::{is_a_danger, is_defenceless};
+pub(super) use harm::{is_a_danger, is_defenceless};
 
 use super::StepProgress;
 use crate::{
